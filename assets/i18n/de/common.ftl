@@ -1,0 +1,14 @@
+app-name = Codex Orchestrator
+cancel = Abbrechen
+close = Schließen
+copy = Kopieren
+delete = Löschen
+edit = Bearbeiten
+rename = Umbenennen
+retry = Erneut versuchen
+save = Speichern
+search = Suchen
+file-unreadable = { $path } lässt sich nicht lesen: { $cause }
+file-unwritable = { $path } lässt sich nicht schreiben: { $cause }
+file-not-text = { $path } ist keine Textdatei in UTF-8 oder UTF-16.
+file-too-large = { $path } ist größer als { $megabytes } MB.

@@ -1,0 +1,14 @@
+app-name = Codex Orchestrator
+cancel = Cancel
+close = Close
+copy = Copy
+delete = Delete
+edit = Edit
+rename = Rename
+retry = Try again
+save = Save
+search = Search
+file-unreadable = { $path } cannot be read: { $cause }
+file-unwritable = { $path } cannot be written: { $cause }
+file-not-text = { $path } is not a text file in UTF-8 or UTF-16.
+file-too-large = { $path } is larger than { $megabytes } MB.

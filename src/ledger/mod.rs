@@ -1,0 +1,1 @@
+//! Jobs, tasks and their dispatch rules.

@@ -1,0 +1,14 @@
+//! Codex Orchestrator: turns Codex chats into a team of agents and routes work between them.
+//!
+//! `ARCHITECTURE.md` says what each module is for and which others it may use.
+
+pub mod cli;
+pub mod connector;
+pub mod engine;
+pub mod i18n;
+pub mod ledger;
+pub mod model;
+pub mod project;
+pub mod runtime;
+pub mod store;
+pub mod ui;

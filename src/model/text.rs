@@ -1,0 +1,35 @@
+//! Small operations on text that several modules share.
+
+use sha2::{Digest, Sha256};
+use unicode_normalization::UnicodeNormalization;
+
+/// The text of a file: UTF-8, or UTF-16 with a byte order mark, with `\n` line ends. `None` for other bytes.
+pub fn decode(bytes: &[u8]) -> Option<String> {
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+    (!malformed).then(|| text.replace("\r\n", "\n"))
+}
+
+/// The form in which names are compared: letter case, spacing and Unicode composition make no difference.
+pub fn fold(name: &str) -> String {
+    name.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase().nfc().collect()
+}
+
+pub fn same_name(a: &str, b: &str) -> bool {
+    a == b || fold(a) == fold(b)
+}
+
+/// SHA-256 in lower-case hexadecimal.
+pub fn sha256(text: &str) -> String {
+    Sha256::digest(text).iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// The start of `text` on one line, at most `limit` characters long, with an ellipsis where it was cut.
+pub fn excerpt(text: &str, limit: usize) -> String {
+    let mut letters = text.split_whitespace().flat_map(|word| std::iter::once(' ').chain(word.chars())).skip(1);
+    let mut line: String = letters.by_ref().take(limit).collect();
+    if letters.next().is_some() {
+        line.pop();
+        line.push('…');
+    }
+    line
+}

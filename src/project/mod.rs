@@ -1,0 +1,3 @@
+//! Files in the user's folders.
+
+pub mod files;

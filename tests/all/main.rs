@@ -1,0 +1,1 @@
+//! Every test, in one binary, so that the library is linked once.
