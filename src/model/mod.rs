@@ -1,6 +1,23 @@
 //! Plain data, and the rules that need nothing but data.
 
+pub mod bound;
+pub mod chat;
+pub mod desk;
+pub mod file;
+pub mod graph;
+mod ids;
+pub mod journal;
+pub mod letter;
 mod msg;
+pub mod need;
+pub mod order;
+pub mod plan;
+pub mod project;
+pub mod schedule;
+pub mod settings;
 pub mod text;
+pub mod validate;
+pub mod workflow;
 
+pub use ids::{AgentId, ChatId, HandoffId, NodeId, ProjectId, RunId, TurnId};
 pub use msg::{Arg, Lang, Msg, Time};

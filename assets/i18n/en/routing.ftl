@@ -1,0 +1,85 @@
+schedule-bad-every = “{ $text }” is not an interval. Write a number and a unit: 90s, 15m, 2h, 1d or 1w.
+schedule-bad-daily = “{ $text }” is not a time of day. Write it like 07:30.
+schedule-bad-at = “{ $text }” is not a date and time. Write it like 2027-03-01 07:30.
+schedule-needs-one-time = A schedule needs exactly one of “every”, “daily”, “at” and “once”.
+
+need-restarted = The program ended in the middle of this run. Nothing is lost, and nothing is sent until you resume.
+need-paused = You paused this run.
+need-turn-budget = The run has used its budget of { $turns ->
+        [one] one turn
+       *[other] { $turns } turns
+    }.
+need-token-budget = The run has used its budget of { $tokens } tokens.
+need-time-budget = The run has used its budget of { $minutes ->
+        [one] one minute
+       *[other] { $minutes } minutes
+    }.
+need-foreign-turn = Someone else started a turn in the chat of { $name }. Its answer is not routed.
+need-chat-held = The chat of { $name } is open in another Codex client. Close it there, go on in a copy, or send through that client’s queue.
+need-chat-gone = The chat of { $name } is archived or no longer exists.
+need-undelivered = The message to { $name } could not be confirmed. { $why }
+need-login = Codex refused the login. Sign in again, then try again.
+need-unsent = A message to { $name } had not been sent when the program ended.
+need-interrupted = You interrupted { $name }.
+need-empty-answer = { $name } ended the turn without an answer.
+need-unclear-status = The answer of { $name } has no clear status.
+need-no-route = { $name } gave the status “{ $status }”, which has no route.
+need-failed = { $name } failed: { $error }
+need-invalid = The answer of { $name } is still invalid after two repair turns: { $reason }
+need-not-forwarded = The result of { $name } waits for you to send it on.
+need-repeat = { $name } gave the same answer as before. The run may be going in circles.
+need-counter-spent = The Counter is used up ({ $limit } of { $limit }), and another result has reached it.
+need-check-failed = The Check failed, and has no wire on “fail”: { $command }
+need-check-broken = The Check could not be run. { $why }
+need-join-short = The Join has { $arrived } of { $wanted } results, and nothing is left that could bring the rest.
+need-ask = { $question }
+
+remedy-go-on = Resume
+remedy-renew = Renew the budget
+remedy-new-chat = Go on in a new chat
+remedy-send = Send
+remedy-let-through = Let it through once
+
+end-stop-node = Reached Stop
+end-all-done = All work is done
+end-stopped = Stopped by you
+end-rejected = Rejected by you
+end-planned = The manager proposed a team plan
+end-replaced = Replaced by a new run
+
+event-run-started = Run started: { $workflow }
+event-run-finished = { $end }, after { $turns ->
+        [one] one turn
+       *[other] { $turns } turns
+    }
+event-skipped = Skipped by you
+event-settled = You let the work go on
+event-handoff = { $from } → { $name }
+event-start-signal = Start → { $name }
+event-scheduled = Schedule → { $name }
+event-message = Message to { $name }
+event-prompt = Prompt handed to { $name }
+event-compact = Compacting the chat of { $name }
+event-monitor = Team digest to { $name }
+event-plan-asked = { $name } is asked for a team plan
+event-diagnosis = Diagnosis started
+event-report = Diagnosis report to { $name }
+event-nudged = Follow-up to { $name }
+event-confirmed = { $name } is working
+event-answered = { $name } answered
+event-failed = { $name } failed: { $error }
+event-interrupted = The turn of { $name } was interrupted
+event-dropped = The message to { $name } was dropped
+event-routed = { $name }: { $status }
+event-counted = Counter: { $count } of { $limit }
+event-joined = All branches have arrived
+event-check-passed = Check passed: { $command }
+event-check-failed = Check failed with exit code { $code }: { $command }
+event-check-timeout = Check ran out of time: { $command }
+event-quota-wait = Waiting for the quota until { $until }
+event-retry-wait = { $name } tries again: { $until }
+event-stalled = The watchdog interrupted { $name }: no progress
+event-too-long = The watchdog interrupted { $name }: the turn took too long
+event-chat-made = New chat for { $name }
+event-chat-replaced = { $name } goes on in another chat
+event-plan-offered = The manager answered with a team plan

@@ -1,0 +1,327 @@
+//! Chats, turns and their items, as the rest of the program sees them whatever connector they come from.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::{ChatId, Msg, Time, TurnId};
+
+/// The chat that an ID or a deeplink such as `codex://threads/ID` names.
+pub fn parse_chat(text: &str) -> Option<ChatId> {
+    let text = text.trim().trim_matches(['"', '<', '>']).to_ascii_lowercase();
+    let id = text.strip_prefix("codex://threads/").unwrap_or(&text).split(['?', '#', '/']).next()?;
+    let shaped = id.split('-').map(str::len).eq([8, 4, 4, 4, 12]);
+    (shaped && id.bytes().all(|byte| byte == b'-' || byte.is_ascii_hexdigit())).then(|| id.into())
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ChatInfo {
+    pub id: ChatId,
+    /// Its name, or else the start of its first message.
+    pub title: String,
+    pub folder: PathBuf,
+    pub updated: Time,
+}
+
+/// Turns of a chat, newest first.
+#[derive(Clone, Debug, Default)]
+pub struct Page {
+    pub turns: Vec<Turn>,
+    /// Leads to the older turns.
+    pub next: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Turn {
+    pub id: TurnId,
+    pub started: Option<Time>,
+    pub ended: Option<Time>,
+    /// `None` while it has not ended: it runs, here or in another client, or its process was killed.
+    pub outcome: Option<Outcome>,
+    pub items: Vec<Item>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Item {
+    pub id: String,
+    pub body: Body,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Body {
+    /// `message` is the ID that its sender gave it.
+    User {
+        text: String,
+        message: Option<String>,
+        attachments: Vec<Attachment>,
+    },
+    Answer {
+        text: String,
+    },
+    /// A progress note.
+    Commentary {
+        text: String,
+    },
+    /// A message or question in the middle of a turn. It blocks nothing; the reply is an ordinary message.
+    Aside {
+        text: String,
+        questions: Vec<Question>,
+    },
+    Reasoning {
+        text: String,
+    },
+    Plan {
+        text: String,
+    },
+    Command {
+        command: String,
+        output: String,
+        exit_code: Option<i32>,
+        progress: Progress,
+    },
+    Files {
+        changes: Vec<FileChange>,
+        progress: Progress,
+    },
+    /// Any other tool, such as a web search, and any item that this version does not know.
+    Tool {
+        name: String,
+        detail: String,
+        progress: Progress,
+    },
+    Compaction,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Progress {
+    Running,
+    Done,
+    Failed,
+    Declined,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Attachment {
+    Image(PathBuf),
+    File(PathBuf),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FileChange {
+    pub path: PathBuf,
+    /// A unified diff.
+    pub diff: String,
+}
+
+/// How a turn ended.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    /// The final answer, which is empty if there was none.
+    Answer(String),
+    Failed(TurnError),
+    Interrupted,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TurnError {
+    pub kind: ErrorKind,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ErrorKind {
+    UsageLimit,
+    /// A server error, a plain 429 or a lost network.
+    Passing,
+    Login,
+    /// Worth one more try at once: Codex's `other`, or a full context window.
+    Other,
+    /// No use trying again.
+    Final,
+}
+
+/// A turn that has ended, with what it was seen to do.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TurnReport {
+    pub turn: TurnId,
+    pub outcome: Outcome,
+    /// Input and output of this turn.
+    pub tokens: u64,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub commands: Vec<CommandRun>,
+    /// Each diff is cut at 64 KB.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub changes: Vec<FileChange>,
+    /// The last progress note of a turn that gave no answer.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub last_note: String,
+}
+
+impl TurnReport {
+    pub fn bare(turn: TurnId, outcome: Outcome) -> Self {
+        Self { turn, outcome, tokens: 0, commands: Vec::new(), changes: Vec::new(), last_note: String::new() }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CommandRun {
+    pub command: String,
+    pub exit_code: Option<i32>,
+}
+
+/// What a Check's command did.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CommandResult {
+    /// `None` if it ran out of time.
+    pub exit_code: Option<i32>,
+    /// Both streams: their start and their end if they are long.
+    pub output: String,
+}
+
+/// What became of a message that may or may not have reached its chat.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Found {
+    /// It is not there and cannot arrive any more, and what its attempt left behind has been taken out.
+    Absent,
+    /// Too early to say: it is in Codex's queue, the chat is busy with something else, or another client holds the
+    /// chat and has not ended its turn.
+    NotYet,
+    /// Its turn runs in our Codex, so its events will come.
+    Running(TurnId),
+    /// Its turn's process was killed. `answer` is there if the model had given its final answer by then.
+    Cut {
+        turn: TurnId,
+        answer: Option<String>,
+    },
+    Ended(TurnReport),
+}
+
+/// Where a turn or a Check works, and what it may touch.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Sandbox {
+    pub folder: PathBuf,
+    pub read_only: bool,
+    pub also_writable: Vec<PathBuf>,
+    pub network: bool,
+}
+
+/// Something that Codex asks of the user, and waits for.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Request {
+    /// Unique in this process, also across restarts of Codex.
+    pub id: u64,
+    pub chat: ChatId,
+    pub turn: Option<TurnId>,
+    pub reason: Option<String>,
+    pub asks: Asks,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Asks {
+    Command {
+        command: String,
+        folder: Option<PathBuf>,
+    },
+    Files {
+        changes: Vec<FileChange>,
+    },
+    Permissions {
+        read: Vec<PathBuf>,
+        write: Vec<PathBuf>,
+        network: bool,
+    },
+    /// The model's questions, or the fields of a tool's form.
+    Questions(Vec<Question>),
+    /// A tool wants the user to visit a page.
+    Visit {
+        url: String,
+    },
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Question {
+    pub id: String,
+    pub text: String,
+    pub options: Vec<String>,
+    pub secret: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Response {
+    Accept,
+    AcceptForChat,
+    Decline,
+    /// Declines, and ends the turn.
+    Cancel,
+    /// Each question's ID and its answer.
+    Answers(Vec<(String, String)>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ModelInfo {
+    pub id: String,
+    pub name: String,
+    pub efforts: Vec<String>,
+    pub is_default: bool,
+}
+
+/// The account's usage windows, such as five hours and a week.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Quota {
+    pub windows: Vec<QuotaWindow>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct QuotaWindow {
+    pub used_percent: f64,
+    pub minutes: Option<u32>,
+    pub resets: Option<Time>,
+}
+
+impl Quota {
+    /// Until when some window has no more than `percent` left.
+    pub fn low_until(&self, percent: u8, now: Time) -> Option<Time> {
+        let low = self.windows.iter().filter(|window| 100.0 - window.used_percent <= f64::from(percent));
+        low.filter_map(|window| window.resets).filter(|resets| *resets > now).max()
+    }
+}
+
+/// The state of the connection to Codex.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Link {
+    #[default]
+    Starting,
+    Up(CodexInfo),
+    /// It crashed or hung, and will be started again.
+    Restarting(Msg),
+    Missing(Msg),
+    TooOld(Msg),
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct CodexInfo {
+    pub version: String,
+    pub signed_in: bool,
+    /// False on a Windows where Codex's sandbox has not been set up.
+    pub sandbox_ready: bool,
+    /// A display name that the account suggests. Never an e-mail address.
+    pub account_name: Option<String>,
+}
+
+/// Why a request to a connector failed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Trouble {
+    /// Another client holds the chat, and still did after two seconds.
+    Held,
+    /// A turn runs in the chat.
+    Busy,
+    /// The chat does not exist, or is archived.
+    Gone,
+    /// It certainly had no effect, and would fail again: Codex is missing, or turned it down.
+    Refused,
+    /// It may have had its effect: the process died or did not answer in time.
+    Unknown,
+}

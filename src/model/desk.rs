@@ -1,0 +1,313 @@
+//! All that is under way in one project: its run, its open handoffs and what waits for the user.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::graph::Graph;
+use super::letter::{Letter, Nudge, Parcel};
+use super::need::Need;
+use super::{AgentId, ChatId, Msg, NodeId, RunId, Time, TurnId};
+use crate::msg;
+
+/// The engine's state. It is stored whole with every step.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Desk {
+    /// The latest run, which may have ended.
+    pub run: Option<Run>,
+    /// In the order in which they were queued.
+    pub handoffs: Vec<Handoff>,
+    /// Oldest first.
+    pub needs: Vec<Need>,
+    pub diagnosis: Diagnosis,
+    /// The error of each agent whose last turn failed.
+    pub errors: BTreeMap<AgentId, String>,
+    /// The last number given to a handoff, need, look or Check.
+    pub serial: u64,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Run {
+    pub id: RunId,
+    /// The run's own copy of the workflow and its prompts. It is stored once, apart from the desk.
+    #[serde(skip)]
+    pub graph: Arc<Graph>,
+    pub drawn: bool,
+    /// The most routed turns that the graph allows.
+    pub bound: Option<u64>,
+    pub started: Time,
+    pub end: Option<End>,
+    pub spent: Spent,
+    /// What had been spent when the budget was last renewed.
+    pub renewed: Spent,
+    /// Since when the run's time has been counting, beyond `spent.millis`.
+    pub counting_since: Option<Time>,
+    /// Nothing is sent before this reset of the quota.
+    pub quota_wait: Option<Time>,
+    /// The chats that were made or forked for this run.
+    pub chats: BTreeMap<AgentId, ChatId>,
+    /// The agents whose held chats the user lets us reach through Codex's queue.
+    pub queued_agents: BTreeSet<AgentId>,
+    pub counters: BTreeMap<NodeId, u32>,
+    /// The results that wait in each Join. The last of a parcel's `via` is the wire that it came by.
+    pub joins: BTreeMap<NodeId, Vec<Parcel>>,
+    pub checks: Vec<CheckJob>,
+    /// Each enabled Schedule's next firing. One that is overdue waits for the work of the last.
+    pub schedules: BTreeMap<NodeId, Time>,
+    /// Hashes of the latest answers with the wires that they travelled.
+    pub travelled: VecDeque<u64>,
+    pub records: BTreeMap<AgentId, Record>,
+    /// Each monitoring manager's next look, and the hash of the digest that it got last.
+    pub monitors: BTreeMap<AgentId, (Time, u64)>,
+    /// How many answers have ended an attempt.
+    pub attempt: u32,
+    /// The user rejected an Ask that has nothing on `rejected`.
+    pub rejected: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Spent {
+    pub turns: u64,
+    pub tokens: u64,
+    pub millis: i64,
+}
+
+/// Why a run ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum End {
+    StopNode,
+    /// Nothing works, waits or is scheduled.
+    AllDone,
+    Stopped,
+    Rejected,
+    /// The manager proposed a team plan.
+    Planned,
+    /// A new run took the place of this paused one.
+    Replaced,
+}
+
+impl End {
+    pub fn is_finished(self) -> bool {
+        matches!(self, End::StopNode | End::AllDone)
+    }
+
+    pub fn msg(self) -> Msg {
+        match self {
+            End::StopNode => msg!("end-stop-node"),
+            End::AllDone => msg!("end-all-done"),
+            End::Stopped => msg!("end-stopped"),
+            End::Rejected => msg!("end-rejected"),
+            End::Planned => msg!("end-planned"),
+            End::Replaced => msg!("end-replaced"),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CheckJob {
+    pub node: NodeId,
+    pub parcel: Parcel,
+    /// The number of the attempt that runs, and since when.
+    pub running: Option<(u64, Time)>,
+    pub failed_starts: u32,
+}
+
+/// What an agent has done in this run.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Record {
+    pub turns: u64,
+    /// The start of its last answer.
+    pub last: String,
+    pub failures_in_a_row: u32,
+    /// Its last answer was handed on.
+    pub forwarded: bool,
+}
+
+/// A letter that has not been dealt with yet, and how far it has come.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Handoff {
+    pub letter: Arc<Letter>,
+    /// `None` until the agent's chat has been made.
+    pub chat: Option<ChatId>,
+    pub phase: Phase,
+    /// The number of the message that is next or under way. The first is the letter, and each later one a nudge.
+    pub number: u32,
+    pub nudge: Option<Nudge>,
+    /// This message has been counted against the budget, or is free.
+    pub paid: bool,
+    /// It goes through Codex's queue, since another client holds the chat.
+    pub via_queue: bool,
+    /// The turn in which this message was seen.
+    pub turn: Option<TurnId>,
+    /// When this message was first sent.
+    pub since: Time,
+    /// Why we interrupt its turn.
+    pub halt: Option<Halt>,
+    pub tries: Tries,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Phase {
+    Queued {
+        not_before: Time,
+    },
+    /// Its chat is being made or forked.
+    MakingChat {
+        ticket: u64,
+    },
+    /// Sent, but Codex has not confirmed it.
+    Sending {
+        look_at: Time,
+    },
+    Confirmed,
+    /// It may or may not be in the chat, and its turn may or may not have ended: the chat is read before anything else.
+    Doubt {
+        look_at: Time,
+    },
+    Looking {
+        ticket: u64,
+    },
+    /// Its structured answer is in, and the file that it requires is being looked for.
+    Verifying {
+        answer: String,
+    },
+    /// It waits for the user, and holds up nothing else in its chat. `doubt` says that it may be in the chat.
+    Parked {
+        doubt: bool,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Halt {
+    User,
+    Stalled {
+        seconds: u32,
+    },
+    TooLong {
+        seconds: u32,
+    },
+    /// Someone else's message entered the turn.
+    Foreign,
+}
+
+/// How often each kind of trouble has struck a handoff.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Tries {
+    pub sends: u32,
+    pub looks: u32,
+    pub cuts: u32,
+    pub others: u32,
+    pub waits: u32,
+    pub waited_millis: i64,
+    pub mends: u32,
+}
+
+impl Handoff {
+    /// Whether a turn of ours is, or may be, running for it.
+    pub fn is_under_way(&self) -> bool {
+        !matches!(self.phase, Phase::Queued { .. } | Phase::Parked { .. })
+    }
+}
+
+/// The ID of the internal worker that diagnoses faults.
+pub const DIAGNOSIS_AGENT: &str = "diagnosis";
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Diagnosis {
+    pub state: DiagnosisState,
+    /// The report has yet to reach the manager.
+    pub pending: bool,
+    /// The latest faults, for the next diagnosis. They hold no project content.
+    pub faults: Vec<(Time, String)>,
+    /// The agent whose turn the watchdog interrupted last, and when.
+    pub alarm: Option<(String, Time)>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum DiagnosisState {
+    #[default]
+    Ready,
+    Working,
+    Report {
+        at: Time,
+        text: String,
+    },
+    Error {
+        at: Time,
+        error: String,
+    },
+}
+
+/// An agent's state, as the rail, the chat and the canvas show it.
+#[derive(Clone, Debug, PartialEq)]
+pub enum AgentState {
+    Waiting,
+    Queued { count: usize },
+    Working { since: Time },
+    Forwarded,
+    NeedsYou,
+    Error(String),
+}
+
+impl Desk {
+    /// The run, unless it has ended.
+    pub fn open_run(&self) -> Option<&Run> {
+        self.run.as_ref().filter(|run| run.end.is_none())
+    }
+
+    pub fn is_paused(&self) -> bool {
+        self.needs.iter().any(Need::pauses)
+    }
+
+    /// Whether automation is on: there is a run, and it is not paused.
+    pub fn is_running(&self) -> bool {
+        self.open_run().is_some() && !self.is_paused()
+    }
+
+    /// Whether anything goes on without the user, so that some process has to drive the project.
+    pub fn is_live(&self) -> bool {
+        let running = self.is_running();
+        let busy_run = self.open_run().is_some_and(|run| {
+            run.checks.iter().any(|check| running || check.running.is_some()) || (running && !run.schedules.is_empty())
+        });
+        busy_run || self.handoffs.iter().any(|handoff| self.moves(handoff))
+    }
+
+    /// Whether the engine works on this handoff, now or after a wait.
+    pub fn moves(&self, handoff: &Handoff) -> bool {
+        match handoff.phase {
+            Phase::Parked { .. } => false,
+            Phase::Queued { .. } | Phase::Doubt { .. } => handoff.letter.run.is_none() || !self.is_paused(),
+            _ => true,
+        }
+    }
+
+    pub fn agent_state(&self, agent: &AgentId) -> AgentState {
+        let own = || self.handoffs.iter().filter(|handoff| handoff.letter.agent == *agent);
+        let waiting = own().filter(|handoff| !matches!(handoff.phase, Phase::Parked { .. })).count();
+        if let Some(handoff) = own().find(|handoff| handoff.is_under_way() && self.moves(handoff)) {
+            AgentState::Working { since: handoff.since }
+        } else if let Some(error) = self.errors.get(agent).filter(|_| waiting == 0) {
+            AgentState::Error(error.clone())
+        } else if self.needs.iter().any(|need| need.agent.as_ref() == Some(agent)) {
+            AgentState::NeedsYou
+        } else if waiting > 0 {
+            AgentState::Queued { count: waiting }
+        } else if self.open_run().and_then(|run| run.records.get(agent)).is_some_and(|record| record.forwarded) {
+            AgentState::Forwarded
+        } else {
+            AgentState::Waiting
+        }
+    }
+}

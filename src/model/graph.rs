@@ -1,0 +1,159 @@
+//! A workflow with its wires indexed, and the questions about its shape that routing and validation share.
+
+use std::collections::HashMap;
+use std::ops::Deref;
+
+use super::NodeId;
+use super::text::fold;
+use super::workflow::{Agent, Kind, Workflow, is_failure, same_status};
+
+/// Nodes and wires are named by their places in the workflow's lists. A wire with an unknown end is left out.
+#[derive(Debug, Default)]
+pub struct Graph {
+    workflow: Workflow,
+    places: HashMap<NodeId, usize>,
+    agents: Vec<Option<usize>>,
+    leaving: Vec<Vec<Edge>>,
+    entering: Vec<Vec<Edge>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Edge {
+    pub wire: usize,
+    pub from: usize,
+    pub to: usize,
+    /// It leaves from `fail`, `done` or `rejected`.
+    pub second: bool,
+}
+
+impl Deref for Graph {
+    type Target = Workflow;
+    fn deref(&self) -> &Workflow {
+        &self.workflow
+    }
+}
+
+impl Graph {
+    pub fn new(workflow: Workflow) -> Self {
+        let places: HashMap<NodeId, usize> = workflow.nodes.iter().map(|node| node.id.clone()).zip(0..).collect();
+        let names: HashMap<String, usize> = workflow.agents.iter().map(|agent| fold(&agent.name)).zip(0..).collect();
+        let agents = workflow.nodes.iter().map(|node| match &node.kind {
+            Kind::Agent { agent, .. } => names.get(&fold(agent)).copied(),
+            _ => None,
+        });
+        let mut leaving = vec![Vec::new(); workflow.nodes.len()];
+        let mut entering = leaving.clone();
+        for (place, wire) in workflow.wires.iter().enumerate() {
+            if let (Some(&from), Some(&to)) = (places.get(&wire.from), places.get(&wire.to)) {
+                let edge = Edge { wire: place, from, to, second: wire.is_second() };
+                leaving[from].push(edge);
+                entering[to].push(edge);
+            }
+        }
+        Self { agents: agents.collect(), workflow, places, leaving, entering }
+    }
+
+    pub fn place(&self, node: &NodeId) -> Option<usize> {
+        self.places.get(node).copied()
+    }
+
+    pub fn kind(&self, node: usize) -> &Kind {
+        &self.nodes[node].kind
+    }
+
+    pub fn agent_at(&self, node: usize) -> Option<&Agent> {
+        self.agents[node].map(|agent| &self.workflow.agents[agent])
+    }
+
+    pub fn leaving(&self, node: usize) -> &[Edge] {
+        &self.leaving[node]
+    }
+
+    pub fn entering(&self, node: usize) -> &[Edge] {
+        &self.entering[node]
+    }
+
+    pub fn start(&self) -> Option<usize> {
+        self.nodes.iter().position(|node| matches!(node.kind, Kind::Start { .. }))
+    }
+
+    /// Whether the wire leads into a `Fehler` filter.
+    pub fn is_failure_route(&self, edge: Edge) -> bool {
+        matches!(self.kind(edge.to), Kind::Status { status } if is_failure(status))
+    }
+
+    /// Whether a successful answer at this node has nowhere to go, which ends its branch.
+    pub fn ends_branch(&self, node: usize) -> bool {
+        self.leaving(node).iter().all(|&edge| self.is_failure_route(edge))
+    }
+
+    /// The nodes that wires lead to from `sources`, in the order found, over the wires that `follow` allows.
+    /// A source is among them only if a wire leads back to it.
+    pub fn reach(&self, sources: impl IntoIterator<Item = usize>, mut follow: impl FnMut(Edge) -> bool) -> Vec<usize> {
+        let mut seen = vec![false; self.nodes.len()];
+        let mut queue: Vec<usize> = sources.into_iter().collect();
+        let (given, mut next) = (queue.len(), 0);
+        while let Some(&node) = queue.get(next) {
+            next += 1;
+            for &edge in self.leaving(node) {
+                if !seen[edge.to] && follow(edge) {
+                    seen[edge.to] = true;
+                    queue.push(edge.to);
+                }
+            }
+        }
+        queue.split_off(given)
+    }
+
+    /// The statuses that an answer at this agent node is filtered by before it reaches the next agent, `Fehler` aside.
+    pub fn routed_statuses(&self, node: usize) -> Vec<&str> {
+        let within =
+            |edge: Edge| (edge.from == node || self.agents[edge.from].is_none()) && !self.is_failure_route(edge);
+        let mut statuses: Vec<&str> = Vec::new();
+        for place in self.reach([node], within) {
+            if let Kind::Status { status } = self.kind(place)
+                && !statuses.iter().any(|known| same_status(known, status))
+            {
+                statuses.push(self.status(status).map_or(status, |declared| &declared.name));
+            }
+        }
+        statuses
+    }
+
+    /// The statuses that the agent may give: its own, and those that the wires of its nodes use.
+    pub fn statuses_of<'a>(&'a self, agent: &'a Agent) -> Vec<&'a str> {
+        let nodes = (0..self.nodes.len()).filter(|&node| self.agent_at(node).is_some_and(|at| at.name == agent.name));
+        let mut statuses: Vec<&str> = Vec::new();
+        for status in agent.statuses.iter().map(String::as_str).chain(nodes.flat_map(|node| self.routed_statuses(node)))
+        {
+            if !is_failure(status) && !statuses.iter().any(|known| same_status(known, status)) {
+                statuses.push(self.status(status).map_or(status, |declared| &declared.name));
+            }
+        }
+        statuses
+    }
+
+    /// Whether all that leaves `node`, `Fehler` aside, can only end at Counters that are used up and have nothing on
+    /// `done`. Such an answer is not handed on.
+    pub fn ends_at_spent_counter(&self, node: usize, spent: impl Fn(usize) -> bool) -> bool {
+        let follow = |edge: Edge| !self.is_failure_route(edge) && (edge.second || !spent(edge.from));
+        let mut found = false;
+        for place in self.reach([node], follow) {
+            if spent(place) {
+                found |= !self.leaving(place).iter().any(|edge| edge.second);
+            } else if self.ends_branch(place) {
+                return false;
+            }
+        }
+        found
+    }
+
+    /// Whether a Counter limits how often this wire can be travelled.
+    pub fn is_counted(&self, edge: Edge) -> bool {
+        let is_counter = |node: usize| matches!(self.kind(node), Kind::Counter { .. });
+        let is_free = |edge: Edge| (edge.second || !is_counter(edge.from)) && !self.is_failure_route(edge);
+        let counters = (0..self.nodes.len()).filter(|&node| is_counter(node));
+        let on_free_loop = is_free(edge) && self.reach([edge.to], is_free).contains(&edge.from);
+        !on_free_loop && (is_counter(edge.from) || self.reach(counters, |_| true).contains(&edge.from))
+    }
+}

@@ -1,0 +1,176 @@
+//! What travels along wires, and the content of a handoff.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::chat::Attachment;
+use super::workflow::is_default;
+use super::{AgentId, ChatId, HandoffId, NodeId, RunId, TurnId};
+
+/// A result on its way through the graph.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Parcel {
+    pub parts: Vec<Part>,
+    /// The status that filters compare.
+    #[serde(skip_serializing_if = "is_default")]
+    pub status: Option<String>,
+    /// The Schedule whose firing began this work.
+    #[serde(skip_serializing_if = "is_default")]
+    pub origin: Option<NodeId>,
+    /// The wires that it has travelled since it left an agent, by their places in the run's workflow.
+    #[serde(skip_serializing_if = "is_default")]
+    pub via: Vec<usize>,
+}
+
+impl Parcel {
+    pub fn of(from: Source, text: impl Into<String>) -> Self {
+        Self { parts: vec![Part { from, text: text.into() }], ..Self::default() }
+    }
+
+    /// The first part's text: the answer, task or error that it began as.
+    pub fn text(&self) -> &str {
+        self.parts.first().map_or("", |part| &part.text)
+    }
+
+    /// The names of the agents whose answers or failures it holds.
+    pub fn senders(&self) -> Vec<&str> {
+        let names = self.parts.iter().filter_map(|part| match &part.from {
+            Source::Agent { name, .. } | Source::Failure { name, .. } => Some(name.as_str()),
+            _ => None,
+        });
+        names.collect()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Part {
+    pub from: Source,
+    pub text: String,
+}
+
+/// Whose words a part holds.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Source {
+    /// The user's own message or task, or the program's: it goes as it is.
+    User,
+    Agent {
+        name: String,
+        status: Option<String>,
+        chat: Option<ChatId>,
+        turn: Option<TurnId>,
+    },
+    /// The error of the agent at `node`, which has now failed `streak` times in a row.
+    Failure {
+        name: String,
+        node: NodeId,
+        streak: u32,
+    },
+    /// The last that a failed agent had to show.
+    LastWork {
+        name: String,
+    },
+    /// A Check's output. No exit code means that it ran out of time.
+    Check {
+        command: String,
+        exit_code: Option<i32>,
+    },
+    /// The user's reply to an Ask.
+    Reply {
+        question: String,
+        rejected: bool,
+    },
+}
+
+/// Why a message is sent. Only the answers to the first three are routed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Purpose {
+    Start,
+    Schedule,
+    Handoff,
+    #[default]
+    Direct,
+    /// An answer that the user copied from another chat.
+    Paste,
+    /// A prompt file that the user handed over.
+    Prompt,
+    /// Not a message: the chat's history is compacted.
+    Compact,
+    /// A message of the task ledger.
+    Ledger,
+    Monitor,
+    /// The request for a team plan.
+    Plan,
+    Diagnosis,
+    /// A diagnosis, for the manager.
+    Report,
+}
+
+impl Purpose {
+    pub fn is_routed(self) -> bool {
+        matches!(self, Purpose::Start | Purpose::Schedule | Purpose::Handoff)
+    }
+}
+
+/// The content of a handoff. It never changes once it is queued.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Letter {
+    /// If empty in an order, the engine gives it one.
+    pub id: HandoffId,
+    pub purpose: Purpose,
+    #[serde(skip_serializing_if = "is_default")]
+    pub run: Option<RunId>,
+    /// Empty for a chat that is no agent, which then gets no role.
+    pub agent: AgentId,
+    /// The receiver's name.
+    pub to: String,
+    /// The receiver's chat as the letter was queued. Given in an order only for a chat that is no agent.
+    #[serde(skip_serializing_if = "is_default")]
+    pub chat: Option<ChatId>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub node: Option<NodeId>,
+    pub parcel: Parcel,
+    #[serde(skip_serializing_if = "is_default")]
+    pub attachments: Vec<Attachment>,
+    /// Folders that this turn may write to besides the project's: the ledger's, for a worker.
+    #[serde(skip_serializing_if = "is_default")]
+    pub also_writable: Vec<PathBuf>,
+}
+
+impl Letter {
+    /// A message outside any run, for [`Order::Send`](super::order::Order::Send).
+    pub fn message(agent: AgentId, purpose: Purpose, text: impl Into<String>) -> Self {
+        Self { agent, purpose, parcel: Parcel::of(Source::User, text), ..Self::default() }
+    }
+}
+
+/// A short message that takes up a handoff which is already in the chat.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Nudge {
+    /// The turn was cut off or failed.
+    GoOn,
+    /// The user wants another answer.
+    Again,
+    /// The answer, which is kept here, had no clear status.
+    AskStatus { answer: Parcel },
+    /// The structured answer or the plan was refused.
+    Mend { reason: String },
+}
+
+/// The ID of a handoff's `number`th message, counted from 0.
+pub fn message_id(handoff: &HandoffId, number: u32) -> String {
+    if number == 0 { handoff.to_string() } else { format!("{handoff}~{number}") }
+}
+
+/// The handoff that a message ID belongs to, and whether the message is a [`Nudge`].
+pub fn handoff_of(message: &str) -> (HandoffId, bool) {
+    message.split_once('~').map_or((message.into(), false), |(handoff, _)| (handoff.into(), true))
+}
+
+/// How the ID of a message begins with which our user steers a running turn.
+pub const STEER: &str = "steer-";

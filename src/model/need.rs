@@ -1,0 +1,176 @@
+//! What waits for the user, and the ways on from it.
+
+use serde::{Deserialize, Serialize};
+
+use super::letter::Parcel;
+use super::{AgentId, HandoffId, Msg, NodeId, Time};
+use crate::msg;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Need {
+    pub id: u64,
+    pub since: Time,
+    pub cause: Cause,
+    /// False for a message that belongs to no run.
+    pub in_run: bool,
+    pub agent: Option<AgentId>,
+    /// The agent's name, or empty.
+    pub name: String,
+    pub node: Option<NodeId>,
+    /// The handoff that is parked until this is settled.
+    pub handoff: Option<HandoffId>,
+    /// The result that is held here.
+    pub parcel: Option<Parcel>,
+    /// The statuses that the user can route it by.
+    pub statuses: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Cause {
+    /// The program ended in the middle of the run.
+    Restarted,
+    /// The user paused the run.
+    Paused,
+    TurnBudget {
+        turns: u64,
+    },
+    TokenBudget {
+        tokens: u64,
+    },
+    TimeBudget {
+        minutes: u32,
+    },
+    /// Someone else started a turn in a chat of the run.
+    ForeignTurn,
+
+    ChatHeld,
+    ChatGone,
+    /// Codex did not take the message, or cannot be reached.
+    Undelivered {
+        why: Msg,
+    },
+    Login,
+    /// A message outside any run was not sent before the program ended.
+    Unsent,
+
+    /// The user interrupted the turn.
+    Interrupted,
+    EmptyAnswer,
+    UnclearStatus,
+    NoRoute {
+        status: Option<String>,
+    },
+    /// A failure that has no `Fehler` route, or the manager's own.
+    Failed {
+        error: String,
+    },
+    /// The structured answer was still wrong after its repair turns.
+    Invalid {
+        reason: String,
+    },
+
+    /// The agent does not forward by itself.
+    NotForwarded,
+    Repeat,
+    CounterSpent {
+        limit: u32,
+    },
+    CheckFailed {
+        command: String,
+    },
+    CheckBroken {
+        why: Msg,
+    },
+    /// Nothing is left that could fill the Join.
+    JoinShort {
+        arrived: usize,
+        wanted: usize,
+    },
+    Ask {
+        question: String,
+    },
+}
+
+/// The user's decision on a need.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Remedy {
+    /// Goes on: renews the budget, lets the result through, or tries again, as the cause has it.
+    Resume,
+    /// Sends the held result on: with this text in its place, and by this status, where given.
+    Send {
+        text: Option<String>,
+        status: Option<String>,
+    },
+    Answer(String),
+    Reject(String),
+    Fork,
+    Queue,
+    /// Gives up this result or message. The rest of the run goes on.
+    Skip,
+}
+
+impl Need {
+    /// Whether the whole run waits. Otherwise only this branch does.
+    pub fn pauses(&self) -> bool {
+        self.in_run && !matches!(self.cause, Cause::Ask { .. } | Cause::NotForwarded)
+    }
+
+    pub fn allows(&self, remedy: &Remedy) -> bool {
+        let asks = matches!(self.cause, Cause::Ask { .. });
+        match remedy {
+            Remedy::Resume => !asks,
+            Remedy::Answer(_) | Remedy::Reject(_) => asks,
+            Remedy::Send { status, .. } => {
+                !asks && self.parcel.is_some() && (status.is_none() || !self.statuses.is_empty())
+            }
+            Remedy::Fork | Remedy::Queue => self.cause == Cause::ChatHeld,
+            Remedy::Skip => self.handoff.is_some() || self.parcel.is_some(),
+        }
+    }
+
+    /// What happened, in a sentence.
+    pub fn reason(&self) -> Msg {
+        let name = &self.name;
+        match &self.cause {
+            Cause::Restarted => msg!("need-restarted"),
+            Cause::Paused => msg!("need-paused"),
+            Cause::TurnBudget { turns } => msg!("need-turn-budget", turns = *turns),
+            Cause::TokenBudget { tokens } => msg!("need-token-budget", tokens = *tokens),
+            Cause::TimeBudget { minutes } => msg!("need-time-budget", minutes = *minutes),
+            Cause::ForeignTurn => msg!("need-foreign-turn", name = name),
+            Cause::ChatHeld => msg!("need-chat-held", name = name),
+            Cause::ChatGone => msg!("need-chat-gone", name = name),
+            Cause::Undelivered { why } => msg!("need-undelivered", name = name, why = why),
+            Cause::Login => msg!("need-login"),
+            Cause::Unsent => msg!("need-unsent", name = name),
+            Cause::Interrupted => msg!("need-interrupted", name = name),
+            Cause::EmptyAnswer => msg!("need-empty-answer", name = name),
+            Cause::UnclearStatus => msg!("need-unclear-status", name = name),
+            Cause::NoRoute { status: Some(status) } => msg!("need-no-route", name = name, status = status),
+            Cause::NoRoute { status: None } => msg!("need-unclear-status", name = name),
+            Cause::Failed { error } => msg!("need-failed", name = name, error = error),
+            Cause::Invalid { reason } => msg!("need-invalid", name = name, reason = reason),
+            Cause::NotForwarded => msg!("need-not-forwarded", name = name),
+            Cause::Repeat => msg!("need-repeat", name = name),
+            Cause::CounterSpent { limit } => msg!("need-counter-spent", limit = *limit),
+            Cause::CheckFailed { command } => msg!("need-check-failed", command = command),
+            Cause::CheckBroken { why } => msg!("need-check-broken", why = why),
+            Cause::JoinShort { arrived, wanted } => msg!("need-join-short", arrived = *arrived, wanted = *wanted),
+            Cause::Ask { question } => msg!("need-ask", question = question),
+        }
+    }
+
+    /// What [`Remedy::Resume`] does here, as a button's label.
+    pub fn resume_label(&self) -> Msg {
+        match self.cause {
+            Cause::Restarted | Cause::Paused | Cause::ForeignTurn | Cause::Interrupted => msg!("remedy-go-on"),
+            Cause::TurnBudget { .. } | Cause::TokenBudget { .. } | Cause::TimeBudget { .. } => msg!("remedy-renew"),
+            Cause::ChatGone => msg!("remedy-new-chat"),
+            Cause::Unsent | Cause::NotForwarded | Cause::JoinShort { .. } => msg!("remedy-send"),
+            Cause::Repeat | Cause::CounterSpent { .. } => msg!("remedy-let-through"),
+            _ => msg!("retry"),
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! What a user can tell the engine. An order can be stored, for the process that drives the project.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::letter::{Letter, Parcel};
+use super::need::Remedy;
+use super::workflow::Workflow;
+use super::{AgentId, HandoffId, NodeId, RunId};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Order {
+    /// Ends a paused run, and starts this one.
+    Start(Box<Launch>),
+    /// Ends the run. Running turns may finish and route nowhere, unless `interrupt` is set.
+    Stop {
+        interrupt: bool,
+    },
+    Pause,
+    /// Gives [`Remedy::Resume`] to all of the run's needs that allow it.
+    Resume,
+    Settle {
+        need: u64,
+        remedy: Remedy,
+    },
+    /// Queues a message outside any run. An ID that has been used before is not sent again.
+    Send(Box<Letter>),
+    /// Takes back a message that is still queued.
+    Withdraw(HandoffId),
+    /// Interrupts the agent's running turn.
+    Interrupt(AgentId),
+    Diagnose,
+    /// Takes the watchdog's notice away.
+    DismissAlarm,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Launch {
+    pub id: RunId,
+    /// Valid, with an ID for each agent.
+    pub workflow: Workflow,
+    /// It is the project's drawn workflow, so the canvas shows the run.
+    pub drawn: bool,
+    pub begin: Begin,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Begin {
+    /// Start sends this text, or its neutral signal if it is empty.
+    Signal(String),
+    /// This is the answer of the agent that Start is wired to.
+    Answer(Parcel),
+    Rewind(Rewind),
+}
+
+/// An earlier run as it stood at one of its handoffs.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Rewind {
+    pub of: RunId,
+    /// The handoffs that were open, in order. They get new IDs.
+    pub letters: Vec<Letter>,
+    /// The results that waited at a Check or an Ask, or in a Join, where the last of `via` is their wire.
+    pub waiting: Vec<(NodeId, Parcel)>,
+    pub counters: BTreeMap<NodeId, u32>,
+    pub attempt: u32,
+}

@@ -1,0 +1,90 @@
+//! A folder with a team, and what its agents may touch.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::chat::Sandbox;
+use super::journal::Event;
+use super::plan::Proposal;
+use super::workflow::Workflow;
+use super::{Lang, ProjectId};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Project {
+    pub id: ProjectId,
+    pub name: String,
+    /// In its one canonical spelling.
+    pub folder: PathBuf,
+    /// The language of the texts that models read. It is fixed when the project is made.
+    pub lang: Lang,
+    pub access: Access,
+    /// The agents and the drawn graph.
+    pub workflow: Workflow,
+    /// It runs on the simulated connector.
+    pub demo: bool,
+    /// Set for a project that exists for one harness run: where that run's files are. Such a project is not listed,
+    /// and any number of them may share a folder.
+    pub run_folder: Option<PathBuf>,
+    pub proposal: Option<Proposal>,
+}
+
+/// The user's choices. No file and no model can change them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Access {
+    pub write: WriteScope,
+    pub git: bool,
+    pub network: bool,
+    /// Requests to leave the sandbox are refused without asking.
+    pub decline_approvals: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum WriteScope {
+    #[default]
+    Workspace,
+    Project,
+}
+
+impl Project {
+    pub fn is_listed(&self) -> bool {
+        self.run_folder.is_none()
+    }
+
+    /// Where the agents work.
+    pub fn work_folder(&self) -> PathBuf {
+        match self.access.write {
+            WriteScope::Workspace => self.folder.join("workspace"),
+            WriteScope::Project => self.folder.clone(),
+        }
+    }
+
+    pub fn sandbox(&self, read_only: bool) -> Sandbox {
+        let folder = self.work_folder();
+        let mut also_writable: Vec<PathBuf> = self.run_folder.iter().cloned().collect();
+        if self.access.git {
+            also_writable.extend([&folder, &self.folder].map(|folder| folder.join(".git")));
+            also_writable.dedup();
+        }
+        Sandbox { folder, read_only, also_writable, network: self.access.network }
+    }
+
+    /// Takes in what an event means for the project, and says whether that changed it. The store calls this in the
+    /// event's own transaction.
+    pub fn absorb(&mut self, event: &Event) -> bool {
+        match event {
+            Event::ChatMade { agent, chat, replaces, .. } => {
+                let agent = self.workflow.agent_mut(agent).filter(|agent| agent.chat == *replaces);
+                agent.map(|agent| agent.chat = Some(chat.clone())).is_some()
+            }
+            Event::PlanOffered { proposal } => {
+                self.proposal = Some((**proposal).clone());
+                true
+            }
+            _ => false,
+        }
+    }
+}
