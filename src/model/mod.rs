@@ -1,5 +1,6 @@
 //! Plain data, and the rules that need nothing but data.
 
+pub mod appearance;
 pub mod bound;
 pub mod chat;
 pub mod desk;

@@ -1,0 +1,181 @@
+//! The bundled fonts, and the user's and the system's, which a thread of their own finds and maps into memory.
+
+use std::collections::{BTreeSet, HashMap};
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, mpsc};
+
+use egui::mutex::Mutex;
+use egui::{Context, FontData, FontDefinitions, FontFamily};
+use fontdb::{Database, Family, Query, Source, Weight};
+
+use crate::model::Msg;
+use crate::model::appearance::Font;
+use crate::msg;
+
+pub(super) const SEMIBOLD: &str = "semibold";
+pub(super) const ICONS: &str = "icons";
+pub const BUNDLED_UI: &str = "Inter";
+pub const BUNDLED_CODE: &str = "JetBrains Mono";
+
+/// For what the bundled fonts lack. The first installed family of each row is taken.
+const FALLBACKS: [&[&str]; 7] = [
+    &["Segoe UI Emoji", "Noto Emoji", "Symbola"],
+    &[
+        "Microsoft YaHei",
+        "PingFang SC",
+        "Hiragino Sans GB",
+        "Noto Sans CJK SC",
+        "Source Han Sans SC",
+        "WenQuanYi Micro Hei",
+    ],
+    &["Yu Gothic", "Meiryo", "Hiragino Sans"],
+    &["Malgun Gothic", "Apple SD Gothic Neo"],
+    &["Segoe UI Symbol", "Apple Symbols", "Noto Sans Symbols2"],
+    &["Segoe UI", "Arial Unicode MS", "DejaVu Sans"],
+    &["Nirmala UI", "Noto Sans Devanagari"],
+];
+
+pub(super) fn bundled() -> FontDefinitions {
+    let mut fonts = FontDefinitions::default();
+    let files: [(&str, &[u8]); 4] = [
+        (BUNDLED_UI, include_bytes!("../../../fonts/Inter-Regular.otf")),
+        (SEMIBOLD, include_bytes!("../../../fonts/Inter-SemiBold.otf")),
+        (BUNDLED_CODE, include_bytes!("../../../fonts/JetBrainsMono-Regular.ttf")),
+        (ICONS, egui_phosphor::Variant::Regular.font_bytes()),
+    ];
+    fonts.font_data.extend(files.map(|(name, bytes)| (name.to_owned(), Arc::new(FontData::from_static(bytes)))));
+    let chain =
+        |first: &[&str]| first.iter().chain(&["NotoEmoji-Regular", "Hack"]).map(|&name| name.to_owned()).collect();
+    fonts.families = [
+        (FontFamily::Proportional, chain(&[BUNDLED_UI, ICONS])),
+        (FontFamily::Monospace, chain(&[BUNDLED_CODE, BUNDLED_UI])),
+        (FontFamily::Name(SEMIBOLD.into()), chain(&[SEMIBOLD, ICONS])),
+        (FontFamily::Name(ICONS.into()), chain(&[ICONS, BUNDLED_UI])),
+    ]
+    .into();
+    fonts
+}
+
+/// What the font thread has found.
+#[derive(Clone, Default)]
+pub struct Found {
+    /// The installed families, sorted by name.
+    pub families: Arc<[String]>,
+    /// Why the chosen font for the interface, or for code, is not in use.
+    pub ui_error: Option<Msg>,
+    pub code_error: Option<Msg>,
+}
+
+/// The window's end of the font thread, which ends with it.
+pub struct Fonts {
+    choices: mpsc::Sender<(Font, Font)>,
+    found: Arc<Mutex<Found>>,
+}
+
+impl Fonts {
+    pub fn start(ctx: &Context) -> Self {
+        let (choices, chosen) = mpsc::channel::<(Font, Font)>();
+        let found = Arc::new(Mutex::new(Found::default()));
+        let (ctx, shared) = (ctx.clone(), found.clone());
+        std::thread::spawn(move || {
+            let mut library = Library::default();
+            library.installed.load_system_fonts();
+            let families = library.families();
+            for (ui, code) in chosen {
+                let mut fonts = bundled();
+                library.add_fallbacks(&mut fonts);
+                let mut lead = |font, family, weight| library.lead(&mut fonts, font, family, weight).err();
+                let ui_error = lead(&ui, FontFamily::Proportional, Weight::NORMAL)
+                    .or_else(|| lead(&ui, FontFamily::Name(SEMIBOLD.into()), Weight::SEMIBOLD));
+                let code_error = lead(&code, FontFamily::Monospace, Weight::NORMAL);
+                ctx.set_fonts(fonts);
+                *shared.lock() = Found { families: families.clone(), ui_error, code_error };
+                ctx.request_repaint();
+            }
+        });
+        Self { choices, found }
+    }
+
+    /// Puts these fonts into force as soon as they are loaded. One that cannot be is replaced by the bundled one.
+    pub fn choose(&self, ui: &Font, code: &Font) {
+        self.choices.send((ui.clone(), code.clone())).ok();
+    }
+
+    pub fn found(&self) -> Found {
+        self.found.lock().clone()
+    }
+}
+
+#[derive(Default)]
+struct Library {
+    installed: Database,
+    /// egui copies font bytes that are not `'static`, so each file is mapped once and for good.
+    mapped: HashMap<PathBuf, &'static [u8]>,
+}
+
+impl Library {
+    /// Emoji fonts are left out: their digits are blank.
+    fn families(&self) -> Arc<[String]> {
+        let names: BTreeSet<&String> =
+            self.installed.faces().filter_map(|face| Some(&face.families.first()?.0)).collect();
+        names.into_iter().filter(|name| !name.contains("Emoji") && !name.starts_with('.')).cloned().collect()
+    }
+
+    fn map(&mut self, path: &Path) -> Result<&'static [u8], Msg> {
+        if let Some(bytes) = self.mapped.get(path) {
+            return Ok(bytes);
+        }
+        // SAFETY: the map is only read, and font files are replaced, not rewritten in place.
+        let map = File::open(path)
+            .and_then(|file| unsafe { memmap2::Mmap::map(&file) })
+            .map_err(|cause| msg!("file-unreadable", path = path, cause = cause.to_string()))?;
+        let bytes: &'static [u8] = Box::leak(Box::new(map));
+        self.mapped.insert(path.to_owned(), bytes);
+        Ok(bytes)
+    }
+
+    fn installed(&mut self, family: &str, weight: Weight) -> Result<FontData, Msg> {
+        let id = self.installed.query(&Query { families: &[Family::Name(family)], weight, ..Query::default() });
+        match id.and_then(|id| self.installed.face_source(id)) {
+            Some((Source::File(path), index)) => Ok(FontData { index, ..FontData::from_static(self.map(&path)?) }),
+            _ => Err(msg!("font-not-installed", name = family)),
+        }
+    }
+
+    fn file(&mut self, path: &Path) -> Result<FontData, Msg> {
+        let mut probe = Database::new();
+        probe.load_font_file(path).map_err(|cause| msg!("file-unreadable", path = path, cause = cause.to_string()))?;
+        let index = probe.faces().next().ok_or_else(|| msg!("font-not-a-font", path = path))?.index;
+        Ok(FontData { index, ..FontData::from_static(self.map(path)?) })
+    }
+
+    /// Makes `font` the first that `family` tries.
+    fn lead(
+        &mut self,
+        fonts: &mut FontDefinitions,
+        font: &Font,
+        family: FontFamily,
+        weight: Weight,
+    ) -> Result<(), Msg> {
+        let mut data = match font {
+            Font::Bundled => return Ok(()),
+            Font::Installed(name) => self.installed(name, weight)?,
+            Font::File(path) => self.file(path)?,
+        };
+        data.tweak.coords.push(b"wght", weight.0.into());
+        let name = format!("chosen {family}");
+        fonts.font_data.insert(name.clone(), Arc::new(data));
+        fonts.families.entry(family).or_default().insert(0, name);
+        Ok(())
+    }
+
+    fn add_fallbacks(&mut self, fonts: &mut FontDefinitions) {
+        for row in FALLBACKS {
+            if let Some(data) = row.iter().find_map(|family| self.installed(family, Weight::NORMAL).ok()) {
+                fonts.font_data.insert(row[0].to_owned(), Arc::new(data));
+                fonts.families.values_mut().for_each(|chain| chain.push(row[0].to_owned()));
+            }
+        }
+    }
+}

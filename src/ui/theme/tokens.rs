@@ -1,0 +1,156 @@
+//! Derives every colour role from the few that the user picks, and keeps text readable on all surfaces.
+
+use egui::{Color32, Stroke};
+
+use super::colour::{contrast, from_rgb, mix, shift};
+use crate::model::appearance::{Palette, Rgb};
+
+const TEXT_RATIO: f32 = 4.5;
+const LINE_RATIO: f32 = 3.0;
+
+/// Every text colour has 4.5:1 on every surface, and `outline` has 3:1.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Tokens {
+    /// Whether the background is dark.
+    pub dark: bool,
+    pub compact: bool,
+    /// The height of rows and controls.
+    pub row: f32,
+
+    pub background: Color32,
+    pub panel: Color32,
+    pub card: Color32,
+    /// Menus, tooltips and dialogs.
+    pub popup: Color32,
+    pub hover: Color32,
+    pub selection: Color32,
+    /// Behind added and removed lines. Their text is `text`, `green` or `red`.
+    pub diff_added: Color32,
+    pub diff_removed: Color32,
+
+    pub hairline: Color32,
+    /// Around outlined buttons and nodes.
+    pub border: Color32,
+    /// Around inputs.
+    pub outline: Color32,
+    pub shadow: Color32,
+
+    pub text: Color32,
+    pub muted: Color32,
+    pub accent: Color32,
+    /// Text on a fill of `accent`, or of any other text colour.
+    pub on_accent: Color32,
+    pub green: Color32,
+    pub blue: Color32,
+    pub orange: Color32,
+    pub amber: Color32,
+    pub red: Color32,
+    pub violet: Color32,
+
+    pub running: Color32,
+    pub done: Color32,
+    pub needs_you: Color32,
+    pub failed: Color32,
+    pub syntax: Syntax,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Syntax {
+    pub keyword: Color32,
+    pub string: Color32,
+    pub comment: Color32,
+    /// Numbers and other constants.
+    pub number: Color32,
+    pub function: Color32,
+    /// Types, tags and attributes.
+    pub kind: Color32,
+}
+
+impl Tokens {
+    pub fn new(palette: &Palette, compact: bool) -> Self {
+        let background = from_rgb(palette.background);
+        let dark = contrast(background, Color32::WHITE) > contrast(background, Color32::BLACK);
+        let (ink, paper) = if dark { (Color32::WHITE, Color32::BLACK) } else { (Color32::BLACK, Color32::WHITE) };
+        let hue = |on_dark, on_light| from_rgb(Rgb::hex(if dark { on_dark } else { on_light }));
+        let (green, red) = (hue(0x6fcf7c, 0x1d7230), hue(0xff8585, 0xb92530));
+
+        let foreground = shift(from_rgb(palette.foreground), ink, &[background], TEXT_RATIO);
+        let strength = 0.5 + f32::from(palette.contrast.min(100)) / 100.0;
+        // Oklab's first steps up from black are too small for a screen to show.
+        let base = if dark { shift(background, ink, &[Color32::BLACK], 1.06) } else { background };
+        let raised = |share: f32| mix(base, foreground, share * strength);
+        // On a middle grey no text could reach the ratio on a raised surface, so such a surface sinks instead.
+        let surface = |colour| shift(colour, paper, &[ink], TEXT_RATIO);
+        let surfaces @ [_, panel, card, hover, selection, diff_added, diff_removed] = [
+            background,
+            raised(0.03),
+            raised(0.06),
+            raised(0.09),
+            mix(base, from_rgb(palette.accent), 0.14),
+            mix(base, green, 0.14),
+            mix(base, red, 0.14),
+        ]
+        .map(surface);
+
+        let readable = |colour| shift(colour, ink, &surfaces, TEXT_RATIO);
+        let [accent, muted, green, red] =
+            [from_rgb(palette.accent), mix(background, foreground, 0.68), green, red].map(readable);
+        let [blue, orange, amber, violet] =
+            [hue(0x6cb0ff, 0x1a5fc4), hue(0xff9f52, 0xa84a00), hue(0xf0c94d, 0x7d5f00), hue(0xc7a2ff, 0x7440c4)]
+                .map(readable);
+        let status = |choice: Option<Rgb>, default| choice.map_or(default, |rgb| readable(from_rgb(rgb)));
+        Self {
+            dark,
+            compact,
+            row: if compact { 24.0 } else { 28.0 },
+            background,
+            panel,
+            card,
+            popup: if dark { panel } else { background },
+            hover,
+            selection,
+            diff_added,
+            diff_removed,
+            hairline: raised(0.14),
+            border: raised(0.24),
+            outline: shift(mix(background, foreground, 0.44), ink, &[background, panel, card], LINE_RATIO),
+            shadow: Color32::from_black_alpha(if dark { 120 } else { 40 }),
+            text: readable(foreground),
+            muted,
+            accent,
+            on_accent: background,
+            green,
+            blue,
+            orange,
+            amber,
+            red,
+            violet,
+            running: status(palette.status.running, accent),
+            done: status(palette.status.done, green),
+            needs_you: status(palette.status.needs_you, amber),
+            failed: status(palette.status.failed, red),
+            syntax: Syntax {
+                keyword: violet,
+                string: green,
+                comment: muted,
+                number: orange,
+                function: blue,
+                kind: amber,
+            },
+        }
+    }
+
+    /// A faint fill in a colour's hue, for chips, banners and highlights. Text colours stay readable on it.
+    pub fn tint(&self, colour: Color32) -> Color32 {
+        let paper = if self.dark { Color32::BLACK } else { Color32::WHITE };
+        shift(mix(self.background, colour, 0.12), paper, &[colour, self.text, self.muted], TEXT_RATIO)
+    }
+
+    pub fn hairline_stroke(&self) -> Stroke {
+        Stroke::new(1.0, self.hairline)
+    }
+
+    pub fn focus_stroke(&self) -> Stroke {
+        Stroke::new(2.0, self.accent)
+    }
+}

@@ -1,0 +1,155 @@
+//! Controls that choose: switch, segmented choice, select and tabs.
+
+use egui::{Align, Layout, Rect, Response, Sense, Stroke, StrokeKind, Ui, WidgetInfo, WidgetType, lerp, pos2, vec2};
+
+use super::menu::popup;
+use super::{MenuItem, caption, elided, focus_ring, paint_line};
+use crate::ui::theme::{self, GAP, PAD, RADIUS, TAB_HEIGHT, icon};
+
+const TRACK: egui::Vec2 = vec2(30.0, 18.0);
+
+/// A switch with its label to the right. The label wraps.
+pub fn switch(ui: &mut Ui, on: &mut bool, label: impl Into<String>) -> Response {
+    let (tokens, label, indent) = (theme::tokens(ui), label.into(), TRACK.x + GAP);
+    let text =
+        ui.painter().layout(label.clone(), theme::body(), tokens.text, (ui.available_width() - indent).max(80.0));
+    let size = vec2(indent + text.size().x, text.size().y.max(TRACK.y + 4.0));
+    let (rect, mut response) = ui.allocate_exact_size(size, Sense::click());
+    if response.clicked() {
+        *on = !*on;
+        response.mark_changed();
+    }
+    response.widget_info(|| WidgetInfo::selected(WidgetType::Checkbox, ui.is_enabled(), *on, &label));
+    let track = Rect::from_center_size(rect.left_center() + vec2(TRACK.x / 2.0, 0.0), TRACK);
+    let (fill, border, knob) = if *on {
+        (tokens.accent, tokens.accent, tokens.on_accent)
+    } else {
+        (tokens.card, tokens.outline, tokens.muted)
+    };
+    let (radius, travel) = (TRACK.y / 2.0, ui.animate_bool(response.id, *on));
+    ui.painter().rect(track, radius, fill, Stroke::new(1.0, border), StrokeKind::Inside);
+    let x = lerp(track.left() + radius..=track.right() - radius, travel);
+    ui.painter().circle_filled(pos2(x, track.center().y), radius - 3.0, knob);
+    paint_line(ui, rect.left_center() + vec2(indent, 0.0), text);
+    focus_ring(ui, &response.clone().with_new_rect(track.expand(3.0)), radius + 3.0);
+    response
+}
+
+/// A switch with a sentence of help below its label.
+pub fn switch_row(ui: &mut Ui, on: &mut bool, label: impl Into<String>, help: impl Into<String>) -> Response {
+    let row = ui.vertical(|ui| {
+        ui.spacing_mut().item_spacing = egui::Vec2::ZERO;
+        let response = switch(ui, on, label);
+        let indent = egui::Margin { left: (TRACK.x + GAP) as i8, ..egui::Margin::ZERO };
+        egui::Frame::new().inner_margin(indent).show(ui, |ui| ui.add(egui::Label::new(caption(help)).wrap()));
+        response
+    });
+    row.inner
+}
+
+/// Lays the options out side by side in cells of `height`, and lets `paint` draw what is behind each label.
+fn cells<T: PartialEq + Clone>(
+    ui: &mut Ui,
+    value: &mut T,
+    options: &[(T, String)],
+    (height, kind): (f32, WidgetType),
+    paint: impl Fn(&Ui, &Response, bool),
+) -> Response {
+    let tokens = theme::tokens(ui);
+    let measure = |label: &str, colour| elided(ui, label, theme::body(), colour, f32::INFINITY);
+    let labels: Vec<_> = options
+        .iter()
+        .map(|(option, label)| measure(label, if option == value { tokens.text } else { tokens.muted }))
+        .collect();
+    let width = labels.iter().map(|label| label.size().x.ceil() + 2.0 * PAD).sum();
+    let (rect, mut whole) = ui.allocate_exact_size(vec2(width, height), Sense::hover());
+    let (mut left, current) = (rect.left(), value.clone());
+    for (index, ((option, label), text)) in options.iter().zip(labels).enumerate() {
+        let cell = Rect::from_min_size(pos2(left, rect.top()), vec2(text.size().x.ceil() + 2.0 * PAD, height));
+        let (response, chosen) = (ui.interact(cell, whole.id.with(index), Sense::click()), *option == current);
+        response.widget_info(|| WidgetInfo::selected(kind, ui.is_enabled(), chosen, label));
+        if response.clicked() && !chosen {
+            *value = option.clone();
+            whole.mark_changed();
+            ui.request_repaint();
+        }
+        paint(ui, &response, chosen);
+        paint_line(ui, cell.left_center() + vec2(PAD, 0.0), text);
+        focus_ring(ui, &response, RADIUS);
+        left = cell.right();
+    }
+    whole
+}
+
+/// A few short options, all in view.
+pub fn segmented<T: PartialEq + Clone>(ui: &mut Ui, value: &mut T, options: &[(T, String)]) -> Response {
+    let tokens = theme::tokens(ui);
+    let response = cells(ui, value, options, (tokens.row, WidgetType::RadioButton), |ui, cell, chosen| {
+        let rect = cell.rect.shrink(2.0);
+        if chosen {
+            ui.painter().rect(
+                rect,
+                RADIUS - 1.0,
+                tokens.selection,
+                Stroke::new(1.0, tokens.accent),
+                StrokeKind::Inside,
+            );
+        } else if cell.hovered() {
+            ui.painter().rect_filled(rect, RADIUS - 1.0, tokens.hover);
+        }
+    });
+    ui.painter().rect_stroke(response.rect, RADIUS + 1.0, Stroke::new(1.0, tokens.border), StrokeKind::Inside);
+    response
+}
+
+/// Tabs with an underline. The caller draws the hairline below them.
+pub fn tabs<T: PartialEq + Clone>(ui: &mut Ui, value: &mut T, options: &[(T, String)]) -> Response {
+    let tokens = theme::tokens(ui);
+    cells(ui, value, options, (TAB_HEIGHT, WidgetType::SelectableLabel), |ui, cell, chosen| {
+        if chosen || cell.hovered() {
+            let line = cell.rect.shrink2(vec2(PAD - 2.0, 0.0)).with_min_y(cell.rect.bottom() - 2.0);
+            ui.painter().rect_filled(line, 1.0, if chosen { tokens.accent } else { tokens.border });
+        }
+    })
+}
+
+/// A drop-down list, at most 280 points wide. Put it in a [`super::Field`], or give it a [`super::name`].
+pub fn select<T: PartialEq + Clone>(ui: &mut Ui, value: &mut T, options: &[(T, String)]) -> Response {
+    let current = options.iter().find(|(option, _)| option == value).map_or("", |(_, label)| label);
+    let mut response = select_box(ui, current);
+    let mut changed = false;
+    popup(egui::Popup::menu(&response), response.rect.width() - PAD, |ui| {
+        ui.with_layout(Layout::top_down_justified(Align::Min), |ui| {
+            for (option, label) in options {
+                if MenuItem::new(label).checked(option == value).show(ui).clicked() {
+                    changed = option != value;
+                    *value = option.clone();
+                    response.request_focus();
+                }
+            }
+        });
+    });
+    if changed {
+        response.mark_changed();
+    }
+    response
+}
+
+/// The closed face of a drop-down list.
+pub fn select_box(ui: &mut Ui, current: &str) -> Response {
+    let tokens = theme::tokens(ui);
+    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width().min(280.0), tokens.row), Sense::click());
+    response.widget_info(|| WidgetInfo {
+        enabled: ui.is_enabled(),
+        current_text_value: Some(current.to_owned()),
+        ..WidgetInfo::new(WidgetType::ComboBox)
+    });
+    let border = Stroke::new(1.0, if response.hovered() { tokens.muted } else { tokens.outline });
+    ui.painter().rect(rect, RADIUS, tokens.background, border, StrokeKind::Inside);
+    let text = elided(ui, current, theme::body(), tokens.text, rect.width() - 36.0);
+    paint_line(ui, rect.left_center() + vec2(GAP, 0.0), text);
+    let caret = rect.right_center() - vec2(14.0, 0.0);
+    ui.painter().text(caret, egui::Align2::CENTER_CENTER, icon::CARET_DOWN, theme::icons(12.0), tokens.muted);
+    focus_ring(ui, &response, RADIUS);
+    response
+}

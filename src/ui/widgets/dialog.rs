@@ -1,0 +1,145 @@
+//! Modal dialogs: a title, a body that scrolls if it must, and buttons.
+
+use egui::{Align, Context, Event, Frame, Id, Key, Layout, Modal, Modifiers, ScrollArea, Ui};
+
+use super::{Button, State, age, error, heading, state_mark};
+use crate::model::Msg;
+use crate::t;
+use crate::ui::theme::{self, CARD_RADIUS, GAP};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Answer {
+    /// Not answered yet.
+    Open,
+    Confirmed,
+    /// The button given to [`Dialog::alternative`].
+    Alternative,
+    /// By its button or by Escape. A click beside the dialog does not cancel, since that would lose what was typed.
+    Cancelled,
+}
+
+/// Shown for as long as the caller keeps showing it. Without [`Dialog::confirm`] its only button is Close.
+#[must_use = "call show"]
+pub struct Dialog<'a> {
+    id: Id,
+    title: String,
+    width: f32,
+    confirm: Option<String>,
+    alternative: Option<String>,
+    error: Option<&'a Msg>,
+    danger: bool,
+    enabled: bool,
+    busy: bool,
+}
+
+impl<'a> Dialog<'a> {
+    pub fn new(id: &str, title: impl Into<String>) -> Self {
+        Self {
+            id: Id::new(("dialog", id)),
+            title: title.into(),
+            width: 440.0,
+            confirm: None,
+            alternative: None,
+            error: None,
+            danger: false,
+            enabled: true,
+            busy: false,
+        }
+    }
+
+    pub fn width(self, width: f32) -> Self {
+        Self { width, ..self }
+    }
+
+    /// The main button. Enter in a one-line input presses it too.
+    pub fn confirm(self, label: impl Into<String>) -> Self {
+        Self { confirm: Some(label.into()), ..self }
+    }
+
+    /// A main button that destroys something, and that Enter does not press.
+    pub fn danger(self, label: impl Into<String>) -> Self {
+        Self { danger: true, ..self.confirm(label) }
+    }
+
+    pub fn alternative(self, label: impl Into<String>) -> Self {
+        Self { alternative: Some(label.into()), ..self }
+    }
+
+    /// Whether the main button can be pressed.
+    pub fn enabled(self, enabled: bool) -> Self {
+        Self { enabled, ..self }
+    }
+
+    /// Shows that the answer is being carried out, and takes no second one.
+    pub fn busy(self, busy: bool) -> Self {
+        Self { busy, ..self }
+    }
+
+    pub fn error(self, error: Option<&'a Msg>) -> Self {
+        Self { error, ..self }
+    }
+
+    pub fn show(self, ctx: &Context, body: impl FnOnce(&mut Ui)) -> Answer {
+        let (tokens, screen) = (theme::tokens(ctx), ctx.content_rect());
+        let frame = Frame::popup(&ctx.global_style()).corner_radius(CARD_RADIUS + 2.0).inner_margin(20);
+        let modal = Modal::new(self.id).frame(frame).backdrop_color(tokens.shadow).show(ctx, |ui| {
+            ui.set_width(self.width.min(screen.width() - 80.0));
+            ui.label(heading(&self.title));
+            ui.add_space(GAP / 2.0);
+            let height = screen.height() - 200.0;
+            ScrollArea::vertical()
+                .auto_shrink([false, true])
+                .max_height(height)
+                .min_scrolled_height(height)
+                .show(ui, body);
+            self.error.map(|message| error(ui, message));
+            ui.add_space(GAP);
+            let row = egui::vec2(ui.available_width(), tokens.row);
+            ui.allocate_ui_with_layout(row, Layout::right_to_left(Align::Center), |ui| self.buttons(ui)).inner
+        });
+        // The key that opened the dialog must not answer it.
+        let listening = age(ctx, self.id) > 0.0 && modal.is_top_modal && !modal.any_popup_open;
+        if modal.inner != Answer::Open || !listening {
+            modal.inner
+        } else if ctx.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Escape)) {
+            Answer::Cancelled
+        } else if self.confirm.is_some() && self.enabled && !self.busy && !self.danger && entered(ctx) {
+            Answer::Confirmed
+        } else {
+            Answer::Open
+        }
+    }
+
+    fn buttons(&self, ui: &mut Ui) -> Answer {
+        let main =
+            self.confirm.as_ref().map(|label| if self.danger { Button::danger(label) } else { Button::filled(label) });
+        let cancel = Button::outlined(if main.is_some() { t!("cancel") } else { t!("close") });
+        let buttons = [
+            (main.map(|button| button.enabled(self.enabled && !self.busy)), Answer::Confirmed),
+            (self.alternative.as_ref().map(|label| Button::outlined(label).enabled(!self.busy)), Answer::Alternative),
+            (Some(cancel), Answer::Cancelled),
+        ];
+        let mut answer = Answer::Open;
+        for (button, meaning) in buttons {
+            if button.is_some_and(|button| button.min_width(80.0).show(ui).clicked()) {
+                answer = meaning;
+            }
+        }
+        if self.busy {
+            state_mark(ui, State::Running, t!("widget-working"));
+        }
+        answer
+    }
+}
+
+/// Whether Enter was pressed with no control left in focus, as a one-line input leaves it.
+fn entered(ctx: &Context) -> bool {
+    let fresh = |event: &Event| matches!(event, Event::Key { key: Key::Enter, pressed: true, repeat: false, .. });
+    ctx.memory(|memory| memory.focused().is_none()) && ctx.input(|input| input.events.iter().any(fresh))
+}
+
+/// Asks before something is destroyed. `action` labels the button that does it.
+pub fn confirm(ctx: &Context, title: impl Into<String>, text: impl Into<String>, action: impl Into<String>) -> Answer {
+    let title = title.into();
+    Dialog::new(&title, &title).danger(action).show(ctx, |ui| drop(ui.label(text.into())))
+}

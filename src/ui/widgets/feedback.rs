@@ -1,0 +1,216 @@
+//! What tells the user how things stand: chips, meters, banners, errors, and empty and loading states.
+
+use egui::{
+    Align, Color32, Frame, Label, Layout, Rect, Response, RichText, Sense, Stroke, Ui, WidgetInfo, WidgetType, vec2,
+};
+
+use super::{Button, State, age, elided, fold, glyph, heading, muted, paint_line, state_label, strong};
+use crate::model::Msg;
+use crate::t;
+use crate::ui::theme::{self, CARD_RADIUS, GAP, PAD, RADIUS, Tokens, colour::mix, icon};
+
+/// Work that ends sooner than this many seconds shows no loading state.
+const PATIENCE: f64 = 0.2;
+
+fn pill(ui: &mut Ui, text: &str, font: egui::FontId, ink: Color32, fill: Color32, radius: f32) -> Response {
+    let line = elided(ui, text, font, ink, 220.0);
+    let (rect, response) = ui.allocate_exact_size(vec2((line.size().x + PAD).ceil().max(18.0), 18.0), Sense::hover());
+    response.widget_info(|| WidgetInfo::labeled(WidgetType::Label, true, text));
+    ui.painter().rect_filled(rect, radius, fill);
+    let cut = line.elided;
+    paint_line(ui, rect.center() - vec2(line.size().x / 2.0, 0.0), line);
+    if cut { response.on_hover_text(text) } else { response }
+}
+
+/// A small tinted label, such as a status.
+pub fn chip(ui: &mut Ui, text: impl Into<String>, colour: Color32) -> Response {
+    pill(ui, &text.into(), theme::caption(), colour, theme::tokens(ui).tint(colour), RADIUS)
+}
+
+/// A filled count.
+pub fn badge(ui: &mut Ui, count: usize, colour: Color32) -> Response {
+    pill(ui, &count.to_string(), theme::semibold(11.0), theme::tokens(ui).on_accent, colour, 9.0)
+}
+
+/// A bar for how much of something is used, from 0 to 1. It turns amber at 80% and red at 95%.
+pub fn meter(ui: &mut Ui, used: f32, width: f32, name: impl Into<String>) -> Response {
+    let (tokens, name, used) = (theme::tokens(ui), name.into(), used.clamp(0.0, 1.0));
+    let (rect, response) = ui.allocate_exact_size(vec2(width, theme::ICON), Sense::hover());
+    response.widget_info(|| WidgetInfo {
+        value: Some(f64::from(used * 100.0).round()),
+        ..WidgetInfo::labeled(WidgetType::ProgressIndicator, true, &name)
+    });
+    let colour = match used {
+        0.95.. => tokens.red,
+        0.8.. => tokens.amber,
+        _ => tokens.accent,
+    };
+    let track = Rect::from_center_size(rect.center(), vec2(width, 4.0));
+    ui.painter().rect_filled(track, 2.0, tokens.border);
+    ui.painter().rect_filled(track.with_max_x(track.left() + width * used), 2.0, colour);
+    response.on_hover_text(name)
+}
+
+/// Draws an icon, and `content` in a column to the right of it.
+fn beside<R>(ui: &mut Ui, icon: RichText, content: impl FnOnce(&mut Ui) -> R) -> egui::InnerResponse<R> {
+    ui.allocate_ui_with_layout(vec2(ui.available_width(), 0.0), Layout::left_to_right(Align::Min), |ui| {
+        ui.label(icon);
+        ui.vertical(content).inner
+    })
+}
+
+/// An error in a line of its own, at the place where it happened.
+pub fn error(ui: &mut Ui, message: &Msg) -> Response {
+    let red = theme::tokens(ui).red;
+    let text = Label::new(RichText::new(message.to_string()).color(red)).wrap().selectable(true);
+    beside(ui, glyph(icon::WARNING_CIRCLE).color(red), |ui| ui.add(text)).inner
+}
+
+/// A tinted box that says what happened, with what to do next as buttons and the details folded away.
+#[must_use = "call show"]
+pub struct Banner {
+    icon: &'static str,
+    colour: fn(&Tokens) -> Color32,
+    title: Option<String>,
+    text: String,
+    details: Option<String>,
+}
+
+impl Banner {
+    fn new(icon: &'static str, colour: fn(&Tokens) -> Color32, text: String) -> Self {
+        Self { icon, colour, title: None, text, details: None }
+    }
+
+    pub fn info(text: impl Into<String>) -> Self {
+        Self::new(icon::INFO, |tokens| tokens.blue, text.into())
+    }
+
+    pub fn success(text: impl Into<String>) -> Self {
+        Self::new(icon::CHECK_CIRCLE, |tokens| tokens.done, text.into())
+    }
+
+    pub fn warning(text: impl Into<String>) -> Self {
+        Self::new(icon::WARNING, |tokens| tokens.needs_you, text.into())
+    }
+
+    pub fn error(text: impl Into<String>) -> Self {
+        Self::new(icon::WARNING_CIRCLE, |tokens| tokens.failed, text.into())
+    }
+
+    pub fn title(self, title: impl Into<String>) -> Self {
+        Self { title: Some(title.into()), ..self }
+    }
+
+    pub fn details(self, details: impl Into<String>) -> Self {
+        Self { details: Some(details.into()), ..self }
+    }
+
+    pub fn show(self, ui: &mut Ui) {
+        self.draw(ui, |_| ());
+    }
+
+    /// `actions` adds a row of buttons below the text.
+    pub fn show_with<R>(self, ui: &mut Ui, actions: impl FnOnce(&mut Ui) -> R) -> R {
+        self.draw(ui, |ui| ui.horizontal_wrapped(actions).inner)
+    }
+
+    fn draw<R>(self, ui: &mut Ui, end: impl FnOnce(&mut Ui) -> R) -> R {
+        let tokens = theme::tokens(ui);
+        let colour = (self.colour)(&tokens);
+        let border = Stroke::new(1.0, mix(tokens.background, colour, 0.3));
+        let frame = Frame::new().fill(tokens.tint(colour)).stroke(border).corner_radius(CARD_RADIUS);
+        let content = |ui: &mut Ui| {
+            ui.set_width(ui.available_width());
+            if let Some(title) = self.title {
+                ui.add(Label::new(strong(title)).wrap());
+                ui.add_space(GAP / 2.0 - ui.spacing().item_spacing.y);
+            }
+            ui.add(Label::new(&self.text).wrap().selectable(true));
+            if let Some(details) = self.details {
+                let details = Label::new(muted(details).font(theme::code())).wrap().selectable(true);
+                fold(ui, &self.text, t!("widget-details"), |ui| ui.add(details));
+            }
+            end(ui)
+        };
+        frame
+            .inner_margin(vec2(PAD, 10.0))
+            .show(ui, |ui| beside(ui, glyph(self.icon).color(colour), content).inner)
+            .inner
+    }
+}
+
+/// What a view shows while it has nothing: what would be here, and how to get it.
+#[must_use = "call show"]
+pub struct Empty {
+    icon: &'static str,
+    title: String,
+    text: Option<String>,
+}
+
+impl Empty {
+    pub fn new(icon: &'static str, title: impl Into<String>) -> Self {
+        Self { icon, title: title.into(), text: None }
+    }
+
+    pub fn text(self, text: impl Into<String>) -> Self {
+        Self { text: Some(text.into()), ..self }
+    }
+
+    pub fn show(self, ui: &mut Ui) {
+        self.show_with(ui, |_| ());
+    }
+
+    /// With one button. Returns whether it was pressed.
+    pub fn action(self, ui: &mut Ui, button: Button) -> bool {
+        self.show_with(ui, |ui| button.show(ui).clicked())
+    }
+
+    /// `below` adds controls, centred one under the other.
+    pub fn show_with<R>(self, ui: &mut Ui, below: impl FnOnce(&mut Ui) -> R) -> R {
+        let tokens = theme::tokens(ui);
+        let narrow = ui.available_width() < 360.0;
+        let centred = ui.vertical_centered(|ui| {
+            ui.add_space(((ui.available_height() - 200.0) * 0.4).clamp(PAD, 280.0).round());
+            ui.set_max_width((ui.available_width() - 2.0 * PAD).min(420.0));
+            let (rect, _) = ui.allocate_exact_size(vec2(44.0, 44.0), Sense::hover());
+            ui.painter().rect(rect, PAD, tokens.card, tokens.hairline_stroke(), egui::StrokeKind::Inside);
+            ui.painter().text(rect.center(), egui::Align2::CENTER_CENTER, self.icon, theme::icons(22.0), tokens.muted);
+            ui.add_space(GAP / 2.0);
+            ui.add(Label::new(if narrow { strong(self.title) } else { heading(self.title) }).wrap());
+            self.text.map(|text| ui.add(Label::new(muted(text).line_height(Some(18.0))).wrap()));
+            ui.add_space(GAP / 2.0);
+            below(ui)
+        });
+        centred.inner
+    }
+}
+
+/// Whether this place has been loading for long enough to say so.
+fn overdue(ui: &Ui) -> bool {
+    let left = PATIENCE - age(ui, ui.next_auto_id());
+    if left > 0.0 {
+        ui.request_repaint_after_secs(left as f32);
+    }
+    left <= 0.0
+}
+
+/// An arc and a few words. Call it in every frame while waiting; it appears after 200 ms.
+pub fn loading(ui: &mut Ui, text: impl Into<String>) {
+    if overdue(ui) {
+        state_label(ui, State::Running, text);
+    } else {
+        ui.allocate_space(egui::Vec2::splat(theme::ICON));
+    }
+}
+
+/// Grey bars in the place of a list's rows. They appear after 200 ms.
+pub fn placeholder_rows(ui: &mut Ui, count: usize) {
+    let (tokens, visible) = (theme::tokens(ui), overdue(ui));
+    for share in [0.7, 0.45, 0.6, 0.35].into_iter().cycle().take(count) {
+        let (_, row) = ui.allocate_space(vec2(ui.available_width(), tokens.row));
+        if visible {
+            let bar = Rect::from_min_size(row.left_center() + vec2(GAP, -5.0), vec2(row.width() * share, 10.0));
+            ui.painter().rect_filled(bar, RADIUS, tokens.hover);
+        }
+    }
+}
