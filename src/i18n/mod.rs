@@ -77,6 +77,14 @@ pub fn text(msg: &Msg) -> String {
     worded
 }
 
+/// The message in a given language, whatever this thread's is.
+pub fn text_in(language: Lang, msg: &Msg) -> String {
+    let own = LANGUAGE.replace(language);
+    let worded = text(msg);
+    LANGUAGE.set(own);
+    worded
+}
+
 impl fmt::Display for Msg {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(&text(self))

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::graph::Graph;
 use super::letter::{Letter, Nudge, Parcel};
 use super::need::Need;
+use super::workflow::Agent;
 use super::{AgentId, ChatId, Msg, NodeId, RunId, Time, TurnId};
 use crate::msg;
 
@@ -66,6 +67,17 @@ pub struct Run {
     pub attempt: u32,
     /// The user rejected an Ask that has nothing on `rejected`.
     pub rejected: bool,
+}
+
+impl Run {
+    pub fn spent_at(&self, now: Time) -> Spent {
+        Spent { millis: self.spent.millis + self.counting_since.map_or(0, |since| now - since), ..self.spent }
+    }
+
+    /// The chat that the agent has in this run.
+    pub fn chat_of(&self, agent: &Agent) -> Option<ChatId> {
+        self.chats.get(&agent.id).or(agent.chat.as_ref()).cloned()
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -264,6 +276,11 @@ impl Desk {
     /// The run, unless it has ended.
     pub fn open_run(&self) -> Option<&Run> {
         self.run.as_ref().filter(|run| run.end.is_none())
+    }
+
+    /// Whether nothing is under way and nothing waits for the user.
+    pub fn is_settled(&self) -> bool {
+        self.open_run().is_none() && self.handoffs.is_empty() && self.needs.is_empty()
     }
 
     pub fn is_paused(&self) -> bool {

@@ -187,6 +187,23 @@ pub struct RunSummary {
     pub last: u64,
 }
 
+impl RunSummary {
+    pub fn absorb(&mut self, entry: &Entry) {
+        (self.last, self.updated) = (entry.seq, entry.at);
+        match &entry.event {
+            Event::RunStarted { workflow, rewind_of, .. } => {
+                (self.first, self.started) = (entry.seq, entry.at);
+                (self.name, self.rewind_of) = (workflow.clone(), rewind_of.clone());
+            }
+            Event::RunFinished { end, spent } => (self.end, self.spent, self.need) = (Some(*end), *spent, None),
+            Event::Queued { letter } if letter.purpose.is_routed() => self.owner = letter.to.clone(),
+            Event::Routed { status: Some(status), .. } => self.status = Some(status.clone()),
+            Event::AttemptEnded { attempt } => self.attempt = *attempt,
+            _ => {}
+        }
+    }
+}
+
 impl Event {
     /// Its line in the log. `None` for bookkeeping that other lines already tell.
     pub fn msg(&self) -> Option<Msg> {

@@ -1,6 +1,6 @@
 //! A folder with a team, and what its agents may touch.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -72,19 +72,36 @@ impl Project {
         Sandbox { folder, read_only, also_writable, network: self.access.network }
     }
 
-    /// Takes in what an event means for the project, and says whether that changed it. The store calls this in the
-    /// event's own transaction.
-    pub fn absorb(&mut self, event: &Event) -> bool {
+    pub fn folder_key(&self) -> String {
+        folder_key(&self.folder)
+    }
+
+    pub fn is_changed_by(event: &Event) -> bool {
+        matches!(event, Event::ChatMade { .. } | Event::PlanOffered { .. })
+    }
+
+    /// Takes in what an event means for the project. The store calls this in the event's own transaction.
+    pub fn absorb(&mut self, event: &Event) {
         match event {
             Event::ChatMade { agent, chat, replaces, .. } => {
-                let agent = self.workflow.agent_mut(agent).filter(|agent| agent.chat == *replaces);
-                agent.map(|agent| agent.chat = Some(chat.clone())).is_some()
+                if let Some(agent) = self.workflow.agent_mut(agent).filter(|agent| agent.chat == *replaces) {
+                    agent.chat = Some(chat.clone());
+                }
             }
-            Event::PlanOffered { proposal } => {
-                self.proposal = Some((**proposal).clone());
-                true
-            }
-            _ => false,
+            Event::PlanOffered { proposal } => self.proposal = Some((**proposal).clone()),
+            _ => {}
         }
     }
+}
+
+/// The same text for every spelling of a folder, links aside. A Windows path is known by its shape.
+pub fn folder_key(folder: &Path) -> String {
+    let path = folder.to_string_lossy();
+    let path = match path.strip_prefix(r"\\?\") {
+        Some(rest) => rest.strip_prefix(r"UNC\").map_or_else(|| rest.to_owned(), |share| format!(r"\\{share}")),
+        None => path.into_owned(),
+    };
+    let is_windows = path.starts_with(r"\\") || path.as_bytes().get(1) == Some(&b':');
+    let path = if is_windows { path.replace('\\', "/").to_lowercase() } else { path };
+    path.trim_end_matches('/').to_owned()
 }

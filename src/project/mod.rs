@@ -1,3 +1,4 @@
 //! Files in the user's folders.
 
 pub mod files;
+pub mod folder;

@@ -1,1 +1,234 @@
-//! The loop.
+//! The one loop that owns the program's state: it takes a command or an event, commits, acts, and publishes the view.
+
+mod codex;
+mod driver;
+mod handle;
+mod records;
+mod view;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::thread::JoinHandle;
+use std::time::Duration;
+
+use tokio::sync::{mpsc, oneshot, watch};
+
+pub use handle::{Entries, Handle, Pending};
+pub use view::{ProjectView, View};
+
+use crate::connector;
+use crate::model::journal::Entry;
+use crate::model::{Msg, ProjectId, Time};
+use crate::msg;
+use crate::project::files::unwritable;
+use crate::store::Store;
+
+/// How often the store is read for other processes' changes.
+const POLL: Duration = Duration::from_millis(250);
+
+pub fn now() -> Time {
+    chrono::Utc::now().timestamp_millis()
+}
+
+/// Twelve random hexadecimal digits, for an ID.
+pub fn random_id() -> String {
+    uuid::Uuid::new_v4().simple().to_string()[..12].to_owned()
+}
+
+#[derive(Clone)]
+pub struct Options {
+    /// Our data folder.
+    pub home: PathBuf,
+    /// Where Codex is. It goes before the setting and the search.
+    pub codex_program: Option<PathBuf>,
+    /// Variables for Codex, on top of this process's.
+    pub codex_env: Vec<(OsString, OsString)>,
+    /// Called when there is something new to show. `None` without a window: then no approval can be asked for, and
+    /// nothing is loaded or started until it is needed.
+    pub window: Option<Arc<dyn Fn() + Send + Sync>>,
+}
+
+impl Options {
+    /// By `CODEX_ORCHESTRATOR_HOME` and `CODEX_BIN`, without a window.
+    pub fn from_env() -> Self {
+        let path = |name: &str| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+        let home = path("CODEX_ORCHESTRATOR_HOME")
+            .unwrap_or_else(|| dirs::data_local_dir().unwrap_or_default().join("codex-orchestrator"));
+        let home = std::path::absolute(&home).unwrap_or(home);
+        Self { home, codex_program: path("CODEX_BIN"), codex_env: Vec::new(), window: None }
+    }
+}
+
+/// The running loop. Dropping it ends the loop and Codex.
+pub struct Service {
+    pub handle: Handle,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl Service {
+    /// Opens the store and starts the loop. The first view is complete when this returns; Codex is not waited for.
+    pub fn start(options: Options) -> Result<Self, Msg> {
+        std::fs::create_dir_all(&options.home).map_err(|cause| unwritable(&options.home, cause))?;
+        let store = Arc::new(Store::open(&options.home.join("store.redb"))?);
+        let no_threads = |cause: std::io::Error| msg!("runtime-unstartable", cause = cause.to_string());
+        let tokio = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build();
+        let tokio = tokio.map_err(no_threads)?;
+        let (letterbox, mut post) = mpsc::unbounded_channel();
+        let (publisher, view) = watch::channel(Arc::default());
+        let handle = Handle { letterbox, view, tokio: tokio.handle().clone(), wakes: false };
+        let mut runtime = {
+            let _inside = tokio.enter();
+            let mut runtime = Runtime::new(options, store, handle.clone(), publisher);
+            runtime.begin()?;
+            runtime
+        };
+        runtime.publish();
+        let thread = std::thread::Builder::new().name("runtime".into()).spawn(move || {
+            tokio.block_on(runtime.run(&mut post));
+            drop((runtime, post));
+            tokio.shutdown_background();
+        });
+        Ok(Self { handle: Handle { wakes: true, ..handle }, thread: Some(thread.map_err(no_threads)?) })
+    }
+}
+
+impl Drop for Service {
+    fn drop(&mut self) {
+        self.handle.letterbox.send(Post::End).ok();
+        self.thread.take().map(JoinHandle::join);
+    }
+}
+
+enum Post {
+    Work(Box<dyn FnOnce(&mut Runtime) + Send>),
+    End,
+}
+
+type Letterbox = mpsc::UnboundedSender<Post>;
+
+/// Each feature keeps its state in a field here, and its part of the view in a field of [`View`].
+struct Runtime {
+    options: Options,
+    store: Arc<Store>,
+    handle: Handle,
+    view: View,
+    publisher: watch::Sender<Arc<View>>,
+    view_changed: bool,
+    wake: bool,
+    replies: Vec<Box<dyn FnOnce() -> Option<Msg> + Send>>,
+    listeners: Vec<mpsc::UnboundedSender<(ProjectId, Arc<Entry>)>>,
+    /// The store's revision that the view has caught up with.
+    revision: u64,
+    connectors: codex::Connectors,
+    drivers: driver::Drivers,
+}
+
+impl Runtime {
+    fn new(options: Options, store: Arc<Store>, handle: Handle, publisher: watch::Sender<Arc<View>>) -> Self {
+        Self {
+            connectors: codex::Connectors::default(),
+            drivers: driver::Drivers::default(),
+            options,
+            store,
+            handle,
+            view: View::default(),
+            publisher,
+            view_changed: true,
+            wake: false,
+            replies: Vec::new(),
+            listeners: Vec::new(),
+            revision: 0,
+        }
+    }
+
+    // The hooks below are where features are told what happens.
+
+    /// Once, before the first view. It must be quick: start slow work as a task.
+    fn begin(&mut self) -> Result<(), Msg> {
+        self.load_all()
+    }
+
+    /// From the simulated connector if `demo`, else from Codex.
+    fn on_connector(&mut self, demo: bool, event: connector::Event) {
+        self.track_link(demo, &event);
+        self.drive_on_connector(demo, &event);
+    }
+
+    /// After a new journal entry, of this process or another, has been committed.
+    fn on_entry(&mut self, project: &ProjectId, entry: &Arc<Entry>) {
+        self.listeners.retain(|listener| listener.send((project.clone(), entry.clone())).is_ok());
+    }
+
+    /// After a project has come into the view, changed there, or left it.
+    fn on_project(&mut self, _project: &ProjectId) {}
+
+    /// After a stored document may have changed, in this process or another.
+    fn on_document(&mut self, name: &str) -> Result<(), Msg> {
+        self.reload_settings(name)
+    }
+
+    /// Four times a second. It must cost nothing while nothing happens.
+    fn on_poll(&mut self) {
+        self.catch_up();
+        self.drive_on_poll();
+    }
+
+    async fn run(&mut self, post: &mut mpsc::UnboundedReceiver<Post>) {
+        let mut next_poll = tokio::time::Instant::now();
+        let mut batch = Vec::new();
+        loop {
+            let due = self.drivers.deadline().map(|due| Duration::from_millis((due - now()).max(0) as u64));
+            let until = due.map_or(next_poll, |due| next_poll.min(tokio::time::Instant::now() + due.min(POLL)));
+            tokio::time::timeout_at(until, post.recv_many(&mut batch, 256)).await.ok();
+            self.notice_sleep();
+            for next in batch.drain(..) {
+                match next {
+                    Post::Work(work) => work(self),
+                    Post::End => return self.shut_down_connectors().await,
+                }
+            }
+            if tokio::time::Instant::now() >= next_poll {
+                next_poll = tokio::time::Instant::now() + POLL;
+                self.on_poll();
+            }
+            self.drive_on_time();
+            self.publish();
+        }
+    }
+
+    /// The view, to be changed. Every call makes the window paint again.
+    fn view_mut(&mut self) -> &mut View {
+        self.view_changed = true;
+        &mut self.view
+    }
+
+    /// Shows an error that has no better place.
+    fn notice(&mut self, msg: Msg) {
+        tracing::warn!(key = %msg.key, "notice");
+        if self.view.notices.iter().all(|(_, shown)| *shown != msg) {
+            let id = self.view.notices.last().map_or(0, |(id, _)| id + 1);
+            self.view_mut().notices.push((id, msg));
+        }
+    }
+
+    fn reply<T: Send + 'static>(&mut self, to: oneshot::Sender<Result<T, Msg>>, result: Result<T, Msg>, wakes: bool) {
+        self.wake |= wakes && !to.is_closed();
+        self.replies.push(Box::new(move || to.send(result).err()?.err()));
+    }
+
+    fn publish(&mut self) {
+        while self.view_changed || !self.replies.is_empty() {
+            if std::mem::take(&mut self.view_changed) {
+                self.wake = true;
+                self.publisher.send_replace(Arc::new(self.view.clone()));
+            }
+            for unheard in std::mem::take(&mut self.replies).into_iter().filter_map(|reply| reply()) {
+                self.notice(unheard);
+            }
+        }
+        if let (true, Some(wake)) = (std::mem::take(&mut self.wake), &self.options.window) {
+            wake();
+        }
+    }
+}

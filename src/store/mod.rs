@@ -1,1 +1,233 @@
-//! Tables.
+//! The one file that holds projects, runs and settings. Several processes may have it open.
+//!
+//! Values are JSON. Every write names what it changed under a new revision, which is how other processes learn of it.
+
+mod journal;
+pub mod lock;
+mod projects;
+
+use std::path::{Path, PathBuf};
+
+use redb::{ConcurrencyMode, Database, Key, ReadTransaction, ReadableDatabase, ReadableTable};
+use redb::{TableDefinition, WriteTransaction};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::model::{Msg, ProjectId};
+use crate::msg;
+
+/// The format that this program writes. Raising it takes a step in [`MIGRATIONS`].
+pub const FORMAT: u64 = 1;
+
+/// The step at index `n` turns format `n` into format `n + 1`. Format 0 is an empty file.
+const MIGRATIONS: [Migration; FORMAT as usize] = [create_tables];
+
+pub type Migration = fn(&WriteTransaction) -> Result<()>;
+
+/// How many changes are kept for other processes to catch up on.
+const KEPT_CHANGES: u64 = 4096;
+
+type Json = &'static [u8];
+
+const META: TableDefinition<&str, u64> = TableDefinition::new("meta");
+const CHANGES: TableDefinition<u64, Json> = TableDefinition::new("changes");
+const DOCUMENTS: TableDefinition<&str, Json> = TableDefinition::new("documents");
+
+fn create_tables(txn: &WriteTransaction) -> Result<()> {
+    txn.open_table(CHANGES)?;
+    txn.open_table(DOCUMENTS)?;
+    projects::create_tables(txn)?;
+    journal::create_tables(txn)
+}
+
+/// What a write changed.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Change {
+    Project(ProjectId),
+    Document(String),
+}
+
+/// Why a transaction came to nothing.
+pub enum Fault {
+    Storage(String),
+    /// The caller's own reason.
+    Refused(Msg),
+}
+
+type Result<T> = std::result::Result<T, Fault>;
+
+impl From<Msg> for Fault {
+    fn from(msg: Msg) -> Self {
+        Fault::Refused(msg)
+    }
+}
+
+macro_rules! storage_faults {
+    ($($error:ty),+) => {$(
+        impl From<$error> for Fault {
+            fn from(error: $error) -> Self {
+                Fault::Storage(error.to_string())
+            }
+        }
+    )+};
+}
+
+storage_faults!(redb::DatabaseError, redb::TransactionError, redb::TableError, redb::StorageError, redb::CommitError);
+storage_faults!(serde_json::Error, std::io::Error);
+
+pub struct Store {
+    database: Database,
+    path: PathBuf,
+}
+
+pub struct Reader(ReadTransaction);
+
+pub struct Writer {
+    txn: WriteTransaction,
+    changed: Vec<Change>,
+}
+
+impl Store {
+    /// Opens or makes the file. One that is damaged, or from a newer version, is refused and left as it is.
+    pub fn open(path: &Path) -> std::result::Result<Self, Msg> {
+        let mut builder = Database::builder();
+        builder.set_concurrency_mode(ConcurrencyMode::MultiWriter).set_cache_size(8 << 20);
+        let database = builder.create(path);
+        let database = database.map_err(|cause| msg!("store-unopenable", path = path, cause = cause.to_string()))?;
+        Self::migrated(database, path, &MIGRATIONS)
+    }
+
+    /// A store on any redb backend, such as one in memory.
+    pub fn on(database: Database) -> std::result::Result<Self, Msg> {
+        Self::migrated(database, Path::new(""), &MIGRATIONS)
+    }
+
+    /// Brings the database to the format that `steps` lead to, in one transaction, after keeping a copy of its file.
+    pub fn migrated(database: Database, path: &Path, steps: &[Migration]) -> std::result::Result<Self, Msg> {
+        let (store, wanted) = (Self { database, path: path.to_owned() }, steps.len() as u64);
+        let found = store.read(|reader| match reader.0.open_table(META) {
+            Err(redb::TableError::TableDoesNotExist(_)) => Ok(0),
+            table => format_in(&table?),
+        })?;
+        if found != wanted {
+            store.write(|writer| {
+                let mut meta = writer.txn.open_table(META)?;
+                let found = format_in(&meta)?;
+                if found > wanted {
+                    return Err(msg!("store-newer", path = path, found = found, known = wanted).into());
+                } else if (1..wanted).contains(&found) {
+                    std::fs::copy(path, path.with_extension(format!("format-{found}.redb")))?;
+                }
+                steps[found as usize..].iter().try_for_each(|step| step(&writer.txn))?;
+                meta.insert("format", wanted)?;
+                Ok(())
+            })?;
+        }
+        Ok(store)
+    }
+
+    pub fn read<T>(&self, read: impl FnOnce(&Reader) -> Result<T>) -> std::result::Result<T, Msg> {
+        let attempt = || read(&Reader(self.database.begin_read()?));
+        attempt().map_err(|fault| match fault {
+            Fault::Storage(cause) => msg!("store-unreadable", path = &self.path, cause = cause),
+            Fault::Refused(msg) => msg,
+        })
+    }
+
+    /// One transaction: all of it is on disk when this returns `Ok`.
+    pub fn write<T>(&self, write: impl FnOnce(&mut Writer) -> Result<T>) -> std::result::Result<T, Msg> {
+        let attempt = || {
+            let mut writer = Writer { txn: self.database.begin_write()?, changed: Vec::new() };
+            let value = write(&mut writer)?;
+            writer.commit().map(|()| value)
+        };
+        attempt().map_err(|fault| match fault {
+            Fault::Storage(cause) => msg!("store-unwritable", path = &self.path, cause = cause),
+            Fault::Refused(msg) => msg,
+        })
+    }
+
+    /// A value that is stored under a name, such as the settings, or its default.
+    pub fn document<T: DeserializeOwned + Default>(&self, name: &str) -> std::result::Result<T, Msg> {
+        self.read(|reader| Ok(get(&reader.0.open_table(DOCUMENTS)?, name)?.unwrap_or_default()))
+    }
+
+    /// Changes the stored document, so that another process's change to it is kept, and returns it.
+    pub fn update_document<T>(&self, name: &str, change: impl FnOnce(&mut T)) -> std::result::Result<T, Msg>
+    where
+        T: Serialize + DeserializeOwned + Default,
+    {
+        self.write(|writer| writer.update_document(name, change))
+    }
+}
+
+impl Reader {
+    pub fn revision(&self) -> Result<u64> {
+        Ok(self.0.open_table(CHANGES)?.last()?.map_or(0, |(revision, _)| revision.value()))
+    }
+
+    /// What has changed after `revision`, each once. `None` if that is too long ago to say.
+    pub fn changes_after(&self, revision: u64) -> Result<Option<Vec<Change>>> {
+        if self.revision()? > revision + KEPT_CHANGES {
+            return Ok(None);
+        }
+        let mut changes: Vec<Change> = values(self.0.open_table(CHANGES)?.range(revision + 1..)?)?;
+        changes.sort();
+        changes.dedup();
+        Ok(Some(changes))
+    }
+}
+
+impl Writer {
+    pub fn update_document<T>(&mut self, name: &str, change: impl FnOnce(&mut T)) -> Result<T>
+    where
+        T: Serialize + DeserializeOwned + Default,
+    {
+        self.note(Change::Document(name.to_owned()));
+        let mut table = self.txn.open_table(DOCUMENTS)?;
+        let mut document: T = get(&table, name)?.unwrap_or_default();
+        change(&mut document);
+        put(&mut table, name, &document)?;
+        Ok(document)
+    }
+
+    fn note(&mut self, change: Change) {
+        if !self.changed.contains(&change) {
+            self.changed.push(change);
+        }
+    }
+
+    fn commit(self) -> Result<()> {
+        let mut table = self.txn.open_table(CHANGES)?;
+        let last = table.last()?.map_or(0, |(revision, _)| revision.value());
+        for (revision, change) in (last + 1..).zip(&self.changed) {
+            put(&mut table, revision, change)?;
+            table.remove(revision.saturating_sub(KEPT_CHANGES))?;
+        }
+        drop(table);
+        Ok(self.txn.commit()?)
+    }
+}
+
+fn format_in(meta: &impl ReadableTable<&'static str, u64>) -> Result<u64> {
+    Ok(meta.get("format")?.map_or(0, |format| format.value()))
+}
+
+fn get<K: Key + 'static, T: DeserializeOwned>(
+    table: &impl ReadableTable<K, Json>,
+    key: K::SelfType<'_>,
+) -> Result<Option<T>> {
+    Ok(table.get(key)?.map(|json| serde_json::from_slice(json.value())).transpose()?)
+}
+
+fn put<K: Key + 'static>(table: &mut redb::Table<K, Json>, key: K::SelfType<'_>, value: &impl Serialize) -> Result<()> {
+    table.insert(key, serde_json::to_vec(value)?.as_slice())?;
+    Ok(())
+}
+
+type Row<'a, K> = redb::Result<(redb::AccessGuard<'a, K>, redb::AccessGuard<'a, Json>)>;
+
+fn values<'a, K: Key + 'static, T: DeserializeOwned>(rows: impl Iterator<Item = Row<'a, K>>) -> Result<Vec<T>> {
+    rows.map(|row| Ok(serde_json::from_slice(row?.1.value())?)).collect()
+}

@@ -1,4 +1,8 @@
 //! The window.
 
+pub mod cx;
+pub mod screens;
 pub mod theme;
 pub mod widgets;
+
+pub use cx::{Cx, Intent, Nav, Page};

@@ -1,0 +1,37 @@
+//! A project's folder.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::files::{unreadable, unwritable};
+use crate::model::Msg;
+use crate::model::project::Project;
+use crate::msg;
+
+/// The folder's one spelling, with links followed.
+pub fn canonical(folder: &Path) -> Result<PathBuf, Msg> {
+    if !folder.is_dir() {
+        return Err(msg!("folder-missing", path = folder));
+    }
+    dunce::canonicalize(folder).map_err(|cause| unreadable(folder, cause))
+}
+
+/// Whether the folder holds visible files of the user's, so that they have to say where agents may write.
+pub fn holds_files(folder: &Path) -> Result<bool, Msg> {
+    let mut names =
+        fs::read_dir(folder).map_err(|cause| unreadable(folder, cause))?.flatten().map(|entry| entry.file_name());
+    Ok(names.any(|name| name != "workspace" && !name.as_encoded_bytes().starts_with(b".")))
+}
+
+/// Makes the folder in which the agents work. A project folder that has gone is not made again, and a `workspace`
+/// that is a link is refused, since the sandbox would follow it.
+pub fn prepare(project: &Project) -> Result<(), Msg> {
+    let work = project.work_folder();
+    if !project.folder.is_dir() {
+        Err(msg!("folder-missing", path = &project.folder))
+    } else if work != project.folder && work.is_symlink() {
+        Err(msg!("folder-is-link", path = &work))
+    } else {
+        fs::create_dir_all(&work).map_err(|cause| unwritable(&work, cause))
+    }
+}

@@ -1,0 +1,134 @@
+//! The way into the runtime from other threads. Each feature adds its commands as methods of [`Handle`].
+
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Poll};
+
+use tokio::sync::{mpsc, oneshot, watch};
+
+use super::{Letterbox, Post, Runtime, View};
+use crate::model::journal::Entry;
+use crate::model::{Msg, ProjectId};
+use crate::msg;
+
+#[derive(Clone)]
+pub struct Handle {
+    pub(super) letterbox: Letterbox,
+    pub(super) view: watch::Receiver<Arc<View>>,
+    pub(super) tokio: tokio::runtime::Handle,
+    /// Whether a reply wakes the window. The runtime's own handle does not.
+    pub(super) wakes: bool,
+}
+
+/// The result of a command, once the view shows its effect. Await it, `take` it each frame, or drop it: an error that
+/// nobody waits for becomes a notice.
+pub struct Pending<T>(oneshot::Receiver<Result<T, Msg>>);
+
+/// Journal entries as they are made, by this process or another.
+pub type Entries = mpsc::UnboundedReceiver<(ProjectId, Arc<Entry>)>;
+
+impl Handle {
+    pub fn view(&self) -> Arc<View> {
+        self.view.borrow().clone()
+    }
+
+    /// The view, as soon as `wanted` holds for it.
+    pub async fn view_when(&self, mut wanted: impl FnMut(&View) -> bool) -> Result<Arc<View>, Msg> {
+        let mut view = self.view.clone();
+        let found = view.wait_for(|view| wanted(view)).await;
+        found.map(|view| view.clone()).map_err(|_| msg!("runtime-ended"))
+    }
+
+    /// Every entry from now on, in each project that the view holds.
+    pub fn entries(&self) -> Entries {
+        let (sender, receiver) = mpsc::unbounded_channel();
+        self.post(move |runtime| runtime.listeners.push(sender));
+        receiver
+    }
+
+    /// Runs a future on the calling thread, which must not be the window's or the runtime's.
+    pub fn block_on<T>(&self, future: impl Future<Output = T>) -> T {
+        self.tokio.block_on(future)
+    }
+
+    pub fn dismiss_notice(&self, id: u64) {
+        self.post(move |runtime| runtime.view_mut().notices.retain(|(notice, _)| *notice != id));
+    }
+
+    /// Runs `work` in the loop, which does nothing else meanwhile: keep it short.
+    pub(super) fn with<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut Runtime) -> Result<T, Msg> + Send + 'static,
+    ) -> Pending<T> {
+        let (sender, receiver) = oneshot::channel();
+        let wakes = self.wakes;
+        self.post(move |runtime| {
+            let result = work(runtime);
+            runtime.reply(sender, result, wakes);
+        });
+        Pending(receiver)
+    }
+
+    /// Runs a command of several steps beside the loop. It gets a handle for its turns in the loop.
+    pub(super) fn task<T: Send + 'static, F>(&self, work: impl FnOnce(Handle) -> F) -> Pending<T>
+    where
+        F: Future<Output = Result<T, Msg>> + Send + 'static,
+    {
+        let (sender, receiver) = oneshot::channel();
+        let (wakes, work) = (self.wakes, work(Handle { wakes: false, ..self.clone() }));
+        self.then(work, move |runtime, result| runtime.reply(sender, result, wakes));
+        Pending(receiver)
+    }
+
+    /// Runs slow reading or computing beside the loop.
+    pub(super) fn blocking<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> Result<T, Msg> + Send + 'static,
+    ) -> Pending<T> {
+        let work = self.tokio.spawn_blocking(work);
+        self.task(|_| async { work.await.unwrap_or_else(|_| Err(msg!("runtime-ended"))) })
+    }
+
+    /// Awaits `future` beside the loop, and gives its output to `finish` in the loop.
+    pub(super) fn then<T: Send + 'static>(
+        &self,
+        future: impl Future<Output = T> + Send + 'static,
+        finish: impl FnOnce(&mut Runtime, T) + Send + 'static,
+    ) {
+        let handle = self.clone();
+        self.tokio.spawn(async move {
+            let output = future.await;
+            handle.post(move |runtime| finish(runtime, output));
+        });
+    }
+
+    /// Runs `work` in the loop, with no reply. After the loop has ended it does nothing.
+    pub(super) fn post(&self, work: impl FnOnce(&mut Runtime) + Send + 'static) {
+        self.letterbox.send(Post::Work(Box::new(work))).ok();
+    }
+}
+
+impl<T> Pending<T> {
+    /// The result if it has come, which empties `slot`.
+    pub fn take(slot: &mut Option<Self>) -> Option<Result<T, Msg>> {
+        let result = match slot.as_mut()?.0.try_recv() {
+            Err(oneshot::error::TryRecvError::Empty) => return None,
+            received => received.unwrap_or_else(|_| Err(msg!("runtime-ended"))),
+        };
+        *slot = None;
+        Some(result)
+    }
+
+    /// Blocks until the result is there. For the command line and tests.
+    pub fn wait(self) -> Result<T, Msg> {
+        self.0.blocking_recv().unwrap_or_else(|_| Err(msg!("runtime-ended")))
+    }
+}
+
+impl<T> Future for Pending<T> {
+    type Output = Result<T, Msg>;
+
+    fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
+        Pin::new(&mut self.0).poll(context).map(|received| received.unwrap_or_else(|_| Err(msg!("runtime-ended"))))
+    }
+}

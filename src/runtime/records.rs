@@ -1,0 +1,191 @@
+//! Keeps the view's projects and settings in step with the store, and changes them there.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::{Handle, Pending, ProjectView, Runtime, now, random_id};
+use crate::model::journal::Event;
+use crate::model::project::{Access, Project, WriteScope, folder_key};
+use crate::model::settings::Settings;
+use crate::model::{Lang, Msg, ProjectId};
+use crate::project::folder;
+use crate::store::Change;
+use crate::{i18n, msg};
+
+const SETTINGS: &str = "settings";
+
+impl Handle {
+    /// The project of a folder, if it has one.
+    pub fn find_project(&self, folder: PathBuf) -> Pending<Option<ProjectId>> {
+        self.with(move |runtime| runtime.find_project(&folder))
+    }
+
+    /// The project of a folder, made if need be. `write` is remembered. Gives `None`, and makes nothing, for a new
+    /// folder that holds files while `write` is not given.
+    pub fn open_project(&self, folder: PathBuf, write: Option<WriteScope>) -> Pending<Option<ProjectId>> {
+        self.with(move |runtime| runtime.open_project(&folder, write))
+    }
+
+    /// Changes the stored settings, so that another window's changes are kept.
+    pub fn update_settings(&self, change: impl FnOnce(&mut Settings) + Send + 'static) -> Pending<()> {
+        self.with(move |runtime| {
+            runtime.store.update_document(SETTINGS, change)?;
+            runtime.on_document(SETTINGS)
+        })
+    }
+}
+
+impl Runtime {
+    /// The language for a new project.
+    pub(super) fn language(&self) -> Lang {
+        self.view.settings.language.unwrap_or_else(i18n::system_language)
+    }
+
+    /// The project, which comes into the view if it is not there yet.
+    pub(super) fn project(&mut self, id: &ProjectId) -> Result<ProjectView, Msg> {
+        if !self.view.projects.contains_key(id) {
+            self.reload_project(id)?;
+        }
+        self.view.projects.get(id).cloned().ok_or_else(|| msg!("project-unknown"))
+    }
+
+    /// Stores a new project. If its folder already has a listed one, that one is the result.
+    pub(super) fn add_project(&mut self, project: &Project) -> Result<ProjectId, Msg> {
+        let id = self.store.write(|writer| writer.add_project(project))?;
+        self.reload_project(&id)?;
+        Ok(id)
+    }
+
+    /// Changes the stored project in one transaction, so that another process's changes are kept. An error from
+    /// `change` leaves it as it was.
+    pub(super) fn update_project<T>(
+        &mut self,
+        id: &ProjectId,
+        change: impl FnOnce(&mut Project) -> Result<T, Msg>,
+    ) -> Result<T, Msg> {
+        let value = self.store.write(|writer| {
+            let mut project = writer.project(id)?;
+            let value = change(&mut project)?;
+            writer.put_project(&project).map(|()| value)
+        })?;
+        self.reload_project(id)?;
+        Ok(value)
+    }
+
+    /// Adds a line to the project's log.
+    pub(super) fn log(&mut self, id: &ProjectId, msg: Msg, problem: bool) {
+        let written = self.store.write(|writer| writer.append(id, vec![(None, Event::Note { msg, problem })], now()));
+        if let Err(error) = written.and_then(|_| self.reload_project(id)) {
+            self.notice(error);
+        }
+    }
+
+    fn find_project(&mut self, folder: &Path) -> Result<Option<ProjectId>, Msg> {
+        let key = folder_key(&folder::canonical(folder)?);
+        let found = self.store.read(|reader| reader.project_at(&key))?;
+        found.map(|id| self.project(&id).map(|_| id)).transpose()
+    }
+
+    fn open_project(&mut self, folder: &Path, write: Option<WriteScope>) -> Result<Option<ProjectId>, Msg> {
+        if let Some(id) = self.find_project(folder)? {
+            let known = self.project(&id)?;
+            if let Some(write) = write.filter(|write| *write != known.project.access.write) {
+                self.update_project(&id, |project| {
+                    project.access.write = write;
+                    Ok(())
+                })?;
+            }
+            return Ok(Some(id));
+        }
+        let folder = folder::canonical(folder)?;
+        if write.is_none() && folder::holds_files(&folder)? {
+            return Ok(None);
+        }
+        let project = Project {
+            id: random_id().into(),
+            name: folder.file_name().unwrap_or(folder.as_os_str()).to_string_lossy().into_owned(),
+            folder,
+            lang: self.language(),
+            access: Access { write: write.unwrap_or_default(), ..Access::default() },
+            ..Project::default()
+        };
+        self.add_project(&project).map(Some)
+    }
+
+    pub(super) fn load_all(&mut self) -> Result<(), Msg> {
+        let (revision, current) = self.store.read(|reader| Ok((reader.revision()?, reader.current_projects()?)))?;
+        self.revision = revision;
+        self.reload_settings(SETTINGS)?;
+        let mut ids: Vec<ProjectId> = self.view.projects.keys().cloned().collect();
+        ids.extend(current.into_iter().filter(|_| self.options.window.is_some()));
+        ids.iter().try_for_each(|id| self.reload_project(id))
+    }
+
+    pub(super) fn reload_settings(&mut self, document: &str) -> Result<(), Msg> {
+        if document == SETTINGS {
+            let settings: Settings = self.store.document(SETTINGS)?;
+            if settings != *self.view.settings {
+                self.view_mut().settings = Arc::new(settings);
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes in what has been written since the last look.
+    pub(super) fn catch_up(&mut self) {
+        let seen = self.revision;
+        let changes = self.store.read(|reader| {
+            let revision = reader.revision()?;
+            Ok((revision, if revision == seen { Some(Vec::new()) } else { reader.changes_after(seen)? }))
+        });
+        let taken = changes.and_then(|(revision, changes)| {
+            self.revision = revision;
+            let Some(changes) = changes else { return self.load_all() };
+            changes.iter().try_for_each(|change| match change {
+                Change::Document(name) => self.on_document(name),
+                Change::Project(id) if self.options.window.is_some() || self.view.projects.contains_key(id) => {
+                    self.reload_project(id).and_then(|()| self.take_orders(id))
+                }
+                Change::Project(_) => Ok(()),
+            })
+        });
+        if let (Err(error), None) = (taken, &self.view.store_fault) {
+            self.notice(error);
+        }
+    }
+
+    /// Reads the project again. The desk of a project that is driven here is already the latest.
+    pub(super) fn reload_project(&mut self, id: &ProjectId) -> Result<(), Msg> {
+        let known = self.view.projects.get(id).cloned();
+        let read = self.store.read(|reader| {
+            let Some(project) = reader.project(id)? else { return Ok(None) };
+            let desk = match &known {
+                Some(known) if known.driven_here => known.desk.clone(),
+                _ => Arc::new(reader.desk(id, known.as_ref().map(|known| &*known.desk))?),
+            };
+            let last_seq = reader.last_seq(id)?;
+            let seen = known.as_ref().map_or(last_seq, |known| known.last_seq);
+            let entries = if seen < last_seq { reader.entries(id, seen + 1..=last_seq)? } else { Vec::new() };
+            Ok(Some((project, desk, last_seq, entries)))
+        })?;
+        let Some((project, desk, last_seq, entries)) = read else {
+            if known.is_some() {
+                self.view_mut().projects.remove(id);
+                self.drivers.forget(id);
+                self.on_project(id);
+            }
+            return Ok(());
+        };
+        let same = known.as_ref().filter(|known| *known.project == project).map(|known| known.project.clone());
+        let (changed, driven_here) = (same.is_none(), known.is_some_and(|known| known.driven_here));
+        if changed || !driven_here || !entries.is_empty() {
+            let project = same.unwrap_or_else(|| Arc::new(project));
+            self.view_mut().projects.insert(id.clone(), ProjectView { project, desk, last_seq, driven_here });
+        }
+        if changed {
+            self.on_project(id);
+        }
+        entries.into_iter().for_each(|entry| self.on_entry(id, &Arc::new(entry)));
+        Ok(())
+    }
+}

@@ -1,0 +1,41 @@
+//! What the window and the command line see of the runtime. A snapshot is copied on every change, so all that is
+//! large in it sits behind an `Arc`.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use crate::model::chat::{Link, ModelInfo, Quota};
+use crate::model::desk::Desk;
+use crate::model::project::Project;
+use crate::model::settings::Settings;
+use crate::model::{Msg, ProjectId};
+
+#[derive(Clone, Default)]
+pub struct View {
+    pub settings: Arc<Settings>,
+    /// The listed projects, and others that are unsettled or have been asked for.
+    pub projects: BTreeMap<ProjectId, ProjectView>,
+    pub link: Link,
+    pub quota: Quota,
+    pub models: Arc<Vec<ModelInfo>>,
+    /// Errors that have no better place, each with a number for dismissing it.
+    pub notices: Vec<(u64, Msg)>,
+    /// The store cannot be written, so nothing is sent.
+    pub store_fault: Option<Msg>,
+}
+
+#[derive(Clone)]
+pub struct ProjectView {
+    pub project: Arc<Project>,
+    pub desk: Arc<Desk>,
+    /// The number of the journal's last entry.
+    pub last_seq: u64,
+    pub driven_here: bool,
+}
+
+impl ProjectView {
+    /// Whether another process is at work in this project.
+    pub fn driven_elsewhere(&self) -> bool {
+        !self.driven_here && self.desk.is_live()
+    }
+}

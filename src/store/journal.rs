@@ -1,0 +1,188 @@
+//! The journal, and what is kept in step with it: the run list, each run's workflow, and the index of letters.
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use redb::{ReadableTable, TableDefinition, WriteTransaction};
+
+use super::{Change, Json, Reader, Result, Writer, get, put, values};
+use crate::model::desk::Desk;
+use crate::model::journal::{Entry, Event, RunSummary};
+use crate::model::letter::Letter;
+use crate::model::project::Project;
+use crate::model::workflow::Workflow;
+use crate::model::{HandoffId, ProjectId, RunId, Time};
+
+const JOURNAL: TableDefinition<(&str, u64), Json> = TableDefinition::new("journal");
+/// The number of each project's last entry. Numbers are not used again after a run is deleted.
+const JOURNAL_ENDS: TableDefinition<&str, u64> = TableDefinition::new("journal ends");
+/// By folder and run.
+const RUNS: TableDefinition<(&str, &str), Json> = TableDefinition::new("runs");
+const RUN_WORKFLOWS: TableDefinition<&str, Json> = TableDefinition::new("run workflows");
+/// Where in the journal each letter is.
+const LETTERS: TableDefinition<&str, (&str, u64)> = TableDefinition::new("letters");
+
+/// Sorts after every run's ID.
+const LAST_RUN: &str = "\u{10ffff}";
+
+pub(super) fn create_tables(txn: &WriteTransaction) -> Result<()> {
+    txn.open_table(JOURNAL)?;
+    txn.open_table(JOURNAL_ENDS)?;
+    txn.open_table(RUNS)?;
+    txn.open_table(RUN_WORKFLOWS)?;
+    txn.open_table(LETTERS)?;
+    Ok(())
+}
+
+fn keys(project: &ProjectId, seqs: RangeInclusive<u64>) -> RangeInclusive<(&str, u64)> {
+    (&**project, *seqs.start())..=(&**project, *seqs.end())
+}
+
+impl Reader {
+    pub fn last_seq(&self, project: &ProjectId) -> Result<u64> {
+        Ok(self.0.open_table(JOURNAL_ENDS)?.get(&**project)?.map_or(0, |seq| seq.value()))
+    }
+
+    /// Oldest first.
+    pub fn entries(&self, project: &ProjectId, seqs: RangeInclusive<u64>) -> Result<Vec<Entry>> {
+        values(self.0.open_table(JOURNAL)?.range(keys(project, seqs))?)
+    }
+
+    /// Shows `visit` the entries, newest first, until it returns false.
+    pub fn visit_back(
+        &self,
+        project: &ProjectId,
+        seqs: RangeInclusive<u64>,
+        visit: &mut dyn FnMut(Entry) -> bool,
+    ) -> Result<()> {
+        for row in self.0.open_table(JOURNAL)?.range(keys(project, seqs))?.rev() {
+            if !visit(serde_json::from_slice(row?.1.value())?) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn letter(&self, id: &HandoffId) -> Result<Option<Arc<Letter>>> {
+        let Some(place) = self.0.open_table(LETTERS)?.get_owned(&**id)? else { return Ok(None) };
+        Ok(match get(&self.0.open_table(JOURNAL)?, place.value())? {
+            Some(Entry { event: Event::Queued { letter }, .. }) => Some(letter),
+            _ => None,
+        })
+    }
+
+    /// The runs of every project in a folder, by [`Project::folder_key`], ordered by ID.
+    pub fn runs(&self, folder_key: &str) -> Result<Vec<RunSummary>> {
+        values(self.0.open_table(RUNS)?.range((folder_key, "")..=(folder_key, LAST_RUN))?)
+    }
+
+    pub fn run(&self, folder_key: &str, id: &RunId) -> Result<Option<RunSummary>> {
+        get(&self.0.open_table(RUNS)?, (folder_key, id))
+    }
+
+    pub fn run_workflow(&self, id: &RunId) -> Result<Option<Workflow>> {
+        get(&self.0.open_table(RUN_WORKFLOWS)?, id)
+    }
+}
+
+impl Writer {
+    /// Stores one step of the engine: the desk, its events, and all that follows from them.
+    /// Returns the entries, and the project if they changed it.
+    pub fn record(
+        &mut self,
+        project: &Project,
+        desk: &Desk,
+        events: Vec<(Option<RunId>, Event)>,
+        now: Time,
+    ) -> Result<(Vec<Entry>, Option<Project>)> {
+        self.put_desk(&project.id, desk)?;
+        let entries = self.append(&project.id, events, now)?;
+        self.summarise(project, desk, &entries)?;
+        if !entries.iter().any(|entry| Project::is_changed_by(&entry.event)) {
+            return Ok((entries, None));
+        }
+        let mut latest = self.project(&project.id)?;
+        entries.iter().for_each(|entry| latest.absorb(&entry.event));
+        self.put_project(&latest)?;
+        Ok((entries, Some(latest)))
+    }
+
+    /// Adds to the journal. Any process may add events that belong to no run.
+    pub fn append(&mut self, id: &ProjectId, events: Vec<(Option<RunId>, Event)>, now: Time) -> Result<Vec<Entry>> {
+        self.note(Change::Project(id.clone()));
+        let (mut journal, mut ends) = (self.txn.open_table(JOURNAL)?, self.txn.open_table(JOURNAL_ENDS)?);
+        let last = ends.get(&**id)?.map_or(0, |seq| seq.value());
+        let entries: Vec<Entry> =
+            (last + 1..).zip(events).map(|(seq, (run, event))| Entry { seq, at: now, run, event }).collect();
+        for entry in &entries {
+            put(&mut journal, (&**id, entry.seq), entry)?;
+            if let Event::Queued { letter } = &entry.event {
+                self.txn.open_table(LETTERS)?.insert(&*letter.id, (&**id, entry.seq))?;
+            }
+        }
+        ends.insert(&**id, last + entries.len() as u64)?;
+        Ok(entries)
+    }
+
+    fn summarise(&mut self, project: &Project, desk: &Desk, entries: &[Entry]) -> Result<()> {
+        let (mut runs, folder) = (self.txn.open_table(RUNS)?, project.folder_key());
+        for group in entries.chunk_by(|a, b| a.run == b.run) {
+            let Some(id) = &group[0].run else { continue };
+            let run = desk.run.as_ref().filter(|run| run.id == *id);
+            let mut summary = match (get::<_, RunSummary>(&runs, (&folder, id))?, run) {
+                (Some(summary), _) => summary,
+                (None, Some(run)) if matches!(group[0].event, Event::RunStarted { .. }) => {
+                    put(&mut self.txn.open_table(RUN_WORKFLOWS)?, id, &**run.graph)?;
+                    RunSummary { id: id.clone(), project: project.id.clone(), ..RunSummary::default() }
+                }
+                (None, _) => continue,
+            };
+            group.iter().for_each(|entry| summary.absorb(entry));
+            if let Some(run) = run {
+                summary.spent = run.spent_at(summary.updated);
+                summary.need = desk.needs.iter().find(|need| need.in_run).map(|need| need.reason());
+            }
+            put(&mut runs, (&folder, id), &summary)?;
+        }
+        Ok(())
+    }
+
+    /// Removes a run that has ended, with its entries.
+    pub fn delete_run(&mut self, project: &Project, run: &RunSummary) -> Result<()> {
+        self.note(Change::Project(project.id.clone()));
+        self.txn.open_table(RUNS)?.remove((project.folder_key().as_str(), &*run.id))?;
+        self.txn.open_table(RUN_WORKFLOWS)?.remove(&*run.id)?;
+        self.delete_entries(&project.id, run.first..=run.last, |entry| entry.run.as_ref() == Some(&run.id))
+    }
+
+    pub(super) fn delete_entries(
+        &mut self,
+        project: &ProjectId,
+        seqs: RangeInclusive<u64>,
+        goes: impl Fn(&Entry) -> bool,
+    ) -> Result<()> {
+        let (mut journal, mut letters) = (self.txn.open_table(JOURNAL)?, self.txn.open_table(LETTERS)?);
+        let entries: Vec<Entry> = values(journal.range(keys(project, seqs))?)?;
+        for entry in entries.iter().filter(|entry| goes(entry)) {
+            journal.remove((&**project, entry.seq))?;
+            if let Event::Queued { letter } = &entry.event {
+                letters.remove(&*letter.id)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Files the project's runs under another folder, or with `None` forgets them.
+    pub(super) fn move_runs(&mut self, project: &Project, to: Option<&str>) -> Result<()> {
+        let (mut runs, from) = (self.txn.open_table(RUNS)?, project.folder_key());
+        let summaries: Vec<RunSummary> = values(runs.range((from.as_str(), "")..=(from.as_str(), LAST_RUN))?)?;
+        for summary in summaries.iter().filter(|summary| summary.project == project.id) {
+            runs.remove((from.as_str(), &*summary.id))?;
+            match to {
+                Some(to) => put(&mut runs, (to, &*summary.id), summary)?,
+                None => drop(self.txn.open_table(RUN_WORKFLOWS)?.remove(&*summary.id)?),
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,74 @@
+//! What every screen is given to draw a frame, and how screens ask each other for things.
+
+use crate::model::workflow::Agent;
+use crate::model::{AgentId, ChatId, ProjectId, RunId, Time, TurnId};
+use crate::runtime::{Handle, ProjectView, View};
+
+pub struct Cx<'a> {
+    pub view: &'a View,
+    pub handle: &'a Handle,
+    pub nav: &'a mut Nav,
+    pub now: Time,
+}
+
+impl<'a> Cx<'a> {
+    pub fn project(&self) -> Option<&'a ProjectView> {
+        self.view.projects.get(self.nav.project.as_ref()?)
+    }
+
+    pub fn agent(&self) -> Option<&'a Agent> {
+        self.project()?.project.workflow.agent(self.nav.agent.as_ref()?)
+    }
+
+    /// Asks for something that another screen does.
+    pub fn ask(&mut self, intent: Intent) {
+        self.nav.intents.push(intent);
+    }
+}
+
+/// Where the user is.
+#[derive(Default)]
+pub struct Nav {
+    pub project: Option<ProjectId>,
+    pub agent: Option<AgentId>,
+    pub page: Page,
+    /// The shell hands these to their screens after the frame.
+    pub intents: Vec<Intent>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub enum Page {
+    #[default]
+    Chat,
+    Workflow,
+    Prompts,
+    Setup,
+    Runs,
+    /// All of the user's Codex chats: reading, watching and adopting.
+    Chats,
+    Tasks,
+    Settings,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Intent {
+    AddFolder,
+    NewAgent,
+    AdoptChat,
+    AutoStart,
+    /// Opens the chat, as its agent's or just for reading, at that turn or at its end.
+    ShowChat {
+        chat: ChatId,
+        turn: Option<TurnId>,
+    },
+    ShowNeed {
+        project: ProjectId,
+        need: u64,
+    },
+    ShowRun {
+        project: ProjectId,
+        run: RunId,
+    },
+    ShowDiagnosis,
+    NewHarnessRun,
+}
