@@ -11,7 +11,9 @@ use crate::model::chat::{
 };
 use crate::model::{ChatId, Msg, TurnId};
 
+pub mod capture;
 pub mod codex;
+pub mod openclaw;
 pub mod simulated;
 
 /// A request to a connector. It always ends: each has a time limit.

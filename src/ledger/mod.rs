@@ -6,10 +6,11 @@ mod report;
 mod round;
 mod stamp;
 mod task;
+pub mod team;
 pub mod texts;
 
 pub use history::{Change, Event};
-pub use outbox::{Board, Fault, Notes, Parcel, Phase, Stage, Subject, TaskRef};
+pub use outbox::{Board, Delivery, Fault, Notes, Phase, Stage, Subject, TaskRef};
 pub use report::{Dispatches, Notifications, PhaseError, Report};
 pub use round::{Budget, Rules};
 pub use stamp::Stamp;

@@ -20,8 +20,8 @@ pub struct Notes {
     pub current_job: Option<String>,
     /// Of the messages to agents.
     pub language: Lang,
-    pub outbox: Vec<Parcel>,
-    pub parcels_made: u64,
+    pub outbox: Vec<Delivery>,
+    pub deliveries_made: u64,
     pub last_summary_at: Option<Stamp>,
     /// No reminder goes to an agent before this time, since the last one failed.
     pub quiet_until: BTreeMap<String, Stamp>,
@@ -31,10 +31,11 @@ pub struct Notes {
 
 /// One message to one agent. It is stored before it leaves, and its text is made as it leaves.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Parcel {
+pub struct Delivery {
     pub id: String,
     pub agent: String,
     pub subject: Subject,
+    /// Sorted.
     pub tasks: Vec<TaskRef>,
     pub stage: Stage,
     pub left_at: Option<Stamp>,
@@ -49,32 +50,31 @@ pub enum Subject {
     Reminder,
     Summary,
     /// Tasks have ended. The leader gets a follow-up after that many seconds, or none at 0.
-    Update { follow_up: f64 },
+    Update {
+        follow_up: f64,
+    },
     FollowUp,
     Backfill,
     /// The user's own words.
     Request(String),
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// A task as it stood when a delivery was made.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct TaskRef {
-    pub job: String,
+    created: Stamp,
     pub id: String,
-    pub serial: u32,
+    pub job: String,
+    serial: u32,
 }
 
 impl TaskRef {
     pub fn of(task: &Task) -> Self {
-        TaskRef { job: task.job_id.clone(), id: task.id.clone(), serial: task.scheduler.serial }
+        TaskRef { created: task.created, id: task.id.clone(), job: task.job_id.clone(), serial: task.scheduler.serial }
     }
 
     fn names(&self, task: &Task) -> bool {
         self.id == task.id && self.job == task.job_id
-    }
-
-    /// Whether the task still stands as it stood when the parcel was made.
-    fn applies_to(&self, task: &Task) -> bool {
-        self.names(task) && self.serial == task.scheduler.serial
     }
 }
 
@@ -106,10 +106,28 @@ pub struct Fault {
     pub message: String,
 }
 
-impl Parcel {
+impl Fault {
+    pub fn for_agent(&self, agent: &str) -> Msg {
+        crate::msg!("ledger-not-delivered", agent = agent, cause = &self.cause)
+    }
+}
+
+impl Delivery {
     /// Whether it takes, or is about to take, a turn of its agent.
     pub fn is_open(&self) -> bool {
         matches!(self.stage, Stage::Waiting | Stage::Sending | Stage::Arrived)
+    }
+
+    /// Whether it left so long ago that a command no longer waits for its outcome.
+    pub fn is_past_patience(&self, now: Stamp) -> bool {
+        let is_news = matches!(self.subject, Subject::Update { .. } | Subject::Backfill | Subject::Request(_));
+        let seconds = if is_news { 60.0 } else { 2.0 };
+        self.stage == Stage::Sending && self.left_at.is_some_and(|left| left.plus(seconds) <= now)
+    }
+
+    /// Whether it is about this task, and the task still stands as it stood.
+    pub fn applies_to(&self, task: &Task) -> bool {
+        self.tasks.binary_search(&TaskRef::of(task)).is_ok()
     }
 
     pub fn task_ids(&self) -> Vec<String> {
@@ -128,75 +146,74 @@ pub struct Board {
 }
 
 impl Board {
-    /// Puts a message into the outbox and returns its ID.
-    pub fn post(&mut self, agent: &str, subject: Subject, tasks: Vec<TaskRef>, now: Stamp) -> String {
-        self.notes.parcels_made += 1;
+    pub fn post(&mut self, agent: &str, subject: Subject, mut tasks: Vec<TaskRef>, now: Stamp) {
+        tasks.sort();
+        self.notes.deliveries_made += 1;
         let about = tasks.first().map_or_else(|| now.id("request", 0), |task| task.id.clone());
-        let id = format!("{about}.{}", self.notes.parcels_made);
+        let id = format!("{about}.{}", self.notes.deliveries_made);
         let (agent, stage) = (agent.to_owned(), Stage::Waiting);
-        self.notes.outbox.push(Parcel { id: id.clone(), agent, subject, tasks, stage, left_at: None, reported: false });
-        id
+        self.notes.outbox.push(Delivery { id, agent, subject, tasks, stage, left_at: None, reported: false });
     }
 
     fn find(&self, id: &str) -> Option<usize> {
-        self.notes.outbox.iter().position(|parcel| parcel.id == id && parcel.is_open())
+        self.notes.outbox.iter().position(|delivery| delivery.id == id && delivery.is_open())
     }
 
-    /// The tasks that the parcel still applies to.
-    pub fn tasks_of(&self, parcel: &Parcel) -> Vec<&Task> {
-        self.tasks.iter().filter(|task| parcel.tasks.iter().any(|made| made.applies_to(task))).collect()
+    /// The tasks that the delivery still applies to.
+    pub fn tasks_of(&self, delivery: &Delivery) -> Vec<&Task> {
+        self.tasks.iter().filter(|task| delivery.applies_to(task)).collect()
     }
 
-    /// The parcel, if it is still worth sending. One that is not is dropped.
-    pub fn review(&mut self, id: &str) -> Option<Parcel> {
+    /// The delivery, if it is still worth sending. One that is not is dropped.
+    pub fn review(&mut self, id: &str) -> Option<Delivery> {
         let index = self.find(id)?;
-        let parcel = &self.notes.outbox[index];
-        if parcel.stage != Stage::Waiting {
-            return Some(parcel.clone());
+        let delivery = &self.notes.outbox[index];
+        if delivery.stage != Stage::Waiting {
+            return Some(delivery.clone());
         }
-        let tasks: Vec<TaskRef> = self.tasks_of(parcel).into_iter().map(TaskRef::of).collect();
-        let parcel = &mut self.notes.outbox[index];
-        if tasks.is_empty() && !parcel.tasks.is_empty() {
-            parcel.stage = Stage::Dropped;
+        let tasks: Vec<TaskRef> = self.tasks_of(delivery).into_iter().map(TaskRef::of).collect();
+        let delivery = &mut self.notes.outbox[index];
+        if tasks.is_empty() && !delivery.tasks.is_empty() {
+            delivery.stage = Stage::Dropped;
             return None;
         }
-        parcel.tasks = tasks;
-        Some(parcel.clone())
+        delivery.tasks = tasks;
+        Some(delivery.clone())
     }
 
-    /// The parcel is about to leave, if it is still worth sending.
-    pub fn leave(&mut self, id: &str, now: Stamp) -> Option<Parcel> {
-        let parcel = self.review(id)?;
-        if parcel.stage == Stage::Waiting {
+    /// The delivery is about to leave, if it is still worth sending.
+    pub fn leave(&mut self, id: &str, now: Stamp) -> Option<Delivery> {
+        let delivery = self.review(id)?;
+        if delivery.stage == Stage::Waiting {
             let index = self.find(id)?;
             self.notes.outbox[index].stage = Stage::Sending;
             self.notes.outbox[index].left_at = Some(now);
-            if parcel.subject == Subject::Dispatch {
-                for task in applying(&mut self.tasks, &parcel) {
+            if delivery.subject == Subject::Dispatch {
+                for task in applying(&mut self.tasks, &delivery) {
                     task.scheduler.last_dispatch_at = Some(now);
-                    task.record(Change::Dispatched { agent: parcel.agent.clone() }, now);
+                    task.record(Change::Dispatched { agent: delivery.agent.clone() }, now);
                 }
             }
         }
-        Some(parcel)
+        Some(delivery)
     }
 
     /// The agent has the message. Only now does it count.
     pub fn arrive(&mut self, id: &str, now: Stamp) {
         let Some(index) = self.find(id) else { return };
-        let parcel = &mut self.notes.outbox[index];
-        if std::mem::replace(&mut parcel.stage, Stage::Arrived) == Stage::Arrived {
+        let delivery = &mut self.notes.outbox[index];
+        if std::mem::replace(&mut delivery.stage, Stage::Arrived) == Stage::Arrived {
             return;
         }
         // The agent acts during its turn, so what it does counts from when the message left.
-        let left = parcel.left_at.unwrap_or(now);
-        if parcel.subject == Subject::Summary {
+        let left = delivery.left_at.unwrap_or(now);
+        if delivery.subject == Subject::Summary {
             self.notes.last_summary_at = Some(left);
         }
-        self.notes.quiet_until.remove(&parcel.agent);
-        for task in applying(&mut self.tasks, parcel) {
-            let (scheduler, agent) = (&mut task.scheduler, parcel.agent.clone());
-            match parcel.subject {
+        self.notes.quiet_until.remove(&delivery.agent);
+        for task in applying(&mut self.tasks, delivery) {
+            let (scheduler, agent) = (&mut task.scheduler, delivery.agent.clone());
+            match delivery.subject {
                 Subject::Dispatch => scheduler.forget_dispatch_failures(),
                 Subject::Reminder => {
                     scheduler.last_reminder_at = Some(left);
@@ -209,8 +226,10 @@ impl Board {
                     scheduler.final_notify_attempt_count = 0;
                     scheduler.final_notify_cooldown_until = None;
                     scheduler.leader_followup_sent_at = None;
-                    scheduler.leader_followup_due_at = match parcel.subject {
-                        Subject::Update { follow_up } if follow_up > 0.0 && agent == LEADER => Some(now.plus(follow_up)),
+                    scheduler.leader_followup_due_at = match delivery.subject {
+                        Subject::Update { follow_up } if follow_up > 0.0 && agent == LEADER => {
+                            Some(now.plus(follow_up))
+                        }
                         _ => None,
                     };
                     task.record(Change::Notified { agent }, now);
@@ -241,18 +260,19 @@ impl Board {
     /// is reminded of it instead. Any other message is sent again.
     pub fn lose(&mut self, id: &str, fault: Fault, now: Stamp) {
         let Some(index) = self.find(id) else { return };
-        let was_dispatch = self.notes.outbox[index].subject == Subject::Dispatch;
-        self.finish(id, if was_dispatch { Ok(()) } else { Err(fault) }, now);
+        let delivery = &self.notes.outbox[index];
+        let handed_out = delivery.subject == Subject::Dispatch && delivery.stage != Stage::Waiting;
+        self.finish(id, if handed_out { Ok(()) } else { Err(fault) }, now);
     }
 
     fn fail(&mut self, index: usize, fault: Fault, now: Stamp) {
-        let parcel = &mut self.notes.outbox[index];
-        if matches!(parcel.subject, Subject::Reminder | Subject::Summary | Subject::FollowUp) {
-            self.notes.quiet_until.insert(parcel.agent.clone(), now.plus(RETRY));
+        let delivery = &mut self.notes.outbox[index];
+        if matches!(delivery.subject, Subject::Reminder | Subject::Summary | Subject::FollowUp) {
+            self.notes.quiet_until.insert(delivery.agent.clone(), now.plus(RETRY));
         }
-        for task in applying(&mut self.tasks, parcel) {
+        for task in applying(&mut self.tasks, delivery) {
             let scheduler = &mut task.scheduler;
-            match parcel.subject {
+            match delivery.subject {
                 Subject::Dispatch => {
                     let wait = BACK_OFF.get(scheduler.dispatch_failure_count as usize);
                     scheduler.awaiting_claim = false;
@@ -276,7 +296,7 @@ impl Board {
                 _ => {}
             }
         }
-        parcel.stage = Stage::Failed(fault);
+        delivery.stage = Stage::Failed(fault);
     }
 
     /// A dispatch has arrived once its worker writes back, however long the turn lasts.
@@ -291,19 +311,19 @@ impl Board {
         }
     }
 
-    /// Reports what has arrived or failed since the last call, and clears it from the outbox. A dispatch that left
-    /// before `trusted` and has not failed is reported too: its turn may last for hours.
-    pub fn collect(&mut self, trusted: Option<Stamp>, now: Stamp, report: &mut Report) {
+    /// Reports which of the `wanted` have arrived or failed since the last call, and clears them from the outbox.
+    pub fn collect(&mut self, wanted: impl Fn(&Delivery) -> bool, now: Stamp, report: &mut Report) {
         self.note_claims(now);
-        for parcel in &mut self.notes.outbox {
-            let under_way = parcel.stage == Stage::Sending && parcel.subject == Subject::Dispatch;
-            if let Stage::Failed(fault) = &parcel.stage {
-                report_failure(parcel, fault, &self.tasks, report);
-            } else if (matches!(parcel.stage, Stage::Arrived | Stage::Done) || (under_way && parcel.left_at <= trusted))
-                && !std::mem::replace(&mut parcel.reported, true)
+        for delivery in self.notes.outbox.iter_mut().filter(|delivery| wanted(delivery)) {
+            // A worker's turn may last for hours. If it fails before the claim, that is reported too.
+            let under_way = delivery.subject == Subject::Dispatch && delivery.is_past_patience(now);
+            if let Stage::Failed(fault) = &delivery.stage {
+                report_failure(delivery, fault, &self.tasks, report);
+            } else if (matches!(delivery.stage, Stage::Arrived | Stage::Done) || under_way)
+                && !std::mem::replace(&mut delivery.reported, true)
             {
-                let ids = parcel.task_ids();
-                match parcel.subject {
+                let ids = delivery.task_ids();
+                match delivery.subject {
                     Subject::Dispatch => report.dispatches.dispatched.extend(ids),
                     Subject::Reminder => report.worker_reminded.extend(ids),
                     Subject::Summary => report.leader_pinged = true,
@@ -313,20 +333,22 @@ impl Board {
                 }
             }
         }
-        self.notes.outbox.retain(Parcel::is_open);
+        self.notes.outbox.retain(|delivery| delivery.is_open() || !wanted(delivery));
     }
 }
 
-fn applying<'a>(tasks: &'a mut [Task], parcel: &'a Parcel) -> impl Iterator<Item = &'a mut Task> {
-    tasks.iter_mut().filter(|task| parcel.tasks.iter().any(|made| made.applies_to(task)))
+fn applying<'a>(tasks: &'a mut [Task], delivery: &'a Delivery) -> impl Iterator<Item = &'a mut Task> {
+    tasks.iter_mut().filter(|task| delivery.applies_to(task))
 }
 
-fn report_failure(parcel: &Parcel, fault: &Fault, tasks: &[Task], report: &mut Report) {
-    let agent = parcel.agent.clone();
+fn report_failure(delivery: &Delivery, fault: &Fault, tasks: &[Task], report: &mut Report) {
+    let agent = delivery.agent.clone();
     report.faults.push((agent.clone(), fault.clone()));
-    match parcel.subject {
+    match delivery.subject {
         Subject::Dispatch => {
-            let Some(task) = tasks.iter().find(|task| parcel.tasks.iter().any(|made| made.names(task))) else { return };
+            let Some(task) = tasks.iter().find(|task| delivery.tasks.iter().any(|made| made.names(task))) else {
+                return;
+            };
             let failure = json!({
                 "task_id": task.id,
                 "phase": fault.phase,
@@ -337,7 +359,7 @@ fn report_failure(parcel: &Parcel, fault: &Fault, tasks: &[Task], report: &mut R
             report.dispatches.dispatch_failed.insert(agent, failure);
         }
         Subject::Update { .. } | Subject::Backfill => {
-            let failure = json!({"task_ids": parcel.task_ids(), "reason": fault.message});
+            let failure = json!({"task_ids": delivery.task_ids(), "reason": fault.message});
             report.notifications.notify_failed.insert(agent, failure);
         }
         _ => {}

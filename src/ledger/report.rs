@@ -49,10 +49,17 @@ pub struct Report {
 }
 
 impl Report {
-    /// Whether a message arrived or failed.
+    /// Whether a message arrived, failed or was put off.
     pub fn has_news(&self) -> bool {
-        let lists =
-            [&self.dispatches.dispatched, &self.worker_reminded, &self.notifications.notified, &self.leader_followed_up];
-        self.leader_pinged || !self.faults.is_empty() || lists.iter().any(|list| !list.is_empty())
+        let lists = [
+            &self.dispatches.dispatched,
+            &self.worker_reminded,
+            &self.notifications.notified,
+            &self.leader_followed_up,
+        ];
+        self.leader_pinged
+            || !self.faults.is_empty()
+            || !self.dispatches.dispatch_deferred.is_empty()
+            || lists.iter().any(|list| !list.is_empty())
     }
 }

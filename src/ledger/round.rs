@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::json;
 
 use super::outbox::RETRY;
-use super::{Board, Dispatches, LEADER, Lane, Notifications, Parcel, Stamp, Subject, TEXT_LIMIT, Task, TaskRef};
+use super::{Board, Delivery, Dispatches, LEADER, Lane, Notifications, Stamp, Subject, TEXT_LIMIT, Task, TaskRef};
 use crate::model::text;
 
 /// The daemon's intervals, in seconds.
@@ -42,15 +42,15 @@ impl Budget {
         self.codex.iter().any(|name| text::same_name(name, agent))
     }
 
-    pub fn admits(&self, agent: &str, outbox: &[Parcel]) -> bool {
-        let ours = |agent: &str| outbox.iter().filter(|parcel| parcel.is_open() && parcel.agent == agent).count();
+    pub fn admits(&self, agent: &str, outbox: &[Delivery]) -> bool {
+        let ours = |agent: &str| outbox.iter().filter(|delivery| delivery.is_open() && delivery.agent == agent).count();
         if self.is_codex(agent) {
             return ours(agent) == 0;
         }
         // Our own messages are among the processes once they have left.
         let used = |agent: &str| ours(agent).max(self.processes.iter().filter(|name| *name == agent).count());
         let used_in_all = || {
-            let ours = outbox.iter().map(|parcel| &parcel.agent).filter(|agent| !self.is_codex(agent));
+            let ours = outbox.iter().map(|delivery| &delivery.agent).filter(|agent| !self.is_codex(agent));
             ours.chain(self.processes.iter()).collect::<BTreeSet<_>>().into_iter().map(|a| used(a)).sum::<usize>()
         };
         (self.each == 0 || used(agent) < self.each) && (self.total == 0 || used_in_all() < self.total)
@@ -67,19 +67,23 @@ impl Board {
     }
 
     fn is_under_way(&self, agent: &str, is_like: impl Fn(&Subject) -> bool) -> bool {
-        self.notes.outbox.iter().any(|parcel| parcel.is_open() && parcel.agent == agent && is_like(&parcel.subject))
+        self.notes
+            .outbox
+            .iter()
+            .any(|delivery| delivery.is_open() && delivery.agent == agent && is_like(&delivery.subject))
     }
 
     /// Whether the task's end is in a message that has not arrived yet.
     pub fn is_being_announced(&self, task: &Task) -> bool {
-        let task = TaskRef::of(task);
-        self.notes.outbox.iter().any(|parcel| parcel.is_open() && parcel.tasks.contains(&task))
+        self.notes.outbox.iter().any(|delivery| delivery.is_open() && delivery.applies_to(task))
     }
 
     /// Offers each free worker its oldest queued task. The longest-waiting task gets the first free process.
     pub fn dispatch(&mut self, budget: &Budget, now: Stamp, report: &mut Dispatches) {
         let mut seen = BTreeSet::from([String::new()]);
-        for (lane, skipped) in [(Lane::Running, &mut report.skipped_busy), (Lane::Offered, &mut report.skipped_pending_claim)] {
+        for (lane, skipped) in
+            [(Lane::Running, &mut report.skipped_busy), (Lane::Offered, &mut report.skipped_pending_claim)]
+        {
             for task in self.in_lane(lane).filter(|task| seen.insert(task.assigned_agent.clone())) {
                 skipped.insert(task.assigned_agent.clone(), task.id.clone());
             }
@@ -116,7 +120,9 @@ impl Board {
     /// Announces the ended tasks of the current job, in one message for each receiver.
     pub fn announce(&mut self, follow_up: f64, budget: &Budget, now: Stamp, report: &mut Notifications) {
         let mut due: BTreeMap<String, (Vec<TaskRef>, usize, bool)> = BTreeMap::new();
-        for task in self.in_lane(Lane::Unannounced).filter(|task| self.is_current(task) && !self.is_being_announced(task)) {
+        for task in
+            self.in_lane(Lane::Unannounced).filter(|task| self.is_current(task) && !self.is_being_announced(task))
+        {
             let (tasks, bytes, cooling) = due.entry(task.notify_target.clone()).or_default();
             *cooling |= task.scheduler.final_notify_cooldown_until > Some(now);
             // What does not fit goes into the next message.
@@ -164,7 +170,10 @@ impl Board {
         let is_due = |task: &&Task| {
             let scheduler = &task.scheduler;
             scheduler.last_dispatch_at.is_some()
-                && scheduler.last_dispatch_at.max(scheduler.last_reminder_at).map(|last| last.plus(rules.worker_reminder))
+                && scheduler
+                    .last_dispatch_at
+                    .max(scheduler.last_reminder_at)
+                    .map(|last| last.plus(rules.worker_reminder))
                     <= Some(now)
                 && (scheduler.unanswered_reminders < Rules::CODEX_REMINDERS || !budget.is_codex(&task.assigned_agent))
         };

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Parcel, Subject, Task};
+use super::{Delivery, Subject, Task};
 use crate::model::{Lang, text};
 
 /// A list names no more tasks than this.
@@ -32,7 +32,7 @@ pub struct Wording<'a> {
 }
 
 impl Wording<'_> {
-    pub fn message(&self, parcel: &Parcel, tasks: &[&Task]) -> String {
+    pub fn message(&self, delivery: &Delivery, tasks: &[&Task]) -> String {
         let each = |entry: fn(&Self, &Task) -> String| {
             tasks.iter().map(|task| entry(self, task)).collect::<Vec<_>>().join("\n\n---\n\n")
         };
@@ -42,7 +42,7 @@ impl Wording<'_> {
             let how = self.language.pick("The ledger's command is", "Der Befehl des Aufgabenbuchs lautet");
             format!("{what}\n{how}: {command}")
         };
-        match &parcel.subject {
+        match &delivery.subject {
             Subject::Dispatch => each(Self::dispatch),
             Subject::Reminder => each(Self::reminder),
             Subject::Update { .. } => {
@@ -124,15 +124,31 @@ impl Wording<'_> {
     fn write_backs(&self, task: &Task) -> String {
         let line = |verb| format!("{} {verb} {} --job {} --result \"...\"", self.command, task.id, task.job_id);
         let [first, during, last, other] = self.language.pick(
-            ["First", "As you go", "At the end", "Use block instead of complete if you need something, fail if it cannot be done."],
-            ["Zuerst", "Unterwegs", "Am Ende", "Nimm block statt complete, wenn dir etwas fehlt, und fail, wenn es nicht machbar ist."],
+            [
+                "First",
+                "As you go",
+                "At the end",
+                "Use block instead of complete if you need something, fail if it cannot be done.",
+            ],
+            [
+                "Zuerst",
+                "Unterwegs",
+                "Am Ende",
+                "Nimm block statt complete, wenn dir etwas fehlt, und fail, wenn es nicht machbar ist.",
+            ],
         );
-        format!("{first}: {}\n{during}: {}\n{last}: {}\n{other}", line("start"), line("update-result"), line("complete"))
+        format!(
+            "{first}: {}\n{during}: {}\n{last}: {}\n{other}",
+            line("start"),
+            line("update-result"),
+            line("complete")
+        )
     }
 
     fn update(&self, task: &Task) -> String {
         let Task { id, job_id, assigned_agent, state, .. } = task;
-        let detail = if (self.has_detail)(task) { format!("detail_path={}\n", task.detail_path) } else { String::new() };
+        let detail =
+            if (self.has_detail)(task) { format!("detail_path={}\n", task.detail_path) } else { String::new() };
         format!(
             "[TASK_UPDATE]\njob_id={job_id}\ntask_id={id}\nworker_agent={assigned_agent}\nstate={}\n{detail}\
              user_chat_id={}\n\n{}",

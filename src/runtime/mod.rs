@@ -3,6 +3,7 @@
 mod codex;
 mod driver;
 mod handle;
+pub mod ledger;
 mod records;
 mod view;
 

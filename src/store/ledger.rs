@@ -127,17 +127,26 @@ impl LedgerStore {
 
 /// Either kind of transaction.
 pub trait Tables {
-    fn table<K: Key + 'static, V: Value + 'static>(&self, name: TableDefinition<K, V>) -> Result<impl ReadableTable<K, V>>;
+    fn table<K: Key + 'static, V: Value + 'static>(
+        &self,
+        name: TableDefinition<K, V>,
+    ) -> Result<impl ReadableTable<K, V>>;
 }
 
 impl Tables for ReadTransaction {
-    fn table<K: Key + 'static, V: Value + 'static>(&self, name: TableDefinition<K, V>) -> Result<impl ReadableTable<K, V>> {
+    fn table<K: Key + 'static, V: Value + 'static>(
+        &self,
+        name: TableDefinition<K, V>,
+    ) -> Result<impl ReadableTable<K, V>> {
         Ok(self.open_table(name)?)
     }
 }
 
 impl Tables for WriteTransaction {
-    fn table<K: Key + 'static, V: Value + 'static>(&self, name: TableDefinition<K, V>) -> Result<impl ReadableTable<K, V>> {
+    fn table<K: Key + 'static, V: Value + 'static>(
+        &self,
+        name: TableDefinition<K, V>,
+    ) -> Result<impl ReadableTable<K, V>> {
         Ok(self.open_table(name)?)
     }
 }
@@ -243,7 +252,8 @@ impl<T: Tables> Book<T> {
 
     /// The oldest tasks that wait in a lane for one agent (or one job, once they have ended), or for any.
     pub fn lane(&self, lane: Lane, group: Option<&str>, limit: usize) -> Result<Vec<Task>> {
-        let range = (lane as u8, group.unwrap_or(""), i64::MIN, "")..=(lane as u8, group.unwrap_or(LAST), i64::MAX, LAST);
+        let range =
+            (lane as u8, group.unwrap_or(""), i64::MIN, "")..=(lane as u8, group.unwrap_or(LAST), i64::MAX, LAST);
         let (lanes, mut tasks) = (self.txn.table(LANES)?, Vec::new());
         for row in lanes.range(range)?.take(limit) {
             let (key, job) = row?;
@@ -263,13 +273,19 @@ impl<T: Tables> Book<T> {
     /// The outbox with its tasks, and `more`.
     pub fn board(&self, mut more: Vec<Task>) -> Result<Board> {
         let notes = self.notes()?;
-        for made in notes.outbox.iter().flat_map(|parcel| &parcel.tasks) {
+        for made in notes.outbox.iter().flat_map(|delivery| &delivery.tasks) {
             more.extend(self.task(&made.job, &made.id)?);
         }
         more.sort_by(|a, b| (a.created, &a.id, &a.job_id).cmp(&(b.created, &b.id, &b.job_id)));
         more.dedup_by(|a, b| a.id == b.id && a.job_id == b.job_id);
         let job = notes.current_job.as_deref().unwrap_or("");
-        let newest = self.txn.table(TASKS)?.range((job, i64::MIN, "")..=(job, i64::MAX, LAST))?.next_back().transpose()?.map(|row| Stamp(row.0.value().1));
+        let newest = self
+            .txn
+            .table(TASKS)?
+            .range((job, i64::MIN, "")..=(job, i64::MAX, LAST))?
+            .next_back()
+            .transpose()?
+            .map(|row| Stamp(row.0.value().1));
         Ok(Board { notes, tasks: more, newest_task: newest })
     }
 
@@ -362,7 +378,11 @@ impl Writer {
         if let Some(lane) = task.lane() {
             let key = (lane as u8, if task.state.has_ended() { job } else { agent }, task.created.0, task.id.as_str());
             let mut lanes = self.txn.open_table(LANES)?;
-            if enter { lanes.insert(key, job)? } else { lanes.remove(key)? };
+            if enter {
+                lanes.insert(key, job)?
+            } else {
+                lanes.remove(key)?
+            };
         }
         let (mut counts, key) = (self.txn.open_table(COUNTS)?, (agent, job, task.state as u8));
         let before = counts.get(key)?.map_or(0, |count| count.value());

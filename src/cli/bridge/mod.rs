@@ -1,9 +1,178 @@
 //! The `task-bridge` commands.
 
+mod args;
+mod output;
+
 use std::ffi::OsString;
+use std::path::Path;
 use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use serde_json::json;
+
+use self::args::{Action, Bridge, DaemonArgs, TeamArgs, Which, WriteBack};
+use self::output::{Array, parse, print_json, print_line, refuse, warn};
+use crate::ledger::{Stamp, State, Task};
+use crate::model::Msg;
+use crate::runtime::ledger::daemon::{self, Daemon};
+use crate::runtime::ledger::team::Setup;
+use crate::runtime::ledger::{self, Backfill, Config, Filter, Ledger, Post, Result};
+use crate::{i18n, msg};
 
 /// Runs one command. `args` are those after the word `task-bridge`.
-pub fn main(_args: Vec<OsString>) -> ExitCode {
-    ExitCode::FAILURE
+pub fn main(args: Vec<OsString>) -> ExitCode {
+    // A courier is started with that word, whatever the program is named.
+    let args = args.strip_prefix(&["task-bridge".into()]).unwrap_or(&args);
+    match parse::<Bridge>(args, args::describe) {
+        Ok(bridge) => run(bridge).map_or_else(refuse, |()| ExitCode::SUCCESS),
+        Err(code) => code,
+    }
+}
+
+fn run(Bridge { home, action }: Bridge) -> Result<()> {
+    let home = home.map_or_else(ledger::home, Ok)?;
+    match action {
+        Action::DaemonStatus(_) => print_json(&daemon::status(&home)),
+        Action::Daemon(args) => serve(&home, &args)?,
+        action => {
+            let mut ledger = Ledger::open(&home)?;
+            let outcome = act(&mut ledger, action);
+            ledger.warnings.iter().for_each(warn);
+            outcome?;
+        }
+    }
+    Ok(())
+}
+
+fn post() -> Result<Post> {
+    Ok(Post::new(Config::from_environment()?))
+}
+
+fn act(ledger: &mut Ledger, action: Action) -> Result<()> {
+    use Action as A;
+    if matches!(
+        action,
+        A::ListJobs(_) | A::ListTasks { .. } | A::WorkerStatus(_) | A::Queue { .. } | A::DispatchOnce(_)
+    ) {
+        ledger.look_at_skipped()?;
+    }
+    match action {
+        A::CreateJob { title, notify_target } => print_json(&ledger.create_job(&title, &notify_target)?),
+        A::ListJobs(_) => {
+            let (mut jobs, current) = ledger.jobs()?;
+            for job in &mut jobs {
+                job.extra.insert("is_current".into(), (Some(&job.id) == current.as_ref()).into());
+            }
+            print_json(&jobs);
+        }
+        A::ShowJob { job, .. } => print_json(&ledger.job(job.as_deref())?),
+        A::CurrentJob(_) => print_json(&ledger.job(None)?),
+        A::UseJob { job } => print_json(&ledger.use_job(&job)?),
+        A::CreateTask { requirement, assign, job } => {
+            print_json(&ledger.create_task(job.as_deref(), &requirement, &assign.unwrap_or_default())?);
+        }
+        A::ListTasks { job, state, agent, .. } => {
+            let mut array = Array::start();
+            ledger.list_tasks(&Filter { job, state, agent }, |json| array.push(json))?;
+            array.end();
+        }
+        A::ShowTask { which, .. } => print_json(&ledger.task(which.job.as_deref(), &which.task)?),
+        A::History { which, .. } => print_json(&ledger.history(&ledger.task(which.job.as_deref(), &which.task)?)?),
+        A::UpdateTask { which, requirement, assign } => {
+            let agent = assign.map(|name| ledger.agent(&name)).transpose()?;
+            change(ledger, &which, |task, now| task.edit(requirement.as_deref(), agent, now))?;
+        }
+        A::Retry { which, assign } => {
+            let agent = assign.map(|name| ledger.agent(&name)).transpose()?;
+            change(ledger, &which, |task, now| {
+                task.requeue(now);
+                task.edit(None, agent, now)
+            })?;
+        }
+        A::DeleteTask(which) => {
+            print_json(&json!({"task_id": ledger.delete_task(which.job.as_deref(), &which.task)?.id, "deleted": true}));
+        }
+        A::Claim { which, result } => set_state(ledger, State::Running, WriteBack { which, result })?,
+        A::Start(report) => set_state(ledger, State::Running, report)?,
+        A::Complete(report) => set_state(ledger, State::Done, report)?,
+        A::Block(report) => set_state(ledger, State::Blocked, report)?,
+        A::Fail(report) => set_state(ledger, State::Failed, report)?,
+        A::UpdateResult(WriteBack { which, result }) => {
+            let task = change(ledger, &which, |task, now| task.report_progress(&result, now))?;
+            if task.state.has_ended() {
+                warn(&msg!("ledger-late-progress", task = task.id, state = task.state.name()));
+            }
+        }
+        A::WorkerStatus(_) => print_json(&json!({"workers": ledger.workers()?})),
+        A::Queue { agent, .. } => print_json(&ledger.queue(&agent, usize::MAX)?),
+        A::DispatchOnce(_) => print_json(&post()?.dispatch_once(ledger)?.dispatches),
+        A::Notify { which, force } => {
+            let (task, notified) = post()?.notify(ledger, which.job.as_deref(), &which.task, force)?;
+            print_json(&json!({"task_id": task, "notified": notified}));
+        }
+        A::NotifyBackfill { mark_only, .. } => {
+            print_json(&post()?.backfill(ledger, if mark_only { Backfill::MarkOnly } else { Backfill::Summary })?);
+        }
+        A::SetupTeam(args) => set_up_team(ledger, args)?,
+        A::Courier { delivery } => post()?.deliver(ledger, &delivery)?,
+        A::Daemon(_) | A::DaemonStatus(_) => unreachable!("`run` has dealt with it"),
+    }
+    Ok(())
+}
+
+fn change(
+    ledger: &mut Ledger,
+    which: &Which,
+    change: impl FnOnce(&mut Task, Stamp) -> std::result::Result<(), Msg>,
+) -> Result<Task> {
+    ledger.change_task(which.job.as_deref(), &which.task, change).inspect(print_json)
+}
+
+fn set_state(ledger: &mut Ledger, state: State, report: WriteBack) -> Result<()> {
+    change(ledger, &report.which, |task, now| task.set_state(state, &report.result, now)).map(drop)
+}
+
+fn set_up_team(ledger: &mut Ledger, args: TeamArgs) -> Result<()> {
+    let language = args.language.unwrap_or_else(i18n::system_language);
+    let setup = Setup { language, workspaces: args.workspaces, bin: args.bin, replace: args.force };
+    let written = setup.write(&Config::from_environment()?.program, |_| true)?;
+    ledger.set_language(language)?;
+    ledger.warnings.extend(written.kept.iter().map(|path| msg!("ledger-file-kept", path = path)));
+    print_json(&written);
+    Ok(())
+}
+
+fn serve(home: &Path, args: &DaemonArgs) -> Result<()> {
+    let mut ledger = Ledger::open(home)?;
+    ledger.look_at_skipped()?;
+    ledger.warnings.iter().for_each(warn);
+    let stopped = on_signal().map_err(|cause| msg!("runtime-unstartable", cause = cause.to_string()))?;
+    Daemon::start(ledger, post()?, args.rules())?.run(args.iterations, &|| stopped.load(Ordering::Relaxed), |report| {
+        report.faults.iter().for_each(|(agent, fault)| warn(&fault.for_agent(agent)));
+        print_line(report);
+    });
+    Ok(())
+}
+
+/// A flag that is raised when the process is asked to end.
+fn on_signal() -> std::io::Result<Arc<AtomicBool>> {
+    let (tokio, flag) = (tokio::runtime::Builder::new_current_thread().enable_io().build()?, Arc::default());
+    let _inside = tokio.enter();
+    #[cfg(unix)]
+    let mut asked = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())?;
+    #[cfg(windows)]
+    let mut asked = tokio::signal::windows::ctrl_break()?;
+    drop(_inside);
+    let raised: Arc<AtomicBool> = Arc::clone(&flag);
+    std::thread::spawn(move || {
+        tokio.block_on(async {
+            tokio::select! {
+                _ = asked.recv() => {}
+                _ = tokio::signal::ctrl_c() => {}
+            }
+        });
+        raised.store(true, Ordering::Relaxed);
+    });
+    Ok(flag)
 }

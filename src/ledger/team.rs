@@ -1,0 +1,24 @@
+//! The five-role team: a leader and four workers, with their prompts.
+
+use super::{LEADER, WORKERS};
+use crate::model::Lang;
+
+macro_rules! prompt {
+    ($language:expr, $($file:literal),+) => {
+        $language.pick(
+            concat!($(include_str!(concat!("../../assets/team/en/", $file))),+),
+            concat!($(include_str!(concat!("../../assets/team/de/", $file))),+),
+        )
+    };
+}
+
+/// Each role's name and prompt, the leader first.
+pub fn roles(language: Lang) -> [(&'static str, &'static str); 5] {
+    [
+        (LEADER, prompt!(language, "leader.md")),
+        (WORKERS[0], prompt!(language, "planning.md", "worker.md")),
+        (WORKERS[1], prompt!(language, "code.md", "worker.md")),
+        (WORKERS[2], prompt!(language, "quality.md", "worker.md")),
+        (WORKERS[3], prompt!(language, "release.md", "worker.md")),
+    ]
+}

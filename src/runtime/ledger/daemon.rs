@@ -1,0 +1,193 @@
+//! The daemon: one for each data folder. It holds a round at each poll, and dispatches as soon as the ledger changes.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant, UNIX_EPOCH};
+
+use serde::Serialize;
+use serde_json::{Value, json};
+use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System};
+
+use super::import::read_json;
+use super::{Ledger, Post, Result, folder, now};
+use crate::ledger::{PhaseError, Refusal, Report, Rules};
+use crate::model::Msg;
+use crate::msg;
+use crate::store::ledger::{Writer, pretty};
+
+const LOCK: &str = "daemon.lock";
+const PID: &str = "daemon.pid";
+const HEARTBEAT: &str = "daemon_heartbeat.json";
+pub(super) const ERRORS: &str = "daemon_errors.jsonl";
+/// How often the ledger's revision is read between rounds.
+const GLANCE: Duration = Duration::from_millis(100);
+
+/// What `daemon-status` prints.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Status {
+    pub running: bool,
+    pub pid: Option<u32>,
+    pub pid_file_stale: bool,
+    pub pid_file: String,
+    pub pid_payload: Option<Value>,
+    pub heartbeat: Option<Value>,
+}
+
+/// Also knows task-bridge's own daemon, by its pid file.
+pub fn status(home: &Path) -> Status {
+    let file = home.join(PID);
+    let pid_payload =
+        read_json::<Value>(&file).ok().map(|read| if read.is_number() { json!({"pid": read}) } else { read });
+    let pid = pid_payload.as_ref().and_then(|payload| u32::try_from(payload["pid"].as_u64()?).ok());
+    let running = folder::is_locked(&home.join(LOCK)) || pid.and_then(|pid| has_written(pid, &file)) == Some(true);
+    let (pid_file, heartbeat) = (file.display().to_string(), read_json(&home.join(HEARTBEAT)).ok());
+    Status { running, pid, pid_file_stale: !running && file.exists(), pid_file, pid_payload, heartbeat }
+}
+
+/// Whether the process lives and is older than the file. A younger one has only inherited the number.
+fn has_written(pid: u32, file: &Path) -> Option<bool> {
+    let (mut system, pid) = (System::new().ok()?, Pid::from_u32(pid));
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), true, ProcessRefreshKind::nothing());
+    let written = file.metadata().ok()?.modified().ok()?.duration_since(UNIX_EPOCH).ok()?.as_secs();
+    system.process(pid).map(|process| process.status() != ProcessStatus::Zombie && process.start_time() <= written + 2)
+}
+
+fn busy(home: &Path) -> Refusal {
+    let pid = status(home).pid.map_or_else(|| "?".to_owned(), |pid| pid.to_string());
+    Refusal::Busy(msg!("ledger-daemon-running", pid = pid, home = home))
+}
+
+pub(super) fn refuse_if_running(home: &Path) -> Result<()> {
+    if status(home).running { Err(busy(home)) } else { Ok(()) }
+}
+
+/// Holds the folder's lock and its pid file.
+struct Seat {
+    home: PathBuf,
+    _lock: File,
+}
+
+impl Seat {
+    fn take(home: &Path) -> Result<Seat> {
+        refuse_if_running(home)?;
+        let lock = folder::open_private(&home.join(LOCK))?;
+        // `daemon-status` holds the lock for an instant as it looks.
+        let mut tries = (0..5).map(|attempt| {
+            std::thread::sleep(Duration::from_millis(10) * attempt);
+            lock.try_lock()
+        });
+        tries.find_map(|tried| tried.ok()).ok_or_else(|| busy(home))?;
+        let command: Vec<String> = std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();
+        let (pid, started, place) = (std::process::id(), now().whole_seconds(), home.display().to_string());
+        let payload = json!({"pid": pid, "started_at": started, "cmd": command, "home": place});
+        folder::write_copy(&home.join(PID), Some(pretty(&payload)), false)?;
+        Ok(Seat { home: home.to_owned(), _lock: lock })
+    }
+}
+
+impl Drop for Seat {
+    fn drop(&mut self) {
+        fs::remove_file(self.home.join(PID)).ok();
+    }
+}
+
+pub struct Daemon {
+    ledger: Ledger,
+    post: Post,
+    rules: Rules,
+    /// The ledger's revision as the last round began.
+    seen: u64,
+    /// The errors of the last round, which are not logged again.
+    logged: Vec<String>,
+    _seat: Seat,
+}
+
+impl Daemon {
+    pub fn start(ledger: Ledger, post: Post, rules: Rules) -> Result<Daemon> {
+        Ok(Daemon { _seat: Seat::take(ledger.home())?, ledger, post, rules, seen: 0, logged: Vec::new() })
+    }
+
+    /// Holds that many rounds, or any number for 0, until `stop` says so. What happens between rounds is shown too.
+    pub fn run(&mut self, rounds: u64, stop: &dyn Fn() -> bool, mut show: impl FnMut(&Report)) {
+        for round in 1.. {
+            show(&self.round(true, round == rounds, stop));
+            let since = Instant::now();
+            while round != rounds && !stop() {
+                let left = self.rules.poll - since.elapsed().as_secs_f64();
+                if left <= 0.0 {
+                    break;
+                }
+                std::thread::sleep(Duration::from_secs_f64(left.min(GLANCE.as_secs_f64())));
+                if self.revision().is_ok_and(|revision| revision != self.seen) {
+                    Some(self.round(false, false, stop)).filter(Report::has_news).inspect(&mut show);
+                }
+            }
+            if round == rounds || stop() {
+                return;
+            }
+        }
+    }
+
+    fn revision(&self) -> Result<u64> {
+        self.ledger.read()?.revision()
+    }
+
+    /// A phase that fails is logged, and the others still run. Reminders wait for a `polled` round.
+    fn round(&mut self, polled: bool, is_last: bool, stop: &dyn Fn() -> bool) -> Report {
+        self.seen = self.revision().unwrap_or_default();
+        let (mut report, mut failures) = (Report::default(), Vec::<(&str, Msg)>::new());
+        let (ledger, post, rules) = (&mut self.ledger, &mut self.post, &self.rules);
+        let mut note = |phase, outcome: Result<()>| failures.extend(outcome.err().map(|error| (phase, error.into())));
+
+        note("delivery", post.carry(ledger));
+        let posted = post.plan(ledger, Writer::pending, |board, _, budget, now| {
+            // The leader comes first, or a long queue would take every process that comes free.
+            board.announce(rules.follow_up, budget, now, &mut report.notifications);
+            board.dispatch(budget, now, &mut report.dispatches);
+            if polled {
+                board.remind(rules, budget, now);
+                board.follow_up(rules, budget, now);
+            }
+        });
+        let awaited = posted.clone().ok().filter(|_| is_last).unwrap_or_default();
+        note("schedule", posted.map(drop));
+        note("delivery", post.see_off(ledger, &awaited, stop));
+        note("report", ledger.settle(|board, now| board.collect(|_| true, now, &mut report)));
+        failures.extend(ledger.warnings.drain(..).map(|warning| ("files", warning)));
+
+        let at = now().whole_seconds();
+        for (phase, error) in failures {
+            let error = PhaseError { kind: error.key.to_string(), message: error.to_string(), at };
+            report.phase_errors.insert(phase.to_owned(), error);
+        }
+        if let Err(error) = self.record(&report, polled) {
+            let error = PhaseError { kind: error.key.to_string(), message: error.to_string(), at };
+            report.phase_errors.insert("heartbeat".to_owned(), error);
+        }
+        report
+    }
+
+    /// Writes the error log and the heartbeat.
+    fn record(&mut self, report: &Report, beat: bool) -> std::result::Result<(), Msg> {
+        let (home, at) = (self.ledger.home(), now().whole_seconds());
+        let errors = report.phase_errors.iter().filter(|(_, error)| !self.logged.contains(&error.message));
+        let errors = errors.map(|(phase, error)| (phase.as_str(), error.clone()));
+        let faults = report.faults.iter().map(|(agent, fault)| {
+            (
+                "delivery",
+                PhaseError { kind: fault.cause.key.to_string(), message: fault.for_agent(agent).to_string(), at },
+            )
+        });
+        let line = |(phase, error)| json!({"phase": phase, "error": error, "traceback": ""}).to_string() + "\n";
+        let lines: String = errors.chain(faults).map(line).collect();
+        self.logged = report.phase_errors.values().map(|error| error.message.clone()).collect();
+        if !lines.is_empty() {
+            let log = home.join(ERRORS);
+            let written = folder::open_private(&log)?.write_all(lines.as_bytes());
+            written.map_err(|cause| crate::project::files::unwritable(&log, cause))?;
+        }
+        let heartbeat = json!({"pid": std::process::id(), "at": at, "phase_errors": report.phase_errors});
+        if beat { folder::write_copy(&home.join(HEARTBEAT), Some(pretty(&heartbeat)), false) } else { Ok(()) }
+    }
+}

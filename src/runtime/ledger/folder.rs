@@ -1,0 +1,89 @@
+//! The data folder: where it is, its locks and its plain files.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use crate::ledger::Stamp;
+use crate::model::Msg;
+use crate::msg;
+use crate::project::files::unwritable;
+
+pub fn now() -> Stamp {
+    Stamp(chrono::Utc::now().timestamp_micros())
+}
+
+/// An ID such as `task-20270101-081911-133e5c`.
+pub fn new_id(prefix: &str) -> String {
+    now().id(prefix, uuid::Uuid::new_v4().as_fields().0)
+}
+
+pub(super) fn user_folder() -> Result<PathBuf, Msg> {
+    dirs::home_dir().ok_or_else(|| msg!("ledger-no-home"))
+}
+
+/// The variable's value, unless it is blank.
+pub(super) fn variable(name: &str) -> Option<String> {
+    let value = std::env::var_os(name)?.to_string_lossy().trim().to_owned();
+    (!value.is_empty()).then_some(value)
+}
+
+/// The variable as an absolute path. It may begin with `~`.
+pub(super) fn path_variable(name: &str) -> Result<Option<PathBuf>, Msg> {
+    let Some(path) = variable(name).map(PathBuf::from) else { return Ok(None) };
+    let path = match path.strip_prefix("~") {
+        Ok(rest) => user_folder()?.join(rest),
+        Err(_) => path,
+    };
+    std::path::absolute(&path).map(Some).map_err(|cause| unwritable(&path, cause))
+}
+
+/// `TASK_BRIDGE_HOME`, or else `~/.openclaw/task-bridge`.
+pub fn home() -> Result<PathBuf, Msg> {
+    path_variable("TASK_BRIDGE_HOME")?.map_or_else(|| Ok(user_folder()?.join(".openclaw").join("task-bridge")), Ok)
+}
+
+/// Makes the folder, and gives its one spelling.
+pub(super) fn prepare(home: &Path) -> Result<PathBuf, Msg> {
+    fs::create_dir_all(home).and_then(|()| dunce::canonicalize(home)).map_err(|cause| unwritable(home, cause))
+}
+
+/// Opens a file for appending. A new one is for its owner's eyes only.
+pub(super) fn open_private(path: &Path) -> Result<File, Msg> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.read(true).append(true).create(true).open(path).map_err(|cause| unwritable(path, cause))
+}
+
+/// Waits for the lock, which lasts until the file is dropped or the process dies.
+pub(super) fn lock(path: &Path) -> Result<File, Msg> {
+    let file = open_private(path)?;
+    file.lock().map_err(|cause| unwritable(path, cause))?;
+    Ok(file)
+}
+
+pub(super) fn is_locked(path: &Path) -> bool {
+    File::open(path).is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+}
+
+pub(super) fn wait_for_turn(home: &Path) -> Result<File, Msg> {
+    lock(&home.join("ledger.lock"))
+}
+
+/// Replaces a file in one step, for its owner's eyes only, or removes it. A damaged one is set aside first.
+pub(super) fn write_copy(path: &Path, text: Option<String>, is_damaged: bool) -> Result<(), Msg> {
+    let folder = path.parent().unwrap_or(path);
+    let attempt = || -> io::Result<()> {
+        if is_damaged && path.exists() {
+            fs::rename(path, path.with_extension("damaged"))?;
+        }
+        let Some(text) = text else { return if path.exists() { fs::remove_file(path) } else { Ok(()) } };
+        fs::create_dir_all(folder)?;
+        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        file.write_all((text + "\n").as_bytes())?;
+        file.persist(path)?;
+        Ok(())
+    };
+    attempt().map_err(|cause| unwritable(path, cause))
+}

@@ -1,0 +1,313 @@
+//! Takes messages out of the outbox and to their agents.
+//!
+//! `openclaw agent` ends with the agent's turn, which may take hours. So each message gets a courier: a process of
+//! this program that waits for the command and enters the outcome in the ledger, even if the daemon has gone by then.
+
+use std::cell::LazyCell;
+use std::collections::{BTreeMap, HashMap};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+
+use serde_json::json;
+
+use super::commands::find_task;
+use super::folder::{self, path_variable, variable};
+use super::{Ledger, Result, now};
+use crate::connector::{capture, openclaw};
+use crate::ledger::texts::Wording;
+use crate::ledger::{
+    Board, Budget, Delivery, Fault, Lane, Notifications, Phase, Report, Rules, Stage, Stamp, Subject, Task, TaskRef,
+};
+use crate::model::Msg;
+use crate::msg;
+use crate::project::files;
+use crate::store::ledger::Writer;
+
+/// How messages are sent.
+#[derive(Clone, Debug)]
+pub struct Config {
+    /// This program.
+    pub program: PathBuf,
+    /// Messages go into this file and nowhere else.
+    pub capture: Option<PathBuf>,
+    pub max_processes: usize,
+    pub max_processes_per_agent: usize,
+    pub reset_limit: Option<Duration>,
+}
+
+fn number(name: &str, usual: f64) -> std::result::Result<f64, Msg> {
+    let Some(value) = variable(name) else { return Ok(usual) };
+    let number = value.parse().ok().filter(|number| (0.0..1e9).contains(number));
+    number.ok_or_else(|| msg!("ledger-bad-variable", name = name, value = value))
+}
+
+impl Config {
+    pub fn from_environment() -> std::result::Result<Config, Msg> {
+        let reset_limit = Duration::from_secs_f64(number("TASK_BRIDGE_OPENCLAW_RESET_TIMEOUT_SECONDS", 60.0)?);
+        Ok(Config {
+            program: std::env::current_exe().map_err(|cause| msg!("ledger-no-courier", cause = cause.to_string()))?,
+            capture: path_variable("TASK_BRIDGE_CAPTURE_FILE")?,
+            max_processes: number("TASK_BRIDGE_OPENCLAW_MAX_GLOBAL", 2.0)?.ceil() as usize,
+            max_processes_per_agent: number("TASK_BRIDGE_OPENCLAW_MAX_PER_AGENT", 1.0)?.ceil() as usize,
+            reset_limit: (!reset_limit.is_zero()).then_some(reset_limit),
+        })
+    }
+}
+
+/// From the environment, or `./.env`, or `~/.openclaw/.env`.
+fn user_chat_id() -> Option<String> {
+    const NAME: &str = "TASK_BRIDGE_USER_CHAT_ID";
+    let in_file = |path: PathBuf| {
+        let text = files::read_text(&path, 1).ok()?;
+        // Line by line, so that a broken entry of another program hides nothing.
+        let mut entries = text.lines().filter_map(|line| dotenvy::from_read_iter(line.as_bytes()).next()?.ok());
+        entries.find(|(name, value)| name == NAME && !value.is_empty()).map(|(_, value)| value)
+    };
+    variable(NAME)
+        .or_else(|| in_file(".env".into()))
+        .or_else(|| in_file(folder::user_folder().ok()?.join(".openclaw").join(".env")))
+}
+
+pub(super) fn fault(phase: Phase, cause: Msg) -> Fault {
+    Fault { phase, message: cause.to_string(), cause }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Backfill {
+    MarkOnly,
+    Summary,
+}
+
+pub struct Post {
+    config: Config,
+    /// The couriers that this process has started, by delivery.
+    couriers: HashMap<String, Child>,
+}
+
+impl Ledger {
+    /// Marks the delivery as under way and words it, unless it is no longer worth sending.
+    pub(super) fn leave(&mut self, id: &str, command: &str) -> Result<Option<String>> {
+        let (home, user_chat_id) = (self.home.clone(), user_chat_id());
+        self.settle(|board, now| {
+            let delivery = board.leave(id, now)?;
+            let has_detail = &|task: &Task| Path::new(&task.detail_path).is_file();
+            let (language, user_chat_id) = (board.notes.language, user_chat_id.as_deref());
+            let wording = Wording { language, home: &home, command, user_chat_id, has_detail };
+            Some(wording.message(&delivery, &board.tasks_of(&delivery)))
+        })
+    }
+
+    /// Whoever carries a delivery holds this file's lock.
+    fn claim_file(&self, id: &str) -> PathBuf {
+        self.home.join("outbox").join(format!("{}.lock", id.rsplit('.').next().unwrap_or(id)))
+    }
+}
+
+impl Post {
+    pub fn new(config: Config) -> Post {
+        Post { config, couriers: HashMap::new() }
+    }
+
+    fn budget(&self) -> Budget {
+        let limit = |most: usize| if self.config.capture.is_some() { 0 } else { most };
+        Budget {
+            total: limit(self.config.max_processes),
+            each: limit(self.config.max_processes_per_agent),
+            codex: Vec::new(),
+            processes: LazyCell::new(openclaw::busy_agents),
+        }
+    }
+
+    /// Lets `step` post messages about the tasks that `load` gives, and returns the IDs of those messages.
+    pub(super) fn plan(
+        &self,
+        ledger: &mut Ledger,
+        load: impl FnOnce(&Writer) -> Result<Vec<Task>>,
+        step: impl FnOnce(&mut Board, &[Task], &Budget, Stamp),
+    ) -> Result<Vec<String>> {
+        ledger.change(|book, now| {
+            let loaded = load(book)?;
+            book.on_board(loaded.clone(), |board| {
+                let before = board.notes.outbox.len();
+                step(board, &loaded, &self.budget(), now);
+                board.notes.outbox[before..].iter().map(|delivery| delivery.id.clone()).collect()
+            })
+        })
+    }
+
+    /// Sends off all that waits, and settles what has lost its courier.
+    pub(super) fn carry(&mut self, ledger: &mut Ledger) -> Result<()> {
+        let mut outbox = ledger.read()?.notes()?.outbox;
+        outbox.sort_by_key(|delivery| delivery.subject != Subject::Dispatch);
+        let ended: Vec<String> =
+            self.couriers.extract_if(|_, child| !matches!(child.try_wait(), Ok(None))).map(|(id, _)| id).collect();
+        for Delivery { id, stage, .. } in outbox.iter().filter(|delivery| delivery.is_open()) {
+            if self.couriers.contains_key(id) || folder::is_locked(&ledger.claim_file(id)) {
+                continue;
+            }
+            let lost = if *stage != Stage::Waiting || ended.contains(id) {
+                Some(msg!("ledger-courier-lost"))
+            } else if self.config.capture.is_some() {
+                self.deliver(ledger, id)?;
+                None
+            } else {
+                self.start_courier(ledger.home(), id).err()
+            };
+            if let Some(cause) = lost {
+                ledger.settle(|board, now| board.lose(id, fault(Phase::Send, cause), now))?;
+                fs::remove_file(ledger.claim_file(id)).ok();
+            }
+        }
+        Ok(())
+    }
+
+    fn start_courier(&mut self, home: &Path, id: &str) -> std::result::Result<(), Msg> {
+        let mut command = Command::new(&self.config.program);
+        command.args(["task-bridge", "--home"]).arg(home).args(["courier", "--", id]);
+        // A group of its own, and on Windows no console, so that Ctrl+C in ours does not cut the agent's turn.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        #[cfg(windows)]
+        std::os::windows::process::CommandExt::creation_flags(&mut command, 0x0800_0200);
+        let child = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
+        self.couriers
+            .insert(id.to_owned(), child.map_err(|cause| msg!("ledger-no-courier", cause = cause.to_string()))?);
+        Ok(())
+    }
+
+    /// The courier's work: carries one delivery to its end, unless another has.
+    pub fn deliver(&self, ledger: &mut Ledger, id: &str) -> Result<()> {
+        folder::prepare(&ledger.home.join("outbox"))?;
+        let _claim = folder::lock(&ledger.claim_file(id))?;
+        let waiting = ledger.settle(|board, _| board.review(id))?.filter(|delivery| delivery.stage == Stage::Waiting);
+        if let Some(Delivery { agent, subject, .. }) = waiting {
+            let capture = |message: &str| {
+                self.config.capture.as_ref().map(|file| capture::append(file, &now().to_string(), &agent, message))
+            };
+            let mut outcome = Ok(());
+            if subject == Subject::Dispatch {
+                let reset = capture("/reset").unwrap_or_else(|| openclaw::reset(&agent, self.config.reset_limit));
+                outcome = reset.map_err(|cause| fault(Phase::Reset, cause));
+            }
+            if outcome.is_ok()
+                && let Some(message) = ledger.leave(id, "task-bridge")?
+            {
+                let sent = capture(&message).unwrap_or_else(|| openclaw::send(&agent, &message));
+                outcome = sent.map_err(|cause| fault(Phase::Send, cause));
+            }
+            ledger.settle(|board, now| board.finish(id, outcome, now))?;
+        }
+        fs::remove_file(ledger.claim_file(id)).ok();
+        Ok(())
+    }
+
+    /// Carries the outbox until these deliveries have arrived or failed, or have been under way for a while.
+    pub(super) fn see_off(&mut self, ledger: &mut Ledger, ids: &[String], stop: &dyn Fn() -> bool) -> Result<()> {
+        loop {
+            self.carry(ledger)?;
+            let is_awaited = |delivery: &Delivery| {
+                matches!(delivery.stage, Stage::Waiting | Stage::Sending) && !delivery.is_past_patience(now())
+            };
+            let outbox = ledger.read()?.notes()?.outbox;
+            if stop() || !outbox.iter().any(|delivery| ids.contains(&delivery.id) && is_awaited(delivery)) {
+                return Ok(());
+            }
+            std::thread::sleep(Duration::from_millis(20));
+        }
+    }
+
+    fn see_off_and_report(&mut self, ledger: &mut Ledger, ids: &[String], report: &mut Report) -> Result<()> {
+        self.see_off(ledger, ids, &|| false)?;
+        ledger.settle(|board, now| board.collect(|delivery| ids.contains(&delivery.id), now, report))?;
+        ledger.warnings.extend(report.faults.iter().map(|(agent, fault)| fault.for_agent(agent)));
+        Ok(())
+    }
+
+    pub fn dispatch_once(&mut self, ledger: &mut Ledger) -> Result<Report> {
+        let mut report = Report::default();
+        self.carry(ledger)?;
+        let ids = self.plan(ledger, Writer::pending, |board, _, budget, now| {
+            board.dispatch(budget, now, &mut report.dispatches)
+        })?;
+        self.see_off_and_report(ledger, &ids, &mut report)?;
+        Ok(report)
+    }
+
+    /// Announces the task's end unless that has been done, and says whether the message arrived.
+    pub fn notify(&mut self, ledger: &mut Ledger, job: Option<&str>, id: &str, force: bool) -> Result<(String, bool)> {
+        let id = ledger.task(job, id)?.id;
+        let subject = Subject::Update { follow_up: Rules::USUAL.follow_up };
+        let sent = self.announce(ledger, |book| Ok(vec![find_task(book, job, &id)?]), subject, force)?;
+        Ok((id, !sent.notified.is_empty()))
+    }
+
+    /// Deals with the unannounced ends in all jobs but the current one.
+    pub fn backfill(&mut self, ledger: &mut Ledger, how: Backfill) -> Result<Notifications> {
+        let earlier = |book: &Writer| {
+            let (mut tasks, current) = (book.lane(Lane::Unannounced, None, usize::MAX)?, book.notes()?.current_job);
+            tasks.retain(|task| Some(&task.job_id) != current.as_ref());
+            Ok(tasks)
+        };
+        if how == Backfill::Summary {
+            return self.announce(ledger, earlier, Subject::Backfill, false);
+        }
+        ledger.change(|book, now| {
+            let mut marked = Notifications::default();
+            for mut task in earlier(book)? {
+                task.mark_notified(now);
+                book.put_task(&mut task)?;
+                marked.notified.push(task.id);
+            }
+            Ok(marked)
+        })
+    }
+
+    /// Sends one message for each receiver of these tasks. The outcome is read from the tasks, since a daemon may
+    /// collect the report first.
+    fn announce(
+        &mut self,
+        ledger: &mut Ledger,
+        load: impl FnOnce(&Writer) -> Result<Vec<Task>>,
+        subject: Subject,
+        force: bool,
+    ) -> Result<Notifications> {
+        self.carry(ledger)?;
+        let (mut by_receiver, mut outcome) = (BTreeMap::<String, Vec<TaskRef>>::new(), Notifications::default());
+        let started = now();
+        let ids = self.plan(ledger, load, |board, wanted, budget, now| {
+            let is_due = |task: &&Task| task.lane() == Some(Lane::Unannounced) && !board.is_being_announced(task);
+            for task in wanted.iter().filter(|task| force || is_due(task)) {
+                by_receiver.entry(task.notify_target.clone()).or_default().push(TaskRef::of(task));
+            }
+            for (agent, tasks) in by_receiver.clone() {
+                match force {
+                    true => board.post(&agent, subject.clone(), tasks, now),
+                    false => board.notify(&agent, subject.clone(), tasks, budget, now, &mut outcome),
+                }
+            }
+        })?;
+        self.see_off_and_report(ledger, &ids, &mut Report::default())?;
+        let book = ledger.read()?;
+        for (agent, tasks) in by_receiver {
+            let Some(first) = book.task(&tasks[0].job, &tasks[0].id)?.map(|task| task.scheduler) else { continue };
+            let (ids, over_budget) =
+                (tasks.into_iter().map(|task| task.id), outcome.notify_failed.contains_key(&agent));
+            if first.final_notified_at >= Some(started) {
+                outcome.notified.extend(ids);
+            } else if over_budget {
+                ledger.warnings.push(msg!("ledger-over-budget", agent = agent));
+            } else if let Some(error) =
+                first.final_notify_error.filter(|_| first.final_notify_cooldown_until > Some(now()))
+            {
+                outcome
+                    .notify_failed
+                    .insert(agent, json!({"task_ids": ids.collect::<Vec<_>>(), "reason": error["reason"]}));
+            } else {
+                ledger.warnings.push(msg!("ledger-still-under-way", agent = agent));
+            }
+        }
+        Ok(outcome)
+    }
+}
