@@ -1,8 +1,264 @@
 //! The most turns that a run can take.
+//!
+//! The graph is reduced to the choices that a run can make. Their worst case is estimated from above in one pass, and
+//! then searched for exactly, as long as that is cheap.
 
-use super::graph::Graph;
+use std::collections::{BTreeMap, HashSet};
 
-/// `None` unless the graph bounds its routed turns.
-pub fn max_turns(_graph: &Graph) -> Option<u64> {
-    None
+use super::graph::{Edge, Graph};
+use super::schedule::When;
+use super::walk::walk;
+use super::workflow::{Kind, StartSource, status_key};
+
+/// How much the exact search may copy before the estimate has to do.
+const SEARCH_WORK: usize = 400_000;
+
+/// `None` unless the graph bounds its routed turns. What the user lets through at a pause comes on top.
+pub fn max_turns(graph: &Graph) -> Option<u64> {
+    let (mut sources, mut free_turns) = (Vec::new(), 0);
+    for (place, node) in graph.nodes.iter().enumerate().filter(|(place, _)| !graph.leaving(*place).is_empty()) {
+        match &node.kind {
+            Kind::Start { source, .. } => {
+                free_turns = u64::from(*source == StartSource::LastAnswer);
+                sources.push(place);
+            }
+            Kind::Schedule(schedule) if schedule.enabled => {
+                if schedule.when().is_ok_and(When::repeats) {
+                    return None;
+                }
+                sources.push(place);
+            }
+            _ => {}
+        }
+    }
+    let choices = Choices::new(graph);
+    let order = choices.order(&sources)?;
+    let estimate = choices.estimate(&sources, &order)?;
+    let exact = if let [source] = sources[..] { choices.search(source, &order) } else { None };
+    Some(exact.unwrap_or(estimate).saturating_sub(free_turns))
+}
+
+/// What becomes of one result. The numbers are places among the steps, of which the first are the graph's nodes.
+#[derive(Clone)]
+enum Step {
+    All(Vec<usize>),
+    Any(Vec<usize>),
+    /// `next` is the answer's step and the failure's.
+    Turn {
+        node: usize,
+        next: [usize; 2],
+    },
+    /// `next` is the step when it is used up, and the step until then.
+    Count {
+        limit: u32,
+        next: [usize; 2],
+    },
+    /// One input of a Join.
+    Wait {
+        wire: usize,
+        join: [usize; 1],
+    },
+}
+
+impl Step {
+    fn next(&self) -> &[usize] {
+        match self {
+            Step::All(next) | Step::Any(next) => next,
+            Step::Turn { next, .. } | Step::Count { next, .. } => next,
+            Step::Wait { join, .. } => join,
+        }
+    }
+}
+
+struct Choices<'a> {
+    graph: &'a Graph,
+    steps: Vec<Step>,
+    /// The step that each wire leads to.
+    targets: Vec<usize>,
+}
+
+impl<'a> Choices<'a> {
+    fn new(graph: &'a Graph) -> Self {
+        let count = graph.nodes.len();
+        let mut choices =
+            Self { graph, steps: vec![Step::All(Vec::new()); count], targets: vec![0; graph.wires.len()] };
+        let is_tool = |node: usize| graph.agent_at(node).is_none();
+        let edges = || (0..count).flat_map(|node| graph.leaving(node).iter().copied());
+
+        // A manager that is told of a failure can send the failed agent back to work, without a wire.
+        let failures = edges().filter(|&edge| graph.is_failure_route(edge));
+        let after_failure = walk(count, failures.clone().map(|edge| edge.to), |node| {
+            graph.leaving(node).iter().map(|edge| edge.to).filter(|&to| is_tool(to))
+        });
+        let after_failure: HashSet<usize> = after_failure.finished.into_iter().collect();
+        let managers = (0..count).filter(|&node| graph.agent_at(node).is_some_and(|agent| agent.manager));
+        let before_manager = walk(count, managers.clone(), |node| {
+            graph.entering(node).iter().map(|edge| edge.from).filter(|&from| is_tool(from))
+        });
+        let before_manager: HashSet<usize> = before_manager.finished.into_iter().collect();
+        let failing = failures.filter(|edge| before_manager.contains(&edge.to)).map(|edge| edge.from);
+        let retry = choices.add(Step::Any(failing.collect()));
+        let told: BTreeMap<usize, usize> = managers.map(|node| (node, choices.add(Step::All(Vec::new())))).collect();
+
+        for edge in edges() {
+            choices.targets[edge.wire] = match graph.kind(edge.to) {
+                Kind::Join {} => choices.add(Step::Wait { wire: edge.wire, join: [edge.to] }),
+                _ => *told.get(&edge.to).filter(|_| after_failure.contains(&edge.from)).unwrap_or(&edge.to),
+            };
+        }
+        let actions = graph.agents.iter().flat_map(|agent| &agent.actions);
+        let reset: HashSet<usize> = actions.filter_map(|action| graph.place(action.resets.as_ref()?)).collect();
+        for node in 0..count {
+            let is_other = |edge: Edge| edge.second || (!is_tool(node) && graph.is_failure_route(edge));
+            let first = choices.fan(node, |edge| !is_other(edge));
+            let other = choices.fan(node, is_other);
+            choices.steps[node] = match graph.kind(node) {
+                Kind::Agent { .. } => Step::Turn { node, next: [first, other] },
+                Kind::Counter { limit } if !reset.contains(&node) => {
+                    Step::Count { limit: *limit, next: [other, first] }
+                }
+                _ => Step::Any(vec![first, other]),
+            };
+            if let Some(&told) = told.get(&node) {
+                choices.steps[told] = Step::Turn { node, next: [first, retry] };
+            }
+        }
+        choices
+    }
+
+    fn add(&mut self, step: Step) -> usize {
+        self.steps.push(step);
+        self.steps.len() - 1
+    }
+
+    /// A result leaves by all of these wires, but passes the filters of only one status.
+    fn fan(&mut self, node: usize, taken: impl Fn(Edge) -> bool) -> usize {
+        let (mut always, mut filtered) = (Vec::new(), BTreeMap::<String, Vec<usize>>::new());
+        for edge in self.graph.leaving(node).iter().filter(|&&edge| taken(edge)) {
+            match self.graph.kind(edge.to) {
+                Kind::Status { status } => filtered.entry(status_key(status)).or_default().push(edge.to),
+                _ => always.push(self.targets[edge.wire]),
+            }
+        }
+        if !filtered.is_empty() {
+            let groups = filtered.into_values().map(|group| self.add(Step::All(group))).collect();
+            always.push(self.add(Step::Any(groups)));
+        }
+        if let [only] = always[..] { only } else { self.add(Step::All(always)) }
+    }
+
+    /// The steps within reach, each after those that it leads to without using up a Counter. `None` if they loop.
+    fn order(&self, sources: &[usize]) -> Option<Vec<usize>> {
+        let reached = walk(self.steps.len(), sources.iter().copied(), |step| self.steps[step].next().iter().copied());
+        let uncounted = walk(self.steps.len(), reached.finished, |step| match &self.steps[step] {
+            Step::Count { next, .. } => next[..1].iter().copied(),
+            other => other.next().iter().copied(),
+        });
+        uncounted.back.is_empty().then_some(uncounted.finished)
+    }
+
+    /// Takes each pass of each Counter as a new source, whose result goes the longest way.
+    fn estimate(&self, sources: &[usize], order: &[usize]) -> Option<u64> {
+        let mut turns = vec![0_u64; self.steps.len()];
+        for &step in order {
+            let mut onward = self.steps[step].next().iter().map(|&next| turns[next]);
+            turns[step] = match &self.steps[step] {
+                Step::All(_) => onward.try_fold(0, u64::checked_add)?,
+                Step::Any(_) => onward.max().unwrap_or(0),
+                Step::Turn { .. } => onward.max()?.checked_add(1)?,
+                Step::Count { next, .. } => turns[next[0]],
+                Step::Wait { wire, join } if self.graph.entering(join[0])[0].wire == *wire => turns[join[0]],
+                Step::Wait { .. } => 0,
+            };
+        }
+        let mut total = sources.iter().map(|&source| turns[source]).try_fold(0, u64::checked_add)?;
+        for &step in order {
+            if let Step::Count { limit, next } = self.steps[step] {
+                // Each Schedule's firing renews the Counters.
+                let passes = u64::from(limit) * sources.len() as u64;
+                total = total.checked_add(turns[next[1]].checked_mul(passes)?)?;
+            }
+        }
+        Some(total)
+    }
+
+    /// Tries every choice. `None` if there are too many.
+    fn search(&self, source: usize, order: &[usize]) -> Option<u64> {
+        let mut ranks = vec![0; self.steps.len()];
+        order.iter().enumerate().for_each(|(rank, &step)| ranks[step] = rank);
+        let limit_of = |&step: &usize| match self.steps[step] {
+            Step::Count { limit, .. } => Some((step, limit)),
+            _ => None,
+        };
+        let (counters, left): (Vec<usize>, Vec<u32>) = order.iter().filter_map(limit_of).unzip();
+        let counter_at = |step: usize| counters.iter().position(|&counter| counter == step);
+
+        // Every move makes the state smaller, so the largest is one that no other can still lead to.
+        let mut states = BTreeMap::from([(State { left, open: vec![ranks[source]], joined: Vec::new() }, 0)]);
+        let (mut most, mut work) = (0, 0);
+        while let Some((state, turns)) = states.pop_last() {
+            most = most.max(turns);
+            // The order of moves matters only among Counters, and results go furthest while those are not used up.
+            let free = state.open.iter().position(|&rank| limit_of(&order[rank]).is_none());
+            for place in free.map_or(0..state.open.len(), |place| place..place + 1) {
+                let (mut state, mut turns) = (state.clone(), turns);
+                let step = order[state.open.remove(place)];
+                let ways: Vec<&[usize]> = match &self.steps[step] {
+                    Step::All(next) => vec![next],
+                    Step::Any(next) if next.is_empty() => vec![&[]],
+                    Step::Any(next) => next.chunks(1).collect(),
+                    Step::Turn { node, next } => {
+                        turns += 1;
+                        work += self.graph.wires.len() / 8;
+                        let spent = |node: usize| counter_at(node).is_some_and(|counter| state.left[counter] == 0);
+                        let ends = state.left.contains(&0) && self.graph.ends_at_spent_counter(*node, spent);
+                        next[usize::from(ends)..].chunks(1).collect()
+                    }
+                    Step::Count { next, .. } => {
+                        let left = &mut state.left[counter_at(step)?];
+                        let way = if *left == 0 { &next[..1] } else { &next[1..] };
+                        *left = left.saturating_sub(1);
+                        vec![way]
+                    }
+                    Step::Wait { wire, join } => {
+                        vec![if state.fill(*wire, self.graph.entering(join[0])) { join } else { &[] }]
+                    }
+                };
+                for way in ways {
+                    let mut next = state.clone();
+                    next.open.extend(way.iter().map(|&step| ranks[step]));
+                    next.open.sort_unstable_by(|a, b| b.cmp(a));
+                    work += 16 + next.left.len() + next.open.len() + next.joined.len();
+                    if work > SEARCH_WORK {
+                        return None;
+                    }
+                    let known = states.entry(next).or_insert(turns);
+                    *known = turns.max(*known);
+                }
+            }
+        }
+        Some(most)
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct State {
+    /// The passes that each Counter has left.
+    left: Vec<u32>,
+    /// The ranks of the steps at which results stand, highest first.
+    open: Vec<usize>,
+    /// The wires on which results wait in Joins, sorted.
+    joined: Vec<usize>,
+}
+
+impl State {
+    /// Adds a result to a Join. If that fills it, takes one from each input and says so.
+    fn fill(&mut self, wire: usize, inputs: &[Edge]) -> bool {
+        self.joined.insert(self.joined.partition_point(|&other| other < wire), wire);
+        let places: Result<Vec<usize>, _> = inputs.iter().map(|edge| self.joined.binary_search(&edge.wire)).collect();
+        for &place in places.iter().flatten().rev() {
+            self.joined.remove(place);
+        }
+        places.is_ok()
+    }
 }

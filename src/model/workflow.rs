@@ -2,10 +2,12 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
 
 use super::schedule::Schedule;
-use super::text::same_name;
-use super::{AgentId, ChatId, NodeId};
+use super::text::{fold, same_name};
+use super::{AgentId, ChatId, Msg, NodeId};
+use crate::msg;
 
 /// The version of the workflow file that this program reads and writes.
 pub const VERSION: u32 = 1;
@@ -19,6 +21,16 @@ pub fn is_failure(status: &str) -> bool {
 
 pub fn same_status(a: &str, b: &str) -> bool {
     same_name(a, b) || (is_failure(a) && is_failure(b))
+}
+
+/// The same text for all spellings of a status.
+pub fn status_key(status: &str) -> String {
+    fold(if is_failure(status) { FAILURE } else { status })
+}
+
+/// A name as it is stored: composed, trimmed, and with single spaces.
+pub fn tidy_name(name: &str) -> String {
+    name.split_whitespace().collect::<Vec<_>>().join(" ").nfc().collect()
 }
 
 /// A team of agents and the graph along which their answers travel.
@@ -63,6 +75,32 @@ impl Workflow {
 
     pub fn node(&self, id: &NodeId) -> Option<&Node> {
         self.nodes.iter().find(|node| node.id == *id)
+    }
+
+    pub fn node_mut(&mut self, id: &NodeId) -> Option<&mut Node> {
+        self.nodes.iter_mut().find(|node| node.id == *id)
+    }
+
+    /// Every place that refers to an agent by its name.
+    pub(super) fn agent_uses(&mut self) -> impl Iterator<Item = &mut String> {
+        let monitors = self.agents.iter_mut().filter_map(|agent| agent.monitor.as_mut());
+        let nodes = self.nodes.iter_mut().filter_map(|node| match &mut node.kind {
+            Kind::Agent { agent, .. } => Some(agent),
+            _ => None,
+        });
+        nodes.chain(monitors.flat_map(|monitor| &mut monitor.agents))
+    }
+
+    /// Every place that refers to a status by its name.
+    pub(super) fn status_uses(&mut self) -> impl Iterator<Item = &mut String> {
+        let agents = self.agents.iter_mut().flat_map(|agent| {
+            agent.statuses.iter_mut().chain(agent.actions.iter_mut().map(|action| &mut action.status))
+        });
+        let nodes = self.nodes.iter_mut().filter_map(|node| match &mut node.kind {
+            Kind::Status { status } => Some(status),
+            _ => None,
+        });
+        nodes.chain(agents)
     }
 }
 
@@ -232,6 +270,49 @@ pub enum Kind {
     Ask {
         question: String,
     },
+}
+
+impl Kind {
+    pub fn has_input(&self) -> bool {
+        !matches!(self, Kind::Start { .. } | Kind::Schedule(_))
+    }
+
+    /// Its outputs, as a wire's `on` names them.
+    pub fn outputs(&self) -> &'static [Option<Output>] {
+        match self {
+            Kind::Stop {} => &[],
+            Kind::Counter { .. } => &[None, Some(Output::Done)],
+            Kind::Check { .. } => &[Some(Output::Pass), Some(Output::Fail)],
+            Kind::Ask { .. } => &[None, Some(Output::Rejected)],
+            _ => &[None],
+        }
+    }
+
+    /// What this kind of node is called.
+    pub fn name(&self) -> Msg {
+        match self {
+            Kind::Start { .. } => msg!("kind-start"),
+            Kind::Agent { .. } => msg!("kind-agent"),
+            Kind::Status { .. } => msg!("kind-status"),
+            Kind::Counter { .. } => msg!("kind-counter"),
+            Kind::Stop {} => msg!("kind-stop"),
+            Kind::Schedule(_) => msg!("kind-schedule"),
+            Kind::Check { .. } => msg!("kind-check"),
+            Kind::Join {} => msg!("kind-join"),
+            Kind::Ask { .. } => msg!("kind-ask"),
+        }
+    }
+
+    /// What a node is called: by its agent or status, or else by its kind.
+    pub fn title(&self) -> Msg {
+        match self {
+            Kind::Status { status } if is_failure(status) => msg!("kind-failure"),
+            Kind::Agent { agent: name, .. } | Kind::Status { status: name } if !name.is_empty() => {
+                msg!("kind-named", name = name)
+            }
+            _ => self.name(),
+        }
+    }
 }
 
 /// How long a Check may take unless it says otherwise.
