@@ -1,6 +1,7 @@
 //! The window.
 
 pub mod cx;
+pub mod markdown;
 pub mod screens;
 pub mod theme;
 pub mod widgets;

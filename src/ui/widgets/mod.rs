@@ -3,6 +3,7 @@
 mod button;
 mod choice;
 mod dialog;
+mod feed;
 mod feedback;
 mod files;
 mod input;
@@ -19,6 +20,7 @@ pub use choice::{segmented, select, select_box, switch, switch_row, tabs};
 pub use dialog::{Answer, Dialog, confirm};
 use egui::text::{LayoutJob, TextWrapping};
 use egui::{Align2, Color32, FontId, Galley, Pos2, Response, RichText, StrokeKind, Ui};
+pub use feed::{Feed, column, selection_reach};
 pub use feedback::{Banner, Empty, badge, chip, error, loading, meter, placeholder_rows};
 pub use files::{FilePicker, Pick};
 pub use input::{Field, Input, number};

@@ -1,0 +1,3 @@
+//! The chat.
+
+pub mod work;
