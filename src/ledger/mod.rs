@@ -1,5 +1,6 @@
 //! The task ledger: jobs, tasks, and the rules for what is sent to whom. No I/O, clock or random source.
 
+mod alerts;
 mod history;
 mod outbox;
 mod report;
@@ -21,7 +22,7 @@ use crate::model::Msg;
 pub const LEADER: &str = "team-leader";
 pub const WORKERS: [&str; 4] = ["planning-agent", "code-agent", "quality-agent", "release-agent"];
 
-/// The most bytes in one requirement, result or request. OpenClaw and Codex both take a message of twice that size.
+/// The most bytes in one requirement or result. OpenClaw and Codex both take a message of twice that size.
 pub const TEXT_LIMIT: usize = 400_000;
 
 /// Why something was not done. Each kind has its own exit code.

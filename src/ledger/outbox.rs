@@ -21,7 +21,8 @@ pub struct Notes {
     /// Of the messages to agents.
     pub language: Lang,
     pub outbox: Vec<Delivery>,
-    pub deliveries_made: u64,
+    /// Rises with the clock, so that no ID comes twice even if the file is made anew.
+    pub last_delivery: i64,
     pub last_summary_at: Option<Stamp>,
     /// No reminder goes to an agent before this time, since the last one failed.
     pub quiet_until: BTreeMap<String, Stamp>,
@@ -43,7 +44,7 @@ pub struct Delivery {
     pub reported: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Subject {
     Dispatch,
@@ -55,8 +56,6 @@ pub enum Subject {
     },
     FollowUp,
     Backfill,
-    /// The user's own words.
-    Request(String),
 }
 
 /// A task as it stood when a delivery was made.
@@ -87,7 +86,7 @@ pub enum Stage {
     Arrived,
     Done,
     Failed(Fault),
-    /// Its tasks changed before it left.
+    /// Its tasks changed before it arrived.
     Dropped,
 }
 
@@ -120,7 +119,7 @@ impl Delivery {
 
     /// Whether it left so long ago that a command no longer waits for its outcome.
     pub fn is_past_patience(&self, now: Stamp) -> bool {
-        let is_news = matches!(self.subject, Subject::Update { .. } | Subject::Backfill | Subject::Request(_));
+        let is_news = matches!(self.subject, Subject::Update { .. } | Subject::Backfill);
         let seconds = if is_news { 60.0 } else { 2.0 };
         self.stage == Stage::Sending && self.left_at.is_some_and(|left| left.plus(seconds) <= now)
     }
@@ -148,9 +147,9 @@ pub struct Board {
 impl Board {
     pub fn post(&mut self, agent: &str, subject: Subject, mut tasks: Vec<TaskRef>, now: Stamp) {
         tasks.sort();
-        self.notes.deliveries_made += 1;
-        let about = tasks.first().map_or_else(|| now.id("request", 0), |task| task.id.clone());
-        let id = format!("{about}.{}", self.notes.deliveries_made);
+        self.notes.last_delivery = now.millis().max(self.notes.last_delivery + 1);
+        let about = tasks.first().map_or("", |task| &task.id);
+        let id = format!("{about}.{}", self.notes.last_delivery);
         let (agent, stage) = (agent.to_owned(), Stage::Waiting);
         self.notes.outbox.push(Delivery { id, agent, subject, tasks, stage, left_at: None, reported: false });
     }
@@ -173,7 +172,7 @@ impl Board {
         }
         let tasks: Vec<TaskRef> = self.tasks_of(delivery).into_iter().map(TaskRef::of).collect();
         let delivery = &mut self.notes.outbox[index];
-        if tasks.is_empty() && !delivery.tasks.is_empty() {
+        if tasks.is_empty() {
             delivery.stage = Stage::Dropped;
             return None;
         }
@@ -238,7 +237,7 @@ impl Board {
                     scheduler.leader_followup_sent_at = Some(left);
                     task.record(Change::FollowedUp, now);
                 }
-                Subject::Summary | Subject::Request(_) => {}
+                Subject::Summary => {}
             }
         }
     }
@@ -296,7 +295,8 @@ impl Board {
                 _ => {}
             }
         }
-        delivery.stage = Stage::Failed(fault);
+        let matters = self.tasks.iter().any(|task| delivery.applies_to(task));
+        delivery.stage = if matters { Stage::Failed(fault) } else { Stage::Dropped };
     }
 
     /// A dispatch has arrived once its worker writes back, however long the turn lasts.
@@ -329,7 +329,6 @@ impl Board {
                     Subject::Summary => report.leader_pinged = true,
                     Subject::Update { .. } | Subject::Backfill => report.notifications.notified.extend(ids),
                     Subject::FollowUp => report.leader_followed_up.extend(ids),
-                    Subject::Request(_) => {}
                 }
             }
         }

@@ -112,6 +112,9 @@ pub struct Scheduler {
     pub final_notify_cooldown_until: Option<Stamp>,
     /// The cooldown waits for a free process, and ends as soon as there is one.
     pub dispatch_deferred: bool,
+    pub started_at: Option<Stamp>,
+    /// When a worker last changed the state.
+    pub state_since: Option<Stamp>,
     pub last_reminder_at: Option<Stamp>,
     /// Reminders since the worker last wrote back.
     pub unanswered_reminders: u32,
@@ -221,10 +224,12 @@ impl Task {
     pub fn set_state(&mut self, state: State, result: &str, now: Stamp) -> Result<(), Msg> {
         within_limit(result)?;
         if state != self.state {
-            let Scheduler { last_dispatch_at, last_reminder_at, .. } = self.scheduler;
+            let Scheduler { last_dispatch_at, last_reminder_at, started_at, .. } = self.scheduler;
             self.start_over();
             self.scheduler.last_dispatch_at = last_dispatch_at;
             self.scheduler.last_reminder_at = last_reminder_at;
+            self.scheduler.started_at = started_at.or((state == State::Running).then_some(now));
+            self.scheduler.state_since = Some(now);
         }
         self.scheduler.unanswered_reminders = 0;
         self.state = state;

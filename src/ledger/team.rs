@@ -3,6 +3,13 @@
 use super::{LEADER, WORKERS};
 use crate::model::Lang;
 
+pub const ROLES: [&str; 5] = [LEADER, WORKERS[0], WORKERS[1], WORKERS[2], WORKERS[3]];
+
+/// Tells an agent how to call this program.
+pub fn command_line(language: Lang, command: &str) -> String {
+    format!("{}: {command}", language.pick("The ledger's command is", "Der Befehl des Aufgabenbuchs lautet"))
+}
+
 macro_rules! prompt {
     ($language:expr, $($file:literal),+) => {
         $language.pick(

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Delivery, Subject, Task};
+use super::{Delivery, Subject, Task, team};
 use crate::model::{Lang, text};
 
 /// A list names no more tasks than this.
@@ -38,9 +38,7 @@ impl Wording<'_> {
         };
         let (count, chat, list) = (tasks.len(), self.user_chat_id(), list(tasks));
         let leading = |english: &str, german: &str| {
-            let (what, command) = (self.language.pick(english, german), self.command);
-            let how = self.language.pick("The ledger's command is", "Der Befehl des Aufgabenbuchs lautet");
-            format!("{what}\n{how}: {command}")
+            format!("{}\n{}", self.language.pick(english, german), team::command_line(self.language, self.command))
         };
         match &delivery.subject {
             Subject::Dispatch => each(Self::dispatch),
@@ -77,10 +75,6 @@ impl Wording<'_> {
                     "Diese Aufgaben früherer Aufträge endeten ohne Meldung. Das dient nur deiner Information.",
                 );
                 format!("[TASK_NOTIFY_BACKFILL]\nhistorical_terminal_tasks={count}\n\n{list}\n{next}")
-            }
-            Subject::Request(words) => {
-                let next = leading("The user asks this of you.", "Darum bittet dich der Nutzer.");
-                format!("[USER_REQUEST]\nuser_chat_id={chat}\n\n{}\n\n{next}", fenced(words))
             }
         }
     }

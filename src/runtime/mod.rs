@@ -48,6 +48,8 @@ pub struct Options {
     /// Called when there is something new to show. `None` without a window: then no approval can be asked for, and
     /// nothing is loaded or started until it is needed.
     pub window: Option<Arc<dyn Fn() + Send + Sync>>,
+    /// The task ledger's folder, and how it sends. `None` goes by the `TASK_BRIDGE_*` variables.
+    pub ledger: Option<(PathBuf, ledger::Config)>,
 }
 
 impl Options {
@@ -57,7 +59,7 @@ impl Options {
         let home = path("CODEX_ORCHESTRATOR_HOME")
             .unwrap_or_else(|| dirs::data_local_dir().unwrap_or_default().join("codex-orchestrator"));
         let home = std::path::absolute(&home).unwrap_or(home);
-        Self { home, codex_program: path("CODEX_BIN"), codex_env: Vec::new(), window: None }
+        Self { home, codex_program: path("CODEX_BIN"), codex_env: Vec::new(), window: None, ledger: None }
     }
 }
 
@@ -71,7 +73,7 @@ impl Service {
     /// Opens the store and starts the loop. The first view is complete when this returns; Codex is not waited for.
     pub fn start(options: Options) -> Result<Self, Msg> {
         std::fs::create_dir_all(&options.home).map_err(|cause| unwritable(&options.home, cause))?;
-        let store = Arc::new(Store::open(&options.home.join("store.redb"))?);
+        let store = Arc::new(Store::open(&options.home.join(crate::store::FILE))?);
         let no_threads = |cause: std::io::Error| msg!("runtime-unstartable", cause = cause.to_string());
         let tokio = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build();
         let tokio = tokio.map_err(no_threads)?;
@@ -123,6 +125,7 @@ struct Runtime {
     revision: u64,
     connectors: codex::Connectors,
     drivers: driver::Drivers,
+    ledger: ledger::InWindow,
 }
 
 impl Runtime {
@@ -130,6 +133,7 @@ impl Runtime {
         Self {
             connectors: codex::Connectors::default(),
             drivers: driver::Drivers::default(),
+            ledger: ledger::InWindow::default(),
             options,
             store,
             handle,
@@ -147,6 +151,7 @@ impl Runtime {
 
     /// Once, before the first view. It must be quick: start slow work as a task.
     fn begin(&mut self) -> Result<(), Msg> {
+        self.load_roster(true);
         self.load_all()
     }
 
@@ -166,6 +171,7 @@ impl Runtime {
 
     /// After a stored document may have changed, in this process or another.
     fn on_document(&mut self, name: &str) -> Result<(), Msg> {
+        self.load_roster(false);
         self.reload_settings(name)
     }
 
@@ -173,6 +179,7 @@ impl Runtime {
     fn on_poll(&mut self) {
         self.catch_up();
         self.drive_on_poll();
+        self.look_at_ledger();
     }
 
     async fn run(&mut self, post: &mut mpsc::UnboundedReceiver<Post>) {

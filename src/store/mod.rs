@@ -17,6 +17,9 @@ use serde::{Deserialize, Serialize};
 use crate::model::{Msg, ProjectId};
 use crate::msg;
 
+/// Its name in our data folder.
+pub const FILE: &str = "store.redb";
+
 /// The format that this program writes. Raising it takes a step in [`MIGRATIONS`].
 pub const FORMAT: u64 = 1;
 

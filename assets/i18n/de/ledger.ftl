@@ -83,3 +83,27 @@ bridge-flag-language = Sprache der Prompts und der Nachrichten des Aufgabenbuchs
 bridge-flag-workspaces = Ort der OpenClaw-Workspaces (Vorgabe ~/.openclaw)
 bridge-flag-bin = Ort des Links (Vorgabe ~/.local/bin)
 bridge-bad-seconds = erwartet wird eine Zahl von Sekunden ab 0
+bridge-about-bind = Wählen, ob ein Codex-Agent oder OpenClaw die Aufgaben eines Workers erledigt
+bridge-flag-project = Der Projektordner der Codex-Agenten
+bridge-flag-codex = Die Rollen, die Codex-Agenten übernehmen (Vorgabe mit --project: alle)
+bridge-flag-write = Wo die Agenten des Projekts schreiben dürfen
+bridge-flag-to = Der Name des Agenten im Projekt, falls er abweicht
+bridge-flag-openclaw = Den Namen wieder OpenClaw überlassen
+
+ledger-name-empty = Ein Worker braucht einen Namen.
+ledger-no-such-agent = Unter { $path } gibt es kein Projekt mit einem Agenten namens { $name }.
+ledger-needs-write = { $path } enthält schon Dateien. Gib an, wo die Agenten schreiben dürfen: --write workspace oder --write project.
+ledger-codex-manager = { $name } ist ein Manager und kann keine Dateien schreiben, also auch nicht ins Aufgabenbuch.
+ledger-codex-demo = Die Agenten der Demo sind simuliert und können keine Aufgaben bearbeiten.
+ledger-codex-gone = Der zugehörige Codex-Agent ist nicht mehr im Projekt.
+ledger-codex-withdrawn = Die Nachricht wurde zurückgezogen, bevor sie den Chat erreichte.
+
+ledger-old-error = { $words }
+ledger-alert-notify = { $agent } weiß noch nichts vom Ende. Der Daemon versucht es jede Minute erneut. { $cause }
+ledger-alert-blocked = Blockiert: { $result }
+ledger-alert-failed = Gescheitert: { $result }
+ledger-alert-given-up = Fünf Zustellungen an { $agent } schlugen fehl. Seine Warteschlange ruht, bis du diese Aufgabe bearbeitest oder erneut versuchst. { $cause }
+ledger-alert-dispatch = Die Zustellung an { $agent } schlug fehl und wird wiederholt. { $cause }
+ledger-alert-unassigned = Niemand ist zugewiesen, daher wird sie nicht verteilt.
+ledger-alert-unclaimed = { $agent } hat die Aufgabe und eine Erinnerung erhalten, aber nicht begonnen.
+ledger-alert-silent = { $agent } hat nach { $count } Erinnerungen nichts zurückgeschrieben.

@@ -83,3 +83,27 @@ bridge-flag-language = Language of the prompts and of the ledger's messages
 bridge-flag-workspaces = Where the OpenClaw workspaces go (default ~/.openclaw)
 bridge-flag-bin = Where the link goes (default ~/.local/bin)
 bridge-bad-seconds = a number of seconds is needed, 0 or more
+bridge-about-bind = Choose whether a Codex agent or OpenClaw does a worker's tasks
+bridge-flag-project = The folder of the Codex agents' project
+bridge-flag-codex = The roles that Codex agents take (default with --project: all)
+bridge-flag-write = Where the project's agents may write
+bridge-flag-to = The agent's name in the project, if it is another
+bridge-flag-openclaw = Give the name back to OpenClaw
+
+ledger-name-empty = A worker needs a name.
+ledger-no-such-agent = No project at { $path } has an agent named { $name }.
+ledger-needs-write = { $path } already holds files. Say where the agents may write: --write workspace or --write project.
+ledger-codex-manager = { $name } is a manager and cannot write files, so it cannot write to the task ledger.
+ledger-codex-demo = The demo's agents are simulated and cannot work on tasks.
+ledger-codex-gone = Its Codex agent is no longer in the project.
+ledger-codex-withdrawn = The message was withdrawn before it reached the chat.
+
+ledger-old-error = { $words }
+ledger-alert-notify = { $agent } has not heard of the end yet. The daemon tries again each minute. { $cause }
+ledger-alert-blocked = Blocked: { $result }
+ledger-alert-failed = Failed: { $result }
+ledger-alert-given-up = Five dispatches to { $agent } failed, and its queue waits until you edit or retry this task. { $cause }
+ledger-alert-dispatch = The dispatch to { $agent } failed and will be tried again. { $cause }
+ledger-alert-unassigned = Nobody is assigned, so it is not dispatched.
+ledger-alert-unclaimed = { $agent } was sent this task and reminded of it, but has not started.
+ledger-alert-silent = { $agent } has not written back after { $count } reminders.

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use clap::{Args, Command, Parser, Subcommand};
 
+use super::team::{BindArgs, TeamArgs};
 use crate::ledger::{LEADER, Rules};
-use crate::model::Lang;
 use crate::t;
 
 #[derive(Parser)]
@@ -138,6 +138,7 @@ pub enum Action {
     Daemon(DaemonArgs),
     DaemonStatus(Json),
     SetupTeam(TeamArgs),
+    Bind(BindArgs),
     #[command(hide = true)]
     Courier {
         delivery: String,
@@ -169,24 +170,8 @@ impl DaemonArgs {
     }
 }
 
-#[derive(Args)]
-pub struct TeamArgs {
-    #[arg(long, value_name = "en|de", value_parser = language)]
-    pub language: Option<Lang>,
-    #[arg(long, value_name = "DIR")]
-    pub workspaces: Option<PathBuf>,
-    #[arg(long, value_name = "DIR")]
-    pub bin: Option<PathBuf>,
-    #[arg(long)]
-    pub force: bool,
-}
-
 fn seconds(text: &str) -> Result<f64, String> {
     text.trim().parse().ok().filter(|seconds| *seconds >= 0.0).ok_or_else(|| t!("bridge-bad-seconds"))
-}
-
-fn language(text: &str) -> Result<Lang, serde_json::Error> {
-    serde_json::from_value(text.trim().to_lowercase().into())
 }
 
 /// Adds the help texts. Only `--help` pays for reading the catalogue.
@@ -218,6 +203,7 @@ pub fn describe(command: Command) -> Command {
             "daemon" => t!("bridge-about-daemon"),
             "daemon-status" => t!("bridge-about-daemon-status"),
             "setup-team" => t!("bridge-about-setup-team"),
+            "bind" => t!("bridge-about-bind"),
             _ => return command,
         };
         command.about(about).mut_args(describe_flag)
@@ -247,6 +233,11 @@ fn describe_flag(flag: clap::Arg) -> clap::Arg {
         "language" => t!("bridge-flag-language"),
         "workspaces" => t!("bridge-flag-workspaces"),
         "bin" => t!("bridge-flag-bin"),
+        "project" => t!("bridge-flag-project"),
+        "codex" => t!("bridge-flag-codex"),
+        "write" => t!("bridge-flag-write"),
+        "to" => t!("bridge-flag-to"),
+        "openclaw" => t!("bridge-flag-openclaw"),
         _ => return flag,
     };
     flag.help(help)

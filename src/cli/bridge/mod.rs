@@ -2,6 +2,7 @@
 
 mod args;
 mod output;
+mod team;
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -11,14 +12,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde_json::json;
 
-use self::args::{Action, Bridge, DaemonArgs, TeamArgs, Which, WriteBack};
+use self::args::{Action, Bridge, DaemonArgs, Which, WriteBack};
 use self::output::{Array, parse, print_json, print_line, refuse, warn};
 use crate::ledger::{Stamp, State, Task};
 use crate::model::Msg;
+use crate::msg;
 use crate::runtime::ledger::daemon::{self, Daemon};
-use crate::runtime::ledger::team::Setup;
 use crate::runtime::ledger::{self, Backfill, Config, Filter, Ledger, Post, Result};
-use crate::{i18n, msg};
 
 /// Runs one command. `args` are those after the word `task-bridge`.
 pub fn main(args: Vec<OsString>) -> ExitCode {
@@ -35,6 +35,8 @@ fn run(Bridge { home, action }: Bridge) -> Result<()> {
     match action {
         Action::DaemonStatus(_) => print_json(&daemon::status(&home)),
         Action::Daemon(args) => serve(&home, &args)?,
+        Action::SetupTeam(args) => team::set_up(&home, args)?,
+        Action::Bind(args) => team::bind(&home, args)?,
         action => {
             let mut ledger = Ledger::open(&home)?;
             let outcome = act(&mut ledger, action);
@@ -114,9 +116,8 @@ fn act(ledger: &mut Ledger, action: Action) -> Result<()> {
         A::NotifyBackfill { mark_only, .. } => {
             print_json(&post()?.backfill(ledger, if mark_only { Backfill::MarkOnly } else { Backfill::Summary })?);
         }
-        A::SetupTeam(args) => set_up_team(ledger, args)?,
         A::Courier { delivery } => post()?.deliver(ledger, &delivery)?,
-        A::Daemon(_) | A::DaemonStatus(_) => unreachable!("`run` has dealt with it"),
+        A::Daemon(_) | A::DaemonStatus(_) | A::SetupTeam(_) | A::Bind(_) => unreachable!("`run` has dealt with it"),
     }
     Ok(())
 }
@@ -133,22 +134,13 @@ fn set_state(ledger: &mut Ledger, state: State, report: WriteBack) -> Result<()>
     change(ledger, &report.which, |task, now| task.set_state(state, &report.result, now)).map(drop)
 }
 
-fn set_up_team(ledger: &mut Ledger, args: TeamArgs) -> Result<()> {
-    let language = args.language.unwrap_or_else(i18n::system_language);
-    let setup = Setup { language, workspaces: args.workspaces, bin: args.bin, replace: args.force };
-    let written = setup.write(&Config::from_environment()?.program, |_| true)?;
-    ledger.set_language(language)?;
-    ledger.warnings.extend(written.kept.iter().map(|path| msg!("ledger-file-kept", path = path)));
-    print_json(&written);
-    Ok(())
-}
-
 fn serve(home: &Path, args: &DaemonArgs) -> Result<()> {
     let mut ledger = Ledger::open(home)?;
     ledger.look_at_skipped()?;
     ledger.warnings.iter().for_each(warn);
     let stopped = on_signal().map_err(|cause| msg!("runtime-unstartable", cause = cause.to_string()))?;
-    Daemon::start(ledger, post()?, args.rules())?.run(args.iterations, &|| stopped.load(Ordering::Relaxed), |report| {
+    let (mut daemon, _seat) = Daemon::start(ledger, post()?, args.rules())?;
+    daemon.run(args.iterations, &|| stopped.load(Ordering::Relaxed), |report| {
         report.faults.iter().for_each(|(agent, fault)| warn(&fault.for_agent(agent)));
         print_line(report);
     });

@@ -62,8 +62,8 @@ pub(super) fn refuse_if_running(home: &Path) -> Result<()> {
     if status(home).running { Err(busy(home)) } else { Ok(()) }
 }
 
-/// Holds the folder's lock and its pid file.
-struct Seat {
+/// Holds the folder's lock and its pid file, for as long as a daemon runs.
+pub struct Seat {
     home: PathBuf,
     _lock: File,
 }
@@ -100,12 +100,13 @@ pub struct Daemon {
     seen: u64,
     /// The errors of the last round, which are not logged again.
     logged: Vec<String>,
-    _seat: Seat,
 }
 
 impl Daemon {
-    pub fn start(ledger: Ledger, post: Post, rules: Rules) -> Result<Daemon> {
-        Ok(Daemon { _seat: Seat::take(ledger.home())?, ledger, post, rules, seen: 0, logged: Vec::new() })
+    pub fn start(ledger: Ledger, mut post: Post, rules: Rules) -> Result<(Daemon, Seat)> {
+        let seat = Seat::take(ledger.home())?;
+        post.is_daemon = true;
+        Ok((Daemon { ledger, post, rules, seen: 0, logged: Vec::new() }, seat))
     }
 
     /// Holds that many rounds, or any number for 0, until `stop` says so. What happens between rounds is shown too.
@@ -119,7 +120,9 @@ impl Daemon {
                     break;
                 }
                 std::thread::sleep(Duration::from_secs_f64(left.min(GLANCE.as_secs_f64())));
-                if self.revision().is_ok_and(|revision| revision != self.seen) {
+                let has_news =
+                    self.post.codex.has_news() || self.revision().is_ok_and(|revision| revision != self.seen);
+                if has_news && !stop() {
                     Some(self.round(false, false, stop)).filter(Report::has_news).inspect(&mut show);
                 }
             }
@@ -150,9 +153,9 @@ impl Daemon {
                 board.follow_up(rules, budget, now);
             }
         });
-        let awaited = posted.clone().ok().filter(|_| is_last).unwrap_or_default();
+        let ids = posted.clone().unwrap_or_default();
         note("schedule", posted.map(drop));
-        note("delivery", post.see_off(ledger, &awaited, stop));
+        note("delivery", if is_last { post.see_off(ledger, &ids, stop) } else { post.carry(ledger) });
         note("report", ledger.settle(|board, now| board.collect(|_| true, now, &mut report)));
         failures.extend(ledger.warnings.drain(..).map(|warning| ("files", warning)));
 

@@ -1,17 +1,24 @@
 //! The task ledger at work: its data folder, its commands, the delivery of its messages, and the daemon.
 
+mod codex;
 mod commands;
 pub mod daemon;
 mod folder;
 mod import;
 mod post;
+mod roster;
+pub mod snapshot;
 pub mod team;
+mod window;
 
 use std::path::{Path, PathBuf};
 
 pub use commands::{Filter, Queue, Worker};
 pub use folder::{home, new_id, now};
 pub use post::{Backfill, Config, Post};
+pub use roster::{Member, Roster};
+pub(super) use window::InWindow;
+pub use window::LedgerView;
 
 use crate::ledger::{Board, Refusal, Stamp};
 use crate::model::Msg;

@@ -12,9 +12,10 @@ use std::time::Duration;
 
 use serde_json::json;
 
+use super::codex::Codex;
 use super::commands::find_task;
 use super::folder::{self, path_variable, variable};
-use super::{Ledger, Result, now};
+use super::{Ledger, Result, Roster, daemon, now};
 use crate::connector::{capture, openclaw};
 use crate::ledger::texts::Wording;
 use crate::ledger::{
@@ -23,6 +24,7 @@ use crate::ledger::{
 use crate::model::Msg;
 use crate::msg;
 use crate::project::files;
+use crate::runtime::Options;
 use crate::store::ledger::Writer;
 
 /// How messages are sent.
@@ -84,6 +86,8 @@ pub struct Post {
     config: Config,
     /// The couriers that this process has started, by delivery.
     couriers: HashMap<String, Child>,
+    pub(super) codex: Codex,
+    pub(super) is_daemon: bool,
 }
 
 impl Ledger {
@@ -92,10 +96,11 @@ impl Ledger {
         let (home, user_chat_id) = (self.home.clone(), user_chat_id());
         self.settle(|board, now| {
             let delivery = board.leave(id, now)?;
+            let tasks = Some(board.tasks_of(&delivery)).filter(|tasks| !tasks.is_empty())?;
             let has_detail = &|task: &Task| Path::new(&task.detail_path).is_file();
             let (language, user_chat_id) = (board.notes.language, user_chat_id.as_deref());
             let wording = Wording { language, home: &home, command, user_chat_id, has_detail };
-            Some(wording.message(&delivery, &board.tasks_of(&delivery)))
+            Some(wording.message(&delivery, &tasks))
         })
     }
 
@@ -107,31 +112,41 @@ impl Ledger {
 
 impl Post {
     pub fn new(config: Config) -> Post {
-        Post { config, couriers: HashMap::new() }
+        Post::with(config, Codex::on_demand(Options::from_env()))
     }
 
-    fn budget(&self) -> Budget {
+    pub(super) fn with(config: Config, codex: Codex) -> Post {
+        Post { config, couriers: HashMap::new(), codex, is_daemon: false }
+    }
+
+    /// In capture mode no name is a Codex agent.
+    fn roster(&mut self, ledger: &Ledger) -> Result<Roster> {
+        if self.config.capture.is_some() { Ok(Roster::default()) } else { self.codex.roster(ledger.home()) }
+    }
+
+    fn budget(&self, roster: Roster) -> Budget {
         let limit = |most: usize| if self.config.capture.is_some() { 0 } else { most };
         Budget {
             total: limit(self.config.max_processes),
             each: limit(self.config.max_processes_per_agent),
-            codex: Vec::new(),
+            codex: roster.codex.into_keys().collect(),
             processes: LazyCell::new(openclaw::busy_agents),
         }
     }
 
     /// Lets `step` post messages about the tasks that `load` gives, and returns the IDs of those messages.
     pub(super) fn plan(
-        &self,
+        &mut self,
         ledger: &mut Ledger,
         load: impl FnOnce(&Writer) -> Result<Vec<Task>>,
         step: impl FnOnce(&mut Board, &[Task], &Budget, Stamp),
     ) -> Result<Vec<String>> {
+        let roster = self.roster(ledger)?;
         ledger.change(|book, now| {
             let loaded = load(book)?;
             book.on_board(loaded.clone(), |board| {
                 let before = board.notes.outbox.len();
-                step(board, &loaded, &self.budget(), now);
+                step(board, &loaded, &self.budget(roster), now);
                 board.notes.outbox[before..].iter().map(|delivery| delivery.id.clone()).collect()
             })
         })
@@ -143,8 +158,16 @@ impl Post {
         outbox.sort_by_key(|delivery| delivery.subject != Subject::Dispatch);
         let ended: Vec<String> =
             self.couriers.extract_if(|_, child| !matches!(child.try_wait(), Ok(None))).map(|(id, _)| id).collect();
-        for Delivery { id, stage, .. } in outbox.iter().filter(|delivery| delivery.is_open()) {
+        self.codex.keep_only(&outbox);
+        for delivery @ Delivery { id, stage, .. } in outbox.iter().filter(|delivery| delivery.is_open()) {
             if self.couriers.contains_key(id) || folder::is_locked(&ledger.claim_file(id)) {
+                continue;
+            }
+            if let Some(member) = self.roster(ledger)?.member(&delivery.agent) {
+                // A Codex turn lasts only as long as the process that hosts it, so a command leaves it to the daemon.
+                if self.is_daemon || !daemon::status(ledger.home()).running {
+                    self.codex.carry(ledger, delivery, member, &self.config.program)?;
+                }
                 continue;
             }
             let lost = if *stage != Stage::Waiting || ended.contains(id) {
@@ -204,6 +227,7 @@ impl Post {
     }
 
     /// Carries the outbox until these deliveries have arrived or failed, or have been under way for a while.
+    /// It also waits for the Codex turns that this process hosts.
     pub(super) fn see_off(&mut self, ledger: &mut Ledger, ids: &[String], stop: &dyn Fn() -> bool) -> Result<()> {
         loop {
             self.carry(ledger)?;
@@ -211,10 +235,11 @@ impl Post {
                 matches!(delivery.stage, Stage::Waiting | Stage::Sending) && !delivery.is_past_patience(now())
             };
             let outbox = ledger.read()?.notes()?.outbox;
-            if stop() || !outbox.iter().any(|delivery| ids.contains(&delivery.id) && is_awaited(delivery)) {
+            let waits = outbox.iter().any(|delivery| ids.contains(&delivery.id) && is_awaited(delivery));
+            if stop() || !(waits || self.codex.hosts_a_turn()) {
                 return Ok(());
             }
-            std::thread::sleep(Duration::from_millis(20));
+            std::thread::sleep(Duration::from_millis(if waits { 20 } else { 250 }));
         }
     }
 
@@ -283,8 +308,8 @@ impl Post {
             }
             for (agent, tasks) in by_receiver.clone() {
                 match force {
-                    true => board.post(&agent, subject.clone(), tasks, now),
-                    false => board.notify(&agent, subject.clone(), tasks, budget, now, &mut outcome),
+                    true => board.post(&agent, subject, tasks, now),
+                    false => board.notify(&agent, subject, tasks, budget, now, &mut outcome),
                 }
             }
         })?;

@@ -36,14 +36,16 @@ pub(super) fn quoted(path: &Path) -> String {
 }
 
 impl Setup {
-    /// Writes the link, and the workspace of each role that is `wanted`.
-    pub fn write(&self, program: &Path, wanted: impl Fn(&str) -> bool) -> Result<Written, Msg> {
+    /// Writes the workspace of each role that is not `in_codex`, and the link if there is such a role.
+    pub fn write(&self, program: &Path, in_codex: &[String]) -> Result<Written, Msg> {
         let given = |folder: &Option<PathBuf>, usual: &str| {
             folder.clone().map_or_else(|| Ok::<_, Msg>(user_folder()?.join(usual)), Ok)
         };
         let workspaces = given(&self.workspaces.clone().or(path_variable("OPENCLAW_STATE_DIR")?), ".openclaw")?;
         let mut written = Written::default();
-        for (role, prompt) in team::roles(self.language).into_iter().filter(|(role, _)| wanted(role)) {
+        for (role, prompt) in
+            team::roles(self.language).into_iter().filter(|(role, _)| !in_codex.iter().any(|name| name == role))
+        {
             let workspace = folder::prepare(&workspaces.join(format!("workspace-{role}")))?;
             let file = workspace.join("AGENTS.md");
             let is_ours = files::read_text(&file, 1).is_ok_and(|text| text == prompt);
@@ -51,6 +53,9 @@ impl Setup {
             written
                 .register
                 .push(format!("openclaw agents add {role} --non-interactive --workspace {}", quoted(&workspace)));
+        }
+        if written.register.is_empty() {
+            return Ok(written);
         }
         let link = folder::prepare(&given(&self.bin, ".local/bin")?)?.join("task-bridge");
         let link = link.with_extension(std::env::consts::EXE_EXTENSION);

@@ -1,0 +1,201 @@
+//! Codex agents as workers. A message to one goes through its project's queue, under the delivery's ID, so that it is
+//! in the chat once however often it is handed in.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::post::fault;
+use super::roster::{Member, Roster};
+use super::team::quoted;
+use super::{Ledger, Result};
+use crate::ledger::{Delivery, Phase, Stage};
+use crate::model::desk;
+use crate::model::journal::Event;
+use crate::model::letter::{Letter, Purpose};
+use crate::model::need::{Cause, Remedy};
+use crate::model::order::Order;
+use crate::model::{HandoffId, Msg};
+use crate::msg;
+use crate::runtime::{Entries, Handle, Options, Runtime, Service};
+use crate::store::{self, Store};
+
+/// An open letter is handed in again after this time, in case the process that drove its project has gone.
+const HAND_IN_AGAIN: Duration = Duration::from_secs(10);
+
+/// How a Codex agent calls this program. Its PATH and variables are not ours to rely on.
+pub(super) fn command(program: &Path, home: &Path) -> String {
+    let call = if cfg!(windows) { "& " } else { "" };
+    format!("{call}{} task-bridge --home {}", quoted(program), quoted(home))
+}
+
+enum Progress {
+    Open {
+        arrived: bool,
+    },
+    Ended(std::result::Result<(), Msg>),
+    /// Given up, and it may be in the chat.
+    Doubt(Msg),
+}
+
+/// The way to the runtime. Without a window, one is started for the first message to a Codex agent.
+pub(super) struct Codex {
+    options: Options,
+    store: Option<Arc<Store>>,
+    runtime: Option<(Handle, Entries)>,
+    service: Option<Service>,
+    /// The open deliveries, and when each was handed in last.
+    handed_in: HashMap<String, Instant>,
+}
+
+impl Codex {
+    pub(super) fn on_demand(options: Options) -> Codex {
+        Codex { options, store: None, runtime: None, service: None, handed_in: HashMap::new() }
+    }
+
+    pub(super) fn within(runtime: &Runtime) -> Codex {
+        let (store, handle) = (Some(runtime.store.clone()), runtime.handle.clone());
+        Codex { store, runtime: Some((handle.clone(), handle.entries())), ..Codex::on_demand(runtime.options.clone()) }
+    }
+
+    pub(super) fn roster(&mut self, home: &Path) -> Result<Roster> {
+        let file = self.options.home.join(store::FILE);
+        if self.store.is_none() && file.exists() {
+            self.store = Some(Arc::new(Store::open(&file)?));
+        }
+        Ok(self.store.as_ref().map_or(Ok(Roster::default()), |store| store.document(&Roster::document(home)))?)
+    }
+
+    /// Whether an open delivery may have got further.
+    pub(super) fn has_news(&mut self) -> bool {
+        let entries =
+            self.runtime.as_mut().map_or(0, |(_, entries)| std::iter::from_fn(|| entries.try_recv().ok()).count());
+        entries > 0 && !self.handed_in.is_empty()
+    }
+
+    /// Whether the end of this process would cut a turn.
+    pub(super) fn hosts_a_turn(&self) -> bool {
+        self.service.is_some() && !self.handed_in.is_empty()
+    }
+
+    pub(super) fn keep_only(&mut self, outbox: &[Delivery]) {
+        self.handed_in.retain(|id, _| outbox.iter().any(|delivery| delivery.id == *id && delivery.is_open()));
+    }
+
+    fn handle(&mut self) -> std::result::Result<Handle, Msg> {
+        if let Some((handle, _)) = &self.runtime {
+            return Ok(handle.clone());
+        }
+        let handle = self.service.insert(Service::start(self.options.clone())?).handle.clone();
+        self.runtime = Some((handle.clone(), handle.entries()));
+        Ok(handle)
+    }
+
+    /// Hands the delivery in if need be, and enters in the ledger how far it has come.
+    pub(super) fn carry(
+        &mut self,
+        ledger: &mut Ledger,
+        delivery: &Delivery,
+        member: &Member,
+        program: &Path,
+    ) -> Result<()> {
+        let id = &delivery.id;
+        let text = ledger.leave(id, &command(program, ledger.home()))?;
+        let letter = text.map(|text| Letter {
+            id: id.as_str().into(),
+            also_writable: vec![ledger.home().to_owned()],
+            ..Letter::message(member.agent.clone(), Purpose::Ledger, text)
+        });
+        if letter.is_none() && delivery.stage == Stage::Waiting {
+            return Ok(());
+        }
+        let hand_in = self.handed_in.get(id).is_none_or(|last| last.elapsed() > HAND_IN_AGAIN);
+        if hand_in {
+            self.handed_in.insert(id.clone(), Instant::now());
+        }
+        let (handoff, member) = (HandoffId::from(id.as_str()), member.clone());
+        let progress = match self.handle() {
+            // If the runtime does not answer, it is ending, and the delivery stays open for the next one.
+            Ok(handle) => {
+                handle.with(move |runtime| runtime.follow_letter(&member, &handoff, letter, hand_in)).wait()?
+            }
+            Err(cause) => Progress::Doubt(cause),
+        };
+        if !matches!(progress, Progress::Open { .. }) {
+            self.handed_in.remove(id);
+        }
+        ledger.settle(|board, now| match progress {
+            Progress::Open { arrived: false } => {}
+            Progress::Open { arrived: true } => board.arrive(id, now),
+            Progress::Ended(outcome) => board.finish(id, outcome.map_err(|cause| fault(Phase::Send, cause)), now),
+            Progress::Doubt(cause) => board.lose(id, fault(Phase::Send, cause), now),
+        })
+    }
+}
+
+impl Runtime {
+    /// `letter` is `None` once its tasks have changed, so that it is no longer worth a turn.
+    fn follow_letter(
+        &mut self,
+        member: &Member,
+        id: &HandoffId,
+        letter: Option<Letter>,
+        hand_in: bool,
+    ) -> std::result::Result<Progress, Msg> {
+        let project = &member.project;
+        let Some(queued) = self.store.read(|reader| reader.letter(id))? else {
+            let sent = match letter {
+                Some(_) if !hand_in => Ok(()),
+                Some(letter) => self.worker(member).and_then(|_| self.order(project, Order::Send(Box::new(letter)))),
+                None => Err(msg!("ledger-codex-withdrawn")),
+            };
+            return Ok(sent.map_or_else(|cause| Progress::Ended(Err(cause)), |()| Progress::Open { arrived: false }));
+        };
+        let (mut arrived, mut closed, mut failure) = (false, false, None);
+        self.store.read(|reader| {
+            reader.visit_back(project, 0..=u64::MAX, &mut |entry| {
+                match &entry.event {
+                    Event::Queued { letter } if letter.id == *id => return false,
+                    Event::Confirmed { handoff, .. } => arrived |= handoff == id,
+                    Event::Closed { handoff, .. } => closed |= handoff == id,
+                    Event::TurnEnded { handoff, .. } if handoff == id && entry.event.is_problem() => {
+                        failure = entry.event.msg()
+                    }
+                    _ => {}
+                }
+                true
+            })
+        })?;
+        if closed {
+            let cause = failure.unwrap_or_else(|| msg!("ledger-codex-withdrawn"));
+            return Ok(Progress::Ended(if arrived { Ok(()) } else { Err(cause) }));
+        }
+        let seen = match self.project(project) {
+            Ok(seen) => seen,
+            Err(cause) => return Ok(Progress::Doubt(cause)),
+        };
+        let phase = seen.desk.handoffs.iter().find(|handoff| handoff.letter.id == *id).map(|handoff| &handoff.phase);
+        let need = seen.desk.needs.iter().find(|need| need.handoff.as_ref() == Some(id));
+        let order = match need {
+            Some(need) if need.cause == Cause::Unsent && letter.is_some() => {
+                Order::Settle { need: need.id, remedy: Remedy::Resume }
+            }
+            // Nobody may be there to ask. The ledger has its own retries, and shows the cause.
+            Some(need) => {
+                self.order(project, Order::Settle { need: need.id, remedy: Remedy::Skip })?;
+                return Ok(match phase {
+                    _ if arrived => Progress::Ended(Ok(())),
+                    Some(desk::Phase::Parked { doubt: true }) => Progress::Doubt(need.reason()),
+                    _ => Progress::Ended(Err(need.reason())),
+                });
+            }
+            None if letter.is_none() && !arrived && matches!(phase, Some(desk::Phase::Queued { .. })) => {
+                Order::Withdraw(id.clone())
+            }
+            None if hand_in && !seen.driven_here => Order::Send(Box::new((*queued).clone())),
+            None => return Ok(Progress::Open { arrived }),
+        };
+        self.order(project, order).map(|()| Progress::Open { arrived })
+    }
+}
