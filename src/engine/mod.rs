@@ -1,1 +1,321 @@
-//! Routing.
+//! Decides what happens next. [`step`] maps a desk, an input and the time to the next desk, its events and its
+//! effects. It has no I/O, clock, thread or random source.
+
+mod answers;
+mod compose;
+mod outbox;
+mod oversight;
+mod receipts;
+mod remedies;
+mod routing;
+mod runs;
+mod turns;
+pub mod watchdog;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::model::chat::{Attachment, CommandResult, Found, Quota, Trouble, TurnReport};
+use crate::model::desk::{Desk, Halt, Handoff, Phase, Run};
+use crate::model::graph::Graph;
+use crate::model::journal::Event;
+use crate::model::letter::Letter;
+use crate::model::need::{Cause, Need};
+use crate::model::order::Order;
+use crate::model::project::Project;
+use crate::model::schedule::Zone;
+use crate::model::settings::Settings;
+use crate::model::workflow::Agent;
+use crate::model::{ChatId, HandoffId, Msg, RunId, Time, TurnId};
+
+/// What the engine may read besides the desk.
+pub struct Env<'a> {
+    pub now: Time,
+    pub zone: &'a dyn Zone,
+    pub project: &'a Project,
+    pub settings: &'a Settings,
+    pub quota: &'a Quota,
+    /// Words a message in the project's language, for a model to read.
+    pub word: &'a dyn Fn(&Msg) -> String,
+}
+
+/// The result of an effect. One whose ticket is no longer waited for is ignored.
+pub type Reply<T> = Result<T, (Trouble, Msg)>;
+
+#[derive(Clone, Debug)]
+pub enum Input {
+    Order(Order),
+    /// The deadline has come.
+    Tick,
+    /// The desk was left by a driver that ended in the middle of its work.
+    Recovered,
+    /// Codex has ended, with every turn in it.
+    Lost,
+    /// The computer slept for so many milliseconds.
+    Slept(i64),
+    /// Something for the next diagnosis. It holds no project content.
+    Fault(String),
+    Overdue {
+        handoff: HandoffId,
+        halt: Halt,
+    },
+
+    Sent {
+        ticket: u64,
+        reply: Reply<()>,
+    },
+    ChatMade {
+        ticket: u64,
+        reply: Reply<ChatId>,
+    },
+    Looked {
+        ticket: u64,
+        reply: Reply<Found>,
+    },
+    Checked {
+        ticket: u64,
+        reply: Reply<CommandResult>,
+    },
+    Verified {
+        handoff: HandoffId,
+        present: bool,
+    },
+
+    TurnStarted {
+        chat: ChatId,
+    },
+    /// A user message is in the chat's history.
+    Received {
+        chat: ChatId,
+        turn: TurnId,
+        message: Option<String>,
+    },
+    TurnEnded {
+        chat: ChatId,
+        report: TurnReport,
+    },
+}
+
+/// What to do once the step is committed.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Effect {
+    Send(Box<Outgoing>),
+    /// Makes a chat, or copies `fork`. `internal` is for the diagnosis worker, which gets no tools and no project.
+    MakeChat {
+        ticket: u64,
+        name: String,
+        fork: Option<ChatId>,
+        internal: bool,
+    },
+    Look {
+        ticket: u64,
+        chat: ChatId,
+        message: String,
+    },
+    Interrupt {
+        chat: ChatId,
+    },
+    Archive {
+        chat: ChatId,
+    },
+    Check {
+        ticket: u64,
+        command: String,
+        seconds: u32,
+    },
+    /// Looks whether `file`, below [`Project::files_folder`], exists and is not blank.
+    Verify {
+        handoff: HandoffId,
+        file: String,
+    },
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Outgoing {
+    pub ticket: u64,
+    pub chat: ChatId,
+    pub way: Way,
+    /// The message's ID.
+    pub id: String,
+    pub text: String,
+    pub attachments: Vec<Attachment>,
+    pub context: Vec<(String, String)>,
+    pub model: Option<String>,
+    pub effort: Option<String>,
+    pub schema: Option<serde_json::Value>,
+    pub read_only: bool,
+    pub also_writable: Vec<PathBuf>,
+    /// For the diagnosis worker.
+    pub internal: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Way {
+    #[default]
+    Turn,
+    /// Through Codex's queue.
+    Queue,
+    Compact,
+}
+
+pub struct Stepped {
+    /// `None` if nothing has changed, so that there is nothing to commit.
+    pub desk: Option<Desk>,
+    pub events: Vec<(Option<RunId>, Event)>,
+    pub effects: Vec<Effect>,
+    /// When to give [`Input::Tick`].
+    pub deadline: Option<Time>,
+}
+
+/// Only an order can be refused, and then nothing changes.
+pub fn step(desk: &Desk, input: Input, env: &Env) -> Result<Stepped, Msg> {
+    let mut step = Step { desk: desk.clone(), env, events: Vec::new(), effects: Vec::new() };
+    step.take(input)?;
+    step.advance();
+    let changed = !step.events.is_empty() || step.desk != *desk;
+    if changed {
+        step.count_time();
+    }
+    let deadline = step.deadline();
+    Ok(Stepped { desk: changed.then_some(step.desk), events: step.events, effects: step.effects, deadline })
+}
+
+/// A step in the making. Its methods name a handoff by its place in the desk's list, which holds until one is closed.
+struct Step<'a> {
+    desk: Desk,
+    env: &'a Env<'a>,
+    events: Vec<(Option<RunId>, Event)>,
+    effects: Vec<Effect>,
+}
+
+impl Step<'_> {
+    fn take(&mut self, input: Input) -> Result<(), Msg> {
+        match input {
+            Input::Order(order) => self.obey(order)?,
+            Input::Tick => {}
+            Input::Recovered => self.recover(),
+            Input::Lost => self.doubt_all(),
+            Input::Slept(millis) => self.slept(millis),
+            Input::Fault(text) => self.fault(text),
+            Input::Overdue { handoff, halt } => self.overdue(&handoff, halt),
+            Input::Sent { ticket, reply } => self.sent(ticket, reply),
+            Input::ChatMade { ticket, reply } => self.chat_made(ticket, reply),
+            Input::Looked { ticket, reply } => self.looked(ticket, reply),
+            Input::Checked { ticket, reply } => self.checked(ticket, reply),
+            Input::Verified { handoff, present } => self.verified(&handoff, present),
+            Input::TurnStarted { chat } => self.turn_started(&chat),
+            Input::Received { chat, turn, message } => self.received(&chat, turn, message.as_deref()),
+            Input::TurnEnded { chat, report } => self.turn_ended(&chat, report),
+        }
+        Ok(())
+    }
+
+    /// Starts all that can start now, and ends a run that has nothing left to do.
+    fn advance(&mut self) {
+        self.look_into_doubts();
+        self.settle_if_idle();
+        if self.desk.is_running() {
+            self.fire_schedules();
+            self.settle_if_idle();
+        }
+        if self.desk.is_running() {
+            self.start_checks();
+            self.monitor();
+            self.deliver_report();
+        }
+        self.dispatch();
+    }
+
+    fn deadline(&self) -> Option<Time> {
+        let handoffs = self.desk.handoffs.iter().filter(|handoff| self.desk.moves(handoff));
+        let mut times: Vec<Time> = handoffs
+            .filter_map(|handoff| match handoff.phase {
+                Phase::Queued { not_before: time }
+                | Phase::Sending { look_at: time, .. }
+                | Phase::Doubt { look_at: time } => Some(time),
+                _ => None,
+            })
+            .collect();
+        if let Some(run) = self.desk.open_run() {
+            times.extend(run.quota_wait);
+            if self.desk.is_running() {
+                times.extend(run.schedules.values().chain(run.monitors.values().map(|(next, _)| next)));
+            }
+        }
+        times.into_iter().filter(|time| *time > self.env.now).min()
+    }
+
+    fn serial(&mut self) -> u64 {
+        self.desk.serial += 1;
+        self.desk.serial
+    }
+
+    /// The open run, for code that runs only while there is one.
+    fn run(&mut self) -> &mut Run {
+        self.desk.run.as_mut().expect("there is a run")
+    }
+
+    fn graph(&mut self) -> Arc<Graph> {
+        self.run().graph.clone()
+    }
+
+    fn find(&self, wanted: impl Fn(&Handoff) -> bool) -> Option<usize> {
+        self.desk.handoffs.iter().position(wanted)
+    }
+
+    fn letter(&self, place: usize) -> Arc<Letter> {
+        self.desk.handoffs[place].letter.clone()
+    }
+
+    fn in_open_run(&self, letter: &Letter) -> bool {
+        self.desk.open_run().is_some_and(|run| letter.run.as_ref() == Some(&run.id))
+    }
+
+    /// Whether the letter's run has ended, so that nothing more is done for it.
+    fn is_orphan(&self, letter: &Letter) -> bool {
+        letter.run.is_some() && !self.in_open_run(letter)
+    }
+
+    /// The receiver as the letter's run has it, or else as the project has it now.
+    fn receiver(&self, letter: &Letter) -> Option<&Agent> {
+        match self.desk.run.as_ref().filter(|_| letter.run.is_some()) {
+            Some(run) => run.graph.agent(&letter.agent),
+            None => self.env.project.workflow.agent(&letter.agent),
+        }
+    }
+
+    /// Records an event of the open run.
+    fn tell(&mut self, event: Event) {
+        self.events.push((self.desk.open_run().map(|run| run.id.clone()), event));
+    }
+
+    fn tell_of(&mut self, letter: &Letter, event: Event) {
+        self.events.push((letter.run.clone(), event));
+    }
+
+    /// A need of the open run that is about nothing in particular yet.
+    fn need(&self, cause: Cause) -> Need {
+        let (agent, name, node, handoff, parcel, statuses, second_output) = Default::default();
+        Need {
+            id: 0,
+            since: self.env.now,
+            cause,
+            in_run: true,
+            agent,
+            name,
+            node,
+            handoff,
+            parcel,
+            statuses,
+            second_output,
+        }
+    }
+
+    /// The one way in which work comes to wait for the user.
+    fn raise(&mut self, mut need: Need) {
+        need.id = self.serial();
+        let run = self.desk.open_run().filter(|_| need.in_run).map(|run| run.id.clone());
+        self.events.push((run, Event::NeedsYou { need: Box::new(need.clone()) }));
+        self.desk.needs.push(need);
+    }
+}

@@ -6,14 +6,14 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::graph::Graph;
-use super::letter::{Letter, Nudge, Parcel};
-use super::need::Need;
+use super::letter::{Letter, Nudge, Parcel, Purpose};
+use super::need::{Cause, Need};
 use super::workflow::Agent;
 use super::{AgentId, ChatId, Msg, NodeId, RunId, Time, TurnId};
 use crate::msg;
 
 /// The engine's state. It is stored whole with every step.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Desk {
     /// The latest run, which may have ended.
@@ -29,7 +29,7 @@ pub struct Desk {
     pub serial: u64,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Run {
     pub id: RunId,
@@ -120,7 +120,7 @@ impl End {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CheckJob {
     pub node: NodeId,
     pub parcel: Parcel,
@@ -130,7 +130,7 @@ pub struct CheckJob {
 }
 
 /// What an agent has done in this run.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Record {
     pub turns: u64,
@@ -142,7 +142,7 @@ pub struct Record {
 }
 
 /// A letter that has not been dealt with yet, and how far it has come.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Handoff {
     pub letter: Arc<Letter>,
     /// `None` until the agent's chat has been made.
@@ -161,6 +161,8 @@ pub struct Handoff {
     pub since: Time,
     /// Why we interrupt its turn.
     pub halt: Option<Halt>,
+    /// It belongs to no run and was open when the program ended, so nothing more is sent for it unasked.
+    pub left_over: bool,
     pub tries: Tries,
 }
 
@@ -176,6 +178,7 @@ pub enum Phase {
     },
     /// Sent, but Codex has not confirmed it.
     Sending {
+        ticket: u64,
         look_at: Time,
     },
     Confirmed,
@@ -189,6 +192,7 @@ pub enum Phase {
     /// Its structured answer is in, and the file that it requires is being looked for.
     Verifying {
         answer: String,
+        file: String,
     },
     /// It waits for the user, and holds up nothing else in its chat. `doubt` says that it may be in the chat.
     Parked {
@@ -211,7 +215,7 @@ pub enum Halt {
 }
 
 /// How often each kind of trouble has struck a handoff.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Tries {
     pub sends: u32,
@@ -233,7 +237,7 @@ impl Handoff {
 /// The ID of the internal worker that diagnoses faults.
 pub const DIAGNOSIS_AGENT: &str = "diagnosis";
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Diagnosis {
     pub state: DiagnosisState,
@@ -305,7 +309,13 @@ impl Desk {
     pub fn moves(&self, handoff: &Handoff) -> bool {
         match handoff.phase {
             Phase::Parked { .. } => false,
-            Phase::Queued { .. } | Phase::Doubt { .. } => handoff.letter.run.is_none() || !self.is_paused(),
+            Phase::Queued { .. } if handoff.letter.run.is_some() => {
+                // A diagnosis goes ahead during the pause that the failure it is about has caused.
+                let excused = |need: &Need| {
+                    handoff.letter.purpose == Purpose::Diagnosis && matches!(need.cause, Cause::Failed { .. })
+                };
+                self.needs.iter().all(|need| !need.pauses() || excused(need))
+            }
             _ => true,
         }
     }
@@ -313,7 +323,7 @@ impl Desk {
     pub fn agent_state(&self, agent: &AgentId) -> AgentState {
         let own = || self.handoffs.iter().filter(|handoff| handoff.letter.agent == *agent);
         let waiting = own().filter(|handoff| !matches!(handoff.phase, Phase::Parked { .. })).count();
-        if let Some(handoff) = own().find(|handoff| handoff.is_under_way() && self.moves(handoff)) {
+        if let Some(handoff) = own().find(|handoff| handoff.is_under_way()) {
             AgentState::Working { since: handoff.since }
         } else if let Some(error) = self.errors.get(agent).filter(|_| waiting == 0) {
             AgentState::Error(error.clone())

@@ -26,6 +26,13 @@ pub struct Edge {
     pub second: bool,
 }
 
+/// A graph never changes, so it is compared by identity.
+impl PartialEq for Graph {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
 impl Deref for Graph {
     type Target = Workflow;
     fn deref(&self) -> &Workflow {
@@ -120,9 +127,29 @@ impl Graph {
         statuses
     }
 
+    /// The nodes at which the agent stands.
+    pub fn nodes_of<'a>(&'a self, agent: &'a Agent) -> impl Iterator<Item = usize> + 'a {
+        (0..self.nodes.len()).filter(|&node| self.agent_at(node).is_some_and(|at| at.name == agent.name))
+    }
+
+    /// Whether an answer of the agent has a way to go that needs no status.
+    pub fn has_plain_route(&self, agent: &Agent) -> bool {
+        self.nodes_of(agent).any(|node| self.is_plain_from(node))
+    }
+
+    /// Whether an answer at this node reaches an agent or a Stop without passing a Status.
+    pub fn is_plain_from(&self, node: usize) -> bool {
+        let unfiltered = |edge: Edge| {
+            (edge.from == node || self.agents[edge.from].is_none())
+                && !matches!(self.kind(edge.to), Kind::Status { .. })
+        };
+        let is_end = |&place: &usize| matches!(self.kind(place), Kind::Agent { .. } | Kind::Stop {});
+        self.reach([node], unfiltered).iter().any(is_end)
+    }
+
     /// The statuses that the agent may give: its own, and those that the wires of its nodes use.
     pub fn statuses_of<'a>(&'a self, agent: &'a Agent) -> Vec<&'a str> {
-        let nodes = (0..self.nodes.len()).filter(|&node| self.agent_at(node).is_some_and(|at| at.name == agent.name));
+        let nodes = self.nodes_of(agent);
         let mut statuses: Vec<&str> = Vec::new();
         for status in agent.statuses.iter().map(String::as_str).chain(nodes.flat_map(|node| self.routed_statuses(node)))
         {

@@ -29,6 +29,15 @@ impl Parcel {
         Self { parts: vec![Part { from, text: text.into() }], ..Self::default() }
     }
 
+    /// Gives it the status, and says so in its first part.
+    pub fn with_status(mut self, given: &str) -> Self {
+        self.status = Some(given.to_owned());
+        if let Some(Part { from: Source::Agent { status, .. }, .. }) = self.parts.first_mut() {
+            status.clone_from(&self.status);
+        }
+        self
+    }
+
     /// The first part's text: the answer, task or error that it began as.
     pub fn text(&self) -> &str {
         self.parts.first().map_or("", |part| &part.text)

@@ -1,5 +1,6 @@
 //! Plain data, and the rules that need nothing but data.
 
+pub mod action;
 pub mod appearance;
 pub mod bound;
 pub mod chat;
@@ -18,9 +19,11 @@ pub mod plan;
 pub mod project;
 pub mod schedule;
 pub mod settings;
+pub mod status;
 pub mod text;
 pub mod validate;
 mod walk;
+pub mod wording;
 pub mod workflow;
 
 pub use ids::{AgentId, ChatId, HandoffId, NodeId, ProjectId, RunId, TurnId};

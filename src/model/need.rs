@@ -23,6 +23,8 @@ pub struct Need {
     pub parcel: Option<Parcel>,
     /// The statuses that the user can route it by.
     pub statuses: Vec<String>,
+    /// The result was about to leave by its node's second output.
+    pub second_output: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -120,7 +122,10 @@ impl Need {
     pub fn allows(&self, remedy: &Remedy) -> bool {
         let asks = matches!(self.cause, Cause::Ask { .. });
         match remedy {
-            Remedy::Resume => !asks,
+            Remedy::Resume => match self.cause {
+                Cause::UnclearStatus | Cause::NoRoute { .. } => self.handoff.is_some(),
+                _ => !asks,
+            },
             Remedy::Answer(_) | Remedy::Reject(_) => asks,
             Remedy::Send { status, .. } => {
                 !asks && self.parcel.is_some() && (status.is_none() || !self.statuses.is_empty())

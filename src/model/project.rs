@@ -62,6 +62,11 @@ impl Project {
         }
     }
 
+    /// Where the files are that actions require.
+    pub fn files_folder(&self) -> PathBuf {
+        self.run_folder.clone().unwrap_or_else(|| self.work_folder())
+    }
+
     pub fn sandbox(&self, read_only: bool) -> Sandbox {
         let folder = self.work_folder();
         let mut also_writable: Vec<PathBuf> = self.run_folder.iter().cloned().collect();

@@ -23,6 +23,11 @@ pub fn sha256(text: &str) -> String {
     Sha256::digest(text).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
+/// A short hash that is the same in every version of this program.
+pub fn fingerprint(text: &str) -> u64 {
+    Sha256::digest(text).iter().take(8).fold(0, |hash, byte| hash << 8 | u64::from(*byte))
+}
+
 /// The start of `text` on one line, at most `limit` characters long, with an ellipsis where it was cut.
 pub fn excerpt(text: &str, limit: usize) -> String {
     let mut letters = text.split_whitespace().flat_map(|word| std::iter::once(' ').chain(word.chars())).skip(1);

@@ -83,3 +83,36 @@ event-too-long = Der Watchdog hat { $name } unterbrochen: Der Turn dauerte zu la
 event-chat-made = Neuer Chat für { $name }
 event-chat-replaced = { $name } arbeitet in einem anderen Chat weiter
 event-plan-offered = Der Manager hat mit einem Teamplan geantwortet
+event-left-in-queue = Die Nachricht an { $name } liegt noch in der Warteschlange eines anderen Codex-Clients und wird dort womöglich noch beantwortet.
+
+need-never-arrived = Sie ist im Chat nicht angekommen.
+need-never-ended = Ihr Turn im anderen Codex-Client ist nicht rechtzeitig zu Ende gegangen.
+
+failure-stalled = Der Watchdog hat den Turn nach { $seconds } Sekunden ohne Fortschritt unterbrochen.
+failure-too-long = Der Watchdog hat den Turn nach { $seconds } Sekunden unterbrochen.
+failure-cut = Codex wurde wiederholt mitten im Turn beendet.
+
+action-unreadable = Die Antwort ist nicht das JSON-Objekt, das das Schema verlangt: { $cause }
+action-bad-field = Das Feld „{ $field }“ ist leer oder hat einen Wert, den das Schema nicht erlaubt.
+action-illegal = „{ $action } → { $target }“ ist hier nicht erlaubt. Erlaubt: { $legal }.
+action-file-missing = Die verlangte Datei { $path } fehlt oder ist leer.
+
+digest-line = { $name }: { $state ->
+        [queued] hat Arbeit in der Warteschlange
+        [working] arbeitet
+        [asking] wartet auf den Benutzer
+        [failed] gescheitert
+       *[waiting] wartet
+    }; abgeschlossene Turns: { $turns }; letztes Ergebnis: { $last }
+diagnosis-worker = Diagnose
+
+order-no-run = Dieses Projekt hat keinen Lauf, der sich fortsetzen ließe.
+order-no-agent = Diesen Agenten gibt es nicht mehr.
+order-may-not-plan = { $name } ist kein Manager, der ein Team vorschlagen darf.
+order-already-sent = Die Nachricht wurde bereits gesendet.
+order-already-running = In diesem Projekt ist bereits ein Lauf im Gang.
+order-need-gone = Das ist bereits erledigt.
+order-wrong-remedy = So geht es von hier nicht weiter. { $reason }
+order-may-not-queue = { $name } lässt sich nicht über die Warteschlange erreichen: Der andere Client würde den Turn in seiner eigenen Sandbox ausführen.
+order-empty-result = Es gibt keinen Text zum Weitergeben.
+order-unknown-status = Für „{ $status }“ gibt es hier keine Route. Wähle aus: { $known }.

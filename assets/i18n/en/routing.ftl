@@ -83,3 +83,36 @@ event-too-long = The watchdog interrupted { $name }: the turn took too long
 event-chat-made = New chat for { $name }
 event-chat-replaced = { $name } goes on in another chat
 event-plan-offered = The manager answered with a team plan
+event-left-in-queue = The message to { $name } is still in the queue of another Codex client, and may yet be answered there.
+
+need-never-arrived = It did not show up in the chat.
+need-never-ended = Its turn in the other Codex client has not ended in time.
+
+failure-stalled = The watchdog interrupted the turn after { $seconds } seconds without progress.
+failure-too-long = The watchdog interrupted the turn after { $seconds } seconds.
+failure-cut = Codex kept ending in the middle of the turn.
+
+action-unreadable = The answer is not the JSON object that the schema asks for: { $cause }
+action-bad-field = The field “{ $field }” is empty or has a value that the schema does not allow.
+action-illegal = “{ $action } → { $target }” is not allowed here. Allowed: { $legal }.
+action-file-missing = The required file { $path } is missing or blank.
+
+digest-line = { $name }: { $state ->
+        [queued] has work queued
+        [working] working
+        [asking] waits for the user
+        [failed] failed
+       *[waiting] waiting
+    }; finished turns: { $turns }; last result: { $last }
+diagnosis-worker = Diagnosis
+
+order-no-run = This project has no run to resume.
+order-no-agent = This agent no longer exists.
+order-may-not-plan = { $name } is not a manager that may propose a team.
+order-already-sent = The message has already been sent.
+order-already-running = A run is already under way in this project.
+order-need-gone = This has already been dealt with.
+order-wrong-remedy = That is no way on from here. { $reason }
+order-may-not-queue = { $name } cannot be reached through the queue: the other client would run the turn in its own sandbox.
+order-empty-result = There is no text to send on.
+order-unknown-status = “{ $status }” has no route here. Choose one of: { $known }.

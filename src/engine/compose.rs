@@ -1,0 +1,96 @@
+//! Puts together the message that a handoff sends next, with all that is in force on its turn.
+
+use std::sync::Arc;
+
+use super::answers::{built_in_statuses, legal_actions, required_file, worst_streak};
+use super::{Outgoing, Step, Way};
+use crate::model::desk::Handoff;
+use crate::model::graph::Graph;
+use crate::model::letter::{Letter, Nudge, Purpose, message_id};
+use crate::model::{ChatId, action, plan, status, wording};
+
+impl Step<'_> {
+    pub(super) fn compose(&self, handoff: &Handoff, ticket: u64, chat: ChatId) -> Outgoing {
+        let (letter, project, lang) = (&*handoff.letter, self.env.project, self.env.project.lang);
+        let mut outgoing = Outgoing { ticket, chat, id: message_id(&letter.id, handoff.number), ..Outgoing::default() };
+        outgoing.also_writable.clone_from(&letter.also_writable);
+        self.brief(letter, &mut outgoing);
+        let choices = self.route_choices(letter);
+        outgoing.text = match (&handoff.nudge, letter.purpose) {
+            (Some(nudge), _) => wording::nudge(nudge, &choices, lang),
+            (None, Purpose::Plan) => plan::request(letter.parcel.text(), &letter.agent, &project.workflow, lang),
+            (None, _) => {
+                [wording::letter(letter, lang)].into_iter().chain(self.notes(letter)).collect::<Vec<_>>().join("\n\n")
+            }
+        };
+        if handoff.nudge.is_none() {
+            outgoing.attachments.clone_from(&letter.attachments);
+        }
+        let actions =
+            self.node_of(letter).zip(self.desk.run.as_ref()).map(|(node, run)| legal_actions(&run.graph, node));
+        outgoing.schema = match (&handoff.nudge, letter.purpose) {
+            (Some(Nudge::AskStatus { .. }), _) => Some(status::schema(&choices)),
+            (_, Purpose::Plan) => Some(plan::schema()),
+            _ => actions.filter(|actions| !actions.is_empty()).map(|actions| action::schema(&actions)),
+        };
+        if letter.purpose == Purpose::Compact {
+            outgoing.way = Way::Compact;
+        } else if handoff.via_queue {
+            // The other client takes nothing but the text.
+            let context = outgoing.context.drain(..).map(|(_, text)| text);
+            let schema = outgoing.schema.take().map(|schema| format!("JSON Schema: {schema}"));
+            let parts: Vec<String> = context.chain([outgoing.text]).chain(schema).collect();
+            (outgoing.way, outgoing.text) = (Way::Queue, parts.join("\n\n"));
+        }
+        outgoing
+    }
+
+    /// The receiver's role, model and sandbox. While a run is open, its copy of the agent holds for every message.
+    fn brief(&self, letter: &Letter, outgoing: &mut Outgoing) {
+        let (project, lang) = (self.env.project, self.env.project.lang);
+        if letter.purpose == Purpose::Diagnosis {
+            outgoing.context.push(("role".into(), wording::diagnosis_role(lang).into()));
+            (outgoing.read_only, outgoing.internal) = (true, true);
+            return;
+        }
+        let of_run =
+            self.desk.open_run().map(|run| run.graph.clone()).filter(|graph| graph.agent(&letter.agent).is_some());
+        let graph = of_run.unwrap_or_else(|| Arc::new(Graph::new(project.workflow.clone())));
+        let Some(agent) = graph.agent(&letter.agent) else { return };
+        outgoing.context.push(("role".into(), wording::role(agent, &graph, lang)));
+        if agent.manager {
+            outgoing
+                .context
+                .push(("automation".into(), wording::automation(self.desk.open_run().is_some(), lang).into()));
+        }
+        let current = self.receiver(letter).unwrap_or(agent);
+        (outgoing.model, outgoing.effort) = (current.model.clone(), current.effort.clone());
+        outgoing.read_only = agent.manager || current.manager;
+    }
+
+    /// What holds for this letter alone.
+    fn notes(&self, letter: &Letter) -> Vec<String> {
+        let (Some(node), Some(run)) = (self.node_of(letter), &self.desk.run) else { return Vec::new() };
+        let (graph, project, lang) = (&run.graph, self.env.project, self.env.project.lang);
+        let Some(agent) = graph.agent_at(node) else { return Vec::new() };
+        let mut notes = Vec::from_iter(
+            project.run_folder.iter().map(|folder| wording::run_folder(&folder.to_string_lossy(), lang)),
+        );
+        let (actions, routed) = (legal_actions(graph, node), graph.routed_statuses(node));
+        if !actions.is_empty() {
+            let rows = actions.iter().map(|action| {
+                let meaning = graph.status(&action.status).map_or("", |status| &status.meaning);
+                let file = required_file(graph, node, action, run.attempt);
+                let path = file.map(|file| project.files_folder().join(file).display().to_string());
+                (action.action.as_str(), action.target.as_str(), meaning, path)
+            });
+            notes.push(wording::actions(rows, lang));
+        } else if !routed.is_empty() && graph.nodes_of(agent).nth(1).is_some() {
+            notes.push(wording::step_statuses(&routed, lang));
+        }
+        if !built_in_statuses(agent, letter).is_empty() {
+            notes.push(wording::recovery(worst_streak(letter) > Some(1), agent.plans, lang));
+        }
+        notes
+    }
+}

@@ -1,0 +1,265 @@
+//! The queue of each chat, and the one function that sends.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::{Effect, Reply, Step};
+use crate::model::chat::Trouble;
+use crate::model::desk::{Halt, Handoff, Phase, Tries};
+use crate::model::journal::{Digest, Event, Fate};
+use crate::model::letter::{Letter, Nudge, Parcel, Purpose};
+use crate::model::need::{Cause, Need};
+use crate::model::workflow::IfHeld;
+use crate::model::{ChatId, Msg, Time};
+use crate::msg;
+
+/// How long a receipt, or the end of an interrupted turn, is waited for before the chat is read.
+const PATIENCE: i64 = 20_000;
+
+/// How long to wait before trying a busy chat or an unfinished look again.
+pub(super) const SOON: i64 = 1000;
+
+/// How often one message is sent, each time after a look has shown that it is not in the chat.
+const MOST_SENDS: u32 = 4;
+
+impl Step<'_> {
+    pub(super) fn queue(&mut self, mut letter: Letter) {
+        if letter.id.is_empty() {
+            let serial = self.serial();
+            letter.id = format!("{}-{serial}", self.env.project.id).into();
+        }
+        let letter = Arc::new(letter);
+        self.tell_of(&letter, Event::Queued { letter: letter.clone() });
+        self.desk.handoffs.push(Handoff {
+            chat: letter.chat.clone(),
+            letter,
+            phase: Phase::Queued { not_before: 0 },
+            number: 0,
+            nudge: None,
+            paid: false,
+            via_queue: false,
+            turn: None,
+            since: self.env.now,
+            halt: None,
+            left_over: false,
+            tries: Tries::default(),
+        });
+    }
+
+    /// Sends the first waiting message of each idle chat. The user's messages may pass those of a run that has to wait.
+    pub(super) fn dispatch(&mut self) {
+        let lane = |handoff: &Handoff| handoff.chat.as_deref().unwrap_or(&handoff.letter.agent).to_owned();
+        let mut busy: HashSet<String> =
+            self.desk.handoffs.iter().filter(|open| open.is_under_way()).map(lane).collect();
+        let mut waiting: HashSet<(String, bool)> = HashSet::new();
+        for place in 0..self.desk.handoffs.len() {
+            let handoff = &self.desk.handoffs[place];
+            let Phase::Queued { not_before } = handoff.phase else { continue };
+            let (lane, in_run, paid) = (lane(handoff), handoff.letter.run.is_some(), handoff.paid);
+            let is_next = waiting.insert((lane.clone(), in_run)) && !busy.contains(&lane);
+            if is_next && not_before <= self.env.now && self.desk.moves(handoff) && (!in_run || self.may_spend(paid)) {
+                busy.insert(lane);
+                match self.desk.handoffs[place].chat.clone() {
+                    Some(chat) => self.send(place, chat),
+                    None => self.make_chat(place, false),
+                }
+            }
+        }
+    }
+
+    /// Whether the run's budget and the quota allow another message. If not, the run pauses or waits.
+    fn may_spend(&mut self, paid: bool) -> bool {
+        let (now, quota, run) = (self.env.now, self.env.quota, self.run());
+        run.quota_wait.take_if(|until| *until <= now);
+        if run.quota_wait.is_some() {
+            return false;
+        }
+        if let Some(until) = run.graph.limits.reserve_percent.and_then(|percent| quota.low_until(percent, now)) {
+            run.quota_wait = Some(until);
+            self.tell(Event::Waiting { name: String::new(), until, quota: true });
+            return false;
+        }
+        let Some(cause) = self.spent_budget(paid) else { return true };
+        self.raise(self.need(cause));
+        false
+    }
+
+    fn send(&mut self, place: usize, chat: ChatId) {
+        let (ticket, letter, now) = (self.serial(), self.letter(place), self.env.now);
+        let outgoing = self.compose(&self.desk.handoffs[place], ticket, chat.clone());
+        let handoff = &mut self.desk.handoffs[place];
+        (handoff.phase, handoff.since) = (Phase::Sending { ticket, look_at: now + PATIENCE }, now);
+        handoff.tries.sends += 1;
+        let number = handoff.number;
+        if !std::mem::replace(&mut handoff.paid, true) && letter.run.is_some() {
+            self.run().spent.turns += 1;
+        }
+        self.desk.errors.remove(&letter.agent);
+        let (content, sent) = (Digest::of(letter.parcel.text()), Digest::of(&outgoing.text));
+        let (handoff, name) = (letter.id.clone(), letter.to.clone());
+        self.tell_of(&letter, Event::Attempt { handoff, name, chat, number, content, sent });
+        self.effects.push(Effect::Send(Box::new(outgoing)));
+    }
+
+    pub(super) fn sent(&mut self, ticket: u64, reply: Reply<()>) {
+        let is_ours = |open: &Handoff| matches!(open.phase, Phase::Sending { ticket: own, .. } if own == ticket);
+        let Some(place) = self.find(is_ours) else { return };
+        let (now, handoff) = (self.env.now, &mut self.desk.handoffs[place]);
+        match reply {
+            Ok(()) if handoff.via_queue => handoff.phase = Phase::Doubt { look_at: now + SOON },
+            Ok(()) if handoff.letter.purpose == Purpose::Compact => handoff.phase = Phase::Confirmed,
+            Ok(()) => {}
+            Err((Trouble::Unknown, _)) => handoff.phase = Phase::Doubt { look_at: now },
+            Err((Trouble::Busy, _)) => {
+                handoff.tries.sends -= 1;
+                handoff.tries.looks += 1;
+                let wait = SOON << handoff.tries.looks.min(6) >> 1;
+                self.requeue(place, now + wait);
+            }
+            Err((trouble, why)) => self.cannot_reach(place, trouble, why, false),
+        }
+    }
+
+    /// Deals with a chat that cannot be written to or read. `doubt` says that the message may be in it.
+    pub(super) fn cannot_reach(&mut self, place: usize, trouble: Trouble, why: Msg, doubt: bool) {
+        let letter = self.letter(place);
+        self.fault(format!("{:?} for {}: the chat cannot be reached ({trouble:?})", letter.purpose, letter.to));
+        let chosen = self.desk.open_run().is_some_and(|run| run.queued_agents.contains(&letter.agent));
+        let if_held = if chosen { IfHeld::Queue } else { self.receiver(&letter).map_or(IfHeld::Ask, |to| to.if_held) };
+        match (trouble, if_held) {
+            (Trouble::Held, IfHeld::Fork) if !self.is_orphan(&letter) => self.make_chat(place, true),
+            (Trouble::Held, IfHeld::Queue) if !doubt && self.may_queue(place) => {
+                self.desk.handoffs[place].via_queue = true;
+                self.requeue(place, 0);
+            }
+            (Trouble::Held, _) => self.park(place, Cause::ChatHeld, None, doubt),
+            (Trouble::Gone, _) => self.park(place, Cause::ChatGone, None, doubt),
+            _ => self.park(place, Cause::Undelivered { why }, None, doubt),
+        }
+    }
+
+    /// The other client runs a queued turn in its own sandbox, which would let a manager write.
+    pub(super) fn may_queue(&self, place: usize) -> bool {
+        let handoff = &self.desk.handoffs[place];
+        let is_manager = self.receiver(&handoff.letter).is_some_and(|agent| agent.manager);
+        !is_manager && !handoff.via_queue && handoff.letter.purpose != Purpose::Compact
+    }
+
+    pub(super) fn make_chat(&mut self, place: usize, fork: bool) {
+        let ticket = self.serial();
+        let handoff = &mut self.desk.handoffs[place];
+        handoff.phase = Phase::MakingChat { ticket };
+        let (name, internal) = (handoff.letter.to.clone(), handoff.letter.purpose == Purpose::Diagnosis);
+        self.effects.push(Effect::MakeChat { ticket, name, fork: handoff.chat.clone().filter(|_| fork), internal });
+    }
+
+    pub(super) fn chat_made(&mut self, ticket: u64, reply: Reply<ChatId>) {
+        let Some(place) = self.find(|open| open.phase == Phase::MakingChat { ticket }) else { return };
+        let (letter, replaces) = (self.letter(place), self.desk.handoffs[place].chat.clone());
+        let chat = match reply {
+            Ok(chat) => chat,
+            Err((Trouble::Unknown, _)) if replaces.is_none() && self.desk.handoffs[place].tries.looks < MOST_SENDS => {
+                self.desk.handoffs[place].tries.looks += 1;
+                return self.requeue(place, self.env.now + SOON);
+            }
+            Err((_, why)) => return self.park(place, Cause::Undelivered { why }, None, replaces.is_some()),
+        };
+        for open in self.desk.handoffs.iter_mut().filter(|open| open.letter.agent == letter.agent) {
+            if open.chat == replaces {
+                (open.chat, open.via_queue) = (Some(chat.clone()), false);
+            }
+        }
+        if let Some(run) = self.desk.run.as_mut().filter(|run| run.end.is_none())
+            && run.graph.agent(&letter.agent).is_some_and(|agent| run.chat_of(agent) == replaces)
+        {
+            run.chats.insert(letter.agent.clone(), chat.clone());
+        }
+        if letter.purpose != Purpose::Diagnosis {
+            let (agent, name) = (letter.agent.clone(), letter.to.clone());
+            self.tell_of(&letter, Event::ChatMade { agent, name, chat, replaces: replaces.clone() });
+        }
+        match replaces {
+            // A copy may already hold the message.
+            Some(_) => self.desk.handoffs[place].phase = Phase::Doubt { look_at: 0 },
+            None => self.requeue(place, 0),
+        }
+    }
+
+    /// Puts back a message that is known not to be in the chat.
+    pub(super) fn requeue(&mut self, place: usize, not_before: Time) {
+        let handoff = &self.desk.handoffs[place];
+        if self.is_orphan(&handoff.letter) {
+            self.close(place, Fate::Dropped);
+        } else if handoff.halt == Some(Halt::User) {
+            self.park(place, Cause::Interrupted, None, false);
+        } else if handoff.left_over && handoff.number == 0 {
+            self.park(place, Cause::Unsent, None, false);
+        } else if handoff.left_over {
+            self.close(place, Fate::Dropped);
+        } else if handoff.tries.sends >= MOST_SENDS {
+            self.park(place, Cause::Undelivered { why: msg!("need-never-arrived") }, None, false);
+        } else {
+            self.desk.handoffs[place].phase = Phase::Queued { not_before };
+        }
+    }
+
+    /// Makes a nudge the handoff's next message. Unless it is `free`, it counts against the budget.
+    pub(super) fn turn_to(&mut self, place: usize, nudge: Nudge, free: bool) {
+        let handoff = &mut self.desk.handoffs[place];
+        (handoff.number, handoff.nudge, handoff.paid) = (handoff.number + 1, Some(nudge), free);
+        (handoff.turn, handoff.halt, handoff.via_queue) = (None, None, false);
+        (handoff.tries.sends, handoff.tries.looks) = (0, 0);
+    }
+
+    pub(super) fn nudge(&mut self, place: usize, nudge: Nudge, free: bool, not_before: Time) {
+        self.turn_to(place, nudge, free);
+        self.requeue(place, not_before);
+    }
+
+    /// Leaves the handoff to the user. One that nobody would want to be asked about is closed.
+    pub(super) fn park(&mut self, place: usize, cause: Cause, parcel: Option<Parcel>, doubt: bool) {
+        let letter = self.letter(place);
+        let wanted = match letter.purpose {
+            Purpose::Monitor | Purpose::Diagnosis | Purpose::Report | Purpose::Ledger | Purpose::Compact => false,
+            _ => letter.run.is_some() || cause != Cause::Interrupted,
+        };
+        let statuses = if parcel.is_some() { self.route_choices(&letter) } else { Vec::new() };
+        let need = Need {
+            in_run: letter.run.is_some(),
+            agent: Some(letter.agent.clone()).filter(|agent| !agent.is_empty()),
+            name: letter.to.clone(),
+            node: letter.node.clone(),
+            handoff: Some(letter.id.clone()),
+            parcel,
+            statuses,
+            ..self.need(cause)
+        };
+        if self.is_orphan(&letter) || (!wanted && need.cause == Cause::Interrupted) {
+            self.close(place, Fate::Dropped);
+        } else if wanted {
+            self.desk.handoffs[place].phase = Phase::Parked { doubt };
+            self.raise(need);
+        } else {
+            self.tell_of(&letter, Event::Note { msg: need.reason(), problem: true });
+            self.give_up(place, (self.env.word)(&need.reason()));
+        }
+    }
+
+    pub(super) fn close(&mut self, place: usize, fate: Fate) {
+        let Handoff { letter, chat, .. } = self.desk.handoffs.remove(place);
+        self.desk.needs.retain(|need| need.handoff.as_ref() != Some(&letter.id));
+        self.tell_of(&letter, Event::Closed { handoff: letter.id.clone(), name: letter.to.clone(), fate });
+        self.oversight_closed(&letter, chat);
+    }
+
+    /// Interrupts the handoff's turn. If its end is not reported, the chat is read.
+    pub(super) fn halt(&mut self, place: usize, halt: Halt) {
+        let handoff = &mut self.desk.handoffs[place];
+        handoff.halt = Some(halt);
+        if handoff.phase == Phase::Confirmed {
+            handoff.phase = Phase::Doubt { look_at: self.env.now + PATIENCE };
+        }
+        let ours = !handoff.via_queue && !matches!(handoff.phase, Phase::MakingChat { .. } | Phase::Verifying { .. });
+        self.effects.extend(handoff.chat.clone().filter(|_| ours).map(|chat| Effect::Interrupt { chat }));
+    }
+}

@@ -1,0 +1,139 @@
+//! Carries out the user's decision on a need.
+
+use super::Step;
+use super::routing::has_output;
+use crate::model::desk::{Phase, Tries};
+use crate::model::journal::{Event, Fate};
+use crate::model::letter::{Parcel, Part, Purpose, Source};
+use crate::model::need::{Cause, Need, Remedy};
+use crate::model::workflow::is_failure;
+use crate::model::{Msg, status};
+use crate::msg;
+
+impl Step<'_> {
+    pub(super) fn settle(&mut self, id: u64, remedy: Remedy) -> Result<(), Msg> {
+        let place = self.desk.needs.iter().position(|need| need.id == id).ok_or_else(|| msg!("order-need-gone"))?;
+        let need = self.desk.needs.remove(place);
+        if !need.allows(&remedy) {
+            return Err(msg!("order-wrong-remedy", reason = need.reason()));
+        }
+        let run = self.desk.open_run().filter(|_| need.in_run).map(|run| run.id.clone());
+        self.events.push((run, Event::Settled { need: id, remedy: remedy.clone() }));
+        let handoff = self.find(|open| Some(&open.letter.id) == need.handoff.as_ref());
+        match (remedy, handoff) {
+            (Remedy::Skip, handoff) => handoff.into_iter().for_each(|place| self.close(place, Fate::Dropped)),
+            (Remedy::Send { text, status }, _) => {
+                let parcel = amended(&need, text, status)?;
+                self.pass_on(&need, handoff, parcel);
+            }
+            (Remedy::Answer(text), _) => self.reply(need, text, false),
+            (Remedy::Reject(text), _) => self.reply(need, text, true),
+            (Remedy::Fork, handoff) => handoff.into_iter().for_each(|place| {
+                self.renew_tries(place);
+                self.make_chat(place, true);
+            }),
+            (Remedy::Queue, Some(place)) if self.may_queue(place) => {
+                if need.in_run {
+                    self.run().queued_agents.extend(need.agent);
+                }
+                self.desk.handoffs[place].via_queue = true;
+                self.unpark(place);
+            }
+            (Remedy::Queue, _) => return Err(msg!("order-may-not-queue", name = &need.name)),
+            (Remedy::Resume, handoff) => self.resume(need, handoff),
+        }
+        Ok(())
+    }
+
+    fn resume(&mut self, mut need: Need, handoff: Option<usize>) {
+        let now = self.env.now;
+        match (need.cause.clone(), handoff, need.parcel.take()) {
+            (Cause::TurnBudget { .. } | Cause::TokenBudget { .. } | Cause::TimeBudget { .. }, ..) => {
+                self.run().renewed = self.run().spent_at(now);
+            }
+            (Cause::ChatGone, Some(place), _) => {
+                self.renew_tries(place);
+                let handoff = &mut self.desk.handoffs[place];
+                (handoff.number, handoff.nudge, handoff.turn) = (0, None, None);
+                self.make_chat(place, false);
+            }
+            (Cause::CheckFailed { .. } | Cause::CheckBroken { .. }, _, Some(mut parcel)) => {
+                if matches!(need.cause, Cause::CheckFailed { .. }) {
+                    parcel.parts.pop();
+                }
+                self.node_at(&need).into_iter().for_each(|node| self.wait_at(node, parcel.clone()));
+            }
+            (Cause::NotForwarded, _, Some(parcel)) | (_, None, Some(parcel)) => self.pass_on(&need, handoff, parcel),
+            (_, Some(place), _) => self.unpark(place),
+            (_, None, None) => {}
+        }
+    }
+
+    fn node_at(&mut self, need: &Need) -> Option<usize> {
+        self.graph().place(need.node.as_ref()?)
+    }
+
+    fn renew_tries(&mut self, place: usize) {
+        let handoff = &mut self.desk.handoffs[place];
+        (handoff.tries, handoff.halt, handoff.left_over) = (Tries::default(), None, false);
+        handoff.since = self.env.now;
+    }
+
+    fn unpark(&mut self, place: usize) {
+        self.renew_tries(place);
+        let handoff = &mut self.desk.handoffs[place];
+        handoff.phase = match handoff.phase {
+            Phase::Parked { doubt: true } => Phase::Doubt { look_at: 0 },
+            _ => Phase::Queued { not_before: 0 },
+        };
+    }
+
+    /// Sends a held result on from where it was held.
+    fn pass_on(&mut self, need: &Need, handoff: Option<usize>, parcel: Parcel) {
+        let Some(node) = self.node_at(need) else { return };
+        match (handoff, &need.cause) {
+            (Some(place), _) => {
+                self.desk.errors.remove(&self.letter(place).agent);
+                self.forward(place, node, parcel);
+            }
+            (None, Cause::Repeat) => self.deliver(node, Purpose::Handoff, parcel),
+            (None, Cause::NoRoute { .. }) => self.leave(node, need.second_output, parcel),
+            (None, _) => self.leave(node, false, parcel),
+        }
+    }
+
+    fn reply(&mut self, mut need: Need, text: String, rejected: bool) {
+        let (Some(node), Some(mut parcel), Cause::Ask { question }) =
+            (self.node_at(&need), need.parcel.take(), need.cause)
+        else {
+            return;
+        };
+        parcel.parts.push(Part { from: Source::Reply { question, rejected }, text });
+        if rejected && !has_output(&self.graph(), node, true) {
+            self.run().rejected = true;
+        } else {
+            self.leave(node, rejected, parcel);
+        }
+    }
+}
+
+/// The held result with the user's text and status.
+fn amended(need: &Need, text: Option<String>, chosen: Option<String>) -> Result<Parcel, Msg> {
+    let mut parcel = need.parcel.clone().unwrap_or_default();
+    parcel.status.take_if(|status| is_failure(status) && matches!(need.cause, Cause::Failed { .. }));
+    if let (Some(text), Some(first)) = (text, parcel.parts.first_mut()) {
+        first.text = text;
+        if let Source::Failure { name, .. } = first.from.clone() {
+            first.from = Source::Agent { name, status: None, chat: None, turn: None };
+            parcel.parts.truncate(1);
+        }
+    }
+    if parcel.text().trim().is_empty() {
+        return Err(msg!("order-empty-result"));
+    }
+    let Some(chosen) = chosen else { return Ok(parcel) };
+    match status::resolve(&chosen, need.statuses.iter().map(String::as_str)) {
+        Some(status) => Ok(parcel.with_status(status)),
+        None => Err(msg!("order-unknown-status", status = chosen, known = need.statuses.join(", "))),
+    }
+}

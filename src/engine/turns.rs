@@ -1,0 +1,161 @@
+//! What follows when a turn has ended: its answer is read, or it is tried again, or it has failed.
+
+use super::Step;
+use crate::model::chat::{ErrorKind, Outcome, TurnError, TurnReport};
+use crate::model::desk::Halt;
+use crate::model::journal::{Event, Fate};
+use crate::model::letter::{Nudge, Parcel, Part, Purpose, Source};
+use crate::model::need::Cause;
+use crate::model::text::excerpt;
+use crate::model::workflow::FAILURE;
+use crate::model::{Time, TurnId};
+use crate::msg;
+
+/// How often a turn is taken up again after Codex died under it.
+const MOST_CUTS: u32 = 2;
+
+/// How long passing errors are waited out, in all.
+const MOST_WAIT: i64 = 10 * 60_000;
+
+impl Step<'_> {
+    /// The turn's process was killed.
+    pub(super) fn cut(&mut self, place: usize, turn: TurnId, answer: Option<String>) {
+        let answer = answer.filter(|answer| self.is_whole(place, answer));
+        self.ended(place, TurnReport::bare(turn, answer.map_or(Outcome::Interrupted, Outcome::Answer)));
+    }
+
+    pub(super) fn ended(&mut self, place: usize, report: TurnReport) {
+        let (letter, handoff) = (self.letter(place), &self.desk.handoffs[place]);
+        let (halt, millis, chat) =
+            (handoff.halt, self.env.now - handoff.since, handoff.chat.clone().unwrap_or_default());
+        if let Some(run) = self.desk.run.as_mut().filter(|run| letter.run.as_ref() == Some(&run.id)) {
+            run.spent.tokens += report.tokens;
+        }
+        let (outcome, last_note) = (report.outcome.clone(), report.last_note.clone());
+        let (handoff, name) = (letter.id.clone(), letter.to.clone());
+        self.tell_of(&letter, Event::TurnEnded { handoff, name, chat, millis, report: Box::new(report) });
+        let word = self.env.word;
+        match (outcome, halt) {
+            (Outcome::Answer(_), _) if self.is_orphan(&letter) => self.close(place, Fate::Answered),
+            _ if self.is_orphan(&letter) => self.close(place, Fate::Dropped),
+            (outcome, Some(Halt::Foreign)) if letter.purpose.is_routed() => {
+                let answer =
+                    if let Outcome::Answer(text) = outcome { Some(self.answer_parcel(place, text)) } else { None };
+                self.turn_to(place, Nudge::Again, false);
+                self.park(place, Cause::ForeignTurn, answer, false);
+            }
+            (Outcome::Answer(text), _) => self.answered(place, text),
+            (_, Some(Halt::User)) => {
+                self.turn_to(place, self.going_on(place), true);
+                self.park(place, Cause::Interrupted, None, false);
+            }
+            (_, Some(Halt::Stalled { seconds })) => {
+                self.failed(place, word(&msg!("failure-stalled", seconds = seconds)), last_note);
+            }
+            (_, Some(Halt::TooLong { seconds })) => {
+                self.failed(place, word(&msg!("failure-too-long", seconds = seconds)), last_note);
+            }
+            (Outcome::Failed(error), _) => self.errored(place, error, last_note),
+            (Outcome::Interrupted, _) => self.was_cut(place, last_note),
+        }
+    }
+
+    /// The nudge after a turn that did not finish. The question for a status is simply put again.
+    fn going_on(&self, place: usize) -> Nudge {
+        let nudge = self.desk.handoffs[place].nudge.clone();
+        nudge.filter(|nudge| matches!(nudge, Nudge::AskStatus { .. })).unwrap_or(Nudge::GoOn)
+    }
+
+    fn was_cut(&mut self, place: usize, last_note: String) {
+        let letter = self.letter(place);
+        self.fault(format!("{:?} for {}: Codex ended during the turn", letter.purpose, letter.to));
+        let tries = &mut self.desk.handoffs[place].tries;
+        tries.cuts += 1;
+        let unasked =
+            matches!(letter.purpose, Purpose::Monitor | Purpose::Report | Purpose::Diagnosis | Purpose::Compact);
+        if tries.cuts > MOST_CUTS || unasked {
+            self.failed(place, (self.env.word)(&msg!("failure-cut")), last_note);
+        } else {
+            self.nudge(place, self.going_on(place), true, 0);
+        }
+    }
+
+    fn errored(&mut self, place: usize, error: TurnError, last_note: String) {
+        let (letter, now, again) = (self.letter(place), self.env.now, self.going_on(place));
+        self.fault(format!("{:?} for {}: the turn failed ({:?})", letter.purpose, letter.to, error.kind));
+        if !letter.purpose.is_routed() {
+            return self.failed(place, error.message, last_note);
+        }
+        let tries = &mut self.desk.handoffs[place].tries;
+        let backoff = |first: i64, waits: u32, longest: i64| (first << waits.min(10)).min(longest);
+        let (until, quota): (Time, bool) = match error.kind {
+            ErrorKind::UsageLimit => {
+                let reset = self.env.quota.low_until(0, now).map(|reset| reset + 1000);
+                (reset.unwrap_or(now + backoff(60_000, tries.waits, 30 * 60_000)), true)
+            }
+            ErrorKind::Passing if tries.waited_millis < MOST_WAIT => {
+                let wait = backoff(2000, tries.waits, 120_000).min(MOST_WAIT - tries.waited_millis);
+                tries.waited_millis += wait;
+                (now + wait, false)
+            }
+            ErrorKind::Other if tries.others == 0 => {
+                tries.others += 1;
+                return self.nudge(place, again, true, 0);
+            }
+            ErrorKind::Login => {
+                self.turn_to(place, again, true);
+                return self.park(place, Cause::Login, None, false);
+            }
+            _ => return self.failed(place, error.message, last_note),
+        };
+        tries.waits += 1;
+        self.tell(Event::Waiting { name: letter.to.clone(), until, quota });
+        if quota {
+            self.run().quota_wait = Some(until);
+        }
+        self.nudge(place, again, true, if quota { 0 } else { until });
+    }
+
+    /// Nothing more is tried: the failure takes the `Fehler` route, or pauses the run.
+    pub(super) fn failed(&mut self, place: usize, error: String, last_work: String) {
+        let letter = self.letter(place);
+        let node = letter.node.as_ref().filter(|_| letter.purpose.is_routed());
+        let Some((id, node)) = node.and_then(|id| Some((id.clone(), self.graph().place(id)?))) else {
+            if letter.purpose == Purpose::Plan && letter.run.is_some() {
+                self.turn_to(place, Nudge::GoOn, false);
+                return self.park(place, Cause::Failed { error: excerpt(&error, 300) }, None, false);
+            }
+            return self.give_up(place, error);
+        };
+        self.desk.errors.insert(letter.agent.clone(), excerpt(&error, 300));
+        let (graph, name) = (self.graph(), letter.to.clone());
+        let record = self.run().records.entry(letter.agent.clone()).or_default();
+        (record.failures_in_a_row, record.forwarded) = (record.failures_in_a_row + 1, false);
+        let streak = record.failures_in_a_row;
+        let last_work = if last_work.is_empty() { record.last.clone() } else { last_work };
+        let mut parcel = Parcel::of(Source::Failure { name: name.clone(), node: id, streak }, &*error);
+        if streak > 1 && !last_work.is_empty() {
+            parcel.parts.push(Part { from: Source::LastWork { name }, text: last_work });
+        }
+        (parcel.status, parcel.origin) = (Some(FAILURE.to_owned()), letter.parcel.origin.clone());
+        let is_manager = graph.agent_at(node).is_some_and(|agent| agent.manager);
+        if !is_manager && graph.leaving(node).iter().any(|&edge| graph.is_failure_route(edge)) {
+            self.close(place, Fate::Failed);
+            self.leave(node, false, parcel);
+        } else {
+            self.turn_to(place, self.going_on(place), false);
+            self.park(place, Cause::Failed { error: excerpt(&error, 300) }, Some(parcel), false);
+        }
+    }
+
+    /// Closes a failed handoff whose answer would not have been routed.
+    pub(super) fn give_up(&mut self, place: usize, error: String) {
+        let letter = self.letter(place);
+        match letter.purpose {
+            Purpose::Diagnosis => self.diagnosis_failed(error),
+            _ if letter.agent.is_empty() => {}
+            _ => drop(self.desk.errors.insert(letter.agent.clone(), excerpt(&error, 300))),
+        }
+        self.close(place, Fate::Failed);
+    }
+}

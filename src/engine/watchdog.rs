@@ -1,0 +1,102 @@
+//! Finds automatic turns that have stalled or run too long. Signs of life are too frequent to store, so its state is
+//! kept beside the desk and starts afresh with each driver.
+
+use std::collections::{HashMap, HashSet};
+
+use super::Input;
+use crate::model::desk::{Desk, Halt, Phase};
+use crate::model::letter::Purpose;
+use crate::model::settings::Settings;
+use crate::model::{ChatId, Time, TurnId};
+
+#[derive(Clone, Debug)]
+pub enum Sign {
+    Progress,
+    /// A command, a tool, reasoning or a compaction has begun. While it is open, silence is no stall.
+    Opened(String),
+    Closed(String),
+    /// A request to the user. While it is open, no time counts.
+    Asked(u64),
+    Answered(u64),
+    /// Codex waits for the network or the server. No time counts until the next progress.
+    Retrying,
+}
+
+#[derive(Default)]
+pub struct Watchdog {
+    pulses: HashMap<ChatId, Pulse>,
+}
+
+#[derive(Default)]
+struct Pulse {
+    turn: Option<TurnId>,
+    /// Moved forward by all the time that does not count.
+    began: Time,
+    last: Time,
+    open: HashSet<String>,
+    requests: HashSet<u64>,
+    retrying: bool,
+}
+
+impl Pulse {
+    fn waits(&self) -> bool {
+        self.retrying || !self.requests.is_empty()
+    }
+}
+
+/// The seconds that a turn may be silent, and that it may take.
+pub(super) fn limits(desk: &Desk, settings: &Settings) -> (u32, u32) {
+    let limits = desk.run.as_ref().map(|run| run.graph.limits).unwrap_or_default();
+    (limits.stall_seconds.unwrap_or(settings.stall_seconds), limits.turn_seconds.unwrap_or(settings.turn_seconds))
+}
+
+impl Watchdog {
+    /// `turn` is `None` for a sign that names none: it belongs to the chat's current turn.
+    pub fn sign(&mut self, chat: &ChatId, turn: Option<&TurnId>, sign: Sign, now: Time) {
+        let pulse = self.pulse(chat, turn, now);
+        if pulse.waits() {
+            pulse.began += now - pulse.last;
+        }
+        (pulse.last, pulse.retrying) = (now, matches!(sign, Sign::Retrying));
+        match sign {
+            Sign::Opened(item) => pulse.open.insert(item),
+            Sign::Closed(item) => pulse.open.remove(&item),
+            Sign::Asked(request) => pulse.requests.insert(request),
+            Sign::Answered(request) => pulse.requests.remove(&request),
+            Sign::Progress | Sign::Retrying => false,
+        };
+    }
+
+    fn pulse(&mut self, chat: &ChatId, turn: Option<&TurnId>, now: Time) -> &mut Pulse {
+        let pulse = self.pulses.entry(chat.clone()).or_default();
+        if turn.is_some() && pulse.turn.as_ref() != turn {
+            *pulse = Pulse { turn: turn.cloned(), began: now, last: now, ..Pulse::default() };
+        }
+        pulse
+    }
+
+    pub fn slept(&mut self, millis: i64) {
+        for pulse in self.pulses.values_mut() {
+            (pulse.began, pulse.last) = (pulse.began + millis, pulse.last + millis);
+        }
+    }
+
+    /// When the next turn is overdue unless a sign comes first, and the input that says so.
+    pub fn next(&mut self, desk: &Desk, settings: &Settings, now: Time) -> Option<(Time, Input)> {
+        let (stall, longest) = limits(desk, settings);
+        let mut alarms = Vec::new();
+        for handoff in &desk.handoffs {
+            let is_automatic = handoff.letter.run.is_some() || handoff.letter.purpose == Purpose::Diagnosis;
+            let (Some(chat), true, Phase::Confirmed) = (&handoff.chat, is_automatic, &handoff.phase) else { continue };
+            let pulse = self.pulse(chat, handoff.turn.as_ref(), now);
+            if !pulse.waits() {
+                alarms.push((pulse.began + i64::from(longest) * 1000, handoff, Halt::TooLong { seconds: longest }));
+            }
+            if !pulse.waits() && pulse.open.is_empty() {
+                alarms.push((pulse.last + i64::from(stall) * 1000, handoff, Halt::Stalled { seconds: stall }));
+            }
+        }
+        let (time, handoff, halt) = alarms.into_iter().min_by_key(|(time, ..)| *time)?;
+        Some((time, Input::Overdue { handoff: handoff.letter.id.clone(), halt }))
+    }
+}

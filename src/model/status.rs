@@ -1,0 +1,133 @@
+//! Reads the status that an answer gives.
+
+use serde_json::{Value, json};
+
+use super::text::fold;
+
+/// What an agent gives when no status applies.
+pub const NONE: &str = "none";
+
+/// A manager's answer to a failure that goes back to the agent that failed.
+pub const RETRY: &str = "Retry";
+
+/// A manager's answer to repeated failures that asks to propose a team plan.
+pub const PLAN: &str = "Replan";
+
+/// What Markdown and punctuation put around a status.
+const TRIMMINGS: &[char] = &['*', '_', '`', '~', '"', '\'', '“', '”', '„', '.', '!', '。', ',', ';', '\\'];
+
+/// The line with which an answer gives a status.
+pub fn line(status: &str) -> String {
+    format!("[Workflow-Status: {status}]")
+}
+
+/// The output schema of the question for a missing status.
+pub fn schema(statuses: &[String]) -> Value {
+    let choices: Vec<&str> = statuses.iter().map(String::as_str).chain([NONE]).collect();
+    json!({
+        "type": "object",
+        "properties": {"workflow_status": {"type": "string", "enum": choices}},
+        "required": ["workflow_status"],
+        "additionalProperties": false,
+    })
+}
+
+/// The one of `known` that `given` means.
+pub fn resolve<'a>(given: &str, known: impl IntoIterator<Item = &'a str> + Clone) -> Option<&'a str> {
+    let find = |form: fn(&str) -> String| known.clone().into_iter().find(|status| form(status) == form(given));
+    find(fold).or_else(|| find(|status| fold(bare(status))))
+}
+
+/// The closing status as the answer spells it. A mention in prose, in a quotation or in code is none.
+pub fn read(answer: &str) -> Option<String> {
+    let answer = answer.trim();
+    if let Some(status) = closing_json(answer) {
+        return Some(status);
+    }
+    let lines = own_lines(answer);
+    let last = lines.last().filter(|line| answer.ends_with(**line));
+    if let Some(status) = last.and_then(|line| after_a_sentence(line)) {
+        return Some(status);
+    }
+    let (place, status) = lines.iter().enumerate().rev().find_map(|(place, line)| Some((place, status_line(line)?)))?;
+    // Several in a row are a list of the choices, not a choice.
+    let before = place.checked_sub(1).and_then(|place| status_line(lines[place]));
+    before.is_none_or(|before| fold(&before) == fold(&status)).then_some(status)
+}
+
+/// The lines that are the author's own words. A closing code block of one line is a way of formatting them.
+fn own_lines(answer: &str) -> Vec<&str> {
+    let (mut own, mut inside) = (Vec::new(), Vec::new());
+    let mut closer: Option<&str> = None;
+    let mut lines = answer.lines().filter(|line| !line.trim().is_empty()).peekable();
+    while let Some(raw) = lines.next() {
+        let (line, is_last) = (raw.trim(), lines.peek().is_none());
+        let fence = ['`', '~'].into_iter().find_map(|mark| {
+            let (fence, rest) = line.split_at(line.len() - line.trim_start_matches(mark).len());
+            (fence.len() >= 3 && !rest.contains(mark)).then_some(fence)
+        });
+        match closer {
+            Some(end) if line.starts_with(end) && fence.is_none_or(|fence| fence == line) => {
+                closer = None;
+                if is_last && fence.is_some() && inside.len() == 1 {
+                    own.append(&mut inside);
+                }
+                inside.clear();
+            }
+            Some(_) => inside.push(line),
+            None if fence.is_some() => closer = fence,
+            None if line.starts_with(super::wording::BLOCK_START) => closer = Some(super::wording::BLOCK_END),
+            None if line.starts_with('>') || (!is_last && (raw.starts_with("    ") || raw.starts_with('\t'))) => {}
+            None => own.push(line),
+        }
+    }
+    own
+}
+
+fn bare(text: &str) -> &str {
+    text.trim_matches(|letter: char| letter.is_whitespace() || TRIMMINGS.contains(&letter))
+}
+
+/// The status of a line that holds nothing else.
+fn status_line(line: &str) -> Option<String> {
+    if line.starts_with('{') {
+        return json_status(line);
+    }
+    let line = bare(line.trim_start_matches(['#', '-', '+', '•', ' ']));
+    let inner = match line.strip_prefix(['[', '【']) {
+        Some(rest) => rest.strip_suffix([']', '】'])?,
+        None => line,
+    };
+    let (label, status) = inner.split_once([':', '：', '='])?;
+    let label: String = label.chars().filter(|letter| letter.is_alphanumeric()).take(15).collect();
+    let status = bare(bare(status).trim_start_matches(['[', '<']).trim_end_matches([']', '>']));
+    let is_status = label.eq_ignore_ascii_case("workflowstatus") && !status.is_empty() && !status.contains(['[', ']']);
+    is_status.then(|| status.to_owned())
+}
+
+/// The status in `All tests pass. [Workflow-Status: Done]`.
+fn after_a_sentence(line: &str) -> Option<String> {
+    let (before, marker) = line.split_at(line.rfind('[')?);
+    let ends_sentence = before.trim_end_matches([' ', '*', '_', '`']).ends_with(['.', '!', '?', '。', '！']);
+    status_line(marker).filter(|_| ends_sentence)
+}
+
+/// The `workflow_status` of a JSON object that ends the answer, in a code block or not.
+fn closing_json(answer: &str) -> Option<String> {
+    let text = answer.strip_suffix("```").unwrap_or(answer).trim_end();
+    if !text.ends_with('}') {
+        return None;
+    }
+    let starts = text.rmatch_indices("\n{").map(|(place, _)| place + 1).take(4);
+    starts.chain([0]).find_map(|start| json_status(&text[start..]))
+}
+
+fn json_status(text: &str) -> Option<String> {
+    let object: serde_json::Map<String, Value> = serde_json::from_str(text).ok()?;
+    let is_label = |key: &str| key.replace(['_', '-', ' '], "").eq_ignore_ascii_case("workflowstatus");
+    let status = match object.iter().find(|(key, _)| is_label(key))?.1 {
+        Value::Array(list) if list.len() == 1 => list[0].as_str(),
+        value => value.as_str(),
+    }?;
+    Some(status_line(status).unwrap_or_else(|| status.trim().to_owned()))
+}
