@@ -6,6 +6,9 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::Msg;
+use crate::msg;
+
 /// An sRGB colour, written as `#rrggbb`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
@@ -135,5 +138,40 @@ impl Default for Appearance {
             size: 100,
             compact: false,
         }
+    }
+}
+
+impl Appearance {
+    /// The text of a theme file. Fonts from files are left out: their paths mean nothing on another computer.
+    pub fn to_file(&self) -> String {
+        serde_json::to_string_pretty(&self.clone().without_font_files()).expect("plain data") + "\n"
+    }
+
+    pub fn from_file(text: &str) -> Result<Self, Msg> {
+        let invalid = |cause: String| msg!("theme-invalid", cause = cause);
+        let json: serde_json::Value = serde_json::from_str(text).map_err(|cause| invalid(cause.to_string()))?;
+        if json.get("dark").or(json.get("light")).is_none() {
+            return Err(msg!("theme-no-colours"));
+        }
+        let theme: Self = serde_path_to_error::deserialize(json).map_err(|cause| invalid(cause.to_string()))?;
+        let out_of_range = |field: &str, least: u16, most: u16| {
+            Err(msg!("theme-out-of-range", field = field, least = least, most = most))
+        };
+        if theme.dark.contrast.max(theme.light.contrast) > 100 {
+            out_of_range("contrast", 0, 100)
+        } else if !Self::SIZES.contains(&theme.size) {
+            out_of_range("size", *Self::SIZES.start(), *Self::SIZES.end())
+        } else {
+            Ok(theme.without_font_files())
+        }
+    }
+
+    fn without_font_files(mut self) -> Self {
+        for font in [&mut self.ui_font, &mut self.code_font] {
+            if matches!(font, Font::File(_)) {
+                *font = Font::Bundled;
+            }
+        }
+        self
     }
 }

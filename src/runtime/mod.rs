@@ -4,8 +4,10 @@ mod codex;
 mod driver;
 mod handle;
 pub mod ledger;
+pub mod log;
 mod records;
 mod view;
+mod window;
 
 use std::ffi::OsString;
 use std::path::PathBuf;

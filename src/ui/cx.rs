@@ -1,5 +1,8 @@
 //! What every screen is given to draw a frame, and how screens ask each other for things.
 
+use super::commands::Command;
+use super::desktop::Chime;
+use super::screens::settings::Section;
 use crate::model::workflow::Agent;
 use crate::model::{AgentId, ChatId, ProjectId, RunId, Time, TurnId};
 use crate::runtime::{Handle, ProjectView, View};
@@ -36,7 +39,7 @@ pub struct Nav {
     pub intents: Vec<Intent>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub enum Page {
     #[default]
     Chat,
@@ -50,8 +53,21 @@ pub enum Page {
     Settings,
 }
 
+impl Page {
+    /// Whether it shows the chosen project, and so has nothing to show without one.
+    pub fn needs_project(self) -> bool {
+        !matches!(self, Page::Chats | Page::Tasks | Page::Settings)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Intent {
+    Command(Command),
+    ShowSettings(Section),
+    LeaveSettings,
+    Chime(Chime),
+    /// A run's entries have left the journal.
+    RunDeleted,
     AddFolder,
     NewAgent,
     AdoptChat,

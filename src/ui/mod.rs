@@ -1,9 +1,22 @@
 //! The window.
 
+mod alerts;
+mod app;
+pub mod commands;
+mod crash;
 pub mod cx;
+pub mod desktop;
+mod launch;
+mod layout;
 pub mod markdown;
+mod preferences;
 pub mod screens;
+mod shell;
 pub mod theme;
 pub mod widgets;
 
+pub use app::App;
 pub use cx::{Cx, Intent, Nav, Page};
+pub use launch::{Opening, launch};
+pub use layout::Layout;
+use shell::link_state;

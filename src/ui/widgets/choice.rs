@@ -11,6 +11,7 @@ const TRACK: egui::Vec2 = vec2(30.0, 18.0);
 /// A switch with its label to the right. The label wraps.
 pub fn switch(ui: &mut Ui, on: &mut bool, label: impl Into<String>) -> Response {
     let (tokens, label, indent) = (theme::tokens(ui), label.into(), TRACK.x + GAP);
+    let indent = if label.is_empty() { TRACK.x } else { indent };
     let text =
         ui.painter().layout(label.clone(), theme::body(), tokens.text, (ui.available_width() - indent).max(80.0));
     let size = vec2(indent + text.size().x, text.size().y.max(TRACK.y + 4.0));
@@ -19,7 +20,10 @@ pub fn switch(ui: &mut Ui, on: &mut bool, label: impl Into<String>) -> Response 
         *on = !*on;
         response.mark_changed();
     }
-    response.widget_info(|| WidgetInfo::selected(WidgetType::Checkbox, ui.is_enabled(), *on, &label));
+    response.widget_info(|| WidgetInfo {
+        label: (!label.is_empty()).then(|| label.clone()),
+        ..WidgetInfo::selected(WidgetType::Checkbox, ui.is_enabled(), *on, "")
+    });
     let track = Rect::from_center_size(rect.left_center() + vec2(TRACK.x / 2.0, 0.0), TRACK);
     let (fill, border, knob) = if *on {
         (tokens.accent, tokens.accent, tokens.on_accent)

@@ -74,11 +74,13 @@ pub struct Banner {
     title: Option<String>,
     text: String,
     details: Option<String>,
+    /// Room at the right that the text leaves free.
+    reserved: f32,
 }
 
 impl Banner {
     fn new(icon: &'static str, colour: fn(&Tokens) -> Color32, text: String) -> Self {
-        Self { icon, colour, title: None, text, details: None }
+        Self { icon, colour, title: None, text, details: None, reserved: 0.0 }
     }
 
     pub fn info(text: impl Into<String>) -> Self {
@@ -109,6 +111,14 @@ impl Banner {
         self.draw(ui, |_| ());
     }
 
+    /// With a cross in its corner. Returns whether that was pressed.
+    pub fn closable(self, ui: &mut Ui) -> bool {
+        let corner = ui.cursor().min + vec2(ui.available_width() - 19.0, 19.0);
+        Self { reserved: 20.0, ..self }.show(ui);
+        let cross = |ui: &mut Ui| super::icon_button(ui, icon::X, t!("shell-dismiss"));
+        ui.place(Rect::from_center_size(corner, egui::Vec2::splat(theme::tokens(ui).row)), cross).clicked()
+    }
+
     /// `actions` adds a row of buttons below the text.
     pub fn show_with<R>(self, ui: &mut Ui, actions: impl FnOnce(&mut Ui) -> R) -> R {
         self.draw(ui, |ui| ui.horizontal_wrapped(actions).inner)
@@ -120,7 +130,7 @@ impl Banner {
         let border = Stroke::new(1.0, mix(tokens.background, colour, 0.3));
         let frame = Frame::new().fill(tokens.tint(colour)).stroke(border).corner_radius(CARD_RADIUS);
         let content = |ui: &mut Ui| {
-            ui.set_width(ui.available_width());
+            ui.set_width(ui.available_width() - self.reserved);
             if let Some(title) = self.title {
                 ui.add(Label::new(strong(title)).wrap());
                 ui.add_space(GAP / 2.0 - ui.spacing().item_spacing.y);
@@ -132,10 +142,11 @@ impl Banner {
             }
             end(ui)
         };
-        frame
-            .inner_margin(vec2(PAD, 10.0))
-            .show(ui, |ui| beside(ui, glyph(self.icon).color(colour), content).inner)
-            .inner
+        let shown = frame.inner_margin(vec2(PAD, 10.0)).show(ui, |ui| {
+            ui.set_width(ui.available_width());
+            beside(ui, glyph(self.icon).color(colour), content).inner
+        });
+        shown.inner
     }
 }
 

@@ -1,0 +1,177 @@
+page-chat = Chat
+page-workflow = Workflow
+page-prompts = Prompts
+page-setup = Setup
+page-runs = Läufe
+page-chats = Alle Chats
+page-tasks = Aufgaben
+page-settings = Einstellungen
+
+command-auto-start = Auto Start
+command-auto-stop = Auto Stop
+command-pause = Lauf anhalten
+command-stop-now = Stoppen und laufende Turns unterbrechen
+command-next-need = Zum Nächsten, das auf dich wartet
+command-inbox = Eingang
+command-new-agent = Neuer Agent …
+command-adopt-chat = Chat als Agenten übernehmen …
+command-add-folder = Projektordner hinzufügen …
+command-harness = Neuer Codex-Team-Lauf …
+command-diagnosis = Diagnose anzeigen
+command-demo = Demoprojekt öffnen
+command-next-agent = Nächster Agent
+command-previous-agent = Vorheriger Agent
+command-toggle-log = Protokoll ein- oder ausblenden
+command-handoff-log = Übergabeprotokoll anzeigen
+command-palette = Befehle suchen
+command-theme = Design bearbeiten
+command-toggle-dark = Zwischen Hell und Dunkel wechseln
+command-zoom-in = Alles vergrößern
+command-zoom-out = Alles verkleinern
+command-zoom-reset = Größe zurücksetzen
+command-keys = Tastenkürzel
+command-quit = Beenden
+
+palette-hint = Befehl, Agent oder Projekt eingeben
+palette-nothing = Nichts gefunden.
+palette-agent = Agent
+palette-project = Projekt
+
+shell-demo = Demo
+shell-demo-help = Die Agenten dieses Projekts sind simuliert. Es braucht kein Codex und verbraucht kein Kontingent.
+shell-demo-status = Demo: Antworten sind simuliert
+shell-need-you = { $count ->
+        [one] 1 wartet auf dich
+       *[other] { $count } warten auf dich
+    }
+shell-resume = Fortsetzen
+shell-stop-help = Beendet den Lauf. Laufende Turns dürfen enden, aber nichts wird weitergegeben.
+shell-bound = { $turns ->
+        [one] Höchstens ein Turn
+       *[other] Höchstens { $turns } Turns
+    }
+shell-unbounded = { $turns ->
+        [one] Hält nach einem Turn an
+       *[other] Hält nach { $turns } Turns an
+    }
+shell-bound-help = So viele Modell-Turns kann dieser Workflow höchstens weiterleiten, bevor er endet oder dich fragt.
+shell-turns = { $turns ->
+        [one] 1 Turn
+       *[other] { $turns } Turns
+    }
+shell-turns-of = Turn { $turns } von höchstens { $bound }
+shell-running = Läuft
+shell-waiting = Wartet
+shell-paused = Angehalten
+shell-quota-wait = Wartet auf Kontingent bis { $until }
+shell-running-count = { $count ->
+        [one] 1 Projekt läuft
+       *[other] { $count } Projekte laufen
+    }
+shell-driven-elsewhere = Von einem anderen Fenster oder Befehl gesteuert
+shell-not-started = Der Lauf wurde nicht gestartet
+shell-show-workflow = Workflow anzeigen
+shell-dismiss = Ausblenden
+shell-decide = Entscheiden …
+shell-store-fault = Es wird nichts gesendet, bis sich die Daten wieder speichern lassen
+shell-task-title = Was soll das Team tun?
+shell-task = Aufgabe
+shell-task-hint = Beschreibe das Ziel und woran man erkennt, dass es erreicht ist
+shell-task-help = Start hat keinen Text, und der Chat des ersten Agenten ist leer. Diese Aufgabe gilt nur für diesen Lauf.
+shell-task-start = Lauf starten
+shell-awake-reason = Agenten arbeiten
+shell-no-window = Das Fenster ließ sich nicht öffnen. Prüfe, ob ein Desktop und ein Grafiktreiber vorhanden sind. Die Befehle „run“ und „resume“ arbeiten ohne Fenster.
+    { $cause }
+shell-crashed = Codex Orchestrator ist auf einen internen Fehler gestoßen und muss schließen. Deine Projekte sind gespeichert, und ein Lauf lässt sich nach dem nächsten Start fortsetzen. Die Logdatei liegt in { $path }
+
+link-starting = Codex startet …
+link-up = Codex { $version } verbunden
+link-signed-out = Codex { $version }: abgemeldet
+link-no-sandbox = Codex { $version }: keine Sandbox
+link-restarting = Codex startet neu …
+link-missing = Codex nicht gefunden
+link-too-old = Codex ist zu alt
+link-copy-install = Installationsbefehl kopieren
+link-look-again = Erneut suchen
+link-choose = Programm auswählen …
+link-sign-in-title = Bei Codex anmelden
+link-sign-in-text = Ohne Konto bei Codex können die Agenten nicht arbeiten. Die Anmeldung öffnet deinen Browser.
+link-sign-in = Anmelden
+link-copy-address = Anmeldeadresse kopieren
+link-sandbox-title = Die Sandbox von Codex ist nicht eingerichtet
+link-sandbox-text = Ohne sie können Agenten keine Dateien schreiben. Codex richtet sie einmalig ein; Windows fragt dabei vielleicht nach deiner Erlaubnis.
+link-sandbox = Sandbox einrichten
+
+quota-week = Woche: { $left } % übrig
+quota-days = { $days } T.: { $left } % übrig
+quota-hours = { $hours } Std.: { $left } % übrig
+quota-left = Kontingent: { $left } % übrig
+quota-resets = Erneuert sich: { $time }
+
+welcome-title = Mach aus deinen Codex-Chats ein Team
+welcome-text = Gib jedem Agenten eine Rolle, zeichne den Weg der Arbeit zwischen ihnen und drücke Auto Start. Du wirst nur gerufen, wenn etwas auf dich wartet.
+welcome-folder = Wähle den Ordner, in dem deine Agenten arbeiten sollen.
+welcome-demo = Sieh einem simulierten Team zu. Ohne Codex und ohne Kontingent.
+
+closing-title = Schließen, obwohl Agenten arbeiten?
+closing-text = Das Schließen bricht ihre Turns ab und hält den Lauf an; nach dem nächsten Start kannst du ihn fortsetzen. Minimiert geht die Arbeit weiter.
+closing-close = Trotzdem schließen
+closing-minimise = Minimieren
+
+alert-needs-you = { $project } wartet auf dich
+alert-run-ended = { $project }: Der Lauf ist zu Ende
+
+inbox-title = Wartet auf dich
+inbox-close = Eingang schließen
+inbox-empty = Nichts wartet auf dich
+inbox-empty-help = Hier sammeln sich Fragen, Freigaben und angehaltene Läufe aus allen Projekten.
+inbox-reply = Deine Antwort
+inbox-answer = Zustimmen und weiter
+inbox-reject = Ablehnen
+inbox-fork = In einer Kopie weitermachen
+inbox-queue = Warteschlange nutzen
+inbox-pick-route = Route wählen
+inbox-edit = Bearbeiten und senden …
+inbox-more = Weitere Möglichkeiten
+inbox-open-chat = Chat öffnen
+inbox-open-run = Lauf anzeigen
+inbox-skip = Überspringen
+inbox-stop = Lauf beenden
+inbox-edit-title = Ergebnis bearbeiten und weitergeben
+inbox-result = Ergebnis
+inbox-route = Route
+inbox-same-status = Nach seinem eigenen Status
+inbox-send = Weitergeben
+
+log-events = Protokoll
+log-handoffs = Übergaben
+log-close = Protokoll schließen
+log-more = Protokollaktionen
+log-filter = Protokoll filtern
+log-problems-only = Nur Probleme
+log-newest = Zur neuesten Zeile
+log-no-match = Keine Zeile passt
+log-empty = Hier erscheinen Läufe
+log-empty-help = Jeder Start, jede Übergabe und jede Antwort bekommt eine Zeile, die zu ihrem Turn führt.
+log-no-handoffs = Noch keine Übergaben
+log-no-handoffs-help = Die letzten 1.000 Versuche und Bestätigungen, mit Größen und Hashes, aber nie mit dem Text.
+log-export = Übergabeprotokoll exportieren …
+log-exported = { $count ->
+        [one] Ein Eintrag exportiert
+       *[other] { $count } Einträge exportiert
+    }
+log-clear = Leeren …
+log-clear-events = Protokoll leeren?
+log-clear-handoffs = Übergabeprotokoll leeren?
+log-clear-help = Seine Zeilen werden dauerhaft ausgeblendet. Läufe, ihre Berichte und die Chats bleiben, wie sie sind.
+log-clear-confirm = Leeren
+log-attempt = An { $name }, { $bytes } Bytes
+log-attempt-title = Versuch an { $name }
+log-confirmation = Bestätigt für { $name }
+log-time = Zeit
+log-id = Übergabe-ID
+log-run = Lauf-ID
+log-chat = Chat-ID
+log-turn = Turn-ID
+log-answer = SHA-256 der Antwort ({ $bytes } Bytes)
+log-sent = SHA-256 des gesendeten Texts ({ $bytes } Bytes)

@@ -1,0 +1,70 @@
+//! Decides when to chime, to notify and to keep the computer awake. It also runs while the window is minimised.
+
+use std::sync::mpsc::Sender;
+
+use egui::{Context, UserAttentionType, ViewportCommand};
+
+use super::desktop::{Chime, Signal};
+use crate::model::chat::Outcome;
+use crate::model::desk::End;
+use crate::model::journal::Event;
+use crate::model::letter::Purpose;
+use crate::model::need::Cause;
+use crate::model::settings::Settings;
+use crate::model::text::excerpt;
+use crate::runtime::{Entries, Handle, View};
+use crate::t;
+
+pub(super) struct Alerts {
+    desktop: Sender<Signal>,
+    entries: Entries,
+    awake: bool,
+}
+
+impl Alerts {
+    pub fn new(handle: &Handle, desktop: Sender<Signal>) -> Self {
+        Self { desktop, entries: handle.entries(), awake: false }
+    }
+
+    pub fn signal(&self, signal: Signal) {
+        self.desktop.send(signal).ok();
+    }
+
+    pub fn update(&mut self, ctx: &Context, view: &View, settings: &Settings) {
+        let working = view.projects.values().any(|project| !project.project.demo && project.desk.is_live());
+        if self.awake != (working && settings.keep_awake) {
+            self.awake = !self.awake;
+            self.signal(Signal::KeepAwake(self.awake));
+        }
+        while let Ok((project, entry)) = self.entries.try_recv() {
+            let project = view.projects.get(&project).map_or("", |project| &project.project.name);
+            match &entry.event {
+                Event::TurnEnded { report, .. }
+                    if settings.answer_sound && matches!(report.outcome, Outcome::Answer(_)) =>
+                {
+                    self.signal(Signal::Chime(Chime::Answer));
+                }
+                Event::Confirmed { purpose: Purpose::Handoff | Purpose::Paste, number: 0, .. }
+                    if settings.handoff_sound =>
+                {
+                    self.signal(Signal::Chime(Chime::Handoff));
+                }
+                Event::NeedsYou { need } if !matches!(need.cause, Cause::Paused | Cause::Interrupted) => {
+                    self.notify(ctx, settings, t!("alert-needs-you", project = project), need.reason().to_string());
+                }
+                Event::RunFinished { end, .. } if !matches!(end, End::Stopped | End::Replaced | End::Rejected) => {
+                    self.notify(ctx, settings, t!("alert-run-ended", project = project), end.msg().to_string());
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Only while the user is in another window.
+    fn notify(&self, ctx: &Context, settings: &Settings, title: String, text: String) {
+        if settings.notifications && !ctx.input(|input| input.raw.focused) {
+            ctx.send_viewport_cmd(ViewportCommand::RequestUserAttention(UserAttentionType::Informational));
+            self.signal(Signal::Notify { title, text: excerpt(&text, 200) });
+        }
+    }
+}

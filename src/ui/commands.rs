@@ -1,0 +1,145 @@
+//! The one table of commands, which buttons, keys, the palette and the list of keys all read.
+
+use egui::{Context, Key, KeyboardShortcut, Modifiers, Ui};
+
+use super::theme::icon;
+use super::widgets::Button;
+use super::{Cx, Intent, Page};
+use crate::model::Msg;
+use crate::msg;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Command {
+    AutoStart,
+    AutoStop,
+    Pause,
+    StopNow,
+    NextNeed,
+    Inbox,
+    NewAgent,
+    AdoptChat,
+    AddFolder,
+    NewHarnessRun,
+    Diagnosis,
+    Demo,
+    Go(Page),
+    NextAgent,
+    PreviousAgent,
+    ToggleLog,
+    HandoffLog,
+    Palette,
+    Theme,
+    ToggleDark,
+    ZoomIn,
+    ZoomOut,
+    ZoomReset,
+    Keys,
+    Quit,
+}
+
+pub struct Spec {
+    pub command: Command,
+    pub label: Msg,
+    pub icon: &'static str,
+    pub keys: Option<KeyboardShortcut>,
+}
+
+/// In the palette's order.
+pub fn table() -> &'static [Spec] {
+    static TABLE: std::sync::LazyLock<Vec<Spec>> = std::sync::LazyLock::new(|| {
+        use Command::*;
+        let keys = |modifiers, key| Some(KeyboardShortcut::new(modifiers, key));
+        let (bare, control) = (|key| keys(Modifiers::NONE, key), |key| keys(Modifiers::COMMAND, key));
+        let rows = [
+            (AutoStart, msg!("command-auto-start"), icon::PLAY, bare(Key::F5)),
+            (AutoStop, msg!("command-auto-stop"), icon::STOP, keys(Modifiers::SHIFT, Key::F5)),
+            (Pause, msg!("command-pause"), icon::PAUSE, bare(Key::F6)),
+            (StopNow, msg!("command-stop-now"), icon::HAND_PALM, None),
+            (NextNeed, msg!("command-next-need"), icon::WARNING_CIRCLE, bare(Key::F8)),
+            (Inbox, msg!("command-inbox"), icon::TRAY, None),
+            (NewAgent, msg!("command-new-agent"), icon::USER_PLUS, control(Key::N)),
+            (AdoptChat, msg!("command-adopt-chat"), icon::LINK, None),
+            (AddFolder, msg!("command-add-folder"), icon::FOLDER_PLUS, control(Key::O)),
+            (NewHarnessRun, msg!("command-harness"), icon::USERS_THREE, None),
+            (Diagnosis, msg!("command-diagnosis"), icon::STETHOSCOPE, None),
+            (Demo, msg!("command-demo"), icon::FLASK, None),
+            (Go(Page::Chat), msg!("page-chat"), icon::CHAT_CIRCLE, control(Key::Num1)),
+            (Go(Page::Workflow), msg!("page-workflow"), icon::FLOW_ARROW, control(Key::Num2)),
+            (Go(Page::Prompts), msg!("page-prompts"), icon::FILE_TEXT, control(Key::Num3)),
+            (Go(Page::Setup), msg!("page-setup"), icon::SLIDERS_HORIZONTAL, control(Key::Num4)),
+            (Go(Page::Runs), msg!("page-runs"), icon::CLOCK_COUNTER_CLOCKWISE, control(Key::Num5)),
+            (Go(Page::Chats), msg!("page-chats"), icon::CHATS, control(Key::Num6)),
+            (Go(Page::Tasks), msg!("page-tasks"), icon::LIST_CHECKS, control(Key::Num7)),
+            (Go(Page::Settings), msg!("page-settings"), icon::GEAR_SIX, control(Key::Comma)),
+            (NextAgent, msg!("command-next-agent"), icon::ARROW_DOWN, keys(Modifiers::ALT, Key::ArrowDown)),
+            (PreviousAgent, msg!("command-previous-agent"), icon::ARROW_UP, keys(Modifiers::ALT, Key::ArrowUp)),
+            (ToggleLog, msg!("command-toggle-log"), icon::LIST_DASHES, control(Key::J)),
+            (HandoffLog, msg!("command-handoff-log"), icon::ARROWS_LEFT_RIGHT, None),
+            (Palette, msg!("command-palette"), icon::MAGNIFYING_GLASS, control(Key::K)),
+            (Theme, msg!("command-theme"), icon::PALETTE, None),
+            (ToggleDark, msg!("command-toggle-dark"), icon::CIRCLE_HALF, None),
+            (ZoomIn, msg!("command-zoom-in"), icon::MAGNIFYING_GLASS_PLUS, control(Key::Plus)),
+            (ZoomOut, msg!("command-zoom-out"), icon::MAGNIFYING_GLASS_MINUS, control(Key::Minus)),
+            (ZoomReset, msg!("command-zoom-reset"), icon::FRAME_CORNERS, control(Key::Num0)),
+            (Keys, msg!("command-keys"), icon::KEYBOARD, bare(Key::F1)),
+            (Quit, msg!("command-quit"), icon::SIGN_OUT, control(Key::Q)),
+        ];
+        rows.into_iter().map(|(command, label, icon, keys)| Spec { command, label, icon, keys }).collect()
+    });
+    &TABLE
+}
+
+impl Command {
+    pub fn spec(self) -> &'static Spec {
+        table().iter().find(|spec| spec.command == self).expect("every command has a row")
+    }
+
+    pub fn label(self) -> String {
+        self.spec().label.to_string()
+    }
+
+    /// Whether it can be carried out now.
+    pub fn applies(self, cx: &Cx<'_>) -> bool {
+        let desk = cx.project().map(|project| &project.desk);
+        match self {
+            Command::AutoStart => desk.is_some_and(|desk| !desk.is_running()),
+            Command::AutoStop => desk.is_some_and(|desk| desk.open_run().is_some()),
+            Command::StopNow => desk.is_some_and(|desk| desk.open_run().is_some() || desk.is_live()),
+            Command::Pause => desk.is_some_and(|desk| desk.is_running()),
+            Command::NextAgent | Command::PreviousAgent => cx.agent().is_some(),
+            Command::NewAgent | Command::AdoptChat | Command::Diagnosis | Command::ToggleLog | Command::HandoffLog => {
+                desk.is_some()
+            }
+            Command::Go(page) => desk.is_some() || !page.needs_project(),
+            _ => true,
+        }
+    }
+
+    /// The command's button in one of [`Button`]'s styles, with its icon and keys.
+    pub fn button(self, style: fn(String) -> Button) -> Button {
+        style(self.label()).icon(self.spec().icon).keys(self.spec().keys)
+    }
+
+    pub fn icon_button(self) -> Button {
+        Button::icon_only(self.spec().icon, self.label()).keys(self.spec().keys)
+    }
+
+    /// Shows a button that gives the command.
+    pub fn offer(self, ui: &mut Ui, cx: &mut Cx<'_>, button: Button) {
+        if button.show(ui).clicked() {
+            cx.ask(Intent::Command(self));
+        }
+    }
+
+    /// Takes the keys of one command out of this frame's input.
+    pub(super) fn pressed(ctx: &Context) -> Option<Self> {
+        // egui matches F5 to Shift+F5 too, so later rows are tried first. Plus shares its key with Equals in English.
+        let zoom_in = (Command::ZoomIn, KeyboardShortcut::new(Modifiers::COMMAND, Key::Equals));
+        let mut bound = table().iter().rev().filter_map(|spec| Some((spec.command, spec.keys?))).chain([zoom_in]);
+        ctx.input_mut(|input| {
+            // Windows reports AltGr as Ctrl+Alt, and AltGr+Q types @ in German.
+            let typing = input.modifiers.ctrl && input.modifiers.alt;
+            bound.find(|(_, keys)| !typing && input.consume_shortcut(keys)).map(|(command, _)| command)
+        })
+    }
+}

@@ -1,0 +1,87 @@
+//! Opens the native window, and says why if it cannot.
+
+use std::process::ExitCode;
+use std::sync::{Arc, OnceLock};
+
+use eframe::{NativeOptions, Renderer};
+use egui::{Context, ViewportBuilder};
+
+use super::{App, Layout, Page, crash, desktop};
+use crate::model::Msg;
+use crate::runtime::{Options, Service};
+use crate::{i18n, msg, t};
+
+/// Windows without a graphics driver has no OpenGL 2, but always has Direct3D.
+const RENDERERS: &[Renderer] = &[
+    Renderer::Glow,
+    #[cfg(windows)]
+    Renderer::Wgpu,
+];
+
+const ICON: &[u8] = include_bytes!("../../assets/icon.png");
+
+/// Where the window opens, if not where it was left.
+#[derive(Clone, Default)]
+pub struct Opening {
+    pub demo: bool,
+    pub project: Option<crate::model::ProjectId>,
+    pub page: Option<Page>,
+}
+
+/// Runs until the window is closed.
+pub fn launch(options: Options, opening: Opening) -> ExitCode {
+    crash::keep_logs(&options.home);
+    match run(options, &opening) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            tracing::error!(key = %error.key, "the window did not open");
+            crash::report(error.to_string());
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(mut options: Options, opening: &Opening) -> Result<(), Msg> {
+    let window = Arc::new(egui::mutex::Mutex::new(None::<Context>));
+    let woken = window.clone();
+    options.window = Some(Arc::new(move || woken.lock().iter().for_each(Context::request_repaint)));
+    let home = options.home.clone();
+    let service = Service::start(options)?;
+    i18n::set_language(service.handle.view().settings.language.unwrap_or_else(i18n::system_language));
+    let layout: Layout = service.handle.layout().wait().unwrap_or_default();
+    let viewport = ViewportBuilder::default()
+        .with_app_id("codex-orchestrator")
+        .with_icon(icon().clone())
+        .with_inner_size(layout.size)
+        .with_min_inner_size([720.0, 480.0])
+        .with_maximized(layout.maximized);
+
+    let mut causes = Vec::new();
+    for &renderer in RENDERERS {
+        let native = NativeOptions {
+            viewport: viewport.clone(),
+            renderer,
+            centered: true,
+            dithering: false,
+            ..NativeOptions::default()
+        };
+        let create: eframe::AppCreator<'_> = Box::new(|creation| {
+            let (ctx, handle) = (&creation.egui_ctx, service.handle.clone());
+            *window.lock() = Some(ctx.clone());
+            Ok(Box::new(App::new(ctx, handle, desktop::start(), home.clone(), layout.clone(), opening.clone())))
+        });
+        match eframe::run_native(&t!("app-name"), native, create) {
+            Ok(()) => return Ok(()),
+            Err(cause) => {
+                tracing::warn!(%renderer, %cause, "the renderer failed");
+                causes.push(format!("{renderer}: {cause}"));
+            }
+        }
+    }
+    Err(msg!("shell-no-window", cause = causes.join("\n")))
+}
+
+pub(super) fn icon() -> &'static Arc<egui::IconData> {
+    static DECODED: OnceLock<Arc<egui::IconData>> = OnceLock::new();
+    DECODED.get_or_init(|| Arc::new(eframe::icon_data::from_png_bytes(ICON).expect("the bundled icon is a PNG")))
+}

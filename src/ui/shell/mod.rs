@@ -1,0 +1,187 @@
+//! The frame around the screens: bars, rail, tabs and the side pane.
+
+mod actions;
+mod closing;
+mod notices;
+mod palette;
+mod rail;
+mod status_bar;
+mod top_bar;
+mod welcome;
+
+use std::path::PathBuf;
+
+use egui::{Align, Color32, Frame, Margin, Panel, Rect, Ui, UiBuilder, vec2};
+
+pub(super) use self::status_bar::link_state;
+use super::commands::Command;
+use super::preferences::Preferences;
+use super::screens::inbox::Inbox;
+use super::screens::log::LogPane;
+use super::screens::{Screens, settings};
+use super::theme::{self, GAP, PAD, TAB_HEIGHT};
+use super::widgets::tabs;
+use super::{Cx, Layout, Page};
+use crate::model::ProjectId;
+use crate::runtime::Pending;
+
+/// In a narrower window the log is folded away until it is asked for.
+const ROOM_FOR_LOG: f32 = 1100.0;
+const TABS: [Page; 5] = [Page::Chat, Page::Workflow, Page::Prompts, Page::Setup, Page::Runs];
+
+pub(super) struct Shell {
+    pub preferences: Preferences,
+    pub layout: Layout,
+    pub closing: closing::Closing,
+    screens: Screens,
+    settings: settings::SettingsScreen,
+    log: LogPane,
+    inbox: Inbox,
+    top_bar: top_bar::TopBar,
+    notices: notices::Notices,
+    palette: palette::Palette,
+    welcome: welcome::Welcome,
+    opening_demo: Option<Pending<ProjectId>>,
+    inbox_open: bool,
+    /// The log was asked for although the window is narrow.
+    log_squeezed: bool,
+    /// Where "Back to app" leads.
+    before_settings: Page,
+}
+
+impl Shell {
+    pub fn new(preferences: Preferences, layout: Layout, home: PathBuf) -> Self {
+        Self {
+            preferences,
+            layout,
+            closing: Default::default(),
+            screens: Default::default(),
+            settings: settings::SettingsScreen::new(home),
+            log: Default::default(),
+            inbox: Default::default(),
+            top_bar: Default::default(),
+            notices: Default::default(),
+            palette: Default::default(),
+            welcome: Default::default(),
+            opening_demo: None,
+            inbox_open: false,
+            log_squeezed: false,
+            before_settings: Page::Chat,
+        }
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
+        let tokens = theme::tokens(ui);
+        self.await_demo(cx);
+        let in_settings = cx.nav.page == Page::Settings;
+        if !in_settings {
+            self.before_settings = cx.nav.page;
+        }
+        let flat = |fill: Color32| Frame::new().fill(fill);
+        let bar = flat(tokens.panel).inner_margin(Margin::symmetric(GAP as i8, 0));
+        Panel::top("top bar").resizable(false).exact_size(tokens.row + PAD).frame(bar).show(ui, |ui| {
+            self.top_bar.show(ui, cx, &mut self.screens, self.inbox_open);
+        });
+        Panel::bottom("status bar").resizable(false).exact_size(26.0).frame(bar).show(ui, |ui| {
+            status_bar::show(ui, cx, &mut self.screens);
+        });
+
+        let most = (ui.available_width() * 0.4).clamp(200.0, 560.0);
+        let rail = Panel::left("rail").default_size(self.layout.rail_width).size_range(180.0..=most.min(400.0));
+        let rail = rail.frame(flat(tokens.panel)).show(ui, |ui| {
+            let whole = claim(ui);
+            if in_settings {
+                within(ui, "sections", whole.shrink(GAP), |ui| self.settings.sections(ui, cx));
+            } else {
+                rail::show(ui, whole, cx, &mut self.screens, &self.preferences);
+            }
+        });
+        self.layout.rail_width = rail.response.rect.width();
+
+        if self.inbox_open || (!in_settings && cx.project().is_some() && self.log_is_open(ui)) {
+            let side = Panel::right("side").default_size(self.layout.side_width).size_range(260.0_f32.min(most)..=most);
+            let side = side.frame(flat(tokens.panel)).show(ui, |ui| {
+                let whole = claim(ui);
+                within(ui, self.inbox_open, whole, |ui| {
+                    if self.inbox_open { self.inbox.show(ui, cx) } else { self.log.show(ui, cx) }
+                });
+            });
+            self.layout.side_width = side.response.rect.width();
+        }
+
+        egui::CentralPanel::no_frame().frame(flat(tokens.background)).show(ui, |ui| self.centre(ui, cx));
+
+        self.screens.dialogs(ui, cx);
+        self.top_bar.dialogs(ui, cx);
+        self.inbox.dialogs(ui, cx);
+        self.log.dialogs(ui, cx);
+        self.palette.show(ui, cx);
+        self.closing.show(ui, cx);
+    }
+
+    fn log_is_open(&self, ctx: &egui::Context) -> bool {
+        if ctx.content_rect().width() < ROOM_FOR_LOG { self.log_squeezed } else { self.layout.log_open }
+    }
+
+    fn centre(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
+        let mut rest = claim(ui);
+        if cx.nav.page != Page::Settings && cx.project().is_some() {
+            let strip = rest.with_max_y(rest.top() + TAB_HEIGHT);
+            ui.painter().hline(strip.x_range(), strip.bottom() - 0.5, theme::tokens(ui).hairline_stroke());
+            within(ui, "tabs", strip.shrink2(vec2(GAP / 2.0, 0.0)), |ui| self.tabs(ui, cx));
+            rest.min.y = strip.bottom();
+        }
+        let welcoming = cx.project().is_none() && cx.nav.page.needs_project();
+        let banners = rest.shrink2(vec2(PAD, GAP));
+        let used = within(ui, "banners", banners, |ui| {
+            notices::errors(ui, cx);
+            if cx.nav.page != Page::Settings && !welcoming {
+                self.top_bar.refusal(ui, cx);
+                if cx.project().is_none_or(|project| !project.project.demo) {
+                    self.notices.codex(ui, cx);
+                }
+                if !self.inbox_open {
+                    notices::need(ui, cx);
+                }
+                self.screens.banners(ui, cx);
+            }
+            ui.cursor().top()
+        });
+        if used > banners.top() {
+            rest.min.y = used;
+        }
+        within(ui, cx.nav.page, rest, |ui| match cx.nav.page {
+            Page::Settings => self.settings.show(ui, cx, &mut self.preferences, |ui, cx| self.notices.codex(ui, cx)),
+            _ if welcoming => self.welcome.show(ui, cx, &mut self.screens, &mut self.notices),
+            _ => self.screens.page(ui, cx),
+        });
+    }
+
+    fn tabs(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
+        ui.horizontal_centered(|ui| {
+            tabs(ui, &mut cx.nav.page, &TABS.map(|page| (page, Command::Go(page).label())));
+            if self.inbox_open || !self.log_is_open(ui) {
+                ui.with_layout(egui::Layout::right_to_left(Align::Center), |ui| {
+                    if ui.available_width() >= theme::tokens(ui).row {
+                        Command::ToggleLog.offer(ui, cx, Command::ToggleLog.icon_button());
+                    }
+                });
+            }
+        });
+    }
+}
+
+/// Takes all of a panel's space, so that its size does not follow its content.
+fn claim(ui: &mut Ui) -> Rect {
+    let whole = ui.max_rect();
+    ui.expand_to_include_rect(whole);
+    whole
+}
+
+/// Draws into a rectangle that the content can neither widen nor paint outside of.
+fn within<R>(ui: &mut Ui, id: impl egui::AsIdSalt, rect: Rect, content: impl FnOnce(&mut Ui) -> R) -> R {
+    let builder = UiBuilder::new().id(ui.id().with(id)).max_rect(rect).layout(egui::Layout::top_down(Align::Min));
+    let mut child = ui.new_child(builder);
+    child.shrink_clip_rect(rect);
+    content(&mut child)
+}

@@ -1,0 +1,185 @@
+//! The top bar, and starting a run from it: the question for a task, and the reason for a refusal.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use egui::{Align, Context, Key, Layout, Modifiers, Ui};
+
+use crate::model::bound::max_turns;
+use crate::model::graph::Graph;
+use crate::model::order::Order;
+use crate::model::project::Project;
+use crate::model::workflow::UNBOUNDED_TURNS;
+use crate::model::{Msg, ProjectId, RunId};
+use crate::runtime::{Pending, ProjectView};
+use crate::ui::commands::Command;
+use crate::ui::screens::{Screens, inbox};
+use crate::ui::theme::{self, GAP, icon};
+use crate::ui::widgets::{Answer, Banner, Button, Dialog, Field, Input, State, chip, elided, muted, state_label};
+use crate::ui::{Cx, Page};
+use crate::{i18n, t};
+
+#[derive(Default)]
+pub(super) struct TopBar {
+    /// The project that the three fields below are about.
+    project: ProjectId,
+    starting: Option<Pending<RunId>>,
+    refusal: Option<Msg>,
+    asking: bool,
+    task: String,
+    bound: Option<(Arc<Project>, Option<u64>)>,
+}
+
+impl TopBar {
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx<'_>, screens: &mut Screens, inbox_open: bool) {
+        ui.horizontal_centered(|ui| {
+            ui.push_id("picker", |ui| {
+                ui.set_max_width(ui.available_width() * 0.3);
+                screens.project_picker(ui, cx);
+            });
+            if cx.project().is_some_and(|project| project.project.demo) {
+                chip(ui, t!("shell-demo"), theme::tokens(ui).violet).on_hover_text(t!("shell-demo-help"));
+            }
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                if let Some(project) = cx.project() {
+                    self.run_buttons(ui, cx, project);
+                }
+                let waiting = inbox::count(cx.view);
+                if waiting > 0 {
+                    let button = Button::bare(t!("shell-need-you", count = waiting)).icon(icon::WARNING_CIRCLE);
+                    let button = button.colour(theme::tokens(ui).needs_you).keys(Command::NextNeed.spec().keys);
+                    let command = if inbox_open { Command::Inbox } else { Command::NextNeed };
+                    command.offer(ui, cx, button.selected(inbox_open));
+                } else {
+                    Command::Inbox.offer(ui, cx, Command::Inbox.icon_button().selected(inbox_open));
+                }
+                Command::Palette.offer(ui, cx, Command::Palette.icon_button());
+                if let Some(project) = cx.project().filter(|_| ui.available_width() > 200.0) {
+                    ui.add_space(GAP / 2.0);
+                    self.progress(ui, cx, project);
+                }
+            });
+        });
+    }
+
+    fn run_buttons(&self, ui: &mut Ui, cx: &mut Cx<'_>, project: &ProjectView) {
+        let (running, open) = (project.desk.is_running(), project.desk.open_run().is_some());
+        let labels = [Command::AutoStart.label(), Command::AutoStop.label(), t!("shell-resume")];
+        let widths =
+            labels.iter().map(|label| elided(ui, label, theme::strong(), ui.visuals().text_color(), 400.0).size().x);
+        let width = widths.fold(0.0, f32::max).ceil() + 48.0;
+        let (command, button) = match (running, open) {
+            (true, _) => (Command::AutoStop, Command::AutoStop.button(Button::filled).tooltip(t!("shell-stop-help"))),
+            (false, true) => {
+                let resume = Button::filled(t!("shell-resume")).icon(icon::PLAY);
+                (Command::AutoStart, resume.keys(Command::AutoStart.spec().keys))
+            }
+            (false, false) => (Command::AutoStart, Command::AutoStart.button(Button::filled)),
+        };
+        // The second half of a double click must not undo the first.
+        let response = button.min_width(width).enabled(self.starting.is_none()).show(ui);
+        if response.clicked() && !response.double_clicked() && !response.triple_clicked() {
+            cx.ask(crate::ui::Intent::Command(command));
+        }
+        if running {
+            Command::Pause.offer(ui, cx, Command::Pause.icon_button());
+        } else if open {
+            Command::AutoStop.offer(ui, cx, Command::AutoStop.button(Button::outlined));
+        }
+    }
+
+    /// How far the run has come, or the most that one can cost.
+    fn progress(&mut self, ui: &mut Ui, cx: &Cx<'_>, project: &ProjectView) {
+        let Some(run) = project.desk.open_run() else {
+            if !project.project.workflow.wires.is_empty() {
+                let budget = project.project.workflow.limits.turns;
+                let text = match (self.bound(&project.project), budget) {
+                    (Some(bound), _) if budget.is_none_or(|budget| bound <= budget) => t!("shell-bound", turns = bound),
+                    _ => t!("shell-unbounded", turns = budget.unwrap_or(UNBOUNDED_TURNS)),
+                };
+                ui.label(muted(text)).on_hover_text(t!("shell-bound-help"));
+            }
+            return;
+        };
+        let spent = run.spent_at(cx.now);
+        let time = egui::RichText::new(i18n::elapsed(spent.millis)).font(theme::code());
+        ui.label(time.weak());
+        ui.label(muted(match run.bound {
+            Some(bound) => t!("shell-turns-of", turns = spent.turns, bound = bound),
+            None => t!("shell-turns", turns = spent.turns),
+        }));
+        let working = project.desk.handoffs.iter().any(|handoff| handoff.is_under_way()) || !run.checks.is_empty();
+        let (state, word) = match run.quota_wait {
+            _ if project.desk.is_paused() => (State::Paused, t!("shell-paused")),
+            Some(until) => (State::Queued, t!("shell-quota-wait", until = i18n::moment(until, cx.now))),
+            None if working => (State::Running, t!("shell-running")),
+            None => (State::Queued, t!("shell-waiting")),
+        };
+        if ui.available_width() > 120.0 {
+            state_label(ui, state, word);
+        }
+        if working && run.counting_since.is_some() {
+            ui.request_repaint_after(Duration::from_secs(1));
+        }
+    }
+
+    fn bound(&mut self, project: &Arc<Project>) -> Option<u64> {
+        self.bound.take_if(|(known, _)| !Arc::ptr_eq(known, project));
+        self.bound.get_or_insert_with(|| (project.clone(), max_turns(&Graph::new(project.workflow.clone())))).1
+    }
+
+    pub fn start_or_resume(&mut self, cx: &mut Cx<'_>) {
+        let Some(project) = cx.project().filter(|_| self.starting.is_none()) else { return };
+        let id = project.project.id.clone();
+        if project.desk.open_run().is_some() {
+            cx.handle.order(id, Order::Resume);
+        } else {
+            self.starting = Some(cx.handle.start_run(id.clone(), None, None));
+            (self.project, self.refusal) = (id, None);
+        }
+    }
+
+    pub fn refusal(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
+        let Some(error) =
+            self.refusal.as_ref().filter(|_| !self.asking && cx.nav.project.as_ref() == Some(&self.project))
+        else {
+            return;
+        };
+        Banner::error(error.to_string()).title(t!("shell-not-started")).show_with(ui, |ui| {
+            if cx.nav.page != Page::Workflow {
+                Command::Go(Page::Workflow).offer(ui, cx, Button::outlined(t!("shell-show-workflow")));
+            }
+            if Button::bare(t!("shell-dismiss")).show(ui).clicked() {
+                self.refusal = None;
+            }
+        });
+    }
+
+    pub fn dialogs(&mut self, ctx: &Context, cx: &mut Cx<'_>) {
+        match Pending::take(&mut self.starting) {
+            Some(Ok(_)) => (self.asking, self.task) = (false, String::new()),
+            Some(Err(error)) if error.key == "start-needs-task" => self.asking = true,
+            Some(Err(error)) => {
+                self.refusal = Some(error);
+                ctx.request_repaint();
+            }
+            None => {}
+        }
+        if !self.asking {
+            return;
+        }
+        let ready = !self.task.trim().is_empty() && self.starting.is_none();
+        let by_key = ctx.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::Enter));
+        let dialog = Dialog::new("task", t!("shell-task-title")).width(520.0).confirm(t!("shell-task-start"));
+        let answer = dialog.enabled(ready).busy(self.starting.is_some()).error(self.refusal.as_ref()).show(ctx, |ui| {
+            let field = Field::new(t!("shell-task")).help(t!("shell-task-help"));
+            field.show(ui, |ui| Input::lines(&mut self.task, 5).hint(t!("shell-task-hint")).autofocus().show(ui));
+        });
+        if answer == Answer::Confirmed || (by_key && ready) {
+            self.refusal = None;
+            self.starting = Some(cx.handle.start_run(self.project.clone(), None, Some(self.task.trim().to_owned())));
+        } else if answer == Answer::Cancelled {
+            (self.asking, self.refusal) = (false, None);
+        }
+    }
+}

@@ -1,0 +1,3 @@
+//! What the tests run on.
+
+pub mod window;
