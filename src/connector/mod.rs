@@ -10,13 +10,17 @@ use crate::model::chat::{
     Sandbox, TurnError, TurnReport,
 };
 use crate::model::{ChatId, Msg, TurnId};
+use crate::msg;
 
+mod calls;
 pub mod capture;
 pub mod codex;
 pub mod openclaw;
+pub mod process;
 pub mod simulated;
 
-/// A request to a connector. It always ends: each has a time limit.
+/// A request to a connector. It begins when it is made, and always ends: each has a time limit. Calls that change or
+/// look at one chat run in the order in which they were made.
 pub type Call<T> = Pin<Box<dyn Future<Output = Result<T, Error>> + Send>>;
 
 /// Takes a connector's events, in the order in which they happened.
@@ -29,6 +33,20 @@ pub struct Error {
 }
 
 pub use crate::model::chat::Trouble;
+
+impl Error {
+    fn busy() -> Self {
+        Self { kind: Trouble::Busy, msg: msg!("codex-chat-busy") }
+    }
+
+    fn gone() -> Self {
+        Self { kind: Trouble::Gone, msg: msg!("codex-chat-gone") }
+    }
+
+    fn request_closed() -> Self {
+        Self { kind: Trouble::Refused, msg: msg!("codex-request-closed") }
+    }
+}
 
 impl From<Error> for Msg {
     fn from(error: Error) -> Msg {

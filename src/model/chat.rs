@@ -31,7 +31,7 @@ pub struct Page {
     pub next: Option<String>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Turn {
     pub id: TurnId,
     pub started: Option<Time>,
@@ -41,13 +41,13 @@ pub struct Turn {
     pub items: Vec<Item>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Item {
     pub id: String,
     pub body: Body,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Body {
     /// `message` is the ID that its sender gave it.
     User {
@@ -92,7 +92,7 @@ pub enum Body {
     Compaction,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Progress {
     Running,
     Done,
@@ -163,6 +163,38 @@ pub struct TurnReport {
 impl TurnReport {
     pub fn bare(turn: TurnId, outcome: Outcome) -> Self {
         Self { turn, outcome, tokens: 0, commands: Vec::new(), changes: Vec::new(), last_note: String::new() }
+    }
+
+    /// The report of a stored turn, if that has ended. Its tokens are not stored.
+    pub fn of(turn: &Turn) -> Option<Self> {
+        let mut report = Self::bare(turn.id.clone(), Outcome::Interrupted);
+        turn.items.iter().for_each(|item| report.add(&item.body));
+        report.end(turn.outcome.clone()?);
+        Some(report)
+    }
+
+    /// Takes note of an item in its last form.
+    pub fn add(&mut self, body: &Body) {
+        match body {
+            Body::Commentary { text } | Body::Aside { text, .. } => self.last_note.clone_from(text),
+            Body::Command { command, exit_code, progress, .. } if *progress != Progress::Declined => {
+                self.commands.push(CommandRun { command: command.clone(), exit_code: *exit_code });
+            }
+            Body::Files { changes, progress: Progress::Done } => {
+                self.changes.extend(changes.iter().map(|FileChange { path, diff }| FileChange {
+                    path: path.clone(),
+                    diff: diff[..diff.floor_char_boundary(64_000)].into(),
+                }));
+            }
+            _ => {}
+        }
+    }
+
+    pub fn end(&mut self, outcome: Outcome) {
+        if matches!(&outcome, Outcome::Answer(answer) if !answer.trim().is_empty()) {
+            self.last_note.clear();
+        }
+        self.outcome = outcome;
     }
 }
 
@@ -241,7 +273,7 @@ pub enum Asks {
     },
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Question {
     pub id: String,
     pub text: String,

@@ -1,36 +1,133 @@
-//! The connectors, and their state in the view.
+//! The connectors, their state in the view, and what the user can do about that state.
 
+use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
-use super::Runtime;
-use crate::connector::{Connector, Event, Sink};
+use super::{Handle, Pending, Runtime};
+use crate::connector::codex::{Codex, Config};
+use crate::connector::simulated::Simulated;
+use crate::connector::{Call, Connector, Event, Sink};
+use crate::model::chat::Link;
+
+/// Long enough for Codex to load a very long chat from a slow disk.
+const PATIENCE: Duration = Duration::from_secs(90);
 
 #[derive(Default)]
 pub(super) struct Connectors {
-    codex: Option<Arc<dyn Connector>>,
-    simulated: Option<Arc<dyn Connector>>,
+    /// With the program that it was told to use.
+    codex: Option<(Arc<Codex>, Option<PathBuf>)>,
+    simulated: Option<Arc<Simulated>>,
+}
+
+impl Handle {
+    /// Looks for Codex again and starts it anew. Turns that this cuts off go on afterwards.
+    pub fn reconnect(&self) -> Pending<()> {
+        self.with(|runtime| {
+            runtime.reconnect();
+            Ok(())
+        })
+    }
+
+    /// Gives the page to open. The view's link says when the user has signed in there.
+    pub fn sign_in(&self) -> Pending<String> {
+        self.ask_codex(Codex::sign_in)
+    }
+
+    /// Runs Codex's own set-up of its Windows sandbox to its end.
+    pub fn set_up_sandbox(&self) -> Pending<()> {
+        self.ask_codex(Codex::set_up_sandbox)
+    }
+
+    /// Makes the demo's turns take no time.
+    pub fn hurry_demo(&self) {
+        self.post(|runtime| runtime.simulated().hurry());
+    }
+
+    fn ask_codex<T: Send + 'static>(&self, call: fn(&Codex) -> Call<T>) -> Pending<T> {
+        self.task(|handle| async move { Ok(handle.with(move |runtime| Ok(call(&runtime.codex()))).await?.await?) })
+    }
 }
 
 impl Runtime {
     /// The simulated connector if `demo`, else Codex.
     pub(super) fn connector(&mut self, demo: bool) -> Arc<dyn Connector> {
-        let handle = self.handle.clone();
-        let _sink: Sink = Arc::new(move |event| handle.post(move |runtime| runtime.on_connector(demo, event)));
-        let slot = if demo { &self.connectors.simulated } else { &self.connectors.codex };
-        slot.clone().expect("a connector")
+        if demo { self.simulated() } else { self.codex() }
+    }
+
+    /// A window starts Codex at once, and again when the setting names another one.
+    pub(super) fn follow_codex_setting(&mut self) {
+        match &self.connectors.codex {
+            _ if self.options.window.is_none() => {}
+            None => drop(self.codex().ready()),
+            Some((_, program)) if *program != self.codex_program() => self.reconnect(),
+            Some(_) => {}
+        }
     }
 
     pub(super) fn track_link(&mut self, demo: bool, event: &Event) {
         match event {
-            Event::Link(link) if !demo => self.view_mut().link = link.clone(),
-            Event::Quota(quota) if !demo => self.view_mut().quota = quota.clone(),
+            _ if demo => {}
+            Event::Link(link) => {
+                if *link != self.view.link {
+                    self.view_mut().link = link.clone();
+                }
+                if matches!(link, Link::Up(_)) && self.options.window.is_some() {
+                    self.load_models();
+                }
+            }
+            Event::Quota(quota) => self.view_mut().quota = quota.clone(),
             _ => {}
         }
     }
 
     pub(super) async fn shut_down_connectors(&mut self) {
-        for connector in [self.connectors.codex.take(), self.connectors.simulated.take()].into_iter().flatten() {
-            connector.shut_down().await.ok();
+        if let Some(simulated) = self.connectors.simulated.take() {
+            simulated.shut_down().await.ok();
         }
+        if let Some((codex, _)) = self.connectors.codex.take() {
+            codex.shut_down().await.ok();
+        }
+    }
+
+    fn codex(&mut self) -> Arc<Codex> {
+        if let Some((codex, _)) = &self.connectors.codex {
+            return codex.clone();
+        }
+        let program = self.codex_program();
+        let (env, folder) = (self.options.codex_env.clone(), self.options.home.join("codex"));
+        let codex = Codex::new(Config { program: program.clone(), env, folder, patience: PATIENCE }, self.sink(false));
+        self.connectors.codex.insert((Arc::new(codex), program)).0.clone()
+    }
+
+    fn simulated(&mut self) -> Arc<Simulated> {
+        let (folder, sink) = (self.options.home.join("demo-chats"), self.sink(true));
+        self.connectors.simulated.get_or_insert_with(|| Arc::new(Simulated::new(folder, sink))).clone()
+    }
+
+    fn sink(&self, demo: bool) -> Sink {
+        let handle = self.handle.clone();
+        Arc::new(move |event| handle.post(move |runtime| runtime.on_connector(demo, event)))
+    }
+
+    fn codex_program(&self) -> Option<PathBuf> {
+        let setting = self.view.settings.codex_program.clone().filter(|path| !path.as_os_str().is_empty());
+        self.options.codex_program.clone().or(setting)
+    }
+
+    /// The link tells how it went.
+    fn reconnect(&mut self) {
+        let (codex, program) = (self.codex(), self.codex_program());
+        drop(codex.reconnect(program.clone()));
+        self.connectors.codex = Some((codex, program));
+    }
+
+    fn load_models(&mut self) {
+        let models = self.codex().models();
+        self.handle.then(models, |runtime, models| match models {
+            Ok(models) if models != *runtime.view.models => runtime.view_mut().models = Arc::new(models),
+            Ok(_) => {}
+            Err(error) => tracing::warn!(key = %error.msg.key, "Codex's models were not listed"),
+        });
     }
 }

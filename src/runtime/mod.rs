@@ -154,7 +154,7 @@ impl Runtime {
     /// Once, before the first view. It must be quick: start slow work as a task.
     fn begin(&mut self) -> Result<(), Msg> {
         self.load_roster(true);
-        self.load_all()
+        self.load_all().map(|()| self.follow_codex_setting())
     }
 
     /// From the simulated connector if `demo`, else from Codex.
@@ -174,7 +174,7 @@ impl Runtime {
     /// After a stored document may have changed, in this process or another.
     fn on_document(&mut self, name: &str) -> Result<(), Msg> {
         self.load_roster(false);
-        self.reload_settings(name)
+        self.reload_settings(name).map(|()| self.follow_codex_setting())
     }
 
     /// Four times a second. It must cost nothing while nothing happens.

@@ -1,0 +1,154 @@
+//! Starting, steering and ending turns, and running a Check's command.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tokio::time::Instant;
+
+use super::holding::LINGER;
+use super::read::{self, optional, text};
+use super::server::{Ending, Server, State};
+use super::write;
+use crate::connector::{Error, Message, Trouble, TurnSetup};
+use crate::model::chat::{CommandResult, Sandbox};
+use crate::model::{ChatId, TurnId};
+use crate::msg;
+
+/// How many bytes are kept of the start and of the end of each of a command's streams.
+const KEPT: (usize, usize) = (2_000, 6_000);
+
+impl Server {
+    pub async fn send(&self, chat: &ChatId, message: &Message, setup: TurnSetup) -> Result<(), Error> {
+        self.hold(chat, LINGER).await?;
+        let choice = self.model_and_effort(chat, &setup).await?;
+        let sticky = self.held(chat, |held| held.sticky.clone()).unwrap_or_default();
+        let mut params = write::message(chat, message);
+        // Codex forgets some of these over a restart and keeps others for good, so every turn states them.
+        params["cwd"] = write::path(&setup.sandbox.folder);
+        params["sandboxPolicy"] = write::sandbox(&setup.sandbox);
+        params["approvalPolicy"] = if setup.approvals { "on-request" } else { "never" }.into();
+        params["approvalsReviewer"] = "user".into();
+        params["additionalContext"] = write::context(&setup.context);
+        params["outputSchema"] = setup.schema.unwrap_or_default();
+        if choice != sticky {
+            (params["model"], params["effort"]) = (json!(choice.0), json!(choice.1));
+        }
+        self.begin_turn(chat, "turn/start", params).await?;
+        self.held(chat, |held| held.sticky = choice);
+        Ok(())
+    }
+
+    pub async fn compact(&self, chat: &ChatId) -> Result<(), Error> {
+        self.hold(chat, LINGER).await?;
+        self.begin_turn(chat, "thread/compact/start", json!({"threadId": chat})).await
+    }
+
+    /// Returns when the turn has begun, so that it can be interrupted, or when it can never begin.
+    async fn begin_turn(&self, chat: &ChatId, method: &str, params: Value) -> Result<(), Error> {
+        let claimed = self.held(chat, |held| !held.is_busy() && !std::mem::replace(&mut held.starting, true));
+        if !claimed.ok_or_else(Error::gone)? {
+            return Err(Error::busy());
+        }
+        if let Err(error) = self.demand(method, params).await {
+            self.held(chat, |held| held.starting = false);
+            if error.kind == Trouble::Gone {
+                self.forget(chat);
+            }
+            return Err(error);
+        }
+        if self.until(self.patience, |state| state.chats.get(chat).is_none_or(|held| !held.starting)).await? {
+            return Ok(());
+        }
+        let msg = msg!("codex-silent", method = method);
+        self.end(Ending::Fault(msg.clone())).await;
+        Err(Error { kind: Trouble::Unknown, msg })
+    }
+
+    /// A chat keeps the last model and effort that a turn named, so "the default" has to be named too.
+    async fn model_and_effort(
+        &self,
+        chat: &ChatId,
+        setup: &TurnSetup,
+    ) -> Result<(Option<String>, Option<String>), Error> {
+        let known = self.held(chat, |held| (held.configured.clone(), held.provider.clone(), held.sticky.clone()));
+        let (configured, provider, sticky) = known.unwrap_or_default();
+        let configured = match configured {
+            Some(configured) => configured,
+            None => {
+                let reply = self.ask("config/read", json!({"cwd": write::path(&setup.sandbox.folder)})).await?;
+                let config = &reply["config"];
+                let mut configured = (optional(&config["model"]), optional(&config["model_reasoning_effort"]));
+                if config["model_provider"].as_str().unwrap_or("openai") != provider {
+                    // The configured model means nothing to this chat's provider.
+                    configured = sticky.clone();
+                } else if configured.0.is_none() {
+                    let models = self.models().await?;
+                    let default = models.iter().find(|model| model["isDefault"] == true);
+                    configured.0 = default.and_then(|model| optional(&model["model"]));
+                }
+                self.held(chat, |held| held.configured = Some(configured.clone()));
+                configured
+            }
+        };
+        let model = setup.model.clone().or(configured.0);
+        let mut effort = setup.effort.clone().or(configured.1);
+        if effort.is_none() && sticky.1.is_some() {
+            let models = self.models().await?;
+            let listed = models.iter().find(|listed| listed["model"].as_str() == model.as_deref());
+            effort = listed.and_then(|listed| optional(&listed["defaultReasoningEffort"]));
+        }
+        Ok((model, effort))
+    }
+
+    pub async fn steer(&self, chat: &ChatId, turn: &TurnId, message: &Message) -> Result<(), Error> {
+        let mut params = write::message(chat, message);
+        params["expectedTurnId"] = json!(turn);
+        self.demand("turn/steer", params).await.map(drop)
+    }
+
+    pub async fn interrupt(&self, chat: &ChatId) -> Result<(), Error> {
+        let running = || self.held(chat, |held| held.running.as_ref().map(|running| running.turn.clone()));
+        let Some(turn) = running() else { return Ok(()) };
+        if let Some(turn) = turn {
+            let result = self.demand("turn/interrupt", json!({"threadId": chat, "turnId": turn})).await;
+            // It may have ended by itself meanwhile.
+            let is_over = |state: &State| {
+                state.chats.get(chat).and_then(|held| held.running.as_ref()).is_none_or(|running| running.turn != turn)
+            };
+            if !self.until(LINGER, is_over).await? {
+                result?;
+            }
+        }
+        self.ask("thread/backgroundTerminals/clean", json!({"threadId": chat})).await.map(drop)
+    }
+
+    pub async fn exec(&self, command: &str, sandbox: &Sandbox, limit: Duration) -> Result<CommandResult, Error> {
+        self.need_sandbox()?;
+        let mut params = json!({
+            "cwd": write::path(&sandbox.folder),
+            "sandboxPolicy": write::sandbox(sandbox),
+            "timeoutMs": limit.as_millis() as u64,
+        });
+        if cfg!(windows) {
+            let script = format!("try {{ [Console]::OutputEncoding = [Text.Encoding]::UTF8 }} catch {{}}\n{command}");
+            params["command"] = json!(["powershell.exe", "-NoProfile", "-NonInteractive", "-Command", script]);
+        } else {
+            params["command"] = json!(["sh", "-c", command]);
+            // Codex drops all that follows the cap, and a test run's verdict is at its end.
+            params["outputBytesCap"] = 16_000_000.into();
+        }
+        let began = Instant::now();
+        let reply = self.ask_within(limit + self.patience, "command/exec", params).await?;
+        let exit_code = read::exit_code(&reply).filter(|code| *code != 124 || began.elapsed() < limit);
+        let streams = [&reply["stdout"], &reply["stderr"]].map(|stream| both_ends(text(stream).trim_end()));
+        Ok(CommandResult { exit_code, output: streams.join("\n").trim_matches('\n').into() })
+    }
+}
+
+fn both_ends(output: &str) -> String {
+    if output.len() <= KEPT.0 + KEPT.1 {
+        return output.into();
+    }
+    let (start, end) = (output.floor_char_boundary(KEPT.0), output.ceil_char_boundary(output.len() - KEPT.1));
+    format!("{}\n[…]\n{}", &output[..start], &output[end..])
+}
