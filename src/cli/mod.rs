@@ -1,13 +1,197 @@
-//! The command line.
+//! The command line: reads the arguments, and opens the window or runs a command.
 
 pub mod bridge;
+mod check;
+mod events;
+mod run;
+mod signal;
 
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-pub fn main() -> ExitCode {
-    if std::env::args_os().skip(1).all(|argument| argument == "--demo") {
-        let opening = crate::ui::Opening { demo: std::env::args_os().len() > 1, ..Default::default() };
-        return crate::ui::launch(crate::runtime::Options::from_env(), opening);
+use clap::{Arg, ArgGroup, Args, CommandFactory, Parser, Subcommand, ValueEnum};
+
+pub use run::follow;
+
+use self::bridge::output::{parse, print_json, warn};
+use crate::model::{Msg, file};
+use crate::runtime::Options;
+use crate::{t, ui};
+
+const PROGRAM: &str = "codex-orchestrator";
+
+#[derive(Parser)]
+#[command(name = PROGRAM, version, args_conflicts_with_subcommands = true)]
+struct Cli {
+    #[arg(long)]
+    demo: bool,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Run(RunArgs),
+    Resume(ResumeArgs),
+    Stop {
+        #[arg(long, value_name = "DIR")]
+        project: PathBuf,
+    },
+    Check {
+        file: PathBuf,
+        #[arg(long)]
+        json: bool,
+    },
+    Schema,
+    Completions {
+        shell: clap_complete::Shell,
+    },
+    // `main` takes this one before the parser does. It is here for the help and the completions.
+    TaskBridge,
+}
+
+#[derive(Args)]
+struct RunArgs {
+    file: Option<PathBuf>,
+    #[arg(long, value_name = "DIR")]
+    project: PathBuf,
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    input: Option<String>,
+    #[arg(long, value_name = "FILE", conflicts_with = "input")]
+    input_file: Option<PathBuf>,
+    #[arg(long, ignore_case = true)]
+    write: Option<Write>,
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Args)]
+#[command(group = ArgGroup::new("decision").args(["answer", "reject", "status", "if_held", "skip"]))]
+struct ResumeArgs {
+    #[arg(long, value_name = "DIR")]
+    project: PathBuf,
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    answer: Option<String>,
+    #[arg(long)]
+    reject: bool,
+    #[arg(long, value_name = "NAME")]
+    status: Option<String>,
+    #[arg(long, ignore_case = true)]
+    if_held: Option<IfHeld>,
+    #[arg(long)]
+    skip: bool,
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Write {
+    Workspace,
+    Project,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum IfHeld {
+    Fork,
+    Queue,
+}
+
+/// How a command ends. The numbers are its exit codes.
+#[derive(Clone, Copy)]
+enum Exit {
+    Finished = 0,
+    Failed = 1,
+    Invalid = 2,
+    Paused = 3,
+    DrivenElsewhere = 4,
+}
+
+/// An error, and the exit code that it gives.
+struct Failure(Exit, Msg);
+
+impl From<Msg> for Failure {
+    fn from(msg: Msg) -> Self {
+        let exit = match &*msg.key {
+            "project-driven-elsewhere" => Exit::DrivenElsewhere,
+            "folder-missing" | "folder-is-link" => Exit::Invalid,
+            key if key.starts_with("start-") || key.starts_with("order-") => Exit::Invalid,
+            _ => Exit::Failed,
+        };
+        Failure(exit, msg)
     }
-    bridge::main(std::env::args_os().skip(2).collect())
+}
+
+fn invalid(msg: Msg) -> Failure {
+    Failure(Exit::Invalid, msg)
+}
+
+pub fn main() -> ExitCode {
+    let mut words: Vec<OsString> = std::env::args_os().collect();
+    let program = if words.is_empty() { OsString::new() } else { words.remove(0) };
+    let is_bridge = |word: &std::ffi::OsStr| word.eq_ignore_ascii_case("task-bridge");
+    if Path::new(&program).file_stem().is_some_and(is_bridge) || words.first().is_some_and(|word| is_bridge(word)) {
+        return bridge::main(words);
+    }
+    let cli = match parse::<Cli>(&words, describe) {
+        Ok(cli) => cli,
+        Err(code) => return code,
+    };
+    let outcome = match cli.command {
+        None => return ui::launch(Options::from_env(), ui::Opening { demo: cli.demo, ..Default::default() }),
+        Some(Command::TaskBridge) => return bridge::main(Vec::new()),
+        Some(Command::Run(args)) => run::run(args),
+        Some(Command::Resume(args)) => run::resume(args),
+        Some(Command::Stop { project }) => run::stop(project),
+        Some(Command::Check { file, json }) => Ok(check::check(&file, json)),
+        Some(Command::Schema) => {
+            print_json(&file::schema());
+            Ok(Exit::Finished)
+        }
+        Some(Command::Completions { shell }) => {
+            clap_complete::generate(shell, &mut describe(Cli::command()), PROGRAM, &mut std::io::stdout());
+            Ok(Exit::Finished)
+        }
+    };
+    let exit = outcome.unwrap_or_else(|Failure(exit, msg)| {
+        warn(&msg);
+        exit
+    });
+    ExitCode::from(exit as u8)
+}
+
+/// Adds the help texts, in the user's language.
+fn describe(command: clap::Command) -> clap::Command {
+    command.about(t!("cli-about")).after_help(t!("cli-exit-codes")).mut_args(describe_flag).mut_subcommands(|command| {
+        let about = match command.get_name() {
+            "run" => t!("cli-about-run"),
+            "resume" => t!("cli-about-resume"),
+            "stop" => t!("cli-about-stop"),
+            "check" => t!("cli-about-check"),
+            "schema" => t!("cli-about-schema"),
+            "completions" => t!("cli-about-completions"),
+            "task-bridge" => t!("bridge-about"),
+            _ => return command,
+        };
+        command.about(about).mut_args(describe_flag)
+    })
+}
+
+fn describe_flag(flag: Arg) -> Arg {
+    let help = match flag.get_id().as_str() {
+        "demo" => t!("cli-flag-demo"),
+        "file" => t!("cli-flag-file"),
+        "project" => t!("cli-flag-project"),
+        "input" => t!("cli-flag-input"),
+        "input_file" => t!("cli-flag-input-file"),
+        "write" => t!("cli-flag-write"),
+        "json" => t!("cli-flag-json"),
+        "answer" => t!("cli-flag-answer"),
+        "reject" => t!("cli-flag-reject"),
+        "status" => t!("cli-flag-status"),
+        "if_held" => t!("cli-flag-if-held"),
+        "skip" => t!("cli-flag-skip"),
+        _ => return flag,
+    };
+    flag.help(help)
 }

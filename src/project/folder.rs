@@ -1,11 +1,12 @@
 //! A project's folder.
 
-use std::fs;
+use std::fs::{self, File};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::files::{unreadable, unwritable};
-use crate::model::Msg;
 use crate::model::project::Project;
+use crate::model::{Msg, text};
 use crate::msg;
 
 /// The folder's one spelling, with links followed.
@@ -34,4 +35,11 @@ pub fn prepare(project: &Project) -> Result<(), Msg> {
     } else {
         fs::create_dir_all(&work).map_err(|cause| unwritable(&work, cause))
     }
+}
+
+/// Whether this is a file with more than white space at its start.
+pub fn has_content(path: &Path) -> bool {
+    let mut start = Vec::new();
+    let read = path.is_file() && File::open(path).and_then(|file| file.take(1 << 16).read_to_end(&mut start)).is_ok();
+    read && text::decode(&start).is_none_or(|text| !text.trim().is_empty())
 }

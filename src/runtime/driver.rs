@@ -1,20 +1,58 @@
-//! Drives projects.
+//! Drives projects: takes their locks, gives the engine its inputs, and commits each step before its effects.
+//!
+//! A process drives a project only while something goes on there. Any other process leaves its orders in the store.
 
-use super::{Handle, Pending, Runtime};
-use crate::connector::Event;
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::{Handle, Pending, Runtime, now};
+use crate::engine::watchdog::Watchdog;
+use crate::engine::{self, Env, Input};
+use crate::model::desk::{Desk, Phase, Run};
 use crate::model::order::Order;
-use crate::model::workflow::Workflow;
-use crate::model::{Msg, ProjectId, RunId, Time};
+use crate::model::{ChatId, Msg, ProjectId, Time};
+use crate::store::lock::DriverLock;
+use crate::{i18n, msg};
+
+/// The loop wakes several times a second, so a longer gap means that the computer slept.
+const SLEEP: i64 = 5000;
+
+/// How often, in milliseconds, the lock of a project that another process drives is tried.
+const TAKEOVER_CHECK: i64 = 1000;
 
 #[derive(Default)]
-pub(super) struct Drivers {}
+pub(super) struct Drivers {
+    pub(super) active: HashMap<ProjectId, Driver>,
+    /// Projects with an order in the store that no driver has taken yet.
+    unanswered: HashSet<ProjectId>,
+    last_awake: Option<Time>,
+    last_check: Time,
+}
+
+pub(super) struct Driver {
+    _lock: DriverLock,
+    pub(super) demo: bool,
+    deadline: Option<Time>,
+    alarm: Option<Time>,
+    pub(super) watchdog: Watchdog,
+    /// The chats that Codex holds for this project.
+    pub(super) chats: HashSet<ChatId>,
+}
 
 impl Drivers {
     pub(super) fn deadline(&self) -> Option<Time> {
-        None
+        self.active.values().flat_map(|driver| [driver.deadline, driver.alarm]).flatten().min()
     }
 
-    pub(super) fn forget(&mut self, _project: &ProjectId) {}
+    pub(super) fn forget(&mut self, project: &ProjectId) {
+        self.active.remove(project);
+        self.unanswered.remove(project);
+    }
+
+    fn ids(&self) -> Vec<ProjectId> {
+        self.active.keys().cloned().collect()
+    }
 }
 
 impl Handle {
@@ -23,36 +61,215 @@ impl Handle {
         self.with(move |runtime| runtime.order(&project, order))
     }
 
-    /// Auto Start: checks the workflow, Codex and the folder, and starts a run of `workflow`, or of the drawn one.
-    /// `input` takes the place of Start's text. Fails with the key `start-needs-task` if there is nothing to go on.
-    pub fn start_run(&self, project: ProjectId, _workflow: Option<Workflow>, _input: Option<String>) -> Pending<RunId> {
+    /// Like [`Handle::order`], but fails with the key `project-driven-elsewhere` unless this process can drive.
+    pub fn order_here(&self, project: ProjectId, order: Order) -> Pending<()> {
+        self.as_driver(project, Some(order))
+    }
+
+    /// Fails like [`Handle::order_here`]. A run that a dead process left is paused when this succeeds.
+    pub fn claim(&self, project: ProjectId) -> Pending<()> {
+        self.as_driver(project, None)
+    }
+
+    fn as_driver(&self, project: ProjectId, order: Option<Order>) -> Pending<()> {
         self.task(|handle| async move {
-            handle.blocking(|| Ok(())).await?;
-            handle
-                .with(move |runtime| {
-                    runtime.log(&project, crate::msg!("retry"), false);
-                    runtime.connector(false);
-                    Ok(RunId::default())
-                })
-                .await
+            for tries in 0.. {
+                let (project, order) = (project.clone(), order.clone());
+                let attempt = handle.with(move |runtime| match runtime.take_over(&project)? {
+                    true => {
+                        order.map_or(Ok(()), |order| runtime.step(&project, Input::Order(order), None)).map(|()| None)
+                    }
+                    false => Ok(Some(runtime.project(&project)?.desk.is_running())),
+                });
+                // A process that is only tidying up after a pause or an end is waited for.
+                match attempt.await? {
+                    None => return Ok(()),
+                    Some(running) if tries >= if running { 4 } else { 60 } => break,
+                    Some(_) => tokio::time::sleep(Duration::from_millis(50)).await,
+                }
+            }
+            Err(msg!("project-driven-elsewhere"))
         })
     }
 }
 
 impl Runtime {
-    pub(super) fn order(&mut self, _project: &ProjectId, _order: Order) -> Result<(), Msg> {
+    pub(super) fn order(&mut self, project: &ProjectId, order: Order) -> Result<(), Msg> {
+        if self.take_over(project)? {
+            return self.step(project, Input::Order(order), None);
+        }
+        self.store.write(|writer| writer.leave_order(project, &order))?;
+        self.drivers.unanswered.insert(project.clone());
         Ok(())
     }
 
-    pub(super) fn take_orders(&mut self, _project: &ProjectId) -> Result<(), Msg> {
+    /// Becomes the project's driver unless another process is, and says which.
+    fn take_over(&mut self, id: &ProjectId) -> Result<bool, Msg> {
+        if self.drivers.active.contains_key(id) {
+            return Ok(true);
+        }
+        let demo = self.project(id)?.project.demo;
+        let Some(_lock) = DriverLock::take(&self.options.home, id)? else { return Ok(false) };
+        self.reload_project(id)?;
+        let was_left = self.project(id)?.desk.is_live();
+        let (deadline, alarm, watchdog, chats) = Default::default();
+        self.drivers.active.insert(id.clone(), Driver { _lock, demo, deadline, alarm, watchdog, chats });
+        self.show_driven(id, true);
+        if was_left {
+            self.step(id, Input::Recovered, None)?;
+        }
+        self.take_orders(id)?;
+        Ok(true)
+    }
+
+    fn show_driven(&mut self, id: &ProjectId, here: bool) {
+        if let Some(view) = self.view_mut().projects.get_mut(id) {
+            view.driven_here = here;
+        }
+    }
+
+    /// Carries out the orders that other processes have left, if this one drives the project.
+    pub(super) fn take_orders(&mut self, id: &ProjectId) -> Result<(), Msg> {
+        while self.drivers.active.contains_key(id)
+            && let Some((number, order)) = self.store.read(|reader| reader.next_order(id))?
+        {
+            if let Err(refusal) = self.step(id, Input::Order(order), Some(number)) {
+                self.store.write(|writer| writer.take_order(id, number))?;
+                self.log(id, refusal, true);
+            }
+        }
         Ok(())
     }
 
-    pub(super) fn drive_on_connector(&mut self, _demo: bool, _event: &Event) {}
+    /// Gives the engine an input that nobody waits for. It is dropped if this process no longer drives the project.
+    pub(super) fn feed(&mut self, id: &ProjectId, input: Input) {
+        if self.drivers.active.contains_key(id) {
+            // Only the store can fail here, and the view shows that.
+            self.step(id, input, None).ok();
+        }
+    }
 
-    pub(super) fn drive_on_poll(&mut self) {}
+    /// Steps, commits, and then acts. `left` is the number of the stored order that the input is.
+    fn step(&mut self, id: &ProjectId, mut input: Input, left: Option<u64>) -> Result<(), Msg> {
+        if let Input::Order(Order::Send(letter)) = &input
+            && self.store.read(|reader| reader.letter(&letter.id))?.is_some()
+        {
+            input = Input::Tick;
+        }
+        let (view, now, no_quota) = (self.project(id)?, now(), Default::default());
+        let env = Env {
+            now,
+            zone: &chrono::Local,
+            project: &view.project,
+            settings: &self.view.settings,
+            quota: if view.project.demo { &no_quota } else { &self.view.quota },
+            word: &|msg| i18n::text_in(view.project.lang, msg),
+        };
+        let stepped = engine::step(&view.desk, input, &env)?;
+        if stepped.desk.is_some() || left.is_some() {
+            let desk = stepped.desk.map_or_else(|| view.desk.clone(), Arc::new);
+            let written = self.store.write(|writer| {
+                left.map(|number| writer.take_order(id, number)).transpose()?;
+                writer.record(&view.project, &desk, stepped.events, now)
+            });
+            let (entries, project) = written.inspect_err(|fault| self.lose_store(id, fault))?;
+            let follows = entries.first().is_none_or(|entry| entry.seq == view.last_seq + 1);
+            if let Some(shown) = self.view_mut().projects.get_mut(id) {
+                shown.desk = desk;
+                shown.last_seq += if follows { entries.len() as u64 } else { 0 };
+            }
+            self.set_going(id, stepped.deadline, stepped.effects);
+            entries.into_iter().filter(|_| follows).for_each(|entry| self.on_entry(id, &Arc::new(entry)));
+            if !follows || project.is_some() {
+                self.reload_project(id).unwrap_or_else(|error| self.notice(error));
+            }
+        } else {
+            self.set_going(id, stepped.deadline, stepped.effects);
+        }
+        Ok(())
+    }
 
-    pub(super) fn drive_on_time(&mut self) {}
+    fn set_going(&mut self, id: &ProjectId, deadline: Option<Time>, effects: Vec<engine::Effect>) {
+        if let Some(driver) = self.drivers.active.get_mut(id) {
+            driver.deadline = deadline;
+        }
+        effects.into_iter().for_each(|effect| self.act(id, effect));
+    }
 
-    pub(super) fn notice_sleep(&mut self) {}
+    /// After a failed write the stored desk is the truth again: the project is given up as by a crash, and is
+    /// recovered like that once the store can be written.
+    fn lose_store(&mut self, id: &ProjectId, fault: &Msg) {
+        tracing::error!("a write to the store failed");
+        self.drivers.forget(id);
+        self.show_driven(id, false);
+        self.view_mut().store_fault = Some(fault.clone());
+    }
+
+    /// Gives the engine the deadlines that have come, and lets go of chats and projects in which nothing goes on.
+    pub(super) fn drive_on_time(&mut self) {
+        for id in self.drivers.ids() {
+            if self.drivers.active[&id].deadline.is_some_and(|deadline| deadline <= now()) {
+                self.feed(&id, Input::Tick);
+            }
+            let (Some(driver), Some(view)) = (self.drivers.active.get_mut(&id), self.view.projects.get(&id)) else {
+                continue;
+            };
+            let alarm = driver.watchdog.next(&view.desk, &self.view.settings, now());
+            driver.alarm = alarm.as_ref().map(|(time, _)| *time);
+            match alarm {
+                Some((time, input)) if time <= now() => self.feed(&id, input),
+                _ => self.let_go(&id),
+            }
+        }
+    }
+
+    fn let_go(&mut self, id: &ProjectId) {
+        let (Some(driver), Some(view)) = (self.drivers.active.get_mut(id), self.view.projects.get(id)) else { return };
+        let (demo, is_live) = (driver.demo, view.desk.is_live());
+        let idle: Vec<ChatId> = driver.chats.extract_if(|chat| !is_live || !is_in_use(&view.desk, chat)).collect();
+        for chat in idle {
+            let release = self.connector(demo).release(&chat);
+            self.handle.tokio.spawn(release);
+        }
+        if !is_live {
+            self.drivers.active.remove(id);
+            self.show_driven(id, false);
+        }
+    }
+
+    /// Takes over projects whose driver has died or has left an order undone.
+    pub(super) fn drive_on_poll(&mut self) {
+        let is_due = (now() - self.drivers.last_check).abs() >= TAKEOVER_CHECK;
+        if is_due {
+            self.drivers.last_check = now();
+            if self.view.store_fault.is_some() && self.store.reopen().is_ok() {
+                self.view_mut().store_fault = None;
+            }
+        }
+        if self.view.store_fault.is_some() {
+            return;
+        }
+        let unanswered = &mut self.drivers.unanswered;
+        unanswered.retain(|id| self.store.read(|reader| reader.next_order(id)).is_ok_and(|order| order.is_some()));
+        let elsewhere = self.view.projects.iter().filter(|(_, view)| is_due && view.driven_elsewhere());
+        for id in elsewhere.map(|(id, _)| id).chain(unanswered.iter()).cloned().collect::<Vec<ProjectId>>() {
+            if let (Err(error), None) = (self.take_over(&id), &self.view.store_fault) {
+                self.notice(error);
+            }
+        }
+    }
+
+    pub(super) fn notice_sleep(&mut self) {
+        let gap = self.drivers.last_awake.replace(now()).map_or(0, |last| now() - last);
+        for id in self.drivers.ids().into_iter().filter(|_| gap > SLEEP) {
+            self.drivers.active.entry(id.clone()).and_modify(|driver| driver.watchdog.slept(gap));
+            self.feed(&id, Input::Slept(gap));
+        }
+    }
+}
+
+fn is_in_use(desk: &Desk, chat: &ChatId) -> bool {
+    let in_run = |run: &Run| run.graph.agents.iter().any(|agent| run.chat_of(agent).as_ref() == Some(chat));
+    desk.handoffs.iter().any(|open| open.chat.as_ref() == Some(chat) && !matches!(open.phase, Phase::Parked { .. }))
+        || desk.open_run().is_some_and(in_run)
 }

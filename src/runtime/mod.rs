@@ -2,10 +2,12 @@
 
 mod codex;
 mod driver;
+mod effects;
 mod handle;
 pub mod ledger;
 pub mod log;
 mod records;
+mod starting;
 mod view;
 mod window;
 
@@ -18,6 +20,7 @@ use std::time::Duration;
 use tokio::sync::{mpsc, oneshot, watch};
 
 pub use handle::{Entries, Handle, Pending};
+pub use starting::{new_run_id, read_text};
 pub use view::{ProjectView, View};
 
 use crate::connector;

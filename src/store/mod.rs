@@ -8,9 +8,10 @@ pub mod lock;
 mod projects;
 
 use std::path::{Path, PathBuf};
+use std::sync::{PoisonError, RwLock};
 
 use redb::{ConcurrencyMode, Database, Key, ReadTransaction, ReadableDatabase, ReadableTable};
-use redb::{TableDefinition, WriteTransaction};
+use redb::{StorageError, TableDefinition, WriteTransaction};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -81,7 +82,8 @@ storage_faults!(redb::DatabaseError, redb::TransactionError, redb::TableError, r
 storage_faults!(serde_json::Error, std::io::Error);
 
 pub struct Store {
-    database: Database,
+    /// `None` only after [`Store::reopen`] has failed.
+    database: RwLock<Option<Database>>,
     path: PathBuf,
 }
 
@@ -95,11 +97,17 @@ pub struct Writer {
 impl Store {
     /// Opens or makes the file. One that is damaged, or from a newer version, is refused and left as it is.
     pub fn open(path: &Path) -> std::result::Result<Self, Msg> {
-        let mut builder = Database::builder();
-        builder.set_concurrency_mode(ConcurrencyMode::MultiWriter).set_cache_size(8 << 20);
-        let database = builder.create(path);
-        let database = database.map_err(|cause| msg!("store-unopenable", path = path, cause = cause.to_string()))?;
-        Self::migrated(database, path, &MIGRATIONS)
+        Self::migrated(open_file(path)?, path, &MIGRATIONS)
+    }
+
+    /// After a failed write redb takes no other until the file is opened again. Succeeds if it can be written now.
+    pub fn reopen(&self) -> std::result::Result<(), Msg> {
+        {
+            let mut database = self.database.write().unwrap_or_else(PoisonError::into_inner);
+            *database = None;
+            *database = Some(open_file(&self.path)?);
+        }
+        self.write(|_| Ok(()))
     }
 
     /// A store on any redb backend, such as one in memory.
@@ -109,7 +117,8 @@ impl Store {
 
     /// Brings the database to the format that `steps` lead to, in one transaction, after keeping a copy of its file.
     pub fn migrated(database: Database, path: &Path, steps: &[Migration]) -> std::result::Result<Self, Msg> {
-        let (store, wanted) = (Self { database, path: path.to_owned() }, steps.len() as u64);
+        let (store, wanted) =
+            (Self { database: RwLock::new(Some(database)), path: path.to_owned() }, steps.len() as u64);
         let found = store.read(|reader| match reader.0.open_table(META) {
             Err(redb::TableError::TableDoesNotExist(_)) => Ok(0),
             table => format_in(&table?),
@@ -132,7 +141,8 @@ impl Store {
     }
 
     pub fn read<T>(&self, read: impl FnOnce(&Reader) -> Result<T>) -> std::result::Result<T, Msg> {
-        let attempt = || read(&Reader(self.database.begin_read()?));
+        let database = self.database.read().unwrap_or_else(PoisonError::into_inner);
+        let attempt = || read(&Reader(database.as_ref().ok_or(StorageError::PreviousIo)?.begin_read()?));
         attempt().map_err(|fault| match fault {
             Fault::Storage(cause) => msg!("store-unreadable", path = &self.path, cause = cause),
             Fault::Refused(msg) => msg,
@@ -141,8 +151,10 @@ impl Store {
 
     /// One transaction: all of it is on disk when this returns `Ok`.
     pub fn write<T>(&self, write: impl FnOnce(&mut Writer) -> Result<T>) -> std::result::Result<T, Msg> {
+        let database = self.database.read().unwrap_or_else(PoisonError::into_inner);
         let attempt = || {
-            let mut writer = Writer { txn: self.database.begin_write()?, changed: Vec::new() };
+            let txn = database.as_ref().ok_or(StorageError::PreviousIo)?.begin_write()?;
+            let mut writer = Writer { txn, changed: Vec::new() };
             let value = write(&mut writer)?;
             writer.commit().map(|()| value)
         };
@@ -212,6 +224,12 @@ impl Writer {
         drop(table);
         Ok(self.txn.commit()?)
     }
+}
+
+fn open_file(path: &Path) -> std::result::Result<Database, Msg> {
+    let database =
+        Database::builder().set_concurrency_mode(ConcurrencyMode::MultiWriter).set_cache_size(8 << 20).create(path);
+    database.map_err(|cause| msg!("store-unopenable", path = path, cause = cause.to_string()))
 }
 
 fn format_in(meta: &impl ReadableTable<&'static str, u64>) -> Result<u64> {

@@ -1,7 +1,7 @@
 //! The `task-bridge` commands.
 
 mod args;
-mod output;
+pub(super) mod output;
 mod team;
 
 use std::ffi::OsString;
@@ -150,20 +150,10 @@ fn serve(home: &Path, args: &DaemonArgs) -> Result<()> {
 /// A flag that is raised when the process is asked to end.
 fn on_signal() -> std::io::Result<Arc<AtomicBool>> {
     let (tokio, flag) = (tokio::runtime::Builder::new_current_thread().enable_io().build()?, Arc::default());
-    let _inside = tokio.enter();
-    #[cfg(unix)]
-    let mut asked = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())?;
-    #[cfg(windows)]
-    let mut asked = tokio::signal::windows::ctrl_break()?;
-    drop(_inside);
+    let asked = tokio.block_on(async { super::signal::asked_to_end() })?;
     let raised: Arc<AtomicBool> = Arc::clone(&flag);
     std::thread::spawn(move || {
-        tokio.block_on(async {
-            tokio::select! {
-                _ = asked.recv() => {}
-                _ = tokio::signal::ctrl_c() => {}
-            }
-        });
+        tokio.block_on(asked);
         raised.store(true, Ordering::Relaxed);
     });
     Ok(flag)

@@ -41,6 +41,10 @@ pub fn print_line(value: &impl Serialize) {
     writeln!(io::stdout(), "{}", serde_json::to_string(value).unwrap_or_default()).ok();
 }
 
+pub fn say(text: &str) {
+    writeln!(io::stdout(), "{text}").ok();
+}
+
 pub fn warn(msg: &Msg) {
     writeln!(io::stderr(), "{msg}").ok();
 }

@@ -1,0 +1,190 @@
+//! `run`, `resume` and `stop`: a workflow without the window.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::bridge::output::{say, warn};
+use super::events::Printer;
+use super::{Exit, Failure, IfHeld, ResumeArgs, RunArgs, Write, check, invalid, signal};
+use crate::model::desk::Desk;
+use crate::model::graph::Graph;
+use crate::model::journal::Entry;
+use crate::model::need::{Cause, Need, Remedy};
+use crate::model::order::Order;
+use crate::model::project::WriteScope;
+use crate::model::{Msg, ProjectId, validate};
+use crate::runtime::{Entries, Handle, Options, Service, now, read_text};
+use crate::{i18n, msg, t};
+
+/// Codex takes no more than about a million characters in one message.
+const MAX_INPUT_MEGABYTES: u64 = 1;
+
+/// How long `stop` waits for another process to take its order.
+const STOP_PATIENCE: Duration = Duration::from_secs(15);
+
+fn open() -> Result<Service, Msg> {
+    let service = Service::start(Options::from_env())?;
+    service.handle.view().settings.language.into_iter().for_each(i18n::set_language);
+    Ok(service)
+}
+
+fn desk(handle: &Handle, project: &ProjectId) -> Arc<Desk> {
+    handle.view().projects.get(project).map(|view| view.desk.clone()).unwrap_or_default()
+}
+
+pub(super) fn run(args: RunArgs) -> Result<Exit, Failure> {
+    let workflow = args.file.as_deref().map(check::load).transpose().map_err(invalid)?;
+    if let Some(workflow) = &workflow {
+        let problems = validate::problems(&Graph::new(workflow.clone()), now(), &chrono::Local);
+        problems.iter().for_each(|problem| warn(&check::located(problem)));
+        if problems.iter().any(|problem| !problem.hint) {
+            return Ok(Exit::Invalid);
+        }
+    }
+    let from_file = args.input_file.map(|path| read_text(&path, MAX_INPUT_MEGABYTES)).transpose().map_err(invalid)?;
+    let input = args.input.or(from_file.map(|text| text.trim_end().to_owned()));
+    let write = args.write.map(|write| match write {
+        Write::Workspace => WriteScope::Workspace,
+        Write::Project => WriteScope::Project,
+    });
+
+    let service = open()?;
+    let handle = &service.handle;
+    match handle.find_project(args.project.clone()).wait()? {
+        Some(project) => handle.claim(project).wait()?,
+        None if workflow.is_none() => return Err(invalid(msg!("cli-nothing-drawn", path = &args.project))),
+        None => {}
+    }
+    handle.codex_ready().wait()?;
+    let project = handle.open_project(args.project.clone(), write).wait()?;
+    let project = project.ok_or_else(|| invalid(msg!("cli-write-needed", path = &args.project)))?;
+    let entries = handle.entries();
+    let run = handle.start_run(project.clone(), workflow, input).wait();
+    let run =
+        run.map_err(
+            |error| if error.key == "start-needs-task" { invalid(msg!("cli-input-needed")) } else { error.into() },
+        )?;
+    let mut printer = Printer::new(args.json);
+    let desk = follow(handle, &project, entries, |entry| {
+        // The end of a paused run that this one replaces is not this run's event.
+        if entry.run.as_ref().is_none_or(|own| *own == run) {
+            printer.entry(entry);
+        }
+    })?;
+    Ok(conclude(&desk, printer))
+}
+
+pub(super) fn resume(args: ResumeArgs) -> Result<Exit, Failure> {
+    let service = open()?;
+    let handle = &service.handle;
+    let project = handle.find_project(args.project.clone()).wait()?.ok_or_else(|| msg!("order-no-run"))?;
+    let remedy = match args {
+        ResumeArgs { answer: Some(ref text), .. } => Some(Remedy::Answer(text.clone())),
+        ResumeArgs { reject: true, .. } => Some(Remedy::Reject(String::new())),
+        ResumeArgs { status: Some(ref status), .. } => Some(Remedy::Send { text: None, status: Some(status.clone()) }),
+        ResumeArgs { if_held: Some(IfHeld::Fork), .. } => Some(Remedy::Fork),
+        ResumeArgs { if_held: Some(IfHeld::Queue), .. } => Some(Remedy::Queue),
+        ResumeArgs { skip, .. } => skip.then_some(Remedy::Skip),
+    };
+    // An answer can be left for another process that drives the run. Anything else needs the project to itself.
+    let is_answer = matches!(remedy, Some(Remedy::Answer(_) | Remedy::Reject(_)));
+    let elsewhere = match handle.claim(project.clone()).wait() {
+        Err(error) if is_answer && error.key == "project-driven-elsewhere" => true,
+        claimed => claimed.map(|()| false)?,
+    };
+    let (found, mut printer) = (desk(handle, &project), Printer::new(args.json));
+    if found.run.is_some() && found.open_run().is_none() && remedy.is_none() {
+        return Ok(conclude(&found, printer));
+    }
+    found.open_run().ok_or_else(|| msg!("order-no-run"))?;
+    let orders = remedy.map_or(Ok(vec![Order::Resume]), |remedy| decide(&found.needs, remedy))?;
+    if !elsewhere && !handle.view().projects.get(&project).is_some_and(|view| view.project.demo) {
+        handle.codex_ready().wait()?;
+    }
+    let entries = handle.entries();
+    for (place, order) in orders.into_iter().enumerate() {
+        let given =
+            if elsewhere { handle.order(project.clone(), order) } else { handle.order_here(project.clone(), order) };
+        // The first decision may end the run, and the later needs with it.
+        given.wait().or_else(|error| if place > 0 && error.key == "order-need-gone" { Ok(()) } else { Err(error) })?;
+    }
+    let desk = follow(handle, &project, entries, |entry| printer.entry(entry))?;
+    Ok(conclude(&desk, printer))
+}
+
+/// The orders that give the decision to the oldest need that it fits, or to every held chat, and go on.
+fn decide(needs: &[Need], remedy: Remedy) -> Result<Vec<Order>, Failure> {
+    let needs = || needs.iter().filter(|need| need.in_run);
+    let most = if matches!(remedy, Remedy::Fork | Remedy::Queue) { usize::MAX } else { 1 };
+    let fitting = needs().filter(|need| need.allows(&remedy)).take(most);
+    let mut orders: Vec<Order> = fitting.map(|need| Order::Settle { need: need.id, remedy: remedy.clone() }).collect();
+    if orders.is_empty() {
+        let reason = needs().next().map_or_else(|| msg!("cli-nothing-waits"), Need::reason);
+        return Err(invalid(msg!("order-wrong-remedy", reason = reason)));
+    }
+    let halts = needs().filter(|need| matches!(need.cause, Cause::Restarted | Cause::Paused));
+    orders.extend(halts.map(|need| Order::Settle { need: need.id, remedy: Remedy::Resume }));
+    Ok(orders)
+}
+
+pub(super) fn stop(folder: PathBuf) -> Result<Exit, Failure> {
+    let service = open()?;
+    let handle = &service.handle;
+    let project = handle.find_project(folder).wait()?;
+    let open_run = project.and_then(|project| Some((desk(handle, &project).open_run()?.id.clone(), project)));
+    let Some((run, project)) = open_run else {
+        say(&t!("cli-nothing-to-stop"));
+        return Ok(Exit::Finished);
+    };
+    handle.order(project.clone(), Order::Stop { interrupt: false }).wait()?;
+    let stopped = handle.view_when(|view| {
+        view.projects.get(&project).and_then(|view| view.desk.open_run()).is_none_or(|open| open.id != run)
+    });
+    handle
+        .block_on(async { tokio::time::timeout(STOP_PATIENCE, stopped).await })
+        .map_err(|_| msg!("cli-stop-unheard"))??;
+    say(&t!("cli-stopped"));
+    Ok(Exit::Finished)
+}
+
+fn conclude(desk: &Desk, mut printer: Printer) -> Exit {
+    printer.rest(desk);
+    if desk.run.as_ref().and_then(|run| run.end).is_some_and(|end| end.is_finished()) {
+        Exit::Finished
+    } else {
+        Exit::Paused
+    }
+}
+
+/// Shows `each` the project's entries until nothing goes on there without the user, and returns its desk.
+/// Ctrl+C or SIGTERM pauses a run that this process drives.
+pub fn follow(
+    handle: &Handle,
+    project: &ProjectId,
+    mut entries: Entries,
+    mut each: impl FnMut(&Entry),
+) -> Result<Arc<Desk>, Msg> {
+    let mut show = |(id, entry): (ProjectId, Arc<Entry>)| (id == *project).then(|| each(&entry));
+    handle.block_on(async {
+        let ended = signal::asked_to_end().map_err(|cause| msg!("runtime-unstartable", cause = cause.to_string()))?;
+        let at_rest = handle.view_when(|view| {
+            view.store_fault.is_some() || view.projects.get(project).is_none_or(|view| !view.desk.is_live())
+        });
+        tokio::pin!(ended, at_rest);
+        loop {
+            tokio::select! {
+                Some(entry) = entries.recv() => drop(show(entry)),
+                view = &mut at_rest => break view?.store_fault.clone().map_or(Ok(()), Err),
+                () = &mut ended => {
+                    let is_ours = handle.view().projects.get(project).is_some_and(|view| view.driven_here);
+                    break if is_ours { handle.order(project.clone(), Order::Pause).await } else { Ok(()) };
+                }
+            }
+        }
+    })?;
+    while let Ok(entry) = entries.try_recv() {
+        show(entry);
+    }
+    Ok(desk(handle, project))
+}

@@ -1,0 +1,169 @@
+//! Carries out the engine's effects, and turns what the connectors report into its inputs.
+
+use std::path::{Component, Path};
+use std::time::Duration;
+
+use super::{Runtime, now};
+use crate::connector::{Call, ChatEvent, Error, Event, Message, TurnSetup};
+use crate::engine::watchdog::Sign;
+use crate::engine::{Effect, Input, Outgoing, Reply, Way};
+use crate::i18n;
+use crate::model::chat::{Body, Link, Sandbox, Trouble};
+use crate::model::project::Project;
+use crate::model::{ChatId, Lang, Msg, ProjectId, TurnId};
+use crate::project::files::unwritable;
+use crate::project::folder;
+
+/// The empty folder, below our data folder, in which the diagnosis worker's chats are.
+pub(super) const DIAGNOSIS_FOLDER: &str = "diagnosis";
+
+fn refused<T: Send + 'static>(msg: Msg) -> Call<T> {
+    Box::pin(std::future::ready(Err(Error { kind: Trouble::Refused, msg })))
+}
+
+impl Runtime {
+    pub(super) fn act(&mut self, id: &ProjectId, effect: Effect) {
+        let Some(project) = self.view.projects.get(id).map(|view| view.project.clone()) else { return };
+        let connector = self.connector(project.demo);
+        match effect {
+            Effect::Send(outgoing) => {
+                self.hold(id, &outgoing.chat);
+                let (ticket, call) = (outgoing.ticket, self.send(&project, *outgoing));
+                self.reply_to(id, call, move |reply| Input::Sent { ticket, reply });
+            }
+            Effect::MakeChat { ticket, name, fork, internal } => {
+                let call = match (fork, self.sandbox(&project, internal)) {
+                    (Some(chat), _) => connector.fork(&chat, None),
+                    (None, Ok(sandbox)) => connector.create(&name, sandbox.folder, !internal),
+                    (None, Err(msg)) => refused(msg),
+                };
+                self.reply_to(id, call, move |reply| Input::ChatMade { ticket, reply });
+            }
+            Effect::Look { ticket, chat, message } => {
+                self.hold(id, &chat);
+                self.reply_to(id, connector.look(&chat, &message), move |reply| Input::Looked { ticket, reply });
+            }
+            Effect::Check { ticket, command, seconds } => {
+                let timeout = Duration::from_secs(seconds.into());
+                let call = self
+                    .sandbox(&project, false)
+                    .map_or_else(refused, |sandbox| connector.exec(&command, sandbox, timeout));
+                self.reply_to(id, call, move |reply| Input::Checked { ticket, reply });
+            }
+            Effect::Verify { handoff, file } => {
+                let (id, look) = (id.clone(), self.handle.blocking(move || Ok(is_present(&project, &file))));
+                self.handle.then(look, move |runtime, present| {
+                    runtime.feed(&id, Input::Verified { handoff, present: present == Ok(true) });
+                });
+            }
+            // The engine reads the chat if an interruption does not end the turn.
+            Effect::Interrupt { chat } => drop(self.handle.tokio.spawn(connector.interrupt(&chat))),
+            Effect::Archive { chat } => drop(self.handle.tokio.spawn(connector.archive(&chat))),
+        }
+    }
+
+    fn send(&mut self, project: &Project, outgoing: Outgoing) -> Call<()> {
+        let Outgoing { chat, way, id, text, attachments, context, model, effort, schema, .. } = outgoing;
+        let (connector, message) = (self.connector(project.demo), Message { id, text, attachments });
+        match (way, self.sandbox(project, outgoing.internal)) {
+            (Way::Compact, _) => connector.compact(&chat),
+            (Way::Queue, _) => connector.enqueue(&chat, message),
+            (Way::Turn, Err(msg)) => refused(msg),
+            (Way::Turn, Ok(mut sandbox)) => {
+                sandbox.read_only |= outgoing.read_only;
+                sandbox.also_writable.extend(outgoing.also_writable);
+                let approvals =
+                    self.options.window.is_some() && !project.access.decline_approvals && !sandbox.read_only;
+                connector.send(&chat, message, TurnSetup { sandbox, approvals, context, model, effort, schema })
+            }
+        }
+    }
+
+    /// Where a turn or a Check works. Its folder exists when this returns.
+    fn sandbox(&self, project: &Project, internal: bool) -> Result<Sandbox, Msg> {
+        if internal {
+            let folder = self.options.home.join(DIAGNOSIS_FOLDER);
+            std::fs::create_dir_all(&folder).map_err(|cause| unwritable(&folder, cause))?;
+            return Ok(Sandbox { folder, read_only: true, ..Sandbox::default() });
+        }
+        folder::prepare(project).map(|()| project.sandbox(false))
+    }
+
+    fn hold(&mut self, id: &ProjectId, chat: &ChatId) {
+        if let Some(driver) = self.drivers.active.get_mut(id) {
+            driver.chats.insert(chat.clone());
+        }
+    }
+
+    fn reply_to<T: Send + 'static>(
+        &self,
+        id: &ProjectId,
+        call: Call<T>,
+        input: impl FnOnce(Reply<T>) -> Input + Send + 'static,
+    ) {
+        let id = id.clone();
+        self.handle.then(call, move |runtime, reply| {
+            runtime.feed(&id, input(reply.map_err(|error| (error.kind, error.msg))));
+        });
+    }
+
+    pub(super) fn drive_on_connector(&mut self, demo: bool, event: &Event) {
+        let mut inputs = Vec::new();
+        for (id, driver) in self.drivers.active.iter_mut().filter(|(_, driver)| driver.demo == demo) {
+            let input = match event {
+                Event::Lost => Some(Input::Lost),
+                Event::Link(Link::Restarting(why)) => {
+                    Some(Input::Fault(format!("connector: {}", i18n::text_in(Lang::En, why))))
+                }
+                Event::Chat(chat, event) if driver.chats.contains(chat) => {
+                    if let Some((turn, sign)) = sign_of(event) {
+                        driver.watchdog.sign(chat, turn, sign, now());
+                    }
+                    input_of(chat, event)
+                }
+                _ => None,
+            };
+            inputs.extend(input.map(|input| (id.clone(), input)));
+        }
+        inputs.into_iter().for_each(|(id, input)| self.feed(&id, input));
+    }
+}
+
+fn input_of(chat: &ChatId, event: &ChatEvent) -> Option<Input> {
+    let chat = chat.clone();
+    match event {
+        ChatEvent::TurnStarted { .. } => Some(Input::TurnStarted { chat }),
+        ChatEvent::TurnEnded(report) => Some(Input::TurnEnded { chat, report: report.clone() }),
+        ChatEvent::Item { turn, item, done: true } => match &item.body {
+            Body::User { message, .. } => Some(Input::Received { chat, turn: turn.clone(), message: message.clone() }),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+fn sign_of(event: &ChatEvent) -> Option<(Option<&TurnId>, Sign)> {
+    Some(match event {
+        ChatEvent::TurnStarted { turn } | ChatEvent::Delta { turn, .. } => (Some(turn), Sign::Progress),
+        ChatEvent::Item { turn, item, done } => match item.body {
+            _ if *done => (Some(turn), Sign::Closed(item.id.clone())),
+            Body::Command { .. }
+            | Body::Reasoning { .. }
+            | Body::Tool { .. }
+            | Body::Files { .. }
+            | Body::Compaction => (Some(turn), Sign::Opened(item.id.clone())),
+            _ => (Some(turn), Sign::Progress),
+        },
+        ChatEvent::Retrying { turn, .. } => (Some(turn), Sign::Retrying),
+        ChatEvent::Request(request) => (None, Sign::Asked(request.id)),
+        ChatEvent::RequestClosed(request) => (None, Sign::Answered(*request)),
+        _ => return None,
+    })
+}
+
+/// Whether a required file is there and not blank. The simulated connector writes no files, so there it always is.
+fn is_present(project: &Project, file: &str) -> bool {
+    let stays_inside =
+        Path::new(file).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+    project.demo || (stays_inside && folder::has_content(&project.files_folder().join(file)))
+}

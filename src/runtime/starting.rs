@@ -1,0 +1,132 @@
+//! Starts a run, once all has been checked that can be before a turn is spent.
+
+use std::path::Path;
+
+use super::{Handle, Pending, now, random_id};
+use crate::connector::Connector;
+use crate::model::chat::Outcome;
+use crate::model::graph::Graph;
+use crate::model::letter::{Parcel, Source};
+use crate::model::order::{Begin, Launch, Order};
+use crate::model::workflow::{Kind, StartSource, Workflow};
+use crate::model::{ChatId, Msg, ProjectId, RunId, TurnId, validate};
+use crate::msg;
+use crate::project::{files, folder};
+
+/// The text of a file that the user names, however an editor saved it.
+pub fn read_text(path: &Path, megabytes: u64) -> Result<String, Msg> {
+    files::read_text(path, megabytes)
+}
+
+/// An ID that sorts by the time of the start.
+pub fn new_run_id() -> RunId {
+    format!("run-{}-{}", chrono::Utc::now().format("%Y%m%d-%H%M%S"), &random_id()[..6]).into()
+}
+
+impl Handle {
+    /// Fails, naming the cause, unless Codex can run turns now.
+    pub fn codex_ready(&self) -> Pending<()> {
+        self.task(|handle| async move {
+            handle.with(|runtime| Ok(runtime.connector(false))).await?.ready().await?;
+            Ok(())
+        })
+    }
+
+    /// Auto Start: starts a run of `workflow`, or of the drawn one. `input` takes the place of Start's text.
+    /// Fails with the key `start-needs-task` if there is nothing to go on. All keys for bad input begin with `start-`.
+    pub fn start_run(&self, project: ProjectId, workflow: Option<Workflow>, input: Option<String>) -> Pending<RunId> {
+        self.task(|handle| async move {
+            let id = project.clone();
+            let found = handle.with(move |runtime| {
+                let view = runtime.project(&id)?;
+                Ok((runtime.connector(view.project.demo), view))
+            });
+            let (connector, view) = found.await?;
+            let drawn = workflow.is_none();
+            let graph = Graph::new(workflow.unwrap_or_else(|| view.project.workflow.clone()));
+            refuse_problems(&graph)?;
+            let is_told = |name: &str| {
+                drawn && view.desk.handoffs.iter().any(|open| open.letter.run.is_none() && open.letter.to == name)
+            };
+            let begin = beginning(&graph, input, &*connector, is_told).await?;
+            let launch = Launch { id: new_run_id(), workflow: (*graph).clone(), drawn, begin };
+            handle.launch(project, launch).await
+        })
+    }
+
+    /// Checks the workflow, Codex and the folder, and starts the run. Agents that have no ID get one.
+    pub fn launch(&self, project: ProjectId, mut launch: Launch) -> Pending<RunId> {
+        self.task(|handle| async move {
+            refuse_problems(&Graph::new(launch.workflow.clone()))?;
+            for agent in launch.workflow.agents.iter_mut().filter(|agent| agent.id.is_empty()) {
+                agent.id = random_id().into();
+            }
+            let (id, run) = (project.clone(), launch.id.clone());
+            let found = handle.with(move |runtime| {
+                let project = runtime.project(&id)?.project;
+                Ok((runtime.connector(project.demo), project))
+            });
+            let (connector, stored) = found.await?;
+            connector.ready().await?;
+            folder::prepare(&stored)?;
+            handle.order_here(project, Order::Start(Box::new(launch))).await.map(|()| run)
+        })
+    }
+}
+
+fn refuse_problems(graph: &Graph) -> Result<(), Msg> {
+    match validate::problems(graph, now(), &chrono::Local).into_iter().find(|problem| !problem.hint) {
+        Some(problem) => Err(msg!("start-invalid", problem = problem.msg)),
+        None => Ok(()),
+    }
+}
+
+/// What Start sends. `is_told` says whether the user has a message on its way to the agent of that name.
+async fn beginning(
+    graph: &Graph,
+    input: Option<String>,
+    connector: &dyn Connector,
+    is_told: impl Fn(&str) -> bool,
+) -> Result<Begin, Msg> {
+    let input = input.filter(|input| !input.trim().is_empty());
+    let first =
+        graph.start().and_then(|start| Some((graph.kind(start), graph.agent_at(graph.leaving(start).first()?.to)?)));
+    let Some((Kind::Start { text, source }, agent)) = first else {
+        return input.map_or(Ok(Begin::Signal(String::new())), |_| Err(msg!("start-takes-no-input")));
+    };
+    match (input, source, &agent.chat) {
+        (Some(input), ..) => Ok(Begin::Signal(input)),
+        (None, StartSource::Text, _) if !text.trim().is_empty() || is_told(&agent.name) => {
+            Ok(Begin::Signal(text.clone()))
+        }
+        (None, StartSource::Text, Some(chat)) if !connector.history(chat, None, 1).await?.turns.is_empty() => {
+            Ok(Begin::Signal(String::new()))
+        }
+        (None, StartSource::Text, _) => Err(msg!("start-needs-task", name = &agent.name)),
+        (None, StartSource::LastAnswer, chat) => {
+            let answer = match chat {
+                Some(chat) => last_answer(connector, chat).await?,
+                None => None,
+            };
+            let (turn, text) = answer.ok_or_else(|| msg!("start-no-answer", name = &agent.name))?;
+            let from = Source::Agent { name: agent.name.clone(), status: None, chat: chat.clone(), turn: Some(turn) };
+            Ok(Begin::Answer(Parcel::of(from, text)))
+        }
+    }
+}
+
+/// The chat's last finished answer, and its turn.
+pub(super) async fn last_answer(connector: &dyn Connector, chat: &ChatId) -> Result<Option<(TurnId, String)>, Msg> {
+    let mut cursor = None;
+    loop {
+        let page = connector.history(chat, cursor, 5).await?;
+        let answer = page.turns.into_iter().find_map(|turn| match turn.outcome {
+            Some(Outcome::Answer(text)) if !text.trim().is_empty() => Some((turn.id, text)),
+            _ => None,
+        });
+        if answer.is_some() || page.next.is_none() {
+            return Ok(answer);
+        }
+        cursor = page.next;
+    }
+}
