@@ -103,6 +103,14 @@ pub fn letter(letter: &Letter, lang: Lang) -> String {
         ),
         Purpose::Start => headed(lang.pick("Task from the user:", "Auftrag des Benutzers:")),
         Purpose::Schedule => headed(lang.pick("Scheduled task:", "Geplante Aufgabe:")),
+        Purpose::Prompt => format!(
+            "{}\n{}",
+            lang.pick(
+                "These are your standing instructions from now on. They are no task: start no work, and confirm them in one sentence.",
+                "Dies sind ab jetzt deine festen Anweisungen. Sie sind kein Auftrag: Beginne keine Arbeit und bestätige sie in einem Satz.",
+            ),
+            fenced(own)
+        ),
         Purpose::Handoff | Purpose::Paste => {
             let blocks: Vec<String> = letter.parcel.parts.iter().map(|part| block(part, lang)).collect();
             let closing = lang.pick("Answer in this chat only.", "Antworte nur in diesem Chat.");

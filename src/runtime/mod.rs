@@ -1,14 +1,19 @@
 //! The one loop that owns the program's state: it takes a command or an event, commits, acts, and publishes the view.
 
+mod agents;
 mod codex;
 mod driver;
 mod effects;
 mod handle;
 pub mod ledger;
+mod listing;
 pub mod log;
+mod projects;
+mod prompts;
 mod records;
 mod starting;
 mod view;
+mod watching;
 mod window;
 
 use std::ffi::OsString;
@@ -19,9 +24,13 @@ use std::time::Duration;
 
 use tokio::sync::{mpsc, oneshot, watch};
 
+pub use agents::{Origin, Owner};
 pub use handle::{Entries, Handle, Pending};
+pub use listing::{Folder, ListedChat, Listing};
+pub use prompts::{PromptDraft, Shelf, first_name};
 pub use starting::{new_run_id, read_text};
 pub use view::{ProjectView, View};
+pub use watching::{Completion, Copied, SILENCE, Seen};
 
 use crate::connector;
 use crate::model::journal::Entry;
@@ -130,6 +139,10 @@ struct Runtime {
     revision: u64,
     connectors: codex::Connectors,
     drivers: driver::Drivers,
+    agents: agents::Agents,
+    listings: listing::Listings,
+    prompts: prompts::Prompts,
+    watching: watching::Watching,
     ledger: ledger::InWindow,
 }
 
@@ -138,6 +151,10 @@ impl Runtime {
         Self {
             connectors: codex::Connectors::default(),
             drivers: driver::Drivers::default(),
+            agents: agents::Agents::default(),
+            listings: listing::Listings::default(),
+            prompts: prompts::Prompts::default(),
+            watching: watching::Watching::default(),
             ledger: ledger::InWindow::default(),
             options,
             store,
@@ -157,26 +174,34 @@ impl Runtime {
     /// Once, before the first view. It must be quick: start slow work as a task.
     fn begin(&mut self) -> Result<(), Msg> {
         self.load_roster(true);
+        self.load_watches()?;
         self.load_all().map(|()| self.follow_codex_setting())
     }
 
     /// From the simulated connector if `demo`, else from Codex.
     fn on_connector(&mut self, demo: bool, event: connector::Event) {
         self.track_link(demo, &event);
+        self.listing_on_connector(demo, &event);
+        self.watching_on_connector(&event);
         self.drive_on_connector(demo, &event);
     }
 
     /// After a new journal entry, of this process or another, has been committed.
     fn on_entry(&mut self, project: &ProjectId, entry: &Arc<Entry>) {
+        self.prompts_on_entry(project, entry);
         self.listeners.retain(|listener| listener.send((project.clone(), entry.clone())).is_ok());
     }
 
     /// After a project has come into the view, changed there, or left it.
-    fn on_project(&mut self, _project: &ProjectId) {}
+    fn on_project(&mut self, project: &ProjectId) {
+        self.prompts_on_project(project);
+    }
 
     /// After a stored document may have changed, in this process or another.
     fn on_document(&mut self, name: &str) -> Result<(), Msg> {
         self.load_roster(false);
+        self.prompts_on_document(name);
+        self.watching_on_document(name)?;
         self.reload_settings(name).map(|()| self.follow_codex_setting())
     }
 
@@ -184,6 +209,7 @@ impl Runtime {
     fn on_poll(&mut self) {
         self.catch_up();
         self.drive_on_poll();
+        self.watching_on_poll();
         self.look_at_ledger();
     }
 

@@ -36,13 +36,13 @@ impl Handle {
     /// Fails with the key `start-needs-task` if there is nothing to go on. All keys for bad input begin with `start-`.
     pub fn start_run(&self, project: ProjectId, workflow: Option<Workflow>, input: Option<String>) -> Pending<RunId> {
         self.task(|handle| async move {
-            let id = project.clone();
+            let (id, drawn) = (project.clone(), workflow.is_none());
             let found = handle.with(move |runtime| {
+                drawn.then(|| runtime.sync_prompts(&id)).transpose()?;
                 let view = runtime.project(&id)?;
                 Ok((runtime.connector(view.project.demo), view))
             });
             let (connector, view) = found.await?;
-            let drawn = workflow.is_none();
             let graph = Graph::new(workflow.unwrap_or_else(|| view.project.workflow.clone()));
             refuse_problems(&graph)?;
             let is_told = |name: &str| {

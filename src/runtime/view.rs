@@ -1,20 +1,26 @@
 //! What the window and the command line see of the runtime. A snapshot is copied on every change, so all that is
 //! large in it sits behind an `Arc`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use crate::model::chat::{Link, ModelInfo, Quota};
 use crate::model::desk::Desk;
 use crate::model::project::Project;
 use crate::model::settings::Settings;
-use crate::model::{Msg, ProjectId};
+use crate::model::{AgentId, Msg, ProjectId};
 
 #[derive(Clone, Default)]
 pub struct View {
     pub settings: Arc<Settings>,
     /// The listed projects, and others that are unsettled or have been asked for.
     pub projects: BTreeMap<ProjectId, ProjectView>,
+    /// The projects whose folders are not there.
+    pub gone: BTreeSet<ProjectId>,
+    pub shelves: BTreeMap<ProjectId, Arc<BTreeMap<AgentId, super::Shelf>>>,
+    /// Codex's chats, and the simulated connector's.
+    pub listings: [super::Listing; 2],
+    pub watching: super::watching::WatchView,
     pub link: Link,
     pub quota: Quota,
     pub models: Arc<Vec<ModelInfo>>,

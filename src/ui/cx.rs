@@ -2,7 +2,9 @@
 
 use super::commands::Command;
 use super::desktop::Chime;
+use super::screens::agents::AgentIntent;
 use super::screens::settings::Section;
+use super::screens::watching::ChatIntent;
 use crate::model::workflow::Agent;
 use crate::model::{AgentId, ChatId, ProjectId, RunId, Time, TurnId};
 use crate::runtime::{Handle, ProjectView, View};
@@ -21,6 +23,11 @@ impl<'a> Cx<'a> {
 
     pub fn agent(&self) -> Option<&'a Agent> {
         self.project()?.project.workflow.agent(self.nav.agent.as_ref()?)
+    }
+
+    /// Whether the chosen project runs on the simulated connector.
+    pub fn is_demo(&self) -> bool {
+        self.project().is_some_and(|known| known.project.demo)
     }
 
     /// Asks for something that another screen does.
@@ -71,6 +78,10 @@ pub enum Intent {
     AddFolder,
     NewAgent,
     AdoptChat,
+    Adopt(ChatId),
+    Agent(AgentId, AgentIntent),
+    Chat(ChatId, ChatIntent),
+    ProjectSettings,
     AutoStart,
     /// Opens the chat, as its agent's or just for reading, at that turn or at its end.
     ShowChat {

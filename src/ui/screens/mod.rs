@@ -3,31 +3,52 @@
 //! Each is a `Default` struct that holds its own passing state. The shell calls its `show(ui, cx)` where it belongs,
 //! its `dialogs(ctx, cx)` on every frame, and its `on_intent(intent, cx)` for every intent, where it has those.
 
+pub mod agents;
 pub mod chat;
 pub(super) mod inbox;
 pub(super) mod log;
+mod projects;
+mod prompts;
+pub mod rail;
 pub mod settings;
+mod setup;
+pub mod watching;
 
 use egui::{Context, Ui};
 
 use super::{Cx, Intent, Page};
 
 #[derive(Default)]
-pub(super) struct Screens {}
+pub(super) struct Screens {
+    projects: projects::Projects,
+    rail: rail::Rail,
+    agents: agents::Agents,
+    setup: setup::Setup,
+    prompts: prompts::Prompts,
+    watching: watching::Watching,
+}
 
 #[allow(unused_variables)]
 impl Screens {
     /// At the left of the top bar.
-    pub fn project_picker(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {}
+    pub fn project_picker(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
+        self.projects.picker(ui, cx);
+    }
 
     /// All of the rail above its foot.
-    pub fn rail(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {}
+    pub fn rail(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
+        self.rail.show(ui, cx);
+    }
 
     /// Below the first start's text.
-    pub fn welcome(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {}
+    pub fn welcome(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
+        self.projects.welcome(ui, cx);
+    }
 
     /// Above the page.
-    pub fn banners(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {}
+    pub fn banners(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
+        self.projects.banner(ui, cx);
+    }
 
     /// The page has the whole rectangle, with no margin.
     pub fn page(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
@@ -36,9 +57,9 @@ impl Screens {
 
             Page::Workflow => {}
 
-            Page::Prompts => {}
-            Page::Setup => {}
-            Page::Chats => {}
+            Page::Prompts => self.prompts.show(ui, cx),
+            Page::Setup => self.setup.show(ui, cx),
+            Page::Chats => self.watching.show(ui, cx),
 
             Page::Runs => {}
 
@@ -51,7 +72,17 @@ impl Screens {
     /// At the right of the status bar, from the right edge leftwards.
     pub fn status(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {}
 
-    pub fn dialogs(&mut self, ctx: &Context, cx: &mut Cx<'_>) {}
+    pub fn dialogs(&mut self, ctx: &Context, cx: &mut Cx<'_>) {
+        self.projects.dialogs(ctx, cx);
+        self.agents.dialogs(ctx, cx);
+        self.setup.dialogs(ctx, cx);
+        self.prompts.dialogs(ctx, cx);
+        self.watching.dialogs(ctx, cx);
+    }
 
-    pub fn on_intent(&mut self, intent: &Intent, cx: &mut Cx<'_>) {}
+    pub fn on_intent(&mut self, intent: &Intent, cx: &mut Cx<'_>) {
+        self.projects.on_intent(intent, cx);
+        self.agents.on_intent(intent, cx);
+        self.watching.on_intent(intent, cx);
+    }
 }

@@ -1,0 +1,57 @@
+agents-title = Agenten
+agents-new = Neuer Agent
+agents-adopt = Chat übernehmen
+agents-first = Lege deinen ersten Agenten an
+agents-first-text = Ein Agent ist ein Codex-Chat mit einer Aufgabe.
+agents-none = Kein Agent ist gewählt
+agents-create-one = Agent anlegen
+agents-hidden = Ausgeblendet ({ $count })
+agents-waiting = Wartet
+agents-queued = Eingereiht ({ $count })
+agents-working = Arbeitet { $time }
+agents-forwarded = Weitergegeben
+agents-needs-you = Braucht dich
+agents-error = Fehler
+agents-manager-state = { $state } · Manager
+agents-actions = Aktionen für { $name }
+agents-prompts = Prompts öffnen
+agents-board = Board öffnen
+agents-setup = Setup öffnen
+agents-rename = Umbenennen …
+agents-move-up = Nach oben
+agents-move-down = Nach unten
+agents-hide = Ausblenden
+agents-show = Einblenden
+agents-remove = Aus dem Projekt entfernen …
+agents-delete = Agent löschen …
+agents-name = Name
+agents-name-hint = Prüfer
+agents-name-help = Sein Chat in Codex erhält denselben Namen.
+agents-new-help = Er erhält einen neuen Codex-Chat. Das kostet kein Kontingent.
+agents-create = Anlegen
+agents-creating = Codex legt den Chat an …
+agents-rename-title = { $name } umbenennen
+agents-delete-title = { $name } löschen?
+agents-delete-text = Der Agent verlässt das Projekt, und sein Chat wird in Codex archiviert. Seine Prompt-Dateien bleiben im Ordner.
+agents-remove-title = { $name } aus dem Projekt entfernen?
+agents-remove-text = Sein Chat bleibt in Codex, wie er ist, und du kannst ihn wieder übernehmen. Seine Prompt-Dateien bleiben im Ordner.
+agents-remove-action = Entfernen
+agents-wires-lost =
+    { $count ->
+        [one] Diese Verbindung entfällt
+       *[other] Diese { $count } Verbindungen entfallen
+    }
+agents-change-title = Ein anderer Chat für { $name }
+agents-fresh-chat = Neuen Chat beginnen
+agents-choose-other = Anderen wählen
+agents-adopt-action = Übernehmen
+agents-fork = Kopie übernehmen
+agents-adopt-changes = Das Übernehmen ändert den Chat: Ab seinem nächsten Turn arbeitet er in { $folder }, mit den Grenzen dieses Projekts und den Anweisungen des Agenten.
+agents-fork-help = Eine Kopie hat denselben Verlauf und lässt das Original, wie es ist.
+agents-stop-first = Agenten kommen nur bei ausgeschalteter Automatik hinzu. Drücke zuerst Auto Stop.
+agents-in-run = { $name } gehört zum aktuellen Lauf. Drücke zuerst Auto Stop.
+agents-busy = { $name } hat eine offene Nachricht. Warte sie ab, oder unterbrich sie oder nimm sie im Chat zurück.
+agents-being-made = Der Chat für { $name } wird bereits angelegt.
+agents-chat-taken = Dieser Chat ist bereits der Agent { $name } in { $project }. Du kannst eine Kopie davon übernehmen.
+agents-chat-internal = Dieser Chat gehört zur Diagnose der App und kann kein Agent sein.
+agents-chat-not-renamed = Der Agent heißt jetzt { $name }, aber sein Chat behält in Codex den alten Namen: { $why }

@@ -1,0 +1,57 @@
+agents-title = Agents
+agents-new = New agent
+agents-adopt = Adopt a chat
+agents-first = Add your first agent
+agents-first-text = An agent is a Codex chat with a job.
+agents-none = No agent is selected
+agents-create-one = Create agent
+agents-hidden = Hidden ({ $count })
+agents-waiting = Waiting
+agents-queued = Queued ({ $count })
+agents-working = Working { $time }
+agents-forwarded = Forwarded
+agents-needs-you = Needs you
+agents-error = Error
+agents-manager-state = { $state } · Manager
+agents-actions = Actions for { $name }
+agents-prompts = Open prompts
+agents-board = Open board
+agents-setup = Open setup
+agents-rename = Rename…
+agents-move-up = Move up
+agents-move-down = Move down
+agents-hide = Hide
+agents-show = Show
+agents-remove = Remove from project…
+agents-delete = Delete agent…
+agents-name = Name
+agents-name-hint = Reviewer
+agents-name-help = Its chat in Codex gets the same name.
+agents-new-help = It gets a new Codex chat. That uses none of your quota.
+agents-create = Create
+agents-creating = Codex is making the chat…
+agents-rename-title = Rename { $name }
+agents-delete-title = Delete { $name }?
+agents-delete-text = The agent leaves the project, and its chat is archived in Codex. Its prompt files stay in the folder.
+agents-remove-title = Remove { $name } from the project?
+agents-remove-text = Its chat stays in Codex as it is, and you can adopt it again. Its prompt files stay in the folder.
+agents-remove-action = Remove
+agents-wires-lost =
+    { $count ->
+        [one] This wire goes with it
+       *[other] These { $count } wires go with it
+    }
+agents-change-title = Another chat for { $name }
+agents-fresh-chat = Start a new chat
+agents-choose-other = Choose another
+agents-adopt-action = Adopt
+agents-fork = Adopt a copy
+agents-adopt-changes = Adopting changes the chat: from its next turn it works in { $folder }, with this project's limits and the agent's instructions.
+agents-fork-help = A copy has the same history, and leaves the original as it is.
+agents-stop-first = Agents are added while automation is off. Press Auto Stop first.
+agents-in-run = { $name } is part of the current run. Press Auto Stop first.
+agents-busy = { $name } has a message under way. Let it finish, or interrupt or withdraw it in the chat.
+agents-being-made = The chat for { $name } is already being made.
+agents-chat-taken = This chat is already the agent { $name } in { $project }. You can adopt a copy of it.
+agents-chat-internal = This chat belongs to the app's own diagnosis, and cannot be an agent.
+agents-chat-not-renamed = The agent is now called { $name }, but its chat keeps its old name in Codex: { $why }

@@ -1,0 +1,242 @@
+//! Creates, adopts, changes and removes a project's agents, and keeps their chats in Codex in step.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::effects::DIAGNOSIS_FOLDER;
+use super::{Handle, Pending, ProjectView, Runtime, View, random_id};
+use crate::connector::{Connector, Trouble};
+use crate::model::chat::ChatInfo;
+use crate::model::project::folder_key;
+use crate::model::text::fold;
+use crate::model::workflow::Agent;
+use crate::model::{AgentId, ChatId, Msg, ProjectId};
+use crate::msg;
+use crate::project::folder;
+
+/// Who gets a chat.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Owner {
+    /// A new agent of this name.
+    New(String),
+    /// It keeps its name, its place and its wires.
+    Existing(AgentId),
+}
+
+/// Where that chat comes from.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Origin {
+    Fresh,
+    Adopt(ChatId),
+    Fork(ChatId),
+}
+
+/// The agents whose chats are being made, by project and folded name, so that a second request makes no second chat.
+#[derive(Default)]
+pub(super) struct Agents(HashSet<(ProjectId, String)>);
+
+impl View {
+    /// The agent whose chat this is, in any listed project.
+    pub fn agent_in(&self, chat: &ChatId) -> Option<(&ProjectView, &Agent)> {
+        self.projects.values().filter(|known| known.project.is_listed()).find_map(|known| {
+            let agents = &known.project.workflow.agents;
+            Some((known, agents.iter().find(|agent| agent.chat.as_ref() == Some(chat))?))
+        })
+    }
+}
+
+impl ProjectView {
+    /// Agents are added at Auto Stop only.
+    pub fn may_add_agents(&self) -> Result<(), Msg> {
+        self.desk.open_run().map_or(Ok(()), |_| Err(msg!("agents-stop-first")))
+    }
+
+    /// Fails while the agent can neither be removed nor given another chat.
+    pub fn may_let_go(&self, agent: &Agent) -> Result<(), Msg> {
+        if self.desk.open_run().is_some_and(|run| run.graph.agent(&agent.id).is_some()) {
+            Err(msg!("agents-in-run", name = &agent.name))
+        } else if self.desk.handoffs.iter().any(|handoff| handoff.letter.agent == agent.id) {
+            Err(msg!("agents-busy", name = &agent.name))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+impl Handle {
+    /// Looks a chat up without taking it from its client.
+    pub fn find_chat(&self, demo: bool, chat: ChatId) -> Pending<ChatInfo> {
+        self.task(|handle| async move {
+            let (connector, home) =
+                handle.with(move |runtime| Ok((runtime.connector(demo), runtime.options.home.clone()))).await?;
+            let info = connector.chat(&chat).await?;
+            let is_ours = folder_key(&info.folder) == folder_key(&home.join(DIAGNOSIS_FOLDER));
+            if is_ours { Err(msg!("agents-chat-internal")) } else { Ok(info) }
+        })
+    }
+
+    /// Gives a chat to a new agent or to one that is there. No model turn is spent.
+    pub fn give_chat(&self, project: ProjectId, owner: Owner, origin: Origin) -> Pending<AgentId> {
+        self.task(|handle| async move {
+            let (id, who, from) = (project.clone(), owner.clone(), origin.clone());
+            let reserved = handle.with(move |runtime| {
+                let (known, name) = runtime.check_gift(&id, &who, &from)?;
+                if from == Origin::Fresh {
+                    folder::prepare(&known.project)?;
+                }
+                if !runtime.agents.0.insert((id, fold(&name))) {
+                    return Err(msg!("agents-being-made", name = name));
+                }
+                Ok((runtime.connector(known.project.demo), known, name))
+            });
+            let (connector, known, name) = reserved.await?;
+            let chat = obtain(&handle, &connector, &known, &name, &origin).await;
+            let made = chat.clone().ok().filter(|_| !matches!(origin, Origin::Adopt(_)));
+            let stored = handle.with(move |runtime| {
+                runtime.agents.0.remove(&(project.clone(), fold(&name)));
+                let chat = chat?;
+                runtime.check_gift(&project, &owner, &origin)?;
+                runtime.store_gift(&project, owner, chat)
+            });
+            let stored = stored.await;
+            if let Some(chat) = made {
+                if stored.is_ok() { connector.release(&chat) } else { connector.archive(&chat) }.await.ok();
+            }
+            stored
+        })
+    }
+
+    /// Renames the agent wherever the workflow names it, and its chat in Codex.
+    pub fn rename_agent(&self, project: ProjectId, agent: AgentId, name: String) -> Pending<()> {
+        self.with(move |runtime| {
+            runtime.update_project(&project, |project| project.workflow.rename_agent(&agent, &name))?;
+            let (known, agent) = runtime.agent(&project, &agent)?;
+            if let Some(chat) = &agent.chat {
+                let renamed = runtime.connector(known.project.demo).rename(chat, &agent.name);
+                runtime.handle.then(renamed, move |runtime, renamed| {
+                    if let Err(error) = renamed {
+                        runtime.notice(msg!("agents-chat-not-renamed", name = agent.name, why = error.msg));
+                    }
+                });
+            }
+            Ok(())
+        })
+    }
+
+    /// Changes what concerns this agent alone. Its name and its chat have their own commands.
+    pub fn update_agent(
+        &self,
+        project: ProjectId,
+        agent: AgentId,
+        change: impl FnOnce(&mut Agent) + Send + 'static,
+    ) -> Pending<()> {
+        self.with(move |runtime| {
+            runtime.update_project(&project, |project| {
+                project.workflow.agent_mut(&agent).map(change).ok_or_else(|| msg!("edit-agent-gone"))
+            })
+        })
+    }
+
+    /// Puts the agent just before `beside`, or just after it.
+    pub fn move_agent(&self, project: ProjectId, agent: AgentId, beside: AgentId, after: bool) -> Pending<()> {
+        self.with(move |runtime| {
+            runtime.update_project(&project, |project| {
+                let agents = &mut project.workflow.agents;
+                let place = |id: &AgentId| agents.iter().position(|agent| agent.id == *id);
+                let (from, to) = place(&agent).zip(place(&beside)).ok_or_else(|| msg!("edit-agent-gone"))?;
+                let (to, moved) = (to + usize::from(after), agents.remove(from));
+                agents.insert(to - usize::from(from < to), moved);
+                Ok(())
+            })
+        })
+    }
+
+    /// Takes the agent and its wires out of the project. With `archive` its chat is archived in Codex first, and if
+    /// that fails nothing changes. Its prompt files stay.
+    pub fn remove_agent(&self, project: ProjectId, agent: AgentId, archive: bool) -> Pending<()> {
+        self.task(|handle| async move {
+            let (id, who) = (project.clone(), agent.clone());
+            let checked = handle.with(move |runtime| {
+                let (known, agent) = runtime.agent(&id, &who)?;
+                known.may_let_go(&agent)?;
+                let demo = known.project.demo;
+                Ok(agent.chat.filter(|_| archive).map(|chat| (runtime.connector(demo).archive(&chat), demo)))
+            });
+            if let Some((archiving, demo)) = checked.await? {
+                archiving.await.or_else(|error| if error.kind == Trouble::Gone { Ok(()) } else { Err(error) })?;
+                handle.list_chats(demo, true);
+            }
+            let removed = handle.with(move |runtime| {
+                runtime.update_project(&project, |project| {
+                    project.workflow.remove_agent(&agent);
+                    Ok(())
+                })
+            });
+            removed.await
+        })
+    }
+}
+
+async fn obtain(
+    handle: &Handle,
+    connector: &Arc<dyn Connector>,
+    known: &ProjectView,
+    name: &str,
+    origin: &Origin,
+) -> Result<ChatId, Msg> {
+    match origin {
+        Origin::Fresh => Ok(connector.create(name, known.project.work_folder(), true).await?),
+        Origin::Adopt(chat) => Ok(handle.find_chat(known.project.demo, chat.clone()).await?.id),
+        Origin::Fork(chat) => {
+            handle.find_chat(known.project.demo, chat.clone()).await?;
+            let copy = connector.fork(chat, None).await?;
+            if let Err(error) = connector.rename(&copy, name).await {
+                connector.archive(&copy).await.ok();
+                return Err(error.msg);
+            }
+            Ok(copy)
+        }
+    }
+}
+
+impl Runtime {
+    pub(super) fn agent(&mut self, project: &ProjectId, agent: &AgentId) -> Result<(ProjectView, Agent), Msg> {
+        let known = self.project(project)?;
+        let agent = known.project.workflow.agent(agent).cloned().ok_or_else(|| msg!("edit-agent-gone"))?;
+        Ok((known, agent))
+    }
+
+    /// The project and the agent's name, if the owner can have such a chat now.
+    fn check_gift(&mut self, id: &ProjectId, owner: &Owner, origin: &Origin) -> Result<(ProjectView, String), Msg> {
+        let known = self.project(id)?;
+        let name = match owner {
+            Owner::New(name) => known.may_add_agents().and(known.project.workflow.check_agent_name(name, None))?,
+            Owner::Existing(agent) => {
+                let (_, agent) = self.agent(id, agent)?;
+                known.may_let_go(&agent).map(|()| agent.name)?
+            }
+        };
+        if let Origin::Adopt(chat) = origin
+            && let Some((other, agent)) = self.view.agent_in(chat)
+        {
+            return Err(msg!("agents-chat-taken", name = &agent.name, project = &other.project.name));
+        }
+        Ok((known, name))
+    }
+
+    fn store_gift(&mut self, id: &ProjectId, owner: Owner, chat: ChatId) -> Result<AgentId, Msg> {
+        let agent = self.update_project(id, |project| match owner {
+            Owner::New(name) => {
+                let name = project.workflow.check_agent_name(&name, None)?;
+                let id = AgentId::from(random_id());
+                project.workflow.agents.push(Agent { id: id.clone(), chat: Some(chat), ..Agent::named(name) });
+                Ok(id)
+            }
+            Owner::Existing(id) => {
+                project.workflow.agent_mut(&id).ok_or_else(|| msg!("edit-agent-gone"))?.chat = Some(chat);
+                Ok(id)
+            }
+        })?;
+        self.forget_handed(id, &agent).map(|()| agent)
+    }
+}

@@ -1,0 +1,179 @@
+//! The user's chats, and the folders that they and Codex's own projects are in.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::effects::DIAGNOSIS_FOLDER;
+use super::{Handle, Runtime, View, now};
+use crate::connector::{ChatEvent, Event};
+use crate::model::chat::{ChatInfo, Link};
+use crate::model::project::folder_key;
+use crate::model::text::excerpt;
+use crate::model::{ChatId, Msg, Time};
+use crate::project::folder::canonical;
+use crate::project::prompts::OWN_FOLDER;
+
+/// A list that is younger than this is not read again unless the user asks.
+const FRESH: Time = 10_000;
+
+#[derive(Clone, Debug, Default)]
+pub struct Listing {
+    /// Newest first.
+    pub chats: Arc<Vec<ListedChat>>,
+    /// The folders that exist, most recently used first.
+    pub folders: Arc<Vec<Arc<Folder>>>,
+    places: Arc<HashMap<ChatId, usize>>,
+    /// When it was last read.
+    pub read: Option<Time>,
+    pub reading: bool,
+    /// Why the last reading failed. The lists are then those from before.
+    pub fault: Option<Msg>,
+}
+
+#[derive(Clone, Debug)]
+pub struct ListedChat {
+    pub id: ChatId,
+    /// One line.
+    pub title: String,
+    /// What a search looks in: the title and the folder's name.
+    pub words: String,
+    pub updated: Time,
+    pub folder: Arc<Folder>,
+}
+
+impl ListedChat {
+    fn new(id: ChatId, title: &str, updated: Time, folder: Arc<Folder>) -> Self {
+        let title = excerpt(if title.trim().is_empty() { &id } else { title }, 160);
+        Self { words: format!("{title} {}", folder.name), id, title, updated, folder }
+    }
+}
+
+/// A folder that is a project or could be one.
+#[derive(Debug, PartialEq)]
+pub struct Folder {
+    /// That of Codex's project there, or else its own.
+    pub name: String,
+    pub path: PathBuf,
+    /// By [`folder_key`], with links followed.
+    pub key: String,
+}
+
+impl Folder {
+    /// Whether it is the folder with this key, or lies in it.
+    pub fn is_within(&self, key: &str) -> bool {
+        self.key.strip_prefix(key).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    }
+}
+
+impl Listing {
+    /// Groups chats by folder, which takes a look at the disk. `known` are the folders of our projects, and nothing in
+    /// `hidden` is listed.
+    pub fn new(chats: Vec<ChatInfo>, projects: &[(String, PathBuf)], known: &[PathBuf], hidden: &Path) -> Self {
+        let resolve = |path: &Path| canonical(path).unwrap_or_else(|_| path.to_owned());
+        let names: HashMap<_, _> = projects.iter().map(|(name, path)| (folder_key(&resolve(path)), name)).collect();
+        let known: HashSet<String> = known.iter().map(|path| folder_key(path)).collect();
+        let hidden = folder_key(&resolve(hidden));
+        let (mut spellings, mut keys, mut folders) = (HashMap::new(), HashMap::new(), Vec::new());
+        let mut folder_of = |spelled: &Path| {
+            let found = spellings.entry(spelled.to_owned()).or_insert_with(|| {
+                let mut path = resolve(spelled);
+                let is_project = |path: &Path| known.contains(&folder_key(path)) || path.join(OWN_FOLDER).is_dir();
+                if path.ends_with("workspace") && !is_project(&path) && path.parent().is_some_and(is_project) {
+                    path.pop();
+                }
+                let folder = keys.entry(folder_key(&path)).or_insert_with_key(|key| {
+                    let own = || path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
+                    let name = names.get(key).map_or_else(own, |name| excerpt(name, 80));
+                    let folder = Arc::new(Folder { name, path, key: key.clone() });
+                    let shown = !folder.is_within(&hidden);
+                    folders.extend((shown && folder.path.is_dir()).then(|| folder.clone()));
+                    shown.then_some(folder)
+                });
+                folder.clone()
+            });
+            found.clone()
+        };
+        let listed = chats.into_iter().filter_map(|chat| {
+            let folder = folder_of(&chat.folder)?;
+            Some(ListedChat::new(chat.id, &chat.title, chat.updated, folder))
+        });
+        let chats: Vec<ListedChat> = listed.collect();
+        projects.iter().for_each(|(_, path)| drop(folder_of(path)));
+        let places = Arc::new(chats.iter().map(|chat| chat.id.clone()).zip(0..).collect());
+        Self { chats: Arc::new(chats), folders: Arc::new(folders), places, read: Some(now()), ..Self::default() }
+    }
+
+    pub fn chat(&self, id: &ChatId) -> Option<&ListedChat> {
+        self.places.get(id).map(|&place| &self.chats[place])
+    }
+}
+
+impl View {
+    /// The simulated connector's chats if `demo`, else Codex's.
+    pub fn listing(&self, demo: bool) -> &Listing {
+        &self.listings[usize::from(demo)]
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Listings {
+    /// Something changed while the list was being read.
+    again: [bool; 2],
+}
+
+impl Handle {
+    /// Reads the list of chats again: in any case if `now`, else unless it is fresh or Codex is not up.
+    pub fn list_chats(&self, demo: bool, now: bool) {
+        self.post(move |runtime| {
+            let listing = runtime.view.listing(demo);
+            let stale = !listing.reading && listing.read.is_none_or(|read| (super::now() - read).abs() > FRESH);
+            if now || (stale && (demo || matches!(runtime.view.link, Link::Up(_)))) {
+                runtime.list_chats(demo);
+            }
+        });
+    }
+}
+
+impl Runtime {
+    pub(super) fn listing_on_connector(&mut self, demo: bool, event: &Event) {
+        let listing = self.view.listing(demo);
+        match event {
+            Event::Link(Link::Up(_)) if !demo && !listing.reading => self.list_chats(demo),
+            Event::Chat(chat, ChatEvent::Renamed(title)) => {
+                if let Some(&place) = listing.places.get(chat) {
+                    let chats = &mut self.view_mut().listings[usize::from(demo)].chats;
+                    let listed = &mut Arc::make_mut(chats)[place];
+                    *listed = ListedChat::new(chat.clone(), title, listed.updated, listed.folder.clone());
+                }
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn list_chats(&mut self, demo: bool) {
+        let slot = usize::from(demo);
+        self.listings.again[slot] = self.view.listings[slot].reading;
+        if self.options.window.is_none() || self.listings.again[slot] {
+            return;
+        }
+        self.view_mut().listings[slot].reading = true;
+        let known: Vec<PathBuf> = self.view.projects.values().map(|known| known.project.folder.clone()).collect();
+        let (connector, handle) = (self.connector(demo), self.handle.clone());
+        let hidden = self.options.home.join(DIAGNOSIS_FOLDER);
+        let read = async move {
+            let (chats, projects) = tokio::try_join!(connector.chats(), connector.projects())?;
+            handle.blocking(move || Ok(Listing::new(chats, &projects, &known, &hidden))).await
+        };
+        self.handle.then(read, move |runtime, read: Result<Listing, Msg>| {
+            let listing = &mut runtime.view_mut().listings[slot];
+            match read {
+                Ok(new) => *listing = new,
+                Err(fault) => (listing.reading, listing.fault) = (false, Some(fault)),
+            }
+            if runtime.listings.again[slot] {
+                runtime.list_chats(demo);
+            }
+        });
+    }
+}

@@ -1,0 +1,257 @@
+//! Keeps each agent's prompt in step with its files.
+//!
+//! A change to the active file is taken in by itself, unless an agent of the project has had a turn since the files
+//! were last read. Such a change is held until the user accepts it, or an agent could rewrite its own instructions.
+
+mod commands;
+mod settle;
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use notify::{RecommendedWatcher, RecursiveMode, Watcher};
+pub use settle::{PromptDraft, PromptMark, first_name};
+
+use super::{Runtime, View};
+use crate::model::desk::{Desk, Phase};
+use crate::model::journal::{Entry, Event, Fate};
+use crate::model::letter::Purpose;
+use crate::model::project::Project;
+use crate::model::workflow::Agent;
+use crate::model::{AgentId, Msg, ProjectId};
+use crate::msg;
+use crate::project::prompts::{self, PromptFolder};
+
+/// An editor saves in several steps, so the files are read this long after the first.
+const SAVING: Duration = Duration::from_millis(200);
+
+const DOCUMENT: &str = "prompts/";
+
+type Marks = BTreeMap<AgentId, PromptMark>;
+
+/// An agent's prompt files, and how they stand.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Shelf {
+    pub folder: PromptFolder,
+    pub mark: PromptMark,
+    /// Why its prompt could not be written to a file.
+    pub fault: Option<Msg>,
+}
+
+impl View {
+    /// `None` until the files have been read.
+    pub fn shelf(&self, project: &ProjectId, agent: &AgentId) -> Option<&Shelf> {
+        self.shelves.get(project)?.get(agent)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Prompts {
+    /// Each project as it was when it last came into the view or changed.
+    seen: HashMap<ProjectId, Arc<Project>>,
+    /// The projects in which an agent may have written since their files were last read.
+    after_turn: HashSet<ProjectId>,
+    /// The projects whose files are about to be read.
+    due: HashSet<ProjectId>,
+    watcher: Option<RecommendedWatcher>,
+    watched: HashMap<ProjectId, PathBuf>,
+}
+
+/// An agent as it was read and as it is to be stored, with its mark.
+type Revised = (Agent, Agent, PromptMark);
+
+/// Whether a turn or a Check runs, or may still run.
+fn is_at_work(desk: &Desk) -> bool {
+    desk.handoffs.iter().any(|handoff| handoff.is_under_way() || handoff.phase == Phase::Parked { doubt: true })
+        || desk.open_run().is_some_and(|run| run.checks.iter().any(|check| check.running.is_some()))
+}
+
+impl Runtime {
+    /// Reads the files before a run. It fails if an active file cannot be read; one that is held or has gone is noted
+    /// in the log, and the accepted text stays in force.
+    pub(super) fn sync_prompts(&mut self, id: &ProjectId) -> Result<(), Msg> {
+        self.read_prompts(id)?;
+        for agent in &self.project(id)?.project.workflow.agents {
+            let (Some(shelf), Some(file)) = (self.view.shelf(id, &agent.id), &agent.prompt_file) else { continue };
+            let note = match shelf.folder.file(file).map(|file| &file.text) {
+                Some(Err(unreadable)) => return Err(unreadable.clone()),
+                Some(Ok(_)) if shelf.mark.held => msg!("prompts-log-held", name = &agent.name, file = file),
+                Some(Ok(_)) => continue,
+                None => msg!("prompts-log-gone", name = &agent.name, file = file),
+            };
+            self.log(id, note, true);
+        }
+        Ok(())
+    }
+
+    pub(super) fn prompts_on_project(&mut self, id: &ProjectId) {
+        let Some(known) = self.view.projects.get(id).filter(|known| known.project.is_listed()).cloned() else {
+            self.prompts.seen.remove(id);
+            self.prompts.after_turn.remove(id);
+            self.watch_prompts(id, None);
+            self.view.shelves.remove(id);
+            self.view.gone.remove(id);
+            return;
+        };
+        let (project, at_work) = (&known.project, is_at_work(&known.desk));
+        if at_work {
+            self.prompts.after_turn.insert(id.clone());
+        }
+        match self.prompts.seen.insert(id.clone(), project.clone()) {
+            Some(seen) if seen.folder == project.folder && seen.workflow.agents == project.workflow.agents => {}
+            None if self.options.window.is_some() && !at_work => self.check_folder(id),
+            _ => self.read_prompts_next(id),
+        }
+    }
+
+    pub(super) fn prompts_on_entry(&mut self, id: &ProjectId, entry: &Entry) {
+        if !self.prompts.seen.contains_key(id) {
+            return;
+        }
+        let id = id.clone();
+        match &entry.event {
+            Event::Attempt { .. } | Event::TurnEnded { .. } | Event::Checked { .. } => {
+                self.prompts.after_turn.insert(id.clone());
+            }
+            Event::Closed { handoff, fate: Fate::Dropped | Fate::Failed, .. } => {
+                let (id, handoff) = (id.clone(), handoff.clone());
+                self.handle.with(move |runtime| match runtime.store.read(|reader| reader.letter(&handoff))? {
+                    Some(letter) if letter.purpose == Purpose::Prompt => runtime.forget_handed(&id, &letter.agent),
+                    _ => Ok(()),
+                });
+            }
+            _ => {}
+        }
+        if self.prompts.after_turn.contains(&id) {
+            self.handle.with(move |runtime| {
+                let rests = runtime.view.projects.get(&id).is_some_and(|known| !is_at_work(&known.desk));
+                if rests && runtime.prompts.after_turn.contains(&id) { runtime.read_prompts(&id) } else { Ok(()) }
+            });
+        }
+    }
+
+    pub(super) fn prompts_on_document(&mut self, name: &str) {
+        let id = name.strip_prefix(DOCUMENT).map(ProjectId::from);
+        if let Some(id) = id.filter(|id| self.prompts.seen.contains_key(id)) {
+            self.read_prompts_next(&id);
+        }
+    }
+
+    /// Reads the files as soon as the loop has finished what it is doing.
+    fn read_prompts_next(&mut self, id: &ProjectId) {
+        let id = id.clone();
+        self.handle.with(move |runtime| runtime.read_prompts(&id));
+    }
+
+    /// The marks are read before the project. The other way round, another process's step could pair an old prompt
+    /// with a new mark, which would pass for a prompt that has to be written to its file.
+    fn marks_and_project(&mut self, id: &ProjectId) -> Result<Marks, Msg> {
+        let marks = self.store.document(&format!("{DOCUMENT}{id}"))?;
+        self.reload_project(id).map(|()| marks)
+    }
+
+    pub(super) fn read_prompts(&mut self, id: &ProjectId) -> Result<(), Msg> {
+        let marks = self.marks_and_project(id)?;
+        let Some(known) = self.view.projects.get(id).filter(|known| known.project.is_listed()).cloned() else {
+            return Ok(());
+        };
+        let project = &known.project;
+        if !self.note_folder(id, project.folder.is_dir()) {
+            self.watch_prompts(id, None);
+            return Ok(());
+        }
+        let at_work = is_at_work(&known.desk);
+        let after_turn = at_work || self.prompts.after_turn.contains(id);
+        let (mut shelves, mut revised, mut notes) = (BTreeMap::new(), Vec::new(), Vec::new());
+        for before in &project.workflow.agents {
+            let stored = marks.get(&before.id).cloned().unwrap_or_default();
+            let (mut agent, mut mark) = (before.clone(), stored.clone());
+            let mut folder = PromptFolder::read(&project.folder, &agent.id);
+            let settled = settle::settle(&mut agent, &mut mark, &mut folder, project.lang, after_turn);
+            notes.extend(settled.clone().ok().flatten().map(|note| (note, mark.held)));
+            shelves.insert(agent.id.clone(), Shelf { folder, mark: mark.clone(), fault: settled.err() });
+            if agent != *before || mark != stored {
+                revised.push((before.clone(), agent, mark));
+            }
+        }
+        self.store_prompts(id, revised)?;
+        if !at_work {
+            self.prompts.after_turn.remove(id);
+        }
+        notes.into_iter().for_each(|(note, problem)| self.log(id, note, problem));
+        if self.view.shelves.get(id).is_none_or(|shown| **shown != shelves) {
+            self.view_mut().shelves.insert(id.clone(), Arc::new(shelves));
+        }
+        self.watch_prompts(id, Some(prompts::root(&project.folder)).filter(|root| root.is_dir()));
+        Ok(())
+    }
+
+    /// Stores prompts and marks in one transaction. An agent whose prompt another process has just changed is left to
+    /// the reading that this change sets off.
+    fn store_prompts(&mut self, id: &ProjectId, revised: Vec<Revised>) -> Result<(), Msg> {
+        if revised.is_empty() {
+            return Ok(());
+        }
+        self.store.write(|writer| {
+            let mut project = writer.project(id)?;
+            writer.update_document(&format!("{DOCUMENT}{id}"), |marks: &mut Marks| {
+                for (before, after, mark) in revised {
+                    if let Some(stored) = project.workflow.agent_mut(&before.id)
+                        && (&stored.prompt, &stored.prompt_file) == (&before.prompt, &before.prompt_file)
+                    {
+                        (stored.prompt, stored.prompt_file) = (after.prompt, after.prompt_file);
+                        marks.insert(before.id, mark);
+                    }
+                }
+            })?;
+            writer.put_project(&project)
+        })?;
+        self.reload_project(id)
+    }
+
+    /// Drops all that is stored about the project's prompt files.
+    pub(super) fn forget_prompts(&mut self, id: &ProjectId) -> Result<(), Msg> {
+        self.store.update_document(&format!("{DOCUMENT}{id}"), Marks::clear).map(drop)
+    }
+
+    /// Lets the window follow other editors. Where a folder cannot be watched, its files are still read whenever the
+    /// window comes to the front, and before each run.
+    fn watch_prompts(&mut self, id: &ProjectId, root: Option<PathBuf>) {
+        if self.options.window.is_none() || self.prompts.watched.get(id) == root.as_ref() {
+            return;
+        }
+        if self.prompts.watcher.is_none() {
+            let handle = self.handle.clone();
+            let watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
+                if let Some(event) = event.ok().filter(|event| !event.kind.is_access()) {
+                    handle.post(move |runtime| runtime.on_prompt_files(&event.paths));
+                }
+            });
+            self.prompts.watcher = watcher.inspect_err(|cause| tracing::warn!(%cause, "no file watcher")).ok();
+        }
+        let Some(watcher) = &mut self.prompts.watcher else { return };
+        if let Some(old) = self.prompts.watched.remove(id) {
+            watcher.unwatch(&old).ok();
+        }
+        if let Some(root) = root.filter(|root| watcher.watch(root, RecursiveMode::Recursive).is_ok()) {
+            self.prompts.watched.insert(id.clone(), root);
+        }
+    }
+
+    fn on_prompt_files(&mut self, paths: &[PathBuf]) {
+        for (id, root) in self.prompts.watched.clone() {
+            // A folder that is replaced, as by a checkout, takes its watch along.
+            if paths.contains(&root) {
+                self.watch_prompts(&id, None);
+            }
+            if paths.iter().any(|path| path.starts_with(&root)) && self.prompts.due.insert(id.clone()) {
+                self.handle.then(tokio::time::sleep(SAVING), move |runtime, ()| {
+                    runtime.prompts.due.remove(&id);
+                    runtime.read_prompts_next(&id);
+                });
+            }
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! Copies a chat's last answer, and pastes it into another chat as a handoff.
+
+use std::sync::Arc;
+
+use super::Seen;
+use crate::model::letter::{Letter, Parcel, Purpose, Source};
+use crate::model::order::Order;
+use crate::model::text::{excerpt, sha256};
+use crate::model::{ChatId, Msg, ProjectId, Time, TurnId};
+use crate::msg;
+use crate::runtime::starting::last_answer;
+use crate::runtime::{Handle, Pending, ProjectView, View, now, random_id};
+
+const LIFETIME: Time = 60 * 60_000;
+
+/// An answer that waits to be pasted. It lives in memory only.
+#[derive(Clone, Debug)]
+pub struct Copied {
+    id: String,
+    pub chat: ChatId,
+    pub demo: bool,
+    /// The name of the agent or the chat that gave it.
+    pub from: String,
+    turn: TurnId,
+    pub text: String,
+    pub expires: Time,
+    pasted: Vec<ChatId>,
+}
+
+impl Copied {
+    pub fn has_expired(&self, now: Time) -> bool {
+        now >= self.expires
+    }
+}
+
+/// Whether the project's run can send to the chat, or has sent to it.
+fn run_uses(known: &ProjectView, chat: &ChatId) -> bool {
+    known.desk.open_run().is_some_and(|run| {
+        let mut agents = (0..run.graph.nodes.len()).filter_map(|node| run.graph.agent_at(node));
+        agents.any(|agent| run.chat_of(agent).as_ref() == Some(chat))
+    })
+}
+
+impl View {
+    /// The copied answer, if nothing that is known here stands against pasting it into the chat.
+    pub fn pastable(&self, demo: bool, chat: &ChatId, now: Time) -> Result<&Arc<Copied>, Msg> {
+        let copied = self.watching.copied.as_ref().filter(|copied| copied.demo == demo && !copied.has_expired(now));
+        let copied = copied.ok_or_else(|| msg!("watching-nothing-copied"))?;
+        let mut handoffs = self.projects.values().flat_map(|known| &known.desk.handoffs);
+        if copied.chat == *chat {
+            Err(msg!("watching-paste-source"))
+        } else if copied.pasted.contains(chat) {
+            Err(msg!("watching-paste-again"))
+        } else if self.projects.values().any(|known| run_uses(known, chat)) {
+            Err(msg!("watching-paste-in-run"))
+        } else if handoffs.any(|handoff| handoff.chat.as_ref() == Some(chat)) {
+            Err(msg!("watching-paste-busy"))
+        } else {
+            Ok(copied)
+        }
+    }
+
+    /// The project under whose rules a pasted answer is worked on: that of the chat's agent, else the innermost that
+    /// holds the chat's folder, else the one that is open.
+    pub fn paste_project(&self, demo: bool, chat: &ChatId, open: Option<&ProjectId>) -> Option<&ProjectView> {
+        let holder = || {
+            let folder = &self.listing(demo).chat(chat)?.folder;
+            let listed = self.projects.values().filter(|known| known.project.is_listed());
+            let holders = listed.filter(|known| folder.is_within(&known.project.folder_key()));
+            holders.max_by_key(|known| known.project.folder.as_os_str().len())
+        };
+        self.agent_in(chat).map(|(known, _)| known).or_else(holder).or_else(|| self.projects.get(open?))
+    }
+}
+
+impl Handle {
+    /// Copies the chat's last finished answer, and gives its text.
+    pub fn copy_answer(&self, demo: bool, chat: ChatId) -> Pending<String> {
+        self.task(|handle| async move {
+            let connector = handle.with(move |runtime| Ok(runtime.connector(demo))).await?;
+            let title = excerpt(&connector.chat(&chat).await?.title, 80);
+            let answer = last_answer(&*connector, &chat).await?;
+            let (turn, text) = answer.ok_or_else(|| msg!("watching-no-answer", name = &title))?;
+            let kept = handle.with(move |runtime| {
+                let from = runtime.view.agent_in(&chat).map_or(title, |(_, agent)| agent.name.clone());
+                let (id, expires, pasted) = (random_id(), now() + LIFETIME, Vec::new());
+                let copied = Copied { id, chat, demo, from, turn, text: text.clone(), expires, pasted };
+                runtime.view_mut().watching.copied = Some(Arc::new(copied));
+                Ok(text)
+            });
+            kept.await
+        })
+    }
+
+    pub fn discard_copy(&self) {
+        self.post(|runtime| runtime.view_mut().watching.copied = None);
+    }
+
+    /// Sends the copied answer to the chat, under the rules of `project` (see [`View::paste_project`]).
+    pub fn paste_answer(&self, project: ProjectId, chat: ChatId) -> Pending<()> {
+        self.task(|handle| async move {
+            let (id, target) = (project.clone(), chat.clone());
+            let checked = handle.with(move |runtime| {
+                let demo = runtime.project(&id)?.project.demo;
+                runtime.view.pastable(demo, &target, now())?;
+                Ok(runtime.connector(demo))
+            });
+            let connector = checked.await?;
+            let (info, page) = tokio::try_join!(connector.chat(&chat), connector.history(&chat, None, 1))?;
+            let sent = handle.with(move |runtime| {
+                let known = runtime.project(&project)?;
+                let mut copied = Copied::clone(runtime.view.pastable(known.project.demo, &chat, now())?);
+                let works = |seen: &Seen| matches!(seen, Seen::Working { .. });
+                let watched = runtime.view.watching.seen.get(&chat).is_some_and(works);
+                let newest = page.turns.first();
+                if works(&Seen::of(newest, info.updated, now()))
+                    || (watched && newest.is_some_and(|turn| turn.outcome.is_none()))
+                {
+                    return Err(msg!("watching-paste-busy"));
+                }
+                let agent = known.project.workflow.agents.iter().find(|agent| agent.chat.as_ref() == Some(&chat));
+                let (name, turn) = (copied.from.clone(), Some(copied.turn.clone()));
+                let from = Source::Agent { name, status: None, chat: Some(copied.chat.clone()), turn };
+                let letter = Letter {
+                    id: format!("paste-{}-{}", copied.id, &sha256(&chat)[..8]).into(),
+                    purpose: Purpose::Paste,
+                    agent: agent.map(|agent| agent.id.clone()).unwrap_or_default(),
+                    to: agent.map_or_else(|| excerpt(&info.title, 80), |agent| agent.name.clone()),
+                    chat: agent.is_none().then(|| chat.clone()),
+                    parcel: Parcel::of(from, copied.text.clone()),
+                    ..Letter::default()
+                };
+                runtime.order(&project, Order::Send(Box::new(letter)))?;
+                copied.pasted.push(chat);
+                runtime.view_mut().watching.copied = Some(Arc::new(copied));
+                Ok(())
+            });
+            sent.await
+        })
+    }
+}

@@ -1,0 +1,139 @@
+//! The part of an agent's setup that steers a run: statuses, structured actions, forwarding, and managing.
+
+use egui::{Label, RichText, Ui};
+
+use super::Subject;
+use crate::model::graph::Graph;
+use crate::model::text::same_name;
+use crate::model::workflow::{Agent, IfHeld, Monitor, is_failure};
+use crate::t;
+use crate::ui::Cx;
+use crate::ui::Page;
+use crate::ui::theme::{self, icon};
+use crate::ui::widgets::{self, Button, Field, switch, switch_row};
+
+const MONITOR_MINUTES: u32 = 10;
+
+pub(super) fn show(ui: &mut Ui, cx: &mut Cx, subject: &Subject) {
+    widgets::section(ui, t!("setup-routing"));
+    widgets::card(ui, |ui| {
+        let mut forward = subject.agent.forward;
+        if switch_row(ui, &mut forward, t!("setup-forward"), t!("setup-forward-help")).changed() {
+            subject.change(cx, move |agent| agent.forward = forward);
+        }
+        widgets::divider(ui);
+        if subject.agent.actions.is_empty() { statuses(ui, cx, subject) } else { actions(ui, subject.agent) }
+    });
+    widgets::section(ui, t!("setup-kind"));
+    widgets::card(ui, |ui| kind(ui, cx, subject));
+}
+
+fn heading(ui: &mut Ui, title: String, help: String) {
+    Field::new(title).show(ui, |ui| ui.add(Label::new(widgets::caption(help)).wrap()));
+}
+
+fn statuses(ui: &mut Ui, cx: &mut Cx, subject: &Subject) {
+    let (graph, agent) = (Graph::new(subject.known.project.workflow.clone()), subject.agent);
+    let unassigned = Agent::named(&agent.name);
+    let wired = graph.statuses_of(&unassigned);
+    let help = if graph.statuses.is_empty() { t!("setup-no-statuses") } else { t!("setup-statuses-help") };
+    heading(ui, t!("setup-statuses"), help);
+    for status in graph.statuses.iter().filter(|status| !is_failure(&status.name)) {
+        let is_wired = wired.iter().any(|name| same_name(name, &status.name));
+        let mut on = is_wired || agent.statuses.iter().any(|name| same_name(name, &status.name));
+        let help = if is_wired { t!("setup-status-wired", meaning = &status.meaning) } else { status.meaning.clone() };
+        if ui.add_enabled_ui(!is_wired, |ui| switch_row(ui, &mut on, &status.name, help.trim())).inner.changed() {
+            let name = status.name.clone();
+            subject.change(cx, move |agent| set_member(&mut agent.statuses, name, on));
+        }
+    }
+    if Button::outlined(t!("setup-edit-statuses")).icon(icon::TAG).show(ui).clicked() {
+        cx.nav.page = Page::Workflow;
+    }
+}
+
+fn set_member(names: &mut Vec<String>, name: String, is_member: bool) {
+    names.retain(|other| !same_name(other, &name));
+    names.extend(is_member.then_some(name));
+}
+
+fn actions(ui: &mut Ui, agent: &Agent) {
+    heading(ui, t!("setup-actions"), t!("setup-actions-help"));
+    let code = |text: &str| RichText::new(text).font(theme::code());
+    egui::ScrollArea::horizontal().show(ui, |ui| {
+        egui::Grid::new("actions").spacing([theme::SECTION, 2.0]).show(ui, |ui| {
+            for title in
+                [t!("setup-action"), t!("setup-action-target"), t!("setup-action-status"), t!("setup-action-file")]
+            {
+                ui.label(widgets::caption(title));
+            }
+            ui.end_row();
+            for action in &agent.actions {
+                ui.label(code(&action.action));
+                ui.label(code(&action.target));
+                widgets::chip(ui, &action.status, theme::tokens(ui).blue);
+                ui.label(code(action.file.as_deref().unwrap_or("–")));
+                ui.end_row();
+            }
+        });
+    });
+}
+
+fn kind(ui: &mut Ui, cx: &Cx, subject: &Subject) {
+    let (agent, mut manager) = (subject.agent, subject.agent.manager);
+    let kinds = [(false, t!("setup-specialist")), (true, t!("setup-manager"))];
+    if widgets::segmented(ui, &mut manager, &kinds).changed() {
+        subject.change(cx, move |agent| {
+            agent.manager = manager;
+            agent.monitor.take_if(|_| !manager);
+            // A queued turn runs in the other client's sandbox, where a manager could write.
+            if manager && agent.if_held == IfHeld::Queue {
+                agent.if_held = IfHeld::Ask;
+            }
+        });
+    }
+    let help = if agent.manager { t!("setup-manager-help") } else { t!("setup-specialist-help") };
+    ui.add(Label::new(widgets::caption(help)).wrap());
+    if !agent.manager {
+        return;
+    }
+    widgets::divider(ui);
+    let (mut plans, mut monitors) = (agent.plans, agent.monitor.is_some());
+    if switch_row(ui, &mut plans, t!("setup-plans"), t!("setup-plans-help")).changed() {
+        subject.change(cx, move |agent| agent.plans = plans);
+    }
+    if switch_row(ui, &mut monitors, t!("setup-monitor"), t!("setup-monitor-help")).changed() {
+        let monitor = monitors.then(|| Monitor { minutes: MONITOR_MINUTES, agents: Vec::new() });
+        subject.change(cx, |agent| agent.monitor = monitor);
+    }
+    if let Some(stored) = &agent.monitor {
+        let mut changed = stored.clone();
+        monitor(ui, subject, &mut changed);
+        if changed != *stored {
+            subject.change(cx, |agent| agent.monitor = Some(changed));
+        }
+    }
+}
+
+fn monitor(ui: &mut Ui, subject: &Subject, monitor: &mut Monitor) {
+    let team = subject.known.project.workflow.agents.iter().filter(|other| other.id != subject.agent.id);
+    let team: Vec<String> = team.map(|other| other.name.clone()).collect();
+    let (mut chosen, unit) = (!monitor.agents.is_empty(), t!("setup-minutes"));
+    Field::new(t!("setup-interval")).show(ui, |ui| widgets::number(ui, &mut monitor.minutes, 1..=1440, &unit));
+    let scopes = [(false, t!("setup-whole-team")), (true, t!("setup-chosen"))];
+    let field =
+        Field::new(t!("setup-monitored")).help(if chosen { t!("setup-chosen-help") } else { t!("setup-team-help") });
+    if field
+        .show(ui, |ui| widgets::segmented(ui, &mut chosen, &scopes[..if team.is_empty() { 1 } else { 2 }]))
+        .changed()
+    {
+        monitor.agents = if chosen { team.clone() } else { Vec::new() };
+    }
+    for name in team.into_iter().filter(|_| chosen) {
+        let mut on = monitor.agents.iter().any(|other| same_name(other, &name));
+        // With no names left, the monitor would be one of the whole team.
+        if ui.add_enabled_ui(!on || monitor.agents.len() > 1, |ui| switch(ui, &mut on, &name)).inner.changed() {
+            set_member(&mut monitor.agents, name, on);
+        }
+    }
+}

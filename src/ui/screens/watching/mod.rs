@@ -1,0 +1,189 @@
+//! The Chats page: all of the user's Codex chats, those that are watched, and their completions.
+
+mod actions;
+mod list;
+
+pub use actions::{ChatIntent, copyable, menu_items};
+use egui::{Align, Context, Frame, Layout, ScrollArea, Sense, Ui};
+pub use list::{ChatList, Scope};
+
+use crate::model::ChatId;
+use crate::model::text::excerpt;
+use crate::runtime::Completion;
+use crate::ui::theme::{self, GAP, PAD, icon};
+use crate::ui::widgets::{self, Button, Empty, Row, State, icon_button};
+use crate::ui::{Cx, Intent};
+use crate::{i18n, t};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Tab {
+    Chats(Scope),
+    Watched,
+    Activity,
+}
+
+#[derive(Default)]
+pub struct Watching {
+    /// `None` until the user chooses.
+    tab: Option<Tab>,
+    list: ChatList,
+    actions: actions::Actions,
+    /// The last frame in which the page was seen in a window that had the focus.
+    seen: u64,
+}
+
+impl Watching {
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
+        let (frame, demo) = (ui.cumulative_frame_nr(), cx.is_demo());
+        if ui.input(|input| input.focused) && std::mem::replace(&mut self.seen, frame + 1) < frame {
+            cx.handle.list_chats(demo, false);
+        }
+        let listing = cx.view.listing(demo);
+        let mut tab = match self.tab.unwrap_or_else(|| Tab::Chats(Scope::fitting(cx))) {
+            Tab::Chats(_) if cx.project().is_none() => Tab::Chats(Scope::Everywhere),
+            tab => tab,
+        };
+        let watched = cx.view.watching.watches.chats.iter().filter(|watch| watch.demo == demo).count();
+        let tabs = [
+            (Tab::Chats(Scope::Project), t!("watching-scope-project")),
+            (Tab::Chats(Scope::Everywhere), t!("watching-scope-all")),
+            (Tab::Watched, t!("watching-tab-watched", count = watched)),
+            (Tab::Activity, t!("watching-tab-activity")),
+        ];
+        let side = ((ui.available_width() - 900.0) / 2.0).max(PAD);
+        let area = ui.available_rect_before_wrap().shrink2(egui::vec2(side, PAD));
+        ui.scope_builder(egui::UiBuilder::new().max_rect(area), |ui| {
+            ui.horizontal(|ui| {
+                let chose = widgets::segmented(ui, &mut tab, &tabs[usize::from(cx.project().is_none())..]).changed();
+                self.tab = (chose || self.tab.is_some() || listing.read.is_some()).then_some(tab);
+                ui.with_layout(Layout::right_to_left(Align::Center), |ui| tools(ui, cx, tab));
+            });
+            copied(ui, cx);
+            let chosen = match tab {
+                Tab::Chats(scope) => {
+                    let field = self.list.search_field(ui);
+                    self.list.show(ui, cx, scope, &field, buttons).map(|chat| Intent::ShowChat { chat, turn: None })
+                }
+                Tab::Watched => watched_chats(ui, cx),
+                Tab::Activity => activity(ui, cx),
+            };
+            cx.nav.intents.extend(chosen);
+        });
+    }
+
+    pub fn on_intent(&mut self, intent: &Intent, cx: &mut Cx) {
+        if let Intent::Chat(chat, intent) = intent {
+            self.actions.start(cx, chat, *intent);
+        }
+    }
+
+    pub fn dialogs(&mut self, ctx: &Context, cx: &mut Cx) {
+        self.actions.dialogs(ctx, cx);
+    }
+}
+
+fn tools(ui: &mut Ui, cx: &Cx, tab: Tab) {
+    match tab {
+        Tab::Chats(_) if cx.view.listing(cx.is_demo()).reading => {
+            ui.add_space(GAP - 2.0);
+            widgets::state_mark(ui, State::Running, t!("watching-loading"));
+        }
+        Tab::Chats(_) => {
+            if icon_button(ui, icon::ARROWS_CLOCKWISE, t!("watching-refresh")).clicked() {
+                cx.handle.list_chats(cx.is_demo(), true);
+            }
+        }
+        Tab::Activity => {
+            let clear = Button::icon_only(icon::BROOM, t!("watching-clear"));
+            if clear.enabled(!cx.view.watching.watches.activity.is_empty()).show(ui).clicked() {
+                cx.handle.clear_activity();
+            }
+        }
+        Tab::Watched => {}
+    }
+}
+
+/// The answer that waits to be pasted.
+fn copied(ui: &mut Ui, cx: &Cx) {
+    let Some(copied) = cx.view.watching.copied.as_ref().filter(|copied| copied.demo == cx.is_demo()) else { return };
+    let tokens = theme::tokens(ui);
+    let row = Row::new(t!("watching-copied", name = &copied.from)).coloured_icon(icon::CLIPBOARD_TEXT, tokens.accent);
+    let until = t!("watching-copied-until", time = i18n::moment(copied.expires, cx.now));
+    let row = row.subtitle(excerpt(&copied.text, 200)).detail(until).sense(Sense::hover());
+    Frame::new().fill(tokens.tint(tokens.accent)).corner_radius(theme::CARD_RADIUS).show(ui, |ui| {
+        row.show_with(ui, |ui| {
+            if icon_button(ui, icon::X, t!("watching-discard")).clicked() {
+                cx.handle.discard_copy();
+            }
+        })
+    });
+}
+
+/// The controls at the end of a chat's row.
+fn buttons(ui: &mut Ui, cx: &mut Cx, chat: &ChatId) {
+    ui.spacing_mut().item_spacing.x = 0.0;
+    widgets::more_menu(ui, t!("watching-actions"), |ui| menu_items(ui, cx, chat));
+    let (watch, icon, label) = actions::watch_toggle(cx, chat);
+    let mut offers = vec![
+        (watch, Button::icon_only(icon, label)),
+        (ChatIntent::Copy, Button::icon_only(icon::COPY, t!("watching-copy"))),
+    ];
+    if cx.view.watching.copied.is_some() {
+        let paste = Button::icon_only(icon::CLIPBOARD_TEXT, t!("watching-paste"));
+        offers.push(match cx.view.pastable(cx.is_demo(), chat, cx.now) {
+            Ok(_) => (ChatIntent::Paste, paste.colour(theme::tokens(ui).accent)),
+            Err(why) => (ChatIntent::Paste, paste.enabled(false).tooltip(why.to_string())),
+        });
+    }
+    for (intent, button) in offers {
+        if button.show(ui).clicked() {
+            cx.ask(Intent::Chat(chat.clone(), intent));
+        }
+    }
+    ui.add_space(GAP);
+}
+
+/// Draws the rows in view, and gives what a click on one asks for.
+fn rows(ui: &mut Ui, id: &str, count: usize, mut row: impl FnMut(&mut Ui, usize) -> Option<Intent>) -> Option<Intent> {
+    ui.spacing_mut().item_spacing.y = 0.0;
+    let scroll = ScrollArea::vertical().id_salt(id).auto_shrink(false);
+    let shown = scroll.show_rows(ui, Row::height(ui, true), count, |ui, places| {
+        places.fold(None, |chosen, place| ui.push_id(place, |ui| row(ui, place)).inner.or(chosen))
+    });
+    shown.inner
+}
+
+fn watched_chats(ui: &mut Ui, cx: &mut Cx) -> Option<Intent> {
+    let watches: Vec<_> = cx.view.watching.watches.chats.iter().filter(|watch| watch.demo == cx.is_demo()).collect();
+    if watches.is_empty() {
+        Empty::new(icon::EYE, t!("watching-no-watches")).text(t!("watching-no-watches-text")).show(ui);
+        return None;
+    }
+    rows(ui, "watched", watches.len(), |ui, place| {
+        let watch = watches[place];
+        let row = list::chat_row(ui, cx, (&watch.chat, &watch.title), false, &mut buttons);
+        row.clicked().then(|| Intent::ShowChat { chat: watch.chat.clone(), turn: None })
+    })
+}
+
+/// How the turn ended, and when.
+fn ending(completion: &Completion) -> (State, String) {
+    let time = i18n::date_time(completion.at);
+    match completion.finished {
+        true => (State::Done, t!("watching-finished", time = time)),
+        false => (State::Failed, t!("watching-aborted", time = time)),
+    }
+}
+
+fn activity(ui: &mut Ui, cx: &Cx) -> Option<Intent> {
+    let activity = &cx.view.watching.watches.activity;
+    if activity.is_empty() {
+        Empty::new(icon::PULSE, t!("watching-no-activity")).text(t!("watching-no-activity-text")).show(ui);
+        return None;
+    }
+    rows(ui, "activity", activity.len(), |ui, place| {
+        let (completion, (state, words)) = (&activity[place], ending(&activity[place]));
+        let row = Row::new(&completion.title).mark(state).subtitle(words).show(ui);
+        row.clicked().then(|| Intent::ShowChat { chat: completion.chat.clone(), turn: Some(completion.turn.clone()) })
+    })
+}
