@@ -1,6 +1,7 @@
 //! The one loop that owns the program's state: it takes a command or an event, commits, acts, and publishes the view.
 
 mod agents;
+pub mod chats;
 mod codex;
 mod driver;
 mod effects;
@@ -25,6 +26,7 @@ use std::time::Duration;
 use tokio::sync::{mpsc, oneshot, watch};
 
 pub use agents::{Origin, Owner};
+pub use chats::Asked;
 pub use handle::{Entries, Handle, Pending};
 pub use listing::{Folder, ListedChat, Listing};
 pub use prompts::{PromptDraft, Shelf, first_name};
@@ -137,6 +139,7 @@ struct Runtime {
     listeners: Vec<mpsc::UnboundedSender<(ProjectId, Arc<Entry>)>>,
     /// The store's revision that the view has caught up with.
     revision: u64,
+    chats: chats::Keeper,
     connectors: codex::Connectors,
     drivers: driver::Drivers,
     agents: agents::Agents,
@@ -149,6 +152,7 @@ struct Runtime {
 impl Runtime {
     fn new(options: Options, store: Arc<Store>, handle: Handle, publisher: watch::Sender<Arc<View>>) -> Self {
         Self {
+            chats: chats::Keeper::default(),
             connectors: codex::Connectors::default(),
             drivers: driver::Drivers::default(),
             agents: agents::Agents::default(),
@@ -173,6 +177,7 @@ impl Runtime {
 
     /// Once, before the first view. It must be quick: start slow work as a task.
     fn begin(&mut self) -> Result<(), Msg> {
+        self.load_drafts()?;
         self.load_roster(true);
         self.load_watches()?;
         self.load_all().map(|()| self.follow_codex_setting())
@@ -184,11 +189,13 @@ impl Runtime {
         self.listing_on_connector(demo, &event);
         self.watching_on_connector(&event);
         self.drive_on_connector(demo, &event);
+        self.chats_on_connector(demo, &event);
     }
 
     /// After a new journal entry, of this process or another, has been committed.
     fn on_entry(&mut self, project: &ProjectId, entry: &Arc<Entry>) {
         self.prompts_on_entry(project, entry);
+        self.chats_on_entry(entry);
         self.listeners.retain(|listener| listener.send((project.clone(), entry.clone())).is_ok());
     }
 
@@ -208,6 +215,7 @@ impl Runtime {
     /// Four times a second. It must cost nothing while nothing happens.
     fn on_poll(&mut self) {
         self.catch_up();
+        self.chats_on_poll();
         self.drive_on_poll();
         self.watching_on_poll();
         self.look_at_ledger();
@@ -224,7 +232,10 @@ impl Runtime {
             for next in batch.drain(..) {
                 match next {
                     Post::Work(work) => work(self),
-                    Post::End => return self.shut_down_connectors().await,
+                    Post::End => {
+                        self.save_drafts(true);
+                        return self.shut_down_connectors().await;
+                    }
                 }
             }
             if tokio::time::Instant::now() >= next_poll {

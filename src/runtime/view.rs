@@ -21,6 +21,9 @@ pub struct View {
     /// Codex's chats, and the simulated connector's.
     pub listings: [super::Listing; 2],
     pub watching: super::watching::WatchView,
+    pub chats: super::chats::Chats,
+    /// What Codex waits for the user to answer, oldest first.
+    pub requests: Vec<Arc<super::Asked>>,
     pub link: Link,
     pub quota: Quota,
     pub models: Arc<Vec<ModelInfo>>,

@@ -40,6 +40,14 @@ pub fn code(ui: &mut Ui, id: impl AsIdSalt, language: &str, text: &str) {
     cached(ui, ui.id().with(id).with(language), text, |text| parse::code(language, text));
 }
 
+/// An agent's answer: Markdown, or indented JSON if it answered by a schema.
+pub fn answer(ui: &mut Ui, id: impl AsIdSalt, text: &str) {
+    cached(ui, ui.id().with(id), text, |text| match serde_json::from_str(text) {
+        Ok(object @ serde_json::Value::Object(_)) => parse::code("json", &format!("{object:#}")),
+        _ => parse::markdown(text, "\n"),
+    });
+}
+
 /// An icon button that copies, and shows a tick for a moment.
 pub fn copy_button(ui: &mut Ui, name: impl Into<String>, text: impl FnOnce() -> String) {
     let (id, now) = (ui.next_auto_id().with("copied"), ui.input(|input| input.time));

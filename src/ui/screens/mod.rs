@@ -20,6 +20,7 @@ use super::{Cx, Intent, Page};
 
 #[derive(Default)]
 pub(super) struct Screens {
+    chat: chat::ChatScreen,
     projects: projects::Projects,
     rail: rail::Rail,
     agents: agents::Agents,
@@ -53,7 +54,8 @@ impl Screens {
     /// The page has the whole rectangle, with no margin.
     pub fn page(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
         match cx.nav.page {
-            Page::Chat => {}
+            Page::Chat => self.chat.show(ui, cx),
+            Page::Chats if self.chat.is_reading() => self.chat.show(ui, cx),
 
             Page::Workflow => {}
 
@@ -73,6 +75,7 @@ impl Screens {
     pub fn status(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {}
 
     pub fn dialogs(&mut self, ctx: &Context, cx: &mut Cx<'_>) {
+        self.chat.dialogs(ctx, cx);
         self.projects.dialogs(ctx, cx);
         self.agents.dialogs(ctx, cx);
         self.setup.dialogs(ctx, cx);
@@ -81,6 +84,7 @@ impl Screens {
     }
 
     pub fn on_intent(&mut self, intent: &Intent, cx: &mut Cx<'_>) {
+        self.chat.on_intent(intent, cx);
         self.projects.on_intent(intent, cx);
         self.agents.on_intent(intent, cx);
         self.watching.on_intent(intent, cx);

@@ -20,7 +20,7 @@ pub struct Rail {
 
 /// The agent's mark and its state in words. While it works, the words hold the time and the window ticks.
 pub fn agent_state(ui: &Ui, cx: &Cx, known: &ProjectView, agent: &Agent) -> (State, String) {
-    match known.desk.agent_state(&agent.id) {
+    match cx.view.agent_state(known, &agent.id) {
         AgentState::Waiting => (State::Idle, t!("agents-waiting")),
         AgentState::Queued { count } => (State::Queued, t!("agents-queued", count = count)),
         AgentState::Working { since } => {

@@ -1,3 +1,211 @@
-//! The chat.
+//! The chat: an agent's history with its composer, or any other chat just for reading.
 
+mod attachments;
+mod composer;
+mod finder;
+mod letters;
+mod mentions;
+mod meters;
+mod posts;
+mod queue;
+mod requests;
+mod transcript;
 pub mod work;
+
+use egui::{Align, Key, KeyboardShortcut, Layout, Modifiers, Rect, Sides, Ui, UiBuilder};
+use transcript::Transcript;
+
+use self::composer::Composer;
+use self::requests::Requests;
+use crate::model::ChatId;
+use crate::model::letter::{Letter, Purpose};
+use crate::model::order::Order;
+use crate::model::workflow::Agent;
+use crate::runtime::chats::{Chat, Draft};
+use crate::runtime::{Pending, ProjectView, View};
+use crate::t;
+use crate::ui::theme::{self, GAP, PAD, TAB_HEIGHT, icon};
+use crate::ui::widgets::{self, Button, Empty, MenuItem, chip, column, icon_button, state_label, strong};
+use crate::ui::{Cx, Intent, Page};
+
+const FIND: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::F);
+
+#[derive(Default)]
+pub struct ChatScreen {
+    /// A chat that is no agent's, and the page from which the user came to it.
+    reading: Option<(ChatId, Page)>,
+    transcript: Transcript,
+    requests: Requests,
+    composer: Composer,
+    dock_height: f32,
+}
+
+/// What is on screen: a chat, an agent, or as a rule both. An agent has no chat before its first message.
+#[derive(Clone)]
+struct Subject<'a> {
+    chat: Option<ChatId>,
+    history: Option<&'a Chat>,
+    seat: Option<Seat<'a>>,
+    name: &'a str,
+}
+
+#[derive(Clone, Copy)]
+struct Seat<'a> {
+    project: &'a ProjectView,
+    agent: &'a Agent,
+}
+
+impl<'a> Subject<'a> {
+    fn new(view: &'a View, chat: Option<ChatId>, seat: Option<Seat<'a>>) -> Self {
+        let history = chat.as_ref().and_then(|chat| view.chats.known.get(chat)).map(|known| &**known);
+        Self { chat, history, seat, name: seat.map_or("Codex", |seat| &seat.agent.name) }
+    }
+
+    fn is_running(&self) -> bool {
+        self.history.is_some_and(|history| history.running().is_some())
+    }
+
+    /// Steers the running turn with the draft if `steer`, and else puts it into the agent's queue.
+    fn send(&self, cx: &Cx, seat: Seat, draft: Draft, steer: bool) -> Pending<()> {
+        match self.chat.clone().filter(|_| steer && self.is_running()) {
+            Some(chat) => cx.handle.steer(chat, draft),
+            None => {
+                let letter = Letter::message(seat.agent.id.clone(), Purpose::Direct, draft.text);
+                seat.order(cx, Order::Send(Box::new(Letter { attachments: draft.attachments, ..letter })))
+            }
+        }
+    }
+}
+
+impl<'a> Seat<'a> {
+    fn order(self, cx: &Cx, order: Order) -> Pending<()> {
+        cx.handle.order(self.project.project.id.clone(), order)
+    }
+
+    fn handoffs(self) -> impl Iterator<Item = &'a crate::model::desk::Handoff> {
+        self.project.desk.handoffs.iter().filter(move |handoff| handoff.letter.agent == self.agent.id)
+    }
+
+    fn needs(self) -> impl Iterator<Item = &'a crate::model::need::Need> {
+        self.project.desk.needs.iter().filter(move |need| need.agent.as_ref() == Some(&self.agent.id))
+    }
+}
+
+/// Whether these keys were pressed while no dialog is open.
+fn pressed(ui: &Ui, keys: KeyboardShortcut) -> bool {
+    ui.memory(|memory| memory.top_modal_layer().is_none()) && ui.input_mut(|input| input.consume_shortcut(&keys))
+}
+
+impl ChatScreen {
+    pub fn on_intent(&mut self, intent: &Intent, cx: &mut Cx) {
+        let Intent::ShowChat { chat, turn } = intent else { return };
+        if let Some((known, agent)) = cx.view.agent_in(chat) {
+            (cx.nav.project, cx.nav.agent) = (Some(known.project.id.clone()), Some(agent.id.clone()));
+            cx.nav.page = Page::Chat;
+        } else {
+            let from = self.reading.take().map_or(cx.nav.page, |(_, from)| from);
+            (self.reading, cx.nav.page) = (Some((chat.clone(), from)), Page::Chats);
+        }
+        self.transcript.go_to(chat, turn.clone());
+    }
+
+    /// Whether it takes the place of the list of chats, to show one that is no agent's.
+    pub fn is_reading(&self) -> bool {
+        self.reading.is_some()
+    }
+
+    pub fn dialogs(&mut self, ctx: &egui::Context, cx: &mut Cx) {
+        self.reading.take_if(|_| cx.nav.page != Page::Chats);
+        self.composer.settle(ctx, cx);
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
+        self.dialogs(ui, cx);
+        let subject = match (&self.reading, cx.project(), cx.agent()) {
+            (Some((chat, _)), ..) => Subject::new(cx.view, Some(chat.clone()), None),
+            (None, Some(project), Some(agent)) => {
+                Subject::new(cx.view, agent.chat.clone(), Some(Seat { project, agent }))
+            }
+            (None, ..) => return no_agents(ui, cx),
+        };
+        let page = ui.available_rect_before_wrap();
+        let (top, rest) = page.split_top_bottom_at_y(page.top() + TAB_HEIGHT + GAP / 2.0);
+        self.header(
+            &mut ui.new_child(UiBuilder::new().id_salt("header").max_rect(top.shrink2([PAD, 0.0].into()))),
+            cx,
+            &subject,
+        );
+        ui.painter().hline(page.x_range(), top.bottom() - 0.5, theme::tokens(ui).hairline_stroke());
+
+        // The dock is drawn first, so that Shift+Tab leads from the composer to a request and not through the history.
+        let (middle, bottom) = rest.split_top_bottom_at_y((rest.bottom() - self.dock_height - PAD).round());
+        let place = Rect::from_x_y_ranges(column(page.x_range()), bottom.top()..=bottom.top() + page.height());
+        let mut dock =
+            ui.new_child(UiBuilder::new().id_salt("dock").max_rect(place).layout(Layout::top_down(Align::Min)));
+        if self.requests.show(&mut dock, cx, &subject, page.height()) {
+            self.composer.focus();
+        }
+        match subject.seat {
+            Some(seat) => self.composer.show(&mut dock, cx, &subject, seat),
+            None => {
+                drop(dock.vertical_centered(|ui| ui.add(egui::Label::new(widgets::caption(t!("chat-reading"))).wrap())))
+            }
+        }
+        if (dock.min_rect().height() - self.dock_height).abs() > 0.5 {
+            self.dock_height = dock.min_rect().height();
+            ui.request_discard("the composer's height changed");
+            ui.request_repaint();
+        }
+        self.transcript.show(&mut ui.new_child(UiBuilder::new().id_salt("history").max_rect(middle)), cx, &subject);
+        ui.advance_cursor_after_rect(page);
+    }
+
+    fn header(&mut self, ui: &mut Ui, cx: &mut Cx, subject: &Subject) {
+        let (view, tokens) = (cx.view, theme::tokens(ui));
+        let state = subject.seat.map(|seat| super::rail::agent_state(ui, cx, seat.project, seat.agent));
+        let listed =
+            subject.chat.as_ref().and_then(|chat| [false, true].iter().find_map(|demo| view.listing(*demo).chat(chat)));
+        let left = |ui: &mut Ui| {
+            let back = state.is_none() && icon_button(ui, icon::ARROW_LEFT, t!("chat-back")).clicked();
+            let title = listed.filter(|_| state.is_none()).map_or(subject.name, |listed| &listed.title);
+            ui.scope(|ui| {
+                ui.set_max_width((ui.available_width() - 150.0).max(80.0));
+                ui.label(strong(title));
+            });
+            match state {
+                Some((mark, word)) => state_label(ui, mark, word),
+                None => chip(ui, t!("chat-read-only"), tokens.muted),
+            };
+            back
+        };
+        let right = |ui: &mut Ui| {
+            ui.spacing_mut().item_spacing.x = 0.0;
+            let Some(chat) = &subject.chat else { return };
+            widgets::more_menu(ui, t!("chat-more"), |ui| {
+                super::watching::menu_items(ui, cx, chat);
+                if MenuItem::new(t!("chat-reload")).icon(icon::ARROW_CLOCKWISE).show(ui).clicked() {
+                    cx.handle.show_chat(chat.clone());
+                }
+            });
+            let find = Button::icon_only(icon::MAGNIFYING_GLASS, t!("chat-find")).keys(FIND);
+            if find.selected(self.transcript.finder.is_open()).show(ui).clicked() {
+                self.transcript.finder.toggle();
+            }
+        };
+        let height = ui.available_height();
+        if Sides::new().height(height).shrink_left().truncate().show(ui, left, right).0 {
+            cx.nav.page = self.reading.take().map_or(Page::Chat, |(_, from)| from);
+        }
+    }
+}
+
+fn no_agents(ui: &mut Ui, cx: &mut Cx) {
+    Empty::new(icon::CHATS_CIRCLE, t!("chat-no-agents")).text(t!("chat-no-agents-text")).show_with(ui, |ui| {
+        if Button::outlined(t!("chat-new-agent")).icon(icon::PLUS).show(ui).clicked() {
+            cx.ask(Intent::NewAgent);
+        }
+        if Button::bare(t!("chat-adopt")).show(ui).clicked() {
+            cx.ask(Intent::AdoptChat);
+        }
+    });
+}

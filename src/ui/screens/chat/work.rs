@@ -27,14 +27,14 @@ pub struct Fold {
 }
 
 /// While `content` is drawn, every fold in it opens, and stays open.
-pub fn unfolding(ui: &mut Ui, unfold: bool, content: impl FnOnce(&mut Ui)) {
+pub(super) fn unfolding(ui: &mut Ui, unfold: bool, content: impl FnOnce(&mut Ui)) {
     ui.data_mut(|data| data.insert_temp(Id::new("unfolding"), unfold));
     content(ui);
     ui.data_mut(|data| data.insert_temp(Id::new("unfolding"), false));
 }
 
 /// Whether the fold with this ID is open, after a click has been taken in.
-pub fn is_open(ui: &Ui, id: Id, at_first: bool, clicked: bool) -> bool {
+pub(super) fn is_open(ui: &Ui, id: Id, at_first: bool, clicked: bool) -> bool {
     ui.data_mut(|data| {
         let was = data.get_temp(id).unwrap_or(at_first);
         let open = (was ^ clicked) || data.get_temp(Id::new("unfolding")).unwrap_or(false);
@@ -74,10 +74,19 @@ impl Fold {
     }
 
     pub fn show(self, ui: &mut Ui, id: impl AsIdSalt, content: impl FnOnce(&mut Ui)) {
-        let (tokens, id) = (theme::tokens(ui), ui.id().with(id));
+        let (id, at_first) = (ui.id().with(id), self.open_at_first);
+        if self.line(ui, id, |ui, clicked| is_open(ui, id, at_first, clicked)) {
+            let margin = Margin { left: (ICON + GAP) as i8, right: 0, top: 0, bottom: GAP as i8 / 2 };
+            Frame::new().inner_margin(margin).show(ui, |ui| ui.push_id(id, content));
+        }
+    }
+
+    /// The line alone. `open` is told whether it was clicked, and its result is returned.
+    pub(super) fn line(self, ui: &mut Ui, id: Id, open: impl FnOnce(&Ui, bool) -> bool) -> bool {
+        let tokens = theme::tokens(ui);
         let (_, rect) = ui.allocate_space(vec2(ui.available_width(), tokens.row - 4.0));
         let response = ui.interact(rect, id.with("line"), Sense::click());
-        let open = is_open(ui, id, self.open_at_first, response.clicked());
+        let open = open(ui, response.clicked());
         response.widget_info(|| {
             let notes: String = self.notes.iter().map(|(note, _)| format!(", {note}")).collect();
             WidgetInfo::selected(WidgetType::CollapsingHeader, true, open, format!("{}{notes}", self.title))
@@ -103,10 +112,7 @@ impl Fold {
         }
         glyph(x - GAP / 2.0, if open { icon::CARET_DOWN } else { icon::CARET_RIGHT }, 11.0);
         focus_ring(ui, &response, RADIUS);
-        if open {
-            let margin = Margin { left: (ICON + GAP) as i8, right: 0, top: 0, bottom: GAP as i8 / 2 };
-            Frame::new().inner_margin(margin).show(ui, |ui| ui.push_id(id, content));
-        }
+        open
     }
 }
 
@@ -145,7 +151,7 @@ pub fn command(
 }
 
 /// The command as the model wrote it, without the shell that Codex wraps it in.
-fn without_shell(command: &str) -> &str {
+pub(super) fn without_shell(command: &str) -> &str {
     let script = [" -lc ", " -c ", " -Command "].into_iter().find_map(|flag| {
         let (shell, script) = command.split_once(flag)?;
         let program = shell.trim_end_matches(" -NoProfile").trim_matches(['"', '\'']).rsplit(['/', '\\']).next()?;

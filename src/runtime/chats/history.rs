@@ -1,0 +1,250 @@
+//! One chat in memory: the pages that have been read, merged with what happens in it live.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use serde::{Deserialize, Serialize};
+
+use super::Draft;
+use crate::connector::ChatEvent;
+use crate::model::chat::{self, Body, Item, Outcome, Page, Progress, TurnError};
+use crate::model::letter::Letter;
+use crate::model::{Msg, Time, TurnId};
+
+/// Of a longer output of a command, the start and the end are kept.
+const OUTPUT_BYTES: usize = 200_000;
+
+#[derive(Clone, Debug, Default)]
+pub struct Chat {
+    /// Oldest first.
+    pub turns: Vec<Arc<Turn>>,
+    /// Differs whenever turns or items have come or gone.
+    pub shape: u64,
+    /// The newest page has been read.
+    pub loaded: bool,
+    /// Why the last reading failed.
+    pub fault: Option<Msg>,
+    /// The error after which Codex is trying again by itself.
+    pub retrying: Option<TurnError>,
+    /// Messages for the running turn that have not shown up in it yet, by their IDs.
+    pub steering: Vec<(String, Draft)>,
+    pub(super) older: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Turn {
+    pub id: TurnId,
+    pub started: Option<Time>,
+    pub ended: Option<Time>,
+    pub outcome: Option<Outcome>,
+    pub posts: Vec<Arc<Post>>,
+    /// It runs in our own Codex, which tells us all that happens in it.
+    pub live: bool,
+}
+
+/// An item, with the letter that it delivered if it is one of our messages.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Post {
+    /// Unique in its chat.
+    pub key: u64,
+    pub item: Item,
+    pub letter: Option<Arc<Letter>>,
+    pub done: bool,
+}
+
+/// A chat's tokens so far, and how full its context is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Usage {
+    pub total: u64,
+    pub context: u64,
+    pub window: Option<u64>,
+    pub at: Time,
+}
+
+/// Finds the letter that belongs to a message's ID.
+pub(super) type Letters<'a> = &'a dyn Fn(&str) -> Option<Arc<Letter>>;
+
+impl Post {
+    fn new(turn: &TurnId, mut item: Item, done: bool, letters: Letters) -> Arc<Self> {
+        let mut hasher = DefaultHasher::new();
+        (turn, &item.id).hash(&mut hasher);
+        let letter = match &mut item.body {
+            Body::User { message: Some(message), .. } => letters(message),
+            Body::Command { output, .. } => {
+                shorten(output);
+                None
+            }
+            _ => None,
+        };
+        Arc::new(Self { key: hasher.finish(), item, letter, done })
+    }
+}
+
+fn shorten(output: &mut String) {
+    if output.len() > OUTPUT_BYTES {
+        let (head, tail) = (OUTPUT_BYTES / 4, output.len() - OUTPUT_BYTES / 2);
+        output.replace_range(output.floor_char_boundary(head)..output.ceil_char_boundary(tail), "\n…\n");
+        output.shrink_to(OUTPUT_BYTES);
+    }
+}
+
+impl Turn {
+    fn read(turn: chat::Turn, letters: Letters) -> Arc<Self> {
+        let posts = turn.items.into_iter().map(|item| Post::new(&turn.id, item, true, letters)).collect();
+        Arc::new(Self {
+            id: turn.id,
+            started: turn.started,
+            ended: turn.ended,
+            outcome: turn.outcome,
+            posts,
+            live: false,
+        })
+    }
+
+    /// No more events will come, so nothing in it may go on looking busy.
+    fn close(&mut self) {
+        self.live = false;
+        for post in self.posts.iter_mut().filter(|post| !post.done).map(Arc::make_mut) {
+            post.done = true;
+            if let Body::Command { progress, .. } | Body::Files { progress, .. } | Body::Tool { progress, .. } =
+                &mut post.item.body
+            {
+                *progress =
+                    if matches!(self.outcome, Some(Outcome::Answer(_))) { Progress::Done } else { Progress::Failed };
+            }
+        }
+    }
+}
+
+impl Chat {
+    /// The turn that runs in our own Codex.
+    pub fn running(&self) -> Option<&Turn> {
+        self.turns.last().map(|turn| &**turn).filter(|turn| turn.live)
+    }
+
+    pub fn has_older(&self) -> bool {
+        self.older.is_some()
+    }
+
+    fn reshape(&mut self) {
+        static SHAPES: AtomicU64 = AtomicU64::new(1);
+        self.shape = SHAPES.fetch_add(1, Ordering::Relaxed);
+    }
+
+    fn turn_mut(&mut self, id: &TurnId) -> Option<&mut Turn> {
+        self.turns.iter_mut().rev().find(|turn| turn.id == *id).map(Arc::make_mut)
+    }
+
+    pub(super) fn take_in(&mut self, event: &ChatEvent, now: Time, letters: Letters) {
+        match event {
+            ChatEvent::TurnStarted { turn } => {
+                self.lose_process();
+                match self.turn_mut(turn) {
+                    Some(known) => (known.live, known.outcome) = (true, None),
+                    None => {
+                        let (id, started) = (turn.clone(), Some(now));
+                        self.turns.push(Arc::new(Turn {
+                            id,
+                            started,
+                            ended: None,
+                            outcome: None,
+                            posts: Vec::new(),
+                            live: true,
+                        }));
+                    }
+                }
+                self.reshape();
+            }
+            ChatEvent::Item { turn, item, done } => {
+                self.retrying = None;
+                if let Body::User { message: Some(message), .. } = &item.body {
+                    self.steering.retain(|(id, _)| id != message);
+                }
+                let Some(turn) = self.turn_mut(turn) else { return };
+                let post = Post::new(&turn.id, item.clone(), *done, letters);
+                match turn.posts.iter_mut().rev().find(|known| known.key == post.key) {
+                    Some(known) => *known = post,
+                    None => {
+                        turn.posts.push(post);
+                        self.reshape();
+                    }
+                }
+            }
+            ChatEvent::Delta { turn, item, text: more } => {
+                self.retrying = None;
+                let post =
+                    self.turn_mut(turn).and_then(|turn| turn.posts.iter_mut().rev().find(|post| post.item.id == *item));
+                match post.map(|post| &mut Arc::make_mut(post).item.body) {
+                    Some(Body::Command { output, .. }) => {
+                        output.push_str(more);
+                        shorten(output);
+                    }
+                    Some(
+                        Body::Answer { text }
+                        | Body::Commentary { text }
+                        | Body::Aside { text, .. }
+                        | Body::Reasoning { text }
+                        | Body::Plan { text },
+                    ) => text.push_str(more),
+                    _ => {}
+                }
+            }
+            ChatEvent::Retrying { error, .. } => self.retrying = Some(error.clone()),
+            ChatEvent::TurnEnded(report) => {
+                self.retrying = None;
+                if let Some(turn) = self.turn_mut(&report.turn) {
+                    (turn.outcome, turn.ended) = (Some(report.outcome.clone()), Some(now));
+                    turn.close();
+                }
+            }
+            ChatEvent::Tokens { .. } | ChatEvent::Request(_) | ChatEvent::RequestClosed(_) | ChatEvent::Renamed(_) => {}
+        }
+    }
+
+    pub(super) fn lose_process(&mut self) {
+        self.retrying = None;
+        if let Some(turn) = self.turns.last_mut().filter(|turn| turn.live) {
+            Arc::make_mut(turn).close();
+        }
+    }
+
+    /// Takes in the newest page, which was asked for at `asked`. Turns of which we have heard since are kept as we
+    /// know them, and so are the older pages if `keep_older` and they join up. Returns whether anything changed.
+    pub(super) fn set_newest(&mut self, page: Page, asked: Time, keep_older: bool, letters: Letters) -> bool {
+        let oldest = page.turns.last().map(|turn| &turn.id).filter(|_| keep_older && self.loaded);
+        let joint = oldest.and_then(|oldest| self.turns.iter().rposition(|turn| turn.id == *oldest));
+        let known = self.turns.split_off(joint.unwrap_or(0));
+        let mut newest: Vec<_> = page.turns.into_iter().rev().map(|turn| Turn::read(turn, letters)).collect();
+        for ours in known.iter().filter(|turn| turn.live || turn.ended.is_some_and(|ended| ended >= asked)) {
+            match newest.iter_mut().find(|read| read.id == ours.id) {
+                Some(read) => *read = ours.clone(),
+                None => newest.push(ours.clone()),
+            }
+        }
+        let changed = newest != known || !self.loaded || self.fault.is_some();
+        self.turns.extend(newest);
+        if joint.is_none() {
+            self.older = page.next;
+        }
+        (self.loaded, self.fault) = (true, None);
+        if changed {
+            self.reshape();
+        }
+        changed
+    }
+
+    pub(super) fn add_older(&mut self, page: Page, letters: Letters) {
+        self.turns.splice(0..0, page.turns.into_iter().rev().map(|turn| Turn::read(turn, letters)));
+        (self.older, self.fault) = (page.next, None);
+        self.reshape();
+    }
+
+    /// Lets go of all that can be read again.
+    pub(super) fn unload(&mut self) {
+        self.turns.retain(|turn| turn.live);
+        (self.loaded, self.older, self.fault) = (false, None, None);
+        self.reshape();
+    }
+}

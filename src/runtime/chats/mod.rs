@@ -1,0 +1,258 @@
+//! The chats that the window shows: reads their pages, follows them live, and keeps only a few in memory.
+
+mod attach;
+mod drafts;
+mod history;
+mod requests;
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+
+pub use attach::{ATTACHMENT_MEGABYTES, Attached, MOST_ATTACHMENTS};
+pub use drafts::Draft;
+pub use history::{Chat, Post, Turn, Usage};
+pub use requests::Asked;
+
+use super::{Handle, Pending, Runtime, View, now, random_id};
+use crate::connector::{ChatEvent, Event, Message};
+use crate::model::chat::{Link, Page};
+use crate::model::journal::Entry;
+use crate::model::letter::{self, Letter};
+
+use crate::model::{AgentId, ChatId, Time};
+use crate::msg;
+use crate::store::Store;
+
+const NEWEST_TURNS: u32 = 20;
+const OLDER_TURNS: u32 = 100;
+/// How many chats stay in memory, and the most turns that one of them keeps while another is shown.
+const KEPT_CHATS: usize = 6;
+const KEPT_TURNS: usize = 200;
+/// A turn that runs in another process is read again this often, until it has been silent for so long.
+const LOOK_EVERY: Time = 2000;
+const SILENCE: Time = 120_000;
+
+/// The chats' part of the view.
+#[derive(Clone, Default)]
+pub struct Chats {
+    /// The one chat whose changes repaint the window.
+    pub shown: Option<ChatId>,
+    /// Those that were shown lately, and those in which a turn runs.
+    pub known: BTreeMap<ChatId, Arc<Chat>>,
+    pub usage: Arc<BTreeMap<ChatId, Usage>>,
+    /// As they were when the program started.
+    pub drafts: Arc<BTreeMap<AgentId, Draft>>,
+}
+
+#[derive(Default)]
+pub(super) struct Keeper {
+    /// The shown chat is the last.
+    recent: VecDeque<ChatId>,
+    /// The chats that are being read, each with whether its newest page is wanted again afterwards.
+    reading: BTreeMap<ChatId, bool>,
+    /// How many turns the shown chat has gained since it was opened.
+    grown: usize,
+    /// When the shown chat was last read, and when that last brought something new.
+    looked: Time,
+    changed: Time,
+    unsaved: drafts::Unsaved,
+}
+
+/// Whether it is a chat of the simulated connector.
+fn is_demo(view: &View, chat: &ChatId) -> bool {
+    view.agent_in(chat).map_or_else(|| view.listing(true).chat(chat).is_some(), |(known, _)| known.project.demo)
+}
+
+fn letters(store: &Store) -> impl Fn(&str) -> Option<Arc<Letter>> {
+    |message| store.read(|reader| reader.letter(&letter::handoff_of(message).0)).ok().flatten()
+}
+
+impl Handle {
+    /// Makes this the chat that the view follows, and reads its newest page. It stays free for other clients.
+    pub fn show_chat(&self, chat: ChatId) {
+        self.post(move |runtime| runtime.show_chat(chat));
+    }
+
+    /// Reads the next page of older turns, unless the chat is being read.
+    pub fn read_older(&self, chat: ChatId) {
+        self.post(move |runtime| runtime.read_older(chat));
+    }
+
+    /// Sends a message into the turn that runs in the chat.
+    pub fn steer(&self, chat: ChatId, draft: Draft) -> Pending<()> {
+        self.task(|handle| async move {
+            let id = format!("{}{}", letter::STEER, random_id());
+            let message = Message { id: id.clone(), text: draft.text.clone(), attachments: draft.attachments.clone() };
+            let target = chat.clone();
+            let call = handle.with(move |runtime| {
+                let running = runtime.view.chats.known.get(&target).and_then(|known| known.running());
+                let turn = running.ok_or_else(|| msg!("chat-nothing-to-steer"))?.id.clone();
+                runtime.chat_mut(&target).steering.push((message.id.clone(), draft));
+                Ok(runtime.connector(is_demo(&runtime.view, &target)).steer(&target, &turn, message))
+            });
+            let steered = call.await?.await;
+            if steered.is_err() {
+                handle.forget_steering(chat, id);
+            }
+            Ok(steered?)
+        })
+    }
+
+    /// Takes a message out of [`Chat::steering`].
+    pub fn forget_steering(&self, chat: ChatId, message: String) {
+        self.post(move |runtime| runtime.chat_mut(&chat).steering.retain(|(id, _)| *id != message));
+    }
+}
+
+impl Runtime {
+    /// A change to a chat that is not shown reaches the window with the next view, and does not cause one.
+    fn chat_mut(&mut self, chat: &ChatId) -> &mut Chat {
+        self.view_changed |= self.view.chats.shown.as_ref() == Some(chat);
+        Arc::make_mut(self.view.chats.known.entry(chat.clone()).or_default())
+    }
+
+    fn show_chat(&mut self, chat: ChatId) {
+        if self.view.chats.shown.as_ref() != Some(&chat) {
+            let keeper = &mut self.chats;
+            let known = &self.view.chats.known;
+            keeper.recent.retain(|id| *id != chat && known.get(id).is_some_and(|kept| kept.turns.len() <= KEPT_TURNS));
+            keeper.recent.push_back(chat.clone());
+            keeper.recent.drain(..keeper.recent.len().saturating_sub(KEPT_CHATS));
+            keeper.grown = 0;
+            self.view.chats.shown = Some(chat.clone());
+            self.chat_mut(&chat);
+            self.let_chats_go();
+        }
+        self.chats.changed = now();
+        self.read_newest(chat);
+    }
+
+    fn let_chats_go(&mut self) {
+        let recent = &self.chats.recent;
+        self.view.chats.known.retain(|id, chat| {
+            if !recent.contains(id) {
+                Arc::make_mut(chat).unload();
+            }
+            recent.contains(id) || !chat.turns.is_empty() || !chat.steering.is_empty()
+        });
+    }
+
+    fn read_newest(&mut self, chat: ChatId) {
+        if let Some(again) = self.chats.reading.get_mut(&chat) {
+            *again = true;
+            return;
+        }
+        let (asked, keep_older) = (now(), self.chats.grown < KEPT_TURNS);
+        self.chats.looked = asked;
+        self.chats.grown %= KEPT_TURNS;
+        self.read_page(chat, None, move |chat, page, letters| chat.set_newest(page, asked, keep_older, letters));
+    }
+
+    fn read_older(&mut self, chat: ChatId) {
+        let cursor = self.view.chats.known.get(&chat).and_then(|known| known.older.clone());
+        if cursor.is_some() && !self.chats.reading.contains_key(&chat) {
+            self.read_page(chat, cursor.clone(), move |chat, page, letters| {
+                if chat.older == cursor {
+                    chat.add_older(page, letters);
+                }
+                true
+            });
+        }
+    }
+
+    /// `take` puts the page into the chat, and says whether that changed it.
+    fn read_page(
+        &mut self,
+        id: ChatId,
+        cursor: Option<String>,
+        take: impl FnOnce(&mut Chat, Page, history::Letters) -> bool + Send + 'static,
+    ) {
+        self.chats.reading.insert(id.clone(), false);
+        let turns = if cursor.is_some() { OLDER_TURNS } else { NEWEST_TURNS };
+        let call = self.connector(is_demo(&self.view, &id)).history(&id, cursor, turns);
+        self.handle.then(call, move |runtime, page| {
+            let again = runtime.chats.reading.remove(&id) == Some(true);
+            let Some(chat) = runtime.view.chats.known.get_mut(&id).filter(|_| runtime.chats.recent.contains(&id))
+            else {
+                return;
+            };
+            let chat = Arc::make_mut(chat);
+            let changed = match page {
+                Ok(page) => take(chat, page, &letters(&runtime.store)),
+                Err(error) => chat.fault.replace(error.msg.clone()) != Some(error.msg),
+            };
+            // A request for older turns that came meanwhile was dropped, and the next frame repeats it.
+            runtime.view_changed |= changed || chat.has_older();
+            if changed {
+                runtime.chats.changed = now();
+            }
+            if again {
+                runtime.read_newest(id);
+            }
+        });
+    }
+
+    pub(super) fn chats_on_connector(&mut self, demo: bool, event: &Event) {
+        self.requests_on_connector(demo, event);
+        if self.options.window.is_none() {
+            return;
+        }
+        let shown = self.view.chats.shown.clone();
+        match event {
+            Event::Chat(chat, ChatEvent::Tokens { total, context, window }) => {
+                self.keep_usage(chat, Usage { total: *total, context: *context, window: *window, at: now() });
+            }
+            Event::Chat(chat, event) => {
+                let store = self.store.clone();
+                self.chat_mut(chat).take_in(event, now(), &letters(&store));
+                let ChatEvent::TurnEnded(report) = event else { return };
+                self.let_chats_go();
+                if shown.as_ref() == Some(chat) {
+                    self.chats.grown += 1;
+                    let last = self.chat_mut(chat).turns.last().map(|turn| turn.id.clone());
+                    if self.chats.grown >= KEPT_TURNS || last.as_ref() != Some(&report.turn) {
+                        self.read_newest(chat.clone());
+                    }
+                }
+            }
+            Event::Lost => {
+                let ids: Vec<ChatId> = self.view.chats.known.keys().cloned().collect();
+                for id in ids {
+                    if is_demo(&self.view, &id) == demo {
+                        self.chat_mut(&id).lose_process();
+                    }
+                }
+                self.let_chats_go();
+            }
+            Event::Link(Link::Up(_)) => shown.into_iter().for_each(|chat| self.read_newest(chat)),
+            _ => {}
+        }
+    }
+
+    /// A turn that another process runs, or that waited in Codex's queue, shows only in the journal.
+    pub(super) fn chats_on_entry(&mut self, entry: &Entry) {
+        let Some((chat, turn)) = entry.event.turn().filter(|(chat, _)| self.view.chats.shown.as_ref() == Some(chat))
+        else {
+            return;
+        };
+        let known =
+            self.view.chats.known.get(chat).and_then(|known| known.turns.iter().rfind(|known| known.id == *turn));
+        if known.is_none_or(|turn| !turn.live && turn.outcome.is_none()) {
+            self.chats.grown += usize::from(known.is_none());
+            self.read_newest(chat.clone());
+        }
+    }
+
+    pub(super) fn chats_on_poll(&mut self) {
+        self.save_drafts(false);
+        let Some((id, chat)) = self.view.chats.shown.as_ref().and_then(|id| self.view.chats.known.get_key_value(id))
+        else {
+            return;
+        };
+        let elsewhere =
+            chat.fault.is_none() && chat.turns.last().is_some_and(|turn| !turn.live && turn.outcome.is_none());
+        if elsewhere && now() - self.chats.looked >= LOOK_EVERY && now() - self.chats.changed < SILENCE {
+            self.read_newest(id.clone());
+        }
+    }
+}

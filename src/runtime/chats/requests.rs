@@ -1,0 +1,143 @@
+//! What Codex asks of the user: shown until it is answered, or declined at once with a line in the log.
+
+use std::sync::Arc;
+
+use crate::connector::{ChatEvent, Event};
+use crate::model::chat::{Asks, Request, Response};
+use crate::model::desk::AgentState;
+use crate::model::order::Order;
+use crate::model::text::excerpt;
+use crate::model::{AgentId, ChatId, Msg, ProjectId, Time};
+use crate::msg;
+use crate::runtime::{Handle, Pending, ProjectView, Runtime, View, now};
+
+#[derive(Debug)]
+pub struct Asked {
+    pub request: Request,
+    pub project: Option<ProjectId>,
+    pub agent: Option<AgentId>,
+    /// The name of whoever asks.
+    pub name: String,
+    pub since: Time,
+    demo: bool,
+}
+
+impl Asked {
+    /// The request in a sentence.
+    pub fn msg(&self) -> Msg {
+        let name = &self.name;
+        match &self.request.asks {
+            Asks::Command { .. } => msg!("request-command", name = name),
+            Asks::Files { .. } => msg!("request-files", name = name),
+            Asks::Permissions { .. } => msg!("request-permissions", name = name),
+            Asks::Questions(questions) if questions.is_empty() => msg!("request-tool", name = name),
+            Asks::Questions(_) => msg!("request-questions", name = name),
+            Asks::Visit { .. } => msg!("request-visit", name = name),
+        }
+    }
+
+    /// What it is about, for the log.
+    fn subject(&self) -> String {
+        let subject = match &self.request.asks {
+            Asks::Command { command, .. } => command.clone(),
+            Asks::Files { changes } => joined(changes.iter().map(|change| &change.path)),
+            Asks::Permissions { read, write, .. } => joined(write.iter().chain(read)),
+            Asks::Questions(questions) => questions
+                .first()
+                .map(|question| &question.text)
+                .or(self.request.reason.as_ref())
+                .cloned()
+                .unwrap_or_default(),
+            Asks::Visit { url } => url.split('?').next().unwrap_or_default().to_owned(),
+        };
+        excerpt(&subject, 160)
+    }
+}
+
+fn joined<'a>(paths: impl Iterator<Item = &'a std::path::PathBuf>) -> String {
+    paths.map(|path| path.to_string_lossy()).collect::<Vec<_>>().join(", ")
+}
+
+impl View {
+    /// The agent's state on its desk, unless Codex waits for the user on its behalf.
+    pub fn agent_state(&self, project: &ProjectView, agent: &AgentId) -> AgentState {
+        let asks = |asked: &Arc<Asked>| {
+            asked.agent.as_ref() == Some(agent) && asked.project.as_ref() == Some(&project.project.id)
+        };
+        if self.requests.iter().any(asks) { AgentState::NeedsYou } else { project.desk.agent_state(agent) }
+    }
+}
+
+impl Handle {
+    /// Answers one of [`View::requests`]. It stays open if the answer does not fit the question.
+    pub fn respond(&self, asked: Arc<Asked>, response: Response) -> Pending<()> {
+        let (request, subject, ends_turn) = (asked.msg(), asked.subject(), response == Response::Cancel);
+        let line = match response {
+            Response::Accept | Response::AcceptForChat => {
+                msg!("request-log-allowed", request = request, subject = subject)
+            }
+            Response::Decline | Response::Cancel => msg!("request-log-declined", request = request, subject = subject),
+            Response::Answers(_) => msg!("request-log-answered", name = &asked.name),
+        };
+        self.task(|handle| async move {
+            let project = asked.project.clone();
+            let call = handle.with(move |runtime| {
+                // The engine takes up a turn that ends without its order.
+                if let (true, Some(project), Some(agent)) = (ends_turn, &asked.project, &asked.agent) {
+                    runtime.order(project, Order::Interrupt(agent.clone()))?;
+                }
+                Ok(runtime.connector(asked.demo).respond(asked.request.id, response))
+            });
+            call.await?.await.or_else(|error| if ends_turn { Ok(()) } else { Err(error) })?;
+            handle.post(move |runtime| {
+                project.into_iter().for_each(|project| runtime.log(&project, line.clone(), false))
+            });
+            Ok(())
+        })
+    }
+}
+
+impl Runtime {
+    pub(super) fn requests_on_connector(&mut self, demo: bool, event: &Event) {
+        let goes = |asked: &Asked| match event {
+            Event::Lost => asked.demo == demo,
+            Event::Chat(_, ChatEvent::RequestClosed(id)) => asked.demo == demo && asked.request.id == *id,
+            Event::Chat(chat, ChatEvent::TurnEnded(report)) => {
+                asked.request.chat == *chat && asked.request.turn.as_ref() == Some(&report.turn)
+            }
+            _ => false,
+        };
+        if self.view.requests.iter().any(|asked| goes(asked)) {
+            self.view_mut().requests.retain(|asked| !goes(asked));
+        }
+        let Event::Chat(chat, ChatEvent::Request(request)) = event else { return };
+        let (project, agent, name) = self.asker(chat);
+        let asked = Asked { request: request.clone(), project, agent, name, since: now(), demo };
+        let owner = asked.project.as_ref().and_then(|id| self.view.projects.get(id));
+        let forbidden = owner.is_some_and(|known| known.project.access.decline_approvals);
+        let (request_msg, subject) = (asked.msg(), asked.subject());
+        let line = if self.options.window.is_none() {
+            msg!("request-log-no-window", request = request_msg, subject = subject)
+        } else if forbidden && !matches!(&request.asks, Asks::Questions(questions) if !questions.is_empty()) {
+            msg!("request-log-forbidden", request = request_msg, subject = subject)
+        } else {
+            return self.view_mut().requests.push(Arc::new(asked));
+        };
+        match &asked.project {
+            Some(project) => self.log(project, line, true),
+            None => tracing::warn!(key = %line.key, "request declined"),
+        }
+        let call = self.connector(demo).respond(request.id, Response::Decline);
+        self.handle.then(call, |_, _| {});
+    }
+
+    /// Whose turn runs in the chat.
+    fn asker(&self, chat: &ChatId) -> (Option<ProjectId>, Option<AgentId>, String) {
+        let found = self.view.projects.values().filter(|known| known.driven_here).find_map(|known| {
+            let mut at_work = known.desk.handoffs.iter().filter(|handoff| handoff.is_under_way());
+            let letter = &at_work.find(|handoff| handoff.chat.as_ref() == Some(chat))?.letter;
+            Some((Some(known.project.id.clone()), Some(letter.agent.clone()), letter.to.clone()))
+        });
+        found.unwrap_or_else(|| (None, None, "Codex".to_owned()))
+    }
+}

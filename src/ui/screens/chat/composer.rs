@@ -1,0 +1,332 @@
+//! Where the user writes to an agent. A draft is kept until its message has been taken on.
+
+use std::collections::HashMap;
+
+use egui::{Event, EventFilter, Frame, Id, ImeEvent, Key, KeyboardShortcut, Modifiers, ScrollArea, Sense, Stroke};
+use egui::{TextEdit, Ui, UiBuilder, vec2};
+
+use super::mentions::{self, Mentions};
+use super::queue::{self, TakenBack};
+use super::{Seat, Subject, attachments, meters, pressed};
+use crate::model::chat::Attachment;
+use crate::model::desk::Handoff;
+use crate::model::order::Order;
+use crate::model::{AgentId, Msg};
+use crate::runtime::Pending;
+use crate::runtime::chats::{ATTACHMENT_MEGABYTES, Attached, Draft, MOST_ATTACHMENTS};
+use crate::ui::Cx;
+use crate::ui::theme::{self, CARD_RADIUS, GAP, LINE, icon};
+use crate::ui::widgets::{self, Button, FilePicker, Pick, error, icon_button, muted};
+use crate::{msg, t};
+
+/// Codex takes 1,048,576 characters in one message.
+const MOST_LETTERS: usize = 1_000_000;
+const MOST_LINES: f32 = 8.0;
+const SEND: KeyboardShortcut = KeyboardShortcut::new(Modifiers::NONE, Key::Enter);
+const STEER: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::Enter);
+const NEW_LINE: KeyboardShortcut = KeyboardShortcut::new(Modifiers::SHIFT, Key::Enter);
+const INTERRUPT: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::Period);
+
+#[derive(Default)]
+pub struct Composer {
+    pads: HashMap<AgentId, Pad>,
+    /// The agent that it was last shown for, and in which frame.
+    last: Option<(AgentId, u64)>,
+    wants_focus: bool,
+    /// An input method is putting a word together.
+    composing: bool,
+    /// The press of V, or the text that it pasted, has reached us.
+    heard_v: bool,
+    mentions: Mentions,
+    picker: FilePicker,
+}
+
+/// One agent's draft, and what is being done with it.
+#[derive(Default)]
+struct Pad {
+    draft: Draft,
+    /// As the runtime last heard of it.
+    kept: Draft,
+    error: Option<Msg>,
+    /// The user has asked to send, and whether to steer.
+    wish: Option<bool>,
+    sending: Option<Pending<()>>,
+    sent: Draft,
+    attaching: Vec<Option<Pending<Attached>>>,
+    taken_back: Vec<TakenBack>,
+}
+
+impl Pad {
+    /// Takes in the results that have come. Returns whether text came back into the draft.
+    fn settle(&mut self) -> bool {
+        match Pending::take(&mut self.sending) {
+            Some(Ok(())) => {
+                self.draft.text = self.draft.text.replacen(&self.sent.text, "", 1);
+                self.draft.attachments.retain(|attachment| !self.sent.attachments.contains(attachment));
+            }
+            Some(Err(error)) => (self.error, self.wish) = (Some(error), None),
+            None => {}
+        }
+        let checked: Vec<_> = self.attaching.iter_mut().filter_map(Pending::take).collect();
+        self.attaching.retain(Option::is_some);
+        for result in checked.into_iter().flat_map(|results| results.unwrap_or_else(|error| vec![Err(error)])) {
+            if let Err(error) = result.and_then(|attachment| self.attach(attachment)) {
+                (self.error, self.wish) = (Some(error), None);
+            }
+        }
+        let length = self.draft.text.len();
+        self.taken_back.retain_mut(|back| {
+            match Pending::take(&mut back.withdrawal) {
+                None if back.withdrawal.is_some() => return true,
+                Some(Err(error)) => self.error = Some(error),
+                _ => {
+                    self.draft.text.push_str(if self.draft.text.is_empty() { "" } else { "\n\n" });
+                    self.draft.text.push_str(&back.draft.text);
+                    self.draft.attachments.append(&mut back.draft.attachments);
+                }
+            }
+            false
+        });
+        self.draft.text.len() > length
+    }
+
+    fn attach(&mut self, attachment: Attachment) -> Result<(), Msg> {
+        if self.draft.attachments.contains(&attachment) {
+            return Ok(());
+        } else if self.draft.attachments.len() >= MOST_ATTACHMENTS {
+            return Err(msg!("chat-too-many-attachments", count = MOST_ATTACHMENTS));
+        }
+        self.draft.attachments.push(attachment);
+        Ok(())
+    }
+
+    fn keep(&mut self, cx: &Cx, agent: &AgentId) {
+        if self.draft != self.kept {
+            self.kept.clone_from(&self.draft);
+            cx.handle.keep_draft(agent.clone(), self.draft.clone());
+        }
+    }
+
+    /// Sends once the message before has gone and the attachments have been looked at.
+    fn send(&mut self, cx: &Cx, subject: &Subject, seat: Seat) {
+        let ready = self.sending.is_none() && self.attaching.is_empty();
+        let Some(steer) = self.wish.take_if(|_| ready).filter(|_| !self.draft.is_blank()) else { return };
+        let too_long = self.draft.text.chars().count() > MOST_LETTERS;
+        self.error = too_long.then(|| msg!("chat-too-long", limit = MOST_LETTERS));
+        if !too_long {
+            self.sent.clone_from(&self.draft);
+            let text = self.draft.text.trim_start_matches('\n').trim_end().to_owned();
+            self.sending = Some(subject.send(cx, seat, Draft { text, ..self.draft.clone() }, steer));
+        }
+    }
+}
+
+impl Composer {
+    pub fn focus(&mut self) {
+        self.wants_focus = true;
+    }
+
+    /// Call it in every frame: a message that was sent must leave its draft wherever the user has gone since.
+    pub fn settle(&mut self, ctx: &egui::Context, cx: &Cx) {
+        for (agent, pad) in &mut self.pads {
+            if pad.settle() {
+                let end = pad.draft.text.len();
+                mentions::replace(ctx, field_id(agent), &mut pad.draft.text, end..end, "");
+                self.wants_focus = true;
+            }
+            pad.keep(cx, agent);
+        }
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx, subject: &Subject, seat: Seat) {
+        let (agent, id) = (&seat.agent.id, field_id(&seat.agent.id));
+        let mut pad = self.pads.remove(agent).unwrap_or_else(|| {
+            let draft = cx.view.chats.drafts.get(agent).cloned().unwrap_or_default();
+            Pad { kept: draft.clone(), draft, ..Pad::default() }
+        });
+        self.take_focus(ui, agent);
+        let (focused, tokens) = (ui.memory(|memory| memory.has_focus(id)), theme::tokens(ui));
+        let keys = !self.input_method_is_at_work(ui, focused) && focused;
+        self.take_files(ui, cx, &mut pad, focused);
+
+        if let Some(back) = queue::show(ui, cx, subject, seat) {
+            pad.taken_back.push(back);
+            ui.request_repaint();
+        }
+        self.wants_focus |= self.mentions.show(ui, cx, &seat.project.project, id, &mut pad.draft.text, keys);
+        pad.error.as_ref().map(|message| error(ui, message));
+
+        let dropping = ui.input(|input| !input.raw.hovered_files.is_empty());
+        let stroke = Stroke::new(1.0, if focused || dropping { tokens.accent } else { tokens.outline });
+        let frame = Frame::new().fill(tokens.panel).stroke(stroke).corner_radius(CARD_RADIUS + 2.0).inner_margin(6);
+        let surface = UiBuilder::new().id(id.with("surface")).sense(Sense::CLICK);
+        let surface = ui.scope_builder(surface, |ui| {
+            frame.show(ui, |ui| {
+                ui.spacing_mut().item_spacing.y = GAP / 2.0;
+                attached(ui, &mut pad);
+                let hint = if dropping { t!("chat-drop-here") } else { t!("chat-hint", name = subject.name) };
+                self.field(ui, id, &mut pad, hint);
+                self.tools(ui, cx, subject, seat, &mut pad);
+            })
+        });
+        self.wants_focus |= surface.response.clicked();
+        if keys && let Some(steer) = entered(ui) {
+            pad.wish = Some(steer);
+        }
+        pad.send(cx, subject, seat);
+        pad.keep(cx, agent);
+        self.pads.insert(agent.clone(), pad);
+    }
+
+    /// The caret goes here when the chat appears, and when the user types while nothing has the focus.
+    fn take_focus(&mut self, ui: &Ui, agent: &AgentId) {
+        let frame = ui.cumulative_frame_nr();
+        if self.last.replace((agent.clone(), frame)).is_none_or(|(last, shown)| last != *agent || shown + 1 < frame) {
+            (self.wants_focus, self.mentions) = (true, Mentions::default());
+        }
+        let types = |event: &Event| matches!(event, Event::Text(_) | Event::Paste(_));
+        let stray = ui.memory(|memory| memory.focused().is_none()) && ui.input(|input| input.events.iter().any(types));
+        let free = ui.memory(|memory| memory.top_modal_layer().is_none()) && !egui::Popup::is_any_open(ui);
+        // The Enter that led here must not send the draft.
+        if ui.input(|input| input.key_pressed(Key::Enter) || input.pointer.any_click()) && self.wants_focus {
+            ui.request_repaint();
+        } else if free && (std::mem::take(&mut self.wants_focus) || stray) {
+            ui.memory_mut(|memory| memory.request_focus(field_id(agent)));
+        }
+    }
+
+    /// Whether an Enter in this frame belongs to the input method, which confirms a word with it.
+    fn input_method_is_at_work(&mut self, ui: &Ui, focused: bool) -> bool {
+        let mut at_work = self.composing;
+        ui.input(|input| {
+            for event in &input.events {
+                match event {
+                    Event::Ime(ImeEvent::Preedit { text, .. }) => self.composing = !text.is_empty(),
+                    Event::Ime(ImeEvent::Commit(text)) => {
+                        (self.composing, at_work) = (false, at_work || !text.is_empty())
+                    }
+                    _ => {}
+                }
+                at_work |= self.composing;
+            }
+        });
+        self.composing &= focused;
+        at_work
+    }
+
+    fn take_files(&mut self, ui: &Ui, cx: &Cx, pad: &mut Pad, focused: bool) {
+        let (mut paths, mut pasted) = (self.picker.take_all(), false);
+        ui.input(|input| {
+            paths.extend(input.raw.dropped_files.iter().map(|file| file.path().to_owned()));
+            // egui swallows the press of Ctrl+V, and reports a paste only for text. So a lone release means the rest.
+            for event in &input.events {
+                match event {
+                    Event::Paste(_) | Event::Key { key: Key::V, pressed: true, .. } => self.heard_v = true,
+                    Event::Key { key: Key::V, .. } => pasted = !std::mem::take(&mut self.heard_v) && focused,
+                    Event::Key { key: Key::Insert, pressed: false, .. } => self.heard_v = false,
+                    Event::WindowFocused(true) => self.heard_v = false,
+                    _ => {}
+                }
+            }
+        });
+        let started =
+            [pasted.then(|| cx.handle.attach_clipboard()), (!paths.is_empty()).then(|| cx.handle.attach(paths))];
+        for pending in started.into_iter().flatten() {
+            pad.attaching.push(Some(pending));
+            (pad.error, self.wants_focus) = (None, true);
+        }
+    }
+
+    fn field(&self, ui: &mut Ui, id: Id, pad: &mut Pad, hint: String) {
+        let listing = self.mentions.is_open();
+        let filter = EventFilter { tab: listing, escape: listing, horizontal_arrows: true, vertical_arrows: true };
+        let area = ScrollArea::vertical().id_salt(id).max_height(MOST_LINES * LINE + GAP).min_scrolled_height(0.0);
+        area.show(ui, |ui| {
+            ui.spacing_mut().extra_text_line_spacing = 4.0;
+            let edit = TextEdit::multiline(&mut pad.draft.text).id(id).hint_text(muted(hint)).desired_rows(1);
+            let edit = edit.frame(Frame::new().inner_margin(vec2(6.0, 4.0))).desired_width(f32::INFINITY);
+            let response = ui.add(edit.return_key(NEW_LINE).event_filter(filter));
+            widgets::name(&response, &t!("chat-message"));
+            if response.changed() {
+                pad.error = None;
+                ui.request_repaint();
+            }
+        });
+    }
+
+    fn tools(&mut self, ui: &mut Ui, cx: &Cx, subject: &Subject, seat: Seat, pad: &mut Pad) {
+        let (tokens, ready) = (theme::tokens(ui), !pad.draft.is_blank());
+        let (busy, id) = (seat.handoffs().any(Handoff::is_under_way), field_id(&seat.agent.id));
+        let narrow = ui.available_width() < 600.0;
+        let left = |ui: &mut Ui| {
+            ui.spacing_mut().item_spacing.x = 0.0;
+            let help = t!("chat-attach-help", megabytes = ATTACHMENT_MEGABYTES, count = MOST_ATTACHMENTS);
+            if Button::icon_only(icon::PAPERCLIP, t!("chat-attach")).tooltip(help).show(ui).clicked() {
+                self.picker.open(ui, Pick::Files, rfd::FileDialog::new().set_directory(&seat.project.project.folder));
+            }
+            if icon_button(ui, icon::AT, t!("chat-mention")).clicked() {
+                mentions::begin(ui, id, &mut pad.draft.text);
+                self.wants_focus = true;
+            }
+            meters::model(ui, cx, seat);
+            meters::usage(ui, cx, subject, seat);
+        };
+        let right = |ui: &mut Ui| {
+            ui.spacing_mut().item_spacing.x = GAP / 2.0;
+            let button = |symbol, label: String| match narrow {
+                true => Button::icon_only(symbol, label),
+                false => Button::outlined(label).icon(symbol),
+            };
+            let send = match busy {
+                true => button(icon::QUEUE, t!("chat-queue")).tooltip(t!("chat-queue-help")),
+                false => button(icon::ARROW_UP, t!("chat-send")),
+            };
+            let mut wish = send.keys(SEND).colour(tokens.accent).enabled(ready).show(ui).clicked().then_some(false);
+            if subject.is_running() && ready {
+                let steer = button(icon::STEERING_WHEEL, t!("chat-steer")).tooltip(t!("chat-steer-help"));
+                wish = wish.or(steer.keys(STEER).show(ui).clicked().then_some(true));
+            }
+            if busy {
+                let stop = Button::icon_only(icon::STOP_CIRCLE, t!("chat-interrupt")).keys(INTERRUPT);
+                if stop.colour(tokens.text).show(ui).clicked() || pressed(ui, INTERRUPT) {
+                    seat.order(cx, Order::Interrupt(seat.agent.id.clone()));
+                }
+            }
+            wish
+        };
+        if let Some(steer) = egui::Sides::new().show(ui, left, right).1 {
+            (pad.wish, self.wants_focus) = (Some(steer), true);
+        }
+    }
+}
+
+fn field_id(agent: &AgentId) -> Id {
+    Id::new(("composer", agent))
+}
+
+/// Whether Enter was pressed to send, and with the key that steers.
+fn entered(ui: &Ui) -> Option<bool> {
+    ui.input(|input| {
+        input.events.iter().find_map(|event| match event {
+            Event::Key { key: Key::Enter, pressed: true, repeat: false, modifiers, .. } if !modifiers.shift => {
+                Some(modifiers.command)
+            }
+            _ => None,
+        })
+    })
+}
+
+fn attached(ui: &mut Ui, pad: &mut Pad) {
+    if pad.draft.attachments.is_empty() {
+        return;
+    }
+    ScrollArea::horizontal().id_salt("attached").show(ui, |ui| {
+        ui.horizontal_top(|ui| {
+            ui.spacing_mut().item_spacing.x = 2.0;
+            pad.draft.attachments.retain(|attachment| {
+                attachments::show(ui, attachment);
+                !icon_button(ui, icon::X, t!("chat-detach", name = attachments::name(attachment))).clicked()
+            });
+        });
+    });
+}

@@ -1,0 +1,118 @@
+//! `@` in the composer: offers the project's files, and puts the chosen one's path into the text.
+
+use std::ops::Range;
+
+use egui::text::{CCursor, CCursorRange};
+use egui::text_selection::text_cursor_state::byte_index_from_char_index;
+use egui::{Id, Key, Modifiers, TextEdit, Ui};
+
+use crate::model::project::Project;
+use crate::runtime::Pending;
+use crate::t;
+use crate::ui::Cx;
+use crate::ui::theme::{GAP, icon};
+use crate::ui::widgets::{Row, Search, card_frame, loading, muted};
+
+const OFFERED: usize = 6;
+
+#[derive(Default)]
+pub struct Mentions {
+    open: Option<Offer>,
+    /// Where the `@` is whose list the user closed.
+    dismissed: Option<usize>,
+}
+
+/// The files are listed anew for each `@`, since agents keep making them.
+struct Offer {
+    listing: Option<Pending<Vec<String>>>,
+    files: Vec<String>,
+    search: Search,
+    hits: Vec<usize>,
+}
+
+fn caret(ui: &Ui, field: Id, text: &str) -> usize {
+    let range = TextEdit::load_state(ui, field).and_then(|state| state.cursor.char_range());
+    range.map_or(text.len(), |range| byte_index_from_char_index(text, range.primary.index).0)
+}
+
+/// Replaces part of the field's text, and puts the caret after it.
+pub fn replace(ctx: &egui::Context, field: Id, text: &mut String, part: Range<usize>, with: &str) {
+    let end = text[..part.start].chars().count() + with.chars().count();
+    text.replace_range(part, with);
+    let mut state = TextEdit::load_state(ctx, field).unwrap_or_default();
+    state.cursor.set_char_range(Some(CCursorRange::one(CCursor::new(end))));
+    state.store(ctx, field);
+}
+
+/// Types an `@` that begins a word.
+pub fn begin(ui: &Ui, field: Id, text: &mut String) {
+    let at = caret(ui, field, text);
+    let apart = text[..at].chars().next_back().is_none_or(char::is_whitespace);
+    replace(ui, field, text, at..at, if apart { "@" } else { " @" });
+}
+
+impl Mentions {
+    pub fn is_open(&self) -> bool {
+        self.open.is_some()
+    }
+
+    /// Call it before the field, whose keys it takes while it is open. Returns whether a file was chosen.
+    pub fn show(&mut self, ui: &mut Ui, cx: &Cx, project: &Project, field: Id, text: &mut String, keys: bool) -> bool {
+        let end = caret(ui, field, text);
+        let word = text[..end].rsplit(char::is_whitespace).next().unwrap_or_default();
+        let (start, query) = (end - word.len(), word.strip_prefix('@').filter(|query| query.len() < 200));
+        self.dismissed.take_if(|at| query.is_none() || *at != start);
+        let Some(query) = query.filter(|_| self.dismissed.is_none()) else {
+            self.open = None;
+            return false;
+        };
+        let offer = self.open.get_or_insert_with(|| {
+            let listing = Some(cx.handle.project_files(project));
+            Offer { listing, files: Vec::new(), search: Search::default(), hits: Vec::new() }
+        });
+        let listed = Pending::take(&mut offer.listing).map(|files| offer.files = files.unwrap_or_default());
+        if listed.is_some() || offer.search.query != query {
+            offer.search = Search { query: query.to_owned(), ..Search::default() };
+            offer.hits = offer.search.rank(&offer.files).into_iter().take(OFFERED).collect();
+        }
+        let key = |key| keys && ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
+        let (count, mut chosen) = (offer.hits.len(), None);
+        if key(Key::Escape) {
+            self.dismissed = Some(start);
+            ui.request_repaint();
+        } else if count > 0 || offer.listing.is_some() {
+            let step = usize::from(key(Key::ArrowDown)) + if key(Key::ArrowUp) { count.max(1) - 1 } else { 0 };
+            offer.search.cursor = (offer.search.cursor + step) % count.max(1);
+            if key(Key::Enter) || key(Key::Tab) {
+                chosen = offer.hits.get(offer.search.cursor).copied();
+            }
+        }
+        card_frame(ui).inner_margin(GAP / 2.0).show(ui, |ui| {
+            ui.set_width(ui.available_width());
+            ui.spacing_mut().item_spacing.y = 0.0;
+            for (place, file) in offer.hits.iter().enumerate() {
+                if Row::new(&offer.files[*file])
+                    .icon(icon::FILE)
+                    .selected(place == offer.search.cursor)
+                    .show(ui)
+                    .clicked()
+                {
+                    chosen = Some(*file);
+                }
+            }
+            if count == 0 {
+                ui.horizontal(|ui| {
+                    ui.add_space(GAP);
+                    match offer.listing {
+                        Some(_) => loading(ui, t!("chat-listing-files")),
+                        None => drop(ui.label(muted(t!("chat-no-file")))),
+                    }
+                });
+            }
+        });
+        let Some(path) = chosen.map(|file| &offer.files[file]) else { return false };
+        replace(ui, field, text, start..end, &format!("`{path}` "));
+        ui.request_repaint();
+        true
+    }
+}

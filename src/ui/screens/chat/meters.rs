@@ -1,0 +1,134 @@
+//! The composer's two menus: model and effort, and the meters for context, tokens and quota.
+
+use egui::{Label, Ui};
+
+use super::{Seat, Subject};
+use crate::i18n;
+use crate::model::letter::{Letter, Purpose};
+use crate::model::order::Order;
+use crate::model::text::excerpt;
+use crate::t;
+use crate::ui::Cx;
+use crate::ui::theme::{self, GAP, icon};
+use crate::ui::widgets::{Button, MenuItem, caption, divider, menu, meter, muted};
+
+const WIDTH: f32 = 250.0;
+
+fn effort_name(effort: &str) -> String {
+    match effort {
+        "none" => t!("chat-effort-none"),
+        "minimal" => t!("chat-effort-minimal"),
+        "low" => t!("chat-effort-low"),
+        "medium" => t!("chat-effort-medium"),
+        "high" => t!("chat-effort-high"),
+        "xhigh" => t!("chat-effort-xhigh"),
+        other => other.to_owned(),
+    }
+}
+
+fn title(ui: &mut Ui, text: String) {
+    egui::Frame::new().inner_margin(egui::vec2(GAP, GAP / 2.0)).show(ui, |ui| ui.add(Label::new(caption(text)).wrap()));
+}
+
+pub fn model(ui: &mut Ui, cx: &Cx, seat: Seat) {
+    let (agent, models) = (seat.agent, &cx.view.models);
+    let info =
+        |model: &Option<String>| models.iter().find(|info| model.as_ref().map_or(info.is_default, |id| *id == info.id));
+    let name = agent.model.as_ref().map(|id| excerpt(info(&agent.model).map_or(id, |info| &info.name), 22));
+    let parts = [Some(name.unwrap_or_else(|| t!("chat-model-default"))), agent.effort.as_deref().map(effort_name)];
+    let label = parts.into_iter().flatten().collect::<Vec<_>>().join(" · ");
+    let button = Button::bare(label).colour(theme::tokens(ui).muted).tooltip(t!("chat-model-and-effort")).show(ui);
+    menu(&button, |ui| {
+        ui.set_width(WIDTH);
+        let item = |ui: &mut Ui, label: String, checked: bool| MenuItem::new(label).checked(checked).show(ui).clicked();
+        let choose = |model, effort| {
+            let (project, id) = (seat.project.project.id.clone(), agent.id.clone());
+            cx.handle.update_agent(project, id, |agent| (agent.model, agent.effort) = (model, effort));
+        };
+        title(ui, t!("chat-effort"));
+        let efforts = info(&agent.model).into_iter().flat_map(|info| &info.efforts).cloned().map(Some);
+        for effort in std::iter::once(None).chain(efforts) {
+            if item(
+                ui,
+                effort.as_deref().map_or_else(|| t!("chat-effort-default"), effort_name),
+                effort == agent.effort,
+            ) {
+                choose(agent.model.clone(), effort);
+            }
+        }
+        divider(ui);
+        title(ui, t!("chat-model"));
+        let listed = models.iter().map(|info| (Some(info.id.clone()), info.name.clone()));
+        for (model, name) in std::iter::once((None, t!("chat-model-default"))).chain(listed) {
+            if item(ui, name, model == agent.model) {
+                let effort = agent
+                    .effort
+                    .clone()
+                    .filter(|effort| info(&model).is_some_and(|info| info.efforts.contains(effort)));
+                choose(model, effort);
+            }
+        }
+        if seat.project.desk.open_run().is_some() {
+            title(ui, t!("chat-model-in-run"));
+        }
+    });
+}
+
+/// A button that says how full the context is, and opens the meters.
+pub fn usage(ui: &mut Ui, cx: &Cx, subject: &Subject, seat: Seat) {
+    let tokens = theme::tokens(ui);
+    let usage = subject.chat.as_ref().and_then(|chat| cx.view.chats.usage.get(chat));
+    let share = usage
+        .and_then(|usage| Some((usage.context as f32 / usage.window.filter(|window| *window > 0)? as f32).min(1.0)));
+    let percent = |share: f32| (share * 100.0).round() as u32;
+    let button = match share {
+        Some(share) => {
+            Button::bare(t!("chat-percent", percent = percent(share))).icon(icon::GAUGE).tooltip(t!("chat-usage"))
+        }
+        None => Button::icon_only(icon::GAUGE, t!("chat-usage")),
+    };
+    let button = button.colour(if share > Some(0.8) { tokens.amber } else { tokens.muted }).show(ui);
+    crate::ui::widgets::name(&button, &t!("chat-usage"));
+    menu(&button, |ui| {
+        ui.set_width(WIDTH + 2.0 * GAP);
+        let gauge = |ui: &mut Ui, name: String, share: f32, detail: Option<String>| {
+            ui.label(&name);
+            meter(ui, share, WIDTH, name);
+            detail.map(|detail| ui.add(Label::new(caption(detail)).wrap()));
+            ui.add_space(GAP);
+        };
+        egui::Frame::new().inner_margin(egui::vec2(GAP, GAP / 2.0)).show(ui, |ui| {
+            if let Some((usage, share)) = usage.zip(share) {
+                let detail = t!("chat-context-tokens", used = usage.context, window = usage.window.unwrap_or(0));
+                gauge(ui, t!("chat-context", percent = percent(share)), share, Some(detail));
+            }
+            for window in cx.view.quota.windows.iter().filter(|_| !seat.project.project.demo) {
+                let share = window.used_percent as f32 / 100.0;
+                let name = match window.minutes {
+                    Some(minutes @ 1440..) => t!("chat-quota-days", days = minutes / 1440, percent = percent(share)),
+                    Some(minutes @ 60..) => t!("chat-quota-hours", hours = minutes / 60, percent = percent(share)),
+                    _ => t!("chat-quota", percent = percent(share)),
+                };
+                gauge(
+                    ui,
+                    name,
+                    share,
+                    window.resets.map(|time| t!("chat-quota-resets", time = i18n::moment(time, cx.now))),
+                );
+            }
+            let total = usage.map_or_else(|| t!("chat-usage-unknown"), |usage| t!("chat-tokens", tokens = usage.total));
+            ui.add(Label::new(muted(total)).wrap());
+        });
+        divider(ui);
+        let has_turns = subject.history.is_some_and(|history| !history.turns.is_empty());
+        let asked = seat.handoffs().any(|handoff| handoff.letter.purpose == Purpose::Compact);
+        if MenuItem::new(t!("chat-compact"))
+            .icon(icon::ARROWS_IN_LINE_VERTICAL)
+            .enabled(has_turns && !asked)
+            .show(ui)
+            .clicked()
+        {
+            seat.order(cx, Order::Send(Box::new(Letter::message(seat.agent.id.clone(), Purpose::Compact, ""))));
+        }
+    });
+}
