@@ -136,6 +136,8 @@ pub trait Connector: Send + Sync {
 
     /// Makes a chat that outlasts a restart, with no model turn. Without `tools` its model can run and read nothing.
     fn create(&self, name: &str, folder: PathBuf, tools: bool) -> Call<ChatId>;
+    /// Makes a chat with tools that is gone after a restart or a release, unless `rename` has named it by then.
+    fn draft(&self, folder: PathBuf) -> Call<ChatId>;
     /// Copies the chat up to and including `last_turn`, or whole.
     fn fork(&self, chat: &ChatId, last_turn: Option<TurnId>) -> Call<ChatId>;
     fn rename(&self, chat: &ChatId, name: &str) -> Call<()>;

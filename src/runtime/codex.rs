@@ -39,11 +39,6 @@ impl Handle {
         self.ask_codex(Codex::set_up_sandbox)
     }
 
-    /// Makes the demo's turns take no time.
-    pub fn hurry_demo(&self) {
-        self.post(|runtime| runtime.simulated().hurry());
-    }
-
     fn ask_codex<T: Send + 'static>(&self, call: fn(&Codex) -> Call<T>) -> Pending<T> {
         self.task(|handle| async move { Ok(handle.with(move |runtime| Ok(call(&runtime.codex()))).await?.await?) })
     }
@@ -100,8 +95,8 @@ impl Runtime {
         self.connectors.codex.insert((Arc::new(codex), program)).0.clone()
     }
 
-    fn simulated(&mut self) -> Arc<Simulated> {
-        let (folder, sink) = (self.options.home.join("demo-chats"), self.sink(true));
+    pub(super) fn simulated(&mut self) -> Arc<Simulated> {
+        let (folder, sink) = (self.options.home.join("demo/chats"), self.sink(true));
         self.connectors.simulated.get_or_insert_with(|| Arc::new(Simulated::new(folder, sink))).clone()
     }
 

@@ -3,6 +3,7 @@
 mod agents;
 pub mod chats;
 mod codex;
+mod demo;
 mod driver;
 mod effects;
 mod handle;

@@ -94,10 +94,14 @@ impl Server {
         if archived { Err(Error::gone()) } else { Ok(thread) }
     }
 
-    pub async fn create(&self, name: &str, folder: &Path, tools: bool) -> Result<ChatId, Error> {
+    pub async fn draft(&self, folder: &Path, tools: bool) -> Result<ChatId, Error> {
         let mut params = if tools { json!({}) } else { self.sealed().await? };
         params["cwd"] = write::path(folder);
-        let chat = self.note_loaded(&self.ask("thread/start", params).await?);
+        Ok(self.note_loaded(&self.ask("thread/start", params).await?))
+    }
+
+    pub async fn create(&self, name: &str, folder: &Path, tools: bool) -> Result<ChatId, Error> {
+        let chat = self.draft(folder, tools).await?;
         // Only a name or a turn makes Codex keep the chat.
         let named = self.ask("thread/name/set", json!({"threadId": chat, "name": name})).await;
         if named.is_err() {

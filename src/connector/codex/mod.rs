@@ -159,6 +159,10 @@ impl Connector for Codex {
         self.call(move |server| async move { server.create(&name, &folder, tools).await })
     }
 
+    fn draft(&self, folder: PathBuf) -> Call<ChatId> {
+        self.call(move |server| async move { server.draft(&folder, true).await })
+    }
+
     fn fork(&self, chat: &ChatId, last_turn: Option<TurnId>) -> Call<ChatId> {
         self.in_order(chat, |server, chat| async move { server.fork(&chat, last_turn).await })
     }

@@ -79,7 +79,9 @@ impl Simulated {
     fn add(&self, title: String, folder: PathBuf, turns: Vec<Turn>) -> ChatId {
         let id = ChatId::from(new_id());
         let chat = Chat { info: ChatInfo { id: id.clone(), title, folder, updated: now() }, turns, ..Chat::default() };
-        self.0.save(&chat);
+        if !chat.info.title.is_empty() {
+            self.0.save(&chat);
+        }
         self.0.chats().insert(id.clone(), chat);
         id
     }
@@ -171,6 +173,10 @@ impl Connector for Simulated {
 
     fn create(&self, name: &str, folder: PathBuf, _tools: bool) -> Call<ChatId> {
         done(Ok(self.add(name.into(), folder, Vec::new())))
+    }
+
+    fn draft(&self, folder: PathBuf) -> Call<ChatId> {
+        done(Ok(self.add(String::new(), folder, Vec::new())))
     }
 
     fn fork(&self, chat: &ChatId, last_turn: Option<TurnId>) -> Call<ChatId> {

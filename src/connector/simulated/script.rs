@@ -6,11 +6,10 @@ use serde_json::Value;
 
 use super::{Chat, schema, story};
 use crate::connector::TurnSetup;
-use crate::model::Lang;
+use crate::model::{Lang, status};
 use crate::model::chat::{Body, Outcome, TurnError};
 use crate::model::text::fold;
-
-const MARKER: &str = "[Workflow-Status:";
+use crate::model::workflow::is_failure;
 
 /// The items of a turn, and the error with which it ends if it fails.
 pub struct Script {
@@ -42,7 +41,7 @@ impl<'a> Scene<'a> {
             folder: &setup.sandbox.folder,
             read_only: setup.sandbox.read_only,
             schema: setup.schema.as_ref(),
-            statuses: listed.filter(|status| !["Fehler", "Error", "Retry"].contains(status)).collect(),
+            statuses: listed.filter(|status| !is_failure(status)).collect(),
             answers: answers.collect(),
         }
     }
@@ -70,14 +69,14 @@ pub fn write(scene: &Scene) -> Script {
     if let Some(wanted) = scene.schema {
         answer = schema::fill(wanted, scene, &answer).to_string();
     } else if let Some(status) = status {
-        answer = format!("{answer}\n\n{MARKER} {status}]");
+        answer = format!("{answer}\n\n{}", status::line(status));
     }
     items.push(Body::Answer { text: answer });
     Script { items, failure: None }
 }
 
 fn status_in(line: &str) -> Option<&str> {
-    Some(line.strip_prefix(MARKER)?.split_once(']')?.0.trim())
+    Some(line.strip_prefix("[Workflow-Status:")?.split_once(']')?.0.trim())
 }
 
 /// Whether a status or action sounds like the end of the work.

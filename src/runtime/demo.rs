@@ -1,0 +1,28 @@
+//! The demo project: a Builder and a Reviewer on the simulated connector.
+
+use super::{Handle, Pending, random_id};
+use crate::model::project::Project;
+use crate::model::{ProjectId, file};
+use crate::project::files::unwritable;
+use crate::project::folder;
+
+impl Handle {
+    /// The demo project in the user's language, as they left it. It is made on first use.
+    pub fn open_demo(&self) -> Pending<ProjectId> {
+        self.with(|runtime| {
+            let lang = runtime.language();
+            let mut workflow =
+                file::parse(lang.pick(include_str!("../../assets/demo/en.json"), include_str!("../../assets/demo/de.json")))?;
+            workflow.agents.iter_mut().for_each(|agent| agent.id = random_id().into());
+            let place = runtime.options.home.join("demo").join(lang.pick("en", "de"));
+            std::fs::create_dir_all(&place).map_err(|cause| unwritable(&place, cause))?;
+            let (id, name, folder) = (random_id().into(), workflow.name.clone(), folder::canonical(&place)?);
+            runtime.add_project(&Project { id, name, folder, lang, workflow, demo: true, ..Project::default() })
+        })
+    }
+
+    /// Makes the demo's turns take no time.
+    pub fn hurry_demo(&self) {
+        self.post(|runtime| runtime.simulated().hurry());
+    }
+}
