@@ -11,8 +11,9 @@ impl Handle {
     pub fn open_demo(&self) -> Pending<ProjectId> {
         self.with(|runtime| {
             let lang = runtime.language();
-            let mut workflow =
-                file::parse(lang.pick(include_str!("../../assets/demo/en.json"), include_str!("../../assets/demo/de.json")))?;
+            let mut workflow = file::parse(
+                lang.pick(include_str!("../../assets/demo/en.json"), include_str!("../../assets/demo/de.json")),
+            )?;
             workflow.agents.iter_mut().for_each(|agent| agent.id = random_id().into());
             let place = runtime.options.home.join("demo").join(lang.pick("en", "de"));
             std::fs::create_dir_all(&place).map_err(|cause| unwritable(&place, cause))?;

@@ -1,3 +1,5 @@
 //! Every test, in one binary, so that the library is linked once.
 
+#[cfg(unix)]
+pub mod connector;
 pub mod lab;

@@ -6,10 +6,10 @@ use serde_json::Value;
 
 use super::{Chat, schema, story};
 use crate::connector::TurnSetup;
-use crate::model::{Lang, status};
 use crate::model::chat::{Body, Outcome, TurnError};
 use crate::model::text::fold;
 use crate::model::workflow::is_failure;
+use crate::model::{Lang, status};
 
 /// The items of a turn, and the error with which it ends if it fails.
 pub struct Script {

@@ -1,0 +1,32 @@
+//! Finds the processes that a test has started, and signals them.
+
+use std::path::Path;
+
+pub use sysinfo::Signal;
+use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind};
+
+use super::Stage;
+
+impl Stage {
+    /// The live Codex processes that the program has started on this stage.
+    pub fn our_codex(&self) -> Vec<u32> {
+        let folder = self.dir.join("data/codex");
+        working_in(&folder, |arguments| arguments.get(1).is_some_and(|first| first == "app-server"))
+    }
+}
+
+/// The live processes in a folder of the test's own, by their command lines.
+pub fn working_in(folder: &Path, wanted: impl Fn(&[std::ffi::OsString]) -> bool) -> Vec<u32> {
+    let mut system = System::new().unwrap();
+    let details =
+        ProcessRefreshKind::nothing().without_tasks().with_cwd(UpdateKind::Always).with_cmd(UpdateKind::Always);
+    system.refresh_processes_specifics(ProcessesToUpdate::All, true, details);
+    let live = system.processes().values().filter(|process| process.status() != ProcessStatus::Zombie);
+    live.filter(|process| process.cwd() == Some(folder) && wanted(process.cmd())).map(|it| it.pid().as_u32()).collect()
+}
+
+pub fn signal(process: u32, signal: Signal) {
+    let (mut system, process) = (System::new().unwrap(), Pid::from_u32(process));
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[process]), true, ProcessRefreshKind::nothing());
+    system.process(process).map(|process| process.kill_with(signal));
+}
