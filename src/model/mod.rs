@@ -2,6 +2,7 @@
 
 pub mod action;
 pub mod appearance;
+pub mod arrange;
 pub mod bound;
 pub mod chat;
 pub mod desk;
@@ -11,6 +12,7 @@ pub mod graph;
 mod ids;
 pub mod journal;
 pub mod letter;
+pub mod merge;
 mod msg;
 pub mod need;
 pub mod order;
@@ -20,6 +22,7 @@ pub mod project;
 pub mod schedule;
 pub mod settings;
 pub mod status;
+pub mod templates;
 pub mod text;
 pub mod validate;
 mod walk;

@@ -74,3 +74,21 @@ problem-join-exclusive = Diese Zusammenführung wartet auf Zweige, die sich auss
 problem-stop-ends-repeats = Ein wiederkehrender Zeitplan führt zu diesem Stopp, der auch die Wiederholungen beendet.
 problem-manager-failure-route = Scheitert ein Manager, hält der Lauf an. Seine Fehler-Route wird nie genommen.
 problem-status-without-route = Der Status „{ $status }“ hat keine Route. Wird er gemeldet, hält der Lauf an.
+edit-during-run = Während eines Laufs lassen sich Bausteine verschieben, aber nicht ändern oder neu verbinden.
+edit-exported = Der Workflow wurde gespeichert als { $path }
+bound-most = Höchstens { $turns ->
+        [one] ein Turn
+       *[other] { $turns } Turns
+    }
+bound-budget = Hält nach { $turns ->
+        [one] einem Turn
+       *[other] { $turns } Turns
+    } an
+template-build = Bauen und prüfen
+template-build-summary = Ein Agent baut, deine Tests müssen bestehen, ein zweiter prüft die Arbeit.
+template-dialogue = Gezählter Dialog
+template-dialogue-summary = Autor und Kritiker schärfen eine Idee über eine feste Zahl von Runden.
+template-parallel = Parallele Reviews
+template-parallel-summary = Drei Reviews laufen nebeneinander, ein Entscheider wägt sie ab.
+template-nightly = Nachtlauf
+template-nightly-summary = Führt jede Nacht deine Tests aus und verbraucht nur Turns, wenn sie fehlschlagen.

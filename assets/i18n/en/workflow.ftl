@@ -74,3 +74,21 @@ problem-join-exclusive = This Join waits for branches that exclude each other: a
 problem-stop-ends-repeats = A repeating Schedule leads to this Stop, which ends the repeats too.
 problem-manager-failure-route = When a manager fails, the run pauses. Its Error route is never taken.
 problem-status-without-route = The status “{ $status }” has no route. If it is given, the run pauses.
+edit-during-run = During a run, nodes can be moved but not changed or rewired.
+edit-exported = The workflow was saved as { $path }
+bound-most = At most { $turns ->
+        [one] one turn
+       *[other] { $turns } turns
+    }
+bound-budget = Pauses after { $turns ->
+        [one] one turn
+       *[other] { $turns } turns
+    }
+template-build = Build and review
+template-build-summary = One agent builds, your tests must pass, and another reviews the work.
+template-dialogue = Counted dialogue
+template-dialogue-summary = An author and a critic sharpen an idea for a set number of rounds.
+template-parallel = Parallel reviews
+template-parallel-summary = Three reviews run side by side, and a judge decides on them.
+template-nightly = Nightly job
+template-nightly-summary = Runs your tests every night, and spends turns only when they fail.

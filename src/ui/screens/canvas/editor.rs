@@ -1,0 +1,130 @@
+//! The workflow as the canvas has it. An edit shows at once, is stored as a patch, and can be undone.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use chrono::Local;
+use egui::Id;
+
+use super::picture::placed;
+use crate::model::graph::Graph;
+use crate::model::patch::Patch;
+use crate::model::project::Project;
+use crate::model::validate::Verdict;
+use crate::model::workflow::Workflow;
+use crate::model::{Msg, Time};
+use crate::msg;
+use crate::runtime::{Handle, Pending, ProjectView};
+
+const UNDO_STEPS: usize = 200;
+
+/// The problems and the turn bound of a project's drawn workflow, worked out once for each change and each minute.
+pub fn verdict(ctx: &egui::Context, view: &ProjectView, now: Time) -> Arc<Verdict> {
+    let (id, minute) = (Id::new("verdict"), now / 60_000);
+    match ctx.data(|data| data.get_temp::<(Arc<Project>, Time, Arc<Verdict>)>(id)) {
+        Some((project, then, verdict)) if Arc::ptr_eq(&project, &view.project) && then == minute => verdict,
+        _ => {
+            let verdict = Arc::new(Verdict::of(&Graph::new(view.project.workflow.clone()), now, &Local));
+            ctx.data_mut(|data| data.insert_temp(id, (view.project.clone(), minute, verdict.clone())));
+            verdict
+        }
+    }
+}
+
+pub struct Editor {
+    handle: Handle,
+    /// As last seen in the view.
+    pub project: Arc<Project>,
+    /// The stored workflow, with the edits that are on their way.
+    draft: Workflow,
+    /// The draft with a place for every node.
+    pub graph: Arc<Graph>,
+    /// A run or a rehearsal is under way, so nodes can only be moved.
+    pub locked: bool,
+    pub error: Option<Msg>,
+    saving: VecDeque<Option<Pending<()>>>,
+    undo: Vec<Vec<Patch>>,
+    redo: Vec<Vec<Patch>>,
+    /// The control that made the last edit. What it does next belongs to the same step.
+    control: Option<Id>,
+}
+
+impl Editor {
+    pub fn new(handle: &Handle, project: Arc<Project>) -> Self {
+        let (draft, graph) = (project.workflow.clone(), placed(project.workflow.clone()));
+        let (locked, error, saving, undo, redo, control) = Default::default();
+        Self { handle: handle.clone(), project, draft, graph, locked, error, saving, undo, redo, control }
+    }
+
+    /// Takes in the stored workflow, as soon as it holds all of our own edits.
+    pub fn sync(&mut self) {
+        let was_saving = !self.saving.is_empty();
+        while let Some(saved) = self.saving.front_mut().and_then(Pending::take) {
+            self.saving.pop_front();
+            self.error = saved.err().or(self.error.take());
+        }
+        let view = self.handle.view();
+        let Some(stored) = view.projects.get(&self.project.id).filter(|_| self.saving.is_empty()) else { return };
+        if was_saving || !Arc::ptr_eq(&stored.project, &self.project) {
+            self.project = stored.project.clone();
+            if self.draft != self.project.workflow {
+                self.draft = self.project.workflow.clone();
+                self.graph = placed(self.draft.clone());
+            }
+        }
+    }
+
+    /// Makes a change as one step. `None` if it was refused.
+    pub fn edit<R>(&mut self, change: impl FnOnce(&mut Workflow) -> R) -> Option<R> {
+        self.edit_by(None, change)
+    }
+
+    /// Like [`Self::edit`], but all changes in a row by one `control` are one step.
+    pub fn edit_by<R>(&mut self, control: Option<Id>, change: impl FnOnce(&mut Workflow) -> R) -> Option<R> {
+        let mut after = Workflow::clone(&self.graph);
+        let result = change(&mut after);
+        if after == **self.graph {
+            return Some(result);
+        }
+        let patches = vec![Patch::between(&self.draft, &after)];
+        if !self.apply(&patches) {
+            return None;
+        }
+        match self.undo.last_mut().filter(|_| control.is_some() && control == self.control) {
+            Some(step) => step.extend(patches),
+            None => self.undo.push(patches),
+        }
+        self.undo.drain(..self.undo.len().saturating_sub(UNDO_STEPS));
+        self.redo.clear();
+        self.control = control;
+        Some(result)
+    }
+
+    pub fn can_step(&self, back: bool) -> bool {
+        !if back { &self.undo } else { &self.redo }.is_empty()
+    }
+
+    /// Undoes the last step, or redoes the last that was undone.
+    pub fn step(&mut self, back: bool) {
+        let Some(step) = if back { &self.undo } else { &self.redo }.last() else { return };
+        let inverse: Vec<Patch> = step.iter().rev().cloned().map(Patch::inverse).collect();
+        if self.apply(&inverse) {
+            let (from, to) = if back { (&mut self.undo, &mut self.redo) } else { (&mut self.redo, &mut self.undo) };
+            from.pop();
+            to.push(inverse);
+            self.control = None;
+        }
+    }
+
+    fn apply(&mut self, patches: &[Patch]) -> bool {
+        self.error = (self.locked && !patches.iter().all(Patch::only_moves)).then(|| msg!("edit-during-run"));
+        if self.error.is_none() {
+            let before = self.draft.clone();
+            patches.iter().for_each(|patch| patch.apply(&mut self.draft));
+            let whole = Patch::between(&before, &self.draft);
+            self.saving.push_back(Some(self.handle.edit_workflow(self.project.id.clone(), whole)));
+            self.graph = placed(self.draft.clone());
+        }
+        self.error.is_none()
+    }
+}

@@ -1,0 +1,141 @@
+//! What a picture shows beyond its graph: states, problems, and the wires that carry something.
+
+use std::collections::HashMap;
+
+use egui::Color32;
+
+use crate::i18n::{elapsed, moment};
+use crate::model::desk::{AgentState, Desk, Phase, Run};
+use crate::model::graph::Graph;
+use crate::model::validate::Problem;
+use crate::model::workflow::Kind;
+use crate::model::{NodeId, Time};
+use crate::t;
+use crate::ui::widgets::State;
+
+/// For how long a wire moves after its handoff has left.
+const TRAVEL_MILLIS: Time = 1500;
+
+#[derive(Clone, Default)]
+pub struct Marks {
+    pub nodes: HashMap<NodeId, Mark>,
+    /// By their places among the workflow's wires.
+    pub wires: HashMap<usize, Flow>,
+}
+
+#[derive(Clone, Default)]
+pub struct Mark {
+    pub state: Option<State>,
+    /// Takes the place of the card's second line.
+    pub text: Option<String>,
+    pub outline: Option<Color32>,
+    pub faded: bool,
+    /// A bar along the card's foot, from 0 to 1.
+    pub progress: Option<f32>,
+    pub problems: Vec<Problem>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flow {
+    /// A handoff travels along it.
+    Moving,
+    /// What it brought is being worked on, or waits.
+    Active,
+    Faded,
+}
+
+impl Marks {
+    pub(super) fn add_problems(&mut self, problems: &[Problem]) {
+        for problem in problems {
+            if let Some(node) = &problem.node {
+                self.of(node).problems.push(problem.clone());
+            }
+        }
+    }
+
+    fn of(&mut self, node: &NodeId) -> &mut Mark {
+        self.nodes.entry(node.clone()).or_default()
+    }
+
+    fn set(&mut self, node: &NodeId, state: State, text: String) {
+        let mark = self.of(node);
+        (mark.state, mark.text) = (Some(state), Some(text));
+    }
+
+    /// The state of the desk's agents and of its run, on the nodes of `graph`.
+    pub(super) fn live(graph: &Graph, desk: &Desk, now: Time) -> Self {
+        let mut marks = Self::default();
+        let run = desk.run.as_ref().filter(|run| run.drawn);
+        if let Some(run) = run {
+            marks.add_tools(graph, run, now);
+        }
+        let mut flows: Vec<(&[usize], Flow)> = Vec::new();
+        for (place, node) in graph.nodes.iter().enumerate() {
+            let Some(agent) = graph.agent_at(place) else { continue };
+            // An agent that stands at several nodes works at only one of them.
+            let mut own = desk.handoffs.iter().filter(|handoff| handoff.letter.agent == agent.id).peekable();
+            let elsewhere = own.peek().is_some() && own.all(|handoff| handoff.letter.node.as_ref().is_some_and(|at| *at != node.id));
+            match desk.agent_state(&agent.id) {
+                AgentState::Working { .. } | AgentState::Queued { .. } if elsewhere => {}
+                AgentState::Working { since } => marks.set(&node.id, State::Running, t!("canvas-working", time = elapsed(now - since))),
+                AgentState::Queued { count } => marks.set(&node.id, State::Queued, t!("canvas-queued", count = count)),
+                AgentState::Forwarded => marks.set(&node.id, State::Done, t!("canvas-forwarded")),
+                AgentState::Error(_) => marks.set(&node.id, State::Failed, t!("canvas-failed")),
+                AgentState::NeedsYou | AgentState::Waiting => {}
+            }
+        }
+        for need in &desk.needs {
+            let of_agent = || graph.nodes_of(need.agent.as_ref()?).into_iter().next();
+            if let Some(node) = need.node.clone().filter(|_| run.is_some()).or_else(of_agent) {
+                marks.set(&node, State::NeedsYou, t!("canvas-needs-you"));
+            }
+            flows.extend(need.parcel.as_ref().map(|parcel| (&*parcel.via, Flow::Active)));
+        }
+
+        let Some(run) = run.filter(|run| run.end.is_none()) else { return marks };
+        flows.extend(run.joins.values().flatten().map(|parcel| (&*parcel.via, Flow::Active)));
+        flows.extend(run.checks.iter().map(|check| (&*check.parcel.via, Flow::Active)));
+        for handoff in desk.handoffs.iter().filter(|handoff| handoff.letter.run.as_ref() == Some(&run.id)) {
+            let travels = match handoff.phase {
+                Phase::MakingChat { .. } | Phase::Sending { .. } => true,
+                Phase::Confirmed => now - handoff.since < TRAVEL_MILLIS,
+                _ => false,
+            };
+            flows.push((&handoff.letter.parcel.via, if travels { Flow::Moving } else { Flow::Active }));
+        }
+        for (via, flow) in flows {
+            let wires = via.iter().filter_map(|&wire| run.graph.wires.get(wire));
+            marks.wires.extend(wires.filter_map(|wire| Some((graph.wires.iter().position(|own| own == wire)?, flow))));
+        }
+        marks
+    }
+
+    fn add_tools(&mut self, graph: &Graph, run: &Run, now: Time) {
+        for (node, &count) in &run.counters {
+            if let Some(&Kind::Counter { limit }) = graph.place(node).map(|place| graph.kind(place))
+                && run.graph.node(node).is_some_and(|then| then.kind == Kind::Counter { limit })
+            {
+                let mark = self.of(node);
+                mark.text = Some(t!("canvas-count", count = count, limit = limit));
+                mark.progress = Some((count as f32 / limit as f32).min(1.0));
+            }
+        }
+        if run.end.is_some() {
+            return;
+        }
+        for (node, &due) in &run.schedules {
+            self.set(node, State::Queued, t!("canvas-next", time = moment(due, now)));
+        }
+        for (node, parcels) in run.joins.iter().filter(|(_, parcels)| !parcels.is_empty()) {
+            let arrived: std::collections::HashSet<_> = parcels.iter().map(|parcel| parcel.via.last()).collect();
+            let wanted = graph.place(node).map_or(0, |place| graph.entering(place).len());
+            self.set(node, State::Queued, t!("canvas-count", count = arrived.len(), limit = wanted));
+        }
+        for check in run.checks.iter().rev() {
+            match check.running {
+                Some((_, since)) => self.set(&check.node, State::Running, t!("canvas-working", time = elapsed(now - since))),
+                None => self.set(&check.node, State::Queued, t!("canvas-queued", count = 1)),
+            }
+        }
+    }
+}

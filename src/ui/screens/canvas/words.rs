@@ -1,0 +1,82 @@
+//! What nodes, pins and schedules are called on the canvas.
+
+use chrono::Local;
+
+use super::picture::Pin;
+use crate::i18n::moment;
+use crate::model::Time;
+use crate::model::graph::Graph;
+use crate::model::schedule::Schedule;
+use crate::model::text::excerpt;
+use crate::model::validate::Problem;
+use crate::model::workflow::Kind;
+use crate::t;
+
+/// The label of an output, on a node that has two.
+pub fn output(kind: &Kind, output: usize) -> Option<String> {
+    Some(match (kind, output) {
+        (Kind::Counter { .. }, 0) => t!("canvas-out-next"),
+        (Kind::Counter { .. }, _) => t!("canvas-out-done"),
+        (Kind::Check { .. }, 0) => t!("canvas-out-pass"),
+        (Kind::Check { .. }, _) => t!("canvas-out-fail"),
+        (Kind::Ask { .. }, 0) => t!("canvas-out-answered"),
+        (Kind::Ask { .. }, _) => t!("canvas-out-rejected"),
+        _ => return None,
+    })
+}
+
+pub fn pin(kind: &Kind, pin: Pin) -> String {
+    let name = kind.title();
+    match pin {
+        Pin::In => t!("canvas-pin-in", name = name),
+        Pin::Out(number) => match output(kind, number) {
+            Some(output) => t!("canvas-pin-named", name = name, output = output),
+            None => t!("canvas-pin-out", name = name),
+        },
+    }
+}
+
+/// The second line of a card at rest.
+pub fn summary(graph: &Graph, node: usize, now: Time) -> Option<String> {
+    let text = match graph.kind(node) {
+        Kind::Agent { .. } => t!("canvas-waiting"),
+        Kind::Counter { limit } => t!("canvas-count", count = 0, limit = *limit),
+        Kind::Schedule(schedule) => next_run(schedule, now)?,
+        Kind::Check { command: text, .. } | Kind::Ask { question: text } => excerpt(text, 40),
+        Kind::Join {} => t!("canvas-join-waits", count = graph.entering(node).len()),
+        Kind::Start { .. } | Kind::Status { .. } | Kind::Stop {} => return None,
+    };
+    Some(text).filter(|text| !text.is_empty())
+}
+
+/// When it would fire first if the run started now.
+pub fn next_run(schedule: &Schedule, now: Time) -> Option<String> {
+    Some(match schedule.when().ok()?.first(now, &Local)? {
+        _ if !schedule.enabled => t!("canvas-schedule-off"),
+        _ if schedule.once => t!("canvas-when-once"),
+        time => t!("canvas-next", time = moment(time, now)),
+    })
+}
+
+/// What a kind of node is for.
+pub fn purpose(kind: &Kind) -> String {
+    match kind {
+        Kind::Start { .. } => t!("canvas-about-start"),
+        Kind::Agent { .. } => t!("canvas-about-agent"),
+        Kind::Status { .. } => t!("canvas-about-status"),
+        Kind::Counter { .. } => t!("canvas-about-counter"),
+        Kind::Stop {} => t!("canvas-about-stop"),
+        Kind::Schedule(_) => t!("canvas-about-schedule"),
+        Kind::Check { .. } => t!("canvas-about-check"),
+        Kind::Join {} => t!("canvas-about-join"),
+        Kind::Ask { .. } => t!("canvas-about-ask"),
+    }
+}
+
+/// A problem with the name of its node.
+pub fn problem(graph: &Graph, problem: &Problem) -> String {
+    match problem.node.as_ref().and_then(|node| graph.place(node)) {
+        Some(node) => t!("canvas-problem-at", name = graph.kind(node).title(), problem = &problem.msg),
+        None => problem.msg.to_string(),
+    }
+}
