@@ -75,7 +75,8 @@ impl<'a> Layout<'a> {
         let count = graph.nodes.len();
         let mut roots: Vec<usize> = (0..count).collect();
         let start = graph.start();
-        roots.sort_by_key(|&node| (Some(node) != start, graph.kind(node).has_input(), !graph.entering(node).is_empty()));
+        roots
+            .sort_by_key(|&node| (Some(node) != start, graph.kind(node).has_input(), !graph.entering(node).is_empty()));
         // The first output is walked last, which puts it first in the order, and so on top.
         let found = walk(count, roots, |node| {
             let by = move |second| graph.leaving(node).iter().rev().filter(move |edge| edge.second == second);
@@ -85,7 +86,8 @@ impl<'a> Layout<'a> {
         let mut returning = vec![false; count];
         for &node in found.finished.iter().filter(|&&node| can_turn(graph.kind(node))) {
             let mut first = graph.leaving(node).iter().filter(|edge| !edge.second).peekable();
-            returning[node] = first.peek().is_some() && first.all(|edge| returning[edge.to] || back.contains(&(node, edge.to)));
+            returning[node] =
+                first.peek().is_some() && first.all(|edge| returning[edge.to] || back.contains(&(node, edge.to)));
         }
         let order = found.finished.into_iter().rev().collect();
         let mut layout = Self { graph, order, back, returning, columns: vec![0; count], rows: vec![0; count] };
@@ -121,7 +123,8 @@ impl<'a> Layout<'a> {
             let step = usize::from(!self.returning[node]);
             depths[node] = self.before(node).map(|from| depths[from] + step).max().unwrap_or(0);
             let way_back = self.before(node).map(|from| self.columns[from].saturating_sub(self.returning[from].into()));
-            self.columns[node] = if self.returning[node] { way_back.min().unwrap_or(0) } else { depths[node] };
+            let column = way_back.min().filter(|_| self.returning[node]).unwrap_or(depths[node]);
+            self.columns[node] = column;
         }
         for node in (0..depths.len()).filter(|&node| self.graph.entering(node).is_empty()) {
             self.columns[node] = self.after(node).map(|to| self.columns[to].saturating_sub(1)).min().unwrap_or(0);
@@ -139,7 +142,9 @@ impl<'a> Layout<'a> {
                 if part_of[node].is_none() {
                     parts.extend((node == root).then(Vec::new));
                     part_of[node] = Some(parts.len() - 1);
-                    open.extend(graph.leaving(node).iter().chain(graph.entering(node)).flat_map(|edge| [edge.from, edge.to]));
+                    open.extend(
+                        graph.leaving(node).iter().chain(graph.entering(node)).flat_map(|edge| [edge.from, edge.to]),
+                    );
                 }
             }
         }
@@ -151,15 +156,18 @@ impl<'a> Layout<'a> {
     fn assign_rows(&mut self, part: &[usize]) {
         let mut nodes: Vec<usize> = part.iter().copied().filter(|&node| !self.returning[node]).collect();
         nodes.sort_by_key(|&node| self.columns[node]);
-        let mut columns: Vec<Vec<usize>> = nodes.chunk_by(|&a, &b| self.columns[a] == self.columns[b]).map(Vec::from).collect();
+        let mut columns: Vec<Vec<usize>> =
+            nodes.chunk_by(|&a, &b| self.columns[a] == self.columns[b]).map(Vec::from).collect();
         for column in &columns {
             column.iter().zip(0..).for_each(|(&node, row)| self.rows[node] = row);
         }
         for forwards in [true, false].into_iter().cycle().take(SWEEPS) {
             for column in &columns {
                 let wish = |node: usize| {
-                    let neighbours: Vec<usize> = if forwards { self.before(node).collect() } else { self.after(node).collect() };
-                    let rows = neighbours.into_iter().filter(|&other| !self.returning[other]).map(|other| self.rows[other]);
+                    let neighbours: Vec<usize> =
+                        if forwards { self.before(node).collect() } else { self.after(node).collect() };
+                    let rows =
+                        neighbours.into_iter().filter(|&other| !self.returning[other]).map(|other| self.rows[other]);
                     let (sum, count) = rows.fold((0.0, 0.0), |(sum, count), row| (sum + row as f32, count + 1.0));
                     if count > 0.0 { sum / count } else { self.rows[node] as f32 }
                 };
@@ -176,7 +184,8 @@ impl<'a> Layout<'a> {
     fn hang_loops(&mut self, part: &[usize]) {
         let graph = self.graph;
         let cell = |layout: &Self, node: usize| (layout.columns[node], layout.rows[node]);
-        let mut taken: HashSet<_> = part.iter().filter(|&&node| !self.returning[node]).map(|&node| cell(self, node)).collect();
+        let mut taken: HashSet<_> =
+            part.iter().filter(|&&node| !self.returning[node]).map(|&node| cell(self, node)).collect();
         let mut hung = HashSet::new();
         let mut heads: Vec<usize> = part.iter().copied().filter(|&node| self.returning[node]).collect();
         heads.sort_by_key(|&node| (self.before(node).any(|from| self.returning[from]), self.columns[node]));
@@ -190,7 +199,8 @@ impl<'a> Layout<'a> {
             let Some(&last) = chain.last() else { continue };
             let targets = graph.leaving(last).iter().filter(|edge| !edge.second).map(|edge| edge.to);
             let ends: Vec<usize> = self.before(head).chain(targets).collect();
-            let left = ends.iter().filter(|&&end| !self.returning[end]).chain(&chain).map(|&node| self.columns[node]).min();
+            let left =
+                ends.iter().filter(|&&end| !self.returning[end]).chain(&chain).map(|&node| self.columns[node]).min();
             let span = left.unwrap_or(0)..=self.columns[head];
             let below = ends.iter().map(|&end| self.rows[end] + i32::from(!self.returning[end])).max().unwrap_or(0);
             let is_free = |row: &i32| span.clone().rev().all(|column| !taken.contains(&(column, *row)));

@@ -98,6 +98,11 @@ impl<'a> Choices<'a> {
         let before_manager: HashSet<usize> = before_manager.finished.into_iter().collect();
         let failing = failures.filter(|edge| before_manager.contains(&edge.to)).map(|edge| edge.from);
         let retry = choices.add(Step::Any(failing.collect()));
+        // A Join brings any number of failures at once.
+        let is_join = |node: &usize| matches!(graph.kind(*node), Kind::Join {});
+        if after_failure.intersection(&before_manager).any(is_join) {
+            choices.steps[retry] = Step::Any(vec![retry]);
+        }
         let told: BTreeMap<usize, usize> = managers.map(|node| (node, choices.add(Step::All(Vec::new())))).collect();
 
         for edge in edges() {
@@ -215,6 +220,8 @@ impl<'a> Choices<'a> {
                         next[usize::from(ends)..].chunks(1).collect()
                     }
                     Step::Count { next, .. } => {
+                        // A result may also be lost on its way, which leaves the pass to a later one.
+                        states.entry(state.clone()).and_modify(|known| *known = turns.max(*known)).or_insert(turns);
                         let left = &mut state.left[counter_at(step)?];
                         let way = if *left == 0 { &next[..1] } else { &next[1..] };
                         *left = left.saturating_sub(1);

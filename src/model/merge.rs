@@ -45,13 +45,14 @@ pub fn import(workflow: &mut Workflow, mut other: Workflow, mut new_id: impl FnM
             workflow.limits = other.limits;
         }
     }
-    let mut names: HashSet<String> = workflow.agents.iter().chain(&other.agents).map(|agent| fold(&agent.name)).collect();
+    let mut names: HashSet<String> =
+        workflow.agents.iter().chain(&other.agents).map(|agent| fold(&agent.name)).collect();
     let mut known: HashMap<String, usize> = workflow.agents.iter().map(|agent| fold(&agent.name)).zip(0..).collect();
     let mut renamed = HashMap::new();
     for agent in &mut other.agents {
         let Some(own) = known.get(&fold(&agent.name)).map(|&place| &workflow.agents[place]) else { continue };
         let stem: String = agent.name.chars().take(MAX_NAME - 6).collect();
-        let name = if own.prompt.trim().is_empty() || own.prompt.trim() == agent.prompt.trim() {
+        let name = if is_same_job(own, agent) {
             Some(own.name.clone())
         } else {
             (2..usize::MAX).map(|number| format!("{stem} {number}")).find(|name| names.insert(fold(name)))
@@ -83,6 +84,12 @@ pub fn import(workflow: &mut Workflow, mut other: Workflow, mut new_id: impl FnM
     added
 }
 
+/// Whether an agent of the project can stand for its namesake in a file.
+pub fn is_same_job(own: &Agent, other: &Agent) -> bool {
+    let [own, other] = [own, other].map(|agent| agent.prompt.trim());
+    own.is_empty() || other.is_empty() || own == other
+}
+
 /// An agent that has no prompt yet takes on the job of its namesake.
 fn adopt_setup(own: &mut Agent, other: Agent) {
     let new: Vec<String> = other.statuses.into_iter().filter(|status| !own.statuses.contains(status)).collect();
@@ -102,7 +109,8 @@ fn adopt_setup(own: &mut Agent, other: Agent) {
 /// A second Start is left out; its wire goes to the first if that has none.
 pub fn paste(workflow: &mut Workflow, other: &mut Workflow, offset: [f32; 2]) -> Vec<NodeId> {
     let mut statuses: HashSet<String> = workflow.statuses.iter().map(|status| fold(&status.name)).collect();
-    let new = other.statuses.drain(..).filter(|status| !is_failure(&status.name) && statuses.insert(fold(&status.name)));
+    let new =
+        other.statuses.drain(..).filter(|status| !is_failure(&status.name) && statuses.insert(fold(&status.name)));
     workflow.statuses.extend(new);
 
     place_missing(other);

@@ -57,15 +57,31 @@ impl Schedule {
             _ => Err(msg!("schedule-needs-one-time")),
         }
     }
+
+    pub fn set(&mut self, when: When) {
+        (self.every, self.daily, self.at, self.once) = (None, None, None, when == When::Once);
+        match when {
+            When::Once => {}
+            When::Every { millis } => {
+                let unit = UNITS.into_iter().rfind(|(_, unit)| millis % unit == 0);
+                self.every = unit.map(|(letter, unit)| format!("{}{letter}", millis / unit));
+            }
+            When::Daily(time) => self.daily = Some(time.format("%H:%M").to_string()),
+            When::At(local) => self.at = Some(local.format("%F %H:%M").to_string()),
+        }
+    }
 }
+
+/// The units of an interval, with their milliseconds.
+pub const UNITS: [(char, i64); 5] =
+    [('s', 1000), ('m', 60_000), ('h', 3_600_000), ('d', 86_400_000), ('w', 604_800_000)];
 
 /// The milliseconds in a text such as `15m`.
 pub fn interval(text: &str) -> Option<i64> {
     let text = text.trim().to_ascii_lowercase();
-    let units = [('s', 1), ('m', 60), ('h', 3600), ('d', 86_400), ('w', 604_800)];
-    let (count, seconds) = units.into_iter().find_map(|(unit, seconds)| Some((text.strip_suffix(unit)?, seconds)))?;
+    let (count, millis) = UNITS.into_iter().find_map(|(unit, millis)| Some((text.strip_suffix(unit)?, millis)))?;
     let count: u32 = count.trim().parse().ok().filter(|count| (1..=1_000_000).contains(count))?;
-    Some(i64::from(count) * seconds * 1000)
+    Some(i64::from(count) * millis)
 }
 
 fn time_of_day(text: &str) -> Option<NaiveTime> {

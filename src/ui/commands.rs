@@ -2,6 +2,7 @@
 
 use egui::{Context, Key, KeyboardShortcut, Modifiers, Ui};
 
+use super::screens::canvas::Act;
 use super::theme::icon;
 use super::widgets::Button;
 use super::{Cx, Intent, Page};
@@ -23,6 +24,8 @@ pub enum Command {
     Diagnosis,
     Demo,
     Go(Page),
+    /// Carried out by the workflow page.
+    Canvas(Act),
     NextAgent,
     PreviousAgent,
     ToggleLog,
@@ -84,7 +87,9 @@ pub fn table() -> &'static [Spec] {
             (Keys, msg!("command-keys"), icon::KEYBOARD, bare(Key::F1)),
             (Quit, msg!("command-quit"), icon::SIGN_OUT, control(Key::Q)),
         ];
-        rows.into_iter().map(|(command, label, icon, keys)| Spec { command, label, icon, keys }).collect()
+        let canvas = [Act::Templates, Act::Rehearse, Act::Statuses, Act::Limits, Act::Import, Act::Export];
+        let rows = rows.into_iter().chain(canvas.map(|act| (Canvas(act), act.spec().0, act.spec().1, None)));
+        rows.map(|(command, label, icon, keys)| Spec { command, label, icon, keys }).collect()
     });
     &TABLE
 }
@@ -110,6 +115,7 @@ impl Command {
             Command::NewAgent | Command::AdoptChat | Command::Diagnosis | Command::ToggleLog | Command::HandoffLog => {
                 desk.is_some()
             }
+            Command::Canvas(_) => desk.is_some(),
             Command::Go(page) => desk.is_some() || !page.needs_project(),
             _ => true,
         }

@@ -76,14 +76,6 @@ problem-manager-failure-route = Scheitert ein Manager, hält der Lauf an. Seine 
 problem-status-without-route = Der Status „{ $status }“ hat keine Route. Wird er gemeldet, hält der Lauf an.
 edit-during-run = Während eines Laufs lassen sich Bausteine verschieben, aber nicht ändern oder neu verbinden.
 edit-exported = Der Workflow wurde gespeichert als { $path }
-bound-most = Höchstens { $turns ->
-        [one] ein Turn
-       *[other] { $turns } Turns
-    }
-bound-budget = Hält nach { $turns ->
-        [one] einem Turn
-       *[other] { $turns } Turns
-    } an
 template-build = Bauen und prüfen
 template-build-summary = Ein Agent baut, deine Tests müssen bestehen, ein zweiter prüft die Arbeit.
 template-dialogue = Gezählter Dialog

@@ -76,14 +76,6 @@ problem-manager-failure-route = When a manager fails, the run pauses. Its Error 
 problem-status-without-route = The status “{ $status }” has no route. If it is given, the run pauses.
 edit-during-run = During a run, nodes can be moved but not changed or rewired.
 edit-exported = The workflow was saved as { $path }
-bound-most = At most { $turns ->
-        [one] one turn
-       *[other] { $turns } turns
-    }
-bound-budget = Pauses after { $turns ->
-        [one] one turn
-       *[other] { $turns } turns
-    }
 template-build = Build and review
 template-build-summary = One agent builds, your tests must pass, and another reviews the work.
 template-dialogue = Counted dialogue

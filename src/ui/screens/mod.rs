@@ -4,6 +4,7 @@
 //! its `dialogs(ctx, cx)` on every frame, and its `on_intent(intent, cx)` for every intent, where it has those.
 
 pub mod agents;
+pub mod canvas;
 pub mod chat;
 pub(super) mod inbox;
 pub(super) mod log;
@@ -20,6 +21,7 @@ use super::{Cx, Intent, Page};
 
 #[derive(Default)]
 pub(super) struct Screens {
+    canvas: canvas::Canvas,
     chat: chat::ChatScreen,
     projects: projects::Projects,
     rail: rail::Rail,
@@ -57,7 +59,7 @@ impl Screens {
             Page::Chat => self.chat.show(ui, cx),
             Page::Chats if self.chat.is_reading() => self.chat.show(ui, cx),
 
-            Page::Workflow => {}
+            Page::Workflow => self.canvas.show(ui, cx),
 
             Page::Prompts => self.prompts.show(ui, cx),
             Page::Setup => self.setup.show(ui, cx),
@@ -75,6 +77,7 @@ impl Screens {
     pub fn status(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {}
 
     pub fn dialogs(&mut self, ctx: &Context, cx: &mut Cx<'_>) {
+        self.canvas.dialogs(ctx, cx);
         self.chat.dialogs(ctx, cx);
         self.projects.dialogs(ctx, cx);
         self.agents.dialogs(ctx, cx);
@@ -84,6 +87,7 @@ impl Screens {
     }
 
     pub fn on_intent(&mut self, intent: &Intent, cx: &mut Cx<'_>) {
+        self.canvas.on_intent(intent, cx);
         self.chat.on_intent(intent, cx);
         self.projects.on_intent(intent, cx);
         self.agents.on_intent(intent, cx);

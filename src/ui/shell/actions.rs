@@ -49,6 +49,7 @@ impl Shell {
             Command::NewHarnessRun => cx.ask(Intent::NewHarnessRun),
             Command::Diagnosis => cx.ask(Intent::ShowDiagnosis),
             Command::Demo => self.opening_demo = None,
+            Command::Canvas(_) => {}
             Command::Go(page) => cx.nav.page = page,
             Command::NextAgent => step_agent(cx, 1),
             Command::PreviousAgent => step_agent(cx, -1),

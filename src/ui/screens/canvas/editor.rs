@@ -3,36 +3,21 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use chrono::Local;
 use egui::Id;
 
 use super::picture::placed;
+use crate::model::Msg;
 use crate::model::graph::Graph;
 use crate::model::patch::Patch;
 use crate::model::project::Project;
-use crate::model::validate::Verdict;
 use crate::model::workflow::Workflow;
-use crate::model::{Msg, Time};
 use crate::msg;
-use crate::runtime::{Handle, Pending, ProjectView};
+use crate::runtime::{Handle, Pending};
 
 const UNDO_STEPS: usize = 200;
 
-/// The problems and the turn bound of a project's drawn workflow, worked out once for each change and each minute.
-pub fn verdict(ctx: &egui::Context, view: &ProjectView, now: Time) -> Arc<Verdict> {
-    let (id, minute) = (Id::new("verdict"), now / 60_000);
-    match ctx.data(|data| data.get_temp::<(Arc<Project>, Time, Arc<Verdict>)>(id)) {
-        Some((project, then, verdict)) if Arc::ptr_eq(&project, &view.project) && then == minute => verdict,
-        _ => {
-            let verdict = Arc::new(Verdict::of(&Graph::new(view.project.workflow.clone()), now, &Local));
-            ctx.data_mut(|data| data.insert_temp(id, (view.project.clone(), minute, verdict.clone())));
-            verdict
-        }
-    }
-}
-
 pub struct Editor {
-    handle: Handle,
+    pub handle: Handle,
     /// As last seen in the view.
     pub project: Arc<Project>,
     /// The stored workflow, with the edits that are on their way.

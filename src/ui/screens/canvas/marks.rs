@@ -5,10 +5,10 @@ use std::collections::HashMap;
 use egui::Color32;
 
 use crate::i18n::{elapsed, moment};
-use crate::model::desk::{AgentState, Desk, Phase, Run};
+use crate::model::desk::{Desk, Phase, Run};
 use crate::model::graph::Graph;
 use crate::model::validate::Problem;
-use crate::model::workflow::Kind;
+use crate::model::workflow::{Agent, Kind};
 use crate::model::{NodeId, Time};
 use crate::t;
 use crate::ui::widgets::State;
@@ -63,7 +63,7 @@ impl Marks {
     }
 
     /// The state of the desk's agents and of its run, on the nodes of `graph`.
-    pub(super) fn live(graph: &Graph, desk: &Desk, now: Time) -> Self {
+    pub(super) fn live(graph: &Graph, desk: &Desk, now: Time, state_of: impl Fn(&Agent) -> (State, String)) -> Self {
         let mut marks = Self::default();
         let run = desk.run.as_ref().filter(|run| run.drawn);
         if let Some(run) = run {
@@ -74,20 +74,16 @@ impl Marks {
             let Some(agent) = graph.agent_at(place) else { continue };
             // An agent that stands at several nodes works at only one of them.
             let mut own = desk.handoffs.iter().filter(|handoff| handoff.letter.agent == agent.id).peekable();
-            let elsewhere = own.peek().is_some() && own.all(|handoff| handoff.letter.node.as_ref().is_some_and(|at| *at != node.id));
-            match desk.agent_state(&agent.id) {
-                AgentState::Working { .. } | AgentState::Queued { .. } if elsewhere => {}
-                AgentState::Working { since } => marks.set(&node.id, State::Running, t!("canvas-working", time = elapsed(now - since))),
-                AgentState::Queued { count } => marks.set(&node.id, State::Queued, t!("canvas-queued", count = count)),
-                AgentState::Forwarded => marks.set(&node.id, State::Done, t!("canvas-forwarded")),
-                AgentState::Error(_) => marks.set(&node.id, State::Failed, t!("canvas-failed")),
-                AgentState::NeedsYou | AgentState::Waiting => {}
+            let elsewhere = own.peek().is_some()
+                && own.all(|handoff| handoff.letter.node.as_ref().is_some_and(|at| *at != node.id));
+            let (state, text) = state_of(agent);
+            if state != State::Idle && !elsewhere {
+                marks.set(&node.id, state, text);
             }
         }
         for need in &desk.needs {
-            let of_agent = || graph.nodes_of(need.agent.as_ref()?).into_iter().next();
-            if let Some(node) = need.node.clone().filter(|_| run.is_some()).or_else(of_agent) {
-                marks.set(&node, State::NeedsYou, t!("canvas-needs-you"));
+            if let Some(node) = need.node.as_ref().filter(|_| run.is_some()) {
+                marks.set(node, State::NeedsYou, t!("agents-needs-you"));
             }
             flows.extend(need.parcel.as_ref().map(|parcel| (&*parcel.via, Flow::Active)));
         }
@@ -124,7 +120,7 @@ impl Marks {
             return;
         }
         for (node, &due) in &run.schedules {
-            self.set(node, State::Queued, t!("canvas-next", time = moment(due, now)));
+            self.set(node, State::Queued, moment(due, now));
         }
         for (node, parcels) in run.joins.iter().filter(|(_, parcels)| !parcels.is_empty()) {
             let arrived: std::collections::HashSet<_> = parcels.iter().map(|parcel| parcel.via.last()).collect();
@@ -133,8 +129,10 @@ impl Marks {
         }
         for check in run.checks.iter().rev() {
             match check.running {
-                Some((_, since)) => self.set(&check.node, State::Running, t!("canvas-working", time = elapsed(now - since))),
-                None => self.set(&check.node, State::Queued, t!("canvas-queued", count = 1)),
+                Some((_, since)) => {
+                    self.set(&check.node, State::Running, t!("agents-working", time = elapsed(now - since)))
+                }
+                None => self.set(&check.node, State::Queued, t!("agents-queued", count = 1)),
             }
         }
     }

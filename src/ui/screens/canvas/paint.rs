@@ -8,6 +8,7 @@ use super::picture::{Line, Picture, Pin};
 use super::words;
 use crate::model::Time;
 use crate::model::arrange::GRID;
+use crate::model::validate::Problem;
 use crate::model::workflow::Kind;
 use crate::ui::theme::{self, CARD_RADIUS, Tokens, colour::mix, icon};
 use crate::ui::widgets::{State, paint_mark};
@@ -50,6 +51,10 @@ pub fn wire_colour(from: &Kind, tokens: &Tokens) -> Color32 {
     }
 }
 
+pub fn problem_sign(problem: &Problem, tokens: &Tokens) -> (&'static str, Color32) {
+    if problem.hint { (icon::INFO, tokens.amber) } else { (icon::WARNING_CIRCLE, tokens.red) }
+}
+
 #[derive(Clone, Copy)]
 pub struct Pen {
     pub tokens: Tokens,
@@ -62,10 +67,13 @@ pub struct Pen {
 impl Pen {
     pub fn grid(&self, painter: &Painter, view: Rect) {
         let step = GRID * (0.7 / self.zoom).log2().ceil().max(0.0).exp2();
-        let steps = |range: egui::Rangef| ((range.min / step).ceil() as i32..=(range.max / step) as i32).map(|n| n as f32 * step);
+        let steps = |range: egui::Rangef| {
+            ((range.min / step).ceil() as i32..=(range.max / step) as i32).map(|n| n as f32 * step)
+        };
         let (mut dots, size) = (Mesh::default(), Vec2::splat(1.5 / self.zoom));
         for y in steps(view.y_range()) {
-            steps(view.x_range()).for_each(|x| dots.add_colored_rect(Rect::from_center_size(pos2(x, y), size), self.tokens.hairline));
+            steps(view.x_range())
+                .for_each(|x| dots.add_colored_rect(Rect::from_center_size(pos2(x, y), size), self.tokens.hairline));
         }
         painter.add(dots);
     }
@@ -104,7 +112,14 @@ impl Pen {
     }
 
     /// Text in at most `rows` lines of `width`. Gives the place that it takes.
-    fn text(&self, ui: &Ui, (at, anchor): (Pos2, Align2), text: String, (mut font, colour): (FontId, Color32), (width, rows): (f32, usize)) -> Rect {
+    fn text(
+        &self,
+        ui: &Ui,
+        (at, anchor): (Pos2, Align2),
+        text: String,
+        (mut font, colour): (FontId, Color32),
+        (width, rows): (f32, usize),
+    ) -> Rect {
         font.size *= self.text_zoom;
         let mut job = egui::text::LayoutJob::simple(text, font, colour, width * self.text_zoom);
         (job.wrap.max_rows, job.wrap.break_anywhere) = (rows, rows == 1);
@@ -117,7 +132,13 @@ impl Pen {
     }
 
     fn icon(&self, ui: &Ui, centre: Pos2, icon: &str, size: f32, colour: Color32) {
-        self.text(ui, (centre, Align2::CENTER_CENTER), icon.to_owned(), (theme::icons(size), colour), (f32::INFINITY, 1));
+        self.text(
+            ui,
+            (centre, Align2::CENTER_CENTER),
+            icon.to_owned(),
+            (theme::icons(size), colour),
+            (f32::INFINITY, 1),
+        );
     }
 
     pub fn card(&self, ui: &Ui, picture: &Picture, node: usize, mark: &Mark, selected: bool, hovered: bool) {
@@ -154,12 +175,18 @@ impl Pen {
             }
             (None, Some(problem)) => {
                 painter.circle_filled(corner, 9.5, tokens.background);
-                let (sign, colour) = if problem.hint { (icon::INFO, tokens.amber) } else { (icon::WARNING_CIRCLE, tokens.red) };
+                let (sign, colour) = problem_sign(problem, tokens);
                 self.icon(ui, corner, sign, 17.0, colour);
                 if self.zoom > LEGIBLE {
                     let below = (rect.center_bottom() + vec2(0.0, 6.0), Align2::CENTER_TOP);
                     let backing = painter.add(Shape::Noop);
-                    let taken = self.text(ui, below, problem.msg.to_string(), (theme::caption(), colour), (rect.width() + 36.0, 2));
+                    let taken = self.text(
+                        ui,
+                        below,
+                        problem.msg.to_string(),
+                        (theme::caption(), colour),
+                        (rect.width() + 36.0, 2),
+                    );
                     painter.set(backing, Shape::rect_filled(taken.expand(1.0), 2.0, tokens.background));
                 }
             }
@@ -187,7 +214,11 @@ impl Pen {
                 let anchor = if port.side > 0.0 { Align2::RIGHT_CENTER } else { Align2::LEFT_CENTER };
                 let at = port.at - vec2(port.side * 10.0, 0.0);
                 let taken = self.text(ui, (at, anchor), label, (theme::caption(), tokens.muted), (70.0, 1)).expand(5.0);
-                if port.side > 0.0 { room.max.x = room.max.x.min(taken.left()) } else { room.min.x = room.min.x.max(taken.right()) }
+                if port.side > 0.0 {
+                    room.max.x = room.max.x.min(taken.left())
+                } else {
+                    room.min.x = room.min.x.max(taken.right())
+                }
             }
         }
         room
@@ -205,8 +236,11 @@ impl Pen {
         self.icon(ui, tile.center(), if leads { icon::CROWN_SIMPLE } else { kind_icon(kind) }, theme::ICON, colour);
 
         let left = pos2(tile.right() + if is_pill { 6.0 } else { 8.0 }, room.center().y);
-        let line = |y: f32, text: String, style| self.text(ui, (left + vec2(0.0, y), Align2::LEFT_CENTER), text, style, (room.right() - left.x, 1));
-        let second = (self.zoom > LEGIBLE && !is_pill).then(|| mark.text.clone().or_else(|| words::summary(&picture.graph, node, self.now)));
+        let line = |y: f32, text: String, style| {
+            self.text(ui, (left + vec2(0.0, y), Align2::LEFT_CENTER), text, style, (room.right() - left.x, 1))
+        };
+        let second = (self.zoom > LEGIBLE && !is_pill)
+            .then(|| mark.text.clone().or_else(|| words::summary(&picture.graph, node, self.now)));
         let second = second.flatten();
         line(if second.is_some() { -8.0 } else { 0.0 }, kind.title().to_string(), (theme::strong(), tokens.text));
         if let Some(second) = second {

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use egui::{Pos2, Rect, Vec2, vec2};
 
 use super::route::{Port, Router, distance};
-use crate::model::NodeId;
 use crate::model::arrange::{can_turn, place_missing, size};
 use crate::model::graph::{Edge, Graph};
-use crate::model::workflow::Workflow;
+use crate::model::workflow::{Kind, Workflow};
+use crate::model::{AgentId, NodeId};
 
 /// The distance of two outputs from their card's middle.
 const PIN_SPREAD: f32 = 12.0;
@@ -51,12 +51,13 @@ pub fn placed(mut workflow: Workflow) -> Arc<Graph> {
 }
 
 impl Picture {
-    /// Shows the nodes for which `shown` holds, and the wires among them that `wired` allows.
-    pub fn new(graph: Arc<Graph>, shown: impl Fn(usize) -> bool, wired: impl Fn(Edge) -> bool) -> Self {
+    /// Shows the nodes for which `shown` holds, and the wires among them.
+    fn new(graph: Arc<Graph>, shown: impl Fn(usize) -> bool) -> Self {
         let places = 0..graph.nodes.len();
-        let cards: Vec<Card> = places.clone().map(|node| Card { rect: home(&graph, node), shown: shown(node), turned: false }).collect();
+        let cards: Vec<Card> =
+            places.clone().map(|node| Card { rect: home(&graph, node), shown: shown(node), turned: false }).collect();
         let edges = places.flat_map(|node| graph.leaving(node).iter().copied());
-        let edges = edges.filter(|&edge| cards[edge.from].shown && cards[edge.to].shown && wired(edge));
+        let edges = edges.filter(|&edge| cards[edge.from].shown && cards[edge.to].shown);
         let lines = edges.map(|edge| Line { edge, path: Vec::new(), bounds: Rect::NOTHING }).collect();
         let mut picture = Self { graph, cards, lines };
         picture.route(|_| true);
@@ -64,7 +65,24 @@ impl Picture {
     }
 
     pub fn whole(graph: Arc<Graph>) -> Self {
-        Self::new(graph, |_| true, |_| true)
+        Self::new(graph, |_| true)
+    }
+
+    /// An agent's routes up to the next agents, with the Start and Schedules that lead to it, the `guests`, and the tools
+    /// that nothing leads to yet.
+    pub fn board(graph: Arc<Graph>, agent: &AgentId, guests: &HashSet<NodeId>) -> Self {
+        let own: HashSet<usize> = graph.agent(agent).into_iter().flat_map(|agent| graph.nodes_of(agent)).collect();
+        let routes = |edge: Edge| own.contains(&edge.from) || graph.agent_at(edge.from).is_none();
+        let is_source = |node: usize| match graph.kind(node) {
+            Kind::Agent { .. } => false,
+            kind if kind.has_input() => graph.entering(node).is_empty(),
+            _ => graph.leaving(node).iter().all(|edge| own.contains(&edge.to)),
+        };
+        let mut shown: HashSet<usize> =
+            guests.iter().filter_map(|id| graph.place(id)).chain(own.iter().copied()).collect();
+        shown.extend((0..graph.nodes.len()).filter(|&node| is_source(node)));
+        shown.extend(graph.reach(shown.clone(), routes));
+        Self::new(graph.clone(), |node| shown.contains(&node))
     }
 
     /// Shows these nodes `offset` away from their places. Only their own wires follow.
@@ -86,7 +104,8 @@ impl Picture {
             let source = graph.entering(node).iter().map(|edge| x(edge.from)).reduce(f32::min);
             let target = graph.leaving(node).iter().filter(|edge| !edge.second).map(|edge| x(edge.to)).reduce(f32::max);
             let slack = self.cards[node].rect.width() / 2.0;
-            self.cards[node].turned = source.zip(target).is_some_and(|(source, target)| x(node).max(target) <= source + slack);
+            self.cards[node].turned =
+                source.zip(target).is_some_and(|(source, target)| x(node).max(target) <= source + slack);
         }
     }
 

@@ -18,10 +18,13 @@ pub struct Port {
     pub side: f32,
 }
 
+/// A part of a track, with the ends of the wire that uses it.
+type Stretch = (egui::Rangef, [Port; 2]);
+
 pub struct Router<'a> {
     nodes: &'a [Rect],
-    /// The stretches in use, by axis and position, each with the ends of its wire.
-    tracks: HashMap<(usize, i32), Vec<(egui::Rangef, [Port; 2])>>,
+    /// The stretches in use, by axis and position.
+    tracks: HashMap<(usize, i32), Vec<Stretch>>,
 }
 
 impl<'a> Router<'a> {
@@ -41,7 +44,8 @@ impl<'a> Router<'a> {
 
         // A lane may be the height of either end, or run along a node. The shortest are tried, lower ones first.
         let (top, bottom) = (from.at.y.min(to.at.y), from.at.y.max(to.at.y));
-        let mut lanes: Vec<f32> = near.iter().flat_map(|node| [node.bottom() + CLEARANCE, node.top() - CLEARANCE]).collect();
+        let mut lanes: Vec<f32> =
+            near.iter().flat_map(|node| [node.bottom() + CLEARANCE, node.top() - CLEARANCE]).collect();
         let cost = |y: f32| (y - top).abs() + (y - bottom).abs() - y * 1e-3;
         if lanes.len() > 8 * LANES_TRIED {
             lanes.select_nth_unstable_by(8 * LANES_TRIED, |a, b| cost(*a).total_cmp(&cost(*b)));
@@ -67,10 +71,11 @@ impl<'a> Router<'a> {
             for step in SIDESTEPS.into_iter().chain([0.0]) {
                 (path[place][axis], path[place + 1][axis]) = (base + step, base + step);
                 let track = self.tracks.entry((axis, ((base + step) / 5.0).round() as i32)).or_default();
-                let in_the_way = |(other, its): &(egui::Rangef, [Port; 2])| {
-                    other.intersects(stretch) && its[0] != ends[0] && its[1] != ends[1]
-                };
-                if !track.iter().rev().take(32).any(in_the_way) && (step == 0.0 || is_clear(&path[place - 1..place + 3], near)) {
+                let in_the_way =
+                    |(other, its): &Stretch| other.intersects(stretch) && its[0] != ends[0] && its[1] != ends[1];
+                if !track.iter().rev().take(32).any(in_the_way)
+                    && (step == 0.0 || is_clear(&path[place - 1..place + 3], near))
+                {
                     track.push((stretch, ends));
                     break;
                 }

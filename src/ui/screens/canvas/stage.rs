@@ -4,7 +4,9 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use egui::emath::TSTransform;
-use egui::{Color32, CursorIcon, Frame, Id, Painter, Pos2, Rect, Response, Sense, Stroke, Ui, Vec2, WidgetInfo, WidgetType};
+use egui::{
+    Color32, CursorIcon, Frame, Id, Painter, Pos2, Rect, Response, Sense, Stroke, Ui, Vec2, WidgetInfo, WidgetType,
+};
 use egui_snarl::ui::{BackgroundPattern, PinInfo, SelectionStyle, SnarlPin, SnarlStyle, SnarlViewer, SnarlWidget};
 use egui_snarl::{InPin, OutPin, Snarl};
 
@@ -80,6 +82,7 @@ pub struct Stage {
     /// From the graph to the stage's corner. `None` while the whole picture is kept in view.
     camera: Option<TSTransform>,
     /// As last shown.
+    id: Option<Id>,
     pub to_screen: TSTransform,
     pub rect: Rect,
     text_zoom: f32,
@@ -88,8 +91,8 @@ pub struct Stage {
 
 impl Default for Stage {
     fn default() -> Self {
-        let (snarl, slots, camera, to_screen) = Default::default();
-        Self { snarl, slots, camera, to_screen, rect: Rect::ZERO, text_zoom: 1.0, zoomed_at: f64::NEG_INFINITY }
+        let (snarl, slots, camera, id, to_screen) = Default::default();
+        Self { snarl, slots, camera, id, to_screen, rect: Rect::ZERO, text_zoom: 1.0, zoomed_at: f64::NEG_INFINITY }
     }
 }
 
@@ -130,7 +133,8 @@ impl Stage {
     pub fn show(&mut self, ui: &mut Ui, id: Id, picture: &Picture, look: &Look) -> Seen {
         self.rect = ui.available_rect_before_wrap();
         let (time, before) = (ui.input(|input| input.time), self.to_screen);
-        self.to_screen = TSTransform::from_translation(self.rect.min.to_vec2()) * self.camera.unwrap_or_else(|| fitted(picture, self.rect.size()));
+        self.to_screen = TSTransform::from_translation(self.rect.min.to_vec2())
+            * self.camera.unwrap_or_else(|| fitted(picture, self.rect.size()));
         self.project(picture);
 
         // Laying text out anew at every step of a zoom would fill the font's atlas.
@@ -139,12 +143,19 @@ impl Stage {
         } else {
             ui.request_repaint_after_secs(0.16);
         }
-        let pen = Pen { tokens: theme::tokens(ui), zoom: self.to_screen.scaling, text_zoom: self.text_zoom, now: now() };
+        let pen =
+            Pen { tokens: theme::tokens(ui), zoom: self.to_screen.scaling, text_zoom: self.text_zoom, now: now() };
         let (wanted, painter) = (self.to_screen, ui.painter().clone());
-        let mut viewer = Viewer { picture, look, pen, before, to_screen: wanted, cards: Vec::new(), grabbed: None, painter };
-        if ui.data_mut(|data| !std::mem::replace(data.get_temp_mut_or_default::<bool>(id.with("shown")), true)) {
-            viewer.before.scaling = f32::NAN;
-        }
+        let mut viewer = Viewer {
+            picture,
+            look,
+            pen,
+            before: (self.id.replace(id) == Some(id)).then_some(before),
+            to_screen: wanted,
+            cards: Vec::new(),
+            grabbed: None,
+            painter,
+        };
         let background = ui.scope(|ui| {
             ui.spacing_mut().item_spacing = Vec2::ZERO;
             SnarlWidget::new().id(id).style(style(pen.tokens.background)).show(&mut self.snarl, &mut viewer, ui)
@@ -168,7 +179,8 @@ impl Stage {
         }
         for (node, card) in picture.shown().filter(|(node, _)| in_view(*node)) {
             let id = &picture.graph.nodes[node].id;
-            let slot = *self.slots.entry(id.clone()).or_insert_with(|| self.snarl.insert_node(card.rect.min, id.clone()));
+            let slot =
+                *self.slots.entry(id.clone()).or_insert_with(|| self.snarl.insert_node(card.rect.min, id.clone()));
             if let Some(info) = self.snarl.get_node_info_mut(slot) {
                 info.pos = card.rect.min;
             }
@@ -178,7 +190,8 @@ impl Stage {
 
 fn fitted(picture: &Picture, size: Vec2) -> TSTransform {
     let bounds = Some(picture.bounds()).filter(Rect::is_finite).unwrap_or(Rect::ZERO);
-    let zoom = ((size - Vec2::splat(2.0 * MARGIN)) / bounds.size().max(Vec2::splat(1.0))).min_elem().clamp(ZOOMS.min, 1.0);
+    let zoom =
+        ((size - Vec2::splat(2.0 * MARGIN)) / bounds.size().max(Vec2::splat(1.0))).min_elem().clamp(ZOOMS.min, 1.0);
     TSTransform::new((size / 2.0 - bounds.center().to_vec2() * zoom).round(), zoom)
 }
 
@@ -205,7 +218,7 @@ struct Viewer<'a> {
     look: &'a Look<'a>,
     pen: Pen,
     /// The view that the snarl was left with.
-    before: TSTransform,
+    before: Option<TSTransform>,
     to_screen: TSTransform,
     cards: Vec<(usize, Response)>,
     grabbed: Option<(usize, Pin)>,
@@ -235,27 +248,55 @@ impl SnarlViewer<NodeId> for Viewer<'_> {
     }
 
     fn current_transform(&mut self, to_global: &mut TSTransform, _: &mut Snarl<NodeId>) {
-        if self.look.pans && self.before == self.to_screen {
-            self.to_screen = *to_global;
-            self.pen.zoom = to_global.scaling;
+        if let Some(before) = self.before.filter(|before| self.look.pans && before != to_global) {
+            self.to_screen = *to_global * before.inverse() * self.to_screen;
+            self.to_screen.scaling = ZOOMS.clamp(self.to_screen.scaling);
+            self.pen.zoom = self.to_screen.scaling;
         }
         *to_global = self.to_screen;
     }
 
-    fn draw_background(&mut self, _: Option<&BackgroundPattern>, view: &Rect, _: &SnarlStyle, _: &egui::Style, painter: &Painter, _: &Snarl<NodeId>) {
+    fn draw_background(
+        &mut self,
+        _: Option<&BackgroundPattern>,
+        view: &Rect,
+        _: &SnarlStyle,
+        _: &egui::Style,
+        painter: &Painter,
+        _: &Snarl<NodeId>,
+    ) {
         let (look, tokens) = (self.look, self.pen.tokens);
         self.painter = painter.clone();
         self.pen.grid(painter, *view);
         let lines = || self.picture.lines.iter().filter(|line| line.bounds.intersects(*view));
-        let stands_out = |wire: usize| look.wire == Some(wire) || look.marks.wires.get(&wire).is_some_and(|flow| *flow != super::Flow::Faded);
-        for line in lines().filter(|line| !stands_out(line.edge.wire)).chain(lines().filter(|line| stands_out(line.edge.wire))) {
+        let stands_out = |wire: usize| {
+            look.wire == Some(wire) || look.marks.wires.get(&wire).is_some_and(|flow| *flow != super::Flow::Faded)
+        };
+        for line in
+            lines().filter(|line| !stands_out(line.edge.wire)).chain(lines().filter(|line| stands_out(line.edge.wire)))
+        {
             let wire = Some(line.edge.wire);
-            let halo = (wire == look.wire).then(|| tokens.accent.gamma_multiply(0.35)).or((wire == look.hovered_wire).then_some(tokens.hover));
-            self.pen.wire(painter, line, self.picture.graph.kind(line.edge.from), look.marks.wires.get(&line.edge.wire).copied(), halo);
+            let halo = (wire == look.wire)
+                .then(|| tokens.accent.gamma_multiply(0.35))
+                .or((wire == look.hovered_wire).then_some(tokens.hover));
+            self.pen.wire(
+                painter,
+                line,
+                self.picture.graph.kind(line.edge.from),
+                look.marks.wires.get(&line.edge.wire).copied(),
+                halo,
+            );
         }
     }
 
-    fn show_header(&mut self, slot: egui_snarl::NodeId, _: &[InPin], _: &[OutPin], ui: &mut Ui, snarl: &mut Snarl<NodeId>) {
+    fn show_header(
+        &mut self,
+        slot: egui_snarl::NodeId,
+        _: &[InPin],
+        _: &[OutPin],
+        ui: &mut Ui,
+        snarl: &mut Snarl<NodeId>,
+    ) {
         if let Some(node) = self.picture.graph.place(&snarl[slot]) {
             ui.allocate_space(self.picture.cards[node].rect.size());
         }
@@ -264,14 +305,20 @@ impl SnarlViewer<NodeId> for Viewer<'_> {
     fn final_node_rect(&mut self, slot: egui_snarl::NodeId, _: Rect, ui: &mut Ui, snarl: &mut Snarl<NodeId>) {
         let (id, picture, resting) = (&snarl[slot], self.picture, Mark::default());
         // The snarl has no callback for a click on a node. The tests fail if it renames this response.
-        let (Some(node), Some(response)) = (picture.graph.place(id), ui.read_response(ui.id().with("frame"))) else { return };
+        let (Some(node), Some(response)) = (picture.graph.place(id), ui.read_response(ui.id().with("frame"))) else {
+            return;
+        };
         let (kind, mark) = (picture.graph.kind(node), self.look.marks.nodes.get(id).unwrap_or(&resting));
         let selected = self.look.nodes.contains(id);
-        response.widget_info(|| WidgetInfo::selected(WidgetType::Button, true, selected, crate::t!("canvas-node", name = kind.title())));
+        response.widget_info(|| {
+            WidgetInfo::selected(WidgetType::Button, true, selected, crate::t!("canvas-node", name = kind.title()))
+        });
         ui.multiply_opacity(if mark.faded { 0.4 } else { 1.0 });
         self.pen.card(ui, picture, node, mark, selected, response.hovered());
 
-        let near = ui.input(|input| input.pointer.press_origin().or(input.pointer.hover_pos())).map(|point| self.to_screen.inverse() * point);
+        let near = ui
+            .input(|input| input.pointer.press_origin().or(input.pointer.hover_pos()))
+            .map(|point| self.to_screen.inverse() * point);
         let near = near.is_some_and(|point| picture.cards[node].rect.expand(2.0 * PIN_TARGET).contains(point));
         for pin in picture.pins(node).filter(|_| self.look.wiring && (near || selected)) {
             let target = Rect::from_center_size(picture.port(node, pin).at, Vec2::splat(PIN_TARGET));

@@ -8,7 +8,6 @@ use crate::model::Time;
 use crate::model::graph::Graph;
 use crate::model::schedule::Schedule;
 use crate::model::text::excerpt;
-use crate::model::validate::Problem;
 use crate::model::workflow::Kind;
 use crate::t;
 
@@ -39,7 +38,7 @@ pub fn pin(kind: &Kind, pin: Pin) -> String {
 /// The second line of a card at rest.
 pub fn summary(graph: &Graph, node: usize, now: Time) -> Option<String> {
     let text = match graph.kind(node) {
-        Kind::Agent { .. } => t!("canvas-waiting"),
+        Kind::Agent { .. } => t!("agents-waiting"),
         Kind::Counter { limit } => t!("canvas-count", count = 0, limit = *limit),
         Kind::Schedule(schedule) => next_run(schedule, now)?,
         Kind::Check { command: text, .. } | Kind::Ask { question: text } => excerpt(text, 40),
@@ -54,7 +53,7 @@ pub fn next_run(schedule: &Schedule, now: Time) -> Option<String> {
     Some(match schedule.when().ok()?.first(now, &Local)? {
         _ if !schedule.enabled => t!("canvas-schedule-off"),
         _ if schedule.once => t!("canvas-when-once"),
-        time => t!("canvas-next", time = moment(time, now)),
+        time => moment(time, now),
     })
 }
 
@@ -70,13 +69,5 @@ pub fn purpose(kind: &Kind) -> String {
         Kind::Check { .. } => t!("canvas-about-check"),
         Kind::Join {} => t!("canvas-about-join"),
         Kind::Ask { .. } => t!("canvas-about-ask"),
-    }
-}
-
-/// A problem with the name of its node.
-pub fn problem(graph: &Graph, problem: &Problem) -> String {
-    match problem.node.as_ref().and_then(|node| graph.place(node)) {
-        Some(node) => t!("canvas-problem-at", name = graph.kind(node).title(), problem = &problem.msg),
-        None => problem.msg.to_string(),
     }
 }

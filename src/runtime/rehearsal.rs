@@ -1,0 +1,213 @@
+//! A run of the real engine in which the user decides each answer. It reaches no chat, command, file or store.
+
+use std::collections::{BTreeSet, VecDeque};
+
+use chrono::Local;
+
+use crate::engine::{self, Effect, Env, Input};
+use crate::model::chat::{CommandResult, ErrorKind, Outcome, Quota, TurnError, TurnReport};
+use crate::model::desk::{Desk, Handoff, Phase};
+use crate::model::graph::Graph;
+use crate::model::journal::Event;
+use crate::model::letter::{Parcel, Source};
+use crate::model::need::{Cause, Need, Remedy};
+use crate::model::order::{Begin, Launch, Order};
+use crate::model::project::Project;
+use crate::model::settings::Settings;
+use crate::model::workflow::{Kind, Limits, StartSource, Workflow, same_status};
+use crate::model::{Arg, Msg, NodeId, Time, status};
+use crate::msg;
+
+#[derive(Clone)]
+pub struct Rehearsal {
+    project: std::sync::Arc<Project>,
+    pub desk: Desk,
+    /// Its own clock, which moves only from one Schedule to the next.
+    pub now: Time,
+    /// What has happened, oldest first.
+    pub story: Vec<Msg>,
+    /// The wires that have been travelled, by their places.
+    pub travelled: BTreeSet<usize>,
+}
+
+/// Something that the run waits for.
+pub struct Question {
+    pub node: Option<NodeId>,
+    pub text: Msg,
+    pub choices: Vec<Choice>,
+}
+
+#[derive(Clone)]
+pub struct Choice {
+    pub label: Msg,
+    /// It is the way in which things go wrong.
+    pub bad: bool,
+    input: Input,
+    at: Option<Time>,
+}
+
+impl Choice {
+    fn new(label: Msg, input: Input) -> Self {
+        Self { label, bad: false, input, at: None }
+    }
+
+    fn bad(label: Msg, input: Input) -> Self {
+        Self { bad: true, ..Self::new(label, input) }
+    }
+}
+
+impl Rehearsal {
+    /// Starts a workflow that has no problems.
+    pub fn new(workflow: &Workflow, now: Time) -> Self {
+        let mut workflow =
+            Workflow { limits: Limits { turns: workflow.limits.turns, ..Limits::default() }, ..workflow.clone() };
+        for (number, agent) in workflow.agents.iter_mut().enumerate() {
+            agent.id = if agent.id.is_empty() { number.to_string().into() } else { agent.id.clone() };
+            (agent.chat, agent.monitor, agent.plans) = (Some(number.to_string().into()), None, false);
+        }
+        let from_answer = |kind: &Kind| matches!(kind, Kind::Start { source: StartSource::LastAnswer, .. });
+        let begin = match workflow.nodes.iter().any(|node| from_answer(&node.kind)) {
+            true => Begin::Answer(Parcel::of(Source::User, "0")),
+            false => Begin::Signal(String::new()),
+        };
+        let project = Project { id: "rehearsal".into(), workflow: workflow.clone(), ..Project::default() }.into();
+        let mut rehearsal = Self { project, desk: Desk::default(), now, story: Vec::new(), travelled: BTreeSet::new() };
+        rehearsal.take(Input::Order(Order::Start(Box::new(Launch {
+            id: "rehearsal".into(),
+            workflow,
+            drawn: true,
+            begin,
+        }))));
+        rehearsal
+    }
+
+    /// The routed turns so far.
+    pub fn turns(&self) -> u64 {
+        self.desk.run.as_ref().map_or(0, |run| run.spent.turns)
+    }
+
+    /// Empty when the run has ended.
+    pub fn questions(&self) -> Vec<Question> {
+        let Some(run) = self.desk.open_run() else { return Vec::new() };
+        let mut questions: Vec<Question> = self.desk.needs.iter().map(need_question).collect();
+        let working = self.desk.handoffs.iter().filter(|handoff| handoff.phase == Phase::Confirmed);
+        questions.extend(working.filter_map(|handoff| turn_question(&run.graph, handoff)));
+        for check in &run.checks {
+            let Some((ticket, _)) = check.running else { continue };
+            let result = |code| Input::Checked {
+                ticket,
+                reply: Ok(CommandResult { exit_code: Some(code), output: String::new() }),
+            };
+            let choices =
+                vec![Choice::new(msg!("rehearsal-passes"), result(0)), Choice::bad(msg!("rehearsal-fails"), result(1))];
+            questions.push(Question { node: Some(check.node.clone()), text: msg!("rehearsal-check"), choices });
+        }
+        let next = run.schedules.iter().filter(|(_, due)| **due > self.now).min_by_key(|(_, due)| **due);
+        if let Some((node, &due)) = next.filter(|_| questions.is_empty()) {
+            let choices = vec![Choice { at: Some(due), ..Choice::new(msg!("rehearsal-skip-ahead"), Input::Tick) }];
+            questions.push(Question {
+                node: Some(node.clone()),
+                text: msg!("rehearsal-waits", time = Arg::Time { time: due }),
+                choices,
+            });
+        }
+        questions
+    }
+
+    pub fn choose(&mut self, choice: &Choice) {
+        self.now = choice.at.unwrap_or(self.now);
+        self.take(choice.input.clone());
+    }
+
+    fn take(&mut self, input: Input) {
+        let (settings, quota, word) = (Settings::default(), Quota::default(), |msg: &Msg| msg.to_string());
+        let env = Env {
+            now: self.now,
+            zone: &Local,
+            project: &self.project,
+            settings: &settings,
+            quota: &quota,
+            word: &word,
+        };
+        let mut inputs = VecDeque::from([input]);
+        while let Some(input) = inputs.pop_front() {
+            let stepped = match engine::step(&self.desk, input, &env) {
+                Ok(stepped) => stepped,
+                Err(refusal) => return self.story.push(refusal),
+            };
+            self.desk = stepped.desk.unwrap_or_else(|| std::mem::take(&mut self.desk));
+            for (_, event) in stepped.events {
+                if let Event::Routed { wires, .. } = &event {
+                    self.travelled.extend(wires);
+                }
+                if !matches!(event, Event::RunStarted { .. } | Event::Confirmed { .. } | Event::Settled { .. }) {
+                    self.story.extend(event.msg());
+                }
+            }
+            inputs.extend(stepped.effects.into_iter().filter_map(|effect| match effect {
+                Effect::Send(sent) => {
+                    Some(Input::Received { chat: sent.chat, turn: sent.id.as_str().into(), message: Some(sent.id) })
+                }
+                Effect::Verify { handoff, .. } => Some(Input::Verified { handoff, present: true }),
+                _ => None,
+            }));
+        }
+    }
+}
+
+fn turn_question(graph: &Graph, handoff: &Handoff) -> Option<Question> {
+    let (letter, chat, turn) = (&handoff.letter, handoff.chat.as_ref()?, handoff.turn.as_ref()?);
+    let node = graph.place(letter.node.as_ref()?)?;
+    let agent = graph.agent_at(node)?;
+    let ending = |outcome| Input::TurnEnded { chat: chat.clone(), report: TurnReport::bare(turn.clone(), outcome) };
+    // The turn's ID makes each answer a new one, so that the repeat lock stays out of it.
+    let answer = |given: &str| {
+        let mut actions = agent.actions.iter();
+        ending(Outcome::Answer(
+            match actions.clone().find(|action| same_status(&action.status, given)).or(actions.next()) {
+                Some(action) => serde_json::json!({
+                    "schema_version": 1, "status": "completed", "summary": turn, "reason": "…", "artifacts": [],
+                    "action": action.action, "target": action.target,
+                })
+                .to_string(),
+                None => format!("{turn}\n\n{}", status::line(given)),
+            },
+        ))
+    };
+    let mut statuses = graph.routed_statuses(node);
+    let is_plain = statuses.is_empty() || graph.is_plain_from(node);
+    if agent.manager && letter.parcel.parts.iter().any(|part| matches!(part.from, Source::Failure { .. })) {
+        statuses.push(status::RETRY);
+    }
+    let mut choices: Vec<Choice> =
+        statuses.iter().map(|given| Choice::new(msg!("kind-named", name = *given), answer(given))).collect();
+    choices.extend(is_plain.then(|| Choice::new(msg!("rehearsal-answers"), answer(status::NONE))));
+    let error = TurnError { kind: ErrorKind::Final, message: msg!("rehearsal-made-up").to_string() };
+    choices.push(Choice::bad(msg!("rehearsal-fails"), ending(Outcome::Failed(error))));
+    Some(Question { node: letter.node.clone(), text: msg!("rehearsal-turn", name = &agent.name), choices })
+}
+
+fn need_question(need: &Need) -> Question {
+    let settle = |remedy| Input::Order(Order::Settle { need: need.id, remedy });
+    let send = |status: &String| {
+        Choice::new(
+            msg!("kind-named", name = status),
+            settle(Remedy::Send { text: None, status: Some(status.clone()) }),
+        )
+    };
+    let mut choices = match need.cause {
+        Cause::Ask { .. } => vec![
+            Choice::new(msg!("rehearsal-reply"), settle(Remedy::Answer(String::new()))),
+            Choice::bad(msg!("rehearsal-reject"), settle(Remedy::Reject(String::new()))),
+        ],
+        Cause::UnclearStatus | Cause::NoRoute { .. } if !need.statuses.is_empty() => {
+            need.statuses.iter().map(send).collect()
+        }
+        _ => vec![Choice::new(need.resume_label(), settle(Remedy::Resume))],
+    };
+    choices.extend(
+        (need.pauses() && need.allows(&Remedy::Skip))
+            .then(|| Choice::bad(msg!("rehearsal-skip"), settle(Remedy::Skip))),
+    );
+    Question { node: need.node.clone(), text: need.reason(), choices }
+}

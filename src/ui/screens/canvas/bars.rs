@@ -1,0 +1,102 @@
+//! The bars above and below the canvas.
+
+use egui::{Label, RichText, Sides, Ui};
+
+use super::{Act, Sheet, Side};
+use crate::model::text::excerpt;
+use crate::t;
+use crate::ui::Cx;
+use crate::ui::theme::{self, icon};
+use crate::ui::widgets::{Button, divider, icon_button, more_menu, muted, segmented};
+
+impl Sheet {
+    pub(super) fn top_bar(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
+        let (room, drawn) = (ui.available_width(), !self.editor.graph.nodes.is_empty());
+        let (may_undo, may_redo) = (self.editor.can_step(true), self.editor.can_step(false));
+        ui.horizontal(|ui| {
+            ui.spacing_mut().item_spacing.x = 2.0;
+            if let Some(agent) = cx.agent() {
+                let views = [(None, t!("canvas-team")), (Some(agent.id.clone()), excerpt(&agent.name, 14))];
+                let mut board = self.board.clone();
+                if segmented(ui, &mut board, &views).on_hover_text(t!("canvas-board-help")).changed() {
+                    self.show_board(board);
+                }
+                ui.add_space(theme::GAP);
+            }
+            self.offer(Act::Tools, Act::Tools.button(room > 520.0).selected(self.tools_open), ui, cx);
+            self.offer(
+                Act::Statuses,
+                Act::Statuses.button(room > 660.0).selected(self.side == Some(Side::Statuses)),
+                ui,
+                cx,
+            );
+            self.offer(Act::Arrange, Act::Arrange.button(room > 660.0).enabled(drawn), ui, cx);
+            ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+                more_menu(ui, t!("canvas-more-actions"), |ui| {
+                    for act in [Act::Templates, Act::Import] {
+                        self.offer_item(act, act.item().enabled(!self.editor.locked), ui, cx);
+                    }
+                    self.offer_item(Act::Export, Act::Export.item().enabled(drawn), ui, cx);
+                    divider(ui);
+                    self.offer_item(Act::Limits, Act::Limits.item(), ui, cx);
+                    self.offer_item(Act::Prompts, Act::Prompts.item().enabled(cx.agent().is_some()), ui, cx);
+                    self.offer_item(Act::Grid, Act::Grid.item().checked(self.snaps), ui, cx);
+                });
+                let rehearsing = !self.rehearsal.is_empty();
+                let rehearse = Act::Rehearse.button(room > 580.0).selected(rehearsing).tooltip(t!("rehearsal-help"));
+                self.offer(Act::Rehearse, rehearse.enabled(drawn && (rehearsing || !self.editor.locked)), ui, cx);
+                self.offer(Act::Redo, Act::Redo.button(false).enabled(may_redo), ui, cx);
+                self.offer(Act::Undo, Act::Undo.button(false).enabled(may_undo), ui, cx);
+            });
+        });
+    }
+
+    /// How the workflow stands, and the zoom.
+    pub(super) fn foot(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
+        let (tokens, zoom, blocking) = (theme::tokens(ui), self.stage.to_screen.scaling, self.blocking());
+        let state = |ui: &mut Ui| {
+            let button = match (&self.editor.error, blocking, self.problems.len()) {
+                (Some(error), ..) => {
+                    let dismissed = icon_button(ui, icon::X, t!("close")).clicked();
+                    ui.add(Label::new(RichText::new(error.to_string()).color(tokens.red)).truncate());
+                    return (dismissed, false);
+                }
+                _ if self.editor.locked => {
+                    ui.label(muted(if self.rehearsal.is_empty() { t!("canvas-locked") } else { t!("rehearsal-free") }));
+                    return (false, false);
+                }
+                (_, 0, 0) => Button::bare(t!("canvas-ready")).icon(icon::CHECK_CIRCLE).colour(tokens.muted),
+                (_, 0, count) => {
+                    Button::bare(t!("canvas-hint-count", count = count)).icon(icon::INFO).colour(tokens.amber)
+                }
+                (_, count, _) => Button::bare(t!("canvas-problem-count", count = count))
+                    .icon(icon::WARNING_CIRCLE)
+                    .colour(tokens.red),
+            };
+            (false, button.show(ui).clicked())
+        };
+        let view = |ui: &mut Ui| {
+            ui.spacing_mut().item_spacing.x = 0.0;
+            let fit = Act::Fit.button(false).show(ui).clicked();
+            let steps = [
+                (Button::icon_only(icon::PLUS, t!("canvas-zoom-in")), zoom * 1.25),
+                (
+                    Button::bare(t!("canvas-zoom", percent = (zoom * 100.0).round() as i32))
+                        .colour(tokens.muted)
+                        .min_width(56.0)
+                        .tooltip(t!("canvas-zoom-reset")),
+                    1.0,
+                ),
+                (Button::icon_only(icon::MINUS, t!("canvas-zoom-out")), zoom / 1.25),
+            ];
+            (fit, steps.map(|(button, zoom)| button.show(ui).clicked().then_some(zoom)))
+        };
+        let ((dismissed, listed), (fit, zooms)) =
+            Sides::new().height(tokens.row).shrink_left().truncate().show(ui, state, view);
+        self.editor.error.take_if(|_| dismissed);
+        zooms.into_iter().flatten().for_each(|zoom| self.stage.zoom_to(zoom));
+        for act in [listed.then_some(Act::Problems), fit.then_some(Act::Fit)].into_iter().flatten() {
+            self.act(act, ui, cx);
+        }
+    }
+}

@@ -1,0 +1,244 @@
+//! Templates, import and export, and the dialog in which the user approves what comes in.
+
+use std::sync::Arc;
+
+use egui::{Context, Label, Sense, Ui, UiBuilder, WidgetInfo, WidgetType, vec2};
+use rfd::FileDialog;
+
+use super::inspector::command_field;
+use super::{Act, Marks, Preview, Sheet, schedule};
+use crate::model::graph::Graph;
+use crate::model::workflow::{Kind, StartSource, Workflow};
+use crate::model::{Msg, merge, templates};
+use crate::runtime::{Pending, now, random_id};
+use crate::ui::theme::{self, CARD_RADIUS, GAP, icon};
+use crate::ui::widgets::{
+    Answer, Banner, Button, Dialog, Field, FilePicker, Input, Pick, caption, card, focus_ring, heading, muted, page,
+    segmented, strong,
+};
+use crate::{msg, t};
+
+#[derive(Default)]
+pub struct Transfer {
+    /// The dialog with the templates is open.
+    pub choosing: bool,
+    opening: FilePicker,
+    saving: FilePicker,
+    reading: Option<Pending<Workflow>>,
+    unreadable: Option<Msg>,
+    incoming: Option<Incoming>,
+}
+
+struct Incoming {
+    workflow: Workflow,
+    /// What the template is for. `None` for a file.
+    summary: Option<Msg>,
+    graph: Arc<Graph>,
+    preview: Preview,
+    replaces: bool,
+    /// The copy of what it replaces is being written.
+    keeping: Option<Pending<()>>,
+    error: Option<Msg>,
+}
+
+impl Sheet {
+    /// What an empty workflow shows.
+    pub(super) fn gallery(&mut self, ui: &mut Ui) {
+        page(ui, "gallery", |ui| {
+            ui.label(heading(t!("canvas-empty")));
+            ui.label(muted(t!("canvas-empty-help")));
+            ui.add_space(GAP);
+            self.template_cards(ui);
+            ui.add_space(GAP);
+            ui.horizontal_wrapped(|ui| {
+                if Button::outlined(t!("canvas-draw")).icon(icon::PENCIL_SIMPLE).show(ui).clicked() {
+                    self.tools_open = true;
+                }
+                if Button::outlined(Act::Import.label()).icon(Act::Import.spec().1).show(ui).clicked() {
+                    self.pick_import(ui);
+                }
+            });
+        });
+    }
+
+    fn template_cards(&mut self, ui: &mut Ui) {
+        let columns = if ui.available_width() > 480.0 { 2 } else { 1 };
+        for row in templates::ALL.chunks(columns) {
+            ui.columns(columns, |cells| {
+                for (ui, template) in cells.iter_mut().zip(row) {
+                    let title = (template.title)().to_string();
+                    let content = |ui: &mut Ui| {
+                        ui.set_min_height(58.0);
+                        ui.spacing_mut().item_spacing.y = GAP / 2.0;
+                        ui.label(strong(&title));
+                        ui.add(Label::new(muted((template.summary)().to_string())).wrap());
+                    };
+                    let builder =
+                        UiBuilder::new().sense(Sense::click()).layout(egui::Layout::top_down(egui::Align::Min));
+                    let response = ui.scope_builder(builder, |ui| card(ui, content)).response;
+                    response.widget_info(|| WidgetInfo::labeled(WidgetType::Button, true, &title));
+                    if response.hovered() {
+                        ui.painter().rect_stroke(
+                            response.rect,
+                            CARD_RADIUS,
+                            (1.0, theme::tokens(ui).accent),
+                            egui::StrokeKind::Inside,
+                        );
+                    }
+                    focus_ring(ui, &response, CARD_RADIUS);
+                    if response.clicked() {
+                        self.propose(template.workflow(self.editor.project.lang), Some((template.summary)()));
+                    }
+                }
+            });
+        }
+    }
+
+    pub(super) fn pick_import(&mut self, ctx: &Context) {
+        self.transfer.opening.open(ctx, Pick::File, FileDialog::new().add_filter(t!("page-workflow"), &["json"]));
+    }
+
+    pub(super) fn pick_export(&mut self, ctx: &Context) {
+        let dialog = FileDialog::new().add_filter(t!("page-workflow"), &["json"]).set_file_name("workflow.json");
+        self.transfer.saving.open(ctx, Pick::Save, dialog);
+    }
+
+    /// Shows a workflow for approval.
+    pub(super) fn propose(&mut self, workflow: Workflow, summary: Option<Msg>) {
+        let (graph, preview) = (Arc::new(Graph::new(workflow.clone())), Preview::default());
+        // Two Starts cannot stand side by side.
+        let replaces = graph.start().is_some() && self.editor.graph.start().is_some();
+        self.transfer.incoming =
+            Some(Incoming { workflow, summary, graph, preview, replaces, keeping: None, error: None });
+        self.transfer.choosing = false;
+    }
+
+    pub(super) fn transfer_dialogs(&mut self, ctx: &Context) {
+        let (handle, project) = (self.editor.handle.clone(), self.editor.project.id.clone());
+        if let Some(path) = self.transfer.saving.take() {
+            handle.export_workflow(project.clone(), Some(path));
+        }
+        if let Some(path) = self.transfer.opening.take() {
+            self.transfer.reading = Some(handle.read_workflow(path));
+        }
+        match Pending::take(&mut self.transfer.reading) {
+            Some(Ok(workflow)) => self.propose(workflow, None),
+            Some(Err(error)) => self.transfer.unreadable = Some(error),
+            None => {}
+        }
+        if let Some(error) = &self.transfer.unreadable {
+            let dialog = Dialog::new("unreadable-workflow", t!("canvas-import-failed")).error(Some(error));
+            if dialog.show(ctx, |ui| drop(ui.label(t!("canvas-nothing-changed")))) != Answer::Open {
+                self.transfer.unreadable = None;
+            }
+        }
+        if self.transfer.choosing {
+            let dialog = Dialog::new("templates", t!("canvas-templates-title")).width(620.0);
+            if dialog.show(ctx, |ui| self.template_cards(ui)) != Answer::Open {
+                self.transfer.choosing = false;
+            }
+        }
+
+        let Some(mut incoming) = self.transfer.incoming.take() else { return };
+        let approved = match (incoming.ask(ctx, &self.editor.graph), Pending::take(&mut incoming.keeping)) {
+            (Answer::Cancelled, _) => return,
+            (Answer::Confirmed, _) if incoming.replaces => {
+                incoming.keeping = Some(handle.export_workflow(project, None));
+                false
+            }
+            (_, Some(Err(error))) => {
+                incoming.error = Some(error);
+                false
+            }
+            (answer, kept) => answer == Answer::Confirmed || kept.is_some(),
+        };
+        let import = |workflow: &mut Workflow| {
+            if incoming.replaces {
+                (workflow.nodes, workflow.wires) = Default::default();
+            }
+            merge::import(workflow, incoming.workflow.clone(), || random_id().into())
+        };
+        if !approved {
+            self.transfer.incoming = Some(incoming);
+        } else if self.editor.edit(import).is_some() {
+            self.select([]);
+            self.show_board(None);
+        } else {
+            self.transfer.incoming = Some(Incoming { error: Some(msg!("edit-during-run")), ..incoming });
+        }
+    }
+}
+
+impl Incoming {
+    fn ask(&mut self, ctx: &Context, drawn: &Graph) -> Answer {
+        let title =
+            Some(self.workflow.name.clone()).filter(|name| !name.is_empty()).unwrap_or_else(|| t!("page-workflow"));
+        let (label, error) = (
+            if self.summary.is_some() { t!("canvas-use-template") } else { t!("canvas-do-import") },
+            self.error.clone(),
+        );
+        let dialog = Dialog::new("incoming-workflow", title).width(760.0).confirm(label).busy(self.keeping.is_some());
+        dialog.error(error.as_ref()).show(ctx, |ui| {
+            self.summary.iter().for_each(|summary| drop(ui.label(muted(summary.to_string()))));
+            let size = vec2(ui.available_width(), (ctx.content_rect().height() / 4.0).min(200.0));
+            let picture =
+                ui.allocate_ui(size, |ui| self.preview.show(ui, &self.graph, &Marks::default())).response.rect;
+            ui.painter().rect_stroke(picture, 0.0, theme::tokens(ui).hairline_stroke(), egui::StrokeKind::Outside);
+            self.fields(ui);
+            self.consequences(ui, drawn);
+        })
+    }
+
+    /// All that the workflow would do without being asked again: its task, its schedules and its commands.
+    fn fields(&mut self, ui: &mut Ui) {
+        let is_template = self.summary.is_some();
+        if !is_template && self.workflow.nodes.iter().any(|node| matches!(node.kind, Kind::Check { .. })) {
+            Banner::warning(t!("canvas-approve-commands")).show(ui);
+        }
+        for (place, node) in self.workflow.nodes.iter_mut().enumerate() {
+            ui.push_id(place, |ui| match &mut node.kind {
+                Kind::Start { text, source: StartSource::Text } if is_template || !text.is_empty() => {
+                    let input = Input::lines(text, 3).hint(t!("canvas-task-hint"));
+                    Field::new(t!("canvas-task"))
+                        .show(ui, |ui| if is_template { input.autofocus() } else { input }.show(ui));
+                }
+                Kind::Schedule(timer) => schedule::form(ui, timer, now()),
+                Kind::Check { command, .. } => command_field(ui, command),
+                _ => ui.add_space(-ui.spacing().item_spacing.y),
+            });
+        }
+    }
+
+    fn consequences(&mut self, ui: &mut Ui, drawn: &Graph) {
+        let list = |names: Vec<&str>| {
+            Some(crate::model::text::excerpt(&names.join(", "), 400)).filter(|list| !list.is_empty())
+        };
+        let agents = |known: bool| {
+            let agents = self.workflow.agents.iter().filter(|agent| {
+                drawn.agent_named(&agent.name).is_some_and(|own| merge::is_same_job(own, agent)) == known
+            });
+            list(agents.map(|agent| &*agent.name).collect())
+        };
+        let differ = self
+            .workflow
+            .statuses
+            .iter()
+            .filter(|status| drawn.status(&status.name).is_some_and(|own| own.meaning != status.meaning));
+        let notes = [
+            agents(false).map(|names| t!("canvas-agents-new", names = names)),
+            agents(true).map(|names| t!("canvas-agents-known", names = names)),
+            list(differ.map(|status| &*status.name).collect()).map(|names| t!("canvas-statuses-kept", names = names)),
+        ];
+        notes.into_iter().flatten().for_each(|note| drop(ui.label(caption(note))));
+        if drawn.nodes.is_empty() {
+            return;
+        }
+        let help = match (self.replaces, self.graph.start().and(drawn.start())) {
+            (true, _) => t!("canvas-replace-help"),
+            (false, Some(_)) => t!("canvas-add-help-start"),
+            (false, None) => t!("canvas-add-help"),
+        };
+        let ways = [(false, t!("canvas-add-below")), (true, t!("canvas-replace"))];
+        Field::new(t!("canvas-what-is-drawn")).help(help).show(ui, |ui| segmented(ui, &mut self.replaces, &ways));
+    }
+}

@@ -1,0 +1,62 @@
+//! The side panel's form for the workflow's name and for what a run may spend.
+
+use std::ops::RangeInclusive;
+
+use egui::Ui;
+use egui::emath::Numeric;
+
+use super::Sheet;
+use super::inspector::control;
+use crate::model::workflow::UNBOUNDED_TURNS;
+use crate::t;
+use crate::ui::Cx;
+use crate::ui::widgets::{Field, Input, divider, muted, name, number, switch_row};
+
+impl Sheet {
+    pub(super) fn limits(&mut self, ui: &mut Ui, cx: &Cx<'_>) {
+        self.lock_form(ui);
+        let (mut title, mut limits, settings) =
+            (self.editor.graph.name.clone(), self.editor.graph.limits, &cx.view.settings);
+        Field::new(t!("canvas-workflow-name"))
+            .show(ui, |ui| Input::line(&mut title).hint(&self.editor.project.name).show(ui));
+        divider(ui);
+        ui.label(muted(t!("canvas-budget-help")));
+        let turns = [t!("canvas-max-turns"), t!("canvas-max-turns-help", turns = UNBOUNDED_TURNS)];
+        limit(ui, turns, &mut limits.turns, (UNBOUNDED_TURNS, 1..=1_000_000, ""));
+        limit(
+            ui,
+            [t!("canvas-max-tokens"), t!("canvas-max-tokens-help")],
+            &mut limits.tokens,
+            (1_000_000, 1000..=100_000_000_000, ""),
+        );
+        limit(ui, [t!("canvas-max-time"), t!("canvas-max-time-help")], &mut limits.minutes, (60, 1..=1_000_000, "min"));
+        limit(ui, [t!("canvas-reserve"), t!("canvas-reserve-help")], &mut limits.reserve_percent, (10, 1..=99, "%"));
+        divider(ui);
+        let stall = [t!("canvas-stall"), t!("canvas-watchdog-help", seconds = settings.stall_seconds)];
+        limit(ui, stall, &mut limits.stall_seconds, (settings.stall_seconds, 1..=86_400, "s"));
+        let turn = [t!("canvas-longest-turn"), t!("canvas-watchdog-help", seconds = settings.turn_seconds)];
+        limit(ui, turn, &mut limits.turn_seconds, (settings.turn_seconds, 1..=604_800, "s"));
+        if title != self.editor.graph.name || limits != self.editor.graph.limits {
+            self.editor.edit_by(control(ui), |workflow| (workflow.name, workflow.limits) = (title, limits));
+        }
+    }
+}
+
+/// A number that can be switched off.
+fn limit<N: Numeric>(
+    ui: &mut Ui,
+    [label, help]: [String; 2],
+    value: &mut Option<N>,
+    (usual, range, unit): (N, RangeInclusive<N>, &str),
+) {
+    let mut on = value.is_some();
+    if switch_row(ui, &mut on, &label, help).changed() {
+        *value = on.then_some(usual);
+    }
+    if let Some(value) = value {
+        ui.horizontal(|ui| {
+            ui.add_space(38.0);
+            name(&number(ui, value, range, unit), &t!("canvas-value-of", label = label));
+        });
+    }
+}

@@ -1,0 +1,269 @@
+//! The workflow page: the team's graph and each agent's board, as views of one workflow.
+
+mod acts;
+mod bars;
+mod editor;
+mod gestures;
+mod import;
+mod inspector;
+mod limits;
+mod marks;
+mod paint;
+pub mod picture;
+mod rehearse;
+pub mod route;
+mod schedule;
+mod stage;
+mod statuses;
+mod tools;
+mod words;
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+pub use acts::Act;
+use chrono::Local;
+use egui::{Context, Frame, Margin, Panel, ScrollArea, Ui};
+pub use marks::{Flow, Mark, Marks};
+pub use stage::Preview;
+
+use self::editor::Editor;
+use self::picture::Picture;
+use crate::model::validate::{Problem, problems};
+use crate::model::workflow::Wire;
+use crate::model::{AgentId, NodeId, ProjectId, Time};
+use crate::t;
+use crate::ui::commands::Command;
+use crate::ui::theme::{self, GAP, PAD, icon};
+use crate::ui::widgets::{Row, icon_button, muted, pane_header};
+use crate::ui::{Cx, Intent, Page};
+
+#[derive(Default)]
+pub struct Canvas {
+    sheets: HashMap<ProjectId, Sheet>,
+    /// Asked for from outside the page.
+    asked: Option<Act>,
+}
+
+impl Canvas {
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
+        self.sheets.retain(|id, _| cx.view.projects.contains_key(id));
+        let Some(view) = cx.project() else { return };
+        let sheet = self.sheets.entry(view.project.id.clone());
+        let sheet = sheet.or_insert_with(|| Sheet::new(Editor::new(cx.handle, view.project.clone())));
+        sheet.editor.sync();
+        let running = view.desk.open_run().is_some_and(|run| run.drawn);
+        if running {
+            sheet.rehearsal.clear();
+        }
+        sheet.editor.locked = running || !sheet.rehearsal.is_empty();
+        sheet.refresh(cx);
+        if self.asked.take_if(|act| *act == Act::Board).is_some() {
+            sheet.show_board(cx.nav.agent.clone());
+        }
+        if let Some(act) = self.asked.take().or_else(|| Act::pressed(ui, sheet.card_in_focus)) {
+            sheet.act(act, ui, cx);
+        }
+        sheet.show(ui, cx);
+    }
+
+    pub fn dialogs(&mut self, ctx: &Context, cx: &mut Cx<'_>) {
+        // D leads from any page to the chosen agent's board.
+        if cx.nav.page != Page::Workflow && cx.agent().is_some() && Act::Board.is_pressed(ctx) {
+            self.on_intent(&Intent::Command(Command::Canvas(Act::Board)), cx);
+        }
+    }
+
+    pub fn on_intent(&mut self, intent: &Intent, cx: &mut Cx<'_>) {
+        if let Intent::Command(Command::Canvas(act)) = intent {
+            (cx.nav.page, self.asked) = (Page::Workflow, Some(*act));
+        }
+    }
+}
+
+/// What the side panel shows.
+#[derive(Clone, Copy, PartialEq)]
+enum Side {
+    /// The selection.
+    Inspector,
+    Statuses,
+    Limits,
+    Problems,
+    Rehearsal,
+}
+
+/// All that the page remembers of one project.
+struct Sheet {
+    editor: Editor,
+    stage: stage::Stage,
+    picture: Picture,
+    /// Whether the picture has to be made again, though the graph is the same.
+    stale: bool,
+    problems: Vec<Problem>,
+    /// The minute for which `problems` holds.
+    validated: Time,
+    /// The agent whose board is shown, in the place of the whole team.
+    board: Option<AgentId>,
+    /// Nodes that were put on the board, and stay there while they are being wired.
+    guests: HashSet<NodeId>,
+    nodes: HashSet<NodeId>,
+    wire: Option<Wire>,
+    card_in_focus: bool,
+    gesture: Option<gestures::Gesture>,
+    offer: Option<tools::Offer>,
+    snaps: bool,
+    tools_open: bool,
+    side: Option<Side>,
+    statuses: statuses::Form,
+    transfer: import::Transfer,
+    /// Each state of the rehearsal so far, if there is one.
+    rehearsal: Vec<crate::runtime::rehearsal::Rehearsal>,
+}
+
+impl Sheet {
+    fn new(editor: Editor) -> Self {
+        let (stage, picture, problems, board, guests, nodes, wire, gesture, offer, side) = Default::default();
+        let (stale, validated, card_in_focus, tools_open, statuses, transfer, rehearsal) = Default::default();
+        Self {
+            editor,
+            stage,
+            picture,
+            stale,
+            problems,
+            validated,
+            board,
+            guests,
+            nodes,
+            wire,
+            card_in_focus,
+            gesture,
+            offer,
+            snaps: true,
+            tools_open,
+            side,
+            statuses,
+            transfer,
+            rehearsal,
+        }
+    }
+
+    /// Brings all that follows from the graph up to date.
+    fn refresh(&mut self, cx: &Cx<'_>) {
+        if self.board.is_some() && self.board != cx.nav.agent {
+            self.show_board(cx.nav.agent.clone());
+        }
+        let graph = self.editor.graph.clone();
+        let changed = !Arc::ptr_eq(&graph, &self.picture.graph);
+        if changed || self.validated != cx.now / 60_000 {
+            (self.problems, self.validated) = (problems(&graph, cx.now, &Local), cx.now / 60_000);
+        }
+        if !std::mem::take(&mut self.stale) && !changed {
+            return;
+        }
+        self.picture = match &self.board {
+            Some(agent) => Picture::board(graph.clone(), agent, &self.guests),
+            None => Picture::whole(graph.clone()),
+        };
+        self.nodes.retain(|id| graph.place(id).is_some_and(|node| self.picture.cards[node].shown));
+        self.wire.take_if(|wire| !graph.wires.contains(wire));
+    }
+
+    fn show_board(&mut self, agent: Option<AgentId>) {
+        (self.board, self.stale) = (agent, true);
+        self.guests.clear();
+        self.stage.fit();
+    }
+
+    fn select(&mut self, nodes: impl IntoIterator<Item = NodeId>) {
+        (self.nodes, self.wire) = (nodes.into_iter().collect(), None);
+    }
+
+    /// The node that is selected, if it is the only one.
+    fn selected(&self) -> Option<usize> {
+        self.editor.graph.place(self.nodes.iter().next().filter(|_| self.nodes.len() == 1)?)
+    }
+
+    fn blocking(&self) -> usize {
+        self.problems.partition_point(|problem| !problem.hint)
+    }
+
+    fn show(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
+        let tokens = theme::tokens(ui);
+        let bar = Frame::new().fill(tokens.background).inner_margin(Margin::symmetric(GAP as i8, 4));
+        Panel::top("canvas-top").frame(bar).resizable(false).show(ui, |ui| self.top_bar(ui, cx));
+        if self.tools_open {
+            Panel::top("canvas-tools").frame(bar).resizable(false).show(ui, |ui| self.tool_bar(ui, cx));
+        }
+        self.side.take_if(|side| *side == Side::Rehearsal && self.rehearsal.is_empty());
+        if let Some(side) = self.side.or((!self.rehearsal.is_empty()).then_some(Side::Rehearsal)) {
+            let panel = Panel::right("canvas-side").frame(Frame::new().fill(tokens.panel)).resizable(false);
+            panel.exact_size(288.0).show(ui, |ui| self.side_panel(side, ui, cx));
+        }
+        self.refresh(cx);
+        if self.editor.graph.nodes.is_empty() && !self.tools_open && !tools::is_dragging(ui) {
+            self.gallery(ui);
+        } else {
+            Panel::bottom("canvas-foot").frame(bar).resizable(false).show(ui, |ui| self.foot(ui, cx));
+            self.surface(ui, cx);
+        }
+        self.transfer_dialogs(ui);
+        if self.stale || !Arc::ptr_eq(&self.editor.graph, &self.picture.graph) {
+            ui.request_repaint();
+        }
+    }
+
+    fn side_panel(&mut self, side: Side, ui: &mut Ui, cx: &mut Cx<'_>) {
+        let title = match side {
+            Side::Inspector => self.inspector_title(),
+            Side::Statuses => Act::Statuses.label(),
+            Side::Limits => t!("canvas-limits"),
+            Side::Problems => t!("canvas-problems"),
+            Side::Rehearsal => t!("rehearsal-title"),
+        };
+        let close = if side == Side::Rehearsal { t!("rehearsal-end") } else { t!("canvas-close-panel") };
+        let header = Frame::new().inner_margin(Margin::symmetric(4, 0));
+        if header.show(ui, |ui| pane_header(ui, title, |ui| icon_button(ui, icon::X, close).clicked())).inner {
+            self.side = None;
+            if side == Side::Rehearsal {
+                self.rehearsal.clear();
+            }
+        }
+        ScrollArea::vertical().id_salt(side as u8).auto_shrink(false).show(ui, |ui| {
+            Frame::new().inner_margin(Margin { top: 0, ..Margin::same(PAD as i8) }).show(ui, |ui| match side {
+                Side::Inspector => self.inspector(ui, cx),
+                Side::Statuses => self.status_editor(ui, cx),
+                Side::Limits => self.limits(ui, cx),
+                Side::Problems => self.problem_list(ui),
+                Side::Rehearsal => self.rehearsal_panel(ui, cx),
+            })
+        });
+    }
+
+    fn problem_list(&mut self, ui: &mut Ui) {
+        const LISTED: usize = 50;
+        let (tokens, graph) = (theme::tokens(ui), self.editor.graph.clone());
+        if self.problems.is_empty() {
+            ui.label(muted(t!("canvas-ready")));
+        }
+        for problem in self.problems.iter().take(LISTED).cloned().collect::<Vec<_>>() {
+            let node = problem.node.as_ref().and_then(|id| graph.place(id));
+            let title = node.map_or_else(|| t!("page-workflow"), |node| graph.kind(node).title().to_string());
+            let (sign, colour) = paint::problem_sign(&problem, &tokens);
+            let row = Row::new(title).coloured_icon(sign, colour).selected(node.is_some() && node == self.selected());
+            if let (true, Some(node)) = (row.show(ui).clicked(), node) {
+                if !self.picture.cards[node].shown {
+                    self.show_board(None);
+                }
+                self.select(problem.node.clone());
+                self.stage.reveal(self.picture.cards[node].rect);
+            }
+            ui.add_space(-GAP);
+            Frame::new()
+                .inner_margin(Margin { left: 32, ..Margin::ZERO })
+                .show(ui, |ui| ui.label(muted(problem.msg.to_string())));
+        }
+        if self.problems.len() > LISTED {
+            ui.label(muted(t!("canvas-more", count = self.problems.len() - LISTED)));
+        }
+    }
+}

@@ -1,0 +1,236 @@
+//! Adding nodes: from the tool bar, from the rail, or from the menu that opens on the canvas.
+
+use egui::{Context, DragAndDrop, Id, Popup, PopupCloseBehavior, Pos2, Rect, ScrollArea, Sense, Ui, Vec2, vec2};
+
+use super::paint::kind_icon;
+use super::picture::Pin;
+use super::{Act, Sheet, Side, words};
+use crate::model::arrange::{GRID, ROW, size};
+use crate::model::schedule::Schedule;
+use crate::model::validate::refusal;
+use crate::model::workflow::{FAILURE, Kind, Wire, Workflow};
+use crate::model::{AgentId, NodeId};
+use crate::t;
+use crate::ui::theme::icon;
+use crate::ui::widgets::{Button, MenuItem, caption, divider, menu, menu_item};
+use crate::ui::{Cx, Intent};
+
+/// Where a new node goes, and what it is wired to.
+#[derive(Clone, Default)]
+pub struct Spot {
+    /// Its centre. Without it, a free place in view.
+    pub at: Option<Pos2>,
+    pub pin: Option<(NodeId, Pin)>,
+    /// The wire that it is put into.
+    pub wire: Option<Wire>,
+}
+
+/// The open menu of nodes to add.
+pub struct Offer {
+    spot: Spot,
+    on_screen: Pos2,
+}
+
+fn tools() -> [Kind; 8] {
+    let schedule =
+        Schedule { task: String::new(), enabled: true, every: Some("1h".into()), daily: None, at: None, once: false };
+    [
+        Kind::Start { text: String::new(), source: Default::default() },
+        Kind::Status { status: String::new() },
+        Kind::Counter { limit: 3 },
+        Kind::Check { command: String::new(), timeout_seconds: None },
+        Kind::Ask { question: String::new() },
+        Kind::Join {},
+        Kind::Schedule(schedule),
+        Kind::Stop {},
+    ]
+}
+
+fn agent_kind(name: &str) -> Kind {
+    Kind::Agent { agent: name.to_owned(), file: None }
+}
+
+pub fn is_dragging(ctx: &Context) -> bool {
+    DragAndDrop::has_payload_of_type::<AgentId>(ctx) || DragAndDrop::has_payload_of_type::<Kind>(ctx)
+}
+
+/// The wire from one node's pin to another node, which is left by its first output.
+pub fn wire_between(workflow: &Workflow, (node, pin): (&NodeId, Pin), other: &NodeId, other_output: usize) -> Wire {
+    let (from, output, to) =
+        if let Pin::Out(output) = pin { (node, output, other) } else { (other, other_output, node) };
+    let on = workflow.node(from).and_then(|node| *node.kind.outputs().get(output)?);
+    Wire { from: from.clone(), to: to.clone(), on }
+}
+
+/// Leads the wire through a node, if it fits there.
+pub fn splice(workflow: &mut Workflow, wire: &Wire, node: &NodeId) {
+    let mut spliced = workflow.clone();
+    spliced.wires.retain(|other| other != wire);
+    for half in [Wire { to: node.clone(), ..wire.clone() }, wire_between(workflow, (node, Pin::Out(0)), &wire.to, 0)] {
+        if refusal(&spliced, &half).is_some() {
+            return;
+        }
+        spliced.wires.push(half);
+    }
+    *workflow = spliced;
+}
+
+impl Sheet {
+    /// What is being dragged in from the tool bar or the rail.
+    pub(super) fn dragged_in(&self, ctx: &Context) -> Option<Kind> {
+        let agent = || Some(agent_kind(&self.editor.graph.agent(&*DragAndDrop::payload::<AgentId>(ctx)?)?.name));
+        DragAndDrop::payload::<Kind>(ctx).map(|kind| Kind::clone(&kind)).or_else(agent)
+    }
+
+    fn may_add(&self, kind: &Kind) -> bool {
+        !self.editor.locked && (!matches!(kind, Kind::Start { .. }) || self.editor.graph.start().is_none())
+    }
+
+    pub(super) fn tool_bar(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
+        ui.horizontal_wrapped(|ui| {
+            ui.spacing_mut().item_spacing = vec2(0.0, 2.0);
+            let agent = agent_kind("");
+            let button = Button::bare(agent.name().to_string()).icon(kind_icon(&agent)).tooltip(words::purpose(&agent));
+            menu(&button.enabled(!self.editor.locked).show(ui), |ui| self.agent_items(&Spot::default(), ui, cx));
+            for kind in tools() {
+                let button =
+                    Button::bare(kind.name().to_string()).icon(kind_icon(&kind)).tooltip(words::purpose(&kind));
+                let response = button.enabled(self.may_add(&kind)).show(ui);
+                if response.clicked() {
+                    self.add(kind, Spot::default());
+                } else if response.enabled() {
+                    response.interact(Sense::drag()).dnd_set_drag_payload(kind);
+                }
+            }
+        });
+    }
+
+    fn agent_items(&mut self, spot: &Spot, ui: &mut Ui, cx: &mut Cx<'_>) {
+        for agent in self.editor.graph.clone().agents.iter().filter(|agent| !agent.hidden) {
+            self.add_item(agent_kind(&agent.name), spot, ui);
+        }
+        if menu_item(ui, icon::USER_PLUS, t!("canvas-new-agent")) {
+            cx.ask(Intent::NewAgent);
+        }
+    }
+
+    fn add_item(&mut self, kind: Kind, spot: &Spot, ui: &mut Ui) {
+        let (needs_input, needs_output) = match spot.pin {
+            Some((_, pin)) => (pin != Pin::In, pin == Pin::In),
+            None => (spot.wire.is_some(), spot.wire.is_some()),
+        };
+        let fits = (kind.has_input() || !needs_input) && !(needs_output && kind.outputs().is_empty());
+        if fits
+            && self.may_add(&kind)
+            && MenuItem::new(kind.title().to_string()).icon(kind_icon(&kind)).show(ui).clicked()
+        {
+            self.add(kind, spot.clone());
+        }
+    }
+
+    /// All that can be added at a spot, as a menu's items.
+    pub(super) fn add_items(&mut self, spot: &Spot, ui: &mut Ui, cx: &mut Cx<'_>) {
+        ui.label(caption(t!("canvas-agents")));
+        self.agent_items(spot, ui, cx);
+        divider(ui);
+        ui.label(caption(Act::Tools.label()));
+        tools().into_iter().for_each(|kind| self.add_item(kind, spot, ui));
+        divider(ui);
+        ui.label(caption(t!("canvas-filters")));
+        let graph = self.editor.graph.clone();
+        for status in graph.statuses.iter().map(|status| &*status.name).chain([FAILURE]) {
+            self.add_item(Kind::Status { status: status.to_owned() }, spot, ui);
+        }
+    }
+
+    pub(super) fn open_offer(&mut self, ctx: &Context, spot: Spot, on_screen: Pos2) {
+        self.offer = Some(Offer { spot, on_screen });
+        Popup::open_id(ctx, Id::new("canvas-offer"));
+    }
+
+    pub(super) fn show_offer(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
+        let id = Id::new("canvas-offer");
+        let Some(offer) = self.offer.take().filter(|_| Popup::is_id_open(ui, id)) else { return };
+        let popup = Popup::new(id, ui.ctx().clone(), offer.on_screen, ui.layer_id())
+            .kind(egui::PopupKind::Menu)
+            .open_memory(None);
+        let popup = popup.layout(egui::Layout::top_down_justified(egui::Align::Min));
+        popup.close_behavior(PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
+            ui.set_min_width(190.0);
+            (ui.spacing_mut().item_spacing.y, ui.spacing_mut().button_padding.x) = (2.0, 8.0);
+            let height = (ui.content_rect().height() / 2.0).min(440.0);
+            ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
+                if let Some(wire) = &offer.spot.wire {
+                    self.wire = Some(wire.clone());
+                    self.offer_item(Act::Delete, Act::Delete.item().danger(), ui, cx);
+                    divider(ui);
+                }
+                self.add_items(&offer.spot, ui, cx);
+            });
+        });
+        self.offer = Some(offer);
+    }
+
+    pub(super) fn snapped(&self, centre: Pos2) -> Pos2 {
+        if self.snaps { (centre / GRID).round() * GRID } else { centre.round() }
+    }
+
+    /// Beside the selected or the last node, or else in the middle of the view.
+    fn free_place(&self, size: Vec2, beside: Option<usize>) -> Pos2 {
+        let beside = beside.and_then(|node| self.picture.cards.get(node)).filter(|card| card.shown);
+        let first = beside.map_or(self.stage.in_graph(self.stage.rect.center()), |card| {
+            card.rect.right_center() + vec2(size.x / 2.0 + 50.0, 0.0)
+        });
+        let is_free = |centre: &Pos2| {
+            self.picture
+                .shown()
+                .all(|(_, card)| !card.rect.intersects(Rect::from_center_size(*centre, size).expand(GRID)))
+        };
+        (0..u16::MAX).map(|row| self.snapped(first + vec2(0.0, f32::from(row) * ROW))).find(is_free).unwrap_or(first)
+    }
+
+    pub(super) fn add(&mut self, kind: Kind, spot: Spot) {
+        let (graph, size) = (self.editor.graph.clone(), Vec2::from(size(&kind)));
+        let beside = spot
+            .pin
+            .as_ref()
+            .and_then(|(node, _)| graph.place(node))
+            .or(self.selected())
+            .or(graph.nodes.len().checked_sub(1));
+        let centre = spot.at.map_or_else(|| self.free_place(size, beside), |at| self.snapped(at));
+        let rect = Rect::from_center_size(centre, size);
+        // An agent that is drawn but not on this board comes onto it, and does not get a second node.
+        let hidden =
+            |(node, card): (usize, &super::picture::Card)| (!card.shown && *graph.kind(node) == kind).then_some(node);
+        let guest =
+            self.picture.cards.iter().enumerate().find_map(hidden).filter(|_| matches!(kind, Kind::Agent { .. }));
+        let is_unset = matches!(&kind, Kind::Status { status } if status.is_empty())
+            || matches!(kind, Kind::Check { .. } | Kind::Ask { .. } | Kind::Schedule(_));
+        if spot.at.is_some() {
+            self.stage.hold();
+        }
+        let added = self.editor.edit(|workflow| {
+            let id = guest
+                .map_or_else(|| workflow.add_node(kind, Some(rect.min.into())), |node| graph.nodes[node].id.clone());
+            if let Some(wire) = &spot.wire {
+                splice(workflow, wire, &id);
+            }
+            let wire = spot.pin.as_ref().map(|(node, pin)| wire_between(workflow, (node, *pin), &id, 0));
+            let refused = wire.as_ref().and_then(|wire| refusal(workflow, wire));
+            workflow.wires.extend(wire.filter(|_| refused.is_none()));
+            (id, refused)
+        });
+        let Some((id, refused)) = added else { return };
+        (self.editor.error, self.stale) = (refused, true);
+        self.guests.insert(id.clone());
+        self.select([id]);
+        if guest.is_some() {
+            self.stage.fit()
+        } else {
+            self.stage.reveal(rect)
+        }
+        if is_unset {
+            self.side = Some(Side::Inspector);
+        }
+    }
+}
