@@ -3,3 +3,6 @@
 #[cfg(unix)]
 pub mod connector;
 pub mod lab;
+
+mod status;
+mod tidy;
