@@ -6,3 +6,5 @@ pub mod lab;
 
 mod status;
 mod tidy;
+mod running;
+mod store;

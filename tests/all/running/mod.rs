@@ -1,0 +1,17 @@
+//! Workflows run by the command line on the real Codex.
+
+mod bad_input;
+mod limits;
+mod other_clients;
+mod recovery;
+mod routing;
+mod tools;
+
+use crate::lab::Finished;
+
+/// Why the run waits for the user.
+#[track_caller]
+fn cause(paused: Finished) -> String {
+    let needs = paused.exits(3).events("needs_you");
+    needs.last().expect("a need")["cause"].as_str().unwrap().to_owned()
+}
