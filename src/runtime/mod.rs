@@ -180,6 +180,7 @@ impl Runtime {
 
     /// Once, before the first view. It must be quick: start slow work as a task.
     fn begin(&mut self) -> Result<(), Msg> {
+        self.verify_store();
         self.load_drafts()?;
         self.load_roster(true);
         self.load_watches()?;

@@ -112,6 +112,16 @@ impl Runtime {
         self.add_project(&project).map(Some)
     }
 
+    /// Checks the whole file beside the loop. Damage stops all writing.
+    pub(super) fn verify_store(&self) {
+        let store = self.store.clone();
+        self.handle.then(self.handle.blocking(move || store.verify()), |runtime, verified| {
+            if let Err(damage) = verified {
+                runtime.view_mut().store_fault = Some(damage);
+            }
+        });
+    }
+
     pub(super) fn load_all(&mut self) -> Result<(), Msg> {
         let (revision, current) = self.store.read(|reader| Ok((reader.revision()?, reader.current_projects()?)))?;
         self.revision = revision;

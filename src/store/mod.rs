@@ -2,15 +2,17 @@
 //!
 //! Values are JSON. Every write names what it changed under a new revision, which is how other processes learn of it.
 
+pub mod damage;
 mod journal;
 pub mod ledger;
 pub mod lock;
 mod projects;
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{PoisonError, RwLock};
 
-use redb::{ConcurrencyMode, Database, Key, ReadTransaction, ReadableDatabase, ReadableTable};
+use redb::{Builder, ConcurrencyMode, Database, DatabaseError, Key, ReadTransaction, ReadableDatabase, ReadableTable};
 use redb::{StorageError, TableDefinition, WriteTransaction};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -78,13 +80,15 @@ macro_rules! storage_faults {
     )+};
 }
 
-storage_faults!(redb::DatabaseError, redb::TransactionError, redb::TableError, redb::StorageError, redb::CommitError);
+storage_faults!(DatabaseError, redb::TransactionError, redb::TableError, redb::StorageError, redb::CommitError);
 storage_faults!(serde_json::Error, std::io::Error);
 
 pub struct Store {
     /// `None` only after [`Store::reopen`] has failed.
     database: RwLock<Option<Database>>,
     path: PathBuf,
+    /// Once damage has been found, the file is not written again.
+    damaged: AtomicBool,
 }
 
 pub struct Reader(ReadTransaction);
@@ -97,11 +101,37 @@ pub struct Writer {
 impl Store {
     /// Opens or makes the file. One that is damaged, or from a newer version, is refused and left as it is.
     pub fn open(path: &Path) -> std::result::Result<Self, Msg> {
+        // Opening for writing marks the file, so its first pages are read without that. After a crash only a writer
+        // can open it.
+        let readable = damage::guarded(|| match builder().open_read_only(path) {
+            Ok(database) => database.begin_read().is_ok_and(|txn| txn.list_tables().is_ok()),
+            Err(error) => !is_damage(&error),
+        });
+        if readable != Some(true) {
+            return Err(msg!("store-damaged", path = path));
+        }
         Self::migrated(open_file(path)?, path, &MIGRATIONS)
+    }
+
+    /// Reads the whole file against its checksums, which takes a while for a large one.
+    pub fn verify(&self) -> std::result::Result<(), Msg> {
+        let opened =
+            self.guarded(|| builder().set_check_integrity_on_open(true).open_read_only(&self.path).map(drop))?;
+        self.damaged.fetch_or(opened.is_err_and(|error| is_damage(&error)), Ordering::Relaxed);
+        self.guarded(|| ())
+    }
+
+    fn guarded<T>(&self, work: impl FnOnce() -> T) -> std::result::Result<T, Msg> {
+        let done = if self.damaged.load(Ordering::Relaxed) { None } else { damage::guarded(work) };
+        done.ok_or_else(|| {
+            self.damaged.store(true, Ordering::Relaxed);
+            msg!("store-damaged", path = &self.path)
+        })
     }
 
     /// After a failed write redb takes no other until the file is opened again. Succeeds if it can be written now.
     pub fn reopen(&self) -> std::result::Result<(), Msg> {
+        self.guarded(|| ())?;
         {
             let mut database = self.database.write().unwrap_or_else(PoisonError::into_inner);
             *database = None;
@@ -117,8 +147,10 @@ impl Store {
 
     /// Brings the database to the format that `steps` lead to, in one transaction, after keeping a copy of its file.
     pub fn migrated(database: Database, path: &Path, steps: &[Migration]) -> std::result::Result<Self, Msg> {
-        let (store, wanted) =
-            (Self { database: RwLock::new(Some(database)), path: path.to_owned() }, steps.len() as u64);
+        let (store, wanted) = (
+            Self { database: RwLock::new(Some(database)), path: path.to_owned(), damaged: false.into() },
+            steps.len() as u64,
+        );
         let found = store.read(|reader| match reader.0.open_table(META) {
             Err(redb::TableError::TableDoesNotExist(_)) => Ok(0),
             table => format_in(&table?),
@@ -143,7 +175,7 @@ impl Store {
     pub fn read<T>(&self, read: impl FnOnce(&Reader) -> Result<T>) -> std::result::Result<T, Msg> {
         let database = self.database.read().unwrap_or_else(PoisonError::into_inner);
         let attempt = || read(&Reader(database.as_ref().ok_or(StorageError::PreviousIo)?.begin_read()?));
-        attempt().map_err(|fault| match fault {
+        self.guarded(attempt)?.map_err(|fault| match fault {
             Fault::Storage(cause) => msg!("store-unreadable", path = &self.path, cause = cause),
             Fault::Refused(msg) => msg,
         })
@@ -158,7 +190,7 @@ impl Store {
             let value = write(&mut writer)?;
             writer.commit().map(|()| value)
         };
-        attempt().map_err(|fault| match fault {
+        self.guarded(attempt)?.map_err(|fault| match fault {
             Fault::Storage(cause) => msg!("store-unwritable", path = &self.path, cause = cause),
             Fault::Refused(msg) => msg,
         })
@@ -226,9 +258,18 @@ impl Writer {
     }
 }
 
+fn builder() -> Builder {
+    let mut builder = Builder::new();
+    builder.set_concurrency_mode(ConcurrencyMode::MultiWriter).set_cache_size(8 << 20);
+    builder
+}
+
+fn is_damage(error: &DatabaseError) -> bool {
+    matches!(error, DatabaseError::Storage(StorageError::Corrupted(_)))
+}
+
 fn open_file(path: &Path) -> std::result::Result<Database, Msg> {
-    let database =
-        Database::builder().set_concurrency_mode(ConcurrencyMode::MultiWriter).set_cache_size(8 << 20).create(path);
+    let database = damage::guarded(|| builder().create(path)).ok_or_else(|| msg!("store-damaged", path = path))?;
     database.map_err(|cause| msg!("store-unopenable", path = path, cause = cause.to_string()))
 }
 

@@ -4,7 +4,7 @@
 pub mod connector;
 pub mod lab;
 
-mod status;
-mod tidy;
 mod running;
+mod status;
 mod store;
+mod tidy;

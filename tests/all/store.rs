@@ -64,14 +64,30 @@ fn a_damaged_file_is_named_and_never_overwritten() {
 }
 
 #[test]
+fn one_changed_byte_is_found_and_stops_all_writing() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join(FILE);
+    with_a_note(&path);
+    assert_eq!(Store::open(&path).unwrap().verify(), Ok(()));
+    let mut bytes = fs::read(&path).unwrap();
+    let place = bytes.windows(6).position(|window| window == b"\"kept\"").unwrap();
+    bytes[place + 1] = b'w';
+    fs::write(&path, bytes).unwrap();
+    let store = Store::open(&path).unwrap();
+    assert_eq!(store.verify().unwrap_err().key, "store-damaged");
+    assert_eq!(store.update_document("note", String::clear).unwrap_err().key, "store-damaged");
+}
+
+#[test]
 fn two_copies_of_the_program_keep_each_others_settings() {
     let stage = Stage::quiet();
     let [one, two] = [(); 2].map(|()| codex_orchestrator::runtime::Service::start(stage.options()).unwrap());
     one.handle.update_settings(|settings| settings.stall_seconds = 7).wait().unwrap();
     two.handle.update_settings(|settings| settings.turn_seconds = 9).wait().unwrap();
     crate::lab::wait_for("both changes in both views", || {
-        [&one, &two].iter().map(|service| service.handle.view()).all(|view| {
-            (view.settings.stall_seconds, view.settings.turn_seconds) == (7, 9)
-        })
+        [&one, &two]
+            .iter()
+            .map(|service| service.handle.view())
+            .all(|view| (view.settings.stall_seconds, view.settings.turn_seconds) == (7, 9))
     });
 }

@@ -8,8 +8,9 @@ fn files(folder: &str, extension: &str) -> Vec<(PathBuf, String)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let paths = ignore::Walk::new(root.join(folder)).map(|entry| entry.unwrap().into_path());
     let paths = paths.filter(|path| path.extension().is_some_and(|own| own == extension));
-    let found: Vec<(PathBuf, String)> =
-        paths.map(|path| (path.strip_prefix(root).unwrap().to_owned(), std::fs::read_to_string(&path).unwrap())).collect();
+    let found: Vec<(PathBuf, String)> = paths
+        .map(|path| (path.strip_prefix(root).unwrap().to_owned(), std::fs::read_to_string(&path).unwrap()))
+        .collect();
     assert!(!found.is_empty(), "no .{extension} files in {folder}");
     found
 }
@@ -52,7 +53,9 @@ fn modules_use_only_what_they_may() {
             let is_forbidden = |used: &&str| {
                 *used != module && !allowed.contains(used) && may_use.iter().any(|(known, _)| known == used)
             };
-            faults.extend(modules_used(&code).into_iter().filter(is_forbidden).map(|used| format!("{path:?} uses {used}")));
+            faults.extend(
+                modules_used(&code).into_iter().filter(is_forbidden).map(|used| format!("{path:?} uses {used}")),
+            );
         }
     }
     assert_eq!(faults, Vec::<String>::new());

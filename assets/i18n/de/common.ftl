@@ -22,3 +22,4 @@ store-unreadable = Die Datendatei { $path } lässt sich nicht lesen: { $cause }
 store-unwritable = Die Datendatei { $path } lässt sich nicht schreiben, deshalb wird nichts gesendet: { $cause }
 runtime-ended = Das Programm wird beendet.
 runtime-unstartable = Das Programm kann seine Threads nicht starten: { $cause }
+store-damaged = Die Datendatei { $path } ist beschädigt und wird nicht mehr beschrieben. Stelle sie aus einer Sicherung wieder her oder verschiebe sie, um neu anzufangen.

@@ -22,3 +22,4 @@ store-unreadable = The data file { $path } cannot be read: { $cause }
 store-unwritable = The data file { $path } cannot be written, so nothing is sent: { $cause }
 runtime-ended = The program is closing.
 runtime-unstartable = The program cannot start its threads: { $cause }
+store-damaged = The data file { $path } is damaged, and is not written to. Restore it from a backup, or move it away to start afresh.

@@ -22,7 +22,9 @@ fn files_saved_on_windows_give_the_same_run() {
 fn bad_input_is_named_and_changes_nothing() {
     let stage = Stage::quiet();
     let good = flow("start A stop").0.to_string();
-    for (name, text) in [("good", good.clone()), ("typo", good.replace("prompt", "promt")), ("cut", good[..60].to_owned())] {
+    for (name, text) in
+        [("good", good.clone()), ("typo", good.replace("prompt", "promt")), ("cut", good[..60].to_owned())]
+    {
         fs::write(stage.dir.join(name), text).unwrap();
     }
     fs::write(stage.dir.join("latin1"), b"Gr\xf6\xdfe").unwrap();

@@ -44,7 +44,10 @@ fn a_second_driver_is_refused_however_it_spells_the_folder_and_changes_nothing()
     running.finish().exits(0);
     assert_eq!(stage.order(), "A");
     let view = stage.service().handle.view();
-    assert_eq!(Vec::from_iter(view.projects.values().map(|view| view.project.work_folder())), [stage.project.join("workspace")]);
+    assert_eq!(
+        Vec::from_iter(view.projects.values().map(|view| view.project.work_folder())),
+        [stage.project.join("workspace")]
+    );
 }
 
 #[cfg(unix)]

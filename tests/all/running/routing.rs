@@ -100,7 +100,8 @@ fn a_missing_status_is_asked_for_once_and_the_first_answer_travels() {
 
 #[test]
 fn an_unclear_status_pauses_and_the_user_picks_the_route() {
-    let stage = Stage::new(|request| if request.schema().is_some() { r#"{"workflow_status":"none"}"# } else { "A password?" });
+    let stage =
+        Stage::new(|request| if request.schema().is_some() { r#"{"workflow_status":"none"}"# } else { "A password?" });
     let paused = stage.run(&flow(BRANCH));
     assert_eq!(paused.events("needs_you")[0]["text"], "A password?");
     assert_eq!(cause(paused), "unclear_status");
@@ -121,7 +122,10 @@ fn a_status_with_no_route_pauses_without_another_turn() {
 
 #[test]
 fn an_empty_answer_pauses_and_resuming_asks_again_without_a_second_copy() {
-    let stage = Stage::new(|request| if request.number == 0 { Reply::default().with_note("Let me look.") } else { "Found.".into() });
+    let stage =
+        Stage::new(
+            |request| if request.number == 0 { Reply::default().with_note("Let me look.") } else { "Found.".into() },
+        );
     assert_eq!(cause(stage.run(&flow("start A B stop"))), "empty_answer");
     stage.resume(&[]).exits(0);
     assert_eq!(stage.order(), "A A B");

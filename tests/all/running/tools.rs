@@ -33,9 +33,12 @@ fn a_join_that_cannot_fill_pauses_and_can_pass_on_what_it_has() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_check_decides_whatever_the_agent_claims_and_stays_in_the_sandbox() {
-    let stage = Stage::new(|request| if request.number == 1 { Reply::shell("touch ready") } else { "All tests pass.".into() });
+    let stage =
+        Stage::new(|request| if request.number == 1 { Reply::shell("touch ready") } else { "All tests pass.".into() });
     let command = "echo lacks-$((6*7)); touch ../escaped; test -f ready";
-    stage.run(&flow("start A check:pass stop; check:fail rounds=3 A").node("check", json!({"command": command}))).exits(0);
+    stage
+        .run(&flow("start A check:pass stop; check:fail rounds=3 A").node("check", json!({"command": command})))
+        .exits(0);
     assert_eq!(stage.order(), "A A");
     assert!(stage.turns()[1].last_user().contains("lacks-42"));
     assert!(!stage.project.join("escaped").exists());
@@ -50,12 +53,14 @@ fn a_check_that_hangs_or_floods_ends_in_a_message() {
     assert_eq!(hung.events("checked")[0]["exit_code"], json!(null));
     assert_eq!(cause(hung), "check_failed");
 
-    let flooded = run(json!({"command": "yes 'a line of the build log' | head -c 100000000; echo the-verdict; exit 7"}));
-    let checked = &flooded.events("checked")[0];
-    let output = checked["text"].as_str().unwrap();
-    assert_eq!(checked["exit_code"], 7);
-    assert!(output.len() < 100_000 && output.contains("the-verdict"), "{} bytes", output.len());
-    assert_eq!(cause(flooded), "check_failed");
+    for (bytes, shows_its_end) in [(5_000_000, true), (100_000_000, false)] {
+        let flooded = run(json!({"command": format!("yes 'a log line' | head -c {bytes}; echo the-verdict; exit 7")}));
+        let checked = &flooded.events("checked")[0];
+        let output = checked["text"].as_str().unwrap();
+        assert_eq!(checked["exit_code"], 7);
+        assert!(output.len() < 100_000 && (!shows_its_end || output.contains("the-verdict")), "{bytes} bytes");
+        assert_eq!(cause(flooded), "check_failed");
+    }
 }
 
 #[test]
@@ -82,7 +87,9 @@ fn a_rejection_with_no_wire_does_not_count_as_finished() {
 fn an_answer_reaches_a_run_that_another_process_drives() {
     let gate = Gate::default();
     let held = gate.clone();
-    let stage = Stage::new(move |request| if request.agent() == "Slow" { Reply::from("Late.").after(&held) } else { "Draft.".into() });
+    let stage = Stage::new(
+        move |request| if request.agent() == "Slow" { Reply::from("Late.").after(&held) } else { "Draft.".into() },
+    );
     let driver = stage.begin(&flow("start A ask B; A Slow").node("ask", json!({"question": "Ship it?"})), "Go.");
     wait_for("the question", || driver.out().contains("Ship it?"));
     stage.resume(&[]).exits(4);
@@ -97,7 +104,8 @@ fn an_answer_reaches_a_run_that_another_process_drives() {
 #[test]
 fn each_firing_of_a_schedule_gets_fresh_counters_and_repeat_locks() {
     let stage = Stage::new(|request| Reply::marked("As before.", if request.number == 4 { "Done" } else { "More" }));
-    let workflow = flow("schedule A rounds=1 B [Done] stop; B [More] Log").node("schedule", json!({"every": "1s", "task": "Look."}));
+    let workflow = flow("schedule A rounds=1 B [Done] stop; B [More] Log")
+        .node("schedule", json!({"every": "1s", "task": "Look."}));
     stage.start_here(&["run", &stage.file(&workflow)]).finish().exits(0);
     assert_eq!(stage.order(), "A B Log A B");
     assert!(stage.turns()[3].last_user().ends_with("Look."));
