@@ -43,6 +43,9 @@ fn run(agent: &str, arguments: &[&OsStr], limit: Option<Duration>) -> Result<(),
         // Files, since a pipe stays open as long as any of the command's children lives.
         let (output, errors) = (tempfile::tempfile()?, tempfile::tempfile()?);
         let mut command = Command::new(program);
+        // No console window.
+        #[cfg(windows)]
+        std::os::windows::process::CommandExt::creation_flags(&mut command, 0x0800_0000);
         command.args(["agent", "--agent", agent]).args(arguments);
         let mut child = command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(errors.try_clone()?).spawn()?;
         let started = Instant::now();

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Stamp;
+use crate::model::Msg;
 
 /// The maps go by agent.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -31,6 +32,14 @@ pub struct PhaseError {
     pub kind: String,
     pub message: String,
     pub at: Stamp,
+    /// The message, to be worded in any language. task-bridge's own errors have none.
+    pub cause: Option<Msg>,
+}
+
+impl PhaseError {
+    pub fn new(cause: Msg, at: Stamp) -> Self {
+        PhaseError { kind: cause.key.to_string(), message: cause.to_string(), at, cause: Some(cause) }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]

@@ -95,6 +95,7 @@ impl Handle {
 
 impl Runtime {
     pub(super) fn order(&mut self, project: &ProjectId, order: Order) -> Result<(), Msg> {
+        let order = self.with_ledger_access(project, order);
         if self.take_over(project)? {
             return self.step(project, Input::Order(order), None);
         }

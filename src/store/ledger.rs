@@ -78,6 +78,13 @@ fn unusable(home: &Path, error: DatabaseError) -> Refusal {
     msg!("ledger-store-unusable", path = &home.join(FILE), cause = error.to_string()).into()
 }
 
+/// redb panics on some damaged pages. This makes that an error which names the file.
+pub fn guarded<T>(home: &Path, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).unwrap_or_else(|_| {
+        Err(msg!("ledger-store-unusable", path = &home.join(FILE), cause = msg!("ledger-store-garbled")).into())
+    })
+}
+
 impl LedgerStore {
     /// Opens the file in `home`. `None` if nothing was ever committed to it.
     pub fn open(home: &Path) -> Result<Option<Self>> {

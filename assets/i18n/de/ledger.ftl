@@ -107,3 +107,7 @@ ledger-alert-dispatch = Die Zustellung an { $agent } schlug fehl und wird wieder
 ledger-alert-unassigned = Niemand ist zugewiesen, daher wird sie nicht verteilt.
 ledger-alert-unclaimed = { $agent } hat die Aufgabe und eine Erinnerung erhalten, aber nicht begonnen.
 ledger-alert-silent = { $agent } hat nach { $count } Erinnerungen nichts zurückgeschrieben.
+
+bridge-about-dashboard = Das Fenster mit der Aufgabenansicht öffnen
+bridge-no-port = Das Dashboard ist jetzt ein Fenster. Es wird kein Port geöffnet.
+ledger-store-garbled = ihr Inhalt ergibt keinen Sinn

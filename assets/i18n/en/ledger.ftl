@@ -107,3 +107,7 @@ ledger-alert-dispatch = The dispatch to { $agent } failed and will be tried agai
 ledger-alert-unassigned = Nobody is assigned, so it is not dispatched.
 ledger-alert-unclaimed = { $agent } was sent this task and reminded of it, but has not started.
 ledger-alert-silent = { $agent } has not written back after { $count } reminders.
+
+bridge-about-dashboard = Open the window at the tasks view
+bridge-no-port = The dashboard is a window now. No port is opened.
+ledger-store-garbled = its content makes no sense

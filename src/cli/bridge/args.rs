@@ -137,6 +137,13 @@ pub enum Action {
     },
     Daemon(DaemonArgs),
     DaemonStatus(Json),
+    // The flags are those of task-bridge's web server.
+    Dashboard {
+        #[arg(long, hide = true)]
+        host: Option<String>,
+        #[arg(long, hide = true)]
+        port: Option<u16>,
+    },
     SetupTeam(TeamArgs),
     Bind(BindArgs),
     #[command(hide = true)]
@@ -203,6 +210,7 @@ pub fn describe(command: Command) -> Command {
             "daemon" => t!("bridge-about-daemon"),
             "daemon-status" => t!("bridge-about-daemon-status"),
             "setup-team" => t!("bridge-about-setup-team"),
+            "dashboard" => t!("bridge-about-dashboard"),
             "bind" => t!("bridge-about-bind"),
             _ => return command,
         };

@@ -16,35 +16,43 @@ use self::args::{Action, Bridge, DaemonArgs, Which, WriteBack};
 use self::output::{Array, parse, print_json, print_line, refuse, warn};
 use crate::ledger::{Stamp, State, Task};
 use crate::model::Msg;
-use crate::msg;
+use crate::runtime::Options;
 use crate::runtime::ledger::daemon::{self, Daemon};
 use crate::runtime::ledger::{self, Backfill, Config, Filter, Ledger, Post, Result};
+use crate::{msg, ui};
 
 /// Runs one command. `args` are those after the word `task-bridge`.
 pub fn main(args: Vec<OsString>) -> ExitCode {
     // A courier is started with that word, whatever the program is named.
     let args = args.strip_prefix(&["task-bridge".into()]).unwrap_or(&args);
     match parse::<Bridge>(args, args::describe) {
-        Ok(bridge) => run(bridge).map_or_else(refuse, |()| ExitCode::SUCCESS),
+        Ok(bridge) => run(bridge).unwrap_or_else(refuse),
         Err(code) => code,
     }
 }
 
-fn run(Bridge { home, action }: Bridge) -> Result<()> {
+fn run(Bridge { home, action }: Bridge) -> Result<ExitCode> {
     let home = home.map_or_else(ledger::home, Ok)?;
     match action {
         Action::DaemonStatus(_) => print_json(&daemon::status(&home)),
         Action::Daemon(args) => serve(&home, &args)?,
+        Action::Dashboard { host, port } => {
+            if host.is_some() || port.is_some() {
+                warn(&msg!("bridge-no-port"));
+            }
+            let options = Options { ledger: Some((home, Config::from_environment()?)), ..Options::from_env() };
+            return Ok(ui::launch(options, ui::Opening { page: Some(ui::Page::Tasks), ..Default::default() }));
+        }
         Action::SetupTeam(args) => team::set_up(&home, args)?,
         Action::Bind(args) => team::bind(&home, args)?,
         action => {
             let mut ledger = Ledger::open(&home)?;
-            let outcome = act(&mut ledger, action);
+            let outcome = ledger::guarded(&home, || act(&mut ledger, action));
             ledger.warnings.iter().for_each(warn);
             outcome?;
         }
     }
-    Ok(())
+    Ok(ExitCode::SUCCESS)
 }
 
 fn post() -> Result<Post> {
@@ -81,16 +89,11 @@ fn act(ledger: &mut Ledger, action: Action) -> Result<()> {
         }
         A::ShowTask { which, .. } => print_json(&ledger.task(which.job.as_deref(), &which.task)?),
         A::History { which, .. } => print_json(&ledger.history(&ledger.task(which.job.as_deref(), &which.task)?)?),
-        A::UpdateTask { which, requirement, assign } => {
-            let agent = assign.map(|name| ledger.agent(&name)).transpose()?;
-            change(ledger, &which, |task, now| task.edit(requirement.as_deref(), agent, now))?;
+        A::UpdateTask { which: Which { job, task }, requirement, assign } => {
+            print_json(&ledger.edit_task(job.as_deref(), &task, requirement.as_deref(), assign.as_deref(), false)?);
         }
-        A::Retry { which, assign } => {
-            let agent = assign.map(|name| ledger.agent(&name)).transpose()?;
-            change(ledger, &which, |task, now| {
-                task.requeue(now);
-                task.edit(None, agent, now)
-            })?;
+        A::Retry { which: Which { job, task }, assign } => {
+            print_json(&ledger.edit_task(job.as_deref(), &task, None, assign.as_deref(), true)?);
         }
         A::DeleteTask(which) => {
             print_json(&json!({"task_id": ledger.delete_task(which.job.as_deref(), &which.task)?.id, "deleted": true}));
@@ -117,7 +120,9 @@ fn act(ledger: &mut Ledger, action: Action) -> Result<()> {
             print_json(&post()?.backfill(ledger, if mark_only { Backfill::MarkOnly } else { Backfill::Summary })?);
         }
         A::Courier { delivery } => post()?.deliver(ledger, &delivery)?,
-        A::Daemon(_) | A::DaemonStatus(_) | A::SetupTeam(_) | A::Bind(_) => unreachable!("`run` has dealt with it"),
+        A::Daemon(_) | A::DaemonStatus(_) | A::Dashboard { .. } | A::SetupTeam(_) | A::Bind(_) => {
+            unreachable!("`run` has dealt with it")
+        }
     }
     Ok(())
 }

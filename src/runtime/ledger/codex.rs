@@ -11,10 +11,9 @@ use super::roster::{Member, Roster};
 use super::team::quoted;
 use super::{Ledger, Result};
 use crate::ledger::{Delivery, Phase, Stage};
-use crate::model::desk;
+use crate::model::desk::Handoff;
 use crate::model::journal::Event;
 use crate::model::letter::{Letter, Purpose};
-use crate::model::need::{Cause, Remedy};
 use crate::model::order::Order;
 use crate::model::{HandoffId, Msg};
 use crate::msg;
@@ -31,12 +30,8 @@ pub(super) fn command(program: &Path, home: &Path) -> String {
 }
 
 enum Progress {
-    Open {
-        arrived: bool,
-    },
+    Open { arrived: bool },
     Ended(std::result::Result<(), Msg>),
-    /// Given up, and it may be in the chat.
-    Doubt(Msg),
 }
 
 /// The way to the runtime. Without a window, one is started for the first message to a Codex agent.
@@ -120,7 +115,7 @@ impl Codex {
             Ok(handle) => {
                 handle.with(move |runtime| runtime.follow_letter(&member, &handoff, letter, hand_in)).wait()?
             }
-            Err(cause) => Progress::Doubt(cause),
+            Err(cause) => Progress::Ended(Err(cause)),
         };
         if !matches!(progress, Progress::Open { .. }) {
             self.handed_in.remove(id);
@@ -129,7 +124,6 @@ impl Codex {
             Progress::Open { arrived: false } => {}
             Progress::Open { arrived: true } => board.arrive(id, now),
             Progress::Ended(outcome) => board.finish(id, outcome.map_err(|cause| fault(Phase::Send, cause)), now),
-            Progress::Doubt(cause) => board.lose(id, fault(Phase::Send, cause), now),
         })
     }
 }
@@ -143,58 +137,41 @@ impl Runtime {
         letter: Option<Letter>,
         hand_in: bool,
     ) -> std::result::Result<Progress, Msg> {
-        let project = &member.project;
+        let (project, withdrawn) = (&member.project, || msg!("ledger-codex-withdrawn"));
         let Some(queued) = self.store.read(|reader| reader.letter(id))? else {
             let sent = match letter {
                 Some(_) if !hand_in => Ok(()),
                 Some(letter) => self.worker(member).and_then(|_| self.order(project, Order::Send(Box::new(letter)))),
-                None => Err(msg!("ledger-codex-withdrawn")),
+                None => Err(withdrawn()),
             };
             return Ok(sent.map_or_else(|cause| Progress::Ended(Err(cause)), |()| Progress::Open { arrived: false }));
         };
-        let (mut arrived, mut closed, mut failure) = (false, false, None);
+        let (mut arrived, mut closed_at, mut failure) = (false, None, None);
         self.store.read(|reader| {
             reader.visit_back(project, 0..=u64::MAX, &mut |entry| {
-                match &entry.event {
+                match entry.event {
                     Event::Queued { letter } if letter.id == *id => return false,
-                    Event::Confirmed { handoff, .. } => arrived |= handoff == id,
-                    Event::Closed { handoff, .. } => closed |= handoff == id,
-                    Event::TurnEnded { handoff, .. } if handoff == id && entry.event.is_problem() => {
-                        failure = entry.event.msg()
-                    }
+                    Event::Confirmed { handoff, .. } => arrived |= handoff == *id,
+                    Event::Closed { handoff, .. } if handoff == *id => closed_at = Some(entry.seq),
+                    // The engine says why just before it gives up.
+                    Event::Note { msg, problem: true } if closed_at == Some(entry.seq + 1) => failure = Some(msg),
                     _ => {}
                 }
                 true
             })
         })?;
-        if closed {
-            let cause = failure.unwrap_or_else(|| msg!("ledger-codex-withdrawn"));
-            return Ok(Progress::Ended(if arrived { Ok(()) } else { Err(cause) }));
-        }
-        let seen = match self.project(project) {
-            Ok(seen) => seen,
-            Err(cause) => return Ok(Progress::Doubt(cause)),
+        let seen = match (closed_at, self.project(project)) {
+            (None, Ok(seen)) => seen,
+            _ if arrived => return Ok(Progress::Ended(Ok(()))),
+            (_, seen) => return Ok(Progress::Ended(Err(failure.or(seen.err()).unwrap_or_else(withdrawn)))),
         };
-        let phase = seen.desk.handoffs.iter().find(|handoff| handoff.letter.id == *id).map(|handoff| &handoff.phase);
-        let need = seen.desk.needs.iter().find(|need| need.handoff.as_ref() == Some(id));
-        let order = match need {
-            Some(need) if need.cause == Cause::Unsent && letter.is_some() => {
-                Order::Settle { need: need.id, remedy: Remedy::Resume }
-            }
-            // Nobody may be there to ask. The ledger has its own retries, and shows the cause.
-            Some(need) => {
-                self.order(project, Order::Settle { need: need.id, remedy: Remedy::Skip })?;
-                return Ok(match phase {
-                    _ if arrived => Progress::Ended(Ok(())),
-                    Some(desk::Phase::Parked { doubt: true }) => Progress::Doubt(need.reason()),
-                    _ => Progress::Ended(Err(need.reason())),
-                });
-            }
-            None if letter.is_none() && !arrived && matches!(phase, Some(desk::Phase::Queued { .. })) => {
-                Order::Withdraw(id.clone())
-            }
-            None if hand_in && !seen.driven_here => Order::Send(Box::new((*queued).clone())),
-            None => return Ok(Progress::Open { arrived }),
+        let waits = |handoff: &Handoff| handoff.letter.id == *id && !handoff.is_under_way();
+        let order = if letter.is_none() && !arrived && seen.desk.handoffs.iter().any(waits) {
+            Order::Withdraw(id.clone())
+        } else if hand_in && !seen.driven_here {
+            Order::Send(Box::new((*queued).clone()))
+        } else {
+            return Ok(Progress::Open { arrived });
         };
         self.order(project, order).map(|()| Progress::Open { arrived })
     }

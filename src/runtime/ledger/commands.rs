@@ -77,7 +77,7 @@ fn worker_names(book: &Book<impl Tables>) -> Result<Vec<String>> {
 }
 
 /// The name as the ledger spells it already, so that `Code-Agent` is no second worker.
-pub(super) fn spelling(book: &Book<impl Tables>, agent: &str) -> Result<String> {
+fn spelling(book: &Book<impl Tables>, agent: &str) -> Result<String> {
     let known: Vec<String> = worker_names(book)?.into_iter().chain([LEADER.to_owned()]).collect();
     let same =
         known.iter().find(|name| *name == agent).or_else(|| known.iter().find(|name| text::same_name(name, agent)));
@@ -182,9 +182,22 @@ impl Ledger {
         })
     }
 
-    /// The name as the ledger spells it.
-    pub fn agent(&self, name: &str) -> Result<String> {
-        spelling(&self.read()?, name)
+    /// Changes a queued task. With `retry` it is first put back into the queue, from any state.
+    pub fn edit_task(
+        &mut self,
+        job: Option<&str>,
+        id: &str,
+        requirement: Option<&str>,
+        agent: Option<&str>,
+        retry: bool,
+    ) -> Result<Task> {
+        let agent = agent.map(|name| spelling(&self.read()?, name)).transpose()?;
+        self.change_task(job, id, |task, now| {
+            if retry {
+                task.requeue(now);
+            }
+            task.edit(requirement, agent, now)
+        })
     }
 
     pub fn change_task(

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System};
 
 use super::import::read_json;
-use super::{Ledger, Post, Result, folder, now};
+use super::{Ledger, Post, Result, folder, guarded, now};
 use crate::ledger::{PhaseError, Refusal, Report, Rules};
 use crate::model::Msg;
 use crate::msg;
@@ -141,32 +141,34 @@ impl Daemon {
         self.seen = self.revision().unwrap_or_default();
         let (mut report, mut failures) = (Report::default(), Vec::<(&str, Msg)>::new());
         let (ledger, post, rules) = (&mut self.ledger, &mut self.post, &self.rules);
-        let mut note = |phase, outcome: Result<()>| failures.extend(outcome.err().map(|error| (phase, error.into())));
+        let (home, mut ids) = (ledger.home().to_owned(), Vec::new());
+        let mut phase = |name, work: &mut dyn FnMut() -> Result<()>| {
+            failures.extend(guarded(&home, work).err().map(|error| (name, error.into())));
+        };
 
-        note("delivery", post.carry(ledger));
-        let posted = post.plan(ledger, Writer::pending, |board, _, budget, now| {
-            // The leader comes first, or a long queue would take every process that comes free.
-            board.announce(rules.follow_up, budget, now, &mut report.notifications);
-            board.dispatch(budget, now, &mut report.dispatches);
-            if polled {
-                board.remind(rules, budget, now);
-                board.follow_up(rules, budget, now);
-            }
+        phase("delivery", &mut || post.carry(ledger));
+        phase("schedule", &mut || {
+            ids = post.plan(ledger, Writer::pending, |board, _, budget, now| {
+                // The leader comes first, or a long queue would take every process that comes free.
+                board.announce(rules.follow_up, budget, now, &mut report.notifications);
+                board.dispatch(budget, now, &mut report.dispatches);
+                if polled {
+                    board.remind(rules, budget, now);
+                    board.follow_up(rules, budget, now);
+                }
+            })?;
+            Ok(())
         });
-        let ids = posted.clone().unwrap_or_default();
-        note("schedule", posted.map(drop));
-        note("delivery", if is_last { post.see_off(ledger, &ids, stop) } else { post.carry(ledger) });
-        note("report", ledger.settle(|board, now| board.collect(|_| true, now, &mut report)));
+        phase("delivery", &mut || if is_last { post.see_off(ledger, &ids, stop) } else { post.carry(ledger) });
+        phase("report", &mut || ledger.settle(|board, now| board.collect(|_| true, now, &mut report)));
         failures.extend(ledger.warnings.drain(..).map(|warning| ("files", warning)));
 
         let at = now().whole_seconds();
         for (phase, error) in failures {
-            let error = PhaseError { kind: error.key.to_string(), message: error.to_string(), at };
-            report.phase_errors.insert(phase.to_owned(), error);
+            report.phase_errors.insert(phase.to_owned(), PhaseError::new(error, at));
         }
         if let Err(error) = self.record(&report, polled) {
-            let error = PhaseError { kind: error.key.to_string(), message: error.to_string(), at };
-            report.phase_errors.insert("heartbeat".to_owned(), error);
+            report.phase_errors.insert("heartbeat".to_owned(), PhaseError::new(error, at));
         }
         report
     }
@@ -176,12 +178,8 @@ impl Daemon {
         let (home, at) = (self.ledger.home(), now().whole_seconds());
         let errors = report.phase_errors.iter().filter(|(_, error)| !self.logged.contains(&error.message));
         let errors = errors.map(|(phase, error)| (phase.as_str(), error.clone()));
-        let faults = report.faults.iter().map(|(agent, fault)| {
-            (
-                "delivery",
-                PhaseError { kind: fault.cause.key.to_string(), message: fault.for_agent(agent).to_string(), at },
-            )
-        });
+        let faults =
+            report.faults.iter().map(|(agent, fault)| ("delivery", PhaseError::new(fault.for_agent(agent), at)));
         let line = |(phase, error)| json!({"phase": phase, "error": error, "traceback": ""}).to_string() + "\n";
         let lines: String = errors.chain(faults).map(line).collect();
         self.logged = report.phase_errors.values().map(|error| error.message.clone()).collect();

@@ -22,6 +22,7 @@ pub use window::LedgerView;
 
 use crate::ledger::{Board, Refusal, Stamp};
 use crate::model::Msg;
+pub use crate::store::ledger::guarded;
 use crate::store::ledger::{self as store, LedgerStore, Reader, Writer};
 
 pub type Result<T> = std::result::Result<T, Refusal>;
@@ -38,6 +39,10 @@ impl Ledger {
     /// Opens the folder. On first use it is made, or imported if task-bridge has filled it.
     pub fn open(home: &Path) -> Result<Ledger> {
         let home = folder::prepare(home)?;
+        guarded(&home, || Ledger::open_at(home.clone()))
+    }
+
+    fn open_at(home: PathBuf) -> Result<Ledger> {
         let store = match LedgerStore::open(&home) {
             Ok(Some(store)) => store,
             // Another process may be half-way through making the file.

@@ -10,6 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Config, codex, folder};
 use crate::ledger::team;
+use crate::model::letter::Purpose;
+use crate::model::order::Order;
 use crate::model::workflow::Agent;
 use crate::model::{AgentId, Msg, ProjectId, text};
 use crate::msg;
@@ -114,5 +116,23 @@ impl Runtime {
     pub(super) fn worker(&mut self, member: &Member) -> Result<(), Msg> {
         let project = self.project(&member.project)?.project;
         can_work(project.workflow.agent(&member.agent).ok_or_else(|| msg!("ledger-codex-gone"))?, project.demo)
+    }
+
+    /// Lets a member of the team use the ledger in the turns that the user starts, so that a leader can be asked for
+    /// work in its own chat.
+    pub(in crate::runtime) fn with_ledger_access(&self, project: &ProjectId, mut order: Order) -> Order {
+        if let Order::Send(letter) = &mut order
+            && letter.purpose == Purpose::Direct
+            && self
+                .view
+                .ledger
+                .roster
+                .codex
+                .values()
+                .any(|member| member.project == *project && member.agent == letter.agent)
+        {
+            letter.also_writable.extend(self.ledger_place().and_then(|(home, _)| folder::prepare(&home)));
+        }
+        order
     }
 }

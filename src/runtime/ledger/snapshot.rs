@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Ledger, Result, daemon};
+use super::{Ledger, Result, daemon, guarded};
 use crate::ledger::{Event, Job, Lane, PhaseError, Stamp, State, Task};
 use crate::model::{Msg, text};
 use crate::project::files;
@@ -37,7 +37,7 @@ pub struct TaskRow {
     pub offered: bool,
     pub alert: Option<Msg>,
     pub created: Stamp,
-    /// When work on it began, or was handed out.
+    /// When work on it began.
     pub began: Option<Stamp>,
     /// When it entered its state.
     pub since: Stamp,
@@ -46,16 +46,17 @@ pub struct TaskRow {
 impl From<&Task> for TaskRow {
     fn from(task: &Task) -> Self {
         let scheduler = &task.scheduler;
+        let first_line = task.requirement.trim_start().lines().next().unwrap_or_default();
         TaskRow {
             id: task.id.clone(),
             job: task.job_id.clone(),
             agent: task.assigned_agent.clone(),
             state: task.state,
-            title: text::excerpt(&task.requirement, 160),
+            title: text::excerpt(first_line.trim_start_matches(['#', ' ']), 160),
             offered: task.lane() == Some(Lane::Offered),
             alert: task.alert(),
             created: task.created,
-            began: scheduler.started_at.or(scheduler.last_dispatch_at),
+            began: scheduler.started_at.or(scheduler.last_dispatch_at).filter(|_| task.state != State::Queued),
             since: scheduler.state_since.unwrap_or(task.updated),
         }
     }
@@ -88,6 +89,7 @@ pub struct Contents {
 #[derive(Debug, PartialEq)]
 pub struct Detail {
     pub task: Task,
+    pub row: TaskRow,
     pub history: Vec<Event>,
     /// The worker's `detail.md`, if there is one.
     pub evidence: Option<std::result::Result<String, Msg>>,
@@ -131,6 +133,10 @@ impl Lens {
     }
 
     pub(super) fn look(&mut self, focus: &Focus) -> Result<Snapshot> {
+        guarded(&self.snapshot.home.clone(), || self.refresh(focus))
+    }
+
+    fn refresh(&mut self, focus: &Focus) -> Result<Snapshot> {
         let Snapshot { home, awaits_import, contents, detail, daemon, errors, .. } = &mut self.snapshot;
         *daemon = daemon::status(home);
         let log = home.join(daemon::ERRORS);
@@ -214,5 +220,5 @@ fn read_detail(book: &Reader, job: Option<&str>, focus: &Focus) -> Result<Option
     let Some(task) = book.task(job, id)? else { return Ok(None) };
     let file = Path::new(&task.detail_path);
     let evidence = file.is_file().then(|| files::read_text(file, 2));
-    Ok(Some(Detail { history: book.history(&task)?, task, evidence }))
+    Ok(Some(Detail { history: book.history(&task)?, row: TaskRow::from(&task), task, evidence }))
 }

@@ -20,7 +20,7 @@ pub struct Setup {
     pub replace: bool,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Clone, Default, Serialize)]
 pub struct Written {
     /// The files that now have our content.
     pub written: Vec<String>,

@@ -7,7 +7,7 @@ use super::codex::Codex;
 use super::daemon::{Daemon, Seat};
 use super::snapshot::{Focus, Lens, Snapshot};
 use super::team::{Setup, Written};
-use super::{Ledger, Post, Roster};
+use super::{Ledger, Post, Roster, guarded};
 use crate::ledger::{Rules, team};
 use crate::model::{Msg, ProjectId};
 use crate::runtime::{Handle, Pending, Runtime};
@@ -67,7 +67,7 @@ impl Handle {
             let (home, _) = handle.with(|runtime| runtime.ledger_place()).await?;
             let run = move || {
                 let mut ledger = Ledger::open(&home)?;
-                Ok((command(&mut ledger)?, ledger.warnings))
+                Ok((guarded(&home, || command(&mut ledger))?, ledger.warnings))
             };
             let (outcome, warnings) = handle.blocking(run).await?;
             handle.post(|runtime| {

@@ -13,6 +13,7 @@ mod prompts;
 pub mod rail;
 pub mod settings;
 mod setup;
+mod tasks;
 pub mod watching;
 
 use egui::{Context, Ui};
@@ -29,6 +30,7 @@ pub(super) struct Screens {
     setup: setup::Setup,
     prompts: prompts::Prompts,
     watching: watching::Watching,
+    tasks: tasks::Tasks,
 }
 
 #[allow(unused_variables)]
@@ -67,7 +69,7 @@ impl Screens {
 
             Page::Runs => {}
 
-            Page::Tasks => {}
+            Page::Tasks => self.tasks.show(ui, cx),
 
             Page::Settings => {}
         }
@@ -84,6 +86,7 @@ impl Screens {
         self.setup.dialogs(ctx, cx);
         self.prompts.dialogs(ctx, cx);
         self.watching.dialogs(ctx, cx);
+        self.tasks.dialogs(ctx, cx);
     }
 
     pub fn on_intent(&mut self, intent: &Intent, cx: &mut Cx<'_>) {

@@ -1,0 +1,184 @@
+//! The task ledger, live: overview, a job's tasks and timeline, worker queues, alerts and health.
+
+mod detail;
+mod forms;
+mod health;
+mod job;
+mod overview;
+mod timeline;
+mod workers;
+
+use egui::{Context, Frame, Margin, Sides, Ui};
+
+use self::forms::{Form, Forms};
+use crate::ledger::{Stamp, State};
+use crate::runtime::ledger::snapshot::{Focus, Snapshot, TaskRow};
+use crate::ui::theme::{self, GAP, PAD, TAB_HEIGHT, icon};
+use crate::ui::widgets::{self, Banner, Button, Empty, Row};
+use crate::ui::{Cx, Page};
+use crate::{i18n, t};
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Tab {
+    #[default]
+    Overview,
+    Job,
+    Workers,
+    Alerts,
+    Health,
+}
+
+#[derive(Default)]
+pub struct Tasks {
+    tab: Tab,
+    focus: Focus,
+    /// What the runtime has been asked to keep up to date.
+    watched: Option<Focus>,
+    listing: job::Listing,
+    forms: Forms,
+}
+
+impl Tasks {
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
+        let snapshot = match &cx.view.ledger.snapshot {
+            None => return widgets::page(ui, "tasks", |ui| widgets::placeholder_rows(ui, 6)),
+            Some(Err(error)) => {
+                return widgets::page(ui, "tasks", |ui| {
+                    Banner::error(error.to_string()).title(t!("tasks-unreadable")).show(ui)
+                });
+            }
+            Some(Ok(snapshot)) => snapshot,
+        };
+        if snapshot.awaits_import {
+            return self.offer_import(ui, cx, snapshot);
+        }
+        self.header(ui, cx, snapshot);
+        match self.tab {
+            Tab::Overview | Tab::Job if snapshot.contents.jobs.is_empty() => self.invite(ui),
+            Tab::Overview => self.overview(ui, cx, snapshot),
+            Tab::Job => self.job(ui, cx, snapshot),
+            Tab::Workers => self.workers(ui, cx, snapshot),
+            Tab::Alerts => self.alerts(ui, cx, snapshot),
+            Tab::Health => health::show(ui, cx, snapshot),
+        }
+    }
+
+    pub fn dialogs(&mut self, ctx: &Context, cx: &mut Cx) {
+        if let Some(focus) = self.forms.show(ctx, cx) {
+            (self.tab, self.focus) = (Tab::Job, focus);
+            self.listing.show_all();
+        }
+        let wanted = (cx.nav.page == Page::Tasks).then(|| self.focus.clone());
+        if self.watched != wanted {
+            self.watched = wanted.clone();
+            cx.handle.watch_ledger(wanted);
+        }
+    }
+
+    fn header(&mut self, ui: &mut Ui, cx: &Cx, snapshot: &Snapshot) {
+        let alerts = snapshot.contents.alerts.len() + snapshot.contents.skipped.len();
+        let tabs = [
+            (Tab::Overview, t!("tasks-tab-overview")),
+            (Tab::Job, t!("tasks-tab-job")),
+            (Tab::Workers, t!("tasks-tab-workers")),
+            (Tab::Alerts, t!("tasks-tab-alerts", count = alerts)),
+            (Tab::Health, t!("tasks-tab-health")),
+        ];
+        bar(ui, Margin { left: 4, right: PAD as i8, ..Margin::ZERO }, |ui| {
+            let tabs = |ui: &mut Ui| widgets::tabs(ui, &mut self.tab, &tabs);
+            Sides::new().height(TAB_HEIGHT).show(ui, tabs, |ui| daemon_switch(ui, cx, snapshot));
+        });
+    }
+
+    fn invite(&mut self, ui: &mut Ui) {
+        Empty::new(icon::LIST_CHECKS, t!("tasks-empty")).text(t!("tasks-empty-text")).show_with(ui, |ui| {
+            if Button::outlined(t!("tasks-set-up-team")).icon(icon::USERS_THREE).show(ui).clicked() {
+                self.forms.open(Form::team());
+            }
+            if Button::bare(t!("tasks-new-job")).icon(icon::PLUS).show(ui).clicked() {
+                self.forms.open(Form::job());
+            }
+        });
+    }
+
+    fn offer_import(&mut self, ui: &mut Ui, cx: &Cx, snapshot: &Snapshot) {
+        let running = snapshot.daemon.running;
+        let text = if running { t!("tasks-import-running") } else { t!("tasks-import-text", path = &snapshot.home) };
+        let button = Button::outlined(t!("tasks-import")).enabled(!running);
+        if Empty::new(icon::TRAY_ARROW_DOWN, t!("tasks-import-title")).text(text).action(ui, button) {
+            cx.handle.in_ledger(|_| Ok(()));
+        }
+    }
+
+    fn open(&mut self, task: &TaskRow) {
+        self.tab = Tab::Job;
+        self.focus = Focus { job: Some(task.job.clone()), task: Some(task.id.clone()) };
+        self.listing.show_all();
+    }
+}
+
+fn daemon_switch(ui: &mut Ui, cx: &Cx, snapshot: &Snapshot) {
+    let mut on = cx.view.ledger.serving;
+    if snapshot.daemon.running && snapshot.daemon.pid != Some(std::process::id()) && !on {
+        widgets::chip(ui, t!("tasks-daemon-elsewhere"), theme::tokens(ui).running);
+    } else if widgets::switch(ui, &mut on, t!("tasks-dispatching"))
+        .on_hover_text(t!("tasks-dispatching-help"))
+        .changed()
+    {
+        cx.handle.serve_ledger(on);
+    }
+}
+
+fn mark(state: State) -> widgets::State {
+    match state {
+        State::Queued => widgets::State::Queued,
+        State::Running => widgets::State::Running,
+        State::Done => widgets::State::Done,
+        State::Blocked => widgets::State::NeedsYou,
+        State::Failed => widgets::State::Failed,
+    }
+}
+
+fn standing(task: &TaskRow) -> String {
+    if task.offered { t!("tasks-offered") } else { task.state.label().to_string() }
+}
+
+fn worker_name(agent: &str) -> String {
+    if agent.is_empty() { t!("tasks-nobody") } else { agent.to_owned() }
+}
+
+fn title(text: &str) -> String {
+    if text.trim().is_empty() { t!("tasks-untitled") } else { text.to_owned() }
+}
+
+fn when(cx: &Cx, time: Stamp) -> String {
+    i18n::moment(time.millis(), cx.now)
+}
+
+/// A task in any list, with `note` below its title.
+fn task_row(cx: &Cx, task: &TaskRow, note: String) -> Row {
+    let troubled = task.alert.is_some() && task.state != State::Failed;
+    let mark = if troubled { widgets::State::NeedsYou } else { mark(task.state) };
+    Row::new(title(&task.title)).mark(mark).subtitle(note).detail(when(cx, task.since))
+}
+
+/// A line of controls across the page, with a hairline below it.
+fn bar(ui: &mut Ui, margin: Margin, content: impl FnOnce(&mut Ui)) {
+    let spacing = std::mem::take(&mut ui.spacing_mut().item_spacing.y);
+    Frame::new().inner_margin(margin).show(ui, content);
+    widgets::divider(ui);
+    ui.spacing_mut().item_spacing.y = spacing;
+}
+
+/// Rows of a list touch each other.
+fn rows<R>(ui: &mut Ui, content: impl FnOnce(&mut Ui) -> R) -> R {
+    ui.scope(|ui| {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        content(ui)
+    })
+    .inner
+}
+
+fn padded<R>(ui: &mut Ui, content: impl FnOnce(&mut Ui) -> R) -> R {
+    Frame::new().inner_margin(Margin::symmetric(PAD as i8, GAP as i8)).show(ui, content).inner
+}
