@@ -8,3 +8,4 @@ mod running;
 mod status;
 mod store;
 mod tidy;
+mod ledger;

@@ -137,6 +137,8 @@ impl Window {
         self.control(label).expect("it was just there").scroll_to_me();
         // A second passes, so that two clicks are no double click.
         self.harness.input_mut().time = Some(self.harness.ctx.input(|input| input.time) + 1.0);
+        self.harness.step();
+        self.harness.input_mut().time = None;
         self.settle();
         self.control(label).expect("it was just there").click();
         self.settle();
