@@ -120,7 +120,10 @@ pub fn turn_error(error: &Value) -> TurnError {
         ("other" | "contextWindowExceeded" | "", _) => ErrorKind::Other,
         _ => ErrorKind::Final,
     };
-    TurnError { kind, message: text(&error["message"]).into() }
+    // For some refusals, Codex passes on the provider's whole reply.
+    let reply: Value = serde_json::from_str(text(&error["message"])).unwrap_or_default();
+    let message = optional(&reply["error"]["message"]).or(optional(&reply["detail"]));
+    TurnError { kind, message: message.unwrap_or_else(|| text(&error["message"]).into()) }
 }
 
 pub fn item(item: &Value) -> Item {

@@ -94,7 +94,8 @@ fn failures_are_told_apart_and_only_the_end_of_the_turn_decides() {
         1 => Reply::fail(500, "Down."),
         2 => Reply::fail(429, "Slow down."),
         3 => Reply::fail(401, "Who?"),
-        _ => Reply::cut(),
+        4 => Reply::cut(),
+        _ => Reply::fail(400, "No such model."),
     });
     let rig = Rig::on(&stage);
     let chat = rig.chat();
@@ -102,6 +103,7 @@ fn failures_are_told_apart_and_only_the_end_of_the_turn_decides() {
         let outcome = rig.turn(&chat, "m").outcome;
         assert!(matches!(&outcome, Outcome::Failed(error) if error.kind == wanted), "{outcome:?}");
     }
+    assert!(matches!(rig.turn(&chat, "m").outcome, Outcome::Failed(error) if error.message == "No such model."));
 
     let stage = Stage::new(|request| if request.number == 0 { Reply::cut() } else { "After all.".into() });
     stage.configure("model_providers.scripted.stream_max_retries = 1");
