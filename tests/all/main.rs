@@ -1,11 +1,12 @@
 //! Every test, in one binary, so that the library is linked once.
 
-#[cfg(unix)]
-pub mod connector;
+mod connector;
+mod demo;
+mod kills;
 pub mod lab;
 
+mod ledger;
 mod running;
 mod status;
 mod store;
 mod tidy;
-mod ledger;

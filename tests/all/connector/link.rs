@@ -52,14 +52,16 @@ fn the_native_program_is_found_behind_each_of_npm_s_shims_without_node() {
         ("codex", r#"exec node  "$basedir/node_modules/@openai/codex/bin/codex.js" "$@""#),
     ];
     let [cmd, ps1, _] = shims.map(|(name, text)| script(&npm.join(name), text));
-    symlink(codex::packages(), npm.join("node_modules")).unwrap();
+    symlink(codex::packages(&codex::version()), npm.join("node_modules")).unwrap();
     // An old one comes first on PATH.
     script(&stage.dir.join("old/codex"), "#!/bin/sh\necho codex-cli 0.99.3");
     stage.set("PATH", std::env::join_paths([stage.dir.join("old"), npm.clone()]).unwrap());
     let quoted = PathBuf::from(format!(" \"{}\" ", cmd.display()));
-    for program in [None, Some(quoted), Some(ps1), Some(npm), Some(codex::packages().join(".bin/codex"))] {
+    for program in
+        [None, Some(quoted), Some(ps1), Some(npm), Some(codex::packages(&codex::version()).join(".bin/codex"))]
+    {
         let rig = Rig::with(&stage, Config { program, ..config(&stage) });
-        assert_eq!(rig.ok(rig.it.ready()).version, codex::VERSION);
+        assert_eq!(rig.ok(rig.it.ready()).version, codex::version());
     }
 }
 

@@ -4,6 +4,7 @@ mod chats;
 mod link;
 mod receipts;
 mod requests;
+mod schema;
 mod turns;
 
 use std::path::PathBuf;

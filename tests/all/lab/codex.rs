@@ -5,12 +5,11 @@ use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Lines, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
-use std::sync::LazyLock;
 
 use codex_orchestrator::model::ChatId;
 use serde_json::{Value, json};
 
-pub const VERSION: &str = "0.177.4";
+pub const PINNED: &str = "0.177.4";
 
 /// Codex refuses a home under the system's temporary folder, so the tests keep their files here.
 pub fn cache() -> PathBuf {
@@ -19,31 +18,35 @@ pub fn cache() -> PathBuf {
     folder
 }
 
-/// Where npm has put the pinned Codex. It is installed on first use.
-pub fn packages() -> &'static Path {
-    static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
-        let folder = cache().join(format!("codex-{VERSION}"));
-        let lock = File::create(cache().join("install.lock")).unwrap();
-        lock.lock().unwrap();
-        if !folder.join("complete").exists() {
-            let mut npm = Command::new(which::which("npm").expect("the tests need npm, to install Codex"));
-            let npm = npm.args(["install", "--no-audit", "--no-fund", "--prefix"]).arg(&folder);
-            let output = npm.arg(format!("@openai/codex@{VERSION}")).output().unwrap();
-            assert!(output.status.success(), "npm failed: {}", String::from_utf8_lossy(&output.stderr));
-            File::create(folder.join("complete")).unwrap();
-        }
-        folder.join("node_modules")
-    });
-    &FOLDER
+/// The version under test: the pinned one, unless `TEST_CODEX_VERSION` names another.
+pub fn version() -> String {
+    std::env::var("TEST_CODEX_VERSION").unwrap_or_else(|_| PINNED.into())
 }
 
-/// The native program: the pinned one, or the one that `TEST_CODEX_BIN` names.
+/// Where npm has put this version of Codex. It is installed on first use.
+pub fn packages(version: &str) -> PathBuf {
+    let folder = cache().join(format!("codex-{version}"));
+    let lock = File::create(cache().join("install.lock")).unwrap();
+    lock.lock().unwrap();
+    if !folder.join("complete").exists() {
+        let mut npm = Command::new(which::which("npm").expect("the tests need npm, to install Codex"));
+        let npm = npm.args(["install", "--no-audit", "--no-fund", "--prefix"]).arg(&folder);
+        let output = npm.arg(format!("@openai/codex@{version}")).output().unwrap();
+        assert!(output.status.success(), "npm failed: {}", String::from_utf8_lossy(&output.stderr));
+        File::create(folder.join("complete")).unwrap();
+    }
+    folder.join("node_modules")
+}
+
+/// The native program under test.
 pub fn program() -> PathBuf {
-    std::env::var_os("TEST_CODEX_BIN").map(PathBuf::from).unwrap_or_else(|| {
-        let inside = |folder: PathBuf| fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-        let mut targets = inside(packages().join("@openai")).flat_map(|package| inside(package.join("vendor")));
-        targets.next().expect("a build for this system").join(format!("bin/codex{}", std::env::consts::EXE_SUFFIX))
-    })
+    program_of(&version())
+}
+
+pub fn program_of(version: &str) -> PathBuf {
+    let inside = |folder: PathBuf| fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    let mut targets = inside(packages(version).join("@openai")).flat_map(|package| inside(package.join("vendor")));
+    targets.next().expect("a build for this system").join(format!("bin/codex{}", std::env::consts::EXE_SUFFIX))
 }
 
 /// Dropping it ends its Codex, which frees its chats.
