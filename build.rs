@@ -1,4 +1,5 @@
 //! Joins each language's catalogues into one, and fails if German and English have different keys.
+//! For Windows, it also embeds the icon, the manifest and the version.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -12,6 +13,18 @@ fn main() {
     let [english, german] = ["en", "de"].map(|language| join_catalogues(language, &out));
     let unequal: Vec<&String> = english.symmetric_difference(&german).collect();
     assert!(unequal.is_empty(), "these keys are in only one language: {unequal:?}");
+    if env::var_os("CARGO_CFG_WINDOWS").is_some() {
+        embed_windows_resources();
+    }
+}
+
+fn embed_windows_resources() {
+    let (icon, manifest) = ("assets/icon.ico", "assets/windows.manifest");
+    println!("cargo:rerun-if-changed={icon}\ncargo:rerun-if-changed={manifest}");
+    let mut resources = winresource::WindowsResource::new();
+    resources.set_icon(icon).set_manifest_file(manifest).set("OriginalFilename", "codex-orchestrator.exe");
+    resources.set("ProductName", "Codex Orchestrator").set("FileDescription", "Codex Orchestrator");
+    resources.compile().expect("windres or the Windows SDK compiles the resources");
 }
 
 /// Writes `<language>.ftl` into `out` and returns its keys.

@@ -48,6 +48,8 @@ fn run(agent: &str, arguments: &[&OsStr], limit: Option<Duration>) -> Result<(),
         std::os::windows::process::CommandExt::creation_flags(&mut command, 0x0800_0000);
         command.args(["agent", "--agent", agent]).args(arguments);
         let mut child = command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(errors.try_clone()?).spawn()?;
+        #[cfg(windows)]
+        let _job = super::process::Job::around(std::os::windows::io::AsRawHandle::as_raw_handle(&child))?;
         let started = Instant::now();
         while limit.is_some() && child.try_wait()?.is_none() {
             if Some(started.elapsed()) >= limit {

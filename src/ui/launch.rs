@@ -30,6 +30,8 @@ pub struct Opening {
 
 /// Runs until the window is closed.
 pub fn launch(options: Options, opening: Opening) -> ExitCode {
+    #[cfg(windows)]
+    super::console::close_own();
     crash::keep_logs(&options.home);
     match run(options, &opening) {
         Ok(()) => ExitCode::SUCCESS,

@@ -3,6 +3,8 @@
 mod alerts;
 mod app;
 pub mod commands;
+#[cfg(windows)]
+mod console;
 mod crash;
 pub mod cx;
 pub mod desktop;
