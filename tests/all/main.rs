@@ -10,3 +10,4 @@ mod running;
 mod status;
 mod store;
 mod tidy;
+mod wine;
