@@ -1,0 +1,83 @@
+//! The theme: readable whatever is picked, and exchanged as a file.
+
+use codex_orchestrator::model::appearance::{Appearance, Font, Palette, Rgb, StatusColours};
+use codex_orchestrator::ui::theme::Tokens;
+use codex_orchestrator::ui::theme::colour::{contrast, to_rgb};
+
+fn assert_readable(palette: &Palette) {
+    let t = Tokens::new(palette, false);
+    let surfaces = [t.background, t.panel, t.card, t.popup, t.hover, t.selection, t.diff_added, t.diff_removed];
+    let texts = [t.text, t.muted, t.accent, t.green, t.blue, t.orange, t.amber, t.red, t.violet];
+    for text in texts.into_iter().chain([t.running, t.done, t.needs_you, t.failed]) {
+        let pairs = surfaces.map(|surface| (text, surface)).into_iter();
+        for (ink, paper) in pairs.chain([(text, t.tint(text)), (t.text, t.tint(text)), (t.on_accent, text)]) {
+            assert!(contrast(ink, paper) >= 4.5, "{ink:?} on {paper:?} with {palette:?}");
+        }
+    }
+    assert!(contrast(t.outline, t.background) >= 3.0, "the outline with {palette:?}");
+}
+
+#[test]
+fn contrast_is_the_wcag_ratio() {
+    let (dark, light) = (Tokens::new(&Palette::DARK, false), Tokens::new(&Palette::LIGHT, false));
+    assert!((contrast(dark.text, dark.background) - 15.58).abs() < 0.01);
+    assert!((contrast(light.text, light.background) - 16.31).abs() < 0.01);
+}
+
+#[test]
+fn text_is_readable_whatever_is_picked() {
+    let mut random = fastrand::Rng::with_seed(7);
+    for _ in 0..150 {
+        let contrast = random.u8(..=100);
+        let mut colour = || Rgb::hex(random.u32(..));
+        let status = StatusColours { running: Some(colour()), failed: Some(colour()), ..StatusColours::default() };
+        assert_readable(&Palette { background: colour(), foreground: colour(), accent: colour(), contrast, status });
+    }
+    for grey in [0x000000, 0x747474, 0x777777, 0x808080, 0xffffff] {
+        assert_readable(&Palette { contrast: 100, ..Palette::of(grey, grey, grey) });
+    }
+    assert_readable(&Palette::DARK);
+    assert_readable(&Palette::LIGHT);
+}
+
+#[test]
+fn a_readable_choice_is_shown_as_it_is() {
+    let tokens = Tokens::new(&Palette::DARK, false);
+    let shown = [tokens.background, tokens.text, tokens.accent].map(|colour| to_rgb(colour).to_string());
+    assert_eq!(shown, ["#101214", "#e8eaed", "#5fd0bf"]);
+}
+
+#[test]
+fn colours_are_read_as_people_type_them() {
+    for text in ["#ffaa00", "FFAA00", " #Fa0 ", "fa0"] {
+        assert_eq!(Rgb::parse(text), Some(Rgb([255, 170, 0])), "{text}");
+    }
+    for text in ["", "#", "#ffaa0", "#ffaa000", "orange", "+ffaa0", "#ffä00"] {
+        assert_eq!(Rgb::parse(text), None, "{text}");
+    }
+}
+
+#[test]
+fn a_theme_file_carries_no_path_in_or_out() {
+    let theme = Appearance { ui_font: Font::File("/home/me/font.ttf".into()), size: 120, ..Appearance::default() };
+    assert!(!theme.to_file().contains("font.ttf"));
+    let read = Appearance::from_file(&serde_json::to_string(&theme).unwrap()).unwrap();
+    assert_eq!(read, Appearance { ui_font: Font::Bundled, ..theme });
+}
+
+#[test]
+fn a_bad_theme_file_is_refused_with_its_cause() {
+    let good = Appearance::default().to_file();
+    let cases = [
+        ("not json".to_owned(), "line 1"),
+        ("{}".to_owned(), "theme-no-colours"),
+        (good.replace("#101214", "black"), "dark.background"),
+        (good.replace("\"accent\"", "\"acent\""), "acent"),
+        (good.replace("\"contrast\": 50", "\"contrast\": 150"), "contrast"),
+        (good.replace("\"size\": 100", "\"size\": 5"), "size"),
+    ];
+    for (text, cause) in cases {
+        let error = format!("{:?}", Appearance::from_file(&text).unwrap_err());
+        assert!(error.contains(cause), "{error} should name {cause}");
+    }
+}
