@@ -19,11 +19,13 @@ pub(super) struct Alerts {
     desktop: Sender<Signal>,
     entries: Entries,
     awake: bool,
+    /// The newest of Codex's requests that has been announced.
+    announced: Option<u64>,
 }
 
 impl Alerts {
     pub fn new(handle: &Handle, desktop: Sender<Signal>) -> Self {
-        Self { desktop, entries: handle.entries(), awake: false }
+        Self { desktop, entries: handle.entries(), awake: false, announced: None }
     }
 
     pub fn signal(&self, signal: Signal) {
@@ -35,6 +37,11 @@ impl Alerts {
         if self.awake != (working && settings.keep_awake) {
             self.awake = !self.awake;
             self.signal(Signal::KeepAwake(self.awake));
+        }
+        let announced = self.announced;
+        for asked in view.requests.iter().filter(|asked| Some(asked.request.id) > announced) {
+            self.announced = self.announced.max(Some(asked.request.id));
+            self.notify(ctx, settings, t!("alert-needs-you", project = &asked.name), asked.msg().to_string());
         }
         while let Ok((project, entry)) = self.entries.try_recv() {
             let project = view.projects.get(&project).map_or("", |project| &project.project.name);

@@ -7,6 +7,7 @@ use super::theme::icon;
 use super::widgets::Button;
 use super::{Cx, Intent, Page};
 use crate::model::Msg;
+use crate::model::chat::Link;
 use crate::msg;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +24,7 @@ pub enum Command {
     NewHarnessRun,
     Diagnosis,
     Demo,
+    SignIn,
     Go(Page),
     /// Carried out by the workflow page.
     Canvas(Act),
@@ -66,6 +68,7 @@ pub fn table() -> &'static [Spec] {
             (NewHarnessRun, msg!("command-harness"), icon::USERS_THREE, None),
             (Diagnosis, msg!("command-diagnosis"), icon::STETHOSCOPE, None),
             (Demo, msg!("command-demo"), icon::FLASK, None),
+            (SignIn, msg!("link-sign-in"), icon::SIGN_IN, None),
             (Go(Page::Chat), msg!("page-chat"), icon::CHAT_CIRCLE, control(Key::Num1)),
             (Go(Page::Workflow), msg!("page-workflow"), icon::FLOW_ARROW, control(Key::Num2)),
             (Go(Page::Prompts), msg!("page-prompts"), icon::FILE_TEXT, control(Key::Num3)),
@@ -116,6 +119,7 @@ impl Command {
                 desk.is_some()
             }
             Command::Canvas(_) => desk.is_some(),
+            Command::SignIn => matches!(cx.view.link, Link::Up(_)),
             Command::Go(page) => desk.is_some() || !page.needs_project(),
             _ => true,
         }

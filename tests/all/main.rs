@@ -11,3 +11,5 @@ mod status;
 mod store;
 mod tidy;
 mod wine;
+mod ledger;
+pub mod window;

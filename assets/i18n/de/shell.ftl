@@ -175,3 +175,4 @@ log-chat = Chat-ID
 log-turn = Turn-ID
 log-answer = SHA-256 der Antwort ({ $bytes } Bytes)
 log-sent = SHA-256 des gesendeten Texts ({ $bytes } Bytes)
+inbox-in-chat = Im Chat antworten

@@ -100,7 +100,7 @@ link-sign-in = Sign in
 link-copy-address = Copy the sign-in address
 link-sandbox-title = Codex’s sandbox is not set up
 link-sandbox-text = Without it agents cannot write files. Codex sets it up once; Windows may ask for your permission.
-link-sandbox = Set up the sandbox
+link-sandbox = Set up sandbox
 
 quota-week = Week: { $left }% left
 quota-days = { $days } d: { $left }% left
@@ -175,3 +175,4 @@ log-chat = Chat ID
 log-turn = Turn ID
 log-answer = SHA-256 of the answer ({ $bytes } bytes)
 log-sent = SHA-256 of the sent text ({ $bytes } bytes)
+inbox-in-chat = Answer in the chat

@@ -8,16 +8,17 @@ use crate::model::need::{Cause, Need, Remedy};
 use crate::model::order::Order;
 use crate::model::text::excerpt;
 use crate::model::{Msg, ProjectId};
-use crate::runtime::{Pending, ProjectView, View};
+use crate::runtime::{Asked, ProjectView, View};
 use crate::ui::commands::Command;
 use crate::ui::theme::{self, GAP, icon};
 use crate::ui::widgets::*;
-use crate::ui::{Cx, Intent, Page};
+use crate::ui::{Cx, Intent, Job, Page, markdown};
 use crate::{i18n, t};
 
 /// A held result is shown up to this many characters. Editing it shows all.
 const PREVIEW: usize = 4000;
 
+/// A need's project and number. A request has the empty project.
 type Key = (ProjectId, u64);
 
 #[derive(Default)]
@@ -33,15 +34,34 @@ struct Card {
     /// The reply to an Ask, or the edited result.
     text: String,
     status: Option<String>,
-    sent: Option<Pending<()>>,
-    error: Option<Msg>,
+    sent: Job<()>,
+}
+
+#[derive(Clone, Copy)]
+enum Item<'a> {
+    Need(&'a ProjectView, &'a Need),
+    /// An approval or a question of Codex's. It is answered in its chat, where the work that led to it can be read.
+    Request(&'a Asked),
+}
+
+impl Item<'_> {
+    fn key(self) -> Key {
+        match self {
+            Item::Need(project, need) => key(project, need),
+            Item::Request(asked) => (ProjectId::default(), asked.request.id),
+        }
+    }
 }
 
 /// Oldest first.
-fn needs(view: &View) -> Vec<(&ProjectView, &Need)> {
-    let mut all: Vec<_> =
-        view.projects.values().flat_map(|project| project.desk.needs.iter().map(move |need| (project, need))).collect();
-    all.sort_by_key(|(_, need)| need.since);
+fn items(view: &View) -> Vec<Item<'_>> {
+    let needs =
+        view.projects.values().flat_map(|known| known.desk.needs.iter().map(move |need| Item::Need(known, need)));
+    let mut all: Vec<_> = needs.chain(view.requests.iter().map(|asked| Item::Request(asked))).collect();
+    all.sort_by_key(|item| match item {
+        Item::Need(_, need) => need.since,
+        Item::Request(asked) => asked.since,
+    });
     all
 }
 
@@ -50,7 +70,7 @@ fn key(project: &ProjectView, need: &Need) -> Key {
 }
 
 pub fn count(view: &View) -> usize {
-    view.projects.values().map(|project| project.desk.needs.len()).sum()
+    view.requests.len() + view.projects.values().map(|project| project.desk.needs.len()).sum::<usize>()
 }
 
 impl Inbox {
@@ -64,13 +84,18 @@ impl Inbox {
         }
     }
 
-    /// Goes to the need after the last one, or to the oldest.
+    /// Goes to the item after the last one, or to the oldest.
     pub fn point_at_next(&mut self, cx: &mut Cx<'_>, oldest: bool) {
-        let all: Vec<Key> = needs(cx.view).into_iter().map(|(project, need)| key(project, need)).collect();
-        let last =
-            self.pointed.as_ref().filter(|_| !oldest).and_then(|(last, _)| all.iter().position(|key| key == last));
-        if let Some((project, need)) = last.and_then(|last| all.get(last + 1)).or(all.first()) {
-            self.point_at(project, *need, cx);
+        let all = items(cx.view);
+        let last = self.pointed.as_ref().filter(|_| !oldest);
+        let last = last.and_then(|(last, _)| all.iter().position(|item| item.key() == *last));
+        match last.and_then(|last| all.get(last + 1)).or(all.first()) {
+            Some(Item::Need(project, need)) => self.point_at(&project.project.id, need.id, cx),
+            Some(item @ Item::Request(asked)) => {
+                self.pointed = Some((item.key(), true));
+                cx.ask(Intent::ShowChat { chat: asked.request.chat.clone(), turn: None });
+            }
+            None => {}
         }
     }
 
@@ -88,71 +113,78 @@ impl Inbox {
         let scroll =
             ScrollArea::vertical().auto_shrink(false).content_margin(egui::Margin { top: 0, ..egui::Margin::same(8) });
         scroll.show(ui, |ui| {
-            for (project, need) in needs(cx.view) {
-                ui.push_id(key(project, need), |ui| self.card(ui, cx, project, need));
+            for item in items(cx.view) {
+                ui.push_id(item.key(), |ui| self.card(ui, cx, item));
             }
         });
     }
 
-    fn card(&mut self, ui: &mut Ui, cx: &mut Cx<'_>, project: &ProjectView, need: &Need) {
-        let (tokens, key) = (theme::tokens(ui), key(project, need));
+    fn card(&mut self, ui: &mut Ui, cx: &mut Cx<'_>, item: Item<'_>) {
+        let (tokens, key) = (theme::tokens(ui), item.key());
         let pointed =
             self.pointed.as_mut().filter(|(pointed, _)| *pointed == key).map(|(_, fresh)| std::mem::take(fresh));
-        let card = self.cards.entry(key.clone()).or_default();
         let border = Stroke::new(1.0, if pointed.is_some() { tokens.needs_you } else { tokens.hairline });
         let shown = card_frame(ui).fill(tokens.background).stroke(border).show(ui, |ui| {
             ui.set_width(ui.available_width());
-            header(ui, project, &need.name, i18n::moment(need.since, cx.now));
-            ui.add(
-                Label::new(RichText::new(need.reason().to_string()).line_height(Some(18.0))).wrap().selectable(true),
-            );
-            if let Some(held) = need.parcel.as_ref().map(|parcel| parcel.text()).filter(|text| !text.trim().is_empty())
-            {
-                fold(ui, "held", excerpt(held, 80), |ui| {
-                    let end = held.char_indices().nth(PREVIEW).map_or(held.len(), |(end, _)| end);
-                    let text = if end < held.len() { format!("{}…", &held[..end]) } else { held.to_owned() };
-                    ScrollArea::vertical().max_height(220.0).min_scrolled_height(220.0).show(ui, |ui| {
-                        ui.add(Label::new(muted(text)).wrap().selectable(true));
-                    });
-                });
-            }
-            if matches!(need.cause, Cause::Ask { .. }) {
-                Input::lines(&mut card.text, 2).hint(t!("inbox-reply")).name(t!("inbox-reply")).show(ui);
-            }
-            card.error.as_ref().map(|message| error(ui, message));
-            ui.add_enabled_ui(card.sent.is_none(), |ui| {
-                ui.horizontal_wrapped(|ui| actions(ui, cx, project, need, card)).inner
-            })
-            .inner
-        });
-        match shown.inner {
-            Some(Choice::Order(order)) => card.send(cx, &key.0, order),
-            Some(Choice::Edit) => {
-                if card.text.is_empty() {
-                    card.text = need.parcel.as_ref().map(|parcel| parcel.text().to_owned()).unwrap_or_default();
+            match item {
+                Item::Need(project, need) => self.need(ui, cx, project, need),
+                Item::Request(asked) => {
+                    let project = asked.project.as_ref().and_then(|id| cx.view.projects.get(id));
+                    summary(ui, project, &asked.name, i18n::moment(asked.since, cx.now), &asked.msg());
+                    if Button::outlined(t!("inbox-in-chat")).colour(tokens.accent).show(ui).clicked() {
+                        cx.ask(Intent::ShowChat { chat: asked.request.chat.clone(), turn: None });
+                    }
                 }
-                self.editing = Some(key);
             }
-            None => {}
-        }
+        });
         if pointed == Some(true) {
             shown.response.scroll_to_me(Some(Align::Min));
+        }
+    }
+
+    fn need(&mut self, ui: &mut Ui, cx: &mut Cx<'_>, project: &ProjectView, need: &Need) {
+        let card = self.cards.entry(key(project, need)).or_default();
+        let held = need.parcel.as_ref().map_or("", |parcel| parcel.text());
+        summary(ui, Some(project), &need.name, i18n::moment(need.since, cx.now), &need.reason());
+        if !held.trim().is_empty() {
+            fold(ui, "held", excerpt(held, 80), |ui| {
+                let end = held.char_indices().nth(PREVIEW).map_or(held.len(), |(end, _)| end);
+                let text = if end < held.len() { format!("{}…", &held[..end]) } else { held.to_owned() };
+                let scroll = ScrollArea::vertical().max_height(220.0).min_scrolled_height(220.0);
+                scroll.show(ui, |ui| markdown::show(ui, "held text", &text));
+            });
+        }
+        if matches!(need.cause, Cause::Ask { .. }) {
+            Input::lines(&mut card.text, 2).hint(t!("inbox-reply")).name(t!("inbox-reply")).show(ui);
+        }
+        card.sent.error.as_ref().map(|message| error(ui, message));
+        let buttons = |ui: &mut Ui| ui.horizontal_wrapped(|ui| actions(ui, cx, project, need, card.text.trim())).inner;
+        match ui.add_enabled_ui(!card.sent.is_busy(), buttons).inner {
+            Some(Choice::Order(order)) => card.sent.start(cx.handle.order(project.project.id.clone(), order)),
+            Some(Choice::Edit) => {
+                if card.text.is_empty() {
+                    held.clone_into(&mut card.text);
+                }
+                self.editing = Some(key(project, need));
+            }
+            None => {}
         }
     }
 
     pub fn dialogs(&mut self, ctx: &Context, cx: &mut Cx<'_>) {
         let find = |(project, id): &Key| cx.view.projects.get(project)?.desk.needs.iter().find(|need| need.id == *id);
         self.cards.retain(|key, _| find(key).is_some());
-        for card in self.cards.values_mut() {
-            if let Some(result) = Pending::take(&mut card.sent) {
-                card.error = result.err();
+        for card in self.cards.values_mut().filter(|card| card.sent.is_busy()) {
+            card.sent.take();
+            if !card.sent.is_busy() {
                 ctx.request_repaint();
             }
         }
         let Some(key) = self.editing.take() else { return };
         let (Some(need), Some(card)) = (find(&key), self.cards.get_mut(&key)) else { return };
         let dialog = Dialog::new("edit result", t!("inbox-edit-title")).width(640.0).confirm(t!("inbox-send"));
-        let dialog = dialog.enabled(!card.text.trim().is_empty()).busy(card.sent.is_some()).error(card.error.as_ref());
+        let dialog =
+            dialog.enabled(!card.text.trim().is_empty()).busy(card.sent.is_busy()).error(card.sent.error.as_ref());
         let answer = dialog.show(ctx, |ui| {
             if !need.statuses.is_empty() {
                 let statuses = need.statuses.iter().map(|status| (Some(status.clone()), status.clone()));
@@ -163,25 +195,21 @@ impl Inbox {
         });
         if answer == Answer::Confirmed {
             let remedy = Remedy::Send { text: Some(card.text.clone()), status: card.status.clone() };
-            card.send(cx, &key.0, Order::Settle { need: need.id, remedy });
+            card.sent.start(cx.handle.order(key.0.clone(), Order::Settle { need: need.id, remedy }));
         }
         self.editing = (answer != Answer::Cancelled).then_some(key);
     }
 }
 
-impl Card {
-    fn send(&mut self, cx: &Cx<'_>, project: &ProjectId, order: Order) {
-        (self.sent, self.error) = (Some(cx.handle.order(project.clone(), order)), None);
-    }
-}
-
-fn header(ui: &mut Ui, project: &ProjectView, agent: &str, time: String) {
+/// Who waits, in which project, since when, and why.
+fn summary(ui: &mut Ui, project: Option<&ProjectView>, agent: &str, time: String, reason: &Msg) {
+    let names = [agent, project.map_or("", |known| &known.project.name)];
     let title = |ui: &mut Ui| {
         state_mark(ui, State::NeedsYou, t!("inbox-title"));
-        let name = &project.project.name;
-        ui.label(strong(if agent.is_empty() { name.clone() } else { format!("{agent} · {name}") }));
+        ui.label(strong(names.into_iter().filter(|name| !name.is_empty()).collect::<Vec<_>>().join(" · ")));
     };
     egui::Sides::new().height(theme::LINE).shrink_left().truncate().show(ui, title, |ui| ui.label(caption(time)));
+    ui.add(Label::new(RichText::new(reason.to_string()).line_height(Some(18.0))).wrap().selectable(true));
 }
 
 enum Choice {
@@ -190,10 +218,13 @@ enum Choice {
 }
 
 /// The ways on that this need allows: the likely ones as buttons, the rest in a menu.
-fn actions(ui: &mut Ui, cx: &mut Cx<'_>, project: &ProjectView, need: &Need, card: &Card) -> Option<Choice> {
+fn actions(ui: &mut Ui, cx: &mut Cx<'_>, project: &ProjectView, need: &Need, reply: &str) -> Option<Choice> {
     ui.spacing_mut().item_spacing = egui::Vec2::splat(GAP - 2.0);
     let settle = |remedy| Some(Choice::Order(Order::Settle { need: need.id, remedy }));
-    let (mut choice, mut first, reply) = (None, Some(theme::tokens(ui).accent), card.text.trim());
+    let (mut choice, mut first) = (None, Some(theme::tokens(ui).accent));
+    if need.cause == Cause::Login {
+        Command::SignIn.offer(ui, cx, Button::outlined(Command::SignIn.label()));
+    }
     let buttons = [
         (Remedy::Answer(reply.to_owned()), t!("inbox-answer")),
         (Remedy::Reject(reply.to_owned()), t!("inbox-reject")),

@@ -48,8 +48,9 @@ impl Shell {
             Command::AddFolder => cx.ask(Intent::AddFolder),
             Command::NewHarnessRun => cx.ask(Intent::NewHarnessRun),
             Command::Diagnosis => cx.ask(Intent::ShowDiagnosis),
-            Command::Demo => self.opening_demo = None,
             Command::Canvas(_) => {}
+            Command::Demo => self.opening_demo = Some(cx.handle.open_demo()),
+            Command::SignIn => self.notices.sign_in(cx),
             Command::Go(page) => cx.nav.page = page,
             Command::NextAgent => step_agent(cx, 1),
             Command::PreviousAgent => step_agent(cx, -1),

@@ -73,6 +73,7 @@ impl Shell {
     pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
         let tokens = theme::tokens(ui);
         self.await_demo(cx);
+        self.notices.tend(ui, cx);
         let in_settings = cx.nav.page == Page::Settings;
         if !in_settings {
             self.before_settings = cx.nav.page;

@@ -1,29 +1,80 @@
 //! The banners above the page: errors, what keeps Codex from working, and what the project waits for.
 
-use egui::{Frame, Ui};
+use egui::{Context, Frame, OpenUrl, Ui};
 
+use crate::model::Msg;
 use crate::model::chat::Link;
 use crate::t;
 use crate::ui::commands::Command;
 use crate::ui::screens::settings::Section;
 use crate::ui::theme::{self, CARD_RADIUS, PAD, icon};
-use crate::ui::widgets::{Banner, Button, State, sides, state_mark};
-use crate::ui::{Cx, Intent, Page};
+use crate::ui::widgets::{Banner, Button, State, loading, sides, state_mark};
+use crate::ui::{Cx, Intent, Job, Page};
 
-const INSTALL: &str = "npm install -g @openai/codex@latest";
+const INSTALL: &str = "npm install -g @openai/codex";
 
 #[derive(Default)]
-pub(super) struct Notices {}
+pub(super) struct Notices {
+    signing_in: Job<String>,
+    /// The page that the browser was sent to.
+    sign_in_page: Option<String>,
+    setting_up: Job<()>,
+}
 
 impl Notices {
+    pub fn sign_in(&mut self, cx: &Cx<'_>) {
+        self.signing_in.start(cx.handle.sign_in());
+    }
+
+    /// In every frame, since signing in can be asked for from anywhere.
+    pub fn tend(&mut self, ctx: &Context, cx: &Cx<'_>) {
+        if let Some(page) = self.signing_in.take() {
+            ctx.open_url(OpenUrl::new_tab(&page));
+            self.sign_in_page = Some(page);
+        }
+        self.setting_up.take();
+        if !matches!(&cx.view.link, Link::Up(codex) if !codex.signed_in) {
+            self.sign_in_page = None;
+            self.signing_in.error.take().into_iter().for_each(|error| cx.handle.notice(error));
+        }
+    }
+
     /// What keeps Codex from working, with the way to mend it.
     pub fn codex(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
+        let text = |error: &Option<Msg>, usual| error.as_ref().map_or(usual, Msg::to_string);
         match &cx.view.link {
+            Link::Up(codex) if !codex.signed_in => {
+                let banner = Banner::warning(text(&self.signing_in.error, t!("link-sign-in-text")));
+                banner.title(t!("link-sign-in-title")).show_with(ui, |ui| {
+                    let button = Command::SignIn.button(Button::outlined).enabled(!self.signing_in.is_busy());
+                    Command::SignIn.offer(ui, cx, button);
+                    if let Some(page) = &self.sign_in_page
+                        && Button::bare(t!("link-copy-address")).icon(icon::COPY).show(ui).clicked()
+                    {
+                        ui.copy_text(page.clone());
+                    }
+                });
+            }
+            Link::Up(codex) if !codex.sandbox_ready => {
+                let banner = Banner::warning(text(&self.setting_up.error, t!("link-sandbox-text")));
+                banner.title(t!("link-sandbox-title")).show_with(ui, |ui| {
+                    let button = Button::outlined(t!("link-sandbox")).icon(icon::SHIELD_CHECK);
+                    if button.enabled(!self.setting_up.is_busy()).show(ui).clicked() {
+                        self.setting_up.start(cx.handle.set_up_sandbox());
+                    }
+                    if self.setting_up.is_busy() {
+                        loading(ui, t!("widget-working"));
+                    }
+                });
+            }
             Link::Starting | Link::Up(_) => {}
-            Link::Restarting(why) => Banner::warning(why.to_string()).title(t!("link-restarting")).show(ui),
+            Link::Restarting(why) => Banner::warning(why.to_string()).show(ui),
             Link::Missing(why) | Link::TooOld(why) => {
-                Banner::error(why.to_string()).title(super::link_state(&cx.view.link).1).show_with(ui, |ui| {
-                    if Button::outlined(t!("link-copy-install")).icon(icon::COPY).tooltip(INSTALL).show(ui).clicked() {
+                Banner::error(why.to_string()).show_with(ui, |ui| {
+                    if Button::outlined(t!("link-look-again")).icon(icon::ARROWS_CLOCKWISE).show(ui).clicked() {
+                        cx.handle.reconnect();
+                    }
+                    if Button::bare(t!("link-copy-install")).tooltip(INSTALL).show(ui).clicked() {
                         ui.copy_text(INSTALL.to_owned());
                     }
                     if cx.nav.page != Page::Settings && Button::bare(t!("link-choose")).show(ui).clicked() {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, mpsc};
 
 use egui::mutex::Mutex;
-use egui::{Context, FontData, FontDefinitions, FontFamily};
+use egui::{Context, FontData, FontDefinitions, FontFamily, FontTweak};
 use fontdb::{Database, Family, Query, Source, Weight};
 
 use crate::model::Msg;
@@ -15,12 +15,12 @@ use crate::msg;
 
 pub(super) const SEMIBOLD: &str = "semibold";
 pub(super) const ICONS: &str = "icons";
+const EMOJI: &str = "emoji";
 pub const BUNDLED_UI: &str = "Inter";
 pub const BUNDLED_CODE: &str = "JetBrains Mono";
 
 /// For what the bundled fonts lack. The first installed family of each row is taken.
-const FALLBACKS: [&[&str]; 7] = [
-    &["Segoe UI Emoji", "Noto Emoji", "Symbola"],
+const FALLBACKS: [&[&str]; 6] = [
     &[
         "Microsoft YaHei",
         "PingFang SC",
@@ -37,24 +37,24 @@ const FALLBACKS: [&[&str]; 7] = [
 ];
 
 pub(super) fn bundled() -> FontDefinitions {
-    let mut fonts = FontDefinitions::default();
-    let files: [(&str, &[u8]); 4] = [
-        (BUNDLED_UI, include_bytes!("../../../fonts/Inter-Regular.otf")),
-        (SEMIBOLD, include_bytes!("../../../fonts/Inter-SemiBold.otf")),
-        (BUNDLED_CODE, include_bytes!("../../../fonts/JetBrainsMono-Regular.ttf")),
-        (ICONS, egui_phosphor::Variant::Regular.font_bytes()),
+    let files: [(&str, &[u8], f32); 5] = [
+        (BUNDLED_UI, include_bytes!("../../../fonts/Inter-Regular.otf"), 1.0),
+        (SEMIBOLD, include_bytes!("../../../fonts/Inter-SemiBold.otf"), 1.0),
+        (BUNDLED_CODE, include_bytes!("../../../fonts/JetBrainsMono-Regular.ttf"), 1.0),
+        (EMOJI, include_bytes!("../../../fonts/NotoEmoji-Regular.ttf"), 0.9),
+        (ICONS, egui_phosphor::Variant::Regular.font_bytes(), 1.0),
     ];
-    fonts.font_data.extend(files.map(|(name, bytes)| (name.to_owned(), Arc::new(FontData::from_static(bytes)))));
-    let chain =
-        |first: &[&str]| first.iter().chain(&["NotoEmoji-Regular", "Hack"]).map(|&name| name.to_owned()).collect();
-    fonts.families = [
-        (FontFamily::Proportional, chain(&[BUNDLED_UI, ICONS])),
-        (FontFamily::Monospace, chain(&[BUNDLED_CODE, BUNDLED_UI])),
-        (FontFamily::Name(SEMIBOLD.into()), chain(&[SEMIBOLD, ICONS])),
-        (FontFamily::Name(ICONS.into()), chain(&[ICONS, BUNDLED_UI])),
-    ]
-    .into();
-    fonts
+    let font_data = files.map(|(name, bytes, scale)| {
+        (name.to_owned(), Arc::new(FontData::from_static(bytes).tweak(FontTweak { scale, ..FontTweak::default() })))
+    });
+    let families = [
+        (FontFamily::Proportional, [BUNDLED_UI, ICONS, EMOJI, BUNDLED_CODE]),
+        (FontFamily::Monospace, [BUNDLED_CODE, BUNDLED_UI, EMOJI, ICONS]),
+        (FontFamily::Name(SEMIBOLD.into()), [SEMIBOLD, ICONS, EMOJI, BUNDLED_CODE]),
+        (FontFamily::Name(ICONS.into()), [ICONS, BUNDLED_UI, EMOJI, BUNDLED_CODE]),
+    ];
+    let families = families.map(|(family, chain)| (family, chain.map(str::to_owned).into()));
+    FontDefinitions { font_data: font_data.into(), families: families.into() }
 }
 
 /// What the font thread has found.

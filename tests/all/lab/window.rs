@@ -15,8 +15,7 @@ use egui::{Event, Key, Modifiers, Ui, UiBuilder, Vec2, vec2};
 use egui_kittest::kittest::{NodeT, Queryable};
 use egui_kittest::{Harness, Node, SnapshotOptions};
 
-/// Generous, since the machine may be busy. Only a failing test waits this long.
-const PATIENCE: Duration = Duration::from_secs(90);
+use super::PATIENCE;
 
 pub struct State {
     pub app: Option<App>,

@@ -1,0 +1,169 @@
+//! First start, starting and stopping, keys, alerts, closing, and what is remembered.
+
+use codex_orchestrator::model::desk::End;
+use codex_orchestrator::ui::Page;
+use codex_orchestrator::ui::commands::table;
+use codex_orchestrator::ui::desktop::{Chime, Signal};
+use egui::accesskit::{Action, Role};
+use egui::{Key, Modifiers, ViewportCommand, ViewportEvent, ViewportId};
+use egui_kittest::kittest::NodeT;
+use serde_json::json;
+
+use super::{draw, have_ended, run_demo, without_codex};
+use crate::lab::window::Window;
+use crate::lab::{Gate, Reply, Stage, flow};
+
+#[test]
+fn without_codex_the_first_start_says_so_and_the_demo_runs() {
+    let stage = Stage::quiet();
+    let mut window = Window::open(without_codex(&stage));
+    window.wait_for("There is no program at");
+    assert!(window.shows("Codex not found") && window.shows("Turn your Codex chats into a team"));
+    run_demo(&mut window);
+    window.wait_for("Reached Stop");
+    assert!(window.shows("Demo: answers are simulated") && !window.shows("There is no program at"));
+    assert!(window.signals.try_iter().all(|signal| signal != Signal::KeepAwake(true)));
+}
+
+#[test]
+fn a_signed_out_codex_is_offered_the_sign_in() {
+    let stage = Stage::quiet();
+    stage.configure("model_providers.scripted.requires_openai_auth = true");
+    let mut window = Window::open(stage.options());
+    window.wait_for("Sign in to Codex");
+    assert!(window.shows("signed out") && window.control("Sign in").is_some());
+}
+
+#[test]
+fn start_asks_for_the_task_and_alerts_tell_of_the_run() {
+    let stage = Stage::quiet();
+    draw(&stage, "Shop", flow("start A B stop").workflow(), false);
+    let mut window = Window::open(stage.options());
+    window.configure(|settings| (settings.answer_sound, settings.handoff_sound) = (true, true));
+    window.wait_for("At most 2 turns");
+    window.key(Modifiers::NONE, Key::F5);
+    window.fill("Task", "Paint the shed.");
+    window.harness.input_mut().focused = false;
+    window.click("Start the run");
+    window.until(have_ended);
+    assert_eq!(stage.order(), "A B");
+    assert!(stage.turns()[0].last_user().contains("Paint the shed."));
+
+    let signals: Vec<Signal> = window.signals.try_iter().collect();
+    let count = |wanted: Signal| signals.iter().filter(|signal| **signal == wanted).count();
+    assert_eq!((count(Signal::Chime(Chime::Answer)), count(Signal::Chime(Chime::Handoff))), (2, 1));
+    assert_eq!(count(Signal::Notify { title: "Shop: the run has ended".into(), text: "Reached Stop".into() }), 1);
+}
+
+#[test]
+fn a_refused_start_says_why_and_spends_nothing() {
+    let stage = Stage::quiet();
+    draw(&stage, "Shop", flow("A B stop").workflow(), false);
+    let mut window = Window::open(stage.options());
+    window.click("Auto Start");
+    window.wait_for("The workflow cannot start");
+    assert_eq!(stage.model.count(), 0);
+}
+
+/// Whether the window refused to close.
+fn try_to_close(window: &mut Window) -> bool {
+    window.harness.input_mut().viewports.entry(ViewportId::ROOT).or_default().events.push(ViewportEvent::Close);
+    window.harness.step();
+    window.harness.output().viewport_output[&ViewportId::ROOT].commands.contains(&ViewportCommand::CancelClose)
+}
+
+#[test]
+fn during_work_the_computer_stays_awake_closing_asks_and_the_keys_pause_and_stop() {
+    let gate = Gate::default();
+    let held = gate.clone();
+    let stage = Stage::new(move |_| Reply::from("Done.").after(&held));
+    let project = draw(&stage, "Shop", flow("start A B stop").node("start", json!({"text": "Go."})).workflow(), false);
+    let mut window = Window::open(stage.options());
+    assert!(!try_to_close(&mut window));
+    window.key(Modifiers::NONE, Key::F5);
+    stage.await_requests(1);
+    window.wait_for("1 project running");
+    assert!(try_to_close(&mut window));
+    window.wait_for("Close while agents are working?");
+    window.click("Cancel");
+
+    window.key(Modifiers::NONE, Key::F6);
+    window.until(|view| view.projects[&project].desk.is_paused());
+    window.click("Resume");
+    window.until(|view| view.projects[&project].desk.is_running());
+    window.key(Modifiers::SHIFT, Key::F5);
+    window.until(|view| view.projects[&project].desk.run.as_ref().unwrap().end == Some(End::Stopped));
+    gate.open();
+    window.until(have_ended);
+    assert_eq!(stage.order(), "A");
+    assert_eq!(window.signals.try_iter().collect::<Vec<_>>(), [Signal::KeepAwake(true), Signal::KeepAwake(false)]);
+}
+
+#[test]
+fn keys_and_the_palette_lead_everywhere_and_the_place_is_remembered() {
+    let stage = Stage::quiet();
+    draw(&stage, "Atlas", flow("start A stop").workflow(), false);
+    draw(&stage, "Webshop", flow("start Builder Reviewer stop").workflow(), false);
+    let mut window = Window::open(without_codex(&stage));
+    window.key(Modifiers::COMMAND, Key::K);
+    window.write("wbsh");
+    window.key(Modifiers::NONE, Key::Enter);
+    window.key(Modifiers::ALT, Key::ArrowDown);
+    window.key(Modifiers::COMMAND, Key::Num4);
+    window.key(Modifiers::COMMAND, Key::Comma);
+    window.click("Back to app");
+    assert!(window.shows("Filter the log"));
+    window.key(Modifiers::COMMAND, Key::J);
+    drop(window);
+
+    let mut window = Window::open(without_codex(&stage));
+    let nav = window.nav();
+    assert_eq!((nav.project.as_deref(), nav.agent.as_deref()), (Some("Webshop"), Some("webshop-reviewer")));
+    assert_eq!(nav.page, Page::Setup);
+    assert!(!window.shows("Filter the log"));
+}
+
+#[test]
+fn a_narrow_window_folds_the_log_away_until_it_is_asked_for() {
+    let stage = Stage::quiet();
+    draw(&stage, "Shop", flow("start A stop").workflow(), false);
+    let mut window = Window::open(without_codex(&stage));
+    window.resize(960.0, 600.0);
+    assert!(!window.shows("Filter the log"));
+    window.click("Show or hide the log");
+    assert!(window.shows("Filter the log"));
+}
+
+#[test]
+fn no_two_commands_share_their_keys() {
+    let keys: Vec<_> = table().iter().filter_map(|spec| spec.keys).collect();
+    assert!(keys.iter().all(|own| keys.iter().filter(|other| *other == own).count() == 1));
+}
+
+#[test]
+fn every_control_has_a_name_and_every_page_comes_to_rest() {
+    let stage = Stage::quiet();
+    let mut window = Window::open(without_codex(&stage));
+    run_demo(&mut window);
+    let check = |window: &mut Window, place: &str| {
+        window.wait(&format!("{place} to stop painting"), |window| {
+            window.harness.output().viewport_output[&ViewportId::ROOT].repaint_delay == std::time::Duration::MAX
+        });
+        for node in window.harness.root().children_recursive().map(|node| node.accesskit_node()) {
+            let plain = [Role::Label, Role::Unknown, Role::GenericContainer, Role::ScrollBar].contains(&node.role());
+            let is_control = !plain && node.data().supports_action(Action::Focus);
+            let named = node.label().is_some_and(|name| !name.trim().is_empty());
+            assert!(!is_control || named, "{place}: a {:?} at {:?} has no name", node.role(), node.bounding_box());
+        }
+    };
+    for page in
+        [Page::Chat, Page::Workflow, Page::Prompts, Page::Setup, Page::Runs, Page::Chats, Page::Tasks, Page::Settings]
+    {
+        window.nav().page = page;
+        check(&mut window, &format!("{page:?}"));
+    }
+    for section in ["Appearance", "Sounds and alerts", "Codex", "Keyboard"] {
+        window.click(section);
+        check(&mut window, section);
+    }
+}
