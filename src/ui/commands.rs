@@ -25,6 +25,7 @@ pub enum Command {
     Diagnosis,
     Demo,
     SignIn,
+    SetUpSandbox,
     Go(Page),
     /// Carried out by the workflow page.
     Canvas(Act),
@@ -69,6 +70,7 @@ pub fn table() -> &'static [Spec] {
             (Diagnosis, msg!("command-diagnosis"), icon::STETHOSCOPE, None),
             (Demo, msg!("command-demo"), icon::FLASK, None),
             (SignIn, msg!("link-sign-in"), icon::SIGN_IN, None),
+            (SetUpSandbox, msg!("link-sandbox"), icon::SHIELD_CHECK, None),
             (Go(Page::Chat), msg!("page-chat"), icon::CHAT_CIRCLE, control(Key::Num1)),
             (Go(Page::Workflow), msg!("page-workflow"), icon::FLOW_ARROW, control(Key::Num2)),
             (Go(Page::Prompts), msg!("page-prompts"), icon::FILE_TEXT, control(Key::Num3)),
@@ -90,7 +92,8 @@ pub fn table() -> &'static [Spec] {
             (Keys, msg!("command-keys"), icon::KEYBOARD, bare(Key::F1)),
             (Quit, msg!("command-quit"), icon::SIGN_OUT, control(Key::Q)),
         ];
-        let canvas = [Act::Templates, Act::Rehearse, Act::Statuses, Act::Limits, Act::Import, Act::Export];
+        let canvas =
+            [Act::Templates, Act::Rehearse, Act::Problems, Act::Statuses, Act::Limits, Act::Import, Act::Export];
         let rows = rows.into_iter().chain(canvas.map(|act| (Canvas(act), act.spec().0, act.spec().1, None)));
         rows.map(|(command, label, icon, keys)| Spec { command, label, icon, keys }).collect()
     });
@@ -120,6 +123,7 @@ impl Command {
             }
             Command::Canvas(_) => desk.is_some(),
             Command::SignIn => matches!(cx.view.link, Link::Up(_)),
+            Command::SetUpSandbox => matches!(&cx.view.link, Link::Up(codex) if !codex.sandbox_ready),
             Command::Go(page) => desk.is_some() || !page.needs_project(),
             _ => true,
         }

@@ -46,12 +46,6 @@ keys-new-line = Neue Zeile
 keys-interrupt = Turn unterbrechen
 keys-find = Im Chat suchen
 keys-save-prompt = Prompt speichern
-keys-arrange = Anordnen
-keys-tools = Werkzeuge
-keys-statuses = Status
-keys-fit = Einpassen
-keys-undo = Rückgängig
-keys-redo = Wiederholen
 
 theme-title = Design
 theme-preview = Vorschau des Designs

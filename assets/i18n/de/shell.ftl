@@ -70,7 +70,7 @@ shell-running-count = { $count ->
     }
 shell-driven-elsewhere = Von einem anderen Fenster oder Befehl gesteuert
 shell-not-started = Der Lauf wurde nicht gestartet
-shell-show-workflow = Workflow anzeigen
+shell-show-problems = Probleme anzeigen
 shell-dismiss = Ausblenden
 shell-decide = Entscheiden …
 shell-store-fault = Es wird nichts gesendet, bis sich die Daten wieder speichern lassen

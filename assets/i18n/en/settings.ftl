@@ -46,12 +46,6 @@ keys-new-line = New line
 keys-interrupt = Interrupt the turn
 keys-find = Search the chat
 keys-save-prompt = Save the prompt
-keys-arrange = Arrange
-keys-tools = Tools
-keys-statuses = Statuses
-keys-fit = Fit to view
-keys-undo = Undo
-keys-redo = Redo
 
 theme-title = Theme
 theme-preview = Preview of the theme

@@ -70,7 +70,7 @@ shell-running-count = { $count ->
     }
 shell-driven-elsewhere = Driven by another window or command
 shell-not-started = The run was not started
-shell-show-workflow = Show the workflow
+shell-show-problems = Show the problems
 shell-dismiss = Dismiss
 shell-decide = Decide…
 shell-store-fault = Nothing is sent until the data can be saved again

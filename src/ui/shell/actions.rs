@@ -51,6 +51,7 @@ impl Shell {
             Command::Canvas(_) => {}
             Command::Demo => self.opening_demo = Some(cx.handle.open_demo()),
             Command::SignIn => self.notices.sign_in(cx),
+            Command::SetUpSandbox => self.notices.set_up_sandbox(cx),
             Command::Go(page) => cx.nav.page = page,
             Command::NextAgent => step_agent(cx, 1),
             Command::PreviousAgent => step_agent(cx, -1),

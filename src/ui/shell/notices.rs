@@ -26,6 +26,12 @@ impl Notices {
         self.signing_in.start(cx.handle.sign_in());
     }
 
+    pub fn set_up_sandbox(&mut self, cx: &Cx<'_>) {
+        if !self.setting_up.is_busy() {
+            self.setting_up.start(cx.handle.set_up_sandbox());
+        }
+    }
+
     /// In every frame, since signing in can be asked for from anywhere.
     pub fn tend(&mut self, ctx: &Context, cx: &Cx<'_>) {
         if let Some(page) = self.signing_in.take() {
@@ -58,10 +64,8 @@ impl Notices {
             Link::Up(codex) if !codex.sandbox_ready => {
                 let banner = Banner::warning(text(&self.setting_up.error, t!("link-sandbox-text")));
                 banner.title(t!("link-sandbox-title")).show_with(ui, |ui| {
-                    let button = Button::outlined(t!("link-sandbox")).icon(icon::SHIELD_CHECK);
-                    if button.enabled(!self.setting_up.is_busy()).show(ui).clicked() {
-                        self.setting_up.start(cx.handle.set_up_sandbox());
-                    }
+                    let button = Command::SetUpSandbox.button(Button::outlined).enabled(!self.setting_up.is_busy());
+                    Command::SetUpSandbox.offer(ui, cx, button);
                     if self.setting_up.is_busy() {
                         loading(ui, t!("widget-working"));
                     }

@@ -13,10 +13,11 @@ use crate::model::workflow::UNBOUNDED_TURNS;
 use crate::model::{Msg, ProjectId, RunId};
 use crate::runtime::{Pending, ProjectView};
 use crate::ui::commands::Command;
+use crate::ui::screens::canvas::Act;
 use crate::ui::screens::{Screens, inbox};
 use crate::ui::theme::{self, GAP, icon};
 use crate::ui::widgets::{Answer, Banner, Button, Dialog, Field, Input, State, chip, elided, muted, state_label};
-use crate::ui::{Cx, Page};
+use crate::ui::{Cx, Intent};
 use crate::{i18n, t};
 
 #[derive(Default)]
@@ -79,7 +80,7 @@ impl TopBar {
         // The second half of a double click must not undo the first.
         let response = button.min_width(width).enabled(self.starting.is_none()).show(ui);
         if response.clicked() && !response.double_clicked() && !response.triple_clicked() {
-            cx.ask(crate::ui::Intent::Command(command));
+            cx.ask(Intent::Command(command));
         }
         if running {
             Command::Pause.offer(ui, cx, Command::Pause.icon_button());
@@ -145,9 +146,11 @@ impl TopBar {
         else {
             return;
         };
-        Banner::error(error.to_string()).title(t!("shell-not-started")).show_with(ui, |ui| {
-            if cx.nav.page != Page::Workflow {
-                Command::Go(Page::Workflow).offer(ui, cx, Button::outlined(t!("shell-show-workflow")));
+        let invalid = error.key == "start-invalid";
+        let banner = Banner::error(error.to_string());
+        if invalid { banner } else { banner.title(t!("shell-not-started")) }.show_with(ui, |ui| {
+            if invalid {
+                Command::Canvas(Act::Problems).offer(ui, cx, Button::outlined(t!("shell-show-problems")));
             }
             if Button::bare(t!("shell-dismiss")).show(ui).clicked() {
                 self.refusal = None;

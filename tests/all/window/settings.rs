@@ -108,7 +108,10 @@ fn chinese_japanese_emoji_and_symbols_have_glyphs() {
     let mut window = Window::open(without_codex(&stage));
     for font in [theme::body(), theme::strong(), theme::code()] {
         window.wait("the system's fonts, such as Noto Sans CJK", |window| {
-            window.harness.ctx.fonts_mut(|fonts| fonts.has_glyphs(&font, "你好こんにちは한글ẞ→✓🎉✅🤖🧠"))
+            window.harness.ctx.fonts_mut(|fonts| {
+                let mut family = fonts.fonts.font(&font.family);
+                "你好こんにちは한글ẞ→✓🎉✅🤖🧠".chars().all(|letter| family.characters().contains_key(&letter))
+            })
         });
     }
 }

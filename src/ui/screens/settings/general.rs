@@ -10,6 +10,7 @@ use crate::model::settings::Settings;
 use crate::t;
 use crate::ui::desktop::Chime;
 use crate::ui::preferences::suggested_name;
+use crate::ui::screens::canvas::Act;
 use crate::ui::theme::{self, icon};
 use crate::ui::widgets::*;
 use crate::ui::{Cx, Intent, commands, crash, link_state};
@@ -133,16 +134,10 @@ pub(super) fn keys(ui: &mut Ui) {
         row(t!("keys-find"), control, Key::F),
         row(t!("keys-save-prompt"), control, Key::S),
     ];
-    let canvas = vec![
-        row(t!("keys-arrange"), bare, Key::A),
-        row(t!("keys-tools"), bare, Key::T),
-        row(t!("keys-statuses"), bare, Key::S),
-        row(t!("keys-fit"), bare, Key::F),
-        row(t!("edit"), bare, Key::Enter),
-        row(t!("delete"), bare, Key::Delete),
-        row(t!("keys-undo"), control, Key::Z),
-        row(t!("keys-redo"), control | shift, Key::Z),
-    ];
+    let acts = [Act::Tools, Act::Statuses, Act::Arrange, Act::Fit, Act::Grid, Act::Board, Act::Prompts, Act::Edit];
+    let edits = [Act::Delete, Act::Copy, Act::Duplicate, Act::SelectAll, Act::Undo, Act::Redo];
+    let canvas = acts.into_iter().chain(edits).map(Act::spec);
+    let canvas = canvas.filter_map(|(label, _, keys)| Some((label.to_string(), keys?))).collect();
     for (title, rows) in [(t!("keys-anywhere"), anywhere), (t!("keys-chat"), chat), (t!("page-workflow"), canvas)] {
         group(ui, title, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
