@@ -6,10 +6,10 @@ mod kills;
 pub mod lab;
 
 mod ledger;
+mod ledger;
 mod running;
 mod status;
 mod store;
 mod tidy;
-mod wine;
-mod ledger;
 pub mod window;
+mod wine;
