@@ -133,6 +133,9 @@ impl Rail {
 
 fn go(cx: &mut Cx, agent: &Agent, page: Page) {
     (cx.nav.agent, cx.nav.page) = (Some(agent.id.clone()), page);
+    if page == Page::Workflow {
+        cx.ask(Intent::Command(crate::ui::commands::Command::Canvas(super::canvas::Act::Board)));
+    }
 }
 
 fn first_agent(ui: &mut Ui, cx: &mut Cx, known: &ProjectView) {

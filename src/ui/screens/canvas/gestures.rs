@@ -94,7 +94,6 @@ impl Sheet {
         if !held && self.gesture.take().is_some() {
             self.stale = true;
         }
-        self.other_keys(ui, cx);
         self.show_offer(ui, cx);
     }
 

@@ -64,6 +64,7 @@ impl Canvas {
         if let Some(act) = self.asked.take().or_else(|| Act::pressed(ui, sheet.card_in_focus)) {
             sheet.act(act, ui, cx);
         }
+        sheet.other_keys(ui, cx);
         sheet.show(ui, cx);
     }
 

@@ -147,6 +147,7 @@ impl Stage {
             Pen { tokens: theme::tokens(ui), zoom: self.to_screen.scaling, text_zoom: self.text_zoom, now: now() };
         let (wanted, painter) = (self.to_screen, ui.painter().clone());
         let mut viewer = Viewer {
+            id,
             picture,
             look,
             pen,
@@ -214,6 +215,7 @@ fn style(background: Color32) -> SnarlStyle {
 }
 
 struct Viewer<'a> {
+    id: Id,
     picture: &'a Picture,
     look: &'a Look<'a>,
     pen: Pen,
@@ -304,8 +306,9 @@ impl SnarlViewer<NodeId> for Viewer<'_> {
 
     fn final_node_rect(&mut self, slot: egui_snarl::NodeId, _: Rect, ui: &mut Ui, snarl: &mut Snarl<NodeId>) {
         let (id, picture, resting) = (&snarl[slot], self.picture, Mark::default());
+        let frame = self.id.with(("snarl-node", slot)).with("frame");
         // The snarl has no callback for a click on a node. The tests fail if it renames this response.
-        let (Some(node), Some(response)) = (picture.graph.place(id), ui.read_response(ui.id().with("frame"))) else {
+        let (Some(node), Some(response)) = (picture.graph.place(id), ui.read_response(frame)) else {
             return;
         };
         let (kind, mark) = (picture.graph.kind(node), self.look.marks.nodes.get(id).unwrap_or(&resting));
@@ -313,7 +316,7 @@ impl SnarlViewer<NodeId> for Viewer<'_> {
         response.widget_info(|| {
             WidgetInfo::selected(WidgetType::Button, true, selected, crate::t!("canvas-node", name = kind.title()))
         });
-        ui.multiply_opacity(if mark.faded { 0.4 } else { 1.0 });
+        ui.set_opacity(if mark.faded { 0.4 } else { 1.0 });
         self.pen.card(ui, picture, node, mark, selected, response.hovered());
 
         let near = ui
@@ -322,7 +325,7 @@ impl SnarlViewer<NodeId> for Viewer<'_> {
         let near = near.is_some_and(|point| picture.cards[node].rect.expand(2.0 * PIN_TARGET).contains(point));
         for pin in picture.pins(node).filter(|_| self.look.wiring && (near || selected)) {
             let target = Rect::from_center_size(picture.port(node, pin).at, Vec2::splat(PIN_TARGET));
-            let handle = ui.interact(target, ui.id().with(pin), Sense::DRAG).on_hover_cursor(CursorIcon::Crosshair);
+            let handle = ui.interact(target, frame.with(pin), Sense::DRAG).on_hover_cursor(CursorIcon::Crosshair);
             handle.widget_info(|| WidgetInfo::labeled(WidgetType::Other, true, words::pin(kind, pin)));
             if handle.hovered() {
                 ui.painter().circle_stroke(target.center(), 8.0, Stroke::new(1.5, wire_colour(kind, &self.pen.tokens)));
