@@ -13,8 +13,8 @@ use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 use crate::model::{Msg, text};
 use crate::msg;
 
-/// Linux takes 128 KiB in one argument. On Windows `openclaw` is a batch file, whose arguments hold no line break.
-const LONGEST_ARGUMENT: usize = if cfg!(windows) { 0 } else { 100_000 };
+/// Linux takes 128 KiB in one argument.
+const LONGEST_ARGUMENT: usize = 100_000;
 
 /// Clears the agent's session, and ends any turn in it.
 pub fn reset(agent: &str, limit: Option<Duration>) -> Result<(), Msg> {
@@ -25,7 +25,8 @@ pub fn reset(agent: &str, limit: Option<Duration>) -> Result<(), Msg> {
 pub fn send(agent: &str, message: &str) -> Result<(), Msg> {
     let with =
         |flag: &str, value: &OsStr| run(agent, &[flag.as_ref(), value, "--timeout".as_ref(), "0".as_ref()], None);
-    if message.len() <= LONGEST_ARGUMENT && !message.contains('\0') {
+    // On Windows `openclaw` is a batch file, whose arguments hold no line break.
+    if !cfg!(windows) && message.len() <= LONGEST_ARGUMENT && !message.contains('\0') {
         return with("-m", message.as_ref());
     }
     let mut file = tempfile::NamedTempFile::new().map_err(not_started)?;
