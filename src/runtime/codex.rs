@@ -9,6 +9,7 @@ use crate::connector::codex::{Codex, Config};
 use crate::connector::simulated::Simulated;
 use crate::connector::{Call, Connector, Event, Sink};
 use crate::model::chat::Link;
+use crate::model::{Msg, ProjectId};
 
 /// Long enough for Codex to load a very long chat from a slow disk.
 const PATIENCE: Duration = Duration::from_secs(90);
@@ -72,6 +73,7 @@ impl Runtime {
                 }
             }
             Event::Quota(quota) => self.view_mut().quota = quota.clone(),
+            Event::Note(note) => self.note(note),
             _ => {}
         }
     }
@@ -83,6 +85,16 @@ impl Runtime {
         if let Some((codex, _)) = self.connectors.codex.take() {
             codex.shut_down().await.ok();
         }
+    }
+
+    /// Goes into the log of each project that is at work on Codex here, or else straight to the user.
+    fn note(&mut self, note: &Msg) {
+        let at_work = self.view.projects.values().filter(|known| known.driven_here && !known.project.demo);
+        let at_work: Vec<ProjectId> = at_work.map(|known| known.project.id.clone()).collect();
+        if at_work.is_empty() {
+            self.notice(note.clone());
+        }
+        at_work.iter().for_each(|project| self.log(project, note.clone(), true));
     }
 
     fn codex(&mut self) -> Arc<Codex> {

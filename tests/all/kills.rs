@@ -4,7 +4,7 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use crate::lab::processes::{Signal, signal};
-use crate::lab::{Reply, Request, Running, Stage, flow, wait_for};
+use crate::lab::{Gate, Reply, Request, Running, Stage, flow, wait_for};
 
 /// The numbers of the handoffs in a chat's history.
 fn batons(request: &Request) -> Vec<usize> {
@@ -105,6 +105,17 @@ fn survive(kills: usize, rounds: usize, seed: u64) {
         handoffs += relay.finish();
         println!("{killed} kills, {handoffs} handoffs, none lost or doubled");
     }
+}
+
+#[test]
+fn the_log_says_why_codex_was_started_again() {
+    let gate = Gate::default();
+    let stage = Stage::new(move |it| if it.number == 0 { Reply::default().after(&gate) } else { "Done.".into() });
+    let program = stage.begin(&flow("start A stop"), "Begin.");
+    stage.await_requests(1);
+    signal(stage.our_codex()[0], Signal::Kill);
+    let out = program.finish().exits(0).out;
+    assert!(out.contains("Codex ended unexpectedly (signal: 9"), "{out}");
 }
 
 #[test]

@@ -50,7 +50,9 @@ impl Server {
         (account.greeted, account.models) = (true, None);
         account.info.signed_in = !reply["account"].is_null() || reply["requiresOpenaiAuth"] == false;
         account.info.account_name = account_name.filter(|name| !name.is_empty() && !name.contains('@'));
-        (self.sink)(Event::Link(Link::Up(account.info.clone())));
+        if !self.is_ending() {
+            (self.sink)(Event::Link(Link::Up(account.info.clone())));
+        }
         Ok(())
     }
 

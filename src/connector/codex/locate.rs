@@ -44,7 +44,7 @@ pub async fn find(config: &Config) -> Result<(PathBuf, Version), Link> {
 async fn version(program: &Path, config: &Config) -> Option<Version> {
     let mut command = Command::new(program);
     command.arg("--version").envs(config.env.iter().cloned());
-    let output = tokio::time::timeout(config.patience, Process::output(&mut command)).await.ok()?.ok()?;
+    let output = tokio::time::timeout(config.patience / 3, Process::output(&mut command)).await.ok()?.ok()?;
     let text = String::from_utf8_lossy(&output.stdout);
     text.lines().find_map(|line| line.strip_prefix("codex")?.split_whitespace().last()?.parse().ok())
 }

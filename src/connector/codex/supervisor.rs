@@ -120,7 +120,7 @@ impl Supervisor {
                 Err(link) => link,
             };
             starter.back_off();
-            if tries == TRIES || starter.refusal.is_some() {
+            if tries == TRIES || starter.refusal.is_some() || !matches!(link, Link::Restarting(_)) {
                 break link;
             }
         };

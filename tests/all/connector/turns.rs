@@ -164,17 +164,21 @@ fn an_interrupt_ends_a_turn_that_is_only_starting_and_the_commands_of_one_that_r
 #[test]
 fn turns_and_checks_write_only_where_their_sandbox_says() {
     let system = tempfile::tempdir_in("/tmp").unwrap();
-    let places = format!(". ../extra .. {} \"$TMPDIR\"", system.path().display());
+    let places = format!(". .git ../extra .. {} \"$TMPDIR\"", system.path().display());
     let probe = format!("for place in {places}; do touch $place/probe 2>/dev/null && printf Y || printf N; done");
     let command = probe.clone();
     let stage = Stage::new(move |request| request.tool_result().map_or_else(|| Reply::shell(&command), Reply::from));
-    fs::create_dir(stage.dir.join("extra")).unwrap();
+    let opened = [stage.dir.join("extra"), stage.project.join(".git")];
+    opened.iter().for_each(|folder| fs::create_dir(folder).unwrap());
     let rig = Rig::on(&stage);
     let (chat, plain) = (rig.chat(), rig.setup().sandbox);
     for (sandbox, wanted) in [
-        (Sandbox { also_writable: vec![stage.dir.join("extra")], ..plain.clone() }, "YYNNY"),
-        (plain.clone(), "YNNNY"),
-        (Sandbox { read_only: true, ..plain }, "NNNNN"),
+        (
+            Sandbox { also_writable: [&opened[..], &[stage.dir.join("absent/.git")]].concat(), ..plain.clone() },
+            "YYYNNY",
+        ),
+        (plain.clone(), "YNNNNY"),
+        (Sandbox { read_only: true, ..plain }, "NNNNNN"),
     ] {
         let outcome = rig.turn_with(&chat, "m", TurnSetup { sandbox: sandbox.clone(), ..rig.setup() }).outcome;
         assert!(matches!(&outcome, Outcome::Answer(said) if said.trim().ends_with(wanted)), "{wanted}: {outcome:?}");
