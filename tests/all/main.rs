@@ -4,8 +4,6 @@ mod connector;
 mod demo;
 mod kills;
 pub mod lab;
-
-mod ledger;
 mod ledger;
 mod running;
 mod status;
