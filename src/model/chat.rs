@@ -1,6 +1,6 @@
 //! Chats, turns and their items, as the rest of the program sees them whatever connector they come from.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -105,6 +105,13 @@ pub enum Progress {
 pub enum Attachment {
     Image(PathBuf),
     File(PathBuf),
+}
+
+impl Attachment {
+    pub fn path(&self) -> &Path {
+        let (Attachment::Image(path) | Attachment::File(path)) = self;
+        path
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Usage;
 use crate::model::chat::Attachment;
-use crate::model::{AgentId, ChatId, Msg, Time};
+use crate::model::{AgentId, ChatId, Msg, ProjectId, Time};
 use crate::runtime::{Handle, Runtime, now};
 
 const DRAFTS: &str = "drafts";
@@ -29,9 +29,11 @@ impl Draft {
     }
 }
 
+pub type Drafts = BTreeMap<ProjectId, BTreeMap<AgentId, Draft>>;
+
 #[derive(Default)]
 pub(super) struct Unsaved {
-    drafts: BTreeMap<AgentId, Draft>,
+    drafts: Drafts,
     usage: BTreeMap<ChatId, Usage>,
     due: Option<Time>,
 }
@@ -43,11 +45,11 @@ impl Unsaved {
 }
 
 impl Handle {
-    pub fn keep_draft(&self, agent: AgentId, draft: Draft) {
+    pub fn keep_draft(&self, project: ProjectId, agent: AgentId, draft: Draft) {
         self.post(move |runtime| {
             // A draft that has been sent must not come back after a crash, to be sent again.
             runtime.chats.unsaved.save_within(if draft.is_blank() { 0 } else { DRAFT_DELAY });
-            runtime.chats.unsaved.drafts.insert(agent, draft);
+            runtime.chats.unsaved.drafts.entry(project).or_default().insert(agent, draft);
         });
     }
 }
@@ -85,9 +87,15 @@ impl Runtime {
         }
         let Unsaved { drafts, usage, .. } = std::mem::take(&mut self.chats.unsaved);
         let written = self.store.write(|writer| {
-            writer.update_document(DRAFTS, |stored: &mut BTreeMap<AgentId, Draft>| {
-                stored.extend(drafts);
-                stored.retain(|_, draft| !draft.is_blank());
+            writer.update_document(DRAFTS, |stored: &mut Drafts| {
+                drafts.into_iter().for_each(|(project, drafts)| stored.entry(project).or_default().extend(drafts));
+                stored.retain(|project, drafts| {
+                    let team = self.view.projects.get(project).map(|known| &known.project.workflow);
+                    drafts.retain(|agent, draft| {
+                        !draft.is_blank() && team.is_some_and(|team| team.agent(agent).is_some())
+                    });
+                    !drafts.is_empty()
+                });
             })?;
             writer.update_document(USAGE, |stored: &mut BTreeMap<ChatId, Usage>| {
                 stored.extend(usage);

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use serde::{Deserialize, Serialize};
 
-use super::Draft;
+use super::Steering;
 use crate::connector::ChatEvent;
 use crate::model::chat::{self, Body, Item, Outcome, Page, Progress, TurnError};
 use crate::model::letter::Letter;
@@ -27,8 +27,7 @@ pub struct Chat {
     pub fault: Option<Msg>,
     /// The error after which Codex is trying again by itself.
     pub retrying: Option<TurnError>,
-    /// Messages for the running turn that have not shown up in it yet, by their IDs.
-    pub steering: Vec<(String, Draft)>,
+    pub steering: Vec<Steering>,
     pub(super) older: Option<String>,
 }
 
@@ -160,7 +159,7 @@ impl Chat {
             ChatEvent::Item { turn, item, done } => {
                 self.retrying = None;
                 if let Body::User { message: Some(message), .. } = &item.body {
-                    self.steering.retain(|(id, _)| id != message);
+                    self.steering.retain(|steering| steering.id != *message);
                 }
                 let Some(turn) = self.turn_mut(turn) else { return };
                 let post = Post::new(&turn.id, item.clone(), *done, letters);

@@ -4,23 +4,25 @@ mod attach;
 mod drafts;
 mod history;
 mod requests;
+mod sending;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 pub use attach::{ATTACHMENT_MEGABYTES, Attached, MOST_ATTACHMENTS};
-pub use drafts::Draft;
+pub use drafts::{Draft, Drafts};
 pub use history::{Chat, Post, Turn, Usage};
 pub use requests::Asked;
+pub use sending::Steering;
 
-use super::{Handle, Pending, Runtime, View, now, random_id};
-use crate::connector::{ChatEvent, Event, Message};
+use super::{Handle, Runtime, View, now};
+use crate::connector::{ChatEvent, Event};
 use crate::model::chat::{Link, Page};
 use crate::model::journal::Entry;
 use crate::model::letter::{self, Letter};
 
-use crate::model::{AgentId, ChatId, Time};
-use crate::msg;
+use crate::model::{ChatId, Time};
+
 use crate::store::Store;
 
 const NEWEST_TURNS: u32 = 20;
@@ -41,7 +43,7 @@ pub struct Chats {
     pub known: BTreeMap<ChatId, Arc<Chat>>,
     pub usage: Arc<BTreeMap<ChatId, Usage>>,
     /// As they were when the program started.
-    pub drafts: Arc<BTreeMap<AgentId, Draft>>,
+    pub drafts: Arc<Drafts>,
 }
 
 #[derive(Default)]
@@ -76,31 +78,6 @@ impl Handle {
     /// Reads the next page of older turns, unless the chat is being read.
     pub fn read_older(&self, chat: ChatId) {
         self.post(move |runtime| runtime.read_older(chat));
-    }
-
-    /// Sends a message into the turn that runs in the chat.
-    pub fn steer(&self, chat: ChatId, draft: Draft) -> Pending<()> {
-        self.task(|handle| async move {
-            let id = format!("{}{}", letter::STEER, random_id());
-            let message = Message { id: id.clone(), text: draft.text.clone(), attachments: draft.attachments.clone() };
-            let target = chat.clone();
-            let call = handle.with(move |runtime| {
-                let running = runtime.view.chats.known.get(&target).and_then(|known| known.running());
-                let turn = running.ok_or_else(|| msg!("chat-nothing-to-steer"))?.id.clone();
-                runtime.chat_mut(&target).steering.push((message.id.clone(), draft));
-                Ok(runtime.connector(is_demo(&runtime.view, &target)).steer(&target, &turn, message))
-            });
-            let steered = call.await?.await;
-            if steered.is_err() {
-                handle.forget_steering(chat, id);
-            }
-            Ok(steered?)
-        })
-    }
-
-    /// Takes a message out of [`Chat::steering`].
-    pub fn forget_steering(&self, chat: ChatId, message: String) {
-        self.post(move |runtime| runtime.chat_mut(&chat).steering.retain(|(id, _)| *id != message));
     }
 }
 

@@ -18,6 +18,7 @@ use self::highlight::Colours;
 use self::parse::Block;
 use super::theme::{self, icon};
 use super::widgets::{Button, selection_reach};
+use crate::model::text::excerpt;
 use crate::t;
 
 /// How many texts stay parsed while they are out of sight.
@@ -46,6 +47,13 @@ pub fn answer(ui: &mut Ui, id: impl AsIdSalt, text: &str) {
         Ok(object @ serde_json::Value::Object(_)) => parse::code("json", &format!("{object:#}")),
         _ => parse::markdown(text, "\n"),
     });
+}
+
+/// The start of a Markdown text, on one line and without its marks.
+pub fn gist(text: &str) -> String {
+    let blocks = parse::markdown(&text[..text.floor_char_boundary(800)], " ");
+    let words = blocks.iter().map(Block::text).collect::<Vec<_>>().join(" ");
+    excerpt(if words.trim().is_empty() { text } else { &words }, 240)
 }
 
 /// An icon button that copies, and shows a tick for a moment.
@@ -116,7 +124,7 @@ impl Document {
             let near = view.expand(if piece.drawn { reach } else { 0.0 }).intersects(Rangef::new(y, y + height));
             piece.drawn = near
                 || (known.is_none() && budget > 0)
-                || sought.as_ref().is_some_and(|needle| needle.is_in(piece.block.text()));
+                || sought.as_ref().is_some_and(|needle| piece.block.holds(needle));
             if piece.drawn {
                 budget = budget.saturating_sub(if known.is_none() { piece.block.bytes() } else { 0 });
                 let place = Rect::from_min_size(egui::pos2(corner.x, y), vec2(width, height));

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use pulldown_cmark::{Alignment, CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
-use crate::ui::theme::{GAP, LINE, PAD};
+use super::Needle;
+use crate::ui::theme::{GAP, LINE, PAD, icon};
 
 const TEXT_BYTES: usize = 3000;
 const CODE_LINES: usize = 60;
@@ -79,13 +80,19 @@ pub struct Table {
 }
 
 impl Block {
-    /// Its text; of a table, that of its first cell.
+    /// Its text, unless it is a table.
     pub fn text(&self) -> &str {
         match &self.kind {
             Kind::Text(rich) | Kind::Heading(_, rich) => &rich.text,
             Kind::Code(code) => &code.text,
-            Kind::Table(table) => table.rows.iter().flatten().next().map_or("", |cell| &cell.text),
-            Kind::Rule => "",
+            Kind::Table(_) | Kind::Rule => "",
+        }
+    }
+
+    pub fn holds(&self, needle: &Needle) -> bool {
+        match &self.kind {
+            Kind::Table(table) => table.rows.iter().flatten().any(|cell| needle.is_in(&cell.text)),
+            _ => needle.is_in(self.text()),
         }
     }
 
@@ -213,7 +220,7 @@ impl Builder {
             Tag::Link { dest_url, .. } => self.styles.push(Style { link: Some((*dest_url).into()), ..style }),
             Tag::Image { dest_url, .. } => {
                 let style = Style { link: Some((*dest_url).into()), ..style };
-                self.write(crate::ui::theme::icon::IMAGE, &style);
+                self.write(&format!("{}\u{a0}", icon::IMAGE), &style);
                 self.styles.push(style);
             }
             Tag::Heading { level, .. } => {

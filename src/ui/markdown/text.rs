@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use egui::text::{CharIndex, LayoutJob, TextFormat};
+use egui::text::{LayoutJob, TextFormat};
 use egui::text_selection::LabelSelectionState;
 use egui::{Color32, CursorIcon, FontId, Galley, Id, OpenUrl, Pos2, Rect, Sense, Stroke, Ui};
 use egui::{WidgetInfo, WidgetType, vec2};
@@ -15,6 +15,7 @@ use crate::ui::widgets::{caption, focus_ring};
 
 /// egui sets text at the top of its line. This much lower it is in the middle.
 const DROP: f32 = 2.0;
+const CODE_PADDING: f32 = 3.0;
 
 /// Words to look for, in any letter case.
 #[derive(Clone, Default, PartialEq)]
@@ -86,17 +87,19 @@ pub(super) fn sought(ui: &Ui) -> Option<Needle> {
 pub(super) fn lay_out(ui: &Ui, rich: &Rich, font: &FontId, ink: Color32, width: f32) -> Arc<Galley> {
     let (accent, mut job) = (theme::tokens(ui).accent, LayoutJob::default());
     job.wrap.max_width = width;
+    let mut after_code = None;
     for (range, style) in &rich.spans {
         let color = if style.link.is_some() { accent } else { ink };
         let font_id = match (style.code, style.strong) {
-            (true, _) => FontId::monospace(font.size - 1.0),
+            (true, _) => FontId::monospace(font.size - 0.5),
             (false, true) => theme::semibold(font.size),
             (false, false) => font.clone(),
         };
         let strikethrough = if style.struck { Stroke::new(1.0, color) } else { Stroke::NONE };
         let (italics, line_height) = (style.italic, Some(LINE));
         let format = TextFormat { font_id, color, italics, strikethrough, line_height, ..TextFormat::default() };
-        job.append(&rich.text[range.clone()], 0.0, format);
+        let padding = if after_code.replace(style.code) == Some(!style.code) { CODE_PADDING } else { 0.0 };
+        job.append(&rich.text[range.clone()], padding, format);
     }
     ui.painter().layout_job(job)
 }
@@ -106,9 +109,10 @@ fn boxes(galley: &Galley, corner: Pos2, letters: &Range<usize>) -> Vec<Rect> {
     let (mut start, mut boxes) = (0, Vec::new());
     for row in &galley.rows {
         let end = start + row.glyphs.len();
-        if letters.start < end && letters.end > start {
-            let x = |letter: usize| row.pos.x + row.x_offset(CharIndex(letter.clamp(start, end) - start));
-            let rect = Rect::from_x_y_ranges(x(letters.start)..=x(letters.end), row.rect().y_range());
+        if letters.start.max(start) < letters.end.min(end) {
+            let (first, last) =
+                (&row.glyphs[letters.start.max(start) - start], &row.glyphs[letters.end.min(end) - start - 1]);
+            let rect = Rect::from_x_y_ranges(row.pos.x + first.pos.x..=row.pos.x + last.max_x(), row.rect().y_range());
             boxes.push(rect.translate(corner.to_vec2()).shrink2(vec2(0.0, 1.0)));
         }
         start = end + usize::from(row.ends_with_newline);
@@ -124,7 +128,7 @@ pub(super) fn paint_rich(ui: &Ui, id: Id, area: Rect, corner: Pos2, rich: &Rich,
         start = letters.end;
         if style.code {
             for rect in boxes(&galley, corner, &letters) {
-                ui.painter().rect_filled(rect.expand2(vec2(2.0, 0.0)), RADIUS, tokens.hover);
+                ui.painter().rect_filled(rect.expand2(vec2(CODE_PADDING, 0.0)), RADIUS, tokens.hover);
             }
         }
         if let Some(target) = &style.link {

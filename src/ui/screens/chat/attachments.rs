@@ -45,13 +45,8 @@ fn picture(ctx: &Context, path: &Path) -> Option<TextureHandle> {
     slot.get().cloned()
 }
 
-fn path(attachment: &Attachment) -> &Path {
-    let (Attachment::Image(path) | Attachment::File(path)) = attachment;
-    path
-}
-
 pub fn name(attachment: &Attachment) -> String {
-    path(attachment).file_name().unwrap_or_default().to_string_lossy().into_owned()
+    attachment.path().file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 pub fn show(ui: &mut Ui, attachment: &Attachment) {
@@ -60,7 +55,7 @@ pub fn show(ui: &mut Ui, attachment: &Attachment) {
     let size = vec2(if is_image { SIDE } else { SIDE + label.size().x }, SIDE);
     let (rect, response) = ui.allocate_exact_size(size, Sense::hover());
     response.widget_info(|| WidgetInfo::labeled(WidgetType::Label, true, &name));
-    let picture = (is_image && ui.is_rect_visible(rect)).then(|| picture(ui, path(attachment))).flatten();
+    let picture = (is_image && ui.is_rect_visible(rect)).then(|| picture(ui, attachment.path())).flatten();
     ui.painter().rect_filled(rect, RADIUS, tokens.card);
     match &picture {
         Some(picture) => {
@@ -77,6 +72,6 @@ pub fn show(ui: &mut Ui, attachment: &Attachment) {
     ui.painter().rect_stroke(rect, RADIUS, tokens.hairline_stroke(), StrokeKind::Inside);
     response.on_hover_ui(|ui| {
         picture.map(|picture| ui.add(Image::new(&picture).corner_radius(RADIUS)));
-        ui.label(caption(path(attachment).display().to_string()));
+        ui.label(caption(attachment.path().display().to_string()));
     });
 }

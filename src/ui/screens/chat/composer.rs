@@ -11,7 +11,7 @@ use super::{Seat, Subject, attachments, meters, pressed};
 use crate::model::chat::Attachment;
 use crate::model::desk::Handoff;
 use crate::model::order::Order;
-use crate::model::{AgentId, Msg};
+use crate::model::{AgentId, Msg, ProjectId};
 use crate::runtime::Pending;
 use crate::runtime::chats::{ATTACHMENT_MEGABYTES, Attached, Draft, MOST_ATTACHMENTS};
 use crate::ui::Cx;
@@ -19,19 +19,19 @@ use crate::ui::theme::{self, CARD_RADIUS, GAP, LINE, icon};
 use crate::ui::widgets::{self, Button, FilePicker, Pick, error, icon_button, muted};
 use crate::{msg, t};
 
-/// Codex takes 1,048,576 characters in one message.
-const MOST_LETTERS: usize = 1_000_000;
 const MOST_LINES: f32 = 8.0;
 const SEND: KeyboardShortcut = KeyboardShortcut::new(Modifiers::NONE, Key::Enter);
 const STEER: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::Enter);
 const NEW_LINE: KeyboardShortcut = KeyboardShortcut::new(Modifiers::SHIFT, Key::Enter);
 const INTERRUPT: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::Period);
 
+type Place = (ProjectId, AgentId);
+
 #[derive(Default)]
 pub struct Composer {
-    pads: HashMap<AgentId, Pad>,
+    pads: HashMap<Place, Pad>,
     /// The agent that it was last shown for, and in which frame.
-    last: Option<(AgentId, u64)>,
+    last: Option<(Place, u64)>,
     wants_focus: bool,
     /// An input method is putting a word together.
     composing: bool,
@@ -100,24 +100,21 @@ impl Pad {
         Ok(())
     }
 
-    fn keep(&mut self, cx: &Cx, agent: &AgentId) {
+    fn keep(&mut self, cx: &Cx, (project, agent): &Place) {
         if self.draft != self.kept {
             self.kept.clone_from(&self.draft);
-            cx.handle.keep_draft(agent.clone(), self.draft.clone());
+            cx.handle.keep_draft(project.clone(), agent.clone(), self.draft.clone());
         }
     }
 
-    /// Sends once the message before has gone and the attachments have been looked at.
-    fn send(&mut self, cx: &Cx, subject: &Subject, seat: Seat) {
+    /// Sends once the message before has gone and the attachments have been looked at. Returns whether it did.
+    fn send(&mut self, cx: &Cx, subject: &Subject, seat: Seat) -> bool {
         let ready = self.sending.is_none() && self.attaching.is_empty();
-        let Some(steer) = self.wish.take_if(|_| ready).filter(|_| !self.draft.is_blank()) else { return };
-        let too_long = self.draft.text.chars().count() > MOST_LETTERS;
-        self.error = too_long.then(|| msg!("chat-too-long", limit = MOST_LETTERS));
-        if !too_long {
-            self.sent.clone_from(&self.draft);
-            let text = self.draft.text.trim_start_matches('\n').trim_end().to_owned();
-            self.sending = Some(subject.send(cx, seat, Draft { text, ..self.draft.clone() }, steer));
-        }
+        let Some(steer) = self.wish.take_if(|_| ready).filter(|_| !self.draft.is_blank()) else { return false };
+        let text = self.draft.text.trim_start_matches('\n').trim_end().to_owned();
+        self.sending = Some(subject.send(cx, seat, Draft { text, ..self.draft.clone() }, steer));
+        (self.sent, self.error) = (self.draft.clone(), None);
+        true
     }
 }
 
@@ -128,23 +125,26 @@ impl Composer {
 
     /// Call it in every frame: a message that was sent must leave its draft wherever the user has gone since.
     pub fn settle(&mut self, ctx: &egui::Context, cx: &Cx) {
-        for (agent, pad) in &mut self.pads {
+        for (place, pad) in &mut self.pads {
             if pad.settle() {
                 let end = pad.draft.text.len();
-                mentions::replace(ctx, field_id(agent), &mut pad.draft.text, end..end, "");
+                mentions::replace(ctx, field_id(place), &mut pad.draft.text, end..end, "");
                 self.wants_focus = true;
             }
-            pad.keep(cx, agent);
+            pad.keep(cx, place);
         }
     }
 
-    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx, subject: &Subject, seat: Seat) {
-        let (agent, id) = (&seat.agent.id, field_id(&seat.agent.id));
-        let mut pad = self.pads.remove(agent).unwrap_or_else(|| {
-            let draft = cx.view.chats.drafts.get(agent).cloned().unwrap_or_default();
+    /// Returns whether a message left.
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx, subject: &Subject, seat: Seat) -> bool {
+        let place = place_of(seat);
+        let id = field_id(&place);
+        let mut pad = self.pads.remove(&place).unwrap_or_else(|| {
+            let draft =
+                cx.view.chats.drafts.get(&place.0).and_then(|drafts| drafts.get(&place.1)).cloned().unwrap_or_default();
             Pad { kept: draft.clone(), draft, ..Pad::default() }
         });
-        self.take_focus(ui, agent);
+        self.take_focus(ui, &place);
         let (focused, tokens) = (ui.memory(|memory| memory.has_focus(id)), theme::tokens(ui));
         let keys = !self.input_method_is_at_work(ui, focused) && focused;
         self.take_files(ui, cx, &mut pad, focused);
@@ -173,15 +173,16 @@ impl Composer {
         if keys && let Some(steer) = entered(ui) {
             pad.wish = Some(steer);
         }
-        pad.send(cx, subject, seat);
-        pad.keep(cx, agent);
-        self.pads.insert(agent.clone(), pad);
+        let sent = pad.send(cx, subject, seat);
+        pad.keep(cx, &place);
+        self.pads.insert(place, pad);
+        sent
     }
 
     /// The caret goes here when the chat appears, and when the user types while nothing has the focus.
-    fn take_focus(&mut self, ui: &Ui, agent: &AgentId) {
+    fn take_focus(&mut self, ui: &Ui, place: &Place) {
         let frame = ui.cumulative_frame_nr();
-        if self.last.replace((agent.clone(), frame)).is_none_or(|(last, shown)| last != *agent || shown + 1 < frame) {
+        if self.last.replace((place.clone(), frame)).is_none_or(|(last, shown)| last != *place || shown + 1 < frame) {
             (self.wants_focus, self.mentions) = (true, Mentions::default());
         }
         let types = |event: &Event| matches!(event, Event::Text(_) | Event::Paste(_));
@@ -191,7 +192,7 @@ impl Composer {
         if ui.input(|input| input.key_pressed(Key::Enter) || input.pointer.any_click()) && self.wants_focus {
             ui.request_repaint();
         } else if free && (std::mem::take(&mut self.wants_focus) || stray) {
-            ui.memory_mut(|memory| memory.request_focus(field_id(agent)));
+            ui.memory_mut(|memory| memory.request_focus(field_id(place)));
         }
     }
 
@@ -256,8 +257,8 @@ impl Composer {
 
     fn tools(&mut self, ui: &mut Ui, cx: &Cx, subject: &Subject, seat: Seat, pad: &mut Pad) {
         let (tokens, ready) = (theme::tokens(ui), !pad.draft.is_blank());
-        let (busy, id) = (seat.handoffs().any(Handoff::is_under_way), field_id(&seat.agent.id));
-        let narrow = ui.available_width() < 600.0;
+        let (busy, id) = (seat.handoffs().any(Handoff::is_under_way), field_id(&place_of(seat)));
+        let narrow = ui.available_width() < if busy && ready { 720.0 } else { 600.0 };
         let left = |ui: &mut Ui| {
             ui.spacing_mut().item_spacing.x = 0.0;
             let help = t!("chat-attach-help", megabytes = ATTACHMENT_MEGABYTES, count = MOST_ATTACHMENTS);
@@ -287,7 +288,7 @@ impl Composer {
                 wish = wish.or(steer.keys(STEER).show(ui).clicked().then_some(true));
             }
             if busy {
-                let stop = Button::icon_only(icon::STOP_CIRCLE, t!("chat-interrupt")).keys(INTERRUPT);
+                let stop = button(icon::STOP, t!("chat-interrupt")).keys(INTERRUPT);
                 if stop.colour(tokens.text).show(ui).clicked() || pressed(ui, INTERRUPT) {
                     seat.order(cx, Order::Interrupt(seat.agent.id.clone()));
                 }
@@ -300,8 +301,12 @@ impl Composer {
     }
 }
 
-fn field_id(agent: &AgentId) -> Id {
-    Id::new(("composer", agent))
+fn place_of(seat: Seat) -> Place {
+    (seat.project.project.id.clone(), seat.agent.id.clone())
+}
+
+fn field_id(place: &Place) -> Id {
+    Id::new(("composer", place))
 }
 
 /// Whether Enter was pressed to send, and with the key that steers.

@@ -19,7 +19,9 @@ pub struct Finder {
     /// The posts that hold the needle, newest first, and the shape of the chat in which they were found.
     hits: Vec<u64>,
     shape: Option<u64>,
-    current: Option<u64>,
+    pub current: Option<u64>,
+    /// The hit at which the search was closed, until it has been unfolded for good.
+    pub left_at: Option<u64>,
 }
 
 fn holds(post: &Post, needle: &Needle) -> bool {
@@ -52,7 +54,8 @@ impl Finder {
     }
 
     pub fn toggle(&mut self) {
-        *self = Self { words: (!self.is_open()).then(String::new), focus: true, ..Self::default() };
+        *self =
+            Self { words: (!self.is_open()).then(String::new), focus: true, left_at: self.current, ..Self::default() };
     }
 
     /// Draws the bar if it is open. Returns a post's key in the frame in which the search goes to it.

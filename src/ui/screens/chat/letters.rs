@@ -1,5 +1,7 @@
 //! What was sent into a chat: the user's messages as bubbles, handoffs as cards, and our instructions as one line.
 
+use std::sync::Arc;
+
 use egui::text::{LayoutJob, TextFormat};
 use egui::{Align, Frame, Label, Layout, Rect, Ui, UiBuilder, vec2};
 
@@ -22,12 +24,12 @@ const BUBBLE_BYTES: usize = 1200;
 const BUBBLE_LINES: usize = 14;
 
 /// Its line in the log.
-pub fn title(letter: &std::sync::Arc<Letter>) -> String {
+pub fn title(letter: &Arc<Letter>) -> String {
     Event::Queued { letter: letter.clone() }.msg().map(|msg| msg.to_string()).unwrap_or_default()
 }
 
 /// `sent` is the text that the model got.
-pub fn letter(ui: &mut Ui, cx: &mut Cx, letter: &std::sync::Arc<Letter>, sent: &str, at: Option<Time>) {
+pub fn letter(ui: &mut Ui, cx: &mut Cx, letter: &Arc<Letter>, sent: &str, at: Option<Time>) {
     let symbol = match letter.purpose {
         Purpose::Direct => return bubble(ui, letter.parcel.text(), &letter.attachments),
         Purpose::Start => icon::PLAY,
@@ -44,7 +46,7 @@ pub fn letter(ui: &mut Ui, cx: &mut Cx, letter: &std::sync::Arc<Letter>, sent: &
         }
     };
     ui.add_space(PAD);
-    card_frame(ui).inner_margin(vec2(PAD, GAP / 2.0)).show(ui, |ui| {
+    card_frame(ui).inner_margin(egui::Margin { left: PAD as i8, right: 4, top: 4, bottom: GAP as i8 }).show(ui, |ui| {
         ui.set_width(ui.available_width());
         let (tokens, id, parts) = (theme::tokens(ui), ui.id().with("open"), &letter.parcel.parts);
         let left = |ui: &mut Ui| {
@@ -53,7 +55,7 @@ pub fn letter(ui: &mut Ui, cx: &mut Cx, letter: &std::sync::Arc<Letter>, sent: &
         };
         let right = |ui: &mut Ui| {
             ui.spacing_mut().item_spacing.x = 0.0;
-            ui.add_space(-GAP);
+
             let (caret, name) = match is_open(ui, id, false, false) {
                 true => (icon::CARET_UP, t!("chat-handoff-less")),
                 false => (icon::CARET_DOWN, t!("chat-handoff-more")),
@@ -63,9 +65,7 @@ pub fn letter(ui: &mut Ui, cx: &mut Cx, letter: &std::sync::Arc<Letter>, sent: &
             ui.spacing_mut().item_spacing.x = GAP;
             ui.add_space(GAP / 2.0);
             at.map(|time| ui.label(caption(i18n::moment(time, cx.now))));
-            if let Some(status) = &letter.parcel.status {
-                chip(ui, status, if is_failure(status) { tokens.failed } else { tokens.blue });
-            }
+            letter.parcel.status.iter().for_each(|status| status_chip(ui, status));
             is_open(ui, id, false, clicked)
         };
         let open = sides(ui, left, right).1;
@@ -75,11 +75,11 @@ pub fn letter(ui: &mut Ui, cx: &mut Cx, letter: &std::sync::Arc<Letter>, sent: &
             }
             match (open, &part.from) {
                 (true, Source::Check { .. }) => markdown::code(ui, index, &t!("work-output"), &part.text),
-                (true, _) => markdown::answer(ui, index, &part.text),
+                (true, _) => markdown::answer(ui, index, posts::split_status(&part.text).0),
                 (false, _) => {
                     let format =
                         TextFormat { line_height: Some(LINE), ..TextFormat::simple(theme::body(), tokens.muted) };
-                    let mut job = LayoutJob::single_section(posts::gist(&part.text), format);
+                    let mut job = LayoutJob::single_section(markdown::gist(posts::split_status(&part.text).0), format);
                     job.wrap.max_rows = 2;
                     ui.add(Label::new(job).wrap().show_tooltip_when_elided(false));
                 }
@@ -90,6 +90,11 @@ pub fn letter(ui: &mut Ui, cx: &mut Cx, letter: &std::sync::Arc<Letter>, sent: &
                 .show(ui, "sent", |ui| markdown::plain(ui, "text", sent));
         }
     });
+}
+
+pub fn status_chip(ui: &mut Ui, status: &str) {
+    let tokens = theme::tokens(ui);
+    chip(ui, status, if is_failure(status) { tokens.failed } else { tokens.blue });
 }
 
 fn source_link(ui: &mut Ui, cx: &mut Cx, part: &Part) {

@@ -10,11 +10,12 @@ use crate::model::text::excerpt;
 use crate::t;
 use crate::ui::Cx;
 use crate::ui::theme::{self, GAP, icon};
-use crate::ui::widgets::{Button, MenuItem, caption, divider, menu, meter, muted};
+use crate::ui::widgets::{Button, MenuItem, caption, divider, menu, meter, muted, name};
 
 const WIDTH: f32 = 250.0;
 
-fn effort_name(effort: &str) -> String {
+/// A level of reasoning effort in the user's language.
+pub fn effort_name(effort: &str) -> String {
     match effort {
         "none" => t!("chat-effort-none"),
         "minimal" => t!("chat-effort-minimal"),
@@ -22,6 +23,9 @@ fn effort_name(effort: &str) -> String {
         "medium" => t!("chat-effort-medium"),
         "high" => t!("chat-effort-high"),
         "xhigh" => t!("chat-effort-xhigh"),
+        "max" => t!("chat-effort-max"),
+        "ultra" => t!("chat-effort-ultra"),
+        "persistent" => t!("chat-effort-persistent"),
         other => other.to_owned(),
     }
 }
@@ -40,27 +44,28 @@ pub fn model(ui: &mut Ui, cx: &Cx, seat: Seat) {
     let button = Button::bare(label).colour(theme::tokens(ui).muted).tooltip(t!("chat-model-and-effort")).show(ui);
     menu(&button, |ui| {
         ui.set_width(WIDTH);
-        let item = |ui: &mut Ui, label: String, checked: bool| MenuItem::new(label).checked(checked).show(ui).clicked();
+
         let choose = |model, effort| {
             let (project, id) = (seat.project.project.id.clone(), agent.id.clone());
             cx.handle.update_agent(project, id, |agent| (agent.model, agent.effort) = (model, effort));
         };
         title(ui, t!("chat-effort"));
         let efforts = info(&agent.model).into_iter().flat_map(|info| &info.efforts).cloned().map(Some);
-        for effort in std::iter::once(None).chain(efforts) {
-            if item(
-                ui,
-                effort.as_deref().map_or_else(|| t!("chat-effort-default"), effort_name),
-                effort == agent.effort,
-            ) {
-                choose(agent.model.clone(), effort);
+        ui.horizontal_wrapped(|ui| {
+            ui.spacing_mut().item_spacing.x = 2.0;
+            for effort in std::iter::once(None).chain(efforts) {
+                let name = effort.as_deref().map_or_else(|| t!("chat-effort-default"), effort_name);
+                if Button::bare(name).selected(effort == agent.effort).show(ui).clicked() {
+                    choose(agent.model.clone(), effort);
+                    ui.close();
+                }
             }
-        }
+        });
         divider(ui);
         title(ui, t!("chat-model"));
         let listed = models.iter().map(|info| (Some(info.id.clone()), info.name.clone()));
         for (model, name) in std::iter::once((None, t!("chat-model-default"))).chain(listed) {
-            if item(ui, name, model == agent.model) {
+            if MenuItem::new(name).checked(model == agent.model).show(ui).clicked() {
                 let effort = agent
                     .effort
                     .clone()
@@ -88,7 +93,7 @@ pub fn usage(ui: &mut Ui, cx: &Cx, subject: &Subject, seat: Seat) {
         None => Button::icon_only(icon::GAUGE, t!("chat-usage")),
     };
     let button = button.colour(if share > Some(0.8) { tokens.amber } else { tokens.muted }).show(ui);
-    crate::ui::widgets::name(&button, &t!("chat-usage"));
+    name(&button, &t!("chat-usage"));
     menu(&button, |ui| {
         ui.set_width(WIDTH + 2.0 * GAP);
         let gauge = |ui: &mut Ui, name: String, share: f32, detail: Option<String>| {

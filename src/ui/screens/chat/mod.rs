@@ -13,12 +13,15 @@ mod transcript;
 pub mod work;
 
 use egui::{Align, Key, KeyboardShortcut, Layout, Modifiers, Rect, Sides, Ui, UiBuilder};
-use transcript::Transcript;
+pub use meters::effort_name;
+
+use self::transcript::Transcript;
 
 use self::composer::Composer;
 use self::requests::Requests;
 use crate::model::ChatId;
-use crate::model::letter::{Letter, Purpose};
+use crate::model::desk::Handoff;
+use crate::model::need::Need;
 use crate::model::order::Order;
 use crate::model::workflow::Agent;
 use crate::runtime::chats::{Chat, Draft};
@@ -69,10 +72,7 @@ impl<'a> Subject<'a> {
     fn send(&self, cx: &Cx, seat: Seat, draft: Draft, steer: bool) -> Pending<()> {
         match self.chat.clone().filter(|_| steer && self.is_running()) {
             Some(chat) => cx.handle.steer(chat, draft),
-            None => {
-                let letter = Letter::message(seat.agent.id.clone(), Purpose::Direct, draft.text);
-                seat.order(cx, Order::Send(Box::new(Letter { attachments: draft.attachments, ..letter })))
-            }
+            None => cx.handle.say(seat.project.project.id.clone(), seat.agent.id.clone(), draft),
         }
     }
 }
@@ -82,11 +82,11 @@ impl<'a> Seat<'a> {
         cx.handle.order(self.project.project.id.clone(), order)
     }
 
-    fn handoffs(self) -> impl Iterator<Item = &'a crate::model::desk::Handoff> {
+    fn handoffs(self) -> impl Iterator<Item = &'a Handoff> {
         self.project.desk.handoffs.iter().filter(move |handoff| handoff.letter.agent == self.agent.id)
     }
 
-    fn needs(self) -> impl Iterator<Item = &'a crate::model::need::Need> {
+    fn needs(self) -> impl Iterator<Item = &'a Need> {
         self.project.desk.needs.iter().filter(move |need| need.agent.as_ref() == Some(&self.agent.id))
     }
 }
@@ -146,17 +146,25 @@ impl ChatScreen {
             self.composer.focus();
         }
         match subject.seat {
-            Some(seat) => self.composer.show(&mut dock, cx, &subject, seat),
-            None => {
-                drop(dock.vertical_centered(|ui| ui.add(egui::Label::new(widgets::caption(t!("chat-reading"))).wrap())))
+            Some(seat) => {
+                if self.composer.show(&mut dock, cx, &subject, seat) {
+                    self.transcript.follow();
+                }
             }
+            None => reading_note(&mut dock, cx, &subject),
         }
         if (dock.min_rect().height() - self.dock_height).abs() > 0.5 {
             self.dock_height = dock.min_rect().height();
             ui.request_discard("the composer's height changed");
             ui.request_repaint();
         }
-        self.transcript.show(&mut ui.new_child(UiBuilder::new().id_salt("history").max_rect(middle)), cx, &subject);
+        self.transcript.show(
+            &mut ui.new_child(
+                UiBuilder::new().id_salt("history").max_rect(middle.with_max_y(middle.bottom() - GAP / 2.0)),
+            ),
+            cx,
+            &subject,
+        );
         ui.advance_cursor_after_rect(page);
     }
 
@@ -197,6 +205,19 @@ impl ChatScreen {
             cx.nav.page = self.reading.take().map_or(Page::Chat, |(_, from)| from);
         }
     }
+}
+
+fn reading_note(ui: &mut Ui, cx: &mut Cx, subject: &Subject) {
+    widgets::card_frame(ui).inner_margin(egui::vec2(PAD, GAP)).show(ui, |ui| {
+        let adopt = |ui: &mut Ui| {
+            if let Some(chat) = subject.chat.clone().filter(|_| cx.project().is_some())
+                && Button::outlined(t!("chat-adopt-this")).icon(icon::LINK).show(ui).clicked()
+            {
+                cx.ask(Intent::Adopt(chat));
+            }
+        };
+        widgets::sides(ui, |ui| ui.label(widgets::muted(t!("chat-reading"))), adopt);
+    });
 }
 
 fn no_agents(ui: &mut Ui, cx: &mut Cx) {

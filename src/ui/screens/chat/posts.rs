@@ -8,10 +8,12 @@ use egui::{Label, Ui};
 use super::work::{self, Fold};
 use super::{Seat, Subject, letters};
 use crate::i18n;
-use crate::model::chat::{Body, ErrorKind, Outcome, Question, TurnError};
-use crate::model::letter::Purpose;
+use crate::model::chat::{Body, ErrorKind, Outcome, Progress, Question, TurnError};
+use crate::model::desk::Phase;
+use crate::model::letter::{Purpose, handoff_of};
 use crate::model::need::Remedy;
 use crate::model::order::Order;
+use crate::model::status;
 use crate::model::text::excerpt;
 use crate::runtime::chats::{Draft, Post, Turn};
 use crate::ui::theme::{self, GAP, PAD, icon};
@@ -52,9 +54,8 @@ pub fn summary(steps: &[Arc<Post>]) -> String {
     parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
 }
 
-/// The start of a Markdown text, on one line and without its marks.
-pub fn gist(text: &str) -> String {
-    excerpt(&text[..text.floor_char_boundary(800)].replace("**", "").replace(['`', '#'], ""), 240)
+fn waits(cx: &Cx, turn: &Turn) -> bool {
+    cx.view.requests.iter().any(|asked| asked.request.turn.as_ref() == Some(&turn.id))
 }
 
 fn quietly(ui: &mut Ui, text: &str) {
@@ -65,10 +66,12 @@ fn quietly(ui: &mut Ui, text: &str) {
 }
 
 pub fn post(ui: &mut Ui, cx: &mut Cx, subject: &Subject, turn: &Turn, place: usize) {
-    let post = &turn.posts[place];
+    let (post, waits) = (&turn.posts[place], waits(cx, turn));
+    // Nothing turns while the user is waited for, which may be all night.
+    let shown = |progress| if waits && progress == Progress::Running { Progress::Done } else { progress };
     match &post.item.body {
         Body::User { text, message, attachments } => {
-            let nudge = message.as_ref().is_some_and(|message| crate::model::letter::handoff_of(message).1);
+            let nudge = message.as_ref().is_some_and(|message| handoff_of(message).1);
             match &post.letter {
                 _ if nudge => letters::instruction(ui, t!("chat-nudge"), text),
                 Some(letter) => letters::letter(ui, cx, letter, text, turn.started),
@@ -81,8 +84,13 @@ pub fn post(ui: &mut Ui, cx: &mut Cx, subject: &Subject, turn: &Turn, place: usi
                 Fold::new(icon::USERS_THREE, t!("chat-team-plan"))
                     .show(ui, "plan", |ui| markdown::answer(ui, "text", text));
             } else {
+                let (words, status) = split_status(text);
                 ui.add_space(GAP / 2.0);
-                markdown::answer(ui, "text", text);
+                markdown::answer(ui, "text", words);
+                if let Some(status) = status {
+                    ui.add_space(GAP / 2.0);
+                    letters::status_chip(ui, &status);
+                }
             }
         }
         Body::Commentary { text } => {
@@ -92,12 +100,12 @@ pub fn post(ui: &mut Ui, cx: &mut Cx, subject: &Subject, turn: &Turn, place: usi
                 quietly(ui, text);
                 ui.add_space(-2.0);
             } else {
-                Fold::new(icon::CHAT_TEARDROP_TEXT, gist(text)).show(ui, "note", |ui| quietly(ui, text));
+                Fold::new(icon::CHAT_TEARDROP_TEXT, markdown::gist(text)).show(ui, "note", |ui| quietly(ui, text));
             }
         }
         Body::Reasoning { text } if text.trim().is_empty() => {}
         Body::Reasoning { text } => {
-            let title = gist(text.trim_start().lines().next().unwrap_or_default());
+            let title = markdown::gist(text.trim_start().lines().next().unwrap_or_default());
             Fold::new(icon::BRAIN, title).show(ui, "reasoning", |ui| quietly(ui, text));
         }
         Body::Plan { text } => {
@@ -109,12 +117,12 @@ pub fn post(ui: &mut Ui, cx: &mut Cx, subject: &Subject, turn: &Turn, place: usi
             card(ui, |ui| aside(ui, cx, subject, text, questions));
         }
         Body::Command { command, output, exit_code, progress } => {
-            work::command(ui, "command", command, output, *exit_code, *progress);
+            work::command(ui, "command", command, output, *exit_code, shown(*progress));
         }
-        Body::Files { changes, progress } => work::files(ui, changes, &folder(subject), *progress, false),
+        Body::Files { changes, progress } => work::files(ui, changes, &folder(subject), shown(*progress), false),
         Body::Tool { name, detail, progress } => {
             let title = excerpt(&format!("{name} {}", &detail[..detail.floor_char_boundary(400)]), 200);
-            let fold = Fold::new(icon::WRENCH, title).progress(ui, *progress);
+            let fold = Fold::new(icon::WRENCH, title).progress(ui, shown(*progress));
             fold.show(ui, "tool", |ui| markdown::plain(ui, "detail", if detail.is_empty() { name } else { detail }));
         }
         Body::Compaction => {
@@ -125,6 +133,15 @@ pub fn post(ui: &mut Ui, cx: &mut Cx, subject: &Subject, turn: &Turn, place: usi
                 ui.painter().hline(line, words.center().y, theme::tokens(ui).hairline_stroke());
             }
         }
+    }
+}
+
+/// An answer without its closing status line, if it has a plain one, and that status.
+pub fn split_status(text: &str) -> (&str, Option<String>) {
+    let (words, last) = text.trim_end().rsplit_once('\n').unwrap_or(("", text));
+    match last.starts_with('[').then(|| status::read(last)).flatten() {
+        Some(given) if last.trim() == status::line(&given) => (words, Some(given)),
+        _ => (text, None),
     }
 }
 
@@ -158,12 +175,15 @@ fn aside(ui: &mut Ui, cx: &Cx, subject: &Subject, text: &str, questions: &[Quest
 }
 
 pub fn end(ui: &mut Ui, cx: &Cx, subject: &Subject, turn: &Turn, is_last: bool) {
+    let mut handoffs = subject.seat.into_iter().flat_map(Seat::handoffs);
     let retrying = subject.history.and_then(|history| history.retrying.as_ref());
     ui.add_space(GAP / 2.0);
     match &turn.outcome {
-        None if turn.live => {
+        None if turn.live
+            || handoffs.any(|handoff| handoff.phase == Phase::Confirmed && handoff.turn.as_ref() == Some(&turn.id)) =>
+        {
             ui.add_space(GAP / 2.0);
-            if cx.view.requests.iter().any(|asked| asked.request.turn.as_ref() == Some(&turn.id)) {
+            if waits(cx, turn) {
                 state_label(ui, State::NeedsYou, t!("chat-waits-for-you"));
             } else if let Some(error) = retrying {
                 state_label(ui, State::Running, t!("chat-codex-retries", error = excerpt(&error.message, 200)));

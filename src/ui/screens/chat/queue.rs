@@ -2,17 +2,17 @@
 
 use egui::{Label, ScrollArea, Sense, Ui};
 
-use super::{Seat, Subject, letters, posts};
+use super::{Seat, Subject, letters};
 use crate::i18n;
 use crate::model::desk::{Handoff, Phase};
 use crate::model::letter::Purpose;
 use crate::model::order::Order;
 use crate::runtime::Pending;
-use crate::runtime::chats::Draft;
+use crate::runtime::chats::{Chat, Draft, Steering};
 use crate::t;
 use crate::ui::theme::{self, GAP, PAD, icon};
 use crate::ui::widgets::{Button, Row, State, card_frame, icon_button, sides, state_mark};
-use crate::ui::{Cx, Intent};
+use crate::ui::{Cx, Intent, markdown};
 
 /// More queued messages than this scroll.
 const ROWS: f32 = 3.5;
@@ -49,22 +49,26 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, subject: &Subject, seat: Seat) -> Option<T
         let area = ScrollArea::vertical().id_salt("queue").max_height(ROWS * height).min_scrolled_height(0.0);
         area.show_rows(ui, height, steering.len() + queued.len(), |ui, rows| {
             for index in rows {
-                let Some((id, draft)) = steering.get(index) else {
+                let Some(Steering { id, turn, draft }) = steering.get(index) else {
                     taken = waiting(ui, cx, seat, queued[index - steering.len()]).or(taken.take());
                     continue;
                 };
-                let (state, word) = match subject.is_running() {
-                    true => (State::Running, t!("chat-steering")),
-                    false => (State::Failed, t!("chat-steering-unheard")),
-                };
-                Row::new(posts::gist(&draft.text)).mark(state).detail(word).sense(Sense::hover()).show_with(ui, |ui| {
-                    if let Some(chat) = subject.chat.clone().filter(|_| state == State::Failed)
-                        && icon_button(ui, icon::PENCIL_SIMPLE, t!("chat-take-back")).clicked()
-                    {
-                        cx.handle.forget_steering(chat, id.clone());
-                        taken = Some(TakenBack { draft: draft.clone(), withdrawal: None });
-                    }
-                });
+                let (state, word) =
+                    match subject.history.and_then(Chat::running).is_some_and(|running| running.id == *turn) {
+                        true => (State::Queued, t!("chat-steering")),
+                        false => (State::Failed, t!("chat-steering-unheard")),
+                    };
+                Row::new(markdown::gist(&draft.text)).mark(state).detail(word).sense(Sense::hover()).show_with(
+                    ui,
+                    |ui| {
+                        if let Some(chat) = subject.chat.clone().filter(|_| state == State::Failed)
+                            && icon_button(ui, icon::PENCIL_SIMPLE, t!("chat-take-back")).clicked()
+                        {
+                            cx.handle.forget_steering(chat, id.clone());
+                            taken = Some(TakenBack { draft: draft.clone(), withdrawal: None });
+                        }
+                    },
+                );
             }
         });
     });
@@ -74,7 +78,7 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, subject: &Subject, seat: Seat) -> Option<T
 fn waiting(ui: &mut Ui, cx: &Cx, seat: Seat, handoff: &Handoff) -> Option<TakenBack> {
     let (letter, mut taken) = (&handoff.letter, None);
     let is_typed = letter.purpose == Purpose::Direct && !letter.parcel.text().trim().is_empty();
-    let title = if is_typed { posts::gist(letter.parcel.text()) } else { letters::title(letter) };
+    let title = if is_typed { markdown::gist(letter.parcel.text()) } else { letters::title(letter) };
     let word = match handoff.phase {
         Phase::Queued { not_before } if not_before > cx.now + 2000 => {
             t!("chat-queued-until", time = i18n::moment(not_before, cx.now))

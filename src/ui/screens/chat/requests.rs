@@ -62,13 +62,15 @@ impl Requests {
         match &asked.request.asks {
             Asks::Command { command, folder } => {
                 // It wraps, so that no part of what is approved lies out of sight to the right.
-                let text = egui::RichText::new(&command[..command.floor_char_boundary(20_000)]).font(theme::code());
+                let (start, rest) = command.split_at(command.floor_char_boundary(20_000));
                 let frame =
                     egui::Frame::new().fill(theme::tokens(ui).card).corner_radius(theme::RADIUS).inner_margin(GAP);
                 frame.show(ui, |ui| {
                     ui.set_width(ui.available_width());
-                    ui.add(Label::new(text).wrap().selectable(true));
-                    markdown::plain(ui, "rest", &command[command.floor_char_boundary(20_000)..]);
+                    ui.add(Label::new(egui::RichText::new(start).font(theme::code())).wrap().selectable(true));
+                    if !rest.is_empty() {
+                        markdown::plain(ui, "rest", rest);
+                    }
                 });
                 folder
                     .as_ref()

@@ -6,7 +6,7 @@ use std::ops::Range;
 use egui::{Align, Event, Frame, Id, Layout, Rect, Shape, Ui, UiBuilder, vec2};
 
 use super::finder::Finder;
-use super::work::{Fold, unfolding};
+use super::work::{Fold, Unfold, unfolding};
 use super::{Seat, Subject, letters, posts};
 use crate::model::chat::Body;
 use crate::model::desk::{Handoff, Phase};
@@ -68,6 +68,10 @@ impl Transcript {
         self.wanted = turn;
     }
 
+    pub fn follow(&mut self) {
+        self.feed.follow();
+    }
+
     fn switch_to(&mut self, chat: Option<&ChatId>) {
         if self.chat.as_ref() != chat || self.rows.is_empty() && self.wanted.is_none() {
             *self = Self { chat: chat.cloned(), ..Self::default() };
@@ -93,9 +97,7 @@ impl Transcript {
         self.seek_turn(ui, history);
 
         let leaving = leaving(subject);
-        if leaving.iter().any(|handoff| handoff.letter.purpose == Purpose::Direct && cx.now - handoff.since < 500) {
-            self.feed.follow();
-        }
+
         if self.notes(ui, cx, subject, history, !leaving.is_empty()) {
             self.list(ui, cx, subject, history, (hit, &leaving));
         }
@@ -225,6 +227,7 @@ impl Transcript {
         if ui.memory(|memory| memory.top_modal_layer().is_none()) {
             self.feed.take_page_keys(ui);
         }
+        let left_at = self.finder.left_at.take();
         let Self { feed, rows, opened, shape, finder, flash, .. } = self;
         feed.show(ui, Id::new(("transcript", &subject.chat)), |ui, index| {
             ui.spacing_mut().item_spacing.y = GAP / 2.0;
@@ -236,12 +239,20 @@ impl Transcript {
                 }
                 Row::Top => ui.add_space(GAP),
                 Row::Post(turn, place) => {
-                    let (turn, revealed) = (&history.turns[*turn], hit == Some(history.turns[*turn].posts[*place].key));
+                    let turn = &history.turns[*turn];
+                    let key = Some(turn.posts[*place].key);
+                    let unfold = if finder.current == key {
+                        Unfold::ForNow
+                    } else if left_at == key {
+                        Unfold::ForGood
+                    } else {
+                        Unfold::No
+                    };
                     if !matches!(rows[index - 1], Row::Steps(..)) || !is_step(&turn.posts[*place]) {
                         posts::byline(ui, cx, subject, turn, *place);
                     }
-                    markdown::marking(ui, &finder.needle, revealed, |ui| {
-                        unfolding(ui, revealed, |ui| posts::post(ui, cx, subject, turn, *place));
+                    markdown::marking(ui, &finder.needle, hit == key, |ui| {
+                        unfolding(ui, unfold, |ui| posts::post(ui, cx, subject, turn, *place));
                     });
                 }
                 Row::Steps(turn, places) => {

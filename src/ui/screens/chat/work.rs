@@ -26,22 +26,29 @@ pub struct Fold {
     open_at_first: bool,
 }
 
-/// While `content` is drawn, every fold in it opens, and stays open.
-pub(super) fn unfolding(ui: &mut Ui, unfold: bool, content: impl FnOnce(&mut Ui)) {
-    ui.data_mut(|data| data.insert_temp(Id::new("unfolding"), unfold));
+/// What a search does to the folds around a hit.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Unfold {
+    No,
+    ForNow,
+    ForGood,
+}
+
+pub(super) fn unfolding(ui: &mut Ui, unfold: Unfold, content: impl FnOnce(&mut Ui)) {
+    ui.data_mut(|data| data.insert_temp(Id::NULL, unfold));
     content(ui);
-    ui.data_mut(|data| data.insert_temp(Id::new("unfolding"), false));
+    ui.data_mut(|data| data.insert_temp(Id::NULL, Unfold::No));
 }
 
 /// Whether the fold with this ID is open, after a click has been taken in.
 pub(super) fn is_open(ui: &Ui, id: Id, at_first: bool, clicked: bool) -> bool {
     ui.data_mut(|data| {
-        let was = data.get_temp(id).unwrap_or(at_first);
-        let open = (was ^ clicked) || data.get_temp(Id::new("unfolding")).unwrap_or(false);
+        let (was, unfold) = (data.get_temp(id).unwrap_or(at_first), data.get_temp(Id::NULL).unwrap_or(Unfold::No));
+        let open = (was ^ clicked) || unfold == Unfold::ForGood;
         if open != was {
             data.insert_temp(id, open);
         }
-        open
+        open || unfold == Unfold::ForNow
     })
 }
 
@@ -58,7 +65,8 @@ impl Fold {
         Self { open_at_first, ..self }
     }
 
-    fn note(mut self, text: String, colour: Color32) -> Self {
+    /// A few words after the title.
+    pub fn note(mut self, text: String, colour: Color32) -> Self {
         self.notes.push((text, colour));
         self
     }
@@ -125,7 +133,7 @@ pub fn command(
     exit_code: Option<i32>,
     progress: Progress,
 ) {
-    let title = excerpt(without_shell(command), 200);
+    let title = excerpt(command, 200);
     let fold = Fold::new(icon::TERMINAL_WINDOW, &title).code();
     let fold = match exit_code.filter(|code| *code != 0 && progress != Progress::Declined) {
         Some(code) => fold.note(t!("work-exit-code", code = code.to_string()), theme::tokens(ui).failed),
@@ -148,18 +156,6 @@ pub fn command(
         }
         markdown::code(ui, "output", &t!("work-output"), &readable(if whole { output } else { &output[start..] }));
     });
-}
-
-/// The command as the model wrote it, without the shell that Codex wraps it in.
-pub(super) fn without_shell(command: &str) -> &str {
-    let script = [" -lc ", " -c ", " -Command "].into_iter().find_map(|flag| {
-        let (shell, script) = command.split_once(flag)?;
-        let program = shell.trim_end_matches(" -NoProfile").trim_matches(['"', '\'']).rsplit(['/', '\\']).next()?;
-        let shells = ["sh", "bash", "zsh", "pwsh", "powershell"];
-        shells.contains(&program.trim_end_matches(".exe")).then_some(script)
-    });
-    let Some(script) = script else { return command };
-    ['\'', '"'].into_iter().find_map(|quote| script.strip_prefix(quote)?.strip_suffix(quote)).unwrap_or(script)
 }
 
 /// A terminal's output without its colour codes, and with only the last state of lines that were written over.

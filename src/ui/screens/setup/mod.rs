@@ -162,7 +162,10 @@ fn model(ui: &mut Ui, cx: &Cx, subject: &Subject) {
         info.map_or(&[][..], |info| &info.efforts)
     };
     let named = options(models.iter().map(|info| (info.id.clone(), info.name.clone())), model.as_ref());
-    let efforts = options(efforts_of(&model).iter().map(|effort| (effort.clone(), effort.clone())), effort.as_ref());
+    let efforts = options(
+        efforts_of(&model).iter().map(|effort| (effort.clone(), super::chat::effort_name(effort))),
+        effort.as_ref(),
+    );
     ui.columns_const(|[left, right]| {
         let help = if models.is_empty() { t!("setup-no-models") } else { t!("setup-model-help") };
         if Field::new(t!("setup-model")).help(help).show(left, |ui| widgets::select(ui, &mut model, &named)).changed() {

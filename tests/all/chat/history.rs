@@ -1,0 +1,118 @@
+//! The history: pages, folds, handoff cards, search, jumps, and chats that other programs write.
+
+use codex_orchestrator::model::chat::Body;
+use codex_orchestrator::model::{ChatId, TurnId};
+use codex_orchestrator::ui::{Intent, Page};
+use egui::{Key, Modifiers};
+use serde_json::json;
+
+use super::{Desk, in_view};
+use crate::lab::{Gate, Reply, Stage, flow};
+
+#[test]
+fn a_long_chat_of_another_client_opens_at_its_end_and_is_paged_searched_and_never_taken() {
+    let stage = Stage::new(|request| match request.number {
+        1 => "The Straße needle.".to_owned(),
+        number => format!("Answer {number}."),
+    });
+    let mut other = stage.other_client();
+    let chat = other.chat("Long talk", &stage.project);
+    (0..24).for_each(|number| other.turn(&chat, &format!("Question {number}")));
+    let oldest = other.call("thread/turns/list", json!({"threadId": chat, "limit": 30}))["data"][23]["id"].clone();
+    drop(other);
+    let mut desk = Desk::open(&stage);
+    let turns = |desk: &Desk| desk.window.handle.view().chats.known[&chat].turns.len();
+
+    desk.show(&chat, None);
+    assert!(in_view(&desk.window, "Answer 23.") && !desk.window.shows("Answer 10."));
+    assert!(desk.window.shows("Read only") && desk.window.control("Message").is_none());
+    assert_eq!(turns(&desk), 20);
+    desk.window.wait("the oldest message", |window| {
+        window.key(Modifiers::NONE, Key::PageUp);
+        in_view(window, "Question 0")
+    });
+    desk.window.click("Jump to latest");
+    assert!(in_view(&desk.window, "Answer 23."));
+
+    // Only a few chats stay in memory, so each of the next steps has to read the older page again.
+    let forget = |desk: &mut Desk| {
+        for number in 0..7 {
+            desk.window.handle.show_chat(format!("00000000-0000-0000-0000-00000000000{number}").into());
+        }
+        desk.window.until(|view| !view.chats.known.contains_key(&chat));
+        assert!(desk.window.handle.view().chats.known.len() <= 6);
+        desk.window.click("Back");
+    };
+    forget(&mut desk);
+    desk.show(&chat, None);
+    desk.window.key(Modifiers::COMMAND, Key::F);
+    desk.window.write("STRAßE NEEDLE");
+    desk.window.wait("the hit", |window| window.shows("1 of 1") && in_view(window, "The Straße needle."));
+    desk.window.fill("Words to find", "question 2");
+    desk.window.key(Modifiers::NONE, Key::Enter);
+    assert!(desk.window.shows("2 of 5") && in_view(&desk.window, "Question 22"));
+
+    forget(&mut desk);
+    desk.show(&chat, Some(oldest.as_str().unwrap().into()));
+    desk.window.wait("the turn", |window| in_view(window, "Question 0"));
+    desk.show(&chat, Some(TurnId::from("reverted")));
+    desk.window.wait_for("That turn is no longer in this chat.");
+    assert!(stage.other_client().take(&chat));
+
+    let unknown = ChatId::from("00000000-0000-0000-0000-0000000000ff");
+    desk.window.nav().intents.push(Intent::ShowChat { chat: unknown, turn: None });
+    desk.window.wait_for("The chat cannot be read");
+    desk.window.click("Back");
+    assert_eq!(desk.window.nav().page, Page::Chat);
+}
+
+#[test]
+fn megabytes_of_output_and_diffs_stay_folded_until_they_are_asked_for() {
+    let stage = Stage::new(|request| match request.number {
+        0 => Reply::shell("seq 400000; printf '50%%\\r\\033[31mbroken\\033[0m\\n'; exit 3").with_note("I count first."),
+        1 => Reply::add_file("cart.rs", "fn total() {}"),
+        _ => Reply::marked("Counted.", "Done"),
+    });
+    let mut desk = Desk::open(&stage);
+    desk.say("Count");
+    desk.ended(1);
+    assert!(["I count first.", "exit code 3", "cart.rs, +1", "Counted."].iter().all(|text| desk.window.shows(text)));
+    assert!(["399999", "fn total", "Workflow-Status"].iter().all(|text| !desk.window.shows(text)));
+    let view = desk.window.handle.view();
+    let posts = &view.chats.known.values().next().unwrap().turns[0].posts;
+    assert!(posts.iter().any(
+        |post| matches!(&post.item.body, Body::Command { output, .. } if (1000..=200_000).contains(&output.len()))
+    ));
+
+    desk.window.click("cart.rs, +1");
+    assert!(desk.window.shows("+fn total() {}"));
+    let command = desk.window.labels().into_iter().find(|label| label.contains("exit code 3")).unwrap();
+    desk.window.click(&command);
+    assert!(desk.window.shows("399999\n400000\nbroken") && !desk.window.shows("399900"));
+}
+
+#[test]
+fn a_handoff_that_another_process_sends_shows_as_a_card_that_leads_to_its_source() {
+    let gate = Gate::default();
+    let held = gate.clone();
+    let stage = Stage::new(move |request| match &*request.agent() {
+        "A" => Reply::marked("I wrote the **checkout**.", "Ready").after(&held),
+        _ => Reply::from("I have reviewed it."),
+    });
+    let mut desk = Desk::open(&stage);
+    let chat = desk.window.handle.view().chats.shown.clone().unwrap();
+    let run = stage.begin(&flow("start A [Ready] B").agent("B", json!({"chat": chat})), "Begin.");
+    gate.open();
+    run.finish().exits(0);
+    desk.window.wait_for("I have reviewed it.");
+    assert!(["A → B", "Ready", "I wrote the checkout."].iter().all(|text| desk.window.shows(text)));
+
+    let sent = stage.turns_of("B")[0].last_user();
+    assert!(!desk.window.shows(sent.trim()));
+    desk.window.click("Show the whole handoff");
+    desk.window.click("The text as it was sent");
+    assert!(desk.window.shows(sent.trim()));
+
+    desk.window.click("Go to this answer of A");
+    desk.window.wait("the source", |window| window.shows("Read only") && in_view(window, "I wrote the checkout."));
+}

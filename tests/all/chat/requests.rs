@@ -1,0 +1,174 @@
+//! Approvals and questions: answered on their card, or declined with a line in the log.
+
+use codex_orchestrator::model::chat::Outcome;
+use codex_orchestrator::model::project::Access;
+
+use egui::{Key, Modifiers};
+use serde_json::json;
+
+use super::{Desk, draft};
+use crate::lab::processes::signal;
+use crate::lab::{Gate, Reply, Stage, flow};
+
+/// A model that makes the call that the message names, and answers with the tool's result.
+fn calling() -> Stage {
+    let stage = Stage::new(|request| {
+        let options = json!([{"label": "Red", "description": "Warm."}, {"label": "Blue", "description": "Cold."}]);
+        let question = json!({"id": "colour", "header": "Colour", "question": "Which colour?", "options": options});
+        let (text, mode) = (
+            request.last_user(),
+            json!({"mode": "url", "url": "https://shop.example/pay", "elicitationId": "pay", "message": "Pay."}),
+        );
+        match (request.tool_result(), text.rsplit(char::is_whitespace).next().unwrap()) {
+            (Some(result), _) => Reply::from(result),
+            (_, "patch") => Reply::add_file("../patched", "new line"),
+            (_, "network") => {
+                Reply::tool("request_permissions", json!({"permissions": {"network": {"enabled": true}}}))
+            }
+            (_, "question") => Reply::tool("message_user.request_user_input", json!({"questions": [question]})),
+            (_, "page") => Reply::tool("mcp__shop.ask", mode),
+            (_, "form") => {
+                let schema = json!({"type": "object", "properties": {"count": {"type": "integer", "title": "Count"}}});
+                Reply::tool("mcp__shop.ask", json!({"message": "How many?", "requestedSchema": schema}))
+            }
+            (_, name) => Reply::escalate(&format!("touch ../{name}"), "It has to go there."),
+        }
+    });
+    stage.configure("features.default_mode_request_user_input = true");
+    stage
+}
+
+fn told(outcome: Outcome) -> String {
+    let Outcome::Answer(text) = outcome else { panic!("{outcome:?}") };
+    text
+}
+
+#[test]
+fn a_command_runs_only_on_a_deliberate_yes() {
+    let stage = calling();
+    let mut desk = Desk::open(&stage);
+    desk.say("declined");
+    desk.window.wait_for("Builder asks to run a command");
+    assert!(["It has to go there.", "touch ../declined", "Needs you"].iter().all(|text| desk.window.shows(text)));
+    desk.window.write("y ");
+    desk.window.key(Modifiers::NONE, Key::Space);
+    assert_eq!((draft(&desk.window), desk.window.handle.view().requests.len()), ("y ".into(), 1));
+    desk.window.click("Decline");
+    desk.ended(1);
+
+    desk.say("cancelled");
+    desk.window.click("Decline and interrupt");
+    assert_eq!(desk.ended(2), Outcome::Interrupted);
+
+    desk.say("allowed");
+    desk.window.wait_for("Allow in this chat");
+    for _ in 0..4 {
+        desk.window.key(Modifiers::SHIFT, Key::Tab);
+    }
+    desk.window.key(Modifiers::NONE, Key::Enter);
+    desk.ended(3);
+    let made = ["declined", "cancelled", "allowed"].map(|name| stage.project.join(name).exists());
+    assert_eq!((made, stage.turns().len()), ([false, false, true], 3));
+    desk.window.wait_for("You allowed it");
+}
+
+#[test]
+fn every_other_kind_of_request_is_answered_on_its_card() {
+    let stage = calling();
+    let server = json!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/all/connector/asking_tool.js"));
+    stage.configure(&format!(
+        "features.default_mode_request_user_input = true
+        features.request_permissions_tool = true
+        mcp_servers.shop = {{ command = {}, args = [{server}], required = true }}",
+        json!(which::which("node").unwrap())
+    ));
+    let mut desk = Desk::open(&stage);
+    desk.say("patch");
+    desk.window.wait_for("Builder asks to change files");
+    desk.window.wait_for("+new line");
+    desk.window.click("Allow");
+    desk.ended(1);
+    assert!(stage.project.join("patched").exists());
+
+    desk.say("network");
+    desk.window.wait_for("Use the network");
+    desk.window.click("Allow in this chat");
+    assert!(told(desk.ended(2)).contains("session"));
+
+    desk.say("question");
+    desk.window.click("Blue");
+    desk.window.click("Send answer");
+    assert!(told(desk.ended(3)).contains("Blue"));
+
+    desk.say("form");
+    desk.window.fill("Count", "many");
+    desk.window.click("Send answer");
+    desk.window.wait_for(&codex_orchestrator::t!("codex-answer-unfit", field = "Count"));
+    desk.window.fill("Count", "3");
+    desk.window.click("Send answer");
+    assert!(told(desk.ended(4)).contains("count:number=3"));
+
+    desk.say("page");
+    desk.window.wait_for("https://shop.example/pay");
+    desk.window.click("I have been there");
+    assert!(told(desk.ended(5)).contains("accept"));
+}
+
+#[test]
+fn a_request_does_not_outlive_its_codex_and_is_declined_once_the_project_says_so() {
+    let gate = Gate::default();
+    let held = gate.clone();
+    let stage = Stage::new(move |request| match request.number {
+        0 => Reply::escalate("touch ../first", "Before the crash."),
+        1 => Reply::escalate("touch ../second", "After it.").after(&held),
+        _ => Reply::from("I give up."),
+    });
+    let mut desk = Desk::open(&stage);
+    desk.say("Go");
+    desk.window.wait_for("Before the crash.");
+    signal(stage.our_codex()[0], sysinfo::Signal::Kill);
+    stage.await_requests(2);
+    desk.window.wait_for("Follow-up from the orchestrator");
+    assert!(desk.window.handle.view().requests.is_empty());
+
+    let access = Access { decline_approvals: true, ..Access::default() };
+    desk.window.handle.set_up_project(desk.project.clone(), "Shop".into(), access).wait().unwrap();
+    gate.open();
+    desk.window.wait_for("I give up.");
+    desk.window.wait_for("Declined, as the project is set to do");
+    assert!(!stage.project.join("first").exists() && !stage.project.join("second").exists());
+}
+
+#[test]
+fn without_a_window_a_question_is_declined_with_a_line_in_the_log() {
+    let stage = calling();
+    let finished = stage.begin(&flow("start A"), "question").finish().exits(0);
+    let notes = finished.events("note");
+    assert!(
+        notes
+            .iter()
+            .any(|note| note["message"] == "A has a question. Declined, since no window is open: Which colour?"),
+        "{}",
+        finished.out
+    );
+}
+
+#[test]
+fn a_question_that_blocks_nothing_is_answered_by_a_message() {
+    let stage = Stage::new(|request| match request.number {
+        0 => Reply::tool(
+            "request_user_input_async",
+            json!({"questions": [{"title": "Which size?", "options": ["Small", "Large"]}]}),
+        ),
+        _ => Reply::from("Noted."),
+    });
+    stage.configure("model = 'gpt-6.3-astra'");
+    let mut desk = Desk::open(&stage);
+    desk.say("Order a shirt");
+    desk.ended(1);
+    desk.window.click("Large");
+    desk.window.click("Large");
+    desk.ended(2);
+    assert_eq!(stage.turns().last().unwrap().last_user(), "> Which size?\n\nLarge");
+    assert_eq!(stage.turns().len(), 2);
+}
