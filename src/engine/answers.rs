@@ -1,13 +1,13 @@
 //! Reads a final answer: its status, its action or its plan.
 
-use super::{Effect, Step};
+use super::{Effect, Env, Step};
 use crate::model::action::{self, Envelope};
-use crate::model::desk::{End, Phase};
+use crate::model::desk::{End, Handoff, Phase};
 use crate::model::graph::Graph;
 use crate::model::journal::{Event, Fate};
 use crate::model::letter::{Letter, Nudge, Parcel, Purpose, Source};
 use crate::model::need::{Cause, Need};
-use crate::model::plan::Proposal;
+use crate::model::plan::{self, Proposal};
 use crate::model::text::{excerpt, same_name};
 use crate::model::workflow::{Action, Agent, Kind, is_failure, same_status};
 use crate::model::{HandoffId, Msg, status};
@@ -182,10 +182,11 @@ impl Step<'_> {
     }
 
     fn read_plan(&mut self, place: usize, text: &str) {
-        let letter = self.letter(place);
-        let proposal = Proposal::read(letter.id.clone(), letter.agent.clone(), text, &self.env.project.workflow);
-        let tries = &mut self.desk.handoffs[place].tries;
-        if let (Err(reason), 0) = (&proposal.plan, tries.mends) {
+        let (letter, &Env { project, now, zone, .. }) = (self.letter(place), self.env);
+        let fits = |plan| plan::merge(&plan, &project.workflow, &letter.agent, now, zone).map(|_| plan);
+        let proposal = Proposal::new(letter.id.clone(), letter.agent.clone(), plan::read(text).and_then(fits));
+        let Handoff { tries, left_over, .. } = &mut self.desk.handoffs[place];
+        if let (Err(reason), 0, false) = (&proposal.plan, tries.mends, *left_over) {
             tries.mends += 1;
             return self.nudge(place, Nudge::Mend { reason: (self.env.word)(reason) }, false, 0);
         }

@@ -93,7 +93,10 @@ impl Project {
                     agent.chat = Some(chat.clone());
                 }
             }
-            Event::PlanOffered { proposal } => self.proposal = Some((**proposal).clone()),
+            Event::PlanOffered { proposal } => {
+                let chats = self.proposal.take().map(|earlier| earlier.chats).unwrap_or_default();
+                self.proposal = Some(Proposal { chats, ..(**proposal).clone() });
+            }
             _ => {}
         }
     }

@@ -28,6 +28,7 @@ pub const ALL: &[Template] = &[
     template!("dialogue", "template-dialogue", "template-dialogue-summary"),
     template!("parallel-reviews", "template-parallel", "template-parallel-summary"),
     template!("nightly", "template-nightly", "template-nightly-summary"),
+    template!("managed-team", "template-managed", "template-managed-summary"),
 ];
 
 /// The templates' Check, and what takes its place on Windows.

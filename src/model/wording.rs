@@ -137,7 +137,7 @@ pub fn letter(letter: &Letter, lang: Lang) -> String {
 }
 
 /// The text between two lines that it cannot contain, since they hold its own hash.
-fn fenced(text: &str) -> String {
+pub(super) fn fenced(text: &str) -> String {
     let tag = &sha256(text)[..12];
     format!("{BLOCK_START}{tag}>>>\n{text}\n{BLOCK_END}{tag}>>>")
 }

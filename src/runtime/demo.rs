@@ -1,4 +1,4 @@
-//! The demo project: a Builder and a Reviewer on the simulated connector.
+//! The demo project: a Builder, a Reviewer and a manager on the simulated connector.
 
 use super::{Handle, Pending, random_id};
 use crate::model::project::Project;

@@ -11,6 +11,7 @@ mod handle;
 pub mod ledger;
 mod listing;
 pub mod log;
+pub mod manager;
 mod projects;
 mod prompts;
 mod records;

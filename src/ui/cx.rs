@@ -97,5 +97,9 @@ pub enum Intent {
         run: RunId,
     },
     ShowDiagnosis,
+    /// Asks the chosen manager for a team plan: at once, or after asking the user what they want.
+    PlanTeam {
+        at_once: bool,
+    },
     NewHarnessRun,
 }

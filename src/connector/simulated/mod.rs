@@ -1,5 +1,6 @@
 //! A connector with no Codex behind it, for the demo project. It touches no file outside its own folder.
 
+mod manager;
 mod play;
 mod schema;
 mod script;
@@ -93,7 +94,7 @@ impl Simulated {
             }
             let script = match &message {
                 Some(message) => script::write(&Scene::new(chat, &message.text, setup)),
-                None => script::Script { items: vec![Body::Compaction], failure: None },
+                None => script::Script { items: vec![Body::Compaction], hangs: false },
             };
             let turn = TurnId::from(new_id());
             chat.turns.push(Turn { id: turn.clone(), started: Some(now()), ended: None, outcome: None, items: vec![] });

@@ -46,8 +46,9 @@ impl World {
             }
             step(&mut |chat| self.record(chat, Item { id: item.clone(), body: body.clone() }));
         }
-        let outcome = script.failure.map_or(Outcome::Answer(answer), Outcome::Failed);
-        step(&mut |chat| self.finish(chat, outcome.clone()));
+        if !script.hangs {
+            step(&mut |chat| self.finish(chat, Outcome::Answer(answer.clone())));
+        }
     }
 
     /// Adds a finished item to the newest turn.

@@ -4,21 +4,28 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::{Chat, schema, story};
+use super::{Chat, manager, schema, story};
 use crate::connector::TurnSetup;
-use crate::model::chat::{Body, Outcome, TurnError};
+use crate::model::chat::{Body, Outcome};
 use crate::model::text::fold;
 use crate::model::workflow::is_failure;
 use crate::model::{Lang, status};
 
-/// The items of a turn, and the error with which it ends if it fails.
+/// The items of a turn.
 pub struct Script {
     pub items: Vec<Body>,
-    pub failure: Option<TurnError>,
+    /// After them it stays silent until it is interrupted.
+    pub hangs: bool,
 }
 
 pub struct Scene<'a> {
     pub language: Lang,
+    /// The chat's name.
+    pub name: &'a str,
+    pub message: &'a str,
+    context: &'a [(String, String)],
+    /// The chat has had no turn before.
+    pub is_first: bool,
     pub folder: &'a Path,
     pub read_only: bool,
     pub schema: Option<&'a Value>,
@@ -38,12 +45,20 @@ impl<'a> Scene<'a> {
         });
         Self {
             language: language_of(context().chain([message])),
+            name: &chat.info.title,
+            message,
+            context: &setup.context,
+            is_first: chat.turns.is_empty(),
             folder: &setup.sandbox.folder,
             read_only: setup.sandbox.read_only,
             schema: setup.schema.as_ref(),
             statuses: listed.filter(|status| !is_failure(status)).collect(),
             answers: answers.collect(),
         }
+    }
+
+    pub fn has_context(&self, words: &str) -> bool {
+        self.context.iter().any(|(_, text)| text.contains(words))
     }
 
     /// How many answers the chat has given in this round of work. A round has three, of which the last is accepted.
@@ -58,8 +73,11 @@ impl<'a> Scene<'a> {
     }
 }
 
-/// Every turn starts here. A scene with a canned script of its own gets an early return.
+/// Every turn starts here.
 pub fn write(scene: &Scene) -> Script {
+    if let Some(script) = manager::write(scene) {
+        return script;
+    }
     let status = scene.choose(&scene.statuses);
     let (mut items, mut answer) = match status {
         Some(status) if scene.statuses.len() > 1 => story::review(scene, accepts(status) || scene.round() == 2),
@@ -72,7 +90,7 @@ pub fn write(scene: &Scene) -> Script {
         answer = format!("{answer}\n\n{}", status::line(status));
     }
     items.push(Body::Answer { text: answer });
-    Script { items, failure: None }
+    Script { items, hangs: false }
 }
 
 fn status_in(line: &str) -> Option<&str> {
@@ -80,7 +98,7 @@ fn status_in(line: &str) -> Option<&str> {
 }
 
 /// Whether a status or action sounds like the end of the work.
-fn accepts(name: &str) -> bool {
+pub fn accepts(name: &str) -> bool {
     let stems = ["done", "fertig", "erledigt", "approv", "accept", "angenommen", "freig", "pass", "ready", "complete"];
     let name = fold(name);
     name == "ok" || stems.iter().any(|stem| name.starts_with(stem))

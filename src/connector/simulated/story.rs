@@ -42,11 +42,11 @@ pub fn test_output(tests: usize) -> String {
     format!("tests/test_cart.py {} [100%]\n\n{tests} passed in 0.{:02}s\n", ".".repeat(tests), 11 + tests % 80)
 }
 
-fn command(command: &str, output: String) -> Body {
+pub fn command(command: &str, output: String) -> Body {
     Body::Command { command: command.into(), output, exit_code: Some(0), progress: Progress::Done }
 }
 
-fn note(text: &str) -> Body {
+pub fn note(text: &str) -> Body {
     Body::Commentary { text: text.into() }
 }
 

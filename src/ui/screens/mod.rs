@@ -8,6 +8,7 @@ pub mod canvas;
 pub mod chat;
 pub(super) mod inbox;
 pub(super) mod log;
+mod manager;
 mod projects;
 mod prompts;
 pub mod rail;
@@ -24,6 +25,7 @@ use super::{Cx, Intent, Page};
 pub(super) struct Screens {
     canvas: canvas::Canvas,
     chat: chat::ChatScreen,
+    manager: manager::Manager,
     projects: projects::Projects,
     rail: rail::Rail,
     agents: agents::Agents,
@@ -53,13 +55,14 @@ impl Screens {
     /// Above the page.
     pub fn banners(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
         self.projects.banner(ui, cx);
+        self.manager.banners(ui, cx);
     }
 
     /// The page has the whole rectangle, with no margin.
     pub fn page(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
         match cx.nav.page {
-            Page::Chat => self.chat.show(ui, cx),
-            Page::Chats if self.chat.is_reading() => self.chat.show(ui, cx),
+            Page::Chat => self.chat.show(ui, cx, |ui, cx, height| self.manager.dock(ui, cx, height)),
+            Page::Chats if self.chat.is_reading() => self.chat.show(ui, cx, |_, _, _| ()),
 
             Page::Workflow => self.canvas.show(ui, cx),
 
@@ -76,11 +79,14 @@ impl Screens {
     }
 
     /// At the right of the status bar, from the right edge leftwards.
-    pub fn status(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {}
+    pub fn status(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
+ self.manager.status(ui, cx);
+ }
 
     pub fn dialogs(&mut self, ctx: &Context, cx: &mut Cx<'_>) {
         self.canvas.dialogs(ctx, cx);
         self.chat.dialogs(ctx, cx);
+        self.manager.dialogs(ctx, cx);
         self.projects.dialogs(ctx, cx);
         self.agents.dialogs(ctx, cx);
         self.setup.dialogs(ctx, cx);
@@ -92,6 +98,7 @@ impl Screens {
     pub fn on_intent(&mut self, intent: &Intent, cx: &mut Cx<'_>) {
         self.canvas.on_intent(intent, cx);
         self.chat.on_intent(intent, cx);
+        self.manager.on_intent(intent, cx);
         self.projects.on_intent(intent, cx);
         self.agents.on_intent(intent, cx);
         self.watching.on_intent(intent, cx);

@@ -255,7 +255,7 @@ impl Composer {
         });
     }
 
-    fn tools(&mut self, ui: &mut Ui, cx: &Cx, subject: &Subject, seat: Seat, pad: &mut Pad) {
+    fn tools(&mut self, ui: &mut Ui, cx: &mut Cx, subject: &Subject, seat: Seat, pad: &mut Pad) {
         let (tokens, ready) = (theme::tokens(ui), !pad.draft.is_blank());
         let (busy, id) = (seat.handoffs().any(Handoff::is_under_way), field_id(&place_of(seat)));
         let narrow = ui.available_width() < if busy && ready { 720.0 } else { 600.0 };
@@ -271,6 +271,7 @@ impl Composer {
             }
             meters::model(ui, cx, seat);
             meters::usage(ui, cx, subject, seat);
+            crate::ui::screens::manager::plan_button(ui, cx, seat.project, seat.agent, narrow)
         };
         let right = |ui: &mut Ui| {
             ui.spacing_mut().item_spacing.x = GAP / 2.0;
@@ -295,7 +296,9 @@ impl Composer {
             }
             wish
         };
-        if let Some(steer) = egui::Sides::new().show(ui, left, right).1 {
+        let (intent, wish) = egui::Sides::new().show(ui, left, right);
+        cx.nav.intents.extend(intent);
+        if let Some(steer) = wish {
             (pad.wish, self.wants_focus) = (Some(steer), true);
         }
     }

@@ -119,7 +119,8 @@ impl ChatScreen {
         self.composer.settle(ctx, cx);
     }
 
-    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
+    /// `cards` adds to what stands above the composer, and is given the page's height.
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx, cards: impl FnOnce(&mut Ui, &mut Cx, f32)) {
         self.dialogs(ui, cx);
         let subject = match (&self.reading, cx.project(), cx.agent()) {
             (Some((chat, _)), ..) => Subject::new(cx.view, Some(chat.clone()), None),
@@ -142,6 +143,7 @@ impl ChatScreen {
         let place = Rect::from_x_y_ranges(column(page.x_range()), bottom.top()..=bottom.top() + page.height());
         let mut dock =
             ui.new_child(UiBuilder::new().id_salt("dock").max_rect(place).layout(Layout::top_down(Align::Min)));
+        cards(&mut dock, cx, page.height());
         if self.requests.show(&mut dock, cx, &subject, page.height()) {
             self.composer.focus();
         }

@@ -1,0 +1,282 @@
+//! Applies a manager's team plan, all or nothing.
+//!
+//! The team changes in one transaction. Each chat that is made before that is stored with the plan before Codex is
+//! told to keep it, so whatever a crash leaves behind is known: applying the plan again uses it, and discarding the
+//! plan archives it.
+
+use std::sync::Arc;
+
+use super::{Handle, Pending, Runtime, now, random_id};
+use crate::connector::{Connector, Error, Trouble};
+use crate::model::graph::Graph;
+use crate::model::letter::{Letter, Purpose};
+use crate::model::order::Order;
+use crate::model::plan::{self, Change, Proposal};
+use crate::model::project::Project;
+use crate::model::workflow::{Agent, Workflow};
+use crate::model::{AgentId, ChatId, Msg, ProjectId};
+use crate::msg;
+use crate::project::folder;
+use crate::store::lock::DriverLock;
+
+/// The steps of applying a plan, in order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Step {
+    Check,
+    Chats,
+    Names,
+    Team,
+    Prompts,
+    Verify,
+}
+
+impl Step {
+    pub const ALL: [Step; 6] = [Step::Check, Step::Chats, Step::Names, Step::Team, Step::Prompts, Step::Verify];
+
+    pub fn msg(self) -> Msg {
+        match self {
+            Step::Check => msg!("plan-step-check"),
+            Step::Chats => msg!("plan-step-chats"),
+            Step::Names => msg!("plan-step-names"),
+            Step::Team => msg!("plan-step-team"),
+            Step::Prompts => msg!("plan-step-prompts"),
+            Step::Verify => msg!("plan-step-verify"),
+        }
+    }
+}
+
+/// What a plan would make of a project's team as that is now.
+pub struct Review {
+    pub graph: Arc<Graph>,
+    pub changes: Vec<Change>,
+    /// The commands that the user allows by applying it.
+    pub commands: Vec<String>,
+}
+
+impl Review {
+    /// Of the plan that the project holds.
+    pub fn of(project: &Project) -> Result<Self, Msg> {
+        Self::of_edit(project, plan_of(project)?)
+    }
+
+    /// Of another plan in its place.
+    pub fn of_edit(project: &Project, plan: &Workflow) -> Result<Self, Msg> {
+        let team = &project.workflow;
+        let graph = plan::merge(plan, team, &proposal(project)?.manager, now(), &chrono::Local)?;
+        let changes = plan::changes(&Graph::new(team.clone()), &graph);
+        Ok(Self { commands: plan::new_commands(team, &graph), graph: Arc::new(graph), changes })
+    }
+
+    /// Like [`Review::of`], but only if it changes what the user has seen.
+    fn as_shown(project: &Project, shown: &[Change]) -> Result<Self, Msg> {
+        Some(Self::of(project)?).filter(|review| review.changes == shown).ok_or_else(|| msg!("plan-stale"))
+    }
+
+    /// The agents that the plan names, as they would be.
+    fn planned<'a>(&'a self, plan: &'a Workflow) -> impl Iterator<Item = &'a Agent> {
+        plan.agents.iter().filter_map(|agent| self.graph.agent_named(&agent.name))
+    }
+}
+
+fn proposal(project: &Project) -> Result<&Proposal, Msg> {
+    project.proposal.as_ref().ok_or_else(|| msg!("plan-gone"))
+}
+
+fn proposal_mut(project: &mut Project) -> Result<&mut Proposal, Msg> {
+    project.proposal.as_mut().ok_or_else(|| msg!("plan-gone"))
+}
+
+fn plan_of(project: &Project) -> Result<&Workflow, Msg> {
+    proposal(project)?.plan.as_ref().map_err(Msg::clone)
+}
+
+/// `None` for a chat that is not there.
+fn unless_gone<T>(result: Result<T, Error>) -> Result<Option<T>, Msg> {
+    result.map(Some).or_else(|error| if error.kind == Trouble::Gone { Ok(None) } else { Err(error.msg) })
+}
+
+impl Handle {
+    /// Asks the manager for a plan. `wish` may be empty if its chat has said it all.
+    pub fn ask_for_plan(&self, project: ProjectId, manager: AgentId, wish: String) -> Pending<()> {
+        self.order(project, Order::Send(Box::new(Letter::message(manager, Purpose::Plan, wish))))
+    }
+
+    /// Puts the user's version in the place of the plan.
+    pub fn edit_plan(&self, project: ProjectId, plan: Workflow) -> Pending<()> {
+        self.with(move |runtime| {
+            let _setup = runtime.begin_setup(&project)?;
+            runtime.update_project(&project, |project| {
+                Review::of_edit(project, &plan)?;
+                proposal_mut(project).map(|proposal| proposal.plan = Ok(plan))
+            })
+        })
+    }
+
+    /// Applies the project's plan, or completes a setup that was cut short. It starts nothing and spends no turn.
+    /// `shown` is what the user has agreed to, and `progress` is told of each step as it begins.
+    pub fn apply_plan(
+        &self,
+        project: ProjectId,
+        shown: Vec<Change>,
+        progress: impl Fn(Step) + Send + Sync + 'static,
+    ) -> Pending<()> {
+        self.task(|handle| async move {
+            progress(Step::Check);
+            let setup = handle.with(move |runtime| runtime.begin_setup(&project)).await?;
+            let applied = setup.apply(shown.into(), progress).await;
+            if let Err(why) = applied.clone() {
+                let id = setup.project.id.clone();
+                handle.post(move |runtime| runtime.log(&id, msg!("plan-log-halted", why = why), true));
+            }
+            applied
+        })
+    }
+
+    /// Gives the plan up, and archives the chats that were made for it in vain.
+    pub fn discard_plan(&self, project: ProjectId) -> Pending<()> {
+        self.task(|handle| async move {
+            let setup = handle.with(move |runtime| runtime.begin_setup(&project)).await?;
+            setup.end(msg!("plan-log-discarded")).await
+        })
+    }
+}
+
+/// The one piece of work on a project's plan, among all processes.
+struct Setup {
+    _lock: DriverLock,
+    handle: Handle,
+    connector: Arc<dyn Connector>,
+    /// As it was when the work began.
+    project: Arc<Project>,
+}
+
+impl Runtime {
+    fn begin_setup(&mut self, id: &ProjectId) -> Result<Setup, Msg> {
+        let lock = DriverLock::take(&self.options.home, &format!("{id}-plan").into())?;
+        let _lock = lock.ok_or_else(|| msg!("plan-being-applied"))?;
+        self.reload_project(id)?;
+        let project = self.project(id)?.project;
+        Ok(Setup { _lock, handle: self.handle.clone(), connector: self.connector(project.demo), project })
+    }
+
+    /// Fails unless the stored team is the plan's, with each agent's chat and prompt file.
+    fn verify_team(&mut self, id: &ProjectId) -> Result<(), Msg> {
+        let project = self.project(id)?.project;
+        for agent in Review::as_shown(&project, &[])?.planned(plan_of(&project)?) {
+            let shelf = self.view.shelf(id, &agent.id);
+            let file = shelf.zip(agent.prompt_file.as_ref()).and_then(|(shelf, file)| shelf.folder.text(file));
+            if agent.chat.is_none() || (file.is_none() && !agent.prompt.is_empty()) {
+                let fault = shelf.and_then(|shelf| shelf.fault.clone());
+                return Err(fault.unwrap_or_else(|| msg!("plan-incomplete", name = &agent.name)));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Setup {
+    fn with<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut Runtime, &ProjectId) -> Result<T, Msg> + Send + 'static,
+    ) -> Pending<T> {
+        let id = self.project.id.clone();
+        self.handle.with(move |runtime| work(runtime, &id))
+    }
+
+    /// Changes the project, at Auto Stop, if its plan is still the one that the user has seen.
+    fn change(
+        &self,
+        shown: &Arc<[Change]>,
+        change: impl FnOnce(&mut Project, Review) -> Result<(), Msg> + Send + 'static,
+    ) -> Pending<()> {
+        let shown = shown.clone();
+        self.with(move |runtime, id| {
+            runtime.project(id)?.may_add_agents()?;
+            runtime.update_project(id, |project| {
+                let review = Review::as_shown(project, &shown)?;
+                change(project, review)
+            })
+        })
+    }
+
+    async fn apply(&self, shown: Arc<[Change]>, progress: impl Fn(Step)) -> Result<(), Msg> {
+        self.connector.ready().await?;
+        folder::prepare(&self.project)?;
+        self.change(&shown, |project, _| proposal_mut(project).map(|proposal| proposal.begun = true)).await?;
+
+        progress(Step::Chats);
+        let chats = self.obtain_chats().await?;
+        let made = chats.clone();
+        self.change(&shown, |project, _| proposal_mut(project).map(|proposal| proposal.chats.extend(made))).await?;
+
+        progress(Step::Names);
+        // The calls run side by side, and those to one chat in order.
+        let name = |(name, chat): &(String, ChatId)| [self.connector.rename(chat, name), self.connector.release(chat)];
+        for call in chats.iter().flat_map(name).collect::<Vec<_>>() {
+            call.await?;
+        }
+
+        progress(Step::Team);
+        let store_team = move |project: &mut Project, review: Review| {
+            project.workflow = Workflow::clone(&review.graph);
+            for agent in &mut project.workflow.agents {
+                let made = chats.iter().find(|(name, _)| *name == agent.name).map(|(_, chat)| chat.clone());
+                agent.chat = agent.chat.take().or(made);
+                if agent.id.is_empty() {
+                    agent.id = random_id().into();
+                }
+            }
+            Ok(())
+        };
+        self.change(&shown, store_team).await?;
+
+        progress(Step::Prompts);
+        self.with(Runtime::sync_prompts).await?;
+
+        progress(Step::Verify);
+        self.with(Runtime::verify_team).await?;
+        self.end(msg!("plan-log-applied")).await
+    }
+
+    /// A chat for each planned agent that has none: the one from an earlier attempt if Codex has kept it, or a draft.
+    async fn obtain_chats(&self) -> Result<Vec<(String, ChatId)>, Msg> {
+        let (review, earlier) = (Review::of(&self.project)?, &proposal(&self.project)?.chats);
+        let (mut chats, mut drafts) = (Vec::new(), Vec::new());
+        for agent in review.planned(plan_of(&self.project)?).filter(|agent| agent.chat.is_none()) {
+            let kept = match earlier.get(&agent.name) {
+                Some(chat) => unless_gone(self.connector.chat(chat).await)?,
+                None => None,
+            };
+            match kept {
+                Some(kept) => chats.push((agent.name.clone(), kept.id)),
+                None => drafts.push((agent.name.clone(), self.connector.draft(self.project.work_folder()))),
+            }
+        }
+        for (name, draft) in drafts {
+            chats.push((name, draft.await?));
+        }
+        Ok(chats)
+    }
+
+    /// Archives the plan's chats that no agent has got, says so, and forgets the plan.
+    async fn end(&self, note: Msg) -> Result<(), Msg> {
+        let project = self.with(|runtime, id| runtime.project(id)).await?.project;
+        let is_used = |chat: &ChatId| project.workflow.agents.iter().any(|agent| agent.chat.as_ref() == Some(chat));
+        let mut archived = Vec::new();
+        for (name, chat) in proposal(&project)?.chats.iter().filter(|(_, chat)| !is_used(chat)) {
+            archived.extend(unless_gone(self.connector.archive(chat).await)?.map(|()| name.clone()));
+        }
+        let ended = proposal(&self.project)?.handoff.clone();
+        self.with(move |runtime, id| {
+            runtime.update_project(id, |project| Ok(project.proposal.take_if(|plan| plan.handoff == ended)))?;
+            runtime.log(id, note, false);
+            if !archived.is_empty() {
+                let report = msg!("plan-leftovers", count = archived.len(), names = archived.join(", "));
+                runtime.log(id, report.clone(), true);
+                runtime.notice(report);
+            }
+            Ok(())
+        })
+        .await
+    }
+}

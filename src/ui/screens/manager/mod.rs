@@ -1,0 +1,73 @@
+//! The manager's part of the window: asking for a team plan, reviewing and applying it, and the watchdog.
+
+mod card;
+mod editor;
+mod request;
+mod watchdog;
+
+use egui::{Context, Frame, Margin, Ui};
+
+pub use self::request::button as plan_button;
+use crate::t;
+use crate::ui::theme::{self, CARD_RADIUS, PAD};
+use crate::ui::widgets::{Button, State, sides, state_mark};
+use crate::ui::{Cx, Intent, Page};
+
+#[derive(Default)]
+pub struct Manager {
+    request: request::Request,
+    card: card::Card,
+    diagnosis: watchdog::Diagnosis,
+}
+
+impl Manager {
+    /// Above the composer of the agent's chat, in a page of this height.
+    pub fn dock(&mut self, ui: &mut Ui, cx: &mut Cx<'_>, height: f32) {
+        self.card.show(ui, cx, height);
+    }
+
+    pub fn banners(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
+        watchdog::notice(ui, cx);
+        plan_notice(ui, cx);
+    }
+
+    pub fn status(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
+        watchdog::button(ui, cx);
+    }
+
+    pub fn dialogs(&mut self, ctx: &Context, cx: &mut Cx<'_>) {
+        self.request.dialog(ctx, cx);
+        self.card.dialogs(ctx, cx);
+        self.diagnosis.dialog(ctx, cx);
+    }
+
+    pub fn on_intent(&mut self, intent: &Intent, cx: &mut Cx<'_>) {
+        match intent {
+            Intent::PlanTeam { at_once } => self.request.begin(cx, *at_once),
+            Intent::ShowDiagnosis => self.diagnosis.open(),
+            _ => {}
+        }
+    }
+}
+
+/// Leads to a plan that waits while the user is elsewhere.
+fn plan_notice(ui: &mut Ui, cx: &mut Cx<'_>) {
+    let Some(project) = cx.project().map(|known| &known.project).filter(|_| cx.nav.page.needs_project()) else { return };
+    let Some(manager) = project.proposal.as_ref().and_then(|plan| project.workflow.agent(&plan.manager)) else { return };
+    let is_shown = cx.nav.page == Page::Chat && cx.nav.agent.as_ref() == Some(&manager.id);
+    let review = |ui: &mut Ui| Button::bare(t!("plan-review")).colour(theme::tokens(ui).needs_you).show(ui).clicked();
+    if !is_shown && strip(ui, t!("plan-waits", name = &manager.name), review) {
+        (cx.nav.page, cx.nav.agent) = (Page::Chat, Some(manager.id.clone()));
+    }
+}
+
+/// One line above the page. `actions` adds from the right edge leftwards.
+fn strip<R>(ui: &mut Ui, text: String, actions: impl FnOnce(&mut Ui) -> R) -> R {
+    let tokens = theme::tokens(ui);
+    let frame = Frame::new().fill(tokens.tint(tokens.needs_you)).corner_radius(CARD_RADIUS);
+    let words = |ui: &mut Ui| {
+        state_mark(ui, State::NeedsYou, t!("inbox-title"));
+        ui.label(text);
+    };
+    frame.inner_margin(Margin { left: PAD as i8, ..Margin::same(4) }).show(ui, |ui| sides(ui, words, actions).1).inner
+}

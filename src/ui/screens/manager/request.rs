@@ -1,0 +1,81 @@
+//! "Plan team": the only way in which a manager is asked for a plan outside a run.
+
+use egui::{Context, Ui};
+
+use crate::model::chat::Outcome;
+use crate::model::letter::Purpose;
+use crate::model::wording::PLAN_HINT;
+use crate::model::workflow::Agent;
+use crate::model::{AgentId, ProjectId};
+use crate::runtime::ProjectView;
+use crate::t;
+use crate::ui::theme::{self, icon};
+use crate::ui::widgets::{Answer, Button, Dialog, Field, Input};
+use crate::ui::{Cx, Intent, Job};
+
+#[derive(Default)]
+pub struct Request {
+    open: Option<(ProjectId, AgentId)>,
+    wish: String,
+    job: Job<()>,
+}
+
+pub(super) fn is_planning(project: &ProjectView) -> bool {
+    project.desk.handoffs.iter().any(|handoff| handoff.letter.purpose == Purpose::Plan)
+}
+
+/// Whether the manager's last answer says that the user has asked it for a team.
+fn is_offered(cx: &Cx<'_>, manager: &Agent) -> bool {
+    let last = manager.chat.as_ref().and_then(|chat| cx.view.chats.known.get(chat)?.turns.last());
+    let Some(Outcome::Answer(answer)) = last.and_then(|turn| turn.outcome.as_ref()) else { return false };
+    answer.trim_end().trim_end_matches(['*', '`', '.']).ends_with(PLAN_HINT)
+}
+
+/// The composer's button, if the agent may plan. What it returns is for [`Cx::ask`].
+pub fn button(ui: &mut Ui, cx: &Cx<'_>, project: &ProjectView, agent: &Agent, narrow: bool) -> Option<Intent> {
+    if !(agent.manager && agent.plans) {
+        return None;
+    }
+    let (at_once, label) = (is_offered(cx, agent), t!("plan-ask"));
+    let button = match (at_once, narrow) {
+        (true, _) => Button::outlined(label).selected(true),
+        (false, true) => Button::icon_only(icon::TREE_STRUCTURE, label),
+        (false, false) => Button::bare(label).colour(theme::tokens(ui).muted),
+    };
+    let button = button.icon(icon::TREE_STRUCTURE).tooltip(t!("plan-ask-help", name = &agent.name));
+    button.enabled(!is_planning(project)).show(ui).clicked().then_some(Intent::PlanTeam { at_once })
+}
+
+impl Request {
+    /// `at_once` if the chat has said what the user wants.
+    pub fn begin(&mut self, cx: &Cx<'_>, at_once: bool) {
+        let Some((project, agent)) = cx.nav.project.clone().zip(cx.nav.agent.clone()) else { return };
+        match at_once {
+            true => drop(cx.handle.ask_for_plan(project, agent, String::new())),
+            false => self.open = Some((project, agent)),
+        }
+    }
+
+    pub fn dialog(&mut self, ctx: &Context, cx: &Cx<'_>) {
+        if self.job.take().is_some() {
+            *self = Self::default();
+        }
+        let Some((project, agent)) = self.open.clone() else { return };
+        let Some(manager) = cx.view.projects.get(&project).and_then(|known| known.project.workflow.agent(&agent)) else {
+            return self.open = None;
+        };
+        let history = manager.chat.as_ref().and_then(|chat| cx.view.chats.known.get(chat));
+        let has_talked = history.is_some_and(|history| !history.turns.is_empty());
+        let dialog = Dialog::new("plan team", t!("plan-ask")).width(520.0).confirm(t!("plan-ask-send"));
+        let answer = dialog.enabled(has_talked || !self.wish.trim().is_empty()).busy(self.job.is_busy()).show(ctx, |ui| {
+            ui.label(t!("plan-ask-help", name = &manager.name));
+            let help = if has_talked { t!("plan-ask-wish-optional") } else { t!("plan-ask-wish-help") };
+            self.job.field(ui, Field::new(t!("plan-ask-wish")).help(help), Input::lines(&mut self.wish, 4).autofocus());
+        });
+        match answer {
+            Answer::Confirmed => self.job.start(cx.handle.ask_for_plan(project, agent, self.wish.trim().to_owned())),
+            Answer::Cancelled => self.open = None,
+            _ => {}
+        }
+    }
+}
