@@ -8,7 +8,7 @@ use crate::model::chat::Trouble;
 use crate::model::desk::{Halt, Handoff, Phase, Tries};
 use crate::model::journal::{Digest, Event, Fate};
 use crate::model::letter::{Letter, Nudge, Parcel, Purpose};
-use crate::model::need::{Cause, Need};
+use crate::model::need::{Cause, Need, Remedy};
 use crate::model::workflow::IfHeld;
 use crate::model::{ChatId, Msg, Time};
 use crate::msg;
@@ -21,6 +21,12 @@ pub(super) const SOON: i64 = 1000;
 
 /// How often one message is sent, each time after a look has shown that it is not in the chat.
 const MOST_SENDS: u32 = 4;
+
+impl Handoff {
+    fn shares_chat(&self, other: &Handoff) -> bool {
+        self.chat == other.chat && self.letter.agent == other.letter.agent
+    }
+}
 
 impl Step<'_> {
     pub(super) fn queue(&mut self, mut letter: Letter) {
@@ -110,14 +116,22 @@ impl Step<'_> {
             Ok(()) if handoff.letter.purpose == Purpose::Compact => handoff.phase = Phase::Confirmed,
             Ok(()) => {}
             Err((Trouble::Unknown, _)) => handoff.phase = Phase::Doubt { look_at: now },
-            Err((Trouble::Busy, _)) => {
+            Err((Trouble::Busy, why)) => {
                 handoff.tries.sends -= 1;
-                handoff.tries.looks += 1;
-                let wait = SOON << handoff.tries.looks.min(6) >> 1;
-                self.requeue(place, now + wait);
+                handoff.tries.busy += 1;
+                let (tries, wait) = (i64::from(handoff.tries.busy), SOON << handoff.tries.busy.min(6) >> 1);
+                match tries * wait < self.longest_turn() {
+                    true => self.requeue(place, now + wait),
+                    false => self.cannot_reach(place, Trouble::Busy, why, false),
+                }
             }
             Err((trouble, why)) => self.cannot_reach(place, trouble, why, false),
         }
+    }
+
+    /// How long a turn is waited for that the watchdog cannot interrupt.
+    pub(super) fn longest_turn(&self) -> i64 {
+        i64::from(super::watchdog::limits(&self.desk, self.env.settings).1) * 1000
     }
 
     /// Deals with a chat that cannot be written to or read. `doubt` says that the message may be in it.
@@ -145,43 +159,77 @@ impl Step<'_> {
         !is_manager && !handoff.via_queue && handoff.letter.purpose != Purpose::Compact
     }
 
+    /// Asks for a new chat, or a copy, unless one is already being made to take the same chat's place.
     pub(super) fn make_chat(&mut self, place: usize, fork: bool) {
+        let handoff = &self.desk.handoffs[place];
+        let is_making = |open: &Handoff| matches!(open.phase, Phase::MakingChat { .. }) && open.shares_chat(handoff);
+        if let Some(other) = self.find(is_making) {
+            return self.desk.handoffs[place].phase = self.desk.handoffs[other].phase.clone();
+        }
         let ticket = self.serial();
         let handoff = &mut self.desk.handoffs[place];
-        handoff.phase = Phase::MakingChat { ticket };
+        handoff.phase = Phase::MakingChat { ticket, fork };
         let (name, internal) = (handoff.letter.to.clone(), handoff.letter.purpose == Purpose::Diagnosis);
         self.effects.push(Effect::MakeChat { ticket, name, fork: handoff.chat.clone().filter(|_| fork), internal });
     }
 
     pub(super) fn chat_made(&mut self, ticket: u64, reply: Reply<ChatId>) {
-        let Some(place) = self.find(|open| open.phase == Phase::MakingChat { ticket }) else { return };
-        let (letter, replaces) = (self.letter(place), self.desk.handoffs[place].chat.clone());
-        let chat = match reply {
-            Ok(chat) => chat,
-            Err((Trouble::Unknown, _)) if replaces.is_none() && self.desk.handoffs[place].tries.looks < MOST_SENDS => {
-                self.desk.handoffs[place].tries.looks += 1;
-                return self.requeue(place, self.env.now + SOON);
-            }
-            Err((_, why)) => return self.park(place, Cause::Undelivered { why }, None, replaces.is_some()),
-        };
-        for open in self.desk.handoffs.iter_mut().filter(|open| open.letter.agent == letter.agent) {
-            if open.chat == replaces {
-                (open.chat, open.via_queue) = (Some(chat.clone()), false);
+        let waits = |open: &Handoff| matches!(open.phase, Phase::MakingChat { ticket: own, .. } if own == ticket);
+        while let Some(place) = self.find(waits) {
+            let handoff = &mut self.desk.handoffs[place];
+            let replaces = handoff.chat.is_some();
+            match reply.clone() {
+                Ok(chat) => self.move_to(place, chat),
+                Err((Trouble::Unknown, _)) if !replaces && handoff.tries.looks < MOST_SENDS => {
+                    handoff.tries.looks += 1;
+                    self.requeue(place, self.env.now + SOON);
+                }
+                Err((_, why)) => self.park(place, Cause::Undelivered { why }, None, replaces),
             }
         }
+    }
+
+    /// Gives the chat that was made for this handoff to its agent, and to all that waits for the one before.
+    fn move_to(&mut self, place: usize, chat: ChatId) {
+        let asker = self.desk.handoffs[place].clone();
+        let (letter, replaces) = (&asker.letter, asker.chat.clone());
+        let fork = matches!(asker.phase, Phase::MakingChat { fork: true, .. });
         if let Some(run) = self.desk.run.as_mut().filter(|run| run.end.is_none())
             && run.graph.agent(&letter.agent).is_some_and(|agent| run.chat_of(agent) == replaces)
         {
             run.chats.insert(letter.agent.clone(), chat.clone());
         }
         if letter.purpose != Purpose::Diagnosis {
-            let (agent, name) = (letter.agent.clone(), letter.to.clone());
-            self.tell_of(&letter, Event::ChatMade { agent, name, chat, replaces: replaces.clone() });
+            let (agent, name, chat) = (letter.agent.clone(), letter.to.clone(), chat.clone());
+            self.tell_of(letter, Event::ChatMade { agent, name, chat, replaces });
         }
-        match replaces {
-            // A copy may already hold the message.
-            Some(_) => self.desk.handoffs[place].phase = Phase::Doubt { look_at: 0 },
-            None => self.requeue(place, 0),
+        for place in (0..self.desk.handoffs.len()).rev() {
+            let open = &self.desk.handoffs[place];
+            let is_making = open.phase == asker.phase;
+            // What may be running or queued in the old chat is seen to its end there.
+            let is_out = open.is_under_way() || (open.via_queue && open.phase == Phase::Parked { doubt: true });
+            if !open.shares_chat(&asker) || (is_out && !is_making) {
+                continue;
+            }
+            let (id, remedy) = (open.letter.id.clone(), if fork { Remedy::Fork } else { Remedy::Resume });
+            let is_moot = |need: &mut Need| {
+                need.handoff.as_ref() == Some(&id) && matches!(need.cause, Cause::ChatHeld | Cause::ChatGone)
+            };
+            let moot = self.desk.needs.extract_if(.., is_moot).next();
+            if let Some(need) = &moot {
+                self.tell_of(&self.letter(place), Event::Settled { need: need.id, remedy });
+            }
+            let open = &mut self.desk.handoffs[place];
+            (open.chat, open.via_queue) = (Some(chat.clone()), false);
+            if !fork {
+                (open.number, open.nudge, open.turn) = (0, None, None);
+            }
+            match (is_making || moot.is_some(), fork) {
+                // A copy may already hold the message.
+                (true, true) => open.phase = Phase::Doubt { look_at: 0 },
+                (true, false) => self.requeue(place, 0),
+                (false, _) => {}
+            }
         }
     }
 
@@ -208,7 +256,7 @@ impl Step<'_> {
         let handoff = &mut self.desk.handoffs[place];
         (handoff.number, handoff.nudge, handoff.paid) = (handoff.number + 1, Some(nudge), free);
         (handoff.turn, handoff.halt, handoff.via_queue) = (None, None, false);
-        (handoff.tries.sends, handoff.tries.looks) = (0, 0);
+        (handoff.tries.sends, handoff.tries.looks, handoff.tries.busy) = (0, 0, 0);
     }
 
     pub(super) fn nudge(&mut self, place: usize, nudge: Nudge, free: bool, not_before: Time) {

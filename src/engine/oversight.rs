@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::{Effect, Step};
-use crate::model::desk::{AgentState, DIAGNOSIS_AGENT, DiagnosisState, Halt, Phase};
+use crate::model::desk::{AgentState, DIAGNOSIS_AGENT, DiagnosisState, Halt, Handoff, Phase};
 use crate::model::journal::{Event, Fate};
 use crate::model::letter::{Letter, Parcel, Purpose, Source};
 use crate::model::text::{excerpt, fingerprint, same_name};
@@ -133,14 +133,14 @@ impl Step<'_> {
         if text.trim().is_empty() {
             return self.give_up(place, (self.env.word)(&msg!("need-empty-answer", name = &self.letter(place).to)));
         }
-        let since = self.desk.handoffs[place].since;
+        let Handoff { since, left_over, .. } = self.desk.handoffs[place];
         self.desk.diagnosis.faults.retain(|(at, _)| *at > since);
         self.desk.diagnosis.state = DiagnosisState::Report { at: self.env.now, text: text.clone() };
         self.close(place, Fate::Answered);
         let team = self.desk.open_run().map_or(&self.env.project.workflow, |run| &**run.graph);
         let Some(manager) = team.agents.iter().find(|agent| agent.manager).cloned() else { return };
         self.desk.diagnosis.pending = true;
-        if self.desk.open_run().is_none() {
+        if self.desk.open_run().is_none() && !left_over {
             let letter = Letter::message(manager.id, Purpose::Report, text);
             self.queue(Letter { to: manager.name, chat: manager.chat, ..letter });
         }

@@ -32,22 +32,27 @@ impl Step<'_> {
     }
 
     pub(super) fn received(&mut self, chat: &ChatId, turn: TurnId, message: Option<&str>) {
-        let place = self.find(|open| open.is_out_in(chat));
-        let expected = place.map(|place| message_id(&self.letter(place).id, self.desk.handoffs[place].number));
+        let sent = self.find(|open| open.is_out_in(chat) && message == Some(&message_id(&open.letter.id, open.number)));
         let is_ours = message.is_some_and(|message| {
             let handoff = handoff_of(message).0;
             message.starts_with(STEER)
                 || message.starts_with(&*self.env.project.id)
                 || self.find(|open| open.letter.id == handoff).is_some()
         });
-        match place {
-            Some(place) if message == expected.as_deref() => self.running(place, turn),
+        match (sent, self.in_turn(chat, &turn)) {
+            (Some(place), _) => self.running(place, turn),
             _ if is_ours => {}
-            Some(place) if self.desk.handoffs[place].turn.as_ref() == Some(&turn) => {
+            (_, Some(place)) => {
                 self.desk.handoffs[place].halt.get_or_insert(Halt::Foreign);
             }
             _ => self.foreign_turn(chat),
         }
+    }
+
+    /// The handoff whose message is in this turn. Others may be out in the same chat, since one in doubt is looked
+    /// into whatever else goes on there.
+    fn in_turn(&self, chat: &ChatId, turn: &TurnId) -> Option<usize> {
+        self.find(|open| open.is_out_in(chat) && open.turn.as_ref() == Some(turn))
     }
 
     fn foreign_turn(&mut self, chat: &ChatId) {
@@ -82,14 +87,14 @@ impl Step<'_> {
     }
 
     pub(super) fn turn_ended(&mut self, chat: &ChatId, report: TurnReport) {
-        let Some(place) = self.find(|open| open.is_out_in(chat)) else { return };
-        let handoff = &mut self.desk.handoffs[place];
-        match &handoff.turn {
-            Some(turn) if *turn == report.turn => self.ended(place, report),
-            Some(_) => {}
-            None if handoff.letter.purpose == Purpose::Compact => self.ended(place, report),
-            // It may have been our turn, ended before its receipt. A look that is under way may be out of date.
-            None => handoff.phase = Phase::Doubt { look_at: 0 },
+        let is_unconfirmed = |open: &Handoff| open.is_out_in(chat) && open.turn.is_none();
+        let compaction = self.find(|open| is_unconfirmed(open) && open.letter.purpose == Purpose::Compact);
+        if let Some(place) = self.in_turn(chat, &report.turn).or(compaction) {
+            return self.ended(place, report);
+        }
+        // It may have been our turn, ended before its receipt. A look that is under way may be out of date.
+        for open in self.desk.handoffs.iter_mut().filter(|open| is_unconfirmed(open)) {
+            open.phase = Phase::Doubt { look_at: 0 };
         }
     }
 
@@ -119,7 +124,9 @@ impl Step<'_> {
                 continue;
             }
             let handoff = &mut self.desk.handoffs[place];
-            handoff.left_over = letter.run.is_none() && letter.purpose != Purpose::Ledger;
+            // The run's pause holds its messages back, all but a diagnosis.
+            handoff.left_over =
+                (letter.run.is_none() && letter.purpose != Purpose::Ledger) || letter.purpose == Purpose::Diagnosis;
             (handoff.tries.cuts, handoff.tries.sends, handoff.tries.looks) = (0, 0, 0);
             match handoff.phase.clone() {
                 Phase::Queued { not_before } => self.requeue(place, not_before),
@@ -149,7 +156,7 @@ impl Step<'_> {
     pub(super) fn looked(&mut self, ticket: u64, reply: Reply<Found>) {
         let Some(place) = self.find(|open| open.phase == Phase::Looking { ticket }) else { return };
         let (now, orphan) = (self.env.now, self.is_orphan(&self.letter(place)));
-        let longest = i64::from(super::watchdog::limits(&self.desk, self.env.settings).1) * 1000;
+        let longest = self.longest_turn();
         let handoff = &mut self.desk.handoffs[place];
         match reply {
             Ok(Found::Running(turn)) => self.running(place, turn),

@@ -53,8 +53,6 @@ impl Step<'_> {
             }
             (Cause::ChatGone, Some(place), _) => {
                 self.renew_tries(place);
-                let handoff = &mut self.desk.handoffs[place];
-                (handoff.number, handoff.nudge, handoff.turn) = (0, None, None);
                 self.make_chat(place, false);
             }
             (Cause::CheckFailed { .. } | Cause::CheckBroken { .. }, _, Some(mut parcel)) => {

@@ -161,7 +161,7 @@ pub struct Handoff {
     pub since: Time,
     /// Why we interrupt its turn.
     pub halt: Option<Halt>,
-    /// It belongs to no run and was open when the program ended, so nothing more is sent for it unasked.
+    /// It is a diagnosis or belongs to no run, and was open when the program ended: nothing more is sent unasked.
     pub left_over: bool,
     pub tries: Tries,
 }
@@ -175,6 +175,7 @@ pub enum Phase {
     /// Its chat is being made or forked.
     MakingChat {
         ticket: u64,
+        fork: bool,
     },
     /// Sent, but Codex has not confirmed it.
     Sending {
@@ -220,6 +221,7 @@ pub enum Halt {
 pub struct Tries {
     pub sends: u32,
     pub looks: u32,
+    pub busy: u32,
     pub cuts: u32,
     pub others: u32,
     pub waits: u32,
