@@ -1,13 +1,16 @@
 //! Every test, in one binary, so that the library is linked once.
 
+pub mod bench;
 mod chat;
 mod connector;
 mod demo;
 mod kills;
 pub mod lab;
 mod ledger;
+mod manager;
 mod markdown;
 mod running;
+mod simulation;
 mod status;
 mod store;
 mod tidy;

@@ -60,7 +60,10 @@ fn lead(scene: &Scene) -> Option<(Vec<Body>, String)> {
             format!("{offer}\n\n{PLAN_HINT}")
         }
         (false, false) => {
-            return Some((steps, format!("{package}\n\n{}", lang.pick("Auto Start will send it.", "Auto Start sendet es."))));
+            return Some((
+                steps,
+                format!("{package}\n\n{}", lang.pick("Auto Start will send it.", "Auto Start sendet es.")),
+            ));
         }
     };
     Some((Vec::new(), text))
@@ -68,8 +71,10 @@ fn lead(scene: &Scene) -> Option<(Vec<Body>, String)> {
 
 /// The demo's own graph, with the manager at its head and a Tester after the Builder.
 fn plan(lang: Lang, manager: &str) -> Value {
-    let [build, builder, reviewer, rework, done] = lang
-        .pick(["Build", "Builder", "Reviewer", "Rework", "Done"], ["Bauen", "Entwickler", "Prüfer", "Überarbeiten", "Fertig"]);
+    let [build, builder, reviewer, rework, done] = lang.pick(
+        ["Build", "Builder", "Reviewer", "Rework", "Done"],
+        ["Bauen", "Entwickler", "Prüfer", "Überarbeiten", "Fertig"],
+    );
     let (meaning, role, prompt) = lang.pick(
         (
             "A work package is ready to be built.",
@@ -102,7 +107,9 @@ fn test(scene: &Scene) -> (Vec<Body>, String) {
     let orders = 3 + scene.answers.len();
     let text = scene.language.pick(
         format!("I placed {orders} orders with a discount code, from the cart to the receipt. All went through."),
-        format!("Ich habe {orders} Bestellungen mit Rabattcode aufgegeben, vom Warenkorb bis zum Beleg. Alle gingen durch."),
+        format!(
+            "Ich habe {orders} Bestellungen mit Rabattcode aufgegeben, vom Warenkorb bis zum Beleg. Alle gingen durch."
+        ),
     );
     (vec![command(&format!("pytest -q {TESTS}"), format!("{orders} passed in 1.8s\n"))], text)
 }

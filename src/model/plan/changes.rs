@@ -86,7 +86,8 @@ fn pieces(graph: &Graph) -> Vec<(String, Change)> {
     let mut pieces = Vec::new();
     for node in 0..graph.nodes.len() {
         let kind = graph.kind(node);
-        if let Some(detail) = settings(kind).or((graph.entering(node).is_empty() && is_filter(node)).then(String::new)) {
+        if let Some(detail) = settings(kind).or((graph.entering(node).is_empty() && is_filter(node)).then(String::new))
+        {
             pieces.push((json!(kind).to_string(), added(title(kind), detail, vec![id(node)])));
         }
         for &edge in graph.leaving(node).iter().filter(|_| !is_filter(node)) {

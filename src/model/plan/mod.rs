@@ -71,10 +71,12 @@ pub fn text(plan: &Workflow) -> String {
 /// filter that is left with no way on goes too.
 pub fn take_out(plan: &mut Workflow, agent: &AgentId) {
     let own = plan.nodes_of(agent);
-    let is_other_agent = |id: &NodeId| !own.contains(id) && matches!(plan.node(id), Some(Node { kind: Kind::Agent { .. }, .. }));
+    let is_other_agent =
+        |id: &NodeId| !own.contains(id) && matches!(plan.node(id), Some(Node { kind: Kind::Agent { .. }, .. }));
     let mut bridges = Vec::new();
     for into in plan.wires.iter().filter(|wire| own.contains(&wire.to)) {
-        let onward = plan.wires.iter().filter(|wire| wire.from == into.to && wire.to != into.from && is_other_agent(&wire.to));
+        let onward =
+            plan.wires.iter().filter(|wire| wire.from == into.to && wire.to != into.from && is_other_agent(&wire.to));
         bridges.extend(onward.map(|onward| Wire { to: onward.to.clone(), ..into.clone() }));
     }
     bridges.retain(|bridge| !plan.wires.contains(bridge));

@@ -33,7 +33,8 @@ pub fn request(wish: &str, manager: &AgentId, team: &Workflow, lang: Lang) -> St
     });
     let (agents, nodes): (Vec<Value>, Vec<Node>) = (specialists.collect(), nodes.collect());
     let present = json!({"statuses": team.statuses, "agents": agents, "nodes": nodes, "wires": team.wires});
-    let mut text = format!("{rules}\n{}\n{}", lang.pick("The team now:", "Das Team jetzt:"), fenced(&present.to_string()));
+    let mut text =
+        format!("{rules}\n{}\n{}", lang.pick("The team now:", "Das Team jetzt:"), fenced(&present.to_string()));
     if !wish.trim().is_empty() {
         text += &format!("\n\n{}\n{wish}", lang.pick("The user's request:", "Der Wunsch des Benutzers:"));
     }
@@ -68,8 +69,12 @@ pub fn schema() -> Value {
         node("schedule", &[schedule, times].concat()),
         node("stop", &[]),
     ];
-    let agent =
-        [("name", one("string")), ("role", maybe("string")), ("prompt", maybe("string")), ("statuses", list(one("string")))];
+    let agent = [
+        ("name", one("string")),
+        ("role", maybe("string")),
+        ("prompt", maybe("string")),
+        ("statuses", list(one("string"))),
+    ];
     let output = json!({"anyOf": [{"type": "string", "enum": ["pass", "fail", "done", "rejected"]}, one("null")]});
     object([
         ("statuses", list(object([("name", one("string")), ("meaning", one("string"))]))),

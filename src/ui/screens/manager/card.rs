@@ -182,14 +182,7 @@ impl Card {
         list.into_iter().for_each(|rect| changes(&mut child(ui, "changes", rect), &review.changes));
     }
 
-    fn buttons(
-        &mut self,
-        ui: &mut Ui,
-        cx: &mut Cx<'_>,
-        known: &ProjectView,
-        proposal: &Proposal,
-        review: &Verdict,
-    ) {
+    fn buttons(&mut self, ui: &mut Ui, cx: &mut Cx<'_>, known: &ProjectView, proposal: &Proposal, review: &Verdict) {
         let (id, is_stopped) = (&known.project.id, known.desk.open_run().is_none());
         ui.horizontal_wrapped(|ui| {
             if let Ok(shown) = &**review {
@@ -236,7 +229,9 @@ impl Card {
         let Some(mut open) = self.open.take() else { return };
         let answer = match &mut open {
             Open::Commands(_, review) => commands(ctx, review.iter().flat_map(|review| &review.commands)),
-            Open::Discard(_) => widgets::confirm(ctx, t!("plan-discard-title"), t!("plan-discard-text"), t!("plan-discard")),
+            Open::Discard(_) => {
+                widgets::confirm(ctx, t!("plan-discard-title"), t!("plan-discard-text"), t!("plan-discard"))
+            }
             Open::Editor(editor) => editor.show(ctx, cx),
             Open::Ready => Dialog::new("team ready", t!("plan-ready-title"))
                 .alternative(t!("plan-ready-workflow"))
@@ -260,10 +255,15 @@ impl Card {
 
 /// Enter does not answer it, so that no command is allowed unseen.
 fn commands<'a>(ctx: &Context, commands: impl Iterator<Item = &'a String>) -> Answer {
-    Dialog::new("plan commands", t!("plan-commands-title")).width(560.0).danger(t!("plan-commands-allow")).show(ctx, |ui| {
-        ui.label(t!("plan-commands-text"));
-        for command in commands {
-            widgets::card(ui, |ui| ui.add(Label::new(RichText::new(command).font(theme::code())).wrap().selectable(true)));
-        }
-    })
+    Dialog::new("plan commands", t!("plan-commands-title")).width(560.0).danger(t!("plan-commands-allow")).show(
+        ctx,
+        |ui| {
+            ui.label(t!("plan-commands-text"));
+            for command in commands {
+                widgets::card(ui, |ui| {
+                    ui.add(Label::new(RichText::new(command).font(theme::code())).wrap().selectable(true))
+                });
+            }
+        },
+    )
 }

@@ -145,7 +145,8 @@ fn agent_form(ui: &mut Ui, agent: &mut Agent, is_new: bool) -> bool {
     let hint = if is_new { String::new() } else { t!("plan-editor-kept") };
     let mut role = agent.role.clone().unwrap_or_default();
     let removes = ui.horizontal_top(|ui| {
-        let name = |ui: &mut Ui| Input::line(&mut agent.name).with(|edit| edit.interactive(is_new)).width(200.0).show(ui);
+        let name =
+            |ui: &mut Ui| Input::line(&mut agent.name).with(|edit| edit.interactive(is_new)).width(200.0).show(ui);
         Field::new(t!("plan-editor-name")).show(ui, name);
         let width = ui.available_width() - 64.0;
         Field::new(t!("plan-editor-role")).show(ui, |ui| Input::line(&mut role).hint(&hint).width(width).show(ui));

@@ -52,8 +52,12 @@ impl Manager {
 
 /// Leads to a plan that waits while the user is elsewhere.
 fn plan_notice(ui: &mut Ui, cx: &mut Cx<'_>) {
-    let Some(project) = cx.project().map(|known| &known.project).filter(|_| cx.nav.page.needs_project()) else { return };
-    let Some(manager) = project.proposal.as_ref().and_then(|plan| project.workflow.agent(&plan.manager)) else { return };
+    let Some(project) = cx.project().map(|known| &known.project).filter(|_| cx.nav.page.needs_project()) else {
+        return;
+    };
+    let Some(manager) = project.proposal.as_ref().and_then(|plan| project.workflow.agent(&plan.manager)) else {
+        return;
+    };
     let is_shown = cx.nav.page == Page::Chat && cx.nav.agent.as_ref() == Some(&manager.id);
     let review = |ui: &mut Ui| Button::bare(t!("plan-review")).colour(theme::tokens(ui).needs_you).show(ui).clicked();
     if !is_shown && strip(ui, t!("plan-waits", name = &manager.name), review) {

@@ -61,17 +61,23 @@ impl Request {
             *self = Self::default();
         }
         let Some((project, agent)) = self.open.clone() else { return };
-        let Some(manager) = cx.view.projects.get(&project).and_then(|known| known.project.workflow.agent(&agent)) else {
+        let Some(manager) = cx.view.projects.get(&project).and_then(|known| known.project.workflow.agent(&agent))
+        else {
             return self.open = None;
         };
         let history = manager.chat.as_ref().and_then(|chat| cx.view.chats.known.get(chat));
         let has_talked = history.is_some_and(|history| !history.turns.is_empty());
         let dialog = Dialog::new("plan team", t!("plan-ask")).width(520.0).confirm(t!("plan-ask-send"));
-        let answer = dialog.enabled(has_talked || !self.wish.trim().is_empty()).busy(self.job.is_busy()).show(ctx, |ui| {
-            ui.label(t!("plan-ask-help", name = &manager.name));
-            let help = if has_talked { t!("plan-ask-wish-optional") } else { t!("plan-ask-wish-help") };
-            self.job.field(ui, Field::new(t!("plan-ask-wish")).help(help), Input::lines(&mut self.wish, 4).autofocus());
-        });
+        let answer =
+            dialog.enabled(has_talked || !self.wish.trim().is_empty()).busy(self.job.is_busy()).show(ctx, |ui| {
+                ui.label(t!("plan-ask-help", name = &manager.name));
+                let help = if has_talked { t!("plan-ask-wish-optional") } else { t!("plan-ask-wish-help") };
+                self.job.field(
+                    ui,
+                    Field::new(t!("plan-ask-wish")).help(help),
+                    Input::lines(&mut self.wish, 4).autofocus(),
+                );
+            });
         match answer {
             Answer::Confirmed => self.job.start(cx.handle.ask_for_plan(project, agent, self.wish.trim().to_owned())),
             Answer::Cancelled => self.open = None,

@@ -1,0 +1,11 @@
+//! The benchmark. Each area's rows are ignored tests, to be run one at a time on a release build:
+//! `cargo test --release --test all bench:: -- --ignored --nocapture --test-threads=1`.
+
+mod manager;
+
+use std::fmt::Display;
+
+/// Prints one row of a Markdown table.
+pub fn row(what: impl Display, figure: impl Display, target: impl Display) {
+    println!("\n| {what} | {figure} | {target} |");
+}

@@ -1,0 +1,100 @@
+//! Where the desk outlasts a crash: the real store on a disk that fails, or, for speed, only its JSON.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
+
+use codex_orchestrator::model::desk::Desk;
+use codex_orchestrator::model::journal::Event;
+use codex_orchestrator::model::project::Project;
+use codex_orchestrator::model::{RunId, Time};
+use codex_orchestrator::store::Store;
+use redb::backends::InMemoryBackend;
+use redb::{BackendError, Database, StorageBackend};
+
+pub type Events = Vec<(Option<RunId>, Event)>;
+
+#[derive(Clone, Debug)]
+struct Platter {
+    bytes: Arc<InMemoryBackend>,
+    /// So many more operations succeed.
+    left: Arc<AtomicI64>,
+}
+
+impl Platter {
+    fn wear(&self) -> Result<(), BackendError> {
+        if self.left.fetch_sub(1, Relaxed) > 0 { Ok(()) } else { Err(std::io::Error::other("the disk is full").into()) }
+    }
+
+    fn open(&self) -> Store {
+        self.left.store(i64::MAX, Relaxed);
+        Store::on(Database::builder().create_with_backend(self.clone()).expect("it opens")).expect("it is a store")
+    }
+}
+
+impl StorageBackend for Platter {
+    fn len(&self) -> Result<u64, BackendError> {
+        self.bytes.len()
+    }
+
+    fn read(&self, offset: u64, out: &mut [u8]) -> Result<(), BackendError> {
+        self.bytes.read(offset, out)
+    }
+
+    fn set_len(&self, len: u64) -> Result<(), BackendError> {
+        self.wear().and_then(|()| self.bytes.set_len(len))
+    }
+
+    fn sync_data(&self) -> Result<(), BackendError> {
+        self.wear()
+    }
+
+    fn write(&self, offset: u64, data: &[u8]) -> Result<(), BackendError> {
+        self.wear().and_then(|()| self.bytes.write(offset, data))
+    }
+}
+
+pub struct Disk(Option<(Platter, Store)>);
+
+impl Disk {
+    pub fn new(project: &Project, real: bool) -> Self {
+        Self(real.then(|| {
+            let platter = Platter { bytes: Arc::default(), left: Arc::default() };
+            let store = platter.open();
+            store.write(|writer| writer.add_project(project)).expect("the disk is sound");
+            (platter, store)
+        }))
+    }
+
+    /// Whether the write is reported as done. With `wear`, the disk fails after so many operations.
+    pub fn write(&self, project: &Project, desk: &Desk, events: &Events, now: Time, wear: Option<i64>) -> bool {
+        let Some((platter, store)) = &self.0 else { return wear.is_none() };
+        platter.left.store(wear.unwrap_or(i64::MAX), Relaxed);
+        store.write(|writer| writer.record(project, desk, events.clone(), now)).is_ok()
+    }
+
+    /// What a new process reads, and the length of its journal if there is one. `desk` is the last that was written.
+    pub fn reopen(&mut self, project: &Project, desk: &Desk) -> (Project, Desk, Option<u64>) {
+        let Some((platter, store)) = self.0.take() else {
+            let mut read: Desk = serde_json::from_slice(&serde_json::to_vec(desk).unwrap()).unwrap();
+            read.run.iter_mut().zip(&desk.run).for_each(|(read, run)| read.graph = run.graph.clone());
+            return (project.clone(), read, None);
+        };
+        // A killed process does not get to close the file.
+        platter.left.store(0, Relaxed);
+        drop(store);
+        let (store, id) = (platter.open(), &project.id);
+        let read = store.read(|reader| Ok((reader.project(id)?, reader.desk(id, None)?, reader.last_seq(id)?)));
+        let (project, desk, entries) = read.expect("the store is readable");
+        self.0 = Some((platter, store));
+        (project.expect("the project is stored"), desk, Some(entries))
+    }
+}
+
+/// Whether two desks have the same content. A run's graph is otherwise compared by identity.
+pub fn same(read: &Desk, written: &Desk) -> bool {
+    let mut read = read.clone();
+    for (read, run) in read.run.iter_mut().zip(&written.run).filter(|(read, run)| **read.graph == **run.graph) {
+        read.graph = run.graph.clone();
+    }
+    read == *written
+}

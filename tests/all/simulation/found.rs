@@ -1,0 +1,139 @@
+//! The rare orders of events in which the engine is easiest to get wrong, each told by hand.
+
+use codex_orchestrator::engine::Input;
+use codex_orchestrator::model::chat::{Found, Outcome, Trouble, TurnReport};
+use codex_orchestrator::model::desk::{DiagnosisState, Halt};
+use codex_orchestrator::model::letter::Purpose;
+use codex_orchestrator::model::need::{Cause, Remedy};
+use codex_orchestrator::model::order::Order;
+use serde_json::json;
+
+use super::rig::Rig;
+use crate::lab::{Flow, flow};
+
+fn managed() -> Flow {
+    flow("start Boss [Done] stop").agent("Boss", json!({"manager": true}))
+}
+
+fn ended(message: &str, answer: &str) -> Result<Found, Trouble> {
+    Ok(Found::Ended(TurnReport::bare(message.into(), Outcome::Answer(answer.into()))))
+}
+
+/// Two messages to A that both wait for the user, for the same trouble with its chat.
+fn twice_refused(trouble: Trouble) -> Rig {
+    let mut rig = Rig::new(&flow("start A stop"));
+    for text in ["first", "second"] {
+        rig.tell("A", Purpose::Direct, text);
+        rig.refuse("A", trouble);
+    }
+    assert_eq!(rig.desk.needs.len(), 2);
+    rig
+}
+
+fn texts(rig: &Rig, chat: &str) -> Vec<String> {
+    rig.sent(chat).iter().map(|sent| sent.text.clone()).collect()
+}
+
+#[test]
+fn a_turns_end_finds_its_handoff_while_an_older_one_is_in_doubt() {
+    let mut rig = Rig::new(&flow("start A stop"));
+    rig.tell("A", Purpose::Direct, "first");
+    rig.refuse("A", Trouble::Unknown);
+    rig.find(|_| Err(Trouble::Refused));
+    rig.start();
+    rig.settle(Remedy::Resume);
+    rig.answer("A", "Built.");
+    assert!(rig.desk.open_run().is_none(), "the answer has reached Stop");
+}
+
+#[test]
+fn one_fork_serves_all_that_waits_for_a_held_chat() {
+    let mut rig = twice_refused(Trouble::Held);
+    rig.settle(Remedy::Fork);
+    rig.make_chat("copy");
+    assert_eq!(rig.causes(), []);
+    rig.find(|_| Ok(Found::Absent));
+    rig.answer("copy", "Yes.");
+    assert_eq!(texts(&rig, "copy"), ["first", "second"]);
+}
+
+#[test]
+fn a_deleted_chat_is_replaced_once_however_many_messages_ask() {
+    let mut rig = twice_refused(Trouble::Gone);
+    rig.settle(Remedy::Resume);
+    rig.settle(Remedy::Resume);
+    assert_eq!(rig.chats_asked().len(), 1);
+    rig.make_chat("new");
+    rig.answer("new", "Yes.");
+    assert_eq!(texts(&rig, "new"), ["first", "second"]);
+}
+
+#[test]
+fn a_fork_leaves_a_running_turn_in_its_own_chat() {
+    let mut rig = Rig::new(&flow("start A stop"));
+    rig.tell("A", Purpose::Direct, "first");
+    rig.refuse("A", Trouble::Held);
+    rig.start();
+    rig.confirm("A");
+    rig.settle(Remedy::Fork);
+    rig.make_chat("copy");
+    rig.answer("A", "Built.");
+    assert!(rig.desk.open_run().is_none(), "the answer has reached Stop");
+}
+
+#[test]
+fn a_new_chat_gets_the_whole_letter_and_no_nudge() {
+    let mut rig = Rig::started(&flow("start A stop"));
+    rig.answer("A", "");
+    rig.tell("A", Purpose::Direct, "hello");
+    rig.refuse("A", Trouble::Gone);
+    rig.order(Order::Settle { need: rig.desk.needs[1].id, remedy: Remedy::Resume });
+    rig.make_chat("new");
+    rig.answer("new", "Hello.");
+    rig.settle(Remedy::Resume);
+    assert!(rig.last("new").text.contains("Build it."));
+}
+
+#[test]
+fn a_chat_that_stays_busy_ends_in_a_need() {
+    let mut rig = Rig::started(&flow("start A stop"));
+    let began = rig.now;
+    while rig.desk.needs.is_empty() && rig.now < began + 3_600_000 {
+        rig.refuse("A", Trouble::Busy);
+        rig.now = rig.deadline.unwrap_or(rig.now);
+        rig.give(Input::Tick);
+    }
+    assert!(matches!(rig.causes()[..], [Cause::Undelivered { .. }]));
+    assert!(rig.now > began + 40 * 60_000, "a long turn is waited for");
+}
+
+#[test]
+fn no_diagnosis_starts_unasked_after_a_restart() {
+    let mut rig = Rig::started(&managed());
+    rig.confirm("Boss");
+    rig.give(Input::Overdue { handoff: rig.last("Boss").id.into(), halt: Halt::Stalled { seconds: 180 } });
+    rig.end("Boss", Outcome::Interrupted);
+    rig.give(Input::Recovered);
+    assert_eq!(rig.chats_asked().len(), 1);
+    assert!(matches!(rig.desk.diagnosis.state, DiagnosisState::Error { .. }));
+}
+
+#[test]
+fn a_report_that_is_found_after_a_restart_stays_pending() {
+    let mut rig = Rig::new(&managed());
+    rig.order(Order::Diagnose);
+    rig.make_chat("worker");
+    rig.give(Input::Recovered);
+    rig.find(|message| ended(message, "Nothing is wrong."));
+    assert!(rig.desk.diagnosis.pending && rig.sent("Boss").is_empty());
+}
+
+#[test]
+fn a_bad_plan_that_is_found_after_a_restart_is_shown_as_refused() {
+    let mut rig = Rig::new(&managed());
+    rig.tell("Boss", Purpose::Plan, "");
+    rig.give(Input::Recovered);
+    rig.find(|message| ended(message, "{"));
+    assert_eq!(rig.sent("Boss").len(), 1);
+    assert_eq!(rig.project.proposal.unwrap().plan.unwrap_err().key, "plan-cut-off");
+}

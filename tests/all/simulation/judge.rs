@@ -1,0 +1,356 @@
+//! The rules. The judge keeps its own books, from the journal, the effects and the chats, and never reads the desk.
+
+use std::collections::{BTreeSet, HashMap};
+use std::fmt::Debug;
+use std::sync::Arc;
+
+use codex_orchestrator::engine::{Effect, Outgoing, Way};
+use codex_orchestrator::model::chat::{ErrorKind, Outcome};
+use codex_orchestrator::model::graph::Graph;
+use codex_orchestrator::model::journal::{Event, Fate};
+use codex_orchestrator::model::letter::{Letter, Purpose, Source, handoff_of};
+use codex_orchestrator::model::need::{Cause, Need, Remedy};
+use codex_orchestrator::model::order::Order;
+use codex_orchestrator::model::workflow::{Kind, UNBOUNDED_TURNS};
+use codex_orchestrator::model::{AgentId, ChatId, HandoffId, RunId, Time, TurnId};
+
+use super::codex::{Codex, Stage, Turn};
+use super::disk::Events;
+use super::model::{CONTENT, Pace};
+use super::user::EDITED;
+
+pub const DOUBLED: &str = "a message is in its chat twice";
+
+/// The most messages for one handoff between two decisions of the user, the waits for the quota aside.
+const MOST_MESSAGES: u32 = 20;
+
+#[derive(Default)]
+pub struct Judge {
+    /// The first rule that was broken, and how.
+    pub broken: Option<(&'static str, String)>,
+    /// The kinds of events, causes, remedies and ends that came up.
+    pub seen: BTreeSet<String>,
+    pub entries: u64,
+    /// How many handoffs have been closed.
+    pub closed: u32,
+    /// How many needs have been settled.
+    pub settled: u32,
+    files: HashMap<HandoffId, File>,
+    needs: Vec<Need>,
+    run: Option<Run>,
+    /// The last letter that arrived for an agent, from a run or from the user.
+    arrived: HashMap<(AgentId, Option<RunId>), u64>,
+    interrupted: BTreeSet<TurnId>,
+    /// The turns that outlasted a driver. The next one cannot know what they are silent about.
+    outlasting: BTreeSet<TurnId>,
+}
+
+/// What is known of one handoff.
+struct File {
+    letter: Arc<Letter>,
+    entry: u64,
+    /// The chat that it was last sent to, and the turn that confirmed it.
+    chat: Option<ChatId>,
+    turn: Option<TurnId>,
+    attempted: bool,
+    arrived: bool,
+    messages: u32,
+    /// It has waited for the user, so others may have passed it.
+    parked: bool,
+    closed: bool,
+    /// It was open at a restart, and the user has not said to go on with it.
+    unasked: bool,
+}
+
+#[derive(Default)]
+struct Run {
+    id: RunId,
+    graph: Arc<Graph>,
+    bound: Option<u64>,
+    routed: u64,
+    /// The user has let something through, or sent it another way, so the bound no longer holds.
+    steered: bool,
+    turns: u64,
+    tokens: u64,
+    quota_wait: Time,
+    unasked: bool,
+    team_changed: bool,
+}
+
+/// The name of an enum's variant.
+fn variant(value: &impl Debug) -> String {
+    format!("{value:?}").chars().take_while(char::is_ascii_alphabetic).collect()
+}
+
+impl Judge {
+    pub fn require(&mut self, holds: bool, rule: &'static str, about: &dyn Debug) {
+        if !holds && self.broken.is_none() {
+            self.broken = Some((rule, format!("{about:?}")));
+        }
+    }
+
+    fn file(&mut self, handoff: &HandoffId) -> &mut File {
+        self.files.get_mut(handoff).expect("it was queued")
+    }
+
+    fn is_in_run(&self, letter: &Letter) -> bool {
+        self.run.as_ref().is_some_and(|run| letter.run.as_ref() == Some(&run.id))
+    }
+
+    /// Whether the watchdog looks after the message's turn.
+    pub fn is_watched(&self, message: &str) -> bool {
+        let letter = &self.files[&handoff_of(message).0].letter;
+        letter.run.is_some() || letter.purpose == Purpose::Diagnosis
+    }
+
+    pub fn restarted(&mut self, codex: &Codex) {
+        self.outlasting.extend(codex.chats.values().filter_map(|chat| Some(chat.running()?.id.clone())));
+        let open = self.files.values_mut().filter(|file| file.letter.run.is_none() && !file.closed);
+        open.for_each(|file| file.unasked = file.letter.purpose != Purpose::Ledger);
+        self.run.iter_mut().for_each(|run| run.unasked = true);
+    }
+
+    /// A step has been committed. `graph` is that of the latest run.
+    pub fn committed(&mut self, order: Option<&Order>, events: &Events, graph: Option<&Arc<Graph>>, codex: &Codex) {
+        if let (Some(Order::Resume), Some(run)) = (order, &mut self.run) {
+            (run.quota_wait, run.unasked) = (0, false);
+        }
+        for (_, event) in events {
+            self.entries += 1;
+            self.book(event, graph);
+            self.weigh(event, order, events, codex);
+        }
+        if let Some(Order::Stop { .. }) = order {
+            self.require(self.run.is_none(), "the run outlasts Stop", &order);
+        }
+    }
+
+    fn book(&mut self, event: &Event, graph: Option<&Arc<Graph>>) {
+        match event {
+            Event::RunStarted { max_turns, .. } => {
+                let graph = graph.expect("a run has a graph").clone();
+                self.run = Some(Run { graph, bound: *max_turns, ..Run::default() });
+            }
+            Event::RunFinished { end, .. } => {
+                self.seen.insert(variant(end));
+                self.needs.retain(|need| !need.in_run);
+                self.run = None;
+            }
+            Event::NeedsYou { need } => {
+                self.seen.insert(variant(&need.cause));
+                need.handoff.iter().for_each(|handoff| self.file(handoff).parked = true);
+                self.needs.push((**need).clone());
+            }
+            Event::Settled { need, remedy } => self.settled(*need, remedy),
+            Event::Queued { letter } => {
+                self.seen.insert(variant(&letter.purpose));
+                let (chat, turn, attempted, arrived, messages, parked, closed, unasked) = Default::default();
+                let (letter, entry) = (letter.clone(), self.entries);
+                let file = File { letter, entry, chat, turn, attempted, arrived, messages, parked, closed, unasked };
+                if let Some((run, id)) = self.run.as_mut().zip(file.letter.run.clone()) {
+                    run.id = id;
+                }
+                let is_new = self.files.insert(file.letter.id.clone(), file).is_none();
+                self.require(is_new, "an ID is used twice", event);
+            }
+            Event::Confirmed { handoff, chat, turn, .. } => {
+                (self.file(handoff).chat, self.file(handoff).turn) = (Some(chat.clone()), Some(turn.clone()));
+            }
+            Event::TurnEnded { handoff, report, .. } => {
+                let file = self.file(handoff);
+                if matches!(&report.outcome, Outcome::Failed(error) if error.kind == ErrorKind::UsageLimit) {
+                    file.messages = 0;
+                }
+                let letter = file.letter.clone();
+                self.run.iter_mut().filter(|run| letter.run.as_ref() == Some(&run.id)).for_each(|run| {
+                    run.tokens += report.tokens;
+                });
+            }
+            Event::Closed { handoff, .. } => {
+                self.closed += 1;
+                self.needs.retain(|need| need.handoff.as_ref() != Some(handoff));
+            }
+            Event::Waiting { until, quota: true, .. } => self.run.iter_mut().for_each(|run| run.quota_wait = *until),
+            Event::Fired { .. } => {
+                self.run.iter_mut().filter(|run| run.graph.limits.turns.is_none()).for_each(|run| run.turns = 0);
+            }
+            _ => {}
+        }
+        let is_monitoring = match event {
+            Event::Queued { letter } => letter.purpose == Purpose::Monitor,
+            Event::Attempt { handoff, .. }
+            | Event::Confirmed { handoff, .. }
+            | Event::TurnEnded { handoff, .. }
+            | Event::Closed { handoff, .. } => self.file(handoff).letter.purpose == Purpose::Monitor,
+            _ => false,
+        };
+        self.run.iter_mut().for_each(|run| run.team_changed |= !is_monitoring);
+    }
+
+    fn settled(&mut self, need: u64, remedy: &Remedy) {
+        self.seen.insert(variant(remedy));
+        self.settled += 1;
+        let place = self.needs.iter().position(|raised| raised.id == need).expect("it was raised");
+        let need = self.needs.remove(place);
+        if let Some(handoff) = &need.handoff {
+            (self.file(handoff).unasked, self.file(handoff).messages) = (false, 0);
+        }
+        let Some(run) = self.run.as_mut().filter(|_| need.in_run) else { return };
+        run.unasked = false;
+        match need.cause {
+            Cause::TurnBudget { .. } | Cause::TokenBudget { .. } | Cause::TimeBudget { .. } => {
+                (run.turns, run.tokens) = (0, 0);
+            }
+            Cause::CounterSpent { .. } | Cause::JoinShort { .. } => run.steered = true,
+            _ => run.steered |= matches!(remedy, Remedy::Send { .. }),
+        }
+    }
+
+    fn weigh(&mut self, event: &Event, order: Option<&Order>, events: &Events, codex: &Codex) {
+        let any = |wanted: &dyn Fn(&Event) -> bool| events.iter().any(|(_, event)| wanted(event));
+        match event {
+            Event::Queued { letter } => {
+                self.queued(letter, codex);
+                let is_asked = order == Some(&Order::Diagnose) || any(&|event| matches!(event, Event::Watchdog { .. }));
+                let follows_restart = order.is_none()
+                    && any(
+                        &|event| matches!(event, Event::Closed { handoff, .. } if self.files.get(handoff).is_some_and(|file| file.unasked)),
+                    );
+                self.file(&letter.id).unasked = follows_restart && letter.run.is_none();
+                self.require(letter.purpose != Purpose::Diagnosis || is_asked, "a diagnosis without a cause", event);
+            }
+            Event::Closed { handoff, fate, .. } => {
+                let file = self.file(handoff);
+                let (letter, chat, again) =
+                    (file.letter.clone(), file.chat.clone(), std::mem::replace(&mut file.closed, true));
+                let is_excused = file.unasked || order.is_some();
+                self.require(!again, "a handoff is closed twice", event);
+                let is_there = chat.is_some_and(|chat| codex.chats[&chat].turn_of(handoff).is_some());
+                let is_routed = letter.purpose.is_routed() && self.is_in_run(&letter);
+                self.require(is_there || *fate == Fate::Dropped || !is_routed, "a handoff never arrived", event);
+                let is_ending = any(&|event| matches!(event, Event::RunFinished { .. }));
+                let goes_on = match fate {
+                    Fate::Dropped => is_excused || is_ending,
+                    _ => {
+                        any(&|event| matches!(event, Event::Routed { node, .. } if Some(node) == letter.node.as_ref()))
+                    }
+                };
+                self.require(goes_on || !is_routed, "a handoff or its answer is lost", event);
+            }
+            Event::Routed { wires, .. } => {
+                let Some(graph) = self.run.as_ref().map(|run| run.graph.clone()) else { return };
+                for to in wires.iter().map(|wire| &graph.wires[*wire].to) {
+                    let is_agent = graph.node(to).is_some_and(|node| matches!(node.kind, Kind::Agent { .. }));
+                    let gets_it = any(&|event| match event {
+                        Event::Queued { letter } => letter.node.as_ref() == Some(to),
+                        Event::NeedsYou { need } => need.node.as_ref() == Some(to),
+                        _ => false,
+                    });
+                    self.require(gets_it || !is_agent, "a result is lost on a wire", event);
+                }
+            }
+            Event::Watchdog { name, .. } => {
+                self.seen.insert("Watchdog".into());
+                let own = self.files.values().filter(|file| !file.closed && file.letter.to == *name);
+                let turns = own.filter_map(|file| {
+                    codex.chats[file.chat.as_ref()?].turns.iter().find(|turn| Some(&turn.id) == file.turn.as_ref())
+                });
+                let is_seen = |turn: &&Turn| turn.stage == Stage::Working && !self.outlasting.contains(&turn.id);
+                for turn in turns.filter(is_seen).collect::<Vec<_>>() {
+                    let is_sick = matches!(turn.pace, Pace::Stalled | Pace::Endless);
+                    self.require(is_sick, "the watchdog interrupts a healthy turn", &turn.id);
+                    let is_first = self.interrupted.insert(turn.id.clone());
+                    self.require(is_first, "the watchdog acts twice on a turn", &turn.id);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn queued(&mut self, letter: &Letter, codex: &Codex) {
+        for part in &letter.parcel.parts {
+            let Source::Agent { chat: Some(chat), turn: Some(turn), .. } = &part.from else { continue };
+            let turn = codex.chats[chat].turns.iter().find(|known| known.id == *turn).expect("the turn exists");
+            let asked = self.files.get(&handoff_of(&turn.message).0).map(|file| &file.letter);
+            let is_routed = asked.is_some_and(|asked| asked.purpose.is_routed() && asked.run == letter.run);
+            self.require(is_routed, "an answer travels that is not to this run's work", letter);
+            let is_unchanged = turn.outcome == Outcome::Answer(part.text.clone()) || part.text == EDITED;
+            self.require(is_unchanged, "an answer changes on its way", letter);
+        }
+        let Some(run) = self.run.as_mut().filter(|_| letter.run.is_some()) else { return };
+        run.routed += u64::from(letter.purpose.is_routed());
+        let is_bounded = run.steered || run.bound.is_none_or(|bound| run.routed <= bound);
+        let has_news = letter.purpose != Purpose::Monitor || std::mem::take(&mut run.team_changed);
+        self.require(is_bounded, "a run takes more turns than its graph allows", letter);
+        self.require(has_news, "an unchanged team costs a monitoring turn", letter);
+    }
+
+    /// An effect is about to be carried out.
+    pub fn acts(&mut self, effect: &Effect, now: Time) {
+        match effect {
+            Effect::Send(message) => self.sends(message, now),
+            Effect::Check { .. } => {
+                let may = self.run.as_ref().is_some_and(|run| !run.unasked);
+                self.require(may, "a Check starts after the run's end, or unasked after a restart", effect);
+            }
+            _ => {}
+        }
+    }
+
+    fn sends(&mut self, message: &Outgoing, now: Time) {
+        let (handoff, is_nudge) = handoff_of(&message.id);
+        let file = self.file(&handoff);
+        let (letter, unasked, is_first) = (file.letter.clone(), file.unasked, !file.attempted);
+        file.attempted = true;
+        let id = &message.id;
+        self.require(!unasked, "a message is sent unasked after a restart", id);
+        let is_whole = letter.parcel.parts.iter().all(|part| message.text.contains(&part.text));
+        self.require(is_whole || is_nudge, "a message lacks its content", id);
+        self.require(!is_nudge || !message.text.contains(CONTENT), "a nudge repeats content", id);
+        let is_sealed = message.internal && message.read_only && !message.text.contains(CONTENT);
+        self.require(is_sealed || letter.purpose != Purpose::Diagnosis, "the diagnosis sees the project", id);
+        if letter.run.is_none() {
+            return;
+        }
+        self.require(self.is_in_run(&letter), "a message is sent after its run has ended", id);
+        let Some(mut run) = self.run.take() else { return };
+        let is_excused =
+            |need: &Need| letter.purpose == Purpose::Diagnosis && matches!(need.cause, Cause::Failed { .. });
+        // A budget that runs out later in the same step holds back only the messages after this one.
+        let holds_back = |need: &&Need| need.pauses() && need.since < now && !is_excused(need);
+        self.require(self.needs.iter().find(holds_back).is_none(), "a paused run sends", id);
+        self.require(!run.unasked, "a run sends unasked after a restart", id);
+        self.require(run.quota_wait <= now, "a run sends before the quota's reset", id);
+        let limits = run.graph.limits;
+        run.turns += u64::from(is_first);
+        let most = limits.turns.or(run.bound.is_none().then_some(UNBOUNDED_TURNS));
+        let is_within = most.is_none_or(|most| run.turns <= most) && limits.tokens.is_none_or(|most| run.tokens < most);
+        self.require(is_within, "a run spends more than its budget", id);
+        let is_manager = run.graph.agent(&letter.agent).is_some_and(|agent| agent.manager);
+        self.require(!is_manager || (message.read_only && message.way != Way::Queue), "a manager can write", id);
+        self.run = Some(run);
+    }
+
+    /// A message reaches a chat in which the turn of `running` has not ended.
+    pub fn meets_turn(&mut self, message: &Outgoing, running: &str) {
+        // The engine cannot know of a stranger's turn, nor of one that it could not look at and has left to the user.
+        let is_known = self.files.get(&handoff_of(running).0).is_some_and(|file| !file.parked && !file.closed);
+        self.require(!is_known, "a turn is started in a busy chat", &message.id);
+    }
+
+    /// A message is about to enter its chat, or that chat's queue.
+    pub fn arrives(&mut self, message: &Outgoing, codex: &Codex) {
+        let (id, (handoff, is_nudge)) = (&message.id, handoff_of(&message.id));
+        self.require(!codex.has(&message.chat, id), DOUBLED, id);
+        self.require(!is_nudge || codex.has(&message.chat, &handoff), "a nudge arrives without its letter", id);
+        let file = self.file(&handoff);
+        file.messages += 1;
+        let (letter, entry, messages) = (file.letter.clone(), file.entry, file.messages);
+        let may_be_late = std::mem::replace(&mut file.arrived, true) || (file.parked && letter.run.is_none());
+        self.require(messages <= MOST_MESSAGES, "a handoff runs away", id);
+        let last = self.arrived.entry((letter.agent.clone(), letter.run.clone())).or_default();
+        let is_in_order = may_be_late || *last < entry;
+        *last = entry.max(*last);
+        self.require(is_in_order, "messages arrive out of order", id);
+    }
+}

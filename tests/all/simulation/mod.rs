@@ -1,0 +1,90 @@
+//! A seeded simulation of the real engine and store, with a Codex and a user that do all that the real ones can.
+//!
+//! `SIMULATION_SEEDS=0..1000000` plays other seeds than CI's, and `SIMULATION_SEEDS=42` tells the story of one.
+
+mod chance;
+mod codex;
+mod disk;
+mod found;
+mod judge;
+mod model;
+pub mod rig;
+mod teams;
+mod user;
+mod world;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use world::World;
+
+const SEEDS: Range<u64> = 0..2000;
+
+/// What the seeds must lead to, so that the rules are not kept merely because nothing happens.
+const COVERED: &str = "Start Schedule Handoff Direct Paste Compact Ledger Monitor Plan Diagnosis Report Watchdog \
+    StopNode AllDone Stopped Rejected Planned Replaced Resume Send Answer Reject Fork Queue Skip \
+    Restarted Paused TurnBudget TokenBudget TimeBudget ForeignTurn ChatHeld ChatGone Undelivered Login Unsent \
+    Interrupted EmptyAnswer UnclearStatus NoRoute Failed Invalid NotForwarded Repeat CounterSpent CheckFailed \
+    CheckBroken JoinShort Ask";
+
+#[derive(Default)]
+struct Verdict {
+    /// For each broken rule, the seeds that broke it, with the length of their journals.
+    broken: BTreeMap<&'static str, BTreeSet<(u64, u64)>>,
+    seen: BTreeSet<String>,
+    handoffs: u64,
+}
+
+fn play(seeds: Range<u64>, blind: bool) -> Verdict {
+    let (next, verdict) = (AtomicU64::new(seeds.start), Mutex::new(Verdict::default()));
+    let work = || {
+        for seed in std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|seed| *seed < seeds.end)
+        {
+            let judge = std::panic::catch_unwind(|| World::new(seed, blind, false).play());
+            let mut verdict = verdict.lock().unwrap();
+            let Ok(judge) = judge else {
+                verdict.broken.entry("a panic").or_default().insert((0, seed));
+                continue;
+            };
+            if let Some((rule, _)) = judge.broken {
+                verdict.broken.entry(rule).or_default().insert((judge.entries, seed));
+            }
+            verdict.handoffs += u64::from(judge.closed);
+            verdict.seen.extend(judge.seen);
+        }
+    };
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    std::thread::scope(|scope| {
+        for _ in 0..cores {
+            scope.spawn(work);
+        }
+    });
+    verdict.into_inner().unwrap()
+}
+
+#[test]
+fn every_seed_keeps_the_rules() {
+    let asked = std::env::var("SIMULATION_SEEDS").ok();
+    let number = |text: &str| text.trim().parse().expect("SIMULATION_SEEDS is a seed, or a range such as 0..1000");
+    let seeds = match asked.as_deref().map(|asked| asked.split_once("..").ok_or(asked)) {
+        None => SEEDS,
+        Some(Ok((first, end))) => number(first)..number(end),
+        Some(Err(seed)) => return assert_eq!(World::new(number(seed), false, true).play().broken, None),
+    };
+    let verdict = play(seeds.clone(), false);
+    println!("{} seeds, {} handoffs, {} rules broken", seeds.end - seeds.start, verdict.handoffs, verdict.broken.len());
+    for (rule, seeds) in &verdict.broken {
+        let shortest: Vec<u64> = seeds.iter().take(5).map(|(_, seed)| *seed).collect();
+        println!("{rule}: in {} seeds, the shortest of them {shortest:?}", seeds.len());
+    }
+    assert!(verdict.broken.is_empty());
+    let missed: Vec<&str> = COVERED.split_whitespace().filter(|kind| !verdict.seen.contains(*kind)).collect();
+    assert!(missed.is_empty() || asked.is_some(), "no seed led to {missed:?}");
+}
+
+#[test]
+fn without_the_look_before_a_resend_messages_are_doubled() {
+    assert!(play(0..60, true).broken.contains_key(judge::DOUBLED));
+}

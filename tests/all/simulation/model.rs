@@ -1,0 +1,78 @@
+//! What the model behind the simulated Codex does with a message.
+
+use codex_orchestrator::engine::Outgoing;
+use codex_orchestrator::model::chat::{ErrorKind, Outcome, TurnError};
+use codex_orchestrator::model::{TurnId, status};
+use serde_json::json;
+
+use super::chance::{Chance, Fault};
+use super::teams::STATUSES;
+
+/// Every answer holds it, and no text of the program does.
+pub const CONTENT: &str = "Result";
+
+const PLAN: &str = r#"{"statuses": [], "agents": [{"name": "Di", "prompt": "Test."}],
+    "nodes": [{"id": "a", "kind": "agent", "agent": "Boss"}, {"id": "b", "kind": "agent", "agent": "Di"},
+              {"id": "c", "kind": "stop"}],
+    "wires": [{"from": "a", "to": "b"}, {"from": "b", "to": "c"}]}"#;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Pace {
+    Quick,
+    /// A command runs for ten minutes without a word.
+    Quiet,
+    /// It waits an hour for the user's approval.
+    Asking,
+    /// It waits an hour for the network.
+    Offline,
+    Stalled,
+    /// A command never ends.
+    Endless,
+}
+
+pub fn pace(chance: &mut Chance, is_watched: bool) -> Pace {
+    match chance.rng.u8(..20) {
+        _ if is_watched && chance.strikes(Fault::Stall) => chance.pick(&[Pace::Stalled, Pace::Stalled, Pace::Endless]),
+        0 => chance.pick(&[Pace::Quiet, Pace::Quiet, Pace::Asking, Pace::Offline]),
+        _ => Pace::Quick,
+    }
+}
+
+pub fn failure(kind: ErrorKind) -> Outcome {
+    Outcome::Failed(TurnError { kind, message: format!("{kind:?}") })
+}
+
+pub fn outcome(chance: &mut Chance, message: &Outgoing, turn: &TurnId) -> Outcome {
+    use ErrorKind::{Final, Login, Other, Passing};
+    if chance.strikes(Fault::FailedTurn) {
+        return failure(chance.pick(&[Passing, Other, Other, Final, Final, Final, Login]));
+    }
+    if chance.strikes(Fault::BadAnswer) {
+        let marked = |status: &str| format!("{CONTENT}.\n{}", status::line(status));
+        let answers = [String::new(), format!("{CONTENT}."), marked("Go"), marked("Error"), marked("none")];
+        return Outcome::Answer(chance.pick(&answers));
+    }
+    let schema = message.schema.as_ref().map(ToString::to_string).unwrap_or_default();
+    let context = message.context.iter().map(|(_, text)| text);
+    let texts: Vec<&String> = [&message.text, &schema].into_iter().chain(context).collect();
+    let mentions = |words: &str| texts.iter().any(|text| text.contains(words));
+    let mut choose = |form: &dyn Fn(&str) -> String| {
+        let all = STATUSES.into_iter().chain([status::RETRY, status::PLAN]);
+        let offered: Vec<&str> = all.filter(|status| mentions(&form(status))).collect();
+        chance.rng.choice(offered)
+    };
+    let quoted = |status: &str| format!("\"{status}\"");
+    Outcome::Answer(if mentions("\"wires\"") {
+        PLAN.into()
+    } else if mentions("\"workflow_status\"") {
+        json!({"workflow_status": choose(&quoted)}).to_string()
+    } else if mentions("\"schema_version\"") {
+        let (summary, action) = (format!("{CONTENT} of {turn}."), choose(&quoted));
+        json!({"schema_version": 1, "status": "completed", "summary": summary, "action": action, "target": "team",
+               "reason": "It is so.", "artifacts": []})
+        .to_string()
+    } else {
+        let line = choose(&|status| format!(" {}", status::line(status))).map(status::line);
+        format!("{CONTENT} of {turn}.\n{}", line.unwrap_or_default())
+    })
+}

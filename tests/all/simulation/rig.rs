@@ -1,0 +1,135 @@
+//! The engine alone, stepped by hand, for stories that are told turn by turn.
+
+use std::collections::HashMap;
+
+use codex_orchestrator::engine::{self, Effect, Env, Input, Outgoing};
+use codex_orchestrator::model::chat::{Found, Outcome, Trouble, TurnReport};
+use codex_orchestrator::model::desk::Desk;
+use codex_orchestrator::model::letter::{Letter, Purpose};
+use codex_orchestrator::model::need::{Cause, Remedy};
+use codex_orchestrator::model::order::{Begin, Launch, Order};
+use codex_orchestrator::model::project::Project;
+use codex_orchestrator::model::{ChatId, Lang, Time};
+use codex_orchestrator::{i18n, msg};
+
+use crate::lab::Flow;
+
+/// Each agent's ID and chat are its name. A turn's ID is that of its message.
+pub struct Rig {
+    pub project: Project,
+    pub desk: Desk,
+    pub now: Time,
+    pub deadline: Option<Time>,
+    /// All so far.
+    pub effects: Vec<Effect>,
+}
+
+impl Rig {
+    pub fn new(flow: &Flow) -> Self {
+        let mut project = Project { id: "p".into(), workflow: flow.workflow(), ..Project::default() };
+        for agent in &mut project.workflow.agents {
+            (agent.id, agent.chat) = (agent.name.as_str().into(), Some(agent.name.as_str().into()));
+        }
+        Self { project, desk: Desk::default(), now: 1_800_000_000_000, deadline: None, effects: Vec::new() }
+    }
+
+    pub fn started(flow: &Flow) -> Self {
+        let mut rig = Self::new(flow);
+        rig.start();
+        rig
+    }
+
+    pub fn start(&mut self) {
+        let (workflow, begin) = (self.project.workflow.clone(), Begin::Signal("Build it.".into()));
+        self.order(Order::Start(Box::new(Launch { id: "run".into(), workflow, drawn: true, begin })));
+    }
+
+    #[track_caller]
+    pub fn give(&mut self, input: Input) {
+        let (settings, quota, word) =
+            (&Default::default(), &Default::default(), &|msg: &_| i18n::text_in(Lang::En, msg));
+        let env = Env { now: self.now, zone: &chrono::Utc, project: &self.project, settings, quota, word };
+        let stepped = engine::step(&self.desk, input, &env).unwrap();
+        stepped.events.iter().for_each(|(_, event)| self.project.absorb(event));
+        self.desk = stepped.desk.unwrap_or_else(|| self.desk.clone());
+        self.deadline = stepped.deadline;
+        self.effects.extend(stepped.effects);
+    }
+
+    #[track_caller]
+    pub fn order(&mut self, order: Order) {
+        self.give(Input::Order(order));
+    }
+
+    pub fn tell(&mut self, agent: &str, purpose: Purpose, text: &str) {
+        self.order(Order::Send(Box::new(Letter::message(agent.into(), purpose, text))));
+    }
+
+    pub fn wait(&mut self, minutes: i64) {
+        self.now += minutes * 60_000;
+        self.give(Input::Tick);
+    }
+
+    pub fn sent(&self, chat: &str) -> Vec<&Outgoing> {
+        let sent =
+            self.effects.iter().filter_map(|effect| if let Effect::Send(sent) = effect { Some(&**sent) } else { None });
+        sent.filter(|sent| &*sent.chat == chat).collect()
+    }
+
+    #[track_caller]
+    pub fn last(&self, chat: &str) -> Outgoing {
+        self.sent(chat).pop().expect("a message was sent there").clone()
+    }
+
+    /// Codex confirms the last message to the chat.
+    pub fn confirm(&mut self, chat: &str) {
+        let id = self.last(chat).id;
+        self.give(Input::Received { chat: chat.into(), turn: id.as_str().into(), message: Some(id) });
+    }
+
+    pub fn end(&mut self, chat: &str, outcome: Outcome) {
+        self.confirm(chat);
+        self.give(Input::TurnEnded { chat: chat.into(), report: TurnReport::bare(self.last(chat).id.into(), outcome) });
+    }
+
+    pub fn answer(&mut self, chat: &str, text: &str) {
+        self.end(chat, Outcome::Answer(text.into()));
+    }
+
+    pub fn refuse(&mut self, chat: &str, trouble: Trouble) {
+        self.give(Input::Sent { ticket: self.last(chat).ticket, reply: Err((trouble, msg!("runtime-ended"))) });
+    }
+
+    /// Answers the last look for each message.
+    pub fn find(&mut self, found: impl Fn(&str) -> Result<Found, Trouble>) {
+        let looks = self.effects.iter().filter_map(|effect| match effect {
+            Effect::Look { ticket, message, .. } => Some((message.clone(), *ticket)),
+            _ => None,
+        });
+        for (message, ticket) in looks.collect::<HashMap<String, u64>>() {
+            let reply = found(&message).map_err(|trouble| (trouble, msg!("runtime-ended")));
+            self.give(Input::Looked { ticket, reply });
+        }
+    }
+
+    /// The tickets of the chats that have been asked for.
+    pub fn chats_asked(&self) -> Vec<u64> {
+        let ticket = |effect: &Effect| if let Effect::MakeChat { ticket, .. } = effect { Some(*ticket) } else { None };
+        self.effects.iter().filter_map(ticket).collect()
+    }
+
+    pub fn make_chat(&mut self, chat: &str) {
+        let ticket = self.chats_asked().pop().expect("a chat was asked for");
+        self.give(Input::ChatMade { ticket, reply: Ok(ChatId::from(chat)) });
+    }
+
+    pub fn causes(&self) -> Vec<Cause> {
+        self.desk.needs.iter().map(|need| need.cause.clone()).collect()
+    }
+
+    /// Settles the oldest need.
+    #[track_caller]
+    pub fn settle(&mut self, remedy: Remedy) {
+        self.order(Order::Settle { need: self.desk.needs[0].id, remedy });
+    }
+}

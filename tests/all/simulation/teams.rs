@@ -1,0 +1,168 @@
+//! Random workflows that pass validation, with every kind of node.
+
+use codex_orchestrator::model::graph::Graph;
+use codex_orchestrator::model::schedule::Schedule;
+use codex_orchestrator::model::validate::problems;
+use codex_orchestrator::model::workflow::{
+    Action, Agent, FAILURE, IfHeld, Kind, Limits, Monitor, Node, Output, StartSource, Status, Wire, Workflow,
+};
+
+use super::chance::Chance;
+
+pub const STATUSES: [&str; 3] = ["Go", "Back", "Done"];
+const NAMES: [&str; 4] = ["Boss", "Ada", "Bo", "Cy"];
+
+pub fn random(chance: &mut Chance) -> Workflow {
+    loop {
+        let room = chance.rng.usize(3..14);
+        let graph = Graph::new(Draft { chance, team: Workflow::default(), room }.draw());
+        if problems(&graph, chance.now(), &chrono::Utc).iter().all(|problem| problem.hint) {
+            return graph.clone();
+        }
+    }
+}
+
+struct Draft<'a> {
+    chance: &'a mut Chance,
+    team: Workflow,
+    /// From so many nodes on, every open branch is brought to an end.
+    room: usize,
+}
+
+impl Draft<'_> {
+    fn draw(mut self) -> Workflow {
+        self.team.statuses = STATUSES.map(|name| Status { name: name.into(), meaning: String::new() }).into();
+        for name in &NAMES[..self.chance.rng.usize(2..=4)] {
+            let agent = self.agent(name);
+            self.team.agents.push(agent);
+        }
+        let first = self.node(Kind::Agent { agent: NAMES[0].into(), file: None });
+        let has_start = !self.chance.one_in(10);
+        if has_start {
+            let start = self.node(Kind::Start { text: String::new(), source: StartSource::Text });
+            self.wire(start, None, first);
+        }
+        self.routes(first);
+        if !has_start || self.chance.one_in(5) {
+            let every = self.chance.pick(&[None, Some("90s"), Some("1h")]).map(str::to_owned);
+            let (task, once) = ("Look again.".into(), every.is_none());
+            let node = self.node(Kind::Schedule(Schedule { task, enabled: true, every, daily: None, at: None, once }));
+            if has_start { self.onward(node, None, true) } else { self.wire(node, None, first) }
+        }
+        let chance = self.chance;
+        self.team.limits = Limits {
+            turns: chance.one_in(3).then(|| chance.rng.u64(1..8)),
+            tokens: chance.one_in(8).then(|| chance.rng.u64(500..5000)),
+            minutes: chance.one_in(8).then(|| chance.rng.u32(1..30)),
+            reserve_percent: chance.one_in(8).then_some(10),
+            ..Limits::default()
+        };
+        self.team
+    }
+
+    fn agent(&mut self, name: &str) -> Agent {
+        let chance = &mut *self.chance;
+        let manager = name == NAMES[0] && !chance.one_in(3);
+        let action = |status: &str| Action {
+            action: status.into(),
+            target: "team".into(),
+            status: status.into(),
+            file: (status == "Done").then(|| "result.md".into()),
+            ..Action::default()
+        };
+        Agent {
+            id: name.to_lowercase().into(),
+            chat: (!chance.one_in(3)).then(|| format!("chat-{name}").into()),
+            manager,
+            plans: !chance.one_in(4),
+            monitor: (manager && chance.one_in(2)).then(|| Monitor { minutes: chance.pick(&[2, 15]), agents: vec![] }),
+            forward: !chance.one_in(10),
+            if_held: chance.pick(&[IfHeld::Ask, IfHeld::Queue, IfHeld::Fork]),
+            actions: if !manager && chance.one_in(8) { STATUSES.map(action).into() } else { Vec::new() },
+            ..Agent::named(name)
+        }
+    }
+
+    fn node(&mut self, kind: Kind) -> usize {
+        self.team.nodes.push(Node { id: format!("n{}", self.team.nodes.len()).into(), kind, pos: None });
+        self.team.nodes.len() - 1
+    }
+
+    fn wire(&mut self, from: usize, on: Option<Output>, to: usize) {
+        let wire = Wire { from: self.team.nodes[from].id.clone(), to: self.team.nodes[to].id.clone(), on };
+        if !self.team.wires.contains(&wire) {
+            self.team.wires.push(wire);
+        }
+    }
+
+    fn then(&mut self, from: usize, on: Option<Output>, kind: Kind) -> usize {
+        let node = self.node(kind);
+        self.wire(from, on, node);
+        node
+    }
+
+    /// A new node of a specialist, which may have a `Fehler` route.
+    fn specialist(&mut self, from: usize, on: Option<Output>) -> usize {
+        let agent = NAMES[self.chance.rng.usize(1..self.team.agents.len())].into();
+        let node = self.then(from, on, Kind::Agent { agent, file: None });
+        if !self.chance.one_in(3) {
+            let filter = self.then(node, None, Kind::Status { status: FAILURE.into() });
+            self.wire(filter, None, 0);
+            self.room += 1;
+        }
+        node
+    }
+
+    /// The wires that leave an agent.
+    fn routes(&mut self, agent: usize) {
+        match self.chance.rng.u8(..10) {
+            0 if agent > 0 => {}
+            0..=2 => (0..self.chance.rng.u8(1..=3)).for_each(|_| self.onward(agent, None, false)),
+            3 => {
+                let join = self.node(Kind::Join {});
+                for _ in 0..2 {
+                    let branch = self.specialist(agent, None);
+                    self.wire(branch, None, join);
+                }
+                self.onward(join, None, false);
+            }
+            _ => {
+                for status in &STATUSES[..self.chance.rng.usize(1..=3)] {
+                    let filter = self.then(agent, None, Kind::Status { status: (*status).into() });
+                    self.onward(filter, None, agent > 0);
+                }
+            }
+        }
+    }
+
+    /// Goes on from an output. Only one that can end a loop `may_return` to an earlier agent.
+    fn onward(&mut self, from: usize, on: Option<Output>, may_return: bool) {
+        let is_full = self.team.nodes.len() >= self.room;
+        if may_return && self.chance.rng.u8(..4) < if is_full { 3 } else { 1 } {
+            let is_agent = |node: &usize| matches!(self.team.nodes[*node].kind, Kind::Agent { .. });
+            let agents: Vec<usize> = (0..self.team.nodes.len()).filter(is_agent).collect();
+            let earlier = self.chance.pick(&agents);
+            return self.wire(from, on, earlier);
+        }
+        let tool = match self.chance.rng.u8(..10) {
+            0..=4 if is_full => Kind::Stop {},
+            _ if is_full => {
+                self.specialist(from, on);
+                return;
+            }
+            0 | 1 => Kind::Counter { limit: self.chance.rng.u32(1..4) },
+            2 => Kind::Check { command: "make test".into(), timeout_seconds: None },
+            3 => Kind::Ask { question: "Go on?".into() },
+            _ => {
+                let agent = self.specialist(from, on);
+                return self.routes(agent);
+            }
+        };
+        let (outputs, node) = (tool.outputs(), self.then(from, on, tool));
+        for (place, output) in outputs.iter().enumerate() {
+            if place == 0 || self.chance.one_in(2) {
+                self.onward(node, *output, true);
+            }
+        }
+    }
+}
