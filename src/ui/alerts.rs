@@ -5,6 +5,7 @@ use std::sync::mpsc::Sender;
 use egui::{Context, UserAttentionType, ViewportCommand};
 
 use super::desktop::{Chime, Signal};
+use crate::model::Time;
 use crate::model::chat::Outcome;
 use crate::model::desk::End;
 use crate::model::journal::Event;
@@ -12,7 +13,7 @@ use crate::model::letter::Purpose;
 use crate::model::need::Cause;
 use crate::model::settings::Settings;
 use crate::model::text::excerpt;
-use crate::runtime::{Entries, Handle, View};
+use crate::runtime::{self, Entries, Handle, View};
 use crate::t;
 
 pub(super) struct Alerts {
@@ -21,11 +22,13 @@ pub(super) struct Alerts {
     awake: bool,
     /// The newest of Codex's requests that has been announced.
     announced: Option<u64>,
+    /// Watched chats that finished after this time have yet to chime.
+    heard: Time,
 }
 
 impl Alerts {
     pub fn new(handle: &Handle, desktop: Sender<Signal>) -> Self {
-        Self { desktop, entries: handle.entries(), awake: false, announced: None }
+        Self { desktop, entries: handle.entries(), awake: false, announced: None, heard: runtime::now() }
     }
 
     pub fn signal(&self, signal: Signal) {
@@ -37,6 +40,13 @@ impl Alerts {
         if self.awake != (working && settings.keep_awake) {
             self.awake = !self.awake;
             self.signal(Signal::KeepAwake(self.awake));
+        }
+        if let Some(newest) = view.watching.watches.activity.front().filter(|newest| newest.at > self.heard) {
+            self.heard = newest.at;
+            // Agents chime through the journal.
+            if settings.answer_sound && newest.finished && view.agent_in(&newest.chat).is_none() {
+                self.signal(Signal::Chime(Chime::Answer));
+            }
         }
         let announced = self.announced;
         for asked in view.requests.iter().filter(|asked| Some(asked.request.id) > announced) {

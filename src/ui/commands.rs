@@ -58,7 +58,7 @@ pub fn table() -> &'static [Spec] {
         let (bare, control) = (|key| keys(Modifiers::NONE, key), |key| keys(Modifiers::COMMAND, key));
         let rows = [
             (AutoStart, msg!("command-auto-start"), icon::PLAY, bare(Key::F5)),
-            (AutoStop, msg!("command-auto-stop"), icon::STOP, keys(Modifiers::SHIFT, Key::F5)),
+            (AutoStop, msg!("command-auto-stop"), icon::STOP_CIRCLE, keys(Modifiers::SHIFT, Key::F5)),
             (Pause, msg!("command-pause"), icon::PAUSE, bare(Key::F6)),
             (StopNow, msg!("command-stop-now"), icon::HAND_PALM, None),
             (NextNeed, msg!("command-next-need"), icon::WARNING_CIRCLE, bare(Key::F8)),

@@ -11,7 +11,7 @@ command-auto-start = Auto Start
 command-auto-stop = Auto Stop
 command-pause = Lauf anhalten
 command-stop-now = Stoppen und laufende Turns unterbrechen
-command-next-need = Zum Nächsten, das auf dich wartet
+command-next-need = Zum Nächsten, das dich braucht
 command-inbox = Eingang
 command-new-agent = Neuer Agent …
 command-adopt-chat = Chat als Agenten übernehmen …
@@ -41,8 +41,8 @@ shell-demo = Demo
 shell-demo-help = Die Agenten dieses Projekts sind simuliert. Es braucht kein Codex und verbraucht kein Kontingent.
 shell-demo-status = Demo: Antworten sind simuliert
 shell-need-you = { $count ->
-        [one] 1 wartet auf dich
-       *[other] { $count } warten auf dich
+        [one] 1 braucht dich
+       *[other] { $count } brauchen dich
     }
 shell-resume = Fortsetzen
 shell-stop-help = Beendet den Lauf. Laufende Turns dürfen enden, aber nichts wird weitergegeben.
@@ -59,7 +59,7 @@ shell-turns = { $turns ->
         [one] 1 Turn
        *[other] { $turns } Turns
     }
-shell-turns-of = Turn { $turns } von höchstens { $bound }
+shell-turns-of = { $turns } von höchstens { $bound } Turns
 shell-running = Läuft
 shell-waiting = Wartet
 shell-paused = Angehalten
@@ -109,7 +109,7 @@ quota-left = Kontingent: { $left } % übrig
 quota-resets = Erneuert sich: { $time }
 
 welcome-title = Mach aus deinen Codex-Chats ein Team
-welcome-text = Gib jedem Agenten eine Rolle, zeichne den Weg der Arbeit zwischen ihnen und drücke Auto Start. Du wirst nur gerufen, wenn etwas auf dich wartet.
+welcome-text = Gib jedem Agenten eine Rolle, zeichne den Weg der Arbeit zwischen ihnen und drücke Auto Start. Du wirst nur gerufen, wenn dich etwas braucht.
 welcome-folder = Wähle den Ordner, in dem deine Agenten arbeiten sollen.
 welcome-demo = Sieh einem simulierten Team zu. Ohne Codex und ohne Kontingent.
 
@@ -118,12 +118,12 @@ closing-text = Das Schließen bricht ihre Turns ab und hält den Lauf an; nach d
 closing-close = Trotzdem schließen
 closing-minimise = Minimieren
 
-alert-needs-you = { $project } wartet auf dich
+alert-needs-you = { $project } braucht dich
 alert-run-ended = { $project }: Der Lauf ist zu Ende
 
-inbox-title = Wartet auf dich
+inbox-title = Braucht dich
 inbox-close = Eingang schließen
-inbox-empty = Nichts wartet auf dich
+inbox-empty = Nichts braucht dich
 inbox-empty-help = Hier sammeln sich Fragen, Freigaben und angehaltene Läufe aus allen Projekten.
 inbox-reply = Deine Antwort
 inbox-answer = Zustimmen und weiter
@@ -176,3 +176,4 @@ log-turn = Turn-ID
 log-answer = SHA-256 der Antwort ({ $bytes } Bytes)
 log-sent = SHA-256 des gesendeten Texts ({ $bytes } Bytes)
 inbox-in-chat = Im Chat antworten
+inbox-held = Das wartende Ergebnis

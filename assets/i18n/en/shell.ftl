@@ -59,7 +59,7 @@ shell-turns = { $turns ->
         [one] 1 turn
        *[other] { $turns } turns
     }
-shell-turns-of = Turn { $turns } of at most { $bound }
+shell-turns-of = { $turns } of at most { $bound } turns
 shell-running = Running
 shell-waiting = Waiting
 shell-paused = Paused
@@ -176,3 +176,4 @@ log-turn = Turn ID
 log-answer = SHA-256 of the answer ({ $bytes } bytes)
 log-sent = SHA-256 of the sent text ({ $bytes } bytes)
 inbox-in-chat = Answer in the chat
+inbox-held = The result that waits

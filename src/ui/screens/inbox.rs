@@ -6,7 +6,7 @@ use egui::{Align, Context, Frame, Label, RichText, ScrollArea, Stroke, Ui};
 
 use crate::model::need::{Cause, Need, Remedy};
 use crate::model::order::Order;
-use crate::model::text::excerpt;
+
 use crate::model::{Msg, ProjectId};
 use crate::runtime::{Asked, ProjectView, View};
 use crate::ui::commands::Command;
@@ -130,7 +130,7 @@ impl Inbox {
                 Item::Need(project, need) => self.need(ui, cx, project, need),
                 Item::Request(asked) => {
                     let project = asked.project.as_ref().and_then(|id| cx.view.projects.get(id));
-                    summary(ui, project, &asked.name, i18n::moment(asked.since, cx.now), &asked.msg());
+                    summary(ui, project, &asked.name, i18n::moment(asked.since, cx.now), &asked.msg(), |_| ());
                     if Button::outlined(t!("inbox-in-chat")).colour(tokens.accent).show(ui).clicked() {
                         cx.ask(Intent::ShowChat { chat: asked.request.chat.clone(), turn: None });
                     }
@@ -145,9 +145,10 @@ impl Inbox {
     fn need(&mut self, ui: &mut Ui, cx: &mut Cx<'_>, project: &ProjectView, need: &Need) {
         let card = self.cards.entry(key(project, need)).or_default();
         let held = need.parcel.as_ref().map_or("", |parcel| parcel.text());
-        summary(ui, Some(project), &need.name, i18n::moment(need.since, cx.now), &need.reason());
+        let since = i18n::moment(need.since, cx.now);
+        let from_menu = summary(ui, Some(project), &need.name, since, &need.reason(), |ui| more(ui, cx, project, need));
         if !held.trim().is_empty() {
-            fold(ui, "held", excerpt(held, 80), |ui| {
+            fold(ui, "held", t!("inbox-held"), |ui| {
                 let end = held.char_indices().nth(PREVIEW).map_or(held.len(), |(end, _)| end);
                 let text = if end < held.len() { format!("{}…", &held[..end]) } else { held.to_owned() };
                 let scroll = ScrollArea::vertical().max_height(220.0).min_scrolled_height(220.0);
@@ -158,8 +159,8 @@ impl Inbox {
             Input::lines(&mut card.text, 2).hint(t!("inbox-reply")).name(t!("inbox-reply")).show(ui);
         }
         card.sent.error.as_ref().map(|message| error(ui, message));
-        let buttons = |ui: &mut Ui| ui.horizontal_wrapped(|ui| actions(ui, cx, project, need, card.text.trim())).inner;
-        match ui.add_enabled_ui(!card.sent.is_busy(), buttons).inner {
+        let buttons = |ui: &mut Ui| ui.horizontal_wrapped(|ui| actions(ui, cx, need, card.text.trim())).inner;
+        match ui.add_enabled_ui(!card.sent.is_busy(), buttons).inner.or(from_menu) {
             Some(Choice::Order(order)) => card.sent.start(cx.handle.order(project.project.id.clone(), order)),
             Some(Choice::Edit) => {
                 if card.text.is_empty() {
@@ -202,14 +203,28 @@ impl Inbox {
 }
 
 /// Who waits, in which project, since when, and why.
-fn summary(ui: &mut Ui, project: Option<&ProjectView>, agent: &str, time: String, reason: &Msg) {
+fn summary<R>(
+    ui: &mut Ui,
+    project: Option<&ProjectView>,
+    agent: &str,
+    time: String,
+    reason: &Msg,
+    corner: impl FnOnce(&mut Ui) -> R,
+) -> R {
     let names = [agent, project.map_or("", |known| &known.project.name)];
     let title = |ui: &mut Ui| {
         state_mark(ui, State::NeedsYou, t!("inbox-title"));
         ui.label(strong(names.into_iter().filter(|name| !name.is_empty()).collect::<Vec<_>>().join(" · ")));
     };
-    egui::Sides::new().height(theme::LINE).shrink_left().truncate().show(ui, title, |ui| ui.label(caption(time)));
+    ui.add_space(-GAP / 2.0);
+    let (_, (chosen, _)) = sides(ui, title, |ui| (corner(ui), ui.label(caption(time))));
+    ui.add_space(-GAP / 2.0);
     ui.add(Label::new(RichText::new(reason.to_string()).line_height(Some(18.0))).wrap().selectable(true));
+    chosen
+}
+
+fn settle(need: &Need, remedy: Remedy) -> Option<Choice> {
+    Some(Choice::Order(Order::Settle { need: need.id, remedy }))
 }
 
 enum Choice {
@@ -217,10 +232,10 @@ enum Choice {
     Edit,
 }
 
-/// The ways on that this need allows: the likely ones as buttons, the rest in a menu.
-fn actions(ui: &mut Ui, cx: &mut Cx<'_>, project: &ProjectView, need: &Need, reply: &str) -> Option<Choice> {
+/// The likely ways on from this need.
+fn actions(ui: &mut Ui, cx: &mut Cx<'_>, need: &Need, reply: &str) -> Option<Choice> {
     ui.spacing_mut().item_spacing = egui::Vec2::splat(GAP - 2.0);
-    let settle = |remedy| Some(Choice::Order(Order::Settle { need: need.id, remedy }));
+
     let (mut choice, mut first) = (None, Some(theme::tokens(ui).accent));
     if need.cause == Cause::Login {
         Command::SignIn.offer(ui, cx, Button::outlined(Command::SignIn.label()));
@@ -235,7 +250,7 @@ fn actions(ui: &mut Ui, cx: &mut Cx<'_>, project: &ProjectView, need: &Need, rep
     for (remedy, label) in buttons.into_iter().filter(|(remedy, _)| need.allows(remedy)) {
         let colour = first.take().unwrap_or(theme::tokens(ui).text);
         if Button::outlined(label).colour(colour).show(ui).clicked() {
-            choice = settle(remedy);
+            choice = settle(need, remedy);
         }
     }
     let by = |status: Option<&String>| Remedy::Send { text: None, status: status.cloned() };
@@ -243,7 +258,7 @@ fn actions(ui: &mut Ui, cx: &mut Cx<'_>, project: &ProjectView, need: &Need, rep
         menu(&Button::outlined(t!("inbox-pick-route")).show(ui), |ui| {
             for status in &need.statuses {
                 if menu_item(ui, icon::ARROW_BEND_DOWN_RIGHT, status) {
-                    choice = settle(by(Some(status)));
+                    choice = settle(need, by(Some(status)));
                 }
             }
         });
@@ -251,6 +266,12 @@ fn actions(ui: &mut Ui, cx: &mut Cx<'_>, project: &ProjectView, need: &Need, rep
     if need.allows(&by(None)) && Button::outlined(t!("inbox-edit")).show(ui).clicked() {
         choice = Some(Choice::Edit);
     }
+    choice
+}
+
+/// The menu of its other ways on.
+fn more(ui: &mut Ui, cx: &mut Cx<'_>, project: &ProjectView, need: &Need) -> Option<Choice> {
+    let mut choice = None;
     more_menu(ui, t!("inbox-more"), |ui| {
         let agent = need.agent.as_ref().filter(|_| project.project.is_listed());
         if agent.is_some() && menu_item(ui, icon::CHAT_CIRCLE, t!("inbox-open-chat")) {
@@ -262,9 +283,9 @@ fn actions(ui: &mut Ui, cx: &mut Cx<'_>, project: &ProjectView, need: &Need, rep
             cx.ask(Intent::ShowRun { project: project.project.id.clone(), run: run.id.clone() });
         }
         if need.allows(&Remedy::Skip) && menu_item(ui, icon::SKIP_FORWARD, t!("inbox-skip")) {
-            choice = settle(Remedy::Skip);
+            choice = settle(need, Remedy::Skip);
         }
-        if run.is_some() && MenuItem::new(t!("inbox-stop")).icon(icon::STOP).danger().show(ui).clicked() {
+        if run.is_some() && MenuItem::new(t!("inbox-stop")).icon(icon::STOP_CIRCLE).danger().show(ui).clicked() {
             choice = Some(Choice::Order(Order::Stop { interrupt: false }));
         }
     });

@@ -55,10 +55,7 @@ impl Shell {
             Command::Go(page) => cx.nav.page = page,
             Command::NextAgent => step_agent(cx, 1),
             Command::PreviousAgent => step_agent(cx, -1),
-            Command::ToggleLog => {
-                let hidden = self.inbox_open || cx.nav.page == Page::Settings || !self.log_is_open(ctx);
-                self.set_log_open(ctx, hidden, cx);
-            }
+            Command::ToggleLog => self.set_log_open(ctx, !self.shows_log(ctx, cx), cx),
             Command::HandoffLog => {
                 self.log.shown = Log::Handoffs;
                 self.set_log_open(ctx, true, cx);
@@ -85,7 +82,7 @@ impl Shell {
 
     fn set_log_open(&mut self, ctx: &Context, open: bool, cx: &mut Cx<'_>) {
         self.inbox_open = false;
-        cx.nav.page = self.before_settings;
+        cx.nav.page = Some(self.before_settings).filter(|page| page.needs_project()).unwrap_or_default();
         if ctx.content_rect().width() < ROOM_FOR_LOG {
             self.log_squeezed = open;
         } else {

@@ -99,7 +99,7 @@ impl Shell {
         });
         self.layout.rail_width = rail.response.rect.width();
 
-        if self.inbox_open || (!in_settings && cx.project().is_some() && self.log_is_open(ui)) {
+        if self.inbox_open || self.shows_log(ui, cx) {
             let side = Panel::right("side").default_size(self.layout.side_width).size_range(260.0_f32.min(most)..=most);
             let side = side.frame(flat(tokens.panel)).show(ui, |ui| {
                 let whole = claim(ui);
@@ -120,8 +120,9 @@ impl Shell {
         self.closing.show(ui, cx);
     }
 
-    fn log_is_open(&self, ctx: &egui::Context) -> bool {
-        if ctx.content_rect().width() < ROOM_FOR_LOG { self.log_squeezed } else { self.layout.log_open }
+    fn shows_log(&self, ctx: &egui::Context, cx: &Cx<'_>) -> bool {
+        let open = if ctx.content_rect().width() < ROOM_FOR_LOG { self.log_squeezed } else { self.layout.log_open };
+        open && !self.inbox_open && cx.project().is_some() && cx.nav.page.needs_project()
     }
 
     fn centre(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
@@ -161,7 +162,7 @@ impl Shell {
     fn tabs(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
         ui.horizontal_centered(|ui| {
             tabs(ui, &mut cx.nav.page, &TABS.map(|page| (page, Command::Go(page).label())));
-            if self.inbox_open || !self.log_is_open(ui) {
+            if !self.shows_log(ui, cx) {
                 ui.with_layout(egui::Layout::right_to_left(Align::Center), |ui| {
                     if ui.available_width() >= theme::tokens(ui).row {
                         Command::ToggleLog.offer(ui, cx, Command::ToggleLog.icon_button());

@@ -108,6 +108,10 @@ pub(super) fn need(ui: &mut Ui, cx: &mut Cx<'_>) {
     else {
         return;
     };
+    // An agent's chat shows its own needs, above the composer.
+    if cx.nav.page == Page::Chat && need.agent.is_some() && need.agent == cx.nav.agent {
+        return;
+    }
     let tokens = theme::tokens(ui);
     let frame = Frame::new().fill(tokens.tint(tokens.needs_you)).corner_radius(CARD_RADIUS);
     frame.inner_margin(egui::Margin { left: PAD as i8, ..egui::Margin::same(4) }).show(ui, |ui| {

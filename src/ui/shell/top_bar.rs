@@ -105,7 +105,8 @@ impl TopBar {
         let spent = run.spent_at(cx.now);
         let time = egui::RichText::new(i18n::elapsed(spent.millis)).font(theme::code());
         ui.label(time.weak());
-        ui.label(muted(match run.bound {
+        ui.label(muted("·"));
+        ui.label(muted(match run.bound.filter(|bound| spent.turns <= *bound) {
             Some(bound) => t!("shell-turns-of", turns = spent.turns, bound = bound),
             None => t!("shell-turns", turns = spent.turns),
         }));
@@ -117,6 +118,7 @@ impl TopBar {
             None => (State::Queued, t!("shell-waiting")),
         };
         if ui.available_width() > 120.0 {
+            ui.add_space(GAP / 2.0);
             state_label(ui, state, word);
         }
         if working && run.counting_since.is_some() {

@@ -37,16 +37,16 @@ const FALLBACKS: [&[&str]; 6] = [
 ];
 
 pub(super) fn bundled() -> FontDefinitions {
-    let files: [(&str, &[u8], f32); 5] = [
-        (BUNDLED_UI, include_bytes!("../../../fonts/Inter-Regular.otf"), 1.0),
-        (SEMIBOLD, include_bytes!("../../../fonts/Inter-SemiBold.otf"), 1.0),
-        (BUNDLED_CODE, include_bytes!("../../../fonts/JetBrainsMono-Regular.ttf"), 1.0),
-        (EMOJI, include_bytes!("../../../fonts/NotoEmoji-Regular.ttf"), 0.9),
-        (ICONS, egui_phosphor::Variant::Regular.font_bytes(), 1.0),
+    let plain = FontTweak::default;
+    let files: [(&str, &[u8], FontTweak); 5] = [
+        (BUNDLED_UI, include_bytes!("../../../fonts/Inter-Regular.otf"), plain()),
+        (SEMIBOLD, include_bytes!("../../../fonts/Inter-SemiBold.otf"), plain()),
+        (BUNDLED_CODE, include_bytes!("../../../fonts/JetBrainsMono-Regular.ttf"), plain()),
+        (EMOJI, include_bytes!("../../../fonts/NotoEmoji-Regular.ttf"), FontTweak { scale: 0.9, ..plain() }),
+        (ICONS, egui_phosphor::Variant::Regular.font_bytes(), FontTweak { y_offset: 0.6, ..plain() }),
     ];
-    let font_data = files.map(|(name, bytes, scale)| {
-        (name.to_owned(), Arc::new(FontData::from_static(bytes).tweak(FontTweak { scale, ..FontTweak::default() })))
-    });
+    let font_data =
+        files.map(|(name, bytes, tweak)| (name.to_owned(), Arc::new(FontData::from_static(bytes).tweak(tweak))));
     let families = [
         (FontFamily::Proportional, [BUNDLED_UI, ICONS, EMOJI, BUNDLED_CODE]),
         (FontFamily::Monospace, [BUNDLED_CODE, BUNDLED_UI, EMOJI, ICONS]),

@@ -133,7 +133,7 @@ impl Button {
                     mix(self.colour.unwrap_or(tokens.accent), tokens.text, lift)
                 }
                 Kind::Danger if hovered => tokens.diff_removed,
-                _ if selected || pressed => tokens.selection,
+                _ if selected || pressed => self.colour.map_or(tokens.selection, |colour| tokens.tint(colour)),
                 _ if hovered => tokens.hover,
                 _ => Color32::TRANSPARENT,
             };

@@ -1,11 +1,14 @@
 //! Controls that choose: switch, segmented choice, select and tabs.
 
 use egui::{Align, Layout, Rect, Response, Sense, Stroke, StrokeKind, Ui, WidgetInfo, WidgetType, lerp, pos2, vec2};
+use egui::{Color32, FontId};
 
 use super::menu::popup;
 use super::{MenuItem, caption, elided, focus_ring, paint_line};
 use crate::ui::theme::{self, GAP, PAD, RADIUS, TAB_HEIGHT, icon};
 
+/// What a drop-down needs beside its text: padding and the caret.
+const CARET_ROOM: f32 = 34.0;
 const TRACK: egui::Vec2 = vec2(30.0, 18.0);
 
 /// A switch with its label to the right. The label wraps.
@@ -142,16 +145,37 @@ pub fn select<T: PartialEq + Clone>(ui: &mut Ui, value: &mut T, options: &[(T, S
 /// The closed face of a drop-down list.
 pub fn select_box(ui: &mut Ui, current: &str) -> Response {
     let tokens = theme::tokens(ui);
-    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width().min(280.0), tokens.row), Sense::click());
+    drop_down(ui, current, theme::body(), ui.available_width().min(280.0), |hovered| {
+        (tokens.background, Stroke::new(1.0, if hovered { tokens.muted } else { tokens.outline }))
+    })
+}
+
+/// A title that opens a list, no wider than its text.
+pub fn title_box(ui: &mut Ui, current: &str) -> Response {
+    let tokens = theme::tokens(ui);
+    let text = elided(ui, current, theme::strong(), tokens.text, ui.available_width() - CARET_ROOM - 1.0);
+    drop_down(ui, current, theme::strong(), text.size().x.ceil() + CARET_ROOM + 1.0, |hovered| {
+        (if hovered { tokens.hover } else { Color32::TRANSPARENT }, Stroke::NONE)
+    })
+}
+
+fn drop_down(
+    ui: &mut Ui,
+    current: &str,
+    font: FontId,
+    width: f32,
+    look: impl Fn(bool) -> (Color32, Stroke),
+) -> Response {
+    let tokens = theme::tokens(ui);
+    let (rect, response) = ui.allocate_exact_size(vec2(width, tokens.row), Sense::click());
     response.widget_info(|| WidgetInfo {
         enabled: ui.is_enabled(),
         current_text_value: Some(current.to_owned()),
         ..WidgetInfo::new(WidgetType::ComboBox)
     });
-    let border = Stroke::new(1.0, if response.hovered() { tokens.muted } else { tokens.outline });
-    ui.painter().rect(rect, RADIUS, tokens.background, border, StrokeKind::Inside);
-    let text = elided(ui, current, theme::body(), tokens.text, rect.width() - 36.0);
-    paint_line(ui, rect.left_center() + vec2(GAP, 0.0), text);
+    let (fill, border) = look(response.hovered());
+    ui.painter().rect(rect, RADIUS, fill, border, StrokeKind::Inside);
+    paint_line(ui, rect.left_center() + vec2(GAP, 0.0), elided(ui, current, font, tokens.text, width - CARET_ROOM));
     let caret = rect.right_center() - vec2(14.0, 0.0);
     ui.painter().text(caret, egui::Align2::CENTER_CENTER, icon::CARET_DOWN, theme::icons(12.0), tokens.muted);
     focus_ring(ui, &response, RADIUS);

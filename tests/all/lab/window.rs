@@ -11,7 +11,7 @@ use codex_orchestrator::runtime::{self, Handle, Options, Service, View};
 use codex_orchestrator::ui::desktop::Signal;
 use codex_orchestrator::ui::{App, Nav, Opening};
 use egui::accesskit::Role;
-use egui::{Event, Key, Modifiers, Ui, UiBuilder, Vec2, vec2};
+use egui::{Event, Key, Modifiers, MouseWheelUnit, Pos2, TouchPhase, Ui, UiBuilder, Vec2, vec2};
 use egui_kittest::kittest::{NodeT, Queryable};
 use egui_kittest::{Harness, Node, SnapshotOptions};
 
@@ -161,6 +161,31 @@ impl Window {
 
     pub fn key(&mut self, modifiers: Modifiers, key: Key) {
         self.harness.key_press_modifiers(modifiers, key);
+        self.settle();
+    }
+
+    /// Positive points lead up.
+    pub fn wheel(points: f32) -> Event {
+        Event::MouseWheel {
+            unit: MouseWheelUnit::Point,
+            delta: vec2(0.0, points),
+            phase: TouchPhase::Move,
+            modifiers: Modifiers::NONE,
+        }
+    }
+
+    /// Scrolls what is at this place in one step, as a touchpad does. Positive points lead up.
+    pub fn scroll(&mut self, at: Pos2, points: f32) {
+        self.harness.hover_at(at);
+        let edge = |phase| Event::MouseWheel {
+            unit: MouseWheelUnit::Point,
+            delta: Vec2::ZERO,
+            phase,
+            modifiers: Modifiers::NONE,
+        };
+        [edge(TouchPhase::Start), Self::wheel(points), edge(TouchPhase::End)]
+            .into_iter()
+            .for_each(|event| self.harness.event(event));
         self.settle();
     }
 

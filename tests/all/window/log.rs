@@ -4,7 +4,7 @@ use codex_orchestrator::model::text::sha256;
 use codex_orchestrator::runtime::log::Query;
 use codex_orchestrator::ui::Page;
 use codex_orchestrator::ui::widgets::FilePicker;
-use egui::{Event, Modifiers, MouseWheelUnit, TouchPhase, vec2};
+
 use serde_json::Value;
 
 use super::{draw, have_ended, note_lines, run_demo, without_codex};
@@ -17,17 +17,7 @@ fn lines(window: &Window) -> Vec<usize> {
 }
 
 fn scroll_up(window: &mut Window, points: f32) {
-    window.harness.hover_at(egui::pos2(1100.0, 400.0));
-    for phase in [TouchPhase::Start, TouchPhase::Move, TouchPhase::End] {
-        let delta = vec2(0.0, if phase == TouchPhase::Move { points } else { 0.0 });
-        window.harness.event(Event::MouseWheel {
-            unit: MouseWheelUnit::Point,
-            delta,
-            phase,
-            modifiers: Modifiers::NONE,
-        });
-    }
-    window.settle();
+    window.scroll(egui::pos2(1100.0, 400.0), points);
 }
 
 #[test]

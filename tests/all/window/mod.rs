@@ -4,6 +4,7 @@ mod inbox;
 mod log;
 mod settings;
 mod shell;
+mod snapshots;
 mod theme;
 
 use codex_orchestrator::model::ProjectId;

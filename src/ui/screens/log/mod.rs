@@ -136,10 +136,10 @@ impl LogPane {
         let shown = scroll.show_rows(ui, height, count, |ui, rows| {
             for line in self.pager.lines.range(rows) {
                 let (glyph, colour) = symbol(line.kind, &tokens);
-                let target = target(line, project, cx);
+                let (target, routine) = (target(line, project, cx), colour == tokens.muted);
                 let sense = if target.is_some() { Sense::click() } else { Sense::hover() };
                 let row = Row::new(line.msg.to_string()).coloured_icon(glyph, colour).detail(i18n::clock(line.at));
-                if ui.push_id(line.seq, |ui| row.sense(sense).show(ui)).inner.clicked() {
+                if ui.push_id(line.seq, |ui| row.dimmed(routine).sense(sense).show(ui)).inner.clicked() {
                     self.details.clone_from(&line.record);
                     cx.nav.intents.extend(target.filter(|_| line.record.is_none()));
                 }

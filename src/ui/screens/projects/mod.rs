@@ -91,7 +91,7 @@ impl Projects {
         let current = cx.project().map_or_else(|| t!("projects-choose"), |known| known.project.name.clone());
         let button = ui.scope(|ui| {
             ui.set_max_width(ui.available_width().min(224.0));
-            widgets::select_box(ui, &current)
+            widgets::title_box(ui, &current)
         });
         widgets::name(&button.inner, &t!("projects-picker"));
         if button.inner.clicked() {
