@@ -40,6 +40,10 @@ impl PhaseError {
     pub fn new(cause: Msg, at: Stamp) -> Self {
         PhaseError { kind: cause.key.to_string(), message: cause.to_string(), at, cause: Some(cause) }
     }
+
+    pub fn msg(&self) -> Msg {
+        self.cause.clone().unwrap_or_else(|| crate::msg!("ledger-old-error", words = &self.message))
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]

@@ -6,7 +6,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::json;
 
 use super::outbox::RETRY;
-use super::{Board, Delivery, Dispatches, LEADER, Lane, Notifications, Stamp, Subject, TEXT_LIMIT, Task, TaskRef};
+use super::{
+    Board, Delivery, Dispatches, LEADER, Lane, Notifications, Stage, Stamp, Subject, TEXT_LIMIT, Task, TaskRef,
+};
 use crate::model::text;
 
 /// The daemon's intervals, in seconds.
@@ -33,6 +35,8 @@ pub struct Budget {
     pub each: usize,
     /// The agents that are Codex chats. Each takes one message at a time, and no process.
     pub codex: Vec<String>,
+    /// How many more messages they may get for now.
+    pub codex_turns: usize,
     /// The agent of each `openclaw agent` process on this machine. Looked up only when something is to be sent.
     pub processes: LazyCell<Vec<String>>,
 }
@@ -45,7 +49,8 @@ impl Budget {
     pub fn admits(&self, agent: &str, outbox: &[Delivery]) -> bool {
         let ours = |agent: &str| outbox.iter().filter(|delivery| delivery.is_open() && delivery.agent == agent).count();
         if self.is_codex(agent) {
-            return ours(agent) == 0;
+            let unsent = |delivery: &&Delivery| delivery.stage == Stage::Waiting && self.is_codex(&delivery.agent);
+            return ours(agent) == 0 && outbox.iter().filter(unsent).count() < self.codex_turns;
         }
         // Our own messages are among the processes once they have left.
         let used = |agent: &str| ours(agent).max(self.processes.iter().filter(|name| *name == agent).count());

@@ -78,9 +78,9 @@ fn unusable(home: &Path, error: DatabaseError) -> Refusal {
     msg!("ledger-store-unusable", path = &home.join(FILE), cause = error.to_string()).into()
 }
 
-/// redb panics on some damaged pages. This makes that an error which names the file.
+/// Makes a damaged page, on which redb panics, an error that names the file.
 pub fn guarded<T>(home: &Path, work: impl FnOnce() -> Result<T>) -> Result<T> {
-    std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).unwrap_or_else(|_| {
+    super::damage::guarded(work).unwrap_or_else(|| {
         Err(msg!("ledger-store-unusable", path = &home.join(FILE), cause = msg!("ledger-store-garbled")).into())
     })
 }

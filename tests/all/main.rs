@@ -6,6 +6,7 @@ mod connector;
 mod demo;
 mod kills;
 pub mod lab;
+
 mod ledger;
 mod manager;
 mod markdown;

@@ -111,3 +111,4 @@ ledger-alert-silent = { $agent } hat nach { $count } Erinnerungen nichts zurück
 bridge-about-dashboard = Das Fenster mit der Aufgabenansicht öffnen
 bridge-no-port = Das Dashboard ist jetzt ein Fenster. Es wird kein Port geöffnet.
 ledger-store-garbled = ihr Inhalt ergibt keinen Sinn
+ledger-turns-spent = Codex-Agenten haben in 24 Stunden { $count } Nachrichten erhalten, weitere warten daher. Beende den Daemon und starte ihn neu, um sofort fortzufahren. TASK_BRIDGE_CODEX_MAX_TURNS legt die Grenze fest.

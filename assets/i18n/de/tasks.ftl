@@ -143,3 +143,4 @@ tasks-team-ready = Das Team ist eingerichtet
 tasks-kept = Diese Dateien haben einen anderen Inhalt und blieben erhalten
 tasks-register = Mache OpenClaw mit seinen Agenten bekannt, falls es sie noch nicht kennt:
 tasks-team-next = Schalte nun „Verteilen“ ein und sage team-leader in seinem Chat, was du möchtest.
+tasks-status-dispatching = Aufgaben werden verteilt

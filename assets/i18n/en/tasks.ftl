@@ -143,3 +143,4 @@ tasks-team-ready = The team is set up
 tasks-kept = These files have other content and were kept
 tasks-register = Tell OpenClaw of its agents, unless it knows them:
 tasks-team-next = Now switch on Dispatch, and tell team-leader in its chat what you want.
+tasks-status-dispatching = Dispatching tasks

@@ -9,8 +9,8 @@ use std::time::{Duration, Instant};
 use super::post::fault;
 use super::roster::{Member, Roster};
 use super::team::quoted;
-use super::{Ledger, Result};
-use crate::ledger::{Delivery, Phase, Stage};
+use super::{Ledger, Result, now};
+use crate::ledger::{Delivery, Phase, Stage, Stamp};
 use crate::model::desk::Handoff;
 use crate::model::journal::Event;
 use crate::model::letter::{Letter, Purpose};
@@ -22,6 +22,8 @@ use crate::store::{self, Store};
 
 /// An open letter is handed in again after this time, in case the process that drove its project has gone.
 const HAND_IN_AGAIN: Duration = Duration::from_secs(10);
+
+const DAY: f64 = 24.0 * 3600.0;
 
 /// How a Codex agent calls this program. Its PATH and variables are not ours to rely on.
 pub(super) fn command(program: &Path, home: &Path) -> String {
@@ -42,11 +44,13 @@ pub(super) struct Codex {
     service: Option<Service>,
     /// The open deliveries, and when each was handed in last.
     handed_in: HashMap<String, Instant>,
+    /// When each recent message reached its chat.
+    turns: Vec<Stamp>,
 }
 
 impl Codex {
     pub(super) fn on_demand(options: Options) -> Codex {
-        Codex { options, store: None, runtime: None, service: None, handed_in: HashMap::new() }
+        Codex { options, store: None, runtime: None, service: None, handed_in: HashMap::new(), turns: Vec::new() }
     }
 
     pub(super) fn within(runtime: &Runtime) -> Codex {
@@ -72,6 +76,11 @@ impl Codex {
     /// Whether the end of this process would cut a turn.
     pub(super) fn hosts_a_turn(&self) -> bool {
         self.service.is_some() && !self.handed_in.is_empty()
+    }
+
+    pub(super) fn turns_in_a_day(&self) -> usize {
+        let since = now().plus(-DAY);
+        self.turns.iter().filter(|at| **at > since).count()
     }
 
     pub(super) fn keep_only(&mut self, outbox: &[Delivery]) {
@@ -117,6 +126,12 @@ impl Codex {
             }
             Err(cause) => Progress::Ended(Err(cause)),
         };
+        if delivery.stage != Stage::Arrived
+            && matches!(progress, Progress::Open { arrived: true } | Progress::Ended(Ok(())))
+        {
+            self.turns.retain(|at| at.plus(DAY) > now());
+            self.turns.push(now());
+        }
         if !matches!(progress, Progress::Open { .. }) {
             self.handed_in.remove(id);
         }

@@ -34,6 +34,14 @@ pub struct Status {
     pub heartbeat: Option<Value>,
 }
 
+impl Status {
+    /// What went wrong in the last round of a daemon that runs.
+    pub fn troubles(&self) -> Vec<PhaseError> {
+        let errors = self.heartbeat.iter().filter(|_| self.running).filter_map(|beat| beat["phase_errors"].as_object());
+        errors.flatten().filter_map(|(_, error)| serde_json::from_value(error.clone()).ok()).collect()
+    }
+}
+
 /// Also knows task-bridge's own daemon, by its pid file.
 pub fn status(home: &Path) -> Status {
     let file = home.join(PID);
@@ -160,6 +168,7 @@ impl Daemon {
             Ok(())
         });
         phase("delivery", &mut || if is_last { post.see_off(ledger, &ids, stop) } else { post.carry(ledger) });
+        phase("budget", &mut || post.check_turn_budget());
         phase("report", &mut || ledger.settle(|board, now| board.collect(|_| true, now, &mut report)));
         failures.extend(ledger.warnings.drain(..).map(|warning| ("files", warning)));
 

@@ -75,8 +75,9 @@ pub(super) fn wait_for_turn(home: &Path) -> Result<File, Msg> {
 pub(super) fn write_copy(path: &Path, text: Option<String>, is_damaged: bool) -> Result<(), Msg> {
     let folder = path.parent().unwrap_or(path);
     let attempt = || -> io::Result<()> {
-        if is_damaged && path.exists() {
-            fs::rename(path, path.with_extension("damaged"))?;
+        let aside = path.with_extension("damaged");
+        if is_damaged && path.exists() && !aside.exists() {
+            fs::rename(path, aside)?;
         }
         let Some(text) = text else { return if path.exists() { fs::remove_file(path) } else { Ok(()) } };
         fs::create_dir_all(folder)?;

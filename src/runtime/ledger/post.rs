@@ -37,6 +37,8 @@ pub struct Config {
     pub max_processes: usize,
     pub max_processes_per_agent: usize,
     pub reset_limit: Option<Duration>,
+    /// Messages to Codex agents in 24 hours, 0 for any number.
+    pub max_codex_turns: usize,
 }
 
 fn number(name: &str, usual: f64) -> std::result::Result<f64, Msg> {
@@ -54,6 +56,7 @@ impl Config {
             max_processes: number("TASK_BRIDGE_OPENCLAW_MAX_GLOBAL", 2.0)?.ceil() as usize,
             max_processes_per_agent: number("TASK_BRIDGE_OPENCLAW_MAX_PER_AGENT", 1.0)?.ceil() as usize,
             reset_limit: (!reset_limit.is_zero()).then_some(reset_limit),
+            max_codex_turns: number("TASK_BRIDGE_CODEX_MAX_TURNS", 100.0)?.ceil() as usize,
         })
     }
 }
@@ -124,12 +127,28 @@ impl Post {
         if self.config.capture.is_some() { Ok(Roster::default()) } else { self.codex.roster(ledger.home()) }
     }
 
+    fn codex_turns_left(&self) -> usize {
+        match self.config.max_codex_turns {
+            0 => usize::MAX,
+            most => most.saturating_sub(self.codex.turns_in_a_day()),
+        }
+    }
+
+    /// Fails while Codex agents get nothing more. It stops a leader that would hand out work all night.
+    pub(super) fn check_turn_budget(&self) -> Result<()> {
+        match self.codex_turns_left() {
+            0 => Err(msg!("ledger-turns-spent", count = self.config.max_codex_turns).into()),
+            _ => Ok(()),
+        }
+    }
+
     fn budget(&self, roster: Roster) -> Budget {
         let limit = |most: usize| if self.config.capture.is_some() { 0 } else { most };
         Budget {
             total: limit(self.config.max_processes),
             each: limit(self.config.max_processes_per_agent),
             codex: roster.codex.into_keys().collect(),
+            codex_turns: self.codex_turns_left(),
             processes: LazyCell::new(openclaw::busy_agents),
         }
     }

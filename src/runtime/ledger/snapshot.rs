@@ -133,7 +133,9 @@ impl Lens {
     }
 
     pub(super) fn look(&mut self, focus: &Focus) -> Result<Snapshot> {
-        guarded(&self.snapshot.home.clone(), || self.refresh(focus))
+        // After an error the file is opened anew, since the user may have replaced it.
+        let Snapshot { home, capture, .. } = self.snapshot.clone();
+        guarded(&home, || self.refresh(focus)).inspect_err(|_| *self = Lens::new(home.clone(), capture))
     }
 
     fn refresh(&mut self, focus: &Focus) -> Result<Snapshot> {

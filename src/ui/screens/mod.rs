@@ -81,6 +81,7 @@ impl Screens {
     /// At the right of the status bar, from the right edge leftwards.
     pub fn status(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
         self.manager.status(ui, cx);
+        tasks::Tasks::status(ui, cx);
     }
 
     pub fn dialogs(&mut self, ctx: &Context, cx: &mut Cx<'_>) {

@@ -78,6 +78,21 @@ fn a_daemon_killed_during_a_turn_leaves_one_copy_of_the_task() {
 }
 
 #[test]
+fn codex_agents_get_no_more_than_the_days_turns() {
+    let stage = Stage::new(|request| work(request, "true"));
+    let mut bridge = mixed_team(&stage);
+    bridge.set("TASK_BRIDGE_CODEX_MAX_TURNS", 1);
+    let (first, second) = (bridge.task("code-agent", "First"), bridge.task("code-agent", "Second"));
+    let _daemon = bridge.start(&["daemon", "--poll-seconds", "0.2"]);
+    wait_for("the first notification", || sent(&bridge, &first) == 1 && stage.model.count() == 2);
+    let beat = || bridge.ok(&["daemon-status"])["heartbeat"].take();
+    let then = beat()["at"].take();
+    wait_for("a later round", || beat()["at"] != then);
+    assert_eq!((&beat()["phase_errors"]["budget"]["type"], stage.turns().len()), (&json!("ledger-turns-spent"), 1));
+    assert_eq!(bridge.show(&second)["_scheduler"]["dispatch_deferred"], true);
+}
+
+#[test]
 fn a_missing_codex_is_a_failed_dispatch_that_names_it() {
     let stage = Stage::new(|request| work(request, "true"));
     let mut bridge = mixed_team(&stage);

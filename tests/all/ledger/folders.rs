@@ -61,6 +61,7 @@ fn tasks_outlive_their_jobs_file_which_is_never_overwritten() {
     bridge.write_old_job("old", ["queued"]);
     fs::write(bridge.home().join("jobs/old/job.json"), "{\"title\": \"Wich").unwrap();
     assert!(bridge.warned(&["claim", "task-old-000000"]).1.contains("job.json"));
+    bridge.ok(&["complete", "task-old-000000", "--result", "Done"]);
     assert_eq!(fs::read_to_string(bridge.home().join("jobs/old/job.damaged")).unwrap(), "{\"title\": \"Wich");
 }
 

@@ -4,7 +4,7 @@
 mod codex;
 mod commands;
 #[cfg(unix)]
-mod delivery;
+pub mod delivery;
 mod folders;
 mod rules;
 mod view;

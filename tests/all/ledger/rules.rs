@@ -17,7 +17,8 @@ impl Team {
     fn new() -> Team {
         let mut board = Board::default();
         board.notes.current_job = Some("job".into());
-        let budget = Budget { total: 2, each: 1, codex: Vec::new(), processes: LazyCell::new(Vec::new) };
+        let budget =
+            Budget { total: 2, each: 1, codex: Vec::new(), codex_turns: 100, processes: LazyCell::new(Vec::new) };
         Team { board, budget, now: Stamp(1) }
     }
 

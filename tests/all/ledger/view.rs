@@ -15,7 +15,7 @@ impl Bridge {
     /// How a window sends on this folder: into the capture file, or for real.
     pub fn config(&self, capture: bool) -> Config {
         let capture = capture.then(|| self.path("capture.jsonl"));
-        Config { program: PROGRAM.into(), capture, max_processes: 0, max_processes_per_agent: 1, reset_limit: None }
+        Config { program: PROGRAM.into(), capture, max_processes: 0, ..Config::from_environment().unwrap() }
     }
 
     pub fn window(&self) -> Window {
@@ -64,7 +64,7 @@ fn tasks_are_created_edited_dispatched_and_retried() {
     drop(window);
     assert_eq!(bridge.ok(&["daemon-status"])["running"], false);
     let mut window = bridge.window();
-    window.until(|view| view.ledger.serving);
+    window.wait_for("Dispatching tasks");
     window.click("Dispatch");
     window.until(|view| !view.ledger.serving);
     bridge.round();

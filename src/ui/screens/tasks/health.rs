@@ -48,11 +48,7 @@ pub(super) fn show(ui: &mut Ui, cx: &Cx, snapshot: &Snapshot) {
         for error in snapshot.errors.iter() {
             ui.horizontal_top(|ui| {
                 ui.label(widgets::muted(when(cx, error.at)));
-                ui.add(
-                    Label::new(error.cause.as_ref().map_or_else(|| error.message.clone(), ToString::to_string))
-                        .wrap()
-                        .selectable(true),
-                );
+                ui.add(Label::new(error.msg().to_string()).wrap().selectable(true));
             });
         }
     });

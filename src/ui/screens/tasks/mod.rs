@@ -8,7 +8,7 @@ mod overview;
 mod timeline;
 mod workers;
 
-use egui::{Context, Frame, Margin, Sides, Ui};
+use egui::{Context, CursorIcon, Frame, Label, Margin, Sense, Sides, Ui};
 
 use self::forms::{Form, Forms};
 use crate::ledger::{Stamp, State};
@@ -72,6 +72,16 @@ impl Tasks {
         if self.watched != wanted {
             self.watched = wanted.clone();
             cx.handle.watch_ledger(wanted);
+        }
+    }
+
+    /// The daemon spends turns whatever page is open, so the status bar says that it runs.
+    pub fn status(ui: &mut Ui, cx: &mut Cx) {
+        if cx.view.ledger.serving {
+            let label = Label::new(widgets::caption(t!("tasks-status-dispatching"))).sense(Sense::click());
+            if ui.add(label).on_hover_cursor(CursorIcon::PointingHand).clicked() {
+                cx.nav.page = Page::Tasks;
+            }
         }
     }
 

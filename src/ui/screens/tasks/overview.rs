@@ -16,6 +16,7 @@ impl Tasks {
         let contents = &snapshot.contents;
         widgets::page(ui, "tasks-overview", |ui| {
             idle_warning(ui, cx, snapshot);
+            snapshot.daemon.troubles().iter().for_each(|trouble| Banner::warning(trouble.msg().to_string()).show(ui));
             ui.columns_const(|columns: &mut [Ui; State::ALL.len()]| {
                 for (ui, state) in columns.iter_mut().zip(State::ALL) {
                     figure(ui, state, contents.tally[state as usize]);
