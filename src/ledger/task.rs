@@ -113,7 +113,7 @@ pub struct Scheduler {
     /// The cooldown waits for a free process, and ends as soon as there is one.
     pub dispatch_deferred: bool,
     pub started_at: Option<Stamp>,
-    /// When a worker last changed the state.
+    /// When it entered its state, if that is known.
     pub state_since: Option<Stamp>,
     pub last_reminder_at: Option<Stamp>,
     /// Reminders since the worker last wrote back.

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Delivery, Subject, Task, team};
+use super::{Delivery, State, Subject, Task, team};
 use crate::model::{Lang, text};
 
 /// A list names no more tasks than this.
@@ -103,8 +103,8 @@ impl Wording<'_> {
     fn reminder(&self, task: &Task) -> String {
         let Task { id, job_id, assigned_agent, state, .. } = task;
         let rule = self.language.pick(
-            "This task is still open. Read it at task_path, go on with it, and write back how it stands.",
-            "Diese Aufgabe ist noch offen. Lies sie unter task_path, arbeite weiter und schreibe den Stand zurück.",
+            "Read this task at task_path. Unless it has ended, go on with it and write back how it stands.",
+            "Lies diese Aufgabe unter task_path. Ist sie noch offen, arbeite weiter und schreibe den Stand zurück.",
         );
         format!(
             "[TASK_REMINDER]\njob_id={job_id}\ntask_id={id}\nassigned_agent={assigned_agent}\nstate={}\ntask_path={}\n\n\
@@ -131,12 +131,9 @@ impl Wording<'_> {
                 "Nimm block statt complete, wenn dir etwas fehlt, und fail, wenn es nicht machbar ist.",
             ],
         );
-        format!(
-            "{first}: {}\n{during}: {}\n{last}: {}\n{other}",
-            line("start"),
-            line("update-result"),
-            line("complete")
-        )
+        // A reminder may be read after the end, and `start` would then reopen the task.
+        let start = if task.state == State::Queued { format!("{first}: {}\n", line("start")) } else { String::new() };
+        format!("{start}{during}: {}\n{last}: {}\n{other}", line("update-result"), line("complete"))
     }
 
     fn update(&self, task: &Task) -> String {

@@ -103,6 +103,7 @@ impl Import<'_> {
         if let Some(prompted) = self.daemon.worker_last_prompt_at.get(&format!("{job}:{id}")) {
             task.scheduler.last_reminder_at = task.scheduler.last_reminder_at.max(Some(*prompted));
         }
+        task.scheduler.state_since.get_or_insert(task.updated);
         task.news.push(Event { at: now(), change: Change::Imported { state: task.state } });
         self.book.put_task(&mut task)
     }

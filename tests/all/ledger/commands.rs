@@ -132,6 +132,24 @@ fn a_reopened_task_is_announced_again_and_a_reassigned_one_is_dispatched() {
 }
 
 #[test]
+fn the_daemons_flags_set_when_it_reminds_and_follows_up() {
+    let bridge = Bridge::with_job();
+    let (running, ended) = (bridge.task("code-agent", "Long"), bridge.task("quality-agent", "Short"));
+    bridge.ok(&["dispatch-once"]);
+    bridge.ok(&["claim", &running]);
+    bridge.ok(&["block", &ended, "--result", "No access"]);
+    let eager = ["daemon", "--iter=1", "--worker-r=0", "--leader-r=0", "--leader-f=0.000001"];
+    assert_eq!(bridge.ok(&eager)["worker_reminded"], json!([running]));
+    let round = bridge.ok(&eager);
+    assert_eq!((&round["leader_pinged"], &round["leader_followed_up"]), (&json!(true), &json!([ended])));
+    assert_eq!(bridge.round()["worker_reminded"], json!([]));
+    let reminder = &bridge.captured("[TASK_REMINDER]")[0].1;
+    assert!(reminder.contains("task-bridge complete") && !reminder.contains("task-bridge start"), "{reminder}");
+    assert!(bridge.captured("[RUNNING_TASKS_SUMMARY_REQUEST]\nrunning_tasks=1\n")[0].1.contains(&running));
+    assert!(bridge.captured("[TASK_FOLLOWUP_REQUIRED]")[0].1.contains("state=blocked result=No access"));
+}
+
+#[test]
 fn earlier_jobs_are_announced_only_by_a_backfill() {
     let bridge = Bridge::new();
     bridge.write_old_job("old", ["done", "failed", "running"]);
