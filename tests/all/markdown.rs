@@ -2,12 +2,14 @@
 
 use codex_orchestrator::i18n;
 use codex_orchestrator::model::Lang;
+use codex_orchestrator::model::chat::Progress;
+use codex_orchestrator::ui::screens::chat::work;
 use codex_orchestrator::ui::{markdown, theme};
 use egui::{Event, OutputCommand, Shape, Ui, vec2};
-use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
+use egui_kittest::{Harness, SnapshotOptions};
 
-pub fn screen<S: 'static>(state: S, mut show: impl FnMut(&mut Ui, &mut S) + 'static) -> Harness<'static, S> {
+fn screen<S: 'static>(state: S, mut show: impl FnMut(&mut Ui, &mut S) + 'static) -> Harness<'static, S> {
     i18n::set_language(Lang::En);
     let frame = move |ui: &mut Ui, state: &mut S| match ui.cumulative_pass_nr() {
         0 => theme::install(ui),
@@ -49,16 +51,37 @@ fn code_is_coloured_and_copied_whole() {
     let code = format!("fn main() {{}}\n// {}\n{}", "ä".repeat(900), "let x = 1;\n".repeat(200).trim_end());
     let mut harness = showing(&format!("```rust\n{code}\n```"));
     assert_eq!(clicking(&mut harness, "Copy code"), [OutputCommand::CopyText(code)]);
-    let keyword = theme::tokens(&harness.ctx).syntax.keyword;
+    await_colours(&mut harness, "fn main");
+}
+
+/// Until the code that starts with this keyword has its colours.
+fn await_colours<S>(harness: &mut Harness<S>, start: &str) {
     crate::lab::wait_for("the colours", || {
         harness.step();
+        let keyword = theme::tokens(&harness.ctx).syntax.keyword;
         harness.output().shapes.iter().any(|clipped| match &clipped.shape {
             Shape::Text(text) => {
-                text.galley.text().starts_with("fn main") && text.galley.job.sections[0].format.color == keyword
+                text.galley.text().starts_with(start) && text.galley.job.sections[0].format.color == keyword
             }
             _ => false,
         })
     });
+}
+
+#[test]
+fn every_kind_of_block_keeps_its_look() {
+    let text = "## Heading\n**Bold**, *italic*, ~~struck~~, `code` and [a link](https://example.org).\n\n\
+        1. First\n   - [x] done\n   - nested\n\n> Quoted\n\n| File | Lines |\n|---|--:|\n| `cart.rs` | 42 |\n\n\
+        ```rust\nfn total() -> u64 { 19 } // cents\n```\n```diff\n@@ -1 +1 @@\n-old\n+new\n```";
+    let mut harness = screen((), move |ui, ()| {
+        work::command(ui, "command", "cargo test", "", Some(101), Progress::Failed);
+        markdown::show(ui, "text", text);
+    });
+    for (name, look) in [("markdown-dark", egui::Theme::Dark), ("markdown-light", egui::Theme::Light)] {
+        harness.ctx.set_theme(look);
+        await_colours(&mut harness, "fn total");
+        harness.snapshot_options(name, &SnapshotOptions::new().threshold(2.0).max_failed_pixels(40));
+    }
 }
 
 #[test]

@@ -2,6 +2,7 @@
 //! `cargo test --release --test all bench:: -- --ignored --nocapture --test-threads=1`.
 
 #[cfg(target_os = "linux")]
+mod chat;
 mod ledger;
 mod manager;
 

@@ -116,3 +116,37 @@ fn a_handoff_that_another_process_sends_shows_as_a_card_that_leads_to_its_source
     desk.window.click("Go to this answer of A");
     desk.window.wait("the source", |window| window.shows("Read only") && in_view(window, "I wrote the checkout."));
 }
+
+#[test]
+fn the_history_follows_a_stream_only_from_its_end_and_many_steps_fold_into_one_line() {
+    let gate = Gate::default();
+    let held = gate.clone();
+    let lines = |word: &str| (0..60).map(|number| format!("{word} {number}\n\n")).collect::<String>();
+    let stage = Stage::new(move |request| match request.number {
+        number @ 0..3 => Reply::shell(&format!("echo step{number}")).with_note("Next step."),
+        3 => Reply::from(lines("First")),
+        _ => Reply::from(lines("Second")).with_note("Wait.").after(&held),
+    });
+    let mut desk = Desk::open(&stage);
+    desk.say("One");
+    desk.ended(1);
+    assert!(in_view(&desk.window, "First 59"));
+    desk.window.key(Modifiers::NONE, Key::PageUp);
+    desk.say("Two");
+    desk.window.wait("the end", |window| in_view(window, "Wait."));
+
+    desk.window.key(Modifiers::NONE, Key::PageUp);
+    let place = |desk: &Desk| desk.window.control("First 30").unwrap().rect();
+    let before = place(&desk);
+    gate.open();
+    desk.ended(2);
+    assert_eq!(place(&desk), before);
+    drop(desk);
+
+    let mut desk = Desk::open(&stage);
+    desk.window.wait("the end", |window| in_view(window, "Second 59"));
+    (0..8).for_each(|_| desk.window.key(Modifiers::NONE, Key::PageUp));
+    assert!(!desk.window.shows("echo step1"));
+    desk.window.click("6 steps · 3 commands");
+    assert!(in_view(&desk.window, "echo step1"));
+}
