@@ -2,7 +2,7 @@
 //!
 //! All nodes stand on the rows of one grid, so that wires always find a free lane between two rows.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use super::graph::{Edge, Graph};
 use super::walk::walk;
@@ -183,8 +183,8 @@ impl<'a> Layout<'a> {
     /// Puts each run of returning tools into the first free row below its loop. Inner loops come first.
     fn hang_loops(&mut self, part: &[usize]) {
         let graph = self.graph;
-        let cell = |layout: &Self, node: usize| (layout.columns[node], layout.rows[node]);
-        let mut taken: HashSet<_> =
+        let cell = |layout: &Self, node: usize| (layout.rows[node], layout.columns[node]);
+        let mut taken: BTreeSet<_> =
             part.iter().filter(|&&node| !self.returning[node]).map(|&node| cell(self, node)).collect();
         let mut hung = HashSet::new();
         let mut heads: Vec<usize> = part.iter().copied().filter(|&node| self.returning[node]).collect();
@@ -203,9 +203,9 @@ impl<'a> Layout<'a> {
                 ends.iter().filter(|&&end| !self.returning[end]).chain(&chain).map(|&node| self.columns[node]).min();
             let span = left.unwrap_or(0)..=self.columns[head];
             let below = ends.iter().map(|&end| self.rows[end] + i32::from(!self.returning[end])).max().unwrap_or(0);
-            let is_free = |row: &i32| span.clone().rev().all(|column| !taken.contains(&(column, *row)));
+            let is_free = |row: &i32| taken.range((*row, *span.start())..=(*row, *span.end())).next().is_none();
             let row = (below..i32::MAX).find(is_free).unwrap_or(below);
-            taken.extend(span.map(|column| (column, row)));
+            taken.extend(span.map(|column| (row, column)));
             chain.into_iter().for_each(|node| self.rows[node] = row);
         }
     }

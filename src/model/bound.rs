@@ -196,7 +196,8 @@ impl<'a> Choices<'a> {
             _ => None,
         };
         let (counters, left): (Vec<usize>, Vec<u32>) = order.iter().filter_map(limit_of).unzip();
-        let counter_at = |step: usize| counters.iter().position(|&counter| counter == step);
+        let counters: BTreeMap<usize, usize> = counters.into_iter().zip(0..).collect();
+        let counter_at = |step: usize| counters.get(&step).copied();
 
         // Every move makes the state smaller, so the largest is one that no other can still lead to.
         let mut states = BTreeMap::from([(State { left, open: vec![ranks[source]], joined: Vec::new() }, 0)]);

@@ -153,7 +153,7 @@ impl Sheet {
             Act::Import => self.pick_import(ctx),
             Act::Export => self.pick_export(ctx),
             Act::Undo | Act::Redo => self.editor.step(act == Act::Undo),
-            Act::Edit => self.side = Some(Side::Inspector),
+            Act::Edit => self.inspect(),
             Act::Delete => {
                 self.stage.hold();
                 self.editor.edit(|workflow| {
@@ -169,7 +169,7 @@ impl Sheet {
                 self.picture.shown().map(|(node, _)| self.picture.graph.nodes[node].id.clone()).collect::<Vec<_>>(),
             ),
             Act::Escape if self.gesture.is_some() => (self.gesture, self.stale) = (None, true),
-            Act::Escape if self.side.is_some() => self.side = None,
+            Act::Escape if self.side.is_some() => (self.side, self.statuses.renaming) = (None, None),
             Act::Escape => self.select([]),
         }
     }

@@ -194,7 +194,7 @@ impl Sheet {
             Some(need) => {
                 cx.ask(crate::ui::Intent::ShowNeed { project: self.editor.project.id.clone(), need: need.id })
             }
-            None => self.side = Some(Side::Inspector),
+            None => self.inspect(),
         }
     }
 

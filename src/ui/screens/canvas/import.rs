@@ -137,6 +137,8 @@ impl Sheet {
             if dialog.show(ctx, |ui| self.template_cards(ui)) != Answer::Open {
                 self.transfer.choosing = false;
             }
+            // A dialog that opened in the same frame would not get the focus.
+            return;
         }
 
         let Some(mut incoming) = self.transfer.incoming.take() else { return };
@@ -184,8 +186,8 @@ impl Incoming {
             let picture =
                 ui.allocate_ui(size, |ui| self.preview.show(ui, &self.graph, &Marks::default())).response.rect;
             ui.painter().rect_stroke(picture, 0.0, theme::tokens(ui).hairline_stroke(), egui::StrokeKind::Outside);
-            self.fields(ui);
             self.consequences(ui, drawn);
+            self.fields(ui);
         })
     }
 
@@ -196,16 +198,16 @@ impl Incoming {
             Banner::warning(t!("canvas-approve-commands")).show(ui);
         }
         for (place, node) in self.workflow.nodes.iter_mut().enumerate() {
-            ui.push_id(place, |ui| match &mut node.kind {
+            match &mut node.kind {
                 Kind::Start { text, source: StartSource::Text } if is_template || !text.is_empty() => {
                     let input = Input::lines(text, 3).hint(t!("canvas-task-hint"));
                     Field::new(t!("canvas-task"))
                         .show(ui, |ui| if is_template { input.autofocus() } else { input }.show(ui));
                 }
-                Kind::Schedule(timer) => schedule::form(ui, timer, now()),
+                Kind::Schedule(timer) => drop(ui.push_id(place, |ui| schedule::form(ui, timer, now()))),
                 Kind::Check { command, .. } => command_field(ui, command),
-                _ => ui.add_space(-ui.spacing().item_spacing.y),
-            });
+                _ => {}
+            }
         }
     }
 

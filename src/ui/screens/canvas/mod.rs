@@ -184,6 +184,18 @@ impl Sheet {
         self.editor.graph.place(self.nodes.iter().next().filter(|_| self.nodes.len() == 1)?)
     }
 
+    /// Opens the side panel, and keeps the selected node in view beside it.
+    fn inspect(&mut self) {
+        self.side = Some(Side::Inspector);
+        self.reveal(self.nodes.iter().next().cloned());
+    }
+
+    fn reveal(&mut self, node: Option<NodeId>) {
+        if let Some(node) = node.and_then(|id| self.picture.graph.place(&id)) {
+            self.stage.reveal(self.picture.cards[node].rect);
+        }
+    }
+
     fn blocking(&self) -> usize {
         self.problems.partition_point(|problem| !problem.hint)
     }

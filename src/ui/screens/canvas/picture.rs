@@ -13,6 +13,8 @@ use crate::model::{AgentId, NodeId};
 
 /// The distance of two outputs from their card's middle.
 const PIN_SPREAD: f32 = 12.0;
+/// Among more wires than this, lanes are chosen without counting crossings.
+const UNTANGLED: usize = 500;
 
 #[derive(Default)]
 pub struct Picture {
@@ -112,11 +114,13 @@ impl Picture {
     fn route(&mut self, stale: impl Fn(Edge) -> bool) {
         self.turn();
         let nodes: Vec<Rect> = self.shown().map(|(_, card)| card.rect).collect();
-        let mut router = Router::new(&nodes);
         let mut lines = std::mem::take(&mut self.lines);
+        let ends = |edge: Edge| (self.port(edge.from, Pin::Out(edge.second.into())), self.port(edge.to, Pin::In));
+        let chords: Vec<Rect> = lines.iter().filter(|_| lines.len() <= UNTANGLED).map(|line| ends(line.edge)).map(|(from, to)| Rect::from_two_pos(from.at, to.at)).collect();
+        let mut router = Router::new(&nodes, &chords);
         for line in lines.iter_mut().filter(|line| stale(line.edge)) {
-            let Edge { from, to, second, .. } = line.edge;
-            line.path = router.route(self.port(from, Pin::Out(second.into())), self.port(to, Pin::In));
+            let (from, to) = ends(line.edge);
+            line.path = router.route(from, to);
             line.bounds = Rect::from_points(&line.path).expand(8.0);
         }
         self.lines = lines;

@@ -48,6 +48,7 @@ impl Sheet {
                 (vec![Rehearsal::new(&self.editor.graph, cx.now)], Some(Side::Rehearsal), None);
             self.select([]);
             self.show_board(None);
+            self.reveal(self.rehearsal[0].questions().into_iter().find_map(|question| question.node));
         }
     }
 
@@ -99,8 +100,7 @@ impl Sheet {
         if let Some(choice) = chosen {
             let mut next = rehearsal.clone();
             next.choose(&choice);
-            let asked = next.questions().into_iter().find_map(|question| self.picture.graph.place(&question.node?));
-            asked.into_iter().for_each(|node| self.stage.reveal(self.picture.cards[node].rect));
+            self.reveal(next.questions().into_iter().find_map(|question| question.node));
             self.rehearsal.push(next);
             self.rehearsal.drain(..self.rehearsal.len().saturating_sub(REMEMBERED));
         } else if back {

@@ -10,6 +10,8 @@ const CORNER: f32 = 12.0;
 /// Wires that would share a track are set aside by these distances.
 const SIDESTEPS: [f32; 5] = [0.0, 6.0, -6.0, 12.0, -12.0];
 const LANES_TRIED: usize = 8;
+/// The detour that is worth one crossing less.
+const CROSSING: f32 = 120.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Port {
@@ -23,13 +25,15 @@ type Stretch = (egui::Rangef, [Port; 2]);
 
 pub struct Router<'a> {
     nodes: &'a [Rect],
+    /// The two ends of every wire, to tell which lanes it crosses.
+    chords: &'a [Rect],
     /// The stretches in use, by axis and position.
     tracks: HashMap<(usize, i32), Vec<Stretch>>,
 }
 
 impl<'a> Router<'a> {
-    pub fn new(nodes: &'a [Rect]) -> Self {
-        Self { nodes, tracks: HashMap::new() }
+    pub fn new(nodes: &'a [Rect], chords: &'a [Rect]) -> Self {
+        Self { nodes, chords, tracks: HashMap::new() }
     }
 
     pub fn route(&mut self, from: Port, to: Port) -> Vec<Pos2> {
@@ -55,9 +59,13 @@ impl<'a> Router<'a> {
         lanes.dedup();
         let between_rows = [from.at.y + 50.0, from.at.y - 50.0];
         let lanes = [to.at.y, from.at.y].into_iter().chain(lanes.into_iter().take(LANES_TRIED)).chain(between_rows);
-        let mut paths = lanes.map(|lane| by_lane(from, to, lane, &near));
-        let clear = paths.find(|path| is_clear(path, &near));
-        let mut path = clear.unwrap_or_else(|| by_lane(from, to, bottom + 50.0, &[]));
+        let paths = lanes.map(|lane| (lane, by_lane(from, to, lane, &near))).filter(|(_, path)| is_clear(path, &near));
+        let own = Rect::from_two_pos(from.at, to.at);
+        let price = |(lane, path): &(f32, Vec<Pos2>)| {
+            let crosses = |chord: &&Rect| chord.y_range().contains(*lane) && own.x_range().contains(chord.center().x) && **chord != own;
+            (cost(*lane) + path.len() as f32 + CROSSING * self.chords.iter().filter(crosses).count() as f32).round() as i64
+        };
+        let mut path = paths.take(3).min_by_key(price).map(|(_, path)| path).unwrap_or_else(|| by_lane(from, to, bottom + 50.0, &[]));
         self.step_aside(&mut path, [from, to], &near);
         round(&path)
     }

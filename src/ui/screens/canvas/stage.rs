@@ -21,6 +21,7 @@ use crate::runtime::now;
 use crate::ui::theme;
 
 const ZOOMS: egui::Rangef = egui::Rangef { min: 0.15, max: 2.0 };
+const READABLE: f32 = 0.55;
 const PIN_TARGET: f32 = 24.0;
 /// The space around a picture that is fitted into view.
 const MARGIN: f32 = 24.0;
@@ -81,6 +82,7 @@ pub struct Stage {
     slots: HashMap<NodeId, egui_snarl::NodeId>,
     /// From the graph to the stage's corner. `None` while the whole picture is kept in view.
     camera: Option<TSTransform>,
+    wanted: Option<Rect>,
     /// As last shown.
     id: Option<Id>,
     pub to_screen: TSTransform,
@@ -91,8 +93,8 @@ pub struct Stage {
 
 impl Default for Stage {
     fn default() -> Self {
-        let (snarl, slots, camera, id, to_screen) = Default::default();
-        Self { snarl, slots, camera, id, to_screen, rect: Rect::ZERO, text_zoom: 1.0, zoomed_at: f64::NEG_INFINITY }
+        let (snarl, slots, camera, wanted, id, to_screen) = Default::default();
+        Self { snarl, slots, camera, wanted, id, to_screen, rect: Rect::ZERO, text_zoom: 1.0, zoomed_at: f64::NEG_INFINITY }
     }
 }
 
@@ -117,12 +119,18 @@ impl Stage {
         self.hold();
     }
 
-    /// Pans as little as brings this part of the graph into view.
+    /// Sees to it that this part of the graph can be read in the next frame, in which the stage may be smaller.
     pub fn reveal(&mut self, part: Rect) {
+        self.wanted = Some(part);
+    }
+
+    fn bring_into_view(&mut self, part: Rect) {
+        if self.to_screen.scaling < READABLE {
+            self.zoom_to(READABLE);
+        }
         let (part, room) = (self.to_screen * part, self.rect.shrink(MARGIN));
-        let by = (room.min - part.min).max(Vec2::ZERO) + (room.max - part.max).min(Vec2::ZERO);
         if self.camera.is_some() {
-            self.pan(by);
+            self.pan((room.min - part.min).max(Vec2::ZERO) + (room.max - part.max).min(Vec2::ZERO));
         }
     }
 
@@ -135,6 +143,9 @@ impl Stage {
         let (time, before) = (ui.input(|input| input.time), self.to_screen);
         self.to_screen = TSTransform::from_translation(self.rect.min.to_vec2())
             * self.camera.unwrap_or_else(|| fitted(picture, self.rect.size()));
+        if let Some(part) = self.wanted.take() {
+            self.bring_into_view(part);
+        }
         self.project(picture);
 
         // Laying text out anew at every step of a zoom would fill the font's atlas.
@@ -325,7 +336,7 @@ impl SnarlViewer<NodeId> for Viewer<'_> {
         let near = near.is_some_and(|point| picture.cards[node].rect.expand(2.0 * PIN_TARGET).contains(point));
         for pin in picture.pins(node).filter(|_| self.look.wiring && (near || selected)) {
             let target = Rect::from_center_size(picture.port(node, pin).at, Vec2::splat(PIN_TARGET));
-            let handle = ui.interact(target, frame.with(pin), Sense::DRAG).on_hover_cursor(CursorIcon::Crosshair);
+            let handle = ui.interact(target, frame.with(("pin", pin)), Sense::DRAG).on_hover_cursor(CursorIcon::Crosshair);
             handle.widget_info(|| WidgetInfo::labeled(WidgetType::Other, true, words::pin(kind, pin)));
             if handle.hovered() {
                 ui.painter().circle_stroke(target.center(), 8.0, Stroke::new(1.5, wire_colour(kind, &self.pen.tokens)));

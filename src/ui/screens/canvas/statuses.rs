@@ -20,7 +20,7 @@ pub struct Form {
     meaning: String,
     fault: Option<Msg>,
     /// A status's stored name, the one that is being typed, and why that is refused.
-    renaming: Option<(String, String, Option<Msg>)>,
+    pub renaming: Option<(String, String, Option<Msg>)>,
     deleting: Option<String>,
 }
 
