@@ -10,6 +10,8 @@ pub mod lab;
 mod ledger;
 mod manager;
 mod markdown;
+
+mod ledger;
 mod running;
 mod simulation;
 mod status;
@@ -17,3 +19,5 @@ mod store;
 mod tidy;
 pub mod window;
 mod wine;
+mod canvas;
+mod workflow;

@@ -1,0 +1,33 @@
+//! The workflow as data: its file, its problems, its turn bound, its edits and its arrangement.
+
+mod arrange;
+mod bound;
+mod edits;
+mod file;
+mod fuzz;
+mod problems;
+pub mod random;
+mod schedule;
+
+use chrono::Utc;
+use codex_orchestrator::i18n::text_in;
+use codex_orchestrator::model::graph::Graph;
+use codex_orchestrator::model::validate::{Problem, problems};
+use codex_orchestrator::model::workflow::Workflow;
+use codex_orchestrator::model::{Lang, Msg, Time};
+
+/// 2027-01-15, 08:00 UTC.
+const NOW: Time = 1_800_000_000_000;
+
+fn english(msg: &Msg) -> String {
+    text_in(Lang::En, msg)
+}
+
+fn problems_of(workflow: &Workflow) -> Vec<Problem> {
+    problems(&Graph::new(workflow.clone()), NOW, &Utc)
+}
+
+/// `cases` times the factor in `ORCHESTRATOR_FUZZ`, for a longer search.
+fn seeds(cases: u64) -> std::ops::Range<u64> {
+    0..cases * std::env::var("ORCHESTRATOR_FUZZ").map_or(1, |factor| factor.parse().expect("a whole number"))
+}
