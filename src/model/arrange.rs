@@ -2,7 +2,7 @@
 //!
 //! All nodes stand on the rows of one grid, so that wires always find a free lane between two rows.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use super::graph::{Edge, Graph};
 use super::walk::walk;
@@ -183,9 +183,11 @@ impl<'a> Layout<'a> {
     /// Puts each run of returning tools into the first free row below its loop. Inner loops come first.
     fn hang_loops(&mut self, part: &[usize]) {
         let graph = self.graph;
-        let cell = |layout: &Self, node: usize| (layout.rows[node], layout.columns[node]);
-        let mut taken: BTreeSet<_> =
-            part.iter().filter(|&&node| !self.returning[node]).map(|&node| cell(self, node)).collect();
+        // The columns that are in use in each row.
+        let mut taken = HashMap::<i32, Vec<(usize, usize)>>::new();
+        for &node in part.iter().filter(|&&node| !self.returning[node]) {
+            taken.entry(self.rows[node]).or_default().push((self.columns[node], self.columns[node]));
+        }
         let mut hung = HashSet::new();
         let mut heads: Vec<usize> = part.iter().copied().filter(|&node| self.returning[node]).collect();
         heads.sort_by_key(|&node| (self.before(node).any(|from| self.returning[from]), self.columns[node]));
@@ -201,11 +203,11 @@ impl<'a> Layout<'a> {
             let ends: Vec<usize> = self.before(head).chain(targets).collect();
             let left =
                 ends.iter().filter(|&&end| !self.returning[end]).chain(&chain).map(|&node| self.columns[node]).min();
-            let span = left.unwrap_or(0)..=self.columns[head];
+            let (left, right) = (left.unwrap_or(0), self.columns[head]);
             let below = ends.iter().map(|&end| self.rows[end] + i32::from(!self.returning[end])).max().unwrap_or(0);
-            let is_free = |row: &i32| taken.range((*row, *span.start())..=(*row, *span.end())).next().is_none();
+            let is_free = |row: &i32| taken.get(row).into_iter().flatten().all(|&(from, to)| to < left || from > right);
             let row = (below..i32::MAX).find(is_free).unwrap_or(below);
-            taken.extend(span.map(|column| (row, column)));
+            taken.entry(row).or_default().push((left, right));
             chain.into_iter().for_each(|node| self.rows[node] = row);
         }
     }

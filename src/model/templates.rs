@@ -11,10 +11,10 @@ pub struct Template {
 }
 
 macro_rules! template {
-    ($file:literal, $title:literal, $summary:literal) => {
+    ($file:literal, $title:expr, $summary:expr) => {
         Template {
-            title: || msg!($title),
-            summary: || msg!($summary),
+            title: || $title,
+            summary: || $summary,
             files: [
                 include_str!(concat!("../../assets/templates/en/", $file, ".json")),
                 include_str!(concat!("../../assets/templates/de/", $file, ".json")),
@@ -24,11 +24,11 @@ macro_rules! template {
 }
 
 pub const ALL: &[Template] = &[
-    template!("build-and-review", "template-build", "template-build-summary"),
-    template!("dialogue", "template-dialogue", "template-dialogue-summary"),
-    template!("parallel-reviews", "template-parallel", "template-parallel-summary"),
-    template!("nightly", "template-nightly", "template-nightly-summary"),
-    template!("managed-team", "template-managed", "template-managed-summary"),
+    template!("build-and-review", msg!("template-build"), msg!("template-build-summary")),
+    template!("dialogue", msg!("template-dialogue"), msg!("template-dialogue-summary")),
+    template!("parallel-reviews", msg!("template-parallel"), msg!("template-parallel-summary")),
+    template!("nightly", msg!("template-nightly"), msg!("template-nightly-summary")),
+    template!("managed-team", msg!("template-managed"), msg!("template-managed-summary")),
 ];
 
 /// The templates' Check, and what takes its place on Windows.

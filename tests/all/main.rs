@@ -11,7 +11,7 @@ mod ledger;
 mod manager;
 mod markdown;
 
-mod ledger;
+mod canvas;
 mod running;
 mod simulation;
 mod status;
@@ -19,5 +19,4 @@ mod store;
 mod tidy;
 pub mod window;
 mod wine;
-mod canvas;
 mod workflow;

@@ -1,6 +1,7 @@
 //! The benchmark. Each area's rows are ignored tests, to be run one at a time on a release build:
 //! `cargo test --release --test all bench:: -- --ignored --nocapture --test-threads=1`.
 
+mod canvas;
 #[cfg(target_os = "linux")]
 mod chat;
 mod ledger;

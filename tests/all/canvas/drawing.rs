@@ -39,7 +39,8 @@ fn a_wire_is_drawn_refused_with_its_reason_and_deleted() {
 fn a_tool_is_dropped_into_a_wire_and_a_loose_wire_offers_the_next_node() {
     let mut board = Board::with(flow("start A B").workflow());
     board.key(BARE, Key::T);
-    let (tool, wire) = (board.place_of("Counter").center(), board.card("A").right_center().lerp(board.card("B").left_center(), 0.5));
+    let (tool, wire) =
+        (board.place_of("Counter").center(), board.card("A").right_center().lerp(board.card("B").left_center(), 0.5));
     board.drag(tool, wire);
     assert_eq!(board.wires(), "start>A A>counter counter>B");
     board.key(BARE, Key::A);
@@ -61,7 +62,12 @@ fn a_box_selects_and_the_selection_moves_on_the_grid_and_is_copied() {
     board.key(BARE, Key::ArrowRight);
     let shifts = |board: &mut Board| -> Vec<_> {
         let now = board.stored().nodes;
-        before.nodes.iter().zip(now).map(|(before, now)| egui::Vec2::from(now.pos.unwrap()) - before.pos.unwrap().into()).collect()
+        before
+            .nodes
+            .iter()
+            .zip(now)
+            .map(|(before, now)| egui::Vec2::from(now.pos.unwrap()) - before.pos.unwrap().into())
+            .collect()
     };
     assert_eq!(shifts(&mut board), [vec2(0.0, 0.0), vec2(20.0, 100.0), vec2(20.0, 100.0)]);
 
@@ -116,7 +122,8 @@ fn typing_in_the_side_panel_is_saved_and_undone_as_one_step() {
 
 #[test]
 fn the_picker_sets_a_date_and_shows_the_next_run() {
-    let mut board = Board::with(flow("schedule A").node("schedule", json!({"at": "2099-01-10 07:30", "task": "Look."})).workflow());
+    let mut board =
+        Board::with(flow("schedule A").node("schedule", json!({"at": "2099-01-10 07:30", "task": "Look."})).workflow());
     board.click_card("Schedule", 2);
     board.click("Next month");
     board.click("14");
@@ -163,7 +170,9 @@ fn a_board_shows_one_agents_routes_of_the_same_graph() {
     let mut board = Board::with(flow("start A B [Go] C D").workflow());
     board.click_card("B", 1);
     board.key(BARE, Key::D);
-    let shown = |board: &Board| ["Start", "A", "B", "Go", "C", "D"].map(|name| board.control(&format!("Node {name}")).is_some());
+    let shown = |board: &Board| {
+        ["Start", "A", "B", "Go", "C", "D"].map(|name| board.control(&format!("Node {name}")).is_some())
+    };
     assert_eq!(shown(&board), [false, false, true, true, true, false]);
     let (rail, canvas) = (board.place_of("D").center(), board.card("B").center() + vec2(0.0, 120.0));
     board.drag(rail, canvas);
@@ -176,7 +185,9 @@ fn a_board_shows_one_agents_routes_of_the_same_graph() {
 #[test]
 fn a_rehearsal_follows_the_users_choices_and_stores_nothing() {
     let tools = flow("start A check:pass B [Done] ask stop; check:fail n=1 A; B [Rework] n");
-    let mut board = Board::with(tools.node("check", json!({"command": "true"})).node("ask", json!({"question": "Ship it?"})).workflow());
+    let mut board = Board::with(
+        tools.node("check", json!({"command": "true"})).node("ask", json!({"question": "Ship it?"})).workflow(),
+    );
     board.click("Rehearse");
     ["Answers", "Fails", "Answers", "Passes", "Rework"].into_iter().for_each(|choice| board.click(choice));
     assert!(board.shows("The Counter is used up") && board.shows("Turns: 3 of at most 4"));

@@ -42,7 +42,13 @@ impl Board {
         let (home, project) = (folder.path().join("data"), folder.path().join("Shop"));
         std::fs::create_dir(&project).unwrap();
         let ledger = Some((folder.path().join("bridge"), ledger::Config::from_environment().unwrap()));
-        let options = Options { home, ledger, codex_program: Some(folder.path().join("no-codex")), codex_env: Vec::new(), window: None };
+        let options = Options {
+            home,
+            ledger,
+            codex_program: Some(folder.path().join("no-codex")),
+            codex_env: Vec::new(),
+            window: None,
+        };
         let mut board = Self { window: Window::open(options), folder };
         let id = board.open_project(&project);
         workflow.agents.iter_mut().zip(0..).for_each(|(agent, number)| agent.id = format!("agent{number}").into());
@@ -72,7 +78,12 @@ impl Window {
     /// The stored wires, such as `"start>A gate:fail>A"`.
     fn wires(&mut self) -> String {
         let on = |wire: &codex_orchestrator::model::workflow::Wire| if wire.is_second() { ":2" } else { "" };
-        self.stored().wires.iter().map(|wire| format!("{}{}>{}", wire.from, on(wire), wire.to)).collect::<Vec<_>>().join(" ")
+        self.stored()
+            .wires
+            .iter()
+            .map(|wire| format!("{}{}>{}", wire.from, on(wire), wire.to))
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     fn place_of(&mut self, label: &str) -> Rect {
@@ -83,7 +94,8 @@ impl Window {
     /// Where a node's card is on the screen.
     pub fn card(&mut self, name: &str) -> Rect {
         let in_graph = self.place_of(&format!("Node {name}"));
-        self.harness.ctx.layer_transform_to_global(LayerId::new(Order::Background, Id::new("canvas"))).unwrap() * in_graph
+        self.harness.ctx.layer_transform_to_global(LayerId::new(Order::Background, Id::new("canvas"))).unwrap()
+            * in_graph
     }
 
     fn point(&mut self, at: Pos2) {

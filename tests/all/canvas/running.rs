@@ -54,7 +54,11 @@ fn a_loop_is_drawn_runs_and_is_still_there_after_a_restart() {
     window.click("Draw your own");
     window.drop_in("Start", 320.0, 300.0);
     for (name, x) in [("Builder", 520.0), ("Reviewer", 740.0)] {
-        let row = window.harness.root().children_recursive().find(|node| node.accesskit_node().label().as_deref() == Some(name));
+        let row = window
+            .harness
+            .root()
+            .children_recursive()
+            .find(|node| node.accesskit_node().label().as_deref() == Some(name));
         let row = row.unwrap().rect().center();
         window.drag(row, pos2(x, 300.0));
     }
@@ -121,7 +125,9 @@ fn a_template_runs_after_four_clicks() {
     window.click("Auto Start");
     window.until(|view| end(view) == Some(End::StopNode));
     let turns = stage.model.requests();
-    assert!(turns[0].last_user().contains("Build the shop.") && turns[0].everything().contains("You implement the task"));
+    assert!(
+        turns[0].last_user().contains("Build the shop.") && turns[0].everything().contains("You implement the task")
+    );
     assert!(turns[1].last_user().contains("check.sh") && turns[3].everything().contains("You review work"));
     assert!(matches!(&window.stored().nodes[0].kind, Kind::Start { text, .. } if text == "Build the shop."));
 }

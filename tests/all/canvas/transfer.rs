@@ -18,7 +18,11 @@ impl Board {
 }
 
 fn foreign() -> String {
-    flow("start C check stop").node("check", json!({"command": "make deploy"})).agent("C", json!({"if_held": "queue"})).0.to_string()
+    flow("start C check stop")
+        .node("check", json!({"command": "make deploy"}))
+        .agent("C", json!({"if_held": "queue"}))
+        .0
+        .to_string()
 }
 
 #[test]
@@ -39,7 +43,8 @@ fn an_import_shows_its_commands_and_keeps_a_copy_of_what_it_replaces() {
     board.click("Import");
     board.wait("the import", |window| window.wires() == "start>C C>check check>stop");
     assert_eq!(board.stored().agents[2].if_held, IfHeld::Ask);
-    let copy = std::fs::read_dir(board.folder.path().join("Shop/.codex-orchestrator/workflows")).unwrap().next().unwrap();
+    let copy =
+        std::fs::read_dir(board.folder.path().join("Shop/.codex-orchestrator/workflows")).unwrap().next().unwrap();
     assert_eq!(file::parse(&std::fs::read_to_string(copy.unwrap().path()).unwrap()).unwrap(), file::portable(&before));
     board.key(Modifiers::COMMAND, Key::Z);
     assert_eq!(file::portable(&board.stored()), file::portable(&before));
@@ -48,6 +53,19 @@ fn an_import_shows_its_commands_and_keeps_a_copy_of_what_it_replaces() {
     let out = board.folder.path().join("out.json");
     board.wait("the file", |_| out.exists());
     assert_eq!(std::fs::read_to_string(out).unwrap(), file::export(&before));
+}
+
+#[test]
+fn a_template_takes_its_task_at_once_and_can_replace_another() {
+    let mut board = Board::with(flow("start A").workflow());
+    for (template, task) in [("Parallel reviews", "Review it."), ("Counted dialogue", "Tabs or spaces?")] {
+        ["More workflow actions", "Templates…", template].into_iter().for_each(|label| board.click(label));
+        board.write(task);
+        board.click("Use the template");
+        board.wait(task, |window| json!(window.stored().nodes[0].kind)["text"] == task);
+        assert!(board.shows("Ready to start"));
+    }
+    assert_eq!(board.wires(), "start>author author>critic critic>rounds rounds>author");
 }
 
 #[test]

@@ -16,14 +16,16 @@ fn picture(workflow: Workflow) -> Picture {
 fn crossings(picture: &Picture) -> usize {
     let side = |a: Pos2, b: Pos2, point: Pos2| (b - a).rot90().dot(point - a);
     let apart = |a: &[Pos2], b: &[Pos2]| side(a[0], a[1], b[0]) * side(a[0], a[1], b[1]) < 0.0;
-    let pairs = picture.lines.iter().enumerate().flat_map(|(place, a)| picture.lines[..place].iter().map(move |b| (a, b)));
+    let pairs =
+        picture.lines.iter().enumerate().flat_map(|(place, a)| picture.lines[..place].iter().map(move |b| (a, b)));
     let pairs = pairs.filter(|(a, b)| a.edge.to != b.edge.to && a.edge.from != b.edge.from);
     pairs.filter(|(a, b)| a.path.windows(2).any(|a| b.path.windows(2).any(|b| apart(a, b) && apart(b, a)))).count()
 }
 
 #[test]
 fn no_wire_runs_behind_a_card_and_no_cards_overlap() {
-    let workflows = seeds(300).map(|seed| random::workflow(&mut Rng::with_seed(seed))).chain([random::large(200, 300, 12)]);
+    let workflows =
+        seeds(300).map(|seed| random::workflow(&mut Rng::with_seed(seed))).chain([random::large(200, 300, 12)]);
     for (seed, picture) in workflows.map(picture).enumerate() {
         let cards: Vec<Rect> = picture.cards.iter().map(|card| card.rect.shrink(1.0)).collect();
         for (place, card) in cards.iter().enumerate() {
@@ -37,7 +39,11 @@ fn no_wire_runs_behind_a_card_and_no_cards_overlap() {
 
 #[test]
 fn shapes_that_need_no_crossing_have_none() {
-    let tangled = ["start A B; A C; A D; C E; D F; B G", "start A B; A C; A D; B E; D E; C F", "start A B C [X] n=2 B; C D [Y] m=2 A"];
+    let tangled = [
+        "start A B; A C; A D; C E; D F; B G",
+        "start A B; A C; A D; B E; D E; C F",
+        "start A B C [X] n=2 B; C D [Y] m=2 A",
+    ];
     let templates = templates::ALL[..4].iter().map(|template| template.workflow(Lang::En));
     for workflow in templates.chain(tangled.map(|paths| flow(paths).workflow())) {
         assert_eq!(crossings(&picture(workflow.clone())), 0, "{:?}", workflow.wires);

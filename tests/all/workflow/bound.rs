@@ -60,7 +60,12 @@ fn the_bound_is_the_longest_run_of_the_usual_shapes() {
     ];
     for (flow, turns) in cases {
         let workflow = flow.workflow();
-        assert_eq!((bound(&workflow), longest(&Rehearsal::new(&workflow, NOW))), (Some(turns), turns), "{}", flow.0["wires"]);
+        assert_eq!(
+            (bound(&workflow), longest(&Rehearsal::new(&workflow, NOW))),
+            (Some(turns), turns),
+            "{}",
+            flow.0["wires"]
+        );
     }
 }
 
@@ -113,5 +118,8 @@ fn no_run_takes_more_turns_than_its_bound() {
         assert!(most <= bound, "seed {seed}: {most} turns, bound {bound}: {:?}", workflow.wires);
         (bounded, reached) = (bounded + 1, reached + usize::from(most == bound));
     }
-    assert!(bounded > 80 && reached > bounded / 3, "{bounded} workflows were bounded, and {reached} reached their bound");
+    assert!(
+        bounded > 80 && reached > bounded / 3,
+        "{bounded} workflows were bounded, and {reached} reached their bound"
+    );
 }

@@ -37,7 +37,11 @@ fn random_edit(rng: &mut Rng, workflow: &mut Workflow) {
         7 => workflow.remove_status(&status),
         8 => workflow.remove_agent(&agent),
         9 => workflow.limits.turns = rng.bool().then_some(9),
-        10 => workflow.nodes.iter_mut().filter(|node| some.contains(&node.id)).for_each(|node| node.kind = random::kind(rng)),
+        10 => workflow
+            .nodes
+            .iter_mut()
+            .filter(|node| some.contains(&node.id))
+            .for_each(|node| node.kind = random::kind(rng)),
         _ => {
             if rng.bool() {
                 (workflow.nodes, workflow.wires) = Default::default();
@@ -87,7 +91,8 @@ fn a_patch_keeps_what_another_copy_changed_meanwhile() {
 
 #[test]
 fn undo_follows_a_rename_and_keeps_an_agent_that_has_got_a_chat() {
-    let (mut workflow, removal) = edited(&project(flow("start A B")), |workflow| workflow.remove_nodes(&["B".into()].into()));
+    let (mut workflow, removal) =
+        edited(&project(flow("start A B")), |workflow| workflow.remove_nodes(&["B".into()].into()));
     workflow.rename_agent(&"B".into(), "Bea").unwrap();
     removal.inverse().apply(&mut workflow);
     assert_eq!(problems_of(&workflow), []);
@@ -120,7 +125,10 @@ fn an_import_overwrites_nothing() {
     let mut other = flow("start A [X] B").agent("A", json!({"prompt": "Another job."})).workflow();
     other.statuses[0].meaning = "Something else.".into();
     let (after, _) = edited(&before, |workflow| drop(merge::import(workflow, other, || "new".into())));
-    assert_eq!((&after.nodes[..4], &after.wires[..3], &after.statuses), (&*before.nodes, &*before.wires, &before.statuses));
+    assert_eq!(
+        (&after.nodes[..4], &after.wires[..3], &after.statuses),
+        (&*before.nodes, &*before.wires, &before.statuses)
+    );
     let team: Vec<_> = after.agents.iter().map(|agent| (&*agent.name, &*agent.prompt)).collect();
     assert_eq!(team, [("A", "Work as <<agent:A>>."), ("B", "Work as <<agent:B>>."), ("A 2", "Another job.")]);
     assert_eq!((after.nodes.len(), &after.nodes[4].kind), (7, &Kind::Agent { agent: "A 2".into(), file: None }));

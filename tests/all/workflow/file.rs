@@ -27,7 +27,10 @@ fn errors_name_the_line_the_path_and_the_cause() {
         (text.replace("\"version\": 1,", ""), vec!["no “version”".into()]),
         (r#"{"future": 1, "nodes": {}, "version": 2}"#.into(), vec!["version 2".into()]),
         ("[1]".into(), vec!["not a workflow file".into()]),
-        (flow("start A").agent("A", json!({"chat": "nonsense"})).0.to_string(), vec!["chat of A".into(), "nonsense".into()]),
+        (
+            flow("start A").agent("A", json!({"chat": "nonsense"})).0.to_string(),
+            vec!["chat of A".into(), "nonsense".into()],
+        ),
     ];
     for (broken, parts) in cases {
         let error = english(&file::parse(&broken).unwrap_err());
@@ -52,7 +55,8 @@ fn a_sloppy_file_reads_like_a_clean_one() {
         ]);
         let wires = json!([{"from": id, "to": "s"}, {"from": "c", "to": id, "on": on}, {"from": "c", "to": "f"}]);
         let agents = json!([{"name": "Mr Ö", "chat": chat, "statuses": [status]}]);
-        json!({"version": 1, "statuses": [{"name": "Überarbeiten"}], "agents": agents, "nodes": nodes, "wires": wires}).to_string()
+        json!({"version": 1, "statuses": [{"name": "Überarbeiten"}], "agents": agents, "nodes": nodes, "wires": wires})
+            .to_string()
     };
     let link = format!(" codex://threads/{} ", CHAT.to_uppercase());
     let sloppy = write([" mr  o\u{308} ", "u\u{308}berarbeiten ", "CHECK", "Fail", " A", "error", &link]);

@@ -14,8 +14,38 @@ use serde_json::{Value, json};
 use super::{NOW, english, problems_of, random, seeds};
 
 const PIECES: [&str; 32] = [
-    "\"", "\\", "{", "}", "[", "]", ":", ",", "\n", "\r\n", " ", "`", "```", "**", "> ", "İ", "ß", "u\u{308}", "完", "🤖", "\0", "\u{feff}",
-    "-1", "0", "1e39", "99999999999999999999", "+262142-12-31", "null", "\"kind\":\"", "/", "w", "[Workflow-Status:",
+    "\"",
+    "\\",
+    "{",
+    "}",
+    "[",
+    "]",
+    ":",
+    ",",
+    "\n",
+    "\r\n",
+    " ",
+    "`",
+    "```",
+    "**",
+    "> ",
+    "İ",
+    "ß",
+    "u\u{308}",
+    "完",
+    "🤖",
+    "\0",
+    "\u{feff}",
+    "-1",
+    "0",
+    "1e39",
+    "99999999999999999999",
+    "+262142-12-31",
+    "null",
+    "\"kind\":\"",
+    "/",
+    "w",
+    "[Workflow-Status:",
 ];
 
 /// Cuts, repeats and inserts a few pieces.
@@ -38,7 +68,9 @@ fn damage(rng: &mut Rng, text: &str) -> String {
 fn confuse(rng: &mut Rng, value: &mut Value, seen: &mut Vec<Value>) {
     match value {
         Value::Array(items) => items.iter_mut().for_each(|item| confuse(rng, item, seen)),
-        Value::Object(fields) => fields.iter_mut().filter(|(name, _)| *name != "kind").for_each(|(_, field)| confuse(rng, field, seen)),
+        Value::Object(fields) => {
+            fields.iter_mut().filter(|(name, _)| *name != "kind").for_each(|(_, field)| confuse(rng, field, seen))
+        }
         _ if rng.usize(..20) > 0 => seen.push(value.clone()),
         Value::String(_) => *value = rng.choice(&*seen).filter(|other| other.is_string()).cloned().unwrap_or("".into()),
         _ => *value = [json!(0), json!(u32::MAX), json!(1e39)][rng.usize(..3)].clone(),
@@ -63,7 +95,10 @@ fn a_damaged_file_is_explained_or_survives_all_that_follows() {
             Ok(workflow) => {
                 read += 1;
                 assert_eq!(file::parse(&file::export(&workflow)).as_ref(), Ok(&workflow), "seed {seed}");
-                assert!(problems_of(&workflow).iter().all(|problem| english(&problem.msg).contains(' ')), "seed {seed}");
+                assert!(
+                    problems_of(&workflow).iter().all(|problem| english(&problem.msg).contains(' ')),
+                    "seed {seed}"
+                );
                 max_turns(&Graph::new(workflow.clone()));
                 let mut project = Workflow::default();
                 merge::import(&mut project, workflow, || rng.u64(..).to_string().into());
@@ -89,12 +124,16 @@ fn a_damaged_deeplink_gives_a_whole_id_or_none() {
 fn a_damaged_time_is_refused_or_fires_in_the_future() {
     for seed in seeds(5000) {
         let mut rng = Rng::with_seed(seed);
-        let (field, text) = [("every", "15m"), ("every", "1000000w"), ("daily", "07:30"), ("at", "2027-03-01 07:30")][rng.usize(..4)];
+        let (field, text) =
+            [("every", "15m"), ("every", "1000000w"), ("daily", "07:30"), ("at", "2027-03-01 07:30")][rng.usize(..4)];
         let schedule: Schedule = serde_json::from_value(json!({field: damage(&mut rng, text)})).unwrap();
         let Ok(when) = schedule.when() else { continue };
         let first = when.first(NOW, &Utc);
         assert!(first.map_or(!when.repeats(), |first| first >= NOW), "{schedule:?}");
-        assert!(first.and_then(|first| when.after(first, first, &Utc)).is_none_or(|next| Some(next) > first), "{schedule:?}");
+        assert!(
+            first.and_then(|first| when.after(first, first, &Utc)).is_none_or(|next| Some(next) > first),
+            "{schedule:?}"
+        );
     }
 }
 

@@ -21,8 +21,14 @@ pub fn kind(rng: &mut Rng) -> Kind {
 }
 
 fn team(manager: bool) -> Workflow {
-    let agent = |name: &str| Agent { id: name.into(), prompt: format!("Be {name}.\n"), manager: manager && name == "Boss", ..Agent::named(name) };
-    let statuses = STATUSES[..2].iter().map(|name| Status { name: (*name).into(), meaning: "So it is.".into() }).collect();
+    let agent = |name: &str| Agent {
+        id: name.into(),
+        prompt: format!("Be {name}.\n"),
+        manager: manager && name == "Boss",
+        ..Agent::named(name)
+    };
+    let statuses =
+        STATUSES[..2].iter().map(|name| Status { name: (*name).into(), meaning: "So it is.".into() }).collect();
     Workflow { name: "Random".into(), agents: AGENTS.map(agent).into(), statuses, ..Workflow::default() }
 }
 

@@ -8,6 +8,7 @@ use rfd::FileDialog;
 use super::inspector::command_field;
 use super::{Act, Marks, Preview, Sheet, schedule};
 use crate::model::graph::Graph;
+use crate::model::text::excerpt;
 use crate::model::workflow::{Kind, StartSource, Workflow};
 use crate::model::{Msg, merge, templates};
 use crate::runtime::{Pending, now, random_id};
@@ -212,9 +213,7 @@ impl Incoming {
     }
 
     fn consequences(&mut self, ui: &mut Ui, drawn: &Graph) {
-        let list = |names: Vec<&str>| {
-            Some(crate::model::text::excerpt(&names.join(", "), 400)).filter(|list| !list.is_empty())
-        };
+        let list = |names: Vec<&str>| Some(excerpt(&names.join(", "), 400)).filter(|list| !list.is_empty());
         let agents = |known: bool| {
             let agents = self.workflow.agents.iter().filter(|agent| {
                 drawn.agent_named(&agent.name).is_some_and(|own| merge::is_same_job(own, agent)) == known

@@ -6,8 +6,9 @@ use super::paint::{kind_icon, problem_sign};
 use super::picture::Pin;
 use super::tools::{Spot, wire_between};
 use super::{Act, Sheet, schedule, words};
+use crate::model::arrange::ROW;
 use crate::model::validate::refusal;
-use crate::model::workflow::{CHECK_SECONDS, FAILURE, Kind, StartSource, Wire};
+use crate::model::workflow::{CHECK_SECONDS, FAILURE, Kind, StartSource, Wire, Workflow};
 use crate::t;
 use crate::ui::theme::{self, GAP, icon};
 use crate::ui::widgets::{
@@ -196,7 +197,7 @@ impl Sheet {
         if !outputs.is_empty()
             && Field::new(t!("canvas-output")).show(ui, |ui| select(ui, &mut moved.on, &outputs)).changed()
         {
-            let mut without = crate::model::workflow::Workflow::clone(&graph);
+            let mut without = Workflow::clone(&graph);
             without.wires.retain(|other| other != wire);
             self.editor.error = refusal(&without, &moved);
             if self.editor.error.is_none() {
@@ -206,9 +207,7 @@ impl Sheet {
             }
         }
         let line = self.picture.lines.iter().find(|line| self.picture.graph.wires[line.edge.wire] == *wire);
-        let at = line.map(|line| {
-            line.path[0].lerp(line.path[line.path.len() - 1], 0.5) + egui::vec2(0.0, crate::model::arrange::ROW)
-        });
+        let at = line.map(|line| line.path[0].lerp(line.path[line.path.len() - 1], 0.5) + egui::vec2(0.0, ROW));
         let insert = Button::outlined(t!("canvas-insert")).icon(icon::PLUS).show(ui);
         menu(&insert, |ui| self.add_items(&Spot { at, pin: None, wire: Some(wire.clone()) }, ui, cx));
     }

@@ -32,6 +32,7 @@ use self::picture::Picture;
 use crate::model::validate::{Problem, problems};
 use crate::model::workflow::Wire;
 use crate::model::{AgentId, NodeId, ProjectId, Time};
+use crate::runtime::rehearsal::Rehearsal;
 use crate::t;
 use crate::ui::commands::Command;
 use crate::ui::theme::{self, GAP, PAD, icon};
@@ -118,7 +119,7 @@ struct Sheet {
     statuses: statuses::Form,
     transfer: import::Transfer,
     /// Each state of the rehearsal so far, if there is one.
-    rehearsal: Vec<crate::runtime::rehearsal::Rehearsal>,
+    rehearsal: Vec<Rehearsal>,
 }
 
 impl Sheet {

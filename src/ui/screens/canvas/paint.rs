@@ -70,7 +70,10 @@ impl Pen {
         let steps = |range: egui::Rangef| {
             ((range.min / step).ceil() as i32..=(range.max / step) as i32).map(|n| n as f32 * step)
         };
-        let (mut dots, size) = (Mesh::default(), Vec2::splat((1.5 * painter.pixels_per_point()).round() / painter.pixels_per_point() / self.zoom));
+        let (mut dots, size) = (
+            Mesh::default(),
+            Vec2::splat((1.5 * painter.pixels_per_point()).round() / painter.pixels_per_point() / self.zoom),
+        );
         for y in steps(view.y_range()) {
             steps(view.x_range())
                 .for_each(|x| dots.add_colored_rect(Rect::from_center_size(pos2(x, y), size), self.tokens.hairline));

@@ -116,7 +116,12 @@ impl Picture {
         let nodes: Vec<Rect> = self.shown().map(|(_, card)| card.rect).collect();
         let mut lines = std::mem::take(&mut self.lines);
         let ends = |edge: Edge| (self.port(edge.from, Pin::Out(edge.second.into())), self.port(edge.to, Pin::In));
-        let chords: Vec<Rect> = lines.iter().filter(|_| lines.len() <= UNTANGLED).map(|line| ends(line.edge)).map(|(from, to)| Rect::from_two_pos(from.at, to.at)).collect();
+        let chords: Vec<Rect> = lines
+            .iter()
+            .filter(|_| lines.len() <= UNTANGLED)
+            .map(|line| ends(line.edge))
+            .map(|(from, to)| Rect::from_two_pos(from.at, to.at))
+            .collect();
         let mut router = Router::new(&nodes, &chords);
         for line in lines.iter_mut().filter(|line| stale(line.edge)) {
             let (from, to) = ends(line.edge);
@@ -126,7 +131,7 @@ impl Picture {
         self.lines = lines;
     }
 
-    pub fn shown(&self) -> impl DoubleEndedIterator<Item = (usize, &Card)> {
+    pub fn shown(&self) -> impl Iterator<Item = (usize, &Card)> {
         self.cards.iter().enumerate().filter(|(_, card)| card.shown)
     }
 

@@ -62,10 +62,17 @@ impl<'a> Router<'a> {
         let paths = lanes.map(|lane| (lane, by_lane(from, to, lane, &near))).filter(|(_, path)| is_clear(path, &near));
         let own = Rect::from_two_pos(from.at, to.at);
         let price = |(lane, path): &(f32, Vec<Pos2>)| {
-            let crosses = |chord: &&Rect| chord.y_range().contains(*lane) && own.x_range().contains(chord.center().x) && **chord != own;
-            (cost(*lane) + path.len() as f32 + CROSSING * self.chords.iter().filter(crosses).count() as f32).round() as i64
+            let crosses = |chord: &&Rect| {
+                chord.y_range().contains(*lane) && own.x_range().contains(chord.center().x) && **chord != own
+            };
+            (cost(*lane) + path.len() as f32 + CROSSING * self.chords.iter().filter(crosses).count() as f32).round()
+                as i64
         };
-        let mut path = paths.take(3).min_by_key(price).map(|(_, path)| path).unwrap_or_else(|| by_lane(from, to, bottom + 50.0, &[]));
+        let mut path = paths
+            .take(3)
+            .min_by_key(price)
+            .map(|(_, path)| path)
+            .unwrap_or_else(|| by_lane(from, to, bottom + 50.0, &[]));
         self.step_aside(&mut path, [from, to], &near);
         round(&path)
     }
@@ -130,7 +137,7 @@ fn by_lane(from: Port, to: Port, lane: f32, nodes: &[Rect]) -> Vec<Pos2> {
 }
 
 /// Whether no stretch of the path runs behind a node.
-pub fn is_clear(path: &[Pos2], nodes: &[Rect]) -> bool {
+fn is_clear(path: &[Pos2], nodes: &[Rect]) -> bool {
     let whole = Rect::from_points(path);
     let mut near = nodes.iter().map(|node| node.expand2(vec2(-0.5, 4.0))).filter(|node| node.intersects(whole));
     near.all(|node| path.windows(2).all(|pair| !node.intersects(Rect::from_two_pos(pair[0], pair[1]))))

@@ -94,7 +94,17 @@ pub struct Stage {
 impl Default for Stage {
     fn default() -> Self {
         let (snarl, slots, camera, wanted, id, to_screen) = Default::default();
-        Self { snarl, slots, camera, wanted, id, to_screen, rect: Rect::ZERO, text_zoom: 1.0, zoomed_at: f64::NEG_INFINITY }
+        Self {
+            snarl,
+            slots,
+            camera,
+            wanted,
+            id,
+            to_screen,
+            rect: Rect::ZERO,
+            text_zoom: 1.0,
+            zoomed_at: f64::NEG_INFINITY,
+        }
     }
 }
 
@@ -336,7 +346,8 @@ impl SnarlViewer<NodeId> for Viewer<'_> {
         let near = near.is_some_and(|point| picture.cards[node].rect.expand(2.0 * PIN_TARGET).contains(point));
         for pin in picture.pins(node).filter(|_| self.look.wiring && (near || selected)) {
             let target = Rect::from_center_size(picture.port(node, pin).at, Vec2::splat(PIN_TARGET));
-            let handle = ui.interact(target, frame.with(("pin", pin)), Sense::DRAG).on_hover_cursor(CursorIcon::Crosshair);
+            let handle =
+                ui.interact(target, frame.with(("pin", pin)), Sense::DRAG).on_hover_cursor(CursorIcon::Crosshair);
             handle.widget_info(|| WidgetInfo::labeled(WidgetType::Other, true, words::pin(kind, pin)));
             if handle.hovered() {
                 ui.painter().circle_stroke(target.center(), 8.0, Stroke::new(1.5, wire_colour(kind, &self.pen.tokens)));

@@ -1,6 +1,8 @@
 //! Adding nodes: from the tool bar, from the rail, or from the menu that opens on the canvas.
 
-use egui::{Context, DragAndDrop, Id, Popup, PopupCloseBehavior, Pos2, Rect, ScrollArea, Sense, Ui, Vec2, vec2};
+use egui::{
+    Align, Context, DragAndDrop, Id, Layout, Popup, PopupCloseBehavior, Pos2, Rect, ScrollArea, Sense, Ui, Vec2, vec2,
+};
 
 use super::paint::kind_icon;
 use super::picture::Pin;
@@ -130,17 +132,22 @@ impl Sheet {
 
     /// All that can be added at a spot, as a menu's items.
     pub(super) fn add_items(&mut self, spot: &Spot, ui: &mut Ui, cx: &mut Cx<'_>) {
-        ui.label(caption(t!("canvas-agents")));
-        self.agent_items(spot, ui, cx);
-        divider(ui);
-        ui.label(caption(Act::Tools.label()));
-        tools().into_iter().for_each(|kind| self.add_item(kind, spot, ui));
-        divider(ui);
-        ui.label(caption(t!("canvas-filters")));
         let graph = self.editor.graph.clone();
-        for status in graph.statuses.iter().map(|status| &*status.name).chain([FAILURE]) {
-            self.add_item(Kind::Status { status: status.to_owned() }, spot, ui);
-        }
+        let (column, layout) = (vec2(170.0, 0.0), Layout::top_down_justified(Align::Min));
+        ui.horizontal_top(|ui| {
+            ui.allocate_ui_with_layout(column, layout, |ui| {
+                ui.label(caption(t!("canvas-agents")));
+                self.agent_items(spot, ui, cx);
+            });
+            ui.allocate_ui_with_layout(column, layout, |ui| {
+                ui.label(caption(Act::Tools.label()));
+                tools().into_iter().for_each(|kind| self.add_item(kind, spot, ui));
+                ui.label(caption(t!("canvas-filters")));
+                for status in graph.statuses.iter().map(|status| &*status.name).chain([FAILURE]) {
+                    self.add_item(Kind::Status { status: status.to_owned() }, spot, ui);
+                }
+            });
+        });
     }
 
     pub(super) fn open_offer(&mut self, ctx: &Context, spot: Spot, on_screen: Pos2) {
@@ -154,9 +161,9 @@ impl Sheet {
         let popup = Popup::new(id, ui.ctx().clone(), offer.on_screen, ui.layer_id())
             .kind(egui::PopupKind::Menu)
             .open_memory(None);
-        let popup = popup.layout(egui::Layout::top_down_justified(egui::Align::Min));
+        let popup = popup.layout(Layout::top_down_justified(Align::Min));
         popup.close_behavior(PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
-            ui.set_min_width(190.0);
+            ui.set_width(348.0);
             (ui.spacing_mut().item_spacing.y, ui.spacing_mut().button_padding.x) = (2.0, 8.0);
             let height = (ui.content_rect().height() / 2.0).min(440.0);
             ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
