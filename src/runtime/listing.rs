@@ -1,6 +1,6 @@
 //! The user's chats, and the folders that they and Codex's own projects are in.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -52,7 +52,7 @@ impl ListedChat {
 /// A folder that is a project or could be one.
 #[derive(Debug, PartialEq)]
 pub struct Folder {
-    /// That of Codex's project there, or else its own.
+    /// That of our project there, or of Codex's, or else its own.
     pub name: String,
     pub path: PathBuf,
     /// By [`folder_key`], with links followed.
@@ -67,18 +67,19 @@ impl Folder {
 }
 
 impl Listing {
-    /// Groups chats by folder, which takes a look at the disk. `known` are the folders of our projects, and nothing in
-    /// `hidden` is listed.
-    pub fn new(chats: Vec<ChatInfo>, projects: &[(String, PathBuf)], known: &[PathBuf], hidden: &Path) -> Self {
+    /// Groups chats by folder, which takes a look at the disk. `projects` are Codex's and `known` are ours.
+    /// Nothing in `hidden` is listed.
+    pub fn new(chats: Vec<ChatInfo>, projects: &[(String, PathBuf)], known: &[(String, PathBuf)], hidden: &Path) -> Self {
         let resolve = |path: &Path| canonical(path).unwrap_or_else(|_| path.to_owned());
-        let names: HashMap<_, _> = projects.iter().map(|(name, path)| (folder_key(&resolve(path)), name)).collect();
-        let known: HashSet<String> = known.iter().map(|path| folder_key(path)).collect();
+        let mut names: HashMap<_, _> = projects.iter().map(|(name, path)| (folder_key(&resolve(path)), name)).collect();
+        let known: HashMap<_, _> = known.iter().map(|(name, path)| (folder_key(path), name)).collect();
+        names.extend(known.clone());
         let hidden = folder_key(&resolve(hidden));
         let (mut spellings, mut keys, mut folders) = (HashMap::new(), HashMap::new(), Vec::new());
         let mut folder_of = |spelled: &Path| {
             let found = spellings.entry(spelled.to_owned()).or_insert_with(|| {
                 let mut path = resolve(spelled);
-                let is_project = |path: &Path| known.contains(&folder_key(path)) || path.join(OWN_FOLDER).is_dir();
+                let is_project = |path: &Path| known.contains_key(&folder_key(path)) || path.join(OWN_FOLDER).is_dir();
                 if path.ends_with("workspace") && !is_project(&path) && path.parent().is_some_and(is_project) {
                     path.pop();
                 }
@@ -158,7 +159,8 @@ impl Runtime {
             return;
         }
         self.view_mut().listings[slot].reading = true;
-        let known: Vec<PathBuf> = self.view.projects.values().map(|known| known.project.folder.clone()).collect();
+        let known = self.view.projects.values().map(|known| &known.project).filter(|project| project.is_listed());
+        let known: Vec<_> = known.map(|project| (project.name.clone(), project.folder.clone())).collect();
         let (connector, handle) = (self.connector(demo), self.handle.clone());
         let hidden = self.options.home.join(DIAGNOSIS_FOLDER);
         let read = async move {

@@ -21,6 +21,7 @@ pub enum Command {
     NewAgent,
     AdoptChat,
     AddFolder,
+    ProjectSettings,
     NewHarnessRun,
     Diagnosis,
     Demo,
@@ -66,6 +67,7 @@ pub fn table() -> &'static [Spec] {
             (NewAgent, msg!("command-new-agent"), icon::USER_PLUS, control(Key::N)),
             (AdoptChat, msg!("command-adopt-chat"), icon::LINK, None),
             (AddFolder, msg!("command-add-folder"), icon::FOLDER_PLUS, control(Key::O)),
+            (ProjectSettings, msg!("projects-settings"), icon::GEAR, None),
             (NewHarnessRun, msg!("command-harness"), icon::USERS_THREE, None),
             (Diagnosis, msg!("command-diagnosis"), icon::STETHOSCOPE, None),
             (Demo, msg!("command-demo"), icon::FLASK, None),
@@ -121,7 +123,7 @@ impl Command {
             Command::NewAgent | Command::AdoptChat | Command::Diagnosis | Command::ToggleLog | Command::HandoffLog => {
                 desk.is_some()
             }
-            Command::Canvas(_) => desk.is_some(),
+            Command::Canvas(_) | Command::ProjectSettings => desk.is_some(),
             Command::SignIn => matches!(cx.view.link, Link::Up(_)),
             Command::SetUpSandbox => matches!(&cx.view.link, Link::Up(codex) if !codex.sandbox_ready),
             Command::Go(page) => desk.is_some() || !page.needs_project(),

@@ -3,10 +3,12 @@
 use egui::{DragAndDrop, Id, LayerId, Order, Rect, Response, ScrollArea, Sense, Stroke, StrokeKind, Ui, vec2};
 
 use super::agents::AgentIntent;
+use super::canvas::Act;
 use crate::model::AgentId;
 use crate::model::desk::AgentState;
 use crate::model::workflow::Agent;
 use crate::runtime::ProjectView;
+use crate::ui::commands::Command;
 use crate::ui::theme::{self, GAP, RADIUS, icon};
 use crate::ui::widgets::{self, Button, Empty, MenuItem, Row, State, icon_button, menu_item};
 use crate::ui::{Cx, Intent, Page};
@@ -49,7 +51,7 @@ impl Rail {
                 let tooltip = stopped.as_ref().map_or_else(ToString::to_string, |()| name.clone());
                 Button::icon_only(icon, name).tooltip(tooltip).enabled(stopped.is_ok())
             };
-            if button(icon::PLUS, t!("agents-new")).show(ui).clicked() {
+            if button(icon::PLUS, t!("agents-new")).keys(Command::NewAgent.spec().keys).show(ui).clicked() {
                 cx.ask(Intent::NewAgent);
             }
             if button(icon::LINK, t!("agents-adopt")).show(ui).clicked() {
@@ -111,7 +113,7 @@ impl Rail {
                 self.menu = self.menu.take().or(shown.map(|()| agent.id.clone()));
             }
             if hovered && icon_button(ui, icon::FLOW_ARROW, t!("agents-board")).clicked() {
-                go(cx, agent, Page::Workflow);
+                open(cx, agent, Page::Workflow);
             }
             let prompts = match held {
                 true => Button::icon_only(icon::WARNING, t!("prompts-held-title")).colour(tokens.needs_you),
@@ -138,6 +140,14 @@ fn go(cx: &mut Cx, agent: &Agent, page: Page) {
     }
 }
 
+/// Like `go`, but the workflow opens at the agent's board.
+fn open(cx: &mut Cx, agent: &Agent, page: Page) {
+    go(cx, agent, page);
+    if page == Page::Workflow {
+        cx.ask(Intent::Command(Command::Canvas(Act::Board)));
+    }
+}
+
 fn first_agent(ui: &mut Ui, cx: &mut Cx, known: &ProjectView) {
     let stopped = known.may_add_agents().is_ok();
     ui.spacing_mut().item_spacing.y = GAP;
@@ -157,7 +167,7 @@ fn menu(ui: &mut Ui, cx: &mut Cx, known: &ProjectView, agent: &Agent, neighbours
     ];
     for (icon, label, page) in pages {
         if menu_item(ui, icon, label) {
-            go(cx, agent, page);
+            open(cx, agent, page);
         }
     }
     widgets::divider(ui);

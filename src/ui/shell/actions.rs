@@ -44,6 +44,7 @@ impl Shell {
             }
             Command::Inbox => self.inbox_open = !self.inbox_open,
             Command::NewAgent => cx.ask(Intent::NewAgent),
+            Command::ProjectSettings => cx.ask(Intent::ProjectSettings),
             Command::AdoptChat => cx.ask(Intent::AdoptChat),
             Command::AddFolder => cx.ask(Intent::AddFolder),
             Command::NewHarnessRun => cx.ask(Intent::NewHarnessRun),

@@ -6,6 +6,7 @@ mod canvas;
 mod chat;
 mod ledger;
 mod manager;
+mod agents;
 
 use std::fmt::Display;
 

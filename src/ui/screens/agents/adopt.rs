@@ -117,6 +117,8 @@ impl Adopt {
             self.list.show(ui, cx, self.scope, &field, |_, _, _| {})
         });
         if let Some(chat) = list.inner {
+            // Enter has left the field, where a wrong ID would be mended.
+            field.request_focus();
             self.finding.start(cx.handle.find_chat(known.project.demo, chat));
         }
     }

@@ -93,13 +93,14 @@ impl Editor {
         let frame = Frame::new().inner_margin(egui::Margin { top: GAP as i8, ..egui::Margin::ZERO });
         let footer = Panel::bottom("prompt actions").resizable(false).show_separator_line(false).frame(frame);
         footer.show(ui, |ui| self.footer(ui, cx, subject, listens));
-        let height = ui.available_height();
+        let (height, found_empty) = (ui.available_height(), self.draft.base.is_empty() && !self.is_dirty());
         ScrollArea::vertical().id_salt((&self.place, self.previews)).auto_shrink(false).show(ui, |ui| {
             if self.previews {
                 return markdown::show(ui, &self.place, &self.draft.text);
             }
             let line = ui.fonts_mut(|fonts| fonts.row_height(&theme::code())) + 3.0;
-            let input = Input::lines(&mut self.draft.text, ((height - 16.0) / line).max(3.0) as usize).code();
+            let input = Input::lines(&mut self.draft.text, ((height - 12.0) / line).max(3.0) as usize).code();
+            let input = if found_empty { input.autofocus() } else { input };
             if input.id(Id::new(&self.place)).name(t!("prompts-text")).hint(t!("prompts-hint")).show(ui).changed() {
                 self.typing.note(ui);
             }
@@ -178,7 +179,7 @@ impl Editor {
             Some(error) => widgets::error(ui, error),
             None => ui.add(Label::new(widgets::caption(note)).wrap()),
         };
-        ui.horizontal(|ui| {
+        ui.horizontal_wrapped(|ui| {
             let save = Button::outlined(t!("save")).icon(icon::FLOPPY_DISK).keys(SAVE).enabled(dirty && free).show(ui);
             let pressed = listens && ui.input_mut(|input| input.consume_shortcut(&SAVE));
             if save.clicked() || (pressed && dirty && free) {

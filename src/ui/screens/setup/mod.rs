@@ -138,7 +138,8 @@ impl Form {
         if name.changed() {
             (self.name_typed, self.renaming.error) = (true, None);
         }
-        let role = Input::lines(&mut self.role, 2).hint(default_role(&agent.name, known.project.lang));
+        let role =
+            Input::lines(&mut self.role, 2).id(id.with("role")).hint(default_role(&agent.name, known.project.lang));
         if Field::new(t!("setup-role")).help(t!("setup-role-help")).show(ui, |ui| role.show(ui)).changed() {
             self.role_typed.note(ui);
         }
@@ -183,7 +184,9 @@ fn chat(ui: &mut Ui, cx: &mut Cx, subject: &Subject) {
     let (agent, blocked) = (subject.agent, subject.known.may_let_go(subject.agent).err());
     match &agent.chat {
         Some(chat) => copyable(ui, t!("watching-id"), chat),
-        None => drop(ui.add(Label::new(widgets::muted(t!("setup-no-chat"))).wrap())),
+        None => drop(
+            Field::new(t!("watching-id")).show(ui, |ui| ui.add(Label::new(widgets::muted(t!("setup-no-chat"))).wrap())),
+        ),
     }
     let mut choices = vec![(IfHeld::Ask, t!("setup-held-ask")), (IfHeld::Fork, t!("setup-held-fork"))];
     choices.extend((!agent.manager).then(|| (IfHeld::Queue, t!("setup-held-queue"))));

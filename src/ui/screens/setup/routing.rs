@@ -7,10 +7,11 @@ use crate::model::graph::Graph;
 use crate::model::text::same_name;
 use crate::model::workflow::{Agent, IfHeld, Monitor, is_failure};
 use crate::t;
-use crate::ui::Cx;
-use crate::ui::Page;
+use crate::ui::commands::Command;
+use crate::ui::screens::canvas::Act;
 use crate::ui::theme::{self, icon};
 use crate::ui::widgets::{self, Button, Field, switch, switch_row};
+use crate::ui::{Cx, Intent};
 
 const MONITOR_MINUTES: u32 = 10;
 
@@ -41,14 +42,22 @@ fn statuses(ui: &mut Ui, cx: &mut Cx, subject: &Subject) {
     for status in graph.statuses.iter().filter(|status| !is_failure(&status.name)) {
         let is_wired = wired.iter().any(|name| same_name(name, &status.name));
         let mut on = is_wired || agent.statuses.iter().any(|name| same_name(name, &status.name));
-        let help = if is_wired { t!("setup-status-wired", meaning = &status.meaning) } else { status.meaning.clone() };
-        if ui.add_enabled_ui(!is_wired, |ui| switch_row(ui, &mut on, &status.name, help.trim())).inner.changed() {
+        let row = ui.horizontal(|ui| {
+            let changed = ui.add_enabled_ui(!is_wired, |ui| switch(ui, &mut on, &status.name)).inner.changed();
+            if is_wired {
+                widgets::chip(ui, t!("setup-status-wired"), theme::tokens(ui).blue)
+                    .on_hover_text(t!("setup-status-wired-help"));
+            }
+            ui.add(Label::new(widgets::caption(&status.meaning)).truncate());
+            changed
+        });
+        if row.inner {
             let name = status.name.clone();
             subject.change(cx, move |agent| set_member(&mut agent.statuses, name, on));
         }
     }
     if Button::outlined(t!("setup-edit-statuses")).icon(icon::TAG).show(ui).clicked() {
-        cx.nav.page = Page::Workflow;
+        cx.ask(Intent::Command(Command::Canvas(Act::Statuses)));
     }
 }
 

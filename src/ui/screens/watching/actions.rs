@@ -170,8 +170,7 @@ impl Details {
                 copyable(ui, t!("watching-folder"), &listed.folder.path.to_string_lossy());
             }
             if let Some((state, words)) = list::watch_state(cx, &self.chat) {
-                ui.label(widgets::strong(t!("watching-state")));
-                widgets::state_label(ui, state, words);
+                widgets::Field::new(t!("watching-state")).show(ui, |ui| widgets::state_label(ui, state, words));
             }
             ui.label(widgets::strong(t!("watching-completions")));
             if self.job.is_busy() {

@@ -139,10 +139,13 @@ impl ChatList {
     /// Brings the hits up to date. Returns whether the user has asked for other ones.
     fn find(&mut self, listing: &Listing, folder: Option<String>) -> bool {
         let changed = (&folder, &self.search.query) != (&self.basis.1, &self.basis.2);
-        if changed || !Arc::ptr_eq(&listing.chats, &self.basis.0) {
-            let chats = &listing.chats;
+        let (chats, same_chats) = (&listing.chats, Arc::ptr_eq(&listing.chats, &self.basis.0));
+        if changed || !same_chats {
             let is_in_scope = |place: &usize| folder.as_ref().is_none_or(|key| chats[*place].folder.is_within(key));
-            let within: Vec<usize> = (0..chats.len()).filter(is_in_scope).collect();
+            // One more letter can only take hits away.
+            let narrows = same_chats && folder == self.basis.1 && self.search.query.starts_with(&self.basis.2);
+            let mut within = if narrows { std::mem::take(&mut self.hits) } else { (0..chats.len()).filter(is_in_scope).collect() };
+            within.sort_unstable();
             self.hits = self.search.rank(within.iter().map(|&place| &chats[place].words));
             self.hits.iter_mut().for_each(|hit| *hit = within[*hit]);
             self.basis = (chats.clone(), folder, self.search.query.clone());

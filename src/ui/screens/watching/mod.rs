@@ -4,12 +4,12 @@ mod actions;
 mod list;
 
 pub use actions::{ChatIntent, copyable, menu_items};
-use egui::{Align, Context, Frame, Layout, ScrollArea, Sense, Ui};
+use egui::{Align, Context, Frame, Layout, ScrollArea, Sense, Ui, UiBuilder};
 pub use list::{ChatList, Scope};
 
 use crate::model::ChatId;
 use crate::model::text::excerpt;
-use crate::runtime::Completion;
+use crate::runtime::{Completion, Copied};
 use crate::ui::theme::{self, GAP, PAD, icon};
 use crate::ui::widgets::{self, Button, Empty, Row, State, icon_button};
 use crate::ui::{Cx, Intent};
@@ -51,14 +51,19 @@ impl Watching {
             (Tab::Activity, t!("watching-tab-activity")),
         ];
         let side = ((ui.available_width() - 900.0) / 2.0).max(PAD);
-        let area = ui.available_rect_before_wrap().shrink2(egui::vec2(side, PAD));
-        ui.scope_builder(egui::UiBuilder::new().max_rect(area), |ui| {
+        let mut area = ui.available_rect_before_wrap().shrink2(egui::vec2(side, PAD));
+        // Below the list, so that no row moves under the pointer when it appears.
+        if let Some(answer) = cx.view.watching.copied.as_ref().filter(|copied| copied.demo == demo) {
+            let bar = area.with_min_y(area.bottom() - Row::height(ui, true));
+            copied(&mut ui.new_child(UiBuilder::new().id(ui.id().with("copied")).max_rect(bar)), cx, answer);
+            area.max.y = bar.top() - GAP;
+        }
+        ui.scope_builder(UiBuilder::new().id(ui.id().with("chats")).max_rect(area), |ui| {
             ui.horizontal(|ui| {
                 let chose = widgets::segmented(ui, &mut tab, &tabs[usize::from(cx.project().is_none())..]).changed();
                 self.tab = (chose || self.tab.is_some() || listing.read.is_some()).then_some(tab);
                 ui.with_layout(Layout::right_to_left(Align::Center), |ui| tools(ui, cx, tab));
             });
-            copied(ui, cx);
             let chosen = match tab {
                 Tab::Chats(scope) => {
                     let field = self.list.search_field(ui);
@@ -104,17 +109,17 @@ fn tools(ui: &mut Ui, cx: &Cx, tab: Tab) {
 }
 
 /// The answer that waits to be pasted.
-fn copied(ui: &mut Ui, cx: &Cx) {
-    let Some(copied) = cx.view.watching.copied.as_ref().filter(|copied| copied.demo == cx.is_demo()) else { return };
+fn copied(ui: &mut Ui, cx: &Cx, copied: &Copied) {
     let tokens = theme::tokens(ui);
     let row = Row::new(t!("watching-copied", name = &copied.from)).coloured_icon(icon::CLIPBOARD_TEXT, tokens.accent);
     let until = t!("watching-copied-until", time = i18n::moment(copied.expires, cx.now));
-    let row = row.subtitle(excerpt(&copied.text, 200)).detail(until).sense(Sense::hover());
+    let row = row.subtitle(excerpt(&copied.text, 200)).sense(Sense::hover());
     Frame::new().fill(tokens.tint(tokens.accent)).corner_radius(theme::CARD_RADIUS).show(ui, |ui| {
         row.show_with(ui, |ui| {
             if icon_button(ui, icon::X, t!("watching-discard")).clicked() {
                 cx.handle.discard_copy();
             }
+            ui.label(widgets::caption(until));
         })
     });
 }
