@@ -9,7 +9,7 @@ use super::{Handle, Runtime, View, now};
 use crate::connector::{ChatEvent, Event};
 use crate::model::chat::{ChatInfo, Link};
 use crate::model::project::folder_key;
-use crate::model::text::excerpt;
+use crate::model::text::{excerpt, fold};
 use crate::model::{ChatId, Msg, Time};
 use crate::project::folder::canonical;
 use crate::project::prompts::OWN_FOLDER;
@@ -36,7 +36,7 @@ pub struct ListedChat {
     pub id: ChatId,
     /// One line.
     pub title: String,
-    /// What a search looks in: the title and the folder's name.
+    /// What a search looks in: the title and the folder's name, folded.
     pub words: String,
     pub updated: Time,
     pub folder: Arc<Folder>,
@@ -45,7 +45,7 @@ pub struct ListedChat {
 impl ListedChat {
     fn new(id: ChatId, title: &str, updated: Time, folder: Arc<Folder>) -> Self {
         let title = excerpt(if title.trim().is_empty() { &id } else { title }, 160);
-        Self { words: format!("{title} {}", folder.name), id, title, updated, folder }
+        Self { words: fold(&format!("{title} {}", folder.name)), id, title, updated, folder }
     }
 }
 
@@ -69,7 +69,12 @@ impl Folder {
 impl Listing {
     /// Groups chats by folder, which takes a look at the disk. `projects` are Codex's and `known` are ours.
     /// Nothing in `hidden` is listed.
-    pub fn new(chats: Vec<ChatInfo>, projects: &[(String, PathBuf)], known: &[(String, PathBuf)], hidden: &Path) -> Self {
+    pub fn new(
+        chats: Vec<ChatInfo>,
+        projects: &[(String, PathBuf)],
+        known: &[(String, PathBuf)],
+        hidden: &Path,
+    ) -> Self {
         let resolve = |path: &Path| canonical(path).unwrap_or_else(|_| path.to_owned());
         let mut names: HashMap<_, _> = projects.iter().map(|(name, path)| (folder_key(&resolve(path)), name)).collect();
         let known: HashMap<_, _> = known.iter().map(|(name, path)| (folder_key(path), name)).collect();

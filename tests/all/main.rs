@@ -1,5 +1,6 @@
 //! Every test, in one binary, so that the library is linked once.
 
+mod agents;
 pub mod bench;
 mod chat;
 mod connector;

@@ -1,12 +1,12 @@
 //! The benchmark. Each area's rows are ignored tests, to be run one at a time on a release build:
 //! `cargo test --release --test all bench:: -- --ignored --nocapture --test-threads=1`.
 
+mod agents;
 mod canvas;
-#[cfg(target_os = "linux")]
 mod chat;
+#[cfg(target_os = "linux")]
 mod ledger;
 mod manager;
-mod agents;
 
 use std::fmt::Display;
 

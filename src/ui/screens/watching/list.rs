@@ -6,6 +6,7 @@ use egui::{Rect, Response, ScrollArea, Ui, vec2};
 
 use crate::model::ChatId;
 use crate::model::chat::{Link, parse_chat};
+use crate::model::text::fold;
 use crate::runtime::{ListedChat, Listing, Seen};
 use crate::ui::Cx;
 use crate::ui::theme::{self, icon};
@@ -139,15 +140,16 @@ impl ChatList {
     /// Brings the hits up to date. Returns whether the user has asked for other ones.
     fn find(&mut self, listing: &Listing, folder: Option<String>) -> bool {
         let changed = (&folder, &self.search.query) != (&self.basis.1, &self.basis.2);
-        let (chats, same_chats) = (&listing.chats, Arc::ptr_eq(&listing.chats, &self.basis.0));
-        if changed || !same_chats {
-            let is_in_scope = |place: &usize| folder.as_ref().is_none_or(|key| chats[*place].folder.is_within(key));
-            // One more letter can only take hits away.
-            let narrows = same_chats && folder == self.basis.1 && self.search.query.starts_with(&self.basis.2);
-            let mut within = if narrows { std::mem::take(&mut self.hits) } else { (0..chats.len()).filter(is_in_scope).collect() };
-            within.sort_unstable();
-            self.hits = self.search.rank(within.iter().map(|&place| &chats[place].words));
-            self.hits.iter_mut().for_each(|hit| *hit = within[*hit]);
+        let chats = &listing.chats;
+        if changed || !Arc::ptr_eq(chats, &self.basis.0) {
+            // Titles are whole sentences, in which a fuzzy search would find almost anything.
+            let query = fold(&self.search.query);
+            let words: Vec<&str> = query.split_whitespace().collect();
+            let fits = |chat: &ListedChat| {
+                folder.as_ref().is_none_or(|key| chat.folder.is_within(key))
+                    && words.iter().all(|word| chat.words.contains(word))
+            };
+            self.hits = (0..chats.len()).filter(|&place| fits(&chats[place])).collect();
             self.basis = (chats.clone(), folder, self.search.query.clone());
         }
         if changed {
