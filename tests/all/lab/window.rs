@@ -139,7 +139,6 @@ impl Window {
         self.harness.step();
         self.harness.input_mut().time = None;
         self.settle();
-        self.harness.input_mut().time = None;
         self.control(label).expect("it was just there").click();
         self.settle();
     }
