@@ -54,17 +54,22 @@ impl Step<'_> {
 
     /// Sends the first waiting message of each idle chat. The user's messages may pass those of a run that has to wait.
     pub(super) fn dispatch(&mut self) {
-        let lane = |handoff: &Handoff| handoff.chat.as_deref().unwrap_or(&handoff.letter.agent).to_owned();
+        // After a fork, an agent's messages may be for two chats. They keep their order all the same.
+        let lanes = |handoff: &Handoff| -> Vec<String> {
+            let agent = Some(&handoff.letter.agent).filter(|agent| !agent.is_empty());
+            handoff.chat.iter().map(|chat| chat.to_string()).chain(agent.map(|agent| format!("@{agent}"))).collect()
+        };
         let mut busy: HashSet<String> =
-            self.desk.handoffs.iter().filter(|open| open.is_under_way()).map(lane).collect();
+            self.desk.handoffs.iter().filter(|open| open.is_under_way()).flat_map(lanes).collect();
         let mut waiting: HashSet<(String, bool)> = HashSet::new();
         for place in 0..self.desk.handoffs.len() {
             let handoff = &self.desk.handoffs[place];
             let Phase::Queued { not_before } = handoff.phase else { continue };
-            let (lane, in_run, paid) = (lane(handoff), handoff.letter.run.is_some(), handoff.paid);
-            let is_next = waiting.insert((lane.clone(), in_run)) && !busy.contains(&lane);
+            let (lanes, in_run, paid) = (lanes(handoff), handoff.letter.run.is_some(), handoff.paid);
+            let mut is_next = true;
+            lanes.iter().for_each(|lane| is_next &= waiting.insert((lane.clone(), in_run)) && !busy.contains(lane));
             if is_next && not_before <= self.env.now && self.desk.moves(handoff) && (!in_run || self.may_spend(paid)) {
-                busy.insert(lane);
+                busy.extend(lanes);
                 match self.desk.handoffs[place].chat.clone() {
                     Some(chat) => self.send(place, chat),
                     None => self.make_chat(place, false),

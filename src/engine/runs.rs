@@ -66,11 +66,16 @@ impl Step<'_> {
         Ok(())
     }
 
-    fn start(&mut self, Launch { id, workflow, drawn, begin }: Launch) -> Result<(), Msg> {
+    fn start(&mut self, Launch { id, mut workflow, drawn, begin }: Launch) -> Result<(), Msg> {
         if self.desk.is_running() && self.desk.is_live() {
             return Err(msg!("order-already-running"));
         }
         self.finish(End::Replaced);
+        // A plan is for the project's team, so a manager from a file could spend turns on one only in vain.
+        workflow
+            .agents
+            .iter_mut()
+            .for_each(|agent| agent.plans &= self.env.project.workflow.agent(&agent.id).is_some());
         let (graph, now) = (Arc::new(Graph::new(workflow)), self.env.now);
         let bound = bound::max_turns(&graph);
         let schedules = graph.nodes.iter().filter_map(|node| match &node.kind {

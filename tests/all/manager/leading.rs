@@ -6,7 +6,7 @@ use codex_orchestrator::model::chat::{ErrorKind, Outcome, TurnError};
 use codex_orchestrator::model::desk::{DiagnosisState, End, Halt};
 use codex_orchestrator::model::letter::Purpose;
 use codex_orchestrator::model::need::Cause;
-use codex_orchestrator::model::order::Order;
+use codex_orchestrator::model::order::{Begin, Launch, Order};
 use codex_orchestrator::model::settings::Settings;
 use codex_orchestrator::model::wording::PLAN_HINT;
 use serde_json::json;
@@ -103,6 +103,18 @@ fn a_second_failure_brings_the_last_work_and_may_end_in_a_plan() {
     rig.answer("Boss", &chain(2).to_string());
     assert_eq!(rig.desk.run.unwrap().end, Some(End::Planned));
     assert!(rig.project.proposal.unwrap().plan.is_ok() && rig.project.workflow.agents.len() == 2);
+}
+
+#[test]
+fn a_manager_from_a_file_is_offered_no_plan() {
+    let mut rig = Rig::new(&team());
+    let (workflow, begin) = (std::mem::take(&mut rig.project.workflow), Begin::Signal("Build.".into()));
+    rig.order(Order::Start(Box::new(Launch { id: "run".into(), workflow, drawn: false, begin })));
+    for status in ["Go", "Retry"] {
+        rig.answer("Boss", &format!("Build.\n[Workflow-Status: {status}]"));
+        fail(&mut rig, "Dev", "too much");
+    }
+    assert!(rig.last("Boss").text.contains("split") && !rig.last("Boss").text.contains("Replan"));
 }
 
 #[test]

@@ -101,6 +101,24 @@ fn a_plan_is_edited_and_its_commands_are_allowed_before_it_is_applied() {
 }
 
 #[test]
+fn a_halted_setup_says_why_and_is_completed() {
+    let stage = Stage::new(|_| chain(1).to_string());
+    let mut window = Window::open(stage.options());
+    let project = super::with_plan(&stage, &window.handle);
+    window.nav().project = Some(project.clone());
+    let prompts = stage.project.join(".codex-orchestrator/prompts");
+    std::fs::remove_dir_all(&prompts).unwrap();
+    std::fs::write(&prompts, "A file is in the folder's way.").unwrap();
+    window.click("Apply team");
+    window.wait_for("Halted");
+    assert!(window.shows("Anweisung.md") && !window.shows("The team is ready"));
+    std::fs::remove_file(&prompts).unwrap();
+    window.click("Complete setup");
+    window.wait_for("The team is ready");
+    assert_eq!(team(&window, &project).agents.len(), 2);
+}
+
+#[test]
 fn a_refused_plan_shows_its_reason_and_can_be_discarded() {
     let stage = Stage::new(|_| chain(13).to_string());
     let (mut window, project) = open(&stage);

@@ -82,6 +82,20 @@ fn a_fork_leaves_a_running_turn_in_its_own_chat() {
 }
 
 #[test]
+fn a_fork_lets_no_later_message_pass_one_that_is_out() {
+    let mut rig = Rig::new(&flow("start A stop"));
+    rig.tell("A", Purpose::Direct, "first");
+    rig.refuse("A", Trouble::Held);
+    ["second", "third"].into_iter().for_each(|text| rig.tell("A", Purpose::Direct, text));
+    rig.settle(Remedy::Fork);
+    rig.make_chat("copy");
+    rig.find(|message| ended(message, "Yes."));
+    assert!(rig.sent("copy").is_empty());
+    rig.answer("A", "Yes.");
+    assert_eq!(texts(&rig, "copy"), ["third"]);
+}
+
+#[test]
 fn a_new_chat_gets_the_whole_letter_and_no_nudge() {
     let mut rig = Rig::started(&flow("start A stop"));
     rig.answer("A", "");

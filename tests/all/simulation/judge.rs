@@ -103,17 +103,29 @@ impl Judge {
         letter.run.is_some() || letter.purpose == Purpose::Diagnosis
     }
 
-    pub fn restarted(&mut self, codex: &Codex) {
+    pub fn driver_ends(&mut self, codex: &Codex) {
         self.outlasting.extend(codex.chats.values().filter_map(|chat| Some(chat.running()?.id.clone())));
+    }
+
+    /// A message has gone back to waiting, which changes its agent's state and leaves no trace in the journal.
+    pub fn stirs(&mut self) {
+        self.run.iter_mut().for_each(|run| run.team_changed = true);
+    }
+
+    /// Unless it `was_live`, a run that is not paused only waited for the user, and stays as it is.
+    pub fn restarted(&mut self, codex: &Codex, was_live: bool) {
+        self.driver_ends(codex);
         let open = self.files.values_mut().filter(|file| file.letter.run.is_none() && !file.closed);
         open.for_each(|file| file.unasked = file.letter.purpose != Purpose::Ledger);
-        self.run.iter_mut().for_each(|run| run.unasked = true);
+        self.run.iter_mut().for_each(|run| run.unasked = was_live || self.needs.iter().any(Need::pauses));
     }
 
     /// A step has been committed. `graph` is that of the latest run.
     pub fn committed(&mut self, order: Option<&Order>, events: &Events, graph: Option<&Arc<Graph>>, codex: &Codex) {
-        if let (Some(Order::Resume), Some(run)) = (order, &mut self.run) {
-            (run.quota_wait, run.unasked) = (0, false);
+        match (order, &mut self.run) {
+            (Some(Order::Resume), Some(run)) => (run.quota_wait, run.unasked) = (0, false),
+            (Some(Order::Withdraw(_)), Some(run)) => run.unasked = false,
+            _ => {}
         }
         for (_, event) in events {
             self.entries += 1;

@@ -173,6 +173,9 @@ impl World {
             return;
         }
         self.say(format_args!("{input:?}"));
+        if matches!(input, Input::Sent { reply: Err(_), .. } | Input::ChatMade { .. } | Input::Looked { .. }) {
+            self.judge.stirs();
+        }
         let (now, project, settings, quota) = (self.chance.now(), &self.project, &self.settings, &self.quota);
         let word = &|msg: &_| i18n::text_in(project.lang, msg);
         let env = Env { now, zone: &chrono::Utc, project, settings, quota, word };
@@ -193,6 +196,7 @@ impl World {
         if !self.desk.is_live() {
             (self.watchdog, self.deadline) = Default::default();
             self.codex.release(&self.chance);
+            self.judge.driver_ends(&self.codex);
         }
     }
 
@@ -227,7 +231,7 @@ impl World {
             self.chance.cancel(|due| matches!(due, Due::Input(_) | Due::Sign(..) | Due::Quota(_)));
         }
         (self.desk, self.watchdog, self.deadline) = (desk, Watchdog::default(), None);
-        self.judge.restarted(&self.codex);
+        self.judge.restarted(&self.codex, self.desk.is_live());
         self.give(Input::Recovered);
     }
 }

@@ -15,6 +15,7 @@ use crate::model::need::Remedy;
 use crate::model::order::Order;
 use crate::model::status;
 use crate::model::text::excerpt;
+use crate::model::wording::PLAN_HINT;
 use crate::runtime::chats::{Draft, Post, Turn};
 use crate::ui::theme::{self, GAP, PAD, icon};
 use crate::ui::widgets::{Banner, Button, State, caption, card, muted, state_label, strong};
@@ -84,7 +85,7 @@ pub fn post(ui: &mut Ui, cx: &mut Cx, subject: &Subject, turn: &Turn, place: usi
                 Fold::new(icon::USERS_THREE, t!("chat-team-plan"))
                     .show(ui, "plan", |ui| markdown::answer(ui, "text", text));
             } else {
-                let (words, status) = split_status(text);
+                let (words, status) = split_status(text.trim_end().strip_suffix(PLAN_HINT).unwrap_or(text));
                 ui.add_space(GAP / 2.0);
                 markdown::answer(ui, "text", words);
                 if let Some(status) = status {

@@ -9,6 +9,7 @@ use super::editor::Editor;
 use super::request::is_planning;
 use crate::model::plan::{Change, Proposal, Sign};
 use crate::model::project::Project;
+use crate::model::workflow::Kind;
 use crate::model::{Msg, ProjectId};
 use crate::runtime::ProjectView;
 use crate::runtime::manager::{Review, Step};
@@ -62,9 +63,11 @@ fn look(sign: Sign, tokens: &Tokens) -> (&'static str, Color32, String) {
 pub(super) fn graph(ui: &mut Ui, preview: &mut Preview, review: &Review) {
     let (tokens, mut marks) = (theme::tokens(ui), Marks::default());
     for change in &review.changes {
-        let (_, colour, _) = look(change.sign, &tokens);
-        let mark = || Mark { outline: Some(colour), ..Mark::default() };
-        marks.nodes.extend(change.nodes.iter().map(|node| (node.clone(), mark())));
+        let (_, colour, word) = look(change.sign, &tokens);
+        for node in change.nodes.iter().filter_map(|node| review.graph.node(node)) {
+            let text = matches!(node.kind, Kind::Agent { .. }).then(|| word.clone());
+            marks.nodes.insert(node.id.clone(), Mark { outline: Some(colour), text, ..Mark::default() });
+        }
     }
     preview.show(ui, &review.graph, &marks);
 }
