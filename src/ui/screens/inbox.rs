@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use egui::{Align, Context, Frame, Label, RichText, ScrollArea, Stroke, Ui};
+use egui::{Context, Frame, Label, RichText, ScrollArea, Stroke, Ui};
 
 use crate::model::need::{Cause, Need, Remedy};
 use crate::model::order::Order;
@@ -124,21 +124,25 @@ impl Inbox {
         let pointed =
             self.pointed.as_mut().filter(|(pointed, _)| *pointed == key).map(|(_, fresh)| std::mem::take(fresh));
         let border = Stroke::new(1.0, if pointed.is_some() { tokens.needs_you } else { tokens.hairline });
-        let shown = card_frame(ui).fill(tokens.background).stroke(border).show(ui, |ui| {
-            ui.set_width(ui.available_width());
-            match item {
-                Item::Need(project, need) => self.need(ui, cx, project, need),
-                Item::Request(asked) => {
-                    let project = asked.project.as_ref().and_then(|id| cx.view.projects.get(id));
-                    summary(ui, project, &asked.name, i18n::moment(asked.since, cx.now), &asked.msg(), |_| ());
-                    if Button::outlined(t!("inbox-in-chat")).colour(tokens.accent).show(ui).clicked() {
-                        cx.ask(Intent::ShowChat { chat: asked.request.chat.clone(), turn: None });
+        let shown = card_frame(ui)
+            .fill(tokens.background)
+            .stroke(border)
+            .inner_margin(egui::Margin { top: 6, ..egui::Margin::same(12) })
+            .show(ui, |ui| {
+                ui.set_width(ui.available_width());
+                match item {
+                    Item::Need(project, need) => self.need(ui, cx, project, need),
+                    Item::Request(asked) => {
+                        let project = asked.project.as_ref().and_then(|id| cx.view.projects.get(id));
+                        summary(ui, project, &asked.name, i18n::moment(asked.since, cx.now), &asked.msg(), |_| ());
+                        if Button::outlined(t!("inbox-in-chat")).colour(tokens.accent).show(ui).clicked() {
+                            cx.ask(Intent::ShowChat { chat: asked.request.chat.clone(), turn: None });
+                        }
                     }
                 }
-            }
-        });
+            });
         if pointed == Some(true) {
-            shown.response.scroll_to_me(Some(Align::Min));
+            shown.response.scroll_to_me(None);
         }
     }
 
@@ -216,7 +220,6 @@ fn summary<R>(
         state_mark(ui, State::NeedsYou, t!("inbox-title"));
         ui.label(strong(names.into_iter().filter(|name| !name.is_empty()).collect::<Vec<_>>().join(" · ")));
     };
-    ui.add_space(-GAP / 2.0);
     let (_, (chosen, _)) = sides(ui, title, |ui| (corner(ui), ui.label(caption(time))));
     ui.add_space(-GAP / 2.0);
     ui.add(Label::new(RichText::new(reason.to_string()).line_height(Some(18.0))).wrap().selectable(true));

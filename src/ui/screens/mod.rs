@@ -35,7 +35,6 @@ pub(super) struct Screens {
     tasks: tasks::Tasks,
 }
 
-#[allow(unused_variables)]
 impl Screens {
     /// At the left of the top bar.
     pub fn project_picker(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {

@@ -112,6 +112,7 @@ impl Shell {
 
         egui::CentralPanel::no_frame().frame(flat(tokens.background)).show(ui, |ui| self.centre(ui, cx));
 
+        self.settings.tend(ui, &mut self.preferences);
         self.screens.dialogs(ui, cx);
         self.top_bar.dialogs(ui, cx);
         self.inbox.dialogs(ui, cx);

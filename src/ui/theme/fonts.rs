@@ -164,7 +164,9 @@ impl Library {
             Font::File(path) => self.file(path)?,
         };
         data.tweak.coords.push(b"wght", weight.0.into());
-        let name = format!("chosen {family}");
+        // egui compares new fonts with the old ones in the order of their names. A difference in the first name
+        // keeps it from reading all of the mapped fallbacks into memory.
+        let name = format!(" {font:?} {family}");
         fonts.font_data.insert(name.clone(), Arc::new(data));
         fonts.families.entry(family).or_default().insert(0, name);
         Ok(())

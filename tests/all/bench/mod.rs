@@ -7,6 +7,7 @@ mod chat;
 #[cfg(target_os = "linux")]
 mod ledger;
 mod manager;
+mod window;
 
 use std::fmt::Display;
 

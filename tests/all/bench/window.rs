@@ -100,6 +100,10 @@ fn twenty_projects_at_once() {
         window.settle();
         let cpu = window.frame_cpu(300, |_, _| std::thread::sleep(Duration::from_millis(16)));
         assert!(window.shows("20 projects running"));
-        row(format!("Frame CPU, 20 simulated projects running, {page:?} tab, 99th percentile"), format!("{cpu:.1?}"), "4 ms");
+        row(
+            format!("Frame CPU, 20 simulated projects running, {page:?} tab, 99th percentile"),
+            format!("{cpu:.1?}"),
+            "4 ms",
+        );
     }
 }

@@ -126,8 +126,9 @@ fn a_typed_path_to_codex_connects_it() {
     window.click("Codex");
     window.wait_for("There is no program at /nowhere/codex");
     window.fill("Codex program", &format!(" \"{}\" ", codex::program().display()));
-    window.key(Modifiers::NONE, Key::Enter);
+    window.click("General");
     window.until(|view| matches!(view.link, Link::Up(_)));
+    window.click("Codex");
     window.fill("Longest silence", "7");
     window.key(Modifiers::NONE, Key::Enter);
     window.until(|view| view.settings.stall_seconds == 7 * 60);

@@ -167,3 +167,17 @@ fn every_control_has_a_name_and_every_page_comes_to_rest() {
         check(&mut window, section);
     }
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn without_a_desktop_the_program_says_so_and_keeps_a_week_of_logs() {
+    let mut stage = Stage::quiet();
+    let logs = stage.options().home.join("logs");
+    std::fs::create_dir_all(&logs).unwrap();
+    (10..20).for_each(|day| std::fs::write(logs.join(format!("2020-01-{day}.log")), "").unwrap());
+    ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().for_each(|name| stage.set(name, ""));
+    assert!(stage.cli(&[]).exits(1).err.contains("The window could not be opened"));
+    let files: Vec<_> = std::fs::read_dir(logs).unwrap().map(|file| file.unwrap().path()).collect();
+    assert_eq!(files.len(), 7);
+    assert!(std::fs::read_to_string(files.iter().max().unwrap()).unwrap().contains("the window did not open"));
+}

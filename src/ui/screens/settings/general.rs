@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use egui::{Key, KeyboardShortcut, Label, Modifiers, Response, RichText, Ui};
+use egui::{Context, Id, Key, KeyboardShortcut, Label, Modifiers, Response, RichText, Ui};
 
 use super::{group, setting, toggle};
 use crate::model::Lang;
@@ -72,7 +72,21 @@ pub(super) struct CodexSettings {
     picker: FilePicker,
 }
 
+const PROGRAM_INPUT: &str = "codex program";
+
 impl CodexSettings {
+    /// Codex is restarted for a new path, so the setting changes only once the typing is over.
+    pub fn commit(&mut self, ctx: &Context, settings: &mut Settings) {
+        if let Some(text) = self.typed.take_if(|_| !ctx.memory(|memory| memory.has_focus(Id::new(PROGRAM_INPUT)))) {
+            // Explorer's "Copy as path" adds quotation marks.
+            let path = text.trim().trim_matches('"');
+            settings.codex_program = (!path.is_empty()).then(|| PathBuf::from(path));
+        }
+        if let Some(path) = self.picker.take() {
+            settings.codex_program = Some(path);
+        }
+    }
+
     pub fn show(
         &mut self,
         ui: &mut Ui,
@@ -80,9 +94,6 @@ impl CodexSettings {
         settings: &mut Settings,
         notice: impl FnOnce(&mut Ui, &mut Cx<'_>),
     ) {
-        if let Some(path) = self.picker.take() {
-            (settings.codex_program, self.typed) = (Some(path), None);
-        }
         group(ui, t!("settings-connection"), |ui| {
             let (state, words) = link_state(&cx.view.link);
             setting(ui, t!("settings-state"), None, |ui| state_label(ui, state, words));
@@ -95,20 +106,15 @@ impl CodexSettings {
         });
     }
 
-    /// Codex is restarted for a new path, so the setting changes only once the typing is over.
-    fn program(&mut self, ui: &mut Ui, settings: &mut Settings) -> Response {
+    fn program(&mut self, ui: &mut Ui, settings: &Settings) -> Response {
         if icon_button(ui, icon::FOLDER_OPEN, t!("settings-browse")).clicked() {
             self.picker.open(ui, Pick::File, rfd::FileDialog::new().set_title(t!("settings-program")));
         }
         let stored = || settings.codex_program.as_ref().map(|path| path.display().to_string()).unwrap_or_default();
-        let mut text = self.typed.take().unwrap_or_else(stored);
-        let response = Input::line(&mut text).hint(t!("settings-program-hint")).show(ui);
-        if response.has_focus() {
+        let mut text = self.typed.clone().unwrap_or_else(stored);
+        let response = Input::line(&mut text).id(Id::new(PROGRAM_INPUT)).hint(t!("settings-program-hint")).show(ui);
+        if response.changed() {
             self.typed = Some(text);
-        } else if text != stored() {
-            // Explorer's "Copy as path" adds quotation marks.
-            let path = text.trim().trim_matches('"');
-            settings.codex_program = (!path.is_empty()).then(|| PathBuf::from(path));
         }
         response
     }

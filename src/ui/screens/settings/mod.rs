@@ -69,6 +69,11 @@ impl SettingsScreen {
         }
     }
 
+    /// In every frame, since the user may leave the settings in the middle of typing.
+    pub fn tend(&mut self, ctx: &egui::Context, preferences: &mut Preferences) {
+        self.codex.commit(ctx, &mut preferences.settings);
+    }
+
     /// `codex_notice` says what keeps Codex from working, if anything does.
     pub fn show(
         &mut self,
