@@ -2,10 +2,10 @@
 
 use codex_orchestrator::connector::simulated::Simulated;
 use codex_orchestrator::connector::{ChatEvent, Connector, Trouble, TurnSetup};
-use codex_orchestrator::model::Lang;
 use codex_orchestrator::model::chat::{Body, Found, Outcome};
 use codex_orchestrator::model::journal::Event;
-use serde_json::{Value, json};
+use codex_orchestrator::model::workflow::Action;
+use codex_orchestrator::model::{Lang, action, wording};
 
 use crate::connector::{Rig, message};
 use crate::lab::Stage;
@@ -83,15 +83,21 @@ fn a_simulated_chat_streams_is_interrupted_and_outlasts_a_restart() {
 }
 
 #[test]
-fn a_simulated_answer_fits_its_output_schema() {
+fn simulated_answers_by_schema_take_legal_actions_and_come_to_an_end() {
     let stage = Stage::quiet();
     let rig = simulated(&stage);
     rig.it.hurry();
-    let fields = json!({"verdict": {"enum": ["none", "Done"]}, "why": {"type": "string"}, "files": {"type": "array"}});
-    let schema = Some(json!({"type": "object", "properties": fields}));
-    let outcome = rig.turn_with(&rig.chat(), "m", TurnSetup { schema, ..rig.setup() }).outcome;
-    let Outcome::Answer(answer) = outcome else { panic!("{outcome:?}") };
-    let answer: Value = serde_json::from_str(&answer).unwrap();
-    assert_eq!((&answer["verdict"], &answer["files"]), (&json!("Done"), &json!([])));
-    assert!(answer["why"].as_str().unwrap().contains("cart"));
+    let pairs = [("stop", "system"), ("continue", "planner"), ("needs_fix", "generator"), ("pass", "system")];
+    let actions =
+        pairs.map(|(action, target)| Action { action: action.into(), target: target.into(), ..Action::default() });
+    let actions: Vec<&Action> = actions.iter().collect();
+    let listed = wording::actions(pairs.into_iter().map(|(action, target)| (action, target, "", None)), Lang::En);
+    let setup =
+        TurnSetup { schema: Some(action::schema(&actions)), context: vec![("step".into(), listed)], ..rig.setup() };
+    let chat = rig.chat();
+    for wanted in ["needs_fix", "needs_fix", "pass"] {
+        let outcome = rig.turn_with(&chat, "m", setup.clone()).outcome;
+        let Outcome::Answer(answer) = outcome else { panic!("{outcome:?}") };
+        assert_eq!(action::Envelope::parse(&answer).unwrap().action(&actions).unwrap().action, wanted);
+    }
 }

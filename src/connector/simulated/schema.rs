@@ -2,21 +2,38 @@
 
 use serde_json::{Map, Value, json};
 
-use super::script::Scene;
+use super::script::{Scene, accepts};
 
-/// The first free text is `prose`; the others stay empty, or null where they may.
+/// The first free text is `prose`, and each further one a short sentence, or null where it may be.
 pub fn fill(schema: &Value, scene: &Scene, prose: &str) -> Value {
-    value(schema, scene, &mut Some(prose))
+    let mut filled = value(schema, scene, &mut Some(prose));
+    if let Some((action, target)) = action_and_target(&schema["properties"], scene) {
+        (filled["action"], filled["target"]) = (action.into(), target.into());
+    }
+    filled
+}
+
+/// The names in an enum with which the work goes on.
+fn options(schema: &Value) -> Vec<&str> {
+    let giving_up = ["none", "ask_user", "needs_input", "blocked", "failed", "stop"];
+    let names = schema["enum"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    names.filter(|name| !giving_up.contains(name)).collect()
+}
+
+/// One of the pairs that the context allows: a fix until the round is over, else the shortest way to the end.
+fn action_and_target<'a>(fields: &'a Value, scene: &Scene) -> Option<(&'a str, &'a str)> {
+    let targets = options(&fields["target"]);
+    let pairs = options(&fields["action"]).into_iter().flat_map(|action| targets.iter().map(move |to| (action, *to)));
+    let legal = pairs.filter(|(action, target)| scene.has_context(&format!("- {action} → {target}:")));
+    legal.min_by_key(|(action, _)| (!(action.contains("fix") && scene.round() < 2), !accepts(action)))
 }
 
 fn value(schema: &Value, scene: &Scene, prose: &mut Option<&str>) -> Value {
     if let Some(constant) = schema.get("const") {
         return constant.clone();
     }
-    if let Some(options) = schema["enum"].as_array() {
-        let giving_up = ["none", "ask_user", "blocked"];
-        let names: Vec<&str> = options.iter().filter_map(Value::as_str).filter(|it| !giving_up.contains(it)).collect();
-        return scene.choose(&names).map_or_else(|| schema["enum"][0].clone(), Value::from);
+    if let Some(first) = schema["enum"].get(0) {
+        return scene.choose(&options(schema)).map_or_else(|| first.clone(), Value::from);
     }
     if let Some(first) = schema["anyOf"].get(0) {
         return value(first, scene, prose);
@@ -33,6 +50,8 @@ fn value(schema: &Value, scene: &Scene, prose: &mut Option<&str>) -> Value {
         }
         Some("integer" | "number") => schema.get("minimum").cloned().unwrap_or(json!(1)),
         Some("boolean") => false.into(),
-        _ => prose.take().unwrap_or_default().into(),
+        _ => {
+            prose.take().unwrap_or(scene.language.pick("This is the next step.", "Das ist der nächste Schritt.")).into()
+        }
     }
 }
