@@ -4,6 +4,7 @@
 mod agents;
 mod canvas;
 mod chat;
+mod handoffs;
 #[cfg(target_os = "linux")]
 mod ledger;
 mod manager;
