@@ -90,6 +90,7 @@ fn a_loop_is_drawn_runs_and_is_still_there_after_a_restart() {
     assert!(window.wires() == wires && window.stored().nodes[1].pos != before[1].pos);
     gate.open();
     window.until(|view| end(view) == Some(End::StopNode));
+    assert!(window.shows("Ready to start"));
     let turns = stage.model.requests();
     assert!(turns[0].last_user().contains("Build the shop.") && turns[2].last_user().contains("The total is wrong."));
     assert!(turns.len() == 4 && turns[0].chat() == turns[2].chat() && turns[0].chat() != turns[1].chat());

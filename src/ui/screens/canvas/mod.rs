@@ -57,7 +57,10 @@ impl Canvas {
         if running {
             sheet.rehearsal.clear();
         }
-        sheet.editor.locked = running || !sheet.rehearsal.is_empty();
+        let locked = running || !sheet.rehearsal.is_empty();
+        if std::mem::replace(&mut sheet.editor.locked, locked) != locked {
+            sheet.editor.error = None;
+        }
         sheet.refresh(cx);
         if self.asked.take_if(|act| *act == Act::Board).is_some() {
             sheet.show_board(cx.nav.agent.clone());
