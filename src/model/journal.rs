@@ -10,6 +10,7 @@ use super::letter::{Letter, Parcel, Purpose};
 use super::need::{Need, Remedy};
 use super::plan::Proposal;
 use super::text::{excerpt, sha256};
+use super::workflow::status_title;
 use super::{AgentId, Arg, ChatId, HandoffId, Msg, NodeId, ProjectId, RunId, Time, TurnId};
 use crate::msg;
 
@@ -223,7 +224,7 @@ impl Event {
             },
             Event::Closed { name, fate: Fate::Dropped, .. } => msg!("event-dropped", name = name),
             Event::Routed { name, status: Some(status), .. } if !name.is_empty() => {
-                msg!("event-routed", name = name, status = status)
+                msg!("event-routed", name = name, status = status_title(status))
             }
             Event::Counted { count: count @ 1.., limit, .. } => msg!("event-counted", count = *count, limit = *limit),
             Event::Joined { .. } => msg!("event-joined"),
@@ -276,6 +277,7 @@ fn queued(letter: &Letter) -> Msg {
         Purpose::Handoff | Purpose::Paste if !senders.is_empty() => {
             msg!("event-handoff", from = senders.join(", "), name = name)
         }
+        Purpose::Handoff if letter.parcel.origin.is_some() => msg!("event-scheduled", name = name),
         Purpose::Start => msg!("event-start-signal", name = name),
         Purpose::Schedule => msg!("event-scheduled", name = name),
         Purpose::Prompt => msg!("event-prompt", name = name),

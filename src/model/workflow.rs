@@ -19,6 +19,11 @@ pub fn is_failure(status: &str) -> bool {
     same_name(status, FAILURE) || same_name(status, "Error")
 }
 
+/// A status as the user reads it. The built-in one is in their language.
+pub fn status_title(status: &str) -> Msg {
+    if is_failure(status) { msg!("kind-failure") } else { msg!("kind-named", name = status) }
+}
+
 pub fn same_status(a: &str, b: &str) -> bool {
     same_name(a, b) || (is_failure(a) && is_failure(b))
 }
@@ -306,10 +311,8 @@ impl Kind {
     /// What a node is called: by its agent or status, or else by its kind.
     pub fn title(&self) -> Msg {
         match self {
-            Kind::Status { status } if is_failure(status) => msg!("kind-failure"),
-            Kind::Agent { agent: name, .. } | Kind::Status { status: name } if !name.is_empty() => {
-                msg!("kind-named", name = name)
-            }
+            Kind::Status { status } if !status.is_empty() => status_title(status),
+            Kind::Agent { agent, .. } if !agent.is_empty() => msg!("kind-named", name = agent),
             _ => self.name(),
         }
     }

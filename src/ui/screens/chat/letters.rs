@@ -13,7 +13,7 @@ use crate::model::chat::Attachment;
 use crate::model::journal::Event;
 use crate::model::letter::{Letter, Part, Purpose, Source};
 use crate::model::text::excerpt;
-use crate::model::workflow::is_failure;
+use crate::model::workflow::{is_failure, status_title};
 use crate::t;
 use crate::ui::theme::{self, CARD_RADIUS, GAP, LINE, PAD, icon};
 use crate::ui::widgets::{Button, caption, card_frame, chip, glyph, icon_button, sides, strong};
@@ -94,7 +94,7 @@ pub fn letter(ui: &mut Ui, cx: &mut Cx, letter: &Arc<Letter>, sent: &str, at: Op
 
 pub fn status_chip(ui: &mut Ui, status: &str) {
     let tokens = theme::tokens(ui);
-    chip(ui, status, if is_failure(status) { tokens.failed } else { tokens.blue });
+    chip(ui, status_title(status).to_string(), if is_failure(status) { tokens.failed } else { tokens.blue });
 }
 
 fn source_link(ui: &mut Ui, cx: &mut Cx, part: &Part) {
