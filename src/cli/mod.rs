@@ -3,6 +3,7 @@
 pub mod bridge;
 mod check;
 mod events;
+mod report;
 mod run;
 mod signal;
 
@@ -43,6 +44,7 @@ enum Command {
         #[arg(long)]
         json: bool,
     },
+    Report(report::ReportArgs),
     Schema,
     Completions {
         shell: clap_complete::Shell,
@@ -144,6 +146,7 @@ pub fn main() -> ExitCode {
         Some(Command::Resume(args)) => run::resume(args),
         Some(Command::Stop { project }) => run::stop(project),
         Some(Command::Check { file, json }) => Ok(check::check(&file, json)),
+        Some(Command::Report(args)) => report::report(args),
         Some(Command::Schema) => {
             print_json(&file::schema());
             Ok(Exit::Finished)
@@ -168,6 +171,7 @@ fn describe(command: clap::Command) -> clap::Command {
             "resume" => t!("cli-about-resume"),
             "stop" => t!("cli-about-stop"),
             "check" => t!("cli-about-check"),
+            "report" => t!("runs-report-about"),
             "schema" => t!("cli-about-schema"),
             "completions" => t!("cli-about-completions"),
             "task-bridge" => t!("bridge-about"),
@@ -190,6 +194,8 @@ fn describe_flag(flag: Arg) -> Arg {
         "reject" => t!("cli-flag-reject"),
         "status" => t!("cli-flag-status"),
         "if_held" => t!("cli-flag-if-held"),
+        "run" => t!("runs-report-flag-run"),
+        "output" => t!("runs-report-flag-output"),
         "skip" => t!("cli-flag-skip"),
         _ => return flag,
     };

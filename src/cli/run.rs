@@ -23,7 +23,7 @@ const MAX_INPUT_MEGABYTES: u64 = 1;
 /// How long `stop` waits for another process to take its order.
 const STOP_PATIENCE: Duration = Duration::from_secs(15);
 
-fn open() -> Result<Service, Msg> {
+pub(super) fn open() -> Result<Service, Msg> {
     let service = Service::start(Options::from_env())?;
     service.handle.view().settings.language.into_iter().for_each(i18n::set_language);
     Ok(service)

@@ -37,14 +37,14 @@ pub(super) fn worst_streak(letter: &Letter) -> Option<u32> {
 }
 
 /// The agent's actions that are legal at this node: those that have a route there, if its routes filter at all.
-pub(super) fn legal_actions(graph: &Graph, node: usize) -> Vec<&Action> {
+pub fn legal_actions(graph: &Graph, node: usize) -> Vec<&Action> {
     let routed = graph.routed_statuses(node);
     let unfiltered = routed.is_empty() || graph.is_plain_from(node);
     let has_route = |action: &&Action| unfiltered || routed.iter().any(|status| same_status(status, &action.status));
     graph.agent_at(node).into_iter().flat_map(|agent| &agent.actions).filter(has_route).collect()
 }
 
-pub(super) fn required_file(graph: &Graph, node: usize, action: &Action, attempt: u32) -> Option<String> {
+pub fn required_file(graph: &Graph, node: usize, action: &Action, attempt: u32) -> Option<String> {
     let at_node = if let Kind::Agent { file, .. } = graph.kind(node) { file.as_ref() } else { None };
     at_node.or(action.file.as_ref()).map(|pattern| action::file_name(pattern, attempt))
 }

@@ -7,6 +7,7 @@ mod outbox;
 mod oversight;
 mod receipts;
 mod remedies;
+pub mod rewind;
 mod routing;
 mod runs;
 mod turns;
@@ -14,6 +15,8 @@ pub mod watchdog;
 
 use std::path::PathBuf;
 use std::sync::Arc;
+
+pub use answers::{legal_actions, required_file};
 
 use crate::model::chat::{Attachment, CommandResult, Found, Quota, Trouble, TurnReport};
 use crate::model::desk::{Desk, Halt, Handoff, Phase, Run};

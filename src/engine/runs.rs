@@ -29,6 +29,10 @@ impl Step<'_> {
                     self.settle(need, Remedy::Resume).ok();
                 }
             }
+            Order::Allow(turns) => {
+                self.desk.open_run().ok_or_else(|| msg!("order-no-run"))?;
+                (self.run().renewed.turns, self.run().allowed) = (self.run().spent.turns, Some(turns));
+            }
             Order::Settle { need, remedy } => self.settle(need, remedy)?,
             Order::Send(letter) => self.send_message(*letter)?,
             Order::Withdraw(id) => self.withdraw(&id)?,
@@ -221,7 +225,7 @@ impl Step<'_> {
     pub(super) fn spent_budget(&mut self, paid: bool) -> Option<Cause> {
         let (now, run) = (self.env.now, self.run());
         let (spent, renewed, limits) = (run.spent_at(now), run.renewed, run.graph.limits);
-        let turns = limits.turns.or(run.bound.is_none().then_some(UNBOUNDED_TURNS));
+        let turns = run.allowed.or(limits.turns).or(run.bound.is_none().then_some(UNBOUNDED_TURNS));
         let turns = turns.filter(|turns| !paid && spent.turns - renewed.turns >= *turns);
         let tokens = limits.tokens.filter(|tokens| spent.tokens - renewed.tokens >= *tokens);
         let minutes = limits.minutes.filter(|minutes| spent.millis - renewed.millis >= i64::from(*minutes) * 60_000);

@@ -44,6 +44,8 @@ pub struct Run {
     pub spent: Spent,
     /// What had been spent when the budget was last renewed.
     pub renewed: Spent,
+    /// Takes the place of the workflow's limit on turns.
+    pub allowed: Option<u64>,
     /// Since when the run's time has been counting, beyond `spent.millis`.
     pub counting_since: Option<Time>,
     /// Nothing is sent before this reset of the quota.

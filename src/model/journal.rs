@@ -170,6 +170,8 @@ pub struct RunSummary {
     pub id: RunId,
     pub project: ProjectId,
     pub name: String,
+    /// The start of the text that it began with.
+    pub task: String,
     pub started: Time,
     /// The time of its last entry.
     pub updated: Time,
@@ -189,6 +191,8 @@ pub struct RunSummary {
 }
 
 impl RunSummary {
+    pub const TASK_LETTERS: usize = 120;
+
     pub fn absorb(&mut self, entry: &Entry) {
         (self.last, self.updated) = (entry.seq, entry.at);
         match &entry.event {
@@ -197,7 +201,12 @@ impl RunSummary {
                 (self.name, self.rewind_of) = (workflow.clone(), rewind_of.clone());
             }
             Event::RunFinished { end, spent } => (self.end, self.spent, self.need) = (Some(*end), *spent, None),
-            Event::Queued { letter } if letter.purpose.is_routed() => self.owner = letter.to.clone(),
+            Event::Queued { letter } if letter.purpose.is_routed() => {
+                if self.task.is_empty() && letter.purpose != Purpose::Handoff {
+                    self.task = excerpt(letter.parcel.text(), Self::TASK_LETTERS);
+                }
+                self.owner = letter.to.clone();
+            }
             Event::Routed { status: Some(status), .. } => self.status = Some(status.clone()),
             Event::AttemptEnded { attempt } => self.attempt = *attempt,
             _ => {}

@@ -21,6 +21,8 @@ pub enum Order {
     Pause,
     /// Gives [`Remedy::Resume`] to all of the run's needs that allow it.
     Resume,
+    /// Lets the run take this many turns from now on, in the place of its workflow's limit.
+    Allow(u64),
     Settle {
         need: u64,
         remedy: Remedy,

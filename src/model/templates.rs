@@ -29,7 +29,10 @@ pub const ALL: &[Template] = &[
     template!("parallel-reviews", msg!("template-parallel"), msg!("template-parallel-summary")),
     template!("nightly", msg!("template-nightly"), msg!("template-nightly-summary")),
     template!("managed-team", msg!("template-managed"), msg!("template-managed-summary")),
+    HARNESS,
 ];
+
+pub const HARNESS: Template = template!("codex-team", msg!("harness-title"), msg!("harness-summary"));
 
 /// The templates' Check, and what takes its place on Windows.
 const CHECK: [&str; 2] = ["sh check.sh", "powershell -NoProfile -ExecutionPolicy Bypass -File check.ps1"];

@@ -8,6 +8,7 @@ mod driver;
 mod editing;
 mod effects;
 mod handle;
+pub mod harness;
 pub mod ledger;
 mod listing;
 pub mod log;
@@ -16,6 +17,7 @@ mod projects;
 mod prompts;
 mod records;
 pub mod rehearsal;
+pub mod runs;
 mod starting;
 mod view;
 mod watching;
@@ -201,6 +203,7 @@ impl Runtime {
     fn on_entry(&mut self, project: &ProjectId, entry: &Arc<Entry>) {
         self.prompts_on_entry(project, entry);
         self.chats_on_entry(entry);
+        self.mirror_on_entry(project, entry);
         self.listeners.retain(|listener| listener.send((project.clone(), entry.clone())).is_ok());
     }
 

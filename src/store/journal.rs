@@ -76,6 +76,16 @@ impl Reader {
         values(self.0.open_table(RUNS)?.range((folder_key, "")..=(folder_key, LAST_RUN))?)
     }
 
+    /// Every run, with its folder's key.
+    pub fn all_runs(&self) -> Result<Vec<(String, RunSummary)>> {
+        let mut runs = Vec::new();
+        for row in self.0.open_table(RUNS)?.iter()? {
+            let (key, json) = row?;
+            runs.push((key.value().0.to_owned(), serde_json::from_slice(json.value())?));
+        }
+        Ok(runs)
+    }
+
     pub fn run(&self, folder_key: &str, id: &RunId) -> Result<Option<RunSummary>> {
         get(&self.0.open_table(RUNS)?, (folder_key, id))
     }
@@ -138,6 +148,9 @@ impl Writer {
                 (None, _) => continue,
             };
             group.iter().for_each(|entry| summary.absorb(entry));
+            if let Some(original) = summary.rewind_of.as_ref().filter(|_| summary.task.is_empty()) {
+                summary.task = get::<_, RunSummary>(&runs, (&folder, original))?.unwrap_or_default().task;
+            }
             if let Some(run) = run {
                 summary.spent = run.spent_at(summary.updated);
                 summary.need = desk.needs.iter().find(|need| need.in_run).map(|need| need.reason());

@@ -63,7 +63,7 @@ pub enum Page {
 impl Page {
     /// Whether it shows the chosen project, and so has nothing to show without one.
     pub fn needs_project(self) -> bool {
-        !matches!(self, Page::Chats | Page::Tasks | Page::Settings)
+        !matches!(self, Page::Runs | Page::Chats | Page::Tasks | Page::Settings)
     }
 }
 

@@ -144,6 +144,8 @@ pub enum Action {
         #[arg(long, hide = true)]
         port: Option<u16>,
     },
+    // `main` takes this one before the parser does. It is here for the help.
+    CodexTeam,
     SetupTeam(TeamArgs),
     Bind(BindArgs),
     #[command(hide = true)]
@@ -211,6 +213,7 @@ pub fn describe(command: Command) -> Command {
             "daemon-status" => t!("bridge-about-daemon-status"),
             "setup-team" => t!("bridge-about-setup-team"),
             "dashboard" => t!("bridge-about-dashboard"),
+            "codex-team" => t!("harness-about"),
             "bind" => t!("bridge-about-bind"),
             _ => return command,
         };

@@ -1,6 +1,7 @@
 //! The `task-bridge` commands.
 
 mod args;
+mod codex_team;
 pub(super) mod output;
 mod team;
 
@@ -25,6 +26,9 @@ use crate::{msg, ui};
 pub fn main(args: Vec<OsString>) -> ExitCode {
     // A courier is started with that word, whatever the program is named.
     let args = args.strip_prefix(&["task-bridge".into()]).unwrap_or(&args);
+    if let Some(rest) = args.strip_prefix(&["codex-team".into()]) {
+        return codex_team::main(rest);
+    }
     match parse::<Bridge>(args, args::describe) {
         Ok(bridge) => run(bridge).unwrap_or_else(refuse),
         Err(code) => code,
@@ -43,6 +47,7 @@ fn run(Bridge { home, action }: Bridge) -> Result<ExitCode> {
             let options = Options { ledger: Some((home, Config::from_environment()?)), ..Options::from_env() };
             return Ok(ui::launch(options, ui::Opening { page: Some(ui::Page::Tasks), ..Default::default() }));
         }
+        Action::CodexTeam => return Ok(codex_team::main(&[])),
         Action::SetupTeam(args) => team::set_up(&home, args)?,
         Action::Bind(args) => team::bind(&home, args)?,
         action => {
@@ -120,7 +125,7 @@ fn act(ledger: &mut Ledger, action: Action) -> Result<()> {
             print_json(&post()?.backfill(ledger, if mark_only { Backfill::MarkOnly } else { Backfill::Summary })?);
         }
         A::Courier { delivery } => post()?.deliver(ledger, &delivery)?,
-        A::Daemon(_) | A::DaemonStatus(_) | A::Dashboard { .. } | A::SetupTeam(_) | A::Bind(_) => {
+        A::Daemon(_) | A::DaemonStatus(_) | A::Dashboard { .. } | A::CodexTeam | A::SetupTeam(_) | A::Bind(_) => {
             unreachable!("`run` has dealt with it")
         }
     }

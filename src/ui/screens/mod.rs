@@ -12,6 +12,7 @@ mod manager;
 mod projects;
 mod prompts;
 pub mod rail;
+mod runs;
 pub mod settings;
 mod setup;
 mod tasks;
@@ -29,6 +30,7 @@ pub(super) struct Screens {
     projects: projects::Projects,
     rail: rail::Rail,
     agents: agents::Agents,
+    runs: runs::Runs,
     setup: setup::Setup,
     prompts: prompts::Prompts,
     watching: watching::Watching,
@@ -69,7 +71,7 @@ impl Screens {
             Page::Setup => self.setup.show(ui, cx),
             Page::Chats => self.watching.show(ui, cx),
 
-            Page::Runs => {}
+            Page::Runs => self.runs.show(ui, cx),
 
             Page::Tasks => self.tasks.show(ui, cx),
 
@@ -81,6 +83,7 @@ impl Screens {
     pub fn status(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
         self.manager.status(ui, cx);
         tasks::Tasks::status(ui, cx);
+        self.runs.status(ui, cx);
     }
 
     pub fn dialogs(&mut self, ctx: &Context, cx: &mut Cx<'_>) {
@@ -89,6 +92,7 @@ impl Screens {
         self.manager.dialogs(ctx, cx);
         self.projects.dialogs(ctx, cx);
         self.agents.dialogs(ctx, cx);
+        self.runs.dialogs(ctx, cx);
         self.setup.dialogs(ctx, cx);
         self.prompts.dialogs(ctx, cx);
         self.watching.dialogs(ctx, cx);
@@ -101,6 +105,7 @@ impl Screens {
         self.manager.on_intent(intent, cx);
         self.projects.on_intent(intent, cx);
         self.agents.on_intent(intent, cx);
+        self.runs.on_intent(intent, cx);
         self.watching.on_intent(intent, cx);
     }
 }

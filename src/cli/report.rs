@@ -1,0 +1,44 @@
+//! `report`: a run as Markdown.
+
+use std::path::PathBuf;
+
+use clap::{ArgGroup, Args};
+
+use super::bridge::output::say;
+use super::events::printable;
+use super::{Exit, Failure, invalid, run};
+use crate::model::project::folder_key;
+use crate::model::{Msg, RunId};
+use crate::msg;
+use crate::runtime::Handle;
+
+#[derive(Args)]
+#[command(group = ArgGroup::new("which").required(true).args(["run", "project"]))]
+pub(super) struct ReportArgs {
+    run: Option<String>,
+    #[arg(long, value_name = "DIR")]
+    project: Option<PathBuf>,
+    #[arg(long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+pub(super) fn report(ReportArgs { run, project, output }: ReportArgs) -> Result<Exit, Failure> {
+    let service = run::open()?;
+    let run = match project {
+        Some(folder) => latest(&service.handle, folder).map_err(invalid)?,
+        None => run.unwrap_or_default().trim().into(),
+    };
+    let report = service.handle.run_report(None, run, output.clone()).wait();
+    let report = report.map_err(|error| if error.key == "runs-unknown" { invalid(error) } else { error.into() })?;
+    if output.is_none() {
+        say(printable(&report).trim_end());
+    }
+    Ok(Exit::Finished)
+}
+
+fn latest(handle: &Handle, folder: PathBuf) -> Result<RunId, Msg> {
+    let key = folder_key(&dunce::canonicalize(&folder).map_err(|_| msg!("folder-missing", path = &folder))?);
+    let runs = handle.runs(Default::default()).wait()?;
+    let latest = runs.iter().find(|run| run.folder == key);
+    latest.map(|run| run.summary.id.clone()).ok_or_else(|| msg!("runs-none-in", path = &folder))
+}

@@ -1,0 +1,193 @@
+//! Reads a run that only its folder tells of: one that task-bridge left, or one that has not been started.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use super::metadata::{self, Metadata, STAGES};
+use crate::ledger::Stamp;
+use crate::model::chat::{Outcome, TurnReport};
+use crate::model::desk::{End, Spent};
+use crate::model::graph::{Edge, Graph};
+use crate::model::journal::{Digest, Entry, Event, Fate, RunSummary};
+use crate::model::letter::{Letter, Parcel, Purpose, Source};
+use crate::model::project::{Access, Project, WriteScope, folder_key};
+use crate::model::text::excerpt;
+use crate::model::workflow::Kind;
+use crate::model::{Lang, Msg, Time, templates};
+use crate::msg;
+use crate::runtime::runs::story::Story;
+use crate::runtime::runs::{Listed, Standing};
+
+fn request(folder: &Path) -> String {
+    metadata::read(&folder.join("input.md")).unwrap_or_default()
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+pub(in crate::runtime) fn listed(folder: &Path) -> Result<Listed, Msg> {
+    Metadata::read(folder).map(|metadata| row(folder, &metadata))
+}
+
+fn row(folder: &Path, metadata: &Metadata) -> Listed {
+    let (standing, end) = match &*metadata.state {
+        "created" => (Standing::NotStarted, None),
+        "completed" => (Standing::Finished, Some(End::StopNode)),
+        "cancelled" => (Standing::Stopped, Some(End::Stopped)),
+        "failed" => (Standing::Failed, None),
+        _ => (Standing::Unfinished, None),
+    };
+    let need = match standing {
+        Standing::Failed => Some(msg!("harness-said", text = text(&metadata.last_error["message"]))),
+        _ => metadata::pending_question(folder).map(|asked| msg!("need-ask", question = text(&asked["question"]))),
+    };
+    let (started, updated) = (metadata.created.millis(), metadata.updated.millis());
+    let mut owner = metadata.current_owner.clone().unwrap_or_default();
+    owner.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+    let summary = RunSummary {
+        id: folder.file_name().unwrap_or_default().to_string_lossy().as_ref().into(),
+        name: "Codex Team".to_owned(),
+        task: excerpt(&request(folder), RunSummary::TASK_LETTERS),
+        spent: Spent { millis: updated - started, ..Spent::default() },
+        attempt: metadata.current_attempt,
+        started,
+        updated,
+        end,
+        need,
+        owner,
+        ..RunSummary::default()
+    };
+    Listed { summary, folder: folder_key(&metadata.repo_root), standing }
+}
+
+/// The run's events, retold as turns on the harness's graph.
+pub(in crate::runtime) fn story(folder: &Path) -> Result<Story, Msg> {
+    let metadata = Metadata::read(folder)?;
+    let (run, graph) = (row(folder, &metadata), Arc::new(Graph::new(templates::HARNESS.workflow(Lang::En))));
+    let project = Project {
+        id: (*run.summary.id).into(),
+        folder: metadata.repo_root,
+        access: Access { write: WriteScope::Project, ..Access::default() },
+        run_folder: Some(folder.to_owned()),
+        ..Project::default()
+    };
+    let mut answers = metadata::lines(&folder.join("answers.jsonl")).into_iter();
+    let (since, parcel) = (run.summary.started, Parcel::of(Source::User, request(folder)));
+    let story = Story::new(run, Arc::new(project), graph);
+    let mut teller = Teller { story, since, parcel, reviews_plan: false, attempt: 0, fixes: 0 };
+    for event in metadata::events(folder) {
+        let at = serde_json::from_value(event["at"].clone()).map_or(teller.since, Stamp::millis);
+        let (msg, problem) = match text(&event["type"]) {
+            "route" => {
+                teller.route(folder, &event, at);
+                continue;
+            }
+            "user_answered" => {
+                (msg!("runs-you-answered", text = text(&answers.next().unwrap_or_default()["answer"])), false)
+            }
+            "resume_started" => (msg!("runs-you-resumed"), false),
+            "cancelled" => (msg!("harness-cancelled", reason = text(&event["reason"])), false),
+            "failed" | "runner_error" | "invalid_output" => {
+                let error = event.get("error").unwrap_or(&event);
+                (
+                    msg!(
+                        "harness-said",
+                        text = error["message"].as_str().map_or_else(|| error.to_string(), str::to_owned)
+                    ),
+                    true,
+                )
+            }
+            _ => continue,
+        };
+        teller.since = at;
+        teller.tell(at, Event::Note { msg, problem });
+    }
+    teller.story.run.summary.spent.turns = teller.story.turns.len() as u64;
+    Ok(teller.story)
+}
+
+struct Teller {
+    story: Story,
+    /// When the next turn began, and what it was given.
+    since: Time,
+    parcel: Parcel,
+    reviews_plan: bool,
+    attempt: u32,
+    fixes: u32,
+}
+
+impl Teller {
+    fn tell(&mut self, at: Time, event: Event) {
+        self.story.absorb(Entry { seq: 0, at, run: None, event });
+    }
+
+    fn route(&mut self, folder: &Path, event: &Value, at: Time) -> Option<()> {
+        let [role, action, target, reason] = ["role", "action", "target", "reason"].map(|key| text(&event[key]));
+        let action = if action == "candidate_ready" { "ready_for_review" } else { action };
+        let mut stages = STAGES.iter().filter(|(_, own, _)| *own == role);
+        let node = if self.reviews_plan { stages.next() } else { stages.next_back() }?.0;
+        let graph = self.story.graph.clone();
+        let place = graph.place(&node.into())?;
+        let agent = graph.agent_at(place)?;
+        let taken = agent.actions.iter().find(|own| own.action == action && own.target == target);
+        self.reviews_plan = (role, target) == ("planner", "evaluator");
+
+        let earlier = self.story.agents.iter().find(|tally| tally.name == agent.name).map_or(0, |tally| tally.turns);
+        let log = folder.join(format!("artifacts/logs/{role}-{:03}.last-message.json", earlier + 1));
+        let said = metadata::read(&log).ok().and_then(|said| serde_json::from_str::<Value>(&said).ok());
+        let said = said.filter(|said| said["reason"] == reason).unwrap_or_default();
+        let answer = json!({
+            "schema_version": 1, "status": "completed", "summary": said["summary"].as_str().unwrap_or(reason),
+            "action": action, "target": target, "reason": reason, "artifacts": said.get("artifacts").unwrap_or(&json!([])),
+        });
+
+        let (name, status, since) = (agent.name.clone(), taken.map(|taken| taken.status.clone()), self.since);
+        let letter = Arc::new(Letter {
+            id: self.story.steps.len().to_string().into(),
+            purpose: Purpose::Handoff,
+            to: name.clone(),
+            node: Some(node.into()),
+            parcel: std::mem::take(&mut self.parcel),
+            ..Letter::default()
+        });
+        let (handoff, chat, content) = (|| letter.id.clone(), Default::default, || Digest::of(""));
+        let report = Box::new(TurnReport::bare(Default::default(), Outcome::Answer(answer.to_string())));
+        self.tell(since, Event::Queued { letter: letter.clone() });
+        let (number, sent) = (0, content());
+        self.tell(
+            since,
+            Event::Attempt { handoff: handoff(), name: name.clone(), chat: chat(), number, content: content(), sent },
+        );
+        self.tell(
+            at,
+            Event::TurnEnded { handoff: handoff(), name: name.clone(), chat: chat(), millis: at - since, report },
+        );
+        self.tell(at, Event::Closed { handoff: handoff(), name: name.clone(), fate: Fate::Answered });
+        if taken.is_some_and(|taken| taken.ends_attempt) {
+            self.attempt += 1;
+            self.tell(at, Event::AttemptEnded { attempt: self.attempt });
+        }
+        self.fixes = if taken.is_some_and(|taken| taken.resets.is_some()) { 0 } else { self.fixes };
+        self.fixes += u32::from(action == "needs_fix");
+        let wires = way(&graph, place, status.as_deref(), self.fixes);
+        let from = Source::Agent { name: name.clone(), status: status.clone(), chat: None, turn: None };
+        (self.since, self.parcel) = (at, Parcel { via: wires.clone(), ..Parcel::of(from, reason) });
+        self.tell(at, Event::Routed { node: node.into(), name, status, wires });
+        Some(())
+    }
+}
+
+/// The wires that lead from an agent's node by this status, after so many fixes.
+fn way(graph: &Graph, from: usize, status: Option<&str>, fixes: u32) -> Vec<usize> {
+    let is_filter =
+        |edge: &&Edge| matches!(graph.kind(edge.to), Kind::Status { status: own } if Some(&**own) == status);
+    let onward = |last: &&Edge| match graph.kind(last.to) {
+        Kind::Status { .. } => graph.leaving(last.to).first(),
+        Kind::Counter { limit } => graph.leaving(last.to).iter().find(|edge| edge.second == (fixes > *limit)),
+        _ => None,
+    };
+    std::iter::successors(graph.leaving(from).iter().find(is_filter), onward).map(|edge| edge.wire).collect()
+}

@@ -1,0 +1,302 @@
+//! Writes a harness run's journal into its run folder, as the files that task-bridge keeps there.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::metadata::{self, EVENTS, METADATA, Metadata, QUESTION, STAGES};
+use crate::i18n;
+use crate::ledger::Stamp;
+use crate::model::action::{self, Envelope};
+use crate::model::desk::{Desk, Phase};
+use crate::model::graph::Graph;
+use crate::model::journal::{Entry, Event};
+use crate::model::letter::{Letter, Source};
+use crate::model::need::{Cause, Need, Remedy};
+use crate::model::project::Project;
+use crate::model::{Arg, Msg, ProjectId};
+use crate::project::files::{self, unwritable};
+use crate::runtime::runs::story::{Sequel, Story, Turn};
+use crate::runtime::runs::{Listed, admit};
+use crate::runtime::{Runtime, ledger};
+
+impl Runtime {
+    /// After the last entry of each step that this process takes in a harness run.
+    pub(in crate::runtime) fn mirror_on_entry(&mut self, id: &ProjectId, entry: &Entry) {
+        let view = self.view.projects.get(id).filter(|view| view.driven_here && !view.project.is_listed());
+        if view.is_some_and(|view| view.last_seq == entry.seq) {
+            self.mirror(id).unwrap_or_else(|error| self.notice(error));
+        }
+    }
+
+    pub(super) fn mirror(&mut self, id: &ProjectId) -> Result<(), Msg> {
+        let view = self.project(id)?;
+        let entries = self.store.read(|reader| reader.entries(id, 1..=view.last_seq))?;
+        let mut mirror = Mirror::new(view.project)?;
+        entries.into_iter().try_for_each(|entry| mirror.absorb(entry))?;
+        mirror.finish(&view.desk)
+    }
+}
+
+struct Mirror {
+    story: Story,
+    metadata: Metadata,
+    /// The lines of `events.jsonl`. Each names the entry that it tells of, and is never written anew.
+    events: Vec<Value>,
+    told: u64,
+    /// The number and time of the entry that is being read.
+    entry: (u64, Stamp),
+    answers: Vec<Value>,
+    cancel_reason: String,
+    timed_out: bool,
+}
+
+fn role(letter: &Letter) -> String {
+    letter.to.to_lowercase()
+}
+
+/// When the run was made, which its ID tells to the second.
+fn created(id: &str) -> Stamp {
+    let time = chrono::NaiveDateTime::parse_and_remainder(id, "codex-run-%Y%m%d-%H%M%S");
+    time.map_or_else(|_| ledger::now(), |(time, _)| Stamp(time.and_utc().timestamp_micros()))
+}
+
+impl Mirror {
+    fn new(project: Arc<Project>) -> Result<Self, Msg> {
+        let (run_home, created) = (project.files_folder(), created(&project.id));
+        let events = metadata::events(&run_home);
+        let told = events.iter().filter_map(|event| event["seq"].as_u64()).max().unwrap_or(0);
+        let (run_id, repo_root) = (project.id.to_string(), project.folder.clone());
+        let mut metadata = Metadata {
+            schema_version: 1,
+            run_id,
+            repo_root,
+            run_home,
+            created,
+            updated: created,
+            ..Metadata::default()
+        };
+        metadata.enter("created", None);
+        let graph = Arc::new(Graph::new(project.workflow.clone()));
+        let (story, entry) = (Story::new(Listed::default(), project, graph.clone()), (0, created));
+        let (answers, cancel_reason, timed_out) = Default::default();
+        let mut mirror = Self { story, metadata, events, told, entry, answers, cancel_reason, timed_out };
+        if mirror.events.is_empty() {
+            mirror.add("run_created", json!({"repo_root": mirror.metadata.repo_root}));
+            for agent in &graph.agents {
+                let schema = action::schema(&agent.actions.iter().collect::<Vec<_>>());
+                mirror.write_json(&format!("schemas/{}.schema.json", agent.name.to_lowercase()), &schema)?;
+            }
+        }
+        Ok(mirror)
+    }
+
+    fn is_new(&self) -> bool {
+        self.entry.0 > self.told
+    }
+
+    fn tell(&mut self, kind: &str, details: Value) {
+        if self.is_new() {
+            self.add(kind, details);
+        }
+    }
+
+    fn add(&mut self, kind: &str, details: Value) {
+        let mut event = json!({"schema_version": 1, "at": self.entry.1, "type": kind});
+        details.as_object().into_iter().flatten().for_each(|(key, value)| event[key] = value.clone());
+        event["seq"] = self.entry.0.into();
+        self.events.push(event);
+    }
+
+    fn word(&self, msg: &Msg) -> String {
+        i18n::text_in(self.story.project.lang, msg)
+    }
+
+    fn last_turn(&self) -> Option<&Turn> {
+        self.story.sent().next_back().map(|(_, turn)| turn)
+    }
+
+    fn absorb(&mut self, entry: Entry) -> Result<(), Msg> {
+        self.entry = (entry.seq, Stamp::from_millis(entry.at));
+        self.metadata.updated = self.entry.1;
+        self.story.absorb(entry.clone());
+        match entry.event {
+            Event::Queued { letter } => self.queued(&letter),
+            Event::Attempt { name, chat, number, .. } => {
+                self.timed_out = false;
+                self.metadata.sessions.insert(name.to_lowercase(), json!(chat));
+                if self.last_turn().is_some_and(|turn| turn.sequel == Some(Sequel::Repair)) {
+                    self.tell("repair_started", json!({"role": name.to_lowercase(), "attempt": number}));
+                }
+            }
+            Event::TurnEnded { .. } if self.is_new() => self.keep_answer()?,
+            Event::Routed { name, .. } if !name.is_empty() => self.routed()?,
+            Event::AttemptEnded { attempt } => self.metadata.current_attempt = attempt,
+            Event::Watchdog { .. } => self.timed_out = true,
+            Event::NeedsYou { need } => {
+                if let Some(code) = self.error_code(&need) {
+                    let error = json!({"error": metadata::error(code, self.word(&need.reason()))});
+                    match need.cause {
+                        Cause::Invalid { .. } => self.tell("invalid_output", error.clone()),
+                        Cause::Failed { .. } | Cause::Login => self.tell("runner_error", error.clone()),
+                        _ => {}
+                    }
+                    self.tell("failed", error);
+                }
+            }
+            Event::Settled { remedy: Remedy::Answer(answer), .. } => {
+                let (run, at) = (&self.metadata.run_id, self.entry.1);
+                self.answers.push(json!({"schema_version": 1, "run_id": run, "answer": answer, "created_at": at}));
+                self.tell("user_answered", json!({}));
+            }
+            Event::Settled { remedy: Remedy::Resume, .. } => {
+                self.tell("resume_started", json!({"role": self.metadata.current_owner}));
+            }
+            Event::RunFinished { end, .. } if end.is_finished() => self.change("completed", None),
+            Event::RunFinished { .. } => self.cancelled(),
+            Event::Note { msg, problem } => self.note(&msg, problem),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn change(&mut self, state: &str, owner: Option<&str>) {
+        self.metadata.enter(state, owner);
+        self.metadata.last_error = Value::Null;
+        self.tell("state_changed", json!({"state": state, "owner": owner}));
+    }
+
+    fn queued(&mut self, letter: &Letter) {
+        if let Some((_, role, state)) = STAGES.iter().find(|(node, ..)| letter.node.as_deref() == Some(node)) {
+            self.change(state, Some(role));
+        }
+    }
+
+    fn cancelled(&mut self) {
+        self.metadata.enter("cancelled", None);
+        self.tell("cancelled", json!({"reason": self.cancel_reason}));
+    }
+
+    /// Before a run has started, notes are all that it has.
+    fn note(&mut self, msg: &Msg, problem: bool) {
+        let has_started = self.story.steps.iter().any(|step| step.turn().is_some());
+        if let ("harness-cancelled", [(_, Arg::Text(reason))]) = (&*msg.key, msg.args.as_slice()) {
+            self.cancel_reason.clone_from(reason);
+            if !has_started {
+                self.cancelled();
+            }
+        } else if problem && !has_started {
+            self.metadata.fail("RunnerUnavailable", self.word(msg));
+            self.tell("failed", json!({"error": self.metadata.last_error}));
+        }
+    }
+
+    fn keep_answer(&self) -> Result<(), Msg> {
+        let Some((turn, answer)) = self.last_turn().and_then(|turn| Some((turn, turn.answer()?))) else {
+            return Ok(());
+        };
+        let (role, number) = (role(&turn.letter), self.story.agents[turn.agent].turns);
+        self.write(&format!("artifacts/logs/{role}-{number:03}.last-message.json"), answer)
+    }
+
+    fn routed(&mut self) -> Result<(), Msg> {
+        let turn =
+            self.last_turn().and_then(|turn| Some((role(&turn.letter), turn.envelope.clone()?, turn.file.clone())));
+        let Some((role, envelope, file)) = turn else { return Ok(()) };
+        let Envelope { schema_version, status, summary, action, target, reason, artifacts } = envelope;
+        let metadata = &mut self.metadata;
+        let path = file.as_ref().map(|file| metadata.run_home.join(file));
+        match (&*role, &*action) {
+            ("generator", "ready_for_review") => metadata.latest_implementation = path,
+            ("evaluator", _) if metadata.state == "evaluating_plan" => metadata.latest_plan_evaluation = path,
+            ("evaluator", _) => metadata.latest_evaluation = path,
+            _ => {}
+        }
+        match (&*role, &*action) {
+            ("evaluator", "needs_fix") => metadata.fix_loop_count += 1,
+            ("evaluator", "continue") => metadata.fix_loop_count = 0,
+            _ => {}
+        }
+        if !self.is_new() {
+            return Ok(());
+        }
+        let (kept, dropped): (Vec<String>, Vec<String>) =
+            artifacts.into_iter().partition(|path| admit(&self.story.project, Path::new(path)).is_some());
+        if !dropped.is_empty() {
+            self.tell("supplemental_artifacts_dropped", json!({"artifacts": dropped}));
+        }
+        self.tell("route", json!({"role": role, "action": action, "target": target, "reason": reason}));
+        let next = json!({
+            "schema_version": schema_version, "status": status, "summary": summary, "action": action, "target": target,
+            "reason": reason, "artifacts": kept,
+        });
+        self.write_json("next_action.json", &next)
+    }
+
+    /// task-bridge's name for a need that is a failure.
+    fn error_code(&self, need: &Need) -> Option<&'static str> {
+        let is_unreadable = || need.parcel.as_ref().is_none_or(|held| Envelope::parse(held.text()).is_err());
+        Some(match need.cause {
+            Cause::Ask { .. } | Cause::Paused | Cause::Interrupted => return None,
+            Cause::TurnBudget { .. } => "MaxStepsExceeded",
+            Cause::Login => "RunnerAuthFailed",
+            Cause::ChatHeld => "RunnerLockBusy",
+            Cause::Undelivered { .. } => "RunnerUnavailable",
+            Cause::Invalid { .. } if is_unreadable() => "MissingNextAction",
+            Cause::Invalid { .. } => "InvalidNextAction",
+            Cause::Failed { .. } if self.timed_out => "RunnerTimeout",
+            _ => "RunnerFailed",
+        })
+    }
+
+    /// Takes in what the run waits for, and writes the files that change.
+    fn finish(mut self, desk: &Desk) -> Result<(), Msg> {
+        let needs = || desk.needs.iter().filter(|need| need.in_run);
+        let question = needs().find_map(|need| match &need.cause {
+            Cause::Ask { question } => Some((need, question)),
+            _ => None,
+        });
+        // An answer that was given without running on leaves the run with the Planner.
+        let is_answered = desk.handoffs.iter().any(|open| {
+            let last = open.letter.parcel.parts.last().map(|part| &part.from);
+            matches!((&open.phase, last, open.number), (Phase::Queued { .. }, Some(Source::Reply { .. }), 0))
+        });
+        self.metadata.driven = desk.is_running() && desk.is_live();
+        if let Some((code, need)) = needs().find_map(|need| Some((self.error_code(need)?, need))) {
+            self.metadata.fail(code, self.word(&need.reason()));
+        } else if needs().next().is_some() && !is_answered {
+            self.metadata.enter("paused", Some("user"));
+        }
+
+        if let Some((need, question)) = question {
+            let summary = need.parcel.as_ref().and_then(|held| Some(Envelope::parse(held.text()).ok()?.summary));
+            let pending = json!({
+                "schema_version": 1, "run_id": self.metadata.run_id, "question": question,
+                "payload": {"summary": summary}, "created_at": Stamp::from_millis(need.since),
+            });
+            self.write_json(QUESTION, &pending)?;
+        } else {
+            std::fs::remove_file(self.metadata.run_home.join(QUESTION)).ok();
+        }
+        for (name, lines) in [(EVENTS, &self.events), ("answers.jsonl", &self.answers)] {
+            if !lines.is_empty() {
+                self.write(name, &lines.iter().map(|line| format!("{line}\n")).collect::<String>())?;
+            }
+        }
+        self.write_json(METADATA, &self.metadata)
+    }
+
+    fn write_json(&self, name: &str, value: &impl Serialize) -> Result<(), Msg> {
+        let text = serde_json::to_string_pretty(value).map_err(|cause| unwritable(Path::new(name), cause.into()))?;
+        self.write(name, &(text + "\n"))
+    }
+
+    /// Agents can write to the run folder, so a link there must not lead our writes out of it.
+    fn write(&self, name: &str, text: &str) -> Result<(), Msg> {
+        let path = self.metadata.run_home.join(name);
+        let mut above = path.ancestors().skip(1).take_while(|above| *above != self.metadata.run_home);
+        if above.any(Path::is_symlink) { Ok(()) } else { files::write(&path, text) }
+    }
+}

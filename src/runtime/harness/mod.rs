@@ -1,0 +1,187 @@
+//! The Codex Team harness: each of its runs is a project of its own, with a run folder as task-bridge has it.
+
+pub(super) mod inherited;
+pub mod metadata;
+mod mirror;
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use super::runs::{admit, unknown};
+use super::{Handle, Pending, Runtime, ledger, random_id};
+use crate::model::order::{Begin, Launch, Order};
+use crate::model::project::{Access, Project, WriteScope};
+use crate::model::text::excerpt;
+use crate::model::workflow::{Kind, Workflow};
+use crate::model::{Msg, ProjectId, RunId, templates};
+use crate::msg;
+use crate::project::files::{self, unwritable};
+use crate::project::folder;
+
+/// How many turns a run takes before it pauses, unless the user says otherwise.
+pub const TURNS: u64 = 50;
+
+/// The most bytes in a request or an answer. Codex takes no more than about a million characters in one message.
+pub const MAX_TEXT: usize = 900_000;
+
+/// What the user asks of the team.
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    pub repository: PathBuf,
+    pub text: String,
+    pub turns: u64,
+    pub network: bool,
+    pub git: bool,
+    /// The agents are simulated.
+    pub simulated: bool,
+}
+
+fn runs_folder(home: &Path) -> PathBuf {
+    home.join("codex-team").join("runs")
+}
+
+/// Every run folder below task-bridge's data folder.
+pub(super) fn folders(home: &Path) -> impl Iterator<Item = (RunId, PathBuf)> {
+    let entries = fs::read_dir(runs_folder(home)).into_iter().flatten().flatten();
+    entries.filter_map(|entry| Some((entry.file_name().to_str()?.into(), entry.path())))
+}
+
+/// The folder of a run that exists.
+pub fn folder_of(home: &Path, run: &str) -> Result<PathBuf, Msg> {
+    let is_name = Path::new(run).components().eq([Component::Normal(run.as_ref())]);
+    let folder = dunce::canonicalize(runs_folder(home)).map(|runs| runs.join(run));
+    folder.ok().filter(|folder| is_name && folder.is_dir()).ok_or_else(|| unknown(run))
+}
+
+pub fn refuse_bad_text(text: &str) -> Result<(), Msg> {
+    match text.trim().len() {
+        0 => Err(msg!("harness-empty-text")),
+        1..=MAX_TEXT => Ok(()),
+        _ => Err(msg!("harness-long-text", bytes = MAX_TEXT)),
+    }
+}
+
+/// The request, which is kept as Start's text.
+fn request_of(workflow: &Workflow) -> &str {
+    let mut texts = workflow.nodes.iter().filter_map(|node| match &node.kind {
+        Kind::Start { text, .. } => Some(text.as_str()),
+        _ => None,
+    });
+    texts.next().unwrap_or_default()
+}
+
+impl Handle {
+    /// Makes a run and its folder, and does not start it. The run's ID is its project's.
+    pub fn create_harness(&self, request: Request) -> Pending<ProjectId> {
+        self.with(move |runtime| {
+            refuse_bad_text(&request.text)?;
+            let (folder, lang) = (folder::canonical(&request.repository)?, runtime.language());
+            let mut workflow = templates::HARNESS.workflow(lang);
+            workflow.limits.turns = Some(request.turns);
+            workflow.agents.iter_mut().for_each(|agent| agent.id = random_id().into());
+            for node in &mut workflow.nodes {
+                if let Kind::Start { text, .. } = &mut node.kind {
+                    request.text.trim().clone_into(text);
+                }
+            }
+            let Request { git, network, simulated: demo, .. } = request;
+            let access = Access { write: WriteScope::Project, git, network, ..Access::default() };
+            let name = excerpt(&request.text, 60);
+            let project = Project { name, folder, lang, access, workflow, demo, ..Project::default() };
+            runtime.add_harness(project).map(|project| project.id)
+        })
+    }
+
+    /// Starts a run that has been made. Why it could not be started is kept with it. `turns` takes the place of its own.
+    pub fn begin_harness(&self, id: ProjectId, turns: Option<u64>) -> Pending<()> {
+        self.task(|handle| async move {
+            let (project, desk) = handle.harness(id.clone()).await.map(|view| (view.project, view.desk))?;
+            if desk.run.is_some() {
+                return Err(msg!("order-already-running"));
+            }
+            let begin = Begin::Signal(request_of(&project.workflow).to_owned());
+            let mut workflow = project.workflow.clone();
+            workflow.limits.turns = turns.or(workflow.limits.turns);
+            let launch = Launch { id: RunId::from(&*id), workflow, drawn: true, begin };
+            match handle.launch(id.clone(), launch).await {
+                Err(error) if error.key != "project-driven-elsewhere" => {
+                    handle.note_in_harness(id, error.clone(), true).await.and(Err(error))
+                }
+                launched => launched.map(drop),
+            }
+        })
+    }
+
+    /// Makes a run and starts it. Nothing is made unless Codex is ready.
+    pub fn start_harness(&self, request: Request) -> Pending<ProjectId> {
+        self.task(|handle| async move {
+            handle.codex_ready().await?;
+            let id = handle.create_harness(request).await?;
+            handle.begin_harness(id.clone(), None).await.map(|()| id)
+        })
+    }
+
+    /// Ends the run and interrupts its turn, in whichever process drives it.
+    pub fn cancel_harness(&self, id: ProjectId, reason: String) -> Pending<()> {
+        self.task(|handle| async move {
+            let desk = handle.harness(id.clone()).await?.desk;
+            if desk.run.is_none() || desk.open_run().is_some() {
+                handle.note_in_harness(id.clone(), msg!("harness-cancelled", reason = reason), false).await?;
+            }
+            handle.order(id, Order::Stop { interrupt: true }).await
+        })
+    }
+
+    /// The run's project. A run that only task-bridge knows has none.
+    pub fn harness(&self, id: ProjectId) -> Pending<super::ProjectView> {
+        self.with(move |runtime| {
+            let view = runtime.project(&id).ok().filter(|view| !view.project.is_listed());
+            view.ok_or_else(|| msg!("harness-inherited", run = &id))
+        })
+    }
+
+    /// Brings the run folder up to date with the journal, unless another process is doing that.
+    pub fn refresh_harness(&self, id: ProjectId) -> Pending<()> {
+        self.with(move |runtime| if runtime.project(&id)?.driven_elsewhere() { Ok(()) } else { runtime.mirror(&id) })
+    }
+
+    async fn note_in_harness(&self, id: ProjectId, msg: Msg, problem: bool) -> Result<(), Msg> {
+        let project = id.clone();
+        self.post(move |runtime| runtime.log(&project, msg, problem));
+        self.refresh_harness(id).await
+    }
+}
+
+impl Runtime {
+    /// task-bridge's data folder.
+    pub(super) fn bridge_home(&self) -> Result<PathBuf, Msg> {
+        self.options.ledger.as_ref().map_or_else(ledger::home, |(home, _)| Ok(home.clone()))
+    }
+
+    /// A new run like `original`, whose folder begins with copies of the named files.
+    pub(super) fn copy_harness(
+        &mut self,
+        original: &Project,
+        workflow: Workflow,
+        names: &[String],
+    ) -> Result<ProjectId, Msg> {
+        let copy = self.add_harness(Project { workflow, ..original.clone() })?;
+        for name in names {
+            if let Some(file) = admit(original, &original.files_folder().join(name)) {
+                files::write(&copy.files_folder().join(name), files::read_bytes(&file.path, 100)?)?;
+            }
+        }
+        Ok(copy.id)
+    }
+
+    /// Gives the project an ID and a run folder, and stores it.
+    fn add_harness(&mut self, mut project: Project) -> Result<Project, Msg> {
+        project.id = ledger::new_id("codex-run").into();
+        let folder = runs_folder(&self.bridge_home()?).join(&*project.id);
+        fs::create_dir_all(folder.join("attempts")).map_err(|cause| unwritable(&folder, cause))?;
+        files::write(&folder.join("input.md"), format!("{}\n", request_of(&project.workflow)))?;
+        project.run_folder = Some(folder::canonical(&folder)?);
+        self.add_project(&project)?;
+        self.mirror(&project.id).map(|()| project)
+    }
+}

@@ -1,0 +1,97 @@
+//! The files of a run: which there are, and their content. Nothing outside the run's and the project's folders is read.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use chrono::{DateTime, Utc};
+
+use super::report::fenced;
+use super::story::Story;
+use crate::model::project::Project;
+use crate::model::Time;
+use crate::msg;
+use crate::project::files;
+use crate::runtime::{Handle, Pending};
+
+const MAX_MEGABYTES: u64 = 20;
+/// No more files of a run folder are listed.
+const MOST_FILES: usize = 10_000;
+/// The longest side of a picture as it is shown.
+const PICTURE_SIDE: u32 = 2048;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Artifact {
+    pub path: PathBuf,
+    /// Its path from the run's or the project's folder, with `/`.
+    pub name: String,
+    pub in_run_folder: bool,
+    pub bytes: u64,
+    pub modified: Time,
+}
+
+pub enum Content {
+    /// Any other text is a block of code in it.
+    Markdown(String),
+    Picture(image::RgbaImage),
+}
+
+/// The file, if it is one and lies in the run's or the project's folder once links are followed.
+pub(in crate::runtime) fn admit(project: &Project, path: &Path) -> Option<Artifact> {
+    let path = dunce::canonicalize(path.is_absolute().then_some(path)?).ok()?;
+    let in_run = project.run_folder.as_ref().and_then(|folder| path.strip_prefix(folder).ok());
+    let below = in_run.or_else(|| path.strip_prefix(&project.folder).ok().filter(|_| project.folder.is_absolute()))?;
+    let name = below.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/");
+    let facts = path.metadata().ok().filter(std::fs::Metadata::is_file)?;
+    let modified = DateTime::<Utc>::from(facts.modified().ok()?).timestamp_millis();
+    Some(Artifact { name, in_run_folder: in_run.is_some(), bytes: facts.len(), modified, path })
+}
+
+impl Handle {
+    /// The request and the required files in the order of their writing, the files that agents pointed to or changed,
+    /// and the rest of the run folder.
+    pub fn artifacts(&self, story: &Story) -> Pending<Vec<Artifact>> {
+        let (project, turns) = (story.project.clone(), || story.sent().map(|(_, turn)| turn));
+        let (files, work) = (project.files_folder(), project.work_folder());
+        let mut paths = Vec::from_iter(project.run_folder.iter().map(|folder| folder.join("input.md")));
+        paths.extend(turns().filter_map(|turn| Some(files.join(turn.file.as_ref()?))));
+        paths.extend(turns().flat_map(|turn| &turn.envelope).flat_map(|said| &said.artifacts).map(PathBuf::from));
+        paths.extend(turns().flat_map(|turn| turn.changes()).map(|change| work.join(&change.path)));
+        self.blocking(move || {
+            if let Some(folder) = &project.run_folder {
+                let walk = ignore::WalkBuilder::new(folder).standard_filters(false).hidden(true).build();
+                let mut rest: Vec<PathBuf> = walk.flatten().take(MOST_FILES).map(ignore::DirEntry::into_path).collect();
+                rest.sort_by_cached_key(|path| (path.extension().is_none_or(|kind| kind != "md"), path.clone()));
+                paths.extend(rest);
+            }
+            let (mut named, mut found) = (HashSet::new(), HashSet::new());
+            let admitted = paths.iter().filter(|path| named.insert(*path)).filter_map(|path| admit(&project, path));
+            Ok(admitted.filter(|artifact| found.insert(artifact.path.clone())).collect())
+        })
+    }
+
+    pub fn read_artifact(&self, story: &Story, path: PathBuf) -> Pending<Content> {
+        let project = story.project.clone();
+        self.blocking(move || {
+            let Artifact { path, bytes, .. } = admit(&project, &path).ok_or_else(|| msg!("runs-file-gone"))?;
+            if bytes > MAX_MEGABYTES * 1_000_000 {
+                return Err(msg!("runs-file-too-large", megabytes = MAX_MEGABYTES));
+            }
+            let bytes = files::read_bytes(&path, MAX_MEGABYTES)?;
+            if let Ok(picture) = image::load_from_memory(&bytes) {
+                let fits = picture.width().max(picture.height()) <= PICTURE_SIDE;
+                let picture = if fits { picture } else { picture.thumbnail(PICTURE_SIDE, PICTURE_SIDE) };
+                return Ok(Content::Picture(picture.into_rgba8()));
+            }
+            // A log with a stray byte is still worth reading.
+            let text = encoding_rs::UTF_8.decode(&bytes).0;
+            if text.contains('\0') {
+                return Err(msg!("runs-file-binary"));
+            }
+            let kind = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+            Ok(Content::Markdown(match &*kind {
+                "md" | "markdown" => text.into_owned(),
+                _ => fenced(kind.trim_matches(|letter: char| !letter.is_alphanumeric()), &text),
+            }))
+        })
+    }
+}

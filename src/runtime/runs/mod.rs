@@ -1,0 +1,226 @@
+//! Runs as they are looked back on: their list, their stories, their files and reports, deleting and rewinding them.
+
+mod artifacts;
+mod report;
+mod rewind;
+pub mod story;
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub(super) use artifacts::admit;
+pub use artifacts::{Artifact, Content};
+pub use rewind::RewindPlan;
+
+use self::story::Story;
+use super::harness::{self, inherited};
+use super::{Handle, Pending, Runtime};
+use crate::model::graph::Graph;
+use crate::model::journal::{Entry, RunSummary};
+use crate::model::project::Project;
+use crate::model::{Msg, ProjectId, RunId};
+use crate::msg;
+use crate::project::files::unwritable;
+use crate::store::Store;
+
+/// How many entries are read at a time, so that a long run shows at once and fills in.
+const PAGE: u64 = 2000;
+
+/// A run as the list shows it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Listed {
+    /// Its `project` is empty for a run that only a run folder tells of.
+    pub summary: RunSummary,
+    /// By [`Project::folder_key`].
+    pub folder: String,
+    pub standing: Standing,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Standing {
+    #[default]
+    NotStarted,
+    Running,
+    Paused,
+    NeedsYou,
+    Failed,
+    Finished,
+    Stopped,
+    /// task-bridge left it open.
+    Unfinished,
+}
+
+impl Standing {
+    pub fn msg(self) -> Msg {
+        match self {
+            Standing::NotStarted => msg!("runs-state-not-started"),
+            Standing::Running => msg!("runs-state-running"),
+            Standing::Paused => msg!("runs-state-paused"),
+            Standing::NeedsYou => msg!("runs-state-needs-you"),
+            Standing::Failed => msg!("runs-state-failed"),
+            Standing::Finished => msg!("runs-state-finished"),
+            Standing::Stopped => msg!("runs-state-stopped"),
+            Standing::Unfinished => msg!("runs-state-unfinished"),
+        }
+    }
+}
+
+impl Listed {
+    fn stored(folder: String, summary: RunSummary) -> Self {
+        let standing = match (summary.end, summary.need.as_ref().map(|need| &*need.key)) {
+            (Some(end), _) if end.is_finished() => Standing::Finished,
+            (Some(_), _) => Standing::Stopped,
+            (None, None) => Standing::Running,
+            (None, Some("need-paused" | "need-restarted")) => Standing::Paused,
+            (None, Some("need-failed" | "need-invalid" | "need-undelivered")) => Standing::Failed,
+            (None, Some(_)) => Standing::NeedsYou,
+        };
+        Self { summary, folder, standing }
+    }
+
+    /// Its task, or else its workflow's name.
+    pub fn title(&self) -> &str {
+        if self.summary.task.is_empty() { &self.summary.name } else { &self.summary.task }
+    }
+
+    /// Whether this program holds its journal, so that it can be steered and rewound.
+    pub fn is_stored(&self) -> bool {
+        !self.summary.project.is_empty()
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.is_stored() && self.summary.end.is_none()
+    }
+}
+
+/// Entries that a story has not seen yet.
+pub struct Chapter {
+    run: Listed,
+    entries: Vec<Entry>,
+    seen: u64,
+    is_whole: bool,
+}
+
+impl Story {
+    pub fn extend(&mut self, chapter: Chapter) {
+        (self.run, self.seen, self.is_whole) = (chapter.run, chapter.seen, chapter.is_whole);
+        chapter.entries.into_iter().for_each(|entry| self.absorb(entry));
+    }
+}
+
+impl Handle {
+    /// Every run, newest first. Run folders that `earlier` tells of are not read again.
+    pub fn runs(&self, earlier: Arc<Vec<Listed>>) -> Pending<Arc<Vec<Listed>>> {
+        self.read_runs(move |store, home| {
+            let stored = store.read(|reader| reader.all_runs())?;
+            let mut runs: Vec<Listed> = stored.into_iter().map(|(folder, run)| Listed::stored(folder, run)).collect();
+            let known: HashSet<RunId> = runs.iter().map(|run| run.summary.id.clone()).collect();
+            let settled = earlier.iter().filter(|run| !run.is_stored() && run.summary.end.is_some());
+            let settled: HashMap<&RunId, &Listed> = settled.map(|run| (&run.summary.id, run)).collect();
+            for (id, folder) in harness::folders(home).filter(|(id, _)| !known.contains(id)) {
+                runs.extend(settled.get(&id).map(|&run| run.clone()).or_else(|| inherited::listed(&folder).ok()));
+            }
+            runs.sort_by_key(|run| std::cmp::Reverse((run.summary.started, run.summary.first)));
+            Ok(Arc::new(runs))
+        })
+    }
+
+    /// The start of a run's story. It is found sooner if its project is given.
+    pub fn open_run(&self, project: Option<ProjectId>, run: RunId) -> Pending<Story> {
+        self.read_runs(move |store, home| open(store, home, project, &run))
+    }
+
+    pub fn next_chapter(&self, story: &Story) -> Pending<Chapter> {
+        let (project, run, seen) = (story.project.clone(), story.run.summary.id.clone(), story.seen);
+        self.read_runs(move |store, _| chapter(store, &project, &run, seen))
+    }
+
+    /// A run's story to its end.
+    pub fn whole_run(&self, project: Option<ProjectId>, run: RunId) -> Pending<Story> {
+        self.read_runs(move |store, home| whole(store, open(store, home, project, &run)?))
+    }
+
+    /// Removes a run that has ended, and its run folder if it has one. Its chats and the agents' work stay.
+    pub fn delete_run(&self, run: &Listed) -> Pending<()> {
+        let RunSummary { id, project, .. } = run.summary.clone();
+        self.task(|handle| async move {
+            let folder = handle.with(move |runtime| runtime.forget_run(&project, &id)).await?;
+            let Some(folder) = folder.filter(|folder| folder.exists()) else { return Ok(()) };
+            handle.blocking(move || std::fs::remove_dir_all(&folder).map_err(|cause| unwritable(&folder, cause))).await
+        })
+    }
+
+    /// Runs `work` beside the loop, with the store and task-bridge's data folder.
+    fn read_runs<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Store, &Path) -> Result<T, Msg> + Send + 'static,
+    ) -> Pending<T> {
+        self.task(|handle| async move {
+            let (store, home) = handle.with(|runtime| Ok((runtime.store.clone(), runtime.bridge_home()?))).await?;
+            handle.blocking(move || work(&store, &home)).await
+        })
+    }
+}
+
+impl Runtime {
+    /// Takes the run out of the store, and gives its run folder.
+    fn forget_run(&mut self, project: &ProjectId, run: &RunId) -> Result<Option<PathBuf>, Msg> {
+        let id = if project.is_empty() { ProjectId::from(&**run) } else { project.clone() };
+        let Ok(view) = self.project(&id) else { return harness::folder_of(&self.bridge_home()?, run).map(Some) };
+        let works = view.desk.handoffs.iter().any(|open| open.letter.run.as_ref() == Some(run));
+        if works || view.desk.open_run().is_some_and(|open| open.id == *run) {
+            return Err(msg!("runs-still-open"));
+        }
+        if view.project.is_listed() {
+            let summary = self.store.read(|reader| reader.run(&view.project.folder_key(), run))?;
+            let summary = summary.ok_or_else(|| unknown(run))?;
+            self.store.write(|writer| writer.delete_run(&view.project, &summary))?;
+        } else {
+            self.store.write(|writer| writer.delete_project(&id))?;
+        }
+        self.reload_project(&id).map(|()| view.project.run_folder.clone())
+    }
+}
+
+pub(super) fn unknown(run: &str) -> Msg {
+    msg!("runs-unknown", run = run)
+}
+
+fn open(store: &Store, home: &Path, project: Option<ProjectId>, run: &RunId) -> Result<Story, Msg> {
+    let found = store.read(|reader| {
+        let Some(workflow) = reader.run_workflow(run)? else { return Ok(None) };
+        let project = match project.filter(|project| !project.is_empty()) {
+            Some(project) => Some(project),
+            None => reader.all_runs()?.into_iter().find(|(_, own)| own.id == *run).map(|(_, own)| own.project),
+        };
+        Ok(reader.project(&project.unwrap_or_default())?.map(|project| (project, workflow)))
+    })?;
+    let Some((project, workflow)) = found else { return inherited::story(&harness::folder_of(home, run)?) };
+    let first = chapter(store, &project, run, 0)?;
+    let mut story = Story::new(Listed::default(), Arc::new(project), Arc::new(Graph::new(workflow)));
+    story.extend(first);
+    Ok(story)
+}
+
+fn whole(store: &Store, mut story: Story) -> Result<Story, Msg> {
+    while !story.is_whole {
+        story.extend(chapter(store, &story.project, &story.run.summary.id, story.seen)?);
+    }
+    Ok(story)
+}
+
+fn chapter(store: &Store, project: &Project, run: &RunId, seen: u64) -> Result<Chapter, Msg> {
+    store.read(|reader| {
+        let folder = project.folder_key();
+        let summary = reader.run(&folder, run)?.ok_or_else(|| unknown(run))?;
+        let from = summary.first.max(seen + 1);
+        let to = summary.last.min(from + PAGE - 1);
+        let mut entries = if from <= to { reader.entries(&project.id, from..=to)? } else { Vec::new() };
+        // All that happens in a harness run's own project is about that run.
+        entries.retain(|entry| entry.run.as_ref() == Some(run) || !project.is_listed());
+        let is_whole = to == summary.last;
+        let seen = if is_whole { reader.last_seq(&project.id)? } else { to };
+        Ok(Chapter { run: Listed::stored(folder, summary), entries, seen, is_whole })
+    })
+}

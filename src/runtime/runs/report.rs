@@ -1,0 +1,236 @@
+//! A run as a Markdown document: its outcome first, then what it cost, then each step with its evidence.
+
+use std::path::PathBuf;
+
+use super::story::{Step, Story, Turn, What};
+use super::{open, whole};
+use crate::i18n::{self, clock, date_time, elapsed, number};
+use crate::model::need::Remedy;
+use crate::model::text::excerpt;
+use crate::model::{Msg, ProjectId, RunId};
+use crate::project::files;
+use crate::runtime::{Handle, Pending};
+use crate::t;
+
+impl Handle {
+    /// The run's report in the calling thread's language. It is also saved, if a path is given.
+    pub fn run_report(&self, project: Option<ProjectId>, run: RunId, path: Option<PathBuf>) -> Pending<String> {
+        let language = i18n::language();
+        self.read_runs(move |store, home| {
+            i18n::set_language(language);
+            let text = report(&whole(store, open(store, home, project, &run)?)?);
+            path.map(|path| files::write(&path, &text)).transpose().map(|_| text)
+        })
+    }
+}
+
+fn report(story: &Story) -> String {
+    let mut blocks = vec![format!("# {}", plain(story.run.title())), facts(story)];
+    let mut section = |title: String, body: Vec<String>| {
+        if !body.is_empty() {
+            blocks.push(format!("## {title}"));
+            blocks.extend(body);
+        }
+    };
+    section(
+        t!("runs-task"),
+        Vec::from_iter(Some(story.task()).filter(|task| *task != story.run.title()).and_then(quote)),
+    );
+    section(t!("runs-result"), result(story));
+    section(t!("runs-tab-usage"), usage(story));
+    section(t!("runs-report-files"), changed_files(story));
+    section(t!("runs-tab-timeline"), story.steps.iter().flat_map(|step| tell(story, step)).collect());
+    blocks.join("\n\n") + "\n"
+}
+
+fn facts(story: &Story) -> String {
+    let (run, summary) = (&story.run, &story.run.summary);
+    let mut facts = vec![
+        (t!("runs-column-state"), run.standing.msg().to_string()),
+        (t!("runs-report-workflow"), plain(&summary.name)),
+        (t!("runs-column-run"), code(&summary.id)),
+        (t!("runs-report-folder"), code(&story.project.folder.to_string_lossy())),
+        (t!("runs-report-started"), date_time(summary.started)),
+        (t!("runs-column-duration"), elapsed(summary.spent.millis)),
+    ];
+    facts.extend((summary.attempt > 0).then(|| (t!("runs-report-attempts"), summary.attempt.to_string())));
+    facts.extend(story.project.run_folder.iter().map(|path| (t!("runs-run-folder"), code(&path.to_string_lossy()))));
+    facts.extend(summary.rewind_of.iter().map(|of| (t!("runs-report-rewind-of"), code(of))));
+    list(facts.into_iter().map(|(label, value)| format!("**{label}:** {value}")))
+}
+
+fn result(story: &Story) -> Vec<String> {
+    let waits = story.run.summary.need.iter().map(|need| format!("**{}**", plain(&need.to_string())));
+    let last = story.result().into_iter().flat_map(|turn| {
+        let said = t!("runs-report-last-word", name = plain(&turn.letter.to));
+        [Some(said), quote(turn.words()), Some(turn.evidence().to_string()).filter(|_| story.run.is_stored())]
+    });
+    waits.chain(last.flatten()).collect()
+}
+
+fn usage(story: &Story) -> Vec<String> {
+    let heads = [
+        t!("kind-agent"),
+        t!("runs-turns"),
+        t!("runs-time"),
+        t!("runs-tokens"),
+        t!("runs-commands"),
+        t!("runs-failed"),
+    ];
+    let row = |name: String, [turns, millis, tokens, commands, failed]: [i64; 5]| {
+        let known = |count| if story.run.is_stored() { number(count) } else { "–".to_owned() };
+        format!(
+            "| {name} | {} | {} | {} | {} | {} |",
+            number(turns),
+            elapsed(millis),
+            known(tokens),
+            known(commands),
+            known(failed)
+        )
+    };
+    let mut rows = vec![format!("| {} |", heads.join(" | ")), "|---|--:|--:|--:|--:|--:|".to_owned()];
+    let mut total = [0; 5];
+    for agent in &story.agents {
+        let own = [
+            agent.turns as i64,
+            agent.millis,
+            agent.tokens as i64,
+            agent.commands as i64,
+            agent.failed_commands as i64,
+        ];
+        total.iter_mut().zip(own).for_each(|(sum, part)| *sum += part);
+        rows.push(row(plain(&agent.name), own));
+    }
+    rows.push(row(format!("**{}**", t!("runs-total")), total));
+    Vec::from_iter((!story.turns.is_empty()).then(|| rows.join("\n")))
+}
+
+fn changed_files(story: &Story) -> Vec<String> {
+    let files = story.changed_files().into_iter().filter_map(|(path, (added, removed))| {
+        let path = path.strip_prefix(&story.project.folder).ok()?;
+        Some(format!("{} +{added} −{removed}", code(&path.to_string_lossy())))
+    });
+    let files = list(files);
+    if files.is_empty() { Vec::new() } else { vec![files, t!("runs-report-files-note")] }
+}
+
+fn tell(story: &Story, step: &Step) -> Vec<String> {
+    let line = |text: String| format!("*{}* · {text}", clock(step.at));
+    let mut blocks = match &step.what {
+        What::Turn(turn) => turn_blocks(story, step, turn),
+        What::Check { command, millis, result } => vec![
+            format!("### {}", t!("kind-check")),
+            line(elapsed(*millis)),
+            list([ran(command, result.exit_code)]),
+            quote(&fenced("", &result.output)).filter(|_| !result.output.trim().is_empty()).unwrap_or_default(),
+        ],
+        What::Need { need, remedy } => {
+            let mut blocks =
+                vec![format!("### {}", t!("runs-state-needs-you")), line(plain(&need.reason().to_string()))];
+            blocks.extend(remedy.as_ref().map(|remedy| plain(&Story::decision(remedy).to_string())));
+            blocks
+        }
+        What::Note { msg, .. } => vec![line(plain(&msg.to_string()))],
+    };
+    blocks.extend(story.route_line(step).map(|route| format!("**{}:** {}", t!("runs-column-route"), plain(&route))));
+    blocks.retain(|block| !block.is_empty());
+    blocks
+}
+
+fn turn_blocks(story: &Story, step: &Step, turn: &Turn) -> Vec<String> {
+    let place = turn.number.map(|number| format!("{number}. ")).unwrap_or_default();
+    let mut facts = vec![format!("*{}*", clock(step.at))];
+    facts.extend(turn.report.is_some().then(|| elapsed(turn.millis)));
+    facts.extend((turn.tokens() > 0).then(|| t!("runs-token-count", count = turn.tokens())));
+    facts.extend(turn.remarks().map(|remark| remark.to_string()));
+    let mut blocks = vec![format!("### {place}{}", plain(&turn.letter.to)), facts.join(" · ")];
+    blocks.extend(quote(turn.words()));
+    let reason = turn.envelope.iter().filter(|said| said.reason != said.summary);
+    blocks.extend(reason.map(|said| format!("**{}:** {}", t!("runs-reason"), plain(&said.reason))));
+    let commands = turn.commands().iter().map(|run| ran(&run.command, run.exit_code));
+    let changes = turn.changes().iter().map(|change| {
+        let path = change.path.strip_prefix(&story.project.folder).unwrap_or(&change.path);
+        t!("runs-report-changed", path = code(&path.to_string_lossy()))
+    });
+    let delivered =
+        turn.file.iter().filter(|_| step.route.is_some()).map(|file| t!("runs-report-delivered", path = code(file)));
+    let idle = (story.run.is_stored() && turn.answer().is_some() && turn.commands().is_empty())
+        .then(|| turn.evidence().to_string());
+    blocks.push(list(idle.into_iter().chain(commands).chain(changes).chain(delivered)));
+    blocks
+}
+
+fn ran(command: &str, exit_code: Option<i32>) -> String {
+    let (command, result) = (code(&excerpt(command, 300)), Story::exit(exit_code));
+    if exit_code == Some(0) { format!("{command} → {result}") } else { format!("{command} → **{result}**") }
+}
+
+impl Turn {
+    /// How far its words are backed by commands.
+    pub fn evidence(&self) -> Msg {
+        crate::msg!("runs-evidence", commands = self.commands().len(), failed = self.failed_commands())
+    }
+}
+
+impl Story {
+    pub fn exit(code: Option<i32>) -> Msg {
+        code.map_or_else(|| crate::msg!("runs-no-exit"), |code| crate::msg!("runs-exit", code = code.to_string()))
+    }
+
+    pub fn decision(remedy: &Remedy) -> Msg {
+        match remedy {
+            Remedy::Answer(text) => crate::msg!("runs-you-answered", text = text),
+            Remedy::Reject(text) => crate::msg!("runs-you-rejected", text = text),
+            Remedy::Skip => crate::msg!("runs-you-skipped"),
+            Remedy::Send { .. } => crate::msg!("runs-you-sent"),
+            Remedy::Resume | Remedy::Fork | Remedy::Queue => crate::msg!("runs-you-resumed"),
+        }
+    }
+
+    /// `Rework → Builder`.
+    pub fn route_line(&self, step: &Step) -> Option<String> {
+        let route = step.route.as_ref()?;
+        let to: Vec<String> = self.destinations(route).iter().map(Msg::to_string).collect();
+        let to = if to.is_empty() { t!("runs-branch-ends") } else { to.join(", ") };
+        let status = route.status.as_deref().filter(|_| step.turn().is_some());
+        Some(status.map_or_else(|| format!("→ {to}"), |status| format!("{status} → {to}")))
+    }
+}
+
+fn list(items: impl IntoIterator<Item = String>) -> String {
+    items.into_iter().map(|item| format!("- {item}")).collect::<Vec<_>>().join("\n")
+}
+
+// What users and models wrote must not change the document's structure, or load anything when it is viewed.
+
+fn plain(text: &str) -> String {
+    let mut escaped = String::new();
+    for letter in excerpt(text, usize::MAX).chars() {
+        escaped.extend("\\`*_[]<|#".contains(letter).then_some('\\').into_iter().chain([letter]));
+    }
+    escaped
+}
+
+fn quote(text: &str) -> Option<String> {
+    use pulldown_cmark::{Event, Parser, Tag};
+    let is_active = |event| matches!(event, Event::Html(_) | Event::InlineHtml(_) | Event::Start(Tag::Image { .. }));
+    let text = text.trim().replace("\r\n", "\n").replace('\r', "\n");
+    let text = if Parser::new(&text).any(is_active) { fenced("", &text) } else { text };
+    let lines: Vec<String> = text.lines().map(|line| format!("> {line}").trim_end().to_owned()).collect();
+    (!lines.is_empty()).then(|| lines.join("\n"))
+}
+
+fn ticks(text: &str, least: usize) -> String {
+    "`".repeat(text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0).max(least - 1) + 1)
+}
+
+fn code(text: &str) -> String {
+    let (ticks, space) = (ticks(text, 1), if text.contains('`') { " " } else { "" });
+    format!("{ticks}{space}{}{space}{ticks}", text.replace(['\n', '\r'], " "))
+}
+
+/// The text as a block of code.
+pub(super) fn fenced(language: &str, text: &str) -> String {
+    let ticks = ticks(text, 3);
+    format!("{ticks}{language}\n{}\n{ticks}", text.trim_end())
+}

@@ -1,0 +1,141 @@
+//! Starts a new run from one of an earlier run's handoffs, in forks of the chats as they were then.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::story::Story;
+use super::{admit, open, unknown, whole};
+use crate::connector::Connector;
+use crate::engine::rewind::Point;
+use crate::model::letter::Letter;
+use crate::model::order::{Begin, Launch, Order};
+use crate::model::project::Project;
+use crate::model::workflow::Workflow;
+use crate::model::{ChatId, HandoffId, Msg, ProjectId, RunId, Time, TurnId};
+use crate::project::folder;
+use crate::runtime::{Handle, Pending, new_run_id};
+use crate::{i18n, msg};
+
+/// How many entries after the run's last are searched for later turns in its chats. Beyond them their times tell.
+const AFTERMATH: u64 = 1000;
+/// How many of the project's files are looked at for changes.
+const MOST_FILES: usize = 200_000;
+
+/// What a rewind would do.
+#[derive(Clone)]
+pub struct RewindPlan {
+    /// The files that have changed since then, and stay as they are now.
+    pub changed: Vec<PathBuf>,
+    project: Arc<Project>,
+    workflow: Workflow,
+    point: Point,
+    /// The run folder's files that had been delivered by then.
+    delivered: Vec<String>,
+}
+
+impl RewindPlan {
+    /// The chosen handoff, and then the others that were open and are sent again with it.
+    pub fn letters(&self) -> &[Letter] {
+        &self.point.rewind.letters
+    }
+}
+
+impl Handle {
+    pub fn plan_rewind(&self, project: ProjectId, run: RunId, handoff: HandoffId) -> Pending<RewindPlan> {
+        self.read_runs(move |store, home| {
+            let story = whole(store, open(store, home, Some(project.clone()), &run)?)?;
+            let seqs = story.run.summary.first..=story.run.summary.last + AFTERMATH;
+            let entries = store.read(|reader| reader.entries(&project, seqs))?;
+            let point = Point::before(&handoff, &run, &story.graph, &entries).ok_or_else(|| unknown(&handoff))?;
+            let is_undone = |letter: &Letter| point.rewind.letters.iter().any(|open| open.id == letter.id);
+            let kept = story.sent().take_while(|(_, turn)| !is_undone(&turn.letter)).count();
+            let delivered = story.sent().take(kept).filter_map(|(_, turn)| turn.file.clone()).collect();
+            let changed = changed_since(&story, kept, point.at);
+            Ok(RewindPlan { changed, project: story.project, workflow: (**story.graph).clone(), point, delivered })
+        })
+    }
+
+    /// Carries the plan out, with `texts` in the place of the chosen handoff's parts. Gives the new run.
+    pub fn rewind(&self, mut plan: RewindPlan, texts: Vec<String>) -> Pending<(ProjectId, RunId)> {
+        for (part, text) in plan.point.rewind.letters[0].parcel.parts.iter_mut().zip(texts) {
+            part.text = text;
+        }
+        self.task(|handle| async move {
+            let id = plan.project.id.clone();
+            let found = handle.with(move |runtime| {
+                let view = runtime.project(&id)?;
+                let is_busy = view.desk.is_running() && view.desk.is_live();
+                if is_busy { Err(msg!("runs-rewind-busy")) } else { Ok((runtime.connector(view.project.demo), view)) }
+            });
+            let (connector, view) = found.await?;
+            plan.project = view.project;
+            connector.ready().await?;
+            folder::prepare(&plan.project)?;
+            let mut forks = Vec::new();
+            let started = match fork_chats(&*connector, &mut plan, &mut forks).await {
+                Ok(()) => handle.start_rewound(plan).await,
+                Err(error) => Err(error),
+            };
+            for fork in forks.iter().filter(|_| started.is_err()) {
+                connector.archive(fork).await.ok();
+            }
+            started
+        })
+    }
+
+    async fn start_rewound(&self, plan: RewindPlan) -> Result<(ProjectId, RunId), Msg> {
+        let RewindPlan { project, workflow, point, delivered, .. } = plan;
+        let is_own = |agent| project.workflow.agent(agent).is_some();
+        let drawn = workflow.agents.iter().map(|agent| &agent.id).all(is_own);
+        let (project, id) = if project.is_listed() {
+            (project.id.clone(), new_run_id())
+        } else {
+            let team = workflow.clone();
+            let copy = self.with(move |runtime| runtime.copy_harness(&project, team, &delivered)).await?;
+            (copy.clone(), RunId::from(&*copy))
+        };
+        let launch = Launch { id: id.clone(), workflow, drawn, begin: Begin::Rewind(point.rewind) };
+        self.order_here(project.clone(), Order::Start(Box::new(launch))).await.map(|()| (project, id))
+    }
+}
+
+/// Gives each agent a fork of its chat, or no chat if it had had no turn by then.
+async fn fork_chats(connector: &dyn Connector, plan: &mut RewindPlan, forks: &mut Vec<ChatId>) -> Result<(), Msg> {
+    for agent in &mut plan.workflow.agents {
+        agent.chat = None;
+        let Some(chat) = plan.point.chats.get(&agent.id) else { continue };
+        let unforkable = |why: Msg| msg!("runs-rewind-no-fork", name = &agent.name, why = why);
+        let Some(last) = last_kept(connector, chat, &plan.point).await.map_err(unforkable)? else { continue };
+        let fork = connector.fork(chat, Some(last)).await.map_err(|error| unforkable(error.msg))?;
+        forks.push(fork.clone());
+        let name = i18n::text_in(plan.project.lang, &msg!("runs-fork-name", name = &agent.name));
+        connector.rename(&fork, &name).await?;
+        connector.release(&fork).await?;
+        agent.chat = Some(fork);
+    }
+    Ok(())
+}
+
+async fn last_kept(connector: &dyn Connector, chat: &ChatId, point: &Point) -> Result<Option<TurnId>, Msg> {
+    let mut cursor = None;
+    loop {
+        let page = connector.history(chat, cursor, 50).await?;
+        let kept = page.turns.into_iter().find(|turn| point.keeps(turn));
+        if kept.is_some() || page.next.is_none() {
+            return Ok(kept.map(|turn| turn.id));
+        }
+        cursor = page.next;
+    }
+}
+
+/// What the turns after the first `kept` patched, and what a command or anyone else has written since `time`.
+fn changed_since(story: &Story, kept: usize, time: Time) -> Vec<PathBuf> {
+    let (project, work) = (&story.project, story.project.work_folder());
+    let patched = story.sent().skip(kept).flat_map(|(_, turn)| turn.changes()).map(|change| work.join(&change.path));
+    let is_newer = |path: &Path| admit(project, path).is_some_and(|file| file.modified > time && !file.in_run_folder);
+    let walk = ignore::WalkBuilder::new(&work).hidden(false).filter_entry(|entry| entry.file_name() != ".git").build();
+    let written = walk.flatten().take(MOST_FILES).map(ignore::DirEntry::into_path).filter(|path| is_newer(path));
+    let below = |path: PathBuf| Some(path.strip_prefix(&work).ok()?.to_owned());
+    patched.chain(written).filter_map(below).collect::<BTreeSet<PathBuf>>().into_iter().collect()
+}

@@ -1,0 +1,309 @@
+//! A run's journal, read as steps: who worked on what, what it cost, and where each result went.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::Listed;
+use crate::engine::{legal_actions, required_file};
+use crate::model::action::Envelope;
+use crate::model::chat::{CommandResult, CommandRun, FileChange, Outcome, TurnReport};
+use crate::model::graph::Graph;
+use crate::model::journal::{Entry, Event};
+use crate::model::letter::Letter;
+use crate::model::need::{Need, Remedy};
+use crate::model::project::Project;
+use crate::model::workflow::Kind;
+use crate::model::{ChatId, HandoffId, Msg, NodeId, Time, status};
+use crate::msg;
+
+pub struct Story {
+    pub run: Listed,
+    pub project: Arc<Project>,
+    pub graph: Arc<Graph>,
+    pub steps: Vec<Step>,
+    /// The steps that are turns, in the order in which they were sent.
+    pub turns: Vec<usize>,
+    /// In the order of their first turns.
+    pub agents: Vec<Tally>,
+    /// Each change of a Counter: the number of steps before it, the node, and the count.
+    pub counts: Vec<(usize, usize, u32)>,
+    /// The project's last entry that has been looked at.
+    pub seen: u64,
+    /// False while more entries are known to wait.
+    pub is_whole: bool,
+    attempt: u32,
+    /// The latest step of each open handoff.
+    open: HashMap<HandoffId, usize>,
+    needs: HashMap<u64, usize>,
+    /// For each node, the step whose result leaves it next.
+    leaving: HashMap<usize, usize>,
+}
+
+pub struct Step {
+    pub at: Time,
+    pub node: Option<usize>,
+    pub what: What,
+    pub route: Option<Route>,
+}
+
+pub enum What {
+    Turn(Box<Turn>),
+    Check { command: String, millis: i64, result: CommandResult },
+    Need { need: Box<Need>, remedy: Option<Remedy> },
+    Note { msg: Msg, problem: bool },
+}
+
+pub struct Turn {
+    pub letter: Arc<Letter>,
+    /// Counts from 1. `None` until it is sent.
+    pub number: Option<usize>,
+    /// Its place in [`Story::agents`].
+    pub agent: usize,
+    /// Which of its handoff's messages began it, counted from 0.
+    pub message: u32,
+    pub sequel: Option<Sequel>,
+    pub chat: Option<ChatId>,
+    pub millis: i64,
+    pub report: Option<Box<TurnReport>>,
+    pub envelope: Option<Envelope>,
+    /// The file that its action requires, below [`Project::files_folder`].
+    pub file: Option<String>,
+    pub is_closed: bool,
+}
+
+/// Why a handoff took another turn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sequel {
+    Repair,
+    AskedAgain,
+    Continued,
+}
+
+pub struct Route {
+    pub status: Option<String>,
+    pub wires: Vec<usize>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Tally {
+    pub name: String,
+    pub turns: usize,
+    pub tokens: u64,
+    pub millis: i64,
+    pub commands: usize,
+    pub failed_commands: usize,
+}
+
+impl Step {
+    pub fn turn(&self) -> Option<&Turn> {
+        if let What::Turn(turn) = &self.what { Some(turn) } else { None }
+    }
+}
+
+impl Turn {
+    pub fn tokens(&self) -> u64 {
+        self.report.as_ref().map_or(0, |report| report.tokens)
+    }
+
+    pub fn commands(&self) -> &[CommandRun] {
+        self.report.as_ref().map_or(&[], |report| &report.commands)
+    }
+
+    pub fn failed_commands(&self) -> usize {
+        self.commands().iter().filter(|command| command.exit_code != Some(0)).count()
+    }
+
+    pub fn changes(&self) -> &[FileChange] {
+        self.report.as_ref().map_or(&[], |report| &report.changes)
+    }
+
+    pub fn answer(&self) -> Option<&str> {
+        if let Outcome::Answer(text) = &self.report.as_ref()?.outcome { Some(text) } else { None }
+    }
+
+    /// What the turn has to say: its summary, its answer without the status line, its error, or its last note.
+    pub fn words(&self) -> &str {
+        let Some(report) = &self.report else { return "" };
+        match (&self.envelope, &report.outcome) {
+            (Some(envelope), _) => &envelope.summary,
+            (None, Outcome::Answer(text)) => match text.trim_end().rsplit_once('\n') {
+                Some((before, last)) if last.starts_with('[') && status::read(last).is_some() => before.trim_end(),
+                _ => text,
+            },
+            (None, Outcome::Failed(error)) => &error.message,
+            (None, Outcome::Interrupted) => &report.last_note,
+        }
+    }
+
+    /// What sets it apart from a plain answer to a handoff.
+    pub fn remarks(&self) -> impl Iterator<Item = Msg> {
+        let sequel = self.sequel.map(|sequel| match sequel {
+            Sequel::Repair => msg!("runs-turn-repair"),
+            Sequel::AskedAgain => msg!("runs-turn-again"),
+            Sequel::Continued => msg!("runs-turn-continued"),
+        });
+        let fate = match (self.report.as_ref().map(|report| &report.outcome), self.number, self.is_closed) {
+            (Some(Outcome::Answer(_)), ..) | (None, Some(_), false) => None,
+            (Some(Outcome::Failed(_)), ..) => Some(msg!("runs-turn-failed")),
+            (Some(Outcome::Interrupted), ..) | (None, Some(_), true) => Some(msg!("runs-turn-interrupted")),
+            (None, None, true) => Some(msg!("runs-turn-unsent")),
+            (None, None, false) => Some(msg!("runs-turn-queued")),
+        };
+        sequel.into_iter().chain(fate)
+    }
+}
+
+impl Story {
+    pub(in crate::runtime) fn new(run: Listed, project: Arc<Project>, graph: Arc<Graph>) -> Self {
+        let (steps, turns, agents, counts, open, needs, leaving) = Default::default();
+        let (seen, is_whole, attempt) = (0, true, 0);
+        Self { run, project, graph, steps, turns, agents, counts, seen, is_whole, attempt, open, needs, leaving }
+    }
+
+    /// The turns that were sent, each with its step.
+    pub fn sent(&self) -> impl DoubleEndedIterator<Item = (usize, &Turn)> {
+        self.turns.iter().filter_map(|&step| Some((step, self.steps[step].turn()?)))
+    }
+
+    /// The user's request, whole if this run began with it.
+    pub fn task(&self) -> &str {
+        let first = self.steps.iter().take(3).find_map(Step::turn).map(|turn| &turn.letter.parcel);
+        let own = first.filter(|parcel| parcel.senders().is_empty() && !parcel.text().trim().is_empty());
+        own.map_or(&self.run.summary.task, |parcel| parcel.text())
+    }
+
+    /// The last turn that was answered.
+    pub fn result(&self) -> Option<&Turn> {
+        let is_result = |turn: &&Turn| turn.answer().is_some() && turn.sequel != Some(Sequel::AskedAgain);
+        self.sent().rev().map(|(_, turn)| turn).find(is_result)
+    }
+
+    /// The nodes at which a route ends.
+    pub fn destinations(&self, route: &Route) -> Vec<Msg> {
+        let ends = route.wires.iter().filter_map(|&wire| self.graph.place(&self.graph.wires.get(wire)?.to));
+        let kinds = ends.map(|node| self.graph.kind(node));
+        kinds.filter(|kind| !matches!(kind, Kind::Status { .. } | Kind::Counter { .. })).map(Kind::title).collect()
+    }
+
+    /// Every file that a turn was seen to change, with the lines added and removed.
+    pub fn changed_files(&self) -> BTreeMap<PathBuf, (usize, usize)> {
+        let mut files = BTreeMap::<PathBuf, (usize, usize)>::new();
+        for change in self.sent().flat_map(|(_, turn)| turn.changes()) {
+            let (added, removed) = files.entry(self.project.work_folder().join(&change.path)).or_default();
+            for line in change.diff.lines().skip_while(|line| line.starts_with("---") || line.starts_with("+++")) {
+                *added += usize::from(line.starts_with('+'));
+                *removed += usize::from(line.starts_with('-'));
+            }
+        }
+        files
+    }
+
+    pub(in crate::runtime) fn absorb(&mut self, Entry { at, event, .. }: Entry) {
+        let place = |node: &NodeId| self.graph.place(node);
+        match event {
+            Event::Queued { letter } => self.queue(at, letter, None),
+            Event::Attempt { handoff, chat, number, .. } => drop(self.send(at, &handoff, chat, number)),
+            Event::TurnEnded { handoff, millis, report, .. } => drop(self.end(&handoff, millis, report)),
+            Event::Closed { handoff, .. } => {
+                if let Some(What::Turn(turn)) = self.open.remove(&handoff).map(|step| &mut self.steps[step].what) {
+                    turn.is_closed = true;
+                }
+            }
+            Event::Routed { node, status, wires, .. } => {
+                if let Some(step) = place(&node).and_then(|node| self.leaving.remove(&node)) {
+                    self.steps[step].route = Some(Route { status, wires });
+                }
+            }
+            Event::Counted { node, count, .. } => {
+                self.counts.extend(place(&node).map(|node| (self.steps.len(), node, count)));
+            }
+            Event::AttemptEnded { attempt } => self.attempt = attempt,
+            Event::Checked { node, command, millis, result } => {
+                let step = self.add(at - millis, place(&node), What::Check { command, millis, result });
+                self.leaves_next(step);
+            }
+            Event::NeedsYou { need } => {
+                self.needs.insert(need.id, self.steps.len());
+                self.add(at, need.node.as_ref().and_then(place), What::Need { need, remedy: None });
+            }
+            Event::Settled { need, remedy: given } => {
+                let Some(step) = self.needs.remove(&need) else { return };
+                let What::Need { need, remedy } = &mut self.steps[step].what else { return };
+                *remedy = Some(given);
+                if need.handoff.is_none() {
+                    self.leaves_next(step);
+                }
+            }
+            Event::Confirmed { .. } | Event::ChatMade { replaces: None, .. } | Event::RunStarted { .. } => {}
+            event => {
+                let node = if let Event::Joined { node } = &event { place(node) } else { None };
+                if let Some(msg) = event.msg() {
+                    let step = self.add(at, node, What::Note { msg, problem: event.is_problem() });
+                    self.leaves_next(step);
+                }
+            }
+        }
+    }
+
+    fn add(&mut self, at: Time, node: Option<usize>, what: What) -> usize {
+        self.steps.push(Step { at, node, what, route: None });
+        self.steps.len() - 1
+    }
+
+    fn leaves_next(&mut self, step: usize) {
+        self.leaving.extend(self.steps[step].node.map(|node| (node, step)));
+    }
+
+    fn queue(&mut self, at: Time, letter: Arc<Letter>, sequel: Option<Sequel>) {
+        let agent = self.agents.iter().position(|agent| agent.name == letter.to).unwrap_or_else(|| {
+            self.agents.push(Tally { name: letter.to.clone(), ..Tally::default() });
+            self.agents.len() - 1
+        });
+        let node = letter.node.as_ref().and_then(|node| self.graph.place(node));
+        self.open.insert(letter.id.clone(), self.steps.len());
+        let (number, message, chat, millis, report, envelope, file, is_closed) = Default::default();
+        let turn = Turn { letter, number, agent, message, sequel, chat, millis, report, envelope, file, is_closed };
+        self.add(at, node, What::Turn(Box::new(turn)));
+    }
+
+    fn send(&mut self, at: Time, handoff: &HandoffId, chat: ChatId, message: u32) -> Option<()> {
+        let last = self.steps[*self.open.get(handoff)?].turn()?;
+        if last.report.is_some() {
+            let is_structured = self.graph.agent(&last.letter.agent).is_some_and(|agent| !agent.actions.is_empty());
+            let sequel = match last.answer() {
+                Some(_) if is_structured => Sequel::Repair,
+                Some(_) => Sequel::AskedAgain,
+                None => Sequel::Continued,
+            };
+            self.queue(at, last.letter.clone(), Some(sequel));
+        }
+        let place = self.open[handoff];
+        let Step { at: sent, what: What::Turn(turn), .. } = &mut self.steps[place] else { return None };
+        (*sent, turn.chat, turn.message) = (at, Some(chat), message);
+        if turn.number.is_none() {
+            self.turns.push(place);
+            turn.number = Some(self.turns.len());
+            self.agents[turn.agent].turns += 1;
+        }
+        Some(())
+    }
+
+    fn end(&mut self, handoff: &HandoffId, millis: i64, report: Box<TurnReport>) -> Option<()> {
+        let place = *self.open.get(handoff)?;
+        self.leaves_next(place);
+        let Step { node, what: What::Turn(turn), .. } = &mut self.steps[place] else { return None };
+        (turn.millis, turn.report) = (millis, Some(report));
+        let tally = &mut self.agents[turn.agent];
+        (tally.tokens, tally.millis) = (tally.tokens + turn.tokens(), tally.millis + millis);
+        tally.commands += turn.commands().len();
+        tally.failed_commands += turn.failed_commands();
+
+        let node = node.filter(|&node| self.graph.agent_at(node).is_some_and(|agent| !agent.actions.is_empty()))?;
+        let envelope = Envelope::parse(turn.answer()?).ok()?;
+        let action = envelope.action(&legal_actions(&self.graph, node)).ok();
+        turn.file = action.and_then(|action| required_file(&self.graph, node, action, self.attempt));
+        turn.envelope = Some(envelope);
+        Some(())
+    }
+}

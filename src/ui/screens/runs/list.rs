@@ -1,0 +1,175 @@
+//! The list of runs, of the chosen project's folder or of all.
+
+use std::sync::Arc;
+
+use egui::{Color32, FontId, Frame, Margin, ScrollArea, Sense, Ui, WidgetInfo, WidgetType, vec2};
+
+use super::{Wish, duration, is_back, menu_items, state_of};
+use crate::model::text::fold;
+use crate::runtime::runs::Listed;
+use crate::ui::theme::{self, GAP, PAD, icon};
+use crate::ui::widgets::*;
+use crate::ui::{Cx, Intent, Job};
+use crate::{i18n, t};
+
+/// While runs go on, the list is read again no more often than this, in seconds.
+const REFRESH: f64 = 0.5;
+
+/// The widths of state, duration, owner, attempt and route. The last ones go when there is no room.
+const COLUMNS: [f32; 5] = [104.0, 64.0, 88.0, 58.0, 96.0];
+const LEAST_TITLE: f32 = 220.0;
+
+#[derive(Default)]
+pub(super) struct List {
+    pub everywhere: bool,
+    runs: Option<Arc<Vec<Listed>>>,
+    loading: Job<Arc<Vec<Listed>>>,
+    /// How far the journals had come when the list was asked for, and when that was.
+    asked: Option<((usize, u64), f64)>,
+    last_frame: u64,
+    search: Search,
+    /// The places of the rows, and the folder and query that chose them.
+    rows: Vec<usize>,
+    filter: Option<(Option<String>, String)>,
+}
+
+impl List {
+    pub fn refresh(&mut self) {
+        self.asked = None;
+    }
+
+    fn load(&mut self, ui: &Ui, cx: &Cx<'_>) {
+        if let Some(runs) = self.loading.take() {
+            (self.runs, self.filter) = (Some(runs), None);
+        }
+        if is_back(ui, &mut self.last_frame) {
+            self.refresh();
+        }
+        let progress = (cx.view.projects.len(), cx.view.projects.values().map(|view| view.last_seq).sum());
+        let now = ui.input(|input| input.time);
+        match self.asked {
+            _ if self.loading.is_busy() => {}
+            Some((known, _)) if known == progress => {}
+            Some((_, at)) if now < at + REFRESH => ui.request_repaint_after_secs((at + REFRESH - now) as f32),
+            _ => {
+                self.loading.start(cx.handle.runs(self.runs.clone().unwrap_or_default()));
+                self.asked = Some((progress, now));
+            }
+        }
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) -> Option<Wish> {
+        self.load(ui, cx);
+        let margin = Margin { bottom: 0, ..Margin::same(PAD as i8) };
+        Frame::new().inner_margin(margin).show(ui, |ui| self.content(ui, cx)).inner
+    }
+
+    fn content(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) -> Option<Wish> {
+        let new_run = || Button::outlined(t!("harness-new")).icon(icon::USERS_THREE);
+        let filters = |ui: &mut Ui| {
+            if cx.project().is_some() {
+                segmented(ui, &mut self.everywhere, &[(false, t!("runs-here")), (true, t!("runs-everywhere"))]);
+            }
+            let size = vec2(ui.available_width().min(280.0), theme::tokens(ui).row);
+            ui.allocate_ui(size, |ui| self.search.field(ui, t!("runs-search"), false));
+        };
+        if sides(ui, filters, |ui| new_run().show(ui).clicked()).1 {
+            cx.ask(Intent::NewHarnessRun);
+        }
+        self.loading.error.as_ref().map(|message| error(ui, message));
+        let Some(runs) = self.runs.clone() else {
+            placeholder_rows(ui, if self.loading.is_busy() { 6 } else { 0 });
+            return None;
+        };
+        let folder = cx.project().filter(|_| !self.everywhere).map(|view| view.project.folder_key());
+        self.choose_rows(&runs, (folder.clone(), fold(&self.search.query)));
+        if self.rows.is_empty() {
+            if !self.search.query.trim().is_empty() {
+                Empty::new(icon::MAGNIFYING_GLASS, t!("runs-no-match")).show(ui);
+            } else {
+                let empty = Empty::new(icon::CLOCK_COUNTER_CLOCKWISE, t!("runs-empty")).text(t!("runs-empty-help"));
+                let elsewhere = Button::outlined(t!("runs-show-elsewhere", count = runs.len()));
+                self.everywhere |= empty.show_with(ui, |ui| !runs.is_empty() && elsewhere.show(ui).clicked());
+            }
+            return None;
+        }
+
+        let fits = |count: &usize| COLUMNS[..*count].iter().sum::<f32>() + LEAST_TITLE <= ui.available_width();
+        let columns = (1..=COLUMNS.len()).rev().find(fits).unwrap_or(1);
+        ui.spacing_mut().item_spacing.y = 0.0;
+        heads(ui, columns);
+        let mut wish = None;
+        ScrollArea::vertical().auto_shrink(false).show_rows(ui, Row::height(ui, true), self.rows.len(), |ui, range| {
+            for run in self.rows[range].iter().map(|&place| &runs[place]) {
+                let chosen = ui.push_id(&run.summary.id, |ui| row(ui, cx, run, columns, folder.is_none())).inner;
+                wish = wish.take().or(chosen);
+            }
+        });
+        wish
+    }
+
+    fn choose_rows(&mut self, runs: &[Listed], filter: (Option<String>, String)) {
+        if self.filter.as_ref() == Some(&filter) {
+            return;
+        }
+        let (folder, query) = &filter;
+        let is_wanted = |run: &Listed| {
+            let texts = [&*run.summary.task, &run.summary.name, &run.summary.id, &run.folder];
+            folder.as_ref().is_none_or(|folder| *folder == run.folder)
+                && (query.is_empty() || texts.iter().any(|text| text.to_lowercase().contains(query)))
+        };
+        self.rows = (0..runs.len()).filter(|&place| is_wanted(&runs[place])).collect();
+        self.filter = Some(filter);
+    }
+}
+
+/// Adds the first `count` cells from the right edge leftwards.
+fn cells(ui: &mut Ui, count: usize, texts: [(String, FontId, Color32); 5]) {
+    ui.spacing_mut().item_spacing.x = 0.0;
+    for ((text, font, colour), width) in texts.into_iter().zip(COLUMNS).take(count).rev() {
+        let (rect, response) = ui.allocate_exact_size(vec2(width, theme::LINE), Sense::empty());
+        response.widget_info(|| WidgetInfo::labeled(WidgetType::Label, true, &text));
+        paint_line(ui, rect.left_center() + vec2(GAP, 0.0), elided(ui, &text, font, colour, width - GAP));
+    }
+}
+
+fn heads(ui: &mut Ui, columns: usize) {
+    let muted = theme::tokens(ui).muted;
+    let names = [
+        t!("runs-column-state"),
+        t!("runs-column-duration"),
+        t!("runs-column-owner"),
+        t!("runs-column-attempt"),
+        t!("runs-column-route"),
+    ];
+    let first = |ui: &mut Ui| {
+        ui.add_space(GAP);
+        ui.label(caption(t!("runs-column-run")));
+    };
+    sides(ui, first, |ui| {
+        ui.add_space(GAP / 2.0);
+        cells(ui, columns, names.map(|name| (name, theme::caption(), muted)));
+    });
+    divider(ui);
+}
+
+fn row(ui: &mut Ui, cx: &Cx<'_>, run: &Listed, columns: usize, with_folder: bool) -> Option<Wish> {
+    let (tokens, summary, state) = (theme::tokens(ui), &run.summary, state_of(run.standing));
+    let mut facts = vec![i18n::moment(summary.started, cx.now)];
+    facts.extend(run.folder.rsplit('/').next().filter(|_| with_folder).map(str::to_owned));
+    facts.extend(summary.rewind_of.is_some().then(|| t!("runs-rewound")));
+    facts.extend((run.title() != summary.name).then(|| summary.name.clone()));
+    facts.extend((summary.spent.turns > 0).then(|| t!("runs-turn-count", count = summary.spent.turns)));
+    let plain = |text: String| (if text.is_empty() { "–".to_owned() } else { text }, theme::body(), tokens.muted);
+    let texts = [
+        (run.standing.msg().to_string(), theme::body(), state.colour(&tokens)),
+        (duration(run, cx), theme::code(), tokens.muted),
+        plain(summary.owner.clone()),
+        plain(if summary.attempt > 0 { summary.attempt.to_string() } else { String::new() }),
+        plain(summary.status.clone().unwrap_or_default()),
+    ];
+    let row = Row::new(run.title()).mark(state).subtitle(facts.join(" · "));
+    let response = row.show_with(ui, |ui| cells(ui, columns, texts));
+    let open = response.clicked().then(|| Wish::Open(summary.project.clone(), summary.id.clone()));
+    context_menu(&response, |ui| menu_items(ui, run)).flatten().or(open)
+}

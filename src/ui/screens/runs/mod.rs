@@ -1,0 +1,160 @@
+//! The Runs page: the list of runs, one run in detail, and the form that starts the harness.
+
+mod charts;
+mod files;
+mod form;
+mod list;
+mod replay;
+mod rewind;
+mod step;
+mod timeline;
+mod view;
+
+use egui::{Color32, Context, Ui};
+
+use self::form::Form;
+use self::list::List;
+use self::view::RunView;
+use crate::model::{ProjectId, RunId};
+use crate::runtime::runs::{Listed, Standing};
+use crate::t;
+use crate::ui::theme::{self, icon};
+use crate::ui::widgets::{Answer, Button, Dialog, MenuItem, State, menu_item, strong};
+use crate::ui::{Cx, Intent, Job, Page};
+
+#[derive(Default)]
+pub struct Runs {
+    list: List,
+    shown: Option<RunView>,
+    /// The project that was chosen when the run was opened. Choosing another leads back to the list.
+    shown_for: Option<ProjectId>,
+    form: Form,
+    deleting: Option<Listed>,
+    deletion: Job<()>,
+}
+
+/// What the list or a run's view asks of the page.
+enum Wish {
+    Open(ProjectId, RunId),
+    Back,
+    Delete(Box<Listed>),
+}
+
+impl Runs {
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
+        self.shown.take_if(|_| self.shown_for != cx.nav.project);
+        let wish = match &mut self.shown {
+            Some(run) => run.show(ui, cx),
+            None => self.list.show(ui, cx),
+        };
+        match wish {
+            Some(Wish::Open(project, run)) => self.open(project, run, cx),
+            Some(Wish::Back) => self.shown = None,
+            Some(Wish::Delete(run)) => (self.deleting, self.deletion) = (Some(*run), Job::default()),
+            None => return,
+        }
+        ui.request_repaint();
+    }
+
+    fn open(&mut self, project: ProjectId, run: RunId, cx: &mut Cx<'_>) {
+        (self.shown, self.shown_for) = (Some(RunView::open(project, run, cx)), cx.nav.project.clone());
+        cx.nav.page = Page::Runs;
+    }
+
+    /// For the status bar: the harness runs that are at work, since no project shows them.
+    pub fn status(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
+        let at_work = cx.view.projects.values().filter(|view| !view.project.is_listed() && view.desk.is_live());
+        let runs: Vec<&ProjectId> = at_work.map(|view| &view.project.id).collect();
+        let button = || Button::bare(t!("harness-at-work", count = runs.len())).icon(icon::USERS_THREE);
+        if runs.is_empty() || !button().colour(theme::tokens(ui).running).show(ui).clicked() {
+            return;
+        }
+        if let [only] = runs[..] {
+            self.open(only.clone(), RunId::from(&**only), cx);
+        } else {
+            (self.shown, self.list.everywhere, cx.nav.page) = (None, true, Page::Runs);
+        }
+    }
+
+    pub fn dialogs(&mut self, ctx: &Context, cx: &mut Cx<'_>) {
+        if let Some(project) = self.form.show(ctx, cx) {
+            self.open(project.clone(), RunId::from(&*project), cx);
+        }
+        if let Some((project, run)) = self.shown.as_mut().and_then(|shown| shown.dialogs(ctx, cx)) {
+            self.open(project, run, cx);
+        }
+        self.delete(ctx, cx);
+    }
+
+    fn delete(&mut self, ctx: &Context, cx: &mut Cx<'_>) {
+        if self.deletion.take().is_some() {
+            (self.deleting, self.shown) = (None, None);
+            self.list.refresh();
+            cx.ask(Intent::RunDeleted);
+        }
+        let Some(run) = &self.deleting else { return };
+        let dialog = Dialog::new("delete run", t!("runs-delete-title")).danger(t!("delete"));
+        let has_folder = !run.is_stored() || *run.summary.project == *run.summary.id;
+        let answer = dialog.busy(self.deletion.is_busy()).error(self.deletion.error.as_ref()).show(ctx, |ui| {
+            ui.label(strong(run.title()));
+            ui.label(if has_folder { t!("runs-delete-folder") } else { t!("runs-delete-text") });
+        });
+        match answer {
+            Answer::Confirmed => self.deletion.start(cx.handle.delete_run(run)),
+            Answer::Cancelled => self.deleting = None,
+            _ => {}
+        }
+    }
+
+    pub fn on_intent(&mut self, intent: &Intent, cx: &mut Cx<'_>) {
+        match intent {
+            Intent::ShowRun { project, run } => {
+                if cx.view.projects.get(project).is_some_and(|view| view.project.is_listed()) {
+                    cx.nav.project = Some(project.clone());
+                }
+                self.open(project.clone(), run.clone(), cx);
+            }
+            Intent::NewHarnessRun => self.form.open(cx),
+            _ => {}
+        }
+    }
+}
+
+/// What a run's menu holds, in the list and in its view.
+fn menu_items(ui: &mut Ui, run: &Listed) -> Option<Wish> {
+    if menu_item(ui, icon::COPY, t!("runs-copy-id")) {
+        ui.copy_text(run.summary.id.to_string());
+    }
+    let delete = MenuItem::new(t!("runs-delete")).icon(icon::TRASH).danger().enabled(!run.is_open());
+    delete.show(ui).clicked().then(|| Wish::Delete(Box::new(run.clone())))
+}
+
+fn state_of(standing: Standing) -> State {
+    match standing {
+        Standing::NotStarted | Standing::Stopped | Standing::Unfinished => State::Idle,
+        Standing::Running => State::Running,
+        Standing::Paused => State::Paused,
+        Standing::NeedsYou => State::NeedsYou,
+        Standing::Failed => State::Failed,
+        Standing::Finished => State::Done,
+    }
+}
+
+/// How long the run has worked, up to this moment if it is at work.
+fn duration(run: &Listed, cx: &Cx<'_>) -> String {
+    let open = cx.view.projects.get(&run.summary.project).and_then(|view| view.desk.open_run());
+    let spent = open.filter(|open| open.id == run.summary.id).map_or(run.summary.spent, |open| open.spent_at(cx.now));
+    crate::i18n::elapsed(spent.millis)
+}
+
+/// The colour that stands for an agent, by its place in a story.
+fn agent_colour(ctx: &Context, agent: usize) -> Color32 {
+    let tokens = theme::tokens(ctx);
+    let colours = [tokens.blue, tokens.violet, tokens.orange, tokens.accent, tokens.amber, tokens.green];
+    colours[agent % colours.len()]
+}
+
+/// Whether something is drawn again after having been out of sight. `last` is the frame in which it was drawn last.
+fn is_back(ctx: &Context, last: &mut u64) -> bool {
+    std::mem::replace(last, ctx.cumulative_frame_nr()) + 1 < *last
+}

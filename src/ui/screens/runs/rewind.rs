@@ -1,0 +1,104 @@
+//! The dialog that rewinds a run to one of its handoffs.
+
+use egui::{Context, Label, RichText, ScrollArea, Ui};
+
+use super::step;
+use crate::model::letter::Part;
+use crate::model::{ProjectId, RunId};
+use crate::runtime::runs::RewindPlan;
+use crate::runtime::runs::story::Story;
+use crate::t;
+use crate::ui::theme;
+use crate::ui::widgets::*;
+use crate::ui::{Cx, Job};
+
+pub(super) struct RewindDialog {
+    project: ProjectId,
+    name: String,
+    /// The handoff's parts, as the user edits them.
+    parts: Vec<Part>,
+    was_blank: bool,
+    planning: Job<RewindPlan>,
+    plan: Option<RewindPlan>,
+    rewinding: Job<(ProjectId, RunId)>,
+}
+
+impl RewindDialog {
+    pub fn open(story: &Story, step: usize, cx: &Cx<'_>) -> Option<Self> {
+        let (letter, project) = (&story.steps[step].turn()?.letter, story.project.id.clone());
+        let mut planning = Job::default();
+        planning.start(cx.handle.plan_rewind(project.clone(), story.run.summary.id.clone(), letter.id.clone()));
+        let mut parts = letter.parcel.parts.clone();
+        for part in &mut parts {
+            if let Ok(object @ serde_json::Value::Object(_)) = serde_json::from_str(&part.text) {
+                part.text = format!("{object:#}");
+            }
+        }
+        let (name, was_blank) = (letter.to.clone(), letter.parcel.text().trim().is_empty());
+        Some(Self { project, name, parts, was_blank, planning, plan: None, rewinding: Job::default() })
+    }
+
+    /// `Some` once the dialog is done, with the new run unless it was cancelled.
+    pub fn show(&mut self, ctx: &Context, cx: &Cx<'_>) -> Option<Option<(ProjectId, RunId)>> {
+        if let Some(started) = self.rewinding.take() {
+            return Some(Some(started));
+        }
+        self.plan = self.planning.take().or(self.plan.take());
+        let view = cx.view.projects.get(&self.project).filter(|_| !self.rewinding.is_busy());
+        let is_busy = view.is_some_and(|view| view.desk.is_running() && view.desk.is_live());
+        let replaces = view.is_some_and(|view| view.project.is_listed() && view.desk.open_run().is_some());
+        let has_text = self.was_blank || self.parts.iter().any(|part| !part.text.trim().is_empty());
+        let dialog =
+            Dialog::new("rewind", t!("runs-rewind-title", name = &self.name)).width(640.0).confirm(t!("runs-rewind"));
+        let dialog = dialog.enabled(self.plan.is_some() && has_text && !is_busy).busy(self.rewinding.is_busy());
+        let answer = dialog.error(self.rewinding.error.as_ref().or(self.planning.error.as_ref())).show(ctx, |ui| {
+            ui.label(muted(t!("runs-rewind-text")));
+            if is_busy {
+                Banner::warning(t!("runs-rewind-busy")).show(ui);
+            } else if replaces {
+                Banner::warning(t!("runs-rewind-replaces")).show(ui);
+            }
+            for (place, part) in self.parts.iter_mut().enumerate() {
+                Field::new(step::source(part)).show(ui, |ui| {
+                    let scroll = ScrollArea::vertical().id_salt(place).max_height(200.0).min_scrolled_height(200.0);
+                    scroll.show(ui, |ui| Input::lines(&mut part.text, 4).show(ui)).inner
+                });
+            }
+            match &self.plan {
+                Some(plan) => consequences(ui, plan),
+                None if self.planning.is_busy() => loading(ui, t!("runs-rewind-looking")),
+                None => {}
+            }
+        });
+        if let (Answer::Confirmed, Some(plan)) = (answer, &self.plan) {
+            self.rewinding
+                .start(cx.handle.rewind(plan.clone(), self.parts.iter().map(|part| part.text.clone()).collect()));
+        }
+        (answer == Answer::Cancelled && !self.rewinding.is_busy()).then_some(None)
+    }
+}
+
+fn consequences(ui: &mut Ui, plan: &RewindPlan) {
+    let others: Vec<&str> = plan.letters()[1..].iter().map(|letter| &*letter.to).collect();
+    if !others.is_empty() {
+        ui.label(t!("runs-rewind-others", names = others.join(", ")));
+    }
+    ui.label(strong(t!("runs-rewind-files", count = plan.changed.len())));
+    if plan.changed.is_empty() {
+        return;
+    }
+    ui.add_space(-theme::GAP / 2.0);
+    ui.label(muted(t!("runs-rewind-files-help")));
+    card(ui, |ui| {
+        ui.spacing_mut().item_spacing.y = 2.0;
+        let height = ui.fonts_mut(|fonts| fonts.row_height(&theme::code()));
+        let scroll = ScrollArea::vertical().max_height(110.0).min_scrolled_height(110.0).auto_shrink([false, true]);
+        scroll.show_rows(ui, height, plan.changed.len(), |ui, range| {
+            for path in &plan.changed[range] {
+                ui.add(
+                    Label::new(RichText::new(path.to_string_lossy()).font(theme::code())).truncate().selectable(true),
+                );
+            }
+        });
+    });
+}
