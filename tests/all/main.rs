@@ -15,6 +15,7 @@ mod markdown;
 mod canvas;
 mod running;
 mod simulation;
+mod runs;
 mod status;
 mod store;
 mod tidy;

@@ -1,0 +1,98 @@
+//! Rewinding a run, on the real Codex.
+
+use codex_orchestrator::model::need::Remedy;
+use codex_orchestrator::model::order::Order;
+use codex_orchestrator::runtime::Handle;
+use codex_orchestrator::runtime::runs::story::Story;
+use codex_orchestrator::runtime::runs::{RewindPlan, Standing};
+
+use super::*;
+use crate::lab::{flow, wait_for};
+
+fn latest(handle: &Handle) -> Story {
+    let run = handle.runs(Default::default()).wait().unwrap()[0].summary.id.clone();
+    handle.whole_run(None, run).wait().unwrap()
+}
+
+/// The plan for the `nth` handoff to this agent, counted from 0.
+fn plan(handle: &Handle, story: &Story, agent: &str, nth: usize) -> RewindPlan {
+    let letters = story.steps.iter().filter_map(|step| Some(&step.turn()?.letter));
+    let letter = letters.filter(|letter| letter.to == agent).nth(nth).unwrap();
+    handle.plan_rewind(story.project.id.clone(), story.run.summary.id.clone(), letter.id.clone()).wait().unwrap()
+}
+
+/// Rewinds, and waits until the new run rests.
+fn rewind(handle: &Handle, plan: RewindPlan, text: &str) -> Story {
+    let (project, run) = handle.rewind(plan, vec![text.into()]).wait().unwrap();
+    wait_for("the rewound run's rest", || !handle.view().projects[&project].desk.is_live());
+    handle.whole_run(Some(project), run).wait().unwrap()
+}
+
+#[test]
+fn the_forks_know_only_what_came_before_and_counters_go_on() {
+    let stage = Stage::new(|request| match (request.number, request.after_tool()) {
+        (1, _) => Reply::add_file("early.txt", "1"),
+        (5, false) => Reply::shell("echo late > late.txt"),
+        (number, _) => format!("Answer {number}.").into(),
+    });
+    stage.run(&flow("start A B rounds=2 A")).exits(0);
+    assert_eq!(stage.order(), "A B A B A");
+    let before = stage.model.take_requests();
+    let service = stage.service();
+    let original = latest(&service.handle);
+    let plan = plan(&service.handle, &original, "A", 1);
+    assert_eq!(plan.changed, [Path::new("late.txt")]);
+
+    let rewound = rewind(&service.handle, plan, "Try another way.");
+    assert_eq!((stage.order(), rewound.run.standing), ("A B A".into(), Standing::Finished));
+    assert_eq!(
+        (rewound.run.title(), &rewound.run.summary.rewind_of),
+        ("Begin the work.", &Some(original.run.summary.id.clone()))
+    );
+    let turns = stage.turns();
+    assert!(turns[0].last_user().contains("Try another way."));
+    assert_eq!(turns[0].texts("assistant"), ["Answer 2."]);
+    assert_eq!(turns[1].texts("assistant"), ["Answer 3."]);
+    assert!(turns.iter().all(|turn| before.iter().all(|old| old.chat() != turn.chat())));
+    assert!(stage.project.join("workspace/late.txt").exists());
+    let again = service.handle.whole_run(None, original.run.summary.id.clone()).wait().unwrap();
+    assert_eq!((again.turns.len(), again.run), (5, original.run));
+}
+
+#[test]
+fn what_waited_in_a_join_or_at_an_ask_waits_again() {
+    let stage = Stage::new(|request| format!("By {} in request {}.", request.agent(), request.number));
+    let flow = flow("start A join; A B join; join C; A ask D").node("ask", json!({"question": "Go on?"}));
+    stage.run(&flow).exits(3);
+    assert_eq!(stage.order(), "A B C");
+    stage.model.take_requests();
+    let (service, plan_for_b) = (stage.service(), |handle: &Handle| plan(handle, &latest(handle), "B", 0));
+    let rewound = rewind(&service.handle, plan_for_b(&service.handle), "Edited.");
+    assert_eq!((stage.order(), rewound.run.standing), ("B C".into(), Standing::NeedsYou));
+    assert!(stage.turns()[0].texts("assistant").is_empty());
+    assert!(stage.turns()[1].last_user().contains("By A in request 1."));
+
+    let project = rewound.project.id.clone();
+    let need = service.handle.view().projects[&project].desk.needs[0].id;
+    assert!(service.handle.delete_run(&rewound.run).wait().is_err(), "an open run was deleted");
+    service.handle.order(project, Order::Settle { need, remedy: Remedy::Answer("Yes.".into()) }).wait().unwrap();
+    wait_for("D's turn", || stage.order() == "B C D");
+}
+
+#[test]
+fn a_harness_run_is_rewound_into_a_folder_of_its_own() {
+    let stage = Stage::new(play(&[PLAN, BUILD, PASS, BUILD, PASS]));
+    start(&stage, &[]).finish().exits(0);
+    let service = stage.service();
+    let original = latest(&service.handle);
+    let rewound = rewind(&service.handle, plan(&service.handle, &original, "Generator", 0), "Make it green.");
+    let read = |story: &Story, name: &str| fs::read_to_string(story.project.files_folder().join(name)).unwrap();
+    assert_eq!(read(&rewound, "plan.md"), read(&original, "plan.md"));
+    assert!(read(&rewound, BUILD.0).starts_with("# Turn 4") && read(&original, BUILD.0).starts_with("# Turn 2"));
+    let status = team(&stage, &["status", &rewound.run.summary.id]).exits(0).json();
+    assert_eq!((&status["state"], &status["current_attempt"]), (&json!("completed"), &json!(1)));
+
+    service.handle.delete_run(&original.run).wait().unwrap();
+    team(&stage, &["status", &original.run.summary.id]).exits(3);
+    assert_eq!(service.handle.runs(Default::default()).wait().unwrap().len(), 1);
+}

@@ -1,0 +1,142 @@
+//! The Runs page and the report.
+
+use codex_orchestrator::ui::Page;
+use codex_orchestrator::ui::widgets::FilePicker;
+
+use super::*;
+use crate::lab::window::Window;
+use crate::lab::{Gate, flow};
+
+fn runs_page(stage: &Stage) -> Window {
+    let mut window = Window::open(stage.options());
+    window.nav().page = Page::Runs;
+    window
+}
+
+/// A Builder that patches a file and runs a failing command, and a Reviewer that sends the work back once.
+fn reviewed_build() -> Stage {
+    let stage = Stage::new(|request| match request.number {
+        1 => Reply::add_file("shop.txt", "one\ntwo"),
+        2 => Reply::shell("exit 7"),
+        3 => "# Built\nAll tests pass. <img src=\"http://127.0.0.1/x\">".into(),
+        4 => Reply::marked("A test fails.", "Rework"),
+        number if request.agent() == "Builder" => format!("Mended in request {number}.").into(),
+        _ => Reply::marked("Good now.", "Done"),
+    });
+    stage.run(&flow("start Builder Reviewer [Rework] rounds=3 Builder; Reviewer [Done] stop")).exits(0);
+    stage
+}
+
+#[test]
+fn the_report_sets_claims_beside_commands() {
+    let stage = reviewed_build();
+    let report = stage.start_here(&["report"]).finish().exits(0).out;
+    let parts = [
+        "# Begin the work.\n",
+        "**State:** Finished",
+        "> Good now.\n\nRan no commands",
+        "| 4,000 | 1 | 1 |",
+        "shop.txt` +2 −0",
+        "> ```\n> # Built\n",
+        "- `exit 7` → **exit code 7**",
+        "**Route:** Rework → Builder",
+        "**Route:** Done → Stop",
+    ];
+    for part in parts {
+        assert!(report.contains(part), "{part} is not in:\n{report}");
+    }
+    stage.start_here(&["report", "--output", "out/report.md"]).finish().exits(0);
+    assert_eq!(fs::read_to_string(stage.dir.join("out/report.md")).unwrap(), report);
+    assert!(stage.cli(&["report", "run-absent"]).exits(2).err.contains("run-absent"));
+}
+
+#[test]
+fn a_run_is_read_replayed_rewound_and_deleted() {
+    let stage = reviewed_build();
+    let mut window = runs_page(&stage);
+    window.click("Begin the work.");
+    window.wait_for("Rework → Builder");
+    window.click("1. Builder");
+    assert!(window.shows("exit 7, exit code 7") && window.shows("shop.txt, +2"));
+    window.click("Usage");
+    assert!(window.shows("Builder · 2 turns: 4,000 · 67%"));
+    window.click("Files");
+    window.wait_for("one\ntwo");
+
+    window.click("Report");
+    FilePicker::prepare(&window.harness.ctx, vec![stage.dir.join("saved.md")]);
+    window.click("Save as Markdown…");
+    window.wait_for("The report is saved");
+    assert!(fs::read_to_string(stage.dir.join("saved.md")).unwrap().contains("### 4. Reviewer"));
+
+    window.click("Replay");
+    assert!(window.shows("Step 1 of 5"));
+    (0..2).for_each(|_| window.click("Next step"));
+    assert!(window.shows("Step 3 of 5") && window.shows("Mended in request 5."));
+    window.click("Rewind to here…");
+    window.wait_for("No file has changed since then");
+    window.fill("Handoff from Reviewer", "Use a table.");
+    window.click("Run on from here");
+    window.wait("the rewound run's end", |window| window.shows("Rewound") && window.shows("Last answer"));
+    assert!(stage.turns()[4].last_user().contains("Use a table."));
+
+    window.click("More for this run");
+    window.click("Delete run…");
+    window.click("Delete");
+    window.wait("the list", |window| window.shows("Owner"));
+    assert_eq!(window.handle.runs(Default::default()).wait().unwrap().len(), 1);
+}
+
+#[test]
+fn a_run_on_the_command_line_shows_live_with_its_files() {
+    let (script, gate) = (play(&[PLAN, BUILD, PASS]), Gate::default());
+    let held = gate.clone();
+    let stage = Stage::new(
+        move |request| if role(request) == "Generator" { script(request).after(&held) } else { script(request) },
+    );
+    let mut window = Window::open(stage.options());
+    let running = start(&stage, &[]);
+    window.click("Codex Team at work");
+    window.wait_for("Generator is working");
+    assert!(window.shows("Summary of turn 1.") && window.shows("Build → Generator"));
+    gate.open();
+    running.finish().exits(0);
+    window.wait_for("Pass → Stop");
+
+    let folder = only_run(&stage).1;
+    write(folder.join("core.bin"), [0, 159, 146, 150]);
+    fs::File::create(folder.join("huge.md")).unwrap().set_len(50_000_000).unwrap();
+    window.click("1. Planner");
+    window.click("plan.md");
+    window.click("Sections");
+    window.click("Second part");
+    window.click("huge.md");
+    window.wait_for("larger than 20 MB");
+    window.resize(1280.0, 1200.0);
+    window.click("core.bin");
+    window.wait_for("neither text nor");
+}
+
+#[test]
+fn the_form_starts_a_run_beside_one_of_task_bridge() {
+    let stage = Stage::new(play(&[("plan.md", "ask_user", "user")]));
+    leave_old_run(&stage, "run-1");
+    let mut window = runs_page(&stage);
+    window.click("An old request");
+    window.wait_for("Said by the generator.");
+    window.click("Back to the runs");
+
+    window.click("New Codex Team run");
+    window.fill("Request", "Paint the shed.");
+    window.fill("Repository", "absent");
+    window.click("Start");
+    window.wait_for("The folder absent does not exist.");
+    window.fill("Repository", &format!("\"{}\" ", stage.project.display()));
+    window.click("Start");
+    window.wait("the question", |window| window.shows("Which colour?") && window.control("Decide").is_some());
+    assert!(stage.turns()[0].last_user().contains("Paint the shed."));
+    window.click("Stop");
+    window.wait_for("Stopped by you");
+    let id = window.handle.runs(Default::default()).wait().unwrap()[0].summary.id.clone();
+    assert_eq!(team(&stage, &["status", &id]).exits(0).json()["state"], "cancelled");
+}
