@@ -7,8 +7,8 @@ use chrono::{DateTime, Utc};
 
 use super::report::fenced;
 use super::story::Story;
-use crate::model::project::Project;
 use crate::model::Time;
+use crate::model::project::Project;
 use crate::msg;
 use crate::project::files;
 use crate::runtime::{Handle, Pending};
