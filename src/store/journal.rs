@@ -71,11 +71,6 @@ impl Reader {
         })
     }
 
-    /// The runs of every project in a folder, by [`Project::folder_key`], ordered by ID.
-    pub fn runs(&self, folder_key: &str) -> Result<Vec<RunSummary>> {
-        values(self.0.open_table(RUNS)?.range((folder_key, "")..=(folder_key, LAST_RUN))?)
-    }
-
     /// Every run, with its folder's key.
     pub fn all_runs(&self) -> Result<Vec<(String, RunSummary)>> {
         let mut runs = Vec::new();

@@ -14,8 +14,8 @@ mod markdown;
 
 mod canvas;
 mod running;
-mod simulation;
 mod runs;
+mod simulation;
 mod status;
 mod store;
 mod tidy;

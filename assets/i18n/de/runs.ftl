@@ -64,6 +64,7 @@ runs-reason = Begründung
 runs-turn-repair = Korrektur-Turn
 runs-turn-again = Erneut gefragt
 runs-turn-continued = Wieder aufgenommen
+runs-turn-refused = Antwort abgelehnt
 runs-turn-failed = Gescheitert
 runs-turn-interrupted = Abgebrochen
 runs-turn-unsent = Nie gesendet

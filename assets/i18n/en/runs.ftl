@@ -64,6 +64,7 @@ runs-reason = Reason
 runs-turn-repair = Repair turn
 runs-turn-again = Asked again
 runs-turn-continued = Taken up again
+runs-turn-refused = Answer refused
 runs-turn-failed = Failed
 runs-turn-interrupted = Interrupted
 runs-turn-unsent = Never sent

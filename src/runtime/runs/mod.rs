@@ -4,6 +4,7 @@ mod artifacts;
 mod report;
 mod rewind;
 pub mod story;
+mod words;
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};

@@ -5,9 +5,8 @@ use std::path::PathBuf;
 use super::story::{Step, Story, Turn, What};
 use super::{open, whole};
 use crate::i18n::{self, clock, date_time, elapsed, number};
-use crate::model::need::Remedy;
 use crate::model::text::excerpt;
-use crate::model::{Msg, ProjectId, RunId};
+use crate::model::{ProjectId, RunId};
 use crate::project::files;
 use crate::runtime::{Handle, Pending};
 use crate::t;
@@ -61,9 +60,10 @@ fn facts(story: &Story) -> String {
 
 fn result(story: &Story) -> Vec<String> {
     let waits = story.run.summary.need.iter().map(|need| format!("**{}**", plain(&need.to_string())));
-    let last = story.result().into_iter().flat_map(|turn| {
+    let last = story.result().into_iter().flat_map(|(turn, route)| {
         let said = t!("runs-report-last-word", name = plain(&turn.letter.to));
-        [Some(said), quote(turn.words()), Some(turn.evidence().to_string()).filter(|_| story.run.is_stored())]
+        let evidence = story.run.is_stored().then(|| turn.evidence().to_string());
+        [Some(said), quote(turn.words()), Some(list(route.as_deref().map(routed).into_iter().chain(evidence)))]
     });
     waits.chain(last.flatten()).collect()
 }
@@ -125,14 +125,13 @@ fn tell(story: &Story, step: &Step) -> Vec<String> {
             quote(&fenced("", &result.output)).filter(|_| !result.output.trim().is_empty()).unwrap_or_default(),
         ],
         What::Need { need, remedy } => {
-            let mut blocks =
-                vec![format!("### {}", t!("runs-state-needs-you")), line(plain(&need.reason().to_string()))];
+            let mut blocks = vec![format!("### {}", t!("runs-waited")), line(plain(&need.reason().to_string()))];
             blocks.extend(remedy.as_ref().map(|remedy| plain(&Story::decision(remedy).to_string())));
             blocks
         }
         What::Note { msg, .. } => vec![line(plain(&msg.to_string()))],
     };
-    blocks.extend(story.route_line(step).map(|route| format!("**{}:** {}", t!("runs-column-route"), plain(&route))));
+    blocks.extend(story.route_line(step).as_deref().map(routed));
     blocks.retain(|block| !block.is_empty());
     blocks
 }
@@ -160,41 +159,13 @@ fn turn_blocks(story: &Story, step: &Step, turn: &Turn) -> Vec<String> {
     blocks
 }
 
+fn routed(route: &str) -> String {
+    format!("**{}:** {}", t!("runs-column-route"), plain(route))
+}
+
 fn ran(command: &str, exit_code: Option<i32>) -> String {
     let (command, result) = (code(&excerpt(command, 300)), Story::exit(exit_code));
     if exit_code == Some(0) { format!("{command} → {result}") } else { format!("{command} → **{result}**") }
-}
-
-impl Turn {
-    /// How far its words are backed by commands.
-    pub fn evidence(&self) -> Msg {
-        crate::msg!("runs-evidence", commands = self.commands().len(), failed = self.failed_commands())
-    }
-}
-
-impl Story {
-    pub fn exit(code: Option<i32>) -> Msg {
-        code.map_or_else(|| crate::msg!("runs-no-exit"), |code| crate::msg!("runs-exit", code = code.to_string()))
-    }
-
-    pub fn decision(remedy: &Remedy) -> Msg {
-        match remedy {
-            Remedy::Answer(text) => crate::msg!("runs-you-answered", text = text),
-            Remedy::Reject(text) => crate::msg!("runs-you-rejected", text = text),
-            Remedy::Skip => crate::msg!("runs-you-skipped"),
-            Remedy::Send { .. } => crate::msg!("runs-you-sent"),
-            Remedy::Resume | Remedy::Fork | Remedy::Queue => crate::msg!("runs-you-resumed"),
-        }
-    }
-
-    /// `Rework → Builder`.
-    pub fn route_line(&self, step: &Step) -> Option<String> {
-        let route = step.route.as_ref()?;
-        let to: Vec<String> = self.destinations(route).iter().map(Msg::to_string).collect();
-        let to = if to.is_empty() { t!("runs-branch-ends") } else { to.join(", ") };
-        let status = route.status.as_deref().filter(|_| step.turn().is_some());
-        Some(status.map_or_else(|| format!("→ {to}"), |status| format!("{status} → {to}")))
-    }
 }
 
 fn list(items: impl IntoIterator<Item = String>) -> String {

@@ -11,7 +11,7 @@ use crate::model::chat::{CommandResult, CommandRun, FileChange, Outcome, TurnRep
 use crate::model::graph::Graph;
 use crate::model::journal::{Entry, Event};
 use crate::model::letter::Letter;
-use crate::model::need::{Need, Remedy};
+use crate::model::need::{Cause, Need, Remedy};
 use crate::model::project::Project;
 use crate::model::workflow::Kind;
 use crate::model::{ChatId, HandoffId, Msg, NodeId, Time, status};
@@ -54,14 +54,13 @@ pub enum What {
     Note { msg: Msg, problem: bool },
 }
 
+#[derive(Default)]
 pub struct Turn {
     pub letter: Arc<Letter>,
     /// Counts from 1. `None` until it is sent.
     pub number: Option<usize>,
     /// Its place in [`Story::agents`].
     pub agent: usize,
-    /// Which of its handoff's messages began it, counted from 0.
-    pub message: u32,
     pub sequel: Option<Sequel>,
     pub chat: Option<ChatId>,
     pub millis: i64,
@@ -69,6 +68,10 @@ pub struct Turn {
     pub envelope: Option<Envelope>,
     /// The file that its action requires, below [`Project::files_folder`].
     pub file: Option<String>,
+    /// Its patches to the run folder. Those in `report` are the ones to the project.
+    pub notes: Vec<FileChange>,
+    /// Its structured answer was invalid, or its file was missing.
+    pub is_refused: bool,
     pub is_closed: bool,
 }
 
@@ -144,6 +147,7 @@ impl Turn {
             Sequel::Continued => msg!("runs-turn-continued"),
         });
         let fate = match (self.report.as_ref().map(|report| &report.outcome), self.number, self.is_closed) {
+            _ if self.is_refused => Some(msg!("runs-turn-refused")),
             (Some(Outcome::Answer(_)), ..) | (None, Some(_), false) => None,
             (Some(Outcome::Failed(_)), ..) => Some(msg!("runs-turn-failed")),
             (Some(Outcome::Interrupted), ..) | (None, Some(_), true) => Some(msg!("runs-turn-interrupted")),
@@ -173,10 +177,10 @@ impl Story {
         own.map_or(&self.run.summary.task, |parcel| parcel.text())
     }
 
-    /// The last turn that was answered.
-    pub fn result(&self) -> Option<&Turn> {
-        let is_result = |turn: &&Turn| turn.answer().is_some() && turn.sequel != Some(Sequel::AskedAgain);
-        self.sent().rev().map(|(_, turn)| turn).find(is_result)
+    /// The last turn that was answered, and the route that the answer took.
+    pub fn result(&self) -> Option<(&Turn, Option<String>)> {
+        let is_result = |(_, turn): &(usize, &Turn)| turn.answer().is_some() && turn.sequel != Some(Sequel::AskedAgain);
+        self.sent().rfind(is_result).map(|(step, turn)| (turn, self.route_line(&self.steps[step])))
     }
 
     /// The nodes at which a route ends.
@@ -203,7 +207,7 @@ impl Story {
         let place = |node: &NodeId| self.graph.place(node);
         match event {
             Event::Queued { letter } => self.queue(at, letter, None),
-            Event::Attempt { handoff, chat, number, .. } => drop(self.send(at, &handoff, chat, number)),
+            Event::Attempt { handoff, chat, .. } => drop(self.send(at, &handoff, chat)),
             Event::TurnEnded { handoff, millis, report, .. } => drop(self.end(&handoff, millis, report)),
             Event::Closed { handoff, .. } => {
                 if let Some(What::Turn(turn)) = self.open.remove(&handoff).map(|step| &mut self.steps[step].what) {
@@ -224,8 +228,12 @@ impl Story {
                 self.leaves_next(step);
             }
             Event::NeedsYou { need } => {
+                let node = need.node.as_ref().and_then(place);
+                if let (Cause::Invalid { .. }, Some(handoff)) = (&need.cause, &need.handoff) {
+                    self.refuse(handoff);
+                }
                 self.needs.insert(need.id, self.steps.len());
-                self.add(at, need.node.as_ref().and_then(place), What::Need { need, remedy: None });
+                self.add(at, node, What::Need { need, remedy: None });
             }
             Event::Settled { need, remedy: given } => {
                 let Some(step) = self.needs.remove(&need) else { return };
@@ -262,12 +270,17 @@ impl Story {
         });
         let node = letter.node.as_ref().and_then(|node| self.graph.place(node));
         self.open.insert(letter.id.clone(), self.steps.len());
-        let (number, message, chat, millis, report, envelope, file, is_closed) = Default::default();
-        let turn = Turn { letter, number, agent, message, sequel, chat, millis, report, envelope, file, is_closed };
+        let turn = Turn { letter, agent, sequel, ..Turn::default() };
         self.add(at, node, What::Turn(Box::new(turn)));
     }
 
-    fn send(&mut self, at: Time, handoff: &HandoffId, chat: ChatId, message: u32) -> Option<()> {
+    fn refuse(&mut self, handoff: &HandoffId) {
+        if let Some(What::Turn(turn)) = self.open.get(handoff).map(|&step| &mut self.steps[step].what) {
+            turn.is_refused = true;
+        }
+    }
+
+    fn send(&mut self, at: Time, handoff: &HandoffId, chat: ChatId) -> Option<()> {
         let last = self.steps[*self.open.get(handoff)?].turn()?;
         if last.report.is_some() {
             let is_structured = self.graph.agent(&last.letter.agent).is_some_and(|agent| !agent.actions.is_empty());
@@ -276,11 +289,15 @@ impl Story {
                 Some(_) => Sequel::AskedAgain,
                 None => Sequel::Continued,
             };
-            self.queue(at, last.letter.clone(), Some(sequel));
+            let letter = last.letter.clone();
+            if sequel == Sequel::Repair {
+                self.refuse(handoff);
+            }
+            self.queue(at, letter, Some(sequel));
         }
         let place = self.open[handoff];
         let Step { at: sent, what: What::Turn(turn), .. } = &mut self.steps[place] else { return None };
-        (*sent, turn.chat, turn.message) = (at, Some(chat), message);
+        (*sent, turn.chat) = (at, Some(chat));
         if turn.number.is_none() {
             self.turns.push(place);
             turn.number = Some(self.turns.len());
@@ -289,10 +306,13 @@ impl Story {
         Some(())
     }
 
-    fn end(&mut self, handoff: &HandoffId, millis: i64, report: Box<TurnReport>) -> Option<()> {
+    fn end(&mut self, handoff: &HandoffId, millis: i64, mut report: Box<TurnReport>) -> Option<()> {
         let place = *self.open.get(handoff)?;
         self.leaves_next(place);
         let Step { node, what: What::Turn(turn), .. } = &mut self.steps[place] else { return None };
+        if let Some(folder) = &self.project.run_folder {
+            turn.notes = report.changes.extract_if(.., |change| change.path.starts_with(folder)).collect();
+        }
         (turn.millis, turn.report) = (millis, Some(report));
         let tally = &mut self.agents[turn.agent];
         (tally.tokens, tally.millis) = (tally.tokens + turn.tokens(), tally.millis + millis);

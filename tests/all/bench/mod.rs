@@ -9,6 +9,7 @@ mod handoffs;
 mod ledger;
 mod manager;
 mod window;
+mod runs;
 
 use std::fmt::Display;
 

@@ -62,6 +62,7 @@ fn a_wrong_action_or_missing_file_gets_two_repairs_and_then_fails_by_name() {
     assert_eq!(error["code"], "InvalidNextAction");
     assert!(error["message"].as_str().unwrap().contains("plan.md"), "{error}");
     assert_eq!((events(&stage, "repair_started").len(), &status(&stage)["state"]), (2, &json!("failed")));
+    assert_eq!(stage.start_here(&["report"]).finish().out.matches("Answer refused").count(), 3);
     let resumed = team(&stage, &["resume", &only_run(&stage).0]).exits(0).json();
     assert_eq!((&resumed["outcome"]["state"], &resumed["metadata"]["last_error"]), (&json!("completed"), &Value::Null));
 }

@@ -31,8 +31,8 @@ fn rewind(handle: &Handle, plan: RewindPlan, text: &str) -> Story {
 #[test]
 fn the_forks_know_only_what_came_before_and_counters_go_on() {
     let stage = Stage::new(|request| match (request.number, request.after_tool()) {
-        (1, _) => Reply::add_file("early.txt", "1"),
-        (5, false) => Reply::shell("echo late > late.txt"),
+        (0, _) => Reply::add_file("early.txt", "1"),
+        (4, false) => Reply::shell("echo late > late.txt"),
         (number, _) => format!("Answer {number}.").into(),
     });
     stage.run(&flow("start A B rounds=2 A")).exits(0);
@@ -51,8 +51,8 @@ fn the_forks_know_only_what_came_before_and_counters_go_on() {
     );
     let turns = stage.turns();
     assert!(turns[0].last_user().contains("Try another way."));
-    assert_eq!(turns[0].texts("assistant"), ["Answer 2."]);
-    assert_eq!(turns[1].texts("assistant"), ["Answer 3."]);
+    assert_eq!(turns[0].texts("assistant"), ["Answer 1."]);
+    assert_eq!(turns[1].texts("assistant"), ["Answer 2."]);
     assert!(turns.iter().all(|turn| before.iter().all(|old| old.chat() != turn.chat())));
     assert!(stage.project.join("workspace/late.txt").exists());
     let again = service.handle.whole_run(None, original.run.summary.id.clone()).wait().unwrap();
@@ -70,7 +70,7 @@ fn what_waited_in_a_join_or_at_an_ask_waits_again() {
     let rewound = rewind(&service.handle, plan_for_b(&service.handle), "Edited.");
     assert_eq!((stage.order(), rewound.run.standing), ("B C".into(), Standing::NeedsYou));
     assert!(stage.turns()[0].texts("assistant").is_empty());
-    assert!(stage.turns()[1].last_user().contains("By A in request 1."));
+    assert!(stage.turns()[1].last_user().contains("By A in request 0."));
 
     let project = rewound.project.id.clone();
     let need = service.handle.view().projects[&project].desk.needs[0].id;

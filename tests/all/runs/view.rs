@@ -16,10 +16,10 @@ fn runs_page(stage: &Stage) -> Window {
 /// A Builder that patches a file and runs a failing command, and a Reviewer that sends the work back once.
 fn reviewed_build() -> Stage {
     let stage = Stage::new(|request| match request.number {
-        1 => Reply::add_file("shop.txt", "one\ntwo"),
-        2 => Reply::shell("exit 7"),
-        3 => "# Built\nAll tests pass. <img src=\"http://127.0.0.1/x\">".into(),
-        4 => Reply::marked("A test fails.", "Rework"),
+        0 => Reply::add_file("shop.txt", "one\ntwo"),
+        1 => Reply::shell("exit 7"),
+        2 => "# Built\nAll tests pass. <img src=\"http://127.0.0.1/x\">".into(),
+        3 => Reply::marked("A test fails.", "Rework"),
         number if request.agent() == "Builder" => format!("Mended in request {number}.").into(),
         _ => Reply::marked("Good now.", "Done"),
     });
@@ -34,7 +34,7 @@ fn the_report_sets_claims_beside_commands() {
     let parts = [
         "# Begin the work.\n",
         "**State:** Finished",
-        "> Good now.\n\nRan no commands",
+        "> Good now.\n\n- **Route:** Done → Stop\n- Ran no commands",
         "| 4,000 | 1 | 1 |",
         "shop.txt` +2 −0",
         "> ```\n> # Built\n",
@@ -72,7 +72,7 @@ fn a_run_is_read_replayed_rewound_and_deleted() {
     window.click("Replay");
     assert!(window.shows("Step 1 of 5"));
     (0..2).for_each(|_| window.click("Next step"));
-    assert!(window.shows("Step 3 of 5") && window.shows("Mended in request 5."));
+    assert!(window.shows("Step 3 of 5") && window.shows("Mended in request 4."));
     window.click("Rewind to here…");
     window.wait_for("No file has changed since then");
     window.fill("Handoff from Reviewer", "Use a table.");
@@ -133,7 +133,7 @@ fn the_form_starts_a_run_beside_one_of_task_bridge() {
     window.wait_for("The folder absent does not exist.");
     window.fill("Repository", &format!("\"{}\" ", stage.project.display()));
     window.click("Start");
-    window.wait("the question", |window| window.shows("Which colour?") && window.control("Decide").is_some());
+    window.wait("the question", |window| window.shows("Which colour?") && window.control("Decide…").is_some());
     assert!(stage.turns()[0].last_user().contains("Paint the shed."));
     window.click("Stop");
     window.wait_for("Stopped by you");

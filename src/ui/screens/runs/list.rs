@@ -16,7 +16,7 @@ use crate::{i18n, t};
 const REFRESH: f64 = 0.5;
 
 /// The widths of state, duration, owner, attempt and route. The last ones go when there is no room.
-const COLUMNS: [f32; 5] = [104.0, 64.0, 88.0, 58.0, 96.0];
+const COLUMNS: [f32; 5] = [112.0, 64.0, 88.0, 58.0, 96.0];
 const LEAST_TITLE: f32 = 220.0;
 
 #[derive(Default)]

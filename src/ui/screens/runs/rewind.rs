@@ -3,6 +3,7 @@
 use egui::{Context, Label, RichText, ScrollArea, Ui};
 
 use super::step;
+use crate::model::action::Envelope;
 use crate::model::letter::Part;
 use crate::model::{ProjectId, RunId};
 use crate::runtime::runs::RewindPlan;
@@ -15,8 +16,8 @@ use crate::ui::{Cx, Job};
 pub(super) struct RewindDialog {
     project: ProjectId,
     name: String,
-    /// The handoff's parts, as the user edits them.
-    parts: Vec<Part>,
+    /// The handoff's parts, each with the text that the user edits.
+    parts: Vec<(Part, String)>,
     was_blank: bool,
     planning: Job<RewindPlan>,
     plan: Option<RewindPlan>,
@@ -28,12 +29,7 @@ impl RewindDialog {
         let (letter, project) = (&story.steps[step].turn()?.letter, story.project.id.clone());
         let mut planning = Job::default();
         planning.start(cx.handle.plan_rewind(project.clone(), story.run.summary.id.clone(), letter.id.clone()));
-        let mut parts = letter.parcel.parts.clone();
-        for part in &mut parts {
-            if let Ok(object @ serde_json::Value::Object(_)) = serde_json::from_str(&part.text) {
-                part.text = format!("{object:#}");
-            }
-        }
+        let parts = letter.parcel.parts.iter().map(|part| (part.clone(), editable(part))).collect();
         let (name, was_blank) = (letter.to.clone(), letter.parcel.text().trim().is_empty());
         Some(Self { project, name, parts, was_blank, planning, plan: None, rewinding: Job::default() })
     }
@@ -47,7 +43,7 @@ impl RewindDialog {
         let view = cx.view.projects.get(&self.project).filter(|_| !self.rewinding.is_busy());
         let is_busy = view.is_some_and(|view| view.desk.is_running() && view.desk.is_live());
         let replaces = view.is_some_and(|view| view.project.is_listed() && view.desk.open_run().is_some());
-        let has_text = self.was_blank || self.parts.iter().any(|part| !part.text.trim().is_empty());
+        let has_text = self.was_blank || self.parts.iter().any(|(_, text)| !text.trim().is_empty());
         let dialog =
             Dialog::new("rewind", t!("runs-rewind-title", name = &self.name)).width(640.0).confirm(t!("runs-rewind"));
         let dialog = dialog.enabled(self.plan.is_some() && has_text && !is_busy).busy(self.rewinding.is_busy());
@@ -58,10 +54,10 @@ impl RewindDialog {
             } else if replaces {
                 Banner::warning(t!("runs-rewind-replaces")).show(ui);
             }
-            for (place, part) in self.parts.iter_mut().enumerate() {
+            for (place, (part, text)) in self.parts.iter_mut().enumerate() {
                 Field::new(step::source(part)).show(ui, |ui| {
                     let scroll = ScrollArea::vertical().id_salt(place).max_height(200.0).min_scrolled_height(200.0);
-                    scroll.show(ui, |ui| Input::lines(&mut part.text, 4).show(ui)).inner
+                    scroll.show(ui, |ui| Input::lines(text, 5).show(ui)).inner
                 });
             }
             match &self.plan {
@@ -71,11 +67,17 @@ impl RewindDialog {
             }
         });
         if let (Answer::Confirmed, Some(plan)) = (answer, &self.plan) {
-            self.rewinding
-                .start(cx.handle.rewind(plan.clone(), self.parts.iter().map(|part| part.text.clone()).collect()));
+            let sent = |(part, text): &(Part, String)| if *text == editable(part) { &part.text } else { text }.clone();
+            self.rewinding.start(cx.handle.rewind(plan.clone(), self.parts.iter().map(sent).collect()));
         }
         (answer == Answer::Cancelled && !self.rewinding.is_busy()).then_some(None)
     }
+}
+
+/// A structured answer is offered as the words in it.
+fn editable(part: &Part) -> String {
+    let words = |said: Envelope| [vec![said.summary, said.reason], said.artifacts].concat().join("\n\n");
+    Envelope::parse(&part.text).map_or_else(|_| part.text.clone(), words)
 }
 
 fn consequences(ui: &mut Ui, plan: &RewindPlan) {

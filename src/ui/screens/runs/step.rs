@@ -29,8 +29,8 @@ pub(super) struct Brief {
 pub(super) fn state(story: &Story, step: &Step) -> State {
     match &step.what {
         What::Turn(turn) => match turn.report.as_ref().map(|report| &report.outcome) {
-            Some(Outcome::Answer(_)) => State::Done,
-            Some(Outcome::Failed(_)) => State::Failed,
+            Some(Outcome::Answer(_)) if !turn.is_refused => State::Done,
+            Some(Outcome::Answer(_) | Outcome::Failed(_)) => State::Failed,
             None if !turn.is_closed && turn.number.is_some() => State::Running,
             None if !turn.is_closed => State::Queued,
             _ => State::Paused,
@@ -149,6 +149,7 @@ fn turn_details(ui: &mut Ui, story: &Story, step: &Step, turn: &Turn) -> Option<
         }
         (hidden..turn.commands().len()).for_each(|place| command(ui, place));
         work::changes(ui, "changes", turn.changes(), &story.project.folder);
+        work::changes(ui, "notes", &turn.notes, &story.project.files_folder());
     });
     if lines.response.rect.height() == 0.0 {
         ui.add_space(-GAP);

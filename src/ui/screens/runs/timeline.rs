@@ -57,9 +57,10 @@ fn overview(ui: &mut Ui, story: &Story) {
     if story.task() != story.run.title() && !story.task().is_empty() {
         Fold::new(icon::FLAG, t!("runs-task")).show(ui, "task", |ui| markdown::show(ui, "text", story.task()));
     }
-    if let Some(turn) = story.result().filter(|_| story.run.summary.end.is_some() && story.is_whole) {
+    if let Some((turn, route)) = story.result().filter(|_| story.run.summary.end.is_some() && story.is_whole) {
         card(ui, |ui| {
-            ui.label(caption(t!("runs-result-of", name = &turn.letter.to)));
+            let facts: Vec<String> = [t!("runs-result-of", name = &turn.letter.to)].into_iter().chain(route).collect();
+            ui.label(caption(facts.join(" · ")));
             let words = turn.words();
             let start = &words[..words.floor_char_boundary(RESULT_BYTES)];
             markdown::answer(

@@ -1,0 +1,38 @@
+//! The words for a run's steps that the window and the report share.
+
+use super::story::{Step, Story, Turn};
+use crate::model::Msg;
+use crate::model::need::Remedy;
+use crate::{msg, t};
+
+impl Turn {
+    /// How far its words are backed by commands.
+    pub fn evidence(&self) -> Msg {
+        msg!("runs-evidence", commands = self.commands().len(), failed = self.failed_commands())
+    }
+}
+
+impl Story {
+    pub fn exit(code: Option<i32>) -> Msg {
+        code.map_or_else(|| msg!("runs-no-exit"), |code| msg!("runs-exit", code = code.to_string()))
+    }
+
+    pub fn decision(remedy: &Remedy) -> Msg {
+        match remedy {
+            Remedy::Answer(text) => msg!("runs-you-answered", text = text),
+            Remedy::Reject(text) => msg!("runs-you-rejected", text = text),
+            Remedy::Skip => msg!("runs-you-skipped"),
+            Remedy::Send { .. } => msg!("runs-you-sent"),
+            Remedy::Resume | Remedy::Fork | Remedy::Queue => msg!("runs-you-resumed"),
+        }
+    }
+
+    /// `Rework → Builder`.
+    pub fn route_line(&self, step: &Step) -> Option<String> {
+        let route = step.route.as_ref()?;
+        let to: Vec<String> = self.destinations(route).iter().map(Msg::to_string).collect();
+        let to = if to.is_empty() { t!("runs-branch-ends") } else { to.join(", ") };
+        let status = route.status.as_deref().filter(|_| step.turn().is_some());
+        Some(status.map_or_else(|| format!("→ {to}"), |status| format!("{status} → {to}")))
+    }
+}
