@@ -20,11 +20,11 @@ fn options(schema: &Value) -> Vec<&str> {
     names.filter(|name| !giving_up.contains(name)).collect()
 }
 
-/// One of the pairs that the context allows: a fix until the round is over, else the shortest way to the end.
+/// One of the pairs that the message allows: a fix until the round is over, else the shortest way to the end.
 fn action_and_target<'a>(fields: &'a Value, scene: &Scene) -> Option<(&'a str, &'a str)> {
     let targets = options(&fields["target"]);
     let pairs = options(&fields["action"]).into_iter().flat_map(|action| targets.iter().map(move |to| (action, *to)));
-    let legal = pairs.filter(|(action, target)| scene.has_context(&format!("- {action} → {target}:")));
+    let legal = pairs.filter(|(action, target)| scene.message.contains(&format!("- {action} → {target}:")));
     legal.min_by_key(|(action, _)| (!(action.contains("fix") && scene.round() < 2), !accepts(action)))
 }
 
