@@ -8,8 +8,8 @@ mod handoffs;
 #[cfg(target_os = "linux")]
 mod ledger;
 mod manager;
-mod window;
 mod runs;
+mod window;
 
 use std::fmt::Display;
 

@@ -152,8 +152,9 @@ impl RunView {
     fn steer(&mut self, ui: &mut Ui, cx: &Cx<'_>, story: &Story) {
         let (project, is_free) = (story.project.id.clone(), !self.order.is_busy());
         let mut offer = |label: String, glyph| Button::outlined(label).icon(glyph).enabled(is_free).show(ui).clicked();
+        let may_start = story.turns.is_empty() && matches!(story.run.standing, Standing::NotStarted | Standing::Failed);
         let order = match desk(cx, story) {
-            None if story.run.standing == Standing::NotStarted && offer(t!("harness-start"), icon::PLAY) => {
+            None if may_start && offer(t!("harness-start"), icon::PLAY) => {
                 return self.order.start(cx.handle.begin_harness(project, None));
             }
             Some(_) if offer(t!("harness-stop"), icon::STOP) => Order::Stop { interrupt: true },
@@ -237,7 +238,7 @@ fn standing(ui: &mut Ui, cx: &mut Cx<'_>, story: &Story) {
     facts.extend((summary.spent.tokens > 0).then(|| t!("runs-token-count", count = summary.spent.tokens)));
     facts.extend((summary.attempt > 0).then(|| t!("runs-attempt", number = summary.attempt)));
     facts.extend(summary.rewind_of.is_some().then(|| t!("runs-rewound")));
-    facts.extend((!run.is_stored() && run.standing != Standing::NotStarted).then(|| t!("runs-from-task-bridge")));
+    facts.extend((!run.is_stored() && !story.turns.is_empty()).then(|| t!("runs-from-task-bridge")));
     ui.add_space(-GAP);
     ui.horizontal(|ui| {
         ui.add_space(GAP - 2.0);
