@@ -25,7 +25,7 @@ use super::{Cx, Layout, Page};
 use crate::model::ProjectId;
 use crate::runtime::Pending;
 
-/// In a narrower window the log is folded away until it is asked for.
+/// In a narrower window the log is folded away until it is asked for, and the side pane takes the rail's room.
 const ROOM_FOR_LOG: f32 = 1100.0;
 const TABS: [Page; 5] = [Page::Chat, Page::Workflow, Page::Prompts, Page::Setup, Page::Runs];
 
@@ -88,18 +88,21 @@ impl Shell {
         });
 
         let most = (ui.available_width() * 0.4).clamp(200.0, 560.0);
-        let rail = Panel::left("rail").default_size(self.layout.rail_width).size_range(180.0..=most.min(400.0));
-        let rail = rail.frame(flat(tokens.panel)).show(ui, |ui| {
-            let whole = claim(ui);
-            if in_settings {
-                within(ui, "sections", whole.shrink(GAP), |ui| self.settings.sections(ui, cx));
-            } else {
-                rail::show(ui, whole, cx, &mut self.screens, &self.preferences);
-            }
-        });
-        self.layout.rail_width = rail.response.rect.width();
+        let side_open = self.inbox_open || self.shows_log(ui, cx);
+        if in_settings || !side_open || ui.content_rect().width() >= ROOM_FOR_LOG {
+            let rail = Panel::left("rail").default_size(self.layout.rail_width).size_range(180.0..=most.min(400.0));
+            let rail = rail.frame(flat(tokens.panel)).show(ui, |ui| {
+                let whole = claim(ui);
+                if in_settings {
+                    within(ui, "sections", whole.shrink(GAP), |ui| self.settings.sections(ui, cx));
+                } else {
+                    rail::show(ui, whole, cx, &mut self.screens, &self.preferences);
+                }
+            });
+            self.layout.rail_width = rail.response.rect.width();
+        }
 
-        if self.inbox_open || self.shows_log(ui, cx) {
+        if side_open {
             let side = Panel::right("side").default_size(self.layout.side_width).size_range(260.0_f32.min(most)..=most);
             let side = side.frame(flat(tokens.panel)).show(ui, |ui| {
                 let whole = claim(ui);

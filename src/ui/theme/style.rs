@@ -18,6 +18,11 @@ pub(super) fn fill(style: &mut Style, tokens: &Tokens) {
     style.interaction.selectable_labels = false;
     style.interaction.tooltip_delay = 0.4;
     style.url_in_tooltip = true;
+    // Long lists place their rows on whole pixels, which egui's debug builds would mark at scales such as 150%.
+    #[cfg(debug_assertions)]
+    {
+        style.debug.show_unaligned = false;
+    }
 
     let spacing = &mut style.spacing;
     spacing.item_spacing = vec2(GAP, if tokens.compact { GAP / 2.0 } else { GAP });

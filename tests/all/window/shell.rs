@@ -131,7 +131,9 @@ fn a_narrow_window_folds_the_log_away_until_it_is_asked_for() {
     window.resize(960.0, 600.0);
     assert!(!window.shows("Filter the log"));
     window.click("Show or hide the log");
-    assert!(window.shows("Filter the log"));
+    assert!(window.shows("Filter the log") && !window.shows("All chats"));
+    window.click("Close the log");
+    assert!(window.shows("All chats"));
 }
 
 #[test]
