@@ -134,14 +134,14 @@ fn setup_stores_each_change() {
     window.click("Model");
     window.click(&model.name);
     await_agent(&mut window, "Lead", |agent| agent.model.as_ref() == Some(&model.id));
-    let steps = ["Reasoning effort", &model.efforts[0], "Rework", "Forward results automatically", "Manager"];
+    let steps = ["Reasoning effort", "High", "Rework", "Forward results automatically", "Manager"];
     for label in steps.into_iter().chain(["May plan the team", "Monitor the team", "Chosen agents"]) {
         window.click(label);
     }
     let monitor = Some(Monitor { minutes: 10, agents: vec!["B".into(), "C".into()] });
     await_agent(&mut window, "Lead", |agent| agent.monitor == monitor);
     let lead = agent(&window.handle, "Lead");
-    assert_eq!((lead.effort.as_ref(), &lead.statuses[..]), (model.efforts.first(), &["Rework".to_owned()][..]));
+    assert_eq!((lead.effort.as_deref(), &lead.statuses[..]), (Some("high"), &["Rework".to_owned()][..]));
     assert_eq!((lead.forward, lead.manager, lead.plans, lead.if_held), (false, true, false, IfHeld::Ask));
 }
 
