@@ -1,5 +1,5 @@
 harness-title = Codex Team
-harness-summary = Ein Planner schreibt den Plan, ein Generator setzt ihn um, und ein unabhängiger Evaluator schickt die Arbeit zurück, bis sie besteht.
+harness-summary = Ein Agent plant, einer baut, und ein dritter schickt die Arbeit zurück, bis sie besteht.
 harness-new = Neuer Codex-Team-Lauf
 harness-start = Starten
 harness-stop = Stoppen

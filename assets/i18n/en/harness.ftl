@@ -1,5 +1,5 @@
 harness-title = Codex Team
-harness-summary = A Planner writes the plan, a Generator builds it, and an independent Evaluator sends it back until it passes.
+harness-summary = One agent plans, one builds, and a third sends the work back until it passes.
 harness-new = New Codex Team run
 harness-start = Start
 harness-stop = Stop

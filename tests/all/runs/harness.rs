@@ -212,3 +212,16 @@ fn a_run_of_task_bridge_can_be_read_but_not_continued() {
         assert!(report.contains(part), "{part} is not in:\n{report}");
     }
 }
+
+#[test]
+fn the_german_template_runs_as_a_plain_workflow_with_its_files_in_the_agents_folder() {
+    let stage = Stage::new(|request| match request.number {
+        1 => Reply::add_file("plan.md", "# Plan"),
+        _ => envelope("stop", "system", "Es gibt nichts zu bauen.").to_string().into(),
+    });
+    let template = concat!(env!("CARGO_MANIFEST_DIR"), "/assets/templates/de/codex-team.json");
+    let finished = stage.start_here(&["run", template, "--input", "Baue nichts.", "--json"]).finish().exits(0);
+    assert_eq!(finished.events("routed")[0]["status"], "Abbruch");
+    assert!(stage.turns()[0].everything().contains("Du bist der Planner"));
+    assert!(stage.turns()[1].last_user().contains(stage.project.join("workspace").join("plan.md").to_str().unwrap()));
+}

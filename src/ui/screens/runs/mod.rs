@@ -10,7 +10,7 @@ mod step;
 mod timeline;
 mod view;
 
-use egui::{Color32, Context, Ui};
+use egui::{Color32, Context, CursorIcon, Label, Sense, Ui};
 
 use self::form::Form;
 use self::list::List;
@@ -19,7 +19,7 @@ use crate::model::{ProjectId, RunId};
 use crate::runtime::runs::{Listed, Standing};
 use crate::t;
 use crate::ui::theme::{self, icon};
-use crate::ui::widgets::{Answer, Button, Dialog, MenuItem, State, menu_item, strong};
+use crate::ui::widgets::{Answer, Dialog, MenuItem, State, caption, menu_item, strong};
 use crate::ui::{Cx, Intent, Job, Page};
 
 #[derive(Default)]
@@ -65,8 +65,9 @@ impl Runs {
     pub fn status(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
         let at_work = cx.view.projects.values().filter(|view| !view.project.is_listed() && view.desk.is_live());
         let runs: Vec<&ProjectId> = at_work.map(|view| &view.project.id).collect();
-        let button = || Button::bare(t!("harness-at-work", count = runs.len())).icon(icon::USERS_THREE);
-        if runs.is_empty() || !button().colour(theme::tokens(ui).running).show(ui).clicked() {
+        let text = || caption(t!("harness-at-work", count = runs.len())).color(theme::tokens(ui).running);
+        let Some(label) = (!runs.is_empty()).then(|| Label::new(text()).sense(Sense::click())) else { return };
+        if !ui.add(label).on_hover_cursor(CursorIcon::PointingHand).clicked() {
             return;
         }
         if let [only] = runs[..] {
