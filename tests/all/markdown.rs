@@ -126,8 +126,7 @@ fn a_long_document_draws_only_what_is_in_view_and_scrolls_evenly_from_a_section(
     let top = |harness: &Harness<_>| harness.get_by_label("Text 2000 of it.").rect().top();
     let start = top(&harness);
     for step in 1..=80 {
-        let (unit, phase, modifiers) = (egui::MouseWheelUnit::Point, egui::TouchPhase::Move, egui::Modifiers::NONE);
-        harness.event(Event::MouseWheel { unit, delta: vec2(0.0, 6.0), phase, modifiers });
+        harness.event(crate::lab::window::Window::wheel(6.0));
         harness.run_steps(2);
         assert_eq!(top(&harness), start + 6.0 * step as f32);
     }

@@ -138,8 +138,9 @@ fn table(ui: &mut Ui, document: Id, table: &Table, ink: Color32) -> f32 {
     const MARGIN: egui::Vec2 = vec2(GAP + 2.0, 5.0);
     let (tokens, room, id) = (theme::tokens(ui), ui.max_rect().width(), ui.id());
     let natural = |text: &str| {
-        let [words, code] = [theme::strong(), theme::code()].map(|font| elided(ui, text, font, ink, 520.0).size().x);
-        words.max(code).ceil() + 2.0 * MARGIN.x + 2.0
+        let [words, code] = [theme::strong(), text::inline_code(&theme::body())]
+            .map(|font| elided(ui, text, font, ink, 520.0).size().x);
+        words.max(code + 2.0 * text::CODE_PADDING).ceil() + 2.0 * MARGIN.x + 2.0
     };
     let mut widths: Vec<f32> = table.columns.iter().map(|(_, longest)| natural(longest)).collect();
     let spare: f32 = widths.iter().map(|width| (width - NARROW_COLUMN).max(0.0)).sum();

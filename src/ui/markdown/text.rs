@@ -15,7 +15,7 @@ use crate::ui::widgets::{caption, focus_ring};
 
 /// egui sets text at the top of its line. This much lower it is in the middle.
 const DROP: f32 = 2.0;
-const CODE_PADDING: f32 = 3.0;
+pub(super) const CODE_PADDING: f32 = 3.0;
 
 /// Words to look for, in any letter case.
 #[derive(Clone, Default, PartialEq)]
@@ -84,6 +84,11 @@ pub(super) fn sought(ui: &Ui) -> Option<Needle> {
     marks(ui).filter(|marks| marks.wanted).map(|marks| marks.needle)
 }
 
+/// The font for code within text in this font.
+pub(super) fn inline_code(font: &FontId) -> FontId {
+    FontId::monospace(font.size - 0.5)
+}
+
 pub(super) fn lay_out(ui: &Ui, rich: &Rich, font: &FontId, ink: Color32, width: f32) -> Arc<Galley> {
     let (accent, mut job) = (theme::tokens(ui).accent, LayoutJob::default());
     job.wrap.max_width = width;
@@ -91,7 +96,7 @@ pub(super) fn lay_out(ui: &Ui, rich: &Rich, font: &FontId, ink: Color32, width: 
     for (range, style) in &rich.spans {
         let color = if style.link.is_some() { accent } else { ink };
         let font_id = match (style.code, style.strong) {
-            (true, _) => FontId::monospace(font.size - 0.5),
+            (true, _) => inline_code(font),
             (false, true) => theme::semibold(font.size),
             (false, false) => font.clone(),
         };

@@ -4,11 +4,12 @@ use std::time::{Duration, Instant};
 
 use codex_orchestrator::runtime::{Origin, Owner};
 use codex_orchestrator::ui::Intent;
-use egui::{Event, Modifiers, MouseWheelUnit, TouchPhase, pos2, vec2};
+use egui::pos2;
 use serde_json::json;
 
 use super::row;
 use crate::chat::Desk;
+use crate::lab::window::Window;
 use crate::lab::{Reply, Stage};
 use crate::markdown::{document, reading};
 
@@ -24,15 +25,6 @@ fn message(number: usize) -> String {
     format!(
         "Message {number} has **bold** words and `code`, and goes on for long enough to wrap in the column.\n\n- one\n- two{code}"
     )
-}
-
-fn wheel(points: f32) -> Event {
-    Event::MouseWheel {
-        unit: MouseWheelUnit::Point,
-        delta: vec2(0.0, points),
-        phase: TouchPhase::Move,
-        modifiers: Modifiers::NONE,
-    }
 }
 
 fn millis(time: Duration) -> String {
@@ -89,7 +81,7 @@ fn long_chat() {
     row("Frame CPU while streaming into 10,000 messages, 99th percentile", millis(streaming), "4 ms");
 
     desk.window.harness.hover_at(pos2(600.0, 400.0));
-    let scrolling = desk.window.frame_cpu(500, |harness, _| harness.event(wheel(60.0)));
+    let scrolling = desk.window.frame_cpu(500, |harness, _| harness.event(Window::wheel(60.0)));
     row("Frame CPU while scrolling up through them, 99th percentile", millis(scrolling), "4 ms");
 }
 

@@ -289,7 +289,7 @@ impl Composer {
                 wish = wish.or(steer.keys(STEER).show(ui).clicked().then_some(true));
             }
             if busy {
-                let stop = button(icon::STOP, t!("chat-interrupt")).keys(INTERRUPT);
+                let stop = button(icon::STOP_CIRCLE, t!("chat-interrupt")).keys(INTERRUPT);
                 if stop.colour(tokens.text).show(ui).clicked() || pressed(ui, INTERRUPT) {
                     seat.order(cx, Order::Interrupt(seat.agent.id.clone()));
                 }
