@@ -56,6 +56,7 @@ fn a_run_is_read_replayed_rewound_and_deleted() {
     let mut window = runs_page(&stage);
     window.click("Begin the work.");
     window.wait_for("Rework → Builder");
+    assert!(window.shows("Built All tests pass.") && !window.shows("# Built"));
     window.click("1. Builder");
     assert!(window.shows("exit 7, exit code 7") && window.shows("shop.txt, +2"));
     window.click("Usage");

@@ -52,7 +52,7 @@ pub(super) fn brief(story: &Story, step: &Step, now: Time) -> Brief {
                 if state == State::Running { Some(now - step.at) } else { turn.report.as_ref().map(|_| turn.millis) };
             let tokens = (turn.tokens() > 0).then(|| t!("runs-token-count", count = turn.tokens()));
             let figures: Vec<String> = tokens.into_iter().chain(millis.map(i18n::elapsed)).collect();
-            (format!("{place}{}", turn.letter.to), excerpt(turn.words(), 300), figures.join(" · "))
+            (format!("{place}{}", turn.letter.to), markdown::gist(turn.words()), figures.join(" · "))
         }
         What::Check { command, millis, .. } => (t!("kind-check"), excerpt(command, 300), i18n::elapsed(*millis)),
         What::Need { need, .. } => {
