@@ -55,6 +55,15 @@ pub fn read(answer: &str) -> Option<String> {
     before.is_none_or(|before| fold(&before) == fold(&status)).then_some(status)
 }
 
+/// An answer without its closing status line, if it has a plain one, and that status.
+pub fn split(text: &str) -> (&str, Option<String>) {
+    let (words, last) = text.trim_end().rsplit_once('\n').unwrap_or(("", text));
+    match last.starts_with('[').then(|| read(last)).flatten() {
+        Some(given) if last.trim() == line(&given) => (words, Some(given)),
+        _ => (text, None),
+    }
+}
+
 /// The lines that are the author's own words. A closing code block of one line is a way of formatting them.
 fn own_lines(answer: &str) -> Vec<&str> {
     let (mut own, mut inside) = (Vec::new(), Vec::new());

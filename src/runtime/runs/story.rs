@@ -130,10 +130,7 @@ impl Turn {
         let Some(report) = &self.report else { return "" };
         match (&self.envelope, &report.outcome) {
             (Some(envelope), _) => &envelope.summary,
-            (None, Outcome::Answer(text)) => match text.trim_end().rsplit_once('\n') {
-                Some((before, last)) if last.starts_with('[') && status::read(last).is_some() => before.trim_end(),
-                _ => text,
-            },
+            (None, Outcome::Answer(text)) => status::split(text).0.trim_end(),
             (None, Outcome::Failed(error)) => &error.message,
             (None, Outcome::Interrupted) => &report.last_note,
         }

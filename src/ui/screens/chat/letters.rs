@@ -5,13 +5,14 @@ use std::sync::Arc;
 use egui::text::{LayoutJob, TextFormat};
 use egui::{Align, Frame, Label, Layout, Rect, Ui, UiBuilder, vec2};
 
+use super::attachments;
 use super::work::{Fold, is_open};
-use super::{attachments, posts};
 use crate::i18n;
 use crate::model::Time;
 use crate::model::chat::Attachment;
 use crate::model::journal::Event;
 use crate::model::letter::{Letter, Part, Purpose, Source};
+use crate::model::status;
 use crate::model::text::excerpt;
 use crate::model::workflow::{is_failure, status_title};
 use crate::t;
@@ -75,11 +76,11 @@ pub fn letter(ui: &mut Ui, cx: &mut Cx, letter: &Arc<Letter>, sent: &str, at: Op
             }
             match (open, &part.from) {
                 (true, Source::Check { .. }) => markdown::code(ui, index, &t!("work-output"), &part.text),
-                (true, _) => markdown::answer(ui, index, posts::split_status(&part.text).0),
+                (true, _) => markdown::answer(ui, index, status::split(&part.text).0),
                 (false, _) => {
                     let format =
                         TextFormat { line_height: Some(LINE), ..TextFormat::simple(theme::body(), tokens.muted) };
-                    let mut job = LayoutJob::single_section(markdown::gist(posts::split_status(&part.text).0), format);
+                    let mut job = LayoutJob::single_section(markdown::gist(status::split(&part.text).0), format);
                     job.wrap.max_rows = 2;
                     ui.add(Label::new(job).wrap().show_tooltip_when_elided(false));
                 }

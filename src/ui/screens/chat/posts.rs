@@ -85,7 +85,7 @@ pub fn post(ui: &mut Ui, cx: &mut Cx, subject: &Subject, turn: &Turn, place: usi
                 Fold::new(icon::USERS_THREE, t!("chat-team-plan"))
                     .show(ui, "plan", |ui| markdown::answer(ui, "text", text));
             } else {
-                let (words, status) = split_status(text.trim_end().strip_suffix(PLAN_HINT).unwrap_or(text));
+                let (words, status) = status::split(text.trim_end().strip_suffix(PLAN_HINT).unwrap_or(text));
                 ui.add_space(GAP / 2.0);
                 markdown::answer(ui, "text", words);
                 if let Some(status) = status {
@@ -134,15 +134,6 @@ pub fn post(ui: &mut Ui, cx: &mut Cx, subject: &Subject, turn: &Turn, place: usi
                 ui.painter().hline(line, words.center().y, theme::tokens(ui).hairline_stroke());
             }
         }
-    }
-}
-
-/// An answer without its closing status line, if it has a plain one, and that status.
-pub fn split_status(text: &str) -> (&str, Option<String>) {
-    let (words, last) = text.trim_end().rsplit_once('\n').unwrap_or(("", text));
-    match last.starts_with('[').then(|| status::read(last)).flatten() {
-        Some(given) if last.trim() == status::line(&given) => (words, Some(given)),
-        _ => (text, None),
     }
 }
 
