@@ -124,7 +124,7 @@ fn no_handoff_is_lost_or_doubled_in_a_few_kills() {
 }
 
 #[test]
-#[ignore = "takes about ten minutes"]
+#[ignore = "takes many minutes"]
 fn no_handoff_is_lost_or_doubled_in_500_kills() {
     survive(500, 30, 2);
 }

@@ -110,7 +110,7 @@ fn the_exe_alone_sets_up_the_sandbox_keeps_its_settings_and_runs_a_workflow() {
 
     let program = windows.open_window();
     let before = windows.picture("first-start");
-    windows.choose("Set up the sandbox");
+    windows.choose("Set up sandbox");
     wait_for("the set-up", || fs::read_to_string(stage.dir.join("codex/config.toml")).unwrap().contains("unelevated"));
     windows.choose("light and dark");
     windows.quit(program);

@@ -12,7 +12,7 @@ use crate::connector::process::Process;
 use crate::model::chat::Link;
 use crate::msg;
 
-/// The oldest release that has all that we use.
+/// The oldest series that is known to behave as the connector expects.
 const MINIMUM: Version = Version::new(0, 177, 0);
 const FILE: &str = if cfg!(windows) { "codex.exe" } else { "codex" };
 
