@@ -14,7 +14,7 @@ use crate::model::need::{Cause, Need, Remedy};
 use crate::model::order::Order;
 use crate::model::project::WriteScope;
 use crate::model::{Msg, ProjectId, validate};
-use crate::runtime::{Entries, Handle, Options, Service, now, read_text};
+use crate::runtime::{Awake, Entries, Handle, Options, Service, now, read_text};
 use crate::{i18n, msg, t};
 
 /// Codex takes no more than about a million characters in one message.
@@ -165,6 +165,7 @@ pub fn follow(
     mut entries: Entries,
     mut each: impl FnMut(&Entry),
 ) -> Result<Arc<Desk>, Msg> {
+    let _awake = handle.view().settings.keep_awake.then(Awake::hold);
     let mut show = |(id, entry): (ProjectId, Arc<Entry>)| (id == *project).then(|| each(&entry));
     handle.block_on(async {
         let ended = signal::asked_to_end().map_err(|cause| msg!("runtime-unstartable", cause = cause.to_string()))?;

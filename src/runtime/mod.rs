@@ -1,6 +1,7 @@
 //! The one loop that owns the program's state: it takes a command or an event, commits, acts, and publishes the view.
 
 mod agents;
+mod awake;
 pub mod chats;
 mod codex;
 mod demo;
@@ -32,6 +33,7 @@ use std::time::Duration;
 use tokio::sync::{mpsc, oneshot, watch};
 
 pub use agents::{Origin, Owner};
+pub use awake::Awake;
 pub use chats::Asked;
 pub use handle::{Entries, Handle, Pending};
 pub use listing::{Folder, ListedChat, Listing};

@@ -14,7 +14,7 @@ use crate::ledger::{Board, Event, Job, Lane, Notes, Refusal, Stamp, State, Task,
 use crate::msg;
 
 pub const FILE: &str = "ledger.redb";
-const FORMAT: u64 = 1;
+pub const FORMAT: u64 = 1;
 /// A round reads no more of the current job's unannounced tasks. The next one reads on.
 const ANNOUNCED_AT_ONCE: usize = 200;
 /// Sorts after every ID.

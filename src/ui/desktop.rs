@@ -3,6 +3,7 @@
 use std::sync::mpsc::{self, Sender};
 use std::time::{Duration, Instant};
 
+use crate::runtime::Awake;
 use crate::t;
 
 /// Chimes that follow each other more closely than this are dropped.
@@ -23,7 +24,7 @@ pub enum Chime {
 
 pub(super) fn start() -> Sender<Signal> {
     let (sender, signals) = mpsc::channel();
-    let (name, reason) = (t!("app-name"), t!("shell-awake-reason"));
+    let name = t!("app-name");
     std::thread::spawn(move || {
         let (mut _awake, mut chimed) = (None, [None::<Instant>; 2]);
         for signal in signals {
@@ -37,13 +38,9 @@ pub(super) fn start() -> Sender<Signal> {
                     })
                 }
                 Signal::Notify { title, text } => notify(&name, &title, &text),
-                Signal::KeepAwake(false) => {
-                    _awake = None;
+                Signal::KeepAwake(on) => {
+                    _awake = on.then(Awake::hold);
                     Ok(())
-                }
-                Signal::KeepAwake(true) => {
-                    let hold = keepawake::Builder::default().idle(true).app_name(&name).reason(&reason).create();
-                    hold.map(|hold| _awake = Some(hold)).map_err(Into::into)
                 }
             };
             if let Err(cause) = done {

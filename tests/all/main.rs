@@ -15,6 +15,7 @@ mod markdown;
 mod canvas;
 mod running;
 mod runs;
+mod samples;
 mod simulation;
 mod status;
 mod store;

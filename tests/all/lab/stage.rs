@@ -53,6 +53,10 @@ impl Stage {
             stage.set(name, format!("http://{}", stage.model.address));
         }
         ["NO_PROXY", "no_proxy"].into_iter().for_each(|name| stage.set(name, "127.0.0.1"));
+        // The desktop of whoever runs the tests is left alone.
+        for name in ["DBUS_SYSTEM_BUS_ADDRESS", "DBUS_SESSION_BUS_ADDRESS"] {
+            stage.set(name, format!("unix:path={}", stage.dir.join("no-bus").display()));
+        }
         stage.configure("");
         stage
     }
