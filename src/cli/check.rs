@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::json;
 
 use super::Exit;
-use super::bridge::output::{print_json, say};
+use super::output::{print_json, say};
 use crate::model::graph::Graph;
 use crate::model::validate::{self, Problem};
 use crate::model::workflow::{UNBOUNDED_TURNS, Workflow};

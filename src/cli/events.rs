@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use chrono::{DateTime, SecondsFormat};
 use serde_json::{Value, json};
 
-use super::bridge::output::{print_line, say};
+use super::output::{print_line, say};
 use crate::model::chat::Outcome;
 use crate::model::desk::Desk;
 use crate::model::journal::{Entry, Event};

@@ -3,6 +3,7 @@
 pub mod bridge;
 mod check;
 mod events;
+mod output;
 mod report;
 mod run;
 mod signal;
@@ -15,7 +16,7 @@ use clap::{Arg, ArgGroup, Args, CommandFactory, Parser, Subcommand, ValueEnum};
 
 pub use run::follow;
 
-use self::bridge::output::{parse, print_json, warn};
+use self::output::{parse, print_json, warn};
 use crate::model::{Msg, file};
 use crate::runtime::Options;
 use crate::{t, ui};

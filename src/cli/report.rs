@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
 
-use super::bridge::output::say;
+use super::output::say;
 use super::events::printable;
 use super::{Exit, Failure, invalid, run};
 use crate::model::project::folder_key;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::bridge::output::{say, warn};
+use super::output::{say, warn};
 use super::events::Printer;
 use super::{Exit, Failure, IfHeld, ResumeArgs, RunArgs, Write, check, invalid, signal};
 use crate::model::desk::Desk;

@@ -9,7 +9,8 @@ use std::time::Duration;
 use clap::{ArgGroup, Args, Command, Parser, Subcommand, ValueEnum, value_parser};
 use serde_json::{Value, json};
 
-use super::output::{parse, print_json, refuse, warn};
+use super::output::refuse;
+use crate::cli::output::{parse, print_json, warn};
 use crate::cli::{follow, run};
 use crate::ledger::Refusal;
 use crate::model::journal::Entry;

@@ -2,7 +2,7 @@
 
 mod args;
 mod codex_team;
-pub(super) mod output;
+mod output;
 mod team;
 
 use std::ffi::OsString;
@@ -14,7 +14,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use serde_json::json;
 
 use self::args::{Action, Bridge, DaemonArgs, Which, WriteBack};
-use self::output::{Array, parse, print_json, print_line, refuse, warn};
+use self::output::{Array, refuse};
+use crate::cli::output::{parse, print_json, print_line, warn};
 use crate::ledger::{Stamp, State, Task};
 use crate::model::Msg;
 use crate::runtime::Options;

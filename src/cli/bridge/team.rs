@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use serde_json::{Map, Value, json};
 
-use super::output::{print_json, warn};
+use crate::cli::output::{print_json, warn};
 use crate::ledger::{Refusal, team};
 use crate::model::Lang;
 use crate::model::project::WriteScope;
