@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use redb::{ReadableTable, TableDefinition, WriteTransaction};
 
-use super::{Change, Json, Reader, Result, Writer, get, put, values};
+use super::{Change, Json, Reader, Result, Writer, get, put};
 use crate::model::ProjectId;
 use crate::model::desk::Desk;
 use crate::model::graph::Graph;
@@ -72,11 +72,6 @@ impl Reader {
             return Ok(None);
         };
         Ok(Some((key.value().1, serde_json::from_slice(json.value())?)))
-    }
-
-    /// Every project, the unlisted ones too.
-    pub fn all_projects(&self) -> Result<Vec<Project>> {
-        values(self.0.open_table(PROJECTS)?.iter()?)
     }
 }
 

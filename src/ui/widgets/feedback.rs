@@ -12,24 +12,16 @@ use crate::ui::theme::{self, CARD_RADIUS, GAP, PAD, RADIUS, Tokens, colour::mix,
 /// Work that ends sooner than this many seconds shows no loading state.
 const PATIENCE: f64 = 0.2;
 
-fn pill(ui: &mut Ui, text: &str, font: egui::FontId, ink: Color32, fill: Color32, radius: f32) -> Response {
-    let line = elided(ui, text, font, ink, 220.0);
+/// A small tinted label, such as a status.
+pub fn chip(ui: &mut Ui, text: impl Into<String>, colour: Color32) -> Response {
+    let text = text.into();
+    let line = elided(ui, &text, theme::caption(), colour, 220.0);
     let (rect, response) = ui.allocate_exact_size(vec2((line.size().x + PAD).ceil().max(18.0), 18.0), Sense::hover());
-    response.widget_info(|| WidgetInfo::labeled(WidgetType::Label, true, text));
-    ui.painter().rect_filled(rect, radius, fill);
+    response.widget_info(|| WidgetInfo::labeled(WidgetType::Label, true, &text));
+    ui.painter().rect_filled(rect, RADIUS, theme::tokens(ui).tint(colour));
     let cut = line.elided;
     paint_line(ui, rect.center() - vec2(line.size().x / 2.0, 0.0), line);
     if cut { response.on_hover_text(text) } else { response }
-}
-
-/// A small tinted label, such as a status.
-pub fn chip(ui: &mut Ui, text: impl Into<String>, colour: Color32) -> Response {
-    pill(ui, &text.into(), theme::caption(), colour, theme::tokens(ui).tint(colour), RADIUS)
-}
-
-/// A filled count.
-pub fn badge(ui: &mut Ui, count: usize, colour: Color32) -> Response {
-    pill(ui, &count.to_string(), theme::semibold(11.0), theme::tokens(ui).on_accent, colour, 9.0)
 }
 
 /// A bar for how much of something is used, from 0 to 1. It turns amber at 80% and red at 95%.

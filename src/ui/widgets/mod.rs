@@ -21,7 +21,7 @@ pub use dialog::{Answer, Dialog, confirm};
 use egui::text::{LayoutJob, TextWrapping};
 use egui::{Align2, Color32, FontId, Galley, Pos2, Response, RichText, StrokeKind, Ui};
 pub use feed::{Feed, column, selection_reach};
-pub use feedback::{Banner, Empty, badge, chip, error, loading, meter, placeholder_rows};
+pub use feedback::{Banner, Empty, chip, error, loading, meter, placeholder_rows};
 pub use files::{FilePicker, Pick};
 pub use input::{Field, Input, number};
 pub use layout::{card, card_frame, divider, fold, page, pane_header, section, sides};
