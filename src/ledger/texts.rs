@@ -164,7 +164,6 @@ fn list(tasks: &[&Task]) -> String {
 
 /// The text unchanged, in a fence that nothing in it can close.
 fn fenced(words: &str) -> String {
-    let longest = words.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest.max(2) + 1);
+    let fence = text::ticks(words, 3);
     format!("{fence}\n{words}\n{fence}")
 }

@@ -38,3 +38,14 @@ pub fn excerpt(text: &str, limit: usize) -> String {
     }
     line
 }
+
+/// At least `least` backticks, and more than any run of them in `text`, so that nothing in it can close them.
+pub fn ticks(text: &str, least: usize) -> String {
+    let longest = text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
+    "`".repeat(least.max(longest + 1))
+}
+
+/// A typed path without stray spaces, and without the quotation marks that Explorer's "Copy as path" adds.
+pub fn unquoted(path: &str) -> &str {
+    path.trim().trim_matches('"')
+}

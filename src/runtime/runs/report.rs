@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::story::{Step, Story, Turn, What};
 use super::{open, whole};
 use crate::i18n::{self, clock, date_time, elapsed, number};
-use crate::model::text::excerpt;
+use crate::model::text::{excerpt, ticks};
 use crate::model::{ProjectId, RunId};
 use crate::project::files;
 use crate::runtime::{Handle, Pending};
@@ -189,10 +189,6 @@ fn quote(text: &str) -> Option<String> {
     let text = if Parser::new(&text).any(is_active) { fenced("", &text) } else { text };
     let lines: Vec<String> = text.lines().map(|line| format!("> {line}").trim_end().to_owned()).collect();
     (!lines.is_empty()).then(|| lines.join("\n"))
-}
-
-fn ticks(text: &str, least: usize) -> String {
-    "`".repeat(text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0).max(least - 1) + 1)
 }
 
 fn code(text: &str) -> String {

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use egui::Context;
 
+use crate::model::text::unquoted;
 use crate::model::ProjectId;
 use crate::runtime::harness::{Request, TURNS};
 use crate::t;
@@ -66,7 +67,7 @@ impl Form {
         });
         if answer == Answer::Confirmed {
             // Windows copies a path with quotation marks around it.
-            let repository = PathBuf::from(self.repository.trim().trim_matches('"'));
+            let repository = PathBuf::from(unquoted(&self.repository));
             self.starting.start(cx.handle.start_harness(Request { repository, ..self.request.clone() }));
         }
         self.is_open = answer != Answer::Cancelled || self.starting.is_busy();

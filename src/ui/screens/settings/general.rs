@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use egui::{Context, Id, Key, KeyboardShortcut, Label, Modifiers, Response, RichText, Ui};
 
 use super::{group, setting, toggle};
+use crate::model::text::unquoted;
 use crate::model::Lang;
 use crate::model::settings::Settings;
 use crate::t;
@@ -78,8 +79,7 @@ impl CodexSettings {
     /// Codex is restarted for a new path, so the setting changes only once the typing is over.
     pub fn commit(&mut self, ctx: &Context, settings: &mut Settings) {
         if let Some(text) = self.typed.take_if(|_| !ctx.memory(|memory| memory.has_focus(Id::new(PROGRAM_INPUT)))) {
-            // Explorer's "Copy as path" adds quotation marks.
-            let path = text.trim().trim_matches('"');
+            let path = unquoted(&text);
             settings.codex_program = (!path.is_empty()).then(|| PathBuf::from(path));
         }
         if let Some(path) = self.picker.take() {
