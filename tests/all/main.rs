@@ -2,17 +2,15 @@
 
 mod agents;
 pub mod bench;
+mod canvas;
 mod chat;
 mod connector;
 mod demo;
 mod kills;
 pub mod lab;
-
 mod ledger;
 mod manager;
 mod markdown;
-
-mod canvas;
 mod running;
 mod runs;
 mod samples;

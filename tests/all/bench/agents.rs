@@ -1,20 +1,16 @@
 //! The list of chats, with 10,000 of them in a real Codex home.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use codex_orchestrator::ui::Page;
-use egui::{Event, Key, Modifiers, MouseWheelUnit, TouchPhase, pos2, vec2};
+use egui::{Event, Key, Modifiers, pos2};
 
-use super::row;
+use super::{millis, row};
 use crate::agents::{fill_home, seed};
 use crate::lab::window::Window;
 use crate::lab::{Stage, flow, wait_for};
 
 const CHATS: usize = 10_000;
-
-fn millis(time: Duration) -> String {
-    format!("{:.2} ms", time.as_secs_f64() * 1000.0)
-}
 
 #[test]
 #[ignore = "benchmark"]
@@ -36,8 +32,7 @@ fn ten_thousand_chats() {
     let top = window.labels();
     window.harness.event(Event::PointerMoved(pos2(600.0, 400.0)));
     let scrolling = window.frame_cpu(600, |harness, _| {
-        let (unit, phase, modifiers) = (MouseWheelUnit::Point, TouchPhase::Move, Modifiers::NONE);
-        harness.event(Event::MouseWheel { unit, delta: vec2(0.0, -120.0), phase, modifiers });
+        harness.event(Window::wheel(-120.0));
     });
     assert_ne!(window.labels(), top);
     row("Frame CPU, 99th percentile, scrolling 10,000 chats", millis(scrolling), "4 ms");

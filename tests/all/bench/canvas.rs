@@ -1,7 +1,7 @@
 //! The canvas while a node is dragged, and the rules on the largest workflow.
 
 use std::collections::HashSet;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use chrono::Utc;
 use codex_orchestrator::model::graph::Graph;
@@ -9,14 +9,10 @@ use codex_orchestrator::model::workflow::Workflow;
 use codex_orchestrator::model::{arrange, bound, validate};
 use egui::{Event, Key, Modifiers, vec2};
 
-use super::row;
+use super::{millis, row};
 use crate::canvas::Board;
 use crate::lab::flow;
 use crate::workflow::random;
-
-fn millis(time: Duration) -> String {
-    format!("{:.1} ms", time.as_secs_f64() * 1000.0)
-}
 
 #[test]
 #[ignore = "benchmark"]

@@ -7,7 +7,7 @@ use codex_orchestrator::ui::Intent;
 use egui::pos2;
 use serde_json::json;
 
-use super::row;
+use super::{millis, row};
 use crate::chat::Desk;
 use crate::lab::window::Window;
 use crate::lab::{Reply, Stage};
@@ -25,10 +25,6 @@ fn message(number: usize) -> String {
     format!(
         "Message {number} has **bold** words and `code`, and goes on for long enough to wrap in the column.\n\n- one\n- two{code}"
     )
-}
-
-fn millis(time: Duration) -> String {
-    format!("{:.1} ms", time.as_secs_f64() * 1000.0)
 }
 
 #[test]

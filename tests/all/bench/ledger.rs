@@ -3,10 +3,11 @@
 use std::fs::{self, File};
 use std::time::{Duration, Instant};
 
-use egui::{Event, Modifiers, MouseWheelUnit, TouchPhase, pos2, vec2};
+use egui::{Event, pos2};
 
 use super::row;
 use crate::lab::wait_for;
+use crate::lab::window::Window;
 use crate::ledger::Bridge;
 use crate::ledger::delivery::{install_stand_in, sent};
 
@@ -77,8 +78,7 @@ fn scrolling() {
     window.wait_for("History");
     let frame = window.frame_cpu(300, |harness, _| {
         harness.event(Event::PointerMoved(pos2(400.0, 500.0)));
-        let (unit, phase, modifiers) = (MouseWheelUnit::Point, TouchPhase::Move, Modifiers::NONE);
-        harness.event(Event::MouseWheel { unit, delta: vec2(0.0, -200.0), phase, modifiers });
+        harness.event(Window::wheel(-200.0));
     });
     row("Frame CPU while scrolling 10,000 tasks, 99th percentile", format!("{frame:.1?}"), "4 ms");
 }

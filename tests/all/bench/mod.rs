@@ -12,8 +12,13 @@ mod runs;
 mod window;
 
 use std::fmt::Display;
+use std::time::Duration;
 
 /// Prints one row of a Markdown table.
 pub fn row(what: impl Display, figure: impl Display, target: impl Display) {
     println!("\n| {what} | {figure} | {target} |");
+}
+
+fn millis(time: Duration) -> String {
+    format!("{:.1} ms", time.as_secs_f64() * 1000.0)
 }

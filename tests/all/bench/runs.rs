@@ -11,9 +11,9 @@ use codex_orchestrator::model::letter::{Letter, Parcel, Purpose, Source};
 use codex_orchestrator::model::project::Project;
 use codex_orchestrator::store::{self, Store};
 use codex_orchestrator::ui::Page;
-use egui::{MouseWheelUnit, TouchPhase, pos2, vec2};
+use egui::pos2;
 
-use super::row;
+use super::{millis, row};
 use crate::lab::window::Window;
 use crate::lab::{PATIENCE, Stage, flow};
 use crate::runs::leave_old_run;
@@ -105,13 +105,8 @@ fn open(window: &mut Window, label: &str, text: &str) -> Duration {
 fn scrolling(window: &mut Window) -> Duration {
     window.harness.hover_at(pos2(700.0, 500.0));
     window.frame_cpu(300, |harness, _| {
-        let (unit, phase, modifiers) = (MouseWheelUnit::Point, TouchPhase::Move, Default::default());
-        harness.event(egui::Event::MouseWheel { unit, delta: vec2(0.0, -60.0), phase, modifiers });
+        harness.event(Window::wheel(-60.0));
     })
-}
-
-fn millis(time: Duration) -> String {
-    format!("{:.1} ms", time.as_secs_f64() * 1000.0)
 }
 
 #[test]

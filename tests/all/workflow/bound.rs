@@ -8,19 +8,11 @@ use codex_orchestrator::runtime::rehearsal::Rehearsal;
 use fastrand::Rng;
 use serde_json::json;
 
-use super::{NOW, problems_of, random, seeds};
-use crate::lab::{Flow, flow};
+use super::{NOW, boss, check, problems_of, random, seeds};
+use crate::lab::flow;
 
 fn bound(workflow: &Workflow) -> Option<u64> {
     max_turns(&Graph::new(workflow.clone()))
-}
-
-fn check(paths: &str) -> Flow {
-    flow(paths).node("check", json!({"command": "true"}))
-}
-
-fn boss(paths: &str) -> Flow {
-    flow(paths).agent("Boss", json!({"manager": true}))
 }
 
 /// The choices of a run in which the user grants no more than the graph does: at a pause, the result is given up.

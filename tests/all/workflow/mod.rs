@@ -15,6 +15,9 @@ use codex_orchestrator::model::graph::Graph;
 use codex_orchestrator::model::validate::{Problem, problems};
 use codex_orchestrator::model::workflow::Workflow;
 use codex_orchestrator::model::{Lang, Msg, Time};
+use serde_json::json;
+
+use crate::lab::{Flow, flow};
 
 /// 2027-01-15, 08:00 UTC.
 const NOW: Time = 1_800_000_000_000;
@@ -30,4 +33,12 @@ fn problems_of(workflow: &Workflow) -> Vec<Problem> {
 /// `cases` times the factor in `ORCHESTRATOR_FUZZ`, for a longer search.
 fn seeds(cases: u64) -> std::ops::Range<u64> {
     0..cases * std::env::var("ORCHESTRATOR_FUZZ").map_or(1, |factor| factor.parse().expect("a whole number"))
+}
+
+fn check(paths: &str) -> Flow {
+    flow(paths).node("check", json!({"command": "true"}))
+}
+
+fn boss(paths: &str) -> Flow {
+    flow(paths).agent("Boss", json!({"manager": true}))
 }

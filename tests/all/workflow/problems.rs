@@ -4,20 +4,12 @@ use codex_orchestrator::model::validate::refusal;
 use codex_orchestrator::model::workflow::{Agent, Wire};
 use serde_json::json;
 
-use super::{english, problems_of};
+use super::{boss, check, english, problems_of};
 use crate::lab::{Flow, flow};
-
-fn check(paths: &str) -> Flow {
-    flow(paths).node("check", json!({"command": "true"}))
-}
 
 fn timer(paths: &str, mut fields: serde_json::Value) -> Flow {
     fields["task"] = "Look.".into();
     flow(paths).node("schedule", fields)
-}
-
-fn boss(paths: &str) -> Flow {
-    flow(paths).agent("Boss", json!({"manager": true}))
 }
 
 #[test]
