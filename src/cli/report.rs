@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
 
-use super::output::say;
 use super::events::printable;
+use super::output::say;
 use super::{Exit, Failure, invalid, run};
 use crate::model::project::folder_key;
 use crate::model::{Msg, RunId};

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::output::{say, warn};
 use super::events::Printer;
+use super::output::{say, warn};
 use super::{Exit, Failure, IfHeld, ResumeArgs, RunArgs, Write, check, invalid, signal};
 use crate::model::desk::Desk;
 use crate::model::graph::Graph;
