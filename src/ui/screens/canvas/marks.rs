@@ -35,6 +35,14 @@ pub struct Mark {
     pub problems: Vec<Problem>,
 }
 
+impl Mark {
+    /// How far a Counter has come, in words and as a bar.
+    pub fn show_count(&mut self, count: u32, limit: u32) {
+        self.text = Some(t!("canvas-count", count = count, limit = limit));
+        self.progress = Some((count as f32 / limit as f32).min(1.0));
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Flow {
     /// A handoff travels along it.
@@ -111,9 +119,7 @@ impl Marks {
             if let Some(&Kind::Counter { limit }) = graph.place(node).map(|place| graph.kind(place))
                 && run.graph.node(node).is_some_and(|then| then.kind == Kind::Counter { limit })
             {
-                let mark = self.of(node);
-                mark.text = Some(t!("canvas-count", count = count, limit = limit));
-                mark.progress = Some((count as f32 / limit as f32).min(1.0));
+                self.of(node).show_count(count, limit);
             }
         }
         if run.end.is_some() {

@@ -150,8 +150,7 @@ fn marks(ui: &Ui, story: &Story, place: usize, playing: bool) -> Marks {
                 .iter()
                 .rfind(|(after, at, _)| *at == node && *after <= place + 1)
                 .map_or(0, |change| change.2);
-            mark.text = Some(t!("canvas-count", count = count, limit = limit));
-            mark.progress = Some((count as f32 / limit as f32).min(1.0));
+            mark.show_count(count, limit);
         }
         marks.nodes.insert(graph.nodes[node].id.clone(), mark);
     }

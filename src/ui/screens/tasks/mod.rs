@@ -102,9 +102,7 @@ impl Tasks {
 
     fn invite(&mut self, ui: &mut Ui) {
         Empty::new(icon::LIST_CHECKS, t!("tasks-empty")).text(t!("tasks-empty-text")).show_with(ui, |ui| {
-            if Button::outlined(t!("tasks-set-up-team")).icon(icon::USERS_THREE).show(ui).clicked() {
-                self.forms.open(Form::team());
-            }
+            self.team_button(ui);
             if Button::bare(t!("tasks-new-job")).icon(icon::PLUS).show(ui).clicked() {
                 self.forms.open(Form::job());
             }

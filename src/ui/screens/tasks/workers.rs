@@ -34,13 +34,17 @@ fn candidates(cx: &Cx) -> Vec<(String, Member)> {
 }
 
 impl Tasks {
+    pub(super) fn team_button(&mut self, ui: &mut Ui) {
+        if Button::outlined(t!("tasks-set-up-team")).icon(icon::USERS_THREE).show(ui).clicked() {
+            self.forms.open(Form::team());
+        }
+    }
+
     pub(super) fn workers(&mut self, ui: &mut Ui, cx: &mut Cx, snapshot: &Snapshot) {
         widgets::page(ui, "tasks-workers", |ui| {
             let heading = |ui: &mut Ui| ui.label(widgets::heading(t!("tasks-team")));
             widgets::sides(ui, heading, |ui| {
-                if Button::outlined(t!("tasks-set-up-team")).icon(icon::USERS_THREE).show(ui).clicked() {
-                    self.forms.open(Form::team());
-                }
+                self.team_button(ui);
                 add_agent(ui, cx);
             });
             for name in std::iter::once(LEADER.to_owned()).chain(names(cx, snapshot)) {
