@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::arrange::{free_corner, place_missing};
 use super::edit::unused_id;
 use super::file::portable;
-use super::text::fold;
+use super::text::{fold, same_name};
 use super::validate::MAX_NAME;
 use super::workflow::{Agent, IfHeld, Kind, Limits, Workflow, is_failure, status_key};
 use super::{AgentId, NodeId};
@@ -82,6 +82,17 @@ pub fn import(workflow: &mut Workflow, mut other: Workflow, mut new_id: impl FnM
         }
     }
     added
+}
+
+/// Gives a role of `other` to an agent of the project, for [`import`] to follow. The agent keeps a prompt of its own.
+pub fn cast(other: &mut Workflow, role: &str, own: &Agent) {
+    other.agent_uses().filter(|used| same_name(used, role)).for_each(|used| used.clone_from(&own.name));
+    for agent in other.agents.iter_mut().filter(|agent| same_name(&agent.name, role)) {
+        agent.name.clone_from(&own.name);
+        if !is_same_job(own, agent) {
+            agent.prompt.clear();
+        }
+    }
 }
 
 /// Whether an agent of the project can stand for its namesake in a file.

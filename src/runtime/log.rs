@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Handle, Pending};
 use crate::i18n;
+use crate::model::chat::Outcome;
 use crate::model::journal::{Digest, Entry, Event};
 use crate::model::text::fold;
 use crate::model::{ChatId, HandoffId, Lang, Msg, ProjectId, RunId, Time, TurnId};
@@ -58,6 +59,7 @@ pub enum Kind {
     Sent,
     Confirmed,
     Answered,
+    Interrupted,
     Routed,
     Waiting,
     Need(u64),
@@ -162,6 +164,7 @@ fn event_line(entry: &Entry) -> Option<Line> {
         Event::NeedsYou { need } => Kind::Need(need.id),
         Event::Queued { .. } | Event::Attempt { .. } => Kind::Sent,
         Event::Confirmed { .. } => Kind::Confirmed,
+        Event::TurnEnded { report, .. } if report.outcome == Outcome::Interrupted => Kind::Interrupted,
         Event::TurnEnded { .. } | Event::Checked { .. } => Kind::Answered,
         Event::Routed { .. } | Event::Counted { .. } | Event::Joined { .. } => Kind::Routed,
         Event::Waiting { .. } => Kind::Waiting,

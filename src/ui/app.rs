@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::mpsc::Sender;
 use std::time::Duration;
 
-use egui::{Context, Event, Ui};
+use egui::{Context, Event, Ui, Vec2, ViewportCommand};
 
 use super::alerts::Alerts;
 use super::commands::Command;
@@ -18,6 +18,9 @@ use crate::runtime::{self, Handle, View};
 /// A caret stops blinking after this many seconds without input, so that an idle window is not painted.
 const BLINK_SECONDS: f64 = 4.0;
 
+/// What a title bar and a task bar take from the screen.
+const DESKTOP_BARS: Vec2 = Vec2::new(0.0, 80.0);
+
 pub struct App {
     pub nav: Nav,
     handle: Handle,
@@ -25,6 +28,8 @@ pub struct App {
     alerts: Alerts,
     saved: Layout,
     blink_until: f64,
+    /// The user has not chosen the window's size, and it has yet to be compared with the screen's.
+    unmeasured: bool,
 }
 
 impl App {
@@ -46,7 +51,8 @@ impl App {
             intents: Vec::from_iter(opening.demo.then_some(Intent::Command(Command::Demo))),
         };
         let shell = Shell::new(Preferences::new(ctx, &handle.view()), layout.clone(), home);
-        Self { nav, shell, alerts: Alerts::new(&handle, desktop), handle, saved: layout, blink_until: 0.0 }
+        let unmeasured = layout.size == Layout::default().size;
+        Self { nav, shell, unmeasured, alerts: Alerts::new(&handle, desktop), handle, saved: layout, blink_until: 0.0 }
     }
 
     /// All that must go on while the window is minimised.
@@ -77,7 +83,16 @@ impl App {
         }
         self.shell.preferences.sync(ui, &self.handle);
         self.rest_caret(ui);
+        self.fit_screen(ui);
         self.remember(ui);
+    }
+
+    fn fit_screen(&mut self, ctx: &Context) {
+        let Some(screen) = ctx.input(|input| input.viewport().monitor_size) else { return };
+        let spare = screen * ctx.zoom_factor() - DESKTOP_BARS - Vec2::from(Layout::default().size);
+        if std::mem::take(&mut self.unmeasured) && spare.min_elem() < 0.0 {
+            ctx.send_viewport_cmd(ViewportCommand::Maximized(true));
+        }
     }
 
     fn rest_caret(&mut self, ctx: &Context) {

@@ -1,6 +1,6 @@
 chat-no-agents = Noch keine Agenten
 chat-no-agents-text = Ein Agent ist ein Codex-Chat mit einer Aufgabe. Lege einen neuen an oder mach einen deiner Chats dazu.
-chat-new-agent = Agenten anlegen
+chat-template = Mit einer Vorlage beginnen
 chat-adopt = Vorhandenen Chat verwenden
 chat-empty = Dieser Chat hat noch keine Nachrichten
 chat-empty-text = Schreib unten, was { $name } tun soll. Antworten auf deine eigenen Nachrichten bleiben in diesem Chat.
@@ -88,6 +88,7 @@ chat-listing-files = Die Dateien des Projekts werden gelesen
 chat-no-file = Keine Datei im Projekt passt dazu.
 chat-decide = Entscheiden
 chat-queued = eingereiht
+chat-queued-nudge = wird wieder aufgenommen
 chat-queued-until = wartet bis { $time }
 chat-withdraw = Zurückziehen
 chat-take-back = Zum Bearbeiten zurückholen

@@ -1,6 +1,6 @@
 chat-no-agents = No agents yet
 chat-no-agents-text = An agent is a Codex chat with a job. Make a new one, or turn one of your chats into one.
-chat-new-agent = Create an agent
+chat-template = Start from a template
 chat-adopt = Use an existing chat
 chat-empty = This chat has no messages yet
 chat-empty-text = Write below to give { $name } something to do. Answers to your own messages stay in this chat.
@@ -88,6 +88,7 @@ chat-listing-files = Listing the project’s files
 chat-no-file = No file in the project matches.
 chat-decide = Decide
 chat-queued = queued
+chat-queued-nudge = will be taken up again
 chat-queued-until = waits until { $time }
 chat-withdraw = Withdraw
 chat-take-back = Take back to edit

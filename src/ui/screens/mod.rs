@@ -79,6 +79,10 @@ impl Screens {
         }
     }
 
+    pub fn has_side_panel(&self, cx: &Cx<'_>) -> bool {
+        cx.nav.page == Page::Workflow && self.canvas.has_side_panel(cx)
+    }
+
     /// At the right of the status bar, from the right edge leftwards.
     pub fn status(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
         self.manager.status(ui, cx);

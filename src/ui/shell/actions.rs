@@ -2,7 +2,7 @@
 
 use egui::{Context, ViewportCommand};
 
-use super::{ROOM_FOR_LOG, Shell};
+use super::Shell;
 use crate::model::appearance::{Appearance, Mode};
 use crate::model::order::Order;
 use crate::runtime::Pending;
@@ -84,7 +84,7 @@ impl Shell {
     fn set_log_open(&mut self, ctx: &Context, open: bool, cx: &mut Cx<'_>) {
         self.inbox_open = false;
         cx.nav.page = Some(self.before_settings).filter(|page| page.needs_project()).unwrap_or_default();
-        if ctx.content_rect().width() < ROOM_FOR_LOG {
+        if self.is_cramped(ctx, cx) {
             self.log_squeezed = open;
         } else {
             self.layout.log_open = open;

@@ -20,13 +20,15 @@ use super::screens::inbox::Inbox;
 use super::screens::log::LogPane;
 use super::screens::{Screens, settings};
 use super::theme::{self, GAP, PAD, TAB_HEIGHT};
-use super::widgets::tabs;
+use super::widgets::{PathPrompt, tabs};
 use super::{Cx, Layout, Page};
 use crate::model::ProjectId;
 use crate::runtime::Pending;
 
 /// In a narrower window the log is folded away until it is asked for, and the side pane takes the rail's room.
 const ROOM_FOR_LOG: f32 = 1100.0;
+/// In a narrower window the log gives way to the canvas's own side panel.
+const ROOM_FOR_BOTH: f32 = 1600.0;
 const TABS: [Page; 5] = [Page::Chat, Page::Workflow, Page::Prompts, Page::Setup, Page::Runs];
 
 pub(super) struct Shell {
@@ -121,11 +123,16 @@ impl Shell {
         self.inbox.dialogs(ui, cx);
         self.log.dialogs(ui, cx);
         self.palette.show(ui, cx);
+        PathPrompt::show(ui);
         self.closing.show(ui, cx);
     }
 
+    fn is_cramped(&self, ctx: &egui::Context, cx: &Cx<'_>) -> bool {
+        ctx.content_rect().width() < if self.screens.has_side_panel(cx) { ROOM_FOR_BOTH } else { ROOM_FOR_LOG }
+    }
+
     fn shows_log(&self, ctx: &egui::Context, cx: &Cx<'_>) -> bool {
-        let open = if ctx.content_rect().width() < ROOM_FOR_LOG { self.log_squeezed } else { self.layout.log_open };
+        let open = if self.is_cramped(ctx, cx) { self.log_squeezed } else { self.layout.log_open };
         open && !self.inbox_open && cx.project().is_some() && cx.nav.page.needs_project()
     }
 
@@ -143,7 +150,8 @@ impl Shell {
             notices::errors(ui, cx);
             if cx.nav.page != Page::Settings && !welcoming {
                 self.top_bar.refusal(ui, cx);
-                if cx.project().is_none_or(|project| !project.project.demo) {
+                // The ledger has workers other than Codex.
+                if !cx.is_demo() && cx.nav.page != Page::Tasks {
                     self.notices.codex(ui, cx);
                 }
                 if !self.inbox_open {

@@ -8,7 +8,7 @@ use crate::t;
 use crate::ui::commands::Command;
 use crate::ui::screens::settings::Section;
 use crate::ui::theme::{self, CARD_RADIUS, PAD, icon};
-use crate::ui::widgets::{Banner, Button, State, loading, sides, state_mark};
+use crate::ui::widgets::{Banner, Button, State, loading, state_mark, wrapped_sides};
 use crate::ui::{Cx, Intent, Job, Page};
 
 const INSTALL: &str = "npm install -g @openai/codex";
@@ -102,7 +102,7 @@ pub(super) fn errors(ui: &mut Ui, cx: &Cx<'_>) {
     }
 }
 
-/// One line for the oldest thing that the chosen project waits for.
+/// The oldest thing that the chosen project waits for.
 pub(super) fn need(ui: &mut Ui, cx: &mut Cx<'_>) {
     let Some((project, need)) = cx.project().and_then(|known| Some((&known.project.id, known.desk.needs.first()?)))
     else {
@@ -117,10 +117,10 @@ pub(super) fn need(ui: &mut Ui, cx: &mut Cx<'_>) {
     frame.inner_margin(egui::Margin { left: PAD as i8, ..egui::Margin::same(4) }).show(ui, |ui| {
         let reason = |ui: &mut Ui| {
             state_mark(ui, State::NeedsYou, t!("inbox-title"));
-            ui.label(crate::model::text::excerpt(&need.reason().to_string(), 400));
+            ui.label(crate::model::text::excerpt(&need.reason().to_string(), 200));
         };
         let decide = Button::bare(t!("shell-decide")).colour(tokens.needs_you).keys(Command::NextNeed.spec().keys);
-        if sides(ui, reason, |ui| decide.show(ui).clicked()).1 {
+        if wrapped_sides(ui, reason, |ui| decide.show(ui).clicked()).1 {
             cx.ask(Intent::ShowNeed { project: project.clone(), need: need.id });
         }
     });

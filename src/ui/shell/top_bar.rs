@@ -95,6 +95,7 @@ impl TopBar {
             if !project.project.workflow.wires.is_empty() {
                 let budget = project.project.workflow.limits.turns;
                 let text = match (self.bound(&project.project), budget) {
+                    (Some(0), _) => return,
                     (Some(bound), _) if budget.is_none_or(|budget| bound <= budget) => t!("shell-bound", turns = bound),
                     _ => t!("shell-unbounded", turns = budget.unwrap_or(UNBOUNDED_TURNS)),
                 };

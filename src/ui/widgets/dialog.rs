@@ -51,7 +51,7 @@ impl<'a> Dialog<'a> {
         Self { width, ..self }
     }
 
-    /// The main button. Enter in a one-line input presses it too.
+    /// The main button. Enter in a one-line input presses it too, and Ctrl+Enter anywhere.
     pub fn confirm(self, label: impl Into<String>) -> Self {
         Self { confirm: Some(label.into()), ..self }
     }
@@ -132,10 +132,14 @@ impl<'a> Dialog<'a> {
     }
 }
 
-/// Whether Enter was pressed with no control left in focus, as a one-line input leaves it.
+/// Whether Enter was pressed with Ctrl, or with no control left in focus, as a one-line input leaves it.
 fn entered(ctx: &Context) -> bool {
-    let fresh = |event: &Event| matches!(event, Event::Key { key: Key::Enter, pressed: true, repeat: false, .. });
-    ctx.memory(|memory| memory.focused().is_none()) && ctx.input(|input| input.events.iter().any(fresh))
+    let unfocused = ctx.memory(|memory| memory.focused().is_none());
+    let confirms = |event: &Event| match event {
+        Event::Key { key: Key::Enter, pressed: true, repeat: false, modifiers, .. } => unfocused || modifiers.command,
+        _ => false,
+    };
+    ctx.input(|input| input.events.iter().any(confirms))
 }
 
 /// Asks before something is destroyed. `action` labels the button that does it.

@@ -51,6 +51,11 @@ pub fn sides<L, R>(ui: &mut Ui, left: impl FnOnce(&mut Ui) -> L, right: impl FnO
     Sides::new().shrink_left().truncate().show(ui, left, right)
 }
 
+/// Like [`sides`], for a sentence that has to be read to its end.
+pub fn wrapped_sides<L, R>(ui: &mut Ui, left: impl FnOnce(&mut Ui) -> L, right: impl FnOnce(&mut Ui) -> R) -> (L, R) {
+    Sides::new().shrink_left().wrap().show(ui, left, right)
+}
+
 /// The top line of a side pane, as high as the tabs beside it. `actions` adds from the right edge leftwards.
 pub fn pane_header<R>(ui: &mut Ui, title: impl Into<String>, actions: impl FnOnce(&mut Ui) -> R) -> R {
     let title = |ui: &mut Ui| {

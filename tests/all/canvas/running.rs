@@ -131,4 +131,6 @@ fn a_template_runs_after_four_clicks() {
     );
     assert!(turns[1].last_user().contains("check.sh") && turns[3].everything().contains("You review work"));
     assert!(matches!(&window.stored().nodes[0].kind, Kind::Start { text, .. } if text == "Build the shop."));
+    window.click("Last run: Reached Stop, after 3 turns");
+    assert_eq!(window.nav().page, codex_orchestrator::ui::Page::Runs);
 }

@@ -1,7 +1,8 @@
 //! Import and export in the window.
 
-use codex_orchestrator::model::file;
 use codex_orchestrator::model::workflow::{IfHeld, Workflow};
+use codex_orchestrator::model::{Lang, file, templates};
+use codex_orchestrator::ui::Page;
 use codex_orchestrator::ui::widgets::FilePicker;
 use egui::{Event, Key, Modifiers};
 use serde_json::json;
@@ -75,4 +76,63 @@ fn a_pasted_command_needs_approval_too() {
     board.wait_for("importing approves them");
     board.click("Cancel");
     assert_eq!(board.stored().nodes, []);
+}
+
+#[test]
+fn the_projects_agents_can_play_a_templates_roles() {
+    let mut team =
+        flow("Pro Contra").agent("Pro", json!({"prompt": ""})).agent("Contra", json!({"prompt": "Object."})).workflow();
+    (team.nodes, team.wires) = Default::default();
+    let mut board = Board::with(team);
+    ["Counted dialogue", "As Author", "Pro", "As Critic", "Contra"].into_iter().for_each(|label| board.click(label));
+    board.fill("Rounds", "5");
+    board.fill("Task", "Tabs or spaces?");
+    board.key(Modifiers::COMMAND, Key::Enter);
+    board.wait("the template", |window| !window.stored().nodes.is_empty());
+    let stored = board.stored();
+    let [pro, contra] = &stored.agents[..] else { panic!("{:?}", stored.agents) };
+    assert!(pro.prompt.starts_with("You work out an answer") && contra.prompt == "Object.");
+    let nodes = json!(stored.nodes);
+    assert_eq!(
+        json!([nodes[0]["text"], nodes[1]["agent"], nodes[2]["agent"], nodes[3]["limit"]]),
+        json!(["Tabs or spaces?", "Pro", "Contra", 5])
+    );
+}
+
+#[test]
+fn a_folder_is_typed_where_the_system_has_no_file_dialog() {
+    let mut board = Board::with(flow("start A").workflow());
+    let folders = ["First", "Second"].map(|name| board.folder.path().join(name));
+    folders.iter().for_each(|folder| std::fs::create_dir(folder).unwrap());
+    board.nav().page = Page::Chat;
+    FilePicker::prepare(&board.harness.ctx, Vec::new());
+    board.key(Modifiers::COMMAND, Key::O);
+    board.wait_for("did not open");
+    board.write(&folders[0].with_file_name("Fir").to_string_lossy());
+    board.key(Modifiers::NONE, Key::Enter);
+    board.wait_for("There is no folder");
+    board.write("st ");
+    board.key(Modifiers::NONE, Key::Enter);
+    board.wait_for("How should your team work?");
+
+    board.click("Project");
+    board.write(&format!("\"{}\"", folders[1].display()));
+    board.click("Add this folder");
+    board.until(|view| view.projects.len() == 3);
+}
+
+#[test]
+fn a_rehearsal_shows_the_whole_template_and_gives_the_view_back() {
+    let mut board = Board::with(templates::ALL[0].workflow(Lang::En));
+    let before = board.card("Start");
+    board.click("Rehearse");
+    board.wait_for("What does Builder do?");
+    assert!(board.card("Start").left() > 240.0 && board.card("Stop").right() < 1280.0 - 288.0);
+    board.resize(960.0, 600.0);
+    ["Answers", "Passes"].into_iter().for_each(|choice| board.click(choice));
+    board.resize(1280.0, 800.0);
+    board.key(Modifiers::NONE, Key::Escape);
+    board.wait_for("Runs appear here");
+    assert!(!board.shows("Start over"));
+    assert_eq!(board.card("Start"), before);
 }

@@ -183,3 +183,27 @@ fn without_a_desktop_the_program_says_so_and_keeps_a_week_of_logs() {
     assert_eq!(files.len(), 7);
     assert!(std::fs::read_to_string(files.iter().max().unwrap()).unwrap().contains("the window did not open"));
 }
+
+#[test]
+fn a_first_window_that_would_not_fit_the_screen_is_maximised() {
+    for (screen, expected) in [(egui::vec2(1280.0, 800.0), true), (egui::vec2(1920.0, 1080.0), false)] {
+        let stage = Stage::quiet();
+        let mut window = Window::open(super::without_codex(&stage));
+        let root = egui::ViewportId::ROOT;
+        window.harness.input_mut().viewports.entry(root).or_default().monitor_size = Some(screen);
+        window.harness.step();
+        let commands = &window.harness.output().viewport_output[&root].commands;
+        assert_eq!(commands.contains(&egui::ViewportCommand::Maximized(true)), expected);
+    }
+}
+
+#[test]
+fn the_tasks_page_does_not_ask_for_codex() {
+    let stage = Stage::quiet();
+    super::draw(&stage, "Shop", Default::default(), false);
+    let mut window = Window::open(super::without_codex(&stage));
+    window.wait_for("Look again");
+    window.click("Tasks");
+    window.wait_for("Overview");
+    assert!(!window.shows("Look again"));
+}

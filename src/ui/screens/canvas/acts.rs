@@ -169,6 +169,9 @@ impl Sheet {
                 self.picture.shown().map(|(node, _)| self.picture.graph.nodes[node].id.clone()).collect::<Vec<_>>(),
             ),
             Act::Escape if self.gesture.is_some() => (self.gesture, self.stale) = (None, true),
+            Act::Escape if !self.rehearsal.is_empty() && self.side.is_none_or(|side| side == Side::Rehearsal) => {
+                self.end_rehearsal()
+            }
             Act::Escape if self.side.is_some() => (self.side, self.statuses.renaming) = (None, None),
             Act::Escape => self.select([]),
         }

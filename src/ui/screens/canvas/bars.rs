@@ -4,10 +4,10 @@ use egui::{Label, RichText, Sides, Ui};
 
 use super::{Act, Sheet, Side};
 use crate::model::text::excerpt;
-use crate::t;
-use crate::ui::Cx;
 use crate::ui::theme::{self, icon};
-use crate::ui::widgets::{Button, divider, icon_button, more_menu, muted, segmented};
+use crate::ui::widgets::{Button, divider, elided, icon_button, more_menu, muted, segmented};
+use crate::ui::{Cx, Intent};
+use crate::{msg, t};
 
 impl Sheet {
     pub(super) fn top_bar(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
@@ -73,7 +73,9 @@ impl Sheet {
                     .icon(icon::WARNING_CIRCLE)
                     .colour(tokens.red),
             };
-            (false, button.show(ui).clicked())
+            let listed = button.show(ui).clicked();
+            last_run(ui, cx);
+            (false, listed)
         };
         let view = |ui: &mut Ui| {
             ui.spacing_mut().item_spacing.x = 0.0;
@@ -98,5 +100,21 @@ impl Sheet {
         for act in [listed.then_some(Act::Problems), fit.then_some(Act::Fit)].into_iter().flatten() {
             self.act(act, ui, cx);
         }
+    }
+}
+
+/// How the run ended whose marks the cards still bear, and the way to its result.
+fn last_run(ui: &mut Ui, cx: &mut Cx<'_>) {
+    let Some(known) = cx.project() else { return };
+    let Some((run, end)) = known.desk.run.as_ref().filter(|run| run.drawn).and_then(|run| Some((run, run.end?))) else {
+        return;
+    };
+    let tokens = theme::tokens(ui);
+    let how = t!("canvas-last-run-ended", how = msg!("event-run-finished", end = end.msg(), turns = run.spent.turns));
+    let fits = elided(ui, &how, theme::body(), tokens.text, f32::INFINITY).size().x + 48.0 < ui.available_width();
+    let button = if fits { Button::bare(&how) } else { Button::bare(t!("canvas-last-run")).tooltip(&how) };
+    let colour = if end.is_finished() { tokens.done } else { tokens.muted };
+    if button.icon(icon::FLAG_CHECKERED).colour(colour).show(ui).clicked() {
+        cx.ask(Intent::ShowRun { project: known.project.id.clone(), run: run.id.clone() });
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use egui::{Context, Label, Sense, Ui, UiBuilder, WidgetInfo, WidgetType, vec2};
 use rfd::FileDialog;
 
+use super::casting::Casting;
 use super::inspector::command_field;
 use super::{Act, Marks, Preview, Sheet, schedule};
 use crate::model::graph::Graph;
@@ -14,8 +15,8 @@ use crate::model::{Msg, merge, templates};
 use crate::runtime::{Pending, now, random_id};
 use crate::ui::theme::{self, CARD_RADIUS, GAP, icon};
 use crate::ui::widgets::{
-    Answer, Banner, Button, Dialog, Field, FilePicker, Input, Pick, caption, card, focus_ring, heading, muted, page,
-    segmented, strong,
+    Answer, Banner, Button, Dialog, Field, FilePicker, Input, Pick, caption, card, focus_ring, heading, muted, number,
+    page, segmented, strong,
 };
 use crate::{msg, t};
 
@@ -34,6 +35,9 @@ struct Incoming {
     workflow: Workflow,
     /// What the template is for. `None` for a file.
     summary: Option<Msg>,
+    /// `None` where the roles are fixed: in a file, and in the harness.
+    casting: Option<Casting>,
+    /// The workflow as it is cast.
     graph: Arc<Graph>,
     preview: Preview,
     replaces: bool,
@@ -109,8 +113,10 @@ impl Sheet {
         let (graph, preview) = (Arc::new(Graph::new(workflow.clone())), Preview::default());
         // Two Starts cannot stand side by side.
         let replaces = graph.start().is_some() && self.editor.graph.start().is_some();
+        let is_open = summary.as_ref().is_some_and(|summary| *summary != (templates::HARNESS.summary)());
+        let casting = is_open.then(Casting::default);
         self.transfer.incoming =
-            Some(Incoming { workflow, summary, graph, preview, replaces, keeping: None, error: None });
+            Some(Incoming { workflow, summary, casting, graph, preview, replaces, keeping: None, error: None });
         self.transfer.choosing = false;
     }
 
@@ -159,7 +165,8 @@ impl Sheet {
             if incoming.replaces {
                 (workflow.nodes, workflow.wires) = Default::default();
             }
-            merge::import(workflow, incoming.workflow.clone(), || random_id().into())
+            let cast = incoming.cast(workflow);
+            merge::import(workflow, cast, || random_id().into())
         };
         if !approved {
             self.transfer.incoming = Some(incoming);
@@ -173,6 +180,10 @@ impl Sheet {
 }
 
 impl Incoming {
+    fn cast(&self, project: &Workflow) -> Workflow {
+        self.casting.as_ref().map_or_else(|| self.workflow.clone(), |casting| casting.apply(&self.workflow, project))
+    }
+
     fn ask(&mut self, ctx: &Context, drawn: &Graph) -> Answer {
         let title =
             Some(self.workflow.name.clone()).filter(|name| !name.is_empty()).unwrap_or_else(|| t!("page-workflow"));
@@ -187,9 +198,24 @@ impl Incoming {
             let picture =
                 ui.allocate_ui(size, |ui| self.preview.show(ui, &self.graph, &Marks::default())).response.rect;
             ui.painter().rect_stroke(picture, 0.0, theme::tokens(ui).hairline_stroke(), egui::StrokeKind::Outside);
+            let recast = self.casting.as_mut().is_some_and(|casting| casting.show(ui, &self.workflow, drawn));
             self.consequences(ui, drawn);
             self.fields(ui);
+            if self.rounds(ui) || recast {
+                self.graph = Arc::new(Graph::new(self.cast(drawn)));
+                ui.request_repaint();
+            }
         })
+    }
+
+    /// The limit of a template's only Counter. Returns whether it changed.
+    fn rounds(&mut self, ui: &mut Ui) -> bool {
+        let mut limits = self.workflow.nodes.iter_mut().filter_map(|node| match &mut node.kind {
+            Kind::Counter { limit } => Some(limit),
+            _ => None,
+        });
+        let (Some(_), Some(limit), None) = (&self.summary, limits.next(), limits.next()) else { return false };
+        Field::new(t!("canvas-rounds")).show(ui, |ui| number(ui, limit, 1..=1_000_000, "")).changed()
     }
 
     /// All that the workflow would do without being asked again: its task, its schedules and its commands.
@@ -215,7 +241,7 @@ impl Incoming {
     fn consequences(&mut self, ui: &mut Ui, drawn: &Graph) {
         let list = |names: Vec<&str>| Some(excerpt(&names.join(", "), 400)).filter(|list| !list.is_empty());
         let agents = |known: bool| {
-            let agents = self.workflow.agents.iter().filter(|agent| {
+            let agents = self.graph.agents.iter().filter(|agent| {
                 drawn.agent_named(&agent.name).is_some_and(|own| merge::is_same_job(own, agent)) == known
             });
             list(agents.map(|agent| &*agent.name).collect())

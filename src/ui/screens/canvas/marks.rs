@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use egui::Color32;
 
 use crate::i18n::{elapsed, moment};
-use crate::model::desk::{Desk, Phase, Run};
+use crate::model::desk::{Desk, End, Phase, Run};
 use crate::model::graph::Graph;
 use crate::model::validate::Problem;
 use crate::model::workflow::{Agent, Kind};
@@ -121,6 +121,11 @@ impl Marks {
             {
                 self.of(node).show_count(count, limit);
             }
+        }
+        let mut stops = run.graph.nodes.iter().filter(|node| matches!(node.kind, Kind::Stop {}));
+        // A run does not record which of several Stops it reached.
+        if let (Some(End::StopNode), Some(stop), None) = (run.end, stops.next(), stops.next()) {
+            self.of(&stop.id).state = Some(State::Done);
         }
         if run.end.is_some() {
             return;

@@ -2,6 +2,7 @@
 
 mod acts;
 mod bars;
+mod casting;
 mod editor;
 mod gestures;
 mod import;
@@ -55,7 +56,7 @@ impl Canvas {
         sheet.editor.sync();
         let running = view.desk.open_run().is_some_and(|run| run.drawn);
         if running {
-            sheet.rehearsal.clear();
+            sheet.end_rehearsal();
         }
         let locked = running || !sheet.rehearsal.is_empty();
         if std::mem::replace(&mut sheet.editor.locked, locked) != locked {
@@ -70,6 +71,11 @@ impl Canvas {
         }
         sheet.other_keys(ui, cx);
         sheet.show(ui, cx);
+    }
+
+    pub fn has_side_panel(&self, cx: &Cx<'_>) -> bool {
+        let sheet = cx.nav.project.as_ref().and_then(|id| self.sheets.get(id));
+        sheet.is_some_and(|sheet| sheet.side.is_some() || !sheet.rehearsal.is_empty())
     }
 
     pub fn dialogs(&mut self, ctx: &Context, cx: &mut Cx<'_>) {
@@ -242,7 +248,7 @@ impl Sheet {
         if header.show(ui, |ui| pane_header(ui, title, |ui| icon_button(ui, icon::X, close).clicked())).inner {
             self.side = None;
             if side == Side::Rehearsal {
-                self.rehearsal.clear();
+                self.end_rehearsal();
             }
         }
         ScrollArea::vertical().id_salt(side as u8).auto_shrink(false).show(ui, |ui| {

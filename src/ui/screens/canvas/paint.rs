@@ -180,7 +180,8 @@ impl Pen {
                 painter.circle_filled(corner, 9.5, tokens.background);
                 let (sign, colour) = problem_sign(problem, tokens);
                 self.icon(ui, corner, sign, 17.0, colour);
-                if self.zoom > LEGIBLE {
+                // Under the pointer, the tooltip says it in full.
+                if self.zoom > LEGIBLE && !hovered {
                     let below = (rect.center_bottom() + vec2(0.0, 6.0), Align2::CENTER_TOP);
                     let backing = painter.add(Shape::Noop);
                     let taken = self.text(

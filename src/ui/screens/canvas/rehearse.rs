@@ -38,7 +38,7 @@ impl Sheet {
     /// Begins a rehearsal, or ends the one that is under way.
     pub(super) fn rehearse(&mut self, cx: &Cx<'_>) {
         if !self.rehearsal.is_empty() {
-            self.rehearsal.clear();
+            self.end_rehearsal();
         } else if self.editor.locked {
             self.editor.error = Some(msg!("rehearsal-during-run"));
         } else if self.blocking() > 0 {
@@ -49,6 +49,13 @@ impl Sheet {
             self.select([]);
             self.show_board(None);
             self.reveal(self.rehearsal[0].questions().into_iter().find_map(|question| question.node));
+        }
+    }
+
+    /// A rehearsal moves the view, so the whole picture comes back after it.
+    pub(super) fn end_rehearsal(&mut self) {
+        if !std::mem::take(&mut self.rehearsal).is_empty() {
+            self.stage.fit();
         }
     }
 

@@ -110,7 +110,7 @@ impl Default for Stage {
 
 impl Stage {
     pub fn fit(&mut self) {
-        self.camera = None;
+        (self.camera, self.wanted) = (None, None);
     }
 
     /// Keeps the view where it is, whatever becomes of the picture.
@@ -129,7 +129,7 @@ impl Stage {
         self.hold();
     }
 
-    /// Sees to it that this part of the graph can be read in the next frame, in which the stage may be smaller.
+    /// Sees to it that this part of the graph can be read, once the panels around the stage have settled.
     pub fn reveal(&mut self, part: Rect) {
         self.wanted = Some(part);
     }
@@ -149,12 +149,18 @@ impl Stage {
     }
 
     pub fn show(&mut self, ui: &mut Ui, id: Id, picture: &Picture, look: &Look) -> Seen {
-        self.rect = ui.available_rect_before_wrap();
+        let last = std::mem::replace(&mut self.rect, ui.available_rect_before_wrap());
+        // A bar that opens above the stage does not push the cards down.
+        if let Some(camera) = self.camera.as_mut().filter(|_| last.bottom() == self.rect.bottom()) {
+            camera.translation.y += last.top() - self.rect.top();
+        }
         let (time, before) = (ui.input(|input| input.time), self.to_screen);
         self.to_screen = TSTransform::from_translation(self.rect.min.to_vec2())
             * self.camera.unwrap_or_else(|| fitted(picture, self.rect.size()));
-        if let Some(part) = self.wanted.take() {
+        if let Some(part) = self.wanted.take_if(|_| last == self.rect) {
             self.bring_into_view(part);
+        } else if self.wanted.is_some() {
+            ui.request_repaint();
         }
         self.project(picture);
 

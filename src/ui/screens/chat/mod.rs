@@ -224,11 +224,14 @@ fn reading_note(ui: &mut Ui, cx: &mut Cx, subject: &Subject) {
 
 fn no_agents(ui: &mut Ui, cx: &mut Cx) {
     Empty::new(icon::CHATS_CIRCLE, t!("chat-no-agents")).text(t!("chat-no-agents-text")).show_with(ui, |ui| {
-        if Button::outlined(t!("chat-new-agent")).icon(icon::PLUS).show(ui).clicked() {
+        if Button::outlined(t!("agents-create-one")).icon(icon::PLUS).show(ui).clicked() {
             cx.ask(Intent::NewAgent);
         }
         if Button::bare(t!("chat-adopt")).show(ui).clicked() {
             cx.ask(Intent::AdoptChat);
+        }
+        if Button::bare(t!("chat-template")).show(ui).clicked() {
+            cx.nav.page = crate::ui::Page::Workflow;
         }
     });
 }

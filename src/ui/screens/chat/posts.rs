@@ -167,12 +167,14 @@ fn aside(ui: &mut Ui, cx: &Cx, subject: &Subject, text: &str, questions: &[Quest
 }
 
 pub fn end(ui: &mut Ui, cx: &Cx, subject: &Subject, turn: &Turn, is_last: bool) {
-    let mut handoffs = subject.seat.into_iter().flat_map(Seat::handoffs);
+    let handoffs = || subject.seat.into_iter().flat_map(Seat::handoffs);
+    let is_cut = handoffs().any(|handoff| handoff.nudge.is_some() && matches!(handoff.phase, Phase::Queued { .. }));
     let retrying = subject.history.and_then(|history| history.retrying.as_ref());
     ui.add_space(GAP / 2.0);
     match &turn.outcome {
         None if turn.live
-            || handoffs.any(|handoff| handoff.phase == Phase::Confirmed && handoff.turn.as_ref() == Some(&turn.id)) =>
+            || handoffs()
+                .any(|handoff| handoff.phase == Phase::Confirmed && handoff.turn.as_ref() == Some(&turn.id)) =>
         {
             ui.add_space(GAP / 2.0);
             if waits(cx, turn) {
@@ -183,7 +185,7 @@ pub fn end(ui: &mut Ui, cx: &Cx, subject: &Subject, turn: &Turn, is_last: bool) 
                 state_label(ui, State::Running, t!("chat-working"));
             }
         }
-        None if is_last => drop(ui.add(Label::new(caption(t!("chat-not-ended"))).wrap())),
+        None if is_last && !is_cut => drop(ui.add(Label::new(caption(t!("chat-not-ended"))).wrap())),
         None => drop(state_label(ui, State::Paused, t!("chat-cut-off"))),
         Some(Outcome::Interrupted) => drop(state_label(ui, State::Paused, t!("chat-interrupted"))),
         Some(Outcome::Failed(error)) => failure(ui, cx, subject, error, subject.seat.filter(|_| is_last)),

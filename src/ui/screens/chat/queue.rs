@@ -7,11 +7,12 @@ use crate::i18n;
 use crate::model::desk::{Handoff, Phase};
 use crate::model::letter::Purpose;
 use crate::model::order::Order;
+use crate::model::text::excerpt;
 use crate::runtime::Pending;
 use crate::runtime::chats::{Chat, Draft, Steering};
 use crate::t;
 use crate::ui::theme::{self, GAP, PAD, icon};
-use crate::ui::widgets::{Button, Row, State, card_frame, icon_button, sides, state_mark};
+use crate::ui::widgets::{Button, Row, State, card_frame, icon_button, state_mark, wrapped_sides};
 use crate::ui::{Cx, Intent, markdown};
 
 /// More queued messages than this scroll.
@@ -28,9 +29,9 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, subject: &Subject, seat: Seat) -> Option<T
         card_frame(ui).inner_margin(egui::vec2(PAD, GAP / 2.0)).show(ui, |ui| {
             let reason = |ui: &mut Ui| {
                 state_mark(ui, State::NeedsYou, t!("chat-waits-for-you"));
-                ui.add(Label::new(need.reason().to_string()));
+                ui.add(Label::new(excerpt(&need.reason().to_string(), 200)));
             };
-            if sides(ui, reason, |ui| Button::bare(t!("chat-decide")).colour(theme::tokens(ui).accent).show(ui))
+            if wrapped_sides(ui, reason, |ui| Button::bare(t!("chat-decide")).colour(theme::tokens(ui).accent).show(ui))
                 .1
                 .clicked()
             {
@@ -83,6 +84,7 @@ fn waiting(ui: &mut Ui, cx: &Cx, seat: Seat, handoff: &Handoff) -> Option<TakenB
         Phase::Queued { not_before } if not_before > cx.now + 2000 => {
             t!("chat-queued-until", time = i18n::moment(not_before, cx.now))
         }
+        _ if handoff.nudge.is_some() => t!("chat-queued-nudge"),
         _ => t!("chat-queued"),
     };
     Row::new(title).mark(State::Queued).detail(word).sense(Sense::hover()).show_with(ui, |ui| {

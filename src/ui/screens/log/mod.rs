@@ -199,6 +199,7 @@ fn symbol(kind: Kind, tokens: &Tokens) -> (&'static str, egui::Color32) {
         Kind::Sent => (icon::ARROW_RIGHT, tokens.blue),
         Kind::Confirmed => (icon::CHECKS, tokens.muted),
         Kind::Answered => (icon::CHECK_CIRCLE, tokens.done),
+        Kind::Interrupted => (icon::PAUSE_CIRCLE, tokens.text),
         Kind::Routed => (icon::ARROW_BEND_DOWN_RIGHT, tokens.muted),
         Kind::Waiting => (icon::HOURGLASS, tokens.muted),
         Kind::Need(_) => (icon::WARNING_CIRCLE, tokens.needs_you),

@@ -2,7 +2,7 @@
 
 mod settings;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use egui::{Context, Label, Ui};
@@ -46,6 +46,8 @@ struct Adding {
 enum Choice<'a> {
     Known(&'a ProjectView),
     Found(&'a Arc<Folder>),
+    /// The search is a full path.
+    Typed(&'a Path),
 }
 
 impl Choice<'_> {
@@ -53,13 +55,15 @@ impl Choice<'_> {
         match self {
             Choice::Known(known) => (&known.project.name, known.project.folder.to_string_lossy()),
             Choice::Found(folder) => (&folder.name, folder.path.to_string_lossy()),
+            Choice::Typed(path) => ("", path.to_string_lossy()),
         }
     }
 
     fn row(&self, view: &View) -> Row {
         let (name, path) = self.name_and_path();
-        let row = Row::new(name).subtitle(path);
+        let row = Row::new(name).subtitle(&*path);
         match self {
+            Choice::Typed(_) => Row::new(t!("projects-add-typed")).subtitle(path).icon(icon::FOLDER_PLUS),
             Choice::Found(_) => row.icon(icon::FOLDER_SIMPLE_PLUS),
             Choice::Known(known) if view.gone.contains(&known.project.id) => {
                 row.icon(icon::FOLDER_DASHED).detail(t!("projects-gone-short"))
@@ -112,11 +116,12 @@ impl Projects {
             cx.ask(Intent::ProjectSettings);
         }
         widgets::divider(ui);
-        let all = choices(cx.view);
+        let (all, typed) = (choices(cx.view), widgets::typed_path(&self.search.query));
         let texts = all.iter().map(|choice| choice.name_and_path()).map(|(name, path)| format!("{name} {path}"));
         let mut hits: Vec<Choice> = self.search.rank(texts).into_iter().map(|place| all[place]).collect();
+        hits.splice(..0, typed.as_deref().map(Choice::Typed));
         hits.sort_by_key(|choice| matches!(choice, Choice::Found(_)));
-        let own = hits.iter().take_while(|choice| matches!(choice, Choice::Known(_))).count();
+        let own = hits.iter().take_while(|choice| !matches!(choice, Choice::Found(_))).count();
         let more = hits.len().saturating_sub(own + OFFERED);
         hits.truncate(own + OFFERED);
         let mut chosen = self.search.navigate(&field, hits.len());
@@ -142,7 +147,8 @@ impl Projects {
         if cx.view.listing(false).reading && cx.view.listing(false).read.is_none() {
             widgets::loading(ui, t!("watching-loading"));
         } else if hits.is_empty() || more > 0 {
-            ui.label(widgets::muted(if more > 0 { t!("projects-more", count = more) } else { t!("projects-none") }));
+            let text = if more > 0 { t!("projects-more", count = more) } else { t!("projects-none") };
+            egui::Frame::new().inner_margin(GAP).show(ui, |ui| ui.add(Label::new(widgets::muted(text)).wrap()));
         }
         if let Some(place) = chosen {
             self.choose(cx, hits[place]);
@@ -223,6 +229,7 @@ impl Projects {
         match choice {
             Choice::Known(known) => enter(cx, known.project.id.clone()),
             Choice::Found(folder) => self.add(cx, folder.path.clone()),
+            Choice::Typed(path) => self.add(cx, path.to_owned()),
         }
     }
 
@@ -237,7 +244,10 @@ fn enter(cx: &mut Cx, project: ProjectId) {
     if cx.nav.project.as_ref() != Some(&project) {
         cx.nav.agent = None;
     }
-    if matches!(cx.nav.page, Page::Tasks | Page::Settings) {
+    // The templates are the way into a project that has no team yet.
+    if cx.view.projects.get(&project).is_none_or(|known| known.project.workflow.agents.is_empty()) {
+        cx.nav.page = Page::Workflow;
+    } else if matches!(cx.nav.page, Page::Tasks | Page::Settings) {
         cx.nav.page = Page::Chat;
     }
     cx.handle.check_folder(project.clone());

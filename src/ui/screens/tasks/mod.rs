@@ -94,9 +94,16 @@ impl Tasks {
             (Tab::Alerts, t!("tasks-tab-alerts", count = alerts)),
             (Tab::Health, t!("tasks-tab-health")),
         ];
-        bar(ui, Margin { left: 4, right: PAD as i8, ..Margin::ZERO }, |ui| {
-            let tabs = |ui: &mut Ui| widgets::tabs(ui, &mut self.tab, &tabs);
-            Sides::new().height(TAB_HEIGHT).show(ui, tabs, |ui| daemon_switch(ui, cx, snapshot));
+        bar(ui, Margin::symmetric(PAD as i8, 0), |ui| {
+            let titled = ui.available_width() > 760.0;
+            let tabs = |ui: &mut Ui| {
+                if titled {
+                    ui.label(widgets::heading(t!("page-tasks")));
+                    ui.add_space(GAP);
+                }
+                widgets::segmented(ui, &mut self.tab, &tabs)
+            };
+            Sides::new().height(TAB_HEIGHT + GAP).show(ui, tabs, |ui| daemon_switch(ui, cx, snapshot));
         });
     }
 
