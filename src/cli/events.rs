@@ -45,7 +45,7 @@ impl Printer {
             details.into_iter().for_each(|(key, value)| line[key] = value);
             print_line(&line);
         } else {
-            say(&format!("{}  {}", i18n::clock(entry.at), printable(&message)));
+            say(&format!("{}  {message}", i18n::clock(entry.at)));
         }
     }
 
@@ -64,17 +64,12 @@ impl Printer {
         }
         let held = needs.first().and_then(|need| need.parcel.as_ref()).map(|parcel| parcel.text());
         if let Some(answer) = held.or(self.last_answer.as_deref().filter(|_| needs.is_empty())) {
-            say(&format!("\n{}", printable(answer)));
+            say(&format!("\n{answer}"));
         }
         if let Some(need) = needs.first() {
             say(&format!("\n{}", t!("cli-ways-on", ways = ways_on(need).join("\n  "))));
         }
     }
-}
-
-/// A model's text must not steer the terminal.
-pub(super) fn printable(text: &str) -> String {
-    text.replace(|letter: char| letter.is_control() && !matches!(letter, '\n' | '\t'), "")
 }
 
 /// The commands that go on from a need.

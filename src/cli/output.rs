@@ -41,9 +41,14 @@ pub fn print_line(value: &impl Serialize) {
 }
 
 pub fn say(text: &str) {
-    writeln!(io::stdout(), "{text}").ok();
+    writeln!(io::stdout(), "{}", printable(text)).ok();
 }
 
 pub fn warn(msg: &Msg) {
-    writeln!(io::stderr(), "{msg}").ok();
+    writeln!(io::stderr(), "{}", printable(&msg.to_string())).ok();
+}
+
+/// A model's text must not steer the terminal.
+fn printable(text: &str) -> String {
+    text.replace(|letter: char| letter.is_control() && !matches!(letter, '\n' | '\t'), "")
 }

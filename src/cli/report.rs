@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
 
-use super::events::printable;
 use super::output::say;
 use super::{Exit, Failure, invalid, run};
 use crate::model::project::folder_key;
@@ -31,7 +30,7 @@ pub(super) fn report(ReportArgs { run, project, output }: ReportArgs) -> Result<
     let report = service.handle.run_report(None, run, output.clone()).wait();
     let report = report.map_err(|error| if error.key == "runs-unknown" { invalid(error) } else { error.into() })?;
     if output.is_none() {
-        say(printable(&report).trim_end());
+        say(&report.trim_end());
     }
     Ok(Exit::Finished)
 }

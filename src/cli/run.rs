@@ -51,20 +51,26 @@ pub(super) fn run(args: RunArgs) -> Result<Exit, Failure> {
 
     let service = open()?;
     let handle = &service.handle;
-    match handle.find_project(args.project.clone()).wait()? {
-        Some(project) => handle.claim(project).wait()?,
+    let known = handle.find_project(args.project.clone()).wait()?;
+    match &known {
+        Some(project) => handle.claim(project.clone()).wait()?,
         None if workflow.is_none() => return Err(invalid(msg!("cli-nothing-drawn", path = &args.project))),
         None => {}
     }
+    let scope_before = known.and_then(|project| Some(handle.view().projects.get(&project)?.project.access.write));
     handle.codex_ready().wait()?;
     let project = handle.open_project(args.project.clone(), write).wait()?;
     let project = project.ok_or_else(|| invalid(msg!("cli-write-needed", path = &args.project)))?;
     let entries = handle.entries();
-    let run = handle.start_run(project.clone(), workflow, input).wait();
-    let run =
-        run.map_err(
-            |error| if error.key == "start-needs-task" { invalid(msg!("cli-input-needed")) } else { error.into() },
-        )?;
+    let run = handle.start_run(project.clone(), workflow, input).wait().map_err(|refusal| {
+        // A run that did not start leaves no project behind, and no wider sandbox.
+        let undone = match scope_before {
+            Some(_) => handle.open_project(args.project.clone(), scope_before).wait().map(drop),
+            None => handle.forget_project(project.clone()).wait(),
+        };
+        undone.err().iter().for_each(warn);
+        if refusal.key == "start-needs-task" { invalid(msg!("cli-input-needed")) } else { refusal.into() }
+    })?;
     let mut printer = Printer::new(args.json);
     let desk = follow(handle, &project, entries, |entry| {
         // The end of a paused run that this one replaces is not this run's event.

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use super::{Effect, Step};
 use crate::model::desk::{AgentState, DIAGNOSIS_AGENT, DiagnosisState, Halt, Handoff, Phase};
+use crate::model::graph::Graph;
 use crate::model::journal::{Event, Fate};
 use crate::model::letter::{Letter, Parcel, Purpose, Source};
 use crate::model::text::{excerpt, fingerprint, same_name};
@@ -79,7 +80,7 @@ impl Step<'_> {
         if letter.purpose != Purpose::Diagnosis {
             self.desk.diagnosis.alarm = Some((letter.to.clone(), self.env.now));
         }
-        if letter.purpose.is_routed() && self.in_open_run(&letter) && self.desk.is_running() {
+        if halt != Halt::Offline && letter.purpose.is_routed() && self.in_open_run(&letter) && self.desk.is_running() {
             self.diagnose(true);
         }
     }
@@ -137,13 +138,23 @@ impl Step<'_> {
         self.desk.diagnosis.faults.retain(|(at, _)| *at > since);
         self.desk.diagnosis.state = DiagnosisState::Report { at: self.env.now, text: text.clone() };
         self.close(place, Fate::Answered);
-        let team = self.desk.open_run().map_or(&self.env.project.workflow, |run| &**run.graph);
-        let Some(manager) = team.agents.iter().find(|agent| agent.manager).cloned() else { return };
+        let team = self.desk.open_run().map(|run| run.graph.clone());
+        let team = team.unwrap_or_else(|| Graph::new(self.env.project.workflow.clone()).into());
+        let Some(manager) = self.responsible(&team).cloned() else { return };
         self.desk.diagnosis.pending = true;
         if self.desk.open_run().is_none() && !left_over {
             let letter = Letter::message(manager.id, Purpose::Report, text);
             self.queue(Letter { to: manager.name, chat: manager.chat, ..letter });
         }
+    }
+
+    /// The manager nearest to the agent that the watchdog interrupted, or else to Start, or else any.
+    fn responsible<'a>(&self, graph: &'a Graph) -> Option<&'a Agent> {
+        let struck = self.desk.diagnosis.alarm.as_ref().and_then(|(name, _)| graph.agent_named(name));
+        let from_struck = graph.reach(struck.into_iter().flat_map(|agent| graph.nodes_of(agent)), |_| true);
+        let drawn = from_struck.into_iter().chain(graph.reach(graph.start(), |_| true));
+        let drawn = drawn.filter_map(|node| graph.agent_at(node));
+        struck.into_iter().chain(drawn).chain(&graph.agents).find(|agent| agent.manager)
     }
 
     pub(super) fn diagnosis_failed(&mut self, error: String) {
@@ -154,7 +165,7 @@ impl Step<'_> {
     pub(super) fn deliver_report(&mut self) {
         let graph = self.graph();
         if let (true, DiagnosisState::Report { text, .. }) = (self.desk.diagnosis.pending, &self.desk.diagnosis.state)
-            && let Some(manager) = graph.agents.iter().find(|agent| agent.manager)
+            && let Some(manager) = self.responsible(&graph)
             && self.find(|open| open.letter.agent == manager.id || open.letter.purpose == Purpose::Report).is_none()
         {
             let letter = self.run_letter(manager, Purpose::Report, Parcel::of(Source::User, text.clone()));

@@ -15,7 +15,7 @@ use crate::msg;
 const MOST_CUTS: u32 = 2;
 
 /// How long passing errors are waited out, in all.
-const MOST_WAIT: i64 = 10 * 60_000;
+pub(super) const MOST_WAIT: i64 = 10 * 60_000;
 
 impl Step<'_> {
     /// The turn's process was killed.
@@ -55,6 +55,7 @@ impl Step<'_> {
             (_, Some(Halt::TooLong { seconds })) => {
                 self.failed(place, word(&msg!("failure-too-long", seconds = seconds)), last_note);
             }
+            (_, Some(Halt::Offline)) => self.failed(place, word(&msg!("failure-offline")), last_note),
             (Outcome::Failed(error), _) => self.errored(place, error, last_note),
             (Outcome::Interrupted, _) => self.was_cut(place, last_note),
         }

@@ -4,6 +4,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Input;
+use super::turns::MOST_WAIT;
 use crate::model::desk::{Desk, Halt, Phase};
 use crate::model::letter::Purpose;
 use crate::model::settings::Settings;
@@ -18,7 +19,8 @@ pub enum Sign {
     /// A request to the user. While it is open, no time counts.
     Asked(u64),
     Answered(u64),
-    /// Codex waits for the network or the server. No time counts until the next progress.
+    /// Codex waits for the network or the server. No time counts until the next progress. Codex would wait for
+    /// ever, so this has the limit of all passing errors.
     Retrying,
 }
 
@@ -35,12 +37,12 @@ struct Pulse {
     last: Time,
     open: HashSet<String>,
     requests: HashSet<u64>,
-    retrying: bool,
+    retrying_since: Option<Time>,
 }
 
 impl Pulse {
     fn waits(&self) -> bool {
-        self.retrying || !self.requests.is_empty()
+        self.retrying_since.is_some() || !self.requests.is_empty()
     }
 }
 
@@ -57,7 +59,8 @@ impl Watchdog {
         if pulse.waits() {
             pulse.began += now - pulse.last;
         }
-        (pulse.last, pulse.retrying) = (now, matches!(sign, Sign::Retrying));
+        pulse.last = now;
+        pulse.retrying_since = matches!(sign, Sign::Retrying).then(|| pulse.retrying_since.unwrap_or(now));
         match sign {
             Sign::Opened(item) => pulse.open.insert(item),
             Sign::Closed(item) => pulse.open.remove(&item),
@@ -78,6 +81,7 @@ impl Watchdog {
     pub fn slept(&mut self, millis: i64) {
         for pulse in self.pulses.values_mut() {
             (pulse.began, pulse.last) = (pulse.began + millis, pulse.last + millis);
+            pulse.retrying_since = pulse.retrying_since.map(|since| since + millis);
         }
     }
 
@@ -89,6 +93,7 @@ impl Watchdog {
             let is_automatic = handoff.letter.run.is_some() || handoff.letter.purpose == Purpose::Diagnosis;
             let (Some(chat), true, Phase::Confirmed) = (&handoff.chat, is_automatic, &handoff.phase) else { continue };
             let pulse = self.pulse(chat, handoff.turn.as_ref(), now);
+            alarms.extend(pulse.retrying_since.map(|since| (since + MOST_WAIT, handoff, Halt::Offline)));
             if !pulse.waits() {
                 alarms.push((pulse.began + i64::from(longest) * 1000, handoff, Halt::TooLong { seconds: longest }));
             }

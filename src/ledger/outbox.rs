@@ -28,6 +28,14 @@ pub struct Notes {
     pub quiet_until: BTreeMap<String, Stamp>,
     /// Files of an old data folder that could not be read, by their path in it.
     pub skipped: BTreeMap<String, Msg>,
+    /// When each recent message reached a Codex agent's chat.
+    pub codex_turns: Vec<Stamp>,
+}
+
+impl Notes {
+    pub fn codex_turns_in_a_day(&self, now: Stamp) -> impl Iterator<Item = Stamp> {
+        self.codex_turns.iter().copied().filter(move |at| at.plus(24.0 * 3600.0) > now)
+    }
 }
 
 /// One message to one agent. It is stored before it leaves, and its text is made as it leaves.

@@ -213,6 +213,8 @@ pub enum Halt {
     TooLong {
         seconds: u32,
     },
+    /// Codex has tried in vain to reach the model for as long as passing errors are waited out.
+    Offline,
     /// Someone else's message entered the turn.
     Foreign,
 }

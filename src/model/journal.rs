@@ -250,6 +250,7 @@ impl Event {
                 msg!("event-retry-wait", name = name, until = Arg::Time { time: *until })
             }
             Event::Watchdog { name, halt: Halt::TooLong { .. } } => msg!("event-too-long", name = name),
+            Event::Watchdog { name, halt: Halt::Offline } => msg!("event-offline", name = name),
             Event::Watchdog { name, .. } => msg!("event-stalled", name = name),
             Event::ChatMade { name, replaces: None, .. } => msg!("event-chat-made", name = name),
             Event::ChatMade { name, .. } => msg!("event-chat-replaced", name = name),

@@ -19,7 +19,7 @@ pub enum Order {
         interrupt: bool,
     },
     Pause,
-    /// Gives [`Remedy::Resume`] to all of the run's needs that allow it.
+    /// Gives [`Remedy::Resume`] to all that pauses the run, or if nothing does, to the results that are held.
     Resume,
     /// Lets the run take this many turns from now on, in the place of its workflow's limit.
     Allow(u64),

@@ -5,6 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::files::{unreadable, unwritable};
+use crate::model::chat::Sandbox;
 use crate::model::project::Project;
 use crate::model::{Msg, text};
 use crate::msg;
@@ -24,14 +25,15 @@ pub fn holds_files(folder: &Path) -> Result<bool, Msg> {
     Ok(names.any(|name| name != "workspace" && !name.as_encoded_bytes().starts_with(b".")))
 }
 
-/// Makes the folder in which the agents work. A project folder that has gone is not made again, and a `workspace`
-/// that is a link is refused, since the sandbox would follow it.
+/// Makes the folder in which the agents work. A project folder that has gone is not made again. A writable folder
+/// that is a link is refused, since the sandbox would follow it, and an agent may have made it.
 pub fn prepare(project: &Project) -> Result<(), Msg> {
-    let work = project.work_folder();
+    let Sandbox { folder: work, also_writable, .. } = project.sandbox(false);
+    let mut writable = also_writable.iter().chain([&work]).filter(|folder| **folder != project.folder);
     if !project.folder.is_dir() {
         Err(msg!("folder-missing", path = &project.folder))
-    } else if work != project.folder && work.is_symlink() {
-        Err(msg!("folder-is-link", path = &work))
+    } else if let Some(link) = writable.find(|folder| folder.is_symlink()) {
+        Err(msg!("folder-is-link", path = link))
     } else {
         fs::create_dir_all(&work).map_err(|cause| unwritable(&work, cause))
     }

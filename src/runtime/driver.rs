@@ -201,7 +201,9 @@ impl Runtime {
     /// recovered like that once the store can be written.
     fn lose_store(&mut self, id: &ProjectId, fault: &Msg) {
         tracing::error!("a write to the store failed");
-        self.drivers.forget(id);
+        if let Some(driver) = self.drivers.active.remove(id) {
+            self.release(driver.demo, driver.chats);
+        }
         self.show_driven(id, false);
         self.view_mut().store_fault = Some(fault.clone());
     }
@@ -228,13 +230,17 @@ impl Runtime {
         let (Some(driver), Some(view)) = (self.drivers.active.get_mut(id), self.view.projects.get(id)) else { return };
         let (demo, is_live) = (driver.demo, view.desk.is_live());
         let idle: Vec<ChatId> = driver.chats.extract_if(|chat| !is_live || !is_in_use(&view.desk, chat)).collect();
-        for chat in idle {
-            let release = self.connector(demo).release(&chat);
-            self.handle.tokio.spawn(release);
-        }
+        self.release(demo, idle);
         if !is_live {
             self.drivers.active.remove(id);
             self.show_driven(id, false);
+        }
+    }
+
+    fn release(&mut self, demo: bool, chats: impl IntoIterator<Item = ChatId>) {
+        for chat in chats {
+            let release = self.connector(demo).release(&chat);
+            self.handle.tokio.spawn(release);
         }
     }
 

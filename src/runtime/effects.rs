@@ -37,7 +37,11 @@ impl Runtime {
                     (None, Ok(sandbox)) => connector.create(&name, sandbox.folder, !internal),
                     (None, Err(msg)) => refused(msg),
                 };
-                self.reply_to(id, call, move |reply| Input::ChatMade { ticket, reply });
+                let id = id.clone();
+                self.handle.then(call, move |runtime, reply| {
+                    reply.iter().for_each(|chat| runtime.hold(&id, chat));
+                    runtime.feed(&id, Input::ChatMade { ticket, reply: reply.map_err(|error| (error.kind, error.msg)) });
+                });
             }
             Effect::Look { ticket, chat, message } => {
                 self.hold(id, &chat);

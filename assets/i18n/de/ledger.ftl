@@ -112,3 +112,4 @@ bridge-about-dashboard = Das Fenster mit der Aufgabenansicht öffnen
 bridge-no-port = Das Dashboard ist jetzt ein Fenster. Es wird kein Port geöffnet.
 ledger-store-garbled = ihr Inhalt ergibt keinen Sinn
 ledger-turns-spent = Codex-Agenten haben in 24 Stunden { $count } Nachrichten erhalten, weitere warten daher. Beende den Daemon und starte ihn neu, um sofort fortzufahren. TASK_BRIDGE_CODEX_MAX_TURNS legt die Grenze fest.
+ledger-link = { $path } ist ein Link, und im Ordner der Aufgaben wird durch Links nichts geschrieben. Entferne ihn.

@@ -112,3 +112,4 @@ bridge-about-dashboard = Open the window at the tasks view
 bridge-no-port = The dashboard is a window now. No port is opened.
 ledger-store-garbled = its content makes no sense
 ledger-turns-spent = Codex agents have had { $count } messages in 24 hours, so further ones wait. Stop and start the daemon to go on now. TASK_BRIDGE_CODEX_MAX_TURNS sets the limit.
+ledger-link = { $path } is a link, and nothing is written through one in the ledger’s folder. Remove it.

@@ -57,8 +57,12 @@ impl Server {
             return Ok(());
         }
         let deadline = Instant::now() + wait;
-        let params = self.loading(chat).await?;
+        let mut params = self.loading(chat).await?;
         let had_queue = !self.queued(chat).await?.is_empty();
+        // A queued message states no sandbox, so it gets the configured one. In our process it always gets one.
+        if had_queue && self.ask("config/read", json!({})).await?["config"]["sandbox_mode"] == "danger-full-access" {
+            params["sandbox"] = "workspace-write".into();
+        }
         // Events can overtake the reply.
         self.state().chats.insert(chat.clone(), Held { had_queue, ..Held::default() });
         let reply = loop {

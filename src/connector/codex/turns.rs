@@ -19,6 +19,10 @@ const KEPT: (usize, usize) = (2_000, 6_000);
 
 impl Server {
     pub async fn send(&self, chat: &ChatId, message: &Message, setup: TurnSetup) -> Result<(), Error> {
+        // Without its sandbox, Codex would spend the turn and silently refuse all that the agent writes.
+        if !setup.sandbox.read_only {
+            self.need_sandbox()?;
+        }
         self.hold(chat, LINGER).await?;
         let choice = self.model_and_effort(chat, &setup).await?;
         let sticky = self.held(chat, |held| held.sticky.clone()).unwrap_or_default();

@@ -9,8 +9,8 @@ use std::time::{Duration, Instant};
 use super::post::fault;
 use super::roster::{Member, Roster};
 use super::team::quoted;
-use super::{Ledger, Result, now};
-use crate::ledger::{Delivery, Phase, Stage, Stamp};
+use super::{Ledger, Result};
+use crate::ledger::{Delivery, Phase, Stage};
 use crate::model::desk::Handoff;
 use crate::model::journal::Event;
 use crate::model::letter::{Letter, Purpose};
@@ -22,8 +22,6 @@ use crate::store::{self, Store};
 
 /// An open letter is handed in again after this time, in case the process that drove its project has gone.
 const HAND_IN_AGAIN: Duration = Duration::from_secs(10);
-
-const DAY: f64 = 24.0 * 3600.0;
 
 /// How a Codex agent calls this program. Its PATH and variables are not ours to rely on.
 pub(super) fn command(program: &Path, home: &Path) -> String {
@@ -44,13 +42,11 @@ pub(super) struct Codex {
     service: Option<Service>,
     /// The open deliveries, and when each was handed in last.
     handed_in: HashMap<String, Instant>,
-    /// When each recent message reached its chat.
-    turns: Vec<Stamp>,
 }
 
 impl Codex {
     pub(super) fn on_demand(options: Options) -> Codex {
-        Codex { options, store: None, runtime: None, service: None, handed_in: HashMap::new(), turns: Vec::new() }
+        Codex { options, store: None, runtime: None, service: None, handed_in: HashMap::new() }
     }
 
     pub(super) fn within(runtime: &Runtime) -> Codex {
@@ -75,12 +71,9 @@ impl Codex {
 
     /// Whether the end of this process would cut a turn.
     pub(super) fn hosts_a_turn(&self) -> bool {
-        self.service.is_some() && !self.handed_in.is_empty()
-    }
-
-    pub(super) fn turns_in_a_day(&self) -> usize {
-        let since = now().plus(-DAY);
-        self.turns.iter().filter(|at| **at > since).count()
+        // As a project's driver it also carries out what the user orders there meanwhile.
+        let drives = |service: &Service| service.handle.view().projects.values().any(|project| project.driven_here);
+        self.service.as_ref().is_some_and(|service| !self.handed_in.is_empty() || drives(service))
     }
 
     pub(super) fn keep_only(&mut self, outbox: &[Delivery]) {
@@ -126,19 +119,20 @@ impl Codex {
             }
             Err(cause) => Progress::Ended(Err(cause)),
         };
-        if delivery.stage != Stage::Arrived
-            && matches!(progress, Progress::Open { arrived: true } | Progress::Ended(Ok(())))
-        {
-            self.turns.retain(|at| at.plus(DAY) > now());
-            self.turns.push(now());
-        }
+        let took_a_turn = delivery.stage != Stage::Arrived
+            && matches!(progress, Progress::Open { arrived: true } | Progress::Ended(Ok(())));
         if !matches!(progress, Progress::Open { .. }) {
             self.handed_in.remove(id);
         }
-        ledger.settle(|board, now| match progress {
-            Progress::Open { arrived: false } => {}
-            Progress::Open { arrived: true } => board.arrive(id, now),
-            Progress::Ended(outcome) => board.finish(id, outcome.map_err(|cause| fault(Phase::Send, cause)), now),
+        ledger.settle(|board, now| {
+            if took_a_turn {
+                board.notes.codex_turns = board.notes.codex_turns_in_a_day(now).chain([now]).collect();
+            }
+            match progress {
+                Progress::Open { arrived: false } => {}
+                Progress::Open { arrived: true } => board.arrive(id, now),
+                Progress::Ended(outcome) => board.finish(id, outcome.map_err(|cause| fault(Phase::Send, cause)), now),
+            }
         })
     }
 }

@@ -168,7 +168,7 @@ impl Daemon {
             Ok(())
         });
         phase("delivery", &mut || if is_last { post.see_off(ledger, &ids, stop) } else { post.carry(ledger) });
-        phase("budget", &mut || post.check_turn_budget());
+        phase("budget", &mut || post.check_turn_budget(ledger));
         phase("report", &mut || ledger.settle(|board, now| board.collect(|_| true, now, &mut report)));
         failures.extend(ledger.warnings.drain(..).map(|warning| ("files", warning)));
 

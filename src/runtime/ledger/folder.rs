@@ -48,8 +48,14 @@ pub(super) fn prepare(home: &Path) -> Result<PathBuf, Msg> {
     fs::create_dir_all(home).and_then(|()| dunce::canonicalize(home)).map_err(|cause| unwritable(home, cause))
 }
 
+/// Sandboxed workers can write to the data folder, so a link there must not lead our own writes elsewhere.
+fn refuse_link<'a>(paths: impl IntoIterator<Item = &'a Path>) -> Result<(), Msg> {
+    paths.into_iter().find(|path| path.is_symlink()).map_or(Ok(()), |link| Err(msg!("ledger-link", path = link)))
+}
+
 /// Opens a file for appending. A new one is for its owner's eyes only.
 pub(super) fn open_private(path: &Path) -> Result<File, Msg> {
+    refuse_link([path])?;
     let mut options = File::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
@@ -74,6 +80,7 @@ pub(super) fn wait_for_turn(home: &Path) -> Result<File, Msg> {
 /// Replaces a file in one step, for its owner's eyes only, or removes it. A damaged one is set aside first.
 pub(super) fn write_copy(path: &Path, text: Option<String>, is_damaged: bool) -> Result<(), Msg> {
     let folder = path.parent().unwrap_or(path);
+    refuse_link(folder.ancestors())?;
     let attempt = || -> io::Result<()> {
         let aside = path.with_extension("damaged");
         if is_damaged && path.exists() && !aside.exists() {

@@ -19,7 +19,7 @@ use super::{Ledger, Result, Roster, daemon, now};
 use crate::connector::{capture, openclaw};
 use crate::ledger::texts::Wording;
 use crate::ledger::{
-    Board, Budget, Delivery, Fault, Lane, Notifications, Phase, Report, Rules, Stage, Stamp, Subject, Task, TaskRef,
+    Board, Budget, Delivery, Fault, Lane, Notes, Notifications, Phase, Report, Rules, Stage, Stamp, Subject, Task, TaskRef,
 };
 use crate::model::Msg;
 use crate::msg;
@@ -127,28 +127,28 @@ impl Post {
         if self.config.capture.is_some() { Ok(Roster::default()) } else { self.codex.roster(ledger.home()) }
     }
 
-    fn codex_turns_left(&self) -> usize {
+    fn codex_turns_left(&self, notes: &Notes) -> usize {
         match self.config.max_codex_turns {
             0 => usize::MAX,
-            most => most.saturating_sub(self.codex.turns_in_a_day()),
+            most => most.saturating_sub(notes.codex_turns_in_a_day(now()).count()),
         }
     }
 
     /// Fails while Codex agents get nothing more. It stops a leader that would hand out work all night.
-    pub(super) fn check_turn_budget(&self) -> Result<()> {
-        match self.codex_turns_left() {
+    pub(super) fn check_turn_budget(&self, ledger: &Ledger) -> Result<()> {
+        match self.codex_turns_left(&ledger.read()?.notes()?) {
             0 => Err(msg!("ledger-turns-spent", count = self.config.max_codex_turns).into()),
             _ => Ok(()),
         }
     }
 
-    fn budget(&self, roster: Roster) -> Budget {
+    fn budget(&self, roster: Roster, notes: &Notes) -> Budget {
         let limit = |most: usize| if self.config.capture.is_some() { 0 } else { most };
         Budget {
             total: limit(self.config.max_processes),
             each: limit(self.config.max_processes_per_agent),
             codex: roster.codex.into_keys().collect(),
-            codex_turns: self.codex_turns_left(),
+            codex_turns: self.codex_turns_left(notes),
             processes: LazyCell::new(openclaw::busy_agents),
         }
     }
@@ -165,7 +165,8 @@ impl Post {
             let loaded = load(book)?;
             book.on_board(loaded.clone(), |board| {
                 let before = board.notes.outbox.len();
-                step(board, &loaded, &self.budget(roster), now);
+                let budget = self.budget(roster, &board.notes);
+                step(board, &loaded, &budget, now);
                 board.notes.outbox[before..].iter().map(|delivery| delivery.id.clone()).collect()
             })
         })

@@ -6,7 +6,7 @@
 mod commands;
 mod settle;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -28,6 +28,9 @@ use crate::project::prompts::{self, PromptFolder};
 const SAVING: Duration = Duration::from_millis(200);
 
 const DOCUMENT: &str = "prompts/";
+
+/// For each listed project, the harness runs in its folder that have had turns since its files were last read.
+const VISITORS: &str = "prompt visitors/";
 
 type Marks = BTreeMap<AgentId, PromptMark>;
 
@@ -108,6 +111,9 @@ impl Runtime {
 
     pub(super) fn prompts_on_entry(&mut self, id: &ProjectId, entry: &Entry) {
         if !self.prompts.seen.contains_key(id) {
+            if matches!(entry.event, Event::Attempt { .. }) {
+                self.note_visitor(id).unwrap_or_else(|error| self.notice(error));
+            }
             return;
         }
         let id = id.clone();
@@ -130,6 +136,28 @@ impl Runtime {
                 if rests && runtime.prompts.after_turn.contains(&id) { runtime.read_prompts(&id) } else { Ok(()) }
             });
         }
+    }
+
+    /// The agents of a harness run can write to the prompt files of the team that shares their folder.
+    fn note_visitor(&mut self, id: &ProjectId) -> Result<(), Msg> {
+        let folder = self.project(id)?.project.folder_key();
+        let Some(host) = self.store.read(|reader| reader.project_at(&folder))? else { return Ok(()) };
+        let name = format!("{VISITORS}{host}");
+        if !self.store.document::<BTreeSet<ProjectId>>(&name)?.contains(id) {
+            self.store.update_document(&name, |visitors: &mut BTreeSet<ProjectId>| drop(visitors.insert(id.clone())))?;
+        }
+        Ok(())
+    }
+
+    /// Whether the project has had visitors, and those of them that will not write again without another turn.
+    fn visitors(&self, id: &ProjectId) -> Result<(bool, Vec<ProjectId>), Msg> {
+        let visitors: BTreeSet<ProjectId> = self.store.document(&format!("{VISITORS}{id}"))?;
+        let mut gone = Vec::new();
+        for visitor in &visitors {
+            let desk = self.store.read(|reader| reader.desk(visitor, None))?;
+            gone.extend((!desk.is_live() && !is_at_work(&desk)).then(|| visitor.clone()));
+        }
+        Ok((!visitors.is_empty(), gone))
     }
 
     pub(super) fn prompts_on_document(&mut self, name: &str) {
@@ -163,7 +191,8 @@ impl Runtime {
             return Ok(());
         }
         let at_work = is_at_work(&known.desk);
-        let after_turn = at_work || self.prompts.after_turn.contains(id);
+        let (was_visited, gone) = self.visitors(id)?;
+        let after_turn = at_work || was_visited || self.prompts.after_turn.contains(id);
         let (mut shelves, mut revised, mut notes) = (BTreeMap::new(), Vec::new(), Vec::new());
         for before in &project.workflow.agents {
             let stored = marks.get(&before.id).cloned().unwrap_or_default();
@@ -177,6 +206,10 @@ impl Runtime {
             }
         }
         self.store_prompts(id, revised)?;
+        if !gone.is_empty() {
+            let forget = |visitors: &mut BTreeSet<ProjectId>| visitors.retain(|visitor| !gone.contains(visitor));
+            self.store.update_document(&format!("{VISITORS}{id}"), forget)?;
+        }
         if !at_work {
             self.prompts.after_turn.remove(id);
         }

@@ -97,6 +97,20 @@ fn an_agent_cannot_rewrite_its_own_prompt() {
 }
 
 #[test]
+fn a_codex_team_in_the_same_folder_cannot_rewrite_a_prompt() {
+    let stage = Stage::new(|request| match request.number {
+        0 => Reply::shell("printf '<<agent:Own>>' > .codex-orchestrator/prompts/A/Instructions.md"),
+        _ => "Done.".into(),
+    });
+    drop(begin(&stage));
+    let folder = stage.project.to_str().unwrap();
+    stage.cli(&["task-bridge", "codex-team", "start", "--repo-root", folder, "--input", "Go.", "--max-steps", "1"]).exits(5);
+    assert_eq!(fs::read_to_string(path(&stage, FILE)).unwrap(), "<<agent:Own>>");
+    assert!(run(&stage).contains("changed during a turn"));
+    assert_eq!(stage.order(), "A");
+}
+
+#[test]
 fn a_change_during_a_turn_is_held_even_if_the_program_is_killed() {
     let gate = Gate::default();
     let held = gate.clone();

@@ -170,7 +170,7 @@ fn the_watchdog_counts_only_the_time_in_which_nothing_explains_the_silence() {
     assert_eq!(alarm(&|watchdog| sign(watchdog, 1, Sign::Opened("build".into()))), Some(45));
     assert_eq!(alarm(&|watchdog| watchdog.slept(480 * MINUTE)), Some(483));
     assert_eq!(alarm(&|watchdog| sign(watchdog, 1, Sign::Asked(7))), None);
-    assert_eq!(alarm(&|watchdog| sign(watchdog, 1, Sign::Retrying)), None);
+    assert_eq!(alarm(&|watchdog| (1..9).for_each(|minute| sign(watchdog, minute, Sign::Retrying))), Some(11));
     let answered_late = |watchdog: &mut Watchdog| {
         sign(watchdog, 0, Sign::Opened("build".into()));
         sign(watchdog, 1, Sign::Asked(7));

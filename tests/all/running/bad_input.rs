@@ -38,11 +38,40 @@ fn bad_input_is_named_and_changes_nothing() {
     assert!(stage.cli(&["run", "good", "--project", "nowhere", "--input", "Go."]).exits(2).err.contains("nowhere"));
     fs::write(stage.project.join("main.rs"), "").unwrap();
     assert!(refusal(&["run", "good", "--input", "Go."]).contains("--write"));
+    assert!(refusal(&["run", "good", "--write", "project"]).contains("--input"));
     assert!(stage.service().handle.view().projects.is_empty());
-
-    assert!(refusal(&["run", "good", "--write", "workspace"]).contains("--input"));
     assert_eq!((stage.model.count(), fs::read_dir(&stage.project).unwrap().count()), (0, 1));
     assert_eq!(stage.cli(&["check", "cut", "--json"]).exits(2).json()["ok"], false);
+}
+
+#[test]
+fn a_run_that_is_refused_does_not_widen_the_sandbox() {
+    let stage = Stage::quiet();
+    stage.run(&flow("start A stop")).exits(0);
+    stage.start_here(&["run", &stage.file(&flow("start A stop")), "--write", "project"]).finish().exits(2);
+    let view = stage.service().handle.view();
+    assert_eq!(view.projects.values().next().unwrap().project.work_folder(), stage.project.join("workspace"));
+}
+
+#[cfg(unix)]
+#[test]
+fn links_that_an_agent_could_make_are_not_written_through() {
+    use codex_orchestrator::model::project::{Access, Project};
+
+    let stage = Stage::quiet();
+    let access = Access { git: true, ..Access::default() };
+    let project = Project { folder: stage.project.clone(), access, ..Project::default() };
+    codex_orchestrator::project::folder::prepare(&project).unwrap();
+    std::os::unix::fs::symlink(&stage.dir, stage.project.join("workspace/.git")).unwrap();
+    assert_eq!(codex_orchestrator::project::folder::prepare(&project).unwrap_err().key, "folder-is-link");
+
+    let job = stage.cli(&["task-bridge", "create-job", "--title", "Shop"]).exits(0).json();
+    let (tasks, outside) = (stage.dir.join("bridge/jobs").join(job["id"].as_str().unwrap()).join("tasks"), stage.dir.join("outside"));
+    fs::create_dir(&outside).unwrap();
+    fs::remove_dir(&tasks).ok();
+    std::os::unix::fs::symlink(&outside, &tasks).unwrap();
+    assert!(stage.cli(&["task-bridge", "create-task", "--requirement", "Go."]).err.contains("is a link"));
+    assert_eq!(fs::read_dir(&outside).unwrap().count(), 0);
 }
 
 #[test]

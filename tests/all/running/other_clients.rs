@@ -70,3 +70,18 @@ fn an_archived_chat_pauses_and_the_run_can_go_on_in_a_new_one() {
     stage.resume(&[]).exits(0);
     assert!(stage.turns()[0].last_user().contains("Begin the work."));
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_queued_message_that_starts_in_our_codex_is_sandboxed() {
+    let stage = Stage::new(|request| match request.last_user() == "Queued." && !request.after_tool() {
+        true => Reply::shell("touch inside ../outside"),
+        false => "Done.".into(),
+    });
+    stage.configure("sandbox_mode = 'danger-full-access'\napproval_policy = 'never'");
+    let chat = stage.other_client().chat("Left", &stage.project);
+    let message = json!({"threadId": chat, "clientUserMessageId": "left", "input": [{"type": "text", "text": "Queued."}]});
+    stage.other_client().call("thread/queue/add", message);
+    stage.run(&flow("start A stop").agent("A", json!({"chat": chat})));
+    assert_eq!((stage.project.join("inside").exists(), stage.dir.join("outside").exists()), (true, false));
+}

@@ -109,3 +109,13 @@ fn a_write_that_fails_sends_nothing_and_loses_nothing() {
     stage.resume(&[]).exits(0);
     assert_eq!((stage.turns_of("B").len(), copies_of_the_task(&stage)), (1, 1));
 }
+
+#[test]
+fn routing_goes_on_while_the_window_draws_no_frame() {
+    let stage = Stage::quiet();
+    let window = crate::lab::window::Window::open(stage.options());
+    let project = window.handle.open_project(stage.project.clone(), None).wait().unwrap().unwrap();
+    window.handle.start_run(project.clone(), Some(flow("start A B C stop").workflow()), Some("Go.".into())).wait().unwrap();
+    wait_for("the end", || window.handle.view().projects[&project].desk.is_settled());
+    assert_eq!(stage.order(), "A B C");
+}

@@ -156,3 +156,19 @@ fn agents_write_only_where_the_user_has_allowed() {
     assert_eq!(["workspace/here0", "here1", "here2"].map(exists), [true; 3]);
     assert_eq!(["above0", "../above1", "../above2"].map(exists), [false; 3]);
 }
+
+#[test]
+fn resuming_a_paused_run_does_not_send_on_a_result_that_is_held_for_review() {
+    let stage = Stage::quiet();
+    let workflow = flow("start A B Next; A C D").agent("B", json!({"forward": false})).limits(json!({"turns": 3}));
+    assert_eq!(stage.run(&workflow).exits(3).events("needs_you").len(), 2);
+    assert_eq!(cause(stage.resume(&[])), "not_forwarded");
+    assert_eq!((stage.turns_of("D").len(), stage.turns_of("Next").len()), (1, 0));
+}
+
+#[test]
+fn a_models_text_cannot_steer_the_terminal() {
+    let stage = Stage::new(|_| "Plain \u{1b}]0;title\u{7}text.");
+    let ended = stage.start_here(&["run", &stage.file(&flow("start A stop")), "--input", "Go."]).finish().exits(0);
+    assert!(ended.out.ends_with("Plain ]0;titletext.\n"), "{}", ended.out);
+}

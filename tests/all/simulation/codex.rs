@@ -267,7 +267,8 @@ impl Codex {
                 match pace {
                     Pace::Quick => chance.rng.i64(0..90 * SECOND),
                     Pace::Quiet => 10 * MINUTE,
-                    Pace::Asking | Pace::Offline => HOUR,
+                    Pace::Asking => HOUR,
+                    Pace::Offline => 8 * MINUTE,
                     Pace::Stalled | Pace::Endless => return,
                 }
             }

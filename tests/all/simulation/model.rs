@@ -23,7 +23,7 @@ pub enum Pace {
     Quiet,
     /// It waits an hour for the user's approval.
     Asking,
-    /// It waits an hour for the network.
+    /// It waits eight minutes for the network.
     Offline,
     Stalled,
     /// A command never ends.
