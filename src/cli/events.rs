@@ -104,10 +104,10 @@ fn details(event: &Event) -> (&'static str, Value) {
         ),
         Event::NeedsYou { need } => {
             let (cause, text) = (json!(need.cause)["kind"].take(), need.parcel.as_ref().map(|parcel| parcel.text()));
-            let reason = need.reason().to_string();
+            let (reason, agent) = (need.reason().to_string(), Some(&need.name).filter(|name| !name.is_empty()));
             (
                 "needs_you",
-                json!({"reason": reason, "cause": cause, "agent": need.name, "statuses": need.statuses, "text": text}),
+                json!({"reason": reason, "cause": cause, "agent": agent, "statuses": need.statuses, "text": text}),
             )
         }
         Event::Queued { letter } => {

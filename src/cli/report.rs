@@ -30,7 +30,7 @@ pub(super) fn report(ReportArgs { run, project, output }: ReportArgs) -> Result<
     let report = service.handle.run_report(None, run, output.clone()).wait();
     let report = report.map_err(|error| if error.key == "runs-unknown" { invalid(error) } else { error.into() })?;
     if output.is_none() {
-        say(&report.trim_end());
+        say(report.trim_end());
     }
     Ok(Exit::Finished)
 }

@@ -52,12 +52,12 @@ pub(super) fn run(args: RunArgs) -> Result<Exit, Failure> {
     let service = open()?;
     let handle = &service.handle;
     let known = handle.find_project(args.project.clone()).wait()?;
-    match &known {
-        Some(project) => handle.claim(project.clone()).wait()?,
-        None if workflow.is_none() => return Err(invalid(msg!("cli-nothing-drawn", path = &args.project))),
-        None => {}
+    known.clone().map(|project| handle.claim(project).wait()).transpose()?;
+    let known = known.and_then(|project| Some(handle.view().projects.get(&project)?.project.clone()));
+    if workflow.is_none() && known.as_ref().is_none_or(|project| project.workflow.nodes.is_empty()) {
+        return Err(invalid(msg!("cli-nothing-drawn", path = &args.project)));
     }
-    let scope_before = known.and_then(|project| Some(handle.view().projects.get(&project)?.project.access.write));
+    let scope_before = known.map(|project| project.access.write);
     handle.codex_ready().wait()?;
     let project = handle.open_project(args.project.clone(), write).wait()?;
     let project = project.ok_or_else(|| invalid(msg!("cli-write-needed", path = &args.project)))?;
@@ -150,7 +150,8 @@ pub(super) fn stop(folder: PathBuf) -> Result<Exit, Failure> {
     handle
         .block_on(async { tokio::time::timeout(STOP_PATIENCE, stopped).await })
         .map_err(|_| msg!("cli-stop-unheard"))??;
-    say(&t!("cli-stopped"));
+    let is_working = desk(handle, &project).handoffs.iter().any(|handoff| handoff.letter.run.is_some());
+    say(&if is_working { t!("cli-stopped-working") } else { t!("cli-stopped") });
     Ok(Exit::Finished)
 }
 

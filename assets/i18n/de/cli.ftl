@@ -33,7 +33,8 @@ cli-input-needed = Start hat keinen Text, und der Chat des ersten Agenten ist le
 cli-nothing-waits = In diesem Lauf wartet nichts auf dich.
 cli-nothing-to-stop = Dieses Projekt hat keinen Lauf, der sich stoppen ließe.
 cli-stop-unheard = Der Prozess, der dieses Projekt steuert, hat den Befehl noch nicht angenommen. Er bleibt gespeichert und stoppt den Lauf, sobald er gelesen wird.
-cli-stopped = Der Lauf ist gestoppt. Laufende Turns dürfen zu Ende gehen und werden nicht weitergegeben.
+cli-stopped = Der Lauf ist gestoppt.
+cli-stopped-working = Der Lauf ist gestoppt. Laufende Turns dürfen zu Ende gehen und werden nicht weitergegeben.
 cli-ways-on = So geht es weiter, jeweils mit --project:
     { "  " }{ $ways }
 

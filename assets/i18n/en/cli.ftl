@@ -33,7 +33,8 @@ cli-input-needed = Start has no text, and the first agent’s chat is empty. Giv
 cli-nothing-waits = Nothing in this run waits for you.
 cli-nothing-to-stop = This project has no run to stop.
 cli-stop-unheard = The process that drives this project has not taken the order yet. It stays stored, and stops the run as soon as it is read.
-cli-stopped = The run is stopped. Turns that are running may finish, and route nowhere.
+cli-stopped = The run is stopped.
+cli-stopped-working = The run is stopped. Turns that are running may finish, and route nowhere.
 cli-ways-on = Ways on, each with --project:
     { "  " }{ $ways }
 

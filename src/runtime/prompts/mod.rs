@@ -144,7 +144,7 @@ impl Runtime {
         let Some(host) = self.store.read(|reader| reader.project_at(&folder))? else { return Ok(()) };
         let name = format!("{VISITORS}{host}");
         if !self.store.document::<BTreeSet<ProjectId>>(&name)?.contains(id) {
-            self.store.update_document(&name, |visitors: &mut BTreeSet<ProjectId>| drop(visitors.insert(id.clone())))?;
+            self.store.update_document(&name, |visitors: &mut BTreeSet<ProjectId>| visitors.extend([id.clone()]))?;
         }
         Ok(())
     }

@@ -75,7 +75,7 @@ fn long_log() {
     let stage = large_project();
     let mut window = Window::open(without_codex(&stage));
     window.wait_for("Line 99999.");
-    window.wait("all of the log", |window| {
+    wait_for("all of the log", || {
         window.scroll(egui::pos2(1100.0, 400.0), 1e6);
         window.shows("Line 0.")
     });

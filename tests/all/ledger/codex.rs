@@ -83,13 +83,17 @@ fn codex_agents_get_no_more_than_the_days_turns() {
     let mut bridge = mixed_team(&stage);
     bridge.set("TASK_BRIDGE_CODEX_MAX_TURNS", 1);
     let (first, second) = (bridge.task("code-agent", "First"), bridge.task("code-agent", "Second"));
-    let _daemon = bridge.start(&["daemon", "--poll-seconds", "0.2"]);
+    let daemon = bridge.start(&["daemon", "--poll-seconds", "0.2"]);
     wait_for("the first notification", || sent(&bridge, &first) == 1 && stage.model.count() == 2);
     let beat = || bridge.ok(&["daemon-status"])["heartbeat"].take();
     let then = beat()["at"].take();
     wait_for("a later round", || beat()["at"] != then);
     assert_eq!((&beat()["phase_errors"]["budget"]["type"], stage.turns().len()), (&json!("ledger-turns-spent"), 1));
     assert_eq!(bridge.show(&second)["_scheduler"]["dispatch_deferred"], true);
+
+    drop(daemon);
+    let later = bridge.ok(&["daemon", "--iterations", "1"]);
+    assert_eq!(later["phase_errors"]["budget"]["type"], "ledger-turns-spent", "a new process has the same count");
 }
 
 #[test]

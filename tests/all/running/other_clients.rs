@@ -82,6 +82,10 @@ fn a_queued_message_that_starts_in_our_codex_is_sandboxed() {
     let chat = stage.other_client().chat("Left", &stage.project);
     let message = json!({"threadId": chat, "clientUserMessageId": "left", "input": [{"type": "text", "text": "Queued."}]});
     stage.other_client().call("thread/queue/add", message);
-    stage.run(&flow("start A stop").agent("A", json!({"chat": chat})));
+    let service = stage.service();
+    let project = service.handle.open_project(stage.project.clone(), None).wait().unwrap().unwrap();
+    let workflow = flow("start A stop").agent("A", json!({"chat": chat})).workflow();
+    service.handle.start_run(project, Some(workflow), Some("Go.".into())).wait().unwrap();
+    wait_for("its command", || stage.model.requests().iter().any(|request| request.after_tool()));
     assert_eq!((stage.project.join("inside").exists(), stage.dir.join("outside").exists()), (true, false));
 }
