@@ -26,7 +26,8 @@ impl Step<'_> {
                 // The end of a pause is no approval of a result that is held for review.
                 let paused = self.desk.is_paused();
                 let needs = self.desk.needs.iter().filter(|need| need.in_run && need.pauses() == paused);
-                for need in needs.filter(|need| need.allows(&Remedy::Resume)).map(|need| need.id).collect::<Vec<u64>>() {
+                for need in needs.filter(|need| need.allows(&Remedy::Resume)).map(|need| need.id).collect::<Vec<u64>>()
+                {
                     // An earlier one may have ended the run, and this one with it.
                     self.settle(need, Remedy::Resume).ok();
                 }

@@ -40,7 +40,8 @@ impl Runtime {
                 let id = id.clone();
                 self.handle.then(call, move |runtime, reply| {
                     reply.iter().for_each(|chat| runtime.hold(&id, chat));
-                    runtime.feed(&id, Input::ChatMade { ticket, reply: reply.map_err(|error| (error.kind, error.msg)) });
+                    runtime
+                        .feed(&id, Input::ChatMade { ticket, reply: reply.map_err(|error| (error.kind, error.msg)) });
                 });
             }
             Effect::Look { ticket, chat, message } => {

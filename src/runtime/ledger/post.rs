@@ -19,7 +19,8 @@ use super::{Ledger, Result, Roster, daemon, now};
 use crate::connector::{capture, openclaw};
 use crate::ledger::texts::Wording;
 use crate::ledger::{
-    Board, Budget, Delivery, Fault, Lane, Notes, Notifications, Phase, Report, Rules, Stage, Stamp, Subject, Task, TaskRef,
+    Board, Budget, Delivery, Fault, Lane, Notes, Notifications, Phase, Report, Rules, Stage, Stamp, Subject, Task,
+    TaskRef,
 };
 use crate::model::Msg;
 use crate::msg;

@@ -104,7 +104,9 @@ fn a_codex_team_in_the_same_folder_cannot_rewrite_a_prompt() {
     });
     drop(begin(&stage));
     let folder = stage.project.to_str().unwrap();
-    stage.cli(&["task-bridge", "codex-team", "start", "--repo-root", folder, "--input", "Go.", "--max-steps", "1"]).exits(5);
+    stage
+        .cli(&["task-bridge", "codex-team", "start", "--repo-root", folder, "--input", "Go.", "--max-steps", "1"])
+        .exits(5);
     assert_eq!(fs::read_to_string(path(&stage, FILE)).unwrap(), "<<agent:Own>>");
     assert!(run(&stage).contains("changed during a turn"));
     assert_eq!(stage.order(), "A");

@@ -49,7 +49,7 @@ fn a_new_user_opens_a_codex_folder_and_builds_a_team() {
 
     window.click("Adopt a chat");
     window.write("checkout");
-    assert!(window.shows("Checkout bugs") && !window.shows("Holiday plans"));
+    window.expect(|window| window.shows("Checkout bugs") && !window.shows("Holiday plans"));
     press(&mut window, Key::Enter);
     window.wait_for("Adopting changes the chat");
     window.fill("Name", "builder");
@@ -162,7 +162,7 @@ fn typed_prompt_text_survives_an_outside_edit_and_a_restart() {
     let mut window = Window::open(stage.options());
     window.wait_for("The file has changed on disk");
     window.key(Modifiers::COMMAND, Key::S);
-    assert!(window.shows("Mine") && window.control("Save").is_none());
+    window.expect(|window| window.shows("Mine") && window.control("Save").is_none());
     window.click("Keep my text");
     assert_eq!(fs::read_to_string(&file).unwrap(), "Theirs");
     window.click("Save and hand over");

@@ -86,11 +86,11 @@ fn a_loop_is_drawn_runs_and_is_still_there_after_a_restart() {
     let builder = window.card("Builder").center();
     window.drag(builder, builder - vec2(0.0, 60.0));
     window.key(Modifiers::NONE, Key::Delete);
-    assert!(window.shows("can be moved but not"));
+    window.expect(|window| window.shows("can be moved but not"));
     assert!(window.wires() == wires && window.stored().nodes[1].pos != before[1].pos);
     gate.open();
     window.until(|view| end(view) == Some(End::StopNode));
-    assert!(window.shows("Ready to start"));
+    window.expect(|window| window.shows("Ready to start"));
     let turns = stage.model.requests();
     assert!(turns[0].last_user().contains("Build the shop.") && turns[2].last_user().contains("The total is wrong."));
     assert!(turns.len() == 4 && turns[0].chat() == turns[2].chat() && turns[0].chat() != turns[1].chat());

@@ -25,7 +25,7 @@ fn a_long_chat_of_another_client_opens_at_its_end_and_is_paged_searched_and_neve
 
     desk.show(&chat, None);
     assert!(in_view(&desk.window, "Answer 23.") && !desk.window.shows("Answer 10."));
-    assert!(desk.window.shows("Read only") && desk.window.control("Message").is_none());
+    desk.window.expect(|window| window.shows("Read only") && window.control("Message").is_none());
     assert_eq!(turns(&desk), 20);
     desk.window.wait("the oldest message", |window| {
         window.key(Modifiers::NONE, Key::PageUp);
@@ -50,7 +50,7 @@ fn a_long_chat_of_another_client_opens_at_its_end_and_is_paged_searched_and_neve
     desk.window.wait("the hit", |window| window.shows("1 of 1") && in_view(window, "The Straße needle."));
     desk.window.fill("Words to find", "question 2");
     desk.window.key(Modifiers::NONE, Key::Enter);
-    assert!(desk.window.shows("2 of 5") && in_view(&desk.window, "Question 22"));
+    desk.window.expect(|window| window.shows("2 of 5") && in_view(window, "Question 22"));
 
     forget(&mut desk);
     desk.show(&chat, Some(oldest.as_str().unwrap().into()));
@@ -76,7 +76,9 @@ fn megabytes_of_output_and_diffs_stay_folded_until_they_are_asked_for() {
     let mut desk = Desk::open(&stage);
     desk.say("Count");
     desk.ended(1);
-    assert!(["I count first.", "exit code 3", "cart.rs, +1", "Counted."].iter().all(|text| desk.window.shows(text)));
+    desk.window.expect(|window| {
+        ["I count first.", "exit code 3", "cart.rs, +1", "Counted."].iter().all(|text| window.shows(text))
+    });
     assert!(["399999", "fn total", "Workflow-Status"].iter().all(|text| !desk.window.shows(text)));
     let view = desk.window.handle.view();
     let posts = &view.chats.known.values().next().unwrap().turns[0].posts;
@@ -85,10 +87,10 @@ fn megabytes_of_output_and_diffs_stay_folded_until_they_are_asked_for() {
     ));
 
     desk.window.click("cart.rs, +1");
-    assert!(desk.window.shows("+fn total() {}"));
+    desk.window.expect(|window| window.shows("+fn total() {}"));
     let command = desk.window.labels().into_iter().find(|label| label.contains("exit code 3")).unwrap();
     desk.window.click(&command);
-    assert!(desk.window.shows("399999\n400000\nbroken") && !desk.window.shows("399900"));
+    desk.window.expect(|window| window.shows("399999\n400000\nbroken") && !window.shows("399900"));
 }
 
 #[test]
@@ -105,13 +107,13 @@ fn a_handoff_that_another_process_sends_shows_as_a_card_that_leads_to_its_source
     gate.open();
     run.finish().exits(0);
     desk.window.wait_for("I have reviewed it.");
-    assert!(["A → B", "Ready", "I wrote the checkout."].iter().all(|text| desk.window.shows(text)));
+    desk.window.expect(|window| ["A → B", "Ready", "I wrote the checkout."].iter().all(|text| window.shows(text)));
 
     let sent = stage.turns_of("B")[0].last_user();
     assert!(!desk.window.shows(sent.trim()));
     desk.window.click("Show the whole handoff");
     desk.window.click("The text as it was sent");
-    assert!(desk.window.shows(sent.trim()));
+    desk.window.expect(|window| window.shows(sent.trim()));
 
     desk.window.click("Go to this answer of A");
     desk.window.wait("the source", |window| window.shows("Read only") && in_view(window, "I wrote the checkout."));

@@ -49,7 +49,9 @@ fn a_command_runs_only_on_a_deliberate_yes() {
     let mut desk = Desk::open(&stage);
     desk.say("declined");
     desk.window.wait_for("Builder asks to run a command");
-    assert!(["It has to go there.", "touch ../declined", "Needs you"].iter().all(|text| desk.window.shows(text)));
+    desk.window.expect(|window| {
+        ["It has to go there.", "touch ../declined", "Needs you"].iter().all(|text| window.shows(text))
+    });
     desk.window.write("y ");
     desk.window.key(Modifiers::NONE, Key::Space);
     assert_eq!((draft(&desk.window), desk.window.handle.view().requests.len()), ("y ".into(), 1));

@@ -26,7 +26,7 @@ fn an_answer_streams_in_and_messages_to_a_busy_agent_wait_in_order_or_are_withdr
     desk.window.key(Modifiers::SHIFT, Key::Enter);
     desk.say("line two");
     desk.window.wait_for("The first answer, which comes piece by piece.");
-    assert!(desk.window.shows("Working on it"));
+    desk.window.expect(|window| window.shows("Working on it"));
 
     for text in ["Two", "Three", "Four", "Five"] {
         desk.say(text);
@@ -152,7 +152,7 @@ fn files_are_attached_within_the_limit_and_named_by_at() {
     FilePicker::prepare(&desk.window.harness.ctx, vec![large, picture]);
     desk.window.click("Attach files");
     desk.window.wait_for("large.bin is larger than 20 MB");
-    assert!(desk.window.shows("Remove Bild ä") && !desk.window.shows("Remove large.bin"));
+    desk.window.expect(|window| window.shows("Remove Bild ä") && !window.shows("Remove large.bin"));
 
     desk.window.write("Größe in @cart");
     desk.window.wait_for("src/cart.rs");
@@ -166,7 +166,7 @@ fn files_are_attached_within_the_limit_and_named_by_at() {
     let request = &stage.turns()[0];
     assert!(request.last_user().starts_with("Größe in `src/cart.rs` and `../README.md` for a@b.example"));
     assert!(request.body.to_string().contains("data:image/png"));
-    assert!(desk.window.shows("Bild ä") && !desk.window.shows("Remove Bild ä"));
+    desk.window.expect(|window| window.shows("Bild ä") && !window.shows("Remove Bild ä"));
 }
 
 #[test]

@@ -111,6 +111,14 @@ impl Window {
         self.wait(text, |window| window.shows(text));
     }
 
+    /// Asserts what is on screen, allowing for parts that load a moment later.
+    #[track_caller]
+    pub fn expect(&mut self, holds: impl Fn(&Self) -> bool) {
+        if !holds(self) {
+            self.wait("what is expected here", |window| holds(window));
+        }
+    }
+
     pub fn shows(&self, text: &str) -> bool {
         self.labels().iter().any(|label| label.contains(text))
     }

@@ -81,7 +81,7 @@ fn an_edit_that_comes_too_late_is_refused_and_keeps_its_text() {
     bridge.ok(&["claim", &task]);
     window.click("Save");
     window.wait_for("only a queued task can be changed");
-    assert!(window.shows("Build it well"));
+    window.expect(|window| window.shows("Build it well"));
     window.key(Modifiers::NONE, Key::Escape);
     window.click("More for this task");
     window.click("Mark as done");

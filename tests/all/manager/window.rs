@@ -50,7 +50,7 @@ fn from_a_request_through_a_failure_to_stop() {
     assert_eq!(stage.model.count(), 1, "the words alone ask for no plan");
     window.click("Plan team");
     window.wait_for("Awaiting approval");
-    assert!(window.shows("Agent “Dev2”") && window.shows("Dev1 → [Error] → Boss"));
+    window.expect(|window| window.shows("Agent “Dev2”") && window.shows("Dev1 → [Error] → Boss"));
     assert_eq!(team(&window, &project).agents.len(), 1);
 
     window.click("Apply team");
@@ -84,7 +84,7 @@ fn a_plan_is_edited_and_its_commands_are_allowed_before_it_is_applied() {
     assert!(window.control("Save plan").is_none());
     window.fill("Name", "Coder");
     window.click("As text");
-    assert!(window.shows("\"agent\": \"Coder\""));
+    window.expect(|window| window.shows("\"agent\": \"Coder\""));
     window.click("Agents and statuses");
     window.fill("Check command", "make test");
     window.click("Save plan");
@@ -111,7 +111,7 @@ fn a_halted_setup_says_why_and_is_completed() {
     std::fs::write(&prompts, "A file is in the folder's way.").unwrap();
     window.click("Apply team");
     window.wait_for("Halted");
-    assert!(window.shows("Anweisung.md") && !window.shows("The team is ready"));
+    window.expect(|window| window.shows("Anweisung.md") && !window.shows("The team is ready"));
     std::fs::remove_file(&prompts).unwrap();
     window.click("Complete setup");
     window.wait_for("The team is ready");
@@ -126,7 +126,7 @@ fn a_refused_plan_shows_its_reason_and_can_be_discarded() {
     window.write("As many as you like.");
     window.click("Ask for a plan");
     window.wait_for("Refused");
-    assert!(window.shows("but this one has 13") && window.control("Apply team").is_none());
+    window.expect(|window| window.shows("but this one has 13") && window.control("Apply team").is_none());
     window.click("Discard");
     window.click("Discard");
     window.until(|view| view.projects[&project].project.proposal.is_none());

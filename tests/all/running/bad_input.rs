@@ -66,7 +66,8 @@ fn links_that_an_agent_could_make_are_not_written_through() {
     assert_eq!(codex_orchestrator::project::folder::prepare(&project).unwrap_err().key, "folder-is-link");
 
     let job = stage.cli(&["task-bridge", "create-job", "--title", "Shop"]).exits(0).json();
-    let (tasks, outside) = (stage.dir.join("bridge/jobs").join(job["id"].as_str().unwrap()).join("tasks"), stage.dir.join("outside"));
+    let (tasks, outside) =
+        (stage.dir.join("bridge/jobs").join(job["id"].as_str().unwrap()).join("tasks"), stage.dir.join("outside"));
     fs::create_dir(&outside).unwrap();
     fs::remove_dir(&tasks).ok();
     std::os::unix::fs::symlink(&outside, &tasks).unwrap();

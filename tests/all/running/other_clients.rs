@@ -80,7 +80,8 @@ fn a_queued_message_that_starts_in_our_codex_is_sandboxed() {
     });
     stage.configure("sandbox_mode = 'danger-full-access'\napproval_policy = 'never'");
     let chat = stage.other_client().chat("Left", &stage.project);
-    let message = json!({"threadId": chat, "clientUserMessageId": "left", "input": [{"type": "text", "text": "Queued."}]});
+    let message =
+        json!({"threadId": chat, "clientUserMessageId": "left", "input": [{"type": "text", "text": "Queued."}]});
     stage.other_client().call("thread/queue/add", message);
     let service = stage.service();
     let project = service.handle.open_project(stage.project.clone(), None).wait().unwrap().unwrap();

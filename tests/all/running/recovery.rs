@@ -115,7 +115,11 @@ fn routing_goes_on_while_the_window_draws_no_frame() {
     let stage = Stage::quiet();
     let window = crate::lab::window::Window::open(stage.options());
     let project = window.handle.open_project(stage.project.clone(), None).wait().unwrap().unwrap();
-    window.handle.start_run(project.clone(), Some(flow("start A B C stop").workflow()), Some("Go.".into())).wait().unwrap();
+    window
+        .handle
+        .start_run(project.clone(), Some(flow("start A B C stop").workflow()), Some("Go.".into()))
+        .wait()
+        .unwrap();
     wait_for("the end", || window.handle.view().projects[&project].desk.is_settled());
     assert_eq!(stage.order(), "A B C");
 }

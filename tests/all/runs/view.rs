@@ -56,11 +56,11 @@ fn a_run_is_read_replayed_rewound_and_deleted() {
     let mut window = runs_page(&stage);
     window.click("Begin the work.");
     window.wait_for("Rework → Builder");
-    assert!(window.shows("Built All tests pass.") && !window.shows("# Built"));
+    window.expect(|window| window.shows("Built All tests pass.") && !window.shows("# Built"));
     window.click("1. Builder");
-    assert!(window.shows("exit 7, exit code 7") && window.shows("shop.txt, +2"));
+    window.expect(|window| window.shows("exit 7, exit code 7") && window.shows("shop.txt, +2"));
     window.click("Usage");
-    assert!(window.shows("Builder · 2 turns: 4,000 · 67%"));
+    window.expect(|window| window.shows("Builder · 2 turns: 4,000 · 67%"));
     window.click("Files");
     window.wait_for("one\ntwo");
 
@@ -71,9 +71,9 @@ fn a_run_is_read_replayed_rewound_and_deleted() {
     assert!(fs::read_to_string(stage.dir.join("saved.md")).unwrap().contains("### 4. Reviewer"));
 
     window.click("Replay");
-    assert!(window.shows("Step 1 of 5"));
+    window.expect(|window| window.shows("Step 1 of 5"));
     (0..2).for_each(|_| window.click("Next step"));
-    assert!(window.shows("Step 3 of 5") && window.shows("Mended in request 4."));
+    window.expect(|window| window.shows("Step 3 of 5") && window.shows("Mended in request 4."));
     window.click("Rewind to here…");
     window.wait_for("No file has changed since then");
     window.fill("Handoff from Reviewer", "Use a table.");
@@ -99,7 +99,7 @@ fn a_run_on_the_command_line_shows_live_with_its_files() {
     let running = start(&stage, &[]);
     window.click("Codex Team at work");
     window.wait_for("Generator is working");
-    assert!(window.shows("Summary of turn 1.") && window.shows("Build → Generator"));
+    window.expect(|window| window.shows("Summary of turn 1.") && window.shows("Build → Generator"));
     gate.open();
     running.finish().exits(0);
     window.wait_for("Pass → Stop");

@@ -31,7 +31,7 @@ fn a_result_without_a_route_takes_the_route_that_is_picked() {
     window.click("No");
     window.until(have_ended);
     assert_eq!(stage.order(), "A C");
-    assert!(window.shows("Nothing needs you"));
+    window.expect(|window| window.shows("Nothing needs you"));
 }
 
 #[test]

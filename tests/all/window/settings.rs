@@ -36,13 +36,13 @@ fn theme_name_and_language_apply_at_once_and_survive_a_restart() {
     let tokens = theme::tokens(&window.harness.ctx);
     assert_eq!((to_rgb(tokens.background), to_rgb(tokens.accent)), (Rgb::hex(0xfaf6ee), Rgb::hex(0x7a1fa2)));
     window.fill("Background", "beige!");
-    assert!(window.shows("Write it like"));
+    window.expect(|window| window.shows("Write it like"));
     window.click("Compact layout");
     window.click("General");
     window.fill("Display name", "Night shift");
     window.click("Language");
     window.click("Deutsch");
-    assert!(window.shows("Zurück zur App"));
+    window.expect(|window| window.shows("Zurück zur App"));
     window.key(Modifiers::COMMAND, Key::Plus);
     drop(window);
 

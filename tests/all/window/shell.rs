@@ -18,10 +18,10 @@ fn without_codex_the_first_start_says_so_and_the_demo_runs() {
     let stage = Stage::quiet();
     let mut window = Window::open(without_codex(&stage));
     window.wait_for("There is no program at");
-    assert!(window.shows("Codex not found") && window.shows("Turn your Codex chats into a team"));
+    window.expect(|window| window.shows("Codex not found") && window.shows("Turn your Codex chats into a team"));
     run_demo(&mut window);
     window.wait_for("Reached Stop");
-    assert!(window.shows("Demo: answers are simulated") && !window.shows("There is no program at"));
+    window.expect(|window| window.shows("Demo: answers are simulated") && !window.shows("There is no program at"));
     assert!(window.signals.try_iter().all(|signal| signal != Signal::KeepAwake(true)));
 }
 
@@ -31,7 +31,7 @@ fn a_signed_out_codex_is_offered_the_sign_in() {
     stage.configure("model_providers.scripted.requires_openai_auth = true");
     let mut window = Window::open(stage.options());
     window.wait_for("Sign in to Codex");
-    assert!(window.shows("signed out") && window.control("Sign in").is_some());
+    window.expect(|window| window.shows("signed out") && window.control("Sign in").is_some());
 }
 
 #[test]
@@ -112,7 +112,7 @@ fn keys_and_the_palette_lead_everywhere_and_the_place_is_remembered() {
     window.key(Modifiers::COMMAND, Key::Num4);
     window.key(Modifiers::COMMAND, Key::Comma);
     window.click("Back to app");
-    assert!(window.shows("Filter the log"));
+    window.expect(|window| window.shows("Filter the log"));
     window.key(Modifiers::COMMAND, Key::J);
     drop(window);
 
@@ -131,9 +131,9 @@ fn a_narrow_window_folds_the_log_away_until_it_is_asked_for() {
     window.resize(960.0, 600.0);
     assert!(!window.shows("Filter the log"));
     window.click("Show or hide the log");
-    assert!(window.shows("Filter the log") && !window.shows("All chats"));
+    window.expect(|window| window.shows("Filter the log") && !window.shows("All chats"));
     window.click("Close the log");
-    assert!(window.shows("All chats"));
+    window.expect(|window| window.shows("All chats"));
 }
 
 #[test]
