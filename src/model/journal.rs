@@ -284,6 +284,9 @@ impl Event {
 fn queued(letter: &Letter) -> Msg {
     let (name, senders) = (&letter.to, letter.parcel.senders());
     match letter.purpose {
+        Purpose::Handoff if letter.parcel.failed_check() => {
+            msg!("event-handoff", from = msg!("kind-check"), name = name)
+        }
         Purpose::Handoff | Purpose::Paste if !senders.is_empty() => {
             msg!("event-handoff", from = senders.join(", "), name = name)
         }

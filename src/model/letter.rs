@@ -51,6 +51,13 @@ impl Parcel {
         });
         names.collect()
     }
+
+    /// Whether it comes straight from a Check that failed.
+    pub fn failed_check(&self) -> bool {
+        self.parts
+            .last()
+            .is_some_and(|part| matches!(part.from, Source::Check { exit_code, .. } if exit_code != Some(0)))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -159,6 +159,9 @@ impl Need {
             Cause::Invalid { reason } => msg!("need-invalid", name = name, reason = reason),
             Cause::NotForwarded => msg!("need-not-forwarded", name = name),
             Cause::Repeat => msg!("need-repeat", name = name),
+            Cause::CounterSpent { limit } if self.parcel.as_ref().is_some_and(Parcel::failed_check) => {
+                msg!("need-counter-check", limit = *limit)
+            }
             Cause::CounterSpent { limit } => msg!("need-counter-spent", limit = *limit),
             Cause::CheckFailed { command } => msg!("need-check-failed", command = command),
             Cause::CheckBroken { why } => msg!("need-check-broken", why = why),

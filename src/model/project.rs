@@ -50,6 +50,11 @@ pub enum WriteScope {
 }
 
 impl Project {
+    /// The manager whose team plan waits for the user.
+    pub fn planner(&self) -> Option<&super::workflow::Agent> {
+        self.workflow.agent(&self.proposal.as_ref()?.manager)
+    }
+
     pub fn is_listed(&self) -> bool {
         self.run_folder.is_none()
     }

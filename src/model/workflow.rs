@@ -78,6 +78,14 @@ impl Workflow {
         self.statuses.iter().find(|status| same_name(&status.name, name))
     }
 
+    /// The task that Start sends, if it has one of its own.
+    pub fn task(&self) -> Option<&str> {
+        self.nodes.iter().find_map(|node| match &node.kind {
+            Kind::Start { text, source: StartSource::Text } if !text.trim().is_empty() => Some(text.as_str()),
+            _ => None,
+        })
+    }
+
     pub fn node(&self, id: &NodeId) -> Option<&Node> {
         self.nodes.iter().find(|node| node.id == *id)
     }

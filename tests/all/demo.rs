@@ -1,7 +1,7 @@
 //! The demo project, and the simulated connector on which it runs.
 
 use codex_orchestrator::connector::simulated::Simulated;
-use codex_orchestrator::connector::{ChatEvent, Connector, Trouble, TurnSetup};
+use codex_orchestrator::connector::{ChatEvent, Connector, Message, Trouble, TurnSetup};
 use codex_orchestrator::model::chat::{Body, Found, Outcome};
 use codex_orchestrator::model::journal::Event;
 use codex_orchestrator::model::workflow::Action;
@@ -92,11 +92,11 @@ fn simulated_answers_by_schema_take_legal_actions_and_come_to_an_end() {
         pairs.map(|(action, target)| Action { action: action.into(), target: target.into(), ..Action::default() });
     let actions: Vec<&Action> = actions.iter().collect();
     let listed = wording::actions(pairs.into_iter().map(|(action, target)| (action, target, "", None)), Lang::En);
-    let setup =
-        TurnSetup { schema: Some(action::schema(&actions)), context: vec![("step".into(), listed)], ..rig.setup() };
+    let setup = TurnSetup { schema: Some(action::schema(&actions)), ..rig.setup() };
     let chat = rig.chat();
     for wanted in ["needs_fix", "needs_fix", "pass"] {
-        let outcome = rig.turn_with(&chat, "m", setup.clone()).outcome;
+        rig.ok(rig.it.send(&chat, Message { text: listed.clone(), ..message("m") }, setup.clone()));
+        let outcome = rig.report().outcome;
         let Outcome::Answer(answer) = outcome else { panic!("{outcome:?}") };
         assert_eq!(action::Envelope::parse(&answer).unwrap().action(&actions).unwrap().action, wanted);
     }

@@ -60,6 +60,7 @@ canvas-about-stop = Beendet den ganzen Lauf.
 canvas-about-schedule = Sendet zu festen Zeiten eine Aufgabe, solange die Automatik läuft.
 canvas-about-check = Führt einen Befehl aus. Das Ergebnis geht mit dessen Ausgabe weiter, bei Exit-Code 0 über „ok“.
 canvas-about-join = Wartet auf ein Ergebnis je eingehender Verbindung und gibt alle zusammen weiter.
+canvas-ask-reason = Die Frage des Agenten
 canvas-about-ask = Wartet auf dich. Das Ergebnis geht mit deiner Antwort weiter.
 canvas-agents = Agenten
 canvas-filters = Statusfilter

@@ -21,9 +21,9 @@ plan-change-statuses = Status von { $name }
 plan-route = { $from } → [{ $status }] → { $to }
 plan-tool = { $name } ({ $setting })
 plan-output = { $from }, { $output ->
-        [pass] bestanden
-        [fail] fehlgeschlagen
-        [done] aufgebraucht
+        [pass] ok
+        [fail] nicht ok
+        [done] fertig
        *[rejected] abgelehnt
     }
 
@@ -82,6 +82,7 @@ plan-commands-text = Der Manager hat diese Befehle für die Prüfungen des Plans
 plan-commands-allow = Erlauben und übernehmen
 plan-ready-title = Das Team ist startbereit
 plan-ready-text = Agenten, Prompt-Dateien, Status und Verbindungen sind gespeichert. Noch läuft nichts: Mit Auto Start arbeitet das Team an der jüngsten Anweisung im Chat des Managers.
+plan-ready-task = Agenten, Prompt-Dateien, Status und Verbindungen sind gespeichert. Noch läuft nichts. In Start steht noch die Aufgabe „{ $task }“, und sie hat Vorrang vor jeder Anweisung im Chat des Managers.
 plan-ready-workflow = Workflow anzeigen
 plan-waits = { $name } hat einen Teamplan vorgeschlagen. Nichts ändert sich, bevor du ihn übernimmst.
 plan-review = Prüfen

@@ -29,6 +29,7 @@ need-invalid = Die Antwort von { $name } ist auch nach zwei Korrekturen ungülti
 need-not-forwarded = Das Ergebnis von { $name } wartet darauf, dass du es weitergibst.
 need-repeat = { $name } hat dieselbe Antwort gegeben wie zuvor. Der Lauf dreht sich vielleicht im Kreis.
 need-counter-spent = Der Zähler ist verbraucht ({ $limit } von { $limit }), und ein weiteres Ergebnis hat ihn erreicht.
+need-counter-check = Der Zähler ist verbraucht ({ $limit } von { $limit }), und die Prüfung schlägt weiter fehl.
 need-check-failed = Die Prüfung ist fehlgeschlagen und hat dafür keine Verbindung: { $command }
 need-check-broken = Die Prüfung ließ sich nicht ausführen. { $why }
 need-join-short = Die Zusammenführung hat { $arrived } von { $wanted } Ergebnissen, und der Rest kann nicht mehr eintreffen.
@@ -53,7 +54,7 @@ event-run-finished = { $end }, nach { $turns ->
        *[other] { $turns } Turns
     }
 event-skipped = Von dir übersprungen
-event-settled = Du hast die Arbeit weitergehen lassen
+event-settled = Du hast die Arbeit fortgesetzt
 event-handoff = { $from } → { $name }
 event-start-signal = Start → { $name }
 event-scheduled = Zeitplan → { $name }

@@ -60,6 +60,7 @@ canvas-about-stop = Ends the whole run.
 canvas-about-schedule = Sends a task at set times, while automation is on.
 canvas-about-check = Runs a command. The result travels on with its output, by “pass” if it exits with 0.
 canvas-about-join = Waits for a result on each incoming wire, and passes them on together.
+canvas-ask-reason = The agent’s question
 canvas-about-ask = Waits for you. The result travels on with your reply.
 canvas-agents = Agents
 canvas-filters = Status filters

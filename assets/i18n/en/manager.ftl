@@ -82,6 +82,7 @@ plan-commands-text = The manager wrote these commands for the plan's Checks. Eac
 plan-commands-allow = Allow and apply
 plan-ready-title = The team is ready
 plan-ready-text = Its agents, prompt files, statuses and wires are stored. Nothing has started: Auto Start sets the team to work on the latest instruction in the manager's chat.
+plan-ready-task = Its agents, prompt files, statuses and wires are stored. Nothing has started. Start still holds the task “{ $task }”, which goes before any instruction in the manager's chat.
 plan-ready-workflow = Show workflow
 plan-waits = { $name } has proposed a team plan. Nothing changes until you apply it.
 plan-review = Review

@@ -29,6 +29,7 @@ need-invalid = The answer of { $name } is still invalid after two repair turns: 
 need-not-forwarded = The result of { $name } waits for you to send it on.
 need-repeat = { $name } gave the same answer as before. The run may be going in circles.
 need-counter-spent = The Counter is used up ({ $limit } of { $limit }), and another result has reached it.
+need-counter-check = The Counter is used up ({ $limit } of { $limit }), and the Check still fails.
 need-check-failed = The Check failed, and has no wire on “fail”: { $command }
 need-check-broken = The Check could not be run. { $why }
 need-join-short = The Join has { $arrived } of { $wanted } results, and nothing is left that could bring the rest.
@@ -53,7 +54,7 @@ event-run-finished = { $end }, after { $turns ->
        *[other] { $turns } turns
     }
 event-skipped = Skipped by you
-event-settled = You let the work go on
+event-settled = You resumed the work
 event-handoff = { $from } → { $name }
 event-start-signal = Start → { $name }
 event-scheduled = Schedule → { $name }

@@ -61,15 +61,6 @@ pub fn refuse_bad_text(text: &str) -> Result<(), Msg> {
     }
 }
 
-/// The request, which is kept as Start's text.
-fn request_of(workflow: &Workflow) -> &str {
-    let mut texts = workflow.nodes.iter().filter_map(|node| match &node.kind {
-        Kind::Start { text, .. } => Some(text.as_str()),
-        _ => None,
-    });
-    texts.next().unwrap_or_default()
-}
-
 impl Handle {
     /// Makes a run and its folder, and does not start it. The run's ID is its project's.
     pub fn create_harness(&self, request: Request) -> Pending<ProjectId> {
@@ -99,7 +90,7 @@ impl Handle {
             if desk.run.is_some() {
                 return Err(msg!("order-already-running"));
             }
-            let begin = Begin::Signal(request_of(&project.workflow).to_owned());
+            let begin = Begin::Signal(project.workflow.task().unwrap_or_default().to_owned());
             let mut workflow = project.workflow.clone();
             workflow.limits.turns = turns.or(workflow.limits.turns);
             let launch = Launch { id: RunId::from(&*id), workflow, drawn: true, begin };
@@ -179,7 +170,7 @@ impl Runtime {
         project.id = ledger::new_id("codex-run").into();
         let folder = runs_folder(&self.bridge_home()?).join(&*project.id);
         fs::create_dir_all(folder.join("attempts")).map_err(|cause| unwritable(&folder, cause))?;
-        files::write(&folder.join("input.md"), format!("{}\n", request_of(&project.workflow)))?;
+        files::write(&folder.join("input.md"), format!("{}\n", project.workflow.task().unwrap_or_default()))?;
         project.run_folder = Some(folder::canonical(&folder)?);
         self.add_project(&project)?;
         self.mirror(&project.id).map(|()| project)

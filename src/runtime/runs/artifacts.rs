@@ -1,6 +1,8 @@
 //! The files of a run: which there are, and their content. Nothing outside the run's and the project's folders is read.
 
 use std::collections::HashSet;
+use std::fs::Metadata;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use chrono::{DateTime, Utc};
@@ -14,8 +16,10 @@ use crate::project::files;
 use crate::runtime::{Handle, Pending};
 
 const MAX_MEGABYTES: u64 = 20;
-/// No more files of a run folder are listed.
+/// No more files of one folder are listed.
 const MOST_FILES: usize = 10_000;
+/// How many of the project's files are looked at for changes.
+const MOST_SEARCHED: usize = 200_000;
 /// The longest side of a picture as it is shown.
 const PICTURE_SIDE: u32 = 2048;
 
@@ -41,14 +45,27 @@ pub(in crate::runtime) fn admit(project: &Project, path: &Path) -> Option<Artifa
     let in_run = project.run_folder.as_ref().and_then(|folder| path.strip_prefix(folder).ok());
     let below = in_run.or_else(|| path.strip_prefix(&project.folder).ok().filter(|_| project.folder.is_absolute()))?;
     let name = below.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/");
-    let facts = path.metadata().ok().filter(std::fs::Metadata::is_file)?;
-    let modified = DateTime::<Utc>::from(facts.modified().ok()?).timestamp_millis();
+    let facts = path.metadata().ok().filter(Metadata::is_file)?;
+    let modified = modified(&facts)?;
     Some(Artifact { name, in_run_folder: in_run.is_some(), bytes: facts.len(), modified, path })
 }
 
+fn modified(facts: &Metadata) -> Option<Time> {
+    Some(DateTime::<Utc>::from(facts.modified().ok()?).timestamp_millis())
+}
+
+/// The files in the agents' folder that were last written in this time, by anyone, and that Git does not ignore.
+pub(super) fn written(project: &Project, time: RangeInclusive<Time>) -> impl Iterator<Item = Artifact> {
+    let mut walk = ignore::WalkBuilder::new(project.work_folder());
+    let walk = walk.hidden(false).filter_entry(|entry| entry.file_name() != ".git").sort_by_file_name(Ord::cmp).build();
+    let is_within = move |facts: Metadata| modified(&facts).is_some_and(|at| time.contains(&at));
+    let found = walk.flatten().take(MOST_SEARCHED).filter(move |entry| entry.metadata().is_ok_and(&is_within));
+    found.filter_map(|entry| admit(project, entry.path())).filter(|file| !file.in_run_folder)
+}
+
 impl Handle {
-    /// The request and the required files in the order of their writing, the files that agents pointed to or changed,
-    /// and the rest of the run folder.
+    /// The request and the required files in the order of their writing, the files that agents pointed to or patched,
+    /// what else was written in their folder during the run, and the rest of the run folder.
     pub fn artifacts(&self, story: &Story) -> Pending<Vec<Artifact>> {
         let (project, turns) = (story.project.clone(), || story.sent().map(|(_, turn)| turn));
         let (files, work) = (project.files_folder(), project.work_folder());
@@ -56,7 +73,12 @@ impl Handle {
         paths.extend(turns().filter_map(|turn| Some(files.join(turn.file.as_ref()?))));
         paths.extend(turns().flat_map(|turn| &turn.envelope).flat_map(|said| &said.artifacts).map(PathBuf::from));
         paths.extend(turns().flat_map(|turn| turn.changes()).map(|change| work.join(&change.path)));
+        let summary = &story.run.summary;
+        let time = summary.started..=if story.run.is_open() { Time::MAX } else { summary.updated };
         self.blocking(move || {
+            if project.folder.is_absolute() {
+                paths.extend(written(&project, time).take(MOST_FILES).map(|file| file.path));
+            }
             if let Some(folder) = &project.run_folder {
                 let walk = ignore::WalkBuilder::new(folder).standard_filters(false).hidden(true).build();
                 let mut rest: Vec<PathBuf> = walk.flatten().take(MOST_FILES).map(ignore::DirEntry::into_path).collect();

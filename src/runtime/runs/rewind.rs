@@ -1,17 +1,18 @@
 //! Starts a new run from one of an earlier run's handoffs, in forks of the chats as they were then.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::artifacts::written;
 use super::story::Story;
-use super::{admit, open, unknown, whole};
+use super::{open, unknown, whole};
 use crate::connector::Connector;
 use crate::engine::rewind::Point;
-use crate::model::letter::Letter;
+use crate::model::letter::{Letter, Purpose};
 use crate::model::order::{Begin, Launch, Order};
 use crate::model::project::Project;
-use crate::model::workflow::Workflow;
+use crate::model::workflow::{Kind, StartSource, Workflow};
 use crate::model::{ChatId, HandoffId, Msg, ProjectId, RunId, Time, TurnId};
 use crate::project::folder;
 use crate::runtime::{Handle, Pending, new_run_id};
@@ -19,8 +20,6 @@ use crate::{i18n, msg};
 
 /// How many entries after the run's last are searched for later turns in its chats. Beyond them their times tell.
 const AFTERMATH: u64 = 1000;
-/// How many of the project's files are looked at for changes.
-const MOST_FILES: usize = 200_000;
 
 /// What a rewind would do.
 #[derive(Clone)]
@@ -38,6 +37,16 @@ impl RewindPlan {
     /// The chosen handoff, and then the others that were open and are sent again with it.
     pub fn letters(&self) -> &[Letter] {
         &self.point.rewind.letters
+    }
+
+    /// If the chosen handoff is the task, the new run's Start holds it as edited, and so does its `input.md`.
+    fn keep_edited_task(&mut self) {
+        let chosen = &self.point.rewind.letters[0];
+        for node in self.workflow.nodes.iter_mut().filter(|_| chosen.purpose == Purpose::Start) {
+            if let Kind::Start { text, source: StartSource::Text } = &mut node.kind {
+                chosen.parcel.text().clone_into(text);
+            }
+        }
     }
 }
 
@@ -61,6 +70,7 @@ impl Handle {
         for (part, text) in plan.point.rewind.letters[0].parcel.parts.iter_mut().zip(texts) {
             part.text = text;
         }
+        plan.keep_edited_task();
         self.task(|handle| async move {
             let id = plan.project.id.clone();
             let found = handle.with(move |runtime| {
@@ -133,9 +143,7 @@ async fn last_kept(connector: &dyn Connector, chat: &ChatId, point: &Point) -> R
 fn changed_since(story: &Story, kept: usize, time: Time) -> Vec<PathBuf> {
     let (project, work) = (&story.project, story.project.work_folder());
     let patched = story.sent().skip(kept).flat_map(|(_, turn)| turn.changes()).map(|change| work.join(&change.path));
-    let is_newer = |path: &Path| admit(project, path).is_some_and(|file| file.modified > time && !file.in_run_folder);
-    let walk = ignore::WalkBuilder::new(&work).hidden(false).filter_entry(|entry| entry.file_name() != ".git").build();
-    let written = walk.flatten().take(MOST_FILES).map(ignore::DirEntry::into_path).filter(|path| is_newer(path));
+    let written = written(project, time + 1..=Time::MAX).map(|file| file.path);
     let below = |path: PathBuf| Some(path.strip_prefix(&work).ok()?.to_owned());
     patched.chain(written).filter_map(below).collect::<BTreeSet<PathBuf>>().into_iter().collect()
 }

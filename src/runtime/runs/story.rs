@@ -51,7 +51,7 @@ pub enum What {
     Turn(Box<Turn>),
     Check { command: String, millis: i64, result: CommandResult },
     Need { need: Box<Need>, remedy: Option<Remedy> },
-    Note { msg: Msg, problem: bool },
+    Note { msg: Msg, problem: bool, success: bool },
 }
 
 #[derive(Default)]
@@ -243,8 +243,9 @@ impl Story {
             Event::Confirmed { .. } | Event::ChatMade { replaces: None, .. } | Event::RunStarted { .. } => {}
             event => {
                 let node = if let Event::Joined { node } = &event { place(node) } else { None };
+                let success = matches!(event, Event::RunFinished { end, .. } if end.is_finished());
                 if let Some(msg) = event.msg() {
-                    let step = self.add(at, node, What::Note { msg, problem: event.is_problem() });
+                    let step = self.add(at, node, What::Note { msg, problem: event.is_problem(), success });
                     self.leaves_next(step);
                 }
             }

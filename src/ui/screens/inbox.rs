@@ -6,14 +6,15 @@ use egui::{Context, Frame, Label, RichText, ScrollArea, Stroke, Ui};
 
 use crate::model::need::{Cause, Need, Remedy};
 use crate::model::order::Order;
+use crate::model::workflow::Agent;
 
-use crate::model::{Msg, ProjectId};
+use crate::model::{AgentId, Msg, ProjectId, Time};
 use crate::runtime::{Asked, ProjectView, View};
 use crate::ui::commands::Command;
 use crate::ui::theme::{self, GAP, icon};
 use crate::ui::widgets::*;
 use crate::ui::{Cx, Intent, Job, Page, markdown};
-use crate::{i18n, t};
+use crate::{i18n, msg, t};
 
 /// A held result is shown up to this many characters. Editing it shows all.
 const PREVIEW: usize = 4000;
@@ -42,6 +43,8 @@ enum Item<'a> {
     Need(&'a ProjectView, &'a Need),
     /// An approval or a question of Codex's. It is answered in its chat, where the work that led to it can be read.
     Request(&'a Asked),
+    /// A team plan, by its manager. It is reviewed in that chat.
+    Plan(&'a ProjectView, &'a Agent),
 }
 
 impl Item<'_> {
@@ -49,20 +52,31 @@ impl Item<'_> {
         match self {
             Item::Need(project, need) => key(project, need),
             Item::Request(asked) => (ProjectId::default(), asked.request.id),
+            Item::Plan(project, _) => (project.project.id.clone(), u64::MAX),
         }
     }
 }
 
-/// Oldest first.
+/// Oldest first, and team plans last.
 fn items(view: &View) -> Vec<Item<'_>> {
     let needs =
         view.projects.values().flat_map(|known| known.desk.needs.iter().map(move |need| Item::Need(known, need)));
     let mut all: Vec<_> = needs.chain(view.requests.iter().map(|asked| Item::Request(asked))).collect();
+    all.extend(plans(view));
     all.sort_by_key(|item| match item {
         Item::Need(_, need) => need.since,
         Item::Request(asked) => asked.since,
+        Item::Plan(..) => Time::MAX,
     });
     all
+}
+
+fn plans(view: &View) -> impl Iterator<Item = Item<'_>> {
+    view.projects.values().filter_map(|known| Some(Item::Plan(known, known.project.planner()?)))
+}
+
+fn open_chat(cx: &mut Cx<'_>, project: &ProjectView, agent: &AgentId) {
+    (cx.nav.project, cx.nav.agent, cx.nav.page) = (Some(project.project.id.clone()), Some(agent.clone()), Page::Chat);
 }
 
 fn key(project: &ProjectView, need: &Need) -> Key {
@@ -70,7 +84,9 @@ fn key(project: &ProjectView, need: &Need) -> Key {
 }
 
 pub fn count(view: &View) -> usize {
-    view.requests.len() + view.projects.values().map(|project| project.desk.needs.len()).sum::<usize>()
+    view.requests.len()
+        + plans(view).count()
+        + view.projects.values().map(|project| project.desk.needs.len()).sum::<usize>()
 }
 
 impl Inbox {
@@ -94,6 +110,10 @@ impl Inbox {
             Some(item @ Item::Request(asked)) => {
                 self.pointed = Some((item.key(), true));
                 cx.ask(Intent::ShowChat { chat: asked.request.chat.clone(), turn: None });
+            }
+            Some(item @ Item::Plan(project, manager)) => {
+                self.pointed = Some((item.key(), true));
+                open_chat(cx, project, &manager.id);
             }
             None => {}
         }
@@ -132,6 +152,13 @@ impl Inbox {
                 ui.set_width(ui.available_width());
                 match item {
                     Item::Need(project, need) => self.need(ui, cx, project, need),
+                    Item::Plan(project, manager) => {
+                        let reason = msg!("plan-waits", name = &manager.name);
+                        summary(ui, Some(project), &manager.name, String::new(), &reason, |_| ());
+                        if Button::outlined(t!("plan-review")).colour(tokens.accent).show(ui).clicked() {
+                            open_chat(cx, project, &manager.id);
+                        }
+                    }
                     Item::Request(asked) => {
                         let project = asked.project.as_ref().and_then(|id| cx.view.projects.get(id));
                         summary(ui, project, &asked.name, i18n::moment(asked.since, cx.now), &asked.msg(), |_| ());
@@ -277,9 +304,8 @@ fn more(ui: &mut Ui, cx: &mut Cx<'_>, project: &ProjectView, need: &Need) -> Opt
     let mut choice = None;
     more_menu(ui, t!("inbox-more"), |ui| {
         let agent = need.agent.as_ref().filter(|_| project.project.is_listed());
-        if agent.is_some() && menu_item(ui, icon::CHAT_CIRCLE, t!("inbox-open-chat")) {
-            (cx.nav.project, cx.nav.agent, cx.nav.page) =
-                (Some(project.project.id.clone()), agent.cloned(), Page::Chat);
+        if let Some(agent) = agent.filter(|_| menu_item(ui, icon::CHAT_CIRCLE, t!("inbox-open-chat"))) {
+            open_chat(cx, project, agent);
         }
         let run = project.desk.open_run().filter(|_| need.in_run);
         if let Some(run) = run.filter(|_| menu_item(ui, icon::CLOCK_COUNTER_CLOCKWISE, t!("inbox-open-run"))) {

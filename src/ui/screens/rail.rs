@@ -23,6 +23,9 @@ pub struct Rail {
 /// The agent's mark and its state in words. While it works, the words hold the time and the window ticks.
 pub fn agent_state(ui: &Ui, cx: &Cx, known: &ProjectView, agent: &Agent) -> (State, String) {
     match cx.view.agent_state(known, &agent.id) {
+        AgentState::Waiting if known.project.planner().is_some_and(|manager| manager.id == agent.id) => {
+            (State::NeedsYou, t!("agents-needs-you"))
+        }
         AgentState::Waiting => (State::Idle, t!("agents-waiting")),
         AgentState::Queued { count } => (State::Queued, t!("agents-queued", count = count)),
         AgentState::Working { since } => {

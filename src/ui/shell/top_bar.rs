@@ -3,13 +3,14 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use egui::{Align, Context, Key, Layout, Modifiers, Ui};
+use egui::{Align, Context, Layout, Ui};
 
 use crate::model::bound::max_turns;
 use crate::model::graph::Graph;
 use crate::model::order::Order;
+use crate::model::patch::Patch;
 use crate::model::project::Project;
-use crate::model::workflow::UNBOUNDED_TURNS;
+use crate::model::workflow::{Kind, UNBOUNDED_TURNS};
 use crate::model::{Msg, ProjectId, RunId};
 use crate::runtime::{Pending, ProjectView};
 use crate::ui::commands::Command;
@@ -22,11 +23,13 @@ use crate::{i18n, t};
 
 #[derive(Default)]
 pub(super) struct TopBar {
-    /// The project that the three fields below are about.
+    /// The project that the fields below are about.
     project: ProjectId,
     starting: Option<Pending<RunId>>,
     refusal: Option<Msg>,
     asking: bool,
+    /// It asks since Start's task has been given before, and not since there is none.
+    repeats: bool,
     task: String,
     bound: Option<(Arc<Project>, Option<u64>)>,
 }
@@ -116,7 +119,10 @@ impl TopBar {
             _ if project.desk.is_paused() => (State::Paused, t!("shell-paused")),
             Some(until) => (State::Queued, t!("shell-quota-wait", until = i18n::moment(until, cx.now))),
             None if working => (State::Running, t!("shell-running")),
-            None => (State::Queued, t!("shell-waiting")),
+            None => match run.schedules.values().min().filter(|due| **due > cx.now && project.desk.needs.is_empty()) {
+                Some(&due) => (State::Queued, t!("shell-waiting-until", until = i18n::moment(due, cx.now))),
+                None => (State::Queued, t!("shell-waiting")),
+            },
         };
         if ui.available_width() > 120.0 {
             ui.add_space(GAP / 2.0);
@@ -137,6 +143,9 @@ impl TopBar {
         let id = project.project.id.clone();
         if project.desk.open_run().is_some() {
             cx.handle.order(id, Order::Resume);
+        } else if let Some(task) = repeated_task(project) {
+            (self.project, self.refusal, self.task) = (id, None, task.to_owned());
+            (self.asking, self.repeats) = (true, true);
         } else {
             self.starting = Some(cx.handle.start_run(id.clone(), None, None));
             (self.project, self.refusal) = (id, None);
@@ -164,7 +173,7 @@ impl TopBar {
     pub fn dialogs(&mut self, ctx: &Context, cx: &mut Cx<'_>) {
         match Pending::take(&mut self.starting) {
             Some(Ok(_)) => (self.asking, self.task) = (false, String::new()),
-            Some(Err(error)) if error.key == "start-needs-task" => self.asking = true,
+            Some(Err(error)) if error.key == "start-needs-task" => (self.asking, self.repeats) = (true, false),
             Some(Err(error)) => {
                 self.refusal = Some(error);
                 ctx.request_repaint();
@@ -175,17 +184,39 @@ impl TopBar {
             return;
         }
         let ready = !self.task.trim().is_empty() && self.starting.is_none();
-        let by_key = ctx.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::Enter));
         let dialog = Dialog::new("task", t!("shell-task-title")).width(520.0).confirm(t!("shell-task-start"));
+        let (dialog, help) = match self.repeats {
+            true => (dialog.alternative(t!("shell-task-from-chat")), t!("shell-task-repeats")),
+            false => (dialog, t!("shell-task-help")),
+        };
         let answer = dialog.enabled(ready).busy(self.starting.is_some()).error(self.refusal.as_ref()).show(ctx, |ui| {
-            let field = Field::new(t!("shell-task")).help(t!("shell-task-help"));
+            let field = Field::new(t!("shell-task")).help(help);
             field.show(ui, |ui| Input::lines(&mut self.task, 5).hint(t!("shell-task-hint")).autofocus().show(ui));
         });
-        if answer == Answer::Confirmed || (by_key && ready) {
+        if answer == Answer::Confirmed {
             self.refusal = None;
             self.starting = Some(cx.handle.start_run(self.project.clone(), None, Some(self.task.trim().to_owned())));
+        } else if let (Answer::Alternative, Some(known)) = (answer, cx.view.projects.get(&self.project)) {
+            let mut cleared = known.project.workflow.clone();
+            for node in &mut cleared.nodes {
+                if let Kind::Start { text, .. } = &mut node.kind {
+                    text.clear();
+                }
+            }
+            cx.handle.edit_workflow(self.project.clone(), Patch::between(&known.project.workflow, &cleared));
+            (self.refusal, self.starting) = (None, Some(cx.handle.start_run(self.project.clone(), None, None)));
         } else if answer == Answer::Cancelled {
             (self.asking, self.refusal) = (false, None);
+            if self.repeats {
+                self.task.clear();
+            }
         }
     }
+}
+
+/// Start's task, if a manager has had it in the last run already. A manager's next job is usually told in its chat.
+fn repeated_task(known: &ProjectView) -> Option<&str> {
+    let (workflow, last) = (&known.project.workflow, known.desk.run.as_ref()?);
+    let is_managed = workflow.agents.iter().any(|agent| agent.manager && !workflow.nodes_of(&agent.id).is_empty());
+    workflow.task().filter(|task| is_managed && !known.project.demo && last.graph.task() == Some(task))
 }

@@ -3,7 +3,8 @@
 use std::ops::RangeInclusive;
 
 use egui::emath::Numeric;
-use egui::{Align, DragValue, Id, Margin, Response, Stroke, TextEdit, Ui, vec2};
+use egui::text::{CCursor, CCursorRange};
+use egui::{Align, DragValue, Id, Key, Margin, Response, Stroke, TextEdit, Ui, vec2};
 
 use super::{caption, error, focus_ring, glyph, name, strong};
 use crate::model::Msg;
@@ -52,21 +53,23 @@ impl<'a> Field<'a> {
 #[must_use = "call show"]
 pub struct Input<'a> {
     edit: TextEdit<'a>,
-    one_line: bool,
+    /// The length of a one-line input's text.
+    one_line: Option<usize>,
     name: Option<String>,
     autofocus: bool,
 }
 
 impl<'a> Input<'a> {
     pub fn line(text: &'a mut String) -> Self {
+        let one_line = Some(text.chars().count());
         let edit = TextEdit::singleline(text).vertical_align(Align::Center).margin(Margin::symmetric(8, 2));
-        Self { edit: edit.desired_width(f32::INFINITY), one_line: true, name: None, autofocus: false }
+        Self { edit: edit.desired_width(f32::INFINITY), one_line, name: None, autofocus: false }
     }
 
     /// Grows with its text, from `rows` lines.
     pub fn lines(text: &'a mut String, rows: usize) -> Self {
         let edit = TextEdit::multiline(text).desired_rows(rows).margin(Margin::symmetric(8, 6));
-        Self { edit: edit.desired_width(f32::INFINITY), one_line: false, name: None, autofocus: false }
+        Self { edit: edit.desired_width(f32::INFINITY), one_line: None, name: None, autofocus: false }
     }
 
     /// Any other option of egui's text edit.
@@ -109,11 +112,18 @@ impl<'a> Input<'a> {
         let style = ui.style().clone();
         ui.visuals_mut().widgets.inactive.bg_stroke = Stroke::new(1.0, tokens.outline);
         ui.visuals_mut().widgets.hovered.bg_stroke = Stroke::new(1.0, tokens.muted);
-        ui.spacing_mut().extra_text_line_spacing = if self.one_line { 0.0 } else { 3.0 };
+        ui.spacing_mut().extra_text_line_spacing = if self.one_line.is_some() { 0.0 } else { 3.0 };
         let response = ui.add(self.edit.min_size(vec2(0.0, tokens.row)));
         ui.set_style(style);
         if let Some(text) = &self.name {
             name(&response, text);
+        }
+        let tabbed =
+            response.gained_focus() && ui.input(|input| input.key_pressed(Key::Tab) || input.key_down(Key::Tab));
+        if let Some(length) = self.one_line.filter(|_| tabbed) {
+            let mut state = TextEdit::load_state(ui, response.id).unwrap_or_default();
+            state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(0_usize), CCursor::new(length))));
+            state.store(ui, response.id);
         }
         if self.autofocus && !ui.is_sizing_pass() && super::age(ui, response.id) == 0.0 {
             response.request_focus();

@@ -98,6 +98,12 @@ impl MenuItem {
             selected: self.checked,
             ..WidgetInfo::labeled(WidgetType::Button, self.enabled, &self.label)
         });
+        // In a menu that the pointer opened, Down leads to the first item.
+        let is_next = self.enabled && ui.memory(|memory| memory.focused().is_none());
+        if is_next && ui.input_mut(|input| input.consume_key(egui::Modifiers::NONE, egui::Key::ArrowDown)) {
+            response.request_focus();
+            ui.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
+        }
         focus_ring(ui, &response, RADIUS);
         if response.clicked() {
             ui.close();

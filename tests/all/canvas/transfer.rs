@@ -136,3 +136,13 @@ fn a_rehearsal_shows_the_whole_template_and_gives_the_view_back() {
     assert!(!board.shows("Start over"));
     assert_eq!(board.card("Start"), before);
 }
+
+#[test]
+fn a_night_that_cannot_be_repaired_ends_with_the_user() {
+    let mut board = Board::with(templates::ALL[3].workflow(Lang::En));
+    ["Rehearse", "Skip ahead"].into_iter().for_each(|choice| board.click(choice));
+    ["Fails", "Answers"].repeat(4).into_iter().for_each(|choice| board.click(choice));
+    assert!(board.shows("The nightly check still fails") && board.shows("Check → Fixer"), "{:#?}", board.labels());
+    board.click("Reject");
+    board.wait_for("Skip ahead");
+}

@@ -206,11 +206,6 @@ impl Window {
         self.harness.render().expect("a Vulkan device, such as Mesa's")
     }
 
-    /// Saves a PNG to look at.
-    pub fn picture(&mut self, path: impl AsRef<Path>) {
-        self.image().save(path).expect("the picture is saved");
-    }
-
     /// Compares with `tests/snapshots/<name>.png`. `UPDATE_SNAPSHOTS=1` writes that file.
     #[track_caller]
     pub fn snapshot(&mut self, name: &str) {

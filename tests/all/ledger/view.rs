@@ -38,7 +38,13 @@ fn tasks_are_created_edited_dispatched_and_retried() {
     window.click("Create");
     window.click("New task");
     window.fill("Requirement", "Build the cart");
+    window.key(egui::Modifiers::NONE, egui::Key::Tab);
+    window.write("release-agen");
+    assert!(window.shows("No worker of this name"));
+    window.write("t");
+    assert!(!window.shows("No worker of this name"));
     window.click("Create");
+    window.wait_for("Nothing is sent while Dispatch is off");
     window.click("Edit");
     window.fill("Worker", "Quality-Agent");
     window.click("Save");

@@ -77,6 +77,9 @@ fn a_plan_is_edited_and_its_commands_are_allowed_before_it_is_applied() {
 
     window.nav().page = Page::Setup;
     window.wait_for("Boss has proposed a team plan");
+    window.click("1 needs you");
+    assert_eq!(window.nav().page, Page::Chat);
+    window.nav().page = Page::Setup;
     window.click("Review");
     window.click("Edit");
     window.click("Take Spare out of the plan");
@@ -176,4 +179,22 @@ fn the_demo_shows_a_plan_a_stall_its_diagnosis_and_the_recovery() {
     window.click("Diagnose anzeigen");
     window.wait_for("Kleinste Reparatur");
     assert!(matches!(window.handle.view().projects[&project].desk.diagnosis.state, DiagnosisState::Report { .. }));
+}
+
+#[test]
+fn a_manager_does_not_get_the_last_runs_task_again_unasked() {
+    let stage = Stage::quiet();
+    let team = crate::lab::flow("start Boss stop").agent("Boss", json!({"manager": true}));
+    let team = team.node("start", json!({"text": "Add an RSS feed."})).workflow();
+    let project = crate::window::draw(&stage, "Blog", team, false);
+    let mut window = Window::open(stage.options());
+    window.click("Auto Start");
+    run_to_its_stop(&mut window, &project);
+    window.click("Auto Start");
+    window.wait_for("the last run had it too");
+    assert_eq!(stage.model.count(), 1);
+    window.click("From the chat");
+    stage.await_requests(2);
+    let told: Vec<bool> = stage.turns().iter().map(|turn| turn.last_user().contains("RSS")).collect();
+    assert_eq!(told, [true, false]);
 }

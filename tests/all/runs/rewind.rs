@@ -42,6 +42,8 @@ fn the_forks_know_only_what_came_before_and_counters_go_on() {
     let original = latest(&service.handle);
     let plan = plan(&service.handle, &original, "A", 1);
     assert_eq!(plan.changed, [Path::new("late.txt")]);
+    let files = service.handle.artifacts(&original).wait().unwrap();
+    assert_eq!(Vec::from_iter(files.iter().map(|file| &*file.name)), ["workspace/early.txt", "workspace/late.txt"]);
 
     let rewound = rewind(&service.handle, plan, "Try another way.");
     assert_eq!((stage.order(), rewound.run.standing), ("A B A".into(), Standing::Finished));
@@ -95,4 +97,16 @@ fn a_harness_run_is_rewound_into_a_folder_of_its_own() {
     service.handle.delete_run(&original.run).wait().unwrap();
     team(&stage, &["status", &original.run.summary.id]).exits(3);
     assert_eq!(service.handle.runs(Default::default()).wait().unwrap().len(), 1);
+}
+
+#[test]
+fn an_edited_request_is_the_new_runs_input() {
+    let stage = Stage::new(play(&[PLAN, BUILD, PASS, PLAN, BUILD, PASS]));
+    start(&stage, &[]).finish().exits(0);
+    let service = stage.service();
+    let original = latest(&service.handle);
+    let rewound = rewind(&service.handle, plan(&service.handle, &original, "Planner", 0), "Build a kiosk.");
+    let input = |story: &Story| fs::read_to_string(story.project.files_folder().join("input.md")).unwrap();
+    assert_eq!((rewound.run.title(), &*input(&rewound)), ("Build a kiosk.", "Build a kiosk.\n"));
+    assert_ne!(input(&original), input(&rewound));
 }

@@ -65,8 +65,10 @@ fn a_run_is_read_replayed_rewound_and_deleted() {
     window.wait_for("one\ntwo");
 
     window.click("Report");
+    window.expect(|window| window.shows("Ran no commands"));
+    window.click("Export");
     FilePicker::prepare(&window.harness.ctx, vec![stage.dir.join("saved.md")]);
-    window.click("Save as Markdown…");
+    window.click("Save the report as Markdown…");
     window.wait_for("The report is saved");
     assert!(fs::read_to_string(stage.dir.join("saved.md")).unwrap().contains("### 4. Reviewer"));
 

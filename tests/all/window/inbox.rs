@@ -92,3 +92,14 @@ fn an_approval_is_counted_and_leads_to_its_chat() {
     assert_eq!(window.nav().page, Page::Chat);
     window.wait_for("To check something.");
 }
+
+#[test]
+fn an_unknown_status_is_called_so_and_a_route_is_picked_by_keys() {
+    let stage = Stage::new(|_| Reply::marked("Let us.", "Go"));
+    let mut window = waiting(&stage, &[("Shop", flow("start A [Yes] B; A [No] C"))]);
+    window.wait_for("Unknown status: Go");
+    window.click("Pick a route");
+    [Key::ArrowDown, Key::Enter].into_iter().for_each(|key| window.key(Modifiers::NONE, key));
+    window.until(have_ended);
+    assert!(stage.order().ends_with("A B"), "{}", stage.order());
+}

@@ -13,7 +13,7 @@ use crate::model::text::excerpt;
 use crate::model::workflow::{Kind, StartSource, Workflow};
 use crate::model::{Msg, merge, templates};
 use crate::runtime::{Pending, now, random_id};
-use crate::ui::theme::{self, CARD_RADIUS, GAP, icon};
+use crate::ui::theme::{self, CARD_RADIUS, GAP, PAD, icon};
 use crate::ui::widgets::{
     Answer, Banner, Button, Dialog, Field, FilePicker, Input, Pick, caption, card, focus_ring, heading, muted, number,
     page, segmented, strong,
@@ -69,11 +69,17 @@ impl Sheet {
     fn template_cards(&mut self, ui: &mut Ui) {
         let columns = if ui.available_width() > 480.0 { 2 } else { 1 };
         for row in templates::ALL.chunks(columns) {
+            let width = (ui.available_width() + GAP) / columns as f32 - GAP - 2.0 * PAD - 2.0;
+            let height_of = |template: &templates::Template| {
+                let summary = (template.summary)().to_string();
+                ui.painter().layout(summary, theme::body(), theme::tokens(ui).muted, width).size().y
+            };
+            let height = row.iter().map(height_of).fold(36.0, f32::max) + theme::LINE + GAP / 2.0;
             ui.columns(columns, |cells| {
                 for (ui, template) in cells.iter_mut().zip(row) {
                     let title = (template.title)().to_string();
                     let content = |ui: &mut Ui| {
-                        ui.set_min_height(58.0);
+                        ui.set_min_height(height);
                         ui.spacing_mut().item_spacing.y = GAP / 2.0;
                         ui.label(strong(&title));
                         ui.add(Label::new(muted((template.summary)().to_string())).wrap());
@@ -224,7 +230,10 @@ impl Incoming {
         if !is_template && self.workflow.nodes.iter().any(|node| matches!(node.kind, Kind::Check { .. })) {
             Banner::warning(t!("canvas-approve-commands")).show(ui);
         }
-        for (place, node) in self.workflow.nodes.iter_mut().enumerate() {
+        let mut nodes: Vec<_> = self.workflow.nodes.iter_mut().enumerate().collect();
+        // A schedule's long form must not push a command out of sight.
+        nodes.sort_by_key(|(_, node)| matches!(node.kind, Kind::Schedule(_)));
+        for (place, node) in nodes {
             match &mut node.kind {
                 Kind::Start { text, source: StartSource::Text } if is_template || !text.is_empty() => {
                     let input = Input::lines(text, 3).hint(t!("canvas-task-hint"));

@@ -7,6 +7,7 @@ use egui::Color32;
 use crate::i18n::{elapsed, moment};
 use crate::model::desk::{Desk, End, Phase, Run};
 use crate::model::graph::Graph;
+use crate::model::need::Cause;
 use crate::model::validate::Problem;
 use crate::model::workflow::{Agent, Kind};
 use crate::model::{NodeId, Time};
@@ -90,7 +91,8 @@ impl Marks {
             }
         }
         for need in &desk.needs {
-            if let Some(node) = need.node.as_ref().filter(|_| run.is_some()) {
+            // A repeated answer is held in front of its receiver, but is its sender's need.
+            if let Some(node) = need.node.as_ref().filter(|_| run.is_some() && need.cause != Cause::Repeat) {
                 marks.set(node, State::NeedsYou, t!("agents-needs-you"));
             }
             flows.extend(need.parcel.as_ref().map(|parcel| (&*parcel.via, Flow::Active)));

@@ -41,7 +41,8 @@ pub fn summary(graph: &Graph, node: usize, now: Time) -> Option<String> {
         Kind::Agent { .. } => t!("agents-waiting"),
         Kind::Counter { limit } => t!("canvas-count", count = 0, limit = *limit),
         Kind::Schedule(schedule) => next_run(schedule, now)?,
-        Kind::Check { command: text, .. } | Kind::Ask { question: text } => excerpt(text, 40),
+        Kind::Check { command, .. } => excerpt(command, 40),
+        Kind::Ask { question } => excerpt(&question.replace("{reason}", &t!("canvas-ask-reason")), 40),
         Kind::Join {} => t!("canvas-join-waits", count = graph.entering(node).len()),
         Kind::Start { .. } | Kind::Status { .. } | Kind::Stop {} => return None,
     };

@@ -66,6 +66,9 @@ pub fn letter(ui: &mut Ui, cx: &mut Cx, letter: &Arc<Letter>, sent: &str, at: Op
             ui.spacing_mut().item_spacing.x = GAP;
             ui.add_space(GAP / 2.0);
             at.map(|time| ui.label(caption(i18n::moment(time, cx.now))));
+            if letter.parcel.failed_check() {
+                chip(ui, t!("chat-check-failed"), tokens.failed);
+            }
             letter.parcel.status.iter().for_each(|status| status_chip(ui, status));
             is_open(ui, id, false, clicked)
         };

@@ -16,9 +16,10 @@ use crate::model::order::Order;
 use crate::model::status;
 use crate::model::text::excerpt;
 use crate::model::wording::PLAN_HINT;
+use crate::model::workflow::is_failure;
 use crate::runtime::chats::{Draft, Post, Turn};
 use crate::ui::theme::{self, GAP, PAD, icon};
-use crate::ui::widgets::{Banner, Button, State, caption, card, muted, state_label, strong};
+use crate::ui::widgets::{Banner, Button, State, caption, card, chip, muted, state_label, strong};
 use crate::ui::{Cx, markdown};
 use crate::{msg, t};
 
@@ -59,6 +60,12 @@ fn waits(cx: &Cx, turn: &Turn) -> bool {
     cx.view.requests.iter().any(|asked| asked.request.turn.as_ref() == Some(&turn.id))
 }
 
+fn is_known(seat: Seat, given: &str) -> bool {
+    let run = seat.project.desk.run.iter().flat_map(|run| &run.graph.statuses);
+    let known = seat.project.project.workflow.statuses.iter().chain(run).map(|status| status.name.as_str());
+    is_failure(given) || status::resolve(given, known).is_some()
+}
+
 fn quietly(ui: &mut Ui, text: &str) {
     ui.scope(|ui| {
         ui.visuals_mut().override_text_color = Some(theme::tokens(ui).muted);
@@ -90,7 +97,11 @@ pub fn post(ui: &mut Ui, cx: &mut Cx, subject: &Subject, turn: &Turn, place: usi
                 markdown::answer(ui, "text", words);
                 if let Some(status) = status {
                     ui.add_space(GAP / 2.0);
-                    letters::status_chip(ui, &status);
+                    if subject.seat.is_none_or(|seat| is_known(seat, &status)) {
+                        letters::status_chip(ui, &status);
+                    } else {
+                        chip(ui, t!("chat-unknown-status", status = &status), theme::tokens(ui).amber);
+                    }
                 }
             }
         }

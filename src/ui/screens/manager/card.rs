@@ -238,7 +238,12 @@ impl Card {
             Open::Editor(editor) => editor.show(ctx, cx),
             Open::Ready => Dialog::new("team ready", t!("plan-ready-title"))
                 .alternative(t!("plan-ready-workflow"))
-                .show(ctx, |ui| drop(ui.label(t!("plan-ready-text")))),
+                .show(ctx, |ui| {
+                    ui.label(match cx.project().and_then(|known| known.project.workflow.task()) {
+                        Some(task) => t!("plan-ready-task", task = crate::model::text::excerpt(task, 200)),
+                        None => t!("plan-ready-text"),
+                    });
+                }),
         };
         match (answer, open) {
             (Answer::Open, open) => self.open = Some(open),

@@ -10,7 +10,7 @@ use egui::{Context, Frame, Margin, Ui};
 pub use self::request::button as plan_button;
 use crate::t;
 use crate::ui::theme::{self, CARD_RADIUS, PAD};
-use crate::ui::widgets::{Button, State, sides, state_mark};
+use crate::ui::widgets::{Button, State, state_mark, wrapped_sides};
 use crate::ui::{Cx, Intent, Page};
 
 #[derive(Default)]
@@ -55,7 +55,7 @@ fn plan_notice(ui: &mut Ui, cx: &mut Cx<'_>) {
     let Some(project) = cx.project().map(|known| &known.project).filter(|_| cx.nav.page.needs_project()) else {
         return;
     };
-    let Some(manager) = project.proposal.as_ref().and_then(|plan| project.workflow.agent(&plan.manager)) else {
+    let Some(manager) = project.planner() else {
         return;
     };
     let is_shown = cx.nav.page == Page::Chat && cx.nav.agent.as_ref() == Some(&manager.id);
@@ -65,7 +65,7 @@ fn plan_notice(ui: &mut Ui, cx: &mut Cx<'_>) {
     }
 }
 
-/// One line above the page. `actions` adds from the right edge leftwards.
+/// A notice above the page. `actions` adds from the right edge leftwards.
 fn strip<R>(ui: &mut Ui, text: String, actions: impl FnOnce(&mut Ui) -> R) -> R {
     let tokens = theme::tokens(ui);
     let frame = Frame::new().fill(tokens.tint(tokens.needs_you)).corner_radius(CARD_RADIUS);
@@ -73,5 +73,8 @@ fn strip<R>(ui: &mut Ui, text: String, actions: impl FnOnce(&mut Ui) -> R) -> R 
         state_mark(ui, State::NeedsYou, t!("inbox-title"));
         ui.label(text);
     };
-    frame.inner_margin(Margin { left: PAD as i8, ..Margin::same(4) }).show(ui, |ui| sides(ui, words, actions).1).inner
+    frame
+        .inner_margin(Margin { left: PAD as i8, ..Margin::same(4) })
+        .show(ui, |ui| wrapped_sides(ui, words, actions).1)
+        .inner
 }

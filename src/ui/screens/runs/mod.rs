@@ -5,6 +5,7 @@ mod files;
 mod form;
 mod list;
 mod replay;
+mod report;
 mod rewind;
 mod step;
 mod timeline;

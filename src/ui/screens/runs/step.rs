@@ -39,6 +39,7 @@ pub(super) fn state(story: &Story, step: &Step) -> State {
         What::Check { .. } | What::Note { problem: true, .. } => State::Failed,
         What::Need { remedy: None, .. } if story.run.is_open() => State::NeedsYou,
         What::Need { .. } => State::Paused,
+        What::Note { success: true, .. } => State::Done,
         What::Note { .. } => State::Idle,
     }
 }

@@ -6,6 +6,7 @@ use egui::{Context, Frame, Label, Margin, Ui};
 
 use super::files::Files;
 use super::replay::Replay;
+use super::report::Reading;
 use super::rewind::RewindDialog;
 use super::timeline::Timeline;
 use super::{Wish, charts, duration, menu_items, state_of};
@@ -27,6 +28,7 @@ enum Tab {
     Replay,
     Usage,
     Files,
+    Report,
 }
 
 /// Where one tab sends the user. Steps are named by their places.
@@ -46,6 +48,7 @@ pub(super) struct RunView {
     timeline: Timeline,
     replay: Replay,
     files: Files,
+    reading: Reading,
     rewind: Option<RewindDialog>,
     order: Job<()>,
     picker: FilePicker,
@@ -132,7 +135,7 @@ impl RunView {
                 run.summary.rewind_of.as_ref().filter(|_| menu_item(ui, icon::GIT_BRANCH, t!("runs-open-original")));
             menu_items(ui, run).or(original.map(|original| Wish::Open(ProjectId::default(), original.clone())))
         });
-        menu(&Button::outlined(t!("runs-report")).icon(icon::FILE_TEXT).show(ui), |ui| {
+        menu(&Button::outlined(t!("runs-export")).icon(icon::EXPORT).show(ui), |ui| {
             if menu_item(ui, icon::FLOPPY_DISK, t!("runs-report-save")) {
                 let dialog = rfd::FileDialog::new().add_filter("Markdown", &["md"]);
                 self.picker.open(ui, Pick::Save, dialog.set_file_name(format!("{}.md", run.summary.id)));
@@ -177,6 +180,7 @@ impl RunView {
                 (Tab::Replay, t!("runs-tab-replay")),
                 (Tab::Usage, t!("runs-tab-usage")),
                 (Tab::Files, t!("runs-tab-files")),
+                (Tab::Report, t!("runs-tab-report")),
             ];
             tabs(ui, &mut self.tab, &options);
         });
@@ -185,6 +189,7 @@ impl RunView {
             ui.spacing_mut().item_spacing.y = GAP;
             match self.tab {
                 Tab::Files => self.files.show(ui, cx, story),
+                Tab::Report => self.reading.show(ui, cx, story),
                 _ if story.steps.is_empty() => Empty::new(icon::HOURGLASS, t!("runs-no-steps")).show(ui),
                 Tab::Timeline => return self.timeline.show(ui, cx, story),
                 Tab::Replay => return self.replay.show(ui, cx, story),

@@ -30,6 +30,10 @@ pub(super) fn show(ui: &mut Ui, cx: &Cx, detail: &Detail, forms: &mut Forms) {
             {
                 Banner::warning(alert.to_string()).show(ui);
             }
+            let has_daemon = cx.view.ledger.snapshot.iter().flatten().any(|snapshot| snapshot.daemon.running);
+            if task.state == State::Queued && !cx.view.ledger.serving && !has_daemon {
+                Banner::info(t!("tasks-not-dispatching")).show(ui);
+            }
             part(ui, t!("tasks-requirement"));
             markdown::show(ui, "requirement", &task.requirement);
             if !task.result.is_empty() {
@@ -94,7 +98,10 @@ fn history_line(ui: &mut Ui, cx: &Cx, event: &Event) {
         Change::Dispatched { agent } => (t!("tasks-event-dispatched", agent = agent), None),
         Change::DispatchFailed(fault) => (t!("tasks-event-dispatch-failed", cause = &fault.cause), None),
         Change::Reminded { agent } => (t!("tasks-event-reminded", agent = agent), None),
-        Change::StateSet { state: State::Running, result } => (t!("tasks-event-started"), Some(result)),
+        // A worker that says nothing when it starts has "claimed" as its words.
+        Change::StateSet { state: State::Running, result } => {
+            (t!("tasks-event-started"), Some(result).filter(|words| *words != "claimed"))
+        }
         Change::StateSet { state, result } => (state.label().to_string(), Some(result)),
         Change::Progress { result } => (t!("tasks-event-progress"), Some(result)),
         Change::LateProgress { result } => (t!("tasks-event-late"), Some(result)),

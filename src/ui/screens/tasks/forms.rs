@@ -4,6 +4,7 @@ use egui::{Context, Ui};
 
 use super::workers;
 use crate::ledger::{LEADER, State, Task, WORKERS, team};
+use crate::model::text::same_name;
 use crate::runtime::ledger::snapshot::Focus;
 use crate::runtime::ledger::team::{Setup, Written};
 use crate::runtime::ledger::{Ledger, Result};
@@ -153,11 +154,14 @@ impl Forms {
 
 /// Any name can be typed, and the known ones are in a menu.
 fn worker_field(ui: &mut Ui, cx: &Cx, agent: &mut String) {
+    let known: Vec<String> =
+        cx.view.ledger.snapshot.iter().flatten().flat_map(|snapshot| workers::names(cx, snapshot)).collect();
+    let is_known = known.iter().map(String::as_str).chain([LEADER, ""]).any(|name| same_name(name, agent));
     Field::new(t!("tasks-worker")).help(t!("tasks-worker-help")).show(ui, |ui| {
         let line = ui.horizontal(|ui| {
             let input = Input::line(agent).width(280.0).show(ui);
             widgets::menu(&widgets::icon_button(ui, icon::CARET_DOWN, t!("tasks-known-workers")), |ui| {
-                for name in cx.view.ledger.snapshot.iter().flatten().flat_map(|snapshot| workers::names(cx, snapshot)) {
+                for name in known {
                     if MenuItem::new(&name).checked(name == *agent).show(ui).clicked() {
                         *agent = name;
                     }
@@ -167,6 +171,9 @@ fn worker_field(ui: &mut Ui, cx: &Cx, agent: &mut String) {
         });
         line.inner
     });
+    if !is_known {
+        Banner::warning(t!("tasks-worker-unknown")).show(ui);
+    }
 }
 
 fn team_form(ui: &mut Ui, project: Option<&str>, in_codex: &mut [bool], replace: &mut bool) {

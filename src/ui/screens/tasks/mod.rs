@@ -78,6 +78,7 @@ impl Tasks {
     /// The daemon spends turns whatever page is open, so the status bar says that it runs.
     pub fn status(ui: &mut Ui, cx: &mut Cx) {
         if cx.view.ledger.serving {
+            ui.add_space(PAD);
             let label = Label::new(widgets::caption(t!("tasks-status-dispatching"))).sense(Sense::click());
             if ui.add(label).on_hover_cursor(CursorIcon::PointingHand).clicked() {
                 cx.nav.page = Page::Tasks;

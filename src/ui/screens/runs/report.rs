@@ -1,0 +1,42 @@
+//! A run's report, to read in the window.
+
+use egui::Ui;
+
+use super::is_back;
+use crate::i18n;
+use crate::model::Lang;
+use crate::runtime::runs::story::Story;
+use crate::ui::markdown::Reader;
+use crate::ui::widgets::{error, placeholder_rows};
+use crate::ui::{Cx, Job};
+
+#[derive(Default)]
+pub(super) struct Reading {
+    job: Job<String>,
+    /// Whether the run was open when the report was asked for, and the language. A report that is being read is
+    /// not renewed for less than a change of these, since that loses the reader's place.
+    asked: Option<(bool, Lang)>,
+    last_frame: u64,
+    reader: Option<Box<Reader>>,
+}
+
+impl Reading {
+    pub fn show(&mut self, ui: &mut Ui, cx: &Cx<'_>, story: &Story) {
+        if let Some(text) = self.job.take() {
+            self.reader = Some(Box::new(Reader::new(ui, text)));
+        }
+        if is_back(ui, &mut self.last_frame) && story.run.is_open() {
+            self.asked = None;
+        }
+        let wanted = Some((story.run.is_open(), i18n::language()));
+        if story.is_whole && !self.job.is_busy() && self.asked != wanted {
+            self.job.start(cx.handle.run_report(Some(story.project.id.clone()), story.run.summary.id.clone(), None));
+            self.asked = wanted;
+        }
+        match (&mut self.reader, &self.job.error) {
+            (_, Some(why)) => drop(error(ui, why)),
+            (Some(reader), _) => reader.show(ui),
+            (None, None) => placeholder_rows(ui, 6),
+        }
+    }
+}
