@@ -37,9 +37,17 @@ impl Server {
     }
 
     pub async fn read_account(self: &Arc<Self>) -> Result<(), Error> {
-        let reply = self.ask("account/read", json!({})).await?;
+        let (signed_in, by_chatgpt) = match self.ask("account/read", json!({})).await {
+            Ok(reply) => {
+                let account = &reply["account"];
+                (!account.is_null() || reply["requiresOpenaiAuth"] == false, account["type"] == "chatgpt")
+            }
+            // Codex asks its servers about a ChatGPT account. Unless they refuse the login, it only lacks a network.
+            Err(Error { kind: Trouble::Refused, msg }) => (msg.key != "codex-signed-out", true),
+            Err(lost) => return Err(lost),
+        };
         let mut account_name = None;
-        if reply["account"]["type"] == "chatgpt" {
+        if signed_in && by_chatgpt {
             self.refresh_quota();
             let sessions = self.ask("accountSession/list", json!({})).await.unwrap_or_default();
             let active = list(&sessions["sessions"]).iter().find(|session| session["isActive"] == true);
@@ -48,7 +56,7 @@ impl Server {
         let mut state = self.state();
         let account = &mut state.account;
         (account.greeted, account.models) = (true, None);
-        account.info.signed_in = !reply["account"].is_null() || reply["requiresOpenaiAuth"] == false;
+        account.info.signed_in = signed_in;
         account.info.account_name = account_name.filter(|name| !name.is_empty() && !name.contains('@'));
         if !self.is_ending() {
             (self.sink)(Event::Link(Link::Up(account.info.clone())));

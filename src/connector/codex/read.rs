@@ -36,6 +36,12 @@ fn time(seconds: &Value) -> Option<Time> {
     seconds.as_i64().map(|seconds| seconds.saturating_mul(1000))
 }
 
+/// What Codex says, with no code of its own, when its servers refuse a ChatGPT login.
+const LOGIN_REFUSED: &str = "routing discovery unauthorized";
+/// The same for when it cannot reach them.
+const ACCOUNT_OUT_OF_REACH: [&str; 3] =
+    ["routing discovery failed", "routing discovery timed out", "policy service is temporarily unavailable"];
+
 /// Nearly every refusal has the same code, so only the message tells them apart.
 pub fn refusal(error: &Value) -> Error {
     let message = text(&error["message"]);
@@ -46,6 +52,8 @@ pub fn refusal(error: &Value) -> Error {
         Error::busy()
     } else if says(&["no rollout found", "thread not found", "thread not loaded", "invalid thread id", "is archived"]) {
         Error::gone()
+    } else if says(&[LOGIN_REFUSED]) {
+        Error { kind: Trouble::Refused, msg: msg!("codex-signed-out") }
     } else {
         Error { kind: Trouble::Refused, msg: msg!("codex-refused", cause = excerpt(message, 600)) }
     }
@@ -109,9 +117,12 @@ pub fn turn_error(error: &Value) -> TurnError {
     let details = info.as_object().and_then(|object| object.iter().next());
     let (name, status) =
         details.map_or((text(info), None), |(name, more)| (name.as_str(), more["httpStatusCode"].as_u64()));
+    let says = |phrase: &str| text(&error["message"]).contains(phrase);
     let kind = match (name, status) {
         ("usageLimitExceeded", _) => ErrorKind::UsageLimit,
         ("unauthorized", _) | (_, Some(401)) => ErrorKind::Login,
+        _ if says(LOGIN_REFUSED) => ErrorKind::Login,
+        _ if ACCOUNT_OUT_OF_REACH.into_iter().any(says) => ErrorKind::Passing,
         (_, Some(408 | 429 | 500..)) => ErrorKind::Passing,
         (_, Some(400..)) => ErrorKind::Final,
         ("rateLimitExceeded" | "serverOverloaded" | "internalServerError" | "flexUnavailable", _)

@@ -21,7 +21,7 @@ fn script(path: &Path, text: &str) -> PathBuf {
     path.into()
 }
 
-fn last_link(rig: &Rig) -> Link {
+pub fn last_link(rig: &Rig) -> Link {
     let link = |event| if let Event::Link(link) = event { Some(link) } else { None };
     rig.events().into_iter().rev().find_map(link).unwrap()
 }

@@ -1,5 +1,6 @@
 //! The Codex connector, against the real Codex.
 
+mod account;
 mod chats;
 mod link;
 mod receipts;

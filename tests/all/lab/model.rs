@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{SocketAddr, TcpListener, TcpStream};
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU16, AtomicU64, Ordering};
 use std::sync::{Arc, Condvar, Mutex, OnceLock};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -203,13 +203,14 @@ struct Shared {
     requests: Mutex<(usize, Vec<Arc<Request>>)>,
     ids: AtomicU64,
     closed: AtomicBool,
+    account_status: AtomicU16,
 }
 
 impl Model {
     pub fn start(script: impl Fn(&Request) -> Reply + Send + Sync + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let (requests, ids, closed) = Default::default();
-        let shared = Arc::new(Shared { script: Box::new(script), requests, ids, closed });
+        let (requests, ids, closed, account_status) = Default::default();
+        let shared = Arc::new(Shared { script: Box::new(script), requests, ids, closed, account_status });
         let model = Self { address: listener.local_addr().unwrap(), shared: shared.clone() };
         thread::spawn(move || {
             for stream in listener.incoming().flatten().take_while(|_| !shared.closed.load(Ordering::SeqCst)) {
@@ -219,6 +220,11 @@ impl Model {
             }
         });
         model
+    }
+
+    /// The HTTP status with which Codex's question about a ChatGPT account is answered from now on.
+    pub fn set_account_status(&self, status: u16) {
+        self.shared.account_status.store(status, Ordering::SeqCst);
     }
 
     pub fn requests(&self) -> Vec<Arc<Request>> {
@@ -245,9 +251,16 @@ impl Drop for Model {
 impl Shared {
     fn serve(&self, mut stream: TcpStream) -> io::Result<()> {
         stream.set_nodelay(true)?;
-        let Some(bytes) = read_post(&stream)? else {
+        let (path, bytes) = read_request(&stream)?;
+        if path.ends_with("/accounts/check") {
+            let (status, origin) = (self.account_status.load(Ordering::SeqCst), stream.local_addr()?);
+            let reply = json!({"accounts": [{
+                "id": "a", "workspace_backend_origin": format!("https://{origin}"), "account_routing_override": "NO_CONSTRAINT",
+            }]});
+            return write!(stream, "HTTP/1.1 {status} Scripted\r\nconnection: close\r\n\r\n{reply}");
+        } else if path != "/v1/responses" {
             return stream.write_all(b"HTTP/1.1 404 Not Found\r\nconnection: close\r\n\r\n");
-        };
+        }
         let (at, body) = (Instant::now(), serde_json::from_slice(&bytes)?);
         let request = {
             let (count, kept) = &mut *self.requests.lock().unwrap();
@@ -321,8 +334,8 @@ fn event(kind: &str, mut data: Value) -> String {
     format!("event: response.{kind}\ndata: {data}\n\n")
 }
 
-/// The body, if this is a model request.
-fn read_post(stream: &TcpStream) -> io::Result<Option<Vec<u8>>> {
+/// Its path and its body.
+fn read_request(stream: &TcpStream) -> io::Result<(String, Vec<u8>)> {
     let (mut reader, mut head) = (BufReader::new(stream), Vec::new());
     while !head.ends_with(b"\r\n\r\n") && reader.read_until(b'\n', &mut head)? > 0 {}
     let mut headers = [httparse::EMPTY_HEADER; 64];
@@ -331,5 +344,5 @@ fn read_post(stream: &TcpStream) -> io::Result<Option<Vec<u8>>> {
     let length = request.headers.iter().find(|header| header.name.eq_ignore_ascii_case("content-length"));
     let mut body = vec![0; length.and_then(|it| String::from_utf8_lossy(it.value).parse().ok()).unwrap_or(0)];
     reader.read_exact(&mut body)?;
-    Ok((request.path == Some("/v1/responses")).then_some(body))
+    Ok((request.path.unwrap_or_default().to_owned(), body))
 }
