@@ -260,7 +260,7 @@ impl Writer {
 
 fn builder() -> Builder {
     let mut builder = Builder::new();
-    builder.set_concurrency_mode(ConcurrencyMode::MultiWriter).set_cache_size(8 << 20);
+    builder.set_concurrency_mode(ConcurrencyMode::MultiWriter).set_cache_size(2 << 20);
     builder
 }
 

@@ -100,8 +100,8 @@ fn memory_and_time_over_ten_thousand_handoffs() {
         }
     }
     let per_handoff = |thousand: usize| (samples[thousand].1 - samples[thousand - 1].1) / 1000.0;
-    let memory = format!("{:.1} MB, {:.1} MB", samples[1].0, samples[9].0);
-    row("Memory of `run` at handoff 2,000 and 10,000", memory, "flat");
+    let memory = [1, 5, 9].map(|thousand| format!("{:.1} MB", samples[thousand].0)).join(", ");
+    row("Memory of `run` at handoff 2,000, 6,000 and 10,000", memory, "flat");
     let time = format!("{:.2} ms, {:.2} ms", per_handoff(1), per_handoff(9));
     row("Our CPU time per handoff, at handoff 2,000 and 10,000", time, "flat");
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use codex_orchestrator::model::chat::{CommandRun, Outcome, TurnReport};
+use codex_orchestrator::model::chat::{CommandRun, Link, Outcome, TurnReport};
 use codex_orchestrator::model::desk::{Desk, End, Run, Spent};
 use codex_orchestrator::model::graph::Graph;
 use codex_orchestrator::model::journal::{Digest, Event, Fate};
@@ -149,6 +149,9 @@ fn a_large_artifact() {
         millis(open(&mut window, "plan.md", "Part 0")),
         "100 ms",
     );
+    row("Frame CPU, scrolling it while the rest is parsed and Codex starts", millis(scrolling(&mut window)), "");
+    window.wait_for("Sections");
+    window.until(|view| matches!(view.link, Link::Up(_)));
     row("Frame CPU, scrolling it", millis(scrolling(&mut window)), "4 ms");
 }
 

@@ -5,7 +5,8 @@ use std::sync::OnceLock;
 use serde_json::json;
 
 use super::cause;
-use crate::lab::{Reply, Stage, flow, wait_for};
+use crate::lab::processes::{Signal, signal};
+use crate::lab::{Gate, Reply, Stage, flow, wait_for};
 
 const ENDLESS: &str = "start A [Again] B A; A [Done] stop";
 
@@ -31,6 +32,22 @@ fn a_spent_budget_pauses_and_resuming_renews_it() {
         assert_eq!(cause(stage.resume(&[])), spent);
         assert_eq!(stage.order(), "A B A B A B");
     }
+}
+
+#[test]
+#[ignore = "takes over a minute"]
+fn time_asleep_is_not_spent() {
+    let gate = Gate::default();
+    let held = gate.clone();
+    let stage = Stage::new(move |request| Reply::from(format!("Answer {}.", request.number)).after(&held));
+    let running = stage.begin(&flow("start A B stop").limits(json!({"minutes": 1})), "Go.");
+    stage.await_requests(1);
+    signal(running.child.id(), Signal::Stop);
+    gate.open();
+    std::thread::sleep(std::time::Duration::from_secs(65));
+    signal(running.child.id(), Signal::Continue);
+    running.finish().exits(0);
+    assert_eq!(stage.order(), "A B");
 }
 
 #[test]
