@@ -10,18 +10,21 @@ use crate::model::chat::Outcome;
 use crate::model::desk::Desk;
 use crate::model::journal::{Entry, Event};
 use crate::model::need::{Cause, Need, Remedy};
+use crate::model::{HandoffId, status};
 use crate::{i18n, t};
 
 pub(super) struct Printer {
     json: bool,
     told_needs: HashSet<u64>,
     told_end: bool,
+    /// The open messages whose answers are no results, such as a diagnosis.
+    asides: HashSet<HandoffId>,
     last_answer: Option<String>,
 }
 
 impl Printer {
     pub(super) fn new(json: bool) -> Self {
-        Self { json, told_needs: HashSet::new(), told_end: false, last_answer: None }
+        Self { json, told_needs: HashSet::new(), told_end: false, asides: HashSet::new(), last_answer: None }
     }
 
     pub(super) fn entry(&mut self, entry: &Entry) {
@@ -29,8 +32,11 @@ impl Printer {
         match &entry.event {
             Event::NeedsYou { need } => drop(self.told_needs.insert(need.id)),
             Event::RunFinished { .. } => self.told_end = true,
-            Event::TurnEnded { report, .. } if entry.run.is_some() => {
-                if let Outcome::Answer(text) = &report.outcome {
+            Event::Queued { letter } if !letter.purpose.is_routed() => drop(self.asides.insert(letter.id.clone())),
+            Event::TurnEnded { handoff, report, .. } if entry.run.is_some() && !self.asides.remove(handoff) => {
+                if let Outcome::Answer(text) = &report.outcome
+                    && !status::is_all_of(text)
+                {
                     self.last_answer = Some(text.clone());
                 }
             }

@@ -234,6 +234,7 @@ impl Step<'_> {
         if status == status::PLAN {
             return self.deliver(node, Purpose::Plan, Parcel { origin: parcel.origin, ..Parcel::default() });
         }
+        self.run().records.entry(letter.agent.clone()).or_default().forwarded = true;
         for part in &letter.parcel.parts {
             if let Source::Failure { node: failed, .. } = &part.from
                 && let Some(failed) = graph.place(failed)

@@ -56,6 +56,8 @@ pub enum Input {
     Lost,
     /// The computer slept for so many milliseconds.
     Slept(i64),
+    /// A quota that was too low for the run no longer is, as after a purchase.
+    QuotaBack,
     /// Something for the next diagnosis. It holds no project content.
     Fault(String),
     Overdue {
@@ -199,6 +201,7 @@ impl Step<'_> {
             Input::Recovered => self.recover(),
             Input::Lost => self.doubt_all(),
             Input::Slept(millis) => self.slept(millis),
+            Input::QuotaBack => self.quota_is_back(),
             Input::Fault(text) => self.fault(text),
             Input::Overdue { handoff, halt } => self.overdue(&handoff, halt),
             Input::Sent { ticket, reply } => self.sent(ticket, reply),

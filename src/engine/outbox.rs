@@ -130,6 +130,10 @@ impl Step<'_> {
                     false => self.cannot_reach(place, Trouble::Busy, why, false),
                 }
             }
+            Err((Trouble::Passing, why)) => {
+                handoff.tries.sends -= 1;
+                self.try_later(place, why);
+            }
             Err((trouble, why)) => self.cannot_reach(place, trouble, why, false),
         }
     }
@@ -189,6 +193,7 @@ impl Step<'_> {
                     handoff.tries.looks += 1;
                     self.requeue(place, self.env.now + SOON);
                 }
+                Err((Trouble::Passing, why)) if !replaces => self.try_later(place, why),
                 Err((_, why)) => self.park(place, Cause::Undelivered { why }, None, replaces),
             }
         }

@@ -128,6 +128,10 @@ impl Step<'_> {
             handoff.left_over =
                 (letter.run.is_none() && letter.purpose != Purpose::Ledger) || letter.purpose == Purpose::Diagnosis;
             (handoff.tries.cuts, handoff.tries.sends, handoff.tries.looks) = (0, 0, 0);
+            // Nobody knows when the driver ended, and the time since then was no work.
+            if handoff.is_under_way() {
+                handoff.since = self.env.now;
+            }
             match handoff.phase.clone() {
                 Phase::Queued { not_before } => self.requeue(place, not_before),
                 Phase::MakingChat { .. } if handoff.chat.is_some() => handoff.phase = Phase::Doubt { look_at: 0 },

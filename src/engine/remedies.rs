@@ -1,12 +1,11 @@
 //! Carries out the user's decision on a need.
 
 use super::Step;
-use super::routing::has_output;
 use crate::model::desk::{Phase, Tries};
 use crate::model::journal::{Event, Fate};
 use crate::model::letter::{Parcel, Part, Purpose, Source};
 use crate::model::need::{Cause, Need, Remedy};
-use crate::model::workflow::is_failure;
+use crate::model::workflow::{is_failure, same_status};
 use crate::model::{Msg, status};
 use crate::msg;
 
@@ -24,6 +23,13 @@ impl Step<'_> {
             (Remedy::Skip, handoff) => handoff.into_iter().for_each(|place| self.close(place, Fate::Dropped)),
             (Remedy::Send { text, status }, _) => {
                 let parcel = amended(&need, text, status)?;
+                let is_routed = |status: &String| need.statuses.iter().any(|known| same_status(known, status));
+                if !need.statuses.is_empty()
+                    && !parcel.status.as_ref().is_some_and(is_routed)
+                    && self.node_at(&need).is_some_and(|node| !self.graph().is_plain_from(node))
+                {
+                    return Err(msg!("order-needs-route", known = need.statuses.join(", ")));
+                }
                 self.pass_on(&need, handoff, parcel);
             }
             (Remedy::Answer(text), _) => self.reply(need, text, false),
@@ -107,7 +113,7 @@ impl Step<'_> {
             return;
         };
         parcel.parts.push(Part { from: Source::Reply { question, rejected }, text });
-        if rejected && !has_output(&self.graph(), node, true) {
+        if rejected && !self.graph().has_output(node, true) {
             self.run().rejected = true;
         } else {
             self.leave(node, rejected, parcel);
@@ -129,8 +135,12 @@ fn amended(need: &Need, text: Option<String>, chosen: Option<String>) -> Result<
     if parcel.text().trim().is_empty() {
         return Err(msg!("order-empty-result"));
     }
-    let Some(chosen) = chosen else { return Ok(parcel) };
-    match status::resolve(&chosen, need.statuses.iter().map(String::as_str)) {
+    let known = need.statuses.iter().map(String::as_str);
+    let Some(chosen) = chosen else {
+        let own = status::read(parcel.text()).and_then(|given| status::resolve(&given, known));
+        return Ok(own.into_iter().fold(parcel, Parcel::with_status));
+    };
+    match status::resolve(&chosen, known) {
         Some(status) => Ok(parcel.with_status(status)),
         None => Err(msg!("order-unknown-status", status = chosen, known = need.statuses.join(", "))),
     }

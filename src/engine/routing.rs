@@ -30,10 +30,6 @@ fn exits(graph: &Graph, node: usize, second: bool, parcel: &Parcel) -> Vec<Edge>
     graph.leaving(node).iter().copied().filter(|edge| edge.second == second).filter(takes).collect()
 }
 
-pub(super) fn has_output(graph: &Graph, node: usize, second: bool) -> bool {
-    graph.leaving(node).iter().any(|edge| edge.second == second)
-}
-
 impl Step<'_> {
     /// Whether an answer at this node could only end at a used-up Counter.
     pub(super) fn is_dead_end(&self, node: usize) -> bool {
@@ -61,7 +57,7 @@ impl Step<'_> {
         let (mut reached, mut wires, mut waiting, mut stops) = (HashSet::new(), Vec::new(), Vec::new(), false);
         while let Some((node, second, parcel)) = leaving.pop_front() {
             let edges = exits(&graph, node, second, &parcel);
-            if edges.is_empty() && has_output(&graph, node, second) {
+            if edges.is_empty() && graph.has_output(node, second) {
                 let statuses = graph.routed_statuses(node).into_iter().map(str::to_owned).collect();
                 let cause = Cause::NoRoute { status: parcel.status.clone() };
                 let need = self.need_at(node, cause, parcel);
@@ -151,7 +147,7 @@ impl Step<'_> {
         let count = self.run().counters.get(&graph.nodes[node].id).copied().unwrap_or(0);
         if count < limit {
             self.set_counter(node, count + 1);
-        } else if !has_output(&graph, node, true) {
+        } else if !graph.has_output(node, true) {
             let need = self.need_at(node, Cause::CounterSpent { limit }, parcel);
             self.raise(need);
             return None;
@@ -270,7 +266,7 @@ impl Step<'_> {
                 self.tell(Event::Checked { node: id, command: command.clone(), millis, result });
                 parcel.parts.push(Part { from: Source::Check { command: command.clone(), exit_code }, text });
                 let failed = exit_code != Some(0);
-                if !failed || has_output(&graph, node, true) {
+                if !failed || graph.has_output(node, true) {
                     return self.leave(node, failed, parcel);
                 }
                 Cause::CheckFailed { command: command.clone() }

@@ -1,14 +1,14 @@
 //! What follows when a turn has ended: its answer is read, or it is tried again, or it has failed.
 
 use super::Step;
-use crate::model::chat::{ErrorKind, Outcome, TurnError, TurnReport};
-use crate::model::desk::Halt;
+use crate::model::chat::{ErrorKind, Outcome, Trouble, TurnError, TurnReport};
+use crate::model::desk::{Halt, Tries};
 use crate::model::journal::{Event, Fate};
 use crate::model::letter::{Nudge, Parcel, Part, Purpose, Source};
 use crate::model::need::Cause;
 use crate::model::text::excerpt;
 use crate::model::workflow::FAILURE;
-use crate::model::{Time, TurnId};
+use crate::model::{Msg, Time, TurnId};
 use crate::msg;
 
 /// How often a turn is taken up again after Codex died under it.
@@ -17,7 +17,40 @@ const MOST_CUTS: u32 = 2;
 /// How long passing errors are waited out, in all.
 pub(super) const MOST_WAIT: i64 = 10 * 60_000;
 
+/// Books the next wait for a passing error, and gives its length.
+fn passing_wait(tries: &mut Tries) -> i64 {
+    let wait = (2000 << tries.waits.min(10)).min(120_000).min(MOST_WAIT - tries.waited_millis);
+    tries.waited_millis += wait;
+    wait
+}
+
+fn quota_backoff(waits: u32) -> i64 {
+    (60_000 << waits.min(10)).min(30 * 60_000)
+}
+
 impl Step<'_> {
+    /// For a message that Codex did not take, because its servers are out of reach.
+    pub(super) fn try_later(&mut self, place: usize, why: Msg) {
+        let (name, tries) = (self.letter(place).to.clone(), &mut self.desk.handoffs[place].tries);
+        if tries.waited_millis >= MOST_WAIT {
+            return self.cannot_reach(place, Trouble::Passing, why, false);
+        }
+        let until = self.env.now + passing_wait(tries);
+        tries.waits += 1;
+        self.tell(Event::Waiting { name, until, quota: false });
+        self.requeue(place, until);
+    }
+
+    /// The wait is only shortened, so that a model which still refuses is asked ever more rarely.
+    pub(super) fn quota_is_back(&mut self) {
+        let waits = self.desk.handoffs.iter().map(|handoff| handoff.tries.waits).max().unwrap_or(0);
+        let until = self.env.now + quota_backoff(waits.saturating_sub(1));
+        if self.desk.open_run().is_some_and(|run| run.quota_wait > Some(until)) {
+            self.run().quota_wait = Some(until);
+            self.tell(Event::Waiting { name: String::new(), until, quota: true });
+        }
+    }
+
     /// The turn's process was killed.
     pub(super) fn cut(&mut self, place: usize, turn: TurnId, answer: Option<String>) {
         let answer = answer.filter(|answer| self.is_whole(place, answer));
@@ -88,17 +121,12 @@ impl Step<'_> {
             return self.failed(place, error.message, last_note);
         }
         let tries = &mut self.desk.handoffs[place].tries;
-        let backoff = |first: i64, waits: u32, longest: i64| (first << waits.min(10)).min(longest);
         let (until, quota): (Time, bool) = match error.kind {
             ErrorKind::UsageLimit => {
                 let reset = self.env.quota.low_until(0, now).map(|reset| reset + 1000);
-                (reset.unwrap_or(now + backoff(60_000, tries.waits, 30 * 60_000)), true)
+                (reset.unwrap_or(now + quota_backoff(tries.waits)), true)
             }
-            ErrorKind::Passing if tries.waited_millis < MOST_WAIT => {
-                let wait = backoff(2000, tries.waits, 120_000).min(MOST_WAIT - tries.waited_millis);
-                tries.waited_millis += wait;
-                (now + wait, false)
-            }
+            ErrorKind::Passing if tries.waited_millis < MOST_WAIT => (now + passing_wait(tries), false),
             ErrorKind::Other if tries.others == 0 => {
                 tries.others += 1;
                 return self.nudge(place, again, true, 0);

@@ -359,6 +359,8 @@ pub enum Trouble {
     Busy,
     /// The chat does not exist, or is archived.
     Gone,
+    /// It had no effect, because Codex cannot reach its servers just now.
+    Passing,
     /// It certainly had no effect, and would fail again: Codex is missing, or turned it down.
     Refused,
     /// It may have had its effect: the process died or did not answer in time.

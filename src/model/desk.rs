@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::graph::Graph;
 use super::letter::{Letter, Nudge, Parcel, Purpose};
-use super::need::{Cause, Need};
+use super::need::{Cause, Need, Remedy};
 use super::workflow::Agent;
 use super::{AgentId, ChatId, Msg, NodeId, RunId, Time, TurnId};
 use crate::msg;
@@ -295,6 +295,17 @@ impl Desk {
 
     pub fn is_paused(&self) -> bool {
         self.needs.iter().any(Need::pauses)
+    }
+
+    /// The first reason for the pause, if resuming can settle none of them.
+    pub fn undecided(&self) -> Option<&Need> {
+        let mut pausing = self.needs.iter().filter(|need| need.pauses());
+        pausing.clone().next().filter(|_| !pausing.any(|need| need.allows(&Remedy::Resume)))
+    }
+
+    /// Whether a turn or a Check is under way.
+    pub fn is_working(&self) -> bool {
+        self.handoffs.iter().any(Handoff::is_under_way) || self.open_run().is_some_and(|run| !run.checks.is_empty())
     }
 
     /// Whether automation is on: there is a run, and it is not paused.

@@ -137,6 +137,11 @@ impl Graph {
         self.nodes_of(agent).any(|node| self.is_plain_from(node))
     }
 
+    /// Whether a wire leaves the node's first or second output.
+    pub fn has_output(&self, node: usize, second: bool) -> bool {
+        self.leaving(node).iter().any(|edge| edge.second == second)
+    }
+
     /// Whether an answer at this node reaches an agent or a Stop without passing a Status.
     pub fn is_plain_from(&self, node: usize) -> bool {
         let unfiltered = |edge: Edge| {

@@ -55,6 +55,14 @@ impl Project {
         self.workflow.agent(&self.proposal.as_ref()?.manager)
     }
 
+    /// Why that manager's plan waits.
+    pub fn plan_notice(&self, manager: &super::workflow::Agent) -> super::Msg {
+        match self.proposal.as_ref().is_some_and(|proposal| proposal.plan.is_ok()) {
+            true => crate::msg!("plan-waits", name = &manager.name),
+            false => crate::msg!("plan-waits-refused", name = &manager.name),
+        }
+    }
+
     pub fn is_listed(&self) -> bool {
         self.run_folder.is_none()
     }

@@ -4,11 +4,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Handle, Pending, Runtime};
+use super::{Handle, Pending, Runtime, now};
 use crate::connector::codex::{Codex, Config};
 use crate::connector::simulated::Simulated;
 use crate::connector::{Call, Connector, Event, Sink};
-use crate::model::chat::Link;
+use crate::engine::Input;
+use crate::model::chat::{Link, Quota};
+use crate::model::desk::Run;
 use crate::model::{Msg, ProjectId};
 
 /// Long enough for Codex to load a very long chat from a slow disk.
@@ -72,9 +74,22 @@ impl Runtime {
                     self.load_models();
                 }
             }
-            Event::Quota(quota) => self.view_mut().quota = quota.clone(),
+            Event::Quota(quota) => self.take_quota(quota),
             Event::Note(note) => self.note(note),
             _ => {}
+        }
+    }
+
+    fn take_quota(&mut self, quota: &Quota) {
+        let before = std::mem::replace(&mut self.view_mut().quota, quota.clone());
+        let is_relieved = |run: &Run| {
+            let reserve = run.graph.limits.reserve_percent.unwrap_or(0);
+            let is_low = |quota: &Quota| quota.low_until(reserve, now()).is_some();
+            run.quota_wait.is_some() && is_low(&before) && !is_low(quota)
+        };
+        let relieved = self.view.projects.values().filter(|known| known.desk.open_run().is_some_and(is_relieved));
+        for id in relieved.map(|known| known.project.id.clone()).collect::<Vec<ProjectId>>() {
+            self.feed(&id, Input::QuotaBack);
         }
     }
 

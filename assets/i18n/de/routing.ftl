@@ -116,6 +116,7 @@ order-need-gone = Das ist bereits erledigt.
 order-wrong-remedy = So geht es von hier nicht weiter. { $reason }
 order-may-not-queue = { $name } lässt sich nicht über die Warteschlange erreichen: Der andere Client würde den Turn in seiner eigenen Sandbox ausführen.
 order-empty-result = Es gibt keinen Text zum Weitergeben.
+order-needs-route = Der Text hat keinen Status, der weiterführt. Wähle seine Route: { $known }.
 order-unknown-status = Für „{ $status }“ gibt es hier keine Route. Wähle aus: { $known }.
 
 event-offline = Der Watchdog hat { $name } unterbrochen: Das Modell ist nicht erreichbar

@@ -24,6 +24,7 @@ runs-column-attempt = Versuch
 runs-column-route = Route
 runs-rewound = Zurückgespult
 runs-from-task-bridge = Aus task-bridge
+runs-continued-count = { $count } wieder aufgenommen
 runs-turn-count = { $count ->
         [one] 1 Turn
        *[other] { $count } Turns
@@ -142,7 +143,7 @@ runs-report-attempts = Versuche
 runs-report-rewind-of = Zurückgespult aus
 runs-report-last-word = Die letzte Antwort, von { $name }:
 runs-report-files = Geänderte Dateien
-runs-report-files-note = Das sind die Patches der Agenten. Dateien, die ein Befehl geschrieben hat, fehlen hier.
+runs-report-files-note = Zeilen sind für die Patches der Agenten gezählt. Die übrigen Dateien, höchstens 200, wurden zuletzt während des Laufs geschrieben, von wem auch immer.
 runs-report-changed = { $path } geändert
 runs-report-delivered = { $path } abgeliefert
 runs-report-about = Den Bericht eines Laufs als Markdown ausgeben

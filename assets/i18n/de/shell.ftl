@@ -59,7 +59,10 @@ shell-turns = { $turns ->
         [one] 1 Turn
        *[other] { $turns } Turns
     }
-shell-turns-of = { $turns } von höchstens { $bound } Turns
+shell-turns-of = { $turns } von höchstens { $bound ->
+        [one] 1 Turn
+       *[other] { $bound } Turns
+    }
 shell-running = Läuft
 shell-waiting = Wartet
 shell-waiting-until = Wartet bis { $until }
@@ -116,8 +119,8 @@ welcome-text = Gib jedem Agenten eine Rolle, zeichne den Weg der Arbeit zwischen
 welcome-folder = Wähle den Ordner, in dem deine Agenten arbeiten sollen.
 welcome-demo = Sieh einem simulierten Team zu. Ohne Codex und ohne Kontingent.
 
-closing-title = Schließen, obwohl Agenten arbeiten?
-closing-text = Das Schließen bricht ihre Turns ab und hält den Lauf an; nach dem nächsten Start kannst du ihn fortsetzen. Minimiert geht die Arbeit weiter.
+closing-title = Schließen, obwohl noch Arbeit läuft?
+closing-text = Das Schließen bricht laufende Turns ab und hält den Lauf an; nach dem nächsten Start kannst du ihn fortsetzen. Minimiert geht die Arbeit weiter.
 closing-close = Trotzdem schließen
 closing-minimise = Minimieren
 
@@ -131,6 +134,7 @@ inbox-empty-help = Hier sammeln sich Fragen, Freigaben und angehaltene Läufe au
 inbox-reply = Deine Antwort
 inbox-answer = Zustimmen und weiter
 inbox-reject = Ablehnen
+inbox-reject-ends = Ablehnen und hier beenden
 inbox-fork = In einer Kopie weitermachen
 inbox-queue = Warteschlange nutzen
 inbox-pick-route = Route wählen

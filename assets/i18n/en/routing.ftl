@@ -116,6 +116,7 @@ order-need-gone = This has already been dealt with.
 order-wrong-remedy = That is no way on from here. { $reason }
 order-may-not-queue = { $name } cannot be reached through the queue: the other client would run the turn in its own sandbox.
 order-empty-result = There is no text to send on.
+order-needs-route = The text has no status that leads on. Choose its route: { $known }.
 order-unknown-status = “{ $status }” has no route here. Choose one of: { $known }.
 
 event-offline = The watchdog interrupted { $name }: the model cannot be reached

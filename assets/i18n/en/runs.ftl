@@ -24,6 +24,7 @@ runs-column-attempt = Attempt
 runs-column-route = Route
 runs-rewound = Rewound
 runs-from-task-bridge = From task-bridge
+runs-continued-count = { $count } taken up again
 runs-turn-count = { $count ->
         [one] 1 turn
        *[other] { $count } turns
@@ -145,7 +146,7 @@ runs-report-attempts = Attempts
 runs-report-rewind-of = Rewound from
 runs-report-last-word = The last answer, from { $name }:
 runs-report-files = Changed files
-runs-report-files-note = These are the agents' patches. Files that a command wrote are not among them.
+runs-report-files-note = Lines are counted for the agents' patches. The other files, up to 200, were last written during the run, by anyone.
 runs-report-changed = Patched { $path }
 runs-report-delivered = Delivered { $path }
 runs-report-about = Print a run's report as Markdown

@@ -59,7 +59,10 @@ shell-turns = { $turns ->
         [one] 1 turn
        *[other] { $turns } turns
     }
-shell-turns-of = { $turns } of at most { $bound } turns
+shell-turns-of = { $turns } of at most { $bound ->
+        [one] 1 turn
+       *[other] { $bound } turns
+    }
 shell-running = Running
 shell-waiting = Waiting
 shell-waiting-until = Waiting until { $until }
@@ -116,8 +119,8 @@ welcome-text = Give each agent a role, draw how work flows between them, and pre
 welcome-folder = Pick the folder that your agents will work in.
 welcome-demo = Watch a simulated team at work. It needs no Codex and uses no quota.
 
-closing-title = Close while agents are working?
-closing-text = Closing cuts off their turns and pauses the run, which you can resume after the next start. Minimised, the work goes on.
+closing-title = Close while work is under way?
+closing-text = Closing cuts off any running turn and pauses the run, which you can resume after the next start. Minimised, the work goes on.
 closing-close = Close anyway
 closing-minimise = Minimise
 
@@ -131,6 +134,7 @@ inbox-empty-help = Questions, approvals and paused runs from all projects gather
 inbox-reply = Your reply
 inbox-answer = Approve and go on
 inbox-reject = Reject
+inbox-reject-ends = Reject and end here
 inbox-fork = Go on in a copy
 inbox-queue = Use its queue
 inbox-pick-route = Pick a route

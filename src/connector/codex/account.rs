@@ -5,8 +5,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::{Value, json};
+use tokio::time::{sleep, timeout};
 
-use super::read::{self, list, text};
+use super::read::{self, text};
 use super::server::Server;
 use crate::connector::{Error, Event, Trouble};
 use crate::model::chat::{CodexInfo, Link, Quota, QuotaWindow};
@@ -16,8 +17,9 @@ use crate::msg;
 pub struct Account {
     info: CodexInfo,
     greeted: bool,
-    /// By the limit's ID and the window's place in it.
-    windows: BTreeMap<(String, &'static str), QuotaWindow>,
+    by_chatgpt: bool,
+    /// Those of the account's main limit, by their places in it.
+    windows: BTreeMap<&'static str, QuotaWindow>,
     models: Option<Arc<Vec<Value>>>,
     /// How the set-up of the Windows sandbox has ended.
     pub set_up: Option<Result<(), String>>,
@@ -37,27 +39,21 @@ impl Server {
     }
 
     pub async fn read_account(self: &Arc<Self>) -> Result<(), Error> {
-        let (signed_in, by_chatgpt) = match self.ask("account/read", json!({})).await {
+        let (signed_in, by_chatgpt, account_name) = match self.ask("account/read", json!({})).await {
             Ok(reply) => {
                 let account = &reply["account"];
-                (!account.is_null() || reply["requiresOpenaiAuth"] == false, account["type"] == "chatgpt")
+                let signed_in = !account.is_null() || reply["requiresOpenaiAuth"] == false;
+                (signed_in, account["type"] == "chatgpt", first_name(text(&account["email"])))
             }
+            Err(lost) if lost.kind == Trouble::Unknown => return Err(lost),
             // Codex asks its servers about a ChatGPT account. Unless they refuse the login, it only lacks a network.
-            Err(Error { kind: Trouble::Refused, msg }) => (msg.key != "codex-signed-out", true),
-            Err(lost) => return Err(lost),
+            Err(refusal) => (refusal.msg.key != "codex-signed-out", true, None),
         };
-        let mut account_name = None;
-        if signed_in && by_chatgpt {
-            self.refresh_quota();
-            let sessions = self.ask("accountSession/list", json!({})).await.unwrap_or_default();
-            let active = list(&sessions["sessions"]).iter().find(|session| session["isActive"] == true);
-            account_name = active.map(|session| text(&session["displayName"]).trim().to_owned());
-        }
         let mut state = self.state();
         let account = &mut state.account;
-        (account.greeted, account.models) = (true, None);
-        account.info.signed_in = signed_in;
-        account.info.account_name = account_name.filter(|name| !name.is_empty() && !name.contains('@'));
+        (account.greeted, account.by_chatgpt, account.models) = (true, signed_in && by_chatgpt, None);
+        (account.info.signed_in, account.info.account_name) = (signed_in, account_name);
+        drop(self.refresh_quota());
         if !self.is_ending() {
             (self.sink)(Event::Link(Link::Up(account.info.clone())));
         }
@@ -92,23 +88,42 @@ impl Server {
         Ok(self.state().account.models.insert(models).clone())
     }
 
-    pub fn refresh_quota(self: &Arc<Self>) {
+    /// Waits a moment for the reply, which counts whenever it comes. Only a ChatGPT account can be asked.
+    pub fn refresh_quota(self: &Arc<Self>) -> impl Future<Output = ()> + use<> {
         let server = self.clone();
-        tokio::spawn(async move {
-            if let Ok(reply) = server.ask("account/rateLimits/read", Value::Null).await {
-                server.on_limits(&reply["rateLimits"]);
+        let reading = tokio::spawn(async move {
+            let by_chatgpt = server.state().account.by_chatgpt;
+            if by_chatgpt && let Ok(reply) = server.ask("account/rateLimits/read", Value::Null).await {
+                server.take_limit(&reply["rateLimits"]);
             }
         });
+        async { drop(timeout(Duration::from_secs(3), reading).await) }
+    }
+
+    /// Other clients use the quota too, and it can come back before its reset.
+    pub async fn follow_quota(self: Arc<Self>) {
+        loop {
+            sleep(self.patience * 2).await;
+            self.refresh_quota().await;
+        }
+    }
+
+    /// Some models have a limit of their own, which says nothing about the others. Codex passes on only one limit
+    /// of a reply, so the main one may have been left out.
+    pub fn on_limit(self: &Arc<Self>, limit: &Value) {
+        match limit["limitId"].as_str() {
+            None | Some("codex") => self.take_limit(limit),
+            Some(_) => drop(self.refresh_quota()),
+        }
     }
 
     /// A window that is null is unknown, not empty: it keeps its last value.
-    pub fn on_limits(&self, limits: &Value) {
+    fn take_limit(&self, limit: &Value) {
         let windows = &mut self.state().account.windows;
         let mut changed = false;
         for place in ["primary", "secondary"] {
-            if let Some(window) = read::quota_window(&limits[place]) {
-                let limit = limits["limitId"].as_str().unwrap_or("codex").to_owned();
-                changed |= windows.insert((limit, place), window) != Some(window);
+            if let Some(window) = read::quota_window(&limit[place]) {
+                changed |= windows.insert(place, window) != Some(window);
             }
         }
         if changed && !self.is_ending() {
@@ -126,4 +141,11 @@ impl Server {
             None => Err(Error { kind: Trouble::Unknown, msg: msg!("codex-silent", method = "windowsSandbox") }),
         }
     }
+}
+
+/// Codex knows no name of its user, so the first word of the e-mail address stands in. The rest is never kept.
+fn first_name(address: &str) -> Option<String> {
+    let mut letters = address.chars().take_while(|letter| letter.is_alphabetic());
+    let name: String = letters.next()?.to_uppercase().chain(letters).collect();
+    Some(name).filter(|name| name.chars().count() > 1)
 }

@@ -55,7 +55,7 @@ impl Server {
     pub fn on_notification(self: &Arc<Self>, method: &str, params: &Value) {
         let chat = ChatId::from(text(&params["threadId"]));
         match method {
-            "account/rateLimits/updated" => self.on_limits(&params["rateLimits"]),
+            "account/rateLimits/updated" => self.on_limit(&params["rateLimits"]),
             "account/login/completed" if params["success"] == false => {
                 (self.sink)(Event::Note(msg!("codex-sign-in-failed", cause = text(&params["error"]))));
             }
@@ -96,7 +96,7 @@ impl Server {
     fn end_turn(self: &Arc<Self>, chat: &ChatId, report: TurnReport) {
         self.state().proven = true;
         if matches!(&report.outcome, Outcome::Failed(error) if error.kind == ErrorKind::UsageLimit) {
-            self.refresh_quota();
+            drop(self.refresh_quota());
         }
         self.close_requests(|open| open.turn.as_ref() == Some(&report.turn));
         self.tell(chat, ChatEvent::TurnEnded(report));

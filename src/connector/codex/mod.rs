@@ -114,7 +114,10 @@ impl Connector for Codex {
             if supervisor.running().is_some_and(|server| server.lacks_something() && is_idle(&server)) {
                 supervisor.reset(None).await;
             }
-            supervisor.server().await?.readiness()
+            let server = supervisor.server().await?;
+            // A run's reserve holds from its first turn.
+            server.refresh_quota().await;
+            server.readiness()
         })
     }
 

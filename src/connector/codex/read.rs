@@ -39,8 +39,14 @@ fn time(seconds: &Value) -> Option<Time> {
 /// What Codex says, with no code of its own, when its servers refuse a ChatGPT login.
 const LOGIN_REFUSED: &str = "routing discovery unauthorized";
 /// The same for when it cannot reach them.
-const ACCOUNT_OUT_OF_REACH: [&str; 3] =
-    ["routing discovery failed", "routing discovery timed out", "policy service is temporarily unavailable"];
+const OUT_OF_REACH: [&str; 6] = [
+    "routing discovery failed",
+    "routing discovery timed out",
+    "policy service is temporarily unavailable",
+    "cloud config: request timed out",
+    "Failed to refresh token",
+    "error sending request",
+];
 
 /// Nearly every refusal has the same code, so only the message tells them apart.
 pub fn refusal(error: &Value) -> Error {
@@ -55,7 +61,10 @@ pub fn refusal(error: &Value) -> Error {
     } else if says(&[LOGIN_REFUSED]) {
         Error { kind: Trouble::Refused, msg: msg!("codex-signed-out") }
     } else {
-        Error { kind: Trouble::Refused, msg: msg!("codex-refused", cause = excerpt(message, 600)) }
+        // A workspace's policies are fetched for every chat that is loaded.
+        let passes = says(&OUT_OF_REACH) || ["Timeout", "RequestFailed"].contains(&text(&error["data"]["errorCode"]));
+        let kind = if passes { Trouble::Passing } else { Trouble::Refused };
+        Error { kind, msg: msg!("codex-refused", cause = excerpt(message, 600)) }
     }
 }
 
@@ -119,10 +128,12 @@ pub fn turn_error(error: &Value) -> TurnError {
         details.map_or((text(info), None), |(name, more)| (name.as_str(), more["httpStatusCode"].as_u64()));
     let says = |phrase: &str| text(&error["message"]).contains(phrase);
     let kind = match (name, status) {
+        // A plan without Codex has no reset to wait for.
+        ("usageLimitExceeded", _) if says("To use Codex with your ChatGPT plan") => ErrorKind::Final,
         ("usageLimitExceeded", _) => ErrorKind::UsageLimit,
         ("unauthorized", _) | (_, Some(401)) => ErrorKind::Login,
         _ if says(LOGIN_REFUSED) => ErrorKind::Login,
-        _ if ACCOUNT_OUT_OF_REACH.into_iter().any(says) => ErrorKind::Passing,
+        _ if OUT_OF_REACH.into_iter().any(says) => ErrorKind::Passing,
         (_, Some(408 | 429 | 500..)) => ErrorKind::Passing,
         (_, Some(400..)) => ErrorKind::Final,
         ("rateLimitExceeded" | "serverOverloaded" | "internalServerError" | "flexUnavailable", _)

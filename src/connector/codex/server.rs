@@ -24,12 +24,14 @@ use crate::model::{ChatId, Msg};
 use crate::msg;
 
 /// Settings for this process alone. The user's `config.toml` stays as it is.
-const OVERRIDES: [&str; 4] = [
+const OVERRIDES: [&str; 5] = [
     // A chat that we release is free at once.
     "thread_unload_delay_secs=0",
     // Goals start turns by themselves. Subagents work outside any budget, and can be sent messages.
     "features.goals=false",
     "agents.enabled=false",
+    // ChatGPT's apps are outside the sandbox, and Codex would let some of their tools write unasked.
+    "apps._default.default_tools_approval_mode='writes'",
     "plugins.codex-app-tools@openai-bundled.mcp_servers.codex_app.disabled_tools=['send_message_to_thread']",
 ];
 
@@ -198,7 +200,7 @@ impl Server {
             tokio::spawn(self.clone().read_lines(child.stdout.take().expect(piped))),
             tokio::spawn(self.clone().read_complaints(child.stderr.take().expect(piped))),
         ];
-        let pulse = tokio::spawn(self.clone().feel_pulse());
+        let asking = [tokio::spawn(self.clone().feel_pulse()), tokio::spawn(self.clone().follow_quota())];
         tokio::select! {
             _ = child.wait() => {}
             ending = self.ending.wait() => {
@@ -211,7 +213,7 @@ impl Server {
         }
         let status = child.wait().await.map_or_else(|cause| cause.to_string(), |status| status.to_string());
         drop(process);
-        pulse.abort();
+        asking.iter().for_each(|task| task.abort());
         // What it wrote before it died still counts. A descendant may keep the pipes open for ever.
         for mut reader in readers {
             if timeout(Duration::from_millis(500), &mut reader).await.is_err() {

@@ -35,6 +35,9 @@ pub fn request(wish: &str, manager: &AgentId, team: &Workflow, lang: Lang) -> St
     let present = json!({"statuses": team.statuses, "agents": agents, "nodes": nodes, "wires": team.wires});
     let mut text =
         format!("{rules}\n{}\n{}", lang.pick("The team now:", "Das Team jetzt:"), fenced(&present.to_string()));
+    if let Some(task) = team.task() {
+        text += &format!("\n\n{}\n{}", lang.pick("The team's task:", "Die Aufgabe des Teams:"), fenced(task));
+    }
     if !wish.trim().is_empty() {
         text += &format!("\n\n{}\n{wish}", lang.pick("The user's request:", "Der Wunsch des Benutzers:"));
     }

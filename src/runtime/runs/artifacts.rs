@@ -59,7 +59,9 @@ pub(super) fn written(project: &Project, time: RangeInclusive<Time>) -> impl Ite
     let mut walk = ignore::WalkBuilder::new(project.work_folder());
     let walk = walk.hidden(false).filter_entry(|entry| entry.file_name() != ".git").sort_by_file_name(Ord::cmp).build();
     let is_within = move |facts: Metadata| modified(&facts).is_some_and(|at| time.contains(&at));
-    let found = walk.flatten().take(MOST_SEARCHED).filter(move |entry| entry.metadata().is_ok_and(&is_within));
+    // A run that task-bridge left may name no folder.
+    let most = if project.folder.is_absolute() { MOST_SEARCHED } else { 0 };
+    let found = walk.flatten().take(most).filter(move |entry| entry.metadata().is_ok_and(&is_within));
     found.filter_map(|entry| admit(project, entry.path())).filter(|file| !file.in_run_folder)
 }
 
@@ -73,12 +75,9 @@ impl Handle {
         paths.extend(turns().filter_map(|turn| Some(files.join(turn.file.as_ref()?))));
         paths.extend(turns().flat_map(|turn| &turn.envelope).flat_map(|said| &said.artifacts).map(PathBuf::from));
         paths.extend(turns().flat_map(|turn| turn.changes()).map(|change| work.join(&change.path)));
-        let summary = &story.run.summary;
-        let time = summary.started..=if story.run.is_open() { Time::MAX } else { summary.updated };
+        let time = story.time();
         self.blocking(move || {
-            if project.folder.is_absolute() {
-                paths.extend(written(&project, time).take(MOST_FILES).map(|file| file.path));
-            }
+            paths.extend(written(&project, time).take(MOST_FILES).map(|file| file.path));
             if let Some(folder) = &project.run_folder {
                 let walk = ignore::WalkBuilder::new(folder).standard_filters(false).hidden(true).build();
                 let mut rest: Vec<PathBuf> = walk.flatten().take(MOST_FILES).map(ignore::DirEntry::into_path).collect();

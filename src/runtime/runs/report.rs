@@ -1,7 +1,9 @@
 //! A run as a Markdown document: its outcome first, then what it cost, then each step with its evidence.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use super::artifacts::written;
 use super::story::{Step, Story, Turn, What};
 use super::{open, whole};
 use crate::i18n::{self, clock, date_time, elapsed, number};
@@ -10,6 +12,9 @@ use crate::model::{ProjectId, RunId};
 use crate::project::files;
 use crate::runtime::{Handle, Pending};
 use crate::t;
+
+/// How many files are listed beside those that were patched.
+const MOST_FILES: usize = 200;
 
 impl Handle {
     /// The run's report in the calling thread's language. It is also saved, if a path is given.
@@ -106,10 +111,13 @@ fn usage(story: &Story) -> Vec<String> {
 }
 
 fn changed_files(story: &Story) -> Vec<String> {
-    let files = story.changed_files().into_iter().filter_map(|(path, (added, removed))| {
-        let path = path.strip_prefix(&story.project.folder).ok()?;
-        Some(format!("{} +{added} −{removed}", code(&path.to_string_lossy())))
-    });
+    let written = written(&story.project, story.time()).take(MOST_FILES).map(|file| (file.path, String::new()));
+    let patched = story.changed_files().into_iter();
+    let patched = patched.map(|(path, (added, removed))| (path, format!(" +{added} −{removed}")));
+    let files =
+        written.chain(patched).collect::<BTreeMap<PathBuf, String>>().into_iter().filter_map(|(path, lines)| {
+            Some(code(&path.strip_prefix(&story.project.folder).ok()?.to_string_lossy()) + &lines)
+        });
     let files = list(files);
     if files.is_empty() { Vec::new() } else { vec![files, t!("runs-report-files-note")] }
 }

@@ -1,6 +1,7 @@
 //! A run's journal, read as steps: who worked on what, what it cost, and where each result went.
 
 use std::collections::{BTreeMap, HashMap};
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -24,6 +25,8 @@ pub struct Story {
     pub steps: Vec<Step>,
     /// The steps that are turns, in the order in which they were sent.
     pub turns: Vec<usize>,
+    /// How many of them took up a failed or cut turn, which no budget counts.
+    pub continued: usize,
     /// In the order of their first turns.
     pub agents: Vec<Tally>,
     /// Each change of a Counter: the number of steps before it, the node, and the count.
@@ -157,14 +160,34 @@ impl Turn {
 
 impl Story {
     pub(in crate::runtime) fn new(run: Listed, project: Arc<Project>, graph: Arc<Graph>) -> Self {
-        let (steps, turns, agents, counts, open, needs, leaving) = Default::default();
+        let (steps, turns, agents, continued, counts, open, needs, leaving) = Default::default();
         let (seen, is_whole, attempt) = (0, true, 0);
-        Self { run, project, graph, steps, turns, agents, counts, seen, is_whole, attempt, open, needs, leaving }
+        Self {
+            run,
+            project,
+            graph,
+            steps,
+            turns,
+            agents,
+            continued,
+            counts,
+            seen,
+            is_whole,
+            attempt,
+            open,
+            needs,
+            leaving,
+        }
     }
 
     /// The turns that were sent, each with its step.
     pub fn sent(&self) -> impl DoubleEndedIterator<Item = (usize, &Turn)> {
         self.turns.iter().filter_map(|&step| Some((step, self.steps[step].turn()?)))
+    }
+
+    /// From its start to its end, or on for ever while it is open.
+    pub fn time(&self) -> RangeInclusive<Time> {
+        self.run.summary.started..=if self.run.is_open() { Time::MAX } else { self.run.summary.updated }
     }
 
     /// The user's request, whole if this run began with it.
@@ -176,7 +199,9 @@ impl Story {
 
     /// The last turn that was answered, and the route that the answer took.
     pub fn result(&self) -> Option<(&Turn, Option<String>)> {
-        let is_result = |(_, turn): &(usize, &Turn)| turn.answer().is_some() && turn.sequel != Some(Sequel::AskedAgain);
+        let is_result = |(_, turn): &(usize, &Turn)| {
+            turn.answer().is_some() && turn.letter.purpose.is_routed() && turn.sequel != Some(Sequel::AskedAgain)
+        };
         self.sent().rfind(is_result).map(|(step, turn)| (turn, self.route_line(&self.steps[step])))
     }
 
@@ -300,6 +325,7 @@ impl Story {
             self.turns.push(place);
             turn.number = Some(self.turns.len());
             self.agents[turn.agent].turns += 1;
+            self.continued += usize::from(turn.sequel == Some(Sequel::Continued));
         }
         Some(())
     }

@@ -1,8 +1,9 @@
 //! The words for a run's steps that the window and the report share.
 
 use super::story::{Step, Story, Turn};
-use crate::model::Msg;
+use crate::model::letter::Source;
 use crate::model::need::Remedy;
+use crate::model::{Msg, status};
 use crate::{msg, t};
 
 impl Turn {
@@ -30,9 +31,19 @@ impl Story {
     /// `Rework → Builder`.
     pub fn route_line(&self, step: &Step) -> Option<String> {
         let route = step.route.as_ref()?;
-        let to: Vec<String> = self.destinations(route).iter().map(Msg::to_string).collect();
-        let to = if to.is_empty() { t!("runs-branch-ends") } else { to.join(", ") };
         let status = route.status.as_deref().filter(|_| step.turn().is_some());
+        let failed =
+            step.turn().into_iter().flat_map(|turn| &turn.letter.parcel.parts).filter_map(|part| {
+                if let Source::Failure { name, .. } = &part.from { Some(name.clone()) } else { None }
+            });
+        // A manager's own statuses take no wire.
+        let to: Vec<String> = match status.filter(|_| route.wires.is_empty()) {
+            Some(status::RETRY) => failed.collect(),
+            Some(status::PLAN) if failed.count() > 0 => vec![t!("plan-title")],
+            _ => self.destinations(route).iter().map(Msg::to_string).collect(),
+        };
+        let to = if to.is_empty() { t!("runs-branch-ends") } else { to.join(", ") };
+        let status = status.filter(|status| *status != to);
         Some(status.map_or_else(|| format!("→ {to}"), |status| format!("{status} → {to}")))
     }
 }

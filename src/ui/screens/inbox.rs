@@ -14,7 +14,7 @@ use crate::ui::commands::Command;
 use crate::ui::theme::{self, GAP, icon};
 use crate::ui::widgets::*;
 use crate::ui::{Cx, Intent, Job, Page, markdown};
-use crate::{i18n, msg, t};
+use crate::{i18n, t};
 
 /// A held result is shown up to this many characters. Editing it shows all.
 const PREVIEW: usize = 4000;
@@ -153,7 +153,7 @@ impl Inbox {
                 match item {
                     Item::Need(project, need) => self.need(ui, cx, project, need),
                     Item::Plan(project, manager) => {
-                        let reason = msg!("plan-waits", name = &manager.name);
+                        let reason = project.project.plan_notice(manager);
                         summary(ui, Some(project), &manager.name, String::new(), &reason, |_| ());
                         if Button::outlined(t!("plan-review")).colour(tokens.accent).show(ui).clicked() {
                             open_chat(cx, project, &manager.id);
@@ -190,7 +190,7 @@ impl Inbox {
             Input::lines(&mut card.text, 2).hint(t!("inbox-reply")).name(t!("inbox-reply")).show(ui);
         }
         card.sent.error.as_ref().map(|message| error(ui, message));
-        let buttons = |ui: &mut Ui| ui.horizontal_wrapped(|ui| actions(ui, cx, need, card.text.trim())).inner;
+        let buttons = |ui: &mut Ui| ui.horizontal_wrapped(|ui| actions(ui, cx, project, need, card.text.trim())).inner;
         match ui.add_enabled_ui(!card.sent.is_busy(), buttons).inner.or(from_menu) {
             Some(Choice::Order(order)) => card.sent.start(cx.handle.order(project.project.id.clone(), order)),
             Some(Choice::Edit) => {
@@ -263,16 +263,21 @@ enum Choice {
 }
 
 /// The likely ways on from this need.
-fn actions(ui: &mut Ui, cx: &mut Cx<'_>, need: &Need, reply: &str) -> Option<Choice> {
+fn actions(ui: &mut Ui, cx: &mut Cx<'_>, project: &ProjectView, need: &Need, reply: &str) -> Option<Choice> {
     ui.spacing_mut().item_spacing = egui::Vec2::splat(GAP - 2.0);
 
     let (mut choice, mut first) = (None, Some(theme::tokens(ui).accent));
     if need.cause == Cause::Login {
         Command::SignIn.offer(ui, cx, Button::outlined(Command::SignIn.label()));
     }
+    let leads_on = project
+        .desk
+        .open_run()
+        .zip(need.node.as_ref())
+        .is_some_and(|(run, node)| run.graph.place(node).is_some_and(|node| run.graph.has_output(node, true)));
     let buttons = [
         (Remedy::Answer(reply.to_owned()), t!("inbox-answer")),
-        (Remedy::Reject(reply.to_owned()), t!("inbox-reject")),
+        (Remedy::Reject(reply.to_owned()), if leads_on { t!("inbox-reject") } else { t!("inbox-reject-ends") }),
         (Remedy::Resume, need.resume_label().to_string()),
         (Remedy::Fork, t!("inbox-fork")),
         (Remedy::Queue, t!("inbox-queue")),

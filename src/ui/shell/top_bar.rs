@@ -114,7 +114,7 @@ impl TopBar {
             Some(bound) => t!("shell-turns-of", turns = spent.turns, bound = bound),
             None => t!("shell-turns", turns = spent.turns),
         }));
-        let working = project.desk.handoffs.iter().any(|handoff| handoff.is_under_way()) || !run.checks.is_empty();
+        let working = project.desk.is_working();
         let (state, word) = match run.quota_wait {
             _ if project.desk.is_paused() => (State::Paused, t!("shell-paused")),
             Some(until) => (State::Queued, t!("shell-quota-wait", until = i18n::moment(until, cx.now))),
@@ -141,7 +141,9 @@ impl TopBar {
     pub fn start_or_resume(&mut self, cx: &mut Cx<'_>) {
         let Some(project) = cx.project().filter(|_| self.starting.is_none()) else { return };
         let id = project.project.id.clone();
-        if project.desk.open_run().is_some() {
+        if let Some(need) = project.desk.undecided() {
+            cx.ask(crate::ui::Intent::ShowNeed { project: id, need: need.id });
+        } else if project.desk.open_run().is_some() {
             cx.handle.order(id, Order::Resume);
         } else if let Some(task) = repeated_task(project) {
             (self.project, self.refusal, self.task) = (id, None, task.to_owned());

@@ -1,6 +1,6 @@
 //! Modal dialogs: a title, a body that scrolls if it must, and buttons.
 
-use egui::{Align, Context, Event, Frame, Id, Key, Layout, Modal, Modifiers, ScrollArea, Ui};
+use egui::{Align, Context, Event, Frame, Id, Key, Layout, Margin, Modal, Modifiers, ScrollArea, Ui};
 
 use super::{Button, State, age, error, heading, state_mark};
 use crate::model::Msg;
@@ -81,24 +81,29 @@ impl<'a> Dialog<'a> {
 
     pub fn show(self, ctx: &Context, body: impl FnOnce(&mut Ui)) -> Answer {
         let (tokens, screen) = (theme::tokens(ctx), ctx.content_rect());
-        let frame = Frame::popup(&ctx.global_style()).corner_radius(CARD_RADIUS + 2.0).inner_margin(20);
+        let frame = Frame::popup(&ctx.global_style())
+            .corner_radius(CARD_RADIUS + 2.0)
+            .inner_margin(Margin { right: 8, ..Margin::same(20) });
+        // The scroll bar lies in the rest of the margin.
+        let (gutter, is_new) = (Margin { right: 12, ..Margin::ZERO }, age(ctx, self.id) == 0.0);
         let modal = Modal::new(self.id).frame(frame).backdrop_color(tokens.shadow).show(ctx, |ui| {
-            ui.set_width(self.width.min(screen.width() - 80.0));
+            ui.set_width(self.width.min(screen.width() - 80.0) + gutter.rightf());
             ui.label(heading(&self.title));
             ui.add_space(GAP / 2.0);
-            let height = screen.height() - 200.0;
-            ScrollArea::vertical()
-                .auto_shrink([false, true])
-                .max_height(height)
-                .min_scrolled_height(height)
-                .show(ui, body);
-            self.error.map(|message| error(ui, message));
-            ui.add_space(GAP);
-            let row = egui::vec2(ui.available_width(), tokens.row);
-            ui.allocate_ui_with_layout(row, Layout::right_to_left(Align::Center), |ui| self.buttons(ui)).inner
+            let height = screen.height() - 170.0;
+            let scroll = ScrollArea::vertical().auto_shrink([false, true]).content_margin(gutter);
+            let scroll = if is_new { scroll.vertical_scroll_offset(0.0) } else { scroll };
+            scroll.max_height(height).min_scrolled_height(height).show(ui, body);
+            let foot = |ui: &mut Ui| {
+                self.error.map(|message| error(ui, message));
+                ui.add_space(GAP);
+                let row = egui::vec2(ui.available_width(), tokens.row);
+                ui.allocate_ui_with_layout(row, Layout::right_to_left(Align::Center), |ui| self.buttons(ui)).inner
+            };
+            Frame::new().inner_margin(gutter).show(ui, foot).inner
         });
         // The key that opened the dialog must not answer it.
-        let listening = age(ctx, self.id) > 0.0 && modal.is_top_modal && !modal.any_popup_open;
+        let listening = !is_new && modal.is_top_modal && !modal.any_popup_open;
         if modal.inner != Answer::Open || !listening {
             modal.inner
         } else if ctx.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Escape)) {

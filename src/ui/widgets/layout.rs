@@ -79,11 +79,8 @@ pub fn fold<R>(
     let (tokens, id, title) = (theme::tokens(ui), ui.make_persistent_id(id), title.into());
     let text = elided(ui, &title, theme::body(), tokens.muted, ui.available_width() - ICON - GAP);
     let (rect, response) = ui.allocate_exact_size(vec2(ICON + GAP + text.size().x, theme::LINE), Sense::click());
-    let open = ui.data_mut(|data| {
-        let open = data.get_temp_mut_or_default::<bool>(id);
-        *open ^= response.clicked();
-        *open
-    });
+    let open = ui.data(|data| data.get_temp(id)).unwrap_or(false) ^ response.clicked();
+    ui.data_mut(|data| data.insert_temp(id, open));
     response.widget_info(|| WidgetInfo::selected(WidgetType::CollapsingHeader, true, open, &title));
     let caret = if open { icon::CARET_DOWN } else { icon::CARET_RIGHT };
     let colour = if response.hovered() { tokens.text } else { tokens.muted };

@@ -1,8 +1,9 @@
 //! A scripted model behind the Responses API, on loopback, for the real Codex to talk to.
 
+use std::collections::HashMap;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{SocketAddr, TcpListener, TcpStream};
-use std::sync::atomic::{AtomicBool, AtomicU16, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Condvar, Mutex, OnceLock};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -161,9 +162,14 @@ impl Reply {
         Self { note: Some(note.into()), ..self }
     }
 
-    pub fn with_quota(mut self, used_percent: u8, resets: i64) -> Self {
+    pub fn with_quota(self, used_percent: u8, resets: i64) -> Self {
+        self.with_limit("codex", used_percent, resets)
+    }
+
+    /// `codex` is the account's main limit, and any other is one model's.
+    pub fn with_limit(mut self, limit: &str, used_percent: u8, resets: i64) -> Self {
         let figures = [("used-percent", used_percent.into()), ("window-minutes", 300), ("reset-at", resets)];
-        self.headers = figures.map(|(name, value)| (format!("x-codex-primary-{name}"), value.to_string())).into();
+        self.headers.extend(figures.map(|(name, value)| (format!("x-{limit}-primary-{name}"), value.to_string())));
         self
     }
 
@@ -203,14 +209,14 @@ struct Shared {
     requests: Mutex<(usize, Vec<Arc<Request>>)>,
     ids: AtomicU64,
     closed: AtomicBool,
-    account_status: AtomicU16,
+    pages: Mutex<HashMap<&'static str, (u16, Value)>>,
 }
 
 impl Model {
     pub fn start(script: impl Fn(&Request) -> Reply + Send + Sync + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let (requests, ids, closed, account_status) = Default::default();
-        let shared = Arc::new(Shared { script: Box::new(script), requests, ids, closed, account_status });
+        let (requests, ids, closed, pages) = Default::default();
+        let shared = Arc::new(Shared { script: Box::new(script), requests, ids, closed, pages });
         let model = Self { address: listener.local_addr().unwrap(), shared: shared.clone() };
         thread::spawn(move || {
             for stream in listener.incoming().flatten().take_while(|_| !shared.closed.load(Ordering::SeqCst)) {
@@ -222,9 +228,9 @@ impl Model {
         model
     }
 
-    /// The HTTP status with which Codex's question about a ChatGPT account is answered from now on.
-    pub fn set_account_status(&self, status: u16) {
-        self.shared.account_status.store(status, Ordering::SeqCst);
+    /// From now on, this answers the requests whose paths end so.
+    pub fn set_page(&self, end: &'static str, status: u16, page: Value) {
+        self.shared.pages.lock().unwrap().insert(end, (status, page));
     }
 
     pub fn requests(&self) -> Vec<Arc<Request>> {
@@ -252,12 +258,8 @@ impl Shared {
     fn serve(&self, mut stream: TcpStream) -> io::Result<()> {
         stream.set_nodelay(true)?;
         let (path, bytes) = read_request(&stream)?;
-        if path.ends_with("/accounts/check") {
-            let (status, origin) = (self.account_status.load(Ordering::SeqCst), stream.local_addr()?);
-            let reply = json!({"accounts": [{
-                "id": "a", "workspace_backend_origin": format!("https://{origin}"), "account_routing_override": "NO_CONSTRAINT",
-            }]});
-            return write!(stream, "HTTP/1.1 {status} Scripted\r\nconnection: close\r\n\r\n{reply}");
+        if let Some((_, (status, page))) = self.pages.lock().unwrap().iter().find(|(end, _)| path.ends_with(**end)) {
+            return write!(stream, "HTTP/1.1 {status} Scripted\r\nconnection: close\r\n\r\n{page}");
         } else if path != "/v1/responses" {
             return stream.write_all(b"HTTP/1.1 404 Not Found\r\nconnection: close\r\n\r\n");
         }

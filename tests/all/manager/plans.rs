@@ -15,7 +15,7 @@ use crate::simulation::rig::Rig;
 fn team() -> Workflow {
     let dev = json!({"model": "small", "if_held": "queue", "forward": false, "role": "Builds."});
     let team = flow("start Boss [Go] Dev [Done] stop; Dev [Fehler] Boss").agent("Boss", is_manager()).agent("Dev", dev);
-    let team = team.node("start", json!({"text": "The user's secret task."})).limits(json!({"turns": 9}));
+    let team = team.node("start", json!({"text": "The user's task."})).limits(json!({"turns": 9}));
     let mut team = Rig::new(&team).project.workflow;
     team.nodes.iter_mut().zip(0u8..).for_each(|(node, place)| node.pos = Some([f32::from(place) * 240.0, 0.0]));
     team
@@ -177,7 +177,7 @@ fn a_plan_for_a_team_changes_only_what_it_shows() {
     dev.role.clone_from(&before.agents[1].role);
     assert_eq!(dev, before.agents[1]);
     assert_eq!((after.agents[2].if_held, after.agents[2].prompt_file.as_deref()), (IfHeld::Ask, Some("Anweisung")));
-    assert!(matches!(after.kind(0), Kind::Start { text, .. } if text == "The user's secret task."));
+    assert!(matches!(after.kind(0), Kind::Start { text, .. } if text == "The user's task."));
     assert_eq!(plan::new_commands(&before, &after), ["make test"]);
     assert_eq!(*merged(&grown.to_string(), &after).unwrap(), *after);
 }
@@ -207,12 +207,14 @@ fn the_work_goes_round_an_agent_that_is_taken_out() {
 }
 
 #[test]
-fn the_request_has_the_team_and_the_wish_but_none_of_the_users_settings() {
+fn the_request_has_the_team_the_task_and_the_wish_but_none_of_the_users_settings() {
     for lang in [Lang::En, Lang::De] {
         let request = plan::request("Add a tester.", &"Boss".into(), &team(), lang);
         assert!(
-            ["Add a tester.", "This is what Go means.", "Builds.", "12", "20"].iter().all(|it| request.contains(it))
+            ["Add a tester.", "The user's task.", "This is what Go means.", "Builds.", "12", "20"]
+                .iter()
+                .all(|it| request.contains(it))
         );
-        assert!(!["secret", "if_held", "small", "{manager}"].iter().any(|it| request.contains(it)), "{request}");
+        assert!(!["if_held", "small", "{manager}"].iter().any(|it| request.contains(it)), "{request}");
     }
 }

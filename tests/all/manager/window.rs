@@ -60,6 +60,12 @@ fn from_a_request_through_a_failure_to_stop() {
     window.click("Auto Start");
     run_to_its_stop(&mut window, &project);
     assert_eq!(stage.order(), "Boss Boss Boss Dev1 Dev1 Boss Dev1 Dev2");
+    window.nav().page = Page::Chat;
+    window.wait_for("Take a smaller step.");
+    assert!(window.shows("Retry") && !window.shows("Unknown status"));
+    let run = window.handle.view().projects[&project].desk.run.as_ref().unwrap().id.clone();
+    let report = window.handle.run_report(Some(project), run, None).wait().unwrap();
+    assert!(report.contains("Retry → Dev1"), "{report}");
 }
 
 #[test]
@@ -130,6 +136,8 @@ fn a_refused_plan_shows_its_reason_and_can_be_discarded() {
     window.click("Ask for a plan");
     window.wait_for("Refused");
     window.expect(|window| window.shows("but this one has 13") && window.control("Apply team").is_none());
+    window.click("1 needs you");
+    window.wait_for("The team plan of Boss cannot be applied");
     window.click("Discard");
     window.click("Discard");
     window.until(|view| view.projects[&project].project.proposal.is_none());

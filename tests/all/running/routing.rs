@@ -96,6 +96,12 @@ fn a_missing_status_is_asked_for_once_and_the_first_answer_travels() {
     stage.run(&flow(BRANCH)).exits(0);
     assert_eq!(stage.order(), "A A B");
     assert!(stage.turns_of("B")[0].last_user().contains("The real work."));
+
+    let stage =
+        Stage::new(|request| if request.schema().is_some() { r#"{"workflow_status":"Done"}"# } else { "Work." });
+    let project = stage.project.to_str().unwrap();
+    let ended = stage.cli(&["run", &stage.file(&flow(BRANCH)), "--project", project, "--input", "Go."]).exits(0);
+    assert!(ended.out.ends_with("\nWork.\n"), "{}", ended.out);
 }
 
 #[test]

@@ -17,7 +17,7 @@ fn runs_page(stage: &Stage) -> Window {
 fn reviewed_build() -> Stage {
     let stage = Stage::new(|request| match request.number {
         0 => Reply::add_file("shop.txt", "one\ntwo"),
-        1 => Reply::shell("exit 7"),
+        1 => Reply::shell("touch by-command.txt; exit 7"),
         2 => "# Built\nAll tests pass. <img src=\"http://127.0.0.1/x\">".into(),
         3 => Reply::marked("A test fails.", "Rework"),
         number if request.agent() == "Builder" => format!("Mended in request {number}.").into(),
@@ -38,7 +38,8 @@ fn the_report_sets_claims_beside_commands() {
         "| 4,000 | 1 | 1 |",
         "shop.txt` +2 −0",
         "> ```\n> # Built\n",
-        "- `exit 7` → **exit code 7**",
+        "workspace/by-command.txt`\n",
+        "exit 7` → **exit code 7**",
         "**Route:** Rework → Builder",
         "**Route:** Done → Stop",
     ];
@@ -118,6 +119,18 @@ fn a_run_on_the_command_line_shows_live_with_its_files() {
     window.resize(1280.0, 1200.0);
     window.click("core.bin");
     window.wait_for("neither text nor");
+}
+
+#[test]
+fn a_no_to_the_planners_question_reaches_the_planner() {
+    let stage = Stage::new(play(&[("plan.md", "ask_user", "user"), ("", "stop", "system")]));
+    start(&stage, &[]).finish().exits(0);
+    let mut window = Window::open(stage.options());
+    window.click("1 needs you");
+    window.fill("Your reply", "No, take green.");
+    window.click("Reject");
+    stage.await_requests(3);
+    assert!(stage.turns()[1].last_user().contains("No, take green."));
 }
 
 #[test]

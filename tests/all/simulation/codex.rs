@@ -135,7 +135,7 @@ impl Codex {
 
     pub fn serve(&mut self, chance: &mut Chance, judge: &mut Judge, effect: Effect) {
         if chance.strikes(Fault::Refused) {
-            let kind = chance.pick(&[Trouble::Refused, Trouble::Unknown]);
+            let kind = chance.pick(&[Trouble::Refused, Trouble::Passing, Trouble::Unknown]);
             return failed(&effect, kind).into_iter().for_each(|input| chance.reply(input));
         }
         let lost = failed(&effect, Trouble::Unknown).filter(|_| chance.strikes(Fault::Missing));

@@ -122,6 +122,19 @@ fn a_chat_that_stays_busy_ends_in_a_need() {
 }
 
 #[test]
+fn a_refusal_for_want_of_a_network_is_waited_out_for_ten_minutes() {
+    let mut rig = Rig::started(&flow("start A stop"));
+    let began = rig.now;
+    while rig.desk.needs.is_empty() && rig.now < began + 3_600_000 {
+        rig.refuse("A", Trouble::Passing);
+        rig.now = rig.deadline.unwrap_or(rig.now);
+        rig.give(Input::Tick);
+    }
+    assert!(matches!(rig.causes()[..], [Cause::Undelivered { .. }]));
+    assert_eq!((rig.now - began, rig.desk.run.unwrap().spent.turns), (600_000, 1));
+}
+
+#[test]
 fn no_diagnosis_starts_unasked_after_a_restart() {
     let mut rig = Rig::started(&managed());
     rig.confirm("Boss");

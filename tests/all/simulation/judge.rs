@@ -206,6 +206,10 @@ impl Judge {
         let need = self.needs.remove(place);
         if let Some(handoff) = &need.handoff {
             (self.file(handoff).unasked, self.file(handoff).messages) = (false, 0);
+            // A turn that has outlived its interruption is watched afresh once the user takes it up again.
+            if let Some(turn) = self.file(handoff).turn.clone() {
+                self.interrupted.remove(&turn);
+            }
         }
         let Some(run) = self.run.as_mut().filter(|_| need.in_run) else { return };
         run.unasked = false;

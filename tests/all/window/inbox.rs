@@ -38,6 +38,8 @@ fn a_result_without_a_route_takes_the_route_that_is_picked() {
 fn a_held_result_is_edited_and_sent() {
     let stage = Stage::new(|_| "A rough draft.");
     let mut window = waiting(&stage, &[("Shop", flow("start A B").agent("A", json!({"forward": false})))]);
+    window.click("The result that waits");
+    window.wait_for("A rough draft.");
     window.click("Edit and send…");
     assert_eq!(window.control("Result").unwrap().value().as_deref(), Some("A rough draft."));
     window.fill("Result", "A polished text.");
@@ -45,6 +47,19 @@ fn a_held_result_is_edited_and_sent() {
     window.until(have_ended);
     let received = stage.turns_of("B")[0].last_user();
     assert!(received.contains("A polished text.") && !received.contains("rough"), "{received}");
+}
+
+#[test]
+fn an_edited_result_needs_a_route_which_its_own_status_line_can_give() {
+    let stage = Stage::new(|_| "Hmm.");
+    let mut window = waiting(&stage, &[("Shop", flow("start A [Yes] B; A [No] C"))]);
+    window.click("Edit and send…");
+    window.click("Send it on");
+    window.wait_for("Choose its route: Yes, No");
+    window.fill("Result", "Rather not.\n[Workflow-Status: No]");
+    window.click("Send it on");
+    window.until(have_ended);
+    assert_eq!(stage.order(), "A A C");
 }
 
 #[test]
@@ -57,6 +72,7 @@ fn needs_of_several_projects_are_visited_in_turn_and_settled_each_in_its_own() {
     window.key(Modifiers::NONE, Key::F8);
     assert_eq!(window.nav().project.as_deref(), Some("Atlas"));
 
+    window.wait_for("Reject and end here");
     window.fill("Your reply", "Yes, on Monday.");
     window.click("Approve and go on");
     window.wait_for("1 needs you");

@@ -2,6 +2,7 @@
 
 mod inbox;
 mod log;
+mod monkey;
 mod settings;
 mod shell;
 mod snapshots;

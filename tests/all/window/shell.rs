@@ -84,7 +84,7 @@ fn during_work_the_computer_stays_awake_closing_asks_and_the_keys_pause_and_stop
     stage.await_requests(1);
     window.wait_for("1 project running");
     assert!(try_to_close(&mut window));
-    window.wait_for("Close while agents are working?");
+    window.wait_for("Close while work is under way?");
     window.click("Cancel");
 
     window.key(Modifiers::NONE, Key::F6);

@@ -44,7 +44,8 @@ impl Adopt {
             return false;
         }
         if let Some(chat) = self.finding.take() {
-            (self.name, self.chosen, self.giving) = (excerpt(&chat.title, 32), Some(chat), Job::default());
+            let name = excerpt(&chat.title.replace(['[', ']'], ""), 32);
+            (self.name, self.chosen, self.giving) = (name, Some(chat), Job::default());
         }
         let agent = self.agent.as_ref().and_then(|agent| known.project.workflow.agent(agent));
         let title = agent.map_or_else(|| t!("agents-adopt"), |agent| t!("agents-change-title", name = &agent.name));

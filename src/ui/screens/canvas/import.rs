@@ -200,28 +200,30 @@ impl Incoming {
         let dialog = Dialog::new("incoming-workflow", title).width(760.0).confirm(label).busy(self.keeping.is_some());
         dialog.error(error.as_ref()).show(ctx, |ui| {
             self.summary.iter().for_each(|summary| drop(ui.label(muted(summary.to_string()))));
-            let size = vec2(ui.available_width(), (ctx.content_rect().height() / 4.0).min(200.0));
+            let size = vec2(ui.available_width(), (ctx.content_rect().height() / 2.0 - 190.0).clamp(80.0, 200.0));
             let picture =
                 ui.allocate_ui(size, |ui| self.preview.show(ui, &self.graph, &Marks::default())).response.rect;
             ui.painter().rect_stroke(picture, 0.0, theme::tokens(ui).hairline_stroke(), egui::StrokeKind::Outside);
             let recast = self.casting.as_mut().is_some_and(|casting| casting.show(ui, &self.workflow, drawn));
             self.consequences(ui, drawn);
+            let before = self.workflow.nodes.clone();
             self.fields(ui);
-            if self.rounds(ui) || recast {
+            self.rounds(ui);
+            if recast || self.workflow.nodes != before {
                 self.graph = Arc::new(Graph::new(self.cast(drawn)));
                 ui.request_repaint();
             }
         })
     }
 
-    /// The limit of a template's only Counter. Returns whether it changed.
-    fn rounds(&mut self, ui: &mut Ui) -> bool {
+    /// The limit of a template's only Counter.
+    fn rounds(&mut self, ui: &mut Ui) {
         let mut limits = self.workflow.nodes.iter_mut().filter_map(|node| match &mut node.kind {
             Kind::Counter { limit } => Some(limit),
             _ => None,
         });
-        let (Some(_), Some(limit), None) = (&self.summary, limits.next(), limits.next()) else { return false };
-        Field::new(t!("canvas-rounds")).show(ui, |ui| number(ui, limit, 1..=1_000_000, "")).changed()
+        let (Some(_), Some(limit), None) = (&self.summary, limits.next(), limits.next()) else { return };
+        Field::new(t!("canvas-rounds")).show(ui, |ui| number(ui, limit, 1..=1_000_000, ""));
     }
 
     /// All that the workflow would do without being asked again: its task, its schedules and its commands.

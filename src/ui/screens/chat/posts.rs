@@ -63,7 +63,8 @@ fn waits(cx: &Cx, turn: &Turn) -> bool {
 fn is_known(seat: Seat, given: &str) -> bool {
     let run = seat.project.desk.run.iter().flat_map(|run| &run.graph.statuses);
     let known = seat.project.project.workflow.statuses.iter().chain(run).map(|status| status.name.as_str());
-    is_failure(given) || status::resolve(given, known).is_some()
+    let built_in = [status::RETRY, status::PLAN].into_iter().filter(|_| seat.agent.manager);
+    is_failure(given) || status::resolve(given, known.chain(built_in)).is_some()
 }
 
 fn quietly(ui: &mut Ui, text: &str) {

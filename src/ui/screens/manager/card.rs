@@ -73,6 +73,9 @@ pub(super) fn graph(ui: &mut Ui, preview: &mut Preview, review: &Review) {
 }
 
 fn changes(ui: &mut Ui, changes: &[Change]) {
+    if changes.is_empty() {
+        ui.label(muted(t!("plan-changes", count = 0)));
+    }
     ui.spacing_mut().item_spacing = vec2(GAP / 2.0, 2.0);
     ScrollArea::vertical().id_salt("changes").auto_shrink(false).min_scrolled_height(0.0).show(ui, |ui| {
         ui.columns(2, |columns| {

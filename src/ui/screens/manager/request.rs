@@ -66,12 +66,13 @@ impl Request {
             return self.open = None;
         };
         let history = manager.chat.as_ref().and_then(|chat| cx.view.chats.known.get(chat));
-        let has_talked = history.is_some_and(|history| !history.turns.is_empty());
+        let has_task = cx.view.projects[&project].project.workflow.task().is_some();
+        let knows_enough = has_task || history.is_some_and(|history| !history.turns.is_empty());
         let dialog = Dialog::new("plan team", t!("plan-ask")).width(520.0).confirm(t!("plan-ask-send"));
         let answer =
-            dialog.enabled(has_talked || !self.wish.trim().is_empty()).busy(self.job.is_busy()).show(ctx, |ui| {
+            dialog.enabled(knows_enough || !self.wish.trim().is_empty()).busy(self.job.is_busy()).show(ctx, |ui| {
                 ui.label(t!("plan-ask-help", name = &manager.name));
-                let help = if has_talked { t!("plan-ask-wish-optional") } else { t!("plan-ask-wish-help") };
+                let help = if knows_enough { t!("plan-ask-wish-optional") } else { t!("plan-ask-wish-help") };
                 self.job.field(
                     ui,
                     Field::new(t!("plan-ask-wish")).help(help),

@@ -154,7 +154,7 @@ fn heads(ui: &mut Ui, columns: usize) {
 }
 
 fn row(ui: &mut Ui, cx: &Cx<'_>, run: &Listed, columns: usize, with_folder: bool) -> Option<Wish> {
-    let (tokens, summary, state) = (theme::tokens(ui), &run.summary, state_of(run.standing));
+    let (tokens, summary, (state, word)) = (theme::tokens(ui), &run.summary, state_of(run, cx));
     let mut facts = vec![i18n::moment(summary.started, cx.now)];
     facts.extend(run.folder.rsplit('/').next().filter(|_| with_folder).map(str::to_owned));
     facts.extend(summary.rewind_of.is_some().then(|| t!("runs-rewound")));
@@ -162,7 +162,7 @@ fn row(ui: &mut Ui, cx: &Cx<'_>, run: &Listed, columns: usize, with_folder: bool
     facts.extend((summary.spent.turns > 0).then(|| t!("runs-turn-count", count = summary.spent.turns)));
     let plain = |text: String| (if text.is_empty() { "–".to_owned() } else { text }, theme::body(), tokens.muted);
     let texts = [
-        (run.standing.msg().to_string(), theme::body(), state.colour(&tokens)),
+        (word, theme::body(), state.colour(&tokens)),
         (duration(run, cx), theme::code(), tokens.muted),
         plain(summary.owner.clone()),
         plain(if summary.attempt > 0 { summary.attempt.to_string() } else { String::new() }),

@@ -131,15 +131,18 @@ fn menu_items(ui: &mut Ui, run: &Listed) -> Option<Wish> {
     delete.show(ui).clicked().then(|| Wish::Delete(Box::new(run.clone())))
 }
 
-fn state_of(standing: Standing) -> State {
-    match standing {
+fn state_of(run: &Listed, cx: &Cx<'_>) -> (State, String) {
+    let is_idle = || cx.view.projects.get(&run.summary.project).is_some_and(|view| !view.desk.is_working());
+    let state = match run.standing {
+        Standing::Running if is_idle() => return (State::Queued, t!("shell-waiting")),
         Standing::NotStarted | Standing::Stopped | Standing::Unfinished => State::Idle,
         Standing::Running => State::Running,
         Standing::Paused => State::Paused,
         Standing::NeedsYou => State::NeedsYou,
         Standing::Failed => State::Failed,
         Standing::Finished => State::Done,
-    }
+    };
+    (state, run.standing.msg().to_string())
 }
 
 /// How long the run has worked, up to this moment if it is at work.

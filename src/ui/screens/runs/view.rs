@@ -161,7 +161,9 @@ impl RunView {
                 return self.order.start(cx.handle.begin_harness(project, None));
             }
             Some(_) if offer(t!("harness-stop"), icon::STOP) => Order::Stop { interrupt: true },
-            Some(desk) if desk.is_paused() && offer(t!("harness-resume"), icon::PLAY) => Order::Resume,
+            Some(desk) if desk.is_paused() && desk.undecided().is_none() && offer(t!("harness-resume"), icon::PLAY) => {
+                Order::Resume
+            }
             Some(desk) if desk.is_running() && desk.is_live() && offer(t!("harness-pause"), icon::PAUSE) => {
                 Order::Pause
             }
@@ -229,17 +231,13 @@ fn standing(ui: &mut Ui, cx: &mut Cx<'_>, story: &Story) {
     let (run, summary, desk) = (&story.run, &story.run.summary, desk(cx, story));
     let working = desk.into_iter().flat_map(|desk| &desk.handoffs).filter(|open| open.is_under_way());
     let working: Vec<&str> = working.map(|open| &*open.letter.to).collect();
-    let word = match run.standing {
-        Standing::Running if !working.is_empty() => {
-            t!("runs-working", names = working.join(", "), count = working.len())
-        }
-        standing => standing.msg().to_string(),
-    };
+    let (state, mut word) = state_of(run, cx);
+    if run.standing == Standing::Running && !working.is_empty() {
+        word = t!("runs-working", names = working.join(", "), count = working.len());
+    }
     let mut facts = vec![i18n::moment(summary.started, cx.now), duration(run, cx)];
-    facts.push(t!(
-        "runs-turn-count",
-        count = if story.is_whole { story.turns.len() as u64 } else { summary.spent.turns }
-    ));
+    facts.push(t!("runs-turn-count", count = summary.spent.turns));
+    facts.extend((story.continued > 0).then(|| t!("runs-continued-count", count = story.continued)));
     facts.extend((summary.spent.tokens > 0).then(|| t!("runs-token-count", count = summary.spent.tokens)));
     facts.extend((summary.attempt > 0).then(|| t!("runs-attempt", number = summary.attempt)));
     facts.extend(summary.rewind_of.is_some().then(|| t!("runs-rewound")));
@@ -247,7 +245,7 @@ fn standing(ui: &mut Ui, cx: &mut Cx<'_>, story: &Story) {
     ui.add_space(-GAP);
     ui.horizontal(|ui| {
         ui.add_space(GAP - 2.0);
-        state_label(ui, state_of(run.standing), word);
+        state_label(ui, state, word);
         ui.add(Label::new(muted(facts.join("  ·  "))).truncate());
     });
 
