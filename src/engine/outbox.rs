@@ -292,8 +292,12 @@ impl Step<'_> {
             statuses,
             ..self.need(cause)
         };
-        if self.is_orphan(&letter) || (!wanted && need.cause == Cause::Interrupted) {
+        if self.is_orphan(&letter) {
             self.close(place, Fate::Dropped);
+        } else if !wanted && need.cause == Cause::Interrupted {
+            // A message that is in the chat, or in another client's queue, has not been dropped.
+            let handoff = &self.desk.handoffs[place];
+            self.close(place, if handoff.number > 0 || handoff.via_queue { Fate::Failed } else { Fate::Dropped });
         } else if wanted {
             self.desk.handoffs[place].phase = Phase::Parked { doubt };
             self.raise(need);

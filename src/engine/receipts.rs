@@ -179,6 +179,14 @@ impl Step<'_> {
             }
             _ if orphan => self.close(place, Fate::Dropped),
             Ok(Found::NotYet) if handoff.halt == Some(Halt::User) => self.park(place, Cause::Interrupted, None, true),
+            // A turn that began in our process cannot run on in another. It was cut, and the chat has been taken.
+            Ok(Found::NotYet) if handoff.turn.is_some() && !handoff.via_queue => {
+                handoff.tries.looks += 1;
+                match handoff.tries.looks {
+                    looks @ ..MOST_LOOKS => handoff.phase = Phase::Doubt { look_at: now + SOON * i64::from(looks) },
+                    _ => self.cannot_reach(place, Trouble::Held, msg!("codex-chat-held"), true),
+                }
+            }
             Ok(Found::NotYet) if now - handoff.since < longest => {
                 // The longer another client takes, the less often it is asked.
                 handoff.phase = Phase::Doubt { look_at: now + ((now - handoff.since) / 20).clamp(SOON, 10 * SOON) };

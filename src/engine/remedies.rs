@@ -38,6 +38,9 @@ impl Step<'_> {
                 self.renew_tries(place);
                 self.make_chat(place, true);
             }),
+            (Remedy::Queue, Some(place)) if self.desk.handoffs[place].turn.is_some() => {
+                return Err(msg!("order-cut-turn-not-queued", name = &need.name));
+            }
             (Remedy::Queue, Some(place)) if self.may_queue(place) => {
                 if need.in_run {
                     self.run().queued_agents.extend(need.agent);

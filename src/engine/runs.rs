@@ -41,6 +41,10 @@ impl Step<'_> {
             Order::Withdraw(id) => self.withdraw(&id)?,
             Order::Interrupt(agent) => {
                 if let Some(place) = self.find(|handoff| handoff.letter.agent == agent && handoff.is_under_way()) {
+                    if self.desk.handoffs[place].via_queue {
+                        let msg = msg!("event-beyond-reach", name = &self.letter(place).to);
+                        self.tell_of(&self.letter(place), Event::Note { msg, problem: true });
+                    }
                     self.halt(place, Halt::User);
                 }
             }

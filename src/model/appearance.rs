@@ -61,9 +61,14 @@ pub struct Palette {
     pub foreground: Rgb,
     pub accent: Rgb,
     /// How far surfaces stand out from the background, from 0 to 100.
+    #[serde(default = "usual_contrast")]
     pub contrast: u8,
     #[serde(default)]
     pub status: StatusColours,
+}
+
+const fn usual_contrast() -> u8 {
+    50
 }
 
 /// `None` leaves a state in the theme's own colour.
@@ -85,7 +90,7 @@ impl Palette {
             background: Rgb::hex(background),
             foreground: Rgb::hex(foreground),
             accent: Rgb::hex(accent),
-            contrast: 50,
+            contrast: usual_contrast(),
             status: StatusColours { running: None, done: None, needs_you: None, failed: None },
         }
     }

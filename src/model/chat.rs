@@ -1,5 +1,6 @@
 //! Chats, turns and their items, as the rest of the program sees them whatever connector they come from.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -280,11 +281,27 @@ pub enum Asks {
     },
 }
 
+impl Asks {
+    /// Whether allowing this for a chat allows `other` too.
+    pub fn covers(&self, other: &Asks) -> bool {
+        match (self, other) {
+            (Asks::Files { changes: allowed }, Asks::Files { changes }) => {
+                let is_allowed = |change: &FileChange| allowed.iter().any(|known| known.path == change.path);
+                !changes.is_empty() && changes.iter().all(is_allowed)
+            }
+            _ => self == other,
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Question {
     pub id: String,
     pub text: String,
     pub options: Vec<String>,
+    /// What some of the options mean.
+    #[serde(default)]
+    pub notes: BTreeMap<String, String>,
     pub secret: bool,
 }
 

@@ -7,7 +7,7 @@ use crate::model::{Msg, ProjectId};
 use crate::msg;
 
 pub struct DriverLock {
-    _file: File,
+    file: File,
 }
 
 impl DriverLock {
@@ -18,9 +18,16 @@ impl DriverLock {
         let unwritable = |cause: std::io::Error| msg!("file-unwritable", path = &path, cause = cause.to_string());
         let file = fs::create_dir_all(&folder).and_then(|()| File::create(&path)).map_err(unwritable)?;
         match file.try_lock() {
-            Ok(()) => Ok(Some(Self { _file: file })),
+            Ok(()) => Ok(Some(Self { file })),
             Err(TryLockError::WouldBlock) => Ok(None),
             Err(TryLockError::Error(cause)) => Err(unwritable(cause)),
         }
+    }
+}
+
+impl Drop for DriverLock {
+    /// Closing the file is not enough: a child that is just being started shares it for a moment.
+    fn drop(&mut self) {
+        self.file.unlock().ok();
     }
 }

@@ -84,6 +84,7 @@ plan-ready-title = Das Team ist startbereit
 plan-ready-text = Agenten, Prompt-Dateien, Status und Verbindungen sind gespeichert. Noch läuft nichts: Mit Auto Start arbeitet das Team an der jüngsten Anweisung im Chat des Managers.
 plan-ready-task = Agenten, Prompt-Dateien, Status und Verbindungen sind gespeichert. Noch läuft nichts. In Start steht noch die Aufgabe „{ $task }“, und sie hat Vorrang vor jeder Anweisung im Chat des Managers.
 plan-ready-workflow = Workflow anzeigen
+plan-enlarge = Graph vergrößern
 plan-waits-refused = Der Teamplan von { $name } lässt sich nicht übernehmen.
 plan-waits = { $name } hat einen Teamplan vorgeschlagen. Nichts ändert sich, bevor du ihn übernimmst.
 plan-review = Prüfen

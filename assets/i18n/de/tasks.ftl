@@ -58,6 +58,7 @@ tasks-evidence = Belege (detail.md)
 tasks-history = Verlauf
 tasks-more = Mehr zu dieser Aufgabe
 tasks-copy-id = ID kopieren
+tasks-ended-by-hand = Der Benutzer hat diese Aufgabe von Hand beendet. Das ist kein Bericht ihres Workers.
 tasks-mark-done = Als erledigt markieren
 tasks-mark-failed = Als gescheitert markieren
 tasks-event-created = Angelegt

@@ -84,6 +84,7 @@ plan-ready-title = The team is ready
 plan-ready-text = Its agents, prompt files, statuses and wires are stored. Nothing has started: Auto Start sets the team to work on the latest instruction in the manager's chat.
 plan-ready-task = Its agents, prompt files, statuses and wires are stored. Nothing has started. Start still holds the task “{ $task }”, which goes before any instruction in the manager's chat.
 plan-ready-workflow = Show workflow
+plan-enlarge = Enlarge the graph
 plan-waits-refused = The team plan of { $name } cannot be applied.
 plan-waits = { $name } has proposed a team plan. Nothing changes until you apply it.
 plan-review = Review

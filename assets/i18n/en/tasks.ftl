@@ -58,6 +58,7 @@ tasks-evidence = Evidence (detail.md)
 tasks-history = History
 tasks-more = More for this task
 tasks-copy-id = Copy ID
+tasks-ended-by-hand = The user ended this task by hand. This is no report of its worker.
 tasks-mark-done = Mark as done
 tasks-mark-failed = Mark as failed
 tasks-event-created = Created

@@ -163,7 +163,7 @@ pub fn item(item: &Value) -> Item {
                 id: place.to_string(),
                 text: text(&question["title"]).into(),
                 options: strings(&question["options"]),
-                secret: false,
+                ..Question::default()
             });
             Body::Aside { text: field("text"), questions: questions.collect() }
         }

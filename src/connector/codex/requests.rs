@@ -114,8 +114,8 @@ impl Kind {
 /// The command is shown with its shell, since that is what would run.
 fn command(params: &Value) -> Asks {
     let network = &params["networkApprovalContext"];
-    let address = || format!("{}://{}", text(&network["protocol"]), text(&network["host"]));
-    let command = optional(&params["command"]).unwrap_or_else(address);
+    let address = optional(&network["host"]).map(|host| format!("{}://{host}", text(&network["protocol"])));
+    let command = address.into_iter().chain(optional(&params["command"])).collect::<Vec<_>>().join("\n");
     Asks::Command { command, folder: optional(&params["cwd"]).map(PathBuf::from) }
 }
 
@@ -137,10 +137,13 @@ fn permissions(wanted: &Value) -> Asks {
 }
 
 fn question(question: &Value) -> Question {
+    let options = || list(&question["options"]).iter();
+    let note = |option: &Value| Some((optional(&option["label"])?, optional(&option["description"])?));
     Question {
         id: text(&question["id"]).into(),
         text: text(&question["question"]).into(),
-        options: list(&question["options"]).iter().filter_map(|option| optional(&option["label"])).collect(),
+        options: options().filter_map(|option| optional(&option["label"])).collect(),
+        notes: options().filter_map(note).collect(),
         secret: question["isSecret"] == true,
     }
 }
@@ -154,7 +157,7 @@ fn elicitation(params: &Value) -> Option<(Kind, Asks)> {
                 id: id.clone(),
                 text: label(id, field),
                 options: choices(field).into_iter().map(|(label, _)| label).collect(),
-                secret: false,
+                ..Question::default()
             });
             Some((Kind::Form(schema.clone()), Asks::Questions(questions.collect())))
         }

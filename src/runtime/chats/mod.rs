@@ -17,7 +17,7 @@ pub use sending::Steering;
 
 use super::{Handle, Runtime, View, now};
 use crate::connector::{ChatEvent, Event};
-use crate::model::chat::{Link, Page};
+use crate::model::chat::{Link, Page, Request};
 use crate::model::journal::Entry;
 use crate::model::letter::{self, Letter};
 
@@ -58,6 +58,8 @@ pub(super) struct Keeper {
     looked: Time,
     changed: Time,
     unsaved: drafts::Unsaved,
+    /// What the user has allowed for a whole chat. Codex forgets it whenever we let the chat go.
+    allowed: Vec<Request>,
 }
 
 /// Whether it is a chat of the simulated connector.
@@ -228,7 +230,10 @@ impl Runtime {
         };
         let elsewhere =
             chat.fault.is_none() && chat.turns.last().is_some_and(|turn| !turn.live && turn.outcome.is_none());
-        if elsewhere && now() - self.chats.looked >= LOOK_EVERY && now() - self.chats.changed < SILENCE {
+        let mut handoffs = self.view.projects.values().flat_map(|known| &known.desk.handoffs);
+        let queued = handoffs.any(|open| open.via_queue && open.is_under_way() && open.chat.as_ref() == Some(id));
+        let may_change = queued || (elsewhere && now() - self.chats.changed < SILENCE);
+        if may_change && now() - self.chats.looked >= LOOK_EVERY {
             self.read_newest(id.clone());
         }
     }

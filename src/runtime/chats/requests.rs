@@ -52,6 +52,16 @@ impl Asked {
         };
         excerpt(&subject, 160)
     }
+
+    /// For the log, since Codex keeps neither in the chat. Secrets are left out.
+    fn with_answers(&self, answers: &[(String, String)]) -> String {
+        let Asks::Questions(questions) = &self.request.asks else { return String::new() };
+        let lines = answers.iter().filter_map(|(id, answer)| {
+            let question = questions.iter().find(|question| question.id == *id && !question.secret)?;
+            Some(format!("{} → {}", excerpt(&question.text, 160), excerpt(answer, 160)))
+        });
+        lines.collect::<Vec<_>>().join("; ")
+    }
 }
 
 fn joined<'a>(paths: impl Iterator<Item = &'a std::path::PathBuf>) -> String {
@@ -72,12 +82,15 @@ impl Handle {
     /// Answers one of [`View::requests`]. It stays open if the answer does not fit the question.
     pub fn respond(&self, asked: Arc<Asked>, response: Response) -> Pending<()> {
         let (request, subject, ends_turn) = (asked.msg(), asked.subject(), response == Response::Cancel);
-        let line = match response {
+        let for_chat = (response == Response::AcceptForChat).then(|| asked.request.clone());
+        let line = match &response {
             Response::Accept | Response::AcceptForChat => {
                 msg!("request-log-allowed", request = request, subject = subject)
             }
             Response::Decline | Response::Cancel => msg!("request-log-declined", request = request, subject = subject),
-            Response::Answers(_) => msg!("request-log-answered", name = &asked.name),
+            Response::Answers(answers) => {
+                msg!("request-log-answered", name = &asked.name, answers = asked.with_answers(answers))
+            }
         };
         self.task(|handle| async move {
             let project = asked.project.clone();
@@ -90,6 +103,7 @@ impl Handle {
             });
             call.await?.await.or_else(|error| if ends_turn { Ok(()) } else { Err(error) })?;
             handle.post(move |runtime| {
+                runtime.chats.allowed.extend(for_chat);
                 project.into_iter().for_each(|project| runtime.log(&project, line.clone(), false))
             });
             Ok(())
@@ -116,7 +130,11 @@ impl Runtime {
         let owner = asked.project.as_ref().and_then(|id| self.view.projects.get(id));
         let forbidden = owner.is_some_and(|known| known.project.access.decline_approvals);
         let (request_msg, subject) = (asked.msg(), asked.subject());
-        let line = if self.options.window.is_none() {
+        let is_allowed = |allowed: &Request| allowed.chat == *chat && allowed.asks.covers(&request.asks);
+        let allowed = !forbidden && self.chats.allowed.iter().any(is_allowed);
+        let line = if allowed {
+            msg!("request-log-still-allowed", request = request_msg, subject = subject)
+        } else if self.options.window.is_none() {
             msg!("request-log-no-window", request = request_msg, subject = subject)
         } else if forbidden && !matches!(&request.asks, Asks::Questions(questions) if !questions.is_empty()) {
             msg!("request-log-forbidden", request = request_msg, subject = subject)
@@ -124,10 +142,11 @@ impl Runtime {
             return self.view_mut().requests.push(Arc::new(asked));
         };
         match &asked.project {
-            Some(project) => self.log(project, line, true),
-            None => tracing::warn!(key = %line.key, "request declined"),
+            Some(project) => self.log(project, line, !allowed),
+            None => tracing::warn!(key = %line.key, "request answered unasked"),
         }
-        let call = self.connector(demo).respond(request.id, Response::Decline);
+        let response = if allowed { Response::AcceptForChat } else { Response::Decline };
+        let call = self.connector(demo).respond(request.id, response);
         self.handle.then(call, |_, _| {});
     }
 

@@ -73,7 +73,7 @@ pub(super) fn refuse_if_running(home: &Path) -> Result<()> {
 /// Holds the folder's lock and its pid file, for as long as a daemon runs.
 pub struct Seat {
     home: PathBuf,
-    _lock: File,
+    lock: File,
 }
 
 impl Seat {
@@ -90,13 +90,14 @@ impl Seat {
         let (pid, started, place) = (std::process::id(), now().whole_seconds(), home.display().to_string());
         let payload = json!({"pid": pid, "started_at": started, "cmd": command, "home": place});
         folder::write_copy(&home.join(PID), Some(pretty(&payload)), false)?;
-        Ok(Seat { home: home.to_owned(), _lock: lock })
+        Ok(Seat { home: home.to_owned(), lock })
     }
 }
 
 impl Drop for Seat {
     fn drop(&mut self) {
         fs::remove_file(self.home.join(PID)).ok();
+        self.lock.unlock().ok();
     }
 }
 

@@ -175,7 +175,9 @@ impl Inbox {
 
     fn need(&mut self, ui: &mut Ui, cx: &mut Cx<'_>, project: &ProjectView, need: &Need) {
         let card = self.cards.entry(key(project, need)).or_default();
-        let held = need.parcel.as_ref().map_or("", |parcel| parcel.text());
+        // A failure's parcel holds only the error, which the reason has told.
+        let result = need.parcel.as_ref().filter(|_| !matches!(need.cause, Cause::Failed { .. }));
+        let held = result.map_or("", |parcel| parcel.text());
         let since = i18n::moment(need.since, cx.now);
         let from_menu = summary(ui, Some(project), &need.name, since, &need.reason(), |ui| more(ui, cx, project, need));
         if !held.trim().is_empty() {

@@ -91,7 +91,7 @@ impl Shell {
 
         let most = (ui.available_width() * 0.4).clamp(200.0, 560.0);
         let side_open = self.inbox_open || self.shows_log(ui, cx);
-        if in_settings || !side_open || ui.content_rect().width() >= ROOM_FOR_LOG {
+        if !side_open || ui.content_rect().width() >= ROOM_FOR_LOG {
             let rail = Panel::left("rail").default_size(self.layout.rail_width).size_range(180.0..=most.min(400.0));
             let rail = rail.frame(flat(tokens.panel)).show(ui, |ui| {
                 let whole = claim(ui);

@@ -120,12 +120,13 @@ impl<'a> Input<'a> {
         }
         let tabbed =
             response.gained_focus() && ui.input(|input| input.key_pressed(Key::Tab) || input.key_down(Key::Tab));
-        if let Some(length) = self.one_line.filter(|_| tabbed) {
+        let appears = self.autofocus && !ui.is_sizing_pass() && super::age(ui, response.id) == 0.0;
+        if let Some(length) = self.one_line.filter(|_| tabbed || appears) {
             let mut state = TextEdit::load_state(ui, response.id).unwrap_or_default();
             state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(0_usize), CCursor::new(length))));
             state.store(ui, response.id);
         }
-        if self.autofocus && !ui.is_sizing_pass() && super::age(ui, response.id) == 0.0 {
+        if appears {
             response.request_focus();
         }
         focus_ring(ui, &response, RADIUS);

@@ -14,6 +14,10 @@ pub(super) fn popup<R>(popup: Popup<'_>, min_width: f32, content: impl FnOnce(&m
         style.spacing.button_padding.x = GAP;
     };
     let shown = popup.gap(4.0).style(style).close_behavior(PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
+        // A dialog that has been clicked would stay above it.
+        if ui.memory(|memory| memory.top_modal_layer().is_some()) {
+            ui.ctx().move_to_top(ui.layer_id());
+        }
         ui.set_min_width(min_width);
         let height = (ui.content_rect().height() - 120.0).min(440.0);
         ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, content).inner

@@ -44,6 +44,26 @@ fn told(outcome: Outcome) -> String {
 }
 
 #[test]
+fn what_is_allowed_in_a_chat_stays_allowed_after_codex_has_let_it_go() {
+    let stage = calling();
+    let mut desk = Desk::open(&stage);
+    desk.say("again");
+    desk.window.click("Allow in this chat");
+    desk.ended(1);
+    let chat = desk.window.handle.view().chats.shown.clone().unwrap();
+    let mut other = stage.other_client();
+    crate::lab::wait_for("the chat to be let go", || other.take(&chat));
+    drop(other);
+    std::fs::remove_file(stage.project.join("again")).unwrap();
+    desk.say("again");
+    desk.ended(2);
+    assert!(stage.project.join("again").exists());
+    desk.say("other");
+    desk.window.wait_for("touch ../other");
+    desk.window.wait_for("Allow in this chat");
+}
+
+#[test]
 fn a_command_runs_only_on_a_deliberate_yes() {
     let stage = calling();
     let mut desk = Desk::open(&stage);
@@ -149,7 +169,7 @@ fn without_a_window_a_question_is_declined_with_a_line_in_the_log() {
     assert!(
         notes
             .iter()
-            .any(|note| note["message"] == "A has a question. Declined, since no window is open: Which colour?"),
+            .any(|note| note["message"] == "Declined, since no window is open. A has a question: Which colour?"),
         "{}",
         finished.out
     );

@@ -87,6 +87,8 @@ fn a_plan_is_edited_and_its_commands_are_allowed_before_it_is_applied() {
     assert_eq!(window.nav().page, Page::Chat);
     window.nav().page = Page::Setup;
     window.click("Review");
+    window.click("Enlarge the graph");
+    window.click("Close");
     window.click("Edit");
     window.click("Take Spare out of the plan");
     window.fill("Name", "");

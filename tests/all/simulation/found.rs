@@ -135,6 +135,24 @@ fn a_refusal_for_want_of_a_network_is_waited_out_for_ten_minutes() {
 }
 
 #[test]
+fn a_cut_turn_whose_chat_another_client_has_taken_goes_on_in_a_copy() {
+    let mut rig = Rig::started(&flow("start A stop"));
+    let began = rig.now;
+    rig.confirm("A");
+    rig.give(Input::Lost);
+    while rig.desk.needs.is_empty() {
+        rig.find(|_| Ok(Found::NotYet));
+        rig.now = rig.deadline.unwrap_or(rig.now);
+        rig.give(Input::Tick);
+    }
+    assert!(rig.causes() == [Cause::ChatHeld] && rig.now < began + 60_000);
+    rig.settle(Remedy::Fork);
+    rig.make_chat("copy");
+    rig.find(|message| Ok(Found::Cut { turn: message.into(), answer: None }));
+    assert!(matches!(&texts(&rig, "copy")[..], [nudge] if nudge.contains("cut off") && !nudge.contains("Build it.")));
+}
+
+#[test]
 fn no_diagnosis_starts_unasked_after_a_restart() {
     let mut rig = Rig::started(&managed());
     rig.confirm("Boss");

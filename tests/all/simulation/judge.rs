@@ -40,6 +40,8 @@ pub struct Judge {
     run: Option<Run>,
     /// The last letter that arrived for an agent, from a run or from the user.
     arrived: HashMap<(AgentId, Option<RunId>), u64>,
+    /// The handoffs that have been attempted since the budget was last renewed.
+    booked: BTreeSet<HandoffId>,
     interrupted: BTreeSet<TurnId>,
     /// The turns that outlasted a driver. The next one cannot know what they are silent about.
     outlasting: BTreeSet<TurnId>,
@@ -165,6 +167,7 @@ impl Judge {
                 let is_new = self.files.insert(file.letter.id.clone(), file).is_none();
                 self.require(is_new, "an ID is used twice", event);
             }
+            Event::Attempt { handoff, .. } => drop(self.booked.insert(handoff.clone())),
             Event::Confirmed { handoff, chat, turn, .. } => {
                 (self.file(handoff).chat, self.file(handoff).turn) = (Some(chat.clone()), Some(turn.clone()));
             }
@@ -199,6 +202,10 @@ impl Judge {
         self.run.iter_mut().for_each(|run| run.team_changed |= !is_monitoring);
     }
 
+    pub fn is_steered(&self) -> bool {
+        self.run.as_ref().is_some_and(|run| run.steered)
+    }
+
     fn settled(&mut self, need: u64, remedy: &Remedy) {
         self.seen.insert(variant(remedy));
         self.settled += 1;
@@ -216,6 +223,10 @@ impl Judge {
         match need.cause {
             Cause::TurnBudget { .. } | Cause::TokenBudget { .. } | Cause::TimeBudget { .. } => {
                 (run.turns, run.tokens) = (0, 0);
+                // The budget before has paid for a message that a crash kept from being sent.
+                std::mem::take(&mut self.booked)
+                    .into_iter()
+                    .for_each(|handoff| self.files.get_mut(&handoff).expect("queued").attempted = true);
             }
             Cause::CounterSpent { .. } | Cause::JoinShort { .. } => run.steered = true,
             _ => run.steered |= matches!(remedy, Remedy::Send { .. }),

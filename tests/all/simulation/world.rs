@@ -82,8 +82,11 @@ impl World {
         self.chance.calm = true;
         let (first, mut progress, mut since) = (self.judge.closed, 0, self.chance.awake());
         for _ in 0..20_000 {
-            let is_endless = self.desk.open_run().is_some_and(|run| run.bound.is_none());
-            if is_endless && self.judge.closed > first + PATIENCE {
+            // A bounded run too need not end, while the user lets each result through its Counter.
+            let is_unbounded = self.desk.open_run().is_some_and(|run| run.bound.is_none());
+            let is_steered = self.desk.open_run().is_some() && self.judge.is_steered();
+            if (is_unbounded && self.judge.closed > first + PATIENCE) || (is_steered && self.judge.closed > first + 100)
+            {
                 self.give(Input::Order(Order::Stop { interrupt: false }));
             }
             if self.judge.broken.is_some() || !self.next() || self.chance.awake() > since + LONGEST {

@@ -56,6 +56,9 @@ fn an_edited_result_needs_a_route_which_its_own_status_line_can_give() {
     window.click("Edit and send…");
     window.click("Send it on");
     window.wait_for("Choose its route: Yes, No");
+    // The list stays above its dialog when it is opened again.
+    ["Route", "Route", "Route", "Yes", "Route", "By its own status"].into_iter().for_each(|name| window.click(name));
+    assert_eq!(window.control("Route").unwrap().value().as_deref(), Some("By its own status"));
     window.fill("Result", "Rather not.\n[Workflow-Status: No]");
     window.click("Send it on");
     window.until(have_ended);

@@ -41,6 +41,8 @@ pub struct ChatScreen {
     requests: Requests,
     composer: Composer,
     dock_height: f32,
+    /// With its queue.
+    composer_height: f32,
 }
 
 /// What is on screen: a chat, an agent, or as a rule both. An agent has no chat before its first message.
@@ -144,9 +146,11 @@ impl ChatScreen {
         let mut dock =
             ui.new_child(UiBuilder::new().id_salt("dock").max_rect(place).layout(Layout::top_down(Align::Min)));
         cards(&mut dock, cx, page.height());
-        if self.requests.show(&mut dock, cx, &subject, page.height()) {
+        let room = rest.height() - (dock.cursor().top() - place.top()) - self.composer_height - 4.0 * PAD;
+        if self.requests.show(&mut dock, cx, &subject, room) {
             self.composer.focus();
         }
+        let composer_top = dock.cursor().top();
         match subject.seat {
             Some(seat) => {
                 if self.composer.show(&mut dock, cx, &subject, seat) {
@@ -155,6 +159,7 @@ impl ChatScreen {
             }
             None => reading_note(&mut dock, cx, &subject),
         }
+        self.composer_height = dock.min_rect().bottom() - composer_top;
         if (dock.min_rect().height() - self.dock_height).abs() > 0.5 {
             self.dock_height = dock.min_rect().height();
             ui.request_discard("the composer's height changed");

@@ -22,8 +22,8 @@ pub struct Requests {
 }
 
 impl Requests {
-    /// Shows the chat's oldest request. Returns whether it was answered.
-    pub fn show(&mut self, ui: &mut Ui, cx: &Cx, subject: &Subject, page_height: f32) -> bool {
+    /// Shows the chat's oldest request. Returns whether it was answered. `room` is the height that is left for its card.
+    pub fn show(&mut self, ui: &mut Ui, cx: &Cx, subject: &Subject, room: f32) -> bool {
         self.answers.retain(|(id, _), _| cx.view.requests.iter().any(|asked| asked.request.id == *id));
         self.answering.take();
         let mut open = cx.view.requests.iter().filter(|asked| Some(&asked.request.chat) == subject.chat.as_ref());
@@ -39,7 +39,7 @@ impl Requests {
                 ui.spacing_mut().interact_size.y = theme::LINE;
                 sides(ui, title, |ui| (more > 0).then(|| ui.label(caption(t!("request-more", count = more)))));
             });
-            let body = ScrollArea::vertical().max_height((page_height - 290.0).max(120.0)).min_scrolled_height(0.0);
+            let body = ScrollArea::vertical().max_height((room - 100.0).max(60.0)).min_scrolled_height(0.0);
             body.auto_shrink([false, true]).show(ui, |ui| self.body(ui, subject, asked));
             self.answering
                 .error
@@ -136,12 +136,8 @@ fn ask(ui: &mut Ui, question: &Question, answer: &mut String) {
     markdown::plain(ui, "question", &question.text);
     for option in &question.options {
         let chosen = option == answer;
-        if Row::new(option)
-            .icon(if chosen { icon::RADIO_BUTTON } else { icon::CIRCLE })
-            .selected(chosen)
-            .show(ui)
-            .clicked()
-        {
+        let row = Row::new(option).icon(if chosen { icon::RADIO_BUTTON } else { icon::CIRCLE }).selected(chosen);
+        if question.notes.get(option).into_iter().fold(row, Row::subtitle).show(ui).clicked() {
             answer.clone_from(option);
         }
     }

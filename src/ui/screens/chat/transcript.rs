@@ -306,7 +306,12 @@ fn leaving<'a>(subject: &Subject<'a>) -> Vec<&'a Handoff> {
     };
     let handoffs = subject.seat.into_iter().flat_map(Seat::handoffs);
     handoffs
-        .filter(|handoff| matches!(handoff.phase, Phase::MakingChat { .. } | Phase::Sending { .. }))
+        .filter(|handoff| match handoff.phase {
+            Phase::MakingChat { .. } | Phase::Sending { .. } => true,
+            Phase::Queued { .. } => false,
+            Phase::Parked { .. } => handoff.number == 0 && handoff.turn.is_none(),
+            _ => handoff.via_queue,
+        })
         .filter(|handoff| handoff.number == 0 && handoff.letter.purpose != Purpose::Compact && !arrived(handoff))
         .collect()
 }

@@ -48,6 +48,7 @@ enum Open {
     Commands(ProjectId, Verdict),
     Discard(ProjectId),
     Editor(Box<Editor>),
+    Large(Verdict, Box<Preview>),
     Ready,
 }
 
@@ -138,8 +139,7 @@ impl Card {
         };
         let height = (page * 0.6 - 130.0).clamp(110.0, 400.0);
         widgets::card(ui, |ui| {
-            let count = review.iter().map(|review| review.changes.len()).next();
-            self.header(ui, state, word, count.filter(|_| height < ROOM_FOR_BOTH && begun.is_none()));
+            self.header(ui, state, word, Some(&review).filter(|review| review.is_ok() && begun.is_none()), height);
             if self.folded {
                 return;
             }
@@ -157,8 +157,8 @@ impl Card {
         });
     }
 
-    /// `changes` is their number, if there is room only for them or for the graph.
-    fn header(&mut self, ui: &mut Ui, state: State, word: String, changes: Option<usize>) {
+    /// `shown` is the plan that the body shows, in that height.
+    fn header(&mut self, ui: &mut Ui, state: State, word: String, shown: Option<&Verdict>, height: f32) {
         let title = |ui: &mut Ui| {
             ui.label(glyph(icon::TREE_STRUCTURE).color(theme::tokens(ui).accent));
             ui.label(strong(t!("plan-title")));
@@ -168,8 +168,12 @@ impl Card {
             let (caret, name) =
                 if self.folded { (icon::CARET_UP, t!("plan-show")) } else { (icon::CARET_DOWN, t!("plan-hide")) };
             self.folded ^= icon_button(ui, caret, name).clicked();
-            for count in changes.into_iter().filter(|_| !self.folded) {
-                let list = Button::bare(t!("plan-changes", count = count)).icon(icon::LIST_BULLETS);
+            let Some(shown) = shown.filter(|_| !self.folded) else { return };
+            if icon_button(ui, icon::ARROWS_OUT_SIMPLE, t!("plan-enlarge")).clicked() {
+                self.open = Some(Open::Large(shown.clone(), Box::default()));
+            }
+            for review in shown.iter().filter(|_| height < ROOM_FOR_BOTH) {
+                let list = Button::bare(t!("plan-changes", count = review.changes.len())).icon(icon::LIST_BULLETS);
                 self.lists ^= list.selected(self.lists).show(ui).clicked();
             }
         });
@@ -239,6 +243,10 @@ impl Card {
                 widgets::confirm(ctx, t!("plan-discard-title"), t!("plan-discard-text"), t!("plan-discard"))
             }
             Open::Editor(editor) => editor.show(ctx, cx),
+            Open::Large(review, preview) => Dialog::new("plan graph", t!("plan-title")).width(1400.0).show(ctx, |ui| {
+                let size = vec2(ui.available_width(), (ctx.content_rect().height() - 180.0).min(720.0));
+                ui.allocate_ui(size, |ui| review.iter().for_each(|review| graph(ui, preview, review)));
+            }),
             Open::Ready => Dialog::new("team ready", t!("plan-ready-title"))
                 .alternative(t!("plan-ready-workflow"))
                 .show(ctx, |ui| {

@@ -69,7 +69,8 @@ fn actions(ui: &mut Ui, cx: &Cx, task: &Task, row: &TaskRow, forms: &mut Forms) 
         for (state, icon, label) in ends {
             if MenuItem::new(label).icon(icon).enabled(state != task.state).show(ui).clicked() {
                 let (job, id) = (task.job_id.clone(), task.id.clone());
-                let end = move |task: &mut Task, now| task.set_state(state, &task.result.clone(), now);
+                let result = t!("tasks-ended-by-hand");
+                let end = move |task: &mut Task, now| task.set_state(state, &result, now);
                 cx.handle.in_ledger(move |ledger| ledger.change_task(Some(&job), &id, end));
             }
         }
