@@ -27,7 +27,7 @@ pub fn parse(text: &str) -> Result<Workflow, Msg> {
     }
     #[derive(Deserialize)]
     struct Version {
-        version: Option<Value>,
+        version: Option<u32>,
     }
 
     if text.len() as u64 > MAX_MEGABYTES * 1_000_000 {
@@ -38,10 +38,8 @@ pub fn parse(text: &str) -> Result<Workflow, Msg> {
         return Err(msg!("workflow-not-an-object"));
     }
     match read::<Version>(text)?.version {
-        Some(version) if version == VERSION => {}
-        Some(version) => {
-            return Err(msg!("workflow-version", found = excerpt(&version.to_string(), 20), known = VERSION));
-        }
+        Some(VERSION) => {}
+        Some(version) => return Err(msg!("workflow-version", found = version.to_string(), known = VERSION)),
         None => return Err(msg!("workflow-no-version", known = VERSION)),
     }
     let count = read::<Head>(text)?.nodes.len();
@@ -130,8 +128,8 @@ fn forget_project(workflow: &mut Workflow) {
     }
 }
 
-/// Puts the values of the fields that hold keywords into lower case. It works on the text, so that errors keep their
-/// lines. A quote inside a string is escaped, so no string can be taken for such a field.
+/// Puts the values of the fields that hold keywords into lower case, without spaces around them. It works on the text, so
+/// that errors keep their lines. A quote inside a string is escaped, so no string can be taken for such a field.
 fn lower_keywords(text: &str) -> String {
     let mut lowered = text.to_owned();
     for field in [r#""kind""#, r#""on""#, r#""source""#, r#""if_held""#] {
@@ -139,7 +137,9 @@ fn lower_keywords(text: &str) -> String {
             let value = text[place + field.len()..].trim_start().strip_prefix(':');
             if let Some(value) = value.and_then(|value| value.trim_start().strip_prefix('"')) {
                 let start = text.len() - value.len();
-                lowered[start..start + value.find('"').unwrap_or(0)].make_ascii_lowercase();
+                let Some(end) = value.find('"').filter(|&end| !value[..end].contains('\\')) else { continue };
+                let word = value[..end].trim_matches(' ').to_ascii_lowercase();
+                lowered.replace_range(start..=start + end, &format!("{word}\"{}", " ".repeat(end - word.len())));
             }
         }
     }

@@ -25,6 +25,7 @@ fn errors_name_the_line_the_path_and_the_cause() {
         (text[..200].into(), vec!["breaks off in line".into()]),
         (format!("{text} x"), vec!["not valid JSON".into()]),
         (text.replace("\"version\": 1,", ""), vec!["no “version”".into()]),
+        (r#"{"version": "1"}"#.into(), vec!["at version".into()]),
         (r#"{"future": 1, "nodes": {}, "version": 2}"#.into(), vec!["version 2".into()]),
         ("[1]".into(), vec!["not a workflow file".into()]),
         (
@@ -59,7 +60,7 @@ fn a_sloppy_file_reads_like_a_clean_one() {
             .to_string()
     };
     let link = format!(" codex://threads/{} ", CHAT.to_uppercase());
-    let sloppy = write([" mr  o\u{308} ", "u\u{308}berarbeiten ", "CHECK", "Fail", " A", "error", &link]);
+    let sloppy = write([" mr  o\u{308} ", "u\u{308}berarbeiten ", " CHECK ", "Fail ", " A", "error", &link]);
     let clean = file::parse(&write(["Mr Ö", "Überarbeiten", "check", "fail", "a", "Fehler", CHAT])).unwrap();
     assert_eq!(file::parse(&format!("\u{feff}{sloppy}\r\n")).unwrap(), clean);
     assert_eq!(clean.agents[0].chat.as_deref(), Some(CHAT));
