@@ -12,11 +12,13 @@ use crate::lab::window::Window;
 use crate::lab::{Stage, flow, wait_for};
 use crate::window::{draw, note_lines, without_codex};
 
-/// A project with 50 agents and 100,000 events.
+/// A project with 50 agents behind a daily Schedule, and 100,000 events.
 fn large_project() -> Stage {
     let stage = Stage::quiet();
     let agents: Vec<String> = (1..=50).map(|number| format!("Agent{number}")).collect();
-    let project = draw(&stage, "Large", flow(&format!("start {} stop", agents.join(" "))).workflow(), false);
+    let team = flow(&format!("schedule {} stop", agents.join(" ")));
+    let team = team.node("schedule", serde_json::json!({"every": "1d", "task": "Look."}));
+    let project = draw(&stage, "Large", team.workflow(), false);
     note_lines(&stage, &project, 0..100_000);
     stage
 }
@@ -59,12 +61,21 @@ fn launch_memory_and_idle() {
         let threads = std::fs::read_dir(format!("{process}/task")).unwrap().flatten();
         threads.map(|thread| number(format!("{}/schedstat", thread.path().display()), "")).sum::<f64>() / 1e9
     };
+    std::thread::sleep(Duration::from_secs(2));
+    let press = "search --name Orchestrator windowfocus --sync key F5".split(' ');
+    Command::new("xdotool").args(press).env("DISPLAY", &display).status().unwrap();
+    let folder = stage.project.join("Large");
+    wait_for("the run", || stage.cli(&["report", "--project", folder.to_str().unwrap()]).out.contains("Running"));
     std::thread::sleep(Duration::from_secs(15));
     let before = cpu_seconds();
     std::thread::sleep(Duration::from_secs(10));
-    row("Idle CPU of the window", format!("{:.2}% of a core", (cpu_seconds() - before) * 10.0), "0.2%");
+    row(
+        "Idle CPU of the window, while a run waits for its Schedule",
+        format!("{:.2}% of a core", (cpu_seconds() - before) * 10.0),
+        "0.2%",
+    );
     let megabytes = number(format!("{process}/status"), "VmRSS:") / 1024.0;
-    row("Memory of the window, without Codex", format!("{megabytes:.0} MB"), "130 MB");
+    row("Memory of the window, without Codex", format!("{megabytes:.1} MB"), "130 MB");
     drop(program);
     screen.kill().and_then(|()| screen.wait()).unwrap();
 }
