@@ -56,9 +56,6 @@ fn an_edited_result_needs_a_route_which_its_own_status_line_can_give() {
     window.click("Edit and send…");
     window.click("Send it on");
     window.wait_for("Choose its route: Yes, No");
-    // The list stays above its dialog when it is opened again.
-    ["Route", "Route", "Route", "Yes", "Route", "By its own status"].into_iter().for_each(|name| window.click(name));
-    assert_eq!(window.control("Route").unwrap().value().as_deref(), Some("By its own status"));
     window.fill("Result", "Rather not.\n[Workflow-Status: No]");
     window.click("Send it on");
     window.until(have_ended);
@@ -121,4 +118,23 @@ fn an_unknown_status_is_called_so_and_a_route_is_picked_by_keys() {
     [Key::ArrowDown, Key::Enter].into_iter().for_each(|key| window.key(Modifiers::NONE, key));
     window.until(have_ended);
     assert!(stage.order().ends_with("A B"), "{}", stage.order());
+}
+
+#[test]
+fn a_list_stays_above_its_dialog_after_clicks_as_quick_as_a_frame() {
+    let stage = Stage::new(|_| "Hmm.");
+    let mut window = waiting(&stage, &[("Shop", flow("start A [Yes] B; A [No] C"))]);
+    window.click("Edit and send…");
+    let pos = window.control("Route").unwrap().rect().center();
+    window.harness.hover_at(pos);
+    for _ in 0..3 {
+        window.settle();
+        let (button, modifiers) = (egui::PointerButton::Primary, Modifiers::NONE);
+        let click = [true, false].map(|pressed| egui::Event::PointerButton { pos, button, pressed, modifiers });
+        window.harness.input_mut().events.extend(click);
+    }
+    window.click("No");
+    window.click("Send it on");
+    window.until(have_ended);
+    assert_eq!(stage.order(), "A A C");
 }
