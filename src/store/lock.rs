@@ -7,7 +7,7 @@ use crate::model::{Msg, ProjectId};
 use crate::msg;
 
 pub struct DriverLock {
-    file: File,
+    _file: Locked,
 }
 
 impl DriverLock {
@@ -18,16 +18,19 @@ impl DriverLock {
         let unwritable = |cause: std::io::Error| msg!("file-unwritable", path = &path, cause = cause.to_string());
         let file = fs::create_dir_all(&folder).and_then(|()| File::create(&path)).map_err(unwritable)?;
         match file.try_lock() {
-            Ok(()) => Ok(Some(Self { file })),
+            Ok(()) => Ok(Some(Self { _file: Locked(file) })),
             Err(TryLockError::WouldBlock) => Ok(None),
             Err(TryLockError::Error(cause)) => Err(unwritable(cause)),
         }
     }
 }
 
-impl Drop for DriverLock {
+/// A file whose lock has been taken, and ends when this is dropped.
+pub struct Locked(pub File);
+
+impl Drop for Locked {
     /// Closing the file is not enough: a child that is just being started shares it for a moment.
     fn drop(&mut self) {
-        self.file.unlock().ok();
+        self.0.unlock().ok();
     }
 }

@@ -1,6 +1,6 @@
 //! The daemon: one for each data folder. It holds a round at each poll, and dispatches as soon as the ledger changes.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, UNIX_EPOCH};
@@ -15,6 +15,7 @@ use crate::ledger::{PhaseError, Refusal, Report, Rules};
 use crate::model::Msg;
 use crate::msg;
 use crate::store::ledger::{Writer, pretty};
+use crate::store::lock::Locked;
 
 const LOCK: &str = "daemon.lock";
 const PID: &str = "daemon.pid";
@@ -73,7 +74,7 @@ pub(super) fn refuse_if_running(home: &Path) -> Result<()> {
 /// Holds the folder's lock and its pid file, for as long as a daemon runs.
 pub struct Seat {
     home: PathBuf,
-    lock: File,
+    _lock: Locked,
 }
 
 impl Seat {
@@ -90,14 +91,13 @@ impl Seat {
         let (pid, started, place) = (std::process::id(), now().whole_seconds(), home.display().to_string());
         let payload = json!({"pid": pid, "started_at": started, "cmd": command, "home": place});
         folder::write_copy(&home.join(PID), Some(pretty(&payload)), false)?;
-        Ok(Seat { home: home.to_owned(), lock })
+        Ok(Seat { home: home.to_owned(), _lock: Locked(lock) })
     }
 }
 
 impl Drop for Seat {
     fn drop(&mut self) {
         fs::remove_file(self.home.join(PID)).ok();
-        self.lock.unlock().ok();
     }
 }
 

@@ -8,6 +8,7 @@ use crate::ledger::Stamp;
 use crate::model::Msg;
 use crate::msg;
 use crate::project::files::unwritable;
+use crate::store::lock::Locked;
 
 pub fn now() -> Stamp {
     Stamp(chrono::Utc::now().timestamp_micros())
@@ -62,18 +63,18 @@ pub(super) fn open_private(path: &Path) -> Result<File, Msg> {
     options.read(true).append(true).create(true).open(path).map_err(|cause| unwritable(path, cause))
 }
 
-/// Waits for the lock, which lasts until the file is dropped or the process dies.
-pub(super) fn lock(path: &Path) -> Result<File, Msg> {
+/// Waits for the lock, which lasts until it is dropped or the process dies.
+pub(super) fn lock(path: &Path) -> Result<Locked, Msg> {
     let file = open_private(path)?;
     file.lock().map_err(|cause| unwritable(path, cause))?;
-    Ok(file)
+    Ok(Locked(file))
 }
 
 pub(super) fn is_locked(path: &Path) -> bool {
     File::open(path).is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
 }
 
-pub(super) fn wait_for_turn(home: &Path) -> Result<File, Msg> {
+pub(super) fn wait_for_turn(home: &Path) -> Result<Locked, Msg> {
     lock(&home.join("ledger.lock"))
 }
 
