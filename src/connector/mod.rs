@@ -43,6 +43,10 @@ impl Error {
         Self { kind: Trouble::Gone, msg: msg!("codex-chat-gone") }
     }
 
+    fn signed_out() -> Self {
+        Self { kind: Trouble::Refused, msg: msg!("codex-signed-out") }
+    }
+
     fn request_closed() -> Self {
         Self { kind: Trouble::Refused, msg: msg!("codex-request-closed") }
     }

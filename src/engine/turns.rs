@@ -17,15 +17,19 @@ const MOST_CUTS: u32 = 2;
 /// How long passing errors are waited out, in all.
 pub(super) const MOST_WAIT: i64 = 10 * 60_000;
 
+fn backoff(first: i64, waits: u32, longest: i64) -> i64 {
+    (first << waits.min(10)).min(longest)
+}
+
 /// Books the next wait for a passing error, and gives its length.
 fn passing_wait(tries: &mut Tries) -> i64 {
-    let wait = (2000 << tries.waits.min(10)).min(120_000).min(MOST_WAIT - tries.waited_millis);
+    let wait = backoff(2000, tries.waits, 120_000).min(MOST_WAIT - tries.waited_millis);
     tries.waited_millis += wait;
     wait
 }
 
 fn quota_backoff(waits: u32) -> i64 {
-    (60_000 << waits.min(10)).min(30 * 60_000)
+    backoff(60_000, waits, 30 * 60_000)
 }
 
 impl Step<'_> {

@@ -86,6 +86,15 @@ impl Workflow {
         })
     }
 
+    /// Gives Start this text, unless it begins from an answer.
+    pub fn set_task(&mut self, task: &str) {
+        for node in &mut self.nodes {
+            if let Kind::Start { text, source: StartSource::Text } = &mut node.kind {
+                task.clone_into(text);
+            }
+        }
+    }
+
     pub fn node(&self, id: &NodeId) -> Option<&Node> {
         self.nodes.iter().find(|node| node.id == *id)
     }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use tokio::time::{sleep, timeout};
+use tokio::task::JoinHandle;
+use tokio::time::sleep;
 
 use super::read::{self, text};
 use super::server::Server;
@@ -47,13 +48,13 @@ impl Server {
             }
             Err(lost) if lost.kind == Trouble::Unknown => return Err(lost),
             // Codex asks its servers about a ChatGPT account. Unless they refuse the login, it only lacks a network.
-            Err(refusal) => (refusal.msg.key != "codex-signed-out", true, None),
+            Err(refusal) => (refusal.msg != Error::signed_out().msg, true, None),
         };
         let mut state = self.state();
         let account = &mut state.account;
         (account.greeted, account.by_chatgpt, account.models) = (true, signed_in && by_chatgpt, None);
         (account.info.signed_in, account.info.account_name) = (signed_in, account_name);
-        drop(self.refresh_quota());
+        self.refresh_quota();
         if !self.is_ending() {
             (self.sink)(Event::Link(Link::Up(account.info.clone())));
         }
@@ -75,7 +76,7 @@ impl Server {
     pub fn readiness(&self) -> Result<CodexInfo, Error> {
         let info = self.state().account.info.clone();
         if !info.signed_in {
-            return Err(Error { kind: Trouble::Refused, msg: msg!("codex-signed-out") });
+            return Err(Error::signed_out());
         }
         self.need_sandbox().map(|()| info)
     }
@@ -88,23 +89,22 @@ impl Server {
         Ok(self.state().account.models.insert(models).clone())
     }
 
-    /// Waits a moment for the reply, which counts whenever it comes. Only a ChatGPT account can be asked.
-    pub fn refresh_quota(self: &Arc<Self>) -> impl Future<Output = ()> + use<> {
+    /// The reply counts whether or not the task is waited for. Only a ChatGPT account can be asked.
+    pub fn refresh_quota(self: &Arc<Self>) -> JoinHandle<()> {
         let server = self.clone();
-        let reading = tokio::spawn(async move {
+        tokio::spawn(async move {
             let by_chatgpt = server.state().account.by_chatgpt;
             if by_chatgpt && let Ok(reply) = server.ask("account/rateLimits/read", Value::Null).await {
                 server.take_limit(&reply["rateLimits"]);
             }
-        });
-        async { drop(timeout(Duration::from_secs(3), reading).await) }
+        })
     }
 
     /// Other clients use the quota too, and it can come back before its reset.
     pub async fn follow_quota(self: Arc<Self>) {
         loop {
             sleep(self.patience * 2).await;
-            self.refresh_quota().await;
+            self.refresh_quota();
         }
     }
 

@@ -96,7 +96,7 @@ impl Server {
     fn end_turn(self: &Arc<Self>, chat: &ChatId, report: TurnReport) {
         self.state().proven = true;
         if matches!(&report.outcome, Outcome::Failed(error) if error.kind == ErrorKind::UsageLimit) {
-            drop(self.refresh_quota());
+            self.refresh_quota();
         }
         self.close_requests(|open| open.turn.as_ref() == Some(&report.turn));
         self.tell(chat, ChatEvent::TurnEnded(report));

@@ -116,7 +116,7 @@ impl Connector for Codex {
             }
             let server = supervisor.server().await?;
             // A run's reserve holds from its first turn.
-            server.refresh_quota().await;
+            tokio::time::timeout(Duration::from_secs(3), server.refresh_quota()).await.ok();
             server.readiness()
         })
     }

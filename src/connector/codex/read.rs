@@ -59,7 +59,7 @@ pub fn refusal(error: &Value) -> Error {
     } else if says(&["no rollout found", "thread not found", "thread not loaded", "invalid thread id", "is archived"]) {
         Error::gone()
     } else if says(&[LOGIN_REFUSED]) {
-        Error { kind: Trouble::Refused, msg: msg!("codex-signed-out") }
+        Error::signed_out()
     } else {
         // A workspace's policies are fetched for every chat that is loaded.
         let passes = says(&OUT_OF_REACH) || ["Timeout", "RequestFailed"].contains(&text(&error["data"]["errorCode"]));

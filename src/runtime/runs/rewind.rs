@@ -12,7 +12,7 @@ use crate::engine::rewind::Point;
 use crate::model::letter::{Letter, Purpose};
 use crate::model::order::{Begin, Launch, Order};
 use crate::model::project::Project;
-use crate::model::workflow::{Kind, StartSource, Workflow};
+use crate::model::workflow::Workflow;
 use crate::model::{ChatId, HandoffId, Msg, ProjectId, RunId, Time, TurnId};
 use crate::project::folder;
 use crate::runtime::{Handle, Pending, new_run_id};
@@ -42,10 +42,8 @@ impl RewindPlan {
     /// If the chosen handoff is the task, the new run's Start holds it as edited, and so does its `input.md`.
     fn keep_edited_task(&mut self) {
         let chosen = &self.point.rewind.letters[0];
-        for node in self.workflow.nodes.iter_mut().filter(|_| chosen.purpose == Purpose::Start) {
-            if let Kind::Start { text, source: StartSource::Text } = &mut node.kind {
-                chosen.parcel.text().clone_into(text);
-            }
+        if chosen.purpose == Purpose::Start {
+            self.workflow.set_task(chosen.parcel.text());
         }
     }
 }

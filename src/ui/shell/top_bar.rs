@@ -10,7 +10,7 @@ use crate::model::graph::Graph;
 use crate::model::order::Order;
 use crate::model::patch::Patch;
 use crate::model::project::Project;
-use crate::model::workflow::{Kind, UNBOUNDED_TURNS};
+use crate::model::workflow::UNBOUNDED_TURNS;
 use crate::model::{Msg, ProjectId, RunId};
 use crate::runtime::{Pending, ProjectView};
 use crate::ui::commands::Command;
@@ -200,11 +200,7 @@ impl TopBar {
             self.starting = Some(cx.handle.start_run(self.project.clone(), None, Some(self.task.trim().to_owned())));
         } else if let (Answer::Alternative, Some(known)) = (answer, cx.view.projects.get(&self.project)) {
             let mut cleared = known.project.workflow.clone();
-            for node in &mut cleared.nodes {
-                if let Kind::Start { text, .. } = &mut node.kind {
-                    text.clear();
-                }
-            }
+            cleared.set_task("");
             cx.handle.edit_workflow(self.project.clone(), Patch::between(&known.project.workflow, &cleared));
             (self.refusal, self.starting) = (None, Some(cx.handle.start_run(self.project.clone(), None, None)));
         } else if answer == Answer::Cancelled {

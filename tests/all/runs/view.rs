@@ -39,7 +39,7 @@ fn the_report_sets_claims_beside_commands() {
         "shop.txt` +2 −0",
         "> ```\n> # Built\n",
         "workspace/by-command.txt`\n",
-        "exit 7` → **exit code 7**",
+        "- `touch by-command.txt; exit 7` → **exit code 7**",
         "**Route:** Rework → Builder",
         "**Route:** Done → Stop",
     ];

@@ -30,6 +30,18 @@ fn twice_refused(trouble: Trouble) -> Rig {
     rig
 }
 
+/// A run whose first message is refused until the user is asked, or for an hour, and the time at which it began.
+fn always_refused(trouble: Trouble) -> (Rig, i64) {
+    let mut rig = Rig::started(&flow("start A stop"));
+    let began = rig.now;
+    while rig.desk.needs.is_empty() && rig.now < began + 3_600_000 {
+        rig.refuse("A", trouble);
+        rig.now = rig.deadline.unwrap_or(rig.now);
+        rig.give(Input::Tick);
+    }
+    (rig, began)
+}
+
 fn texts(rig: &Rig, chat: &str) -> Vec<String> {
     rig.sent(chat).iter().map(|sent| sent.text.clone()).collect()
 }
@@ -110,26 +122,14 @@ fn a_new_chat_gets_the_whole_letter_and_no_nudge() {
 
 #[test]
 fn a_chat_that_stays_busy_ends_in_a_need() {
-    let mut rig = Rig::started(&flow("start A stop"));
-    let began = rig.now;
-    while rig.desk.needs.is_empty() && rig.now < began + 3_600_000 {
-        rig.refuse("A", Trouble::Busy);
-        rig.now = rig.deadline.unwrap_or(rig.now);
-        rig.give(Input::Tick);
-    }
+    let (rig, began) = always_refused(Trouble::Busy);
     assert!(matches!(rig.causes()[..], [Cause::Undelivered { .. }]));
     assert!(rig.now > began + 40 * 60_000, "a long turn is waited for");
 }
 
 #[test]
 fn a_refusal_for_want_of_a_network_is_waited_out_for_ten_minutes() {
-    let mut rig = Rig::started(&flow("start A stop"));
-    let began = rig.now;
-    while rig.desk.needs.is_empty() && rig.now < began + 3_600_000 {
-        rig.refuse("A", Trouble::Passing);
-        rig.now = rig.deadline.unwrap_or(rig.now);
-        rig.give(Input::Tick);
-    }
+    let (rig, began) = always_refused(Trouble::Passing);
     assert!(matches!(rig.causes()[..], [Cause::Undelivered { .. }]));
     assert_eq!((rig.now - began, rig.desk.run.unwrap().spent.turns), (600_000, 1));
 }

@@ -309,7 +309,7 @@ fn leaving<'a>(subject: &Subject<'a>) -> Vec<&'a Handoff> {
         .filter(|handoff| match handoff.phase {
             Phase::MakingChat { .. } | Phase::Sending { .. } => true,
             Phase::Queued { .. } => false,
-            Phase::Parked { .. } => handoff.number == 0 && handoff.turn.is_none(),
+            Phase::Parked { .. } => handoff.turn.is_none(),
             _ => handoff.via_queue,
         })
         .filter(|handoff| handoff.number == 0 && handoff.letter.purpose != Purpose::Compact && !arrived(handoff))
