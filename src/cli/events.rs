@@ -131,6 +131,7 @@ fn details(event: &Event) -> (&'static str, Value) {
             let (turn, tokens) = (&report.turn, report.tokens);
             let details = json!({
                 "handoff": handoff, "agent": name, "chat": chat, "turn": turn, "outcome": outcome, "text": text, "tokens": tokens,
+                "cached": report.cached,
             });
             ("turn_ended", details)
         }

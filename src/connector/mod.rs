@@ -86,11 +86,17 @@ pub enum ChatEvent {
         item: String,
         text: String,
     },
-    /// The chat's tokens so far, and how full its context is.
+    /// The chat's tokens so far without cached input, and how full its context is.
     Tokens {
         total: u64,
         context: u64,
         window: Option<u64>,
+    },
+    /// What the turn has cost so far, as in its `TurnReport`. It comes after each model request.
+    Spent {
+        turn: TurnId,
+        tokens: u64,
+        cached: u64,
     },
     /// An error that Codex will try again by itself.
     Retrying {

@@ -126,7 +126,7 @@ pub struct FileChange {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
-    /// The final answer, which is empty if there was none.
+    /// The answer with all its parts, which is empty if there was none.
     Answer(String),
     Failed(TurnError),
     Interrupted,
@@ -156,8 +156,11 @@ pub enum ErrorKind {
 pub struct TurnReport {
     pub turn: TurnId,
     pub outcome: Outcome,
-    /// Input and output of this turn.
+    /// Input and output of this turn, without the input that came from the provider's cache.
     pub tokens: u64,
+    /// The input that came from the cache.
+    #[serde(default)]
+    pub cached: u64,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub commands: Vec<CommandRun>,
     /// Each diff is cut at 64 KB.
@@ -170,7 +173,15 @@ pub struct TurnReport {
 
 impl TurnReport {
     pub fn bare(turn: TurnId, outcome: Outcome) -> Self {
-        Self { turn, outcome, tokens: 0, commands: Vec::new(), changes: Vec::new(), last_note: String::new() }
+        Self {
+            turn,
+            outcome,
+            tokens: 0,
+            cached: 0,
+            commands: Vec::new(),
+            changes: Vec::new(),
+            last_note: String::new(),
+        }
     }
 
     /// The report of a stored turn, if that has ended. Its tokens are not stored.

@@ -3,8 +3,10 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use serde::Deserialize;
 use serde_json::Value;
 
+use super::answer::Answer;
 use super::holding::Held;
 use super::read::{self, list, optional, text};
 use super::server::Server;
@@ -21,8 +23,35 @@ pub struct Running {
     pub patches: HashMap<String, Vec<FileChange>>,
     /// The commands that have been announced and have not ended.
     commands: Vec<Item>,
-    answer: String,
+    answer: Answer,
     report: TurnReport,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct TokenUsage {
+    /// The chat's sum.
+    total: TokenCount,
+    /// The newest model request.
+    last: TokenCount,
+    model_context_window: Option<u64>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct TokenCount {
+    total_tokens: u64,
+    /// With the cached ones.
+    input_tokens: u64,
+    cached_input_tokens: u64,
+    output_tokens: u64,
+}
+
+impl TokenCount {
+    /// The figure that Codex itself shows as used.
+    fn uncached(&self) -> u64 {
+        self.input_tokens.saturating_sub(self.cached_input_tokens) + self.output_tokens
+    }
 }
 
 impl Running {
@@ -34,11 +63,7 @@ impl Running {
 
     fn see(&mut self, item: &Item, done: bool) {
         match (&item.body, done) {
-            (Body::User { message, .. }, true) => {
-                self.messages.extend(message.clone());
-                self.answer.clear();
-            }
-            (Body::Answer { text }, true) => self.answer.clone_from(text),
+            (Body::User { message, .. }, true) => self.messages.extend(message.clone()),
             (Body::Files { changes, .. }, false) => drop(self.patches.insert(item.id.clone(), changes.clone())),
             (Body::Files { .. }, true) => drop(self.patches.remove(&item.id)),
             (Body::Command { .. }, false) => self.commands.push(item.clone()),
@@ -70,6 +95,11 @@ impl Server {
             "serverRequest/resolved" => self.close_requests(|open| open.wire_id == params["requestId"]),
             "thread/name/updated" => self.tell(&chat, ChatEvent::Renamed(text(&params["threadName"]).into())),
             "thread/closed" => self.forget(&chat),
+            "thread/tokenUsage/updated" => {
+                for event in self.held(&chat, |held| held.count_tokens(params)).unwrap_or_default() {
+                    self.tell(&chat, event);
+                }
+            }
             // A chat that we do not hold is one that Codex runs for itself, such as a subagent's.
             _ => match self.held(&chat, |held| held.follow(method, params)).flatten() {
                 Some(ChatEvent::TurnEnded(report)) => self.end_turn(&chat, report),
@@ -126,6 +156,9 @@ impl Held {
                 }
                 if let Some(running) = running {
                     running.see(&item, done);
+                    if done {
+                        running.answer.add(&params["item"]);
+                    }
                 }
                 ChatEvent::Item { turn, item, done }
             }
@@ -142,22 +175,30 @@ impl Held {
                 let item = Item { id: format!("plan-{turn}"), body: Body::Plan { text: lines.join("\n") } };
                 ChatEvent::Item { turn, item, done: true }
             }
-            "thread/tokenUsage/updated" => {
-                let usage = &params["tokenUsage"];
-                let count = |part: &str, name: &str| usage[part][name].as_u64().unwrap_or_default();
-                let total = count("total", "totalTokens");
-                // The same request can be reported twice.
-                if let (true, Some(running)) = (std::mem::replace(&mut self.total_tokens, total) != total, running) {
-                    running.report.tokens += count("last", "inputTokens") + count("last", "outputTokens");
-                }
-                let window = usage["modelContextWindow"].as_u64();
-                ChatEvent::Tokens { total, context: count("last", "totalTokens"), window }
-            }
             "error" if params["willRetry"] == true => {
                 ChatEvent::Retrying { turn, error: read::turn_error(&params["error"]) }
             }
             _ => return None,
         })
+    }
+
+    fn count_tokens(&mut self, params: &Value) -> Vec<ChatEvent> {
+        let Ok(usage) = TokenUsage::deserialize(&params["tokenUsage"]) else { return Vec::new() };
+        let mut events = vec![ChatEvent::Tokens {
+            total: usage.total.uncached(),
+            context: usage.last.total_tokens,
+            window: usage.model_context_window,
+        }];
+        // The same request can be reported twice.
+        let is_new = self.total_tokens != usage.total.total_tokens;
+        self.total_tokens = usage.total.total_tokens;
+        let running = self.running.as_mut().filter(|running| *running.turn == *text(&params["turnId"]));
+        if is_new && let Some(Running { report, .. }) = running {
+            report.tokens += usage.last.uncached();
+            report.cached += usage.last.cached_input_tokens;
+            events.push(ChatEvent::Spent { turn: report.turn.clone(), tokens: report.tokens, cached: report.cached });
+        }
+        events
     }
 
     fn complete(&mut self, turn: &Value) -> TurnReport {
@@ -167,7 +208,7 @@ impl Held {
         self.starting &= running.is_some();
         let Running { messages, commands, answer, mut report, .. } = running.unwrap_or_else(|| Running::new(id));
         commands.iter().for_each(|unfinished| report.add(&unfinished.body));
-        report.end(read::outcome(turn, answer));
+        report.end(read::outcome(turn, answer.text()));
         self.last = Some((messages, report.clone()));
         report
     }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use tokio::time::sleep;
 
+use super::answer::Answer;
 use super::holding::LINGER;
 use super::read::{self, list, optional};
 use super::server::Server;
@@ -98,14 +99,18 @@ impl Server {
         let mut page = self.page(chat, None, 10, "full").await?;
         let is_empty = |turn: &&Value| list(&turn["items"]).is_empty() && turn["status"] != "completed";
         let empty = list(&page["data"]).iter().take_while(is_empty).last().map(read::turn_id);
-        loop {
-            let has_it = |turn: &&Value| list(&turn["items"]).iter().any(|item| item["clientId"] == message);
-            if let Some(turn) = list(&page["data"]).iter().find(has_it) {
-                return Ok(Search::Found(turn.clone()));
-            }
-            let Some(cursor) = optional(&page["nextCursor"]) else { return Ok(Search::Missing(empty)) };
-            page = self.page(chat, Some(cursor), 100, "summary").await?;
+        if let Some(turn) = turn_with(&page, message) {
+            return Ok(Search::Found(turn));
         }
+        while let Some(cursor) = optional(&page["nextCursor"]) {
+            page = self.page(chat, Some(cursor.clone()), 100, "summary").await?;
+            if let Some(summary) = turn_with(&page, message) {
+                // A summary has only the last part of the answer.
+                let full = self.page(chat, Some(cursor), 100, "full").await?;
+                return Ok(Search::Found(turn_with(&full, message).unwrap_or(summary)));
+            }
+        }
+        Ok(Search::Missing(empty))
     }
 
     async fn page(&self, chat: &ChatId, cursor: Option<String>, turns: u32, view: &str) -> Result<Value, Error> {
@@ -114,13 +119,16 @@ impl Server {
     }
 }
 
+fn turn_with(page: &Value, message: &str) -> Option<Value> {
+    let has_message = |turn: &&Value| list(&turn["items"]).iter().any(|item| item["clientId"] == message);
+    list(&page["data"]).iter().find(has_message).cloned()
+}
+
 /// For a stored turn that runs nowhere.
 fn ended_or_cut(stored: &Value) -> Found {
     let turn = read::turn(stored);
-    // Without a phase, a message may as well be a progress note.
-    let last_message = list(&stored["items"]).iter().rfind(|item| item["type"] == "agentMessage");
-    let is_final = |item: &&Value| item["phase"] == "final_answer" && item["delivery"].is_null();
-    let answer = last_message.filter(is_final).and_then(|item| optional(&item["text"]));
+    let answer = Answer::of(list(&stored["items"]));
+    let answer = answer.is_final().then(|| answer.text());
     match TurnReport::of(&turn) {
         Some(report) if stored["status"] != "interrupted" || answer.is_none() => Found::Ended(report),
         _ => Found::Cut { turn: turn.id, answer },

@@ -1,6 +1,7 @@
 //! The connector to the real Codex, through `codex app-server`. Its protocol stays inside this module.
 
 mod account;
+mod answer;
 mod checks;
 mod events;
 mod history;

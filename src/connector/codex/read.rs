@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
+use super::answer::Answer;
 use crate::connector::{Error, Trouble};
 use crate::model::chat::{
     Attachment, Body, ChatInfo, ErrorKind, FileChange, Item, ModelInfo, Outcome, Progress, Question, QuotaWindow, Turn,
@@ -101,14 +102,10 @@ pub fn turn_id(turn: &Value) -> TurnId {
 
 pub fn turn(turn: &Value) -> Turn {
     let items: Vec<Item> = list(&turn["items"]).iter().map(item).collect();
-    let answer = items.iter().rev().find_map(|item| match &item.body {
-        Body::Answer { text } => Some(text.clone()),
-        _ => None,
-    });
     let ended = time(&turn["completedAt"]);
     // A turn that was killed, or that runs in another process, reads as interrupted with no end.
     let open = turn["status"] == "inProgress" || (turn["status"] == "interrupted" && ended.is_none());
-    let outcome = (!open).then(|| outcome(turn, answer.unwrap_or_default()));
+    let outcome = (!open).then(|| outcome(turn, Answer::of(list(&turn["items"])).text()));
     Turn { id: turn_id(turn), started: time(&turn["startedAt"]), ended, outcome, items }
 }
 
@@ -178,6 +175,10 @@ pub fn item(item: &Value) -> Item {
             progress,
         },
         "fileChange" => Body::Files { changes: list(&item["changes"]).iter().map(change).collect(), progress },
+        "hookPrompt" => {
+            let reasons: Vec<&str> = list(&item["fragments"]).iter().map(|fragment| text(&fragment["text"])).collect();
+            Body::Tool { name: "hook".into(), detail: reasons.join("\n"), progress }
+        }
         "contextCompaction" => Body::Compaction,
         kind => {
             let name = match (optional(&item["server"]), optional(&item["tool"]).or(optional(&item["name"]))) {

@@ -11,6 +11,7 @@ use crate::model::chat::{Body, Item, Outcome, Progress, TurnReport};
 use crate::model::{ChatId, TurnId};
 
 const CONTEXT_WINDOW: u64 = 272_000;
+const TOKENS_PER_TURN: u64 = 1_730;
 
 impl World {
     pub(super) async fn pause(&self, millis: u64) {
@@ -64,16 +65,22 @@ impl World {
 
     /// Ends the turn that runs, if one does.
     pub(super) fn finish(&self, chat: &mut Chat, outcome: Outcome) {
-        let context = (9_400 + 1_730 * chat.turns.len() as u64).min(CONTEXT_WINDOW / 2);
+        let context = (9_400 + TOKENS_PER_TURN * chat.turns.len() as u64).min(CONTEXT_WINDOW / 2);
+        // All that an earlier turn has sent comes from the cache.
+        let tokens = if chat.turns.len() > 1 { TOKENS_PER_TURN } else { context };
+        let cached = context - tokens;
         let (Some(playing), Some(turn)) = (chat.playing.take(), chat.turns.last_mut()) else { return };
         playing.abort();
         (turn.ended, turn.outcome) = (Some(now()), Some(outcome));
-        let report = TurnReport::of(turn).map(|report| TurnReport { tokens: context, ..report });
-        chat.tokens += context;
+        let report = TurnReport::of(turn).map(|report| TurnReport { tokens, cached, ..report });
+        chat.tokens += tokens;
         chat.info.updated = now();
         self.save(chat);
         self.tell(chat, ChatEvent::Tokens { total: chat.tokens, context, window: Some(CONTEXT_WINDOW) });
-        report.into_iter().for_each(|report| self.tell(chat, ChatEvent::TurnEnded(report)));
+        if let Some(report) = report {
+            self.tell(chat, ChatEvent::Spent { turn: report.turn.clone(), tokens, cached });
+            self.tell(chat, ChatEvent::TurnEnded(report));
+        }
     }
 }
 

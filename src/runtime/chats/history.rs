@@ -198,7 +198,11 @@ impl Chat {
                     turn.close();
                 }
             }
-            ChatEvent::Tokens { .. } | ChatEvent::Request(_) | ChatEvent::RequestClosed(_) | ChatEvent::Renamed(_) => {}
+            ChatEvent::Tokens { .. }
+            | ChatEvent::Spent { .. }
+            | ChatEvent::Request(_)
+            | ChatEvent::RequestClosed(_)
+            | ChatEvent::Renamed(_) => {}
         }
     }
 

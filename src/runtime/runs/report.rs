@@ -79,27 +79,30 @@ fn usage(story: &Story) -> Vec<String> {
         t!("runs-turns"),
         t!("runs-time"),
         t!("runs-tokens"),
+        t!("runs-cached"),
         t!("runs-commands"),
         t!("runs-failed"),
     ];
-    let row = |name: String, [turns, millis, tokens, commands, failed]: [i64; 5]| {
+    let row = |name: String, [turns, millis, tokens, cached, commands, failed]: [i64; 6]| {
         let known = |count| if story.run.is_stored() { number(count) } else { "–".to_owned() };
         format!(
-            "| {name} | {} | {} | {} | {} | {} |",
+            "| {name} | {} | {} | {} | {} | {} | {} |",
             number(turns),
             elapsed(millis),
             known(tokens),
+            known(cached),
             known(commands),
             known(failed)
         )
     };
-    let mut rows = vec![format!("| {} |", heads.join(" | ")), "|---|--:|--:|--:|--:|--:|".to_owned()];
-    let mut total = [0; 5];
+    let mut rows = vec![format!("| {} |", heads.join(" | ")), "|---|--:|--:|--:|--:|--:|--:|".to_owned()];
+    let mut total = [0; 6];
     for agent in &story.agents {
         let own = [
             agent.turns as i64,
             agent.millis,
             agent.tokens as i64,
+            agent.cached as i64,
             agent.commands as i64,
             agent.failed_commands as i64,
         ];
@@ -149,6 +152,7 @@ fn turn_blocks(story: &Story, step: &Step, turn: &Turn) -> Vec<String> {
     let mut facts = vec![format!("*{}*", clock(step.at))];
     facts.extend(turn.report.is_some().then(|| elapsed(turn.millis)));
     facts.extend((turn.tokens() > 0).then(|| t!("runs-token-count", count = turn.tokens())));
+    facts.extend((turn.cached() > 0).then(|| t!("runs-cached-count", count = turn.cached())));
     facts.extend(turn.remarks().map(|remark| remark.to_string()));
     let mut blocks = vec![format!("### {place}{}", plain(&turn.letter.to)), facts.join(" · ")];
     blocks.extend(quote(turn.words()));

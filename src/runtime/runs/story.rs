@@ -96,6 +96,7 @@ pub struct Tally {
     pub name: String,
     pub turns: usize,
     pub tokens: u64,
+    pub cached: u64,
     pub millis: i64,
     pub commands: usize,
     pub failed_commands: usize,
@@ -110,6 +111,10 @@ impl Step {
 impl Turn {
     pub fn tokens(&self) -> u64 {
         self.report.as_ref().map_or(0, |report| report.tokens)
+    }
+
+    pub fn cached(&self) -> u64 {
+        self.report.as_ref().map_or(0, |report| report.cached)
     }
 
     pub fn commands(&self) -> &[CommandRun] {
@@ -159,6 +164,11 @@ impl Turn {
 }
 
 impl Story {
+    /// The input that came from the cache, over all turns.
+    pub fn cached(&self) -> u64 {
+        self.agents.iter().map(|agent| agent.cached).sum()
+    }
+
     pub(in crate::runtime) fn new(run: Listed, project: Arc<Project>, graph: Arc<Graph>) -> Self {
         let (steps, turns, agents, continued, counts, open, needs, leaving) = Default::default();
         let (seen, is_whole, attempt) = (0, true, 0);
@@ -340,6 +350,7 @@ impl Story {
         (turn.millis, turn.report) = (millis, Some(report));
         let tally = &mut self.agents[turn.agent];
         (tally.tokens, tally.millis) = (tally.tokens + turn.tokens(), tally.millis + millis);
+        tally.cached += turn.cached();
         tally.commands += turn.commands().len();
         tally.failed_commands += turn.failed_commands();
 

@@ -1,6 +1,7 @@
 //! The Codex connector, against the real Codex.
 
 mod account;
+mod answers;
 mod chats;
 mod link;
 mod receipts;

@@ -84,6 +84,9 @@ pub struct Reply {
     texts: Vec<String>,
     trickle: Option<Duration>,
     note: Option<String>,
+    part: Option<String>,
+    without_phases: bool,
+    cached: u64,
     call: Option<Value>,
     failure: Option<(u16, Value)>,
     headers: Vec<(String, String)>,
@@ -160,6 +163,21 @@ impl Reply {
     /// A progress note comes first. On `Reply::default()` it is all that the turn gives.
     pub fn with_note(self, note: &str) -> Self {
         Self { note: Some(note.into()), ..self }
+    }
+
+    /// An earlier part of the answer comes first.
+    pub fn with_part(self, part: &str) -> Self {
+        Self { part: Some(part.into()), ..self }
+    }
+
+    /// Like a provider that does not tell notes from answers.
+    pub fn without_phases(self) -> Self {
+        Self { without_phases: true, ..self }
+    }
+
+    /// This many of the request's 990 input tokens come from the cache.
+    pub fn with_cached(self, cached: u64) -> Self {
+        Self { cached, ..self }
     }
 
     pub fn with_quota(self, used_percent: u8, resets: i64) -> Self {
@@ -286,11 +304,12 @@ impl Shared {
         }
         let mut response = json!({"id": self.id("resp")});
         let mut events = head(200, "text/event-stream") + &event("created", json!({"response": response}));
-        events.extend(reply.note.iter().flat_map(|note| self.message(note, "commentary", usize::MAX)));
+        events.extend(reply.note.iter().flat_map(|note| self.message(note, Some("commentary"), usize::MAX)));
+        events.extend(reply.part.iter().flat_map(|part| self.message(part, Some("partial_answer"), usize::MAX)));
         stream.write_all(events.as_bytes())?;
         let piece = |at: usize| if reply.trickle.is_some() && at + 1 == reply.texts.len() { 20 } else { usize::MAX };
-        let answers =
-            reply.texts.iter().enumerate().flat_map(|(at, text)| self.message(text, "final_answer", piece(at)));
+        let phase = if reply.without_phases { None } else { Some("final_answer") };
+        let answers = reply.texts.iter().enumerate().flat_map(|(at, text)| self.message(text, phase, piece(at)));
         let mut answers: Vec<String> = answers.collect();
         if let Some(pause) = reply.trickle {
             for event in answers.drain(..answers.len() - 1) {
@@ -308,6 +327,7 @@ impl Shared {
             events += &event("output_item.done", json!({"item": call}));
         }
         response["usage"] = json!({"input_tokens": 990, "output_tokens": 10, "total_tokens": 1000});
+        response["usage"]["input_tokens_details"] = json!({"cached_tokens": reply.cached});
         events += &event("completed", json!({"response": response}));
         request.done_at.get_or_init(Instant::now);
         stream.write_all(events.as_bytes())
@@ -318,7 +338,7 @@ impl Shared {
     }
 
     /// The events of a message, with `piece` characters in each delta.
-    fn message(&self, text: &str, phase: &str, piece: usize) -> Vec<String> {
+    fn message(&self, text: &str, phase: Option<&str>, piece: usize) -> Vec<String> {
         let mut item =
             json!({"type": "message", "role": "assistant", "id": self.id("msg"), "phase": phase, "content": []});
         let mut events = vec![event("output_item.added", json!({"item": item}))];

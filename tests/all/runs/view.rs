@@ -35,7 +35,7 @@ fn the_report_sets_claims_beside_commands() {
         "# Begin the work.\n",
         "**State:** Finished",
         "> Good now.\n\n- **Route:** Done → Stop\n- Ran no commands",
-        "| 4,000 | 1 | 1 |",
+        "| 4,000 | 0 | 1 | 1 |",
         "shop.txt` +2 −0",
         "> ```\n> # Built\n",
         "workspace/by-command.txt`\n",

@@ -52,7 +52,8 @@ pub(super) fn brief(story: &Story, step: &Step, now: Time) -> Brief {
             let millis =
                 if state == State::Running { Some(now - step.at) } else { turn.report.as_ref().map(|_| turn.millis) };
             let tokens = (turn.tokens() > 0).then(|| t!("runs-token-count", count = turn.tokens()));
-            let figures: Vec<String> = tokens.into_iter().chain(millis.map(i18n::elapsed)).collect();
+            let cached = (turn.cached() > 0).then(|| t!("runs-cached-count", count = turn.cached()));
+            let figures: Vec<String> = tokens.into_iter().chain(cached).chain(millis.map(i18n::elapsed)).collect();
             (format!("{place}{}", turn.letter.to), markdown::gist(turn.words()), figures.join(" · "))
         }
         What::Check { command, millis, .. } => (t!("kind-check"), excerpt(command, 300), i18n::elapsed(*millis)),

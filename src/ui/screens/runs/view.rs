@@ -239,6 +239,7 @@ fn standing(ui: &mut Ui, cx: &mut Cx<'_>, story: &Story) {
     facts.push(t!("runs-turn-count", count = summary.spent.turns));
     facts.extend((story.continued > 0).then(|| t!("runs-continued-count", count = story.continued)));
     facts.extend((summary.spent.tokens > 0).then(|| t!("runs-token-count", count = summary.spent.tokens)));
+    facts.extend((story.cached() > 0).then(|| t!("runs-cached-count", count = story.cached())));
     facts.extend((summary.attempt > 0).then(|| t!("runs-attempt", number = summary.attempt)));
     facts.extend(summary.rewind_of.is_some().then(|| t!("runs-rewound")));
     facts.extend((!run.is_stored() && !story.turns.is_empty()).then(|| t!("runs-from-task-bridge")));
