@@ -10,21 +10,17 @@ use crate::model::chat::Outcome;
 use crate::model::desk::Desk;
 use crate::model::journal::{Entry, Event};
 use crate::model::need::{Cause, Need, Remedy};
-use crate::model::{HandoffId, status};
 use crate::{i18n, t};
 
 pub(super) struct Printer {
     json: bool,
     told_needs: HashSet<u64>,
     told_end: bool,
-    /// The open messages whose answers are no results, such as a diagnosis.
-    asides: HashSet<HandoffId>,
-    last_answer: Option<String>,
 }
 
 impl Printer {
     pub(super) fn new(json: bool) -> Self {
-        Self { json, told_needs: HashSet::new(), told_end: false, asides: HashSet::new(), last_answer: None }
+        Self { json, told_needs: HashSet::new(), told_end: false }
     }
 
     pub(super) fn entry(&mut self, entry: &Entry) {
@@ -32,14 +28,6 @@ impl Printer {
         match &entry.event {
             Event::NeedsYou { need } => drop(self.told_needs.insert(need.id)),
             Event::RunFinished { .. } => self.told_end = true,
-            Event::Queued { letter } if !letter.purpose.is_routed() => drop(self.asides.insert(letter.id.clone())),
-            Event::TurnEnded { handoff, report, .. } if entry.run.is_some() && !self.asides.remove(handoff) => {
-                if let Outcome::Answer(text) = &report.outcome
-                    && !status::is_all_of(text)
-                {
-                    self.last_answer = Some(text.clone());
-                }
-            }
             _ => {}
         }
         if self.json {
@@ -55,8 +43,12 @@ impl Printer {
         }
     }
 
-    /// Says how the run stands, as far as its events have not.
-    pub(super) fn rest(&mut self, desk: &Desk) {
+    pub(super) fn is_json(&self) -> bool {
+        self.json
+    }
+
+    /// Says how the run stands, as far as its events have not. `result` is shown unless something waits.
+    pub(super) fn rest(&mut self, desk: &Desk, result: Option<&str>) {
         let Some(run) = &desk.run else { return };
         let needs: Vec<&Need> = desk.needs.iter().filter(|need| need.in_run).collect();
         let untold = needs.iter().filter(|need| !self.told_needs.contains(&need.id));
@@ -69,7 +61,7 @@ impl Printer {
             return;
         }
         let held = needs.first().and_then(|need| need.parcel.as_ref()).map(|parcel| parcel.text());
-        if let Some(answer) = held.or(self.last_answer.as_deref().filter(|_| needs.is_empty())) {
+        if let Some(answer) = held.or(result.filter(|_| needs.is_empty())) {
             say(&format!("\n{answer}"));
         }
         if let Some(need) = needs.first() {

@@ -2,11 +2,13 @@
 
 pub mod bridge;
 mod check;
+mod delete;
 mod events;
 mod output;
 mod report;
 mod run;
 mod signal;
+mod streams;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -46,6 +48,10 @@ enum Command {
         json: bool,
     },
     Report(report::ReportArgs),
+    Delete {
+        #[arg(id = "deleted", value_name = "RUN")]
+        run: String,
+    },
     Schema,
     Completions {
         shell: clap_complete::Shell,
@@ -117,7 +123,7 @@ impl From<Msg> for Failure {
     fn from(msg: Msg) -> Self {
         let exit = match &*msg.key {
             "project-driven-elsewhere" => Exit::DrivenElsewhere,
-            "folder-missing" | "folder-is-link" => Exit::Invalid,
+            "folder-missing" | "folder-is-link" | "runs-unknown" | "runs-still-open" => Exit::Invalid,
             key if key.starts_with("start-") || key.starts_with("order-") => Exit::Invalid,
             _ => Exit::Failed,
         };
@@ -130,6 +136,10 @@ fn invalid(msg: Msg) -> Failure {
 }
 
 pub fn main() -> ExitCode {
+    output::finish(carry_out())
+}
+
+fn carry_out() -> ExitCode {
     let mut words: Vec<OsString> = std::env::args_os().collect();
     let program = if words.is_empty() { OsString::new() } else { words.remove(0) };
     let is_bridge = |word: &std::ffi::OsStr| word.eq_ignore_ascii_case("task-bridge");
@@ -148,12 +158,15 @@ pub fn main() -> ExitCode {
         Some(Command::Stop { project }) => run::stop(project),
         Some(Command::Check { file, json }) => Ok(check::check(&file, json)),
         Some(Command::Report(args)) => report::report(args),
+        Some(Command::Delete { run }) => delete::delete(&run),
         Some(Command::Schema) => {
             print_json(&file::schema());
             Ok(Exit::Finished)
         }
         Some(Command::Completions { shell }) => {
-            clap_complete::generate(shell, &mut describe(Cli::command()), PROGRAM, &mut std::io::stdout());
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut describe(Cli::command()), PROGRAM, &mut script);
+            streams::out(script);
             Ok(Exit::Finished)
         }
     };
@@ -173,6 +186,7 @@ fn describe(command: clap::Command) -> clap::Command {
             "stop" => t!("cli-about-stop"),
             "check" => t!("cli-about-check"),
             "report" => t!("runs-report-about"),
+            "delete" => t!("cli-about-delete"),
             "schema" => t!("cli-about-schema"),
             "completions" => t!("cli-about-completions"),
             "task-bridge" => t!("bridge-about"),
@@ -196,6 +210,7 @@ fn describe_flag(flag: Arg) -> Arg {
         "status" => t!("cli-flag-status"),
         "if_held" => t!("cli-flag-if-held"),
         "run" => t!("runs-report-flag-run"),
+        "deleted" => t!("cli-flag-deleted"),
         "output" => t!("runs-report-flag-output"),
         "skip" => t!("cli-flag-skip"),
         _ => return flag,

@@ -1,14 +1,15 @@
 //! How every command reads its arguments and prints.
 
 use std::ffi::OsString;
-use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::error::ErrorKind;
 use clap::{Command, Parser};
 use serde::Serialize;
 
+use super::streams::{self, Incomplete};
 use crate::model::Msg;
+use crate::msg;
 
 /// Parses the words after the command's name. A flag may be cut to a unique prefix, and its last value counts.
 /// `describe` adds the help texts, and is called only when help is asked for.
@@ -24,28 +25,47 @@ pub fn parse<T: Parser>(words: &[OsString], describe: fn(Command) -> Command) ->
         parsed => parsed,
     };
     parsed.map_err(|error| {
-        error.print().ok();
-        ExitCode::from(if error.use_stderr() { 2 } else { 0 })
+        let printed = error.print();
+        if error.use_stderr() {
+            return ExitCode::from(2);
+        }
+        streams::note_failure(printed);
+        ExitCode::SUCCESS
     })
 }
 
-// A reader that has gone, as `head` does, is no error of ours: the results of writing are dropped.
+/// Waits for the output. A command whose output is not whole has not succeeded.
+pub fn finish(code: ExitCode) -> ExitCode {
+    let Err(incomplete) = streams::flush() else { return code };
+    if let Incomplete::Failed(cause) = incomplete {
+        warn(&msg!("cli-output-failed", cause = cause.to_string()));
+        streams::flush().ok();
+    }
+    if code == ExitCode::SUCCESS { ExitCode::FAILURE } else { code }
+}
 
 /// Two spaces of indent, and raw UTF-8.
 pub fn print_json(value: &impl Serialize) {
-    writeln!(io::stdout(), "{}", serde_json::to_string_pretty(value).unwrap_or_default()).ok();
+    print_serialised(serde_json::to_string_pretty(value));
 }
 
 pub fn print_line(value: &impl Serialize) {
-    writeln!(io::stdout(), "{}", serde_json::to_string(value).unwrap_or_default()).ok();
+    print_serialised(serde_json::to_string(value));
+}
+
+fn print_serialised(json: serde_json::Result<String>) {
+    match json {
+        Ok(json) => streams::out(json + "\n"),
+        Err(cause) => streams::note_failure(Err(cause.into())),
+    }
 }
 
 pub fn say(text: &str) {
-    writeln!(io::stdout(), "{}", printable(text)).ok();
+    streams::out(printable(text) + "\n");
 }
 
 pub fn warn(msg: &Msg) {
-    writeln!(io::stderr(), "{}", printable(&msg.to_string())).ok();
+    streams::err(printable(&msg.to_string()) + "\n");
 }
 
 /// A model's text must not steer the terminal.

@@ -27,8 +27,7 @@ pub(super) fn report(ReportArgs { run, project, output }: ReportArgs) -> Result<
         Some(folder) => latest(&service.handle, folder).map_err(invalid)?,
         None => run.unwrap_or_default().trim().into(),
     };
-    let report = service.handle.run_report(None, run, output.clone()).wait();
-    let report = report.map_err(|error| if error.key == "runs-unknown" { invalid(error) } else { error.into() })?;
+    let report = service.handle.run_report(None, run, output.clone()).wait()?;
     if output.is_none() {
         say(report.trim_end());
     }

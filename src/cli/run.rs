@@ -33,6 +33,21 @@ fn desk(handle: &Handle, project: &ProjectId) -> Arc<Desk> {
     handle.view().projects.get(project).map(|view| view.desk.clone()).unwrap_or_default()
 }
 
+/// The task that was given. A blank one is refused, since Start's own text would run in its place.
+fn task(typed: Option<String>, file: Option<PathBuf>) -> Result<Option<String>, Msg> {
+    if let Some(path) = file {
+        let text = read_text(&path, MAX_INPUT_MEGABYTES)?;
+        if text.trim().is_empty() {
+            return Err(msg!("cli-input-file-empty", path = &path));
+        }
+        return Ok(Some(text.trim_end().to_owned()));
+    }
+    if typed.as_ref().is_some_and(|text| text.trim().is_empty()) {
+        return Err(msg!("cli-input-empty"));
+    }
+    Ok(typed)
+}
+
 pub(super) fn run(args: RunArgs) -> Result<Exit, Failure> {
     let workflow = args.file.as_deref().map(check::load).transpose().map_err(invalid)?;
     if let Some(workflow) = &workflow {
@@ -42,8 +57,7 @@ pub(super) fn run(args: RunArgs) -> Result<Exit, Failure> {
             return Ok(Exit::Invalid);
         }
     }
-    let from_file = args.input_file.map(|path| read_text(&path, MAX_INPUT_MEGABYTES)).transpose().map_err(invalid)?;
-    let input = args.input.or(from_file.map(|text| text.trim_end().to_owned()));
+    let input = task(args.input, args.input_file).map_err(invalid)?;
     let write = args.write.map(|write| match write {
         Write::Workspace => WriteScope::Workspace,
         Write::Project => WriteScope::Project,
@@ -62,6 +76,7 @@ pub(super) fn run(args: RunArgs) -> Result<Exit, Failure> {
     let project = handle.open_project(args.project.clone(), write).wait()?;
     let project = project.ok_or_else(|| invalid(msg!("cli-write-needed", path = &args.project)))?;
     let entries = handle.entries();
+    let before = desk(handle, &project);
     let run = handle.start_run(project.clone(), workflow, input).wait().map_err(|refusal| {
         // A run that did not start leaves no project behind, and no wider sandbox.
         let undone = match scope_before {
@@ -71,6 +86,10 @@ pub(super) fn run(args: RunArgs) -> Result<Exit, Failure> {
         undone.err().iter().for_each(warn);
         if refusal.key == "start-needs-task" { invalid(msg!("cli-input-needed")) } else { refusal.into() }
     })?;
+    if let Some(replaced) = before.open_run() {
+        let reason = before.needs.iter().find(|need| need.in_run).map_or_else(|| msg!("need-paused"), Need::reason);
+        warn(&msg!("cli-run-replaced", run = &replaced.id, reason = reason));
+    }
     let mut printer = Printer::new(args.json);
     let desk = follow(handle, &project, entries, |entry| {
         // The end of a paused run that this one replaces is not this run's event.
@@ -78,7 +97,7 @@ pub(super) fn run(args: RunArgs) -> Result<Exit, Failure> {
             printer.entry(entry);
         }
     })?;
-    Ok(conclude(&desk, printer))
+    conclude(handle, &project, &desk, printer)
 }
 
 pub(super) fn resume(args: ResumeArgs) -> Result<Exit, Failure> {
@@ -101,7 +120,7 @@ pub(super) fn resume(args: ResumeArgs) -> Result<Exit, Failure> {
     };
     let (found, mut printer) = (desk(handle, &project), Printer::new(args.json));
     if found.run.is_some() && found.open_run().is_none() && remedy.is_none() {
-        return Ok(conclude(&found, printer));
+        return conclude(handle, &project, &found, printer);
     }
     found.open_run().ok_or_else(|| msg!("order-no-run"))?;
     let orders = remedy.map_or(Ok(vec![Order::Resume]), |remedy| decide(&found.needs, remedy))?;
@@ -116,7 +135,7 @@ pub(super) fn resume(args: ResumeArgs) -> Result<Exit, Failure> {
         given.wait().or_else(|error| if place > 0 && error.key == "order-need-gone" { Ok(()) } else { Err(error) })?;
     }
     let desk = follow(handle, &project, entries, |entry| printer.entry(entry))?;
-    Ok(conclude(&desk, printer))
+    conclude(handle, &project, &desk, printer)
 }
 
 /// The orders that give the decision to the oldest need that it fits, or to every held chat, and go on.
@@ -155,13 +174,15 @@ pub(super) fn stop(folder: PathBuf) -> Result<Exit, Failure> {
     Ok(Exit::Finished)
 }
 
-fn conclude(desk: &Desk, mut printer: Printer) -> Exit {
-    printer.rest(desk);
-    if desk.run.as_ref().and_then(|run| run.end).is_some_and(|end| end.is_finished()) {
-        Exit::Finished
+fn conclude(handle: &Handle, project: &ProjectId, desk: &Desk, mut printer: Printer) -> Result<Exit, Failure> {
+    let Some(run) = &desk.run else { return Ok(Exit::Paused) };
+    if printer.is_json() {
+        printer.rest(desk, None);
     } else {
-        Exit::Paused
+        let story = handle.whole_run(Some(project.clone()), run.id.clone()).wait()?;
+        printer.rest(desk, story.result().and_then(|(turn, _)| turn.answer()));
     }
+    Ok(if run.end.is_some_and(|end| end.is_finished()) { Exit::Finished } else { Exit::Paused })
 }
 
 /// Shows `each` the project's entries until nothing goes on there without the user, and returns its desk.
@@ -172,10 +193,11 @@ pub fn follow(
     mut entries: Entries,
     mut each: impl FnMut(&Entry),
 ) -> Result<Arc<Desk>, Msg> {
+    signal::listen()?;
     let _awake = handle.view().settings.keep_awake.then(Awake::hold);
     let mut show = |(id, entry): (ProjectId, Arc<Entry>)| (id == *project).then(|| each(&entry));
     handle.block_on(async {
-        let ended = signal::asked_to_end().map_err(|cause| msg!("runtime-unstartable", cause = cause.to_string()))?;
+        let ended = signal::asked_to_end();
         let at_rest = handle.view_when(|view| {
             view.store_fault.is_some() || view.projects.get(project).is_none_or(|view| !view.desk.is_live())
         });

@@ -1,11 +1,49 @@
-//! The request to end the process.
+//! The request to end the process: Ctrl+C or SIGTERM.
 
 use std::io;
+use std::time::Duration;
 
 use tokio::signal;
+use tokio::sync::SetOnce;
 
-/// Resolves on Ctrl+C or SIGTERM, which no longer end the process once this has been called inside a tokio runtime.
-pub fn asked_to_end() -> io::Result<impl Future<Output = ()>> {
+use super::Exit;
+use crate::model::Msg;
+use crate::msg;
+
+/// How long an orderly end may take. It can be stuck behind another process's lock, and ending abruptly loses nothing.
+const GRACE: Duration = Duration::from_secs(15);
+
+static ASKED: SetOnce<()> = SetOnce::const_new();
+
+/// From now on the request does not end the process at once. It is heard on a thread that nothing else can block.
+pub fn listen() -> Result<(), Msg> {
+    start_listener().map_err(|cause| msg!("runtime-unstartable", cause = cause.to_string()))
+}
+
+pub fn is_asked_to_end() -> bool {
+    ASKED.initialized()
+}
+
+pub async fn asked_to_end() {
+    ASKED.wait().await;
+}
+
+fn start_listener() -> io::Result<()> {
+    let tokio = tokio::runtime::Builder::new_current_thread().enable_io().build()?;
+    let request = {
+        let _inside = tokio.enter();
+        next_request()?
+    };
+    std::thread::Builder::new().name("signals".into()).spawn(move || {
+        tokio.block_on(request);
+        ASKED.set(()).ok();
+        std::thread::sleep(GRACE);
+        std::process::exit(Exit::Failed as i32);
+    })?;
+    Ok(())
+}
+
+fn next_request() -> io::Result<impl Future<Output = ()> + use<>> {
     #[cfg(unix)]
     let (mut interrupt, mut terminate) = {
         use signal::unix::{SignalKind, signal};

@@ -8,14 +8,13 @@ mod team;
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde_json::json;
 
 use self::args::{Action, Bridge, DaemonArgs, Which, WriteBack};
 use self::output::{Array, refuse};
 use crate::cli::output::{parse, print_json, print_line, warn};
+use crate::cli::signal;
 use crate::ledger::{Stamp, State, Task};
 use crate::model::Msg;
 use crate::runtime::Options;
@@ -149,23 +148,11 @@ fn serve(home: &Path, args: &DaemonArgs) -> Result<()> {
     let mut ledger = Ledger::open(home)?;
     ledger.look_at_skipped()?;
     ledger.warnings.iter().for_each(warn);
-    let stopped = on_signal().map_err(|cause| msg!("runtime-unstartable", cause = cause.to_string()))?;
+    signal::listen()?;
     let (mut daemon, _seat) = Daemon::start(ledger, post()?, args.rules())?;
-    daemon.run(args.iterations, &|| stopped.load(Ordering::Relaxed), |report| {
+    daemon.run(args.iterations, &signal::is_asked_to_end, |report| {
         report.faults.iter().for_each(|(agent, fault)| warn(&fault.for_agent(agent)));
         print_line(report);
     });
     Ok(())
-}
-
-/// A flag that is raised when the process is asked to end.
-fn on_signal() -> std::io::Result<Arc<AtomicBool>> {
-    let (tokio, flag) = (tokio::runtime::Builder::new_current_thread().enable_io().build()?, Arc::default());
-    let asked = tokio.block_on(async { super::signal::asked_to_end() })?;
-    let raised: Arc<AtomicBool> = Arc::clone(&flag);
-    std::thread::spawn(move || {
-        tokio.block_on(asked);
-        raised.store(true, Ordering::Relaxed);
-    });
-    Ok(flag)
 }

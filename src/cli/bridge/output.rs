@@ -1,10 +1,13 @@
 //! The output that only `task-bridge` commands have: a refusal with its exit code, and a long JSON array.
 
-use std::io::{self, BufWriter, StdoutLock, Write};
 use std::process::ExitCode;
 
 use crate::cli::output::warn;
+use crate::cli::streams;
 use crate::ledger::Refusal;
+
+/// How many bytes of an array are written at a time.
+const CHUNK: usize = 1 << 17;
 
 /// Says why, and gives the exit code: 2 refused, 3 not found, 4 locked.
 pub fn refuse(refusal: Refusal) -> ExitCode {
@@ -17,25 +20,30 @@ pub fn refuse(refusal: Refusal) -> ExitCode {
     ExitCode::from(code)
 }
 
-/// Prints an array whose items are formatted already, without holding them all.
+/// Prints an array whose items are formatted already, as they come.
 pub struct Array {
-    out: BufWriter<StdoutLock<'static>>,
+    chunk: String,
     is_empty: bool,
 }
 
 impl Array {
     pub fn start() -> Array {
-        Array { out: BufWriter::with_capacity(1 << 17, io::stdout().lock()), is_empty: true }
+        Array { chunk: String::new(), is_empty: true }
     }
 
     pub fn push(&mut self, json: &str) {
-        self.out.write_all(if std::mem::take(&mut self.is_empty) { b"[" } else { b"," }).ok();
+        self.chunk.push(if self.is_empty { '[' } else { ',' });
+        self.is_empty = false;
         for line in json.split('\n') {
-            self.out.write_all(b"\n  ").and_then(|()| self.out.write_all(line.as_bytes())).ok();
+            self.chunk.push_str("\n  ");
+            self.chunk.push_str(line);
+        }
+        if self.chunk.len() >= CHUNK {
+            streams::out(std::mem::take(&mut self.chunk));
         }
     }
 
-    pub fn end(mut self) {
-        self.out.write_all(if self.is_empty { b"[]\n" } else { b"\n]\n" }).ok();
+    pub fn end(self) {
+        streams::out(self.chunk + if self.is_empty { "[]\n" } else { "\n]\n" });
     }
 }

@@ -45,6 +45,16 @@ fn bad_input_is_named_and_changes_nothing() {
 }
 
 #[test]
+fn an_empty_task_does_not_run_the_text_of_start() {
+    let stage = Stage::quiet();
+    let file = stage.file(&flow("start A stop").node("start", serde_json::json!({"text": "The old task."})));
+    fs::write(stage.dir.join("task.txt"), "\u{feff} \r\n").unwrap();
+    assert!(stage.start_here(&["run", &file, "--input-file", "task.txt"]).finish().exits(2).err.contains("task.txt"));
+    assert!(stage.start_here(&["run", &file, "--input", ""]).finish().exits(2).err.contains("empty"));
+    assert_eq!(stage.model.count(), 0);
+}
+
+#[test]
 fn a_run_that_is_refused_does_not_widen_the_sandbox() {
     let stage = Stage::quiet();
     stage.run(&flow("start A stop")).exits(0);

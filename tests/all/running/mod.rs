@@ -3,6 +3,7 @@
 mod bad_input;
 mod limits;
 mod other_clients;
+mod output;
 mod recovery;
 mod routing;
 mod tools;

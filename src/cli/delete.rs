@@ -1,0 +1,15 @@
+//! `delete`: removes a run for good.
+
+use super::output::say;
+use super::{Exit, Failure, invalid, run};
+use crate::{msg, t};
+
+pub(super) fn delete(id: &str) -> Result<Exit, Failure> {
+    let id = id.trim();
+    let service = run::open()?;
+    let runs = service.handle.runs(Default::default()).wait()?;
+    let run = runs.iter().find(|run| *run.summary.id == *id).ok_or_else(|| invalid(msg!("runs-unknown", run = id)))?;
+    service.handle.delete_run(run).wait()?;
+    say(&t!("cli-deleted", run = id));
+    Ok(Exit::Finished)
+}
