@@ -8,14 +8,10 @@ use super::Exit;
 use super::output::{print_json, say};
 use crate::model::graph::Graph;
 use crate::model::validate::{self, Problem};
-use crate::model::workflow::{UNBOUNDED_TURNS, Workflow};
-use crate::model::{Msg, bound, file};
-use crate::runtime::{now, read_text};
+use crate::model::workflow::UNBOUNDED_TURNS;
+use crate::model::{Msg, bound};
+use crate::runtime::{now, read_workflow_file};
 use crate::{msg, t};
-
-pub(super) fn load(path: &Path) -> Result<Workflow, Msg> {
-    file::parse(&read_text(path, file::MAX_MEGABYTES)?)
-}
 
 /// The problem with the ID of its node.
 pub(super) fn located(problem: &Problem) -> Msg {
@@ -26,7 +22,7 @@ pub(super) fn located(problem: &Problem) -> Msg {
 }
 
 pub(super) fn check(path: &Path, json: bool) -> Exit {
-    let graph = load(path).map(Graph::new);
+    let graph = read_workflow_file(path).map(Graph::new);
     let found = match &graph {
         Ok(graph) => validate::problems(graph, now(), &chrono::Local),
         Err(msg) => vec![Problem { node: None, msg: msg.clone(), hint: false }],

@@ -20,7 +20,7 @@ pub use run::follow;
 
 use self::output::{parse, print_json, warn};
 use crate::model::{Msg, file};
-use crate::runtime::Options;
+use crate::runtime::{LongWaits, Options};
 use crate::{t, ui};
 
 const PROGRAM: &str = "codex-orchestrator";
@@ -136,6 +136,7 @@ fn invalid(msg: Msg) -> Failure {
 }
 
 pub fn main() -> ExitCode {
+    let _long_waits = LongWaits::listen(warn);
     output::finish(carry_out())
 }
 

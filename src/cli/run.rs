@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
 
 use super::events::Printer;
 use super::output::{say, warn};
@@ -14,14 +13,11 @@ use crate::model::need::{Cause, Need, Remedy};
 use crate::model::order::Order;
 use crate::model::project::WriteScope;
 use crate::model::{Msg, ProjectId, validate};
-use crate::runtime::{Awake, Entries, Handle, Options, Service, now, read_text};
+use crate::runtime::{Awake, Entries, Handle, Options, Service, now, read_text, read_workflow_file};
 use crate::{i18n, msg, t};
 
 /// Codex takes no more than about a million characters in one message.
 const MAX_INPUT_MEGABYTES: u64 = 1;
-
-/// How long `stop` waits for another process to take its order.
-const STOP_PATIENCE: Duration = Duration::from_secs(15);
 
 pub(super) fn open() -> Result<Service, Msg> {
     let service = Service::start(Options::from_env())?;
@@ -49,7 +45,7 @@ fn task(typed: Option<String>, file: Option<PathBuf>) -> Result<Option<String>, 
 }
 
 pub(super) fn run(args: RunArgs) -> Result<Exit, Failure> {
-    let workflow = args.file.as_deref().map(check::load).transpose().map_err(invalid)?;
+    let workflow = args.file.as_deref().map(read_workflow_file).transpose().map_err(invalid)?;
     if let Some(workflow) = &workflow {
         let problems = validate::problems(&Graph::new(workflow.clone()), now(), &chrono::Local);
         problems.iter().for_each(|problem| warn(&check::located(problem)));
@@ -157,18 +153,11 @@ pub(super) fn stop(folder: PathBuf) -> Result<Exit, Failure> {
     let service = open()?;
     let handle = &service.handle;
     let project = handle.find_project(folder).wait()?;
-    let open_run = project.and_then(|project| Some((desk(handle, &project).open_run()?.id.clone(), project)));
-    let Some((run, project)) = open_run else {
+    let Some(project) = project.filter(|project| desk(handle, project).open_run().is_some()) else {
         say(&t!("cli-nothing-to-stop"));
         return Ok(Exit::Finished);
     };
     handle.order(project.clone(), Order::Stop { interrupt: false }).wait()?;
-    let stopped = handle.view_when(|view| {
-        view.projects.get(&project).and_then(|view| view.desk.open_run()).is_none_or(|open| open.id != run)
-    });
-    handle
-        .block_on(async { tokio::time::timeout(STOP_PATIENCE, stopped).await })
-        .map_err(|_| msg!("cli-stop-unheard"))??;
     let is_working = desk(handle, &project).handoffs.iter().any(|handoff| handoff.letter.run.is_some());
     say(&if is_working { t!("cli-stopped-working") } else { t!("cli-stopped") });
     Ok(Exit::Finished)

@@ -1,8 +1,8 @@
 //! What about a task needs the user's eye.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::{Rules, State, Task};
+use super::{Rules, Stamp, State, Task};
 use crate::model::{Msg, text};
 use crate::msg;
 
@@ -13,6 +13,12 @@ fn cause(error: &Value, words: &str) -> Msg {
 }
 
 impl Task {
+    /// Keeps a queued task from being dispatched until the user edits or retries it.
+    pub fn hold_back(&mut self, cause: Msg, now: Stamp) {
+        self.scheduler.dispatch_blocked = true;
+        self.scheduler.last_dispatch_error = Some(json!({"at": now, "cause": cause}));
+    }
+
     pub fn alert(&self) -> Option<Msg> {
         let (scheduler, agent) = (&self.scheduler, &self.assigned_agent);
         if let Some(error) = &scheduler.final_notify_error {
@@ -24,6 +30,9 @@ impl Task {
             (State::Done, _) => return None,
             (State::Blocked, _) => msg!("ledger-alert-blocked", result = text::excerpt(&self.result, 200)),
             (State::Failed, _) => msg!("ledger-alert-failed", result = text::excerpt(&self.result, 200)),
+            (State::Queued, Some(cause)) if scheduler.dispatch_blocked && scheduler.dispatch_failure_count == 0 => {
+                cause
+            }
             (State::Queued, Some(cause)) if scheduler.dispatch_blocked => {
                 msg!("ledger-alert-given-up", agent = agent, cause = cause)
             }

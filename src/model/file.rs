@@ -18,8 +18,14 @@ pub const MAX_NODES: usize = 2000;
 /// No node lies further from the origin, in points.
 const MAX_DISTANCE: f32 = 1e6;
 
-/// The workflow in a file's text, with chats as IDs and names in one spelling. It has yet to be validated.
+/// The workflow in a text that has no files beside it, such as a pasted one. See [`parse_with`].
 pub fn parse(text: &str) -> Result<Workflow, Msg> {
+    parse_with(text, |_| Err(msg!("workflow-prompt-no-folder")))
+}
+
+/// The workflow in a file's text, with chats as IDs and names in one spelling. It has yet to be validated.
+/// `read_prompt` gives the text of an agent's `prompt_file`, which becomes its prompt.
+pub fn parse_with(text: &str, mut read_prompt: impl FnMut(&str) -> Result<String, Msg>) -> Result<Workflow, Msg> {
     #[derive(Deserialize)]
     struct Head {
         #[serde(default)]
@@ -51,6 +57,13 @@ pub fn parse(text: &str) -> Result<Workflow, Msg> {
         if let Some(chat) = agent.chat.take().filter(|chat| !chat.trim().is_empty()) {
             let refusal = || msg!("workflow-bad-chat", name = &agent.name, chat = excerpt(&chat, 80));
             agent.chat = Some(parse_chat(&chat).ok_or_else(refusal)?);
+        }
+        if let Some(file) = agent.prompt_file.take().filter(|file| !file.trim().is_empty()) {
+            let read =
+                if agent.prompt.is_empty() { read_prompt(file.trim()) } else { Err(msg!("workflow-prompt-twice")) };
+            agent.prompt = read.map_err(|cause| {
+                msg!("workflow-prompt-file", name = &agent.name, file = excerpt(&file, 120), cause = cause)
+            })?;
         }
     }
     forget_project(&mut workflow);

@@ -32,11 +32,6 @@ pub fn schema(statuses: &[String]) -> Value {
     })
 }
 
-/// Whether an answer is nothing but a reply by that schema.
-pub fn is_all_of(answer: &str) -> bool {
-    matches!(serde_json::from_str(answer), Ok(Value::Object(fields)) if fields.keys().eq(["workflow_status"]))
-}
-
 /// The one of `known` that `given` means.
 pub fn resolve<'a>(given: &str, known: impl IntoIterator<Item = &'a str> + Clone) -> Option<&'a str> {
     let find = |form: fn(&str) -> String| known.clone().into_iter().find(|status| form(status) == form(given));

@@ -147,9 +147,9 @@ pub struct Agent {
     /// The instructions in force. In a project: the accepted text of the active prompt file.
     #[serde(default, skip_serializing_if = "is_default")]
     pub prompt: String,
-    /// In a project: the name of the active prompt file, without `.md`.
+    /// In a file: the path of a `.md` or `.txt` file below its folder, whose text is the prompt. In a project: the
+    /// name of the active prompt file, without `.md`.
     #[serde(default, skip_serializing_if = "is_default")]
-    #[schemars(skip)]
     pub prompt_file: Option<String>,
     /// Without it, the role is "you are" and the name.
     #[serde(default, skip_serializing_if = "is_default")]

@@ -6,6 +6,9 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
+use tokio::sync::oneshot;
+
+use super::left_orders::{LeftOrder, Sender};
 use super::{Handle, Pending, Runtime, now};
 use crate::engine::watchdog::Watchdog;
 use crate::engine::{self, Env, Input};
@@ -24,8 +27,7 @@ const TAKEOVER_CHECK: i64 = 1000;
 #[derive(Default)]
 pub(super) struct Drivers {
     pub(super) active: HashMap<ProjectId, Driver>,
-    /// Projects with an order in the store that no driver has taken yet.
-    unanswered: HashSet<ProjectId>,
+    pub(super) left_orders: Vec<LeftOrder>,
     last_awake: Option<Time>,
     last_check: Time,
 }
@@ -47,7 +49,6 @@ impl Drivers {
 
     pub(super) fn forget(&mut self, project: &ProjectId) {
         self.active.remove(project);
-        self.unanswered.remove(project);
     }
 
     fn ids(&self) -> Vec<ProjectId> {
@@ -56,9 +57,19 @@ impl Drivers {
 }
 
 impl Handle {
-    /// Gives an order to the project's driver: this process, unless another one is at work there.
+    /// Gives an order to the project's driver: this process, unless another one is at work there. Either way the
+    /// result is that of the order.
     pub fn order(&self, project: ProjectId, order: Order) -> Pending<()> {
-        self.with(move |runtime| runtime.order(&project, order))
+        let (reply, result) = oneshot::channel();
+        let wakes = self.wakes;
+        self.post(move |runtime| match runtime.carry_out_or_leave(&project, order) {
+            Ok(Some(mut left)) => {
+                left.sender = Some(Sender { reply, wakes });
+                runtime.drivers.left_orders.push(left);
+            }
+            done => runtime.reply(reply, done.map(drop), wakes),
+        });
+        Pending(result)
     }
 
     /// Like [`Handle::order`], but fails with the key `project-driven-elsewhere` unless this process can drive.
@@ -94,14 +105,20 @@ impl Handle {
 }
 
 impl Runtime {
+    /// For an order that nobody waits for. If another process refuses it, that becomes a notice.
     pub(super) fn order(&mut self, project: &ProjectId, order: Order) -> Result<(), Msg> {
+        let left = self.carry_out_or_leave(project, order)?;
+        self.drivers.left_orders.extend(left);
+        Ok(())
+    }
+
+    fn carry_out_or_leave(&mut self, project: &ProjectId, order: Order) -> Result<Option<LeftOrder>, Msg> {
         let order = self.with_ledger_access(project, order);
         if self.take_over(project)? {
-            return self.step(project, Input::Order(order), None);
+            self.step(project, Input::Order(order), None)?;
+            return Ok(None);
         }
-        self.store.write(|writer| writer.leave_order(project, &order))?;
-        self.drivers.unanswered.insert(project.clone());
-        Ok(())
+        self.leave_order(project, &order).map(Some)
     }
 
     /// Becomes the project's driver unless another process is, and says which.
@@ -135,7 +152,7 @@ impl Runtime {
             && let Some((number, order)) = self.store.read(|reader| reader.next_order(id))?
         {
             if let Err(refusal) = self.step(id, Input::Order(order), Some(number)) {
-                self.store.write(|writer| writer.take_order(id, number))?;
+                self.store.write(|writer| writer.refuse_order(id, number, &refusal))?;
                 self.log(id, refusal, true);
             }
         }
@@ -170,10 +187,17 @@ impl Runtime {
         if stepped.desk.is_some() || left.is_some() {
             let desk = stepped.desk.map_or_else(|| view.desk.clone(), Arc::new);
             let written = self.store.write(|writer| {
-                left.map(|number| writer.take_order(id, number)).transpose()?;
-                writer.record(&view.project, &desk, stepped.events, now)
+                // Its sender may have taken the order back since it was read.
+                if let Some(number) = left
+                    && !writer.take_order(id, number)?
+                {
+                    return Ok(None);
+                }
+                writer.record(&view.project, &desk, stepped.events, now).map(Some)
             });
-            let (entries, project) = written.inspect_err(|fault| self.lose_store(id, fault))?;
+            let Some((entries, project)) = written.inspect_err(|fault| self.lose_store(id, fault))? else {
+                return Ok(());
+            };
             let follows = entries.first().is_none_or(|entry| entry.seq == view.last_seq + 1);
             if let Some(shown) = self.view_mut().projects.get_mut(id) {
                 shown.desk = desk;
@@ -246,6 +270,7 @@ impl Runtime {
 
     /// Takes over projects whose driver has died or has left an order undone.
     pub(super) fn drive_on_poll(&mut self) {
+        self.follow_left_orders();
         let is_due = (now() - self.drivers.last_check).abs() >= TAKEOVER_CHECK;
         if is_due {
             self.drivers.last_check = now();
@@ -256,10 +281,9 @@ impl Runtime {
         if self.view.store_fault.is_some() {
             return;
         }
-        let unanswered = &mut self.drivers.unanswered;
-        unanswered.retain(|id| self.store.read(|reader| reader.next_order(id)).is_ok_and(|order| order.is_some()));
+        let unanswered = self.drivers.left_orders.iter().map(|left| &left.project);
         let elsewhere = self.view.projects.iter().filter(|(_, view)| is_due && view.driven_elsewhere());
-        for id in elsewhere.map(|(id, _)| id).chain(unanswered.iter()).cloned().collect::<Vec<ProjectId>>() {
+        for id in elsewhere.map(|(id, _)| id).chain(unanswered).cloned().collect::<Vec<ProjectId>>() {
             if let (Err(error), None) = (self.take_over(&id), &self.view.store_fault) {
                 self.notice(error);
             }

@@ -1,13 +1,53 @@
 //! Changes to a project's drawn workflow, and its files.
 
-use std::path::PathBuf;
+use std::path::{Component, Path, PathBuf};
 
 use super::{Handle, Pending};
 use crate::model::patch::Patch;
 use crate::model::workflow::Workflow;
-use crate::model::{ProjectId, file};
+use crate::model::{Msg, ProjectId, file};
 use crate::msg;
 use crate::project::files;
+
+/// The workflow in a file, with the prompt files that it names. It has yet to be validated.
+pub fn read_workflow_file(path: &Path) -> Result<Workflow, Msg> {
+    let text = files::read_text(path, file::MAX_MEGABYTES)?;
+    let mut bytes = text.len();
+    file::parse_with(&text, |name| {
+        let prompt = read_prompt_file(path, name)?;
+        bytes += prompt.len();
+        if bytes as u64 > file::MAX_MEGABYTES * 1_000_000 {
+            return Err(msg!("workflow-too-large", megabytes = file::MAX_MEGABYTES));
+        }
+        Ok(prompt)
+    })
+}
+
+/// A workflow may come from a stranger, and its prompts are sent to the model. So it can name only visible text files
+/// in its own folder or below, once links are followed.
+fn read_prompt_file(workflow: &Path, name: &str) -> Result<String, Msg> {
+    let resolve = |path: &Path| dunce::canonicalize(path).map_err(|cause| files::unreadable(path, cause));
+    // Before any look at the disk: on Windows even that would contact the server of a network path.
+    let name = PathBuf::from(name.replace('\\', "/"));
+    if !is_visible_and_below(&name) {
+        return Err(msg!("workflow-prompt-outside"));
+    }
+    let mut folder = resolve(workflow)?;
+    folder.pop();
+    let path = resolve(&folder.join(name))?;
+    let is_text = path.extension().is_some_and(|own| own.eq_ignore_ascii_case("md") || own.eq_ignore_ascii_case("txt"));
+    if !(is_text && path.is_file() && path.strip_prefix(&folder).is_ok_and(is_visible_and_below)) {
+        return Err(msg!("workflow-prompt-outside"));
+    }
+    Ok(files::read_text(&path, 1)?.trim().to_owned())
+}
+
+fn is_visible_and_below(path: &Path) -> bool {
+    path.components().all(|part| match part {
+        Component::Normal(name) => !name.as_encoded_bytes().starts_with(b"."),
+        other => other == Component::CurDir,
+    })
+}
 
 impl Handle {
     /// Applies the patch to the latest stored workflow. While that runs, nodes can only be moved.
@@ -26,7 +66,7 @@ impl Handle {
 
     /// The workflow in a file. It has yet to be validated.
     pub fn read_workflow(&self, path: PathBuf) -> Pending<Workflow> {
-        self.blocking(move || file::parse(&files::read_text(&path, file::MAX_MEGABYTES)?))
+        self.blocking(move || read_workflow_file(&path))
     }
 
     /// Writes the drawn workflow to `path`, or else to a new file in the project's folder, and logs where.

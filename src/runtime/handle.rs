@@ -22,7 +22,7 @@ pub struct Handle {
 
 /// The result of a command, once the view shows its effect. Await it, `take` it each frame, or drop it: an error that
 /// nobody waits for becomes a notice.
-pub struct Pending<T>(oneshot::Receiver<Result<T, Msg>>);
+pub struct Pending<T>(pub(super) oneshot::Receiver<Result<T, Msg>>);
 
 /// Journal entries as they are made, by this process or another.
 pub type Entries = mpsc::UnboundedReceiver<(ProjectId, Arc<Entry>)>;

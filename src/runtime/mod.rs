@@ -11,8 +11,10 @@ mod effects;
 mod handle;
 pub mod harness;
 pub mod ledger;
+mod left_orders;
 mod listing;
 pub mod log;
+mod long_waits;
 pub mod manager;
 mod projects;
 mod prompts;
@@ -35,8 +37,10 @@ use tokio::sync::{mpsc, oneshot, watch};
 pub use agents::{Origin, Owner};
 pub use awake::Awake;
 pub use chats::Asked;
+pub use editing::read_workflow_file;
 pub use handle::{Entries, Handle, Pending};
 pub use listing::{Folder, ListedChat, Listing};
+pub use long_waits::LongWaits;
 pub use prompts::{PromptDraft, Shelf, first_name};
 pub use starting::{new_run_id, read_text};
 pub use view::{ProjectView, View};
@@ -96,7 +100,7 @@ pub struct Service {
 impl Service {
     /// Opens the store and starts the loop. The first view is complete when this returns; Codex is not waited for.
     pub fn start(options: Options) -> Result<Self, Msg> {
-        std::fs::create_dir_all(&options.home).map_err(|cause| unwritable(&options.home, cause))?;
+        crate::store::private::make_folder(&options.home).map_err(|cause| unwritable(&options.home, cause))?;
         let store = Arc::new(Store::open(&options.home.join(crate::store::FILE))?);
         let no_threads = |cause: std::io::Error| msg!("runtime-unstartable", cause = cause.to_string());
         let tokio = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build();
@@ -232,6 +236,7 @@ impl Runtime {
     }
 
     async fn run(&mut self, post: &mut mpsc::UnboundedReceiver<Post>) {
+        let _long_waits = self.show_long_waits();
         let mut next_poll = tokio::time::Instant::now();
         let mut batch = Vec::new();
         loop {

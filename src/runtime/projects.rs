@@ -43,7 +43,7 @@ impl Handle {
 
     /// Drops the project with its agents, workflow and runs. Its folder and its chats stay.
     pub fn forget_project(&self, id: ProjectId) -> Pending<()> {
-        self.with(move |runtime| {
+        let forgotten = self.with(move |runtime| {
             runtime.reload_project(&id)?;
             if runtime.project(&id)?.desk.is_live() {
                 return Err(msg!("projects-at-work"));
@@ -51,6 +51,10 @@ impl Handle {
             runtime.store.write(|writer| writer.delete_project(&id))?;
             runtime.reload_project(&id)?;
             runtime.forget_prompts(&id)
+        });
+        self.task(|handle| async move {
+            forgotten.await?;
+            handle.erase_deleted().await
         })
     }
 

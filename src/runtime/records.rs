@@ -26,6 +26,14 @@ impl Handle {
         self.with(move |runtime| runtime.open_project(&folder, write))
     }
 
+    /// Erases the texts and files of all that has been deleted.
+    pub(super) fn erase_deleted(&self) -> Pending<()> {
+        self.task(|handle| async move {
+            let store = handle.with(|runtime| Ok(runtime.store.clone())).await?;
+            handle.blocking(move || store.erase_deleted()).await
+        })
+    }
+
     /// Changes the stored settings, so that another window's changes are kept.
     pub fn update_settings(&self, change: impl FnOnce(&mut Settings) + Send + 'static) -> Pending<()> {
         self.with(move |runtime| {
@@ -118,6 +126,9 @@ impl Runtime {
         self.handle.then(self.handle.blocking(move || store.verify()), |runtime, verified| {
             if let Err(damage) = verified {
                 runtime.view_mut().store_fault = Some(damage);
+            } else if runtime.options.window.is_some() {
+                // A deletion may have been cut off. A command would not live long enough to complete it.
+                drop(runtime.handle.erase_deleted());
             }
         });
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use redb::{ReadableTable, TableDefinition, WriteTransaction};
 
+use super::erase::rewrite;
 use super::{Change, Json, Reader, Result, Writer, get, put, values};
 use crate::model::desk::Desk;
 use crate::model::journal::{Entry, Event, RunSummary};
@@ -32,6 +33,12 @@ pub(super) fn create_tables(txn: &WriteTransaction) -> Result<()> {
     txn.open_table(RUN_WORKFLOWS)?;
     txn.open_table(LETTERS)?;
     Ok(())
+}
+
+pub(super) fn rewrite_texts(txn: &WriteTransaction) -> Result<()> {
+    rewrite(txn, JOURNAL)?;
+    rewrite(txn, RUNS)?;
+    rewrite(txn, RUN_WORKFLOWS)
 }
 
 fn keys(project: &ProjectId, seqs: RangeInclusive<u64>) -> RangeInclusive<(&str, u64)> {
@@ -100,9 +107,9 @@ impl Writer {
         events: Vec<(Option<RunId>, Event)>,
         now: Time,
     ) -> Result<(Vec<Entry>, Option<Project>)> {
-        self.put_desk(&project.id, desk)?;
         let entries = self.append(&project.id, events, now)?;
         self.summarise(project, desk, &entries)?;
+        self.put_desk(&project.id, desk)?;
         if !entries.iter().any(|entry| Project::is_changed_by(&entry.event)) {
             return Ok((entries, None));
         }
@@ -155,15 +162,34 @@ impl Writer {
         Ok(())
     }
 
-    /// Removes a run that has ended, with its entries.
+    pub(super) fn has_run(&self, id: &RunId) -> Result<bool> {
+        Ok(self.txn.open_table(RUN_WORKFLOWS)?.get(&**id)?.is_some())
+    }
+
+    /// Removes a run that has ended, with its entries. Its bytes stay until [`super::Store::erase_deleted`].
     pub fn delete_run(&mut self, project: &Project, run: &RunSummary) -> Result<()> {
         self.note(Change::Project(project.id.clone()));
         self.txn.open_table(RUNS)?.remove((project.folder_key().as_str(), &*run.id))?;
-        self.txn.open_table(RUN_WORKFLOWS)?.remove(&*run.id)?;
-        self.delete_entries(&project.id, run.first..=run.last, |entry| entry.run.as_ref() == Some(&run.id))
+        self.delete_entries(&project.id, run.first..=run.last, |entry| entry.run.as_ref() == Some(&run.id))?;
+        self.forget_run(&run.id)?;
+        let desk = self.stored_desk(&project.id)?;
+        self.put_desk(&project.id, &desk)
     }
 
-    pub(super) fn delete_entries(
+    fn forget_run(&mut self, id: &RunId) -> Result<()> {
+        self.txn.open_table(RUN_WORKFLOWS)?.remove(&**id)?;
+        self.mark_for_erasing(id)
+    }
+
+    pub(super) fn delete_journal(&mut self, project: &ProjectId) -> Result<()> {
+        if self.txn.open_table(JOURNAL_ENDS)?.remove(&**project)?.is_none() {
+            return Ok(());
+        }
+        self.delete_entries(project, 0..=u64::MAX, |_| true)?;
+        self.mark_for_erasing(project)
+    }
+
+    fn delete_entries(
         &mut self,
         project: &ProjectId,
         seqs: RangeInclusive<u64>,
@@ -182,13 +208,14 @@ impl Writer {
 
     /// Files the project's runs under another folder, or with `None` forgets them.
     pub(super) fn move_runs(&mut self, project: &Project, to: Option<&str>) -> Result<()> {
-        let (mut runs, from) = (self.txn.open_table(RUNS)?, project.folder_key());
-        let summaries: Vec<RunSummary> = values(runs.range((from.as_str(), "")..=(from.as_str(), LAST_RUN))?)?;
+        let from = project.folder_key();
+        let in_folder = (from.as_str(), "")..=(from.as_str(), LAST_RUN);
+        let summaries: Vec<RunSummary> = values(self.txn.open_table(RUNS)?.range(in_folder)?)?;
         for summary in summaries.iter().filter(|summary| summary.project == project.id) {
-            runs.remove((from.as_str(), &*summary.id))?;
+            self.txn.open_table(RUNS)?.remove((from.as_str(), &*summary.id))?;
             match to {
-                Some(to) => put(&mut runs, (to, &*summary.id), summary)?,
-                None => drop(self.txn.open_table(RUN_WORKFLOWS)?.remove(&*summary.id)?),
+                Some(to) => put(&mut self.txn.open_table(RUNS)?, (to, &*summary.id), summary)?,
+                None => self.forget_run(&summary.id)?,
             }
         }
         Ok(())

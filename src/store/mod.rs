@@ -3,21 +3,29 @@
 //! Values are JSON. Every write names what it changed under a new revision, which is how other processes learn of it.
 
 pub mod damage;
+mod erase;
+mod file;
 mod journal;
 pub mod ledger;
 pub mod lock;
+pub mod private;
 mod projects;
+pub mod waiting;
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{PoisonError, RwLock};
 
-use redb::{Builder, ConcurrencyMode, Database, DatabaseError, Key, ReadTransaction, ReadableDatabase, ReadableTable};
+use redb::{Database, DatabaseError, Key, ReadTransaction, ReadableDatabase, ReadableTable};
 use redb::{StorageError, TableDefinition, WriteTransaction};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Msg, ProjectId};
+pub use erase::run_folder;
+pub use file::cause;
+pub use projects::OrderFate;
+
+use crate::model::{Arg, Msg, ProjectId};
 use crate::msg;
 
 /// Its name in our data folder.
@@ -57,7 +65,7 @@ pub enum Change {
 
 /// Why a transaction came to nothing.
 pub enum Fault {
-    Storage(String),
+    Storage(Arg),
     /// The caller's own reason.
     Refused(Msg),
 }
@@ -74,19 +82,27 @@ macro_rules! storage_faults {
     ($($error:ty),+) => {$(
         impl From<$error> for Fault {
             fn from(error: $error) -> Self {
-                Fault::Storage(error.to_string())
+                Fault::Storage(cause(error))
             }
         }
     )+};
 }
 
 storage_faults!(DatabaseError, redb::TransactionError, redb::TableError, redb::StorageError, redb::CommitError);
-storage_faults!(serde_json::Error, std::io::Error);
+storage_faults!(redb::CompactionError, std::io::Error);
+
+impl From<serde_json::Error> for Fault {
+    fn from(error: serde_json::Error) -> Self {
+        Fault::Storage(error.to_string().into())
+    }
+}
 
 pub struct Store {
     /// `None` only after [`Store::reopen`] has failed.
     database: RwLock<Option<Database>>,
     path: PathBuf,
+    /// The only format that this handle writes to.
+    format: u64,
     /// Once damage has been found, the file is not written again.
     damaged: AtomicBool,
 }
@@ -99,25 +115,39 @@ pub struct Writer {
 }
 
 impl Store {
-    /// Opens or makes the file. One that is damaged, or from a newer version, is refused and left as it is.
+    /// Opens or makes the file. One that is empty, damaged or from a newer version is refused and left as it is.
     pub fn open(path: &Path) -> std::result::Result<Self, Msg> {
+        if !path.exists() {
+            Self::create(path)?;
+        }
         // Opening for writing marks the file, so its first pages are read without that. After a crash only a writer
         // can open it.
-        let readable = damage::guarded(|| match builder().open_read_only(path) {
+        let readable = damage::guarded(|| match file::open_read_only(path) {
             Ok(database) => database.begin_read().is_ok_and(|txn| txn.list_tables().is_ok()),
-            Err(error) => !is_damage(&error),
+            Err(error) => !file::is_damage(&error),
         });
         if readable != Some(true) {
             return Err(msg!("store-damaged", path = path));
         }
-        Self::migrated(open_file(path)?, path, &MIGRATIONS)
+        let store = Self::migrated(open_file(path)?, path, &MIGRATIONS)?;
+        private::close_to_others(path).map_err(|error| unopenable(path, error))?;
+        Ok(store)
+    }
+
+    fn create(path: &Path) -> std::result::Result<(), Msg> {
+        let unfinished = file::Unfinished::begin(path).map_err(|error| unopenable(path, error))?;
+        let database = unfinished.open().map_err(|error| unopenable(path, error))?;
+        drop(Self::migrated(database, path, &MIGRATIONS)?);
+        unfinished.finish().map_err(|error| unopenable(path, error))
+    }
+
+    fn new(database: Database, path: &Path, format: u64) -> Self {
+        Self { database: RwLock::new(Some(database)), path: path.to_owned(), format, damaged: false.into() }
     }
 
     /// Reads the whole file against its checksums, which takes a while for a large one.
     pub fn verify(&self) -> std::result::Result<(), Msg> {
-        let opened =
-            self.guarded(|| builder().set_check_integrity_on_open(true).open_read_only(&self.path).map(drop))?;
-        self.damaged.fetch_or(opened.is_err_and(|error| is_damage(&error)), Ordering::Relaxed);
+        self.damaged.fetch_or(self.guarded(|| file::is_damaged(&self.path))?, Ordering::Relaxed);
         self.guarded(|| ())
     }
 
@@ -147,22 +177,20 @@ impl Store {
 
     /// Brings the database to the format that `steps` lead to, in one transaction, after keeping a copy of its file.
     pub fn migrated(database: Database, path: &Path, steps: &[Migration]) -> std::result::Result<Self, Msg> {
-        let (store, wanted) = (
-            Self { database: RwLock::new(Some(database)), path: path.to_owned(), damaged: false.into() },
-            steps.len() as u64,
-        );
+        let wanted = steps.len() as u64;
+        let store = Self::new(database, path, wanted);
         let found = store.read(|reader| match reader.0.open_table(META) {
             Err(redb::TableError::TableDoesNotExist(_)) => Ok(0),
             table => format_in(&table?),
         })?;
         if found != wanted {
-            store.write(|writer| {
+            store.write_in_any_format(|writer| {
                 let mut meta = writer.txn.open_table(META)?;
                 let found = format_in(&meta)?;
                 if found > wanted {
-                    return Err(msg!("store-newer", path = path, found = found, known = wanted).into());
+                    return Err(store.other_format(found).into());
                 } else if (1..wanted).contains(&found) {
-                    std::fs::copy(path, path.with_extension(format!("format-{found}.redb")))?;
+                    file::keep_backup(path, found)?;
                 }
                 steps[found as usize..].iter().try_for_each(|step| step(&writer.txn))?;
                 meta.insert("format", wanted)?;
@@ -183,6 +211,21 @@ impl Store {
 
     /// One transaction: all of it is on disk when this returns `Ok`.
     pub fn write<T>(&self, write: impl FnOnce(&mut Writer) -> Result<T>) -> std::result::Result<T, Msg> {
+        self.write_in_any_format(|writer| {
+            // A newer version may have migrated the file since this process opened it.
+            let found = format_in(&writer.txn.open_table(META)?)?;
+            if found != self.format {
+                return Err(self.other_format(found).into());
+            }
+            write(writer)
+        })
+    }
+
+    fn other_format(&self, found: u64) -> Msg {
+        msg!("store-newer", path = &self.path, found = found, known = self.format)
+    }
+
+    fn write_in_any_format<T>(&self, write: impl FnOnce(&mut Writer) -> Result<T>) -> std::result::Result<T, Msg> {
         let database = self.database.read().unwrap_or_else(PoisonError::into_inner);
         let attempt = || {
             let txn = database.as_ref().ok_or(StorageError::PreviousIo)?.begin_write()?;
@@ -190,10 +233,14 @@ impl Store {
             let value = write(&mut writer)?;
             writer.commit().map(|()| value)
         };
-        self.guarded(attempt)?.map_err(|fault| match fault {
+        self.guarded(attempt)?.map_err(|fault| self.unwritable(fault))
+    }
+
+    fn unwritable(&self, fault: Fault) -> Msg {
+        match fault {
             Fault::Storage(cause) => msg!("store-unwritable", path = &self.path, cause = cause),
             Fault::Refused(msg) => msg,
-        })
+        }
     }
 
     /// A value that is stored under a name, such as the settings, or its default.
@@ -212,7 +259,7 @@ impl Store {
 
 impl Reader {
     pub fn revision(&self) -> Result<u64> {
-        Ok(self.0.open_table(CHANGES)?.last()?.map_or(0, |(revision, _)| revision.value()))
+        revision_in(&self.0.open_table(CHANGES)?)
     }
 
     /// What has changed after `revision`, each once. `None` if that is too long ago to say.
@@ -248,7 +295,7 @@ impl Writer {
 
     fn commit(self) -> Result<()> {
         let mut table = self.txn.open_table(CHANGES)?;
-        let last = table.last()?.map_or(0, |(revision, _)| revision.value());
+        let last = revision_in(&table)?;
         for (revision, change) in (last + 1..).zip(&self.changed) {
             put(&mut table, revision, change)?;
             table.remove(revision.saturating_sub(KEPT_CHANGES))?;
@@ -258,19 +305,20 @@ impl Writer {
     }
 }
 
-fn builder() -> Builder {
-    let mut builder = Builder::new();
-    builder.set_concurrency_mode(ConcurrencyMode::MultiWriter).set_cache_size(2 << 20);
-    builder
-}
-
-fn is_damage(error: &DatabaseError) -> bool {
-    matches!(error, DatabaseError::Storage(StorageError::Corrupted(_)))
-}
-
 fn open_file(path: &Path) -> std::result::Result<Database, Msg> {
-    let database = damage::guarded(|| builder().create(path)).ok_or_else(|| msg!("store-damaged", path = path))?;
-    database.map_err(|cause| msg!("store-unopenable", path = path, cause = cause.to_string()))
+    if file::is_empty(path) {
+        return Err(msg!("store-empty", path = path));
+    }
+    let database = damage::guarded(|| file::open(path)).ok_or_else(|| msg!("store-damaged", path = path))?;
+    database.map_err(|error| unopenable(path, error))
+}
+
+fn unopenable(path: &Path, error: impl Into<redb::Error>) -> Msg {
+    msg!("store-unopenable", path = path, cause = cause(error))
+}
+
+fn revision_in(changes: &impl ReadableTable<u64, Json>) -> Result<u64> {
+    Ok(changes.last()?.map_or(0, |(revision, _)| revision.value()))
 }
 
 fn format_in(meta: &impl ReadableTable<&'static str, u64>) -> Result<u64> {

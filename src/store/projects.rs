@@ -1,15 +1,17 @@
 //! Projects, their desks, and the orders that wait for their drivers.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use redb::{ReadableTable, TableDefinition, WriteTransaction};
 
-use super::{Change, Json, Reader, Result, Writer, get, put};
-use crate::model::ProjectId;
+use super::erase::rewrite;
+use super::{CHANGES, Change, DOCUMENTS, Json, Reader, Result, Writer, get, put, revision_in};
 use crate::model::desk::Desk;
 use crate::model::graph::Graph;
 use crate::model::order::Order;
 use crate::model::project::Project;
+use crate::model::{Msg, ProjectId};
 use crate::msg;
 
 const PROJECTS: TableDefinition<&str, Json> = TableDefinition::new("projects");
@@ -20,6 +22,19 @@ const DESKS: TableDefinition<&str, Json> = TableDefinition::new("desks");
 const UNSETTLED: TableDefinition<&str, ()> = TableDefinition::new("unsettled");
 const ORDERS: TableDefinition<(&str, u64), Json> = TableDefinition::new("orders");
 
+/// The document that says why the latest refused orders were refused, by their numbers.
+const REFUSALS: &str = "refused orders";
+const KEPT_REFUSALS: usize = 100;
+
+type Refusals = BTreeMap<u64, Msg>;
+
+/// What has become of an order that was left for a driver.
+pub enum OrderFate {
+    Waiting,
+    CarriedOut,
+    Refused(Msg),
+}
+
 pub(super) fn create_tables(txn: &WriteTransaction) -> Result<()> {
     txn.open_table(PROJECTS)?;
     txn.open_table(FOLDERS)?;
@@ -27,6 +42,12 @@ pub(super) fn create_tables(txn: &WriteTransaction) -> Result<()> {
     txn.open_table(UNSETTLED)?;
     txn.open_table(ORDERS)?;
     Ok(())
+}
+
+pub(super) fn rewrite_texts(txn: &WriteTransaction) -> Result<()> {
+    rewrite(txn, PROJECTS)?;
+    rewrite(txn, DESKS)?;
+    rewrite(txn, ORDERS)
 }
 
 impl Reader {
@@ -73,6 +94,14 @@ impl Reader {
         };
         Ok(Some((key.value().1, serde_json::from_slice(json.value())?)))
     }
+
+    pub fn order_fate(&self, id: &ProjectId, number: u64) -> Result<OrderFate> {
+        if self.0.open_table(ORDERS)?.get((&**id, number))?.is_some() {
+            return Ok(OrderFate::Waiting);
+        }
+        let mut refusals: Refusals = get(&self.0.open_table(DOCUMENTS)?, REFUSALS)?.unwrap_or_default();
+        Ok(refusals.remove(&number).map_or(OrderFate::CarriedOut, OrderFate::Refused))
+    }
 }
 
 impl Writer {
@@ -112,7 +141,11 @@ impl Writer {
         let project = self.project(id)?;
         self.note(Change::Project(id.clone()));
         self.move_runs(&project, None)?;
-        self.delete_entries(id, 0..=u64::MAX, |_| true)?;
+        self.delete_journal(id)?;
+        if !project.is_listed() {
+            // It is a harness run, and holds its request even if it never began.
+            self.mark_for_erasing(id)?;
+        }
         if project.is_listed() {
             self.txn.open_table(FOLDERS)?.remove(project.folder_key().as_str())?;
         }
@@ -123,7 +156,18 @@ impl Writer {
         Ok(())
     }
 
+    pub(super) fn stored_desk(&self, id: &ProjectId) -> Result<Desk> {
+        Ok(get(&self.txn.open_table(DESKS)?, id)?.unwrap_or_default())
+    }
+
+    /// A desk quotes its latest run. Once that is deleted it is left out, though a driver may still have it in memory.
     pub(super) fn put_desk(&mut self, id: &ProjectId, desk: &Desk) -> Result<()> {
+        if let Some(run) = &desk.run
+            && run.end.is_some()
+            && !self.has_run(&run.id)?
+        {
+            return self.put_desk(id, &Desk { run: None, ..desk.clone() });
+        }
         self.note(Change::Project(id.clone()));
         let mut unsettled = self.txn.open_table(UNSETTLED)?;
         let listed = unsettled.get(&**id)?.is_some();
@@ -135,15 +179,28 @@ impl Writer {
         put(&mut self.txn.open_table(DESKS)?, id, desk)
     }
 
-    pub fn leave_order(&mut self, id: &ProjectId, order: &Order) -> Result<()> {
+    /// Gives the order's number. It is this write's revision, which no other order has had.
+    pub fn leave_order(&mut self, id: &ProjectId, order: &Order) -> Result<u64> {
         self.note(Change::Project(id.clone()));
-        let mut table = self.txn.open_table(ORDERS)?;
-        let last = table.range((&**id, 0)..=(&**id, u64::MAX))?.next_back().transpose()?.map(|(key, _)| key.value().1);
-        put(&mut table, (&**id, last.map_or(0, |last| last + 1)), order)
+        let number = revision_in(&self.txn.open_table(CHANGES)?)? + 1;
+        put(&mut self.txn.open_table(ORDERS)?, (&**id, number), order)?;
+        Ok(number)
     }
 
-    pub fn take_order(&mut self, id: &ProjectId, number: u64) -> Result<()> {
-        self.txn.open_table(ORDERS)?.remove((&**id, number))?;
+    /// False if the order is no longer there: the driver has taken it, or its sender has taken it back.
+    pub fn take_order(&mut self, id: &ProjectId, number: u64) -> Result<bool> {
+        Ok(self.txn.open_table(ORDERS)?.remove((&**id, number))?.is_some())
+    }
+
+    /// Takes the order, and leaves the reason for its sender.
+    pub fn refuse_order(&mut self, id: &ProjectId, number: u64, reason: &Msg) -> Result<()> {
+        self.take_order(id, number)?;
+        self.update_document(REFUSALS, |refusals: &mut Refusals| {
+            if refusals.len() >= KEPT_REFUSALS {
+                refusals.pop_first();
+            }
+            refusals.insert(number, reason.clone());
+        })?;
         Ok(())
     }
 }

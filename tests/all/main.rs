@@ -11,6 +11,7 @@ pub mod lab;
 mod ledger;
 mod manager;
 mod markdown;
+mod privacy;
 mod running;
 mod runs;
 mod samples;

@@ -3,18 +3,24 @@
 use std::fs;
 use std::path::Path;
 
+use codex_orchestrator::model::project::Project;
 use codex_orchestrator::msg;
 use codex_orchestrator::store::{FILE, FORMAT, Migration, Store};
 use redb::{Database, TableDefinition};
 
-use crate::lab::{Stage, flow};
+use crate::lab::{Stage, flow, wait_for};
 
 const NOTHING: Migration = |_| Ok(());
+
+/// The file as another process has it open.
+pub fn shared(path: &Path) -> Database {
+    Database::builder().set_concurrency_mode(redb::ConcurrencyMode::MultiWriter).open(path).unwrap()
+}
 
 fn migrate(path: &Path, last: Migration) -> Result<Store, codex_orchestrator::model::Msg> {
     let mut steps = vec![NOTHING; FORMAT as usize];
     steps.push(last);
-    Store::migrated(Database::open(path).unwrap(), path, &steps)
+    Store::migrated(shared(path), path, &steps)
 }
 
 fn with_a_note(path: &Path) {
@@ -56,7 +62,14 @@ fn a_damaged_file_is_named_and_never_overwritten() {
     with_a_note(&path);
     let whole = fs::read(&path).unwrap();
     let scrambled = [&whole[..4096], &vec![0x5a; whole.len() - 4096]].concat();
-    for damaged in [b"Not a database at all.".repeat(500), whole[..100].to_vec(), whole[..5000].to_vec(), scrambled] {
+    for damaged in [
+        Vec::new(),
+        vec![0; whole.len()],
+        b"Not a database at all.".repeat(500),
+        whole[..100].to_vec(),
+        whole[..5000].to_vec(),
+        scrambled,
+    ] {
         fs::write(&path, &damaged).unwrap();
         assert!(stage.run(&flow("start A stop")).exits(1).err.contains(FILE));
         assert!(fs::read(&path).unwrap() == damaged, "the file of {} bytes was changed", damaged.len());
@@ -84,10 +97,63 @@ fn two_copies_of_the_program_keep_each_others_settings() {
     let [one, two] = [(); 2].map(|()| codex_orchestrator::runtime::Service::start(stage.options()).unwrap());
     one.handle.update_settings(|settings| settings.stall_seconds = 7).wait().unwrap();
     two.handle.update_settings(|settings| settings.turn_seconds = 9).wait().unwrap();
-    crate::lab::wait_for("both changes in both views", || {
+    wait_for("both changes in both views", || {
         [&one, &two]
             .iter()
             .map(|service| service.handle.view())
             .all(|view| (view.settings.stall_seconds, view.settings.turn_seconds) == (7, 9))
     });
+}
+
+#[test]
+fn processes_that_start_at_once_make_one_file_between_them() {
+    let stage = Stage::quiet();
+    for running in [(); 6].map(|()| stage.start_here(&["stop"])) {
+        running.finish().exits(0);
+    }
+    let names: Vec<_> = fs::read_dir(stage.dir.join("data")).unwrap().map(|entry| entry.unwrap().file_name()).collect();
+    assert_eq!(names, [FILE]);
+}
+
+#[test]
+fn a_process_stops_writing_once_another_has_migrated_the_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join(FILE);
+    with_a_note(&path);
+    let old = Store::open(&path).unwrap();
+    let new = migrate(&path, NOTHING).unwrap();
+    assert_eq!(old.update_document("note", String::clear).unwrap_err().key, "store-newer");
+    assert_eq!(old.reopen().unwrap_err().key, "store-newer");
+    assert_eq!(new.document::<String>("note").unwrap(), "kept");
+}
+
+#[test]
+fn erasing_removes_the_copy_from_before_a_migration() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join(FILE);
+    let project = Project { id: "gone".into(), run_folder: Some(folder.path().into()), ..Project::default() };
+    Store::open(&path).unwrap().write(|writer| writer.add_project(&project)).unwrap();
+    let store = migrate(&path, NOTHING).unwrap();
+    store.write(|writer| writer.delete_project(&project.id)).unwrap();
+    store.erase_deleted().unwrap();
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+}
+
+#[test]
+fn whoever_waits_for_a_stuck_writer_says_so_and_then_goes_on() {
+    let stage = Stage::quiet();
+    let path = stage.dir.join("data").join(FILE);
+    with_a_note(&path);
+    let window = stage.service();
+    let stuck = shared(&path);
+    let txn = stuck.begin_write().unwrap();
+    let command = stage.start_here(&["stop"]);
+    let change = window.handle.update_settings(|settings| settings.stall_seconds = 7);
+    let is_shown = || window.handle.view().notices.iter().any(|(_, notice)| notice.key == "store-waiting");
+    wait_for("the window's notice", is_shown);
+    wait_for("the command's message", || command.err().contains("suspended"));
+    drop(txn);
+    command.finish().exits(0);
+    change.wait().unwrap();
+    assert!(!is_shown());
 }

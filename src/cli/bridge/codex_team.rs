@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::io::IsTerminal;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -20,7 +20,7 @@ use crate::model::{Msg, ProjectId};
 use crate::runtime::harness::metadata::{self, Metadata};
 use crate::runtime::harness::{self, Request};
 use crate::runtime::ledger::{self, Result};
-use crate::runtime::{Handle, Options, Service, read_text};
+use crate::runtime::{Handle, Service, read_text};
 use crate::{msg, t};
 
 /// How long `cancel` waits for the running turn to end.
@@ -122,7 +122,8 @@ fn act(action: Action) -> Result<ExitCode> {
         Action::Cancel { run_id, reason } => Run::open(&run_id)?.cancel(reason)?,
         Action::Status { run_id } => {
             let folder = folder(&run_id)?;
-            let Metadata { run_id, state, status, current_owner, current_attempt, last_error, .. } = current(&folder)?;
+            let Metadata { run_id, state, status, current_owner, current_attempt, last_error, .. } =
+                current(&run::open()?, &run_id)?;
             print_json(&json!({
                 "run_id": run_id, "state": state, "status": status, "current_owner": current_owner,
                 "current_attempt": current_attempt, "last_error": last_error, "run_home": folder.to_string_lossy(),
@@ -130,7 +131,7 @@ fn act(action: Action) -> Result<ExitCode> {
         }
         Action::Show { run_id } => {
             let folder = folder(&run_id)?;
-            let mut shown = json!({"metadata": current(&folder)?, "events": metadata::events(&folder)});
+            let mut shown = json!({"metadata": current(&run::open()?, &run_id)?, "events": metadata::events(&folder)});
             metadata::pending_question(&folder).into_iter().for_each(|asked| shown["pending_question"] = asked);
             print_json(&shown);
         }
@@ -146,8 +147,8 @@ fn folder(run: &str) -> Result<PathBuf> {
     harness::folder_of(&ledger::home()?, run.trim()).map_err(Refusal::NotFound)
 }
 
-fn current(folder: &Path) -> Result<Metadata> {
-    Ok(Metadata::current(folder, &Options::from_env().home)?)
+fn current(service: &Service, run: &str) -> Result<Metadata> {
+    Ok(service.handle.harness_metadata(run.trim().into(), folder(run)?).wait()?)
 }
 
 /// The text that was typed, or that of the file.
@@ -172,9 +173,9 @@ fn start(args: Start) -> Result<ExitCode> {
     };
     let service = run::open()?;
     let id = service.handle.create_harness(request).wait()?;
-    let run = Run { folder: folder(&id)?, id, service };
+    let run = Run { id, service };
     if args.no_run {
-        print_json(&current(&run.folder)?);
+        print_json(&current(&run.service, &run.id)?);
         return Ok(ExitCode::SUCCESS);
     }
     run.drive(true, |handle| handle.begin_harness(run.id.clone(), None).wait())
@@ -184,12 +185,12 @@ fn start(args: Start) -> Result<ExitCode> {
 struct Run {
     service: Service,
     id: ProjectId,
-    folder: PathBuf,
 }
 
 impl Run {
     fn open(id: &str) -> Result<Self> {
-        let run = Self { folder: folder(id)?, id: id.trim().into(), service: run::open()? };
+        folder(id)?;
+        let run = Self { id: id.trim().into(), service: run::open()? };
         run.service.handle.harness(run.id.clone()).wait()?;
         Ok(run)
     }
@@ -224,7 +225,7 @@ impl Run {
     }
 
     fn resume(&self, running: &Running) -> Result<ExitCode> {
-        let (view, state) = (self.view(running)?, current(&self.folder)?.state);
+        let (view, state) = (self.view(running)?, current(&self.service, &self.id)?.state);
         let asks = view.desk.needs.iter().any(|need| matches!(need.cause, Cause::Ask { .. }));
         match &*state {
             "completed" | "cancelled" => return Err(msg!("harness-has-ended", state = state).into()),
@@ -252,7 +253,7 @@ impl Run {
             warn(&msg!("cli-stop-unheard"));
         }
         handle.refresh_harness(self.id.clone()).wait()?;
-        print_json(&outcome(&current(&self.folder)?));
+        print_json(&outcome(&current(&self.service, &self.id)?));
         Ok(())
     }
 
@@ -267,7 +268,7 @@ impl Run {
         let entries = handle.entries();
         let driven = set_going(handle).and_then(|()| follow(handle, &self.id, entries, show));
         handle.refresh_harness(self.id.clone()).wait()?;
-        let metadata = current(&self.folder)?;
+        let metadata = current(&self.service, &self.id)?;
         let mut outcome = outcome(&metadata);
         let code = match driven {
             Ok(_) if metadata.state == "failed" => 5,

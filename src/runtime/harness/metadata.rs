@@ -6,9 +6,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::ledger::Stamp;
-use crate::model::{Msg, ProjectId};
+use crate::model::Msg;
 use crate::project::files;
-use crate::store::lock::DriverLock;
 use crate::{msg, t};
 
 pub(super) const METADATA: &str = "metadata.json";
@@ -60,17 +59,11 @@ impl Metadata {
             .map_err(|cause| msg!("file-unreadable", path = &path, cause = cause.to_string()))
     }
 
-    /// How the run stands now: failed, if the process that drove it has died. `home` is our data folder.
-    pub fn current(folder: &Path, home: &Path) -> Result<Self, Msg> {
-        let metadata = Self::read(folder)?;
-        let id = ProjectId::from(&*folder.file_name().unwrap_or_default().to_string_lossy());
-        let Some(Ok(Some(_lock))) = metadata.driven.then(|| DriverLock::take(home, &id)) else { return Ok(metadata) };
-        // It may have ended in good order since the first look.
-        let mut metadata = Self::read(folder)?;
-        if metadata.driven {
-            metadata.fail("RunnerFailed", t!("need-restarted"));
+    /// No process drives the run. If one should, it has died.
+    pub(super) fn note_undriven(&mut self) {
+        if self.driven {
+            self.fail("RunnerFailed", t!("need-restarted"));
         }
-        Ok(metadata)
     }
 
     pub(super) fn enter(&mut self, state: &str, owner: Option<&str>) {

@@ -32,15 +32,28 @@ impl Runtime {
     }
 
     pub(super) fn mirror(&mut self, id: &ProjectId) -> Result<(), Msg> {
+        self.read_journal(id, Files::Write).map(drop)
+    }
+
+    /// How the run stands by its journal.
+    pub(super) fn read_journal(&mut self, id: &ProjectId, files: Files) -> Result<Metadata, Msg> {
         let view = self.project(id)?;
         let entries = self.store.read(|reader| reader.entries(id, 1..=view.last_seq))?;
-        let mut mirror = Mirror::new(view.project)?;
+        let mut mirror = Mirror::new(view.project, files)?;
         entries.into_iter().try_for_each(|entry| mirror.absorb(entry))?;
         mirror.finish(&view.desk)
     }
 }
 
+/// What reading the journal does to the run folder.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Files {
+    Write,
+    Leave,
+}
+
 struct Mirror {
+    files: Files,
     story: Story,
     metadata: Metadata,
     /// The lines of `events.jsonl`. Each names the entry that it tells of, and is never written anew.
@@ -64,7 +77,7 @@ fn created(id: &str) -> Stamp {
 }
 
 impl Mirror {
-    fn new(project: Arc<Project>) -> Result<Self, Msg> {
+    fn new(project: Arc<Project>, files: Files) -> Result<Self, Msg> {
         let (run_home, created) = (project.files_folder(), created(&project.id));
         let events = metadata::events(&run_home);
         let told = events.iter().filter_map(|event| event["seq"].as_u64()).max().unwrap_or(0);
@@ -82,7 +95,7 @@ impl Mirror {
         let graph = Arc::new(Graph::new(project.workflow.clone()));
         let (story, entry) = (Story::new(Listed::default(), project, graph.clone()), (0, created));
         let (answers, cancel_reason, timed_out) = Default::default();
-        let mut mirror = Self { story, metadata, events, told, entry, answers, cancel_reason, timed_out };
+        let mut mirror = Self { files, story, metadata, events, told, entry, answers, cancel_reason, timed_out };
         if mirror.events.is_empty() {
             mirror.add("run_created", json!({"repo_root": mirror.metadata.repo_root}));
             for agent in &graph.agents {
@@ -252,7 +265,7 @@ impl Mirror {
     }
 
     /// Takes in what the run waits for, and writes the files that change.
-    fn finish(mut self, desk: &Desk) -> Result<(), Msg> {
+    fn finish(mut self, desk: &Desk) -> Result<Metadata, Msg> {
         let needs = || desk.needs.iter().filter(|need| need.in_run);
         let question = needs().find_map(|need| match &need.cause {
             Cause::Ask { question } => Some((need, question)),
@@ -277,7 +290,7 @@ impl Mirror {
                 "payload": {"summary": summary}, "created_at": Stamp::from_millis(need.since),
             });
             self.write_json(QUESTION, &pending)?;
-        } else {
+        } else if self.files == Files::Write {
             std::fs::remove_file(self.metadata.run_home.join(QUESTION)).ok();
         }
         for (name, lines) in [(EVENTS, &self.events), ("answers.jsonl", &self.answers)] {
@@ -285,7 +298,8 @@ impl Mirror {
                 self.write(name, &lines.iter().map(|line| format!("{line}\n")).collect::<String>())?;
             }
         }
-        self.write_json(METADATA, &self.metadata)
+        self.write_json(METADATA, &self.metadata)?;
+        Ok(self.metadata)
     }
 
     fn write_json(&self, name: &str, value: &impl Serialize) -> Result<(), Msg> {
@@ -297,6 +311,6 @@ impl Mirror {
     fn write(&self, name: &str, text: &str) -> Result<(), Msg> {
         let path = self.metadata.run_home.join(name);
         let mut above = path.ancestors().skip(1).take_while(|above| *above != self.metadata.run_home);
-        if above.any(Path::is_symlink) { Ok(()) } else { files::write(&path, text) }
+        if self.files == Files::Leave || above.any(Path::is_symlink) { Ok(()) } else { files::write(&path, text) }
     }
 }

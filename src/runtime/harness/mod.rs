@@ -7,6 +7,8 @@ mod mirror;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
+use self::metadata::Metadata;
+use self::mirror::Files;
 use super::runs::{admit, unknown};
 use super::{Handle, Pending, Runtime, ledger, random_id};
 use crate::model::order::{Begin, Launch, Order};
@@ -17,6 +19,8 @@ use crate::model::{Msg, ProjectId, RunId, templates};
 use crate::msg;
 use crate::project::files::{self, unwritable};
 use crate::project::folder;
+use crate::store::lock::DriverLock;
+use crate::store::private;
 
 /// How many turns a run takes before it pauses, unless the user says otherwise.
 pub const TURNS: u64 = 50;
@@ -131,6 +135,26 @@ impl Handle {
         })
     }
 
+    /// How the run stands. Agents can write to its folder, so that is believed only of a run that has no journal here.
+    pub fn harness_metadata(&self, id: ProjectId, folder: PathBuf) -> Pending<Metadata> {
+        self.with(move |runtime| {
+            runtime.reload_project(&id)?;
+            let Some(view) = runtime.view.projects.get(&id).filter(|view| !view.project.is_listed()) else {
+                let mut metadata = Metadata::read(&folder)?;
+                metadata.note_undriven();
+                return Ok(metadata);
+            };
+            let free_lock = if view.driven_elsewhere() { DriverLock::take(&runtime.options.home, &id)? } else { None };
+            // Its driver may have ended in good order since the first look.
+            runtime.reload_project(&id)?;
+            let mut metadata = runtime.read_journal(&id, Files::Leave)?;
+            if free_lock.is_some() {
+                metadata.note_undriven();
+            }
+            Ok(metadata)
+        })
+    }
+
     /// Brings the run folder up to date with the journal, unless another process is doing that.
     pub fn refresh_harness(&self, id: ProjectId) -> Pending<()> {
         self.with(move |runtime| if runtime.project(&id)?.driven_elsewhere() { Ok(()) } else { runtime.mirror(&id) })
@@ -168,7 +192,9 @@ impl Runtime {
     /// Gives the project an ID and a run folder, and stores it.
     fn add_harness(&mut self, mut project: Project) -> Result<Project, Msg> {
         project.id = ledger::new_id("codex-run").into();
-        let folder = runs_folder(&self.bridge_home()?).join(&*project.id);
+        let home = self.bridge_home()?;
+        private::make_folder(&home).map_err(|cause| unwritable(&home, cause))?;
+        let folder = runs_folder(&home).join(&*project.id);
         fs::create_dir_all(folder.join("attempts")).map_err(|cause| unwritable(&folder, cause))?;
         files::write(&folder.join("input.md"), format!("{}\n", project.workflow.task().unwrap_or_default()))?;
         project.run_folder = Some(folder::canonical(&folder)?);

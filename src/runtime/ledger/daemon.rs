@@ -112,8 +112,9 @@ pub struct Daemon {
 }
 
 impl Daemon {
-    pub fn start(ledger: Ledger, mut post: Post, rules: Rules) -> Result<(Daemon, Seat)> {
+    pub fn start(mut ledger: Ledger, mut post: Post, rules: Rules) -> Result<(Daemon, Seat)> {
         let seat = Seat::take(ledger.home())?;
+        ledger.check()?;
         post.is_daemon = true;
         Ok((Daemon { ledger, post, rules, seen: 0, logged: Vec::new() }, seat))
     }

@@ -9,6 +9,10 @@ use crate::model::Msg;
 use crate::msg;
 use crate::project::files::unwritable;
 use crate::store::lock::Locked;
+use crate::store::{self, private, waiting};
+
+/// Whoever changes the ledger holds this file's lock.
+pub(super) const TURN_LOCK: &str = "ledger.lock";
 
 pub fn now() -> Stamp {
     Stamp(chrono::Utc::now().timestamp_micros())
@@ -44,9 +48,9 @@ pub fn home() -> Result<PathBuf, Msg> {
     path_variable("TASK_BRIDGE_HOME")?.map_or_else(|| Ok(user_folder()?.join(".openclaw").join("task-bridge")), Ok)
 }
 
-/// Makes the folder, and gives its one spelling.
+/// Makes the folder, closes it to other users, and gives its one spelling.
 pub(super) fn prepare(home: &Path) -> Result<PathBuf, Msg> {
-    fs::create_dir_all(home).and_then(|()| dunce::canonicalize(home)).map_err(|cause| unwritable(home, cause))
+    private::make_folder(home).and_then(|()| dunce::canonicalize(home)).map_err(|cause| unwritable(home, cause))
 }
 
 /// Sandboxed workers can write to the data folder, so a link there must not lead our own writes elsewhere.
@@ -75,7 +79,15 @@ pub(super) fn is_locked(path: &Path) -> bool {
 }
 
 pub(super) fn wait_for_turn(home: &Path) -> Result<Locked, Msg> {
-    lock(&home.join("ledger.lock"))
+    let path = home.join(TURN_LOCK);
+    let file = open_private(&path)?;
+    let taken = waiting::until(&home.join(store::ledger::FILE), || match file.try_lock() {
+        Ok(()) => Ok(true),
+        Err(TryLockError::WouldBlock) => Ok(false),
+        Err(TryLockError::Error(cause)) => Err(cause),
+    });
+    taken.map_err(|error| msg!("file-unwritable", path = &path, cause = store::cause(error)))?;
+    Ok(Locked(file))
 }
 
 /// Replaces a file in one step, for its owner's eyes only, or removes it. A damaged one is set aside first.

@@ -7,12 +7,12 @@ use std::{fs, io};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::{Result, now};
-use crate::ledger::{Change, Event, Job, LEADER, Notes, Stamp, Task, texts};
+use super::{Result, copies, now};
+use crate::ledger::{Change, Event, Job, LEADER, Lane, Notes, Stamp, Task, texts};
 use crate::model::Msg;
 use crate::msg;
 use crate::project::files;
-use crate::store::ledger::Writer;
+use crate::store::ledger::{Record, Writer};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -67,6 +67,24 @@ pub(super) fn folder(home: &Path, book: &mut Writer) -> Result<Vec<Msg>> {
     Ok(import.finish()?.into_iter().chain(damage).collect())
 }
 
+/// A copy that was about to be written may show a task as queued that has long been sent or done. Such a task waits for
+/// the user. Returns a warning for each task whose copy was outdated.
+pub(super) fn hold_back_doubtful(home: &Path, book: &mut Writer) -> Result<Vec<Msg>> {
+    let mut warnings = Vec::new();
+    for record in copies::outdated(home) {
+        let Record::Task { job, id } = record else { continue };
+        let Some(mut task) = book.task(&job, &id)? else { continue };
+        if task.lane() == Some(Lane::Queued) {
+            task.hold_back(msg!("ledger-held-back", task = &id), now());
+            book.put_task(&mut task)?;
+            warnings.push(msg!("ledger-held-back", task = id));
+        } else {
+            warnings.push(msg!("ledger-copy-outdated", task = id));
+        }
+    }
+    Ok(warnings)
+}
+
 /// Tries the skipped files again, and says which still cannot be read.
 pub(super) fn skipped(home: &Path, book: &mut Writer) -> Result<Vec<Msg>> {
     let mut import = Import { home, notes: book.notes()?, book, daemon: DaemonState::default() };
@@ -110,7 +128,7 @@ impl Import<'_> {
 
     fn finish(self) -> Result<Vec<Msg>> {
         self.book.put_notes(&self.notes)?;
-        self.book.copies.clear();
+        self.book.outdated.clear();
         Ok(self.notes.skipped.into_values().map(|cause| msg!("ledger-file-skipped", cause = cause)).collect())
     }
 }

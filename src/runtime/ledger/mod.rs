@@ -2,6 +2,7 @@
 
 mod codex;
 mod commands;
+mod copies;
 pub mod daemon;
 mod folder;
 mod import;
@@ -22,6 +23,7 @@ pub use window::LedgerView;
 
 use crate::ledger::{Board, Refusal, Stamp};
 use crate::model::Msg;
+use crate::msg;
 pub use crate::store::ledger::guarded;
 use crate::store::ledger::{self as store, LedgerStore, Reader, Writer};
 
@@ -43,29 +45,47 @@ impl Ledger {
     }
 
     fn open_at(home: PathBuf) -> Result<Ledger> {
-        let store = match LedgerStore::open(&home) {
-            Ok(Some(store)) => store,
-            // Another process may be half-way through making the file.
-            _ => {
-                let _turn = folder::wait_for_turn(&home)?;
-                match LedgerStore::open(&home)? {
-                    Some(store) => store,
-                    None => return Ledger::begin(home),
-                }
-            }
-        };
-        Ok(Ledger { home, store, warnings: Vec::new() })
+        let warnings = if home.join(store::FILE).exists() { Vec::new() } else { Ledger::make(&home)? };
+        let store = LedgerStore::open(&home)?;
+        let mut ledger = Ledger { home, store, warnings };
+        if copies::any_outdated(&ledger.home)
+            && let Err(refusal) = ledger.change(|_, _| Ok(()))
+        {
+            ledger.warn(refusal.into());
+        }
+        Ok(ledger)
     }
 
-    fn begin(home: PathBuf) -> Result<Ledger> {
-        daemon::refuse_if_running(&home)?;
-        folder::open_private(&home.join(store::FILE))?;
-        let mut store = LedgerStore::create(&home)?;
-        let mut book = store.write()?;
-        book.lay_out()?;
-        let warnings = import::folder(&home, &mut book)?;
-        book.commit()?;
-        Ok(Ledger { home, store, warnings })
+    /// Makes the database from whatever JSON files there are, and gives the warnings.
+    fn make(home: &Path) -> Result<Vec<Msg>> {
+        let has_had_one = home.join(folder::TURN_LOCK).exists();
+        let _turn = folder::wait_for_turn(home)?;
+        if home.join(store::FILE).exists() {
+            return Ok(Vec::new());
+        }
+        daemon::refuse_if_running(home)?;
+        LedgerStore::create(home, |book| {
+            let mut warnings = import::folder(home, book)?;
+            let tasks: u64 = book.counts()?.iter().map(|count| count.tasks).sum();
+            if has_had_one && tasks > 0 {
+                warnings.insert(0, msg!("ledger-rebuilt", path = &home.join(store::FILE), count = tasks));
+            }
+            warnings.extend(import::hold_back_doubtful(home, book)?);
+            Ok(warnings)
+        })
+    }
+
+    /// Reads the whole database against its checksums and its copies. A daemon does so as it starts.
+    fn check(&mut self) -> Result<()> {
+        self.store.verify()?;
+        let home = self.home.clone();
+        guarded(&home, || self.change(|book, _| copies::find_outdated(&home, book)))
+    }
+
+    fn warn(&mut self, warning: Msg) {
+        if !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        }
     }
 
     pub fn home(&self) -> &Path {
@@ -82,10 +102,14 @@ impl Ledger {
         let _turn = folder::wait_for_turn(&self.home)?;
         let mut book = self.store.write()?;
         let outcome = change(&mut book, now())?;
-        let skipped = book.notes()?.skipped;
-        for (path, text) in book.commit()? {
-            let is_damaged = skipped.keys().any(|file| self.home.join(file) == path);
-            self.warnings.extend(folder::write_copy(&path, text, is_damaged).err());
+        let mut outdated = std::mem::take(&mut book.outdated);
+        outdated.extend(copies::outdated(&self.home));
+        copies::list(&self.home, &outdated)?;
+        book.commit()?;
+        if !outdated.is_empty()
+            && let Err(refusal) = self.write_copies(outdated)
+        {
+            self.warn(refusal.into());
         }
         Ok(outcome)
     }
@@ -100,9 +124,7 @@ impl Ledger {
         if !self.read()?.notes()?.skipped.is_empty() {
             let home = self.home.clone();
             for warning in self.change(|book, _| import::skipped(&home, book))? {
-                if !self.warnings.contains(&warning) {
-                    self.warnings.push(warning);
-                }
+                self.warn(warning);
             }
         }
         Ok(())

@@ -273,6 +273,7 @@ impl Post {
 
     pub fn dispatch_once(&mut self, ledger: &mut Ledger) -> Result<Report> {
         let mut report = Report::default();
+        ledger.store.verify()?;
         self.carry(ledger)?;
         let ids = self.plan(ledger, Writer::pending, |board, _, budget, now| {
             board.dispatch(budget, now, &mut report.dispatches)

@@ -142,13 +142,17 @@ impl Handle {
         self.read_runs(move |store, home| whole(store, open(store, home, project, &run)?))
     }
 
-    /// Removes a run that has ended, and its run folder if it has one. Its chats and the agents' work stay.
+    /// Erases a run that has ended, and its run folder if it has one. Its chats and the agents' work stay.
     pub fn delete_run(&self, run: &Listed) -> Pending<()> {
         let RunSummary { id, project, .. } = run.summary.clone();
         self.task(|handle| async move {
             let folder = handle.with(move |runtime| runtime.forget_run(&project, &id)).await?;
-            let Some(folder) = folder.filter(|folder| folder.exists()) else { return Ok(()) };
-            handle.blocking(move || std::fs::remove_dir_all(&folder).map_err(|cause| unwritable(&folder, cause))).await
+            let erased = handle.erase_deleted().await;
+            if let Some(folder) = folder.filter(|folder| folder.exists()) {
+                let remove = move || std::fs::remove_dir_all(&folder).map_err(|cause| unwritable(&folder, cause));
+                handle.blocking(remove).await?;
+            }
+            erased
         })
     }
 
@@ -168,6 +172,8 @@ impl Runtime {
     /// Takes the run out of the store, and gives its run folder.
     fn forget_run(&mut self, project: &ProjectId, run: &RunId) -> Result<Option<PathBuf>, Msg> {
         let id = if project.is_empty() { ProjectId::from(&**run) } else { project.clone() };
+        // Another process may have ended the run since the view was last brought up to date.
+        self.reload_project(&id)?;
         let Ok(view) = self.project(&id) else { return harness::folder_of(&self.bridge_home()?, run).map(Some) };
         let works = view.desk.handoffs.iter().any(|open| open.letter.run.as_ref() == Some(run));
         if works || view.desk.open_run().is_some_and(|open| open.id == *run) {

@@ -202,6 +202,11 @@ impl Running {
         String::from_utf8_lossy(&fs::read(&self.out).unwrap()).into_owned()
     }
 
+    /// What it has said on stderr so far.
+    pub fn err(&self) -> String {
+        String::from_utf8_lossy(&fs::read(&self.err).unwrap()).into_owned()
+    }
+
     pub fn has_ended(&mut self) -> bool {
         self.child.try_wait().unwrap().is_some()
     }

@@ -105,6 +105,7 @@ fn a_damaged_or_newer_file_is_refused_and_left_as_it_is() {
     let scrambled = [&sound[..4096], &vec![0x5a; sound.len() - 4096]].concat();
     for (bytes, cause) in [
         (fs::read(&file).unwrap(), "77"),
+        (Vec::new(), "empty"),
         (b"not a database".to_vec(), "ledger.redb"),
         (sound[..sound.len() / 2].to_vec(), "ledger.redb"),
         (sound[..5000].to_vec(), "ledger.redb"),

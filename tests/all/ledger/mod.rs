@@ -6,6 +6,7 @@ mod commands;
 #[cfg(unix)]
 pub mod delivery;
 mod folders;
+mod integrity;
 mod rules;
 mod view;
 

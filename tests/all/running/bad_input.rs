@@ -55,6 +55,35 @@ fn an_empty_task_does_not_run_the_text_of_start() {
 }
 
 #[test]
+fn a_prompt_file_is_read_from_beside_the_workflow_and_from_nowhere_else() {
+    let stage = Stage::quiet();
+    let team = stage.dir.join("team");
+    fs::create_dir_all(team.join("prompts")).unwrap();
+    fs::write(team.join("prompts/a.md"), utf16("Prüfe alles.\r\n")).unwrap();
+    for private in [stage.dir.join("notes.md"), team.join(".hidden.md"), team.join("id_rsa")] {
+        fs::write(private, "Private.").unwrap();
+    }
+    let naming = |prompt: &str, file: &str| {
+        let workflow = flow("start A stop").agent("A", serde_json::json!({"prompt": prompt, "prompt_file": file}));
+        fs::write(team.join("flow.json"), workflow.0.to_string()).unwrap();
+        stage.start_here(&["run", "team/flow.json", "--input", "Go."]).finish()
+    };
+    #[cfg(unix)]
+    std::os::unix::fs::symlink(stage.dir.join("notes.md"), team.join("link.md")).unwrap();
+    for file in ["../notes.md", ".hidden.md", "id_rsa", "link.md", "absent.md"] {
+        assert!(naming("", file).exits(2).err.contains(file), "{file}");
+    }
+    assert!(naming("", stage.dir.join("notes.md").to_str().unwrap()).exits(2).err.contains("relative"));
+    assert!(naming("Another.", "prompts/a.md").exits(2).err.contains("Keep one"));
+    assert_eq!(stage.model.count(), 0);
+
+    naming("", "prompts\\a.md").exits(0);
+    assert!(stage.turns()[0].everything().contains("Prüfe alles."));
+    let pasted = codex_orchestrator::model::file::parse(&fs::read_to_string(team.join("flow.json")).unwrap());
+    assert_eq!(pasted.unwrap_err().key, "workflow-prompt-file");
+}
+
+#[test]
 fn a_run_that_is_refused_does_not_widen_the_sandbox() {
     let stage = Stage::quiet();
     stage.run(&flow("start A stop")).exits(0);

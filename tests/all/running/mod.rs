@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod limits;
+mod orders;
 mod other_clients;
 mod output;
 mod recovery;

@@ -184,6 +184,22 @@ fn bad_input_is_refused_and_a_run_without_codex_starts_later() {
 }
 
 #[test]
+fn editing_the_metadata_changes_neither_status_nor_resume() {
+    let stage = Stage::new(play(&[("plan.md", "stop", "system")]));
+    start(&stage, &["--no-run"]).finish().exits(0);
+    let (id, folder) = only_run(&stage);
+    for text in [r#"{"state": "completed", "status": "completed"}"#, "{"] {
+        write(folder.join("metadata.json"), text);
+        assert_eq!(status(&stage)["state"], "created");
+    }
+    write(folder.join("metadata.json"), r#"{"state": "cancelled"}"#);
+    assert_eq!(team(&stage, &["resume", &id]).exits(0).json()["outcome"]["state"], "completed");
+    write(folder.join("metadata.json"), r#"{"state": "failed"}"#);
+    assert_eq!(status(&stage)["state"], "completed");
+    assert!(team(&stage, &["resume", &id]).exits(2).err.contains("completed"));
+}
+
+#[test]
 fn the_capture_runner_needs_no_codex() {
     let mut stage = Stage::quiet();
     stage.set("CODEX_BIN", stage.dir.join("no-codex"));

@@ -70,9 +70,9 @@ fn a_sloppy_file_reads_like_a_clean_one() {
 
 #[test]
 fn what_belongs_to_one_project_neither_leaves_nor_comes_in() {
-    let own = json!({"id": "../x", "prompt_file": "../y", "hidden": true, "chat": CHAT, "if_held": "fork"});
+    let own = json!({"id": "../x", "hidden": true, "chat": CHAT, "if_held": "fork"});
     let read = flow("start A").agent("A", own).workflow();
-    assert_eq!((&*read.agents[0].id, &read.agents[0].prompt_file, read.agents[0].hidden), ("", &None, false));
+    assert_eq!((&*read.agents[0].id, read.agents[0].hidden), ("", false));
     let text = file::export(&read);
     assert!(!text.contains(CHAT) && !text.contains("if_held"), "{text}");
     let mut project = Workflow::default();

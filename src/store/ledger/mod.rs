@@ -1,20 +1,23 @@
 //! The task ledger's own database file, which any number of processes share.
 
-use std::collections::BTreeMap;
+mod file;
+mod migrate;
+
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use redb::{
-    Builder, ConcurrencyMode, Database, DatabaseError, Key, ReadOnlyDatabase, ReadTransaction, ReadableDatabase,
-    ReadableTable, TableDefinition, TableError, Value, WriteTransaction,
-};
-use serde::Serialize;
+use redb::{Key, ReadTransaction, ReadableTable, TableDefinition, TableError, Value, WriteTransaction};
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
+pub use file::{LedgerStore, guarded};
+
+use super::cause;
 use crate::ledger::{Board, Event, Job, Lane, Notes, Refusal, Stamp, State, Task, texts};
 use crate::msg;
 
 pub const FILE: &str = "ledger.redb";
-pub const FORMAT: u64 = 1;
+pub const FORMAT: u64 = 2;
 /// A round reads no more of the current job's unannounced tasks. The next one reads on.
 const ANNOUNCED_AT_ONCE: usize = 200;
 /// Sorts after every ID.
@@ -22,12 +25,15 @@ const LAST: &str = "\u{10ffff}";
 
 type Result<T> = std::result::Result<T, Refusal>;
 
+/// JSON and its [`checksum`].
+type Summed<'a> = (&'a str, u32);
+
 /// `format` and `revision`.
 const NUMBERS: TableDefinition<&str, u64> = TableDefinition::new("numbers");
-const NOTES: TableDefinition<(), &str> = TableDefinition::new("notes");
-const JOBS: TableDefinition<&str, &str> = TableDefinition::new("jobs");
+const NOTES: TableDefinition<(), Summed> = TableDefinition::new("notes");
+const JOBS: TableDefinition<&str, Summed> = TableDefinition::new("jobs");
 /// Job, creation and ID give state, agent, and the JSON as it is printed.
-const TASKS: TableDefinition<(&str, i64, &str), (u8, &str, &str)> = TableDefinition::new("tasks");
+const TASKS: TableDefinition<(&str, i64, &str), (u8, &str, Summed)> = TableDefinition::new("tasks");
 /// ID and job give the creation.
 const PLACES: TableDefinition<(&str, &str), i64> = TableDefinition::new("places");
 /// Lane, agent (the job, for an ended task), creation and ID give the job.
@@ -41,13 +47,19 @@ macro_rules! refusal_from {
     ($($error:ty),+) => {
         $(impl From<$error> for Refusal {
             fn from(error: $error) -> Self {
-                msg!("ledger-store-failed", path = FILE, cause = error.to_string()).into()
+                msg!("ledger-store-failed", path = FILE, cause = cause(error)).into()
             }
         })+
     };
 }
 
-refusal_from!(redb::StorageError, TableError, redb::TransactionError, redb::CommitError, serde_json::Error);
+refusal_from!(redb::StorageError, TableError, redb::TransactionError, redb::CommitError);
+
+impl From<serde_json::Error> for Refusal {
+    fn from(error: serde_json::Error) -> Self {
+        msg!("ledger-store-failed", path = FILE, cause = error.to_string()).into()
+    }
+}
 
 pub fn pretty(value: &impl Serialize) -> String {
     serde_json::to_string_pretty(value).expect("the ledger's types are plain JSON")
@@ -57,79 +69,14 @@ fn parse<T: DeserializeOwned>(json: &str) -> Result<T> {
     Ok(serde_json::from_str(json)?)
 }
 
-enum Handle {
-    /// Reads without waiting for a writer, and without touching the file.
-    Reading(ReadOnlyDatabase),
-    Writing(Database),
+/// Stored beside each text. redb checks its own sums only on request, and renews a page's sum whenever any row in it is
+/// written, so a changed byte would soon pass for true.
+fn checksum(json: &str) -> u32 {
+    crc32fast::hash(json.as_bytes())
 }
 
-pub struct LedgerStore {
-    home: PathBuf,
-    handle: Handle,
-}
-
-fn builder() -> Builder {
-    let mut builder = Builder::new();
-    builder.set_concurrency_mode(ConcurrencyMode::MultiWriter).set_cache_size(2 << 20);
-    builder
-}
-
-fn unusable(home: &Path, error: DatabaseError) -> Refusal {
-    msg!("ledger-store-unusable", path = &home.join(FILE), cause = error.to_string()).into()
-}
-
-/// Makes a damaged page, on which redb panics, an error that names the file.
-pub fn guarded<T>(home: &Path, work: impl FnOnce() -> Result<T>) -> Result<T> {
-    super::damage::guarded(work).unwrap_or_else(|| {
-        Err(msg!("ledger-store-unusable", path = &home.join(FILE), cause = msg!("ledger-store-garbled")).into())
-    })
-}
-
-impl LedgerStore {
-    /// Opens the file in `home`. `None` if nothing was ever committed to it.
-    pub fn open(home: &Path) -> Result<Option<Self>> {
-        let path = home.join(FILE);
-        if !path.metadata().is_ok_and(|file| file.len() > 0) {
-            return Ok(None);
-        }
-        let handle = match builder().open_read_only(&path) {
-            // A writer was killed, and only another can tidy up after it.
-            Err(DatabaseError::RepairAborted) => builder().open(&path).map(Handle::Writing),
-            reading => reading.map(Handle::Reading),
-        };
-        let store = LedgerStore { home: home.to_owned(), handle: handle.map_err(|error| unusable(home, error))? };
-        let book = store.read()?;
-        if book.txn.list_tables()?.next().is_none() {
-            return Ok(None);
-        }
-        match book.number("format")? {
-            FORMAT => Ok(Some(store)),
-            found => Err(msg!("ledger-store-newer", path = &path, found = found, known = FORMAT).into()),
-        }
-    }
-
-    /// Starts the file. It counts as a ledger from its first commit on.
-    pub fn create(home: &Path) -> Result<Self> {
-        let database = builder().create(home.join(FILE)).map_err(|error| unusable(home, error))?;
-        Ok(LedgerStore { home: home.to_owned(), handle: Handle::Writing(database) })
-    }
-
-    pub fn read(&self) -> Result<Reader> {
-        let txn = match &self.handle {
-            Handle::Reading(database) => database.begin_read(),
-            Handle::Writing(database) => database.begin_read(),
-        };
-        Ok(Book::new(txn?, &self.home))
-    }
-
-    pub fn write(&mut self) -> Result<Writer> {
-        let Handle::Writing(database) = &self.handle else {
-            let database = builder().open(self.home.join(FILE)).map_err(|error| unusable(&self.home, error))?;
-            self.handle = Handle::Writing(database);
-            return self.write();
-        };
-        Ok(Book::new(database.begin_write()?, &self.home))
-    }
+fn summed(json: &str) -> Summed<'_> {
+    (json, checksum(json))
 }
 
 /// Either kind of transaction.
@@ -158,15 +105,28 @@ impl Tables for WriteTransaction {
     }
 }
 
-/// The plain files that a commit outdates, each with its new text, or none if it is gone.
-pub type Copies = BTreeMap<PathBuf, Option<String>>;
+/// A part of the ledger that has a copy in a plain file.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Record {
+    CurrentJob,
+    Job { id: String },
+    Task { job: String, id: String },
+}
+
+impl Record {
+    pub fn of(task: &Task) -> Self {
+        Record::Task { job: task.job_id.clone(), id: task.id.clone() }
+    }
+}
 
 /// The ledger as one transaction sees it.
 pub struct Book<T> {
     txn: T,
     home: PathBuf,
     changed: bool,
-    pub copies: Copies,
+    /// The records whose copies this transaction outdates.
+    pub outdated: BTreeSet<Record>,
 }
 
 pub type Reader = Book<ReadTransaction>;
@@ -182,11 +142,24 @@ pub struct Count {
 
 impl<T: Tables> Book<T> {
     fn new(txn: T, home: &Path) -> Self {
-        Book { txn, home: home.to_owned(), changed: false, copies: Copies::new() }
+        Book { txn, home: home.to_owned(), changed: false, outdated: BTreeSet::new() }
     }
 
     fn number(&self, name: &str) -> Result<u64> {
         Ok(self.txn.table(NUMBERS)?.get(name)?.map_or(0, |number| number.value()))
+    }
+
+    fn checked<'a>(&self, (json, sum): Summed<'a>) -> Result<&'a str> {
+        if checksum(json) == sum { Ok(json) } else { Err(file::changed(&self.home)) }
+    }
+
+    /// The text of the record's copy, or `None` if the record is gone.
+    pub fn copy_of(&self, record: &Record) -> Result<Option<String>> {
+        Ok(match record {
+            Record::CurrentJob => self.notes()?.current_job,
+            Record::Job { id } => self.job(id)?.map(|job| pretty(&job)),
+            Record::Task { job, id } => self.task(job, id)?.map(|task| pretty(&task)),
+        })
     }
 
     /// Rises with every commit.
@@ -195,16 +168,19 @@ impl<T: Tables> Book<T> {
     }
 
     pub fn notes(&self) -> Result<Notes> {
-        self.txn.table(NOTES)?.get(())?.map_or(Ok(Notes::default()), |json| parse(json.value()))
+        self.txn.table(NOTES)?.get(())?.map_or(Ok(Notes::default()), |row| parse(self.checked(row.value())?))
     }
 
     pub fn job(&self, id: &str) -> Result<Option<Job>> {
-        self.txn.table(JOBS)?.get(id)?.map(|json| parse(json.value())).transpose()
+        self.txn.table(JOBS)?.get(id)?.map(|row| parse(self.checked(row.value())?)).transpose()
     }
 
     /// Oldest first.
     pub fn jobs(&self) -> Result<Vec<Job>> {
-        let mut jobs = self.txn.table(JOBS)?.iter()?.map(|row| parse(row?.1.value())).collect::<Result<Vec<Job>>>()?;
+        let mut jobs: Vec<Job> = Vec::new();
+        for row in self.txn.table(JOBS)?.iter()? {
+            jobs.push(parse(self.checked(row?.1.value())?)?);
+        }
         jobs.sort_by_key(|job| job.created);
         Ok(jobs)
     }
@@ -235,7 +211,7 @@ impl<T: Tables> Book<T> {
         let Some(created) = self.txn.table(PLACES)?.get((id, job))?.map(|created| created.value()) else {
             return Ok(None);
         };
-        self.txn.table(TASKS)?.get((job, created, id))?.map(|row| self.decode(row.value().2)).transpose()
+        self.txn.table(TASKS)?.get((job, created, id))?.map(|row| self.decode(self.checked(row.value().2)?)).transpose()
     }
 
     /// The jobs that have a task with this ID.
@@ -249,9 +225,12 @@ impl<T: Tables> Book<T> {
         let here = format!("\n  \"detail_path\": {}", &here[..here.len() - 1]);
         for row in self.txn.table(TASKS)?.range((job, i64::MIN, "")..=(job, i64::MAX, LAST))? {
             let row = row?.1;
-            match row.value() {
-                (state, agent, json) if json.contains(&here) => visit(state, agent, json)?,
-                (state, agent, json) => visit(state, agent, &pretty(&self.decode(json)?))?,
+            let (state, agent, json) = row.value();
+            let json = self.checked(json)?;
+            if json.contains(&here) {
+                visit(state, agent, json)?;
+            } else {
+                visit(state, agent, &pretty(&self.decode(json)?))?;
             }
         }
         Ok(())
@@ -316,7 +295,7 @@ impl<T: Tables> Book<T> {
 
 impl Writer {
     /// Makes the tables of a new ledger.
-    pub fn lay_out(&mut self) -> Result<()> {
+    fn lay_out(&mut self) -> Result<()> {
         self.txn.open_table(NUMBERS)?.insert("format", FORMAT)?;
         self.txn.open_table(NOTES)?;
         self.txn.open_table(JOBS)?;
@@ -332,10 +311,10 @@ impl Writer {
     pub fn put_notes(&mut self, notes: &Notes) -> Result<()> {
         let before = self.notes()?;
         if before.current_job != notes.current_job {
-            self.copies.insert(self.home.join("current_job"), notes.current_job.clone());
+            self.outdated.insert(Record::CurrentJob);
         }
         if before != *notes {
-            self.txn.open_table(NOTES)?.insert((), serde_json::to_string(notes)?.as_str())?;
+            self.txn.open_table(NOTES)?.insert((), summed(&serde_json::to_string(notes)?))?;
             self.changed = true;
         }
         Ok(())
@@ -343,8 +322,8 @@ impl Writer {
 
     pub fn put_job(&mut self, job: &Job) -> Result<()> {
         let json = pretty(job);
-        self.txn.open_table(JOBS)?.insert(job.id.as_str(), json.as_str())?;
-        self.copies.insert(texts::job_path(&self.home, &job.id), Some(json));
+        self.txn.open_table(JOBS)?.insert(job.id.as_str(), summed(&json))?;
+        self.outdated.insert(Record::Job { id: job.id.clone() });
         self.changed = true;
         Ok(())
     }
@@ -358,14 +337,14 @@ impl Writer {
         self.index(task, true)?;
         let (json, news) = (pretty(task), std::mem::take(&mut task.news));
         let (job, id) = (task.job_id.as_str(), task.id.as_str());
-        let row = (task.state as u8, task.assigned_agent.as_str(), json.as_str());
+        let row = (task.state as u8, task.assigned_agent.as_str(), summed(&json));
         self.txn.open_table(TASKS)?.insert((job, task.created.0, id), row)?;
         self.txn.open_table(PLACES)?.insert((id, job), task.created.0)?;
         if !news.is_empty() {
             let key = (job, id, self.revision()?);
             self.txn.open_table(HISTORY)?.insert(key, serde_json::to_string(&news)?.as_str())?;
         }
-        self.copies.insert(texts::task_path(&self.home, job, id), Some(json));
+        self.outdated.insert(Record::of(task));
         Ok(())
     }
 
@@ -375,7 +354,7 @@ impl Writer {
         self.txn.open_table(TASKS)?.remove((job, task.created.0, id))?;
         self.txn.open_table(PLACES)?.remove((id, job))?;
         self.txn.open_table(HISTORY)?.retain_in((job, id, 0)..=(job, id, u64::MAX), |_, _| false)?;
-        self.copies.insert(texts::task_path(&self.home, job, id), None);
+        self.outdated.insert(Record::of(task));
         Ok(())
     }
 
@@ -416,12 +395,12 @@ impl Writer {
     }
 
     /// Commits, unless nothing has changed.
-    pub fn commit(self) -> Result<Copies> {
+    pub fn commit(self) -> Result<()> {
         if self.changed {
             let revision = self.revision()? + 1;
             self.txn.open_table(NUMBERS)?.insert("revision", revision)?;
             self.txn.commit()?;
         }
-        Ok(self.copies)
+        Ok(())
     }
 }
