@@ -8,7 +8,11 @@ pub(super) fn delete(id: &str) -> Result<Exit, Failure> {
     let id = id.trim();
     let service = run::open()?;
     let runs = service.handle.runs(Default::default()).wait()?;
-    let run = runs.iter().find(|run| *run.summary.id == *id).ok_or_else(|| invalid(msg!("runs-unknown", run = id)))?;
+    let Some(run) = runs.iter().find(|run| *run.summary.id == *id) else {
+        // This may be the second try of a deletion that was cut off.
+        service.handle.erase_deleted().wait()?;
+        return Err(invalid(msg!("runs-unknown", run = id)));
+    };
     service.handle.delete_run(run).wait()?;
     say(&t!("cli-deleted", run = id));
     Ok(Exit::Finished)

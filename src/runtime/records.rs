@@ -27,7 +27,7 @@ impl Handle {
     }
 
     /// Erases the texts and files of all that has been deleted.
-    pub(super) fn erase_deleted(&self) -> Pending<()> {
+    pub fn erase_deleted(&self) -> Pending<()> {
         self.task(|handle| async move {
             let store = handle.with(|runtime| Ok(runtime.store.clone())).await?;
             handle.blocking(move || store.erase_deleted()).await

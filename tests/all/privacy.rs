@@ -120,14 +120,21 @@ fn a_forgotten_project_is_erased_with_its_runs_folders() {
 }
 
 #[test]
-fn a_deletion_that_was_cut_off_is_completed_by_the_next_window() {
+fn a_deletion_that_was_cut_off_is_completed_by_the_next_one_or_by_a_window() {
     let stage = secretive();
     let data = stage.dir.join("data");
-    secret_run(&stage);
-    let store = Store::open(&data.join(store::FILE)).unwrap();
-    let (_, run) = store.read(|reader| reader.all_runs()).unwrap().remove(0);
-    store.write(|writer| writer.delete_run(&writer.project(&run.project)?, &run)).unwrap();
-    assert_eq!(holding(&data, SECRET).len(), 1);
+    let delete_without_erasing = || {
+        let id = secret_run(&stage);
+        let store = Store::open(&data.join(store::FILE)).unwrap();
+        let (_, run) = store.read(|reader| reader.all_runs()).unwrap().remove(0);
+        store.write(|writer| writer.delete_run(&writer.project(&run.project)?, &run)).unwrap();
+        assert_eq!(holding(&data, SECRET).len(), 1);
+        id
+    };
+    stage.cli(&["delete", &delete_without_erasing()]).exits(2);
+    assert_eq!(holding(&data, SECRET), Vec::<PathBuf>::new());
+
+    delete_without_erasing();
     let _window = stage.service();
     wait_for("the texts to go", || holding(&data, SECRET).is_empty());
 }

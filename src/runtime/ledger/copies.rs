@@ -10,7 +10,7 @@ use super::import::read_json;
 use super::{Ledger, Result, folder};
 use crate::ledger::{Task, texts};
 use crate::model::Msg;
-use crate::store::ledger::{Record, Writer, pretty};
+use crate::store::ledger::{Reader, Record, pretty};
 
 const LIST: &str = "outdated_copies.json";
 
@@ -37,8 +37,8 @@ fn path(home: &Path, record: &Record) -> Option<PathBuf> {
     }
 }
 
-/// Marks the copies that show a task at another stage than the database does, whatever has left them so.
-pub(super) fn find_outdated(home: &Path, book: &mut Writer) -> Result<()> {
+/// The copies that show a task at another stage than the database does, whatever has left them so.
+pub(super) fn find_outdated(home: &Path, book: &Reader) -> Result<Vec<Record>> {
     let mut found = Vec::new();
     for job in book.jobs()? {
         book.each_task(&job.id, |_, _, json| {
@@ -50,8 +50,7 @@ pub(super) fn find_outdated(home: &Path, book: &mut Writer) -> Result<()> {
             Ok(())
         })?;
     }
-    book.outdated.extend(found);
-    Ok(())
+    Ok(found)
 }
 
 impl Ledger {

@@ -79,7 +79,14 @@ impl Ledger {
     fn check(&mut self) -> Result<()> {
         self.store.verify()?;
         let home = self.home.clone();
-        guarded(&home, || self.change(|book, _| copies::find_outdated(&home, book)))
+        guarded(&home, || {
+            // Reading every copy takes long, so workers are not made to wait for it.
+            let outdated = copies::find_outdated(&home, &self.read()?)?;
+            self.change(|book, _| {
+                book.outdated.extend(outdated);
+                Ok(())
+            })
+        })
     }
 
     fn warn(&mut self, warning: Msg) {
