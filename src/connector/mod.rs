@@ -103,6 +103,10 @@ pub enum ChatEvent {
         turn: TurnId,
         error: TurnError,
     },
+    /// For the log. The same one can come with every turn.
+    Warning(Msg),
+    /// Likewise: the turn goes on without a tool server, a call or a hook.
+    ToolFailed(Msg),
     Request(Request),
     RequestClosed(u64),
     TurnEnded(TurnReport),
@@ -133,7 +137,11 @@ pub struct TurnSetup {
 /// that message other chats are off.
 pub trait Connector: Send + Sync {
     /// Fails, naming the cause, unless turns can run now: Codex is there, new enough and signed in, and has its sandbox.
-    fn ready(&self) -> Call<CodexInfo>;
+    fn ready(&self) -> Call<CodexInfo> {
+        self.ready_for(vec![None])
+    }
+    /// The same for turns in these chats, where `None` is a new one. Only their providers' logins are needed.
+    fn ready_for(&self, chats: Vec<Option<ChatId>>) -> Call<CodexInfo>;
     fn models(&self) -> Call<Vec<ModelInfo>>;
     /// The names and folders of Codex's own projects.
     fn projects(&self) -> Call<Vec<(String, PathBuf)>>;

@@ -15,7 +15,11 @@ pub enum Sign {
     Progress,
     /// A command, a tool, reasoning or a compaction has begun. While it is open, silence is no stall.
     Opened(String),
+    /// More of an item's text, or of a command's output.
+    Output(String),
     Closed(String),
+    /// The model has got the results of its calls. What is still open, such as a server, runs in the background.
+    CallsReturned,
     /// A request to the user. While it is open, no time counts.
     Asked(u64),
     Answered(u64),
@@ -36,6 +40,7 @@ struct Pulse {
     began: Time,
     last: Time,
     open: HashSet<String>,
+    background: HashSet<String>,
     requests: HashSet<u64>,
     retrying_since: Option<Time>,
 }
@@ -55,6 +60,9 @@ pub(super) fn limits(desk: &Desk, settings: &Settings) -> (u32, u32) {
 impl Watchdog {
     /// `turn` is `None` for a sign that names none: it belongs to the chat's current turn.
     pub fn sign(&mut self, chat: &ChatId, turn: Option<&TurnId>, sign: Sign, now: Time) {
+        if self.is_from_background(chat, turn, &sign) {
+            return;
+        }
         let pulse = self.pulse(chat, turn, now);
         if pulse.waits() {
             pulse.began += now - pulse.last;
@@ -62,12 +70,29 @@ impl Watchdog {
         pulse.last = now;
         pulse.retrying_since = matches!(sign, Sign::Retrying).then(|| pulse.retrying_since.unwrap_or(now));
         match sign {
-            Sign::Opened(item) => pulse.open.insert(item),
-            Sign::Closed(item) => pulse.open.remove(&item),
-            Sign::Asked(request) => pulse.requests.insert(request),
-            Sign::Answered(request) => pulse.requests.remove(&request),
-            Sign::Progress | Sign::Retrying => false,
-        };
+            Sign::Opened(item) => {
+                pulse.open.insert(item);
+            }
+            Sign::Closed(item) => {
+                pulse.open.remove(&item);
+            }
+            Sign::CallsReturned => pulse.background.extend(pulse.open.drain()),
+            Sign::Asked(request) => {
+                pulse.requests.insert(request);
+            }
+            Sign::Answered(request) => {
+                pulse.requests.remove(&request);
+            }
+            Sign::Progress | Sign::Output(_) | Sign::Retrying => {}
+        }
+    }
+
+    /// A command in the background, of this turn or an earlier one, says nothing about the model.
+    fn is_from_background(&self, chat: &ChatId, turn: Option<&TurnId>, sign: &Sign) -> bool {
+        let (Sign::Output(item) | Sign::Closed(item)) = sign else { return false };
+        let Some(pulse) = self.pulses.get(chat) else { return false };
+        let is_of_other_turn = turn.is_some() && pulse.turn.as_ref() != turn;
+        is_of_other_turn || pulse.background.contains(item)
     }
 
     fn pulse(&mut self, chat: &ChatId, turn: Option<&TurnId>, now: Time) -> &mut Pulse {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::text::excerpt;
 use super::{ChatId, Msg, Time, TurnId};
 
 /// The chat that an ID or a deeplink such as `codex://threads/ID` names.
@@ -142,7 +143,9 @@ pub struct TurnError {
 #[serde(rename_all = "snake_case")]
 pub enum ErrorKind {
     UsageLimit,
-    /// A server error, a plain 429 or a lost network.
+    /// The account has no credit, or has reached a cap on its spending. Waiting does not help.
+    NoCredit,
+    /// A server error, a plain 429, a dropped stream or a lost network.
     Passing,
     Login,
     /// Worth one more try at once: Codex's `other`, or a full context window.
@@ -292,7 +295,23 @@ pub enum Asks {
     },
 }
 
+fn joined<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> String {
+    paths.map(|path| path.to_string_lossy()).collect::<Vec<_>>().join(", ")
+}
+
 impl Asks {
+    /// What it is about, for the log.
+    pub fn subject(&self) -> String {
+        let subject = match self {
+            Asks::Command { command, .. } => command.clone(),
+            Asks::Files { changes } => joined(changes.iter().map(|change| &change.path)),
+            Asks::Permissions { read, write, .. } => joined(write.iter().chain(read)),
+            Asks::Questions(questions) => questions.first().map(|question| question.text.clone()).unwrap_or_default(),
+            Asks::Visit { url } => url.split('?').next().unwrap_or_default().to_owned(),
+        };
+        excerpt(&subject, 160)
+    }
+
     /// Whether allowing this for a chat allows `other` too.
     pub fn covers(&self, other: &Asks) -> bool {
         match (self, other) {

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::text::same_name;
 use super::validate::{name_fault, status_name_fault};
 use super::workflow::{Kind, Node, Status, Wire, Workflow, is_failure, same_status, tidy_name};
-use super::{AgentId, Msg, NodeId};
+use super::{AgentId, ChatId, Msg, NodeId};
 use crate::msg;
 
 impl Workflow {
@@ -38,6 +38,14 @@ impl Workflow {
     pub fn nodes_of(&self, id: &AgentId) -> Vec<NodeId> {
         let Some(own) = self.agent(id) else { return Vec::new() };
         self.nodes_where(|kind| matches!(kind, Kind::Agent { agent, .. } if same_name(agent, &own.name)))
+    }
+
+    /// The chat of each agent that has a node, or `None` for one that has no chat yet.
+    pub fn chats(&self) -> Vec<Option<ChatId>> {
+        let placed = self.agents.iter().filter(|own| {
+            self.nodes.iter().any(|node| matches!(&node.kind, Kind::Agent { agent, .. } if same_name(agent, &own.name)))
+        });
+        placed.map(|agent| agent.chat.clone()).collect()
     }
 
     /// The wires that go with the agent, each in words such as "Builder → Reviewer".

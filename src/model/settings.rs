@@ -7,6 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::Lang;
 use super::appearance::Appearance;
 
+/// Codex is silent for as long as a model writes one patch. A dead stream it notices by itself, after five minutes.
+const DEFAULT_STALL_SECONDS: u32 = 20 * 60;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Settings {
@@ -22,6 +25,7 @@ pub struct Settings {
     /// Where Codex is, if it is not to be looked for.
     pub codex_program: Option<PathBuf>,
     /// The watchdog's limits, for workflows that set none.
+    #[serde(flatten, with = "stored_stall")]
     pub stall_seconds: u32,
     pub turn_seconds: u32,
 }
@@ -37,7 +41,7 @@ impl Default for Settings {
             notifications: true,
             keep_awake: true,
             codex_program: None,
-            stall_seconds: 3 * 60,
+            stall_seconds: DEFAULT_STALL_SECONDS,
             turn_seconds: 45 * 60,
         }
     }
@@ -66,5 +70,34 @@ impl Settings {
             stall_seconds,
             turn_seconds
         );
+    }
+}
+
+/// The limit for silence is stored only if the user has chosen it.
+mod stored_stall {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use super::DEFAULT_STALL_SECONDS;
+
+    /// Version 0.1 stored its default as if it were a choice.
+    const OLD_DEFAULT: u32 = 3 * 60;
+
+    #[derive(Serialize, Deserialize)]
+    struct Stored {
+        chosen_stall_seconds: Option<u32>,
+        /// Written by version 0.1.
+        #[serde(skip_serializing)]
+        stall_seconds: Option<u32>,
+    }
+
+    pub fn serialize<S: Serializer>(seconds: &u32, serializer: S) -> Result<S::Ok, S::Error> {
+        let chosen_stall_seconds = (*seconds != DEFAULT_STALL_SECONDS).then_some(*seconds);
+        Stored { chosen_stall_seconds, stall_seconds: None }.serialize(serializer)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
+        let stored = Stored::deserialize(deserializer)?;
+        let old_choice = stored.stall_seconds.filter(|seconds| *seconds != OLD_DEFAULT);
+        Ok(stored.chosen_stall_seconds.or(old_choice).unwrap_or(DEFAULT_STALL_SECONDS))
     }
 }

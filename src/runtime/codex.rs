@@ -1,5 +1,6 @@
 //! The connectors, their state in the view, and what the user can do about that state.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -7,11 +8,11 @@ use std::time::Duration;
 use super::{Handle, Pending, Runtime, now};
 use crate::connector::codex::{Codex, Config};
 use crate::connector::simulated::Simulated;
-use crate::connector::{Call, Connector, Event, Sink};
+use crate::connector::{Call, ChatEvent, Connector, Event, Sink};
 use crate::engine::Input;
 use crate::model::chat::{Link, Quota};
 use crate::model::desk::Run;
-use crate::model::{Msg, ProjectId};
+use crate::model::{ChatId, Msg, ProjectId, RunId};
 
 /// Long enough for Codex to load a very long chat from a slow disk.
 const PATIENCE: Duration = Duration::from_secs(90);
@@ -21,6 +22,14 @@ pub(super) struct Connectors {
     /// With the program that it was told to use.
     codex: Option<(Arc<Codex>, Option<PathBuf>)>,
     simulated: Option<Arc<Simulated>>,
+    warned: HashMap<ProjectId, Warned>,
+}
+
+/// What Codex has warned a project of since its newest run began.
+#[derive(Default)]
+struct Warned {
+    run: Option<RunId>,
+    warnings: Vec<Msg>,
 }
 
 impl Handle {
@@ -76,6 +85,8 @@ impl Runtime {
             }
             Event::Quota(quota) => self.take_quota(quota),
             Event::Note(note) => self.note(note),
+            Event::Chat(chat, ChatEvent::Warning(warning)) => self.log_once(chat, warning, false),
+            Event::Chat(chat, ChatEvent::ToolFailed(failure)) => self.log_once(chat, failure, true),
             _ => {}
         }
     }
@@ -110,6 +121,21 @@ impl Runtime {
             self.notice(note.clone());
         }
         at_work.iter().for_each(|project| self.log(project, note.clone(), true));
+    }
+
+    /// Goes into the log of the project that works in the chat, once in each run.
+    fn log_once(&mut self, chat: &ChatId, warning: &Msg, problem: bool) {
+        let holder = self.drivers.active.iter().find(|(_, driver)| driver.chats.contains(chat));
+        let Some(project) = holder.map(|(project, _)| project.clone()) else { return };
+        let run = self.view.projects.get(&project).and_then(|known| Some(known.desk.run.as_ref()?.id.clone()));
+        let warned = self.connectors.warned.entry(project.clone()).or_default();
+        if warned.run != run {
+            *warned = Warned { run, warnings: Vec::new() };
+        }
+        if !warned.warnings.contains(warning) {
+            warned.warnings.push(warning.clone());
+            self.log(&project, warning.clone(), problem);
+        }
     }
 
     fn codex(&mut self) -> Arc<Codex> {

@@ -6,10 +6,12 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::account::RENEWAL_FAILED;
 use super::answer::Answer;
 use super::holding::Held;
 use super::read::{self, list, optional, text};
 use super::server::Server;
+use super::warnings;
 use crate::connector::{ChatEvent, Event};
 use crate::model::chat::{Body, ErrorKind, FileChange, Item, Outcome, Progress, TurnReport};
 use crate::model::{ChatId, TurnId};
@@ -100,9 +102,29 @@ impl Server {
                     self.tell(&chat, event);
                 }
             }
+            "configWarning" => {
+                self.note_broken_config(params);
+                self.note_warning(&chat, method, params);
+            }
+            "warning"
+            | "guardianWarning"
+            | "deprecationNotice"
+            | "model/rerouted"
+            | "mcpServer/startupStatus/updated"
+            | "hook/completed" => self.note_warning(&chat, method, params),
             // A chat that we do not hold is one that Codex runs for itself, such as a subagent's.
             _ => match self.held(&chat, |held| held.follow(method, params)).flatten() {
                 Some(ChatEvent::TurnEnded(report)) => self.end_turn(&chat, report),
+                Some(event @ ChatEvent::TurnStarted { .. }) => {
+                    self.tell(&chat, event);
+                    self.tell_warnings(&chat);
+                }
+                Some(event @ ChatEvent::Item { done: true, .. }) => {
+                    self.tell(&chat, event);
+                    if let Some(failure) = warnings::failed_call(&params["item"]) {
+                        self.tell(&chat, failure);
+                    }
+                }
                 Some(event) => self.tell(&chat, event),
                 None => {}
             },
@@ -117,14 +139,23 @@ impl Server {
     /// For a chat that is no longer loaded.
     pub fn forget(&self, chat: &ChatId) {
         let running = self.state().chats.remove(chat).and_then(|held| held.running);
+        self.state().account.warnings.forget(chat);
         self.close_requests(|open| open.chat == *chat);
         if let Some(running) = running {
             self.tell(chat, ChatEvent::TurnEnded(running.report));
         }
     }
 
-    fn end_turn(self: &Arc<Self>, chat: &ChatId, report: TurnReport) {
+    fn end_turn(self: &Arc<Self>, chat: &ChatId, mut report: TurnReport) {
         self.state().proven = true;
+        if let Outcome::Failed(error) = &mut report.outcome
+            && error.message.contains(read::LOGIN_REFUSED)
+            && let Some(cause) = self.state().account.renewal_failure()
+        {
+            // The login is as good as before, once the token server is back.
+            error.kind = ErrorKind::Passing;
+            error.message = format!("{RENEWAL_FAILED}: {cause}");
+        }
         if matches!(&report.outcome, Outcome::Failed(error) if error.kind == ErrorKind::UsageLimit) {
             self.refresh_quota();
         }

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
 
 use super::events::Running;
+use super::models::Choice;
 use super::read::{self, optional, text};
 use super::server::Server;
 use super::write;
@@ -18,6 +19,8 @@ use crate::model::{ChatId, TurnId};
 pub const LINGER: Duration = Duration::from_secs(2);
 /// Marks a chat without tools, which Codex has to be told anew whenever it loads the chat.
 const SEALED: &str = "orchestrator_without_tools";
+/// Marks the copy of a chat that another client made.
+const ADOPTED: &str = "orchestrator_adopted";
 
 /// A chat that is loaded in our process.
 #[derive(Default)]
@@ -34,9 +37,11 @@ pub struct Held {
     pub had_queue: bool,
     pub provider: String,
     /// The model and the effort that a turn gets unless it names others.
-    pub sticky: (Option<String>, Option<String>),
-    /// The model and the effort of the user's configuration.
-    pub configured: Option<(Option<String>, Option<String>)>,
+    pub sticky: Choice,
+    /// Those of an agent that names none: an adopted chat's own, or else those of the user's configuration.
+    pub default: Option<Choice>,
+    /// The turn may have no approvals, but Codex could not be told not to ask.
+    pub declines_approvals: bool,
 }
 
 impl Held {
@@ -57,7 +62,7 @@ impl Server {
             return Ok(());
         }
         let deadline = Instant::now() + wait;
-        let mut params = self.loading(chat).await?;
+        let mut params = self.loading(&self.thread(chat).await?).await?;
         let had_queue = !self.queued(chat).await?.is_empty();
         // A queued message states no sandbox, so it gets the configured one. In our process it always gets one.
         if had_queue && self.ask("config/read", json!({})).await?["config"]["sandbox_mode"] == "danger-full-access" {
@@ -115,8 +120,18 @@ impl Server {
     }
 
     pub async fn fork(&self, chat: &ChatId, last_turn: Option<TurnId>) -> Result<ChatId, Error> {
-        let mut params = self.loading(chat).await?;
+        let source = self.thread(chat).await?;
+        let mut params = self.loading(&source).await?;
         params["lastTurnId"] = json!(last_turn);
+        // Left alone, Codex would send the copy's whole history to the default provider.
+        params["modelProvider"] = source["modelProvider"].clone();
+        params["model"] = source["model"].clone();
+        if let Some(effort) = optional(&source["reasoningEffort"]) {
+            params["config"]["model_reasoning_effort"] = effort.into();
+        }
+        if is_adopted(&source) {
+            params["threadSource"] = ADOPTED.into();
+        }
         Ok(self.note_loaded(&self.ask("thread/fork", params).await?))
     }
 
@@ -139,17 +154,17 @@ impl Server {
     }
 
     /// The parameters for resuming or forking a chat.
-    async fn loading(&self, chat: &ChatId) -> Result<Value, Error> {
-        let sealed = self.thread(chat).await?["threadSource"] == SEALED;
+    async fn loading(&self, thread: &Value) -> Result<Value, Error> {
+        let sealed = thread["threadSource"] == SEALED;
         let mut params = if sealed { self.sealed().await? } else { json!({}) };
-        params["threadId"] = json!(chat);
+        params["threadId"] = thread["id"].clone();
         params["excludeTurns"] = true.into();
         Ok(params)
     }
 
     async fn sealed(&self) -> Result<Value, Error> {
         let mut config = json!({"web_search": "disabled", "project_doc_max_bytes": 0});
-        for feature in ["shell_tool", "view_image", "apps", "plugins", "image_generation", "memories"] {
+        for feature in ["shell_tool", "view_image", "apps", "plugins", "image_generation"] {
             config[format!("features.{feature}")] = false.into();
         }
         let configured = self.ask("config/read", json!({})).await?;
@@ -164,7 +179,16 @@ impl Server {
         let mut state = self.state();
         let held = state.chats.entry(chat.clone()).or_default();
         held.provider = text(&reply["modelProvider"]).into();
-        held.sticky = (optional(&reply["model"]), optional(&reply["reasoningEffort"]));
+        held.sticky = Choice { model: optional(&reply["model"]), effort: optional(&reply["reasoningEffort"]) };
+        if is_adopted(&reply["thread"]) {
+            held.default = Some(held.sticky.clone());
+        }
         chat
     }
+}
+
+/// Whether another client made the chat, or the one that it is a copy of.
+fn is_adopted(thread: &Value) -> bool {
+    let is_ours = optional(&thread["originator"]).is_some_and(|client| client == env!("CARGO_PKG_NAME"));
+    !is_ours || thread["threadSource"] == ADOPTED
 }

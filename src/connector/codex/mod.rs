@@ -7,11 +7,13 @@ mod events;
 mod history;
 mod holding;
 mod locate;
+mod models;
 mod read;
 mod requests;
 mod server;
 mod supervisor;
 mod turns;
+mod warnings;
 mod write;
 
 use std::collections::HashSet;
@@ -108,7 +110,7 @@ impl Drop for Codex {
 }
 
 impl Connector for Codex {
-    fn ready(&self) -> Call<CodexInfo> {
+    fn ready_for(&self, chats: Vec<Option<ChatId>>) -> Call<CodexInfo> {
         let supervisor = self.supervisor.clone();
         self.calls.start(async move {
             // A running Codex does not notice a sign-in or a set-up that was done elsewhere.
@@ -119,12 +121,13 @@ impl Connector for Codex {
             let server = supervisor.server().await?;
             // A run's reserve holds from its first turn.
             tokio::time::timeout(Duration::from_secs(3), server.refresh_quota()).await.ok();
+            server.need_login(&chats).await?;
             server.readiness()
         })
     }
 
     fn models(&self) -> Call<Vec<ModelInfo>> {
-        self.call(|server| async move { Ok(server.models().await?.iter().map(read::model).collect()) })
+        self.call(|server| async move { server.models().await })
     }
 
     fn projects(&self) -> Call<Vec<(String, PathBuf)>> {

@@ -7,8 +7,7 @@ use serde_json::Value;
 use super::answer::Answer;
 use crate::connector::{Error, Trouble};
 use crate::model::chat::{
-    Attachment, Body, ChatInfo, ErrorKind, FileChange, Item, ModelInfo, Outcome, Progress, Question, QuotaWindow, Turn,
-    TurnError,
+    Attachment, Body, ChatInfo, ErrorKind, FileChange, Item, Outcome, Progress, Question, QuotaWindow, Turn, TurnError,
 };
 use crate::model::text::excerpt;
 use crate::model::{Time, TurnId};
@@ -38,7 +37,7 @@ fn time(seconds: &Value) -> Option<Time> {
 }
 
 /// What Codex says, with no code of its own, when its servers refuse a ChatGPT login.
-const LOGIN_REFUSED: &str = "routing discovery unauthorized";
+pub const LOGIN_REFUSED: &str = "routing discovery unauthorized";
 /// The same for when it cannot reach them.
 const OUT_OF_REACH: [&str; 6] = [
     "routing discovery failed",
@@ -48,6 +47,13 @@ const OUT_OF_REACH: [&str; 6] = [
     "Failed to refresh token",
     "error sending request",
 ];
+
+/// Codex has one code for these and for a usage limit, but they have no reset to wait for.
+const NO_CREDIT: [&str; 4] = ["Quota exceeded", "out of credits", "spend cap", "To use Codex with your ChatGPT plan"];
+/// Codex says this of a dropped stream, and of a server's error within a stream.
+const STREAM_DROPPED: &str = "stream disconnected before completion";
+/// It may follow: the provider ended the response on purpose, as for a content filter.
+const STREAM_STOPPED: &str = "Incomplete response returned";
 
 /// Nearly every refusal has the same code, so only the message tells them apart.
 pub fn refusal(error: &Value) -> Error {
@@ -75,16 +81,6 @@ pub fn chat(thread: &Value) -> ChatInfo {
         title: optional(&thread["name"]).unwrap_or_else(|| excerpt(text(&thread["preview"]), 80)),
         folder: dunce::simplified(text(&thread["cwd"]).as_ref()).to_owned(),
         updated: time(&thread["updatedAt"]).unwrap_or_default(),
-    }
-}
-
-pub fn model(model: &Value) -> ModelInfo {
-    let efforts = list(&model["supportedReasoningEfforts"]).iter();
-    ModelInfo {
-        id: text(&model["model"]).into(),
-        name: text(&model["displayName"]).into(),
-        efforts: efforts.filter_map(|option| optional(&option["reasoningEffort"])).collect(),
-        is_default: model["isDefault"] == true,
     }
 }
 
@@ -125,8 +121,9 @@ pub fn turn_error(error: &Value) -> TurnError {
         details.map_or((text(info), None), |(name, more)| (name.as_str(), more["httpStatusCode"].as_u64()));
     let says = |phrase: &str| text(&error["message"]).contains(phrase);
     let kind = match (name, status) {
-        // A plan without Codex has no reset to wait for.
-        ("usageLimitExceeded", _) if says("To use Codex with your ChatGPT plan") => ErrorKind::Final,
+        ("usageLimitExceeded", _) if NO_CREDIT.into_iter().any(says) => ErrorKind::NoCredit,
+        ("apiKeySpendLimitExceeded" | "projectSpendLimitExceeded" | "organizationSpendLimitExceeded", _)
+        | (_, Some(402)) => ErrorKind::NoCredit,
         ("usageLimitExceeded", _) => ErrorKind::UsageLimit,
         ("unauthorized", _) | (_, Some(401)) => ErrorKind::Login,
         _ if says(LOGIN_REFUSED) => ErrorKind::Login,
@@ -136,6 +133,7 @@ pub fn turn_error(error: &Value) -> TurnError {
         ("rateLimitExceeded" | "serverOverloaded" | "internalServerError" | "flexUnavailable", _)
         | ("policyCapacityUnavailable" | "httpConnectionFailed" | "responseStreamConnectionFailed", _)
         | ("responseStreamDisconnected" | "responseTooManyFailedAttempts", _) => ErrorKind::Passing,
+        ("other", _) if says(STREAM_DROPPED) && !says(STREAM_STOPPED) => ErrorKind::Passing,
         ("other" | "contextWindowExceeded" | "", _) => ErrorKind::Other,
         _ => ErrorKind::Final,
     };

@@ -54,6 +54,13 @@ impl Server {
             );
             return (self.sink)(Event::Note(msg!("codex-request-refused", method = method)));
         };
+        if matches!(kind, Kind::Approval | Kind::Permissions(_))
+            && self.held(&chat, |held| held.declines_approvals) == Some(true)
+            && let Ok(result) = kind.result(&Response::Decline)
+        {
+            self.write(&json!({"id": wire_id, "result": result}));
+            return self.tell(&chat, ChatEvent::ToolFailed(msg!("codex-approval-declined", subject = asks.subject())));
+        }
         let reason = match optional(&params["serverName"]) {
             Some(tool) => Some(format!("{tool}: {}", text(&params["message"]))),
             None => optional(&params["reason"]),

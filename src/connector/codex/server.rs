@@ -24,12 +24,18 @@ use crate::model::{ChatId, Msg};
 use crate::msg;
 
 /// Settings for this process alone. The user's `config.toml` stays as it is.
-const OVERRIDES: [&str; 5] = [
+const OVERRIDES: &[&str] = &[
     // A chat that we release is free at once.
     "thread_unload_delay_secs=0",
     // Goals start turns by themselves. Subagents work outside any budget, and can be sent messages.
     "features.goals=false",
     "agents.enabled=false",
+    "features.multi_agent_v2=false",
+    // Memories are written by model requests in the background, here or in the next client that reads our chats.
+    "features.memories=false",
+    "memories.generate_memories=false",
+    // A turn waits for every tool server, up to that server's own limit.
+    "mcp_optional_startup_grace_ms=0",
     // ChatGPT's apps are outside the sandbox, and Codex would let some of their tools write unasked.
     "apps._default.default_tools_approval_mode='writes'",
     "plugins.codex-app-tools@openai-bundled.mcp_servers.codex_app.disabled_tools=['send_message_to_thread']",
@@ -255,6 +261,7 @@ impl Server {
         let mut lines = BufReader::new(errors).split(b'\n');
         while let Ok(Some(line)) = lines.next_segment().await {
             let line = String::from_utf8_lossy(&line);
+            self.note_failed_renewal(&line);
             if line.starts_with("Error") || line.starts_with("error") {
                 self.state().last_complaint = excerpt(&line, 400);
             }

@@ -3,7 +3,6 @@
 use serde_json::{Value, json};
 
 use super::holding::LINGER;
-use super::read::optional;
 use super::server::{Ending, Server, State};
 use super::write;
 use crate::connector::{Error, Message, Trouble, TurnSetup};
@@ -17,18 +16,19 @@ impl Server {
             self.need_sandbox()?;
         }
         self.hold(chat, LINGER).await?;
-        let choice = self.model_and_effort(chat, &setup).await?;
+        let choice = self.choose_model(chat, &setup).await?;
         let sticky = self.held(chat, |held| held.sticky.clone()).unwrap_or_default();
         let mut params = write::message(chat, message);
         // Codex forgets some of these over a restart and keeps others for good, so every turn states them.
         params["cwd"] = write::path(&setup.sandbox.folder);
         params["sandboxPolicy"] = write::sandbox(&setup.sandbox);
-        params["approvalPolicy"] = if setup.approvals { "on-request" } else { "never" }.into();
+        params["approvalPolicy"] = self.approval_policy(chat, &setup).await?;
         params["approvalsReviewer"] = "user".into();
         params["additionalContext"] = write::context(&setup.context);
         params["outputSchema"] = setup.schema.unwrap_or_default();
         if choice != sticky {
-            (params["model"], params["effort"]) = (json!(choice.0), json!(choice.1));
+            params["model"] = json!(choice.model);
+            params["effort"] = json!(choice.effort);
         }
         self.begin_turn(chat, "turn/start", params).await?;
         self.held(chat, |held| held.sticky = choice);
@@ -59,42 +59,6 @@ impl Server {
         let msg = msg!("codex-silent", method = method);
         self.end(Ending::Fault(msg.clone())).await;
         Err(Error { kind: Trouble::Unknown, msg })
-    }
-
-    /// A chat keeps the last model and effort that a turn named, so "the default" has to be named too.
-    async fn model_and_effort(
-        &self,
-        chat: &ChatId,
-        setup: &TurnSetup,
-    ) -> Result<(Option<String>, Option<String>), Error> {
-        let known = self.held(chat, |held| (held.configured.clone(), held.provider.clone(), held.sticky.clone()));
-        let (configured, provider, sticky) = known.unwrap_or_default();
-        let configured = match configured {
-            Some(configured) => configured,
-            None => {
-                let reply = self.ask("config/read", json!({"cwd": write::path(&setup.sandbox.folder)})).await?;
-                let config = &reply["config"];
-                let mut configured = (optional(&config["model"]), optional(&config["model_reasoning_effort"]));
-                if config["model_provider"].as_str().unwrap_or("openai") != provider {
-                    // The configured model means nothing to this chat's provider.
-                    configured = sticky.clone();
-                } else if configured.0.is_none() {
-                    let models = self.models().await?;
-                    let default = models.iter().find(|model| model["isDefault"] == true);
-                    configured.0 = default.and_then(|model| optional(&model["model"]));
-                }
-                self.held(chat, |held| held.configured = Some(configured.clone()));
-                configured
-            }
-        };
-        let model = setup.model.clone().or(configured.0);
-        let mut effort = setup.effort.clone().or(configured.1);
-        if effort.is_none() && sticky.1.is_some() {
-            let models = self.models().await?;
-            let listed = models.iter().find(|listed| listed["model"].as_str() == model.as_deref());
-            effort = listed.and_then(|listed| optional(&listed["defaultReasoningEffort"]));
-        }
-        Ok((model, effort))
     }
 
     pub async fn steer(&self, chat: &ChatId, turn: &TurnId, message: &Message) -> Result<(), Error> {

@@ -141,7 +141,7 @@ impl World {
 }
 
 impl Connector for Simulated {
-    fn ready(&self) -> Call<CodexInfo> {
+    fn ready_for(&self, _chats: Vec<Option<ChatId>>) -> Call<CodexInfo> {
         done(Ok(CodexInfo { signed_in: true, sandbox_ready: true, ..CodexInfo::default() }))
     }
 

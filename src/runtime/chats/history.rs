@@ -200,6 +200,8 @@ impl Chat {
             }
             ChatEvent::Tokens { .. }
             | ChatEvent::Spent { .. }
+            | ChatEvent::Warning(_)
+            | ChatEvent::ToolFailed(_)
             | ChatEvent::Request(_)
             | ChatEvent::RequestClosed(_)
             | ChatEvent::Renamed(_) => {}

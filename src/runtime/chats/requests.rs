@@ -38,19 +38,10 @@ impl Asked {
 
     /// What it is about, for the log.
     fn subject(&self) -> String {
-        let subject = match &self.request.asks {
-            Asks::Command { command, .. } => command.clone(),
-            Asks::Files { changes } => joined(changes.iter().map(|change| &change.path)),
-            Asks::Permissions { read, write, .. } => joined(write.iter().chain(read)),
-            Asks::Questions(questions) => questions
-                .first()
-                .map(|question| &question.text)
-                .or(self.request.reason.as_ref())
-                .cloned()
-                .unwrap_or_default(),
-            Asks::Visit { url } => url.split('?').next().unwrap_or_default().to_owned(),
-        };
-        excerpt(&subject, 160)
+        match (&self.request.asks, &self.request.reason) {
+            (Asks::Questions(questions), Some(reason)) if questions.is_empty() => excerpt(reason, 160),
+            (asks, _) => asks.subject(),
+        }
     }
 
     /// For the log, since Codex keeps neither in the chat. Secrets are left out.
@@ -62,10 +53,6 @@ impl Asked {
         });
         lines.collect::<Vec<_>>().join("; ")
     }
-}
-
-fn joined<'a>(paths: impl Iterator<Item = &'a std::path::PathBuf>) -> String {
-    paths.map(|path| path.to_string_lossy()).collect::<Vec<_>>().join(", ")
 }
 
 impl View {

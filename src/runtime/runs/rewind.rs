@@ -78,7 +78,7 @@ impl Handle {
             });
             let (connector, view) = found.await?;
             plan.project = view.project;
-            connector.ready().await?;
+            connector.ready_for(plan.workflow.chats()).await?;
             folder::prepare(&plan.project)?;
             let mut forks = Vec::new();
             let started = match fork_chats(&*connector, &mut plan, &mut forks).await {

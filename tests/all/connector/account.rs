@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use codex_orchestrator::connector::{Connector, Event};
+use codex_orchestrator::connector::{ChatEvent, Connector, Event};
 use codex_orchestrator::model::chat::{ErrorKind, Link, Outcome};
 use serde_json::json;
 
@@ -16,6 +16,9 @@ const ADDRESS: &str = "user@example.com";
 /// An unsigned token whose claims are that address, and the made-up account `a` of the user `u`.
 const TOKEN: &str = "e30.eyJlbWFpbCI6InVzZXJAZXhhbXBsZS5jb20iLCJodHRwczovL2FwaS5vcGVuYWkuY29tL2F1dGgiOnsiY2hhdGdw\
                      dF9wbGFuX3R5cGUiOiJwbHVzIiwiY2hhdGdwdF9hY2NvdW50X2lkIjoiYSIsImNoYXRncHRfdXNlcl9pZCI6InUifX0.c2ln";
+/// The same account on an enterprise plan, whose administrator can set requirements.
+const ENTERPRISE_TOKEN: &str = "e30.eyJodHRwczovL2FwaS5vcGVuYWkuY29tL2F1dGgiOnsiY2hhdGdwdF9wbGFuX3R5cGUiOiJlbnRlcn\
+                                ByaXNlIiwiY2hhdGdwdF9hY2NvdW50X2lkIjoiYSIsImNoYXRncHRfdXNlcl9pZCI6InUifX0.c2ln";
 
 fn set_account(stage: &Stage, status: u16) {
     let origin = format!("https://{}", stage.model.address);
@@ -50,10 +53,14 @@ fn signed_in(mut stage: Stage, account_status: u16) -> Stage {
         if account_status == 200 { "" } else { &own }
     ));
     stage.set("CODEX_REFRESH_TOKEN_URL_OVERRIDE", format!("http://127.0.0.1:{port}/token"));
-    let tokens = json!({"id_token": TOKEN, "access_token": TOKEN, "refresh_token": "none", "account_id": "a"});
+    log_in(&stage, TOKEN);
+    stage
+}
+
+fn log_in(stage: &Stage, token: &str) {
+    let tokens = json!({"id_token": token, "access_token": token, "refresh_token": "none", "account_id": "a"});
     let login = json!({"tokens": tokens, "last_refresh": chrono::Utc::now()});
     fs::write(stage.dir.join("codex/auth.json"), login.to_string()).unwrap();
-    stage
 }
 
 #[test]
@@ -124,4 +131,38 @@ fn a_login_that_is_refused_counts_as_signed_out() {
     let rig = Rig::on(&stage);
     assert_eq!(rig.error(rig.it.ready()).msg.key, "codex-signed-out");
     assert!(matches!(last_link(&rig), Link::Up(info) if !info.signed_in));
+}
+
+#[test]
+fn a_token_server_that_is_out_of_reach_is_named_and_waited_for() {
+    let stage = signed_in(Stage::quiet(), 503);
+    let rig = Rig::on(&stage);
+    let chat = rig.chat();
+    stage.model.set_page("/token", 503, json!({}));
+    set_account(&stage, 401);
+    let outcome = rig.turn(&chat, "m").outcome;
+    assert!(matches!(&outcome, Outcome::Failed(error) if error.kind == ErrorKind::Passing), "{outcome:?}");
+
+    let refusal = stage.run(&flow("start A stop")).exits(1).err;
+    assert!(refusal.contains("token server") && refusal.contains("503"), "{refusal}");
+}
+
+#[test]
+fn where_the_administrator_forbids_never_a_turn_runs_and_its_approvals_are_declined() {
+    let stage = Stage::new(|request| match request.after_tool() {
+        false => Reply::escalate("touch ../outside", "It has to go there."),
+        true => "Done.".into(),
+    });
+    let stage = signed_in(stage, 200);
+    log_in(&stage, ENTERPRISE_TOKEN);
+    let contents = "allowed_approval_policies = ['untrusted', 'on-request']";
+    let requirements = json!({"enterprise_managed": [{"id": "rules", "name": "Rules", "contents": contents}]});
+    stage.model.set_page("/config/bundle", 200, json!({"requirements_toml": requirements}));
+    let rig = Rig::on(&stage);
+    rig.send(&rig.chat(), "m");
+    rig.next_in_chat(|event| {
+        matches!(event, ChatEvent::ToolFailed(why) if why.key == "codex-approval-declined").then_some(())
+    });
+    assert_eq!(rig.report().outcome, Outcome::Answer("Done.".into()));
+    assert!(!stage.dir.join("outside").exists());
 }

@@ -1,4 +1,4 @@
-// An MCP server with one tool, which puts its arguments to the user and returns the reply in words.
+// An MCP server. Its tool `ask` puts its arguments to the user and returns the reply in words. `order` needs an approval.
 const send = (message) => console.log(JSON.stringify({ jsonrpc: "2.0", ...message }));
 let call;
 
@@ -9,7 +9,7 @@ require("readline").createInterface({ input: process.stdin }).on("line", (line) 
     send({ id, result: { protocolVersion: params.protocolVersion, capabilities: { tools: {} }, serverInfo } });
   } else if (method === "tools/list") {
     const tool = { name: "ask", inputSchema: { type: "object" }, annotations: { readOnlyHint: true } };
-    send({ id, result: { tools: [tool] } });
+    send({ id, result: { tools: [tool, { name: "order", inputSchema: { type: "object" } }] } });
   } else if (method === "tools/call") {
     call = id;
     send({ id: "question", method: "elicitation/create", params: params.arguments });

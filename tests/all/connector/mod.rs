@@ -3,6 +3,7 @@
 mod account;
 mod answers;
 mod chats;
+mod homes;
 mod link;
 mod receipts;
 mod requests;

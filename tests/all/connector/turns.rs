@@ -89,19 +89,27 @@ fn model_effort_and_schema_hold_for_their_turn_only() {
 
 #[test]
 fn failures_are_told_apart_and_only_the_end_of_the_turn_decides() {
-    let stage = Stage::new(|request| match request.number {
-        0 => Reply::usage_limit(2_000_000_000),
-        1 => Reply::fail(500, "Down."),
-        2 => Reply::fail(429, "Slow down."),
-        3 => Reply::fail(401, "Who?"),
-        4 => Reply::cut(),
-        _ => Reply::fail(400, "No such model."),
-    });
+    let cases = [
+        (Reply::usage_limit(2_000_000_000), ErrorKind::UsageLimit),
+        (Reply::no_credit(), ErrorKind::NoCredit),
+        (Reply::workspace_limit("workspace_member_credits_depleted"), ErrorKind::NoCredit),
+        (Reply::workspace_limit("workspace_owner_usage_limit_reached"), ErrorKind::NoCredit),
+        (Reply::fail(402, "Pay first."), ErrorKind::NoCredit),
+        (Reply::fail(500, "Down."), ErrorKind::Passing),
+        (Reply::fail(429, "Slow down."), ErrorKind::Passing),
+        (Reply::cut(), ErrorKind::Passing),
+        (Reply::fail_in_stream("server_error"), ErrorKind::Passing),
+        (Reply::fail(401, "Who?"), ErrorKind::Login),
+        (Reply::fail(400, "Bad."), ErrorKind::Other),
+    ];
+    let replies = cases.clone().map(|(reply, _)| reply);
+    let stage =
+        Stage::new(move |request| replies.get(request.number).cloned().unwrap_or(Reply::fail(400, "No such model.")));
     let rig = Rig::on(&stage);
     let chat = rig.chat();
-    for wanted in [ErrorKind::UsageLimit, ErrorKind::Passing, ErrorKind::Passing, ErrorKind::Login, ErrorKind::Other] {
+    for (_, wanted) in cases {
         let outcome = rig.turn(&chat, "m").outcome;
-        assert!(matches!(&outcome, Outcome::Failed(error) if error.kind == wanted), "{outcome:?}");
+        assert!(matches!(&outcome, Outcome::Failed(error) if error.kind == wanted), "{wanted:?}: {outcome:?}");
     }
     assert!(matches!(rig.turn(&chat, "m").outcome, Outcome::Failed(error) if error.message == "No such model."));
 
@@ -199,13 +207,13 @@ fn a_check_keeps_both_ends_of_its_output_and_tells_a_timeout_from_an_exit_code()
 }
 
 #[test]
-fn a_model_has_no_tool_that_starts_turns_or_other_agents() {
+fn a_model_has_no_tool_that_starts_turns_or_other_agents_and_writes_no_memories() {
     let stage = Stage::new(|request| match request.number {
         0 => Reply::tool("collaboration.spawn_agent", json!({"task_name": "helper", "message": "Help."})),
         1 => Reply::tool("create_goal", json!({"objective": "Never stop."})),
         _ => "Mine.".into(),
     });
-    stage.configure("model = 'gpt-6.3-astra'");
+    stage.configure("model = 'gpt-6.3-astra'\nfeatures.multi_agent_v2 = true\nfeatures.memories = true");
     let rig = Rig::on(&stage);
     let chat = rig.chat();
     assert_eq!(rig.turn(&chat, "m").outcome, Outcome::Answer("Mine.".into()));

@@ -10,7 +10,7 @@ pub mod window;
 use std::time::{Duration, Instant};
 
 pub use flow::{Flow, flow};
-pub use model::{Gate, Reply, Request};
+pub use model::{Gate, Model, Reply, Request};
 pub use stage::{Finished, PROGRAM, Running, Stage};
 
 /// Generous, since the machine may be busy. Only a failing test waits this long.

@@ -1,4 +1,5 @@
-//! A scripted model behind the Responses API, on loopback, for the real Codex to talk to.
+//! A scripted model behind the Responses API, on loopback, for the real Codex to talk to. Like OpenAI, it refuses
+//! an output schema that breaks the rules of strict mode.
 
 use std::collections::HashMap;
 use std::io::{self, BufRead, BufReader, Read, Write};
@@ -93,6 +94,7 @@ pub struct Reply {
     delay: Duration,
     gate: Option<Gate>,
     cut: bool,
+    stream_error: Option<Value>,
 }
 
 impl<T: Into<String>> From<T> for Reply {
@@ -142,6 +144,23 @@ impl Reply {
     pub fn usage_limit(resets: i64) -> Self {
         let error = json!({"type": "usage_limit_reached", "resets_at": resets});
         Self { failure: Some((429, error)), ..Self::default() }.with_quota(100, resets)
+    }
+
+    /// The API key has no credit.
+    pub fn no_credit() -> Self {
+        let error = json!({"type": "insufficient_quota", "code": "insufficient_quota"});
+        Self { failure: Some((429, error)), ..Self::default() }
+    }
+
+    /// The ChatGPT workspace has no credit, or has reached its cap. Codex learns which from a header.
+    pub fn workspace_limit(kind: &str) -> Self {
+        let failure = Some((429, json!({"type": "usage_limit_reached"})));
+        Self { failure, headers: vec![("x-codex-rate-limit-reached-type".into(), kind.into())], ..Self::default() }
+    }
+
+    /// The stream begins, and then reports an error.
+    pub fn fail_in_stream(code: &str) -> Self {
+        Self { stream_error: Some(json!({"code": code, "message": "It went wrong."})), ..Self::default() }
     }
 
     /// The stream ends too soon.
@@ -320,6 +339,10 @@ impl Shared {
         wait();
         if reply.cut {
             return Ok(());
+        }
+        if let Some(error) = &reply.stream_error {
+            response["error"] = error.clone();
+            return stream.write_all(event("failed", json!({"response": response})).as_bytes());
         }
         let mut events = answers.concat();
         if let Some(mut call) = reply.call.clone() {

@@ -166,9 +166,9 @@ fn the_watchdog_counts_only_the_time_in_which_nothing_explains_the_silence() {
         watchdog.next(&rig.desk, &Settings::default(), began).map(|(time, _)| (time - began) / MINUTE)
     };
     let sign = |watchdog: &mut Watchdog, minute: i64, sign| watchdog.sign(&chat, None, sign, began + minute * MINUTE);
-    assert_eq!(alarm(&|_| ()), Some(3));
+    assert_eq!(alarm(&|_| ()), Some(20));
     assert_eq!(alarm(&|watchdog| sign(watchdog, 1, Sign::Opened("build".into()))), Some(45));
-    assert_eq!(alarm(&|watchdog| watchdog.slept(480 * MINUTE)), Some(483));
+    assert_eq!(alarm(&|watchdog| watchdog.slept(480 * MINUTE)), Some(500));
     assert_eq!(alarm(&|watchdog| sign(watchdog, 1, Sign::Asked(7))), None);
     assert_eq!(alarm(&|watchdog| (1..9).for_each(|minute| sign(watchdog, minute, Sign::Retrying))), Some(11));
     let answered_late = |watchdog: &mut Watchdog| {
@@ -177,6 +177,21 @@ fn the_watchdog_counts_only_the_time_in_which_nothing_explains_the_silence() {
         sign(watchdog, 601, Sign::Answered(7));
     };
     assert_eq!(alarm(&answered_late), Some(645));
+    let beside_a_server = |watchdog: &mut Watchdog| {
+        sign(watchdog, 1, Sign::Opened("server".into()));
+        sign(watchdog, 2, Sign::CallsReturned);
+        sign(watchdog, 9, Sign::Output("server".into()));
+        watchdog.sign(&chat, Some(&"earlier".into()), Sign::Output("older server".into()), began + 10 * MINUTE);
+    };
+    assert_eq!(alarm(&beside_a_server), Some(22));
+}
+
+#[test]
+fn the_old_default_of_the_watchdog_is_raised_and_a_choice_is_kept() {
+    let read = |stored: serde_json::Value| serde_json::from_value::<Settings>(stored).unwrap().stall_seconds;
+    assert_eq!(read(json!({"stall_seconds": 180, "turn_seconds": 2700})), 1200);
+    assert_eq!(read(json!({"stall_seconds": 240})), 240);
+    assert_eq!(read(json!(Settings { stall_seconds: 180, ..Settings::default() })), 180);
 }
 
 #[test]

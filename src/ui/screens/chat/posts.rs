@@ -225,6 +225,7 @@ fn failure(ui: &mut Ui, cx: &Cx, subject: &Subject, error: &TurnError, seat: Opt
         ErrorKind::UsageLimit => t!("chat-failed-quota"),
         ErrorKind::Login => t!("chat-failed-login"),
         ErrorKind::Passing => t!("chat-failed-passing"),
+        ErrorKind::NoCredit => t!("chat-no-credit"),
         ErrorKind::Other | ErrorKind::Final => t!("chat-failed"),
     };
     let text = excerpt(&error.message, 400);

@@ -1,0 +1,10 @@
+codex-config-broken = Codex kann seine Konfiguration nicht verwenden: { $cause }
+codex-token-server = Codex kann seine Anmeldung nicht erneuern, weil der Token-Server nicht erreichbar ist: { $cause }
+codex-warning = Codex warnt: { $text }
+codex-rerouted = Codex hat statt { $from } das Modell { $to } verwendet.
+codex-effort-lacking = Das Modell { $model } kennt den Denkaufwand „{ $wanted }“ nicht und arbeitet deshalb mit „{ $effort }“.
+codex-tool-server-failed = Der Werkzeugserver „{ $name }“ ist nicht gestartet, die Agenten arbeiten ohne seine Werkzeuge: { $cause }
+codex-call-failed = Der Aufruf von „{ $tool }“ auf dem Werkzeugserver „{ $server }“ wurde abgelehnt oder ist fehlgeschlagen: { $cause }
+codex-hook-failed = Ein Hook von Codex ist fehlgeschlagen ({ $event }): { $cause }
+codex-approval-declined = Ein Agent hat um eine Freigabe gebeten, die es in diesem Turn nicht gibt. Sie wurde abgelehnt: { $subject }
+chat-no-credit = Das Konto hat kein Guthaben

@@ -1,0 +1,10 @@
+codex-config-broken = Codex cannot use its configuration: { $cause }
+codex-token-server = Codex cannot renew its login, because its token server is out of reach: { $cause }
+codex-warning = Codex warns: { $text }
+codex-rerouted = Codex used the model { $to } instead of { $from }.
+codex-effort-lacking = The model { $model } has no reasoning effort “{ $wanted }”, so it works with “{ $effort }”.
+codex-tool-server-failed = The tool server “{ $name }” did not start, so agents work without its tools: { $cause }
+codex-call-failed = The call to “{ $tool }” on the tool server “{ $server }” was refused or failed: { $cause }
+codex-hook-failed = A Codex hook failed ({ $event }): { $cause }
+codex-approval-declined = An agent asked for an approval that it may not have on this turn, so it was declined: { $subject }
+chat-no-credit = The account has no credit
