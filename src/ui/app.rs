@@ -11,6 +11,7 @@ use super::commands::Command;
 use super::desktop::Signal;
 use super::preferences::Preferences;
 use super::shell::Shell;
+use super::stray_keys::StrayKeys;
 use super::{Cx, Intent, Layout, Nav, Opening, theme};
 use crate::model::Time;
 use crate::runtime::{self, Handle, View};
@@ -26,6 +27,7 @@ pub struct App {
     handle: Handle,
     shell: Shell,
     alerts: Alerts,
+    stray_keys: StrayKeys,
     saved: Layout,
     blink_until: f64,
     /// The user has not chosen the window's size, and it has yet to be compared with the screen's.
@@ -52,7 +54,16 @@ impl App {
         };
         let shell = Shell::new(Preferences::new(ctx, &handle.view()), layout.clone(), home);
         let unmeasured = layout.size == Layout::default().size;
-        Self { nav, shell, unmeasured, alerts: Alerts::new(&handle, desktop), handle, saved: layout, blink_until: 0.0 }
+        Self {
+            nav,
+            shell,
+            unmeasured,
+            alerts: Alerts::new(&handle, desktop),
+            handle,
+            stray_keys: StrayKeys::default(),
+            saved: layout,
+            blink_until: 0.0,
+        }
     }
 
     /// All that must go on while the window is minimised.
@@ -67,11 +78,13 @@ impl App {
         let view = self.handle.view();
         settle(&mut self.nav, &view);
         let cx = &mut Cx { view: &view, handle: &self.handle, nav: &mut self.nav, now };
+        self.stray_keys.filter(ui);
         let in_dialog = ui.memory(|memory| memory.top_modal_layer().is_some());
         if let Some(command) = (!in_dialog).then(|| Command::pressed(ui)).flatten() {
             cx.ask(Intent::Command(command));
         }
         self.shell.show(ui, cx);
+        self.stray_keys.explain(ui);
         while !cx.nav.intents.is_empty() {
             ui.request_repaint();
             for intent in std::mem::take(&mut cx.nav.intents) {

@@ -15,6 +15,7 @@ pub mod markdown;
 mod preferences;
 pub mod screens;
 mod shell;
+mod stray_keys;
 pub mod theme;
 mod typing;
 pub mod widgets;

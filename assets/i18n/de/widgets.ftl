@@ -15,3 +15,4 @@ path-not-full = Gib den ganzen Pfad ein, vom Stammverzeichnis oder von ~ an.
 path-no-folder = Unter diesem Pfad gibt es keinen Ordner.
 path-no-file = Unter diesem Pfad gibt es keine Datei.
 path-taken = Dort gibt es schon etwas mit diesem Namen. Wähle einen anderen.
+widget-stray-key = Du hast den Text verlassen. { $keys } löst das hier aus.

@@ -15,3 +15,4 @@ path-not-full = Type the whole path, from the root or from ~.
 path-no-folder = There is no folder at this path.
 path-no-file = There is no file at this path.
 path-taken = Something of this name is there already. Choose another name.
+widget-stray-key = You have left the text. { $keys } presses this.

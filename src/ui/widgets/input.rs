@@ -8,6 +8,7 @@ use egui::{Align, DragValue, Id, Key, Margin, Response, Stroke, TextEdit, Ui, ve
 
 use super::{caption, error, focus_ring, glyph, name, strong};
 use crate::model::Msg;
+use crate::ui::stray_keys::FieldKind;
 use crate::ui::theme::{self, GAP, RADIUS};
 
 /// A label above a control, with help or an error below it.
@@ -55,6 +56,7 @@ pub struct Input<'a> {
     edit: TextEdit<'a>,
     /// The length of a one-line input's text.
     one_line: Option<usize>,
+    kind: FieldKind,
     name: Option<String>,
     autofocus: bool,
 }
@@ -63,13 +65,25 @@ impl<'a> Input<'a> {
     pub fn line(text: &'a mut String) -> Self {
         let one_line = Some(text.chars().count());
         let edit = TextEdit::singleline(text).vertical_align(Align::Center).margin(Margin::symmetric(8, 2));
-        Self { edit: edit.desired_width(f32::INFINITY), one_line, name: None, autofocus: false }
+        Self {
+            edit: edit.desired_width(f32::INFINITY),
+            one_line,
+            kind: FieldKind::OneLine,
+            name: None,
+            autofocus: false,
+        }
     }
 
     /// Grows with its text, from `rows` lines.
     pub fn lines(text: &'a mut String, rows: usize) -> Self {
         let edit = TextEdit::multiline(text).desired_rows(rows).margin(Margin::symmetric(8, 6));
-        Self { edit: edit.desired_width(f32::INFINITY), one_line: None, name: None, autofocus: false }
+        Self {
+            edit: edit.desired_width(f32::INFINITY),
+            one_line: None,
+            kind: FieldKind::Lines,
+            name: None,
+            autofocus: false,
+        }
     }
 
     /// Any other option of egui's text edit.
@@ -97,6 +111,13 @@ impl<'a> Input<'a> {
         self.with(|edit| edit.id(id))
     }
 
+    /// Makes it an editor with this ID, in which Tab indents and Shift+Tab undoes that. Escape leaves it.
+    pub fn indenting(self, ctx: &egui::Context, id: Id) -> Self {
+        // The Tab that brings the focus here must not be typed too.
+        let has_focus = ctx.memory(|memory| memory.has_focus(id));
+        Self { kind: FieldKind::KeepsTab, ..self.id(id).with(|edit| edit.lock_focus(has_focus)) }
+    }
+
     /// The accessible name, for an input outside a [`Field`].
     pub fn name(self, name: impl Into<String>) -> Self {
         Self { name: Some(name.into()), ..self }
@@ -115,6 +136,7 @@ impl<'a> Input<'a> {
         ui.spacing_mut().extra_text_line_spacing = if self.one_line.is_some() { 0.0 } else { 3.0 };
         let response = ui.add(self.edit.min_size(vec2(0.0, tokens.row)));
         ui.set_style(style);
+        self.kind.declare(&response);
         if let Some(text) = &self.name {
             name(&response, text);
         }

@@ -15,6 +15,7 @@ use crate::model::{AgentId, Msg, ProjectId};
 use crate::runtime::Pending;
 use crate::runtime::chats::{ATTACHMENT_MEGABYTES, Attached, Draft, MOST_ATTACHMENTS};
 use crate::ui::Cx;
+use crate::ui::stray_keys::FieldKind;
 use crate::ui::theme::{self, CARD_RADIUS, GAP, LINE, icon};
 use crate::ui::widgets::{self, Button, FilePicker, Pick, error, icon_button, muted};
 use crate::{msg, t};
@@ -248,6 +249,8 @@ impl Composer {
             let edit = edit.frame(Frame::new().inner_margin(vec2(6.0, 4.0))).desired_width(f32::INFINITY);
             let response = ui.add(edit.return_key(NEW_LINE).event_filter(filter));
             widgets::name(&response, &t!("chat-message"));
+            let kind = if listing { FieldKind::KeepsTab } else { FieldKind::Lines };
+            kind.declare(&response);
             if response.changed() {
                 pad.error = None;
                 ui.request_repaint();

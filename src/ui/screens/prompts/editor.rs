@@ -101,7 +101,8 @@ impl Editor {
             let line = ui.fonts_mut(|fonts| fonts.row_height(&theme::code())) + 3.0;
             let input = Input::lines(&mut self.draft.text, ((height - 12.0) / line).max(3.0) as usize).code();
             let input = if found_empty { input.autofocus() } else { input };
-            if input.id(Id::new(&self.place)).name(t!("prompts-text")).hint(t!("prompts-hint")).show(ui).changed() {
+            let input = input.indenting(ui, Id::new(&self.place));
+            if input.name(t!("prompts-text")).hint(t!("prompts-hint")).show(ui).changed() {
                 self.typing.note(ui);
             }
         });
