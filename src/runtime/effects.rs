@@ -79,7 +79,11 @@ impl Runtime {
                 sandbox.also_writable.extend(outgoing.also_writable);
                 let approvals =
                     self.options.window.is_some() && !project.access.decline_approvals && !sandbox.read_only;
-                connector.send(&chat, message, TurnSetup { sandbox, approvals, context, model, effort, schema })
+                let setup = TurnSetup { sandbox, approvals, context, model, effort, schema };
+                match self.paste_to_plain_chat(&project.id, &chat) {
+                    Some(letter) => super::watching::send_in_own_folder(connector, chat, letter, message, setup),
+                    None => connector.send(&chat, message, setup),
+                }
             }
         }
     }

@@ -44,7 +44,7 @@ pub use long_waits::LongWaits;
 pub use prompts::{PromptDraft, Shelf, first_name};
 pub use starting::{new_run_id, read_text};
 pub use view::{ProjectView, View};
-pub use watching::{Completion, Copied, SILENCE, Seen};
+pub use watching::{Completion, Copied, PasteAccess, SILENCE, Seen};
 
 use crate::connector;
 use crate::model::journal::Entry;

@@ -6,7 +6,8 @@ use std::collections::{BTreeMap, HashSet, VecDeque};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
-pub use passing::Copied;
+pub(super) use passing::send_in_own_folder;
+pub use passing::{Copied, PasteAccess};
 use serde::{Deserialize, Serialize};
 
 use super::{Handle, Pending, Runtime, now};

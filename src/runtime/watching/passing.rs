@@ -3,13 +3,15 @@
 use std::sync::Arc;
 
 use super::Seen;
+use crate::connector::{Call, Connector, Error, Message, TurnSetup};
+use crate::model::chat::Trouble;
 use crate::model::letter::{Letter, Parcel, Purpose, Source};
 use crate::model::order::Order;
 use crate::model::text::{excerpt, sha256};
 use crate::model::{ChatId, Msg, ProjectId, Time, TurnId};
 use crate::msg;
 use crate::runtime::starting::last_answer;
-use crate::runtime::{Handle, Pending, ProjectView, View, now, random_id};
+use crate::runtime::{Handle, Pending, ProjectView, Runtime, View, now, random_id};
 
 const LIFETIME: Time = 60 * 60_000;
 
@@ -31,6 +33,13 @@ impl Copied {
     pub fn has_expired(&self, now: Time) -> bool {
         now >= self.expires
     }
+}
+
+/// What a chat that is no agent may do in its own folder while it works on a pasted answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PasteAccess {
+    Read,
+    Write,
 }
 
 /// Whether the project's run can send to the chat, or has sent to it.
@@ -96,8 +105,9 @@ impl Handle {
         self.post(|runtime| runtime.view_mut().watching.copied = None);
     }
 
-    /// Sends the copied answer to the chat, under the rules of `project` (see [`View::paste_project`]).
-    pub fn paste_answer(&self, project: ProjectId, chat: ChatId) -> Pending<()> {
+    /// Sends the copied answer to the chat, under the rules of `project` (see [`View::paste_project`]). A chat that is
+    /// no agent stays in its own folder, with `access` to it.
+    pub fn paste_answer(&self, project: ProjectId, chat: ChatId, access: PasteAccess) -> Pending<()> {
         self.task(|handle| async move {
             let (id, target) = (project.clone(), chat.clone());
             let checked = handle.with(move |runtime| {
@@ -121,6 +131,7 @@ impl Handle {
                 let agent = known.project.workflow.agents.iter().find(|agent| agent.chat.as_ref() == Some(&chat));
                 let (name, turn) = (copied.from.clone(), Some(copied.turn.clone()));
                 let from = Source::Agent { name, status: None, chat: Some(copied.chat.clone()), turn };
+                let may_write = agent.is_none() && access == PasteAccess::Write;
                 let letter = Letter {
                     id: format!("paste-{}-{}", copied.id, &sha256(&chat)[..8]).into(),
                     purpose: Purpose::Paste,
@@ -128,6 +139,7 @@ impl Handle {
                     to: agent.map_or_else(|| excerpt(&info.title, 80), |agent| agent.name.clone()),
                     chat: agent.is_none().then(|| chat.clone()),
                     parcel: Parcel::of(from, copied.text.clone()),
+                    also_writable: if may_write { vec![info.folder] } else { Vec::new() },
                     ..Letter::default()
                 };
                 runtime.order(&project, Order::Send(Box::new(letter)))?;
@@ -138,4 +150,35 @@ impl Handle {
             sent.await
         })
     }
+}
+
+impl Runtime {
+    /// The pasted answer that the project is sending to this chat, if the chat is no agent.
+    pub(in crate::runtime) fn paste_to_plain_chat(&self, project: &ProjectId, chat: &ChatId) -> Option<Arc<Letter>> {
+        let handoffs = &self.view.projects.get(project)?.desk.handoffs;
+        let handoff = handoffs.iter().find(|open| open.is_under_way() && open.chat.as_ref() == Some(chat))?;
+        let is_plain_paste = handoff.letter.purpose == Purpose::Paste && handoff.letter.agent.is_empty();
+        is_plain_paste.then(|| handoff.letter.clone())
+    }
+}
+
+/// Codex moves a chat for good to the folder that a turn names, so this turn names the one that the chat has.
+/// It may write only where the letter allows, and not where the project's agents may.
+pub(in crate::runtime) fn send_in_own_folder(
+    connector: Arc<dyn Connector>,
+    chat: ChatId,
+    letter: Arc<Letter>,
+    message: Message,
+    mut setup: TurnSetup,
+) -> Call<()> {
+    Box::pin(async move {
+        let folder = connector.chat(&chat).await?.folder;
+        if !folder.is_dir() {
+            return Err(Error { kind: Trouble::Refused, msg: msg!("folder-missing", path = &folder) });
+        }
+        setup.sandbox.read_only |= !letter.also_writable.contains(&folder);
+        setup.sandbox.also_writable.clear();
+        setup.sandbox.folder = folder;
+        connector.send(&chat, message, setup).await
+    })
 }

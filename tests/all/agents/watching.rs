@@ -1,7 +1,7 @@
 //! Watching chats of another client, and passing answers between chats.
 
 use codex_orchestrator::model::chat::{Outcome, Turn};
-use codex_orchestrator::runtime::{SILENCE, Seen, now};
+use codex_orchestrator::runtime::{PasteAccess, SILENCE, Seen, now};
 
 use super::*;
 use crate::lab::{Gate, Reply, flow};
@@ -80,7 +80,7 @@ fn an_answer_is_pasted_once_and_only_where_it_may_go() {
     other.turn(&source, "Fail");
     let service = stage.service();
     let handle = &service.handle;
-    let paste = |chat: &ChatId| handle.paste_answer(project(), chat.clone());
+    let paste = |chat: &ChatId| handle.paste_answer(project(), chat.clone(), PasteAccess::Read);
     assert_eq!(refusal(paste(&plain)), "watching-nothing-copied");
     assert_eq!(refusal(handle.copy_answer(false, plain.clone())), "watching-no-answer");
     assert_eq!(handle.copy_answer(false, source.clone()).wait().unwrap(), "Echo: The secret word");
@@ -109,5 +109,33 @@ fn an_answer_is_pasted_once_and_only_where_it_may_go() {
         let (turn, text) = stage.turns().pop().map(|turn| (turn.clone(), turn.last_user())).unwrap();
         assert_eq!((stage.model.count(), turn.chat(), &*turn.agent()), (before + 1, &*chat, role));
         assert!(text.contains("Handoff from Source") && text.contains("\nEcho: The secret word\n"), "{text}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_chat_that_is_pasted_into_stays_in_its_folder_and_writes_only_if_allowed() {
+    let stage = Stage::new(|request| match request.number {
+        2 | 4 => Reply::shell("touch made"),
+        _ => "Done.".into(),
+    });
+    seed(&stage, flow("start A stop").workflow());
+    let elsewhere = stage.dir.join("Another project");
+    fs::create_dir(&elsewhere).unwrap();
+    let mut other = stage.other_client();
+    let [source, target] = ["Source", "Target"].map(|name| other.chat(name, &elsewhere));
+    other.turn(&source, "Hello");
+    other.turn(&target, "Hello");
+    drop(other);
+    let service = stage.service();
+    let handle = &service.handle;
+    for (access, requests) in [(PasteAccess::Read, 4), (PasteAccess::Write, 6)] {
+        handle.copy_answer(false, source.clone()).wait().unwrap();
+        handle.paste_answer(project(), target.clone(), access).wait().unwrap();
+        stage.await_requests(requests);
+        rest(handle);
+        assert_eq!(elsewhere.join("made").exists(), access == PasteAccess::Write);
+        assert!(!stage.project.join("workspace/made").exists());
+        assert_eq!(listing(handle).chat(&target).unwrap().folder.path, elsewhere);
     }
 }

@@ -3,9 +3,10 @@
 use egui::{Context, Label, RichText, Ui};
 
 use super::{ending, list};
+use crate::model::project::folder_key;
 use crate::model::text::excerpt;
 use crate::model::{ChatId, ProjectId};
-use crate::runtime::Completion;
+use crate::runtime::{Completion, PasteAccess};
 use crate::ui::theme::{self, icon};
 use crate::ui::widgets::{self, Answer, Banner, Dialog, MenuItem, icon_button, menu_item};
 use crate::ui::{Cx, Intent, Job};
@@ -31,8 +32,9 @@ pub(super) struct Actions {
 struct Paste {
     chat: ChatId,
     project: Option<ProjectId>,
-    /// A chat that is no agent will work in another folder, so the user is asked first.
+    /// No project says what a chat that is no agent may do in its folder, so the user is asked first.
     asks: bool,
+    may_write: bool,
     job: Job<()>,
 }
 
@@ -92,9 +94,13 @@ impl Actions {
             ChatIntent::Paste if self.paste.is_some() => {}
             ChatIntent::Paste => {
                 let project = cx.view.paste_project(demo, &chat, cx.nav.project.as_ref());
+                let folder = cx.view.listing(demo).chat(&chat).map(|listed| &listed.folder);
+                let may_write = project
+                    .zip(folder)
+                    .is_some_and(|(known, folder)| folder.is_within(&folder_key(&known.project.work_folder())));
                 let (project, asks) =
                     (project.map(|known| known.project.id.clone()), cx.view.agent_in(&chat).is_none());
-                let mut paste = Paste { chat, project, asks, job: Job::default() };
+                let mut paste = Paste { chat, project, asks, may_write, job: Job::default() };
                 if !asks {
                     paste.send(cx);
                 }
@@ -123,7 +129,8 @@ impl Actions {
 impl Paste {
     fn send(&mut self, cx: &Cx) {
         if let Some(project) = &self.project {
-            self.job.start(cx.handle.paste_answer(project.clone(), self.chat.clone()));
+            let access = if self.may_write { PasteAccess::Write } else { PasteAccess::Read };
+            self.job.start(cx.handle.paste_answer(project.clone(), self.chat.clone(), access));
         }
     }
 
@@ -148,8 +155,10 @@ impl Paste {
                 });
             }
             if let Some(known) = known.filter(|_| cx.view.agent_in(&self.chat).is_none()) {
-                let (project, folder) = (&known.project.name, known.project.work_folder());
-                Banner::info(t!("watching-paste-rules", project = project, folder = &folder)).show(ui);
+                Banner::info(t!("watching-paste-rules", project = &known.project.name)).show(ui);
+                let listed = cx.view.listing(cx.is_demo()).chat(&self.chat);
+                let folder = listed.map(|listed| listed.folder.path.display().to_string()).unwrap_or_default();
+                widgets::switch_row(ui, &mut self.may_write, t!("watching-paste-write"), folder);
             }
         });
         if answer == Answer::Confirmed {
