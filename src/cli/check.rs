@@ -6,9 +6,9 @@ use serde_json::json;
 
 use super::Exit;
 use super::output::{print_json, say};
+use crate::model::cost::Cost;
 use crate::model::graph::Graph;
 use crate::model::validate::{self, Problem};
-use crate::model::workflow::UNBOUNDED_TURNS;
 use crate::model::{Msg, bound};
 use crate::runtime::{now, read_workflow_file};
 use crate::{msg, t};
@@ -29,22 +29,34 @@ pub(super) fn check(path: &Path, json: bool) -> Exit {
     };
     let (hints, problems): (Vec<Problem>, Vec<Problem>) = found.into_iter().partition(|problem| problem.hint);
     let graph = graph.ok().filter(|_| problems.is_empty());
-    let max_turns = graph.as_ref().and_then(bound::max_turns);
+    let cost = graph.as_ref().map(Cost::of);
     if json {
         let list = |problems: &[Problem]| -> Vec<serde_json::Value> {
             problems.iter().map(|problem| json!({"node": problem.node, "message": problem.msg.to_string()})).collect()
         };
-        let ok = problems.is_empty();
-        print_json(&json!({"ok": ok, "problems": list(&problems), "hints": list(&hints), "max_turns": max_turns}));
+        let (per_firing, per_day) = match cost {
+            Some(Cost::Repeating { per_firing, per_day }) => (Some(per_firing), Some(per_day)),
+            Some(Cost::Renewed { per_firing, .. }) => (Some(per_firing), None),
+            _ => (None, None),
+        };
+        let pauses_after = match cost {
+            Some(Cost::PausesAfter { turns } | Cost::Renewed { in_all: turns, .. }) => Some(turns),
+            _ => None,
+        };
+        print_json(&json!({
+            "ok": problems.is_empty(),
+            "problems": list(&problems),
+            "hints": list(&hints),
+            "max_turns": graph.as_ref().and_then(bound::max_turns),
+            "pauses_after": pauses_after,
+            "max_turns_per_firing": per_firing,
+            "max_turns_per_day": per_day,
+        }));
     } else {
         problems.iter().for_each(|problem| say(&t!("cli-problem", problem = located(problem))));
         hints.iter().for_each(|hint| say(&t!("cli-hint", hint = located(hint))));
-        match (&graph, max_turns) {
-            (Some(_), Some(turns)) => say(&t!("cli-valid-bounded", turns = turns)),
-            (Some(graph), None) => {
-                say(&t!("cli-valid-unbounded", turns = graph.limits.turns.unwrap_or(UNBOUNDED_TURNS)))
-            }
-            (None, _) => {}
+        if let Some(cost) = cost {
+            say(&t!("cli-valid", cost = cost.explanation()));
         }
     }
     if problems.is_empty() { Exit::Finished } else { Exit::Invalid }

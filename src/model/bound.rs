@@ -15,27 +15,62 @@ const SEARCH_WORK: usize = 400_000;
 
 /// `None` unless the graph bounds its routed turns. What the user lets through at a pause comes on top.
 pub fn max_turns(graph: &Graph) -> Option<u64> {
-    let (mut sources, mut free_turns) = (Vec::new(), 0);
-    for (place, node) in graph.nodes.iter().enumerate().filter(|(place, _)| !graph.leaving(*place).is_empty()) {
-        match &node.kind {
-            Kind::Start { source, .. } => {
-                free_turns = u64::from(*source == StartSource::LastAnswer);
-                sources.push(place);
-            }
-            Kind::Schedule(schedule) if schedule.enabled => {
-                if schedule.when().is_ok_and(When::repeats) {
-                    return None;
-                }
-                sources.push(place);
-            }
-            _ => {}
-        }
+    let sources = sources(graph);
+    if sources.iter().any(|source| source.repeats.is_some()) {
+        return None;
     }
+    turns_by_source(graph, &sources)?.into_iter().try_fold(0, u64::checked_add)
+}
+
+/// A node at which work begins: Start, or an enabled Schedule.
+pub(super) struct Source {
+    node: usize,
+    /// When it fires, if it does so more than once.
+    pub repeats: Option<When>,
+}
+
+pub(super) fn sources(graph: &Graph) -> Vec<Source> {
+    let wired = (0..graph.nodes.len()).filter(|&node| !graph.leaving(node).is_empty());
+    let sources = wired.filter_map(|node| match graph.kind(node) {
+        Kind::Start { .. } => Some(Source { node, repeats: None }),
+        Kind::Schedule(schedule) if schedule.enabled => {
+            Some(Source { node, repeats: schedule.when().ok().filter(|when| when.repeats()) })
+        }
+        _ => None,
+    });
+    sources.collect()
+}
+
+/// The most routed turns that each source adds to a run each time it fires. `None` if one of them has no bound.
+pub(super) fn turns_by_source(graph: &Graph, sources: &[Source]) -> Option<Vec<u64>> {
     let choices = Choices::new(graph);
-    let order = choices.order(&sources)?;
-    let estimate = choices.estimate(&sources, &order)?;
-    let exact = if let [source] = sources[..] { choices.search(source, &order) } else { None };
-    Some(exact.unwrap_or(estimate).saturating_sub(free_turns))
+    let orders: Vec<Vec<usize>> = sources.iter().map(|source| choices.order(source.node)).collect::<Option<_>>()?;
+    let mut reached_by = vec![0_usize; choices.steps.len()];
+    for &step in orders.iter().flatten() {
+        reached_by[step] += 1;
+    }
+    let repeats = sources.iter().any(|source| source.repeats.is_some());
+    let mut work = 0;
+    let mut turns = Vec::new();
+    for (source, order) in sources.iter().zip(&orders) {
+        // Only Counters and Joins remember anything, so sources that share none do not affect each other.
+        let is_alone = order.iter().all(|&step| reached_by[step] == 1 || !choices.remembers(step));
+        let joins = if repeats && !is_alone { JoinCharge::EveryInput } else { JoinCharge::FirstInput };
+        let estimate = choices.estimate(source.node, order, joins)?;
+        let exact = if is_alone { choices.search(source.node, order, &mut work) } else { None };
+        let skips_a_turn = matches!(graph.kind(source.node), Kind::Start { source: StartSource::LastAnswer, .. });
+        turns.push(exact.unwrap_or(estimate).saturating_sub(u64::from(skips_a_turn)));
+    }
+    Some(turns)
+}
+
+/// Which of the results that arrive at a Join are charged with the turns that follow it.
+#[derive(Clone, Copy, PartialEq)]
+enum JoinCharge {
+    /// Enough for a whole run, since a Join passes on no more results than arrive on any one input.
+    FirstInput,
+    /// Needed for a single firing, which may fill a Join in which the results of earlier ones wait.
+    EveryInput,
 }
 
 /// What becomes of one result. The numbers are places among the steps, of which the first are the graph's nodes.
@@ -125,7 +160,8 @@ impl<'a> Choices<'a> {
                 _ => Step::Any(vec![first, other]),
             };
             if let Some(&told) = told.get(&node) {
-                choices.steps[told] = Step::Turn { node, next: [first, retry] };
+                let retry_or_fail = choices.add(Step::Any(vec![retry, other]));
+                choices.steps[told] = Step::Turn { node, next: [first, retry_or_fail] };
             }
         }
         choices
@@ -152,9 +188,15 @@ impl<'a> Choices<'a> {
         if let [only] = always[..] { only } else { self.add(Step::All(always)) }
     }
 
+    /// Whether what the step does with a result depends on those that came before.
+    fn remembers(&self, step: usize) -> bool {
+        let is_join = step < self.graph.nodes.len() && matches!(self.graph.kind(step), Kind::Join {});
+        is_join || matches!(self.steps[step], Step::Count { .. })
+    }
+
     /// The steps within reach, each after those that it leads to without using up a Counter. `None` if they loop.
-    fn order(&self, sources: &[usize]) -> Option<Vec<usize>> {
-        let reached = walk(self.steps.len(), sources.iter().copied(), |step| self.steps[step].next().iter().copied());
+    fn order(&self, source: usize) -> Option<Vec<usize>> {
+        let reached = walk(self.steps.len(), [source], |step| self.steps[step].next().iter().copied());
         let uncounted = walk(self.steps.len(), reached.finished, |step| match &self.steps[step] {
             Step::Count { next, .. } => next[..1].iter().copied(),
             other => other.next().iter().copied(),
@@ -162,8 +204,9 @@ impl<'a> Choices<'a> {
         uncounted.back.is_empty().then_some(uncounted.finished)
     }
 
-    /// Takes each pass of each Counter as a new source, whose result goes the longest way.
-    fn estimate(&self, sources: &[usize], order: &[usize]) -> Option<u64> {
+    /// Takes each pass of each Counter within reach as a new source, whose result goes the longest way. A firing renews
+    /// just these Counters, so the estimates of several sources add up even where they share one.
+    fn estimate(&self, source: usize, order: &[usize], joins: JoinCharge) -> Option<u64> {
         let mut turns = vec![0_u64; self.steps.len()];
         for &step in order {
             let mut onward = self.steps[step].next().iter().map(|&next| turns[next]);
@@ -172,23 +215,22 @@ impl<'a> Choices<'a> {
                 Step::Any(_) => onward.max().unwrap_or(0),
                 Step::Turn { .. } => onward.max()?.checked_add(1)?,
                 Step::Count { next, .. } => turns[next[0]],
+                Step::Wait { join, .. } if joins == JoinCharge::EveryInput => turns[join[0]],
                 Step::Wait { wire, join } if self.graph.entering(join[0])[0].wire == *wire => turns[join[0]],
                 Step::Wait { .. } => 0,
             };
         }
-        let mut total = sources.iter().map(|&source| turns[source]).try_fold(0, u64::checked_add)?;
+        let mut total = turns[source];
         for &step in order {
             if let Step::Count { limit, next } = self.steps[step] {
-                // Each Schedule's firing renews the Counters.
-                let passes = u64::from(limit) * sources.len() as u64;
-                total = total.checked_add(turns[next[1]].checked_mul(passes)?)?;
+                total = total.checked_add(turns[next[1]].checked_mul(limit.into())?)?;
             }
         }
         Some(total)
     }
 
-    /// Tries every choice. `None` if there are too many.
-    fn search(&self, source: usize, order: &[usize]) -> Option<u64> {
+    /// Tries every choice. `None` if there are too many. `work` is what all searches of this graph have cost so far.
+    fn search(&self, source: usize, order: &[usize], work: &mut usize) -> Option<u64> {
         let mut ranks = vec![0; self.steps.len()];
         order.iter().enumerate().for_each(|(rank, &step)| ranks[step] = rank);
         let limit_of = |&step: &usize| match self.steps[step] {
@@ -201,7 +243,7 @@ impl<'a> Choices<'a> {
 
         // Every move makes the state smaller, so the largest is one that no other can still lead to.
         let mut states = BTreeMap::from([(State { left, open: vec![ranks[source]], joined: Vec::new() }, 0)]);
-        let (mut most, mut work) = (0, 0);
+        let mut most = 0;
         while let Some((state, turns)) = states.pop_last() {
             most = most.max(turns);
             // The order of moves matters only among Counters, and results go furthest while those are not used up.
@@ -215,7 +257,7 @@ impl<'a> Choices<'a> {
                     Step::Any(next) => next.chunks(1).collect(),
                     Step::Turn { node, next } => {
                         turns += 1;
-                        work += self.graph.wires.len() / 8;
+                        *work += self.graph.wires.len() / 8;
                         let spent = |node: usize| counter_at(node).is_some_and(|counter| state.left[counter] == 0);
                         let ends = state.left.contains(&0) && self.graph.ends_at_spent_counter(*node, spent);
                         next[usize::from(ends)..].chunks(1).collect()
@@ -236,8 +278,8 @@ impl<'a> Choices<'a> {
                     let mut next = state.clone();
                     next.open.extend(way.iter().map(|&step| ranks[step]));
                     next.open.sort_unstable_by(|a, b| b.cmp(a));
-                    work += 16 + next.left.len() + next.open.len() + next.joined.len();
-                    if work > SEARCH_WORK {
+                    *work += 16 + next.left.len() + next.open.len() + next.joined.len();
+                    if *work > SEARCH_WORK {
                         return None;
                     }
                     let known = states.entry(next).or_insert(turns);

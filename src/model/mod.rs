@@ -5,6 +5,7 @@ pub mod appearance;
 pub mod arrange;
 pub mod bound;
 pub mod chat;
+pub mod cost;
 pub mod desk;
 pub mod edit;
 pub mod file;

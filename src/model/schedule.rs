@@ -72,6 +72,8 @@ impl Schedule {
     }
 }
 
+const DAY_MILLIS: u64 = 86_400_000;
+
 /// The units of an interval, with their milliseconds.
 pub const UNITS: [(char, i64); 5] =
     [('s', 1000), ('m', 60_000), ('h', 3_600_000), ('d', 86_400_000), ('w', 604_800_000)];
@@ -91,6 +93,14 @@ fn time_of_day(text: &str) -> Option<NaiveTime> {
 impl When {
     pub fn repeats(self) -> bool {
         matches!(self, When::Every { .. } | When::Daily(_))
+    }
+
+    /// The most firings that can be due in one day.
+    pub fn firings_per_day(self) -> u64 {
+        match self {
+            When::Every { millis } => DAY_MILLIS.div_ceil(millis.unsigned_abs()),
+            When::Once | When::Daily(_) | When::At(_) => 1,
+        }
     }
 
     /// The first firing of a run that starts at `now`. `None` for a date in the past.

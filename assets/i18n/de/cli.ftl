@@ -22,11 +22,7 @@ cli-flag-skip = Das zurückgehaltene Ergebnis oder die Nachricht aufgeben und mi
 cli-at-node = Baustein „{ $node }“: { $problem }
 cli-problem = Problem: { $problem }
 cli-hint = Hinweis: { $hint }
-cli-valid-bounded = Der Workflow ist gültig. Ein Lauf braucht höchstens { $turns ->
-        [one] einen weitergegebenen Turn
-       *[other] { $turns } weitergegebene Turns
-    }.
-cli-valid-unbounded = Der Workflow ist gültig. Sein Graph begrenzt die Turns nicht, deshalb hält ein Lauf nach { $turns } an.
+cli-valid = Der Workflow ist gültig. { $cost }
 cli-nothing-drawn = { $path } hat keinen gezeichneten Workflow. Gib eine Workflow-Datei an.
 cli-write-needed = { $path } enthält bereits Dateien. Sage einmal, wo Agenten schreiben dürfen: --write workspace (nur im Unterordner „workspace“) oder --write project (überall darin).
 cli-input-needed = Start hat keinen Text, und der Chat des ersten Agenten ist leer. Gib den Auftrag mit --input oder --input-file an.

@@ -22,11 +22,7 @@ cli-flag-skip = Give up the held result or message, and go on with the rest
 cli-at-node = Node “{ $node }”: { $problem }
 cli-problem = Problem: { $problem }
 cli-hint = Hint: { $hint }
-cli-valid-bounded = The workflow is valid. A run takes at most { $turns ->
-        [one] one routed turn
-       *[other] { $turns } routed turns
-    }.
-cli-valid-unbounded = The workflow is valid. Its graph does not bound the turns, so a run pauses after { $turns }.
+cli-valid = The workflow is valid. { $cost }
 cli-nothing-drawn = { $path } has no drawn workflow. Name a workflow file.
 cli-write-needed = { $path } already holds files. Say once where agents may write: --write workspace (only its subfolder “workspace”) or --write project (all of it).
 cli-input-needed = Start has no text, and the first agent’s chat is empty. Give the task with --input or --input-file.

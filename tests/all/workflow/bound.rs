@@ -3,20 +3,25 @@
 use codex_orchestrator::model::bound::max_turns;
 use codex_orchestrator::model::graph::Graph;
 use codex_orchestrator::model::need::Cause;
-use codex_orchestrator::model::workflow::Workflow;
+use codex_orchestrator::model::schedule::{Schedule, When};
+use codex_orchestrator::model::workflow::{Kind, Workflow};
 use codex_orchestrator::runtime::rehearsal::Rehearsal;
 use fastrand::Rng;
 use serde_json::json;
 
 use super::{NOW, boss, check, problems_of, random, seeds};
-use crate::lab::flow;
+use crate::lab::{Flow, flow};
 
 fn bound(workflow: &Workflow) -> Option<u64> {
     max_turns(&Graph::new(workflow.clone()))
 }
 
+fn once(paths: &str) -> Flow {
+    flow(paths).node("schedule", json!({"once": true, "task": "Look."}))
+}
+
 /// The choices of a run in which the user grants no more than the graph does: at a pause, the result is given up.
-fn moves(rehearsal: &Rehearsal) -> Vec<Rehearsal> {
+pub fn moves(rehearsal: &Rehearsal) -> Vec<Rehearsal> {
     let (needs, mut choices) = (&rehearsal.desk.needs, Vec::new());
     for (place, question) in rehearsal.questions().into_iter().enumerate() {
         let is_pause = needs.get(place).is_some_and(|need| !matches!(need.cause, Cause::Ask { .. }));
@@ -49,6 +54,9 @@ fn the_bound_is_the_longest_run_of_the_usual_shapes() {
         (boss("start Boss [Go] Dev [Done] stop; Dev [Fehler] n=2 Boss"), 6),
         (flow("start A B n=2 A").node("start", json!({"source": "last_answer"})), 4),
         (flow("schedule A B").node("schedule", json!({"once": true, "task": "Look."})), 2),
+        (once("start A B n=3 A; schedule C"), 8),
+        (once("start A B n=2 A; schedule C D m=1 C"), 8),
+        (once("start A B n=1 A; A D; schedule D"), 7),
     ];
     for (flow, turns) in cases {
         let workflow = flow.workflow();
@@ -86,12 +94,26 @@ fn huge_numbers_are_estimated_or_called_unbounded() {
     assert_eq!(bound(&diamonds(70)), None);
 }
 
+/// A second source, which fires while the first one's work is under way, or after it.
+fn add_schedule(rng: &mut Rng, workflow: &mut Workflow) {
+    let mut schedule = Schedule { task: "Look.".into(), enabled: true, every: None, daily: None, at: None, once: true };
+    if rng.bool() {
+        schedule.set(When::At("2099-01-01T08:00:00".parse().unwrap()));
+    }
+    workflow.add_node(Kind::Schedule(schedule), None);
+    let node = workflow.nodes.len() - 1;
+    (0..8).any(|_| random::connect(rng, workflow, Some(node), None));
+}
+
 #[test]
 fn no_run_takes_more_turns_than_its_bound() {
     let (mut bounded, mut reached) = (0, 0);
     for seed in seeds(600) {
         let mut rng = Rng::with_seed(seed);
-        let workflow = random::workflow(&mut rng);
+        let mut workflow = random::workflow(&mut rng);
+        if seed % 3 == 0 {
+            add_schedule(&mut rng, &mut workflow);
+        }
         let sound = problems_of(&workflow).iter().all(|problem| problem.hint);
         let Some(bound) = bound(&workflow).filter(|bound| sound && *bound < 80) else { continue };
         let mut run = |_| {

@@ -2,6 +2,7 @@
 
 mod arrange;
 mod bound;
+mod cost;
 mod edits;
 mod file;
 mod fuzz;
