@@ -26,6 +26,7 @@ pub mod status;
 pub mod templates;
 pub mod text;
 pub mod validate;
+pub mod versions;
 mod walk;
 pub mod wording;
 pub mod workflow;

@@ -54,6 +54,10 @@ impl Patch {
         self.name.is_none() && self.limits.is_none() && lists && nodes && kinds
     }
 
+    pub fn removes_nodes(&self) -> bool {
+        !self.nodes.removed.is_empty()
+    }
+
     /// The patch that undoes this one.
     pub fn inverse(mut self) -> Self {
         self.name.iter_mut().for_each(|pair| pair.reverse());

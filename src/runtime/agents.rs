@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::effects::DIAGNOSIS_FOLDER;
-use super::{Handle, Pending, ProjectView, Runtime, View, random_id};
+use super::{Handle, KeptBefore, Pending, ProjectView, Runtime, View, random_id};
 use crate::connector::{Connector, Trouble};
 use crate::model::chat::ChatInfo;
 use crate::model::project::folder_key;
@@ -167,7 +167,7 @@ impl Handle {
                 handle.list_chats(demo, true);
             }
             let removed = handle.with(move |runtime| {
-                runtime.update_project(&project, |project| {
+                runtime.update_keeping_version(&project, KeptBefore::Removal, |project| {
                     project.workflow.remove_agent(&agent);
                     Ok(())
                 })

@@ -2,12 +2,14 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use super::{Handle, Pending};
+use super::{Handle, KeptBefore, Pending, Runtime};
 use crate::model::patch::Patch;
+use crate::model::project::Project;
+use crate::model::templates::{self, System, TestCommand};
 use crate::model::workflow::Workflow;
 use crate::model::{Msg, ProjectId, file};
 use crate::msg;
-use crate::project::files;
+use crate::project::{files, test_command};
 
 /// The workflow in a file, with the prompt files that it names. It has yet to be validated.
 pub fn read_workflow_file(path: &Path) -> Result<Workflow, Msg> {
@@ -52,16 +54,30 @@ fn is_visible_and_below(path: &Path) -> bool {
 impl Handle {
     /// Applies the patch to the latest stored workflow. While that runs, nodes can only be moved.
     pub fn edit_workflow(&self, project: ProjectId, patch: Patch) -> Pending<()> {
+        let kind = if patch.removes_nodes() { KeptBefore::Removal } else { KeptBefore::Edit };
+        self.edit_workflow_as(project, patch, kind)
+    }
+
+    /// The same, with the reason that is given for the version which it keeps.
+    pub fn edit_workflow_as(&self, project: ProjectId, patch: Patch, kind: KeptBefore) -> Pending<()> {
         self.with(move |runtime| {
-            runtime.catch_up();
-            if !patch.only_moves() && runtime.project(&project)?.desk.open_run().is_some_and(|run| run.drawn) {
-                return Err(msg!("edit-during-run"));
-            }
-            runtime.update_project(&project, |project| {
+            let apply = |project: &mut Project| {
                 patch.apply(&mut project.workflow);
                 Ok(())
-            })
+            };
+            if patch.only_moves() {
+                runtime.catch_up();
+                return runtime.update_project(&project, apply);
+            }
+            runtime.refuse_during_run(&project)?;
+            runtime.update_keeping_version(&project, kind, apply)
         })
+    }
+
+    /// The command that runs the tests in the agents' folder, if its files show one.
+    pub fn test_command(&self, project: &Project) -> Pending<Option<TestCommand>> {
+        let folder = project.work_folder();
+        self.blocking(move || Ok(test_command::find(&folder, System::THIS)))
     }
 
     /// The workflow in a file. It has yet to be validated.
@@ -79,5 +95,25 @@ impl Handle {
             runtime.log(&id, msg!("edit-exported", path = &path), false);
             Ok(())
         })
+    }
+}
+
+impl Runtime {
+    pub(super) fn refuse_during_run(&mut self, id: &ProjectId) -> Result<(), Msg> {
+        self.catch_up();
+        if self.project(id)?.desk.open_run().is_some_and(|run| run.drawn) {
+            return Err(msg!("edit-during-run"));
+        }
+        Ok(())
+    }
+
+    /// Stores [`templates::update_old_checks`] in the drawn workflow, so that the canvas shows what runs.
+    pub(super) fn update_old_checks(&mut self, id: &ProjectId) -> Result<(), Msg> {
+        let mut workflow = self.project(id)?.project.workflow.clone();
+        if let Some(command) = templates::update_old_checks(&mut workflow) {
+            self.update_project(id, |project| Ok(templates::update_old_checks(&mut project.workflow)))?;
+            self.log(id, msg!("template-check-updated", command = command), false);
+        }
+        Ok(())
     }
 }

@@ -6,7 +6,7 @@
 
 use std::sync::Arc;
 
-use super::{Handle, Pending, Runtime, now, random_id};
+use super::{Handle, KeptBefore, Pending, Runtime, now, random_id};
 use crate::connector::{Connector, Error, Trouble};
 use crate::model::graph::Graph;
 use crate::model::letter::{Letter, Purpose};
@@ -192,7 +192,7 @@ impl Setup {
         let shown = shown.clone();
         self.with(move |runtime, id| {
             runtime.project(id)?.may_add_agents()?;
-            runtime.update_project(id, |project| {
+            runtime.update_keeping_version(id, KeptBefore::Plan, |project| {
                 let review = Review::as_shown(project, &shown)?;
                 change(project, review)
             })

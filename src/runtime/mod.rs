@@ -22,6 +22,7 @@ mod records;
 pub mod rehearsal;
 pub mod runs;
 mod starting;
+mod versions;
 mod view;
 mod watching;
 mod window;
@@ -43,6 +44,7 @@ pub use listing::{Folder, ListedChat, Listing};
 pub use long_waits::LongWaits;
 pub use prompts::{PromptDraft, Shelf, first_name};
 pub use starting::{new_run_id, read_text};
+pub use versions::{KeptBefore, Version};
 pub use view::{ProjectView, View};
 pub use watching::{Completion, Copied, PasteAccess, SILENCE, Seen};
 

@@ -50,6 +50,7 @@ impl Handle {
             }
             runtime.store.write(|writer| writer.delete_project(&id))?;
             runtime.reload_project(&id)?;
+            runtime.forget_versions(&id)?;
             runtime.forget_prompts(&id)
         });
         self.task(|handle| async move {

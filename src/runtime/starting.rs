@@ -8,8 +8,8 @@ use crate::model::chat::Outcome;
 use crate::model::graph::Graph;
 use crate::model::letter::{Parcel, Source};
 use crate::model::order::{Begin, Launch, Order};
-use crate::model::workflow::{Kind, StartSource, Workflow};
-use crate::model::{ChatId, Msg, ProjectId, RunId, TurnId, validate};
+use crate::model::workflow::{Agent, Kind, StartSource, Workflow};
+use crate::model::{ChatId, Msg, ProjectId, RunId, TurnId, templates, validate};
 use crate::msg;
 use crate::project::{files, folder};
 
@@ -38,12 +38,17 @@ impl Handle {
         self.task(|handle| async move {
             let (id, drawn) = (project.clone(), workflow.is_none());
             let found = handle.with(move |runtime| {
-                drawn.then(|| runtime.sync_prompts(&id)).transpose()?;
+                if drawn {
+                    runtime.sync_prompts(&id)?;
+                    runtime.update_old_checks(&id)?;
+                }
                 let view = runtime.project(&id)?;
                 Ok((runtime.connector(view.project.demo), view))
             });
             let (connector, view) = found.await?;
-            let graph = Graph::new(workflow.unwrap_or_else(|| view.project.workflow.clone()));
+            let mut workflow = workflow.unwrap_or_else(|| view.project.workflow.clone());
+            templates::update_old_checks(&mut workflow);
+            let graph = Graph::new(workflow);
             refuse_problems(&graph)?;
             let is_told = |name: &str| {
                 drawn && view.desk.handoffs.iter().any(|open| open.letter.run.is_none() && open.letter.to == name)
@@ -81,6 +86,13 @@ fn refuse_problems(graph: &Graph) -> Result<(), Msg> {
     }
 }
 
+/// Start, and the agent that it leads to.
+pub(super) fn first_agent(graph: &Graph) -> Option<(&Kind, &Agent)> {
+    let start = graph.start()?;
+    let agent = graph.agent_at(graph.leaving(start).first()?.to)?;
+    Some((graph.kind(start), agent))
+}
+
 /// What Start sends. `is_told` says whether the user has a message on its way to the agent of that name.
 async fn beginning(
     graph: &Graph,
@@ -89,9 +101,7 @@ async fn beginning(
     is_told: impl Fn(&str) -> bool,
 ) -> Result<Begin, Msg> {
     let input = input.filter(|input| !input.trim().is_empty());
-    let first =
-        graph.start().and_then(|start| Some((graph.kind(start), graph.agent_at(graph.leaving(start).first()?.to)?)));
-    let Some((Kind::Start { text, source }, agent)) = first else {
+    let Some((Kind::Start { text, source }, agent)) = first_agent(graph) else {
         return input.map_or(Ok(Begin::Signal(String::new())), |_| Err(msg!("start-takes-no-input")));
     };
     match (input, source, &agent.chat) {

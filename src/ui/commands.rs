@@ -94,8 +94,16 @@ pub fn table() -> &'static [Spec] {
             (Keys, msg!("command-keys"), icon::KEYBOARD, bare(Key::F1)),
             (Quit, msg!("command-quit"), icon::SIGN_OUT, control(Key::Q)),
         ];
-        let canvas =
-            [Act::Templates, Act::Rehearse, Act::Problems, Act::Statuses, Act::Limits, Act::Import, Act::Export];
+        let canvas = [
+            Act::Templates,
+            Act::Rehearse,
+            Act::Problems,
+            Act::Statuses,
+            Act::Limits,
+            Act::Versions,
+            Act::Import,
+            Act::Export,
+        ];
         let rows = rows.into_iter().chain(canvas.map(|act| (Canvas(act), act.spec().0, act.spec().1, None)));
         rows.map(|(command, label, icon, keys)| Spec { command, label, icon, keys }).collect()
     });

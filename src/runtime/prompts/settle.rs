@@ -48,7 +48,7 @@ impl PromptMark {
 }
 
 /// Brings the prompt and the active file into step, and gives a line for the log if the file has changed.
-/// `after_turn` says that an agent may have made the change. No text that is only in a file is ever overwritten.
+/// `after_turn` says that an agent may have made the change. No file's text is ever overwritten.
 pub(super) fn settle(
     agent: &mut Agent,
     mark: &mut PromptMark,
@@ -65,7 +65,8 @@ pub(super) fn settle(
                 mark.put_in_force(agent, Some((&name, &text)));
                 return Ok(None);
             }
-            Some(text) if sha256(&text) == hash => {
+            // A prompt that replaces another, as from a team plan, gets a file of its own below.
+            Some(text) if sha256(&text) == hash && text.trim().is_empty() => {
                 folder.write(&name, &prompt)?;
                 mark.put_in_force(agent, Some((&name, &prompt)));
                 return Ok(None);
@@ -89,13 +90,21 @@ pub(super) fn settle(
         None if prompt.is_empty() => None,
         None => {
             let wanted = agent.prompt_file.as_deref().and_then(|name| file_name(name).ok());
-            let name = folder.free_name(wanted.as_deref().unwrap_or(first_name(lang)));
+            let name = folder.free_name(wanted.as_deref().map_or(first_name(lang), |name| stem_in(folder, name)));
             folder.write(&name, &prompt)?;
             Some(name)
         }
     };
     mark.put_in_force(agent, name.as_deref().map(|name| (name, &*prompt)));
     Ok(None)
+}
+
+/// "Rules" for a file "Rules 2" that exists, so that the next is "Rules 3".
+fn stem_in<'a>(folder: &PromptFolder, name: &'a str) -> &'a str {
+    match name.rsplit_once(' ') {
+        Some((stem, number)) if number.parse::<u32>().is_ok() && folder.file(name).is_some() => stem,
+        _ => name,
+    }
 }
 
 /// The name of an agent's first prompt file.

@@ -155,16 +155,17 @@ fn no_edit_from_elsewhere_is_overwritten() {
 
     // A plan or an import sets the prompt: first alone, and then while the file changes too.
     handle.update_agent(project(), a(), |agent| agent.prompt = "Planned".into()).wait().unwrap();
-    wait_for("the file to follow", || shelf(handle).folder.text(FILE) == Some("Planned"));
-    let file = path(&stage, FILE);
+    wait_for("a second file", || shelf(handle).folder.text("Instructions 2") == Some("Planned"));
+    assert_eq!(shelf(handle).folder.text(FILE), Some("Theirs"));
+    let file = path(&stage, "Instructions 2");
     let both = move |agent: &mut Agent| {
         agent.prompt = "Planned again".into();
         fs::write(file, "Theirs again").unwrap();
     };
     handle.update_agent(project(), a(), both).wait().unwrap();
-    wait_for("a second file", || shelf(handle).folder.text("Instructions 2") == Some("Planned again"));
-    assert_eq!(shelf(handle).folder.text(FILE), Some("Theirs again"));
-    assert_eq!(agent(handle, "A").prompt_file.as_deref(), Some("Instructions 2"));
+    wait_for("a third file", || shelf(handle).folder.text("Instructions 3") == Some("Planned again"));
+    assert_eq!(shelf(handle).folder.text("Instructions 2"), Some("Theirs again"));
+    assert_eq!(agent(handle, "A").prompt_file.as_deref(), Some("Instructions 3"));
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod drawing;
 #[cfg(unix)]
 mod running;
 mod transfer;
+mod versions;
 
 use std::ops::{Deref, DerefMut};
 
@@ -68,7 +69,7 @@ impl Window {
     }
 
     /// The stored workflow, once the runtime has done all that the window asked for.
-    fn stored(&mut self) -> Workflow {
+    pub fn stored(&mut self) -> Workflow {
         let id = self.nav().project.clone().unwrap();
         self.handle.layout::<serde_json::Value>().wait().unwrap();
         self.settle();

@@ -134,3 +134,29 @@ fn a_template_runs_after_four_clicks() {
     window.click("Last run: Reached Stop, after 3 turns");
     assert_eq!(window.nav().page, codex_orchestrator::ui::Page::Runs);
 }
+
+#[test]
+fn a_template_takes_the_test_command_of_the_agents_folder() {
+    let stage = Stage::new(|request| match request.number {
+        0 => "Built.".into(),
+        1 => Reply::shell("touch mended"),
+        2 => "Mended.".into(),
+        _ => Reply::marked("All good.", "Done"),
+    });
+    let mut window = Window::open(stage.options());
+    window.open_project(&stage.project);
+    std::fs::write(stage.project.join("Cargo.toml"), "[package]").unwrap();
+    std::fs::create_dir_all(stage.project.join("workspace")).unwrap();
+    let package = r#"{"scripts": {"test": "ls mended"}}"#;
+    std::fs::write(stage.project.join("workspace/package.json"), package).unwrap();
+    window.click("Build and review");
+    window.write("Build the shop.");
+    window.wait_for("Found from package.json");
+    assert!(window.shows("npm test") && window.shows("at most 10 routed turns"), "{:#?}", window.labels());
+    window.click("Use the template");
+    window.click("Auto Start");
+    window.until(|view| end(view) == Some(End::StopNode));
+    let turns = stage.model.requests();
+    assert!(turns[0].everything().contains("    npm test") && !turns[0].everything().contains("check.sh"));
+    assert!(turns.len() == 4 && turns[1].last_user().contains("ls mended"));
+}

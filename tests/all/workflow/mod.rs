@@ -9,6 +9,7 @@ mod fuzz;
 mod problems;
 pub mod random;
 mod schedule;
+mod test_command;
 
 use chrono::Utc;
 use codex_orchestrator::i18n::text_in;

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use egui::{Context, Event, Key, KeyboardShortcut, Modifiers, Ui, Vec2, vec2};
 
+use super::versions::Versions;
 use super::{Sheet, Side};
 use crate::model::arrange::{GRID, arrange};
 use crate::model::workflow::{Kind, Workflow};
@@ -28,6 +29,7 @@ pub enum Act {
     Templates,
     Import,
     Export,
+    Versions,
     Undo,
     Redo,
     Edit,
@@ -62,6 +64,7 @@ impl Act {
             Act::Templates => (msg!("canvas-templates"), icon::SQUARES_FOUR, None),
             Act::Import => (msg!("canvas-import"), icon::DOWNLOAD_SIMPLE, None),
             Act::Export => (msg!("canvas-export"), icon::UPLOAD_SIMPLE, None),
+            Act::Versions => (msg!("versions-command"), icon::CLOCK_COUNTER_CLOCKWISE, None),
             Act::Undo => (msg!("canvas-undo"), icon::ARROW_U_UP_LEFT, control(Key::Z)),
             Act::Redo => {
                 (msg!("canvas-redo"), icon::ARROW_U_UP_RIGHT, keys(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z))
@@ -152,6 +155,7 @@ impl Sheet {
             Act::Templates => self.transfer.choosing = true,
             Act::Import => self.pick_import(ctx),
             Act::Export => self.pick_export(ctx),
+            Act::Versions => self.transfer.versions = Some(Versions::open(&self.editor)),
             Act::Undo | Act::Redo => self.editor.step(act == Act::Undo),
             Act::Edit => self.inspect(),
             Act::Delete => {
@@ -192,7 +196,7 @@ impl Sheet {
                         let pointer = ctx.pointer_hover_pos().filter(|pointer| self.stage.rect.contains(*pointer));
                         self.paste(other, pointer.map(|pointer| self.stage.in_graph(pointer).to_vec2()));
                     }
-                    Ok(other) => self.propose(other, None),
+                    Ok(other) => self.propose(other),
                     Err(error) => self.editor.error = Some(msg!("canvas-paste-failed", cause = error)),
                 },
                 Event::Key { key, pressed: true, modifiers, .. }

@@ -33,7 +33,7 @@ impl Sheet {
             self.offer(Act::Arrange, Act::Arrange.button(room > 660.0).enabled(drawn), ui, cx);
             ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
                 more_menu(ui, t!("canvas-more-actions"), |ui| {
-                    for act in [Act::Templates, Act::Import] {
+                    for act in [Act::Templates, Act::Versions, Act::Import] {
                         self.offer_item(act, act.item().enabled(!self.editor.locked), ui, cx);
                     }
                     self.offer_item(Act::Export, Act::Export.item().enabled(drawn), ui, cx);

@@ -12,7 +12,7 @@ use crate::model::patch::Patch;
 use crate::model::project::Project;
 use crate::model::workflow::Workflow;
 use crate::msg;
-use crate::runtime::{Handle, Pending};
+use crate::runtime::{Handle, KeptBefore, Pending};
 
 const UNDO_STEPS: usize = 200;
 
@@ -64,15 +64,29 @@ impl Editor {
         self.edit_by(None, change)
     }
 
+    /// Like [`Self::edit`], for an import or a template, which the version from before it is named after.
+    pub fn import<R>(&mut self, change: impl FnOnce(&mut Workflow) -> R) -> Option<R> {
+        self.record(None, Some(KeptBefore::Import), change)
+    }
+
     /// Like [`Self::edit`], but all changes in a row by one `control` are one step.
     pub fn edit_by<R>(&mut self, control: Option<Id>, change: impl FnOnce(&mut Workflow) -> R) -> Option<R> {
+        self.record(control, None, change)
+    }
+
+    fn record<R>(
+        &mut self,
+        control: Option<Id>,
+        kind: Option<KeptBefore>,
+        change: impl FnOnce(&mut Workflow) -> R,
+    ) -> Option<R> {
         let mut after = Workflow::clone(&self.graph);
         let result = change(&mut after);
         if after == **self.graph {
             return Some(result);
         }
         let patches = vec![Patch::between(&self.draft, &after)];
-        if !self.apply(&patches) {
+        if !self.apply(&patches, kind) {
             return None;
         }
         match self.undo.last_mut().filter(|_| control.is_some() && control == self.control) {
@@ -93,7 +107,7 @@ impl Editor {
     pub fn step(&mut self, back: bool) {
         let Some(step) = if back { &self.undo } else { &self.redo }.last() else { return };
         let inverse: Vec<Patch> = step.iter().rev().cloned().map(Patch::inverse).collect();
-        if self.apply(&inverse) {
+        if self.apply(&inverse, None) {
             let (from, to) = if back { (&mut self.undo, &mut self.redo) } else { (&mut self.redo, &mut self.undo) };
             from.pop();
             to.push(inverse);
@@ -101,13 +115,17 @@ impl Editor {
         }
     }
 
-    fn apply(&mut self, patches: &[Patch]) -> bool {
+    fn apply(&mut self, patches: &[Patch], kind: Option<KeptBefore>) -> bool {
         self.error = (self.locked && !patches.iter().all(Patch::only_moves)).then(|| msg!("edit-during-run"));
         if self.error.is_none() {
             let before = self.draft.clone();
             patches.iter().for_each(|patch| patch.apply(&mut self.draft));
             let whole = Patch::between(&before, &self.draft);
-            self.saving.push_back(Some(self.handle.edit_workflow(self.project.id.clone(), whole)));
+            let project = self.project.id.clone();
+            self.saving.push_back(Some(match kind {
+                Some(kind) => self.handle.edit_workflow_as(project, whole, kind),
+                None => self.handle.edit_workflow(project, whole),
+            }));
             self.graph = placed(self.draft.clone());
         }
         self.error.is_none()

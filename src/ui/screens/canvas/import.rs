@@ -2,12 +2,15 @@
 
 use std::sync::Arc;
 
-use egui::{Context, Label, Sense, Ui, UiBuilder, WidgetInfo, WidgetType, vec2};
+use egui::{Context, Label, Sense, Ui, UiBuilder, WidgetInfo, WidgetType};
 use rfd::FileDialog;
 
 use super::casting::Casting;
 use super::inspector::command_field;
-use super::{Act, Marks, Preview, Sheet, schedule};
+use super::template_check::TemplateCheck;
+use super::versions::Versions;
+use super::{Act, Preview, Sheet, schedule};
+use crate::model::cost::Cost;
 use crate::model::graph::Graph;
 use crate::model::text::excerpt;
 use crate::model::workflow::{Kind, StartSource, Workflow};
@@ -24,6 +27,7 @@ use crate::{msg, t};
 pub struct Transfer {
     /// The dialog with the templates is open.
     pub choosing: bool,
+    pub versions: Option<Versions>,
     opening: FilePicker,
     saving: FilePicker,
     reading: Option<Pending<Workflow>>,
@@ -37,8 +41,12 @@ struct Incoming {
     summary: Option<Msg>,
     /// `None` where the roles are fixed: in a file, and in the harness.
     casting: Option<Casting>,
+    /// `None` for a file, and for a template with no Check.
+    check: Option<TemplateCheck>,
     /// The workflow as it is cast.
     graph: Arc<Graph>,
+    /// What a run can cost once it has come in. `None` when that has to be worked out again.
+    cost: Option<Cost>,
     preview: Preview,
     replaces: bool,
     /// The copy of what it replaces is being written.
@@ -98,7 +106,7 @@ impl Sheet {
                     }
                     focus_ring(ui, &response, CARD_RADIUS);
                     if response.clicked() {
-                        self.propose(template.workflow(self.editor.project.lang), Some((template.summary)()));
+                        self.propose_template(template);
                     }
                 }
             });
@@ -115,18 +123,39 @@ impl Sheet {
     }
 
     /// Shows a workflow for approval.
-    pub(super) fn propose(&mut self, workflow: Workflow, summary: Option<Msg>) {
-        let (graph, preview) = (Arc::new(Graph::new(workflow.clone())), Preview::default());
-        // Two Starts cannot stand side by side.
-        let replaces = graph.start().is_some() && self.editor.graph.start().is_some();
-        let is_open = summary.as_ref().is_some_and(|summary| *summary != (templates::HARNESS.summary)());
-        let casting = is_open.then(Casting::default);
-        self.transfer.incoming =
-            Some(Incoming { workflow, summary, casting, graph, preview, replaces, keeping: None, error: None });
+    pub(super) fn propose(&mut self, workflow: Workflow) {
+        self.transfer.incoming = Some(Incoming::new(workflow, &self.editor.graph));
         self.transfer.choosing = false;
     }
 
+    fn propose_template(&mut self, template: &'static templates::Template) {
+        let mut incoming = Incoming::new(template.workflow(self.editor.project.lang), &self.editor.graph);
+        let summary = (template.summary)();
+        if summary != (templates::HARNESS.summary)() {
+            incoming.casting = Some(Casting::default());
+        }
+        if incoming.has_check() {
+            incoming.check = Some(TemplateCheck::new(template, &self.editor));
+        }
+        incoming.summary = Some(summary);
+        self.transfer.incoming = Some(incoming);
+        self.transfer.choosing = false;
+    }
+
+    fn versions_dialog(&mut self, ctx: &Context) {
+        let Some(versions) = &mut self.transfer.versions else { return };
+        let answer = versions.show(ctx, &self.editor);
+        if answer != Answer::Open {
+            self.transfer.versions = None;
+        }
+        if answer == Answer::Confirmed {
+            self.select([]);
+            self.show_board(None);
+        }
+    }
+
     pub(super) fn transfer_dialogs(&mut self, ctx: &Context) {
+        self.versions_dialog(ctx);
         let (handle, project) = (self.editor.handle.clone(), self.editor.project.id.clone());
         if let Some(path) = self.transfer.saving.take() {
             handle.export_workflow(project.clone(), Some(path));
@@ -135,7 +164,7 @@ impl Sheet {
             self.transfer.reading = Some(handle.read_workflow(path));
         }
         match Pending::take(&mut self.transfer.reading) {
-            Some(Ok(workflow)) => self.propose(workflow, None),
+            Some(Ok(workflow)) => self.propose(workflow),
             Some(Err(error)) => self.transfer.unreadable = Some(error),
             None => {}
         }
@@ -167,16 +196,9 @@ impl Sheet {
             }
             (answer, kept) => answer == Answer::Confirmed || kept.is_some(),
         };
-        let import = |workflow: &mut Workflow| {
-            if incoming.replaces {
-                (workflow.nodes, workflow.wires) = Default::default();
-            }
-            let cast = incoming.cast(workflow);
-            merge::import(workflow, cast, || random_id().into())
-        };
         if !approved {
             self.transfer.incoming = Some(incoming);
-        } else if self.editor.edit(import).is_some() {
+        } else if self.editor.import(|workflow| incoming.put_into(workflow)).is_some() {
             self.select([]);
             self.show_board(None);
         } else {
@@ -186,6 +208,46 @@ impl Sheet {
 }
 
 impl Incoming {
+    fn new(workflow: Workflow, drawn: &Graph) -> Self {
+        let graph = Arc::new(Graph::new(workflow.clone()));
+        Self {
+            // Two Starts cannot stand side by side.
+            replaces: graph.start().is_some() && drawn.start().is_some(),
+            workflow,
+            summary: None,
+            casting: None,
+            check: None,
+            graph,
+            cost: None,
+            preview: Preview::default(),
+            keeping: None,
+            error: None,
+        }
+    }
+
+    fn has_check(&self) -> bool {
+        self.workflow.nodes.iter().any(|node| matches!(node.kind, Kind::Check { .. }))
+    }
+
+    fn put_into(&self, project: &mut Workflow) {
+        if self.replaces {
+            project.nodes.clear();
+            project.wires.clear();
+        }
+        let cast = self.cast(project);
+        merge::import(project, cast, || random_id().into());
+    }
+
+    /// Of the project's whole workflow afterwards, since what stays of it counts too, and so do its limits.
+    fn cost(&mut self, drawn: &Workflow) -> Cost {
+        let cost = self.cost.unwrap_or_else(|| {
+            let mut after = drawn.clone();
+            self.put_into(&mut after);
+            Cost::of(&Graph::new(after))
+        });
+        *self.cost.insert(cost)
+    }
+
     fn cast(&self, project: &Workflow) -> Workflow {
         self.casting.as_ref().map_or_else(|| self.workflow.clone(), |casting| casting.apply(&self.workflow, project))
     }
@@ -197,20 +259,23 @@ impl Incoming {
             if self.summary.is_some() { t!("canvas-use-template") } else { t!("canvas-do-import") },
             self.error.clone(),
         );
-        let dialog = Dialog::new("incoming-workflow", title).width(760.0).confirm(label).busy(self.keeping.is_some());
-        dialog.error(error.as_ref()).show(ctx, |ui| {
+        let is_ready = self.check.as_ref().is_none_or(TemplateCheck::is_known);
+        let dialog = Dialog::new("incoming-workflow", title).width(760.0).confirm(label).enabled(is_ready);
+        dialog.busy(self.keeping.is_some()).error(error.as_ref()).show(ctx, |ui| {
             self.summary.iter().for_each(|summary| drop(ui.label(muted(summary.to_string()))));
-            let size = vec2(ui.available_width(), (ctx.content_rect().height() / 2.0 - 190.0).clamp(80.0, 200.0));
-            let picture =
-                ui.allocate_ui(size, |ui| self.preview.show(ui, &self.graph, &Marks::default())).response.rect;
-            ui.painter().rect_stroke(picture, 0.0, theme::tokens(ui).hairline_stroke(), egui::StrokeKind::Outside);
+            self.preview.show_in_dialog(ui, &self.graph);
+            ui.label(self.cost(drawn).explanation().to_string());
+            let before = (self.workflow.nodes.clone(), self.replaces);
             let recast = self.casting.as_mut().is_some_and(|casting| casting.show(ui, &self.workflow, drawn));
             self.consequences(ui, drawn);
-            let before = self.workflow.nodes.clone();
             self.fields(ui);
             self.rounds(ui);
-            if recast || self.workflow.nodes != before {
+            if let Some(check) = &mut self.check {
+                check.fill_in(&mut self.workflow);
+            }
+            if recast || self.workflow.nodes != before.0 || self.replaces != before.1 {
                 self.graph = Arc::new(Graph::new(self.cast(drawn)));
+                self.cost = None;
                 ui.request_repaint();
             }
         })
@@ -229,7 +294,7 @@ impl Incoming {
     /// All that the workflow would do without being asked again: its task, its schedules and its commands.
     fn fields(&mut self, ui: &mut Ui) {
         let is_template = self.summary.is_some();
-        if !is_template && self.workflow.nodes.iter().any(|node| matches!(node.kind, Kind::Check { .. })) {
+        if !is_template && self.has_check() {
             Banner::warning(t!("canvas-approve-commands")).show(ui);
         }
         let mut nodes: Vec<_> = self.workflow.nodes.iter_mut().enumerate().collect();
@@ -243,7 +308,10 @@ impl Incoming {
                         .show(ui, |ui| if is_template { input.autofocus() } else { input }.show(ui));
                 }
                 Kind::Schedule(timer) => drop(ui.push_id(place, |ui| schedule::form(ui, timer, now()))),
-                Kind::Check { command, .. } => command_field(ui, command),
+                Kind::Check { command, .. } => match &mut self.check {
+                    Some(check) => check.show(ui),
+                    None => command_field(ui, command),
+                },
                 _ => {}
             }
         }

@@ -16,7 +16,9 @@ pub mod route;
 mod schedule;
 mod stage;
 mod statuses;
+mod template_check;
 mod tools;
+mod versions;
 mod words;
 
 use std::collections::{HashMap, HashSet};

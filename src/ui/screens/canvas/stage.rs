@@ -35,6 +35,13 @@ pub struct Preview {
 }
 
 impl Preview {
+    /// With a frame, and as high as a dialog can spare.
+    pub(super) fn show_in_dialog(&mut self, ui: &mut Ui, graph: &Arc<Graph>) {
+        let size = egui::vec2(ui.available_width(), (ui.content_rect().height() / 2.0 - 190.0).clamp(80.0, 200.0));
+        let picture = ui.allocate_ui(size, |ui| self.show(ui, graph, &Marks::default())).response.rect;
+        ui.painter().rect_stroke(picture, 0.0, theme::tokens(ui).hairline_stroke(), egui::StrokeKind::Outside);
+    }
+
     /// Fills the space that `ui` has, and gives the node that was clicked.
     pub fn show(&mut self, ui: &mut Ui, graph: &Arc<Graph>, marks: &Marks) -> Option<NodeId> {
         if !Arc::ptr_eq(&self.source, graph) {
