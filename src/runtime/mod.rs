@@ -1,6 +1,7 @@
 //! The one loop that owns the program's state: it takes a command or an event, commits, acts, and publishes the view.
 
 mod agents;
+mod auto_start;
 mod awake;
 pub mod chats;
 mod codex;
@@ -36,6 +37,7 @@ use std::time::Duration;
 use tokio::sync::{mpsc, oneshot, watch};
 
 pub use agents::{Origin, Owner};
+pub use auto_start::{AutoStart, Question};
 pub use awake::Awake;
 pub use chats::Asked;
 pub use editing::read_workflow_file;

@@ -46,15 +46,6 @@ shell-need-you = { $count ->
     }
 shell-resume = Fortsetzen
 shell-stop-help = Beendet den Lauf. Laufende Turns dürfen enden, aber nichts wird weitergegeben.
-shell-bound = { $turns ->
-        [one] Höchstens ein Turn
-       *[other] Höchstens { $turns } Turns
-    }
-shell-unbounded = { $turns ->
-        [one] Hält nach einem Turn an
-       *[other] Hält nach { $turns } Turns an
-    }
-shell-bound-help = So viele Modell-Turns kann dieser Workflow höchstens weiterleiten, bevor er endet oder dich fragt.
 shell-turns = { $turns ->
         [one] 1 Turn
        *[other] { $turns } Turns
@@ -82,7 +73,8 @@ shell-task-title = Was soll das Team tun?
 shell-task = Aufgabe
 shell-task-hint = Beschreibe das Ziel und woran man erkennt, dass es erreicht ist
 shell-task-help = Start hat keinen Text, und der Chat des ersten Agenten ist leer. Diese Aufgabe gilt nur für diesen Lauf.
-shell-task-repeats = Diese Aufgabe steht in Start, und schon der letzte Lauf hatte sie. Sende sie erneut oder ändere sie für diesen Lauf. „Aus dem Chat“ löscht sie, sodass das Team von nun an der jüngsten Anweisung im Chat des Managers folgt.
+shell-task-repeats = Diese Aufgabe steht in Start, und schon der letzte Lauf hatte sie. Sende sie erneut oder ändere sie für diesen Lauf. „Aus dem Chat“ löscht sie, sodass das Team von nun an der jüngsten Anweisung im Chat des ersten Agenten folgt.
+shell-task-same-chat = Im Chat von { $name } steht seit dem letzten Lauf nichts Neues. Gib eine Aufgabe für diesen Lauf an, oder lass das Team mit „Aus dem Chat“ noch einmal am Gleichen arbeiten.
 shell-task-from-chat = Aus dem Chat
 shell-task-start = Lauf starten
 shell-awake-reason = Agenten arbeiten

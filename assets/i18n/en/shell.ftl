@@ -46,15 +46,6 @@ shell-need-you = { $count ->
     }
 shell-resume = Resume
 shell-stop-help = Ends the run. Running turns may finish, but nothing is handed on.
-shell-bound = { $turns ->
-        [one] At most one turn
-       *[other] At most { $turns } turns
-    }
-shell-unbounded = { $turns ->
-        [one] Pauses after one turn
-       *[other] Pauses after { $turns } turns
-    }
-shell-bound-help = The most model turns that this workflow can route before it ends or asks you.
 shell-turns = { $turns ->
         [one] 1 turn
        *[other] { $turns } turns
@@ -82,7 +73,8 @@ shell-task-title = What should the team do?
 shell-task = Task
 shell-task-hint = Describe the goal, and how to tell that it is reached
 shell-task-help = Start has no text and the first agent’s chat is empty. This task holds for this run only.
-shell-task-repeats = This task stands in Start, and the last run had it too. Send it again, or change it for this run. “From the chat” clears it, so that the team works on the latest instruction in the manager’s chat from now on.
+shell-task-repeats = This task stands in Start, and the last run had it too. Send it again, or change it for this run. “From the chat” clears it, so that the team works on the latest instruction in the first agent’s chat from now on.
+shell-task-same-chat = The chat of { $name } has nothing new since the last run. Give a task for this run, or let the team work on the same again with “From the chat”.
 shell-task-from-chat = From the chat
 shell-task-start = Start the run
 shell-awake-reason = Agents are working

@@ -5,14 +5,13 @@ use std::time::Duration;
 
 use egui::{Align, Context, Layout, Ui};
 
-use crate::model::bound::max_turns;
+use crate::model::cost::Cost;
 use crate::model::graph::Graph;
 use crate::model::order::Order;
 use crate::model::patch::Patch;
 use crate::model::project::Project;
-use crate::model::workflow::UNBOUNDED_TURNS;
-use crate::model::{Msg, ProjectId, RunId};
-use crate::runtime::{Pending, ProjectView};
+use crate::model::{Msg, ProjectId};
+use crate::runtime::{AutoStart, Pending, ProjectView, Question};
 use crate::ui::commands::Command;
 use crate::ui::screens::canvas::Act;
 use crate::ui::screens::{Screens, inbox};
@@ -25,13 +24,12 @@ use crate::{i18n, t};
 pub(super) struct TopBar {
     /// The project that the fields below are about.
     project: ProjectId,
-    starting: Option<Pending<RunId>>,
+    starting: Option<Pending<AutoStart>>,
     refusal: Option<Msg>,
-    asking: bool,
-    /// It asks since Start's task has been given before, and not since there is none.
-    repeats: bool,
+    /// Why the dialog for the task is open.
+    question: Option<Question>,
     task: String,
-    bound: Option<(Arc<Project>, Option<u64>)>,
+    cost: Option<(Arc<Project>, Cost)>,
 }
 
 impl TopBar {
@@ -95,14 +93,11 @@ impl TopBar {
     /// How far the run has come, or the most that one can cost.
     fn progress(&mut self, ui: &mut Ui, cx: &Cx<'_>, project: &ProjectView) {
         let Some(run) = project.desk.open_run() else {
-            if !project.project.workflow.wires.is_empty() {
-                let budget = project.project.workflow.limits.turns;
-                let text = match (self.bound(&project.project), budget) {
-                    (Some(0), _) => return,
-                    (Some(bound), _) if budget.is_none_or(|budget| bound <= budget) => t!("shell-bound", turns = bound),
-                    _ => t!("shell-unbounded", turns = budget.unwrap_or(UNBOUNDED_TURNS)),
-                };
-                ui.label(muted(text)).on_hover_text(t!("shell-bound-help"));
+            let cost = self.cost(&project.project);
+            if cost != (Cost::Bounded { turns: 0 }) && !project.project.workflow.wires.is_empty() {
+                let label =
+                    egui::Label::new(muted(cost.label().to_string())).truncate().show_tooltip_when_elided(false);
+                ui.add(label).on_hover_text(cost.explanation().to_string());
             }
             return;
         };
@@ -133,9 +128,9 @@ impl TopBar {
         }
     }
 
-    fn bound(&mut self, project: &Arc<Project>) -> Option<u64> {
-        self.bound.take_if(|(known, _)| !Arc::ptr_eq(known, project));
-        self.bound.get_or_insert_with(|| (project.clone(), max_turns(&Graph::new(project.workflow.clone())))).1
+    fn cost(&mut self, project: &Arc<Project>) -> Cost {
+        self.cost.take_if(|(known, _)| !Arc::ptr_eq(known, project));
+        self.cost.get_or_insert_with(|| (project.clone(), Cost::of(&Graph::new(project.workflow.clone())))).1
     }
 
     pub fn start_or_resume(&mut self, cx: &mut Cx<'_>) {
@@ -145,18 +140,16 @@ impl TopBar {
             cx.ask(crate::ui::Intent::ShowNeed { project: id, need: need.id });
         } else if project.desk.open_run().is_some() {
             cx.handle.order(id, Order::Resume);
-        } else if let Some(task) = repeated_task(project) {
-            (self.project, self.refusal, self.task) = (id, None, task.to_owned());
-            (self.asking, self.repeats) = (true, true);
         } else {
-            self.starting = Some(cx.handle.start_run(id.clone(), None, None));
-            (self.project, self.refusal) = (id, None);
+            self.starting = Some(cx.handle.auto_start(id.clone()));
+            self.project = id;
+            self.refusal = None;
         }
     }
 
     pub fn refusal(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
         let Some(error) =
-            self.refusal.as_ref().filter(|_| !self.asking && cx.nav.project.as_ref() == Some(&self.project))
+            self.refusal.as_ref().filter(|_| self.question.is_none() && cx.nav.project.as_ref() == Some(&self.project))
         else {
             return;
         };
@@ -174,47 +167,65 @@ impl TopBar {
 
     pub fn dialogs(&mut self, ctx: &Context, cx: &mut Cx<'_>) {
         match Pending::take(&mut self.starting) {
-            Some(Ok(_)) => (self.asking, self.task) = (false, String::new()),
-            Some(Err(error)) if error.key == "start-needs-task" => (self.asking, self.repeats) = (true, false),
+            Some(Ok(AutoStart::Started)) => {
+                self.question = None;
+                self.task.clear();
+            }
+            Some(Ok(AutoStart::Asks(question))) => {
+                if let Question::SameTask { task } = &question {
+                    self.task.clone_from(task);
+                }
+                self.question = Some(question);
+            }
             Some(Err(error)) => {
                 self.refusal = Some(error);
                 ctx.request_repaint();
             }
             None => {}
         }
-        if !self.asking {
-            return;
+        if let Some(question) = self.question.clone() {
+            self.ask_for_task(&question, ctx, cx);
         }
+    }
+
+    fn ask_for_task(&mut self, question: &Question, ctx: &Context, cx: &Cx<'_>) {
         let ready = !self.task.trim().is_empty() && self.starting.is_none();
-        let dialog = Dialog::new("task", t!("shell-task-title")).width(520.0).confirm(t!("shell-task-start"));
-        let (dialog, help) = match self.repeats {
-            true => (dialog.alternative(t!("shell-task-from-chat")), t!("shell-task-repeats")),
-            false => (dialog, t!("shell-task-help")),
+        let mut dialog = Dialog::new("task", t!("shell-task-title")).width(520.0).confirm(t!("shell-task-start"));
+        if *question != Question::NoTask {
+            dialog = dialog.alternative(t!("shell-task-from-chat"));
+        }
+        let help = match question {
+            Question::NoTask => t!("shell-task-help"),
+            Question::SameTask { .. } => t!("shell-task-repeats"),
+            Question::SameChat { agent } => t!("shell-task-same-chat", name = agent),
         };
         let answer = dialog.enabled(ready).busy(self.starting.is_some()).error(self.refusal.as_ref()).show(ctx, |ui| {
             let field = Field::new(t!("shell-task")).help(help);
             field.show(ui, |ui| Input::lines(&mut self.task, 5).hint(t!("shell-task-hint")).autofocus().show(ui));
         });
-        if answer == Answer::Confirmed {
-            self.refusal = None;
-            self.starting = Some(cx.handle.start_run(self.project.clone(), None, Some(self.task.trim().to_owned())));
-        } else if let (Answer::Alternative, Some(known)) = (answer, cx.view.projects.get(&self.project)) {
+        let is_starts_task = matches!(question, Question::SameTask { .. });
+        let task = match answer {
+            Answer::Open => return,
+            Answer::Cancelled => {
+                self.question = None;
+                self.refusal = None;
+                if is_starts_task {
+                    self.task.clear();
+                }
+                return;
+            }
+            Answer::Confirmed => Some(self.task.trim().to_owned()),
+            Answer::Alternative => None,
+        };
+        if task.is_none()
+            && is_starts_task
+            && let Some(known) = cx.view.projects.get(&self.project)
+        {
             let mut cleared = known.project.workflow.clone();
             cleared.set_task("");
             cx.handle.edit_workflow(self.project.clone(), Patch::between(&known.project.workflow, &cleared));
-            (self.refusal, self.starting) = (None, Some(cx.handle.start_run(self.project.clone(), None, None)));
-        } else if answer == Answer::Cancelled {
-            (self.asking, self.refusal) = (false, None);
-            if self.repeats {
-                self.task.clear();
-            }
         }
+        self.refusal = None;
+        self.starting = Some(cx.handle.start_as_answered(self.project.clone(), task));
     }
-}
-
-/// Start's task, if a manager has had it in the last run already. A manager's next job is usually told in its chat.
-fn repeated_task(known: &ProjectView) -> Option<&str> {
-    let (workflow, last) = (&known.project.workflow, known.desk.run.as_ref()?);
-    let is_managed = workflow.agents.iter().any(|agent| agent.manager && !workflow.nodes_of(&agent.id).is_empty());
-    workflow.task().filter(|task| is_managed && !known.project.demo && last.graph.task() == Some(task))
 }

@@ -95,6 +95,7 @@ fn a_result_is_skipped_and_a_run_is_stopped() {
     };
     assert_eq!(end(&mut window, "Skip this"), Some(End::AllDone));
     window.click("Auto Start");
+    window.click("From the chat");
     assert_eq!(end(&mut window, "Stop the run"), Some(End::Stopped));
     assert_eq!(stage.order(), "A A");
 }

@@ -6,6 +6,7 @@ mod monkey;
 mod settings;
 mod shell;
 mod snapshots;
+mod starting;
 mod theme;
 
 use codex_orchestrator::model::ProjectId;

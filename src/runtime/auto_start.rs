@@ -1,0 +1,109 @@
+//! The window's Auto Start, which asks before it gives a team the last run's work again.
+
+use super::starting::{first_agent, last_answer};
+use super::{Handle, Pending, ProjectView};
+use crate::model::chat::{Body, Turn};
+use crate::model::graph::Graph;
+use crate::model::journal::{Entry, Event};
+use crate::model::letter::{Part, Source, handoff_of};
+use crate::model::workflow::{Kind, StartSource};
+use crate::model::{Msg, ProjectId, TurnId};
+
+pub enum AutoStart {
+    Started,
+    /// Nothing was started.
+    Asks(Question),
+}
+
+/// Why the user has to say what the team is to do.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Question {
+    /// Start has no text, and the first agent's chat is empty.
+    NoTask,
+    /// The last run had Start's text too.
+    SameTask { task: String },
+    /// Start takes its work from this agent's chat, which has nothing new for it.
+    SameChat { agent: String },
+}
+
+impl Handle {
+    /// Starts the drawn workflow, unless that would repeat the last run.
+    pub fn auto_start(&self, project: ProjectId) -> Pending<AutoStart> {
+        self.task(|handle| async move {
+            let id = project.clone();
+            let known = handle.with(move |runtime| runtime.project(&id)).await?;
+            match repetition(&handle, &known).await? {
+                Some(question) => Ok(AutoStart::Asks(question)),
+                None => handle.start_as_answered(project, None).await,
+            }
+        })
+    }
+
+    /// Starts the drawn workflow with `task`, or else with what Start has, even if the last run had the same.
+    pub fn start_as_answered(&self, project: ProjectId, task: Option<String>) -> Pending<AutoStart> {
+        self.task(|handle| async move {
+            match handle.start_run(project, None, task).await {
+                Ok(_) => Ok(AutoStart::Started),
+                Err(error) if error.key == "start-needs-task" => Ok(AutoStart::Asks(Question::NoTask)),
+                Err(error) => Err(error),
+            }
+        })
+    }
+}
+
+/// The question to ask if a run would begin as the last one did. The demo costs nothing, and may be repeated.
+async fn repetition(handle: &Handle, known: &ProjectView) -> Result<Option<Question>, Msg> {
+    let Some(last) = known.desk.run.as_ref().filter(|_| !known.project.demo) else { return Ok(None) };
+    let graph = Graph::new(known.project.workflow.clone());
+    if let Some(task) = graph.task() {
+        let is_same = last.graph.task() == Some(task);
+        return Ok(is_same.then(|| Question::SameTask { task: task.to_owned() }));
+    }
+    let Some((Kind::Start { source, .. }, agent)) = first_agent(&graph) else { return Ok(None) };
+    let is_told = known.desk.handoffs.iter().any(|open| open.letter.run.is_none() && open.letter.agent == agent.id);
+    let Some(chat) = agent.chat.as_ref().filter(|_| !is_told) else { return Ok(None) };
+    let connector = handle.with(|runtime| Ok(runtime.connector(false))).await?;
+    let is_same = match source {
+        StartSource::Text => match connector.history(chat, None, 1).await?.turns.first() {
+            Some(newest) => was_sent_by_a_run(handle, newest).await?,
+            None => false,
+        },
+        StartSource::LastAnswer => match last_answer(&*connector, chat).await? {
+            Some((turn, _)) => was_handed_on(handle, known, turn).await?,
+            None => false,
+        },
+    };
+    Ok(is_same.then(|| Question::SameChat { agent: agent.name.clone() }))
+}
+
+async fn was_sent_by_a_run(handle: &Handle, turn: &Turn) -> Result<bool, Msg> {
+    let message = turn.items.iter().find_map(|item| match &item.body {
+        Body::User { message, .. } => message.as_ref(),
+        _ => None,
+    });
+    let Some(message) = message else { return Ok(false) };
+    let (handoff, _) = handoff_of(message);
+    let letter = handle.with(move |runtime| runtime.store.read(|reader| reader.letter(&handoff))).await?;
+    Ok(letter.is_some_and(|letter| letter.run.is_some()))
+}
+
+/// Whether the project's last run has passed the answer of this turn on.
+async fn was_handed_on(handle: &Handle, known: &ProjectView, answer: TurnId) -> Result<bool, Msg> {
+    let project = known.project.id.clone();
+    let last_seq = known.last_seq;
+    let search = handle.with(move |runtime| {
+        let is_answer = |part: &Part| matches!(&part.from, Source::Agent { turn: Some(turn), .. } if *turn == answer);
+        let mut found = false;
+        let mut visit = |entry: Entry| {
+            found = match &entry.event {
+                Event::RunStarted { .. } => return false,
+                Event::Queued { letter } => letter.run.is_some() && letter.parcel.parts.iter().any(is_answer),
+                _ => false,
+            };
+            !found
+        };
+        runtime.store.read(|reader| reader.visit_back(&project, 0..=last_seq, &mut visit))?;
+        Ok(found)
+    });
+    search.await
+}
