@@ -60,8 +60,8 @@ impl Printer {
         if self.json {
             return;
         }
-        let held = needs.first().and_then(|need| need.parcel.as_ref()).map(|parcel| parcel.text());
-        if let Some(answer) = held.or(result.filter(|_| needs.is_empty())) {
+        let held = needs.first().and_then(|need| need.parcel.as_ref()).map(|parcel| parcel.shown(ToString::to_string));
+        if let Some(answer) = held.as_deref().or(result.filter(|_| needs.is_empty())) {
             say(&format!("\n{answer}"));
         }
         if let Some(need) = needs.first() {
@@ -98,10 +98,16 @@ fn details(event: &Event) -> (&'static str, Value) {
         }
         Event::RunFinished { end, spent } => (
             "run_finished",
-            json!({"end": end, "finished": end.is_finished(), "turns": spent.turns, "tokens": spent.tokens}),
+            json!({
+                "end": end, "finished": end.is_finished(), "turns": spent.turns, "tokens": spent.tokens,
+                "cached": spent.cached,
+            }),
         ),
         Event::NeedsYou { need } => {
-            let (cause, text) = (json!(need.cause)["kind"].take(), need.parcel.as_ref().map(|parcel| parcel.text()));
+            let (cause, text) = (
+                json!(need.cause)["kind"].take(),
+                need.parcel.as_ref().map(|parcel| parcel.shown(ToString::to_string)),
+            );
             let (reason, agent) = (need.reason().to_string(), Some(&need.name).filter(|name| !name.is_empty()));
             (
                 "needs_you",

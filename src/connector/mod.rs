@@ -92,7 +92,7 @@ pub enum ChatEvent {
         context: u64,
         window: Option<u64>,
     },
-    /// What the turn has cost so far, as in its `TurnReport`. It comes after each model request.
+    /// What the turn has cost so far, as in its `TurnReport`. It comes after each model request but the last.
     Spent {
         turn: TurnId,
         tokens: u64,
@@ -128,6 +128,8 @@ pub struct TurnSetup {
     pub approvals: bool,
     /// Named texts that are in force on this turn, of any length. Each enters the history once per change.
     pub context: Vec<(String, String)>,
+    /// Like `context`, but the model gets them as material with no authority.
+    pub quoted: Vec<(String, String)>,
     pub model: Option<String>,
     pub effort: Option<String>,
     pub schema: Option<serde_json::Value>,

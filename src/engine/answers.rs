@@ -5,8 +5,8 @@ use crate::model::action::{self, Envelope};
 use crate::model::desk::{End, Handoff, Phase};
 use crate::model::graph::Graph;
 use crate::model::journal::{Event, Fate};
-use crate::model::letter::{Letter, Nudge, Parcel, Purpose, Source};
-use crate::model::need::{Cause, Need};
+use crate::model::letter::{Letter, Nudge, Parcel, Part, Purpose, Source};
+use crate::model::need::Cause;
 use crate::model::plan::{self, Proposal};
 use crate::model::text::{excerpt, same_name};
 use crate::model::workflow::{Action, Agent, Kind, is_failure, same_status};
@@ -79,8 +79,8 @@ impl Step<'_> {
     pub(super) fn answer_parcel(&self, place: usize, text: String) -> Parcel {
         let handoff = &self.desk.handoffs[place];
         let (name, chat, turn) = (handoff.letter.to.clone(), handoff.chat.clone(), handoff.turn.clone());
-        let parcel = Parcel::of(Source::Agent { name, status: None, chat, turn }, text);
-        Parcel { origin: handoff.letter.parcel.origin.clone(), ..parcel }
+        let from = Source::Agent { name, status: None, chat, turn };
+        handoff.letter.parcel.followed_by(vec![Part { from, text }])
     }
 
     pub(super) fn answered(&mut self, place: usize, text: String) {
@@ -223,6 +223,11 @@ impl Step<'_> {
     pub(super) fn forward(&mut self, place: usize, node: usize, parcel: Parcel) {
         let (graph, letter) = (self.graph(), self.letter(place));
         self.close(place, Fate::Answered);
+        if letter.purpose == Purpose::Start
+            && !matches!(parcel.parts[..], [Part { from: Source::Failure { .. }, .. }, ..])
+        {
+            self.take_as_task(status::split(parcel.text()).0.trim_end());
+        }
         let built_in = graph.agent_at(node).map_or(&[][..], |agent| built_in_statuses(agent, &letter));
         let Some(status) =
             parcel.status.as_deref().and_then(|status| status::resolve(status, built_in.iter().copied()))
@@ -232,7 +237,7 @@ impl Step<'_> {
         let (id, name) = (graph.nodes[node].id.clone(), letter.to.clone());
         self.tell(Event::Routed { node: id, name, status: Some(status.to_owned()), wires: Vec::new() });
         if status == status::PLAN {
-            return self.deliver(node, Purpose::Plan, Parcel { origin: parcel.origin, ..Parcel::default() });
+            return self.deliver(node, Purpose::Plan, parcel.followed_by(Vec::new()));
         }
         self.run().records.entry(letter.agent.clone()).or_default().forwarded = true;
         for part in &letter.parcel.parts {
@@ -253,8 +258,8 @@ impl Step<'_> {
             Some(status) => self.leave(node, false, parcel.with_status(status)),
             None if routed.is_empty() || graph.is_plain_from(node) => self.leave(node, false, parcel),
             None => {
-                let need = self.need_at(node, Cause::UnclearStatus, parcel);
-                self.raise(Need { statuses: routed.into_iter().map(str::to_owned).collect(), ..need });
+                let need = self.need_for_a_route(node, Cause::UnclearStatus, parcel);
+                self.raise(need);
             }
         }
     }

@@ -3,24 +3,28 @@
 use std::sync::Arc;
 
 use super::answers::{built_in_statuses, legal_actions, required_file, worst_streak};
+use super::long_texts::Shortener;
 use super::{Outgoing, Step, Way};
 use crate::model::desk::Handoff;
 use crate::model::graph::Graph;
-use crate::model::letter::{Letter, Nudge, Purpose, message_id};
-use crate::model::{ChatId, action, plan, status, wording};
+use crate::model::letter::{Letter, Purpose, message_id};
+use crate::model::{ChatId, action, plan, wording};
 
 impl Step<'_> {
     pub(super) fn compose(&self, handoff: &Handoff, ticket: u64, chat: ChatId) -> Outgoing {
         let (letter, project, lang) = (&*handoff.letter, self.env.project, self.env.project.lang);
         let mut outgoing = Outgoing { ticket, chat, id: message_id(&letter.id, handoff.number), ..Outgoing::default() };
         outgoing.also_writable.clone_from(&letter.also_writable);
+        outgoing.run.clone_from(&letter.run);
         self.brief(letter, &mut outgoing);
+        self.brief_on_background(&mut outgoing);
         let choices = self.route_choices(letter);
         outgoing.text = match (&handoff.nudge, letter.purpose) {
-            (Some(nudge), _) => wording::nudge(nudge, &choices, lang),
+            (Some(nudge), _) => wording::nudge(nudge, &choices, lang, self.env.word),
             (None, Purpose::Plan) => plan::request(letter.parcel.text(), &letter.agent, &project.workflow, lang),
             (None, _) => {
-                [wording::letter(letter, lang)].into_iter().chain(self.notes(letter)).collect::<Vec<_>>().join("\n\n")
+                let content = self.content(letter, &mut outgoing);
+                [content].into_iter().chain(self.notes(letter)).collect::<Vec<_>>().join("\n\n")
             }
         };
         if handoff.nudge.is_none() {
@@ -29,20 +33,35 @@ impl Step<'_> {
         let actions =
             self.node_of(letter).zip(self.desk.run.as_ref()).map(|(node, run)| legal_actions(&run.graph, node));
         outgoing.schema = match (&handoff.nudge, letter.purpose) {
-            (Some(Nudge::AskStatus { .. }), _) => Some(status::schema(&choices)),
             (_, Purpose::Plan) => Some(plan::schema()),
             _ => actions.filter(|actions| !actions.is_empty()).map(|actions| action::schema(&actions)),
         };
         if letter.purpose == Purpose::Compact {
             outgoing.way = Way::Compact;
         } else if handoff.via_queue {
-            // The other client takes nothing but the text.
+            // The other client takes nothing but the text. A nudge follows a message that had the background in it.
+            if handoff.nudge.is_some() {
+                outgoing.quoted.clear();
+            }
             let context = outgoing.context.drain(..).map(|(_, text)| text);
             let schema = outgoing.schema.take().map(|schema| format!("JSON Schema: {schema}"));
-            let parts: Vec<String> = context.chain([outgoing.text]).chain(schema).collect();
+            let quoted = outgoing.quoted.drain(..).map(|(name, text)| format!("{name}:\n{}", wording::fenced(&text)));
+            let parts: Vec<String> = context.chain(quoted).chain([outgoing.text]).chain(schema).collect();
             (outgoing.way, outgoing.text) = (Way::Queue, parts.join("\n\n"));
         }
         outgoing
+    }
+
+    /// The letter as the model reads it. What the user typed into the chat goes as it is, however long.
+    fn content(&self, letter: &Letter, outgoing: &mut Outgoing) -> String {
+        let lang = self.env.project.lang;
+        if !letter.purpose.is_routed() && letter.purpose != Purpose::Paste {
+            return wording::letter(letter, lang);
+        }
+        match Shortener::new(self.env, letter.run.as_ref(), &mut outgoing.files).fit(&letter.parcel) {
+            Some(parcel) => wording::letter(&Letter { purpose: letter.purpose, parcel, ..Letter::default() }, lang),
+            None => wording::letter(letter, lang),
+        }
     }
 
     /// The receiver's role, model and sandbox. While a run is open, its copy of the agent holds for every message.

@@ -2,18 +2,26 @@
 //! effects. It has no I/O, clock, thread or random source.
 
 mod answers;
+mod briefing;
+mod budget;
+mod checks;
 mod compose;
+mod ending;
+mod joins;
+mod long_texts;
 mod outbox;
 mod oversight;
 mod receipts;
 mod remedies;
 pub mod rewind;
+mod route;
 mod routing;
 mod runs;
+mod steering;
 mod turns;
 pub mod watchdog;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use answers::{legal_actions, required_file};
@@ -38,6 +46,8 @@ pub struct Env<'a> {
     pub project: &'a Project,
     pub settings: &'a Settings,
     pub quota: &'a Quota,
+    /// Where texts that are too long for a message are kept as files.
+    pub data_folder: &'a Path,
     /// Words a message in the project's language, for a model to read.
     pub word: &'a dyn Fn(&Msg) -> String,
 }
@@ -95,6 +105,12 @@ pub enum Input {
         turn: TurnId,
         message: Option<String>,
     },
+    /// The tokens so far of a turn that has not given its answer yet.
+    Spending {
+        chat: ChatId,
+        turn: TurnId,
+        tokens: u64,
+    },
     TurnEnded {
         chat: ChatId,
         report: TurnReport,
@@ -144,7 +160,14 @@ pub struct Outgoing {
     pub id: String,
     pub text: String,
     pub attachments: Vec<Attachment>,
+    /// Our named instructions that are in force on this turn.
     pub context: Vec<(String, String)>,
+    /// Named texts that are in force like those, but are quoted material with no authority.
+    pub quoted: Vec<(String, String)>,
+    /// The files that the texts refer to, with their contents. They are written before the message leaves.
+    pub files: Vec<(PathBuf, String)>,
+    /// The run whose files this turn may read.
+    pub run: Option<RunId>,
     pub model: Option<String>,
     pub effort: Option<String>,
     pub schema: Option<serde_json::Value>,
@@ -154,12 +177,14 @@ pub struct Outgoing {
     pub internal: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Way {
     #[default]
     Turn,
     /// Through Codex's queue.
     Queue,
+    /// Into this running turn.
+    Steer(TurnId),
     Compact,
 }
 
@@ -211,6 +236,7 @@ impl Step<'_> {
             Input::Verified { handoff, present } => self.verified(&handoff, present),
             Input::TurnStarted { chat } => self.turn_started(&chat),
             Input::Received { chat, turn, message } => self.received(&chat, turn, message.as_deref()),
+            Input::Spending { chat, turn, tokens } => self.spending(&chat, &turn, tokens),
             Input::TurnEnded { chat, report } => self.turn_ended(&chat, report),
         }
         Ok(())
@@ -219,17 +245,22 @@ impl Step<'_> {
     /// Starts all that can start now, and ends a run that has nothing left to do.
     fn advance(&mut self) {
         self.look_into_doubts();
-        self.settle_if_idle();
+        self.return_unheard_steering();
+        self.end_if_idle();
         if self.desk.is_running() {
             self.fire_schedules();
-            self.settle_if_idle();
+            self.end_if_idle();
         }
         if self.desk.is_running() {
             self.start_checks();
             self.monitor();
             self.deliver_report();
         }
+        self.interrupt_over_budget();
         self.dispatch();
+        // A used-up budget may just have paused the last work that was still moving.
+        self.raise_held_results();
+        self.forget_past_rounds();
     }
 
     fn deadline(&self) -> Option<Time> {
@@ -244,6 +275,7 @@ impl Step<'_> {
             .collect();
         if let Some(run) = self.desk.open_run() {
             times.extend(run.quota_wait);
+            times.extend(self.end_of_time_budget());
             if self.desk.is_running() {
                 times.extend(run.schedules.values().chain(run.monitors.values().map(|(next, _)| next)));
             }

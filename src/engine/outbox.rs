@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::{Effect, Reply, Step};
+use super::{Effect, Outgoing, Reply, Step};
 use crate::model::chat::Trouble;
 use crate::model::desk::{Halt, Handoff, Phase, Tries};
 use crate::model::journal::{Digest, Event, Fate};
@@ -46,6 +46,7 @@ impl Step<'_> {
             via_queue: false,
             turn: None,
             since: self.env.now,
+            booked_tokens: 0,
             halt: None,
             left_over: false,
             tries: Tries::default(),
@@ -62,59 +63,80 @@ impl Step<'_> {
         let mut busy: HashSet<String> =
             self.desk.handoffs.iter().filter(|open| open.is_under_way()).flat_map(lanes).collect();
         let mut waiting: HashSet<(String, bool)> = HashSet::new();
+        let running = self.desk.handoffs.iter().filter(|open| open.is_under_way() && self.in_open_run(&open.letter));
+        let at_once = self.desk.open_run().map_or(0, |run| run.graph.limits.at_once());
+        let mut free_places = at_once.saturating_sub(running.count());
         for place in 0..self.desk.handoffs.len() {
             let handoff = &self.desk.handoffs[place];
             let Phase::Queued { not_before } = handoff.phase else { continue };
-            let (lanes, in_run, paid) = (lanes(handoff), handoff.letter.run.is_some(), handoff.paid);
+            let lanes = lanes(handoff);
+            let in_run = handoff.letter.run.is_some();
             let mut is_next = true;
-            lanes.iter().for_each(|lane| is_next &= waiting.insert((lane.clone(), in_run)) && !busy.contains(lane));
-            if is_next && not_before <= self.env.now && self.desk.moves(handoff) && (!in_run || self.may_spend(paid)) {
-                busy.extend(lanes);
-                match self.desk.handoffs[place].chat.clone() {
-                    Some(chat) => self.send(place, chat),
-                    None => self.make_chat(place, false),
+            for lane in &lanes {
+                is_next &= waiting.insert((lane.clone(), in_run)) && !busy.contains(lane);
+            }
+            if !is_next || not_before > self.env.now || !self.desk.moves(handoff) {
+                continue;
+            }
+            if in_run {
+                if free_places == 0 || !self.may_spend(handoff.paid) {
+                    continue;
                 }
+                free_places -= 1;
+            }
+            busy.extend(lanes);
+            match self.desk.handoffs[place].chat.clone() {
+                Some(chat) => self.send(place, chat),
+                None => self.make_chat(place, false),
             }
         }
     }
 
-    /// Whether the run's budget and the quota allow another message. If not, the run pauses or waits.
-    fn may_spend(&mut self, paid: bool) -> bool {
-        let (now, quota, run) = (self.env.now, self.env.quota, self.run());
-        run.quota_wait.take_if(|until| *until <= now);
-        if run.quota_wait.is_some() {
-            return false;
-        }
-        if let Some(until) = run.graph.limits.reserve_percent.and_then(|percent| quota.low_until(percent, now)) {
-            run.quota_wait = Some(until);
-            self.tell(Event::Waiting { name: String::new(), until, quota: true });
-            return false;
-        }
-        let Some(cause) = self.spent_budget(paid) else { return true };
-        self.raise(self.need(cause));
-        false
-    }
-
     fn send(&mut self, place: usize, chat: ChatId) {
-        let (ticket, letter, now) = (self.serial(), self.letter(place), self.env.now);
-        let outgoing = self.compose(&self.desk.handoffs[place], ticket, chat.clone());
+        let ticket = self.serial();
+        let letter = self.letter(place);
+        let now = self.env.now;
+        self.note_briefing(&letter, &chat);
+        let outgoing = self.compose(&self.desk.handoffs[place], ticket, chat);
         let handoff = &mut self.desk.handoffs[place];
-        (handoff.phase, handoff.since) = (Phase::Sending { ticket, look_at: now + PATIENCE }, now);
+        handoff.phase = Phase::Sending { ticket, look_at: now + PATIENCE };
+        handoff.since = now;
+        handoff.booked_tokens = 0;
         handoff.tries.sends += 1;
-        let number = handoff.number;
         if !std::mem::replace(&mut handoff.paid, true) && letter.run.is_some() {
             self.run().spent.turns += 1;
         }
         self.desk.errors.remove(&letter.agent);
-        let (content, sent) = (Digest::of(letter.parcel.text()), Digest::of(&outgoing.text));
-        let (handoff, name) = (letter.id.clone(), letter.to.clone());
-        self.tell_of(&letter, Event::Attempt { handoff, name, chat, number, content, sent });
+        self.tell_attempt(place, &outgoing);
         self.effects.push(Effect::Send(Box::new(outgoing)));
     }
 
+    pub(super) fn tell_attempt(&mut self, place: usize, outgoing: &Outgoing) {
+        let letter = self.letter(place);
+        let attempt = Event::Attempt {
+            handoff: letter.id.clone(),
+            name: letter.to.clone(),
+            chat: outgoing.chat.clone(),
+            number: self.desk.handoffs[place].number,
+            content: Digest::of(letter.parcel.text()),
+            sent: Digest::of(&outgoing.text),
+        };
+        self.tell_of(&letter, attempt);
+    }
+
     pub(super) fn sent(&mut self, ticket: u64, reply: Reply<()>) {
-        let is_ours = |open: &Handoff| matches!(open.phase, Phase::Sending { ticket: own, .. } if own == ticket);
+        let is_ours = |open: &Handoff| match open.phase {
+            Phase::Sending { ticket: own, .. } | Phase::Steering { ticket: own, .. } => own == ticket,
+            _ => false,
+        };
         let Some(place) = self.find(is_ours) else { return };
+        if matches!(self.desk.handoffs[place].phase, Phase::Steering { .. }) {
+            // After a reply that was lost, the message may still show up in its turn.
+            if reply.is_err_and(|(trouble, _)| trouble != Trouble::Unknown) {
+                self.return_steering(place);
+            }
+            return;
+        }
         let (now, handoff) = (self.env.now, &mut self.desk.handoffs[place]);
         match reply {
             Ok(()) if handoff.via_queue => handoff.phase = Phase::Doubt { look_at: now + SOON },

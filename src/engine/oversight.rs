@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::{Effect, Step};
-use crate::model::desk::{AgentState, DIAGNOSIS_AGENT, DiagnosisState, Halt, Handoff, Phase};
+use crate::model::desk::{AgentState, DIAGNOSIS_AGENT, DiagnosisState, Halt, Handoff, Phase, StopState};
 use crate::model::graph::Graph;
 use crate::model::journal::{Event, Fate};
 use crate::model::letter::{Letter, Parcel, Purpose, Source};
@@ -164,6 +164,9 @@ impl Step<'_> {
     /// Gives a pending report to the run's manager once it has nothing else to do.
     pub(super) fn deliver_report(&mut self) {
         let graph = self.graph();
+        if self.run().stop != StopState::Ahead {
+            return;
+        }
         if let (true, DiagnosisState::Report { text, .. }) = (self.desk.diagnosis.pending, &self.desk.diagnosis.state)
             && let Some(manager) = self.responsible(&graph)
             && self.find(|open| open.letter.agent == manager.id || open.letter.purpose == Purpose::Report).is_none()

@@ -5,7 +5,7 @@ use super::{Effect, Reply, Step};
 use crate::model::chat::{Found, Trouble, TurnReport};
 use crate::model::desk::{Halt, Handoff, Phase};
 use crate::model::journal::{Event, Fate};
-use crate::model::letter::{Purpose, STEER, handoff_of, message_id};
+use crate::model::letter::{Purpose, handoff_of, message_id};
 use crate::model::need::{Cause, Need};
 use crate::model::{ChatId, TurnId};
 use crate::msg;
@@ -35,13 +35,11 @@ impl Step<'_> {
         let sent = self.find(|open| open.is_out_in(chat) && message == Some(&message_id(&open.letter.id, open.number)));
         let is_ours = message.is_some_and(|message| {
             let handoff = handoff_of(message).0;
-            message.starts_with(STEER)
-                || message.starts_with(&*self.env.project.id)
-                || self.find(|open| open.letter.id == handoff).is_some()
+            message.starts_with(&*self.env.project.id) || self.find(|open| open.letter.id == handoff).is_some()
         });
         match (sent, self.in_turn(chat, &turn)) {
             (Some(place), _) => self.running(place, turn),
-            _ if is_ours => {}
+            _ if is_ours => self.steering_heard(chat, &turn, message.unwrap_or_default()),
             (_, Some(place)) => {
                 self.desk.handoffs[place].halt.get_or_insert(Halt::Foreign);
             }
@@ -51,7 +49,7 @@ impl Step<'_> {
 
     /// The handoff whose message is in this turn. Others may be out in the same chat, since one in doubt is looked
     /// into whatever else goes on there.
-    fn in_turn(&self, chat: &ChatId, turn: &TurnId) -> Option<usize> {
+    pub(super) fn in_turn(&self, chat: &ChatId, turn: &TurnId) -> Option<usize> {
         self.find(|open| open.is_out_in(chat) && open.turn.as_ref() == Some(turn))
     }
 
@@ -70,6 +68,7 @@ impl Step<'_> {
         let (letter, handoff) = (self.letter(place), &mut self.desk.handoffs[place]);
         if let (None, Some(chat)) = (handoff.turn.replace(turn.clone()), handoff.chat.clone()) {
             let (number, name, purpose) = (handoff.number, letter.to.clone(), letter.purpose);
+            self.note_revocation(&chat, &letter);
             let event =
                 Event::Confirmed { handoff: letter.id.clone(), name, purpose, chat, turn: turn.clone(), number };
             self.tell_of(&letter, event);

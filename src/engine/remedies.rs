@@ -1,6 +1,7 @@
 //! Carries out the user's decision on a need.
 
 use super::Step;
+use crate::model::background::Occasion;
 use crate::model::desk::{Phase, Tries};
 use crate::model::journal::{Event, Fate};
 use crate::model::letter::{Parcel, Part, Purpose, Source};
@@ -18,6 +19,11 @@ impl Step<'_> {
         }
         let run = self.desk.open_run().filter(|_| need.in_run).map(|run| run.id.clone());
         self.events.push((run, Event::Settled { need: id, remedy: remedy.clone() }));
+        if need.holds_work() {
+            let run = self.run();
+            run.skipped |= remedy == Remedy::Skip;
+            run.stop = run.stop.after(&remedy);
+        }
         let handoff = self.find(|open| Some(&open.letter.id) == need.handoff.as_ref());
         match (remedy, handoff) {
             (Remedy::Skip, handoff) => handoff.into_iter().for_each(|place| self.close(place, Fate::Dropped)),
@@ -104,6 +110,12 @@ impl Step<'_> {
                 self.forward(place, node, parcel);
             }
             (None, Cause::Repeat) => self.deliver(node, Purpose::Handoff, parcel),
+            (None, Cause::AfterStop { purpose, .. }) => self.deliver(node, *purpose, parcel),
+            (None, Cause::JoinShort { .. }) => {
+                if let Some(joined) = self.unless_mixed(node, parcel) {
+                    self.leave(node, false, joined);
+                }
+            }
             (None, Cause::NoRoute { .. }) => self.leave(node, need.second_output, parcel),
             (None, _) => self.leave(node, false, parcel),
         }
@@ -115,6 +127,12 @@ impl Step<'_> {
         else {
             return;
         };
+        let occasion = if rejected {
+            Occasion::Rejection { question: question.clone() }
+        } else {
+            Occasion::Reply { question: question.clone() }
+        };
+        self.add_to_background(parcel.origin.clone(), occasion, &text);
         parcel.parts.push(Part { from: Source::Reply { question, rejected }, text });
         if rejected && !self.graph().has_output(node, true) {
             self.run().rejected = true;
@@ -128,6 +146,11 @@ impl Step<'_> {
 fn amended(need: &Need, text: Option<String>, chosen: Option<String>) -> Result<Parcel, Msg> {
     let mut parcel = need.parcel.clone().unwrap_or_default();
     parcel.status.take_if(|status| is_failure(status) && matches!(need.cause, Cause::Failed { .. }));
+    if text.is_some() && parcel.has_several_results() {
+        // The user has edited all of them as one text.
+        let from = Source::Agent { name: need.name.clone(), status: None, chat: None, turn: None };
+        parcel.parts = vec![Part { from: if need.name.is_empty() { Source::User } else { from }, text: String::new() }];
+    }
     if let (Some(text), Some(first)) = (text, parcel.parts.first_mut()) {
         first.text = text;
         if let Source::Failure { name, .. } = first.from.clone() {
@@ -140,6 +163,10 @@ fn amended(need: &Need, text: Option<String>, chosen: Option<String>) -> Result<
     }
     let known = need.statuses.iter().map(String::as_str);
     let Some(chosen) = chosen else {
+        if matches!(need.cause, Cause::MixedStatuses { .. }) {
+            // Whichever answer comes first or last does not speak for the others.
+            return Ok(parcel);
+        }
         let own = status::read(parcel.text()).and_then(|given| status::resolve(&given, known));
         return Ok(own.into_iter().fold(parcel, Parcel::with_status));
     };

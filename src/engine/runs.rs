@@ -1,16 +1,16 @@
-//! Orders, and a run's life: its start, its budget, its schedules and its end.
+//! The user's orders, a run's start, and its Schedules.
 
 use std::sync::Arc;
 
 use super::Step;
-use crate::model::desk::{End, Halt, Phase, Run};
+use crate::model::desk::{End, Halt, Run, StopState};
 use crate::model::graph::Graph;
 use crate::model::journal::{Event, Fate};
 use crate::model::letter::{Letter, Parcel, Purpose, Source};
-use crate::model::need::{Cause, Remedy};
+use crate::model::need::{Cause, Need, Remedy};
 use crate::model::order::{Begin, Launch, Order, Rewind};
-use crate::model::workflow::{Kind, UNBOUNDED_TURNS};
-use crate::model::{HandoffId, Msg, NodeId, bound};
+use crate::model::workflow::Kind;
+use crate::model::{HandoffId, Msg, bound};
 use crate::msg;
 
 impl Step<'_> {
@@ -38,6 +38,7 @@ impl Step<'_> {
             }
             Order::Settle { need, remedy } => self.settle(need, remedy)?,
             Order::Send(letter) => self.send_message(*letter)?,
+            Order::Steer(letter) => self.steer(*letter)?,
             Order::Withdraw(id) => self.withdraw(&id)?,
             Order::Interrupt(agent) => {
                 if let Some(place) = self.find(|handoff| handoff.letter.agent == agent && handoff.is_under_way()) {
@@ -73,7 +74,11 @@ impl Step<'_> {
 
     fn withdraw(&mut self, id: &HandoffId) -> Result<(), Msg> {
         let place = self.find(|handoff| handoff.letter.id == *id && !handoff.is_under_way());
-        self.close(place.ok_or_else(|| msg!("order-already-sent"))?, Fate::Dropped);
+        let place = place.ok_or_else(|| msg!("order-already-sent"))?;
+        if self.is_work(&self.desk.handoffs[place]) {
+            self.run().skipped = true;
+        }
+        self.close(place, Fate::Dropped);
         Ok(())
     }
 
@@ -103,8 +108,12 @@ impl Step<'_> {
         self.tell(Event::RunStarted { workflow: workflow.clone(), max_turns: bound, rewind_of });
         self.begin_monitoring();
         match (begin, graph.start()) {
-            (Begin::Signal(text), Some(start)) => self.leave(start, false, Parcel::of(Source::User, text)),
+            (Begin::Signal(text), Some(start)) => {
+                self.take_as_task(&text);
+                self.leave(start, false, Parcel::of(Source::User, text));
+            }
             (Begin::Answer(parcel), Some(start)) => {
+                self.take_as_task(parcel.text());
                 graph.leaving(start).iter().take(1).for_each(|edge| self.begin_with(edge.to, parcel.clone()));
             }
             (Begin::Rewind(rewind), _) => self.rewind(rewind),
@@ -113,22 +122,52 @@ impl Step<'_> {
         Ok(())
     }
 
-    fn rewind(&mut self, Rewind { letters, waiting, counters, attempt, .. }: Rewind) {
+    /// Sets the new run up as an earlier one stood.
+    fn rewind(&mut self, point: Rewind) {
         let graph = self.graph();
-        for (node, count) in counters {
-            graph.place(&node).into_iter().for_each(|place| self.set_counter(place, count));
+        // A rewound harness run is in a project of its own, whose new rounds must not repeat the old ones' numbers.
+        let letters = point.letters.iter().map(|letter| &letter.parcel);
+        let waiting = point.waiting.iter().map(|(_, parcel)| parcel);
+        let results = letters.chain(waiting).chain(point.needs.iter().flat_map(|need| &need.parcel));
+        let last_round = results.flat_map(|parcel| parcel.lineage.ids()).max().unwrap_or(0);
+        self.desk.serial = self.desk.serial.max(last_round);
+
+        self.take_as_task(&point.background.task);
+        for addition in point.background.additions {
+            self.add_to_background(addition.origin, addition.occasion, &addition.text);
         }
-        if attempt > 0 {
-            self.run().attempt = attempt;
-            self.tell(Event::AttemptEnded { attempt });
-        }
-        for letter in letters {
-            if let Some(node) = letter.node.and_then(|node| graph.place(&node)) {
-                self.deliver(node, letter.purpose, letter.parcel);
+        for (node, count) in point.counters {
+            if let Some(counter) = graph.place(&node) {
+                self.set_counter(counter, count);
             }
         }
-        for (node, parcel) in waiting {
-            graph.place(&node).into_iter().for_each(|place| self.wait_at(place, parcel.clone()));
+        for (node, superseded) in point.superseded {
+            if let Some(join) = graph.place(&node) {
+                self.supersede(join, superseded);
+            }
+        }
+        if point.attempt > 0 {
+            self.run().attempt = point.attempt;
+            self.tell(Event::AttemptEnded { attempt: point.attempt });
+        }
+        for letter in point.letters {
+            if let Some(node) = letter.node.and_then(|node| graph.place(&node)) {
+                self.queue_at(node, letter.purpose, letter.parcel);
+            }
+        }
+        if point.stop != StopState::Ahead {
+            self.reach_stop();
+        }
+        self.run().stop = point.stop;
+        self.run().rejected = point.rejected;
+        self.run().skipped = point.skipped;
+        for (node, parcel) in point.waiting {
+            if let Some(node) = graph.place(&node) {
+                self.wait_at(node, parcel);
+            }
+        }
+        for need in point.needs {
+            self.raise(Need { since: self.env.now, ..need });
         }
     }
 
@@ -142,75 +181,14 @@ impl Step<'_> {
         }
     }
 
-    /// The one way in which a run ends. Its running turns go on, and route nowhere.
-    pub(super) fn finish(&mut self, end: End) {
-        let Some(id) = self.desk.open_run().map(|run| run.id.clone()) else { return };
-        self.desk.needs.retain(|need| !need.in_run);
-        for place in (0..self.desk.handoffs.len()).rev() {
-            let (handoff, letter) = (&self.desk.handoffs[place], self.letter(place));
-            if letter.run.as_ref() != Some(&id) {
-                continue;
-            }
-            if handoff.via_queue && handoff.is_under_way() {
-                self.tell(Event::Note { msg: msg!("event-left-in-queue", name = &letter.to), problem: true });
-                self.close(place, Fate::Dropped);
-            } else if !handoff.is_under_way() || matches!(handoff.phase, Phase::Verifying { .. }) {
-                // A report that had not left stays pending, for the next run.
-                let pending = self.desk.diagnosis.pending;
-                self.close(place, Fate::Dropped);
-                self.desk.diagnosis.pending = pending;
-            } else if letter.purpose == Purpose::Diagnosis {
-                self.halt(place, Halt::User);
-            }
-        }
-        let (now, run) = (self.env.now, self.run());
-        let spent = run.spent_at(now);
-        let Run { graph, drawn, bound, started, chats, counters, attempt, .. } = std::mem::take(run);
-        *run = Run {
-            id: id.clone(),
-            graph,
-            drawn,
-            bound,
-            started,
-            end: Some(end),
-            spent,
-            chats,
-            counters,
-            attempt,
-            ..Run::default()
-        };
-        self.events.push((Some(id), Event::RunFinished { end, spent }));
-    }
-
-    /// Whether work of the run is under way or waits for the user: any, or that which a Schedule began.
-    fn has_work(&self, origin: Option<&NodeId>) -> bool {
-        let counts = |parcel: &Parcel| origin.is_none() || parcel.origin.as_ref() == origin;
-        let mut letters = self.desk.handoffs.iter().map(|handoff| &handoff.letter);
-        letters.any(|letter| {
-            let is_work = letter.purpose.is_routed() || letter.purpose == Purpose::Plan;
-            is_work && self.in_open_run(letter) && counts(&letter.parcel)
-        }) || self.desk.run.iter().flat_map(|run| &run.checks).any(|check| counts(&check.parcel))
-            || self.desk.needs.iter().filter(|need| need.in_run).flat_map(|need| &need.parcel).any(counts)
-    }
-
-    /// Ends the run, or pauses it at a Join that cannot fill, when nothing is left that could happen.
-    pub(super) fn settle_if_idle(&mut self) {
-        if !self.desk.is_running() || self.has_work(None) {
-            return;
-        }
-        self.raise_short_joins();
-        if self.desk.is_running() && self.run().schedules.is_empty() {
-            let end = if self.run().rejected { End::Rejected } else { End::AllDone };
-            self.finish(end);
-        }
-    }
-
     pub(super) fn fire_schedules(&mut self) {
         let (graph, now) = (self.graph(), self.env.now);
         for (id, due) in self.run().schedules.clone() {
             let Some(node) = graph.place(&id) else { continue };
             let Kind::Schedule(schedule) = graph.kind(node) else { continue };
-            if due > now || !self.desk.is_running() || self.has_work(Some(&id)) {
+            // An earlier firing in this very step may have reached Stop.
+            let is_on = self.desk.is_running() && self.run().stop == StopState::Ahead;
+            if due > now || !is_on || self.has_work(Some(&id)) {
                 continue;
             }
             match schedule.when().ok().and_then(|when| when.after(due, now, self.env.zone)) {
@@ -220,38 +198,12 @@ impl Step<'_> {
             self.tell(Event::Fired { node: id.clone() });
             let run = self.run();
             run.travelled.clear();
+            run.background.begin_firing(&id);
             if graph.limits.turns.is_none() {
                 run.renewed.turns = run.spent.turns;
             }
             graph.reach([node], |_| true).into_iter().for_each(|place| self.set_counter(place, 0));
             self.leave(node, false, Parcel { origin: Some(id), ..Parcel::of(Source::User, &*schedule.task) });
-        }
-    }
-
-    /// The part of the budget that keeps another message from being sent. A message that is `paid` needs no turn.
-    pub(super) fn spent_budget(&mut self, paid: bool) -> Option<Cause> {
-        let (now, run) = (self.env.now, self.run());
-        let (spent, renewed, limits) = (run.spent_at(now), run.renewed, run.graph.limits);
-        let turns = run.allowed.or(limits.turns).or(run.bound.is_none().then_some(UNBOUNDED_TURNS));
-        let turns = turns.filter(|turns| !paid && spent.turns - renewed.turns >= *turns);
-        let tokens = limits.tokens.filter(|tokens| spent.tokens - renewed.tokens >= *tokens);
-        let minutes = limits.minutes.filter(|minutes| spent.millis - renewed.millis >= i64::from(*minutes) * 60_000);
-        (turns.map(|turns| Cause::TurnBudget { turns }))
-            .or(tokens.map(|tokens| Cause::TokenBudget { tokens }))
-            .or(minutes.map(|minutes| Cause::TimeBudget { minutes }))
-    }
-
-    /// Books the time since the last change. It counts only while the run goes on by itself.
-    pub(super) fn count_time(&mut self) {
-        let (now, counts) = (self.env.now, self.desk.is_running() && self.desk.is_live());
-        if let Some(run) = &mut self.desk.run {
-            (run.spent, run.counting_since) = (run.spent_at(now), counts.then_some(now));
-        }
-    }
-
-    pub(super) fn slept(&mut self, millis: i64) {
-        if let Some(since) = self.desk.run.as_mut().and_then(|run| run.counting_since.as_mut()) {
-            *since = (*since + millis).min(self.env.now);
         }
     }
 }

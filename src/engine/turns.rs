@@ -4,7 +4,7 @@ use super::Step;
 use crate::model::chat::{ErrorKind, Outcome, Trouble, TurnError, TurnReport};
 use crate::model::desk::{Halt, Tries};
 use crate::model::journal::{Event, Fate};
-use crate::model::letter::{Nudge, Parcel, Part, Purpose, Source};
+use crate::model::letter::{Nudge, Part, Purpose, Source};
 use crate::model::need::Cause;
 use crate::model::text::excerpt;
 use crate::model::workflow::FAILURE;
@@ -65,8 +65,9 @@ impl Step<'_> {
         let (letter, handoff) = (self.letter(place), &self.desk.handoffs[place]);
         let (halt, millis, chat) =
             (handoff.halt, self.env.now - handoff.since, handoff.chat.clone().unwrap_or_default());
+        self.book_tokens(place, report.tokens);
         if let Some(run) = self.desk.run.as_mut().filter(|run| letter.run.as_ref() == Some(&run.id)) {
-            run.spent.tokens += report.tokens;
+            run.spent.cached += report.cached;
         }
         let (outcome, last_note) = (report.outcome.clone(), report.last_note.clone());
         let (handoff, name) = (letter.id.clone(), letter.to.clone());
@@ -86,6 +87,11 @@ impl Step<'_> {
                 self.turn_to(place, self.going_on(place), true);
                 self.park(place, Cause::Interrupted, None, false);
             }
+            // The nudge waits for the budget like any other message, which pauses the run.
+            (_, Some(Halt::Budget)) if self.is_work(&self.desk.handoffs[place]) => {
+                self.nudge(place, self.going_on(place), true, 0);
+            }
+            (_, Some(Halt::Budget)) => self.close(place, Fate::Failed),
             (_, Some(Halt::Stalled { seconds })) => {
                 self.failed(place, word(&msg!("failure-stalled", seconds = seconds)), last_note);
             }
@@ -166,11 +172,12 @@ impl Step<'_> {
         (record.failures_in_a_row, record.forwarded) = (record.failures_in_a_row + 1, false);
         let streak = record.failures_in_a_row;
         let last_work = if last_work.is_empty() { record.last.clone() } else { last_work };
-        let mut parcel = Parcel::of(Source::Failure { name: name.clone(), node: id, streak }, &*error);
+        let failure = Part { from: Source::Failure { name: name.clone(), node: id, streak }, text: error.clone() };
+        let mut parcel = letter.parcel.followed_by(vec![failure]);
         if streak > 1 && !last_work.is_empty() {
             parcel.parts.push(Part { from: Source::LastWork { name }, text: last_work });
         }
-        (parcel.status, parcel.origin) = (Some(FAILURE.to_owned()), letter.parcel.origin.clone());
+        parcel.status = Some(FAILURE.to_owned());
         let is_manager = graph.agent_at(node).is_some_and(|agent| agent.manager);
         if !is_manager && graph.leaving(node).iter().any(|&edge| graph.is_failure_route(edge)) {
             self.close(place, Fate::Failed);

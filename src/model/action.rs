@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::Msg;
-use super::text::same_name;
+use super::text::{same_name, unfenced};
 use super::workflow::Action;
 use crate::msg;
 
@@ -50,7 +50,7 @@ pub fn schema(actions: &[&Action]) -> Value {
 
 impl Envelope {
     pub fn parse(answer: &str) -> Result<Self, Msg> {
-        serde_json::from_str(answer).map_err(|cause| msg!("action-unreadable", cause = cause.to_string()))
+        serde_json::from_str(unfenced(answer)).map_err(|cause| msg!("action-unreadable", cause = cause.to_string()))
     }
 
     /// The one of `actions` that this answer takes, if the answer is whole.

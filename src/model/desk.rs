@@ -5,9 +5,11 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::background::Background;
 use super::graph::Graph;
 use super::letter::{Letter, Nudge, Parcel, Purpose};
 use super::need::{Cause, Need, Remedy};
+use super::round::Superseded;
 use super::workflow::Agent;
 use super::{AgentId, ChatId, Msg, NodeId, RunId, Time, TurnId};
 use crate::msg;
@@ -25,7 +27,9 @@ pub struct Desk {
     pub diagnosis: Diagnosis,
     /// The error of each agent whose last turn failed.
     pub errors: BTreeMap<AgentId, String>,
-    /// The last number given to a handoff, need, look or Check.
+    /// The chats in which a run's background is in force, with that run and the Schedule whose task it is.
+    pub briefed: BTreeMap<ChatId, (RunId, Option<NodeId>)>,
+    /// The last number given to a handoff, need, round, look or Check.
     pub serial: u64,
 }
 
@@ -57,7 +61,13 @@ pub struct Run {
     pub counters: BTreeMap<NodeId, u32>,
     /// The results that wait in each Join. The last of a parcel's `via` is the wire that it came by.
     pub joins: BTreeMap<NodeId, Vec<Parcel>>,
+    /// The rounds, each with its Join, of which results are still on their way and will not count.
+    pub superseded: Vec<(usize, Superseded)>,
     pub checks: Vec<CheckJob>,
+    pub stop: StopState,
+    /// The results that Stop has kept from their agents, until the rest of the work is done and the user is asked.
+    pub held: Vec<HeldResult>,
+    pub background: Background,
     /// Each enabled Schedule's next firing. One that is overdue waits for the work of the last.
     pub schedules: BTreeMap<NodeId, Time>,
     /// Hashes of the latest answers with the wires that they travelled.
@@ -69,11 +79,45 @@ pub struct Run {
     pub attempt: u32,
     /// The user rejected an Ask that has nothing on `rejected`.
     pub rejected: bool,
+    /// The user gave up some of the work.
+    pub skipped: bool,
+}
+
+/// Where a run stands with its Stop node.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum StopState {
+    #[default]
+    Ahead,
+    /// What is queued or running is carried out, but makes no new handoff.
+    Reached,
+    /// It was reached, and the user has said to do the rest.
+    Overruled,
+}
+
+impl StopState {
+    /// The state once the user has decided on a piece of the run's work. To send any of it on is to ask for the rest.
+    pub fn after(self, decision: &Remedy) -> Self {
+        if self == StopState::Reached && *decision != Remedy::Skip { StopState::Overruled } else { self }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HeldResult {
+    /// The agent's node.
+    pub node: NodeId,
+    pub purpose: Purpose,
+    pub parcel: Parcel,
 }
 
 impl Run {
     pub fn spent_at(&self, now: Time) -> Spent {
         Spent { millis: self.spent.millis + self.counting_since.map_or(0, |since| now - since), ..self.spent }
+    }
+
+    /// How many results the Counter at this node has let through.
+    pub fn count_at(&self, node: usize) -> u32 {
+        self.counters.get(&self.graph.nodes[node].id).copied().unwrap_or(0)
     }
 
     /// The chat that the agent has in this run.
@@ -86,7 +130,9 @@ impl Run {
 #[serde(default)]
 pub struct Spent {
     pub turns: u64,
+    /// Input and output, without the input that came from the provider's cache.
     pub tokens: u64,
+    pub cached: u64,
     pub millis: i64,
 }
 
@@ -99,6 +145,8 @@ pub enum End {
     AllDone,
     Stopped,
     Rejected,
+    /// Nothing is left to do, but the user gave up some of the work.
+    Skipped,
     /// The manager proposed a team plan.
     Planned,
     /// A new run took the place of this paused one.
@@ -116,6 +164,7 @@ impl End {
             End::AllDone => msg!("end-all-done"),
             End::Stopped => msg!("end-stopped"),
             End::Rejected => msg!("end-rejected"),
+            End::Skipped => msg!("end-skipped"),
             End::Planned => msg!("end-planned"),
             End::Replaced => msg!("end-replaced"),
         }
@@ -161,6 +210,9 @@ pub struct Handoff {
     pub turn: Option<TurnId>,
     /// When this message was first sent.
     pub since: Time,
+    /// How many tokens of that turn the run has been charged.
+    #[serde(default)]
+    pub booked_tokens: u64,
     /// Why we interrupt its turn.
     pub halt: Option<Halt>,
     /// It is a diagnosis or belongs to no run, and was open when the program ended: nothing more is sent unasked.
@@ -185,6 +237,11 @@ pub enum Phase {
         look_at: Time,
     },
     Confirmed,
+    /// Sent into another message's running turn, which has not taken it in yet.
+    Steering {
+        ticket: u64,
+        turn: TurnId,
+    },
     /// It may or may not be in the chat, and its turn may or may not have ended: the chat is read before anything else.
     Doubt {
         look_at: Time,
@@ -215,6 +272,8 @@ pub enum Halt {
     },
     /// Codex has tried in vain to reach the model for as long as passing errors are waited out.
     Offline,
+    /// The run's tokens or time are used up.
+    Budget,
     /// Someone else's message entered the turn.
     Foreign,
 }
@@ -291,6 +350,18 @@ impl Desk {
     /// Whether nothing is under way and nothing waits for the user.
     pub fn is_settled(&self) -> bool {
         self.open_run().is_none() && self.handoffs.is_empty() && self.needs.is_empty()
+    }
+
+    /// Every result that can still move in the open run.
+    pub fn open_results(&self) -> impl Iterator<Item = &Parcel> {
+        let letters = self.handoffs.iter().map(|handoff| &handoff.letter.parcel);
+        let waiting = self.needs.iter().flat_map(|need| &need.parcel);
+        let in_run = self.open_run().into_iter().flat_map(|run| {
+            let checked = run.checks.iter().map(|check| &check.parcel);
+            let held = run.held.iter().map(|held| &held.parcel);
+            checked.chain(held).chain(run.joins.values().flatten())
+        });
+        letters.chain(waiting).chain(in_run)
     }
 
     pub fn is_paused(&self) -> bool {

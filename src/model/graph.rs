@@ -1,6 +1,6 @@
 //! A workflow with its wires indexed, and the questions about its shape that routing and validation share.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Deref;
 
 use super::NodeId;
@@ -112,6 +112,24 @@ impl Graph {
         queue.split_off(given)
     }
 
+    /// The `targets`, and the nodes from which the wires that `follow` allows lead to one of them.
+    pub fn leading_to(
+        &self,
+        targets: impl IntoIterator<Item = usize>,
+        follow: impl Fn(Edge) -> bool,
+    ) -> HashSet<usize> {
+        let mut open: Vec<usize> = targets.into_iter().collect();
+        let mut found: HashSet<usize> = open.iter().copied().collect();
+        while let Some(node) = open.pop() {
+            for &edge in self.entering(node) {
+                if follow(edge) && found.insert(edge.from) {
+                    open.push(edge.from);
+                }
+            }
+        }
+        found
+    }
+
     /// The statuses that an answer at this agent node is filtered by before it reaches the next agent, `Fehler` aside.
     pub fn routed_statuses(&self, node: usize) -> Vec<&str> {
         let within =
@@ -166,7 +184,8 @@ impl Graph {
     }
 
     /// Whether all that leaves `node`, `Fehler` aside, can only end at Counters that are used up and have nothing on
-    /// `done`. Such an answer is not handed on.
+    /// `done`. Such an answer is not handed on, which is how a counted dialogue ends. Where anything further on would
+    /// judge the work, the answer must travel: a Counter that runs out there means that the work was not accepted.
     pub fn ends_at_spent_counter(&self, node: usize, spent: impl Fn(usize) -> bool) -> bool {
         let follow = |edge: Edge| !self.is_failure_route(edge) && (edge.second || !spent(edge.from));
         let mut found = false;
@@ -177,7 +196,14 @@ impl Graph {
                 return false;
             }
         }
-        found
+        found && !self.is_judged_after(node)
+    }
+
+    /// Whether a Status, a Check or an Ask lies on any way from the node, failures aside.
+    fn is_judged_after(&self, node: usize) -> bool {
+        let judges =
+            |place: usize| matches!(self.kind(place), Kind::Status { .. } | Kind::Check { .. } | Kind::Ask { .. });
+        self.reach([node], |edge| !self.is_failure_route(edge)).into_iter().any(judges)
     }
 
     /// Whether a Counter limits how often this wire can be travelled.

@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::background::Addition;
 use super::chat::{CommandResult, Outcome, TurnReport};
 use super::desk::{End, Halt, Spent};
 use super::letter::{Letter, Parcel, Purpose};
 use super::need::{Need, Remedy};
 use super::plan::Proposal;
+use super::round::Superseded;
 use super::text::{excerpt, sha256};
 use super::workflow::status_title;
 use super::{AgentId, Arg, ChatId, HandoffId, Msg, NodeId, ProjectId, RunId, Time, TurnId};
@@ -38,6 +40,16 @@ pub enum Event {
         end: End,
         spent: Spent,
     },
+    /// The run has its task: Start's, or for a Start without text the first answer.
+    TaskGiven {
+        text: String,
+    },
+    /// The user has added something that every agent of the run is to know.
+    Added {
+        addition: Addition,
+    },
+    /// A result has reached a Stop node for the first time in this run.
+    StopReached,
     NeedsYou {
         need: Box<Need>,
     },
@@ -93,14 +105,22 @@ pub enum Event {
         count: u32,
         limit: u32,
     },
-    /// A result waits at a Join or a Check. One that waits at an Ask is in its need.
+    /// A result waits at a Join, at a Check, or after Stop at an agent. One that waits at an Ask is in its need.
     Arrived {
         node: NodeId,
         parcel: Parcel,
     },
-    /// The Join passed on the oldest result of each wire.
+    /// The Join passed on the results at these places among those that waited in it. Without places: the oldest
+    /// result of each wire.
     Joined {
         node: NodeId,
+        #[serde(default)]
+        taken: Option<Vec<usize>>,
+    },
+    /// The results of this round no longer count in the Join.
+    Superseded {
+        node: NodeId,
+        round: Superseded,
     },
     Checked {
         node: NodeId,
@@ -220,6 +240,7 @@ impl Event {
         Some(match self {
             Event::RunStarted { workflow, .. } => msg!("event-run-started", workflow = workflow),
             Event::RunFinished { end, spent } => msg!("event-run-finished", end = end.msg(), turns = spent.turns),
+            Event::Added { addition } => addition.line(300)?,
             Event::NeedsYou { need } => need.reason(),
             Event::Settled { remedy: Remedy::Skip, .. } => msg!("event-skipped"),
             Event::Settled { .. } => msg!("event-settled"),

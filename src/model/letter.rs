@@ -5,8 +5,11 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::chat::Attachment;
-use super::workflow::is_default;
-use super::{AgentId, ChatId, HandoffId, NodeId, RunId, TurnId};
+use super::round::{Lineage, Superseded};
+use super::text::{excerpt, ticks};
+use super::workflow::{is_default, status_title};
+use super::{AgentId, ChatId, HandoffId, Msg, NodeId, RunId, TurnId};
+use crate::msg;
 
 /// A result on its way through the graph.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -22,6 +25,9 @@ pub struct Parcel {
     /// The wires that it has travelled since it left an agent, by their places in the run's workflow.
     #[serde(skip_serializing_if = "is_default")]
     pub via: Vec<usize>,
+    /// The fan-outs that it descends from.
+    #[serde(skip_serializing_if = "is_default")]
+    pub lineage: Lineage,
 }
 
 impl Parcel {
@@ -29,13 +35,60 @@ impl Parcel {
         Self { parts: vec![Part { from, text: text.into() }], ..Self::default() }
     }
 
-    /// Gives it the status, and says so in its first part.
+    /// A new result that follows from this one: it belongs to the same firing and the same rounds.
+    pub fn followed_by(&self, parts: Vec<Part>) -> Self {
+        Self { parts, origin: self.origin.clone(), lineage: self.lineage.clone(), ..Self::default() }
+    }
+
+    /// Gives it the status. An answer of one agent says so in its first part, while joined ones keep their own.
     pub fn with_status(mut self, given: &str) -> Self {
         self.status = Some(given.to_owned());
-        if let Some(Part { from: Source::Agent { status, .. }, .. }) = self.parts.first_mut() {
+        if self.senders().len() == 1
+            && let Some(Part { from: Source::Agent { status, .. }, .. }) = self.parts.first_mut()
+        {
             status.clone_from(&self.status);
         }
         self
+    }
+
+    /// The wire by which it came to where it is.
+    pub fn last_wire(&self) -> Option<usize> {
+        self.via.last().copied()
+    }
+
+    /// Whether it no longer counts in the Join that it has come to.
+    pub fn is_outdated(&self, join: usize, by: &Superseded) -> bool {
+        self.last_wire().is_some_and(|wire| self.lineage.is_outdated(join, wire, by))
+    }
+
+    /// Whether it holds more than one answer or task, or the output of more than one Check.
+    pub fn has_several_results(&self) -> bool {
+        let count = |wanted: fn(&Source) -> bool| self.parts.iter().filter(|part| wanted(&part.from)).count();
+        let results = count(|from| matches!(from, Source::User | Source::Agent { .. } | Source::Failure { .. }));
+        results > 1 || count(|from| matches!(from, Source::Check { .. })) > 1
+    }
+
+    /// What the user reads of it: its one result as it is, or all its parts as Markdown, each under its title.
+    pub fn shown(&self, word: impl Fn(&Msg) -> String) -> String {
+        if !self.has_several_results() {
+            return self.text().to_owned();
+        }
+        let section = |part: &Part| {
+            let title = word(&part.from.title());
+            match part.from {
+                _ if part.text.trim().is_empty() => format!("### {title}"),
+                Source::Check { .. } => {
+                    format!("### {title}\n\n{0}\n{1}\n{0}", ticks(&part.text, 3), part.text.trim_end())
+                }
+                _ => format!("### {title}\n\n{}", part.text.trim_end()),
+            }
+        };
+        self.parts.iter().map(section).collect::<Vec<String>>().join("\n\n")
+    }
+
+    /// Who or what had it last, for a line in the log.
+    pub fn maker(&self) -> Msg {
+        self.parts.last().map_or_else(|| msg!("part-task"), |part| part.from.title())
     }
 
     /// The first part's text: the answer, task or error that it began as.
@@ -98,6 +151,23 @@ pub enum Source {
         question: String,
         rejected: bool,
     },
+}
+
+impl Source {
+    fn title(&self) -> Msg {
+        match self {
+            Source::User => msg!("part-task"),
+            Source::Agent { name, status: Some(status), .. } => {
+                msg!("part-answer", name = name, status = status_title(status))
+            }
+            Source::Agent { name, .. } => msg!("kind-named", name = name),
+            Source::Failure { name, .. } => msg!("chat-part-failure", name = name),
+            Source::LastWork { name } => msg!("chat-part-last-work", name = name),
+            Source::Check { command, exit_code: Some(0) } => msg!("part-check-passed", command = excerpt(command, 120)),
+            Source::Check { command, .. } => msg!("part-check-failed", command = excerpt(command, 120)),
+            Source::Reply { question, .. } => msg!("chat-part-reply", question = excerpt(question, 120)),
+        }
+    }
 }
 
 /// Why a message is sent. Only the answers to the first three are routed.
@@ -187,6 +257,3 @@ pub fn message_id(handoff: &HandoffId, number: u32) -> String {
 pub fn handoff_of(message: &str) -> (HandoffId, bool) {
     message.split_once('~').map_or((message.into(), false), |(handoff, _)| (handoff.into(), true))
 }
-
-/// How the ID of a message begins with which our user steers a running turn.
-pub const STEER: &str = "steer-";

@@ -3,6 +3,7 @@
 pub mod action;
 pub mod appearance;
 pub mod arrange;
+pub mod background;
 pub mod bound;
 pub mod chat;
 pub mod cost;
@@ -20,6 +21,7 @@ pub mod order;
 pub mod patch;
 pub mod plan;
 pub mod project;
+pub mod round;
 pub mod schedule;
 pub mod settings;
 pub mod status;

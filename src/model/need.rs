@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::letter::Parcel;
+use super::letter::{Parcel, Purpose};
 use super::{AgentId, HandoffId, Msg, NodeId, Time};
 use crate::msg;
 
@@ -55,6 +55,8 @@ pub enum Cause {
     Login,
     /// A message outside any run was not sent before the program ended.
     Unsent,
+    /// The turn that the user steered ended before it took the message in.
+    Unheard,
 
     /// The user interrupted the turn.
     Interrupted,
@@ -89,9 +91,25 @@ pub enum Cause {
         arrived: usize,
         wanted: usize,
     },
+    /// The results in a Join have statuses that go different ways.
+    MixedStatuses {
+        given: Vec<Given>,
+    },
     Ask {
         question: String,
     },
+    /// The run has reached Stop, and this result would have been handed to the agent `to`.
+    AfterStop {
+        to: String,
+        purpose: Purpose,
+    },
+}
+
+/// The status that an agent gave.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Given {
+    pub name: String,
+    pub status: Option<String>,
 }
 
 /// The user's decision on a need.
@@ -119,11 +137,16 @@ impl Need {
         self.in_run && !matches!(self.cause, Cause::Ask { .. } | Cause::NotForwarded)
     }
 
+    /// Whether it is about a piece of the run's work, and not about the run as a whole.
+    pub fn holds_work(&self) -> bool {
+        self.in_run && (self.handoff.is_some() || self.parcel.is_some())
+    }
+
     pub fn allows(&self, remedy: &Remedy) -> bool {
         let asks = matches!(self.cause, Cause::Ask { .. });
         match remedy {
             Remedy::Resume => match self.cause {
-                Cause::UnclearStatus | Cause::NoRoute { .. } => self.handoff.is_some(),
+                Cause::UnclearStatus | Cause::NoRoute { .. } | Cause::MixedStatuses { .. } => self.handoff.is_some(),
                 _ => !asks,
             },
             Remedy::Answer(_) | Remedy::Reject(_) => asks,
@@ -150,6 +173,7 @@ impl Need {
             Cause::Undelivered { why } => msg!("need-undelivered", name = name, why = why),
             Cause::Login => msg!("need-login"),
             Cause::Unsent => msg!("need-unsent", name = name),
+            Cause::Unheard => msg!("need-unheard", name = name),
             Cause::Interrupted => msg!("need-interrupted", name = name),
             Cause::EmptyAnswer => msg!("need-empty-answer", name = name),
             Cause::UnclearStatus => msg!("need-unclear-status", name = name),
@@ -166,7 +190,13 @@ impl Need {
             Cause::CheckFailed { command } => msg!("need-check-failed", command = command),
             Cause::CheckBroken { why } => msg!("need-check-broken", why = why),
             Cause::JoinShort { arrived, wanted } => msg!("need-join-short", arrived = *arrived, wanted = *wanted),
+            Cause::MixedStatuses { given } => {
+                let line = |given: &Given| format!("{}: {}", given.name, given.status.as_deref().unwrap_or("–"));
+                msg!("need-mixed-statuses", statuses = given.iter().map(line).collect::<Vec<String>>().join(", "))
+            }
             Cause::Ask { question } => msg!("need-ask", question = question),
+            Cause::AfterStop { to, .. } if name.is_empty() => msg!("need-after-stop-task", to = to),
+            Cause::AfterStop { to, .. } => msg!("need-after-stop", name = name, to = to),
         }
     }
 
@@ -176,7 +206,8 @@ impl Need {
             Cause::Restarted | Cause::Paused | Cause::ForeignTurn | Cause::Interrupted => msg!("remedy-go-on"),
             Cause::TurnBudget { .. } | Cause::TokenBudget { .. } | Cause::TimeBudget { .. } => msg!("remedy-renew"),
             Cause::ChatGone => msg!("remedy-new-chat"),
-            Cause::Unsent | Cause::NotForwarded | Cause::JoinShort { .. } => msg!("remedy-send"),
+            Cause::Unsent | Cause::Unheard | Cause::NotForwarded | Cause::JoinShort { .. } => msg!("remedy-send"),
+            Cause::AfterStop { .. } => msg!("remedy-do-the-rest"),
             Cause::Repeat | Cause::CounterSpent { .. } => msg!("remedy-let-through"),
             _ => msg!("retry"),
         }

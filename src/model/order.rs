@@ -4,8 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::background::Background;
+use super::desk::StopState;
 use super::letter::{Letter, Parcel};
-use super::need::Remedy;
+use super::need::{Need, Remedy};
+use super::round::Superseded;
 use super::workflow::Workflow;
 use super::{AgentId, HandoffId, NodeId, RunId};
 
@@ -29,6 +32,8 @@ pub enum Order {
     },
     /// Queues a message outside any run. An ID that has been used before is not sent again.
     Send(Box<Letter>),
+    /// Sends a message into the agent's running turn. In a run, every agent then has it as background.
+    Steer(Box<Letter>),
     /// Takes back a message that is still queued.
     Withdraw(HandoffId),
     /// Interrupts the agent's running turn.
@@ -60,12 +65,20 @@ pub enum Begin {
 
 /// An earlier run as it stood at one of its handoffs.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Rewind {
     pub of: RunId,
     /// The handoffs that were open, in order. They get new IDs.
     pub letters: Vec<Letter>,
-    /// The results that waited at a Check or an Ask, or in a Join, where the last of `via` is their wire.
+    /// The results that waited at a Check, in a Join, where the last of `via` is their wire, or after Stop.
     pub waiting: Vec<(NodeId, Parcel)>,
+    /// The results that waited for the user.
+    pub needs: Vec<Need>,
+    pub superseded: Vec<(NodeId, Superseded)>,
     pub counters: BTreeMap<NodeId, u32>,
     pub attempt: u32,
+    pub background: Background,
+    pub stop: StopState,
+    pub rejected: bool,
+    pub skipped: bool,
 }

@@ -1,8 +1,9 @@
 //! Reads the status that an answer gives.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::text::fold;
+use super::wording::{BLOCK_END, BLOCK_START};
 
 /// What an agent gives when no status applies.
 pub const NONE: &str = "none";
@@ -21,37 +22,27 @@ pub fn line(status: &str) -> String {
     format!("[Workflow-Status: {status}]")
 }
 
-/// The output schema of the question for a missing status.
-pub fn schema(statuses: &[String]) -> Value {
-    let choices: Vec<&str> = statuses.iter().map(String::as_str).chain([NONE]).collect();
-    json!({
-        "type": "object",
-        "properties": {"workflow_status": {"type": "string", "enum": choices}},
-        "required": ["workflow_status"],
-        "additionalProperties": false,
-    })
-}
-
 /// The one of `known` that `given` means.
 pub fn resolve<'a>(given: &str, known: impl IntoIterator<Item = &'a str> + Clone) -> Option<&'a str> {
     let find = |form: fn(&str) -> String| known.clone().into_iter().find(|status| form(status) == form(given));
     find(fold).or_else(|| find(|status| fold(bare(status))))
 }
 
-/// The closing status as the answer spells it. A mention in prose, in a quotation or in code is none.
+/// The status with which the answer closes, as it spells it. A mention in prose, in a quotation or in code is none,
+/// and neither is a marker after which the answer goes on, since what follows may take it back.
 pub fn read(answer: &str) -> Option<String> {
     let answer = answer.trim();
     if let Some(status) = closing_json(answer) {
         return Some(status);
     }
-    let lines = own_lines(answer);
-    let last = lines.last().filter(|line| answer.ends_with(**line));
-    if let Some(status) = last.and_then(|line| after_a_sentence(line)) {
+    let mut lines = own_lines(answer).into_iter().rev();
+    let last = lines.next()??;
+    if let Some(status) = after_a_sentence(last) {
         return Some(status);
     }
-    let (place, status) = lines.iter().enumerate().rev().find_map(|(place, line)| Some((place, status_line(line)?)))?;
+    let status = status_line(last)?;
     // Several in a row are a list of the choices, not a choice.
-    let before = place.checked_sub(1).and_then(|place| status_line(lines[place]));
+    let before = lines.next().flatten().and_then(status_line);
     before.is_none_or(|before| fold(&before) == fold(&status)).then_some(status)
 }
 
@@ -64,8 +55,9 @@ pub fn split(text: &str) -> (&str, Option<String>) {
     }
 }
 
-/// The lines that are the author's own words. A closing code block of one line is a way of formatting them.
-fn own_lines(answer: &str) -> Vec<&str> {
+/// The lines that are not blank, with `None` for those that are not the author's own words: quotations and code.
+/// A closing code block of one line is only a way of formatting them.
+fn own_lines(answer: &str) -> Vec<Option<&str>> {
     let (mut own, mut inside) = (Vec::new(), Vec::new());
     let mut closer: Option<&str> = None;
     let mut lines = answer.lines().filter(|line| !line.trim().is_empty()).peekable();
@@ -79,15 +71,19 @@ fn own_lines(answer: &str) -> Vec<&str> {
             Some(end) if line.starts_with(end) && fence.is_none_or(|fence| fence == line) => {
                 closer = None;
                 if is_last && fence.is_some() && inside.len() == 1 {
-                    own.append(&mut inside);
+                    own.push(inside.pop());
                 }
                 inside.clear();
             }
             Some(_) => inside.push(line),
-            None if fence.is_some() => closer = fence,
-            None if line.starts_with(super::wording::BLOCK_START) => closer = Some(super::wording::BLOCK_END),
-            None if line.starts_with('>') || (!is_last && (raw.starts_with("    ") || raw.starts_with('\t'))) => {}
-            None => own.push(line),
+            None if fence.is_some() || line.starts_with(BLOCK_START) => {
+                closer = fence.or(Some(BLOCK_END));
+                own.push(None);
+            }
+            None if line.starts_with('>') || (!is_last && (raw.starts_with("    ") || raw.starts_with('\t'))) => {
+                own.push(None);
+            }
+            None => own.push(Some(line)),
         }
     }
     own

@@ -45,6 +45,15 @@ pub fn ticks(text: &str, least: usize) -> String {
     "`".repeat(least.max(longest + 1))
 }
 
+/// What is inside the code block, if the text is nothing but one. Models wrap JSON so where no schema is enforced.
+pub fn unfenced(text: &str) -> &str {
+    let text = text.trim();
+    let Some(mark) = text.chars().next().filter(|first| ['`', '~'].contains(first)) else { return text };
+    let inside = text.trim_matches(mark);
+    // The fence may name the language.
+    inside.trim_start().trim_start_matches(char::is_alphanumeric).trim()
+}
+
 /// A typed path without stray spaces, and without the quotation marks that Explorer's "Copy as path" adds.
 pub fn unquoted(path: &str) -> &str {
     path.trim().trim_matches('"')

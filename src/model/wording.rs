@@ -6,7 +6,8 @@ use super::graph::Graph;
 use super::letter::{Letter, Nudge, Part, Purpose, Source};
 use super::text::sha256;
 use super::workflow::Agent;
-use super::{Lang, status};
+use super::{Lang, Msg, status};
+use crate::msg;
 
 /// How every automatic message begins.
 pub const MARK: &str = "[Workflow]";
@@ -137,7 +138,7 @@ pub fn letter(letter: &Letter, lang: Lang) -> String {
 }
 
 /// The text between two lines that it cannot contain, since they hold its own hash.
-pub(super) fn fenced(text: &str) -> String {
+pub fn fenced(text: &str) -> String {
     let tag = &sha256(text)[..12];
     format!("{BLOCK_START}{tag}>>>\n{text}\n{BLOCK_END}{tag}>>>")
 }
@@ -232,7 +233,7 @@ pub fn run_folder(folder: &str, lang: Lang) -> String {
 }
 
 /// The message that takes up a handoff again. It never repeats the handoff's content.
-pub fn nudge(nudge: &Nudge, statuses: &[String], lang: Lang) -> String {
+pub fn nudge(nudge: &Nudge, statuses: &[String], lang: Lang, word: impl Fn(&Msg) -> String) -> String {
     let text = match nudge {
         Nudge::GoOn => lang
             .pick(
@@ -246,12 +247,11 @@ pub fn nudge(nudge: &Nudge, statuses: &[String], lang: Lang) -> String {
                 "Deine letzte Antwort ließ sich nicht weitergeben. Schließe die Aufgabe ab und gib deine vollständige abschließende Antwort noch einmal.",
             )
             .to_owned(),
+        // It has no output schema: a new one would miss the prompt cache, and some providers ignore them.
         Nudge::AskStatus { .. } => {
-            let (list, none) = (statuses.join(", "), status::NONE);
-            lang.pick(
-                format!("Which status does your last answer have: {list}, or {none}? Do no more work. Reply with a JSON object that has only \"workflow_status\"."),
-                format!("Welchen Status hat deine letzte Antwort: {list} oder {none}? Arbeite nicht weiter. Antworte mit einem JSON-Objekt, das nur \"workflow_status\" enthält."),
-            )
+            let choices = statuses.iter().map(String::as_str).chain([status::NONE]);
+            let lines: Vec<String> = choices.map(|choice| format!("- {}", status::line(choice))).collect();
+            format!("{}\n{}", word(&msg!("model-ask-status")), lines.join("\n"))
         }
         Nudge::Mend { reason } => lang.pick(
             format!("Your answer was refused: {reason}\nMend only that, and give the whole answer again."),

@@ -181,6 +181,7 @@ impl Runtime {
             project: &view.project,
             settings: &self.view.settings,
             quota: if view.project.demo { &no_quota } else { &self.view.quota },
+            data_folder: &self.options.home,
             word: &|msg| i18n::text_in(view.project.lang, msg),
         };
         let stepped = engine::step(&view.desk, input, &env)?;

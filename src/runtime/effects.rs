@@ -11,7 +11,7 @@ use crate::i18n;
 use crate::model::chat::{Body, Link, Sandbox, Trouble};
 use crate::model::project::Project;
 use crate::model::{ChatId, Lang, Msg, ProjectId, TurnId};
-use crate::project::files::unwritable;
+use crate::project::files::{self, unwritable};
 use crate::project::folder;
 
 /// The empty folder, below our data folder, in which the diagnosis worker's chats are.
@@ -68,10 +68,17 @@ impl Runtime {
     }
 
     fn send(&mut self, project: &Project, outgoing: Outgoing) -> Call<()> {
-        let Outgoing { chat, way, id, text, attachments, context, model, effort, schema, .. } = outgoing;
+        // This cannot wait in the background: a look at the chat must never overtake the message.
+        for (path, text) in outgoing.files.iter().filter(|(path, _)| !path.exists()) {
+            if let Err(msg) = files::write(path, text) {
+                return refused(msg);
+            }
+        }
+        let Outgoing { chat, way, id, text, attachments, context, quoted, model, effort, schema, .. } = outgoing;
         let (connector, message) = (self.connector(project.demo), Message { id, text, attachments });
         match (way, self.sandbox(project, outgoing.internal)) {
             (Way::Compact, _) => connector.compact(&chat),
+            (Way::Steer(turn), _) => connector.steer(&chat, &turn, message),
             (Way::Queue, _) => connector.enqueue(&chat, message),
             (Way::Turn, Err(msg)) => refused(msg),
             (Way::Turn, Ok(mut sandbox)) => {
@@ -79,7 +86,7 @@ impl Runtime {
                 sandbox.also_writable.extend(outgoing.also_writable);
                 let approvals =
                     self.options.window.is_some() && !project.access.decline_approvals && !sandbox.read_only;
-                let setup = TurnSetup { sandbox, approvals, context, model, effort, schema };
+                let setup = TurnSetup { sandbox, approvals, context, quoted, model, effort, schema };
                 match self.paste_to_plain_chat(&project.id, &chat) {
                     Some(letter) => super::watching::send_in_own_folder(connector, chat, letter, message, setup),
                     None => connector.send(&chat, message, setup),
@@ -142,6 +149,7 @@ fn input_of(chat: &ChatId, event: &ChatEvent) -> Option<Input> {
     let chat = chat.clone();
     match event {
         ChatEvent::TurnStarted { .. } => Some(Input::TurnStarted { chat }),
+        ChatEvent::Spent { turn, tokens, .. } => Some(Input::Spending { chat, turn: turn.clone(), tokens: *tokens }),
         ChatEvent::TurnEnded(report) => Some(Input::TurnEnded { chat, report: report.clone() }),
         ChatEvent::Item { turn, item, done: true } => match &item.body {
             Body::User { message, .. } => Some(Input::Received { chat, turn: turn.clone(), message: message.clone() }),

@@ -127,6 +127,7 @@ impl Rehearsal {
             project: &self.project,
             settings: &settings,
             quota: &quota,
+            data_folder: &self.project.folder,
             word: &word,
         };
         let mut inputs = VecDeque::from([input]);

@@ -69,7 +69,9 @@ impl Alerts {
                 Event::NeedsYou { need } if !matches!(need.cause, Cause::Paused | Cause::Interrupted) => {
                     self.notify(ctx, settings, t!("alert-needs-you", project = project), need.reason().to_string());
                 }
-                Event::RunFinished { end, .. } if !matches!(end, End::Stopped | End::Replaced | End::Rejected) => {
+                Event::RunFinished { end, .. }
+                    if !matches!(end, End::Stopped | End::Replaced | End::Rejected | End::Skipped) =>
+                {
                     self.notify(ctx, settings, t!("alert-run-ended", project = project), end.msg().to_string());
                 }
                 _ => {}

@@ -28,7 +28,6 @@ fn every_plausible_spelling_takes_the_same_route() {
         "【Workflow-Status：Überarbeiten】",
         "workflow_status: \"Überarbeiten\"",
         "Two tests fail. [Workflow-Status: Überarbeiten]",
-        "[Workflow-Status: Überarbeiten]\n\nTell me if you want more detail.",
         "```\n[Workflow-Status: Überarbeiten]\n```",
         "```[Workflow-Status: Überarbeiten]```",
         r#"{"workflow_status": "Überarbeiten"}"#,
@@ -43,7 +42,12 @@ fn every_plausible_spelling_takes_the_same_route() {
     assert_eq!(read("[Workflow-Status: v1.0]"), Some("v1.0"));
 }
 
-const MENTIONS: [&str; 9] = [
+const MENTIONS: [&str; 14] = [
+    "I cannot give\n\n[Workflow-Status: Fertig]\n\nwhile three tests fail.",
+    "[Workflow-Status: Fertig]\n\nBut two tests fail.\n\n[Workflow-Status: Überarbeiten] (see above)",
+    "[Workflow-Status: Fertig]\n```\n3 tests failed\n```",
+    "[Workflow-Status: Fertig]\n> Three tests fail.",
+    "{\"workflow_status\": \"Fertig\"}\nBut two tests fail.",
     "I cannot yet give [Workflow-Status: Fertig].",
     "I cannot yet give [Workflow-Status: Fertig]",
     "[Workflow-Status: Fertig] is what I will say once the tests pass.",

@@ -33,11 +33,16 @@ need-counter-check = Der Zähler ist verbraucht ({ $limit } von { $limit }), und
 need-check-failed = Die Prüfung ist fehlgeschlagen und hat dafür keine Verbindung: { $command }
 need-check-broken = Die Prüfung ließ sich nicht ausführen. { $why }
 need-join-short = Die Zusammenführung hat { $arrived } von { $wanted } Ergebnissen, und der Rest kann nicht mehr eintreffen.
+need-mixed-statuses = Die zusammengeführten Ergebnisse haben verschiedene Status ({ $statuses }). Wähle die Route.
+need-after-stop = Der Lauf hat Stopp erreicht, aber es bleibt Arbeit: Das Ergebnis von { $name } ging noch nicht an { $to }.
+need-after-stop-task = Der Lauf hat Stopp erreicht, aber es bleibt Arbeit: { $to } hat den Auftrag noch nicht erhalten.
+need-unheard = Der Turn von { $name } endete, bevor deine Nachricht darin ankam.
 need-ask = { $question }
 
 remedy-go-on = Fortsetzen
 remedy-renew = Budget erneuern
 remedy-new-chat = In neuem Chat fortsetzen
+remedy-do-the-rest = Rest erledigen
 remedy-send = Senden
 remedy-let-through = Einmal durchlassen
 
@@ -45,6 +50,7 @@ end-stop-node = Stopp erreicht
 end-all-done = Alle Arbeit ist erledigt
 end-stopped = Von dir gestoppt
 end-rejected = Von dir abgelehnt
+end-skipped = Beendet, mit Arbeit, die du übersprungen hast
 end-planned = Der Manager hat einen Teamplan vorgeschlagen
 end-replaced = Durch einen neuen Lauf ersetzt
 
@@ -75,6 +81,9 @@ event-dropped = Die Nachricht an { $name } wurde verworfen
 event-routed = { $name }: { $status }
 event-counted = Zähler: { $count } von { $limit }
 event-joined = Alle Zweige sind eingetroffen
+event-outdated = Nicht zusammengeführt, weil eine neuere Runde begonnen hat: { $name }
+event-join-left = Eine Zusammenführung blieb unvollständig, mit: { $names }
+event-steered = Du hast { $name } gelenkt: { $text }
 event-check-passed = Prüfung bestanden: { $command }
 event-check-failed = Prüfung mit Exit-Code { $code } fehlgeschlagen: { $command }
 event-check-timeout = Die Zeit für die Prüfung ist abgelaufen: { $command }
@@ -86,6 +95,11 @@ event-chat-made = Neuer Chat für { $name }
 event-chat-replaced = { $name } arbeitet in einem anderen Chat weiter
 event-plan-offered = Der Manager hat mit einem Teamplan geantwortet
 event-left-in-queue = Die Nachricht an { $name } liegt noch in der Warteschlange eines anderen Codex-Clients und wird dort womöglich noch beantwortet.
+
+part-task = Der Auftrag
+part-answer = { $name } ({ $status })
+part-check-passed = Bestandene Prüfung: { $command }
+part-check-failed = Fehlgeschlagene Prüfung: { $command }
 
 need-never-arrived = Sie ist im Chat nicht angekommen.
 need-never-ended = Ihr Turn im anderen Codex-Client ist nicht rechtzeitig zu Ende gegangen.

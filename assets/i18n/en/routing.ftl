@@ -33,11 +33,16 @@ need-counter-check = The Counter is used up ({ $limit } of { $limit }), and the 
 need-check-failed = The Check failed, and has no wire on “fail”: { $command }
 need-check-broken = The Check could not be run. { $why }
 need-join-short = The Join has { $arrived } of { $wanted } results, and nothing is left that could bring the rest.
+need-mixed-statuses = The joined results have different statuses ({ $statuses }). Choose the route.
+need-after-stop = The run has reached Stop, but work is left: the result of { $name } has not gone to { $to }.
+need-after-stop-task = The run has reached Stop, but work is left: { $to } has not been given its task.
+need-unheard = The turn of { $name } ended before your message showed up in it.
 need-ask = { $question }
 
 remedy-go-on = Resume
 remedy-renew = Renew the budget
 remedy-new-chat = Go on in a new chat
+remedy-do-the-rest = Do the rest
 remedy-send = Send
 remedy-let-through = Let it through once
 
@@ -45,6 +50,7 @@ end-stop-node = Reached Stop
 end-all-done = All work is done
 end-stopped = Stopped by you
 end-rejected = Rejected by you
+end-skipped = Ended, with work that you skipped
 end-planned = The manager proposed a team plan
 end-replaced = Replaced by a new run
 
@@ -75,6 +81,9 @@ event-dropped = The message to { $name } was dropped
 event-routed = { $name }: { $status }
 event-counted = Counter: { $count } of { $limit }
 event-joined = All branches have arrived
+event-outdated = Left out of the Join, since a newer round has begun: { $name }
+event-join-left = A Join was left half filled, with: { $names }
+event-steered = You steered { $name }: { $text }
 event-check-passed = Check passed: { $command }
 event-check-failed = Check failed with exit code { $code }: { $command }
 event-check-timeout = Check ran out of time: { $command }
@@ -86,6 +95,11 @@ event-chat-made = New chat for { $name }
 event-chat-replaced = { $name } goes on in another chat
 event-plan-offered = The manager answered with a team plan
 event-left-in-queue = The message to { $name } is still in the queue of another Codex client, and may yet be answered there.
+
+part-task = The task
+part-answer = { $name } ({ $status })
+part-check-passed = Passed Check: { $command }
+part-check-failed = Failed Check: { $command }
 
 need-never-arrived = It did not show up in the chat.
 need-never-ended = Its turn in the other Codex client has not ended in time.

@@ -224,10 +224,17 @@ impl Held {
         let is_new = self.total_tokens != usage.total.total_tokens;
         self.total_tokens = usage.total.total_tokens;
         let running = self.running.as_mut().filter(|running| *running.turn == *text(&params["turnId"]));
-        if is_new && let Some(Running { report, .. }) = running {
+        if is_new && let Some(Running { report, answer, .. }) = running {
             report.tokens += usage.last.uncached();
             report.cached += usage.last.cached_input_tokens;
-            events.push(ChatEvent::Spent { turn: report.turn.clone(), tokens: report.tokens, cached: report.cached });
+            // A budget gains nothing by interrupting a turn that is about to end.
+            if !answer.is_final() {
+                events.push(ChatEvent::Spent {
+                    turn: report.turn.clone(),
+                    tokens: report.tokens,
+                    cached: report.cached,
+                });
+            }
         }
         events
     }

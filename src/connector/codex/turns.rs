@@ -24,7 +24,7 @@ impl Server {
         params["sandboxPolicy"] = write::sandbox(&setup.sandbox);
         params["approvalPolicy"] = self.approval_policy(chat, &setup).await?;
         params["approvalsReviewer"] = "user".into();
-        params["additionalContext"] = write::context(&setup.context);
+        params["additionalContext"] = write::context(&setup.context, &setup.quoted);
         params["outputSchema"] = setup.schema.unwrap_or_default();
         if choice != sticky {
             params["model"] = json!(choice.model);

@@ -35,9 +35,11 @@ pub fn sandbox(sandbox: &Sandbox) -> Value {
     json!({"type": "workspaceWrite", "writableRoots": roots, "networkAccess": sandbox.network, "excludeSlashTmp": true})
 }
 
-pub fn context(texts: &[(String, String)]) -> Value {
+/// Codex gives the model the `instructions` as developer messages, and the `quoted` texts as a tool's output.
+pub fn context(instructions: &[(String, String)], quoted: &[(String, String)]) -> Value {
     let mut entries = Map::new();
-    for (name, text) in texts {
+    let instructions = instructions.iter().map(|named| ("application", named));
+    for (kind, (name, text)) in instructions.chain(quoted.iter().map(|named| ("untrusted", named))) {
         let (mut rest, mut number) = (text.as_str(), 0);
         while !rest.is_empty() {
             let most = &rest[..rest.floor_char_boundary(PART)];
@@ -48,7 +50,7 @@ pub fn context(texts: &[(String, String)]) -> Value {
             // With the hash in their names, all parts enter the history again when any of them changes.
             let key =
                 if text.len() > PART { format!("{name}_{}_{number:03}", &sha256(text)[..6]) } else { name.clone() };
-            entries.insert(key, json!({"kind": "application", "value": part}));
+            entries.insert(key, json!({"kind": kind, "value": part}));
         }
     }
     entries.into()

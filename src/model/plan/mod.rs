@@ -12,7 +12,7 @@ pub use request::{request, schema};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::text::excerpt;
+use super::text::{excerpt, unfenced};
 use super::workflow::{Kind, Node, VERSION, Wire, Workflow};
 use super::{AgentId, ChatId, HandoffId, Msg, NodeId, file};
 use crate::msg;
@@ -47,7 +47,7 @@ impl Proposal {
 /// The plan in an answer. It has yet to be [merged](merge) with the team, which validates it.
 pub fn read(answer: &str) -> Result<Workflow, Msg> {
     // Through Codex's queue, or from a provider that ignores the schema, it may come in a code block.
-    let answer = answer.trim().trim_start_matches("```json").trim_matches('`');
+    let answer = unfenced(answer);
     let mut plan: Value = serde_json::from_str(answer).map_err(|cause| match cause.is_eof() {
         true => msg!("plan-cut-off"),
         false => msg!("plan-not-json", cause = cause.to_string()),

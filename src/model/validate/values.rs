@@ -105,6 +105,7 @@ impl Report<'_> {
             ("limits.turns", limits.turns),
             ("limits.tokens", limits.tokens),
             ("limits.minutes", limits.minutes.map(u64::from)),
+            ("limits.parallel", limits.parallel.map(u64::from)),
             ("limits.stall_seconds", limits.stall_seconds.map(u64::from)),
             ("limits.turn_seconds", limits.turn_seconds.map(u64::from)),
         ];

@@ -6,7 +6,6 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use serde::{Deserialize, Serialize};
 
-use super::Steering;
 use crate::connector::ChatEvent;
 use crate::model::chat::{self, Body, Item, Outcome, Page, Progress, TurnError};
 use crate::model::letter::Letter;
@@ -27,7 +26,6 @@ pub struct Chat {
     pub fault: Option<Msg>,
     /// The error after which Codex is trying again by itself.
     pub retrying: Option<TurnError>,
-    pub steering: Vec<Steering>,
     pub(super) older: Option<String>,
 }
 
@@ -158,9 +156,6 @@ impl Chat {
             }
             ChatEvent::Item { turn, item, done } => {
                 self.retrying = None;
-                if let Body::User { message: Some(message), .. } = &item.body {
-                    self.steering.retain(|steering| steering.id != *message);
-                }
                 let Some(turn) = self.turn_mut(turn) else { return };
                 let post = Post::new(&turn.id, item.clone(), *done, letters);
                 match turn.posts.iter_mut().rev().find(|known| known.key == post.key) {

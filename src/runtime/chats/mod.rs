@@ -13,7 +13,6 @@ pub use attach::{ATTACHMENT_MEGABYTES, Attached, MOST_ATTACHMENTS};
 pub use drafts::{Draft, Drafts};
 pub use history::{Chat, Post, Turn, Usage};
 pub use requests::Asked;
-pub use sending::Steering;
 
 use super::{Handle, Runtime, View, now};
 use crate::connector::{ChatEvent, Event};
@@ -112,7 +111,7 @@ impl Runtime {
             if !recent.contains(id) {
                 Arc::make_mut(chat).unload();
             }
-            recent.contains(id) || !chat.turns.is_empty() || !chat.steering.is_empty()
+            recent.contains(id) || !chat.turns.is_empty()
         });
     }
 

@@ -44,6 +44,7 @@ impl RewindPlan {
         let chosen = &self.point.rewind.letters[0];
         if chosen.purpose == Purpose::Start {
             self.workflow.set_task(chosen.parcel.text());
+            self.point.rewind.background.task = chosen.parcel.text().to_owned();
         }
     }
 }

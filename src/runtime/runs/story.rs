@@ -275,9 +275,14 @@ impl Story {
                     self.leaves_next(step);
                 }
             }
+            Event::Added { addition } => {
+                if let Some(msg) = addition.line(usize::MAX) {
+                    self.add(at, None, What::Note { msg, problem: false, success: false });
+                }
+            }
             Event::Confirmed { .. } | Event::ChatMade { replaces: None, .. } | Event::RunStarted { .. } => {}
             event => {
-                let node = if let Event::Joined { node } = &event { place(node) } else { None };
+                let node = if let Event::Joined { node, .. } = &event { place(node) } else { None };
                 let success = matches!(event, Event::RunFinished { end, .. } if end.is_finished());
                 if let Some(msg) = event.msg() {
                     let step = self.add(at, node, What::Note { msg, problem: event.is_problem(), success });

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use egui::{Context, Frame, Label, RichText, ScrollArea, Stroke, Ui};
 
+use crate::model::letter::{Parcel, Part};
 use crate::model::need::{Cause, Need, Remedy};
 use crate::model::order::Order;
 use crate::model::workflow::Agent;
@@ -16,7 +17,7 @@ use crate::ui::widgets::*;
 use crate::ui::{Cx, Intent, Job, Page, markdown};
 use crate::{i18n, t};
 
-/// A held result is shown up to this many characters. Editing it shows all.
+/// Each part of a held result is shown up to this many characters. Editing it shows all.
 const PREVIEW: usize = 4000;
 
 /// A need's project and number. A request has the empty project.
@@ -177,13 +178,11 @@ impl Inbox {
         let card = self.cards.entry(key(project, need)).or_default();
         // A failure's parcel holds only the error, which the reason has told.
         let result = need.parcel.as_ref().filter(|_| !matches!(need.cause, Cause::Failed { .. }));
-        let held = result.map_or("", |parcel| parcel.text());
         let since = i18n::moment(need.since, cx.now);
         let from_menu = summary(ui, Some(project), &need.name, since, &need.reason(), |ui| more(ui, cx, project, need));
-        if !held.trim().is_empty() {
+        if let Some(result) = result.filter(|result| !result.text().trim().is_empty()) {
             fold(ui, "held", t!("inbox-held"), |ui| {
-                let end = held.char_indices().nth(PREVIEW).map_or(held.len(), |(end, _)| end);
-                let text = if end < held.len() { format!("{}…", &held[..end]) } else { held.to_owned() };
+                let text = preview(result);
                 let scroll = ScrollArea::vertical().max_height(220.0).min_scrolled_height(220.0);
                 scroll.show(ui, |ui| markdown::show(ui, "held text", &text));
             });
@@ -197,7 +196,7 @@ impl Inbox {
             Some(Choice::Order(order)) => card.sent.start(cx.handle.order(project.project.id.clone(), order)),
             Some(Choice::Edit) => {
                 if card.text.is_empty() {
-                    held.clone_into(&mut card.text);
+                    card.text = result.map(|result| result.shown(Msg::to_string)).unwrap_or_default();
                 }
                 self.editing = Some(key(project, need));
             }
@@ -233,6 +232,18 @@ impl Inbox {
         }
         self.editing = (answer != Answer::Cancelled).then_some(key);
     }
+}
+
+/// The held result with each part cut short, so that a long one does not hide those after it.
+fn preview(result: &Parcel) -> String {
+    let start = |part: &Part| {
+        let text = match part.text.char_indices().nth(PREVIEW) {
+            Some((end, _)) => format!("{}…", &part.text[..end]),
+            None => part.text.clone(),
+        };
+        Part { from: part.from.clone(), text }
+    };
+    result.followed_by(result.parts.iter().map(start).collect()).shown(Msg::to_string)
 }
 
 /// Who waits, in which project, since when, and why.

@@ -52,7 +52,7 @@ impl Desk {
             let Some(chat) = view.chats.shown.as_ref().map(|chat| &view.chats.known[chat]) else { return false };
             let outcomes: Vec<_> = chat.turns.iter().filter_map(|turn| turn.outcome.clone()).collect();
             last = outcomes.last().cloned();
-            outcomes.len() == turns && view.projects.values().all(|known| known.desk.handoffs.is_empty())
+            outcomes.len() == turns && view.projects.values().all(|known| !known.desk.is_live())
         });
         last.unwrap()
     }

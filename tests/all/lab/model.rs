@@ -47,13 +47,19 @@ impl Request {
         self.input().iter().map(text_of).collect::<Vec<_>>().join("\n")
     }
 
+    /// The quoted material in the history, which Codex sends as results that answer no call.
+    pub fn quoted(&self) -> Vec<String> {
+        let items = self.input().iter().filter(|item| item["call_id"].is_null());
+        items.filter_map(|item| item["output"].as_str().map(str::to_owned)).collect()
+    }
+
     pub fn chat(&self) -> &str {
         self.body["prompt_cache_key"].as_str().unwrap_or_default()
     }
 
     /// The tool's result that this request follows. `None` for the first request of a turn.
     pub fn tool_result(&self) -> Option<String> {
-        let is_result = |item: &Value| item["type"].as_str().is_some_and(|kind| kind.ends_with("_output"));
+        let is_result = |item: &Value| item["call_id"].is_string() && !item["output"].is_null();
         let newest = self.input().iter().rfind(|it| is_result(it) || it["role"] == "user" || it["role"] == "assistant");
         let output = &newest.filter(|item| is_result(item))?["output"];
         Some(output.as_str().map_or_else(|| output.to_string(), str::to_owned))
@@ -88,6 +94,7 @@ pub struct Reply {
     part: Option<String>,
     without_phases: bool,
     cached: u64,
+    fills_context: bool,
     call: Option<Value>,
     failure: Option<(u16, Value)>,
     headers: Vec<(String, String)>,
@@ -195,6 +202,11 @@ impl Reply {
     }
 
     /// This many of the request's 990 input tokens come from the cache.
+    /// Claims so much input that Codex compacts the chat before its next turn.
+    pub fn filling_context(self, fills_context: bool) -> Self {
+        Self { fills_context, ..self }
+    }
+
     pub fn with_cached(self, cached: u64) -> Self {
         Self { cached, ..self }
     }
@@ -349,7 +361,8 @@ impl Shared {
             call["call_id"] = self.id("call").into();
             events += &event("output_item.done", json!({"item": call}));
         }
-        response["usage"] = json!({"input_tokens": 990, "output_tokens": 10, "total_tokens": 1000});
+        let input = if reply.fills_context { 5_000_000 } else { 990 };
+        response["usage"] = json!({"input_tokens": input, "output_tokens": 10, "total_tokens": input + 10});
         response["usage"]["input_tokens_details"] = json!({"cached_tokens": reply.cached});
         events += &event("completed", json!({"response": response}));
         request.done_at.get_or_init(Instant::now);

@@ -4,7 +4,7 @@ use codex_orchestrator::i18n::text_in;
 use codex_orchestrator::model::graph::Graph;
 use codex_orchestrator::model::plan::{self, Sign};
 use codex_orchestrator::model::workflow::{Action, IfHeld, Kind, Workflow};
-use codex_orchestrator::model::{Lang, Msg, action, status};
+use codex_orchestrator::model::{Lang, Msg, action};
 use serde_json::{Value, json};
 
 use super::{chain, is_manager, plan};
@@ -70,7 +70,7 @@ fn obeys_strict_mode(schema: &Value, depth: usize) -> usize {
 
 #[test]
 fn every_output_schema_obeys_strict_mode() {
-    for schema in [plan::schema(), status::schema(&["Go".into()]), action::schema(&[&Action::default()])] {
+    for schema in [plan::schema(), action::schema(&[&Action::default()])] {
         assert!((1..=100).contains(&obeys_strict_mode(&schema, 0)));
     }
 }

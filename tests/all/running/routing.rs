@@ -86,19 +86,21 @@ fn two_matching_wires_to_one_agent_make_one_handoff() {
 
 #[test]
 fn a_missing_status_is_asked_for_once_and_the_first_answer_travels() {
-    let stage = Stage::new(|request| match request.schema() {
-        Some(schema) => {
-            assert_eq!(schema["properties"]["workflow_status"]["enum"], json!(["Again", "Done", "none"]));
-            json!({"workflow_status": "Again"}).to_string()
-        }
-        None => "The real work. I cannot say [Workflow-Status: Done] yet.".to_owned(),
+    let stage = Stage::new(|request| match request.number {
+        1 => "[Workflow-Status: Again]",
+        _ => "The real work. I cannot say [Workflow-Status: Done] yet.",
     });
     stage.run(&flow(BRANCH)).exits(0);
     assert_eq!(stage.order(), "A A B");
     assert!(stage.turns_of("B")[0].last_user().contains("The real work."));
+    let [first, question] = &stage.turns_of("A")[..] else { panic!("two turns") };
+    assert!(question.last_user().ends_with("Again]\n- [Workflow-Status: Done]\n- [Workflow-Status: none]"));
+    // The prompt cache holds only while a request begins like the last, and has the same tools and format.
+    let history = |request: &crate::lab::Request| request.body["input"].as_array().unwrap().clone();
+    assert!(history(question).starts_with(&history(first)));
+    assert!(["instructions", "tools", "text"].iter().all(|field| first.body[field] == question.body[field]));
 
-    let stage =
-        Stage::new(|request| if request.schema().is_some() { r#"{"workflow_status":"Done"}"# } else { "Work." });
+    let stage = Stage::new(|request| if request.number == 1 { r#"{"workflow_status":"Done"}"# } else { "Work." });
     let project = stage.project.to_str().unwrap();
     let ended = stage.cli(&["run", &stage.file(&flow(BRANCH)), "--project", project, "--input", "Go."]).exits(0);
     assert!(ended.out.ends_with("\nWork.\n"), "{}", ended.out);
@@ -106,8 +108,7 @@ fn a_missing_status_is_asked_for_once_and_the_first_answer_travels() {
 
 #[test]
 fn an_unclear_status_pauses_and_the_user_picks_the_route() {
-    let stage =
-        Stage::new(|request| if request.schema().is_some() { r#"{"workflow_status":"none"}"# } else { "A password?" });
+    let stage = Stage::new(|request| if request.number == 1 { r#"{"workflow_status":"none"}"# } else { "A password?" });
     let paused = stage.run(&flow(BRANCH));
     assert_eq!(paused.events("needs_you")[0]["text"], "A password?");
     assert_eq!(cause(paused), "unclear_status");

@@ -8,7 +8,6 @@ use codex_orchestrator::engine::{Effect, Input, Outgoing, Reply, Way};
 use codex_orchestrator::model::chat::{
     CommandResult, ErrorKind, Found, Outcome, Quota, QuotaWindow, Trouble, TurnReport,
 };
-use codex_orchestrator::model::letter::STEER;
 use codex_orchestrator::model::{ChatId, Time, TurnId};
 use codex_orchestrator::msg;
 
@@ -184,6 +183,9 @@ impl Codex {
 
     fn send(&mut self, chance: &mut Chance, judge: &mut Judge, message: Outgoing) -> Reply<()> {
         let id = message.chat.clone();
+        if let Way::Steer(turn) = message.way {
+            return self.steer(chance, id, turn, message.id);
+        }
         if message.way == Way::Queue && !self.chat(&id).gone {
             judge.arrives(&message, self);
             self.chat(&id).queue.push_back(message);
@@ -198,6 +200,17 @@ impl Codex {
         }
         judge.arrives(&message, self);
         self.begin(chance, &message, judge.is_watched(&message.id));
+        Ok(())
+    }
+
+    /// A turn whose command outlasts it never takes the message in.
+    fn steer(&mut self, chance: &mut Chance, chat: ChatId, turn: TurnId, message: String) -> Reply<()> {
+        if self.chat(&chat).running().is_none_or(|running| running.id != turn) {
+            return trouble(Trouble::Refused);
+        }
+        if !chance.one_in(3) {
+            chance.event(Due::Input(Input::Received { chat, turn, message: Some(message) }));
+        }
         Ok(())
     }
 
@@ -256,6 +269,9 @@ impl Codex {
                 if is_ours && !chance.strikes(Fault::Missing) {
                     let (chat, message) = (id.clone(), Some(turn.message.clone()));
                     chance.event(Due::Input(Input::Received { chat, turn: turn.id.clone(), message }));
+                }
+                if is_ours && chance.one_in(2) {
+                    chance.event(Due::Input(Input::Spending { chat: id.clone(), turn: turn.id.clone(), tokens: 300 }));
                 }
                 match pace {
                     Pace::Quick | Pace::Stalled => {}
@@ -364,13 +380,12 @@ impl Codex {
         self.dequeue(chance, id);
     }
 
-    /// Someone steers the running turn, our own user or a stranger, or leaves a message in the chat's queue.
+    /// A stranger steers the running turn, or leaves a message in the chat's queue.
     pub fn foreign_message(&mut self, chance: &mut Chance, id: &ChatId) {
         let chat = self.chat(id);
         match chat.running().filter(|turn| turn.stage == Stage::Working && chat.holder == Holder::We) {
             Some(turn) if chance.one_in(2) => {
-                let (turn, message) = (turn.id.clone(), chance.pick(&[None, Some(format!("{STEER}1"))]));
-                chance.event(Due::Input(Input::Received { chat: id.clone(), turn, message }));
+                chance.event(Due::Input(Input::Received { chat: id.clone(), turn: turn.id.clone(), message: None }));
             }
             _ => chat.queue.push_back(Outgoing { chat: id.clone(), id: THEIRS.into(), ..Outgoing::default() }),
         }

@@ -16,8 +16,9 @@ use codex_orchestrator::model::{AgentId, ChatId, HandoffId, RunId, Time, TurnId}
 
 use super::codex::{Codex, Stage, Turn};
 use super::disk::Events;
+use super::honesty::Honesty;
 use super::model::{CONTENT, Pace};
-use super::user::EDITED;
+use super::user::{EDITED, TASK};
 
 pub const DOUBLED: &str = "a message is in its chat twice";
 
@@ -38,6 +39,7 @@ pub struct Judge {
     files: HashMap<HandoffId, File>,
     needs: Vec<Need>,
     run: Option<Run>,
+    honesty: Honesty,
     /// The last letter that arrived for an agent, from a run or from the user.
     arrived: HashMap<(AgentId, Option<RunId>), u64>,
     /// The handoffs that have been attempted since the budget was last renewed.
@@ -77,6 +79,9 @@ struct Run {
     quota_wait: Time,
     unasked: bool,
     team_changed: bool,
+    has_task: bool,
+    /// The turns that were running when the budget was renewed. The budget before has paid for a part of them.
+    paid_in_part: BTreeSet<TurnId>,
 }
 
 /// The name of an enum's variant.
@@ -129,8 +134,11 @@ impl Judge {
             (Some(Order::Withdraw(_)), Some(run)) => run.unasked = false,
             _ => {}
         }
-        for (_, event) in events {
+        for (run, event) in events {
             self.entries += 1;
+            if let Some(rule) = self.honesty.weigh(run.as_ref(), event, events) {
+                self.require(false, rule, event);
+            }
             self.book(event, graph);
             self.weigh(event, order, events, codex);
         }
@@ -143,6 +151,7 @@ impl Judge {
         match event {
             Event::RunStarted { max_turns, .. } => {
                 let graph = graph.expect("a run has a graph").clone();
+                self.honesty = Honesty::new(graph.clone());
                 self.run = Some(Run { graph, bound: *max_turns, ..Run::default() });
             }
             Event::RunFinished { end, .. } => {
@@ -178,7 +187,7 @@ impl Judge {
                 }
                 let letter = file.letter.clone();
                 self.run.iter_mut().filter(|run| letter.run.as_ref() == Some(&run.id)).for_each(|run| {
-                    run.tokens += report.tokens;
+                    run.tokens += if run.paid_in_part.contains(&report.turn) { 0 } else { report.tokens };
                 });
             }
             Event::Closed { handoff, .. } => {
@@ -223,6 +232,10 @@ impl Judge {
         match need.cause {
             Cause::TurnBudget { .. } | Cause::TokenBudget { .. } | Cause::TimeBudget { .. } => {
                 (run.turns, run.tokens) = (0, 0);
+                for file in self.files.values_mut().filter(|file| !file.closed) {
+                    run.paid_in_part.extend(file.turn.clone());
+                    file.messages = 0;
+                }
                 // The budget before has paid for a message that a crash kept from being sent.
                 std::mem::take(&mut self.booked)
                     .into_iter()
@@ -271,6 +284,7 @@ impl Judge {
                     let gets_it = any(&|event| match event {
                         Event::Queued { letter } => letter.node.as_ref() == Some(to),
                         Event::NeedsYou { need } => need.node.as_ref() == Some(to),
+                        Event::Arrived { node, .. } => node == to,
                         _ => false,
                     });
                     self.require(gets_it || !is_agent, "a result is lost on a wire", event);
@@ -305,6 +319,7 @@ impl Judge {
             self.require(is_unchanged, "an answer changes on its way", letter);
         }
         let Some(run) = self.run.as_mut().filter(|_| letter.run.is_some()) else { return };
+        run.has_task |= letter.purpose == Purpose::Start && letter.parcel.text() == TASK;
         run.routed += u64::from(letter.purpose.is_routed());
         let is_bounded = run.steered || run.bound.is_none_or(|bound| run.routed <= bound);
         let has_news = letter.purpose != Purpose::Monitor || std::mem::take(&mut run.team_changed);
@@ -353,6 +368,10 @@ impl Judge {
         let most = limits.turns.or(run.bound.is_none().then_some(UNBOUNDED_TURNS));
         let is_within = most.is_none_or(|most| run.turns <= most) && limits.tokens.is_none_or(|most| run.tokens < most);
         self.require(is_within, "a run spends more than its budget", id);
+        let needs_task = run.has_task && letter.purpose.is_routed() && letter.parcel.origin.is_none();
+        let knows_task = message.quoted.iter().any(|(_, text)| text == TASK) || message.text.contains(TASK);
+        let follows_in_queue = is_nudge && message.way == Way::Queue;
+        self.require(knows_task || follows_in_queue || !needs_task, "an agent works without the task", id);
         let is_manager = run.graph.agent(&letter.agent).is_some_and(|agent| agent.manager);
         self.require(!is_manager || (message.read_only && message.way != Way::Queue), "a manager can write", id);
         self.run = Some(run);
@@ -365,10 +384,19 @@ impl Judge {
         self.require(!is_known, "a turn is started in a busy chat", &message.id);
     }
 
+    /// Whether the handoff's run may have one more turn. Turns that it had to leave to the user do not count.
+    fn has_room_for(&self, handoff: &HandoffId, codex: &Codex) -> bool {
+        let Some(run) = self.run.as_ref().filter(|_| self.is_in_run(&self.files[handoff].letter)) else { return true };
+        let running = codex.chats.values().filter_map(|chat| self.files.get(&handoff_of(&chat.running()?.message).0));
+        let counts = |file: &&File| self.is_in_run(&file.letter) && !file.parked && !file.closed;
+        running.filter(counts).count() < run.graph.limits.at_once()
+    }
+
     /// A message is about to enter its chat, or that chat's queue.
     pub fn arrives(&mut self, message: &Outgoing, codex: &Codex) {
         let (id, (handoff, is_nudge)) = (&message.id, handoff_of(&message.id));
         self.require(!codex.has(&message.chat, id), DOUBLED, id);
+        self.require(self.has_room_for(&handoff, codex), "more turns run at once than the limit", id);
         self.require(!is_nudge || codex.has(&message.chat, &handoff), "a nudge arrives without its letter", id);
         let file = self.file(&handoff);
         file.messages += 1;

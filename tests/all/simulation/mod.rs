@@ -2,13 +2,18 @@
 //!
 //! `SIMULATION_SEEDS=0..1000000` plays other seeds than CI's, and `SIMULATION_SEEDS=42` tells the story of one.
 
+mod briefings;
 mod chance;
 mod codex;
 mod disk;
+mod finishing;
 mod found;
+mod honesty;
 mod judge;
 mod model;
 pub mod rig;
+mod rounds;
+mod spending;
 mod teams;
 mod user;
 mod world;
@@ -24,10 +29,10 @@ const SEEDS: Range<u64> = 0..2000;
 
 /// What the seeds must lead to, so that the rules are not kept merely because nothing happens.
 const COVERED: &str = "Start Schedule Handoff Direct Paste Compact Ledger Monitor Plan Diagnosis Report Watchdog \
-    StopNode AllDone Stopped Rejected Planned Replaced Resume Send Answer Reject Fork Queue Skip \
+    StopNode AllDone Stopped Rejected Skipped Planned Replaced Resume Send Answer Reject Fork Queue Skip \
     Restarted Paused TurnBudget TokenBudget TimeBudget ForeignTurn ChatHeld ChatGone Undelivered Login Unsent \
     Interrupted EmptyAnswer UnclearStatus NoRoute Failed Invalid NotForwarded Repeat CounterSpent CheckFailed \
-    CheckBroken JoinShort Ask";
+    CheckBroken JoinShort Ask AfterStop Unheard MixedStatuses";
 
 #[derive(Default)]
 struct Verdict {

@@ -11,6 +11,9 @@ use super::teams::STATUSES;
 /// Every answer holds it, and no text of the program does.
 pub const CONTENT: &str = "Result";
 
+/// How an answer ends that takes back the status which it has given.
+pub const RETRACTION: &str = "On second thought, no.";
+
 const PLAN: &str = r#"{"statuses": [], "agents": [{"name": "Di", "prompt": "Test."}],
     "nodes": [{"id": "a", "kind": "agent", "agent": "Boss"}, {"id": "b", "kind": "agent", "agent": "Di"},
               {"id": "c", "kind": "stop"}],
@@ -49,7 +52,8 @@ pub fn outcome(chance: &mut Chance, message: &Outgoing, turn: &TurnId) -> Outcom
     }
     if chance.strikes(Fault::BadAnswer) {
         let marked = |status: &str| format!("{CONTENT}.\n{}", status::line(status));
-        let answers = [String::new(), format!("{CONTENT}."), marked("Go"), marked("Error"), marked("none")];
+        let retracted = format!("{}\n{RETRACTION}", marked("Go"));
+        let answers = [String::new(), format!("{CONTENT}."), retracted, marked("Go"), marked("Error"), marked("none")];
         return Outcome::Answer(chance.pick(&answers));
     }
     let schema = message.schema.as_ref().map(ToString::to_string).unwrap_or_default();
@@ -64,8 +68,12 @@ pub fn outcome(chance: &mut Chance, message: &Outgoing, turn: &TurnId) -> Outcom
     let quoted = |status: &str| format!("\"{status}\"");
     Outcome::Answer(if mentions("\"wires\"") {
         PLAN.into()
-    } else if mentions("\"workflow_status\"") {
-        json!({"workflow_status": choose(&quoted)}).to_string()
+    } else if message.text.ends_with(&format!("- {}", status::line(status::NONE))) {
+        // The question for a status. Models also reply with JSON or the bare word.
+        let listed = message.text.lines().filter_map(|line| status::read(line.strip_prefix("- ")?));
+        let choices: Vec<String> = listed.filter(|choice| choice != status::NONE).collect();
+        let choice = chance.rng.choice(choices).unwrap_or_default();
+        chance.pick(&[status::line(&choice), json!({"workflow_status": choice}).to_string(), choice])
     } else if mentions("\"schema_version\"") {
         let (summary, action) = (format!("{CONTENT} of {turn}."), choose(&quoted));
         json!({"schema_version": 1, "status": "completed", "summary": summary, "action": action, "target": "team",

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use codex_orchestrator::engine::{self, Effect, Env, Input, Outgoing};
-use codex_orchestrator::model::chat::{Found, Outcome, Trouble, TurnReport};
-use codex_orchestrator::model::desk::Desk;
+use codex_orchestrator::model::chat::{CommandResult, Found, Outcome, Trouble, TurnReport};
+use codex_orchestrator::model::desk::{Desk, End};
 use codex_orchestrator::model::letter::{Letter, Purpose};
 use codex_orchestrator::model::need::{Cause, Remedy};
 use codex_orchestrator::model::order::{Begin, Launch, Order};
@@ -22,6 +22,8 @@ pub struct Rig {
     pub deadline: Option<Time>,
     /// All so far.
     pub effects: Vec<Effect>,
+    /// The lines of the log so far.
+    pub log: Vec<String>,
 }
 
 impl Rig {
@@ -30,7 +32,14 @@ impl Rig {
         for agent in &mut project.workflow.agents {
             (agent.id, agent.chat) = (agent.name.as_str().into(), Some(agent.name.as_str().into()));
         }
-        Self { project, desk: Desk::default(), now: 1_800_000_000_000, deadline: None, effects: Vec::new() }
+        Self {
+            project,
+            desk: Desk::default(),
+            now: 1_800_000_000_000,
+            deadline: None,
+            effects: Vec::new(),
+            log: Vec::new(),
+        }
     }
 
     pub fn started(flow: &Flow) -> Self {
@@ -48,9 +57,18 @@ impl Rig {
     pub fn give(&mut self, input: Input) {
         let (settings, quota, word) =
             (&Default::default(), &Default::default(), &|msg: &_| i18n::text_in(Lang::En, msg));
-        let env = Env { now: self.now, zone: &chrono::Utc, project: &self.project, settings, quota, word };
+        let env = Env {
+            now: self.now,
+            zone: &chrono::Utc,
+            project: &self.project,
+            settings,
+            quota,
+            data_folder: "/data".as_ref(),
+            word,
+        };
         let stepped = engine::step(&self.desk, input, &env).unwrap();
         stepped.events.iter().for_each(|(_, event)| self.project.absorb(event));
+        self.log.extend(stepped.events.iter().filter_map(|(_, event)| Some(word(&event.msg()?))));
         self.desk = stepped.desk.unwrap_or_else(|| self.desk.clone());
         self.deadline = stepped.deadline;
         self.effects.extend(stepped.effects);
@@ -94,6 +112,27 @@ impl Rig {
 
     pub fn answer(&mut self, chat: &str, text: &str) {
         self.end(chat, Outcome::Answer(text.into()));
+    }
+
+    /// Answers in a turn that is not that of the chat's last message.
+    pub fn end_turn(&mut self, chat: &str, turn: &str, answer: &str) {
+        let report = TurnReport::bare(turn.into(), Outcome::Answer(answer.into()));
+        self.give(Input::TurnEnded { chat: chat.into(), report });
+    }
+
+    /// Ends the latest run of this command.
+    #[track_caller]
+    pub fn check(&mut self, command: &str, exit_code: i32) {
+        let ticket = self.effects.iter().rev().find_map(|effect| match effect {
+            Effect::Check { ticket, command: own, .. } if own == command => Some(*ticket),
+            _ => None,
+        });
+        let result = CommandResult { exit_code: Some(exit_code), output: String::new() };
+        self.give(Input::Checked { ticket: ticket.expect("the Check was started"), reply: Ok(result) });
+    }
+
+    pub fn end_of_run(&self) -> Option<End> {
+        self.desk.run.as_ref()?.end
     }
 
     pub fn refuse(&mut self, chat: &str, trouble: Trouble) {

@@ -55,6 +55,7 @@ impl Draft<'_> {
             tokens: chance.one_in(8).then(|| chance.rng.u64(500..5000)),
             minutes: chance.one_in(8).then(|| chance.rng.u32(1..30)),
             reserve_percent: chance.one_in(8).then_some(10),
+            parallel: chance.one_in(4).then(|| chance.rng.u32(1..3)),
             ..Limits::default()
         };
         self.team
@@ -118,11 +119,10 @@ impl Draft<'_> {
         match self.chance.rng.u8(..10) {
             0 if agent > 0 => {}
             0..=2 => (0..self.chance.rng.u8(1..=3)).for_each(|_| self.onward(agent, None, false)),
-            3 => {
+            3 | 4 => {
                 let join = self.node(Kind::Join {});
                 for _ in 0..2 {
-                    let branch = self.specialist(agent, None);
-                    self.wire(branch, None, join);
+                    self.branch(agent, join);
                 }
                 self.onward(join, None, false);
             }
@@ -131,6 +131,25 @@ impl Draft<'_> {
                     let filter = self.then(agent, None, Kind::Status { status: (*status).into() });
                     self.onward(filter, None, agent > 0);
                 }
+            }
+        }
+    }
+
+    /// One way from an agent to a Join: a specialist, or a Check that may send the work back.
+    fn branch(&mut self, agent: usize, join: usize) {
+        if self.chance.one_in(2) {
+            let specialist = self.specialist(agent, None);
+            return self.wire(specialist, None, join);
+        }
+        let check = self.then(agent, None, Kind::Check { command: "make test".into(), timeout_seconds: None });
+        self.wire(check, Some(Output::Pass), join);
+        match self.chance.rng.u8(..4) {
+            0 => {}
+            1 => self.onward(check, Some(Output::Fail), true),
+            _ => {
+                let limit = self.chance.rng.u32(1..4);
+                let rounds = self.then(check, Some(Output::Fail), Kind::Counter { limit });
+                self.wire(rounds, None, agent);
             }
         }
     }
@@ -160,7 +179,8 @@ impl Draft<'_> {
         };
         let (outputs, node) = (tool.outputs(), self.then(from, on, tool));
         for (place, output) in outputs.iter().enumerate() {
-            if place == 0 || self.chance.one_in(2) {
+            // A Check or an Ask may have nothing but its second output wired.
+            if !self.chance.one_in(if place == 0 { 8 } else { 2 }) {
                 self.onward(node, *output, true);
             }
         }

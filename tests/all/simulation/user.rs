@@ -11,8 +11,10 @@ use super::chance::Chance;
 /// The text that the user puts in the place of a held result.
 pub const EDITED: &str = "Edited by the user.";
 
+pub const TASK: &str = "Build it.";
+
 pub fn start(chance: &mut Chance, project: &Project) -> Order {
-    let (id, begin) = (format!("run-{}", chance.rng.u64(..)).into(), chance.pick(&["", "Build it."]));
+    let (id, begin) = (format!("run-{}", chance.rng.u64(..)).into(), chance.pick(&["", TASK]));
     let (workflow, begin) = (project.workflow.clone(), Begin::Signal(begin.into()));
     Order::Start(Box::new(Launch { id, workflow, drawn: true, begin }))
 }
@@ -21,7 +23,7 @@ pub fn start(chance: &mut Chance, project: &Project) -> Order {
 pub fn meddle(chance: &mut Chance, project: &Project, desk: &Desk) -> Order {
     use Purpose::{Compact, Direct, Ledger, Paste, Plan};
     let agent = chance.rng.choice(&project.workflow.agents).expect("a team has agents").id.clone();
-    match chance.rng.u8(..16) {
+    match chance.rng.u8(..18) {
         0 => start(chance, project),
         1 => Order::Stop { interrupt: chance.one_in(2) },
         2 => Order::Pause,
@@ -33,6 +35,7 @@ pub fn meddle(chance: &mut Chance, project: &Project, desk: &Desk) -> Order {
             .choice(&desk.handoffs)
             .map_or(Order::DismissAlarm, |open| Order::Withdraw(open.letter.id.clone())),
         8 | 9 if !desk.needs.is_empty() => settle(chance, desk),
+        10 | 11 => Order::Steer(Box::new(Letter::message(agent, Direct, "A hint from the user."))),
         _ => {
             let purpose = chance.pick(&[Direct, Direct, Direct, Paste, Ledger, Compact, Plan]);
             Order::Send(Box::new(Letter::message(agent, purpose, "A word from the user.")))

@@ -27,8 +27,15 @@ fn firings(when: Value, [from, to]: [&str; 2], asleep: Option<[&str; 2]>) -> Vec
         (Desk::default(), vec![Input::Order(Order::Start(launch.into()))], Vec::new());
     let is_awake = |now: &Time| asleep.is_none_or(|[from, to]| !(time(from)..time(to)).contains(now));
     for now in (time(from)..time(to)).step_by(300_000).filter(is_awake) {
-        let env =
-            Env { now, zone: &Berlin, project: &project, settings: &settings, quota: &quota, word: &super::english };
+        let env = Env {
+            now,
+            zone: &Berlin,
+            project: &project,
+            settings: &settings,
+            quota: &quota,
+            data_folder: "/data".as_ref(),
+            word: &super::english,
+        };
         inputs.insert(0, Input::Tick);
         while let Some(input) = inputs.pop() {
             let stepped = step(&desk, input, &env).unwrap();

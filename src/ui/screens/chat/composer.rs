@@ -150,7 +150,7 @@ impl Composer {
         let keys = !self.input_method_is_at_work(ui, focused) && focused;
         self.take_files(ui, cx, &mut pad, focused);
 
-        if let Some(back) = queue::show(ui, cx, subject, seat) {
+        if let Some(back) = queue::show(ui, cx, seat) {
             pad.taken_back.push(back);
             ui.request_repaint();
         }

@@ -72,9 +72,12 @@ impl<'a> Subject<'a> {
 
     /// Steers the running turn with the draft if `steer`, and else puts it into the agent's queue.
     fn send(&self, cx: &Cx, seat: Seat, draft: Draft, steer: bool) -> Pending<()> {
-        match self.chat.clone().filter(|_| steer && self.is_running()) {
-            Some(chat) => cx.handle.steer(chat, draft),
-            None => cx.handle.say(seat.project.project.id.clone(), seat.agent.id.clone(), draft),
+        let project = seat.project.project.id.clone();
+        let agent = seat.agent.id.clone();
+        if steer && self.is_running() {
+            cx.handle.steer(project, agent, draft)
+        } else {
+            cx.handle.say(project, agent, draft)
         }
     }
 }

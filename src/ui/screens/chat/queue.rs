@@ -2,14 +2,15 @@
 
 use egui::{Label, ScrollArea, Sense, Ui};
 
-use super::{Seat, Subject, letters};
+use super::{Seat, letters};
 use crate::i18n;
 use crate::model::desk::{Handoff, Phase};
 use crate::model::letter::Purpose;
+use crate::model::need::Cause;
 use crate::model::order::Order;
 use crate::model::text::excerpt;
 use crate::runtime::Pending;
-use crate::runtime::chats::{Chat, Draft, Steering};
+use crate::runtime::chats::Draft;
 use crate::t;
 use crate::ui::theme::{self, GAP, PAD, icon};
 use crate::ui::widgets::{Button, Row, State, card_frame, icon_button, state_mark, wrapped_sides};
@@ -24,8 +25,9 @@ pub struct TakenBack {
     pub withdrawal: Option<Pending<()>>,
 }
 
-pub fn show(ui: &mut Ui, cx: &mut Cx, subject: &Subject, seat: Seat) -> Option<TakenBack> {
-    if let Some(need) = seat.needs().next() {
+pub fn show(ui: &mut Ui, cx: &mut Cx, seat: Seat) -> Option<TakenBack> {
+    // Steering that went unheard has a row of its own below.
+    if let Some(need) = seat.needs().find(|need| need.cause != Cause::Unheard) {
         card_frame(ui).inner_margin(egui::vec2(PAD, GAP / 2.0)).show(ui, |ui| {
             let reason = |ui: &mut Ui| {
                 state_mark(ui, State::NeedsYou, t!("chat-waits-for-you"));
@@ -39,41 +41,28 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, subject: &Subject, seat: Seat) -> Option<T
             }
         });
     }
-    let queued: Vec<_> = seat.handoffs().filter(|handoff| matches!(handoff.phase, Phase::Queued { .. })).collect();
-    let steering = subject.history.map_or(&[][..], |history| &history.steering);
-    if queued.is_empty() && steering.is_empty() {
+    let is_listed = |handoff: &&Handoff| {
+        matches!(handoff.phase, Phase::Queued { .. } | Phase::Steering { .. }) || is_unheard(seat, handoff)
+    };
+    let queued: Vec<&Handoff> = seat.handoffs().filter(is_listed).collect();
+    if queued.is_empty() {
         return None;
     }
     let (mut taken, height) = (None, Row::height(ui, false));
     card_frame(ui).inner_margin(GAP / 2.0).show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
         let area = ScrollArea::vertical().id_salt("queue").max_height(ROWS * height).min_scrolled_height(0.0);
-        area.show_rows(ui, height, steering.len() + queued.len(), |ui, rows| {
-            for index in rows {
-                let Some(Steering { id, turn, draft }) = steering.get(index) else {
-                    taken = waiting(ui, cx, seat, queued[index - steering.len()]).or(taken.take());
-                    continue;
-                };
-                let (state, word) =
-                    match subject.history.and_then(Chat::running).is_some_and(|running| running.id == *turn) {
-                        true => (State::Queued, t!("chat-steering")),
-                        false => (State::Failed, t!("chat-steering-unheard")),
-                    };
-                Row::new(markdown::gist(&draft.text)).mark(state).detail(word).sense(Sense::hover()).show_with(
-                    ui,
-                    |ui| {
-                        if let Some(chat) = subject.chat.clone().filter(|_| state == State::Failed)
-                            && icon_button(ui, icon::PENCIL_SIMPLE, t!("chat-take-back")).clicked()
-                        {
-                            cx.handle.forget_steering(chat, id.clone());
-                            taken = Some(TakenBack { draft: draft.clone(), withdrawal: None });
-                        }
-                    },
-                );
+        area.show_rows(ui, height, queued.len(), |ui, rows| {
+            for handoff in &queued[rows] {
+                taken = waiting(ui, cx, seat, handoff).or(taken.take());
             }
         });
     });
     taken
+}
+
+pub fn is_unheard(seat: Seat, handoff: &Handoff) -> bool {
+    seat.needs().any(|need| need.cause == Cause::Unheard && need.handoff.as_ref() == Some(&handoff.letter.id))
 }
 
 fn waiting(ui: &mut Ui, cx: &Cx, seat: Seat, handoff: &Handoff) -> Option<TakenBack> {
@@ -84,11 +73,14 @@ fn waiting(ui: &mut Ui, cx: &Cx, seat: Seat, handoff: &Handoff) -> Option<TakenB
         Phase::Queued { not_before } if not_before > cx.now + 2000 => {
             t!("chat-queued-until", time = i18n::moment(not_before, cx.now))
         }
+        Phase::Steering { .. } => t!("chat-steering"),
+        Phase::Parked { .. } => t!("chat-steering-unheard"),
         _ if handoff.nudge.is_some() => t!("chat-queued-nudge"),
         _ => t!("chat-queued"),
     };
-    Row::new(title).mark(State::Queued).detail(word).sense(Sense::hover()).show_with(ui, |ui| {
-        if letter.run.is_some() || letter.purpose == Purpose::Ledger {
+    let state = if is_unheard(seat, handoff) { State::Failed } else { State::Queued };
+    Row::new(title).mark(state).detail(word).sense(Sense::hover()).show_with(ui, |ui| {
+        if letter.run.is_some() || letter.purpose == Purpose::Ledger || handoff.is_under_way() {
             return;
         }
         let withdraw = || seat.order(cx, Order::Withdraw(letter.id.clone()));

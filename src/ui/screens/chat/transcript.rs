@@ -309,6 +309,7 @@ fn leaving<'a>(subject: &Subject<'a>) -> Vec<&'a Handoff> {
         .filter(|handoff| match handoff.phase {
             Phase::MakingChat { .. } | Phase::Sending { .. } => true,
             Phase::Queued { .. } => false,
+            Phase::Parked { .. } if subject.seat.is_some_and(|seat| super::queue::is_unheard(seat, handoff)) => false,
             Phase::Parked { .. } => handoff.turn.is_none(),
             _ => handoff.via_queue,
         })

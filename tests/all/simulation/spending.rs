@@ -1,0 +1,64 @@
+//! Budgets inside a turn, and the limit on turns at once.
+
+use codex_orchestrator::engine::{Effect, Input};
+use codex_orchestrator::model::chat::Outcome;
+use codex_orchestrator::model::desk::End;
+use codex_orchestrator::model::need::Cause;
+use codex_orchestrator::model::order::Order;
+use serde_json::json;
+
+use super::rig::Rig;
+use crate::lab::flow;
+
+fn interruptions(rig: &Rig) -> usize {
+    rig.effects.iter().filter(|effect| matches!(effect, Effect::Interrupt { .. })).count()
+}
+
+#[test]
+fn every_running_turn_is_interrupted_at_the_token_budget_and_goes_on_at_resume() {
+    let mut rig = Rig::started(&flow("start A B; A C").limits(json!({"tokens": 1000})));
+    rig.answer("A", "Go.");
+    for (agent, tokens, expected) in [("B", 300, 0), ("C", 300, 0), ("B", 600, 0), ("B", 700, 2)] {
+        rig.confirm(agent);
+        rig.give(Input::Spending { chat: agent.into(), turn: rig.last(agent).id.into(), tokens });
+        assert_eq!(interruptions(&rig), expected);
+    }
+    rig.end("B", Outcome::Interrupted);
+    rig.end("C", Outcome::Interrupted);
+    assert_eq!(rig.causes(), [Cause::TokenBudget { tokens: 1000 }]);
+
+    rig.order(Order::Resume);
+    for agent in ["B", "C"] {
+        assert!(rig.last(agent).text.contains("cut off"));
+        rig.answer(agent, "Done.");
+    }
+    assert_eq!(rig.end_of_run(), Some(End::AllDone));
+    let spent = rig.desk.run.unwrap().spent;
+    assert_eq!((spent.tokens, spent.turns), (1000, 3));
+}
+
+#[test]
+fn a_turn_is_interrupted_when_the_runs_time_is_up() {
+    let mut rig = Rig::started(&flow("start A stop").limits(json!({"minutes": 5})));
+    rig.confirm("A");
+    assert_eq!(rig.deadline, Some(rig.now + 5 * 60_000));
+    rig.wait(5);
+    assert_eq!(interruptions(&rig), 1);
+    rig.end("A", Outcome::Interrupted);
+    assert_eq!(rig.causes(), [Cause::TimeBudget { minutes: 5 }]);
+}
+
+#[test]
+fn no_more_turns_run_at_once_than_the_limit_and_the_rest_follow_in_order() {
+    let paths: Vec<String> = (0..12).map(|number| format!("start A W{number}")).collect();
+    for (limits, at_once) in [(json!({}), 8), (json!({"parallel": 2}), 2)] {
+        let mut rig = Rig::started(&flow(&paths.join("; ")).limits(limits));
+        rig.answer("A", "Go.");
+        for ended in 0..12 {
+            let started = (0..12).take_while(|number| !rig.sent(&format!("W{number}")).is_empty()).count();
+            assert_eq!(started, (ended + at_once).min(12));
+            rig.answer(&format!("W{ended}"), "Done.");
+        }
+        assert_eq!(rig.end_of_run(), Some(End::AllDone));
+    }
+}
