@@ -21,6 +21,16 @@ impl Process {
         Ok(Self { child: command.kill_on_drop(true).process_group(0).spawn()? })
     }
 
+    /// For an interactive shell, which would otherwise take our terminal over, or stop until it gets it.
+    #[cfg(unix)]
+    pub fn spawn_without_terminal(command: &mut Command) -> io::Result<Self> {
+        // SAFETY: `setsid` takes no arguments, and may be called between fork and exec.
+        unsafe {
+            command.pre_exec(|| if libc::setsid() == -1 { Err(io::Error::last_os_error()) } else { Ok(()) });
+        }
+        Ok(Self { child: command.kill_on_drop(true).spawn()? })
+    }
+
     #[cfg(windows)]
     pub fn spawn(command: &mut Command) -> io::Result<Self> {
         let no_window = windows_sys::Win32::System::Threading::CREATE_NO_WINDOW;

@@ -1,4 +1,5 @@
-//! Finds a Codex that is new enough: the one that was named, or one on PATH or in a usual place.
+//! Finds a Codex that is new enough: the one that was named, or one on PATH, in a usual place, or on
+//! the login shell's PATH.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -16,13 +17,37 @@ use crate::msg;
 const MINIMUM: Version = Version::new(0, 177, 0);
 const FILE: &str = if cfg!(windows) { "codex.exe" } else { "codex" };
 
+/// Where the desktop apps for macOS keep their Codex, newest layout first.
+const IN_MACOS_APPS: [&str; 3] =
+    ["ChatGPT.app/Contents/Resources/codex-cli/bin", "ChatGPT.app/Contents/Resources", "Codex.app/Contents/Resources"];
+
 /// The program and its version, or the link that says why there is none.
 pub async fn find(config: &Config) -> Result<(PathBuf, Version), Link> {
-    let mut first_refusal = None;
-    for program in candidates(config) {
+    let mut refusals = Vec::new();
+    if let Some(found) = first_usable(candidates(config), config, &mut refusals).await {
+        return Ok(found);
+    }
+    if config.program.is_none() {
+        let installed = on_path(Path::new("codex"), login_path(config).await);
+        if let Some(found) = first_usable(installed, config, &mut refusals).await {
+            return Ok(found);
+        }
+    }
+    Err(refusals.into_iter().next().unwrap_or_else(|| {
+        Link::Missing(match &config.program {
+            Some(named) => msg!("codex-not-there", path = named),
+            None => msg!("codex-not-found"),
+        })
+    }))
+}
+
+async fn first_usable(programs: Vec<PathBuf>, config: &Config, refusals: &mut Vec<Link>) -> Option<(PathBuf, Version)> {
+    for program in programs {
         let program = behind_shim(&program).unwrap_or(program);
-        let refusal = match version(&program, config).await {
-            Some(found) if (found.major, found.minor) >= (MINIMUM.major, MINIMUM.minor) => return Ok((program, found)),
+        refusals.push(match version(&program, config).await {
+            Some(found) if (found.major, found.minor) >= (MINIMUM.major, MINIMUM.minor) => {
+                return Some((program, found));
+            }
             Some(found) => Link::TooOld(msg!(
                 "codex-too-old",
                 path = &program,
@@ -30,15 +55,38 @@ pub async fn find(config: &Config) -> Result<(PathBuf, Version), Link> {
                 needed = MINIMUM.to_string()
             )),
             None => Link::Missing(msg!("codex-not-codex", path = &program)),
-        };
-        first_refusal.get_or_insert(refusal);
+        });
     }
-    Err(first_refusal.unwrap_or_else(|| {
-        Link::Missing(match &config.program {
-            Some(named) => msg!("codex-not-there", path = named),
-            None => msg!("codex-not-found"),
-        })
-    }))
+    None
+}
+
+/// The PATH that the user has in a terminal. A program that the desktop starts lacks what nvm and its like add there,
+/// and they add it only in an interactive shell.
+#[cfg(unix)]
+async fn login_path(config: &Config) -> Option<OsString> {
+    use std::os::unix::ffi::OsStringExt;
+    use std::process::Stdio;
+
+    use tokio::io::{AsyncBufReadExt, BufReader};
+
+    const MARK: &str = "ORCHESTRATOR_PATH_FOLLOWS";
+    let mut command = Command::new(variable(config, "SHELL")?);
+    command.args(["-i", "-l", "-c", &format!("echo {MARK}; /usr/bin/printenv PATH")]).envs(config.env.iter().cloned());
+    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
+    let mut shell = Process::spawn_without_terminal(&mut command).ok()?;
+    // A start-up file may print anything, or leave a process that keeps the pipe open.
+    let mut lines = BufReader::new(shell.child.stdout.take()?).split(b'\n');
+    let reading = async {
+        while !lines.next_segment().await.ok()??.ends_with(MARK.as_bytes()) {}
+        lines.next_segment().await.ok()?
+    };
+    tokio::time::timeout(config.patience / 6, reading).await.ok()?.map(OsString::from_vec)
+}
+
+/// On Windows every program gets the user's PATH.
+#[cfg(windows)]
+async fn login_path(_config: &Config) -> Option<OsString> {
+    None
 }
 
 async fn version(program: &Path, config: &Config) -> Option<Version> {
@@ -49,15 +97,18 @@ async fn version(program: &Path, config: &Config) -> Option<Version> {
     text.lines().find_map(|line| line.strip_prefix("codex")?.split_whitespace().last()?.parse().ok())
 }
 
+fn variable(config: &Config, name: &str) -> Option<OsString> {
+    let given = config.env.iter().rfind(|(key, _)| key == name);
+    given.map(|(_, value)| value.clone()).or_else(|| env::var_os(name))
+}
+
+fn on_path(name: &Path, path: Option<OsString>) -> Vec<PathBuf> {
+    let found = which::which_in_all(name.to_owned(), path, env::current_dir().unwrap_or_default());
+    found.map(Iterator::collect).unwrap_or_default()
+}
+
 fn candidates(config: &Config) -> Vec<PathBuf> {
-    let variable = |name: &str| -> Option<OsString> {
-        let given = config.env.iter().rfind(|(key, _)| key == name);
-        given.map(|(_, value)| value.clone()).or_else(|| env::var_os(name))
-    };
-    let on_path = |name: &Path| -> Vec<PathBuf> {
-        let found = which::which_in_all(name.to_owned(), variable("PATH"), env::current_dir().unwrap_or_default());
-        found.map(Iterator::collect).unwrap_or_default()
-    };
+    let on_path = |name: &Path| on_path(name, variable(config, "PATH"));
     if let Some(named) = &config.program {
         // Explorer's "Copy as path" adds the quotes.
         let named = named.to_str().map_or(named.as_path(), |text| Path::new(text.trim().trim_matches('"')));
@@ -65,7 +116,7 @@ fn candidates(config: &Config) -> Vec<PathBuf> {
         let shim = std::path::absolute(&named).ok().and_then(|named| behind_shim(&named));
         return shim.into_iter().chain(on_path(&named)).take(1).collect();
     }
-    let under = |name: &str, rest: &str| variable(name).map(|base| Path::new(&base).join(rest));
+    let under = |name: &str, rest: &str| variable(config, name).map(|base| Path::new(&base).join(rest));
     let mut folders: Vec<PathBuf> = if cfg!(windows) {
         let desktop = under("LOCALAPPDATA", r"OpenAI\Codex\bin");
         let releases = desktop.iter().flat_map(|folder| newest_first(folder)).map(Some).collect::<Vec<_>>();
@@ -76,8 +127,13 @@ fn candidates(config: &Config) -> Vec<PathBuf> {
     };
     if cfg!(target_os = "macos") {
         // A program that Finder starts gets no PATH from the shell.
-        let usual = ["/opt/homebrew/bin", "/usr/local/bin", "/Applications/Codex.app/Contents/Resources"];
-        folders.extend(usual.map(PathBuf::from));
+        folders.extend(["/opt/homebrew/bin", "/usr/local/bin"].map(PathBuf::from));
+    }
+    // On Windows, any user can make `\Applications`.
+    if cfg!(unix) {
+        for applications in [Some("/Applications".into()), under("HOME", "Applications")].into_iter().flatten() {
+            folders.extend(IN_MACOS_APPS.map(|folder| applications.join(folder)));
+        }
     }
     let usual = folders.into_iter().flat_map(|folder| on_path(&folder.join("codex")));
     on_path(Path::new("codex")).into_iter().chain(usual).collect()

@@ -66,6 +66,25 @@ fn the_native_program_is_found_behind_each_of_npm_s_shims_without_node() {
 }
 
 #[test]
+fn codex_is_found_in_the_desktop_app_and_on_the_path_of_an_interactive_login_shell() {
+    for folder in [
+        "Applications/ChatGPT.app/Contents/Resources/codex-cli/bin",
+        "Applications/ChatGPT.app/Contents/Resources",
+        ".nvm/versions/node/v22/bin",
+    ] {
+        let mut stage = Stage::quiet();
+        stage.set("PATH", stage.dir.clone());
+        stage.set("SHELL", "/bin/bash");
+        let profile = "printf Welcome; case $- in *i*) PATH=~/.nvm/versions/node/v22/bin;; *) PATH=~;; esac";
+        script(&stage.dir.join(".bash_profile"), profile);
+        fs::create_dir_all(stage.dir.join(folder)).unwrap();
+        symlink(codex::program(), stage.dir.join(folder).join("codex")).unwrap();
+        let rig = Rig::with(&stage, Config { program: None, ..config(&stage) });
+        assert_eq!(rig.ok(rig.it.ready()).version, codex::version(), "{folder}");
+    }
+}
+
+#[test]
 fn a_codex_that_is_signed_out_or_cannot_start_says_why_and_is_ready_once_that_is_mended() {
     let stage = Stage::quiet();
     stage.configure("model_providers.scripted.requires_openai_auth = true");
@@ -105,6 +124,7 @@ fn a_crashed_codex_comes_back_by_itself_and_one_that_is_shut_down_stays_away() {
 fn a_window_follows_the_setting_that_names_codex() {
     let mut stage = Stage::quiet();
     stage.set("PATH", stage.dir.clone());
+    stage.set("SHELL", stage.dir.join("no-shell"));
     let options = Options { codex_program: None, window: Some(std::sync::Arc::new(|| {})), ..stage.options() };
     let service = Service::start(options).unwrap();
     let handle = &service.handle;
