@@ -14,6 +14,7 @@ use crate::msg;
 
 mod calls;
 pub mod capture;
+mod check_control;
 pub mod codex;
 pub mod openclaw;
 pub mod process;
@@ -32,6 +33,7 @@ pub struct Error {
     pub msg: Msg,
 }
 
+pub use self::check_control::CheckControl;
 pub use crate::model::chat::Trouble;
 
 impl Error {
@@ -180,8 +182,8 @@ pub trait Connector: Send + Sync {
     fn interrupt(&self, chat: &ChatId) -> Call<()>;
     fn respond(&self, request: u64, response: Response) -> Call<()>;
 
-    /// Runs a Check's command in the sandbox, by `sh -c` or PowerShell.
-    fn exec(&self, command: &str, sandbox: Sandbox, timeout: Duration) -> Call<CommandResult>;
+    /// Runs a Check's command in the sandbox, by the agents' shell. The call ends only when the command has.
+    fn exec(&self, command: &str, sandbox: Sandbox, timeout: Duration, control: CheckControl) -> Call<CommandResult>;
     /// Ends the process and its children for good.
     fn shut_down(&self) -> Call<()>;
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Handle, Pending, Runtime, now};
-use crate::connector::codex::{Codex, Config};
+use crate::connector::codex::{Codex, Config, WindowsSandbox};
 use crate::connector::simulated::Simulated;
 use crate::connector::{Call, ChatEvent, Connector, Event, Sink};
 use crate::engine::Input;
@@ -47,11 +47,11 @@ impl Handle {
     }
 
     /// Runs Codex's own set-up of its Windows sandbox to its end.
-    pub fn set_up_sandbox(&self) -> Pending<()> {
-        self.ask_codex(Codex::set_up_sandbox)
+    pub fn set_up_sandbox(&self, mode: WindowsSandbox) -> Pending<()> {
+        self.ask_codex(move |codex| codex.set_up_sandbox(mode))
     }
 
-    fn ask_codex<T: Send + 'static>(&self, call: fn(&Codex) -> Call<T>) -> Pending<T> {
+    fn ask_codex<T: Send + 'static>(&self, call: impl FnOnce(&Codex) -> Call<T> + Send + 'static) -> Pending<T> {
         self.task(|handle| async move { Ok(handle.with(move |runtime| Ok(call(&runtime.codex()))).await?.await?) })
     }
 }
@@ -138,7 +138,7 @@ impl Runtime {
         }
     }
 
-    fn codex(&mut self) -> Arc<Codex> {
+    pub(super) fn codex(&mut self) -> Arc<Codex> {
         if let Some((codex, _)) = &self.connectors.codex {
             return codex.clone();
         }

@@ -84,6 +84,9 @@ impl Handle {
 
     fn as_driver(&self, project: ProjectId, order: Option<Order>) -> Pending<()> {
         self.task(|handle| async move {
+            if matches!(order, Some(Order::Start(_))) {
+                handle.end_checks_before_start(&project).await?;
+            }
             for tries in 0.. {
                 let (project, order) = (project.clone(), order.clone());
                 let attempt = handle.with(move |runtime| match runtime.take_over(&project)? {
@@ -256,7 +259,8 @@ impl Runtime {
         let (demo, is_live) = (driver.demo, view.desk.is_live());
         let idle: Vec<ChatId> = driver.chats.extract_if(|chat| !is_live || !is_in_use(&view.desk, chat)).collect();
         self.release(demo, idle);
-        if !is_live {
+        // While a Check is still ending, the lock keeps other processes' runs out of the folder.
+        if !is_live && !self.checks.any_in(id) {
             self.drivers.active.remove(id);
             self.show_driven(id, false);
         }
@@ -264,6 +268,9 @@ impl Runtime {
 
     fn release(&mut self, demo: bool, chats: impl IntoIterator<Item = ChatId>) {
         for chat in chats {
+            if self.keeps_for_background(&chat) {
+                continue;
+            }
             let release = self.connector(demo).release(&chat);
             self.handle.tokio.spawn(release);
         }

@@ -50,10 +50,10 @@ impl Runtime {
             }
             Effect::Check { ticket, command, seconds } => {
                 let timeout = Duration::from_secs(seconds.into());
-                let call = self
-                    .sandbox(&project, false)
-                    .map_or_else(refused, |sandbox| connector.exec(&command, sandbox, timeout));
-                self.reply_to(id, call, move |reply| Input::Checked { ticket, reply });
+                match self.sandbox(&project, false) {
+                    Ok(sandbox) => self.start_check(&project, ticket, command, sandbox, timeout),
+                    Err(msg) => self.reply_to(id, refused(msg), move |reply| Input::Checked { ticket, reply }),
+                }
             }
             Effect::Verify { handoff, file } => {
                 let (id, look) = (id.clone(), self.handle.blocking(move || Ok(is_present(&project, &file))));

@@ -3,7 +3,9 @@
 mod agents;
 mod auto_start;
 mod awake;
+mod background;
 pub mod chats;
+mod checks;
 mod codex;
 mod demo;
 mod driver;
@@ -39,7 +41,9 @@ use tokio::sync::{mpsc, oneshot, watch};
 pub use agents::{Origin, Owner};
 pub use auto_start::{AutoStart, Question};
 pub use awake::Awake;
+pub use background::BackgroundCommand;
 pub use chats::Asked;
+pub use checks::RunningCheck;
 pub use editing::read_workflow_file;
 pub use handle::{Entries, Handle, Pending};
 pub use listing::{Folder, ListedChat, Listing};
@@ -51,6 +55,7 @@ pub use view::{ProjectView, View};
 pub use watching::{Completion, Copied, PasteAccess, SILENCE, Seen};
 
 use crate::connector;
+pub use crate::connector::codex::WindowsSandbox;
 use crate::model::journal::Entry;
 use crate::model::{Msg, ProjectId, Time};
 use crate::msg;
@@ -156,6 +161,8 @@ struct Runtime {
     /// The store's revision that the view has caught up with.
     revision: u64,
     chats: chats::Keeper,
+    checks: checks::Checks,
+    background: background::Background,
     connectors: codex::Connectors,
     drivers: driver::Drivers,
     agents: agents::Agents,
@@ -169,6 +176,8 @@ impl Runtime {
     fn new(options: Options, store: Arc<Store>, handle: Handle, publisher: watch::Sender<Arc<View>>) -> Self {
         Self {
             chats: chats::Keeper::default(),
+            checks: checks::Checks::default(),
+            background: background::Background::default(),
             connectors: codex::Connectors::default(),
             drivers: driver::Drivers::default(),
             agents: agents::Agents::default(),
@@ -205,6 +214,7 @@ impl Runtime {
         self.track_link(demo, &event);
         self.listing_on_connector(demo, &event);
         self.watching_on_connector(&event);
+        self.background_on_connector(demo, &event);
         self.drive_on_connector(demo, &event);
         self.chats_on_connector(demo, &event);
     }
@@ -235,6 +245,7 @@ impl Runtime {
         self.catch_up();
         self.chats_on_poll();
         self.drive_on_poll();
+        self.background_on_poll();
         self.watching_on_poll();
         self.look_at_ledger();
     }
@@ -262,6 +273,7 @@ impl Runtime {
                 self.on_poll();
             }
             self.drive_on_time();
+            self.cancel_unwanted_checks();
             self.publish();
         }
     }

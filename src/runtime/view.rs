@@ -24,6 +24,10 @@ pub struct View {
     pub chats: super::chats::Chats,
     /// What Codex waits for the user to answer, oldest first.
     pub requests: Vec<Arc<super::Asked>>,
+    /// The Checks that run in this process, oldest first.
+    pub checks: Vec<super::RunningCheck>,
+    /// The commands that agents have left running.
+    pub background: Vec<super::BackgroundCommand>,
     pub link: Link,
     pub quota: Quota,
     pub models: Arc<Vec<ModelInfo>>,

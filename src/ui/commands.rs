@@ -27,6 +27,7 @@ pub enum Command {
     Demo,
     SignIn,
     SetUpSandbox,
+    SetUpBasicSandbox,
     Go(Page),
     /// Carried out by the workflow page.
     Canvas(Act),
@@ -73,6 +74,7 @@ pub fn table() -> &'static [Spec] {
             (Demo, msg!("command-demo"), icon::FLASK, None),
             (SignIn, msg!("link-sign-in"), icon::SIGN_IN, None),
             (SetUpSandbox, msg!("link-sandbox"), icon::SHIELD_CHECK, None),
+            (SetUpBasicSandbox, msg!("link-sandbox-basic"), icon::SHIELD, None),
             (Go(Page::Chat), msg!("page-chat"), icon::CHAT_CIRCLE, control(Key::Num1)),
             (Go(Page::Workflow), msg!("page-workflow"), icon::FLOW_ARROW, control(Key::Num2)),
             (Go(Page::Prompts), msg!("page-prompts"), icon::FILE_TEXT, control(Key::Num3)),
@@ -133,7 +135,9 @@ impl Command {
             }
             Command::Canvas(_) | Command::ProjectSettings => desk.is_some(),
             Command::SignIn => matches!(cx.view.link, Link::Up(_)),
-            Command::SetUpSandbox => matches!(&cx.view.link, Link::Up(codex) if !codex.sandbox_ready),
+            // It also leads from the basic sandbox to the full one.
+            Command::SetUpSandbox => matches!(&cx.view.link, Link::Up(codex) if cfg!(windows) || !codex.sandbox_ready),
+            Command::SetUpBasicSandbox => matches!(&cx.view.link, Link::Up(codex) if !codex.sandbox_ready),
             Command::Go(page) => desk.is_some() || !page.needs_project(),
             _ => true,
         }

@@ -4,6 +4,7 @@ mod agents;
 pub mod bench;
 mod canvas;
 mod chat;
+mod checks;
 mod connector;
 mod demo;
 mod kills;

@@ -11,7 +11,7 @@ use codex_orchestrator::runtime::Service;
 use serde_json::json;
 
 use crate::lab::processes::working_in;
-use crate::lab::{Gate, Reply, Stage, flow, wait_for};
+use crate::lab::{Flow, Gate, Reply, Stage, flow, wait_for};
 
 /// Wine's drive Z is the root folder.
 fn windows_path(path: &Path) -> String {
@@ -45,7 +45,11 @@ impl Windows {
     }
 
     fn run(&self) -> Output {
-        let file = windows_path(self.stage.file(&flow("start A B [Done] stop")).as_ref());
+        self.run_flow(&flow("start A B [Done] stop"))
+    }
+
+    fn run_flow(&self, flow: &Flow) -> Output {
+        let file = windows_path(self.stage.file(flow).as_ref());
         let project = windows_path(&self.stage.project);
         self.command(&["run", &file, "--project", &project, "--input", "Begin."]).output().unwrap()
     }
@@ -95,6 +99,7 @@ fn the_exe_alone_sets_up_the_sandbox_keeps_its_settings_and_runs_a_workflow() {
         (0, _) => Reply::tool("exec_command", json!({"cmd": "echo done> made.txt", "shell": "cmd"})),
         (1, "A") => "Größe: 完成".into(),
         (2, "B") => Reply::marked("Fine.", "Done"),
+        (3, "A") => "Built.".into(),
         _ => Reply::default().after(&Gate::default()),
     });
     let built = PathBuf::from(std::env::var_os("TEST_WINDOWS_EXE").expect("scripts/try-windows names the .exe"));
@@ -110,7 +115,8 @@ fn the_exe_alone_sets_up_the_sandbox_keeps_its_settings_and_runs_a_workflow() {
 
     let program = windows.open_window();
     let before = windows.picture("first-start");
-    windows.choose("Set up sandbox");
+    // Wine has no user accounts for the elevated sandbox.
+    windows.choose("Set up without an administrator");
     wait_for("the set-up", || fs::read_to_string(stage.dir.join("codex/config.toml")).unwrap().contains("unelevated"));
     windows.choose("light and dark");
     windows.quit(program);
@@ -124,10 +130,15 @@ fn the_exe_alone_sets_up_the_sandbox_keeps_its_settings_and_runs_a_workflow() {
     assert!(stage.turns_of("B")[0].last_user().contains("Größe: 完成"));
     assert_eq!(fs::read_to_string(stage.project.join("workspace/made.txt")).unwrap().trim(), "done");
 
+    // Wine's PowerShell is a stub that runs nothing and exits with 0, which must not pass for a Check.
+    let checked = windows.run_flow(&flow("start A check stop").node("check", json!({"command": "exit 0"})));
+    assert_eq!(checked.status.code(), Some(3), "{checked:?}");
+    assert!(String::from_utf8_lossy(&checked.stdout).contains("exit code 0 before it reached"), "{checked:?}");
+
     let file = windows_path(&stage.dir.join("workflow.json"));
     let again = ["run", &file, "--project", &windows_path(&stage.project), "--input", "Again."];
     let mut program = windows.command(&again).spawn().unwrap();
-    stage.await_requests(4);
+    stage.await_requests(5);
     program.kill().unwrap();
     program.wait().unwrap();
     wait_for("Codex to end with us", || !windows.codex_runs());

@@ -231,17 +231,6 @@ impl Server {
             (self.sink)(Event::Quota(Quota { windows: windows.values().copied().collect() }));
         }
     }
-
-    pub async fn set_up_sandbox(&self) -> Result<(), Error> {
-        self.state().account.set_up = None;
-        self.ask("windowsSandbox/setupStart", json!({"mode": "unelevated"})).await?;
-        self.until(Duration::from_mins(10), |state| state.account.set_up.is_some()).await?;
-        match self.state().account.set_up.take() {
-            Some(Ok(())) => Ok(()),
-            Some(Err(cause)) => Err(Error { kind: Trouble::Refused, msg: msg!("codex-set-up-failed", cause = cause) }),
-            None => Err(Error { kind: Trouble::Unknown, msg: msg!("codex-silent", method = "windowsSandbox") }),
-        }
-    }
 }
 
 /// Takes the terminal's colour codes out of a log line.

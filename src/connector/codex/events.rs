@@ -94,6 +94,7 @@ impl Server {
                 let failure = (params["success"] != true).then(|| text(&params["error"]).to_owned());
                 self.state().account.set_up = Some(failure.map_or(Ok(()), Err));
             }
+            "command/exec/outputDelta" => self.on_check_output(params),
             "serverRequest/resolved" => self.close_requests(|open| open.wire_id == params["requestId"]),
             "thread/name/updated" => self.tell(&chat, ChatEvent::Renamed(text(&params["threadName"]).into())),
             "thread/closed" => self.forget(&chat),

@@ -2,6 +2,9 @@
 
 mod account;
 mod answer;
+mod background;
+mod check_output;
+mod check_shell;
 mod checks;
 mod events;
 mod history;
@@ -14,6 +17,7 @@ mod server;
 mod supervisor;
 mod turns;
 mod warnings;
+mod windows_sandbox;
 mod write;
 
 use std::collections::HashSet;
@@ -24,11 +28,13 @@ use std::time::Duration;
 
 use serde_json::json;
 
+pub use self::check_shell::Invocation;
 use self::read::{list, text};
 use self::server::Server;
 use self::supervisor::Supervisor;
+pub use self::windows_sandbox::WindowsSandbox;
 use super::calls::Calls;
-use super::{Call, Connector, Error, Message, Sink, TurnSetup};
+use super::{Call, CheckControl, Connector, Error, Message, Sink, TurnSetup};
 use crate::model::chat::{ChatInfo, CodexInfo, CommandResult, Found, ModelInfo, Page, Response, Sandbox};
 use crate::model::{ChatId, TurnId};
 
@@ -72,10 +78,10 @@ impl Codex {
     }
 
     /// Runs Codex's own set-up of its Windows sandbox, which only a new process takes note of.
-    pub fn set_up_sandbox(&self) -> Call<()> {
+    pub fn set_up_sandbox(&self, mode: WindowsSandbox) -> Call<()> {
         let supervisor = self.supervisor.clone();
-        self.call(|server| async move {
-            server.set_up_sandbox().await?;
+        self.call(move |server| async move {
+            server.set_up_sandbox(mode).await?;
             supervisor.reset(None).await;
             supervisor.server().await?.need_sandbox()
         })
@@ -229,9 +235,9 @@ impl Connector for Codex {
         self.calls.start(async move { server.ok_or_else(Error::request_closed)?.respond(request, response).await })
     }
 
-    fn exec(&self, command: &str, sandbox: Sandbox, timeout: Duration) -> Call<CommandResult> {
+    fn exec(&self, command: &str, sandbox: Sandbox, timeout: Duration, control: CheckControl) -> Call<CommandResult> {
         let command = command.to_owned();
-        self.call(move |server| async move { server.exec(&command, &sandbox, timeout).await })
+        self.call(move |server| async move { server.exec(&command, &sandbox, timeout, control).await })
     }
 
     fn shut_down(&self) -> Call<()> {

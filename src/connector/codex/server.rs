@@ -1,7 +1,7 @@
 //! One `codex app-server` process: its lines in both directions, from its start to its end.
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -14,6 +14,7 @@ use tokio::sync::{Notify, SetOnce, mpsc, oneshot};
 use tokio::time::{sleep, timeout};
 
 use super::account::Account;
+use super::check_output::CheckOutput;
 use super::holding::Held;
 use super::requests::Open;
 use super::{Config, read};
@@ -47,6 +48,8 @@ const GRACE: Duration = Duration::from_secs(3);
 pub struct Server {
     pub sink: Sink,
     pub patience: Duration,
+    /// The folder for temporary files, which commands can write to.
+    pub scratch: PathBuf,
     state: Mutex<State>,
     /// Rung after each notification that has changed the state, and at the end.
     pub changed: Notify,
@@ -62,6 +65,8 @@ pub struct State {
     last_complaint: String,
     pub chats: HashMap<ChatId, Held>,
     pub requests: HashMap<u64, Open>,
+    /// The output of the running Checks, by the process IDs that we gave them.
+    pub checks: HashMap<String, CheckOutput>,
     pub account: Account,
     /// Whether a turn has come to its end in this process.
     pub proven: bool,
@@ -81,6 +86,10 @@ impl Server {
         command.arg("app-server").args(OVERRIDES.iter().flat_map(|setting| ["-c", setting]));
         // Compilers need a temporary folder. The sandbox opens this one, and keeps the system's closed.
         command.envs(config.env.iter().cloned()).envs(["TMPDIR", "TEMP", "TMP"].map(|name| (name, &scratch)));
+        if cfg!(windows) {
+            // PowerShell's default policy refuses every script, and `npm` is one. Downloaded scripts stay refused.
+            command.env("PSExecutionPolicyPreference", "RemoteSigned");
+        }
         command.current_dir(&config.folder).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let process = Process::spawn(&mut command)?;
         tracing::info!(pid = process.child.id(), "Codex started");
@@ -88,6 +97,7 @@ impl Server {
         let server = Arc::new(Self {
             sink,
             patience: config.patience,
+            scratch: scratch.clone(),
             state: Mutex::new(State { lines: Some(lines), ..State::default() }),
             changed: Notify::new(),
             ending: SetOnce::new(),

@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use tokio::task::AbortHandle;
 
 use self::script::Scene;
-use super::{Call, ChatEvent, Connector, Error, Event, Message, Sink, TurnSetup};
+use super::{Call, ChatEvent, CheckControl, Connector, Error, Event, Message, Sink, TurnSetup};
 use crate::model::chat::{
     Body, ChatInfo, CodexInfo, CommandResult, Found, Item, ModelInfo, Outcome, Page, Response, Sandbox, Turn,
     TurnReport,
@@ -254,9 +254,16 @@ impl Connector for Simulated {
         done(Err(Error::request_closed()))
     }
 
-    fn exec(&self, _command: &str, _sandbox: Sandbox, _timeout: Duration) -> Call<CommandResult> {
+    fn exec(
+        &self,
+        _command: &str,
+        _sandbox: Sandbox,
+        _timeout: Duration,
+        control: CheckControl,
+    ) -> Call<CommandResult> {
         let world = self.0.clone();
         Box::pin(async move {
+            control.show(story::test_output(6));
             world.pause(1200).await;
             Ok(CommandResult { exit_code: Some(0), output: story::test_output(6) })
         })

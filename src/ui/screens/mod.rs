@@ -12,6 +12,7 @@ mod manager;
 mod projects;
 mod prompts;
 pub mod rail;
+mod running;
 mod runs;
 pub mod settings;
 mod setup;
@@ -30,6 +31,7 @@ pub(super) struct Screens {
     projects: projects::Projects,
     rail: rail::Rail,
     agents: agents::Agents,
+    running: running::RunningCommands,
     runs: runs::Runs,
     setup: setup::Setup,
     prompts: prompts::Prompts,
@@ -57,6 +59,7 @@ impl Screens {
     pub fn banners(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
         self.projects.banner(ui, cx);
         self.manager.banners(ui, cx);
+        self.running.banner(ui, cx);
     }
 
     /// The page has the whole rectangle, with no margin.
@@ -88,6 +91,7 @@ impl Screens {
         self.manager.status(ui, cx);
         tasks::Tasks::status(ui, cx);
         self.runs.status(ui, cx);
+        self.running.status(ui, cx);
     }
 
     pub fn dialogs(&mut self, ctx: &Context, cx: &mut Cx<'_>) {
@@ -96,6 +100,7 @@ impl Screens {
         self.manager.dialogs(ctx, cx);
         self.projects.dialogs(ctx, cx);
         self.agents.dialogs(ctx, cx);
+        self.running.dialogs(ctx, cx);
         self.runs.dialogs(ctx, cx);
         self.setup.dialogs(ctx, cx);
         self.prompts.dialogs(ctx, cx);

@@ -6,6 +6,7 @@ use super::Shell;
 use crate::model::appearance::{Appearance, Mode};
 use crate::model::order::Order;
 use crate::runtime::Pending;
+use crate::runtime::WindowsSandbox;
 use crate::runtime::log::Log;
 use crate::ui::commands::Command;
 use crate::ui::screens::settings::Section;
@@ -52,7 +53,8 @@ impl Shell {
             Command::Canvas(_) => {}
             Command::Demo => self.opening_demo = Some(cx.handle.open_demo()),
             Command::SignIn => self.notices.sign_in(cx),
-            Command::SetUpSandbox => self.notices.set_up_sandbox(cx),
+            Command::SetUpSandbox => self.notices.set_up_sandbox(cx, WindowsSandbox::Elevated),
+            Command::SetUpBasicSandbox => self.notices.set_up_sandbox(cx, WindowsSandbox::Unelevated),
             Command::Go(page) => cx.nav.page = page,
             Command::NextAgent => step_agent(cx, 1),
             Command::PreviousAgent => step_agent(cx, -1),

@@ -4,6 +4,7 @@ use egui::{Context, Frame, OpenUrl, Ui};
 
 use crate::model::Msg;
 use crate::model::chat::Link;
+use crate::runtime::WindowsSandbox;
 use crate::t;
 use crate::ui::commands::Command;
 use crate::ui::screens::settings::Section;
@@ -26,9 +27,9 @@ impl Notices {
         self.signing_in.start(cx.handle.sign_in());
     }
 
-    pub fn set_up_sandbox(&mut self, cx: &Cx<'_>) {
+    pub fn set_up_sandbox(&mut self, cx: &Cx<'_>, mode: WindowsSandbox) {
         if !self.setting_up.is_busy() {
-            self.setting_up.start(cx.handle.set_up_sandbox());
+            self.setting_up.start(cx.handle.set_up_sandbox(mode));
         }
     }
 
@@ -39,6 +40,12 @@ impl Notices {
             self.sign_in_page = Some(page);
         }
         self.setting_up.take();
+        // With a sandbox in place, there is no banner to show that a change of it has failed.
+        if matches!(&cx.view.link, Link::Up(codex) if codex.sandbox_ready)
+            && let Some(error) = self.setting_up.error.take()
+        {
+            cx.handle.notice(error);
+        }
         if !matches!(&cx.view.link, Link::Up(codex) if !codex.signed_in) {
             self.sign_in_page = None;
             self.signing_in.error.take().into_iter().for_each(|error| cx.handle.notice(error));
@@ -62,10 +69,13 @@ impl Notices {
                 });
             }
             Link::Up(codex) if !codex.sandbox_ready => {
-                let banner = Banner::warning(text(&self.setting_up.error, t!("link-sandbox-text")));
+                let cause = text(&self.setting_up.error, t!("link-sandbox-text"));
+                let banner = Banner::warning(format!("{cause}\n{}", t!("link-sandbox-choice")));
                 banner.title(t!("link-sandbox-title")).show_with(ui, |ui| {
                     let button = Command::SetUpSandbox.button(Button::outlined).enabled(!self.setting_up.is_busy());
                     Command::SetUpSandbox.offer(ui, cx, button);
+                    let button = Button::bare(Command::SetUpBasicSandbox.label()).enabled(!self.setting_up.is_busy());
+                    Command::SetUpBasicSandbox.offer(ui, cx, button);
                     if self.setting_up.is_busy() {
                         loading(ui, t!("widget-working"));
                     }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::time::Duration;
 
-use codex_orchestrator::connector::{ChatEvent, Connector, Event, Message, Trouble, TurnSetup};
+use codex_orchestrator::connector::{ChatEvent, CheckControl, Connector, Event, Message, Trouble, TurnSetup};
 use codex_orchestrator::model::chat::{Attachment, Body, CommandRun, ErrorKind, Outcome, Sandbox};
 use serde_json::json;
 
@@ -190,7 +190,10 @@ fn turns_and_checks_write_only_where_their_sandbox_says() {
     ] {
         let outcome = rig.turn_with(&chat, "m", TurnSetup { sandbox: sandbox.clone(), ..rig.setup() }).outcome;
         assert!(matches!(&outcome, Outcome::Answer(said) if said.trim().ends_with(wanted)), "{wanted}: {outcome:?}");
-        assert_eq!(rig.ok(rig.it.exec(&probe, sandbox, Duration::from_secs(60))).output, wanted);
+        assert_eq!(
+            rig.ok(rig.it.exec(&probe, sandbox, Duration::from_secs(60), CheckControl::default())).output,
+            wanted
+        );
     }
 }
 
@@ -198,8 +201,9 @@ fn turns_and_checks_write_only_where_their_sandbox_says() {
 fn a_check_keeps_both_ends_of_its_output_and_tells_a_timeout_from_an_exit_code() {
     let stage = Stage::quiet();
     let rig = Rig::on(&stage);
-    let check =
-        |command: &str, millis| rig.ok(rig.it.exec(command, rig.setup().sandbox, Duration::from_millis(millis)));
+    let check = |command: &str, millis| {
+        rig.ok(rig.it.exec(command, rig.setup().sandbox, Duration::from_millis(millis), CheckControl::default()))
+    };
     let long = check("seq 400000; echo Größe >&2; exit 124", 60_000);
     assert_eq!(long.exit_code, Some(124));
     assert!(long.output.starts_with("1\n2\n") && long.output.ends_with("\n400000\nGröße") && long.output.len() < 9000);

@@ -159,7 +159,7 @@ pub fn command(
 }
 
 /// A terminal's output without its colour codes, and with only the last state of lines that were written over.
-fn readable(output: &str) -> String {
+pub fn readable(output: &str) -> String {
     let mut text = String::with_capacity(output.len());
     for line in output.lines() {
         let mut parts = line.trim_end_matches('\r').rsplit('\r').next().unwrap_or(line).split("\x1b[");
