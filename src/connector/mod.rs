@@ -113,6 +113,10 @@ pub enum ChatEvent {
     RequestClosed(u64),
     TurnEnded(TurnReport),
     Renamed(String),
+    /// The turn that is about to end could not be written to the chat's history, as on a full disk.
+    Unsaved {
+        cause: String,
+    },
 }
 
 #[derive(Clone, Debug, Default)]

@@ -19,6 +19,7 @@ mod routing;
 mod runs;
 mod steering;
 mod turns;
+mod unsaved;
 pub mod watchdog;
 
 use std::path::{Path, PathBuf};
@@ -110,6 +111,11 @@ pub enum Input {
         chat: ChatId,
         turn: TurnId,
         tokens: u64,
+    },
+    /// The running turn will be missing from the chat's history.
+    TurnUnsaved {
+        chat: ChatId,
+        error: String,
     },
     TurnEnded {
         chat: ChatId,
@@ -237,6 +243,7 @@ impl Step<'_> {
             Input::TurnStarted { chat } => self.turn_started(&chat),
             Input::Received { chat, turn, message } => self.received(&chat, turn, message.as_deref()),
             Input::Spending { chat, turn, tokens } => self.spending(&chat, &turn, tokens),
+            Input::TurnUnsaved { chat, error } => self.turn_unsaved(&chat, error),
             Input::TurnEnded { chat, report } => self.turn_ended(&chat, report),
         }
         Ok(())

@@ -45,6 +45,10 @@ pub enum Cause {
     },
     /// Someone else started a turn in a chat of the run.
     ForeignTurn,
+    /// Codex could not save a turn. Any further one would be missing from its chat too.
+    ChatUnsaved {
+        error: String,
+    },
 
     ChatHeld,
     ChatGone,
@@ -168,6 +172,7 @@ impl Need {
             Cause::TokenBudget { tokens } => msg!("need-token-budget", tokens = *tokens),
             Cause::TimeBudget { minutes } => msg!("need-time-budget", minutes = *minutes),
             Cause::ForeignTurn => msg!("need-foreign-turn", name = name),
+            Cause::ChatUnsaved { error } => msg!("need-chat-unsaved", name = name, error = error),
             Cause::ChatHeld => msg!("need-chat-held", name = name),
             Cause::ChatGone => msg!("need-chat-gone", name = name),
             Cause::Undelivered { why } => msg!("need-undelivered", name = name, why = why),
@@ -205,6 +210,7 @@ impl Need {
         match self.cause {
             Cause::Restarted | Cause::Paused | Cause::ForeignTurn | Cause::Interrupted => msg!("remedy-go-on"),
             Cause::TurnBudget { .. } | Cause::TokenBudget { .. } | Cause::TimeBudget { .. } => msg!("remedy-renew"),
+            Cause::ChatUnsaved { .. } => msg!("remedy-go-on"),
             Cause::ChatGone => msg!("remedy-new-chat"),
             Cause::Unsent | Cause::Unheard | Cause::NotForwarded | Cause::JoinShort { .. } => msg!("remedy-send"),
             Cause::AfterStop { .. } => msg!("remedy-do-the-rest"),

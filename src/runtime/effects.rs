@@ -150,6 +150,7 @@ fn input_of(chat: &ChatId, event: &ChatEvent) -> Option<Input> {
     match event {
         ChatEvent::TurnStarted { .. } => Some(Input::TurnStarted { chat }),
         ChatEvent::Spent { turn, tokens, .. } => Some(Input::Spending { chat, turn: turn.clone(), tokens: *tokens }),
+        ChatEvent::Unsaved { cause } => Some(Input::TurnUnsaved { chat, error: cause.clone() }),
         ChatEvent::TurnEnded(report) => Some(Input::TurnEnded { chat, report: report.clone() }),
         ChatEvent::Item { turn, item, done: true } => match &item.body {
             Body::User { message, .. } => Some(Input::Received { chat, turn: turn.clone(), message: message.clone() }),

@@ -27,3 +27,5 @@ workflow-prompt-file = Die prompt_file „{ $file }“ von { $name } lässt sich
 workflow-prompt-twice = Der Agent hat auch einen prompt. Behalte eines von beiden.
 workflow-prompt-no-folder = Sie lässt sich nur lesen, wenn der Workflow als Datei geöffnet wird. Trage ihren Text unter „prompt“ ein.
 workflow-prompt-outside = Erlaubt ist nur der relative Pfad einer nicht versteckten .md- oder .txt-Datei im Ordner des Workflows oder darunter.
+
+need-chat-unsaved = Codex konnte den letzten Turn von { $name } nicht speichern: { $error }. Die Antwort bleibt hier erhalten, im Chat fehlt der Turn aber womöglich. Schaffe Platz auf dem Laufwerk mit dem Datenordner von Codex, bevor du weitermachst.

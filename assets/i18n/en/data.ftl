@@ -27,3 +27,5 @@ workflow-prompt-file = The prompt_file “{ $file }” of { $name } cannot be us
 workflow-prompt-twice = The agent also has a prompt. Keep one of the two.
 workflow-prompt-no-folder = It can only be read when the workflow is opened as a file. Put its text into “prompt”.
 workflow-prompt-outside = It must be the relative path of a .md or .txt file in the workflow’s folder or below, and must not be hidden.
+
+need-chat-unsaved = Codex could not save the last turn of { $name }: { $error }. The answer is kept here, but that chat may not remember the turn. Make room on the drive with Codex’s data folder before you go on.

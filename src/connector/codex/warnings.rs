@@ -12,6 +12,10 @@ use crate::msg;
 /// The most characters that are kept of Codex's own words.
 const MOST_LETTERS: usize = 500;
 
+/// How the warning begins that is Codex's only sign of a failed write to a chat's history. The turn completes as usual.
+/// See `flush_rollout` in openai/codex, `codex-rs/core/src/tasks/mod.rs`.
+const UNSAVED: &str = "Failed to save the conversation transcript";
+
 #[derive(Deserialize)]
 #[serde(tag = "method", content = "params", rename_all_fields = "camelCase")]
 enum Notification {
@@ -111,6 +115,10 @@ fn read_warning(method: &str, params: &Value) -> Option<ChatEvent> {
     let warning = |text: &str| ChatEvent::Warning(msg!("codex-warning", text = excerpt(text, MOST_LETTERS)));
     Some(match Notification::deserialize(json!({"method": method, "params": params})).ok()? {
         Notification::Setting { summary, details } => warning(&format!("{summary} {}", details.unwrap_or_default())),
+        Notification::Warning { message } if message.starts_with(UNSAVED) => {
+            let cause = message.split_once("Error: ").map_or(&*message, |(_, cause)| cause);
+            ChatEvent::Unsaved { cause: excerpt(cause, MOST_LETTERS) }
+        }
         Notification::Warning { message } => warning(&message),
         Notification::Rerouted { from_model, to_model } => {
             ChatEvent::Warning(msg!("codex-rerouted", from = from_model, to = to_model))

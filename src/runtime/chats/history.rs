@@ -199,6 +199,7 @@ impl Chat {
             | ChatEvent::ToolFailed(_)
             | ChatEvent::Request(_)
             | ChatEvent::RequestClosed(_)
+            | ChatEvent::Unsaved { .. }
             | ChatEvent::Renamed(_) => {}
         }
     }

@@ -86,20 +86,50 @@ fn a_window_sees_a_run_live_and_pauses_it_when_its_driver_dies() {
     wait_for("the idle chat to be released", || other.take(&chat));
 }
 
+/// Starts A's turn in a program that, like its children, is not killed for exceeding a limit on file sizes.
 #[cfg(target_os = "linux")]
-#[test]
-fn a_write_that_fails_sends_nothing_and_loses_nothing() {
+fn begin_ignoring_size_limits(stage: &Stage) -> std::process::Child {
     use std::process::{Command, Stdio};
 
-    let (stage, gate) = gated();
     let file = stage.file(&flow("start A B stop"));
     let mut command = Command::new("sh");
     command.args(["-c", "trap '' XFSZ; exec \"$@\"", "sh", crate::lab::PROGRAM, "run", &file, "--input", "The task."]);
     command.arg("--project").arg(&stage.project).envs(stage.env.iter().cloned());
     let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     stage.await_requests(1);
-    // From now on every write of that process to a file fails.
-    assert!(Command::new("prlimit").args(["--fsize=0", "--pid", &child.id().to_string()]).status().unwrap().success());
+    child
+}
+
+/// From now on every write of that process to a file fails.
+#[cfg(target_os = "linux")]
+fn fail_writes(process: u32) {
+    let limited = std::process::Command::new("prlimit").args(["--fsize=0", "--pid", &process.to_string()]).status();
+    assert!(limited.unwrap().success());
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_turn_that_codex_cannot_save_pauses_the_run_and_its_answer_is_kept() {
+    let (stage, gate) = gated();
+    let child = begin_ignoring_size_limits(&stage);
+    stage.our_codex().into_iter().for_each(fail_writes);
+    gate.open();
+    let output = child.wait_with_output().unwrap();
+    let printed = String::from_utf8_lossy(&output.stdout);
+    assert!(printed.contains("could not save the last turn of A"), "{printed}");
+    assert_eq!((output.status.code(), stage.order()), (Some(3), "A".to_owned()));
+
+    stage.resume(&[]).exits(0);
+    assert_eq!(stage.order(), "A B");
+    assert!(stage.turns_of("B")[0].last_user().contains("Answer 0."));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_write_that_fails_sends_nothing_and_loses_nothing() {
+    let (stage, gate) = gated();
+    let child = begin_ignoring_size_limits(&stage);
+    fail_writes(child.id());
     gate.open();
     let output = child.wait_with_output().unwrap();
     assert_eq!(output.status.code(), Some(1));
