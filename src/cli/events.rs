@@ -104,6 +104,9 @@ fn details(event: &Event) -> (&'static str, Value) {
             }),
         ),
         Event::NeedsYou { need } => {
+            if let Cause::Question { question, options } = &need.cause {
+                return ("question", json!({"agent": need.name, "text": question, "options": options}));
+            }
             let (cause, text) = (
                 json!(need.cause)["kind"].take(),
                 need.parcel.as_ref().map(|parcel| parcel.shown(ToString::to_string)),

@@ -11,6 +11,7 @@ mod joins;
 mod long_texts;
 mod outbox;
 mod oversight;
+mod questions;
 mod receipts;
 mod remedies;
 pub mod rewind;
@@ -27,7 +28,7 @@ use std::sync::Arc;
 
 pub use answers::{legal_actions, required_file};
 
-use crate::model::chat::{Attachment, CommandResult, Found, Quota, Trouble, TurnReport};
+use crate::model::chat::{Attachment, CommandResult, Found, Question, Quota, Trouble, TurnReport};
 use crate::model::desk::{Desk, Halt, Handoff, Phase, Run};
 use crate::model::graph::Graph;
 use crate::model::journal::Event;
@@ -105,6 +106,12 @@ pub enum Input {
         chat: ChatId,
         turn: TurnId,
         message: Option<String>,
+    },
+    /// The model has asked these without waiting for a reply.
+    Asked {
+        chat: ChatId,
+        turn: TurnId,
+        questions: Vec<Question>,
     },
     /// The tokens so far of a turn that has not given its answer yet.
     Spending {
@@ -242,6 +249,7 @@ impl Step<'_> {
             Input::Verified { handoff, present } => self.verified(&handoff, present),
             Input::TurnStarted { chat } => self.turn_started(&chat),
             Input::Received { chat, turn, message } => self.received(&chat, turn, message.as_deref()),
+            Input::Asked { chat, turn, questions } => self.note_questions(&chat, &turn, questions),
             Input::Spending { chat, turn, tokens } => self.spending(&chat, &turn, tokens),
             Input::TurnUnsaved { chat, error } => self.turn_unsaved(&chat, error),
             Input::TurnEnded { chat, report } => self.turn_ended(&chat, report),

@@ -17,6 +17,9 @@ impl Step<'_> {
         if !need.allows(&remedy) {
             return Err(msg!("order-wrong-remedy", reason = need.reason()));
         }
+        if need.is_question() {
+            return self.settle_question(need, remedy);
+        }
         let run = self.desk.open_run().filter(|_| need.in_run).map(|run| run.id.clone());
         self.events.push((run, Event::Settled { need: id, remedy: remedy.clone() }));
         if need.holds_work() {

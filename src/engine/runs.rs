@@ -15,6 +15,11 @@ use crate::msg;
 
 impl Step<'_> {
     pub(super) fn obey(&mut self, order: Order) -> Result<(), Msg> {
+        if let Order::Send(letter) | Order::Steer(letter) = &order
+            && letter.purpose == Purpose::Direct
+        {
+            self.forget_questions(&letter.agent);
+        }
         match order {
             Order::Start(launch) => self.start(*launch)?,
             Order::Stop { interrupt } => self.stop(interrupt),
@@ -55,7 +60,7 @@ impl Step<'_> {
         Ok(())
     }
 
-    fn send_message(&mut self, mut letter: Letter) -> Result<(), Msg> {
+    pub(super) fn send_message(&mut self, mut letter: Letter) -> Result<(), Msg> {
         if !letter.agent.is_empty() || letter.chat.is_none() {
             let agent = self.env.project.workflow.agent(&letter.agent).ok_or_else(|| msg!("order-no-agent"))?;
             if letter.purpose == Purpose::Plan && !(agent.manager && agent.plans) {

@@ -141,6 +141,10 @@ impl Step<'_> {
                 tries.others += 1;
                 return self.nudge(place, again, true, 0);
             }
+            ErrorKind::NoCredit => {
+                self.turn_to(place, again, true);
+                return self.park(place, Cause::NoCredit { error: excerpt(&error.message, 300) }, None, false);
+            }
             ErrorKind::Login => {
                 self.turn_to(place, again, true);
                 return self.park(place, Cause::Login, None, false);

@@ -4,6 +4,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::Msg;
+use super::schema::one_of;
 use super::text::{same_name, unfenced};
 use super::workflow::Action;
 use crate::msg;
@@ -30,7 +31,7 @@ pub fn schema(actions: &[&Action]) -> Value {
                 distinct.push(choice);
             }
         }
-        json!({"type": "string", "enum": distinct})
+        one_of(&distinct)
     };
     json!({
         "type": "object",

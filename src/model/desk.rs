@@ -347,9 +347,9 @@ impl Desk {
         self.run.as_ref().filter(|run| run.end.is_none())
     }
 
-    /// Whether nothing is under way and nothing waits for the user.
+    /// Whether nothing is under way and no work waits for the user.
     pub fn is_settled(&self) -> bool {
-        self.open_run().is_none() && self.handoffs.is_empty() && self.needs.is_empty()
+        self.open_run().is_none() && self.handoffs.is_empty() && self.needs.iter().all(Need::is_question)
     }
 
     /// Every result that can still move in the open run.

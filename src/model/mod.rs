@@ -23,6 +23,7 @@ pub mod plan;
 pub mod project;
 pub mod round;
 pub mod schedule;
+pub mod schema;
 pub mod settings;
 pub mod status;
 pub mod templates;

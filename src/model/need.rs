@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::letter::{Parcel, Purpose};
+use super::text::excerpt;
 use super::{AgentId, HandoffId, Msg, NodeId, Time};
 use crate::msg;
 
@@ -57,6 +58,10 @@ pub enum Cause {
         why: Msg,
     },
     Login,
+    /// The account has no credit. It takes no failure route, since the manager would fare no better.
+    NoCredit {
+        error: String,
+    },
     /// A message outside any run was not sent before the program ended.
     Unsent,
     /// The turn that the user steered ended before it took the message in.
@@ -102,6 +107,11 @@ pub enum Cause {
     Ask {
         question: String,
     },
+    /// An agent has asked this, and has gone on working.
+    Question {
+        question: String,
+        options: Vec<String>,
+    },
     /// The run has reached Stop, and this result would have been handed to the agent `to`.
     AfterStop {
         to: String,
@@ -146,7 +156,15 @@ impl Need {
         self.in_run && (self.handoff.is_some() || self.parcel.is_some())
     }
 
+    /// Whether it is an agent's question, for which no work waits.
+    pub fn is_question(&self) -> bool {
+        matches!(self.cause, Cause::Question { .. })
+    }
+
     pub fn allows(&self, remedy: &Remedy) -> bool {
+        if self.is_question() {
+            return *remedy == Remedy::Skip || matches!(remedy, Remedy::Answer(reply) if !reply.trim().is_empty());
+        }
         let asks = matches!(self.cause, Cause::Ask { .. });
         match remedy {
             Remedy::Resume => match self.cause {
@@ -177,6 +195,8 @@ impl Need {
             Cause::ChatGone => msg!("need-chat-gone", name = name),
             Cause::Undelivered { why } => msg!("need-undelivered", name = name, why = why),
             Cause::Login => msg!("need-login"),
+            Cause::NoCredit { error } => msg!("need-no-credit", error = error),
+            Cause::Question { question, .. } => msg!("need-question", name = name, question = excerpt(question, 600)),
             Cause::Unsent => msg!("need-unsent", name = name),
             Cause::Unheard => msg!("need-unheard", name = name),
             Cause::Interrupted => msg!("need-interrupted", name = name),

@@ -154,6 +154,9 @@ fn input_of(chat: &ChatId, event: &ChatEvent) -> Option<Input> {
         ChatEvent::TurnEnded(report) => Some(Input::TurnEnded { chat, report: report.clone() }),
         ChatEvent::Item { turn, item, done: true } => match &item.body {
             Body::User { message, .. } => Some(Input::Received { chat, turn: turn.clone(), message: message.clone() }),
+            Body::Aside { questions, .. } => {
+                Some(Input::Asked { chat, turn: turn.clone(), questions: questions.clone() })
+            }
             _ => None,
         },
         _ => None,
@@ -162,7 +165,10 @@ fn input_of(chat: &ChatId, event: &ChatEvent) -> Option<Input> {
 
 fn sign_of(event: &ChatEvent) -> Option<(Option<&TurnId>, Sign)> {
     Some(match event {
-        ChatEvent::TurnStarted { turn } | ChatEvent::Delta { turn, .. } => (Some(turn), Sign::Progress),
+        ChatEvent::TurnStarted { turn } => (Some(turn), Sign::Progress),
+        ChatEvent::Delta { turn, item, .. } => (Some(turn), Sign::Output(item.clone())),
+        // Codex counts a request's tokens when the calls that it made have returned.
+        ChatEvent::Spent { turn, .. } => (Some(turn), Sign::CallsReturned),
         ChatEvent::Item { turn, item, done } => match item.body {
             _ if *done => (Some(turn), Sign::Closed(item.id.clone())),
             Body::Command { .. }

@@ -8,3 +8,7 @@ codex-call-failed = Der Aufruf von „{ $tool }“ auf dem Werkzeugserver „{ $
 codex-hook-failed = Ein Hook von Codex ist fehlgeschlagen ({ $event }): { $cause }
 codex-approval-declined = Ein Agent hat um eine Freigabe gebeten, die es in diesem Turn nicht gibt. Sie wurde abgelehnt: { $subject }
 chat-no-credit = Das Konto hat kein Guthaben
+need-no-credit = Das Konto hat kein Guthaben mehr. Lade es auf und versuche es dann erneut. Codex meldet: { $error }
+need-question = { $name } fragt, ohne auf dich zu warten: { $question }
+inbox-send-reply = Antwort senden
+inbox-dismiss = Verwerfen

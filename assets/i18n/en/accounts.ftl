@@ -8,3 +8,7 @@ codex-call-failed = The call to “{ $tool }” on the tool server “{ $server 
 codex-hook-failed = A Codex hook failed ({ $event }): { $cause }
 codex-approval-declined = An agent asked for an approval that it may not have on this turn, so it was declined: { $subject }
 chat-no-credit = The account has no credit
+need-no-credit = The account has no credit left. Add some, then try again. Codex says: { $error }
+need-question = { $name } asks, without waiting for you: { $question }
+inbox-send-reply = Send reply
+inbox-dismiss = Dismiss

@@ -3,6 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::{MOST_AGENTS, MOST_STATUSES};
+use crate::model::schema::one_of;
 use crate::model::text::excerpt;
 use crate::model::wording::fenced;
 use crate::model::workflow::{Kind, Node, Workflow};
@@ -56,7 +57,8 @@ pub fn schema() -> Value {
     let (one, maybe) = (|kind: &str| json!({"type": kind}), |kind: &str| json!({"type": [kind, "null"]}));
     let list = |items: Value| json!({"type": "array", "items": items});
     let node = |kind: &str, fields: &[(&str, Value)]| {
-        let head = [("id", one("string")), ("kind", json!({"type": "string", "enum": [kind]}))];
+        // Strict mode refuses an `anyOf` whose objects begin alike.
+        let head = [("kind", one_of(&[kind])), ("id", one("string"))];
         object(head.into_iter().chain(fields.iter().cloned()))
     };
     let times = ["every", "daily", "at"].map(|time| (time, maybe("string")));

@@ -153,7 +153,9 @@ impl Mirror {
                     let error = json!({"error": metadata::error(code, self.word(&need.reason()))});
                     match need.cause {
                         Cause::Invalid { .. } => self.tell("invalid_output", error.clone()),
-                        Cause::Failed { .. } | Cause::Login => self.tell("runner_error", error.clone()),
+                        Cause::Failed { .. } | Cause::Login | Cause::NoCredit { .. } => {
+                            self.tell("runner_error", error.clone())
+                        }
                         _ => {}
                     }
                     self.tell("failed", error);
@@ -252,7 +254,7 @@ impl Mirror {
     fn error_code(&self, need: &Need) -> Option<&'static str> {
         let is_unreadable = || need.parcel.as_ref().is_none_or(|held| Envelope::parse(held.text()).is_err());
         Some(match need.cause {
-            Cause::Ask { .. } | Cause::Paused | Cause::Interrupted => return None,
+            Cause::Ask { .. } | Cause::Question { .. } | Cause::Paused | Cause::Interrupted => return None,
             Cause::TurnBudget { .. } => "MaxStepsExceeded",
             Cause::Login => "RunnerAuthFailed",
             Cause::ChatHeld => "RunnerLockBusy",

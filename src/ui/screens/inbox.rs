@@ -7,6 +7,7 @@ use egui::{Context, Frame, Label, RichText, ScrollArea, Stroke, Ui};
 use crate::model::letter::{Parcel, Part};
 use crate::model::need::{Cause, Need, Remedy};
 use crate::model::order::Order;
+use crate::model::text::excerpt;
 use crate::model::workflow::Agent;
 
 use crate::model::{AgentId, Msg, ProjectId, Time};
@@ -187,7 +188,7 @@ impl Inbox {
                 scroll.show(ui, |ui| markdown::show(ui, "held text", &text));
             });
         }
-        if matches!(need.cause, Cause::Ask { .. }) {
+        if matches!(need.cause, Cause::Ask { .. } | Cause::Question { .. }) {
             Input::lines(&mut card.text, 2).hint(t!("inbox-reply")).name(t!("inbox-reply")).show(ui);
         }
         card.sent.error.as_ref().map(|message| error(ui, message));
@@ -279,6 +280,9 @@ enum Choice {
 fn actions(ui: &mut Ui, cx: &mut Cx<'_>, project: &ProjectView, need: &Need, reply: &str) -> Option<Choice> {
     ui.spacing_mut().item_spacing = egui::Vec2::splat(GAP - 2.0);
 
+    if let Cause::Question { options, .. } = &need.cause {
+        return question_actions(ui, need, options, reply);
+    }
     let (mut choice, mut first) = (None, Some(theme::tokens(ui).accent));
     if need.cause == Cause::Login {
         Command::SignIn.offer(ui, cx, Button::outlined(Command::SignIn.label()));
@@ -317,6 +321,24 @@ fn actions(ui: &mut Ui, cx: &mut Cx<'_>, project: &ProjectView, need: &Need, rep
     choice
 }
 
+/// An agent's question can be answered with one of its options or in the user's own words, or be dismissed.
+fn question_actions(ui: &mut Ui, need: &Need, options: &[String], reply: &str) -> Option<Choice> {
+    let mut remedy = None;
+    for option in options {
+        if Button::outlined(excerpt(option, 32)).tooltip(option).show(ui).clicked() {
+            remedy = Some(Remedy::Answer(option.clone()));
+        }
+    }
+    let send = Button::outlined(t!("inbox-send-reply")).colour(theme::tokens(ui).accent);
+    if send.enabled(!reply.is_empty()).show(ui).clicked() {
+        remedy = Some(Remedy::Answer(reply.to_owned()));
+    }
+    if Button::bare(t!("inbox-dismiss")).show(ui).clicked() {
+        remedy = Some(Remedy::Skip);
+    }
+    settle(need, remedy?)
+}
+
 /// The menu of its other ways on.
 fn more(ui: &mut Ui, cx: &mut Cx<'_>, project: &ProjectView, need: &Need) -> Option<Choice> {
     let mut choice = None;
@@ -329,7 +351,7 @@ fn more(ui: &mut Ui, cx: &mut Cx<'_>, project: &ProjectView, need: &Need) -> Opt
         if let Some(run) = run.filter(|_| menu_item(ui, icon::CLOCK_COUNTER_CLOCKWISE, t!("inbox-open-run"))) {
             cx.ask(Intent::ShowRun { project: project.project.id.clone(), run: run.id.clone() });
         }
-        if need.allows(&Remedy::Skip) && menu_item(ui, icon::SKIP_FORWARD, t!("inbox-skip")) {
+        if !need.is_question() && need.allows(&Remedy::Skip) && menu_item(ui, icon::SKIP_FORWARD, t!("inbox-skip")) {
             choice = settle(need, Remedy::Skip);
         }
         if run.is_some() && MenuItem::new(t!("inbox-stop")).icon(icon::STOP_CIRCLE).danger().show(ui).clicked() {

@@ -175,8 +175,7 @@ fn without_a_window_a_question_is_declined_with_a_line_in_the_log() {
     );
 }
 
-#[test]
-fn a_question_that_blocks_nothing_is_answered_by_a_message() {
+fn asking_without_waiting() -> Stage {
     let stage = Stage::new(|request| match request.number {
         0 => Reply::tool(
             "request_user_input_async",
@@ -185,6 +184,39 @@ fn a_question_that_blocks_nothing_is_answered_by_a_message() {
         _ => Reply::from("Noted."),
     });
     stage.configure("model = 'gpt-6.3-astra'");
+    stage
+}
+
+#[test]
+fn a_question_that_blocks_nothing_is_an_event_of_a_run_that_finishes() {
+    let ended = asking_without_waiting().run(&flow("start A stop")).exits(0);
+    let asked = &ended.events("question")[0];
+    assert_eq!(
+        json!([asked["agent"], asked["text"], asked["options"]]),
+        json!(["A", "Which size?", ["Small", "Large"]])
+    );
+    assert!(ended.events("needs_you").is_empty());
+}
+
+#[test]
+fn a_question_that_blocks_nothing_is_answered_from_the_inbox() {
+    let stage = asking_without_waiting();
+    let mut desk = Desk::open(&stage);
+    desk.say("Order a shirt");
+    desk.ended(1);
+    desk.window.key(Modifiers::NONE, Key::F8);
+    desk.window.wait_for("Send reply");
+    desk.window.click("Your reply");
+    desk.window.write("Medium");
+    desk.window.click("Send reply");
+    desk.ended(2);
+    assert_eq!(stage.turns().last().unwrap().last_user(), "> Which size?\n\nMedium");
+    assert!(desk.window.handle.view().projects[&desk.project].desk.needs.is_empty());
+}
+
+#[test]
+fn a_question_that_blocks_nothing_is_answered_by_a_message() {
+    let stage = asking_without_waiting();
     let mut desk = Desk::open(&stage);
     desk.say("Order a shirt");
     desk.ended(1);
@@ -193,4 +225,5 @@ fn a_question_that_blocks_nothing_is_answered_by_a_message() {
     desk.ended(2);
     assert_eq!(stage.turns().last().unwrap().last_user(), "> Which size?\n\nLarge");
     assert_eq!(stage.turns().len(), 2);
+    assert!(desk.window.handle.view().projects[&desk.project].desk.needs.is_empty());
 }

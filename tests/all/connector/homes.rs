@@ -5,7 +5,7 @@ use codex_orchestrator::model::ChatId;
 use serde_json::{Value, json};
 
 use super::Rig;
-use crate::lab::{Finished, Model, Reply, Stage, flow};
+use crate::lab::{Finished, Gate, Model, Reply, Stage, flow};
 
 fn add_local_provider(stage: &Stage, more: &str) -> Model {
     let local = Model::start(|_| "From the local model.".into());
@@ -94,4 +94,26 @@ fn a_slow_tool_server_is_waited_for_and_each_failure_and_warning_is_told_once() 
     for words in ["“almanac” did not start", "“order” on the tool server “shop”", "colour_of_the_sky"] {
         assert_eq!(notes_with(&ended, words), 1, "{words} in {}", ended.out);
     }
+}
+
+#[test]
+fn a_server_in_the_background_does_not_hide_a_stall() {
+    let stage = Stage::new(|request| match request.number {
+        0 => {
+            let server = "while true; do echo tick; sleep 0.2; done";
+            Reply::tool("exec_command", json!({"cmd": server, "login": false, "yield_time_ms": 250}))
+        }
+        _ => Reply::from("Too late.").after(&Gate::default()),
+    });
+    let ended = stage.run(&flow("start A stop").limits(json!({"stall_seconds": 3}))).exits(3);
+    assert!(notes_with(&ended, "no progress") > 0, "{}", ended.out);
+}
+
+#[test]
+fn an_account_without_credit_pauses_the_run_instead_of_taking_the_failure_route() {
+    let stage = Stage::new(|request| if request.number == 0 { Reply::no_credit() } else { "Done.".into() });
+    let paused = stage.run(&flow("start A stop; A [Fehler] B stop")).exits(3);
+    assert_eq!(paused.events("needs_you")[0]["cause"], "no_credit");
+    stage.resume(&[]).exits(0);
+    assert_eq!(stage.order(), "A A");
 }

@@ -9,6 +9,7 @@ use std::sync::{Arc, Condvar, Mutex, OnceLock};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use codex_orchestrator::model::schema::objection;
 use serde_json::{Value, json};
 
 use super::PATIENCE;
@@ -319,7 +320,10 @@ impl Shared {
             kept.push(Arc::new(Request { number: *count - 1, body, at, done_at: OnceLock::new() }));
             kept[kept.len() - 1].clone()
         };
-        let reply = (self.script)(&request);
+        let reply = match request.schema().and_then(objection) {
+            Some(rule) => Reply::fail(400, &format!("Invalid schema: {rule}")),
+            None => (self.script)(&request),
+        };
         let wait = || {
             thread::sleep(reply.delay);
             reply.gate.iter().for_each(Gate::pass);

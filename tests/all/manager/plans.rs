@@ -3,6 +3,7 @@
 use codex_orchestrator::i18n::text_in;
 use codex_orchestrator::model::graph::Graph;
 use codex_orchestrator::model::plan::{self, Sign};
+use codex_orchestrator::model::schema::objection;
 use codex_orchestrator::model::workflow::{Action, IfHeld, Kind, Workflow};
 use codex_orchestrator::model::{Lang, Msg, action};
 use serde_json::{Value, json};
@@ -72,6 +73,28 @@ fn obeys_strict_mode(schema: &Value, depth: usize) -> usize {
 fn every_output_schema_obeys_strict_mode() {
     for schema in [plan::schema(), action::schema(&[&Action::default()])] {
         assert!((1..=100).contains(&obeys_strict_mode(&schema, 0)));
+        assert_eq!(objection(&schema), None);
+    }
+    for name in ["Say \"yes\"", "Two\nlines", "C:\\Shop"] {
+        let odd = Action { action: name.into(), target: name.into(), ..Action::default() };
+        assert_eq!(objection(&action::schema(&[&odd])), None);
+    }
+}
+
+#[test]
+fn a_schema_that_breaks_a_rule_of_strict_mode_is_objected_to() {
+    let holding = |field: Value| json!({"type": "object", "properties": {"a": field}, "required": ["a"], "additionalProperties": false});
+    let good = holding(json!({"type": "string"}));
+    assert_eq!(objection(&good), None);
+    for bad in [
+        json!({"type": "array", "items": good}),
+        with(good.clone(), "", "required", json!([])),
+        with(good.clone(), "", "additionalProperties", json!(true)),
+        holding(json!({"type": "array", "items": {"type": "string", "enum": ["\""]}})),
+        holding(json!({"anyOf": [good, good]})),
+        holding(json!({"oneOf": [good]})),
+    ] {
+        assert!(objection(&bad).is_some(), "{bad}");
     }
 }
 
