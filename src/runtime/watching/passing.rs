@@ -1,5 +1,6 @@
 //! Copies a chat's last answer, and pastes it into another chat as a handoff.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::Seen;
@@ -98,6 +99,14 @@ impl Handle {
                 Ok(text)
             });
             kept.await
+        })
+    }
+
+    /// The folder that the chat works in. The list of chats shows only the project that this belongs to.
+    pub fn chat_folder(&self, demo: bool, chat: ChatId) -> Pending<PathBuf> {
+        self.task(|handle| async move {
+            let connector = handle.with(move |runtime| Ok(runtime.connector(demo))).await?;
+            Ok(connector.chat(&chat).await?.folder)
         })
     }
 

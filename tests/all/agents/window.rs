@@ -192,6 +192,7 @@ fn the_chats_page_copies_and_pastes_an_answer() {
     window.click("Watch");
     window.wait_for("Watched (1)");
     window.click("Paste the answer as a handoff");
+    window.wait_for("Let it change files in its folder");
     window.click("Send");
     window.until(|view| view.watching.watches.activity.len() == 1);
     assert_eq!(stage.turns()[2].chat(), &*chats[1]);

@@ -1,9 +1,10 @@
 //! What can be done with any chat, from its row or its header: watch it, copy its answer, paste one, see its details.
 
+use std::path::PathBuf;
+
 use egui::{Context, Label, RichText, Ui};
 
 use super::{ending, list};
-use crate::model::project::folder_key;
 use crate::model::text::excerpt;
 use crate::model::{ChatId, ProjectId};
 use crate::runtime::{Completion, PasteAccess};
@@ -34,6 +35,9 @@ struct Paste {
     project: Option<ProjectId>,
     /// No project says what a chat that is no agent may do in its folder, so the user is asked first.
     asks: bool,
+    finding_folder: Job<PathBuf>,
+    /// Where a chat that is no agent works, once that is known.
+    folder: Option<PathBuf>,
     may_write: bool,
     job: Job<()>,
 }
@@ -94,14 +98,20 @@ impl Actions {
             ChatIntent::Paste if self.paste.is_some() => {}
             ChatIntent::Paste => {
                 let project = cx.view.paste_project(demo, &chat, cx.nav.project.as_ref());
-                let folder = cx.view.listing(demo).chat(&chat).map(|listed| &listed.folder);
-                let may_write = project
-                    .zip(folder)
-                    .is_some_and(|(known, folder)| folder.is_within(&folder_key(&known.project.work_folder())));
                 let (project, asks) =
                     (project.map(|known| known.project.id.clone()), cx.view.agent_in(&chat).is_none());
-                let mut paste = Paste { chat, project, asks, may_write, job: Job::default() };
-                if !asks {
+                let mut paste = Paste {
+                    chat,
+                    project,
+                    asks,
+                    finding_folder: Job::default(),
+                    folder: None,
+                    may_write: false,
+                    job: Job::default(),
+                };
+                if asks {
+                    paste.finding_folder.start(cx.handle.chat_folder(demo, paste.chat.clone()));
+                } else {
                     paste.send(cx);
                 }
                 self.paste = Some(paste);
@@ -144,9 +154,17 @@ impl Paste {
             return true;
         }
         let known = self.project.as_ref().and_then(|project| cx.view.projects.get(project));
-        let error = if known.is_some() { self.job.error.clone() } else { Some(msg!("watching-paste-no-project")) };
+        if let Some(folder) = self.finding_folder.take() {
+            self.may_write = known.is_some_and(|known| folder.starts_with(known.project.work_folder()));
+            self.folder = Some(folder);
+        }
+        let error = match known {
+            Some(_) => self.job.error.clone().or(self.finding_folder.error.clone()),
+            None => Some(msg!("watching-paste-no-project")),
+        };
+        let is_ready = known.is_some() && !self.finding_folder.is_busy();
         let dialog = Dialog::new("paste", t!("watching-paste-title", name = title(cx, &self.chat))).width(500.0);
-        let dialog = dialog.confirm(t!("watching-paste-action")).enabled(known.is_some()).busy(self.job.is_busy());
+        let dialog = dialog.confirm(t!("watching-paste-action")).enabled(is_ready).busy(self.job.is_busy());
         let answer = dialog.error(error.as_ref()).show(ctx, |ui| {
             if let Some(copied) = &cx.view.watching.copied {
                 widgets::card(ui, |ui| {
@@ -154,11 +172,9 @@ impl Paste {
                     ui.add(Label::new(widgets::muted(excerpt(&copied.text, 300))).wrap());
                 });
             }
-            if let Some(known) = known.filter(|_| cx.view.agent_in(&self.chat).is_none()) {
+            if let (Some(known), Some(folder)) = (known, &self.folder) {
                 Banner::info(t!("watching-paste-rules", project = &known.project.name)).show(ui);
-                let listed = cx.view.listing(cx.is_demo()).chat(&self.chat);
-                let folder = listed.map(|listed| listed.folder.path.display().to_string()).unwrap_or_default();
-                widgets::switch_row(ui, &mut self.may_write, t!("watching-paste-write"), folder);
+                widgets::switch_row(ui, &mut self.may_write, t!("watching-paste-write"), folder.display().to_string());
             }
         });
         if answer == Answer::Confirmed {
