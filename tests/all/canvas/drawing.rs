@@ -197,3 +197,14 @@ fn a_rehearsal_follows_the_users_choices_and_stores_nothing() {
     assert!(board.shows("Reached Stop"));
     assert!(board.handle.view().projects.values().all(|project| project.desk.run.is_none()));
 }
+
+#[test]
+fn the_turns_at_once_are_set_with_the_other_limits() {
+    let mut board = Board::with(flow("start A").workflow());
+    ["More workflow actions", "Name and limits"].into_iter().for_each(|label| board.click(label));
+    for (typed, stored) in [("3", Some(3)), ("0", Some(1)), ("8", None)] {
+        board.fill("Turns at once", typed);
+        board.key(BARE, Key::Enter);
+        assert_eq!(board.stored().limits.parallel, stored);
+    }
+}

@@ -7,7 +7,7 @@ use egui::emath::Numeric;
 
 use super::Sheet;
 use super::inspector::control;
-use crate::model::workflow::UNBOUNDED_TURNS;
+use crate::model::workflow::{PARALLEL_TURNS, UNBOUNDED_TURNS};
 use crate::t;
 use crate::ui::Cx;
 use crate::ui::widgets::{Field, Input, divider, muted, name, number, switch_row};
@@ -31,6 +31,12 @@ impl Sheet {
         );
         limit(ui, [t!("canvas-max-time"), t!("canvas-max-time-help")], &mut limits.minutes, (60, 1..=1_000_000, "min"));
         limit(ui, [t!("canvas-reserve"), t!("canvas-reserve-help")], &mut limits.reserve_percent, (10, 1..=99, "%"));
+        divider(ui);
+        let mut parallel = limits.parallel.unwrap_or(PARALLEL_TURNS);
+        let field = Field::new(t!("canvas-parallel")).help(t!("canvas-parallel-help", turns = PARALLEL_TURNS));
+        if field.show(ui, |ui| number(ui, &mut parallel, 1..=1000, "")).changed() {
+            limits.parallel = Some(parallel).filter(|&parallel| parallel != PARALLEL_TURNS);
+        }
         divider(ui);
         let stall = [t!("canvas-stall"), t!("canvas-watchdog-help", seconds = settings.stall_seconds)];
         limit(ui, stall, &mut limits.stall_seconds, (settings.stall_seconds, 1..=86_400, "s"));
