@@ -77,3 +77,25 @@ fn the_wrapper_passes_only_what_succeeded() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs PowerShell 7, or micromamba to install it"]
+fn the_templates_script_passes_only_if_its_tests_do() {
+    let program = powershell();
+    let folder = tempfile::tempdir_in(cache()).unwrap();
+    let command = System::Windows.script_command().replacen("powershell", &format!("& '{}'", program.display()), 1);
+    let passes = || run(&program, folder.path(), &command, "").0 == 0;
+    assert!(!passes(), "there is no script yet");
+    for (script, expected) in [
+        ("sh -c 'echo A warning >&2'", true),
+        ("'No program at all.'", true),
+        ("sh -c 'exit 3'", false),
+        ("sh -c 'exit 3'\n'Done.'", false),
+        ("no-such-test-runner\n'Done.'", false),
+        ("throw 'Failed.'", false),
+        ("exit 2", false),
+    ] {
+        fs::write(folder.path().join("check.ps1"), script).unwrap();
+        assert_eq!(passes(), expected, "{script}");
+    }
+}
