@@ -265,6 +265,10 @@ impl Incoming {
             self.summary.iter().for_each(|summary| drop(ui.label(muted(summary.to_string()))));
             self.preview.show_in_dialog(ui, &self.graph);
             ui.label(self.cost(drawn).explanation().to_string());
+            // It stands first, so that it is in sight in a small window too when the user approves it.
+            if let Some(check) = &mut self.check {
+                check.show(ui);
+            }
             let before = (self.workflow.nodes.clone(), self.replaces);
             let recast = self.casting.as_mut().is_some_and(|casting| casting.show(ui, &self.workflow, drawn));
             self.consequences(ui, drawn);
@@ -308,10 +312,7 @@ impl Incoming {
                         .show(ui, |ui| if is_template { input.autofocus() } else { input }.show(ui));
                 }
                 Kind::Schedule(timer) => drop(ui.push_id(place, |ui| schedule::form(ui, timer, now()))),
-                Kind::Check { command, .. } => match &mut self.check {
-                    Some(check) => check.show(ui),
-                    None => command_field(ui, command),
-                },
+                Kind::Check { command, .. } if self.check.is_none() => command_field(ui, command),
                 _ => {}
             }
         }
