@@ -11,6 +11,10 @@ fi
 cd -- "$ORCHESTRATOR_FOLDER" || exit
 export PATH="$PATH:$ORCHESTRATOR_PATH"
 
+# It may also have exported secrets, or pointed a tool to a cache that is read-only here.
+eval "${ORCHESTRATOR_EXPORTS-}"
+unset ORCHESTRATOR_EXPORTS ORCHESTRATOR_WITHHELD $(env | cut -d= -f1 | command grep -ixE -e "${ORCHESTRATOR_WITHHELD-}")
+
 # The command's own output begins after this byte.
 printf '\036'
 printf '\036' >&2

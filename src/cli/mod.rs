@@ -71,6 +71,12 @@ struct RunArgs {
     input_file: Option<PathBuf>,
     #[arg(long, ignore_case = true)]
     write: Option<Write>,
+    #[arg(long, conflicts_with = "allow_network")]
+    allow_packages: bool,
+    #[arg(long)]
+    allow_network: bool,
+    #[arg(long)]
+    allow_git: bool,
     #[arg(long)]
     json: bool,
 }
@@ -205,6 +211,9 @@ fn describe_flag(flag: Arg) -> Arg {
         "input" => t!("cli-flag-input"),
         "input_file" => t!("cli-flag-input-file"),
         "write" => t!("cli-flag-write"),
+        "allow_packages" => t!("sandbox-flag-allow-packages"),
+        "allow_network" => t!("sandbox-flag-allow-network"),
+        "allow_git" => t!("sandbox-flag-allow-git"),
         "json" => t!("cli-flag-json"),
         "answer" => t!("cli-flag-answer"),
         "reject" => t!("cli-flag-reject"),

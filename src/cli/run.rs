@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::events::Printer;
 use super::output::{say, warn};
 use super::{Exit, Failure, IfHeld, ResumeArgs, RunArgs, Write, check, invalid, signal};
+use crate::model::access::{Grant, Network};
 use crate::model::desk::Desk;
 use crate::model::graph::Graph;
 use crate::model::journal::Entry;
@@ -58,6 +59,8 @@ pub(super) fn run(args: RunArgs) -> Result<Exit, Failure> {
         Write::Workspace => WriteScope::Workspace,
         Write::Project => WriteScope::Project,
     });
+    let network = if args.allow_packages { Network::Packages } else { args.allow_network.into() };
+    let grant = Grant { git: args.allow_git, network };
 
     let service = open()?;
     let handle = &service.handle;
@@ -73,7 +76,7 @@ pub(super) fn run(args: RunArgs) -> Result<Exit, Failure> {
     let project = project.ok_or_else(|| invalid(msg!("cli-write-needed", path = &args.project)))?;
     let entries = handle.entries();
     let before = desk(handle, &project);
-    let run = handle.start_run(project.clone(), workflow, input).wait().map_err(|refusal| {
+    let run = handle.start_run_with(project.clone(), workflow, input, grant).wait().map_err(|refusal| {
         // A run that did not start leaves no project behind, and no wider sandbox.
         let undone = match scope_before {
             Some(_) => handle.open_project(args.project.clone(), scope_before).wait().map(drop),
@@ -183,6 +186,9 @@ pub fn follow(
     mut each: impl FnMut(&Entry),
 ) -> Result<Arc<Desk>, Msg> {
     signal::listen()?;
+    for gap in handle.view().link.gaps() {
+        warn(&msg!("sandbox-gap-warning", gap = gap.msg()));
+    }
     let _awake = handle.view().settings.keep_awake.then(Awake::hold);
     let mut show = |(id, entry): (ProjectId, Arc<Entry>)| (id == *project).then(|| each(&entry));
     handle.block_on(async {

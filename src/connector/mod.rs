@@ -162,6 +162,10 @@ pub trait Connector: Send + Sync {
 
     /// Makes a chat that outlasts a restart, with no model turn. Without `tools` its model can run and read nothing.
     fn create(&self, name: &str, folder: PathBuf, tools: bool) -> Call<ChatId>;
+    /// Like `create`, for a chat whose first turn follows at once. It need not be loaded again for that sandbox.
+    fn create_in(&self, name: &str, sandbox: Sandbox, tools: bool) -> Call<ChatId> {
+        self.create(name, sandbox.folder, tools)
+    }
     /// Makes a chat with tools that is gone after a restart or a release, unless `rename` has named it by then.
     fn draft(&self, folder: PathBuf) -> Call<ChatId>;
     /// Copies the chat up to and including `last_turn`, or whole.

@@ -30,10 +30,7 @@ pub(super) struct Shortener<'a> {
 
 impl<'a> Shortener<'a> {
     pub fn new(env: &'a Env<'a>, run: Option<&RunId>, files: &'a mut Vec<(PathBuf, String)>) -> Self {
-        let folder = match run {
-            Some(run) => env.data_folder.join("runs").join(&**run),
-            None => env.data_folder.join("pasted"),
-        };
+        let folder = env.project.handoff_folder(env.data_folder, run);
         Self { env, folder, files }
     }
 

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::access::{Gap, Network};
 use super::text::excerpt;
 use super::{ChatId, Msg, Time, TurnId};
 
@@ -258,8 +259,23 @@ pub enum Found {
 pub struct Sandbox {
     pub folder: PathBuf,
     pub read_only: bool,
+    /// The project's folder, which is `folder` or holds it.
+    pub project: Option<PathBuf>,
     pub also_writable: Vec<PathBuf>,
-    pub network: bool,
+    /// What stays read-only inside the writable folders.
+    pub protected: Vec<PathBuf>,
+    /// It cannot be read, but for the other paths that are named here.
+    pub data_folder: Option<PathBuf>,
+    /// Each a [`Project::handoff_folder`](super::project::Project::handoff_folder).
+    pub handoffs: Vec<PathBuf>,
+    pub also_readable: Vec<PathBuf>,
+    /// Where package managers keep what they fetch and build.
+    pub cache: Option<PathBuf>,
+    pub network: Network,
+    /// What [`Network::Packages`] opens.
+    pub hosts: Vec<String>,
+    /// The variables that reach commands although they look like secrets.
+    pub variables: Vec<String>,
 }
 
 /// Something that Codex asks of the user, and waits for.
@@ -387,12 +403,25 @@ pub enum Link {
     TooOld(Msg),
 }
 
+impl Link {
+    /// What the sandbox cannot enforce, as far as that is known.
+    pub fn gaps(&self) -> &[Gap] {
+        match self {
+            Link::Up(codex) if codex.sandbox_ready => &codex.gaps,
+            _ => &[],
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct CodexInfo {
     pub version: String,
     pub signed_in: bool,
     /// False on a Windows where Codex's sandbox has not been set up.
     pub sandbox_ready: bool,
+    /// Why no command can start in the sandbox.
+    pub sandbox_fault: Option<Msg>,
+    pub gaps: Vec<Gap>,
     /// A display name that the account suggests. Never an e-mail address.
     pub account_name: Option<String>,
 }

@@ -1,5 +1,6 @@
 //! Plain data, and the rules that need nothing but data.
 
+pub mod access;
 pub mod action;
 pub mod appearance;
 pub mod arrange;

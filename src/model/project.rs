@@ -1,14 +1,16 @@
 //! A folder with a team, and what its agents may touch.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::chat::Sandbox;
+use super::access::Grant;
+pub use super::access::{Access, WriteScope};
 use super::journal::Event;
 use super::plan::Proposal;
 use super::workflow::Workflow;
-use super::{Lang, ProjectId};
+use super::{Lang, ProjectId, RunId};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -20,6 +22,8 @@ pub struct Project {
     /// The language of the texts that models read. It is fixed when the project is made.
     pub lang: Lang,
     pub access: Access,
+    /// What the user has allowed single runs besides.
+    pub grants: BTreeMap<RunId, Grant>,
     /// The agents and the drawn graph.
     pub workflow: Workflow,
     /// It runs on the simulated connector.
@@ -28,25 +32,6 @@ pub struct Project {
     /// and any number of them may share a folder.
     pub run_folder: Option<PathBuf>,
     pub proposal: Option<Proposal>,
-}
-
-/// The user's choices. No file and no model can change them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Access {
-    pub write: WriteScope,
-    pub git: bool,
-    pub network: bool,
-    /// Requests to leave the sandbox are refused without asking.
-    pub decline_approvals: bool,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum WriteScope {
-    #[default]
-    Workspace,
-    Project,
 }
 
 impl Project {
@@ -80,14 +65,11 @@ impl Project {
         self.run_folder.clone().unwrap_or_else(|| self.work_folder())
     }
 
-    pub fn sandbox(&self, read_only: bool) -> Sandbox {
-        let folder = self.work_folder();
-        let mut also_writable: Vec<PathBuf> = self.run_folder.iter().cloned().collect();
-        if self.access.git {
-            also_writable.extend([&folder, &self.folder].map(|folder| folder.join(".git")));
-            also_writable.dedup();
-        }
-        Sandbox { folder, read_only, also_writable, network: self.access.network }
+    /// Where the texts are kept that are too long for a message of the run, or for one outside any run. Agents can
+    /// read this folder. They can write to the one around it, so nothing else of ours belongs there.
+    pub fn handoff_folder(&self, data_folder: &Path, run: Option<&RunId>) -> PathBuf {
+        let owner: &str = run.map_or(&self.id, |run| run);
+        data_folder.join("runs").join(owner).join("handoffs")
     }
 
     pub fn folder_key(&self) -> String {

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::Lang;
+use super::access::Gap;
 use super::appearance::Appearance;
 
 /// Codex is silent for as long as a model writes one patch. A dead stream it notices by itself, after five minutes.
@@ -28,6 +29,8 @@ pub struct Settings {
     #[serde(flatten, with = "stored_stall")]
     pub stall_seconds: u32,
     pub turn_seconds: u32,
+    /// The weaknesses of the sandbox that the user has been asked about.
+    pub accepted_gaps: Vec<Gap>,
 }
 
 impl Default for Settings {
@@ -43,11 +46,16 @@ impl Default for Settings {
             codex_program: None,
             stall_seconds: DEFAULT_STALL_SECONDS,
             turn_seconds: 45 * 60,
+            accepted_gaps: Vec::new(),
         }
     }
 }
 
 impl Settings {
+    pub fn accepts(&self, gaps: &[Gap]) -> bool {
+        gaps.iter().all(|gap| self.accepted_gaps.contains(gap))
+    }
+
     /// Takes over what differs between `before` and `after`, and keeps the rest, which another window may have changed.
     pub fn take_changes(&mut self, before: &Self, after: Self) {
         macro_rules! each {
@@ -68,7 +76,8 @@ impl Settings {
             keep_awake,
             codex_program,
             stall_seconds,
-            turn_seconds
+            turn_seconds,
+            accepted_gaps
         );
     }
 }

@@ -5,7 +5,6 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::files::{unreadable, unwritable};
-use crate::model::chat::Sandbox;
 use crate::model::project::Project;
 use crate::model::{Msg, text};
 use crate::msg;
@@ -28,15 +27,18 @@ pub fn holds_files(folder: &Path) -> Result<bool, Msg> {
 /// Makes the folder in which the agents work. A project folder that has gone is not made again. A writable folder
 /// that is a link is refused, since the sandbox would follow it, and an agent may have made it.
 pub fn prepare(project: &Project) -> Result<(), Msg> {
-    let Sandbox { folder: work, also_writable, .. } = project.sandbox(false);
-    let mut writable = also_writable.iter().chain([&work]).filter(|folder| **folder != project.folder);
     if !project.folder.is_dir() {
-        Err(msg!("folder-missing", path = &project.folder))
-    } else if let Some(link) = writable.find(|folder| folder.is_symlink()) {
-        Err(msg!("folder-is-link", path = link))
-    } else {
-        fs::create_dir_all(&work).map_err(|cause| unwritable(&work, cause))
+        return Err(msg!("folder-missing", path = &project.folder));
     }
+    let work = project.work_folder();
+    for folder in project.run_folder.iter().chain([&work]).filter(|folder| **folder != project.folder) {
+        refuse_link(folder)?;
+    }
+    fs::create_dir_all(&work).map_err(|cause| unwritable(&work, cause))
+}
+
+pub(super) fn refuse_link(path: &Path) -> Result<(), Msg> {
+    if path.is_symlink() { Err(msg!("folder-is-link", path = path)) } else { Ok(()) }
 }
 
 /// Whether this is a file with more than white space at its start.

@@ -3,4 +3,5 @@
 pub mod files;
 pub mod folder;
 pub mod prompts;
+pub mod repository;
 pub mod test_command;

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::effects::DIAGNOSIS_FOLDER;
+use super::sandbox::DIAGNOSIS_FOLDER;
 use super::{Handle, KeptBefore, Pending, ProjectView, Runtime, View, random_id};
 use crate::connector::{Connector, Trouble};
 use crate::model::chat::ChatInfo;

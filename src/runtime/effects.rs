@@ -3,19 +3,17 @@
 use std::path::{Component, Path};
 use std::time::Duration;
 
+use super::sandbox::{self, admit_attachments};
 use super::{Runtime, now};
 use crate::connector::{Call, ChatEvent, Error, Event, Message, TurnSetup};
 use crate::engine::watchdog::Sign;
 use crate::engine::{Effect, Input, Outgoing, Reply, Way};
 use crate::i18n;
-use crate::model::chat::{Body, Link, Sandbox, Trouble};
+use crate::model::chat::{Body, Link, Trouble};
 use crate::model::project::Project;
 use crate::model::{ChatId, Lang, Msg, ProjectId, TurnId};
-use crate::project::files::{self, unwritable};
+use crate::project::files;
 use crate::project::folder;
-
-/// The empty folder, below our data folder, in which the diagnosis worker's chats are.
-pub(super) const DIAGNOSIS_FOLDER: &str = "diagnosis";
 
 fn refused<T: Send + 'static>(msg: Msg) -> Call<T> {
     Box::pin(std::future::ready(Err(Error { kind: Trouble::Refused, msg })))
@@ -32,9 +30,10 @@ impl Runtime {
                 self.reply_to(id, call, move |reply| Input::Sent { ticket, reply });
             }
             Effect::MakeChat { ticket, name, fork, internal } => {
-                let call = match (fork, self.sandbox(&project, internal)) {
+                let sandbox = if internal { self.diagnosis_sandbox() } else { self.latest_runs_sandbox(&project) };
+                let call = match (fork, sandbox) {
                     (Some(chat), _) => connector.fork(&chat, None),
-                    (None, Ok(sandbox)) => connector.create(&name, sandbox.folder, !internal),
+                    (None, Ok(sandbox)) => connector.create_in(&name, sandbox, !internal),
                     (None, Err(msg)) => refused(msg),
                 };
                 let id = id.clone();
@@ -50,7 +49,7 @@ impl Runtime {
             }
             Effect::Check { ticket, command, seconds } => {
                 let timeout = Duration::from_secs(seconds.into());
-                match self.sandbox(&project, false) {
+                match self.latest_runs_sandbox(&project) {
                     Ok(sandbox) => self.start_check(&project, ticket, command, sandbox, timeout),
                     Err(msg) => self.reply_to(id, refused(msg), move |reply| Input::Checked { ticket, reply }),
                 }
@@ -76,7 +75,9 @@ impl Runtime {
         }
         let Outgoing { chat, way, id, text, attachments, context, quoted, model, effort, schema, .. } = outgoing;
         let (connector, message) = (self.connector(project.demo), Message { id, text, attachments });
-        match (way, self.sandbox(project, outgoing.internal)) {
+        let sandbox =
+            if outgoing.internal { self.diagnosis_sandbox() } else { self.sandbox(project, outgoing.run.as_ref()) };
+        match (way, sandbox) {
             (Way::Compact, _) => connector.compact(&chat),
             (Way::Steer(turn), _) => connector.steer(&chat, &turn, message),
             (Way::Queue, _) => connector.enqueue(&chat, message),
@@ -84,25 +85,20 @@ impl Runtime {
             (Way::Turn, Ok(mut sandbox)) => {
                 sandbox.read_only |= outgoing.read_only;
                 sandbox.also_writable.extend(outgoing.also_writable);
+                admit_attachments(&mut sandbox, &message.attachments);
                 let approvals =
                     self.options.window.is_some() && !project.access.decline_approvals && !sandbox.read_only;
-                let setup = TurnSetup { sandbox, approvals, context, quoted, model, effort, schema };
+                let mut setup = TurnSetup { sandbox, approvals, context, quoted, model, effort, schema };
                 match self.paste_to_plain_chat(&project.id, &chat) {
                     Some(letter) => super::watching::send_in_own_folder(connector, chat, letter, message, setup),
-                    None => connector.send(&chat, message, setup),
+                    None if outgoing.internal => connector.send(&chat, message, setup),
+                    None => {
+                        setup.context.extend(sandbox::context(project, &setup.sandbox));
+                        connector.send(&chat, message, setup)
+                    }
                 }
             }
         }
-    }
-
-    /// Where a turn or a Check works. Its folder exists when this returns.
-    fn sandbox(&self, project: &Project, internal: bool) -> Result<Sandbox, Msg> {
-        if internal {
-            let folder = self.options.home.join(DIAGNOSIS_FOLDER);
-            std::fs::create_dir_all(&folder).map_err(|cause| unwritable(&folder, cause))?;
-            return Ok(Sandbox { folder, read_only: true, ..Sandbox::default() });
-        }
-        folder::prepare(project).map(|()| project.sandbox(false))
     }
 
     fn hold(&mut self, id: &ProjectId, chat: &ChatId) {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::effects::DIAGNOSIS_FOLDER;
+use super::sandbox::DIAGNOSIS_FOLDER;
 use super::{Handle, Runtime, View, now};
 use crate::connector::{ChatEvent, Event};
 use crate::model::chat::{ChatInfo, Link};

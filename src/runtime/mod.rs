@@ -24,6 +24,7 @@ mod prompts;
 mod records;
 pub mod rehearsal;
 pub mod runs;
+mod sandbox;
 mod starting;
 mod versions;
 mod view;

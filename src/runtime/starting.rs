@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::{Handle, Pending, now, random_id};
 use crate::connector::Connector;
+use crate::model::access::Grant;
 use crate::model::chat::Outcome;
 use crate::model::graph::Graph;
 use crate::model::letter::{Parcel, Source};
@@ -11,7 +12,7 @@ use crate::model::order::{Begin, Launch, Order};
 use crate::model::workflow::{Agent, Kind, StartSource, Workflow};
 use crate::model::{ChatId, Msg, ProjectId, RunId, TurnId, templates, validate};
 use crate::msg;
-use crate::project::{files, folder};
+use crate::project::files;
 
 /// The text of a file that the user names, however an editor saved it.
 pub fn read_text(path: &Path, megabytes: u64) -> Result<String, Msg> {
@@ -35,6 +36,17 @@ impl Handle {
     /// Auto Start: starts a run of `workflow`, or of the drawn one. `input` takes the place of Start's text.
     /// Fails with the key `start-needs-task` if there is nothing to go on. All keys for bad input begin with `start-`.
     pub fn start_run(&self, project: ProjectId, workflow: Option<Workflow>, input: Option<String>) -> Pending<RunId> {
+        self.start_run_with(project, workflow, input, Grant::default())
+    }
+
+    /// Like [`Handle::start_run`], for a run that may do more than its project allows.
+    pub fn start_run_with(
+        &self,
+        project: ProjectId,
+        workflow: Option<Workflow>,
+        input: Option<String>,
+        grant: Grant,
+    ) -> Pending<RunId> {
         self.task(|handle| async move {
             let (id, drawn) = (project.clone(), workflow.is_none());
             let found = handle.with(move |runtime| {
@@ -55,6 +67,10 @@ impl Handle {
             };
             let begin = beginning(&graph, input, &*connector, is_told).await?;
             let launch = Launch { id: new_run_id(), workflow: (*graph).clone(), drawn, begin };
+            if grant != Grant::default() {
+                let (id, run) = (project.clone(), launch.id.clone());
+                handle.with(move |runtime| runtime.grant(&id, run, grant)).await?;
+            }
             handle.launch(project, launch).await
         })
     }
@@ -73,7 +89,8 @@ impl Handle {
             });
             let (connector, stored) = found.await?;
             connector.ready().await?;
-            folder::prepare(&stored)?;
+            let starting = run.clone();
+            handle.with(move |runtime| runtime.sandbox(&stored, Some(&starting))).await?;
             handle.order_here(project, Order::Start(Box::new(launch))).await.map(|()| run)
         })
     }

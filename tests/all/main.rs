@@ -16,6 +16,7 @@ mod privacy;
 mod running;
 mod runs;
 mod samples;
+mod sandbox;
 mod simulation;
 mod status;
 mod store;

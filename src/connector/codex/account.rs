@@ -55,16 +55,23 @@ impl Account {
 }
 
 impl Server {
-    pub async fn greet(self: &Arc<Self>, version: String) -> Result<(), Error> {
+    pub async fn initialize(&self) -> Result<(), Error> {
         let client = json!({"name": env!("CARGO_PKG_NAME"), "version": env!("CARGO_PKG_VERSION")});
         // The whole diff of a turn would come again after each of its changes.
         let capabilities = json!({"experimentalApi": true, "optOutNotificationMethods": ["turn/diff/updated"]});
         self.ask("initialize", json!({"clientInfo": client, "capabilities": capabilities})).await?;
         self.write(&json!({"method": "initialized"}));
-        self.need_sound_config().await?;
+        self.need_sound_config().await
+    }
+
+    pub async fn greet(self: &Arc<Self>, version: String) -> Result<(), Error> {
+        self.initialize().await?;
         let sandbox_ready =
             !cfg!(windows) || self.ask("windowsSandbox/readiness", Value::Null).await?["status"] == "ready";
-        self.state().account.info = CodexInfo { version, sandbox_ready, ..CodexInfo::default() };
+        let (system, sandbox_fault) = tokio::join!(self.examine_system(), self.sandbox_fault());
+        let sandbox_fault = sandbox_fault?;
+        self.state().account.info =
+            CodexInfo { version, sandbox_ready, sandbox_fault, gaps: system.gaps(), ..CodexInfo::default() };
         self.read_account().await
     }
 
@@ -172,8 +179,12 @@ impl Server {
 
     /// Fails unless commands would run in a sandbox.
     pub fn need_sandbox(&self) -> Result<(), Error> {
-        let ready = self.state().account.info.sandbox_ready;
-        if ready { Ok(()) } else { Err(Error { kind: Trouble::Refused, msg: msg!("codex-no-sandbox") }) }
+        let info = &self.state().account.info;
+        match &info.sandbox_fault {
+            Some(fault) => Err(Error { kind: Trouble::Refused, msg: fault.clone() }),
+            None if info.sandbox_ready => Ok(()),
+            None => Err(Error { kind: Trouble::Refused, msg: msg!("codex-no-sandbox") }),
+        }
     }
 
     /// Whether it has been greeted, and was not ready then.

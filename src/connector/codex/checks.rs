@@ -16,6 +16,7 @@ use tokio::time::{Instant, timeout};
 
 use super::check_output::{CheckOutput, Stream};
 use super::check_shell::{Invocation, Shell};
+use super::sandbox::profile;
 use super::server::Server;
 use super::write;
 use crate::connector::{CheckControl, Error, Trouble};
@@ -63,6 +64,7 @@ struct RunningCheck<'a> {
 }
 
 impl Server {
+    /// For the process that [`Server::in_sandbox`] has started with this sandbox.
     pub async fn exec(
         &self,
         command: &str,
@@ -70,7 +72,6 @@ impl Server {
         limit: Duration,
         control: CheckControl,
     ) -> Result<CommandResult, Error> {
-        self.need_sandbox()?;
         let environment = self.ask("environment/info", json!({"environmentId": "local"})).await?;
         let Environment { shell } = parse(environment)?;
         let mut check = RunningCheck::new(self, sandbox)?;
@@ -131,7 +132,7 @@ impl<'a> RunningCheck<'a> {
         let id = format!("check-{}", uuid::Uuid::new_v4());
         let mut log = None;
         if cfg!(windows) {
-            let path = server.scratch.join(format!("{id}.log"));
+            let path = server.config.scratch().join(format!("{id}.log"));
             let unwritable = |cause: io::Error| msg!("file-unwritable", path = &path, cause = cause.to_string());
             log = Some(LogFile::create(&path).map_err(|cause| refused(unwritable(cause)))?);
         }
@@ -144,7 +145,7 @@ impl<'a> RunningCheck<'a> {
         json!({
             "command": arguments,
             "cwd": write::path(&self.sandbox.folder),
-            "sandboxPolicy": write::sandbox(self.sandbox),
+            "permissionProfile": profile(self.sandbox),
             "timeoutMs": limit.as_millis() as u64,
         })
     }

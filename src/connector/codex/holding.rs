@@ -9,10 +9,11 @@ use tokio::time::{Instant, sleep};
 use super::events::Running;
 use super::models::Choice;
 use super::read::{self, optional, text};
+use super::sandbox::lacks_profile;
 use super::server::Server;
 use super::write;
 use crate::connector::{Error, Trouble};
-use crate::model::chat::TurnReport;
+use crate::model::chat::{Sandbox, TurnReport};
 use crate::model::{ChatId, TurnId};
 
 /// A process that has just died may hold a chat for this long.
@@ -35,6 +36,8 @@ pub struct Held {
     pub total_tokens: u64,
     /// Codex's queue was not empty when we took the chat.
     pub had_queue: bool,
+    /// The sandbox whose profile it was loaded with.
+    pub sandbox: Option<Sandbox>,
     pub provider: String,
     /// The model and the effort that a turn gets unless it names others.
     pub sticky: Choice,
@@ -58,22 +61,34 @@ impl Server {
 
     /// Tries until `wait` has passed.
     pub async fn hold(&self, chat: &ChatId, wait: Duration) -> Result<(), Error> {
+        let sandbox = self.state().awaited_sandboxes.get(chat).cloned();
+        self.load(chat, wait, sandbox.as_ref()).await
+    }
+
+    pub async fn load(&self, chat: &ChatId, wait: Duration, sandbox: Option<&Sandbox>) -> Result<(), Error> {
         if self.held(chat, |_| ()).is_some() {
             return Ok(());
         }
         let deadline = Instant::now() + wait;
         let mut params = self.loading(&self.thread(chat).await?).await?;
         let had_queue = !self.queued(chat).await?.is_empty();
-        // A queued message states no sandbox, so it gets the configured one. In our process it always gets one.
-        if had_queue && self.ask("config/read", json!({})).await?["config"]["sandbox_mode"] == "danger-full-access" {
+        if let Some(sandbox) = sandbox {
+            self.confine(&mut params, sandbox).await?;
+        } else if had_queue
+            && self.ask("config/read", json!({})).await?["config"]["sandbox_mode"] == "danger-full-access"
+        {
+            // A queued message states no sandbox, so it gets the configured one. In our process it always gets one.
             params["sandbox"] = "workspace-write".into();
         }
         // Events can overtake the reply.
-        self.state().chats.insert(chat.clone(), Held { had_queue, ..Held::default() });
+        self.state().chats.insert(chat.clone(), Held { had_queue, sandbox: sandbox.cloned(), ..Held::default() });
         let reply = loop {
             match self.demand("thread/resume", params.clone()).await {
                 Ok(reply) => break reply,
                 Err(error) if error.kind == Trouble::Held && Instant::now() < deadline => {}
+                Err(error) if lacks_profile(&error) && params["sandbox"].is_null() && sandbox.is_none() => {
+                    params["sandbox"] = "workspace-write".into();
+                }
                 Err(error) => {
                     self.state().chats.remove(chat);
                     return Err(error);
@@ -82,10 +97,14 @@ impl Server {
             sleep(Duration::from_millis(100)).await;
         };
         self.note_loaded(&reply);
+        self.state().awaited_sandboxes.remove(chat);
         if had_queue {
             // The queue starts by itself, and a turn of ours would be merged into its turn.
             let began = |held: &Held| held.turns > 0;
             self.until(Duration::from_secs(10), |state| state.chats.get(chat).is_none_or(began)).await?;
+        }
+        if let Some(sandbox) = sandbox {
+            self.unname_profile(chat, sandbox).await;
         }
         Ok(())
     }
@@ -103,14 +122,30 @@ impl Server {
         if archived { Err(Error::gone()) } else { Ok(thread) }
     }
 
-    pub async fn draft(&self, folder: &Path, tools: bool) -> Result<ChatId, Error> {
+    pub async fn draft(&self, folder: &Path, tools: bool, sandbox: Option<&Sandbox>) -> Result<ChatId, Error> {
         let mut params = if tools { json!({}) } else { self.sealed().await? };
         params["cwd"] = write::path(folder);
-        Ok(self.note_loaded(&self.ask("thread/start", params).await?))
+        if let Some(sandbox) = sandbox {
+            // If a new chat can write to its folder, Codex marks that folder as trusted in the user's `config.toml`,
+            // and from then on runs its hooks and tool servers.
+            self.confine(&mut params, &Sandbox { read_only: true, ..sandbox.clone() }).await?;
+        }
+        let chat = self.note_loaded(&self.ask("thread/start", params).await?);
+        if let Some(sandbox) = sandbox {
+            self.held(&chat, |held| held.sandbox = Some(sandbox.clone()));
+            self.unname_profile(&chat, sandbox).await;
+        }
+        Ok(chat)
     }
 
-    pub async fn create(&self, name: &str, folder: &Path, tools: bool) -> Result<ChatId, Error> {
-        let chat = self.draft(folder, tools).await?;
+    pub async fn create(
+        &self,
+        name: &str,
+        folder: &Path,
+        tools: bool,
+        sandbox: Option<&Sandbox>,
+    ) -> Result<ChatId, Error> {
+        let chat = self.draft(folder, tools, sandbox).await?;
         // Only a name or a turn makes Codex keep the chat.
         let named = self.ask("thread/name/set", json!({"threadId": chat, "name": name})).await;
         if named.is_err() {
@@ -123,6 +158,8 @@ impl Server {
         let source = self.thread(chat).await?;
         let mut params = self.loading(&source).await?;
         params["lastTurnId"] = json!(last_turn);
+        // The copy's first turn brings its sandbox. That of the last copied turn is not defined any more.
+        params["sandbox"] = "workspace-write".into();
         // Left alone, Codex would send the copy's whole history to the default provider.
         params["modelProvider"] = source["modelProvider"].clone();
         params["model"] = source["model"].clone();

@@ -13,6 +13,7 @@ mod locate;
 mod models;
 mod read;
 mod requests;
+mod sandbox;
 mod server;
 mod supervisor;
 mod turns;
@@ -48,6 +49,13 @@ pub struct Config {
     pub folder: PathBuf,
     /// How long Codex may take over a request before it counts as hung.
     pub patience: Duration,
+}
+
+impl Config {
+    /// The commands' temporary folder.
+    fn scratch(&self) -> PathBuf {
+        self.folder.join("tmp")
+    }
 }
 
 pub struct Codex {
@@ -170,11 +178,16 @@ impl Connector for Codex {
 
     fn create(&self, name: &str, folder: PathBuf, tools: bool) -> Call<ChatId> {
         let name = name.to_owned();
-        self.call(move |server| async move { server.create(&name, &folder, tools).await })
+        self.call(move |server| async move { server.create(&name, &folder, tools, None).await })
+    }
+
+    fn create_in(&self, name: &str, sandbox: Sandbox, tools: bool) -> Call<ChatId> {
+        let name = name.to_owned();
+        self.call(move |server| async move { server.create(&name, &sandbox.folder, tools, Some(&sandbox)).await })
     }
 
     fn draft(&self, folder: PathBuf) -> Call<ChatId> {
-        self.call(move |server| async move { server.draft(&folder, true).await })
+        self.call(move |server| async move { server.draft(&folder, true, None).await })
     }
 
     fn fork(&self, chat: &ChatId, last_turn: Option<TurnId>) -> Call<ChatId> {
@@ -237,7 +250,10 @@ impl Connector for Codex {
 
     fn exec(&self, command: &str, sandbox: Sandbox, timeout: Duration, control: CheckControl) -> Call<CommandResult> {
         let command = command.to_owned();
-        self.call(move |server| async move { server.exec(&command, &sandbox, timeout, control).await })
+        self.call(move |server| async move {
+            let run = async |process: Arc<Server>| process.exec(&command, &sandbox, timeout, control).await;
+            server.in_sandbox(&sandbox, run).await
+        })
     }
 
     fn shut_down(&self) -> Call<()> {

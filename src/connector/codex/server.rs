@@ -17,9 +17,11 @@ use super::account::Account;
 use super::check_output::CheckOutput;
 use super::holding::Held;
 use super::requests::Open;
+use super::sandbox::System;
 use super::{Config, read};
 use crate::connector::process::Process;
 use crate::connector::{Error, Event, Sink, Trouble};
+use crate::model::chat::Sandbox;
 use crate::model::text::excerpt;
 use crate::model::{ChatId, Msg};
 use crate::msg;
@@ -37,6 +39,9 @@ const OVERRIDES: &[&str] = &[
     "memories.generate_memories=false",
     // A turn waits for every tool server, up to that server's own limit.
     "mcp_optional_startup_grace_ms=0",
+    // Our permission profile needs the proxy, and a sandbox that can ban reading.
+    "features.network_proxy=true",
+    "features.use_legacy_landlock=false",
     // ChatGPT's apps are outside the sandbox, and Codex would let some of their tools write unasked.
     "apps._default.default_tools_approval_mode='writes'",
     "plugins.codex-app-tools@openai-bundled.mcp_servers.codex_app.disabled_tools=['send_message_to_thread']",
@@ -46,10 +51,10 @@ const OVERRIDES: &[&str] = &[
 const GRACE: Duration = Duration::from_secs(3);
 
 pub struct Server {
+    pub program: PathBuf,
+    pub config: Config,
     pub sink: Sink,
     pub patience: Duration,
-    /// The folder for temporary files, which commands can write to.
-    pub scratch: PathBuf,
     state: Mutex<State>,
     /// Rung after each notification that has changed the state, and at the end.
     pub changed: Notify,
@@ -68,6 +73,10 @@ pub struct State {
     /// The output of the running Checks, by the process IDs that we gave them.
     pub checks: HashMap<String, CheckOutput>,
     pub account: Account,
+    pub system: System,
+    /// For the chats that another client held when we had a turn for them. A message that we leave in Codex's queue
+    /// starts by itself when we take the chat.
+    pub awaited_sandboxes: HashMap<ChatId, Sandbox>,
     /// Whether a turn has come to its end in this process.
     pub proven: bool,
 }
@@ -79,11 +88,13 @@ pub enum Ending {
 }
 
 impl Server {
-    pub fn spawn(program: &Path, config: &Config, sink: Sink) -> io::Result<Arc<Self>> {
-        let scratch = config.folder.join("tmp");
+    /// `settings` are further overrides of the configuration, each as `key=value`.
+    pub fn spawn(program: &Path, config: &Config, settings: &[String], sink: Sink) -> io::Result<Arc<Self>> {
+        let scratch = config.scratch();
         fs::create_dir_all(&scratch)?;
         let mut command = Command::new(program);
         command.arg("app-server").args(OVERRIDES.iter().flat_map(|setting| ["-c", setting]));
+        command.args(settings.iter().flat_map(|setting| ["-c", setting]));
         // Compilers need a temporary folder. The sandbox opens this one, and keeps the system's closed.
         command.envs(config.env.iter().cloned()).envs(["TMPDIR", "TEMP", "TMP"].map(|name| (name, &scratch)));
         if cfg!(windows) {
@@ -95,9 +106,10 @@ impl Server {
         tracing::info!(pid = process.child.id(), "Codex started");
         let (lines, to_write) = mpsc::unbounded_channel();
         let server = Arc::new(Self {
+            program: program.to_owned(),
+            config: config.clone(),
             sink,
             patience: config.patience,
-            scratch: scratch.clone(),
             state: Mutex::new(State { lines: Some(lines), ..State::default() }),
             changed: Notify::new(),
             ending: SetOnce::new(),
@@ -184,8 +196,12 @@ impl Server {
 
     /// Ends the process, and waits until it is gone.
     pub async fn end(&self, ending: Ending) {
-        self.ending.set(ending).ok();
+        self.begin_ending(ending);
         self.ended.wait().await;
+    }
+
+    pub fn begin_ending(&self, ending: Ending) {
+        self.ending.set(ending).ok();
     }
 
     pub fn is_ending(&self) -> bool {
@@ -200,7 +216,8 @@ impl Server {
         self.ended.initialized()
     }
 
-    async fn lost(&self) -> Error {
+    /// Waits for the end of the process.
+    pub async fn lost(&self) -> Error {
         let msg = match self.ended().await {
             Ending::Wanted => msg!("codex-closed"),
             Ending::Fault(msg) => msg,

@@ -141,7 +141,7 @@ impl Supervisor {
 
     async fn start(&self, config: &Config) -> Result<Arc<Server>, Link> {
         let (program, version) = locate::find(config).await?;
-        let server = Server::spawn(&program, config, self.sink.clone())
+        let server = Server::spawn(&program, config, &[], self.sink.clone())
             .map_err(|cause| Link::Missing(msg!("codex-unstartable", path = &program, cause = cause.to_string())))?;
         self.newest.send_replace(Some(server.clone()));
         if let Err(error) = server.greet(version.to_string()).await {

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::holding::LINGER;
+use super::sandbox::profile;
 use super::server::{Ending, Server, State};
 use super::write;
 use crate::connector::{Error, Message, Trouble, TurnSetup};
@@ -12,16 +13,16 @@ use crate::msg;
 impl Server {
     pub async fn send(&self, chat: &ChatId, message: &Message, setup: TurnSetup) -> Result<(), Error> {
         // Without its sandbox, Codex would spend the turn and silently refuse all that the agent writes.
-        if !setup.sandbox.read_only {
+        if !setup.sandbox.read_only || !cfg!(windows) {
             self.need_sandbox()?;
         }
-        self.hold(chat, LINGER).await?;
+        self.hold_in(chat, &setup.sandbox).await?;
         let choice = self.choose_model(chat, &setup).await?;
         let sticky = self.held(chat, |held| held.sticky.clone()).unwrap_or_default();
         let mut params = write::message(chat, message);
         // Codex forgets some of these over a restart and keeps others for good, so every turn states them.
         params["cwd"] = write::path(&setup.sandbox.folder);
-        params["sandboxPolicy"] = write::sandbox(&setup.sandbox);
+        params["permissions"] = profile(&setup.sandbox).into();
         params["approvalPolicy"] = self.approval_policy(chat, &setup).await?;
         params["approvalsReviewer"] = "user".into();
         params["additionalContext"] = write::context(&setup.context, &setup.quoted);
@@ -32,6 +33,7 @@ impl Server {
         }
         self.begin_turn(chat, "turn/start", params).await?;
         self.held(chat, |held| held.sticky = choice);
+        self.unname_profile(chat, &setup.sandbox).await;
         Ok(())
     }
 

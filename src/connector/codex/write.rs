@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use super::read::ATTACHED;
 use crate::connector::Message;
 use crate::model::ChatId;
-use crate::model::chat::{Attachment, Sandbox};
+use crate::model::chat::Attachment;
 use crate::model::text::sha256;
 
 /// Codex silently cuts the middle out of a context value above 40,000 bytes.
@@ -25,14 +25,6 @@ pub fn message(chat: &ChatId, message: &Message) -> Value {
     });
     let input: Value = [json!({"type": "text", "text": message.text})].into_iter().chain(attachments).collect();
     json!({"threadId": chat, "clientUserMessageId": message.id, "input": input})
-}
-
-pub fn sandbox(sandbox: &Sandbox) -> Value {
-    if sandbox.read_only {
-        return json!({"type": "readOnly", "networkAccess": sandbox.network});
-    }
-    let roots: Value = [&sandbox.folder].into_iter().chain(&sandbox.also_writable).map(|root| path(root)).collect();
-    json!({"type": "workspaceWrite", "writableRoots": roots, "networkAccess": sandbox.network, "excludeSlashTmp": true})
 }
 
 /// Codex gives the model the `instructions` as developer messages, and the `quoted` texts as a tool's output.

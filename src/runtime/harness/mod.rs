@@ -80,7 +80,7 @@ impl Handle {
                 }
             }
             let Request { git, network, simulated: demo, .. } = request;
-            let access = Access { write: WriteScope::Project, git, network, ..Access::default() };
+            let access = Access { write: WriteScope::Project, git, network: network.into(), ..Access::default() };
             let name = excerpt(&request.text, 60);
             let project = Project { name, folder, lang, access, workflow, demo, ..Project::default() };
             runtime.add_harness(project).map(|project| project.id)

@@ -187,6 +187,8 @@ pub(in crate::runtime) fn send_in_own_folder(
         }
         setup.sandbox.read_only |= !letter.also_writable.contains(&folder);
         setup.sandbox.also_writable.clear();
+        setup.sandbox.protected.clear();
+        setup.sandbox.project = None;
         setup.sandbox.folder = folder;
         connector.send(&chat, message, setup).await
     })

@@ -3,7 +3,7 @@
 use egui::{Context, Frame, OpenUrl, Ui};
 
 use crate::model::Msg;
-use crate::model::chat::Link;
+use crate::model::chat::{CodexInfo, Link};
 use crate::runtime::WindowsSandbox;
 use crate::t;
 use crate::ui::commands::Command;
@@ -81,13 +81,24 @@ impl Notices {
                     }
                 });
             }
+            Link::Up(CodexInfo { sandbox_fault: Some(fault), .. }) => {
+                Banner::error(fault.to_string()).show_with(ui, |ui| look_again(ui, cx));
+            }
+            Link::Up(codex) if !cx.view.settings.accepts(&codex.gaps) => {
+                let lines: Vec<String> = codex.gaps.iter().map(|gap| format!("• {}", gap.msg())).collect();
+                Banner::warning(lines.join("\n")).title(t!("sandbox-gaps-title")).show_with(ui, |ui| {
+                    if Button::outlined(t!("sandbox-gaps-accept")).show(ui).clicked() {
+                        let mut new = codex.gaps.clone();
+                        new.retain(|gap| !cx.view.settings.accepted_gaps.contains(gap));
+                        cx.handle.update_settings(move |settings| settings.accepted_gaps.extend(new));
+                    }
+                });
+            }
             Link::Starting | Link::Up(_) => {}
             Link::Restarting(why) => Banner::warning(why.to_string()).show(ui),
             Link::Missing(why) | Link::TooOld(why) => {
                 Banner::error(why.to_string()).show_with(ui, |ui| {
-                    if Button::outlined(t!("link-look-again")).icon(icon::ARROWS_CLOCKWISE).show(ui).clicked() {
-                        cx.handle.reconnect();
-                    }
+                    look_again(ui, cx);
                     if Button::bare(t!("link-copy-install")).tooltip(INSTALL).show(ui).clicked() {
                         ui.copy_text(INSTALL.to_owned());
                     }
@@ -97,6 +108,12 @@ impl Notices {
                 });
             }
         }
+    }
+}
+
+fn look_again(ui: &mut Ui, cx: &Cx<'_>) {
+    if Button::outlined(t!("link-look-again")).icon(icon::ARROWS_CLOCKWISE).show(ui).clicked() {
+        cx.handle.reconnect();
     }
 }
 

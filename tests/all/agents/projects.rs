@@ -83,7 +83,7 @@ fn agents_write_where_the_project_allows() {
     };
     assert_eq!(write_both(), [true, false]);
     let access = Access { write: WriteScope::Project, ..Access::default() };
-    handle.set_up_project(project(), "  New   name ".into(), access).wait().unwrap();
+    handle.set_up_project(project(), "  New   name ".into(), access.clone()).wait().unwrap();
     assert_eq!(write_both(), [true, true]);
     assert_eq!(handle.view().projects[&project()].project.name, "New name");
     assert_eq!(refusal(handle.set_up_project(project(), " ".into(), access)), "projects-name-empty");

@@ -1,5 +1,6 @@
 //! The same things as a user does them, in the window.
 
+use codex_orchestrator::model::access::{Access, Network};
 use codex_orchestrator::model::project::WriteScope;
 use codex_orchestrator::model::workflow::{IfHeld, Monitor};
 use codex_orchestrator::ui::Page;
@@ -214,7 +215,14 @@ fn a_missing_folder_is_located() {
 
     window.click("Project");
     window.click("Project settings…");
-    window.click("Allow network access");
+    window.click("Package registries");
+    window.fill("Hosts", "https://mirror.example.org");
     window.click("Save");
-    window.until(|view| view.projects[&project()].project.access.network);
+    window.wait_for("is not a host name");
+    window.fill("Hosts", "mirror.example.org");
+    window.fill("Secret variables that commands may see", "NPM_TOKEN");
+    window.click("Save");
+    let hosts = Some(vec!["mirror.example.org".to_owned()]);
+    let wanted = Access { network: Network::Packages, hosts, variables: vec!["NPM_TOKEN".into()], ..Access::default() };
+    window.until(|view| view.projects[&project()].project.access == wanted);
 }

@@ -21,8 +21,9 @@ fn schema(stage: &Stage, version: &str) -> Value {
 
 /// Every quoted name in the connector's source: its methods, fields and values.
 fn words() -> BTreeSet<String> {
-    let files = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("src/connector/codex")).unwrap();
-    let source: String = files.map(|file| fs::read_to_string(file.unwrap().path()).unwrap()).collect();
+    let entries = ignore::Walk::new(Path::new(env!("CARGO_MANIFEST_DIR")).join("src/connector/codex"));
+    let files = entries.map(|entry| entry.unwrap().into_path()).filter(|path| path.is_file());
+    let source: String = files.map(|file| fs::read_to_string(file).unwrap()).collect();
     let is_name = |word: &&str| word.chars().all(|letter| letter.is_ascii_alphanumeric() || "/_-".contains(letter));
     source.split('"').filter(is_name).map(str::to_owned).collect()
 }

@@ -2,6 +2,7 @@
 
 pub mod codex;
 mod flow;
+pub mod lived_in;
 mod model;
 pub mod processes;
 mod stage;

@@ -95,14 +95,13 @@ fn a_run_that_is_refused_does_not_widen_the_sandbox() {
 #[cfg(unix)]
 #[test]
 fn links_that_an_agent_could_make_are_not_written_through() {
-    use codex_orchestrator::model::project::{Access, Project};
+    use codex_orchestrator::project::repository::folders_for_commits;
 
     let stage = Stage::quiet();
-    let access = Access { git: true, ..Access::default() };
-    let project = Project { folder: stage.project.clone(), access, ..Project::default() };
-    codex_orchestrator::project::folder::prepare(&project).unwrap();
-    std::os::unix::fs::symlink(&stage.dir, stage.project.join("workspace/.git")).unwrap();
-    assert_eq!(codex_orchestrator::project::folder::prepare(&project).unwrap_err().key, "folder-is-link");
+    let workspace = stage.project.join("workspace");
+    fs::create_dir(&workspace).unwrap();
+    std::os::unix::fs::symlink(&stage.dir, workspace.join(".git")).unwrap();
+    assert_eq!(folders_for_commits(&workspace).unwrap_err().key, "folder-is-link");
 
     let job = stage.cli(&["task-bridge", "create-job", "--title", "Shop"]).exits(0).json();
     let (tasks, outside) =

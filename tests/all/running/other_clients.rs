@@ -88,5 +88,5 @@ fn a_queued_message_that_starts_in_our_codex_is_sandboxed() {
     let workflow = flow("start A stop").agent("A", json!({"chat": chat})).workflow();
     service.handle.start_run(project, Some(workflow), Some("Go.".into())).wait().unwrap();
     wait_for("its command", || stage.model.requests().iter().any(|request| request.after_tool()));
-    assert_eq!((stage.project.join("inside").exists(), stage.dir.join("outside").exists()), (true, false));
+    assert_eq!(["workspace/inside", "outside"].map(|file| stage.project.join(file).exists()), [true, false]);
 }

@@ -2,8 +2,8 @@
 
 use egui::{Context, Label, Ui};
 
-use crate::model::ProjectId;
-use crate::model::project::{Access, WriteScope};
+use crate::model::access::{Access, Network, WriteScope};
+use crate::model::{Msg, ProjectId};
 use crate::runtime::ProjectView;
 use crate::t;
 use crate::ui::widgets::{self, Answer, Button, Dialog, Field, Input, switch_row};
@@ -13,6 +13,9 @@ pub(super) struct Settings {
     project: ProjectId,
     name: String,
     access: Access,
+    /// These two lists as the user types them.
+    hosts: String,
+    variables: String,
     forgetting: bool,
     job: Job<()>,
 }
@@ -29,8 +32,16 @@ pub(super) fn write_scope(ui: &mut Ui, write: &mut WriteScope) {
 
 impl Settings {
     pub(super) fn of(known: &ProjectView) -> Self {
-        let (project, name, access) = (known.project.id.clone(), known.project.name.clone(), known.project.access);
-        Self { project, name, access, forgetting: false, job: Job::default() }
+        let access = known.project.access.clone();
+        Self {
+            project: known.project.id.clone(),
+            name: known.project.name.clone(),
+            hosts: access.package_hosts().join(", "),
+            variables: access.variables.join(", "),
+            access,
+            forgetting: false,
+            job: Job::default(),
+        }
     }
 
     pub(super) fn forgetting(known: &ProjectView) -> Self {
@@ -54,10 +65,46 @@ impl Settings {
         });
         match answer {
             Answer::Confirmed if forgetting => self.job.start(cx.handle.forget_project(id)),
-            Answer::Confirmed => self.job.start(cx.handle.set_up_project(id, self.name.clone(), self.access)),
+            Answer::Confirmed => match self.chosen_access() {
+                Ok(access) => self.job.start(cx.handle.set_up_project(id, self.name.clone(), access)),
+                Err(error) => self.job.error = Some(error),
+            },
             _ => {}
         }
         answer != Answer::Cancelled
+    }
+
+    fn chosen_access(&self) -> Result<Access, Msg> {
+        let mut access = self.access.clone();
+        if access.network == Network::Packages {
+            access.set_hosts(&self.hosts)?;
+        }
+        access.set_variables(&self.variables)?;
+        Ok(access)
+    }
+
+    fn network(&mut self, ui: &mut Ui) {
+        let network = &mut self.access.network;
+        let options = [
+            (Network::None, t!("sandbox-network-none")),
+            (Network::Packages, t!("sandbox-network-packages")),
+            (Network::All, t!("sandbox-network-all")),
+        ];
+        let help = match network {
+            Network::None => t!("sandbox-network-none-help"),
+            Network::Packages => t!("sandbox-network-packages-help"),
+            Network::All => t!("sandbox-network-all-help"),
+        };
+        Field::new(t!("sandbox-network")).help(help).show(ui, |ui| widgets::segmented(ui, network, &options));
+        if *network != Network::Packages {
+            return;
+        }
+        let hosts = Field::new(t!("sandbox-hosts")).help(t!("sandbox-hosts-help"));
+        hosts.show(ui, |ui| Input::lines(&mut self.hosts, 3).code().show(ui));
+        let usual = Access::default().package_hosts().join(", ");
+        if self.hosts != usual && Button::bare(t!("sandbox-hosts-reset")).show(ui).clicked() {
+            self.hosts = usual;
+        }
     }
 
     fn form(&mut self, ui: &mut Ui, known: &ProjectView) {
@@ -68,8 +115,11 @@ impl Settings {
         if !stopped {
             ui.add(Label::new(widgets::caption(t!("projects-scope-locked"))).wrap());
         }
+        self.network(ui);
+        let variables = Field::new(t!("sandbox-variables")).help(t!("sandbox-variables-help"));
+        variables.show(ui, |ui| Input::line(&mut self.variables).hint(t!("sandbox-variables-hint")).show(ui));
+        let access = &mut self.access;
         switch_row(ui, &mut access.git, t!("projects-git"), t!("projects-git-help"));
-        switch_row(ui, &mut access.network, t!("projects-network"), t!("projects-network-help"));
         switch_row(ui, &mut access.decline_approvals, t!("projects-decline"), t!("projects-decline-help"));
         ui.add_space(4.0);
         if Button::danger(t!("projects-forget")).show(ui).clicked() {

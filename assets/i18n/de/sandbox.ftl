@@ -1,0 +1,35 @@
+sandbox-network = Ihre Befehle erreichen
+sandbox-network-none = Kein Netzwerk
+sandbox-network-packages = Paketquellen
+sandbox-network-all = Alles
+sandbox-network-none-help = Sie können mit dem bauen und testen, was installiert ist, und Server für ihre Tests starten.
+sandbox-network-packages-help = Sie können Pakete von den folgenden Hosts installieren und erreichen keine anderen.
+sandbox-network-all-help = Sie erreichen das Internet, dein Netzwerk und die Server auf diesem Computer.
+sandbox-hosts = Hosts
+sandbox-hosts-help = *.example.org steht für jede Subdomain. Ein Befehl kann an diese Hosts auch Daten senden.
+sandbox-hosts-reset = Übliche Hosts wiederherstellen
+sandbox-not-a-host = „{ $text }“ ist kein Hostname. Schreibe ihn ohne https://, Port und Pfad, etwa pypi.org.
+sandbox-variables = Geheime Variablen, die Befehle sehen dürfen
+sandbox-variables-help = Andere mit Namen wie API_KEY, TOKEN oder PASSWORD bleiben ihnen verborgen.
+sandbox-variables-hint = Namen, etwa NPM_TOKEN
+sandbox-not-a-variable = Gib nur die Namen der Variablen an, ohne Werte: Buchstaben, Ziffern und Unterstriche.
+sandbox-flag-allow-packages = Die Befehle dieses Laufs dürfen die Paketquellen des Projekts erreichen
+sandbox-flag-allow-network = Die Befehle dieses Laufs dürfen jeden Host erreichen
+sandbox-flag-allow-git = Die Agenten dieses Laufs dürfen Git-Commits anlegen
+
+sandbox-dead = Die Sandbox von Codex kann hier nicht starten, jeder Befehl würde also fehlschlagen. Unter Linux braucht sie User-Namespaces, die Container und AppArmor oft verbieten. Codex meldet: { $cause }
+sandbox-config-unknown = Die Berechtigungen in der config.toml von Codex haben eine Form, die diese Version nicht kennt. Daraus lässt sich keine Sandbox bilden: { $cause }
+sandbox-path-unfit = Die Sandbox von Codex nimmt { $path } nicht an, weil der Pfad eines der Zeichen [ ] * ? enthält. Benenne den Ordner um.
+sandbox-git-foreign = { $path } verweist auf ein Repository, das diesen Ordner weder als Worktree noch als Submodul führt. Es wird deshalb nicht für Commits geöffnet. Wurde der Ordner verschoben, führe dort „git worktree repair“ aus.
+sandbox-git-redirected = Wegen { $path } holt Git seine Hooks und Einstellungen aus einem anderen Ordner, und die Datei könnte von einem Agenten stammen. Sieh sie dir an und entferne sie, bevor du hier Git benutzt.
+
+sandbox-gaps-title = Die Sandbox ist auf diesem Computer schwächer
+sandbox-gaps-accept = Mit diesen Grenzen arbeiten
+sandbox-gaps-unaccepted = Die Sandbox ist auf diesem Computer schwächer. Lies zuerst den Hinweis oben im Fenster und bestätige ihn.
+sandbox-gap-warning = Die Sandbox ist auf diesem Computer schwächer: { $gap }
+sandbox-gap-read-bans = Agenten können alle deine Dateien lesen, auch die in deinem Codex-Profil gesperrten und die Daten dieser App.
+sandbox-gap-saved-rules = Ein Befehl, den du in Codex einmal dauerhaft erlaubt hast, läuft außerhalb der Sandbox.
+sandbox-gap-open-network = Ein Programm, das Proxy-Einstellungen ignoriert, erreicht das Netzwerk.
+sandbox-gap-other-runs = Agenten können die langen Übergaben anderer Läufe und die Paket-Caches anderer Projekte lesen.
+sandbox-gap-shared-loopback = Befehle erreichen die Server auf diesem Computer, auch ohne Netzwerkzugriff.
+sandbox-gap-no-proxy = Der Netzwerk-Proxy von Codex steht nicht zur Verfügung: „Paketquellen“ öffnet keinen Host, und Tests, die einen Server starten, können fehlschlagen.

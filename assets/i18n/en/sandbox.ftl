@@ -1,0 +1,35 @@
+sandbox-network = Their commands may reach
+sandbox-network-none = No network
+sandbox-network-packages = Package registries
+sandbox-network-all = Everything
+sandbox-network-none-help = They can build and test with what is installed, and start servers for their tests.
+sandbox-network-packages-help = They can install packages from the hosts below, and reach no others.
+sandbox-network-all-help = They can reach the internet, your network and the servers on this computer.
+sandbox-hosts = Hosts
+sandbox-hosts-help = *.example.org stands for every subdomain. A command can also send data to these hosts.
+sandbox-hosts-reset = Restore the usual hosts
+sandbox-not-a-host = “{ $text }” is not a host name. Write it without https://, port or path, such as pypi.org.
+sandbox-variables = Secret variables that commands may see
+sandbox-variables-help = Others with names like API_KEY, TOKEN or PASSWORD are kept from them.
+sandbox-variables-hint = Names, such as NPM_TOKEN
+sandbox-not-a-variable = Give only the names of variables, without values: letters, digits and underscores.
+sandbox-flag-allow-packages = Let this run’s commands reach the project’s package registries
+sandbox-flag-allow-network = Let this run’s commands reach every host
+sandbox-flag-allow-git = Let this run’s agents make Git commits
+
+sandbox-dead = Codex’s sandbox cannot start here, so every command would fail. On Linux it needs user namespaces, which containers and AppArmor often forbid. Codex says: { $cause }
+sandbox-config-unknown = The permissions in Codex’s config.toml have a form that this version does not know, so no sandbox can be made from them: { $cause }
+sandbox-path-unfit = Codex’s sandbox cannot be given { $path }, since the path has one of the signs [ ] * ?. Rename that folder.
+sandbox-git-foreign = { $path } names a repository that does not list this folder as a worktree or submodule, so it is not opened for commits. If the folder was moved, run “git worktree repair” there.
+sandbox-git-redirected = { $path } makes Git take its hooks and settings from another folder, and an agent may have written it. Look at it and remove it before you use Git here.
+
+sandbox-gaps-title = The sandbox is weaker on this computer
+sandbox-gaps-accept = Work with these limits
+sandbox-gaps-unaccepted = The sandbox is weaker on this computer. Read the notice at the top of the window, and accept it first.
+sandbox-gap-warning = The sandbox is weaker on this computer: { $gap }
+sandbox-gap-read-bans = Agents can read all your files, also those that your Codex profile bans and this app’s data.
+sandbox-gap-saved-rules = A command that you once told Codex always to allow runs outside the sandbox.
+sandbox-gap-open-network = A program that ignores proxy settings can reach the network.
+sandbox-gap-other-runs = Agents can read the long handoffs of other runs, and the package caches of other projects.
+sandbox-gap-shared-loopback = Commands can reach the servers that listen on this computer, even without network access.
+sandbox-gap-no-proxy = Codex’s network proxy is not available: “Package registries” opens no host, and tests that start a server may fail.

@@ -1,0 +1,165 @@
+//! Works out where a project's turns and Checks run, what they may touch, and what agents are told about it.
+
+use super::Runtime;
+use crate::model::access::{Grant, Network};
+use crate::model::chat::{Attachment, Sandbox};
+use crate::model::project::Project;
+use crate::model::text::sha256;
+use crate::model::{Lang, Msg, ProjectId, RunId};
+use crate::msg;
+use crate::project::files::{read_text, unwritable};
+use crate::project::{folder, repository};
+
+/// The empty folder, below our data folder, in which the diagnosis worker's chats are.
+pub(super) const DIAGNOSIS_FOLDER: &str = "diagnosis";
+
+/// As much as Codex reads of a project's instructions.
+const MOST_INSTRUCTION_BYTES: usize = 32 * 1024;
+
+impl Runtime {
+    /// For a turn or a Check of `run`, or for a message outside any run. Its folder exists when this returns.
+    pub(super) fn sandbox(&self, project: &Project, run: Option<&RunId>) -> Result<Sandbox, Msg> {
+        if !project.demo {
+            self.need_accepted_gaps()?;
+        }
+        folder::prepare(project)?;
+        let data = folder::canonical(&self.options.home)?;
+        let grant = run.and_then(|run| project.grants.get(run)).copied().unwrap_or_default();
+        // A message between a run's turns goes to a chat whose history names that run's files.
+        let latest_run = self.latest_run(&project.id);
+        let mut handoffs = vec![project.handoff_folder(&data, None)];
+        if let Some(run) = run.or(latest_run.as_ref()) {
+            handoffs.push(project.handoff_folder(&data, Some(run)));
+        }
+        handoffs.retain(|folder| folder.is_dir());
+        let mut sandbox = Sandbox {
+            folder: project.work_folder(),
+            project: Some(project.folder.clone()),
+            also_writable: project.run_folder.iter().cloned().collect(),
+            network: project.access.network.max(grant.network),
+            hosts: project.access.package_hosts(),
+            variables: project.access.variables.clone(),
+            cache: Some(data.join("cache").join(&sha256(&project.folder_key())[..16])),
+            handoffs,
+            data_folder: Some(data),
+            ..Sandbox::default()
+        };
+        if project.access.git || grant.git {
+            let git = repository::folders_for_commits(&sandbox.folder)?;
+            sandbox.also_writable.extend(git.writable);
+            sandbox.protected = git.protected;
+        }
+        Ok(sandbox)
+    }
+
+    pub(super) fn latest_runs_sandbox(&self, project: &Project) -> Result<Sandbox, Msg> {
+        self.sandbox(project, self.latest_run(&project.id).as_ref())
+    }
+
+    /// The diagnosis worker has no tools, so there is nothing to hide from it.
+    pub(super) fn diagnosis_sandbox(&self) -> Result<Sandbox, Msg> {
+        let folder = self.options.home.join(DIAGNOSIS_FOLDER);
+        std::fs::create_dir_all(&folder).map_err(|cause| unwritable(&folder, cause))?;
+        Ok(Sandbox { folder, read_only: true, ..Sandbox::default() })
+    }
+
+    fn latest_run(&self, project: &ProjectId) -> Option<RunId> {
+        Some(self.view.projects.get(project)?.desk.run.as_ref()?.id.clone())
+    }
+
+    /// A window asks before anything runs in a weaker sandbox. The command line cannot, and prints the gaps.
+    fn need_accepted_gaps(&self) -> Result<(), Msg> {
+        if self.options.window.is_some() && !self.view.settings.accepts(self.view.link.gaps()) {
+            return Err(msg!("sandbox-gaps-unaccepted"));
+        }
+        Ok(())
+    }
+
+    /// Keeps the grant with the project, where a later process that resumes the run finds it.
+    pub(super) fn grant(&mut self, project: &ProjectId, run: RunId, grant: Grant) -> Result<(), Msg> {
+        let latest_run = self.latest_run(project);
+        self.update_project(project, |project| {
+            // The latest run goes on if this one is refused.
+            project.grants.retain(|earlier, _| Some(earlier) == latest_run.as_ref());
+            project.grants.insert(run, grant);
+            Ok(())
+        })
+    }
+}
+
+/// Lets a turn read the files that are attached from our data folder. Codex reads images itself.
+pub(super) fn admit_attachments(sandbox: &mut Sandbox, attachments: &[Attachment]) {
+    for attachment in attachments {
+        if let Attachment::File(file) = attachment
+            && let Ok(file) = dunce::canonicalize(file)
+            && sandbox.data_folder.as_ref().is_some_and(|data| file.starts_with(data))
+        {
+            sandbox.also_readable.push(file);
+        }
+    }
+}
+
+/// What an agent has to know of its sandbox and its project, as named texts for the turn's context.
+pub(super) fn context(project: &Project, sandbox: &Sandbox) -> Vec<(String, String)> {
+    let mut context = vec![("sandbox".to_owned(), limits(sandbox, project.lang))];
+    if let Some(instructions) = missed_instructions(project, sandbox) {
+        context.push(("project_instructions".to_owned(), instructions));
+    }
+    context
+}
+
+macro_rules! rule {
+    ($lang:expr, $name:literal) => {
+        $lang
+            .pick(
+                include_str!(concat!("../../assets/rules/en/sandbox/", $name, ".md")),
+                include_str!(concat!("../../assets/rules/de/sandbox/", $name, ".md")),
+            )
+            .trim()
+    };
+}
+
+/// Codex tells the model that the network is on whenever its proxy is.
+fn limits(sandbox: &Sandbox, lang: Lang) -> String {
+    let mut lines = vec![match sandbox.network {
+        Network::None => rule!(lang, "no-network").to_owned(),
+        Network::Packages => rule!(lang, "packages").replace("{hosts}", &sandbox.hosts.join(", ")),
+        Network::All => rule!(lang, "network").to_owned(),
+    }];
+    if sandbox.network != Network::All {
+        lines.push(rule!(lang, "loopback").to_owned());
+    }
+    if sandbox.read_only {
+        lines.push(rule!(lang, "read-only").to_owned());
+    }
+    lines.join("\n")
+}
+
+/// The instructions in the folders above the agent's own, if Codex does not find them.
+fn missed_instructions(project: &Project, sandbox: &Sandbox) -> Option<String> {
+    let repository = sandbox.folder.parent().and_then(repository::top);
+    let has_own_repository = repository::top(&sandbox.folder) == Some(&*sandbox.folder);
+    // Codex looks upwards as far as the nearest `.git`. On Linux its sandbox puts one into each writable folder.
+    let stops_at_own_folder = has_own_repository || (cfg!(target_os = "linux") && !sandbox.read_only);
+    let top = match repository {
+        Some(_) if !stops_at_own_folder => return None,
+        Some(top) if !has_own_repository => top,
+        _ => &project.folder,
+    };
+    let mut texts = Vec::new();
+    for folder in sandbox.folder.ancestors().skip(1).take_while(|folder| folder.starts_with(top)) {
+        for name in ["AGENTS.override.md", "AGENTS.md"] {
+            // A link must not bring in a file from elsewhere, which may be one that agents are not to read.
+            if let Ok(file) = dunce::canonicalize(folder.join(name))
+                && file.starts_with(top)
+                && file.is_file()
+                && let Ok(text) = read_text(&file, 1)
+            {
+                let text = &text[..text.floor_char_boundary(MOST_INSTRUCTION_BYTES)];
+                texts.insert(0, format!("# {}\n\n{text}", folder.join(name).display()));
+                break;
+            }
+        }
+    }
+    (!texts.is_empty()).then(|| format!("{}\n\n{}", rule!(project.lang, "instructions"), texts.join("\n\n")))
+}
