@@ -101,3 +101,12 @@ fn simulated_answers_by_schema_take_legal_actions_and_come_to_an_end() {
         assert_eq!(action::Envelope::parse(&answer).unwrap().action(&actions).unwrap().action, wanted);
     }
 }
+
+#[test]
+fn the_simulated_model_refuses_a_schema_that_strict_mode_would() {
+    let stage = Stage::quiet();
+    let rig = simulated(&stage);
+    let schema = serde_json::json!({"type": "object", "properties": {"optional": {"type": "string"}}});
+    let outcome = rig.turn_with(&rig.chat(), "m", TurnSetup { schema: Some(schema), ..rig.setup() }).outcome;
+    assert!(matches!(&outcome, Outcome::Failed(error) if error.message.contains("schema")), "{outcome:?}");
+}

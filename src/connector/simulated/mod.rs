@@ -19,9 +19,10 @@ use tokio::task::AbortHandle;
 use self::script::Scene;
 use super::{Call, ChatEvent, CheckControl, Connector, Error, Event, Message, Sink, TurnSetup};
 use crate::model::chat::{
-    Body, ChatInfo, CodexInfo, CommandResult, Found, Item, ModelInfo, Outcome, Page, Response, Sandbox, Turn,
-    TurnReport,
+    Body, ChatInfo, CodexInfo, CommandResult, ErrorKind, Found, Item, ModelInfo, Outcome, Page, Response, Sandbox,
+    Turn, TurnError, TurnReport,
 };
+use crate::model::schema::objection;
 use crate::model::{ChatId, Time, TurnId};
 
 pub struct Simulated(Arc<World>);
@@ -104,6 +105,10 @@ impl Simulated {
             }
             let playing = self.0.clone().play(chat.info.id.clone(), script);
             chat.playing = Some(self.0.tokio.spawn(playing).abort_handle());
+            if let Some(rule) = setup.schema.as_ref().and_then(objection) {
+                let error = TurnError { kind: ErrorKind::Other, message: format!("Invalid schema: {rule}") };
+                self.0.finish(chat, Outcome::Failed(error));
+            }
             Ok(())
         }))
     }

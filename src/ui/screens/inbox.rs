@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use egui::{Context, Frame, Label, RichText, ScrollArea, Stroke, Ui};
 
+use crate::model::desk::AgentState;
 use crate::model::letter::{Parcel, Part};
 use crate::model::need::{Cause, Need, Remedy};
 use crate::model::order::Order;
@@ -188,7 +189,7 @@ impl Inbox {
                 scroll.show(ui, |ui| markdown::show(ui, "held text", &text));
             });
         }
-        if matches!(need.cause, Cause::Ask { .. } | Cause::Question { .. }) {
+        if matches!(need.cause, Cause::Ask { .. }) || (need.is_question() && can_reach_asker(project, need)) {
             Input::lines(&mut card.text, 2).hint(t!("inbox-reply")).name(t!("inbox-reply")).show(ui);
         }
         card.sent.error.as_ref().map(|message| error(ui, message));
@@ -281,7 +282,11 @@ fn actions(ui: &mut Ui, cx: &mut Cx<'_>, project: &ProjectView, need: &Need, rep
     ui.spacing_mut().item_spacing = egui::Vec2::splat(GAP - 2.0);
 
     if let Cause::Question { options, .. } = &need.cause {
-        return question_actions(ui, need, options, reply);
+        let reply = if can_reach_asker(project, need) { reply_buttons(ui, options, reply) } else { None };
+        if Button::outlined(t!("inbox-dismiss")).show(ui).clicked() {
+            return settle(need, Remedy::Skip);
+        }
+        return settle(need, Remedy::Answer(reply?));
     }
     let (mut choice, mut first) = (None, Some(theme::tokens(ui).accent));
     if need.cause == Cause::Login {
@@ -321,22 +326,27 @@ fn actions(ui: &mut Ui, cx: &mut Cx<'_>, project: &ProjectView, need: &Need, rep
     choice
 }
 
-/// An agent's question can be answered with one of its options or in the user's own words, or be dismissed.
-fn question_actions(ui: &mut Ui, need: &Need, options: &[String], reply: &str) -> Option<Choice> {
-    let mut remedy = None;
+/// An agent that only a workflow file has can be written to just while it works.
+fn can_reach_asker(project: &ProjectView, need: &Need) -> bool {
+    need.agent.as_ref().is_some_and(|agent| {
+        let is_working = matches!(project.desk.agent_state(agent), AgentState::Working { .. });
+        is_working || project.project.workflow.agent(agent).is_some()
+    })
+}
+
+/// Gives the reply to an agent's question: one of its options, or what the user has typed.
+fn reply_buttons(ui: &mut Ui, options: &[String], typed: &str) -> Option<String> {
+    let mut reply = None;
     for option in options {
         if Button::outlined(excerpt(option, 32)).tooltip(option).show(ui).clicked() {
-            remedy = Some(Remedy::Answer(option.clone()));
+            reply = Some(option.clone());
         }
     }
     let send = Button::outlined(t!("inbox-send-reply")).colour(theme::tokens(ui).accent);
-    if send.enabled(!reply.is_empty()).show(ui).clicked() {
-        remedy = Some(Remedy::Answer(reply.to_owned()));
+    if send.enabled(!typed.is_empty()).show(ui).clicked() {
+        reply = Some(typed.to_owned());
     }
-    if Button::bare(t!("inbox-dismiss")).show(ui).clicked() {
-        remedy = Some(Remedy::Skip);
-    }
-    settle(need, remedy?)
+    reply
 }
 
 /// The menu of its other ways on.
