@@ -67,11 +67,12 @@ pub(super) fn run(args: RunArgs) -> Result<Exit, Failure> {
     let known = handle.find_project(args.project.clone()).wait()?;
     known.clone().map(|project| handle.claim(project).wait()).transpose()?;
     let known = known.and_then(|project| Some(handle.view().projects.get(&project)?.project.clone()));
-    if workflow.is_none() && known.as_ref().is_none_or(|project| project.workflow.nodes.is_empty()) {
+    let drawn = known.as_ref().map(|project| &project.workflow).filter(|drawn| !drawn.nodes.is_empty());
+    let Some(team) = workflow.as_ref().or(drawn) else {
         return Err(invalid(msg!("cli-nothing-drawn", path = &args.project)));
-    }
+    };
+    handle.codex_ready_for(team).wait()?;
     let scope_before = known.map(|project| project.access.write);
-    handle.codex_ready().wait()?;
     let project = handle.open_project(args.project.clone(), write).wait()?;
     let project = project.ok_or_else(|| invalid(msg!("cli-write-needed", path = &args.project)))?;
     let entries = handle.entries();
@@ -121,10 +122,10 @@ pub(super) fn resume(args: ResumeArgs) -> Result<Exit, Failure> {
     if found.run.is_some() && found.open_run().is_none() && remedy.is_none() {
         return conclude(handle, &project, &found, printer);
     }
-    found.open_run().ok_or_else(|| msg!("order-no-run"))?;
+    let run = found.open_run().ok_or_else(|| msg!("order-no-run"))?;
     let orders = remedy.map_or(Ok(vec![Order::Resume]), |remedy| decide(&found.needs, remedy))?;
     if !elsewhere && !handle.view().projects.get(&project).is_some_and(|view| view.project.demo) {
-        handle.codex_ready().wait()?;
+        handle.codex_ready_for(&run.graph).wait()?;
     }
     let entries = handle.entries();
     for (place, order) in orders.into_iter().enumerate() {

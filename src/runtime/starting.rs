@@ -33,6 +33,15 @@ impl Handle {
         })
     }
 
+    /// The same for the agents of one workflow, whose chats may all be with providers that need no login.
+    pub fn codex_ready_for(&self, workflow: &Workflow) -> Pending<()> {
+        let chats = workflow.chats();
+        self.task(|handle| async move {
+            handle.with(|runtime| Ok(runtime.connector(false))).await?.ready_for(chats).await?;
+            Ok(())
+        })
+    }
+
     /// Auto Start: starts a run of `workflow`, or of the drawn one. `input` takes the place of Start's text.
     /// Fails with the key `start-needs-task` if there is nothing to go on. All keys for bad input begin with `start-`.
     pub fn start_run(&self, project: ProjectId, workflow: Option<Workflow>, input: Option<String>) -> Pending<RunId> {
@@ -88,7 +97,7 @@ impl Handle {
                 Ok((runtime.connector(project.demo), project))
             });
             let (connector, stored) = found.await?;
-            connector.ready().await?;
+            connector.ready_for(launch.workflow.chats()).await?;
             let starting = run.clone();
             handle.with(move |runtime| runtime.sandbox(&stored, Some(&starting))).await?;
             handle.order_here(project, Order::Start(Box::new(launch))).await.map(|()| run)

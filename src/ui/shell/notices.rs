@@ -129,12 +129,11 @@ pub(super) fn errors(ui: &mut Ui, cx: &Cx<'_>) {
     }
 }
 
-/// The oldest thing that the chosen project waits for.
+/// The oldest thing that the chosen project waits for. A question that blocks nothing comes last.
 pub(super) fn need(ui: &mut Ui, cx: &mut Cx<'_>) {
-    let Some((project, need)) = cx.project().and_then(|known| Some((&known.project.id, known.desk.needs.first()?)))
-    else {
-        return;
-    };
+    let Some(known) = cx.project() else { return };
+    let Some(need) = known.desk.needs.iter().min_by_key(|need| need.is_question()) else { return };
+    let project = &known.project.id;
     // An agent's chat shows its own needs, above the composer.
     if cx.nav.page == Page::Chat && need.agent.is_some() && need.agent == cx.nav.agent {
         return;

@@ -117,3 +117,14 @@ fn an_account_without_credit_pauses_the_run_instead_of_taking_the_failure_route(
     stage.resume(&[]).exits(0);
     assert_eq!(stage.order(), "A A");
 }
+
+#[test]
+fn a_provider_that_no_agent_uses_needs_no_login() {
+    let stage = Stage::quiet();
+    let local = add_local_provider(&stage, "model_providers.scripted.requires_openai_auth = true");
+    let chat = json!({"chat": foreign_chat(&stage, "local", "small")});
+    let refusal = stage.run(&flow("start A B stop").agent("A", chat.clone())).exits(1).err;
+    assert!(refusal.contains("not signed in"), "{refusal}");
+    stage.run(&flow("start A stop").agent("A", chat)).exits(0);
+    assert_eq!((local.count(), stage.model.count()), (2, 0));
+}
