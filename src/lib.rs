@@ -2,13 +2,17 @@
 //!
 //! `ARCHITECTURE.md` says what each module is for and which others it may use.
 
+pub mod backend;
+pub mod base;
 pub mod cli;
-pub mod connector;
 pub mod engine;
 pub mod i18n;
+pub mod journal;
 pub mod ledger;
 pub mod model;
 pub mod project;
+pub mod prompt;
 pub mod runtime;
 pub mod store;
 pub mod ui;
+pub mod workflow;

@@ -6,11 +6,12 @@ use serde_json::json;
 
 use super::Exit;
 use super::output::{print_json, say};
-use crate::model::cost::Cost;
-use crate::model::graph::Graph;
-use crate::model::validate::{self, Problem};
-use crate::model::{Msg, bound};
+use crate::base::Msg;
 use crate::runtime::{now, read_workflow_file};
+use crate::workflow::bound;
+use crate::workflow::cost::Cost;
+use crate::workflow::graph::Graph;
+use crate::workflow::validate::{self, Problem};
 use crate::{msg, t};
 
 /// The problem with the ID of its node.

@@ -6,27 +6,27 @@ use chrono::{DateTime, SecondsFormat};
 use serde_json::{Value, json};
 
 use super::output::{print_line, say};
+use crate::engine::state::WorkState;
+use crate::journal::{Entry, Event};
 use crate::model::chat::Outcome;
-use crate::model::desk::Desk;
-use crate::model::journal::{Entry, Event};
-use crate::model::need::{Cause, Need, Remedy};
+use crate::model::inbox::{Cause, Decision, InboxItem};
 use crate::{i18n, t};
 
 pub(super) struct Printer {
     json: bool,
-    told_needs: HashSet<u64>,
+    told_inbox_items: HashSet<u64>,
     told_end: bool,
 }
 
 impl Printer {
     pub(super) fn new(json: bool) -> Self {
-        Self { json, told_needs: HashSet::new(), told_end: false }
+        Self { json, told_inbox_items: HashSet::new(), told_end: false }
     }
 
     pub(super) fn entry(&mut self, entry: &Entry) {
         let Some(message) = entry.event.msg().map(|msg| msg.to_string()) else { return };
         match &entry.event {
-            Event::NeedsYou { need } => drop(self.told_needs.insert(need.id)),
+            Event::NeedsYou { inbox_item } => drop(self.told_inbox_items.insert(inbox_item.id)),
             Event::RunFinished { .. } => self.told_end = true,
             _ => {}
         }
@@ -48,11 +48,12 @@ impl Printer {
     }
 
     /// Says how the run stands, as far as its events have not. `result` is shown unless something waits.
-    pub(super) fn rest(&mut self, desk: &Desk, result: Option<&str>) {
-        let Some(run) = &desk.run else { return };
-        let needs: Vec<&Need> = desk.needs.iter().filter(|need| need.in_run).collect();
-        let untold = needs.iter().filter(|need| !self.told_needs.contains(&need.id));
-        let mut events: Vec<Event> = untold.map(|&need| Event::NeedsYou { need: Box::new(need.clone()) }).collect();
+    pub(super) fn rest(&mut self, state: &WorkState, result: Option<&str>) {
+        let Some(run) = &state.run else { return };
+        let inbox_items: Vec<&InboxItem> = state.inbox_items.iter().filter(|inbox_item| inbox_item.in_run).collect();
+        let untold = inbox_items.iter().filter(|inbox_item| !self.told_inbox_items.contains(&inbox_item.id));
+        let mut events: Vec<Event> =
+            untold.map(|&inbox_item| Event::NeedsYou { inbox_item: Box::new(inbox_item.clone()) }).collect();
         events.extend(run.end.filter(|_| !self.told_end).map(|end| Event::RunFinished { end, spent: run.spent }));
         for event in events {
             self.entry(&Entry { seq: 0, at: crate::runtime::now(), run: Some(run.id.clone()), event });
@@ -60,32 +61,35 @@ impl Printer {
         if self.json {
             return;
         }
-        let held = needs.first().and_then(|need| need.parcel.as_ref()).map(|parcel| parcel.shown(ToString::to_string));
-        if let Some(answer) = held.as_deref().or(result.filter(|_| needs.is_empty())) {
+        let held = inbox_items
+            .first()
+            .and_then(|inbox_item| inbox_item.payload.as_ref())
+            .map(|payload| payload.shown(ToString::to_string));
+        if let Some(answer) = held.as_deref().or(result.filter(|_| inbox_items.is_empty())) {
             say(&format!("\n{answer}"));
         }
-        if let Some(need) = needs.first() {
-            say(&format!("\n{}", t!("cli-ways-on", ways = ways_on(need).join("\n  "))));
+        if let Some(inbox_item) = inbox_items.first() {
+            say(&format!("\n{}", t!("cli-ways-on", ways = ways_on(inbox_item).join("\n  "))));
         }
     }
 }
 
-/// The commands that go on from a need.
-fn ways_on(need: &Need) -> Vec<String> {
+/// The commands that go on from an inbox item.
+fn ways_on(inbox_item: &InboxItem) -> Vec<String> {
     let mut ways = Vec::new();
-    if need.allows(&Remedy::Resume) {
-        ways.push(format!("resume  ({})", need.resume_label()));
+    if inbox_item.allows(&Decision::Resume) {
+        ways.push(format!("resume  ({})", inbox_item.resume_label()));
     }
-    if need.allows(&Remedy::Reject(String::new())) {
+    if inbox_item.allows(&Decision::Reject(String::new())) {
         ways.extend(["resume --answer TEXT".to_owned(), "resume --reject".to_owned()]);
     }
-    if !need.statuses.is_empty() {
-        ways.push(format!("resume --status {}", need.statuses.join("|")));
+    if !inbox_item.statuses.is_empty() {
+        ways.push(format!("resume --status {}", inbox_item.statuses.join("|")));
     }
-    if need.cause == Cause::ChatHeld {
+    if inbox_item.cause == Cause::ChatHeld {
         ways.push("resume --if-held fork|queue".to_owned());
     }
-    ways.extend(need.allows(&Remedy::Skip).then(|| "resume --skip".to_owned()));
+    ways.extend(inbox_item.allows(&Decision::Skip).then(|| "resume --skip".to_owned()));
     ways.push("stop".to_owned());
     ways
 }
@@ -103,22 +107,23 @@ fn details(event: &Event) -> (&'static str, Value) {
                 "cached": spent.cached,
             }),
         ),
-        Event::NeedsYou { need } => {
-            if let Cause::Question { question, options } = &need.cause {
-                return ("question", json!({"agent": need.name, "text": question, "options": options}));
+        Event::NeedsYou { inbox_item } => {
+            if let Cause::Question { question, options } = &inbox_item.cause {
+                return ("question", json!({"agent": inbox_item.name, "text": question, "options": options}));
             }
             let (cause, text) = (
-                json!(need.cause)["kind"].take(),
-                need.parcel.as_ref().map(|parcel| parcel.shown(ToString::to_string)),
+                json!(inbox_item.cause)["kind"].take(),
+                inbox_item.payload.as_ref().map(|payload| payload.shown(ToString::to_string)),
             );
-            let (reason, agent) = (need.reason().to_string(), Some(&need.name).filter(|name| !name.is_empty()));
+            let (reason, agent) =
+                (inbox_item.reason().to_string(), Some(&inbox_item.name).filter(|name| !name.is_empty()));
             (
                 "needs_you",
-                json!({"reason": reason, "cause": cause, "agent": agent, "statuses": need.statuses, "text": text}),
+                json!({"reason": reason, "cause": cause, "agent": agent, "statuses": inbox_item.statuses, "text": text}),
             )
         }
-        Event::Queued { letter } => {
-            ("handoff_queued", json!({"handoff": letter.id, "agent": letter.to, "from": letter.parcel.senders()}))
+        Event::Queued { content } => {
+            ("handoff_queued", json!({"handoff": content.id, "agent": content.to, "from": content.payload.senders()}))
         }
         Event::Confirmed { handoff, name, chat, turn, .. } => {
             ("turn_started", json!({"handoff": handoff, "agent": name, "chat": chat, "turn": turn}))

@@ -19,8 +19,9 @@ use clap::{Arg, ArgGroup, Args, CommandFactory, Parser, Subcommand, ValueEnum};
 pub use run::follow;
 
 use self::output::{parse, print_json, warn};
-use crate::model::{Msg, file};
+use crate::base::Msg;
 use crate::runtime::{LongWaits, Options};
+use crate::workflow::file;
 use crate::{t, ui};
 
 const PROGRAM: &str = "codex-orchestrator";

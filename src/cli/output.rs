@@ -8,7 +8,7 @@ use clap::{Command, Parser};
 use serde::Serialize;
 
 use super::streams::{self, Incomplete};
-use crate::model::Msg;
+use crate::base::Msg;
 use crate::msg;
 
 /// Parses the words after the command's name. A flag may be cut to a unique prefix, and its last value counts.
@@ -70,5 +70,5 @@ pub fn warn(msg: &Msg) {
 
 /// A model's text must not steer the terminal.
 fn printable(text: &str) -> String {
-    text.replace(|letter: char| letter.is_control() && !matches!(letter, '\n' | '\t'), "")
+    text.replace(|character: char| character.is_control() && !matches!(character, '\n' | '\t'), "")
 }

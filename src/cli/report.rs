@@ -6,8 +6,8 @@ use clap::{ArgGroup, Args};
 
 use super::output::say;
 use super::{Exit, Failure, invalid, run};
+use crate::base::{Msg, RunId};
 use crate::model::project::folder_key;
-use crate::model::{Msg, RunId};
 use crate::msg;
 use crate::runtime::Handle;
 

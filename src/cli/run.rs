@@ -6,15 +6,16 @@ use std::sync::Arc;
 use super::events::Printer;
 use super::output::{say, warn};
 use super::{Exit, Failure, IfHeld, ResumeArgs, RunArgs, Write, check, invalid, signal};
+use crate::base::{Msg, ProjectId};
+use crate::engine::state::WorkState;
+use crate::journal::Entry;
 use crate::model::access::{Grant, Network};
-use crate::model::desk::Desk;
-use crate::model::graph::Graph;
-use crate::model::journal::Entry;
-use crate::model::need::{Cause, Need, Remedy};
+use crate::model::inbox::{Cause, Decision, InboxItem};
 use crate::model::order::Order;
 use crate::model::project::WriteScope;
-use crate::model::{Msg, ProjectId, validate};
 use crate::runtime::{Awake, Entries, Handle, Options, Service, now, read_text, read_workflow_file};
+use crate::workflow::graph::Graph;
+use crate::workflow::validate;
 use crate::{i18n, msg, t};
 
 /// Codex takes no more than about a million characters in one message.
@@ -26,8 +27,8 @@ pub(super) fn open() -> Result<Service, Msg> {
     Ok(service)
 }
 
-fn desk(handle: &Handle, project: &ProjectId) -> Arc<Desk> {
-    handle.view().projects.get(project).map(|view| view.desk.clone()).unwrap_or_default()
+fn state(handle: &Handle, project: &ProjectId) -> Arc<WorkState> {
+    handle.view().projects.get(project).map(|view| view.state.clone()).unwrap_or_default()
 }
 
 /// The task that was given. A blank one is refused, since Start's own text would run in its place.
@@ -76,7 +77,7 @@ pub(super) fn run(args: RunArgs) -> Result<Exit, Failure> {
     let project = handle.open_project(args.project.clone(), write).wait()?;
     let project = project.ok_or_else(|| invalid(msg!("cli-write-needed", path = &args.project)))?;
     let entries = handle.entries();
-    let before = desk(handle, &project);
+    let before = state(handle, &project);
     let run = handle.start_run_with(project.clone(), workflow, input, grant).wait().map_err(|refusal| {
         // A run that did not start leaves no project behind, and no wider sandbox.
         let undone = match scope_before {
@@ -87,43 +88,49 @@ pub(super) fn run(args: RunArgs) -> Result<Exit, Failure> {
         if refusal.key == "start-needs-task" { invalid(msg!("cli-input-needed")) } else { refusal.into() }
     })?;
     if let Some(replaced) = before.open_run() {
-        let reason = before.needs.iter().find(|need| need.in_run).map_or_else(|| msg!("need-paused"), Need::reason);
+        let reason = before
+            .inbox_items
+            .iter()
+            .find(|inbox_item| inbox_item.in_run)
+            .map_or_else(|| msg!("need-paused"), InboxItem::reason);
         warn(&msg!("cli-run-replaced", run = &replaced.id, reason = reason));
     }
     let mut printer = Printer::new(args.json);
-    let desk = follow(handle, &project, entries, |entry| {
+    let state = follow(handle, &project, entries, |entry| {
         // The end of a paused run that this one replaces is not this run's event.
         if entry.run.as_ref().is_none_or(|own| *own == run) {
             printer.entry(entry);
         }
     })?;
-    conclude(handle, &project, &desk, printer)
+    conclude(handle, &project, &state, printer)
 }
 
 pub(super) fn resume(args: ResumeArgs) -> Result<Exit, Failure> {
     let service = open()?;
     let handle = &service.handle;
     let project = handle.find_project(args.project.clone()).wait()?.ok_or_else(|| msg!("order-no-run"))?;
-    let remedy = match args {
-        ResumeArgs { answer: Some(ref text), .. } => Some(Remedy::Answer(text.clone())),
-        ResumeArgs { reject: true, .. } => Some(Remedy::Reject(String::new())),
-        ResumeArgs { status: Some(ref status), .. } => Some(Remedy::Send { text: None, status: Some(status.clone()) }),
-        ResumeArgs { if_held: Some(IfHeld::Fork), .. } => Some(Remedy::Fork),
-        ResumeArgs { if_held: Some(IfHeld::Queue), .. } => Some(Remedy::Queue),
-        ResumeArgs { skip, .. } => skip.then_some(Remedy::Skip),
+    let decision = match args {
+        ResumeArgs { answer: Some(ref text), .. } => Some(Decision::Answer(text.clone())),
+        ResumeArgs { reject: true, .. } => Some(Decision::Reject(String::new())),
+        ResumeArgs { status: Some(ref status), .. } => {
+            Some(Decision::Send { text: None, status: Some(status.clone()) })
+        }
+        ResumeArgs { if_held: Some(IfHeld::Fork), .. } => Some(Decision::Fork),
+        ResumeArgs { if_held: Some(IfHeld::Queue), .. } => Some(Decision::Queue),
+        ResumeArgs { skip, .. } => skip.then_some(Decision::Skip),
     };
     // An answer can be left for another process that drives the run. Anything else needs the project to itself.
-    let is_answer = matches!(remedy, Some(Remedy::Answer(_) | Remedy::Reject(_)));
+    let is_answer = matches!(decision, Some(Decision::Answer(_) | Decision::Reject(_)));
     let elsewhere = match handle.claim(project.clone()).wait() {
         Err(error) if is_answer && error.key == "project-driven-elsewhere" => true,
         claimed => claimed.map(|()| false)?,
     };
-    let (found, mut printer) = (desk(handle, &project), Printer::new(args.json));
-    if found.run.is_some() && found.open_run().is_none() && remedy.is_none() {
+    let (found, mut printer) = (state(handle, &project), Printer::new(args.json));
+    if found.run.is_some() && found.open_run().is_none() && decision.is_none() {
         return conclude(handle, &project, &found, printer);
     }
     let run = found.open_run().ok_or_else(|| msg!("order-no-run"))?;
-    let orders = remedy.map_or(Ok(vec![Order::Resume]), |remedy| decide(&found.needs, remedy))?;
+    let orders = decision.map_or(Ok(vec![Order::Resume]), |decision| decide(&found.inbox_items, decision))?;
     if !elsewhere && !handle.view().projects.get(&project).is_some_and(|view| view.project.demo) {
         handle.codex_ready_for(&run.graph).wait()?;
     }
@@ -131,25 +138,26 @@ pub(super) fn resume(args: ResumeArgs) -> Result<Exit, Failure> {
     for (place, order) in orders.into_iter().enumerate() {
         let given =
             if elsewhere { handle.order(project.clone(), order) } else { handle.order_here(project.clone(), order) };
-        // The first decision may end the run, and the later needs with it.
+        // The first decision may end the run, and the later inbox items with it.
         given.wait().or_else(|error| if place > 0 && error.key == "order-need-gone" { Ok(()) } else { Err(error) })?;
     }
-    let desk = follow(handle, &project, entries, |entry| printer.entry(entry))?;
-    conclude(handle, &project, &desk, printer)
+    let state = follow(handle, &project, entries, |entry| printer.entry(entry))?;
+    conclude(handle, &project, &state, printer)
 }
 
-/// The orders that give the decision to the oldest need that it fits, or to every held chat, and go on.
-fn decide(needs: &[Need], remedy: Remedy) -> Result<Vec<Order>, Failure> {
-    let needs = || needs.iter().filter(|need| need.in_run);
-    let most = if matches!(remedy, Remedy::Fork | Remedy::Queue) { usize::MAX } else { 1 };
-    let fitting = needs().filter(|need| need.allows(&remedy)).take(most);
-    let mut orders: Vec<Order> = fitting.map(|need| Order::Settle { need: need.id, remedy: remedy.clone() }).collect();
+/// The orders that give the decision to the oldest inbox item that it fits, or to every held chat, and go on.
+fn decide(inbox_items: &[InboxItem], decision: Decision) -> Result<Vec<Order>, Failure> {
+    let inbox_items = || inbox_items.iter().filter(|inbox_item| inbox_item.in_run);
+    let most = if matches!(decision, Decision::Fork | Decision::Queue) { usize::MAX } else { 1 };
+    let fitting = inbox_items().filter(|inbox_item| inbox_item.allows(&decision)).take(most);
+    let mut orders: Vec<Order> =
+        fitting.map(|inbox_item| Order::Decide { inbox_item: inbox_item.id, decision: decision.clone() }).collect();
     if orders.is_empty() {
-        let reason = needs().next().map_or_else(|| msg!("cli-nothing-waits"), Need::reason);
+        let reason = inbox_items().next().map_or_else(|| msg!("cli-nothing-waits"), InboxItem::reason);
         return Err(invalid(msg!("order-wrong-remedy", reason = reason)));
     }
-    let halts = needs().filter(|need| matches!(need.cause, Cause::Restarted | Cause::Paused));
-    orders.extend(halts.map(|need| Order::Settle { need: need.id, remedy: Remedy::Resume }));
+    let halts = inbox_items().filter(|inbox_item| matches!(inbox_item.cause, Cause::Restarted | Cause::Paused));
+    orders.extend(halts.map(|inbox_item| Order::Decide { inbox_item: inbox_item.id, decision: Decision::Resume }));
     Ok(orders)
 }
 
@@ -157,35 +165,35 @@ pub(super) fn stop(folder: PathBuf) -> Result<Exit, Failure> {
     let service = open()?;
     let handle = &service.handle;
     let project = handle.find_project(folder).wait()?;
-    let Some(project) = project.filter(|project| desk(handle, project).open_run().is_some()) else {
+    let Some(project) = project.filter(|project| state(handle, project).open_run().is_some()) else {
         say(&t!("cli-nothing-to-stop"));
         return Ok(Exit::Finished);
     };
     handle.order(project.clone(), Order::Stop { interrupt: false }).wait()?;
-    let is_working = desk(handle, &project).handoffs.iter().any(|handoff| handoff.letter.run.is_some());
+    let is_working = state(handle, &project).handoffs.iter().any(|handoff| handoff.content.run.is_some());
     say(&if is_working { t!("cli-stopped-working") } else { t!("cli-stopped") });
     Ok(Exit::Finished)
 }
 
-fn conclude(handle: &Handle, project: &ProjectId, desk: &Desk, mut printer: Printer) -> Result<Exit, Failure> {
-    let Some(run) = &desk.run else { return Ok(Exit::Paused) };
+fn conclude(handle: &Handle, project: &ProjectId, state: &WorkState, mut printer: Printer) -> Result<Exit, Failure> {
+    let Some(run) = &state.run else { return Ok(Exit::Paused) };
     if printer.is_json() {
-        printer.rest(desk, None);
+        printer.rest(state, None);
     } else {
-        let story = handle.whole_run(Some(project.clone()), run.id.clone()).wait()?;
-        printer.rest(desk, story.result().and_then(|(turn, _)| turn.answer()));
+        let timeline = handle.whole_run(Some(project.clone()), run.id.clone()).wait()?;
+        printer.rest(state, timeline.result().and_then(|(turn, _)| turn.answer()));
     }
     Ok(if run.end.is_some_and(|end| end.is_finished()) { Exit::Finished } else { Exit::Paused })
 }
 
-/// Shows `each` the project's entries until nothing goes on there without the user, and returns its desk.
+/// Shows `each` the project's entries until nothing goes on there without the user, and returns its state.
 /// Ctrl+C or SIGTERM pauses a run that this process drives.
 pub fn follow(
     handle: &Handle,
     project: &ProjectId,
     mut entries: Entries,
     mut each: impl FnMut(&Entry),
-) -> Result<Arc<Desk>, Msg> {
+) -> Result<Arc<WorkState>, Msg> {
     signal::listen()?;
     for gap in handle.view().link.gaps() {
         warn(&msg!("sandbox-gap-warning", gap = gap.msg()));
@@ -195,7 +203,7 @@ pub fn follow(
     handle.block_on(async {
         let ended = signal::asked_to_end();
         let at_rest = handle.view_when(|view| {
-            view.store_fault.is_some() || view.projects.get(project).is_none_or(|view| !view.desk.is_live())
+            view.store_fault.is_some() || view.projects.get(project).is_none_or(|view| !view.state.is_live())
         });
         tokio::pin!(ended, at_rest);
         loop {
@@ -212,5 +220,5 @@ pub fn follow(
     while let Ok(entry) = entries.try_recv() {
         show(entry);
     }
-    Ok(desk(handle, project))
+    Ok(state(handle, project))
 }

@@ -7,7 +7,7 @@ use tokio::signal;
 use tokio::sync::SetOnce;
 
 use super::Exit;
-use crate::model::Msg;
+use crate::base::Msg;
 use crate::msg;
 
 /// How long an orderly end may take. It can be stuck behind another process's lock, and ending abruptly loses nothing.

@@ -1,13 +1,14 @@
 //! A run's budget of turns, tokens and time, and the share of the quota that it leaves untouched.
 
-use super::Step;
-use crate::model::desk::{Halt, Phase};
-use crate::model::journal::Event;
-use crate::model::need::Cause;
-use crate::model::workflow::UNBOUNDED_TURNS;
-use crate::model::{ChatId, Time, TurnId};
+use super::Engine;
+use crate::base::{ChatId, Time, TurnId};
+use crate::engine::state::Phase;
+use crate::journal::Event;
+use crate::model::inbox::Cause;
+use crate::model::run::Interruption;
+use crate::workflow::UNBOUNDED_TURNS;
 
-impl Step<'_> {
+impl Engine<'_> {
     /// Whether the run's budget and the quota allow another message. If not, the run pauses or waits.
     /// A message that is `paid` needs no turn of the budget.
     pub(super) fn may_spend(&mut self, paid: bool) -> bool {
@@ -20,23 +21,23 @@ impl Step<'_> {
         }
         if let Some(until) = run.graph.limits.reserve_percent.and_then(|percent| quota.low_until(percent, now)) {
             run.quota_wait = Some(until);
-            self.tell(Event::Waiting { name: String::new(), until, quota: true });
+            self.record(Event::Waiting { name: String::new(), until, quota: true });
             return false;
         }
         let out_of_turns = if paid { None } else { self.used_up_turns() };
         let Some(cause) = out_of_turns.or(self.used_up_tokens_or_time()) else { return true };
-        self.raise(self.need(cause));
+        self.raise(self.inbox_item(cause));
         false
     }
 
     fn used_up_turns(&self) -> Option<Cause> {
-        let run = self.desk.open_run()?;
+        let run = self.state.open_run()?;
         let turns = run.allowed.or(run.graph.limits.turns).or(run.bound.is_none().then_some(UNBOUNDED_TURNS))?;
         (run.spent.turns - run.renewed.turns >= turns).then_some(Cause::TurnBudget { turns })
     }
 
     fn used_up_tokens_or_time(&self) -> Option<Cause> {
-        let run = self.desk.open_run()?;
+        let run = self.state.open_run()?;
         if let Some(tokens) = run.graph.limits.tokens
             && run.spent.tokens - run.renewed.tokens >= tokens
         {
@@ -47,31 +48,31 @@ impl Step<'_> {
     }
 
     fn millis_left(&self) -> Option<i64> {
-        let run = self.desk.open_run()?;
+        let run = self.state.open_run()?;
         let used = run.spent_at(self.env.now).millis - run.renewed.millis;
         Some(i64::from(run.graph.limits.minutes?) * 60_000 - used)
     }
 
     /// When the run's time is up, if it is being counted.
     pub(super) fn end_of_time_budget(&self) -> Option<Time> {
-        self.desk.open_run()?.counting_since?;
+        self.state.open_run()?.counting_since?;
         Some(self.env.now + self.millis_left()?)
     }
 
     /// Books what a turn that goes on has cost so far. Only a budget needs to know that before the turn's end.
     pub(super) fn spending(&mut self, chat: &ChatId, turn: &TurnId, tokens: u64) {
-        let Some(place) = self.in_turn(chat, turn) else { return };
-        if self.in_open_run(&self.letter(place)) && self.graph().limits.tokens.is_some() {
-            self.book_tokens(place, tokens);
+        let Some(index) = self.in_turn(chat, turn) else { return };
+        if self.in_open_run(&self.content(index)) && self.graph().limits.tokens.is_some() {
+            self.book_tokens(index, tokens);
         }
     }
 
     /// Books the part of the turn's `tokens` that has not been booked yet.
-    pub(super) fn book_tokens(&mut self, place: usize, tokens: u64) {
-        let handoff = &mut self.desk.handoffs[place];
+    pub(super) fn book_tokens(&mut self, index: usize, tokens: u64) {
+        let handoff = &mut self.state.handoffs[index];
         let more = tokens.saturating_sub(handoff.booked_tokens);
         handoff.booked_tokens += more;
-        if let Some(run) = self.desk.run.as_mut().filter(|run| handoff.letter.run.as_ref() == Some(&run.id)) {
+        if let Some(run) = self.state.run.as_mut().filter(|run| handoff.content.run.as_ref() == Some(&run.id)) {
             run.spent.tokens += more;
         }
     }
@@ -81,10 +82,11 @@ impl Step<'_> {
         if self.used_up_tokens_or_time().is_none() {
             return;
         }
-        for place in 0..self.desk.handoffs.len() {
-            let handoff = &self.desk.handoffs[place];
-            if handoff.phase == Phase::Confirmed && handoff.halt.is_none() && self.in_open_run(&handoff.letter) {
-                self.halt(place, Halt::Budget);
+        for index in 0..self.state.handoffs.len() {
+            let handoff = &self.state.handoffs[index];
+            if handoff.phase == Phase::Confirmed && handoff.interruption.is_none() && self.in_open_run(&handoff.content)
+            {
+                self.interrupt(index, Interruption::Budget);
             }
         }
     }
@@ -92,15 +94,15 @@ impl Step<'_> {
     /// Books the time since the last change. It counts only while the run goes on by itself.
     pub(super) fn count_time(&mut self) {
         let now = self.env.now;
-        let counts = self.desk.is_running() && self.desk.is_live();
-        if let Some(run) = &mut self.desk.run {
+        let counts = self.state.is_running() && self.state.is_live();
+        if let Some(run) = &mut self.state.run {
             run.spent = run.spent_at(now);
             run.counting_since = counts.then_some(now);
         }
     }
 
     pub(super) fn slept(&mut self, millis: i64) {
-        if let Some(since) = self.desk.run.as_mut().and_then(|run| run.counting_since.as_mut()) {
+        if let Some(since) = self.state.run.as_mut().and_then(|run| run.counting_since.as_mut()) {
             *since = (*since + millis).min(self.env.now);
         }
     }

@@ -4,43 +4,46 @@ use std::sync::Arc;
 
 use super::answers::{built_in_statuses, legal_actions, required_file, worst_streak};
 use super::long_texts::Shortener;
-use super::{Outgoing, Step, Way};
-use crate::model::desk::Handoff;
-use crate::model::graph::Graph;
-use crate::model::letter::{Letter, Purpose, message_id};
-use crate::model::{ChatId, action, plan, wording};
+use super::{Engine, Outgoing, Way};
+use crate::base::ChatId;
+use crate::engine::state::Handoff;
+use crate::model::handoff::{HandoffContent, Purpose, message_id};
+use crate::prompt::{action, wording};
+use crate::workflow::graph::Graph;
+use crate::workflow::plan;
 
-impl Step<'_> {
+impl Engine<'_> {
     pub(super) fn compose(&self, handoff: &Handoff, ticket: u64, chat: ChatId) -> Outgoing {
-        let (letter, project, lang) = (&*handoff.letter, self.env.project, self.env.project.lang);
-        let mut outgoing = Outgoing { ticket, chat, id: message_id(&letter.id, handoff.number), ..Outgoing::default() };
-        outgoing.also_writable.clone_from(&letter.also_writable);
-        outgoing.run.clone_from(&letter.run);
-        self.brief(letter, &mut outgoing);
+        let (content, project, lang) = (&*handoff.content, self.env.project, self.env.project.lang);
+        let mut outgoing =
+            Outgoing { ticket, chat, id: message_id(&content.id, handoff.number), ..Outgoing::default() };
+        outgoing.also_writable.clone_from(&content.also_writable);
+        outgoing.run.clone_from(&content.run);
+        self.brief(content, &mut outgoing);
         self.brief_on_background(&mut outgoing);
-        let choices = self.route_choices(letter);
-        outgoing.text = match (&handoff.nudge, letter.purpose) {
-            (Some(nudge), _) => wording::nudge(nudge, &choices, lang, self.env.word),
-            (None, Purpose::Plan) => plan::request(letter.parcel.text(), &letter.agent, &project.workflow, lang),
+        let choices = self.route_choices(content);
+        outgoing.text = match (&handoff.follow_up, content.purpose) {
+            (Some(follow_up), _) => wording::follow_up(follow_up, &choices, lang, self.env.word),
+            (None, Purpose::Plan) => plan::request(content.payload.text(), &content.agent, &project.workflow, lang),
             (None, _) => {
-                let content = self.content(letter, &mut outgoing);
-                [content].into_iter().chain(self.notes(letter)).collect::<Vec<_>>().join("\n\n")
+                let text = self.text_of(content, &mut outgoing);
+                [text].into_iter().chain(self.notes(content)).collect::<Vec<_>>().join("\n\n")
             }
         };
-        if handoff.nudge.is_none() {
-            outgoing.attachments.clone_from(&letter.attachments);
+        if handoff.follow_up.is_none() {
+            outgoing.attachments.clone_from(&content.attachments);
         }
         let actions =
-            self.node_of(letter).zip(self.desk.run.as_ref()).map(|(node, run)| legal_actions(&run.graph, node));
-        outgoing.schema = match (&handoff.nudge, letter.purpose) {
+            self.node_of(content).zip(self.state.run.as_ref()).map(|(node, run)| legal_actions(&run.graph, node));
+        outgoing.schema = match (&handoff.follow_up, content.purpose) {
             (_, Purpose::Plan) => Some(plan::schema()),
             _ => actions.filter(|actions| !actions.is_empty()).map(|actions| action::schema(&actions)),
         };
-        if letter.purpose == Purpose::Compact {
+        if content.purpose == Purpose::Compact {
             outgoing.way = Way::Compact;
         } else if handoff.via_queue {
-            // The other client takes nothing but the text. A nudge follows a message that had the background in it.
-            if handoff.nudge.is_some() {
+            // The other client takes nothing but the text. A follow-up follows a message that had the background in it.
+            if handoff.follow_up.is_some() {
                 outgoing.quoted.clear();
             }
             let context = outgoing.context.drain(..).map(|(_, text)| text);
@@ -52,44 +55,47 @@ impl Step<'_> {
         outgoing
     }
 
-    /// The letter as the model reads it. What the user typed into the chat goes as it is, however long.
-    fn content(&self, letter: &Letter, outgoing: &mut Outgoing) -> String {
+    /// The handoff as the model reads it. What the user typed into the chat goes as it is, however long.
+    fn text_of(&self, content: &HandoffContent, outgoing: &mut Outgoing) -> String {
         let lang = self.env.project.lang;
-        if !letter.purpose.is_routed() && letter.purpose != Purpose::Paste {
-            return wording::letter(letter, lang);
+        if !content.purpose.is_routed() && content.purpose != Purpose::Paste {
+            return wording::content(content, lang);
         }
-        match Shortener::new(self.env, letter.run.as_ref(), &mut outgoing.files).fit(&letter.parcel) {
-            Some(parcel) => wording::letter(&Letter { purpose: letter.purpose, parcel, ..Letter::default() }, lang),
-            None => wording::letter(letter, lang),
+        match Shortener::new(self.env, content.run.as_ref(), &mut outgoing.files).fit(&content.payload) {
+            Some(payload) => wording::content(
+                &HandoffContent { purpose: content.purpose, payload, ..HandoffContent::default() },
+                lang,
+            ),
+            None => wording::content(content, lang),
         }
     }
 
     /// The receiver's role, model and sandbox. While a run is open, its copy of the agent holds for every message.
-    fn brief(&self, letter: &Letter, outgoing: &mut Outgoing) {
+    fn brief(&self, content: &HandoffContent, outgoing: &mut Outgoing) {
         let (project, lang) = (self.env.project, self.env.project.lang);
-        if letter.purpose == Purpose::Diagnosis {
+        if content.purpose == Purpose::Diagnosis {
             outgoing.context.push(("role".into(), wording::diagnosis_role(lang).into()));
             (outgoing.read_only, outgoing.internal) = (true, true);
             return;
         }
         let of_run =
-            self.desk.open_run().map(|run| run.graph.clone()).filter(|graph| graph.agent(&letter.agent).is_some());
+            self.state.open_run().map(|run| run.graph.clone()).filter(|graph| graph.agent(&content.agent).is_some());
         let graph = of_run.unwrap_or_else(|| Arc::new(Graph::new(project.workflow.clone())));
-        let Some(agent) = graph.agent(&letter.agent) else { return };
+        let Some(agent) = graph.agent(&content.agent) else { return };
         outgoing.context.push(("role".into(), wording::role(agent, &graph, lang)));
         if agent.manager {
             outgoing
                 .context
-                .push(("automation".into(), wording::automation(self.desk.open_run().is_some(), lang).into()));
+                .push(("automation".into(), wording::automation(self.state.open_run().is_some(), lang).into()));
         }
-        let current = self.receiver(letter).unwrap_or(agent);
+        let current = self.receiver(content).unwrap_or(agent);
         (outgoing.model, outgoing.effort) = (current.model.clone(), current.effort.clone());
         outgoing.read_only = agent.manager || current.manager;
     }
 
-    /// What holds for this letter alone.
-    fn notes(&self, letter: &Letter) -> Vec<String> {
-        let (Some(node), Some(run)) = (self.node_of(letter), &self.desk.run) else { return Vec::new() };
+    /// What holds for this handoff alone.
+    fn notes(&self, content: &HandoffContent) -> Vec<String> {
+        let (Some(node), Some(run)) = (self.node_of(content), &self.state.run) else { return Vec::new() };
         let (graph, project, lang) = (&run.graph, self.env.project, self.env.project.lang);
         let Some(agent) = graph.agent_at(node) else { return Vec::new() };
         let mut notes = Vec::from_iter(
@@ -107,8 +113,8 @@ impl Step<'_> {
         } else if !routed.is_empty() && graph.nodes_of(agent).nth(1).is_some() {
             notes.push(wording::step_statuses(&routed, lang));
         }
-        if !built_in_statuses(agent, letter).is_empty() {
-            notes.push(wording::recovery(worst_streak(letter) > Some(1), agent.plans, lang));
+        if !built_in_statuses(agent, content).is_empty() {
+            notes.push(wording::recovery(worst_streak(content) > Some(1), agent.plans, lang));
         }
         notes
     }

@@ -1,14 +1,15 @@
 //! How a run ends: what follows from reaching Stop, and when its work counts as finished.
 
-use super::Step;
-use crate::model::NodeId;
-use crate::model::desk::{End, Halt, Handoff, HeldResult, Phase, Run, StopState};
-use crate::model::journal::{Event, Fate};
-use crate::model::letter::{Parcel, Purpose};
-use crate::model::need::Cause;
+use super::Engine;
+use crate::base::NodeId;
+use crate::engine::state::{Handoff, HeldResult, Phase, Run};
+use crate::journal::{Event, Fate};
+use crate::model::handoff::{Payload, Purpose};
+use crate::model::inbox::Cause;
+use crate::model::run::{End, Interruption, StopState};
 use crate::msg;
 
-impl Step<'_> {
+impl Engine<'_> {
     /// Ends the Schedules and the monitoring. What is queued or running is still carried out.
     pub(super) fn reach_stop(&mut self) {
         if self.run().stop != StopState::Ahead {
@@ -18,65 +19,70 @@ impl Step<'_> {
         run.stop = StopState::Reached;
         run.schedules.clear();
         run.monitors.clear();
-        self.tell(Event::StopReached);
-        let is_unsent_look = |open: &Handoff| open.letter.purpose == Purpose::Monitor && !open.is_under_way();
-        while let Some(place) = self.find(is_unsent_look) {
-            self.close(place, Fate::Dropped);
+        self.record(Event::StopReached);
+        let is_unsent_look = |open: &Handoff| open.content.purpose == Purpose::Monitor && !open.is_under_way();
+        while let Some(index) = self.find(is_unsent_look) {
+            self.close(index, Fate::Dropped);
         }
     }
 
-    pub(super) fn hold_after_stop(&mut self, node: usize, purpose: Purpose, parcel: Parcel) {
+    pub(super) fn hold_after_stop(&mut self, node: usize, purpose: Purpose, payload: Payload) {
         let node = self.graph().nodes[node].id.clone();
-        self.tell(Event::Arrived { node: node.clone(), parcel: parcel.clone() });
-        self.run().held.push(HeldResult { node, purpose, parcel });
+        self.record(Event::Arrived { node: node.clone(), payload: payload.clone() });
+        self.run().held.push(HeldResult { node, purpose, payload });
     }
 
     /// Once nothing else goes on, pauses the run for each result that Stop has held back.
     pub(super) fn raise_held_results(&mut self) {
-        let Some(run) = self.desk.open_run().filter(|run| !run.held.is_empty()) else { return };
-        let is_checking = run.checks.iter().any(|check| self.desk.is_running() || check.running.is_some());
-        if is_checking || self.desk.handoffs.iter().any(|open| self.is_work(open) && self.desk.moves(open)) {
+        let Some(run) = self.state.open_run().filter(|run| !run.held.is_empty()) else { return };
+        let is_checking = run.checks.iter().any(|check| self.state.is_running() || check.running.is_some());
+        if is_checking || self.state.handoffs.iter().any(|open| self.is_work(open) && self.state.moves(open)) {
             return;
         }
         let graph = self.graph();
-        for HeldResult { node, purpose, parcel } in std::mem::take(&mut self.run().held) {
-            let Some(node) = graph.place(&node) else { continue };
+        for HeldResult { node, purpose, payload } in std::mem::take(&mut self.run().held) {
+            let Some(node) = graph.index_of(&node) else { continue };
             let to = graph.agent_at(node).map(|agent| agent.name.clone()).unwrap_or_default();
-            let need = self.need_at(node, Cause::AfterStop { to, purpose }, parcel);
-            self.raise(need);
+            let inbox_item = self.inbox_item_at(node, Cause::AfterStop { to, purpose }, payload);
+            self.raise(inbox_item);
         }
     }
 
     /// Whether the open run waits for this handoff. It does not wait for monitoring or a diagnosis.
     pub(super) fn is_work(&self, handoff: &Handoff) -> bool {
-        let letter = &handoff.letter;
-        (letter.purpose.is_routed() || letter.purpose == Purpose::Plan) && self.in_open_run(letter)
+        let content = &handoff.content;
+        (content.purpose.is_routed() || content.purpose == Purpose::Plan) && self.in_open_run(content)
     }
 
     /// Whether work of the run is under way or waits for the user: any, or that which a Schedule began.
     pub(super) fn has_work(&self, origin: Option<&NodeId>) -> bool {
-        let Some(run) = self.desk.open_run() else { return false };
-        let letters = self.desk.handoffs.iter().filter(|open| self.is_work(open)).map(|open| &open.letter.parcel);
-        let checked = run.checks.iter().map(|check| &check.parcel);
-        let held = run.held.iter().map(|held| &held.parcel);
-        let waiting = self.desk.needs.iter().filter(|need| need.in_run).flat_map(|need| &need.parcel);
-        let mut results = letters.chain(checked).chain(held).chain(waiting);
-        results.any(|parcel| origin.is_none() || parcel.origin.as_ref() == origin)
+        let Some(run) = self.state.open_run() else { return false };
+        let contents = self.state.handoffs.iter().filter(|open| self.is_work(open)).map(|open| &open.content.payload);
+        let checked = run.checks.iter().map(|check| &check.payload);
+        let held = run.held.iter().map(|held| &held.payload);
+        let waiting = self
+            .state
+            .inbox_items
+            .iter()
+            .filter(|inbox_item| inbox_item.in_run)
+            .flat_map(|inbox_item| &inbox_item.payload);
+        let mut results = contents.chain(checked).chain(held).chain(waiting);
+        results.any(|payload| origin.is_none() || payload.origin.as_ref() == origin)
     }
 
     /// Ends the run when nothing is left that could happen, or pauses it for what cannot go on by itself.
     pub(super) fn end_if_idle(&mut self) {
         self.raise_held_results();
-        if self.desk.open_run().is_none() || self.has_work(None) {
+        if self.state.open_run().is_none() || self.has_work(None) {
             return;
         }
         // After Stop, a pause that holds back no work has nothing left to wait for.
         let has_reached_stop = self.run().stop != StopState::Ahead;
         if !has_reached_stop {
-            if self.desk.is_running() {
+            if self.state.is_running() {
                 self.raise_short_joins();
             }
-            if !self.desk.is_running() || !self.run().schedules.is_empty() {
+            if !self.state.is_running() || !self.run().schedules.is_empty() {
                 return;
             }
         }
@@ -92,24 +98,24 @@ impl Step<'_> {
 
     /// The one way in which a run ends. Its running turns go on, and route nowhere.
     pub(super) fn finish(&mut self, end: End) {
-        let Some(id) = self.desk.open_run().map(|run| run.id.clone()) else { return };
-        self.desk.needs.retain(|need| !need.in_run);
-        for place in (0..self.desk.handoffs.len()).rev() {
-            let handoff = &self.desk.handoffs[place];
-            let letter = self.letter(place);
-            if letter.run.as_ref() != Some(&id) {
+        let Some(id) = self.state.open_run().map(|run| run.id.clone()) else { return };
+        self.state.inbox_items.retain(|inbox_item| !inbox_item.in_run);
+        for index in (0..self.state.handoffs.len()).rev() {
+            let handoff = &self.state.handoffs[index];
+            let content = self.content(index);
+            if content.run.as_ref() != Some(&id) {
                 continue;
             }
             if handoff.via_queue && handoff.is_under_way() {
-                self.tell(Event::Note { msg: msg!("event-left-in-queue", name = &letter.to), problem: true });
-                self.close(place, Fate::Dropped);
+                self.record(Event::Note { msg: msg!("event-left-in-queue", name = &content.to), problem: true });
+                self.close(index, Fate::Dropped);
             } else if !handoff.is_under_way() || matches!(handoff.phase, Phase::Verifying { .. }) {
                 // A report that had not left stays pending, for the next run.
-                let pending = self.desk.diagnosis.pending;
-                self.close(place, Fate::Dropped);
-                self.desk.diagnosis.pending = pending;
-            } else if letter.purpose == Purpose::Diagnosis {
-                self.halt(place, Halt::User);
+                let pending = self.state.diagnosis.pending;
+                self.close(index, Fate::Dropped);
+                self.state.diagnosis.pending = pending;
+            } else if content.purpose == Purpose::Diagnosis {
+                self.interrupt(index, Interruption::User);
             }
         }
         self.forget_briefed_chats_of_no_agent();

@@ -2,22 +2,22 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::Step;
-use crate::model::graph::{Edge, Graph};
-use crate::model::journal::Event;
-use crate::model::letter::{Parcel, Source};
-use crate::model::need::{Cause, Given};
-use crate::model::round::{self, Lineage, Round, Superseded};
-use crate::model::workflow::same_status;
+use super::Engine;
+use crate::journal::Event;
+use crate::model::handoff::{Payload, Source};
+use crate::model::inbox::{Cause, Given};
 use crate::msg;
+use crate::workflow::graph::{Edge, Graph};
+use crate::workflow::round::{self, Lineage, Round, Superseded};
+use crate::workflow::same_status;
 
-impl Step<'_> {
+impl Engine<'_> {
     /// Marks a result that leaves `from` by several `ways` with a round for each Join in which they meet again.
-    pub(super) fn begin_rounds(&mut self, from: usize, ways: &[Edge], parcel: &mut Parcel) {
+    pub(super) fn begin_rounds(&mut self, from: usize, ways: &[Edge], payload: &mut Payload) {
         for inputs in round::meeting_points(&self.graph(), from, ways) {
             let join = inputs.join;
             let round = Round { id: self.serial(), inputs };
-            for superseded in parcel.lineage.begin(round) {
+            for superseded in payload.lineage.begin(round) {
                 self.supersede(join, superseded);
             }
         }
@@ -30,53 +30,53 @@ impl Step<'_> {
         }
         let id = self.graph().nodes[join].id.clone();
         let waiting = self.run().joins.remove(&id).unwrap_or_default();
-        let (outdated, kept): (Vec<Parcel>, Vec<Parcel>) =
-            waiting.into_iter().partition(|parcel| parcel.is_outdated(join, &superseded));
+        let (outdated, kept): (Vec<Payload>, Vec<Payload>) =
+            waiting.into_iter().partition(|payload| payload.is_outdated(join, &superseded));
         self.keep_in_join(join, kept);
-        self.tell(Event::Superseded { node: id, round: superseded.clone() });
-        for parcel in outdated {
-            self.tell_outdated(&parcel);
+        self.record(Event::Superseded { node: id, round: superseded.clone() });
+        for payload in outdated {
+            self.record_outdated(&payload);
         }
         self.run().superseded.push((join, superseded));
     }
 
     /// Forgets the superseded rounds of which nothing is on its way any more, so that a long loop stays small.
     pub(super) fn forget_past_rounds(&mut self) {
-        if self.desk.open_run().is_none_or(|run| run.superseded.is_empty()) {
+        if self.state.open_run().is_none_or(|run| run.superseded.is_empty()) {
             return;
         }
-        let carried: HashSet<u64> = self.desk.open_results().flat_map(|parcel| parcel.lineage.ids()).collect();
+        let carried: HashSet<u64> = self.state.open_results().flat_map(|payload| payload.lineage.ids()).collect();
         self.run().superseded.retain(|(_, superseded)| carried.contains(&superseded.round));
     }
 
-    fn tell_outdated(&mut self, parcel: &Parcel) {
-        self.tell(Event::Note { msg: msg!("event-outdated", name = parcel.maker()), problem: false });
+    fn record_outdated(&mut self, payload: &Payload) {
+        self.record(Event::Note { msg: msg!("event-outdated", name = payload.maker()), problem: false });
     }
 
     /// Puts a result into a Join. Gives the joined result if this was the last one missing and it can go on.
-    pub(super) fn enter_join(&mut self, join: usize, parcel: Parcel) -> Option<Parcel> {
+    pub(super) fn enter_join(&mut self, join: usize, payload: Payload) -> Option<Payload> {
         let graph = self.graph();
-        if self.run().superseded.iter().any(|(_, superseded)| parcel.is_outdated(join, superseded)) {
-            self.tell_outdated(&parcel);
+        if self.run().superseded.iter().any(|(_, superseded)| payload.is_outdated(join, superseded)) {
+            self.record_outdated(&payload);
             return None;
         }
         let id = graph.nodes[join].id.clone();
-        self.tell(Event::Arrived { node: id.clone(), parcel: parcel.clone() });
+        self.record(Event::Arrived { node: id.clone(), payload: payload.clone() });
         let waiting = self.run().joins.entry(id).or_default();
-        waiting.push(parcel);
+        waiting.push(payload);
         if waiting.len() < graph.entering(join).len() {
             return None;
         }
-        let places = companions(&graph, join, waiting, waiting.len() - 1);
-        if places.len() < graph.entering(join).len() {
+        let indices = companions(&graph, join, waiting, waiting.len() - 1);
+        if indices.len() < graph.entering(join).len() {
             return None;
         }
-        let joined = self.take_from_join(join, places);
+        let joined = self.take_from_join(join, indices);
         self.unless_mixed(join, joined)
     }
 
     /// Gives the joined result back, or leaves it to the user if its statuses would go different ways.
-    pub(super) fn unless_mixed(&mut self, join: usize, joined: Parcel) -> Option<Parcel> {
+    pub(super) fn unless_mixed(&mut self, join: usize, joined: Payload) -> Option<Payload> {
         let graph = self.graph();
         let routed = graph.routed_statuses(join);
         let given: Vec<Given> = joined
@@ -94,23 +94,23 @@ impl Step<'_> {
         if !is_mixed || !matters {
             return Some(joined);
         }
-        let need = self.need_for_a_route(join, Cause::MixedStatuses { given }, joined);
-        self.raise(need);
+        let inbox_item = self.route_choice_at(join, Cause::MixedStatuses { given }, joined);
+        self.raise(inbox_item);
         None
     }
 
     /// Takes the results at these places out of a Join, as one.
-    fn take_from_join(&mut self, join: usize, places: Vec<usize>) -> Parcel {
+    fn take_from_join(&mut self, join: usize, indices: Vec<usize>) -> Payload {
         let id = self.graph().nodes[join].id.clone();
-        let mut waiting: BTreeMap<usize, Parcel> =
+        let mut waiting: BTreeMap<usize, Payload> =
             self.run().joins.remove(&id).unwrap_or_default().into_iter().enumerate().collect();
-        let taken: Vec<Parcel> = places.iter().filter_map(|place| waiting.remove(place)).collect();
+        let taken: Vec<Payload> = indices.iter().filter_map(|index| waiting.remove(index)).collect();
         self.keep_in_join(join, waiting.into_values().collect());
-        self.tell(Event::Joined { node: id, taken: Some(places) });
+        self.record(Event::Joined { node: id, taken: Some(indices) });
         merged(taken)
     }
 
-    fn keep_in_join(&mut self, join: usize, waiting: Vec<Parcel>) {
+    fn keep_in_join(&mut self, join: usize, waiting: Vec<Payload>) {
         if !waiting.is_empty() {
             let id = self.graph().nodes[join].id.clone();
             self.run().joins.insert(id, waiting);
@@ -121,54 +121,54 @@ impl Step<'_> {
     pub(super) fn raise_short_joins(&mut self) {
         let graph = self.graph();
         for (id, waiting) in self.run().joins.clone() {
-            let Some(join) = graph.place(&id).filter(|&join| !self.is_dead_end(join)) else { continue };
+            let Some(join) = graph.index_of(&id).filter(|&join| !self.is_dead_end(join)) else { continue };
             let schedules = &self.run().schedules;
             let others = schedules.keys().filter(|&other| waiting.iter().all(|own| own.origin.as_ref() != Some(other)));
-            let is_fed_later = graph.reach(others.filter_map(|other| graph.place(other)), |_| true).contains(&join);
-            let mut groups = (0..waiting.len()).map(|place| companions(&graph, join, &waiting, place));
-            let Some(places) = groups.find(|places| !is_fed_later || lacks_a_branch(&graph, join, &waiting, places))
+            let is_fed_later = graph.reach(others.filter_map(|other| graph.index_of(other)), |_| true).contains(&join);
+            let mut groups = (0..waiting.len()).map(|index| companions(&graph, join, &waiting, index));
+            let Some(indices) = groups.find(|indices| !is_fed_later || lacks_a_branch(&graph, join, &waiting, indices))
             else {
                 continue;
             };
-            let cause = Cause::JoinShort { arrived: places.len(), wanted: graph.entering(join).len() };
-            let joined = self.take_from_join(join, places);
-            let need = self.need_at(join, cause, joined);
-            self.raise(need);
+            let cause = Cause::JoinShort { arrived: indices.len(), wanted: graph.entering(join).len() };
+            let joined = self.take_from_join(join, indices);
+            let inbox_item = self.inbox_item_at(join, cause, joined);
+            self.raise(inbox_item);
         }
     }
 
     /// Says what is left in the Joins of a run that ends.
     pub(super) fn name_half_filled_joins(&mut self) {
         for waiting in std::mem::take(&mut self.run().joins).into_values() {
-            let names: Vec<String> = waiting.iter().map(|parcel| (self.env.word)(&parcel.maker())).collect();
-            self.tell(Event::Note { msg: msg!("event-join-left", names = names.join(", ")), problem: false });
+            let names: Vec<String> = waiting.iter().map(|payload| (self.env.word)(&payload.maker())).collect();
+            self.record(Event::Note { msg: msg!("event-join-left", names = names.join(", ")), problem: false });
         }
     }
 }
 
 /// The place of the result `chosen`, and for each other wire that of the oldest result that belongs with it.
 /// They are in the order of the Join's wires.
-fn companions(graph: &Graph, join: usize, waiting: &[Parcel], chosen: usize) -> Vec<usize> {
+fn companions(graph: &Graph, join: usize, waiting: &[Payload], chosen: usize) -> Vec<usize> {
     let fit = |a: usize, b: usize| belong_together(join, &waiting[a], &waiting[b]);
     let mut candidates: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
-    for (place, parcel) in waiting.iter().enumerate() {
-        let is_rival = parcel.last_wire() == waiting[chosen].last_wire();
-        if place == chosen || (!is_rival && fit(place, chosen)) {
-            candidates.entry(parcel.last_wire().unwrap_or_default()).or_default().push(place);
+    for (index, payload) in waiting.iter().enumerate() {
+        let is_rival = payload.last_wire() == waiting[chosen].last_wire();
+        if index == chosen || (!is_rival && fit(index, chosen)) {
+            candidates.entry(payload.last_wire().unwrap_or_default()).or_default().push(index);
         }
     }
     // Where two separate fan-outs feed one Join, an incomplete round must not stand in the way of a complete one.
-    let is_complete = |place: usize| {
-        let others = candidates.iter().filter(|(wire, _)| Some(**wire) != waiting[place].last_wire());
-        others.into_iter().all(|(_, places)| places.iter().any(|&other| fit(place, other)))
+    let is_complete = |index: usize| {
+        let others = candidates.iter().filter(|(wire, _)| Some(**wire) != waiting[index].last_wire());
+        others.into_iter().all(|(_, indices)| indices.iter().any(|&other| fit(index, other)))
     };
     let mut taken: Vec<usize> = Vec::new();
     for edge in graph.entering(join) {
         let on_wire = candidates.get(&edge.wire).into_iter().flatten().copied();
-        let fitting: Vec<usize> = on_wire.filter(|&place| taken.iter().all(|&other| fit(place, other))).collect();
+        let fitting: Vec<usize> = on_wire.filter(|&index| taken.iter().all(|&other| fit(index, other))).collect();
         let best = match fitting[..] {
             [only] => Some(only),
-            _ => fitting.iter().copied().find(|&place| is_complete(place)).or(fitting.first().copied()),
+            _ => fitting.iter().copied().find(|&index| is_complete(index)).or(fitting.first().copied()),
         };
         taken.extend(best);
     }
@@ -176,27 +176,27 @@ fn companions(graph: &Graph, join: usize, waiting: &[Parcel], chosen: usize) -> 
 }
 
 /// Whether two results on different wires come from the same fan-out, or neither from one that feeds the other's wire.
-fn belong_together(join: usize, a: &Parcel, b: &Parcel) -> bool {
-    let round_shared_with = |own: &Parcel, other: &Parcel| own.lineage.round_at(join, other.last_wire()?);
+fn belong_together(join: usize, a: &Payload, b: &Payload) -> bool {
+    let round_shared_with = |own: &Payload, other: &Payload| own.lineage.round_at(join, other.last_wire()?);
     round_shared_with(a, b) == round_shared_with(b, a)
 }
 
 /// Whether these results wait for one from their own fan-out, which no Schedule can bring.
-fn lacks_a_branch(graph: &Graph, join: usize, waiting: &[Parcel], places: &[usize]) -> bool {
-    let results = || places.iter().map(|&place| &waiting[place]);
+fn lacks_a_branch(graph: &Graph, join: usize, waiting: &[Payload], indices: &[usize]) -> bool {
+    let results = || indices.iter().map(|&index| &waiting[index]);
     let mut missing =
         graph.entering(join).iter().filter(|edge| results().all(|own| own.last_wire() != Some(edge.wire)));
     missing.any(|edge| results().any(|own| own.lineage.round_at(join, edge.wire).is_some()))
 }
 
 /// Several results as one. It has each text once, and keeps a status that all of them have.
-fn merged(results: Vec<Parcel>) -> Parcel {
+fn merged(results: Vec<Payload>) -> Payload {
     let first_status = results.first().and_then(|first| first.status.clone());
-    let mut joined = Parcel {
+    let mut joined = Payload {
         status: first_status.filter(|status| results.iter().all(|result| result.status.as_ref() == Some(status))),
         origin: results.iter().find_map(|result| result.origin.clone()),
         lineage: Lineage::merged(results.iter().map(|result| &result.lineage)),
-        ..Parcel::default()
+        ..Payload::default()
     };
     for part in results.into_iter().flat_map(|result| result.parts) {
         if !joined.parts.contains(&part) {

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::path::PathBuf;
 
 use super::Env;
-use crate::model::RunId;
-use crate::model::letter::{Parcel, Source};
-use crate::model::text::sha256;
+use crate::base::RunId;
+use crate::base::text::sha256;
+use crate::model::handoff::{Payload, Source};
 use crate::msg;
 
 /// The most text in one handoff. Codex's compaction keeps about 80 KB of a message, and drops the rest unasked.
@@ -50,9 +50,9 @@ impl<'a> Shortener<'a> {
     }
 
     /// The result with its longest parts cut, so that all fit one message. `None` if they do as they are.
-    pub fn fit(&mut self, parcel: &Parcel) -> Option<Parcel> {
-        let room = room_for_each(parcel.parts.iter().map(|part| part.text.len()).collect())?;
-        let mut fitted = parcel.clone();
+    pub fn fit(&mut self, payload: &Payload) -> Option<Payload> {
+        let room = room_for_each(payload.parts.iter().map(|part| part.text.len()).collect())?;
+        let mut fitted = payload.clone();
         for part in &mut fitted.parts {
             // A test run says at its end what failed.
             let keep = if matches!(part.from, Source::Check { .. }) { Keep::End } else { Keep::Start };
@@ -66,8 +66,8 @@ impl<'a> Shortener<'a> {
 fn room_for_each(mut lengths: Vec<usize>) -> Option<usize> {
     lengths.sort_unstable();
     let mut left = HANDOFF_BYTES;
-    for (place, &length) in lengths.iter().enumerate() {
-        let share = left / (lengths.len() - place);
+    for (index, &length) in lengths.iter().enumerate() {
+        let share = left / (lengths.len() - index);
         if length > share {
             return Some(share);
         }

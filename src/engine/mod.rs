@@ -1,4 +1,4 @@
-//! Decides what happens next. [`step`] maps a desk, an input and the time to the next desk, its events and its
+//! Decides what happens next. [`step`] maps a state, an input and the time to the next state, its events and its
 //! effects. It has no I/O, clock, thread or random source.
 
 mod answers;
@@ -6,6 +6,7 @@ mod briefing;
 mod budget;
 mod checks;
 mod compose;
+mod decisions;
 mod ending;
 mod joins;
 mod long_texts;
@@ -13,11 +14,11 @@ mod outbox;
 mod oversight;
 mod questions;
 mod receipts;
-mod remedies;
 pub mod rewind;
 mod route;
 mod routing;
 mod runs;
+pub mod state;
 mod steering;
 mod turns;
 mod unsaved;
@@ -28,20 +29,21 @@ use std::sync::Arc;
 
 pub use answers::{legal_actions, required_file};
 
+use crate::base::{ChatId, HandoffId, Msg, RunId, Time, TurnId};
+use crate::engine::state::{Handoff, Phase, Run, WorkState};
+use crate::journal::Event;
 use crate::model::chat::{Attachment, CommandResult, Found, Question, Quota, Trouble, TurnReport};
-use crate::model::desk::{Desk, Halt, Handoff, Phase, Run};
-use crate::model::graph::Graph;
-use crate::model::journal::Event;
-use crate::model::letter::Letter;
-use crate::model::need::{Cause, Need};
+use crate::model::handoff::HandoffContent;
+use crate::model::inbox::{Cause, InboxItem};
 use crate::model::order::Order;
 use crate::model::project::Project;
-use crate::model::schedule::Zone;
+use crate::model::run::Interruption;
 use crate::model::settings::Settings;
-use crate::model::workflow::Agent;
-use crate::model::{ChatId, HandoffId, Msg, RunId, Time, TurnId};
+use crate::workflow::Agent;
+use crate::workflow::graph::Graph;
+use crate::workflow::schedule::Zone;
 
-/// What the engine may read besides the desk.
+/// What the engine may read besides the state.
 pub struct Env<'a> {
     pub now: Time,
     pub zone: &'a dyn Zone,
@@ -62,7 +64,7 @@ pub enum Input {
     Order(Order),
     /// The deadline has come.
     Tick,
-    /// The desk was left by a driver that ended in the middle of its work.
+    /// The state was left by a driver that ended in the middle of its work.
     Recovered,
     /// Codex has ended, with every turn in it.
     Lost,
@@ -74,7 +76,7 @@ pub enum Input {
     Fault(String),
     Overdue {
         handoff: HandoffId,
-        halt: Halt,
+        interruption: Interruption,
     },
 
     Sent {
@@ -201,9 +203,9 @@ pub enum Way {
     Compact,
 }
 
-pub struct Stepped {
+pub struct Transition {
     /// `None` if nothing has changed, so that there is nothing to commit.
-    pub desk: Option<Desk>,
+    pub state: Option<WorkState>,
     pub events: Vec<(Option<RunId>, Event)>,
     pub effects: Vec<Effect>,
     /// When to give [`Input::Tick`].
@@ -211,37 +213,37 @@ pub struct Stepped {
 }
 
 /// Only an order can be refused, and then nothing changes.
-pub fn step(desk: &Desk, input: Input, env: &Env) -> Result<Stepped, Msg> {
-    let mut step = Step { desk: desk.clone(), env, events: Vec::new(), effects: Vec::new() };
+pub fn step(state: &WorkState, input: Input, env: &Env) -> Result<Transition, Msg> {
+    let mut step = Engine { state: state.clone(), env, events: Vec::new(), effects: Vec::new() };
     step.take(input)?;
     step.advance();
-    let changed = !step.events.is_empty() || step.desk != *desk;
+    let changed = !step.events.is_empty() || step.state != *state;
     if changed {
         step.count_time();
     }
     let deadline = step.deadline();
-    Ok(Stepped { desk: changed.then_some(step.desk), events: step.events, effects: step.effects, deadline })
+    Ok(Transition { state: changed.then_some(step.state), events: step.events, effects: step.effects, deadline })
 }
 
-/// A step in the making. Its methods name a handoff by its place in the desk's list, which holds until one is closed.
-struct Step<'a> {
-    desk: Desk,
+/// A step in the making. Its methods name a handoff by its index in the state's list, which holds until one is closed.
+struct Engine<'a> {
+    state: WorkState,
     env: &'a Env<'a>,
     events: Vec<(Option<RunId>, Event)>,
     effects: Vec<Effect>,
 }
 
-impl Step<'_> {
+impl Engine<'_> {
     fn take(&mut self, input: Input) -> Result<(), Msg> {
         match input {
-            Input::Order(order) => self.obey(order)?,
+            Input::Order(order) => self.carry_out(order)?,
             Input::Tick => {}
             Input::Recovered => self.recover(),
-            Input::Lost => self.doubt_all(),
+            Input::Lost => self.unconfirm_all(),
             Input::Slept(millis) => self.slept(millis),
             Input::QuotaBack => self.quota_is_back(),
             Input::Fault(text) => self.fault(text),
-            Input::Overdue { handoff, halt } => self.overdue(&handoff, halt),
+            Input::Overdue { handoff, interruption } => self.overdue(&handoff, interruption),
             Input::Sent { ticket, reply } => self.sent(ticket, reply),
             Input::ChatMade { ticket, reply } => self.chat_made(ticket, reply),
             Input::Looked { ticket, reply } => self.looked(ticket, reply),
@@ -259,14 +261,14 @@ impl Step<'_> {
 
     /// Starts all that can start now, and ends a run that has nothing left to do.
     fn advance(&mut self) {
-        self.look_into_doubts();
+        self.look_up_unconfirmed();
         self.return_unheard_steering();
         self.end_if_idle();
-        if self.desk.is_running() {
+        if self.state.is_running() {
             self.fire_schedules();
             self.end_if_idle();
         }
-        if self.desk.is_running() {
+        if self.state.is_running() {
             self.start_checks();
             self.monitor();
             self.deliver_report();
@@ -279,19 +281,19 @@ impl Step<'_> {
     }
 
     fn deadline(&self) -> Option<Time> {
-        let handoffs = self.desk.handoffs.iter().filter(|handoff| self.desk.moves(handoff));
+        let handoffs = self.state.handoffs.iter().filter(|handoff| self.state.moves(handoff));
         let mut times: Vec<Time> = handoffs
             .filter_map(|handoff| match handoff.phase {
                 Phase::Queued { not_before: time }
                 | Phase::Sending { look_at: time, .. }
-                | Phase::Doubt { look_at: time } => Some(time),
+                | Phase::Unconfirmed { look_at: time } => Some(time),
                 _ => None,
             })
             .collect();
-        if let Some(run) = self.desk.open_run() {
+        if let Some(run) = self.state.open_run() {
             times.extend(run.quota_wait);
             times.extend(self.end_of_time_budget());
-            if self.desk.is_running() {
+            if self.state.is_running() {
                 times.extend(run.schedules.values().chain(run.monitors.values().map(|(next, _)| next)));
             }
         }
@@ -299,13 +301,13 @@ impl Step<'_> {
     }
 
     fn serial(&mut self) -> u64 {
-        self.desk.serial += 1;
-        self.desk.serial
+        self.state.serial += 1;
+        self.state.serial
     }
 
     /// The open run, for code that runs only while there is one.
     fn run(&mut self) -> &mut Run {
-        self.desk.run.as_mut().expect("there is a run")
+        self.state.run.as_mut().expect("there is a run")
     }
 
     fn graph(&mut self) -> Arc<Graph> {
@@ -313,43 +315,43 @@ impl Step<'_> {
     }
 
     fn find(&self, wanted: impl Fn(&Handoff) -> bool) -> Option<usize> {
-        self.desk.handoffs.iter().position(wanted)
+        self.state.handoffs.iter().position(wanted)
     }
 
-    fn letter(&self, place: usize) -> Arc<Letter> {
-        self.desk.handoffs[place].letter.clone()
+    fn content(&self, index: usize) -> Arc<HandoffContent> {
+        self.state.handoffs[index].content.clone()
     }
 
-    fn in_open_run(&self, letter: &Letter) -> bool {
-        self.desk.open_run().is_some_and(|run| letter.run.as_ref() == Some(&run.id))
+    fn in_open_run(&self, content: &HandoffContent) -> bool {
+        self.state.open_run().is_some_and(|run| content.run.as_ref() == Some(&run.id))
     }
 
-    /// Whether the letter's run has ended, so that nothing more is done for it.
-    fn is_orphan(&self, letter: &Letter) -> bool {
-        letter.run.is_some() && !self.in_open_run(letter)
+    /// Whether the handoff's run has ended, so that nothing more is done for it.
+    fn outlives_run(&self, content: &HandoffContent) -> bool {
+        content.run.is_some() && !self.in_open_run(content)
     }
 
-    /// The receiver as the letter's run has it, or else as the project has it now.
-    fn receiver(&self, letter: &Letter) -> Option<&Agent> {
-        match self.desk.run.as_ref().filter(|_| letter.run.is_some()) {
-            Some(run) => run.graph.agent(&letter.agent),
-            None => self.env.project.workflow.agent(&letter.agent),
+    /// The receiver as the handoff's run has it, or else as the project has it now.
+    fn receiver(&self, content: &HandoffContent) -> Option<&Agent> {
+        match self.state.run.as_ref().filter(|_| content.run.is_some()) {
+            Some(run) => run.graph.agent(&content.agent),
+            None => self.env.project.workflow.agent(&content.agent),
         }
     }
 
     /// Records an event of the open run.
-    fn tell(&mut self, event: Event) {
-        self.events.push((self.desk.open_run().map(|run| run.id.clone()), event));
+    fn record(&mut self, event: Event) {
+        self.events.push((self.state.open_run().map(|run| run.id.clone()), event));
     }
 
-    fn tell_of(&mut self, letter: &Letter, event: Event) {
-        self.events.push((letter.run.clone(), event));
+    fn record_for(&mut self, content: &HandoffContent, event: Event) {
+        self.events.push((content.run.clone(), event));
     }
 
-    /// A need of the open run that is about nothing in particular yet.
-    fn need(&self, cause: Cause) -> Need {
-        let (agent, name, node, handoff, parcel, statuses, second_output) = Default::default();
-        Need {
+    /// An inbox item of the open run that is about nothing in particular yet.
+    fn inbox_item(&self, cause: Cause) -> InboxItem {
+        let (agent, name, node, handoff, payload, statuses, second_output) = Default::default();
+        InboxItem {
             id: 0,
             since: self.env.now,
             cause,
@@ -358,17 +360,17 @@ impl Step<'_> {
             name,
             node,
             handoff,
-            parcel,
+            payload,
             statuses,
             second_output,
         }
     }
 
     /// The one way in which work comes to wait for the user.
-    fn raise(&mut self, mut need: Need) {
-        need.id = self.serial();
-        let run = self.desk.open_run().filter(|_| need.in_run).map(|run| run.id.clone());
-        self.events.push((run, Event::NeedsYou { need: Box::new(need.clone()) }));
-        self.desk.needs.push(need);
+    fn raise(&mut self, mut inbox_item: InboxItem) {
+        inbox_item.id = self.serial();
+        let run = self.state.open_run().filter(|_| inbox_item.in_run).map(|run| run.id.clone());
+        self.events.push((run, Event::NeedsYou { inbox_item: Box::new(inbox_item.clone()) }));
+        self.state.inbox_items.push(inbox_item);
     }
 }

@@ -3,15 +3,16 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::{Effect, Outgoing, Reply, Step};
+use super::{Effect, Engine, Outgoing, Reply};
+use crate::base::{ChatId, Msg, Time};
+use crate::engine::state::{Handoff, Phase, Retries};
+use crate::journal::{Digest, Event, Fate};
 use crate::model::chat::Trouble;
-use crate::model::desk::{Halt, Handoff, Phase, Tries};
-use crate::model::journal::{Digest, Event, Fate};
-use crate::model::letter::{Letter, Nudge, Parcel, Purpose};
-use crate::model::need::{Cause, Need, Remedy};
-use crate::model::workflow::IfHeld;
-use crate::model::{ChatId, Msg, Time};
+use crate::model::handoff::{FollowUp, HandoffContent, Payload, Purpose};
+use crate::model::inbox::{Cause, Decision, InboxItem};
+use crate::model::run::Interruption;
 use crate::msg;
+use crate::workflow::IfHeld;
 
 /// How long a receipt, or the end of an interrupted turn, is waited for before the chat is read.
 const PATIENCE: i64 = 20_000;
@@ -24,32 +25,32 @@ const MOST_SENDS: u32 = 4;
 
 impl Handoff {
     fn shares_chat(&self, other: &Handoff) -> bool {
-        self.chat == other.chat && self.letter.agent == other.letter.agent
+        self.chat == other.chat && self.content.agent == other.content.agent
     }
 }
 
-impl Step<'_> {
-    pub(super) fn queue(&mut self, mut letter: Letter) {
-        if letter.id.is_empty() {
+impl Engine<'_> {
+    pub(super) fn queue(&mut self, mut content: HandoffContent) {
+        if content.id.is_empty() {
             let serial = self.serial();
-            letter.id = format!("{}-{serial}", self.env.project.id).into();
+            content.id = format!("{}-{serial}", self.env.project.id).into();
         }
-        let letter = Arc::new(letter);
-        self.tell_of(&letter, Event::Queued { letter: letter.clone() });
-        self.desk.handoffs.push(Handoff {
-            chat: letter.chat.clone(),
-            letter,
+        let content = Arc::new(content);
+        self.record_for(&content, Event::Queued { content: content.clone() });
+        self.state.handoffs.push(Handoff {
+            chat: content.chat.clone(),
+            content,
             phase: Phase::Queued { not_before: 0 },
             number: 0,
-            nudge: None,
+            follow_up: None,
             paid: false,
             via_queue: false,
             turn: None,
             since: self.env.now,
             booked_tokens: 0,
-            halt: None,
+            interruption: None,
             left_over: false,
-            tries: Tries::default(),
+            retries: Retries::default(),
         });
     }
 
@@ -57,71 +58,71 @@ impl Step<'_> {
     pub(super) fn dispatch(&mut self) {
         // After a fork, an agent's messages may be for two chats. They keep their order all the same.
         let lanes = |handoff: &Handoff| -> Vec<String> {
-            let agent = Some(&handoff.letter.agent).filter(|agent| !agent.is_empty());
+            let agent = Some(&handoff.content.agent).filter(|agent| !agent.is_empty());
             handoff.chat.iter().map(|chat| chat.to_string()).chain(agent.map(|agent| format!("@{agent}"))).collect()
         };
         let mut busy: HashSet<String> =
-            self.desk.handoffs.iter().filter(|open| open.is_under_way()).flat_map(lanes).collect();
+            self.state.handoffs.iter().filter(|open| open.is_under_way()).flat_map(lanes).collect();
         let mut waiting: HashSet<(String, bool)> = HashSet::new();
-        let running = self.desk.handoffs.iter().filter(|open| open.is_under_way() && self.in_open_run(&open.letter));
-        let at_once = self.desk.open_run().map_or(0, |run| run.graph.limits.at_once());
-        let mut free_places = at_once.saturating_sub(running.count());
-        for place in 0..self.desk.handoffs.len() {
-            let handoff = &self.desk.handoffs[place];
+        let running = self.state.handoffs.iter().filter(|open| open.is_under_way() && self.in_open_run(&open.content));
+        let at_once = self.state.open_run().map_or(0, |run| run.graph.limits.at_once());
+        let mut free_slots = at_once.saturating_sub(running.count());
+        for index in 0..self.state.handoffs.len() {
+            let handoff = &self.state.handoffs[index];
             let Phase::Queued { not_before } = handoff.phase else { continue };
             let lanes = lanes(handoff);
-            let in_run = handoff.letter.run.is_some();
+            let in_run = handoff.content.run.is_some();
             let mut is_next = true;
             for lane in &lanes {
                 is_next &= waiting.insert((lane.clone(), in_run)) && !busy.contains(lane);
             }
-            if !is_next || not_before > self.env.now || !self.desk.moves(handoff) {
+            if !is_next || not_before > self.env.now || !self.state.moves(handoff) {
                 continue;
             }
             if in_run {
-                if free_places == 0 || !self.may_spend(handoff.paid) {
+                if free_slots == 0 || !self.may_spend(handoff.paid) {
                     continue;
                 }
-                free_places -= 1;
+                free_slots -= 1;
             }
             busy.extend(lanes);
-            match self.desk.handoffs[place].chat.clone() {
-                Some(chat) => self.send(place, chat),
-                None => self.make_chat(place, false),
+            match self.state.handoffs[index].chat.clone() {
+                Some(chat) => self.send(index, chat),
+                None => self.make_chat(index, false),
             }
         }
     }
 
-    fn send(&mut self, place: usize, chat: ChatId) {
+    fn send(&mut self, index: usize, chat: ChatId) {
         let ticket = self.serial();
-        let letter = self.letter(place);
+        let content = self.content(index);
         let now = self.env.now;
-        self.note_briefing(&letter, &chat);
-        let outgoing = self.compose(&self.desk.handoffs[place], ticket, chat);
-        let handoff = &mut self.desk.handoffs[place];
+        self.note_briefing(&content, &chat);
+        let outgoing = self.compose(&self.state.handoffs[index], ticket, chat);
+        let handoff = &mut self.state.handoffs[index];
         handoff.phase = Phase::Sending { ticket, look_at: now + PATIENCE };
         handoff.since = now;
         handoff.booked_tokens = 0;
-        handoff.tries.sends += 1;
-        if !std::mem::replace(&mut handoff.paid, true) && letter.run.is_some() {
+        handoff.retries.sends += 1;
+        if !std::mem::replace(&mut handoff.paid, true) && content.run.is_some() {
             self.run().spent.turns += 1;
         }
-        self.desk.errors.remove(&letter.agent);
-        self.tell_attempt(place, &outgoing);
+        self.state.errors.remove(&content.agent);
+        self.record_attempt(index, &outgoing);
         self.effects.push(Effect::Send(Box::new(outgoing)));
     }
 
-    pub(super) fn tell_attempt(&mut self, place: usize, outgoing: &Outgoing) {
-        let letter = self.letter(place);
+    pub(super) fn record_attempt(&mut self, index: usize, outgoing: &Outgoing) {
+        let content = self.content(index);
         let attempt = Event::Attempt {
-            handoff: letter.id.clone(),
-            name: letter.to.clone(),
+            handoff: content.id.clone(),
+            name: content.to.clone(),
             chat: outgoing.chat.clone(),
-            number: self.desk.handoffs[place].number,
-            content: Digest::of(letter.parcel.text()),
+            number: self.state.handoffs[index].number,
+            content: Digest::of(content.payload.text()),
             sent: Digest::of(&outgoing.text),
         };
-        self.tell_of(&letter, attempt);
+        self.record_for(&content, attempt);
     }
 
     pub(super) fn sent(&mut self, ticket: u64, reply: Reply<()>) {
@@ -129,219 +130,221 @@ impl Step<'_> {
             Phase::Sending { ticket: own, .. } | Phase::Steering { ticket: own, .. } => own == ticket,
             _ => false,
         };
-        let Some(place) = self.find(is_ours) else { return };
-        if matches!(self.desk.handoffs[place].phase, Phase::Steering { .. }) {
+        let Some(index) = self.find(is_ours) else { return };
+        if matches!(self.state.handoffs[index].phase, Phase::Steering { .. }) {
             // After a reply that was lost, the message may still show up in its turn.
             if reply.is_err_and(|(trouble, _)| trouble != Trouble::Unknown) {
-                self.return_steering(place);
+                self.return_steering(index);
             }
             return;
         }
-        let (now, handoff) = (self.env.now, &mut self.desk.handoffs[place]);
+        let (now, handoff) = (self.env.now, &mut self.state.handoffs[index]);
         match reply {
-            Ok(()) if handoff.via_queue => handoff.phase = Phase::Doubt { look_at: now + SOON },
-            Ok(()) if handoff.letter.purpose == Purpose::Compact => handoff.phase = Phase::Confirmed,
+            Ok(()) if handoff.via_queue => handoff.phase = Phase::Unconfirmed { look_at: now + SOON },
+            Ok(()) if handoff.content.purpose == Purpose::Compact => handoff.phase = Phase::Confirmed,
             Ok(()) => {}
-            Err((Trouble::Unknown, _)) => handoff.phase = Phase::Doubt { look_at: now },
+            Err((Trouble::Unknown, _)) => handoff.phase = Phase::Unconfirmed { look_at: now },
             Err((Trouble::Busy, why)) => {
-                handoff.tries.sends -= 1;
-                handoff.tries.busy += 1;
-                let (tries, wait) = (i64::from(handoff.tries.busy), SOON << handoff.tries.busy.min(6) >> 1);
-                match tries * wait < self.longest_turn() {
-                    true => self.requeue(place, now + wait),
-                    false => self.cannot_reach(place, Trouble::Busy, why, false),
+                handoff.retries.sends -= 1;
+                handoff.retries.busy += 1;
+                let (retries, wait) = (i64::from(handoff.retries.busy), SOON << handoff.retries.busy.min(6) >> 1);
+                match retries * wait < self.longest_turn() {
+                    true => self.requeue(index, now + wait),
+                    false => self.cannot_reach(index, Trouble::Busy, why, false),
                 }
             }
             Err((Trouble::Passing, why)) => {
-                handoff.tries.sends -= 1;
-                self.try_later(place, why);
+                handoff.retries.sends -= 1;
+                self.try_later(index, why);
             }
-            Err((trouble, why)) => self.cannot_reach(place, trouble, why, false),
+            Err((trouble, why)) => self.cannot_reach(index, trouble, why, false),
         }
     }
 
     /// How long a turn is waited for that the watchdog cannot interrupt.
     pub(super) fn longest_turn(&self) -> i64 {
-        i64::from(super::watchdog::limits(&self.desk, self.env.settings).1) * 1000
+        i64::from(super::watchdog::limits(&self.state, self.env.settings).1) * 1000
     }
 
-    /// Deals with a chat that cannot be written to or read. `doubt` says that the message may be in it.
-    pub(super) fn cannot_reach(&mut self, place: usize, trouble: Trouble, why: Msg, doubt: bool) {
-        let letter = self.letter(place);
-        self.fault(format!("{:?} for {}: the chat cannot be reached ({trouble:?})", letter.purpose, letter.to));
-        let chosen = self.desk.open_run().is_some_and(|run| run.queued_agents.contains(&letter.agent));
-        let if_held = if chosen { IfHeld::Queue } else { self.receiver(&letter).map_or(IfHeld::Ask, |to| to.if_held) };
+    /// Deals with a chat that cannot be written to or read. `unconfirmed` says that the message may be in it.
+    pub(super) fn cannot_reach(&mut self, index: usize, trouble: Trouble, why: Msg, unconfirmed: bool) {
+        let content = self.content(index);
+        self.fault(format!("{:?} for {}: the chat cannot be reached ({trouble:?})", content.purpose, content.to));
+        let chosen = self.state.open_run().is_some_and(|run| run.queued_agents.contains(&content.agent));
+        let if_held = if chosen { IfHeld::Queue } else { self.receiver(&content).map_or(IfHeld::Ask, |to| to.if_held) };
         match (trouble, if_held) {
-            (Trouble::Held, IfHeld::Fork) if !self.is_orphan(&letter) => self.make_chat(place, true),
-            (Trouble::Held, IfHeld::Queue) if !doubt && self.may_queue(place) => {
-                self.desk.handoffs[place].via_queue = true;
-                self.requeue(place, 0);
+            (Trouble::Held, IfHeld::Fork) if !self.outlives_run(&content) => self.make_chat(index, true),
+            (Trouble::Held, IfHeld::Queue) if !unconfirmed && self.may_queue(index) => {
+                self.state.handoffs[index].via_queue = true;
+                self.requeue(index, 0);
             }
-            (Trouble::Held, _) => self.park(place, Cause::ChatHeld, None, doubt),
-            (Trouble::Gone, _) => self.park(place, Cause::ChatGone, None, doubt),
-            _ => self.park(place, Cause::Undelivered { why }, None, doubt),
+            (Trouble::Held, _) => self.leave_to_user(index, Cause::ChatHeld, None, unconfirmed),
+            (Trouble::Gone, _) => self.leave_to_user(index, Cause::ChatGone, None, unconfirmed),
+            _ => self.leave_to_user(index, Cause::Undelivered { why }, None, unconfirmed),
         }
     }
 
     /// The other client runs a queued turn in its own sandbox, which would let a manager write.
-    pub(super) fn may_queue(&self, place: usize) -> bool {
-        let handoff = &self.desk.handoffs[place];
-        let is_manager = self.receiver(&handoff.letter).is_some_and(|agent| agent.manager);
-        !is_manager && !handoff.via_queue && handoff.letter.purpose != Purpose::Compact
+    pub(super) fn may_queue(&self, index: usize) -> bool {
+        let handoff = &self.state.handoffs[index];
+        let is_manager = self.receiver(&handoff.content).is_some_and(|agent| agent.manager);
+        !is_manager && !handoff.via_queue && handoff.content.purpose != Purpose::Compact
     }
 
     /// Asks for a new chat, or a copy, unless one is already being made to take the same chat's place.
-    pub(super) fn make_chat(&mut self, place: usize, fork: bool) {
-        let handoff = &self.desk.handoffs[place];
+    pub(super) fn make_chat(&mut self, index: usize, fork: bool) {
+        let handoff = &self.state.handoffs[index];
         let is_making = |open: &Handoff| matches!(open.phase, Phase::MakingChat { .. }) && open.shares_chat(handoff);
         if let Some(other) = self.find(is_making) {
-            return self.desk.handoffs[place].phase = self.desk.handoffs[other].phase.clone();
+            return self.state.handoffs[index].phase = self.state.handoffs[other].phase.clone();
         }
         let ticket = self.serial();
-        let handoff = &mut self.desk.handoffs[place];
+        let handoff = &mut self.state.handoffs[index];
         handoff.phase = Phase::MakingChat { ticket, fork };
-        let (name, internal) = (handoff.letter.to.clone(), handoff.letter.purpose == Purpose::Diagnosis);
+        let (name, internal) = (handoff.content.to.clone(), handoff.content.purpose == Purpose::Diagnosis);
         self.effects.push(Effect::MakeChat { ticket, name, fork: handoff.chat.clone().filter(|_| fork), internal });
     }
 
     pub(super) fn chat_made(&mut self, ticket: u64, reply: Reply<ChatId>) {
         let waits = |open: &Handoff| matches!(open.phase, Phase::MakingChat { ticket: own, .. } if own == ticket);
-        while let Some(place) = self.find(waits) {
-            let handoff = &mut self.desk.handoffs[place];
+        while let Some(index) = self.find(waits) {
+            let handoff = &mut self.state.handoffs[index];
             let replaces = handoff.chat.is_some();
             match reply.clone() {
-                Ok(chat) => self.move_to(place, chat),
-                Err((Trouble::Unknown, _)) if !replaces && handoff.tries.looks < MOST_SENDS => {
-                    handoff.tries.looks += 1;
-                    self.requeue(place, self.env.now + SOON);
+                Ok(chat) => self.move_to(index, chat),
+                Err((Trouble::Unknown, _)) if !replaces && handoff.retries.looks < MOST_SENDS => {
+                    handoff.retries.looks += 1;
+                    self.requeue(index, self.env.now + SOON);
                 }
-                Err((Trouble::Passing, why)) if !replaces => self.try_later(place, why),
-                Err((_, why)) => self.park(place, Cause::Undelivered { why }, None, replaces),
+                Err((Trouble::Passing, why)) if !replaces => self.try_later(index, why),
+                Err((_, why)) => self.leave_to_user(index, Cause::Undelivered { why }, None, replaces),
             }
         }
     }
 
     /// Gives the chat that was made for this handoff to its agent, and to all that waits for the one before.
-    fn move_to(&mut self, place: usize, chat: ChatId) {
-        let asker = self.desk.handoffs[place].clone();
-        let (letter, replaces) = (&asker.letter, asker.chat.clone());
+    fn move_to(&mut self, index: usize, chat: ChatId) {
+        let asker = self.state.handoffs[index].clone();
+        let (content, replaces) = (&asker.content, asker.chat.clone());
         let fork = matches!(asker.phase, Phase::MakingChat { fork: true, .. });
-        if let Some(run) = self.desk.run.as_mut().filter(|run| run.end.is_none())
-            && run.graph.agent(&letter.agent).is_some_and(|agent| run.chat_of(agent) == replaces)
+        if let Some(run) = self.state.run.as_mut().filter(|run| run.end.is_none())
+            && run.graph.agent(&content.agent).is_some_and(|agent| run.chat_of(agent) == replaces)
         {
-            run.chats.insert(letter.agent.clone(), chat.clone());
+            run.chats.insert(content.agent.clone(), chat.clone());
         }
-        if letter.purpose != Purpose::Diagnosis {
-            let (agent, name, chat) = (letter.agent.clone(), letter.to.clone(), chat.clone());
-            self.tell_of(letter, Event::ChatMade { agent, name, chat, replaces });
+        if content.purpose != Purpose::Diagnosis {
+            let (agent, name, chat) = (content.agent.clone(), content.to.clone(), chat.clone());
+            self.record_for(content, Event::ChatMade { agent, name, chat, replaces });
         }
-        for place in (0..self.desk.handoffs.len()).rev() {
-            let open = &self.desk.handoffs[place];
+        for index in (0..self.state.handoffs.len()).rev() {
+            let open = &self.state.handoffs[index];
             let is_making = open.phase == asker.phase;
             // What may be running or queued in the old chat is seen to its end there.
-            let is_out = open.is_under_way() || (open.via_queue && open.phase == Phase::Parked { doubt: true });
+            let is_out =
+                open.is_under_way() || (open.via_queue && open.phase == Phase::WaitsForUser { unconfirmed: true });
             if !open.shares_chat(&asker) || (is_out && !is_making) {
                 continue;
             }
-            let (id, remedy) = (open.letter.id.clone(), if fork { Remedy::Fork } else { Remedy::Resume });
-            let is_moot = |need: &mut Need| {
-                need.handoff.as_ref() == Some(&id) && matches!(need.cause, Cause::ChatHeld | Cause::ChatGone)
+            let (id, decision) = (open.content.id.clone(), if fork { Decision::Fork } else { Decision::Resume });
+            let is_moot = |inbox_item: &mut InboxItem| {
+                inbox_item.handoff.as_ref() == Some(&id)
+                    && matches!(inbox_item.cause, Cause::ChatHeld | Cause::ChatGone)
             };
-            let moot = self.desk.needs.extract_if(.., is_moot).next();
-            if let Some(need) = &moot {
-                self.tell_of(&self.letter(place), Event::Settled { need: need.id, remedy });
+            let moot = self.state.inbox_items.extract_if(.., is_moot).next();
+            if let Some(inbox_item) = &moot {
+                self.record_for(&self.content(index), Event::Decided { inbox_item: inbox_item.id, decision });
             }
-            let open = &mut self.desk.handoffs[place];
+            let open = &mut self.state.handoffs[index];
             (open.chat, open.via_queue) = (Some(chat.clone()), false);
             if !fork {
-                (open.number, open.nudge, open.turn) = (0, None, None);
+                (open.number, open.follow_up, open.turn) = (0, None, None);
             }
             match (is_making || moot.is_some(), fork) {
                 // A copy may already hold the message.
-                (true, true) => open.phase = Phase::Doubt { look_at: 0 },
-                (true, false) => self.requeue(place, 0),
+                (true, true) => open.phase = Phase::Unconfirmed { look_at: 0 },
+                (true, false) => self.requeue(index, 0),
                 (false, _) => {}
             }
         }
     }
 
     /// Puts back a message that is known not to be in the chat.
-    pub(super) fn requeue(&mut self, place: usize, not_before: Time) {
-        let handoff = &self.desk.handoffs[place];
-        if self.is_orphan(&handoff.letter) {
-            self.close(place, Fate::Dropped);
-        } else if handoff.halt == Some(Halt::User) {
-            self.park(place, Cause::Interrupted, None, false);
+    pub(super) fn requeue(&mut self, index: usize, not_before: Time) {
+        let handoff = &self.state.handoffs[index];
+        if self.outlives_run(&handoff.content) {
+            self.close(index, Fate::Dropped);
+        } else if handoff.interruption == Some(Interruption::User) {
+            self.leave_to_user(index, Cause::Interrupted, None, false);
         } else if handoff.left_over && handoff.number == 0 {
-            self.park(place, Cause::Unsent, None, false);
+            self.leave_to_user(index, Cause::Unsent, None, false);
         } else if handoff.left_over {
-            self.close(place, Fate::Dropped);
-        } else if handoff.tries.sends >= MOST_SENDS {
-            self.park(place, Cause::Undelivered { why: msg!("need-never-arrived") }, None, false);
+            self.close(index, Fate::Dropped);
+        } else if handoff.retries.sends >= MOST_SENDS {
+            self.leave_to_user(index, Cause::Undelivered { why: msg!("need-never-arrived") }, None, false);
         } else {
-            self.desk.handoffs[place].phase = Phase::Queued { not_before };
+            self.state.handoffs[index].phase = Phase::Queued { not_before };
         }
     }
 
-    /// Makes a nudge the handoff's next message. Unless it is `free`, it counts against the budget.
-    pub(super) fn turn_to(&mut self, place: usize, nudge: Nudge, free: bool) {
-        let handoff = &mut self.desk.handoffs[place];
-        (handoff.number, handoff.nudge, handoff.paid) = (handoff.number + 1, Some(nudge), free);
-        (handoff.turn, handoff.halt, handoff.via_queue) = (None, None, false);
-        (handoff.tries.sends, handoff.tries.looks, handoff.tries.busy) = (0, 0, 0);
+    /// Makes a follow-up the handoff's next message. Unless it is `free`, it counts against the budget.
+    pub(super) fn turn_to(&mut self, index: usize, follow_up: FollowUp, free: bool) {
+        let handoff = &mut self.state.handoffs[index];
+        (handoff.number, handoff.follow_up, handoff.paid) = (handoff.number + 1, Some(follow_up), free);
+        (handoff.turn, handoff.interruption, handoff.via_queue) = (None, None, false);
+        (handoff.retries.sends, handoff.retries.looks, handoff.retries.busy) = (0, 0, 0);
     }
 
-    pub(super) fn nudge(&mut self, place: usize, nudge: Nudge, free: bool, not_before: Time) {
-        self.turn_to(place, nudge, free);
-        self.requeue(place, not_before);
+    pub(super) fn follow_up(&mut self, index: usize, follow_up: FollowUp, free: bool, not_before: Time) {
+        self.turn_to(index, follow_up, free);
+        self.requeue(index, not_before);
     }
 
     /// Leaves the handoff to the user. One that nobody would want to be asked about is closed.
-    pub(super) fn park(&mut self, place: usize, cause: Cause, parcel: Option<Parcel>, doubt: bool) {
-        let letter = self.letter(place);
-        let wanted = match letter.purpose {
+    pub(super) fn leave_to_user(&mut self, index: usize, cause: Cause, payload: Option<Payload>, unconfirmed: bool) {
+        let content = self.content(index);
+        let wanted = match content.purpose {
             Purpose::Monitor | Purpose::Diagnosis | Purpose::Report | Purpose::Ledger | Purpose::Compact => false,
-            _ => letter.run.is_some() || cause != Cause::Interrupted,
+            _ => content.run.is_some() || cause != Cause::Interrupted,
         };
-        let statuses = if parcel.is_some() { self.route_choices(&letter) } else { Vec::new() };
-        let need = Need {
-            in_run: letter.run.is_some(),
-            agent: Some(letter.agent.clone()).filter(|agent| !agent.is_empty()),
-            name: letter.to.clone(),
-            node: letter.node.clone(),
-            handoff: Some(letter.id.clone()),
-            parcel,
+        let statuses = if payload.is_some() { self.route_choices(&content) } else { Vec::new() };
+        let inbox_item = InboxItem {
+            in_run: content.run.is_some(),
+            agent: Some(content.agent.clone()).filter(|agent| !agent.is_empty()),
+            name: content.to.clone(),
+            node: content.node.clone(),
+            handoff: Some(content.id.clone()),
+            payload,
             statuses,
-            ..self.need(cause)
+            ..self.inbox_item(cause)
         };
-        if self.is_orphan(&letter) {
-            self.close(place, Fate::Dropped);
-        } else if !wanted && need.cause == Cause::Interrupted {
+        if self.outlives_run(&content) {
+            self.close(index, Fate::Dropped);
+        } else if !wanted && inbox_item.cause == Cause::Interrupted {
             // A message that is in the chat, or in another client's queue, has not been dropped.
-            let handoff = &self.desk.handoffs[place];
-            self.close(place, if handoff.number > 0 || handoff.via_queue { Fate::Failed } else { Fate::Dropped });
+            let handoff = &self.state.handoffs[index];
+            self.close(index, if handoff.number > 0 || handoff.via_queue { Fate::Failed } else { Fate::Dropped });
         } else if wanted {
-            self.desk.handoffs[place].phase = Phase::Parked { doubt };
-            self.raise(need);
+            self.state.handoffs[index].phase = Phase::WaitsForUser { unconfirmed };
+            self.raise(inbox_item);
         } else {
-            self.tell_of(&letter, Event::Note { msg: need.reason(), problem: true });
-            self.give_up(place, (self.env.word)(&need.reason()));
+            self.record_for(&content, Event::Note { msg: inbox_item.reason(), problem: true });
+            self.give_up(index, (self.env.word)(&inbox_item.reason()));
         }
     }
 
-    pub(super) fn close(&mut self, place: usize, fate: Fate) {
-        let Handoff { letter, chat, .. } = self.desk.handoffs.remove(place);
-        self.desk.needs.retain(|need| need.handoff.as_ref() != Some(&letter.id));
-        self.tell_of(&letter, Event::Closed { handoff: letter.id.clone(), name: letter.to.clone(), fate });
-        self.oversight_closed(&letter, chat);
+    pub(super) fn close(&mut self, index: usize, fate: Fate) {
+        let Handoff { content, chat, .. } = self.state.handoffs.remove(index);
+        self.state.inbox_items.retain(|inbox_item| inbox_item.handoff.as_ref() != Some(&content.id));
+        self.record_for(&content, Event::Closed { handoff: content.id.clone(), name: content.to.clone(), fate });
+        self.oversight_closed(&content, chat);
     }
 
     /// Interrupts the handoff's turn. If its end is not reported, the chat is read.
-    pub(super) fn halt(&mut self, place: usize, halt: Halt) {
-        let handoff = &mut self.desk.handoffs[place];
-        handoff.halt = Some(halt);
+    pub(super) fn interrupt(&mut self, index: usize, interruption: Interruption) {
+        let handoff = &mut self.state.handoffs[index];
+        handoff.interruption = Some(interruption);
         if handoff.phase == Phase::Confirmed {
-            handoff.phase = Phase::Doubt { look_at: self.env.now + PATIENCE };
+            handoff.phase = Phase::Unconfirmed { look_at: self.env.now + PATIENCE };
         }
         let ours = !handoff.via_queue && !matches!(handoff.phase, Phase::MakingChat { .. } | Phase::Verifying { .. });
         self.effects.extend(handoff.chat.clone().filter(|_| ours).map(|chat| Effect::Interrupt { chat }));

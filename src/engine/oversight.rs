@@ -2,15 +2,16 @@
 
 use std::fmt::Write;
 
-use super::{Effect, Step};
-use crate::model::desk::{AgentState, DIAGNOSIS_AGENT, DiagnosisState, Halt, Handoff, Phase, StopState};
-use crate::model::graph::Graph;
-use crate::model::journal::{Event, Fate};
-use crate::model::letter::{Letter, Parcel, Purpose, Source};
-use crate::model::text::{excerpt, fingerprint, same_name};
-use crate::model::workflow::{Agent, Monitor};
-use crate::model::{ChatId, HandoffId};
+use super::{Effect, Engine};
+use crate::base::text::{excerpt, fingerprint, same_name};
+use crate::base::{ChatId, HandoffId};
+use crate::engine::state::{AgentState, DIAGNOSIS_AGENT, DiagnosisState, Handoff, Phase};
+use crate::journal::{Event, Fate};
+use crate::model::handoff::{HandoffContent, Payload, Purpose, Source};
+use crate::model::run::{Interruption, StopState};
 use crate::msg;
+use crate::workflow::graph::Graph;
+use crate::workflow::{Agent, Monitor};
 
 /// How many faults are kept for the next diagnosis.
 const KEPT_FAULTS: usize = 20;
@@ -19,7 +20,7 @@ fn monitoring(agents: &[Agent]) -> impl Iterator<Item = (&Agent, &Monitor)> {
     agents.iter().filter(|agent| agent.manager).filter_map(|agent| Some((agent, agent.monitor.as_ref()?)))
 }
 
-impl Step<'_> {
+impl Engine<'_> {
     pub(super) fn begin_monitoring(&mut self) {
         for (manager, monitor) in monitoring(&self.graph().agents) {
             let first = (self.next_look(monitor), fingerprint(&self.digest(manager, monitor)));
@@ -38,25 +39,26 @@ impl Step<'_> {
             let Some(&(_, last)) = self.run().monitors.get(&manager.id).filter(|(next, _)| *next <= now) else {
                 continue;
             };
-            let is_open = self.find(|open| open.letter.agent == manager.id && open.letter.purpose == Purpose::Monitor);
+            let is_open =
+                self.find(|open| open.content.agent == manager.id && open.content.purpose == Purpose::Monitor);
             let (digest, next) = (self.digest(manager, monitor), self.next_look(monitor));
             let seen = if is_open.is_some() { last } else { fingerprint(&digest) };
             self.run().monitors.insert(manager.id.clone(), (next, seen));
             if seen != last {
-                let letter = self.run_letter(manager, Purpose::Monitor, Parcel::of(Source::User, digest));
-                self.queue(letter);
+                let content = self.run_content(manager, Purpose::Monitor, Payload::of(Source::User, digest));
+                self.queue(content);
             }
         }
     }
 
     fn digest(&self, manager: &Agent, monitor: &Monitor) -> String {
-        let Some(run) = &self.desk.run else { return String::new() };
+        let Some(run) = &self.state.run else { return String::new() };
         let is_watched = |agent: &&Agent| {
             agent.id != manager.id
                 && (monitor.agents.is_empty() || monitor.agents.iter().any(|name| same_name(name, &agent.name)))
         };
         let line = |agent: &Agent| {
-            let state = match self.desk.agent_state(&agent.id) {
+            let state = match self.state.agent_state(&agent.id) {
                 AgentState::Waiting | AgentState::Forwarded => "waiting",
                 AgentState::Queued { .. } => "queued",
                 AgentState::Working { .. } => "working",
@@ -71,86 +73,100 @@ impl Step<'_> {
     }
 
     /// The watchdog has found a turn stalled or too long.
-    pub(super) fn overdue(&mut self, id: &HandoffId, halt: Halt) {
-        let Some(place) = self.find(|open| open.letter.id == *id && open.phase == Phase::Confirmed) else { return };
-        let letter = self.letter(place);
-        self.tell_of(&letter, Event::Watchdog { name: letter.to.clone(), halt });
-        self.fault(format!("{:?} for {}: the watchdog interrupted the turn ({halt:?})", letter.purpose, letter.to));
-        self.halt(place, halt);
-        if letter.purpose != Purpose::Diagnosis {
-            self.desk.diagnosis.alarm = Some((letter.to.clone(), self.env.now));
+    pub(super) fn overdue(&mut self, id: &HandoffId, interruption: Interruption) {
+        let Some(index) = self.find(|open| open.content.id == *id && open.phase == Phase::Confirmed) else { return };
+        let content = self.content(index);
+        self.record_for(&content, Event::Watchdog { name: content.to.clone(), interruption });
+        self.fault(format!(
+            "{:?} for {}: the watchdog interrupted the turn ({interruption:?})",
+            content.purpose, content.to
+        ));
+        self.interrupt(index, interruption);
+        if content.purpose != Purpose::Diagnosis {
+            self.state.diagnosis.alarm = Some((content.to.clone(), self.env.now));
         }
-        if halt != Halt::Offline && letter.purpose.is_routed() && self.in_open_run(&letter) && self.desk.is_running() {
+        if interruption != Interruption::Offline
+            && content.purpose.is_routed()
+            && self.in_open_run(&content)
+            && self.state.is_running()
+        {
             self.diagnose(true);
         }
     }
 
     pub(super) fn fault(&mut self, text: String) {
-        let faults = &mut self.desk.diagnosis.faults;
+        let faults = &mut self.state.diagnosis.faults;
         faults.push((self.env.now, text));
         faults.drain(..faults.len().saturating_sub(KEPT_FAULTS));
     }
 
     /// An `automatic` diagnosis belongs to the run: it counts against the budget, and ends with it.
     pub(super) fn diagnose(&mut self, automatic: bool) {
-        if self.desk.diagnosis.state == DiagnosisState::Working {
+        if self.state.diagnosis.state == DiagnosisState::Working {
             return;
         }
         let run = automatic.then(|| self.run().id.clone());
-        let letter = Letter::message(DIAGNOSIS_AGENT.into(), Purpose::Diagnosis, self.evidence());
-        (self.desk.diagnosis.state, self.desk.diagnosis.pending) = (DiagnosisState::Working, false);
-        self.queue(Letter { run, to: (self.env.word)(&msg!("diagnosis-worker")), ..letter });
+        let content = HandoffContent::message(DIAGNOSIS_AGENT.into(), Purpose::Diagnosis, self.evidence());
+        (self.state.diagnosis.state, self.state.diagnosis.pending) = (DiagnosisState::Working, false);
+        self.queue(HandoffContent { run, to: (self.env.word)(&msg!("diagnosis-worker")), ..content });
     }
 
     /// The technical state, with no text that a user or a model wrote but the agents' names.
     fn evidence(&self) -> String {
-        let (desk, ago) = (&self.desk, |time: i64| (self.env.now - time) / 1000);
-        let mut text = match &desk.run {
+        let (state, ago) = (&self.state, |time: i64| (self.env.now - time) / 1000);
+        let mut text = match &state.run {
             Some(run) => {
-                format!("run: end {:?}, paused {}, {:?}\n", run.end, desk.is_paused(), run.spent_at(self.env.now))
+                format!("run: end {:?}, paused {}, {:?}\n", run.end, state.is_paused(), run.spent_at(self.env.now))
             }
             None => "run: none\n".to_owned(),
         };
-        for open in desk.handoffs.iter().take(KEPT_FAULTS) {
-            let (letter, phase) = (&open.letter, kind_of(&open.phase));
-            let (purpose, to, age) = (letter.purpose, &letter.to, ago(open.since));
+        for open in state.handoffs.iter().take(KEPT_FAULTS) {
+            let (content, phase) = (&open.content, kind_of(&open.phase));
+            let (purpose, to, age) = (content.purpose, &content.to, ago(open.since));
             writeln!(
                 text,
                 "handoff: {purpose:?} for {to}, {phase} for {age} s, halt {:?}, {:?}",
-                open.halt, open.tries
+                open.interruption, open.retries
             )
             .ok();
         }
-        for need in &desk.needs {
-            writeln!(text, "waits for the user: {} ({}), {} s", kind_of(&need.cause), need.name, ago(need.since)).ok();
+        for inbox_item in &state.inbox_items {
+            writeln!(
+                text,
+                "waits for the user: {} ({}), {} s",
+                kind_of(&inbox_item.cause),
+                inbox_item.name,
+                ago(inbox_item.since)
+            )
+            .ok();
         }
-        for (at, fault) in &desk.diagnosis.faults {
+        for (at, fault) in &state.diagnosis.faults {
             writeln!(text, "fault, {} s ago: {fault}", ago(*at)).ok();
         }
         text
     }
 
-    pub(super) fn diagnosed(&mut self, place: usize, text: String) {
+    pub(super) fn diagnosed(&mut self, index: usize, text: String) {
         if text.trim().is_empty() {
-            return self.give_up(place, (self.env.word)(&msg!("need-empty-answer", name = &self.letter(place).to)));
+            return self.give_up(index, (self.env.word)(&msg!("need-empty-answer", name = &self.content(index).to)));
         }
-        let Handoff { since, left_over, .. } = self.desk.handoffs[place];
-        self.desk.diagnosis.faults.retain(|(at, _)| *at > since);
-        self.desk.diagnosis.state = DiagnosisState::Report { at: self.env.now, text: text.clone() };
-        self.close(place, Fate::Answered);
-        let team = self.desk.open_run().map(|run| run.graph.clone());
+        let Handoff { since, left_over, .. } = self.state.handoffs[index];
+        self.state.diagnosis.faults.retain(|(at, _)| *at > since);
+        self.state.diagnosis.state = DiagnosisState::Report { at: self.env.now, text: text.clone() };
+        self.close(index, Fate::Answered);
+        let team = self.state.open_run().map(|run| run.graph.clone());
         let team = team.unwrap_or_else(|| Graph::new(self.env.project.workflow.clone()).into());
         let Some(manager) = self.responsible(&team).cloned() else { return };
-        self.desk.diagnosis.pending = true;
-        if self.desk.open_run().is_none() && !left_over {
-            let letter = Letter::message(manager.id, Purpose::Report, text);
-            self.queue(Letter { to: manager.name, chat: manager.chat, ..letter });
+        self.state.diagnosis.pending = true;
+        if self.state.open_run().is_none() && !left_over {
+            let content = HandoffContent::message(manager.id, Purpose::Report, text);
+            self.queue(HandoffContent { to: manager.name, chat: manager.chat, ..content });
         }
     }
 
     /// The manager nearest to the agent that the watchdog interrupted, or else to Start, or else any.
     fn responsible<'a>(&self, graph: &'a Graph) -> Option<&'a Agent> {
-        let struck = self.desk.diagnosis.alarm.as_ref().and_then(|(name, _)| graph.agent_named(name));
+        let struck = self.state.diagnosis.alarm.as_ref().and_then(|(name, _)| graph.agent_named(name));
         let from_struck = graph.reach(struck.into_iter().flat_map(|agent| graph.nodes_of(agent)), |_| true);
         let drawn = from_struck.into_iter().chain(graph.reach(graph.start(), |_| true));
         let drawn = drawn.filter_map(|node| graph.agent_at(node));
@@ -158,7 +174,7 @@ impl Step<'_> {
     }
 
     pub(super) fn diagnosis_failed(&mut self, error: String) {
-        self.desk.diagnosis.state = DiagnosisState::Error { at: self.env.now, error };
+        self.state.diagnosis.state = DiagnosisState::Error { at: self.env.now, error };
     }
 
     /// Gives a pending report to the run's manager once it has nothing else to do.
@@ -167,19 +183,19 @@ impl Step<'_> {
         if self.run().stop != StopState::Ahead {
             return;
         }
-        if let (true, DiagnosisState::Report { text, .. }) = (self.desk.diagnosis.pending, &self.desk.diagnosis.state)
+        if let (true, DiagnosisState::Report { text, .. }) = (self.state.diagnosis.pending, &self.state.diagnosis.state)
             && let Some(manager) = self.responsible(&graph)
-            && self.find(|open| open.letter.agent == manager.id || open.letter.purpose == Purpose::Report).is_none()
+            && self.find(|open| open.content.agent == manager.id || open.content.purpose == Purpose::Report).is_none()
         {
-            let letter = self.run_letter(manager, Purpose::Report, Parcel::of(Source::User, text.clone()));
-            self.queue(letter);
+            let content = self.run_content(manager, Purpose::Report, Payload::of(Source::User, text.clone()));
+            self.queue(content);
         }
     }
 
-    pub(super) fn oversight_closed(&mut self, letter: &Letter, chat: Option<ChatId>) {
-        let diagnosis = &mut self.desk.diagnosis;
-        diagnosis.pending &= letter.purpose != Purpose::Report;
-        if letter.purpose == Purpose::Diagnosis {
+    pub(super) fn oversight_closed(&mut self, content: &HandoffContent, chat: Option<ChatId>) {
+        let diagnosis = &mut self.state.diagnosis;
+        diagnosis.pending &= content.purpose != Purpose::Report;
+        if content.purpose == Purpose::Diagnosis {
             if diagnosis.state == DiagnosisState::Working {
                 diagnosis.state = DiagnosisState::Ready;
             }

@@ -2,18 +2,18 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use crate::base::{AgentId, ChatId, HandoffId, NodeId, RunId, Time, TurnId};
+use crate::journal::{Entry, Event, Fate};
 use crate::model::chat::Turn;
-use crate::model::desk::StopState;
-use crate::model::journal::{Entry, Event, Fate};
-use crate::model::need::{Cause, Need, Remedy};
+use crate::model::inbox::{Cause, Decision, InboxItem};
 use crate::model::order::Rewind;
-use crate::model::workflow::Workflow;
-use crate::model::{AgentId, ChatId, HandoffId, NodeId, RunId, Time, TurnId};
+use crate::model::run::StopState;
+use crate::workflow::Workflow;
 
 #[derive(Clone, Debug, Default)]
 pub struct Point {
     pub at: Time,
-    /// Its first letter is the chosen handoff.
+    /// Its first handoff is the chosen handoff.
     pub rewind: Rewind,
     /// The chats that the agents had then.
     pub chats: BTreeMap<AgentId, ChatId>,
@@ -27,19 +27,20 @@ impl Point {
         let (earlier, later) = entries.split_at(cut(handoff, entries)?);
         let chats = workflow.agents.iter().filter_map(|agent| Some((agent.id.clone(), agent.chat.clone()?)));
         let mut point = Self { at: earlier.last()?.at, chats: chats.collect(), ..Self::default() };
-        let mut needs = BTreeMap::new();
+        let mut inbox_items = BTreeMap::new();
         for entry in earlier.iter().filter(|entry| entry.run.as_ref() == Some(run)) {
-            point.absorb(&entry.event, workflow, &mut needs);
+            point.absorb(&entry.event, workflow, &mut inbox_items);
         }
         point.rewind.of = run.clone();
-        // A handoff that waited for the user is among the letters, and is simply sent again.
-        point.rewind.needs = needs.into_values().filter(|need| need.handoff.is_none()).collect();
-        let letters = &mut point.rewind.letters;
-        let chosen = letters.iter().position(|letter| letter.id == *handoff)?;
-        letters[..=chosen].rotate_right(1);
+        // A handoff that waited for the user is among the handoffs, and is simply sent again.
+        point.rewind.inbox_items =
+            inbox_items.into_values().filter(|inbox_item| inbox_item.handoff.is_none()).collect();
+        let contents = &mut point.rewind.contents;
+        let chosen = contents.iter().position(|content| content.id == *handoff)?;
+        contents[..=chosen].rotate_right(1);
 
         let is_open = |entry: &&Entry| match &entry.event {
-            Event::Confirmed { handoff, .. } => letters.iter().any(|letter| letter.id == *handoff),
+            Event::Confirmed { handoff, .. } => contents.iter().any(|content| content.id == *handoff),
             _ => false,
         };
         let undone = earlier.iter().filter(is_open).chain(later);
@@ -52,15 +53,15 @@ impl Point {
         !self.undone.contains(&turn.id) && turn.started.is_none_or(|started| started <= self.at)
     }
 
-    /// `needs` are the open ones that hold work, by their IDs.
-    fn absorb(&mut self, event: &Event, workflow: &Workflow, needs: &mut BTreeMap<u64, Need>) {
+    /// `inbox_items` are the open ones that hold work, by their IDs.
+    fn absorb(&mut self, event: &Event, workflow: &Workflow, inbox_items: &mut BTreeMap<u64, InboxItem>) {
         let rewind = &mut self.rewind;
         match event {
-            Event::Queued { letter } if letter.purpose.is_routed() => rewind.letters.push((**letter).clone()),
+            Event::Queued { content } if content.purpose.is_routed() => rewind.contents.push((**content).clone()),
             Event::Closed { handoff, fate, .. } => {
-                let was_work = rewind.letters.iter().any(|letter| letter.id == *handoff);
+                let was_work = rewind.contents.iter().any(|content| content.id == *handoff);
                 rewind.skipped |= was_work && *fate == Fate::Dropped;
-                rewind.letters.retain(|letter| letter.id != *handoff);
+                rewind.contents.retain(|content| content.id != *handoff);
             }
             Event::ChatMade { agent, chat, .. } => drop(self.chats.insert(agent.clone(), chat.clone())),
             Event::Counted { node, count, .. } => drop(rewind.counters.insert(node.clone(), *count)),
@@ -70,25 +71,27 @@ impl Point {
             Event::Fired { node } => rewind.background.begin_firing(node),
             Event::StopReached => rewind.stop = StopState::Reached,
             Event::Checked { node, .. } => take_oldest(rewind, node),
-            Event::NeedsYou { need } if need.holds_work() => {
-                if let (Cause::CheckBroken { .. } | Cause::AfterStop { .. }, Some(node)) = (&need.cause, &need.node) {
+            Event::NeedsYou { inbox_item } if inbox_item.holds_work() => {
+                if let (Cause::CheckBroken { .. } | Cause::AfterStop { .. }, Some(node)) =
+                    (&inbox_item.cause, &inbox_item.node)
+                {
                     take_oldest(rewind, node);
                 }
-                needs.insert(need.id, (**need).clone());
+                inbox_items.insert(inbox_item.id, (**inbox_item).clone());
             }
-            Event::Settled { need, remedy } => {
-                let Some(need) = needs.remove(need) else { return };
+            Event::Decided { inbox_item, decision } => {
+                let Some(inbox_item) = inbox_items.remove(inbox_item) else { return };
                 let is_wired =
-                    workflow.wires.iter().any(|wire| Some(&wire.from) == need.node.as_ref() && wire.is_second());
-                rewind.rejected |= matches!(remedy, Remedy::Reject(_)) && !is_wired;
-                rewind.skipped |= *remedy == Remedy::Skip;
-                rewind.stop = rewind.stop.after(remedy);
+                    workflow.wires.iter().any(|wire| Some(&wire.from) == inbox_item.node.as_ref() && wire.is_second());
+                rewind.rejected |= matches!(decision, Decision::Reject(_)) && !is_wired;
+                rewind.skipped |= *decision == Decision::Skip;
+                rewind.stop = rewind.stop.after(decision);
             }
-            Event::Arrived { node, parcel } => rewind.waiting.push((node.clone(), parcel.clone())),
+            Event::Arrived { node, payload } => rewind.waiting.push((node.clone(), payload.clone())),
             Event::Joined { node, taken } => take_joined(rewind, node, taken.as_deref()),
             Event::Superseded { node, round } => {
                 let Some(join) = workflow.nodes.iter().position(|known| known.id == *node) else { return };
-                rewind.waiting.retain(|(at, parcel)| at != node || !parcel.is_outdated(join, round));
+                rewind.waiting.retain(|(at, payload)| at != node || !payload.is_outdated(join, round));
                 rewind.superseded.push((node.clone(), round.clone()));
             }
             _ => {}
@@ -104,12 +107,12 @@ fn take_oldest(rewind: &mut Rewind, node: &NodeId) {
 
 /// Takes out of a Join what [`Event::Joined`] says that it passed on.
 fn take_joined(rewind: &mut Rewind, join: &NodeId, taken: Option<&[usize]>) {
-    let mut places = 0..;
+    let mut indices = 0..;
     let mut wires = HashSet::new();
-    rewind.waiting.retain(|(at, parcel)| match taken {
+    rewind.waiting.retain(|(at, payload)| match taken {
         _ if at != join => true,
-        Some(taken) => places.next().is_some_and(|place| !taken.contains(&place)),
-        None => !wires.insert(parcel.last_wire()),
+        Some(taken) => indices.next().is_some_and(|index| !taken.contains(&index)),
+        None => !wires.insert(payload.last_wire()),
     });
 }
 
@@ -117,7 +120,7 @@ fn take_joined(rewind: &mut Rewind, join: &NodeId, taken: Option<&[usize]>) {
 fn cut(handoff: &HandoffId, entries: &[Entry]) -> Option<usize> {
     let leaves = |entry: &Entry| matches!(&entry.event, Event::Attempt { handoff: own, .. } if own == handoff);
     entries.iter().position(leaves).or_else(|| {
-        let queues = |entry: &Entry| matches!(&entry.event, Event::Queued { letter } if letter.id == *handoff);
+        let queues = |entry: &Entry| matches!(&entry.event, Event::Queued { content } if content.id == *handoff);
         let routes = |entry: &&Entry| {
             use Event::{Arrived, Counted, NeedsYou, Note, Queued};
             matches!(entry.event, Queued { .. } | Counted { .. } | Arrived { .. } | NeedsYou { .. } | Note { .. })

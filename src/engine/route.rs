@@ -2,21 +2,21 @@
 
 use std::collections::{HashSet, VecDeque};
 
-use crate::model::desk::Run;
-use crate::model::graph::{Edge, Graph};
-use crate::model::letter::Parcel;
-use crate::model::workflow::{Kind, is_failure, same_status};
+use crate::engine::state::Run;
+use crate::model::handoff::Payload;
+use crate::workflow::graph::{Edge, Graph};
+use crate::workflow::{Kind, is_failure, same_status};
 
 /// One way of a result, through any Statuses and Counters to where it stays.
-pub(super) struct Way {
+pub(super) struct Route {
     pub edges: Vec<Edge>,
     /// The node at which it ends.
     pub node: usize,
-    pub end: WayEnd,
+    pub end: RouteEnd,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum WayEnd {
+pub(super) enum RouteEnd {
     /// At an agent, a Check, a Join, an Ask or Stop.
     Arrives,
     /// At a node that the result has already reached by another way.
@@ -27,7 +27,7 @@ pub(super) enum WayEnd {
     CounterSpent { limit: u32 },
 }
 
-impl Way {
+impl Route {
     pub fn reaches_stop(&self, graph: &Graph) -> bool {
         matches!(graph.kind(self.node), Kind::Stop {})
     }
@@ -36,7 +36,7 @@ impl Way {
     pub fn counters(&self, graph: &Graph) -> Vec<usize> {
         // Its first wire leaves the node that it starts from, which has already had its say.
         let passed = self.edges.iter().skip(1).filter(|edge| !edge.second).map(|edge| edge.from);
-        let is_stuck_behind = self.end == WayEnd::NoRoute { second: false } && !self.edges.is_empty();
+        let is_stuck_behind = self.end == RouteEnd::NoRoute { second: false } && !self.edges.is_empty();
         let nodes = passed.chain(is_stuck_behind.then_some(self.node));
         nodes.filter(|&node| matches!(graph.kind(node), Kind::Counter { .. })).collect()
     }
@@ -44,15 +44,15 @@ impl Way {
 
 /// The ways of a result that leaves the first or second output of the node `from`. It reaches each node at most once,
 /// but a Join once by each wire.
-pub(super) fn ways(run: &Run, from: usize, second: bool, parcel: &Parcel) -> Vec<Way> {
+pub(super) fn routes(run: &Run, from: usize, second: bool, payload: &Payload) -> Vec<Route> {
     let graph = &run.graph;
-    let mut ways = Vec::new();
+    let mut routes = Vec::new();
     let mut reached = HashSet::new();
     let mut leaving = VecDeque::from([(from, second, Vec::new())]);
     while let Some((node, second, so_far)) = leaving.pop_front() {
-        let exits = exits(graph, node, second, parcel);
+        let exits = exits(graph, node, second, payload);
         if exits.is_empty() && graph.has_output(node, second) {
-            ways.push(Way { edges: so_far, node, end: WayEnd::NoRoute { second } });
+            routes.push(Route { edges: so_far, node, end: RouteEnd::NoRoute { second } });
             continue;
         }
         for edge in exits {
@@ -61,32 +61,32 @@ pub(super) fn ways(run: &Run, from: usize, second: bool, parcel: &Parcel) -> Vec
             edges.push(edge);
             let is_first = reached.insert(node);
             match *graph.kind(node) {
-                Kind::Join {} => ways.push(Way { edges, node, end: WayEnd::Arrives }),
-                _ if !is_first => ways.push(Way { edges, node, end: WayEnd::Again }),
+                Kind::Join {} => routes.push(Route { edges, node, end: RouteEnd::Arrives }),
+                _ if !is_first => routes.push(Route { edges, node, end: RouteEnd::Again }),
                 Kind::Status { .. } => leaving.push_back((node, false, edges)),
                 Kind::Counter { limit } if run.count_at(node) < limit => leaving.push_back((node, false, edges)),
                 Kind::Counter { .. } if graph.has_output(node, true) => leaving.push_back((node, true, edges)),
-                Kind::Counter { limit } => ways.push(Way { edges, node, end: WayEnd::CounterSpent { limit } }),
-                _ => ways.push(Way { edges, node, end: WayEnd::Arrives }),
+                Kind::Counter { limit } => routes.push(Route { edges, node, end: RouteEnd::CounterSpent { limit } }),
+                _ => routes.push(Route { edges, node, end: RouteEnd::Arrives }),
             }
         }
     }
 
-    if ways.iter().any(|way| way.reaches_stop(graph)) {
+    if routes.iter().any(|route| route.reaches_stop(graph)) {
         // A result that is final must not start another round of the loop that made it.
-        let last_agent_or_join = parcel.via.first().and_then(|&wire| graph.place(&graph.wires[wire].from));
+        let last_agent_or_join = payload.via.first().and_then(|&wire| graph.index_of(&graph.wires[wire].from));
         let senders = last_agent_or_join.into_iter().chain([from]);
         let leading_back = graph.leading_to(senders, |edge| !graph.is_failure_route(edge));
-        ways.retain(|way| !leading_back.contains(&way.node) || way.edges.is_empty());
+        routes.retain(|route| !leading_back.contains(&route.node) || route.edges.is_empty());
     }
-    ways
+    routes
 }
 
 /// The wires by which a result leaves a node's first or second output.
-fn exits(graph: &Graph, node: usize, second: bool, parcel: &Parcel) -> Vec<Edge> {
-    let has_failed = graph.agent_at(node).is_some() && parcel.status.as_deref().is_some_and(is_failure);
+fn exits(graph: &Graph, node: usize, second: bool, payload: &Payload) -> Vec<Edge> {
+    let has_failed = graph.agent_at(node).is_some() && payload.status.as_deref().is_some_and(is_failure);
     let takes = |edge: &Edge| match graph.kind(edge.to) {
-        Kind::Status { status } => parcel.status.as_ref().is_some_and(|given| same_status(given, status)),
+        Kind::Status { status } => payload.status.as_ref().is_some_and(|given| same_status(given, status)),
         _ => !has_failed,
     };
     graph.leaving(node).iter().copied().filter(|edge| edge.second == second).filter(takes).collect()

@@ -2,16 +2,17 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
-use super::Step;
-use super::route::{self, Way, WayEnd};
-use crate::model::action::Envelope;
-use crate::model::desk::{CheckJob, StopState};
-use crate::model::graph::Edge;
-use crate::model::journal::Event;
-use crate::model::letter::{Letter, Parcel, Purpose, Source};
-use crate::model::need::{Cause, Need};
-use crate::model::text::fingerprint;
-use crate::model::workflow::{Agent, Kind, is_failure};
+use super::Engine;
+use super::route::{self, Route, RouteEnd};
+use crate::base::text::fingerprint;
+use crate::engine::state::CheckJob;
+use crate::journal::Event;
+use crate::model::handoff::{HandoffContent, Payload, Purpose, Source};
+use crate::model::inbox::{Cause, InboxItem};
+use crate::model::run::StopState;
+use crate::prompt::action::Envelope;
+use crate::workflow::graph::Edge;
+use crate::workflow::{Agent, Kind, is_failure};
 
 /// How many answers the repeat lock remembers.
 const REMEMBERED: usize = 1000;
@@ -20,152 +21,166 @@ const REMEMBERED: usize = 1000;
 #[derive(Default)]
 struct Passage {
     /// The Joins that have yet to pass their results on. They queue here, so that no chain of them is too long.
-    filled_joins: VecDeque<(usize, Parcel)>,
+    filled_joins: VecDeque<(usize, Payload)>,
     /// The result has reached Stop, and so still takes its other wires.
     has_reached_stop: bool,
 }
 
-impl Step<'_> {
+impl Engine<'_> {
     /// Whether an answer at this node could only end at a used-up Counter.
     pub(super) fn is_dead_end(&self, node: usize) -> bool {
-        let Some(run) = &self.desk.run else { return false };
-        run.graph.ends_at_spent_counter(node, |place| match run.graph.kind(place) {
-            Kind::Counter { limit } => run.count_at(place) >= *limit,
+        let Some(run) = &self.state.run else { return false };
+        run.graph.ends_at_spent_counter(node, |index| match run.graph.kind(index) {
+            Kind::Counter { limit } => run.count_at(index) >= *limit,
             _ => false,
         })
     }
 
     /// Sends a result out of a node along every wire that takes it.
-    pub(super) fn leave(&mut self, from: usize, second: bool, parcel: Parcel) {
+    pub(super) fn leave(&mut self, from: usize, second: bool, payload: Payload) {
         let mut passage = Passage::default();
-        self.leave_one_node(from, second, parcel, &mut passage);
+        self.leave_one_node(from, second, payload, &mut passage);
         while let Some((join, joined)) = passage.filled_joins.pop_front() {
             self.leave_one_node(join, false, joined, &mut passage);
         }
     }
 
-    fn leave_one_node(&mut self, from: usize, second: bool, mut parcel: Parcel, passage: &mut Passage) {
+    fn leave_one_node(&mut self, from: usize, second: bool, mut payload: Payload, passage: &mut Passage) {
         let graph = self.graph();
         let agent = graph.agent_at(from);
-        let has_failed = parcel.status.as_deref().is_some_and(is_failure);
+        let has_failed = payload.status.as_deref().is_some_and(is_failure);
         let ends_here = agent.is_some() && !has_failed && (graph.ends_branch(from) || self.is_dead_end(from));
-        let ways = if ends_here { Vec::new() } else { route::ways(self.run(), from, second, &parcel) };
+        let routes = if ends_here { Vec::new() } else { route::routes(self.run(), from, second, &payload) };
 
         let mut seen = BTreeSet::new();
-        let edges = ways.iter().flat_map(|way| &way.edges);
+        let edges = routes.iter().flat_map(|route| &route.edges);
         let wires: Vec<usize> = edges.map(|edge| edge.wire).filter(|&wire| seen.insert(wire)).collect();
         if let Some(agent) = agent {
             self.run().records.entry(agent.id.clone()).or_default().forwarded = !wires.is_empty();
         }
-        self.tell(Event::Routed {
+        self.record(Event::Routed {
             node: graph.nodes[from].id.clone(),
             name: agent.map(|agent| agent.name.clone()).unwrap_or_default(),
-            status: parcel.status.clone(),
+            status: payload.status.clone(),
             wires,
         });
 
-        let counters: BTreeSet<usize> = ways.iter().flat_map(|way| way.counters(&graph)).collect();
+        let counters: BTreeSet<usize> = routes.iter().flat_map(|route| route.counters(&graph)).collect();
         for counter in counters {
             let count = self.run().count_at(counter);
             self.set_counter(counter, count + 1);
         }
-        if ways.iter().any(|way| way.reaches_stop(&graph)) {
+        if routes.iter().any(|route| route.reaches_stop(&graph)) {
             passage.has_reached_stop = true;
             self.reach_stop();
         }
-        let arrivals = ways.iter().filter(|way| way.end == WayEnd::Arrives);
-        let last_edges: Vec<Edge> = arrivals.filter_map(|way| way.edges.last().copied()).collect();
-        self.begin_rounds(from, &last_edges, &mut parcel);
+        let arrivals = routes.iter().filter(|route| route.end == RouteEnd::Arrives);
+        let last_edges: Vec<Edge> = arrivals.filter_map(|route| route.edges.last().copied()).collect();
+        self.begin_rounds(from, &last_edges, &mut payload);
 
         let purpose = match graph.kind(from) {
             Kind::Start { .. } => Purpose::Start,
             Kind::Schedule(_) => Purpose::Schedule,
             _ => Purpose::Handoff,
         };
-        for way in ways {
-            let mut parcel = parcel.clone();
-            parcel.via.extend(way.edges.iter().map(|edge| edge.wire));
-            self.end_way(&way, purpose, parcel, passage);
+        for route in routes {
+            let mut payload = payload.clone();
+            payload.via.extend(route.edges.iter().map(|edge| edge.wire));
+            self.end_route(&route, purpose, payload, passage);
         }
     }
 
-    fn end_way(&mut self, way: &Way, purpose: Purpose, parcel: Parcel, passage: &mut Passage) {
+    fn end_route(&mut self, route: &Route, purpose: Purpose, payload: Payload, passage: &mut Passage) {
         let graph = self.graph();
-        let node = way.node;
-        match (way.end, graph.kind(node)) {
-            (WayEnd::NoRoute { second }, _) => {
-                let cause = Cause::NoRoute { status: parcel.status.clone() };
-                let need = self.need_for_a_route(node, cause, parcel);
-                self.raise(Need { second_output: second, ..need });
+        let node = route.node;
+        match (route.end, graph.kind(node)) {
+            (RouteEnd::NoRoute { second }, _) => {
+                let cause = Cause::NoRoute { status: payload.status.clone() };
+                let inbox_item = self.route_choice_at(node, cause, payload);
+                self.raise(InboxItem { second_output: second, ..inbox_item });
             }
-            (WayEnd::CounterSpent { limit }, _) => {
-                let need = self.need_at(node, Cause::CounterSpent { limit }, parcel);
-                self.raise(need);
+            (RouteEnd::CounterSpent { limit }, _) => {
+                let inbox_item = self.inbox_item_at(node, Cause::CounterSpent { limit }, payload);
+                self.raise(inbox_item);
             }
-            (WayEnd::Arrives, Kind::Agent { .. }) => {
-                if way.edges.last().is_some_and(|&edge| self.is_repeat(edge, &parcel)) {
-                    let need = self.need_at(node, Cause::Repeat, parcel);
-                    self.raise(need);
+            (RouteEnd::Arrives, Kind::Agent { .. }) => {
+                if route.edges.last().is_some_and(|&edge| self.is_repeat(edge, &payload)) {
+                    let inbox_item = self.inbox_item_at(node, Cause::Repeat, payload);
+                    self.raise(inbox_item);
                 } else if passage.has_reached_stop {
-                    self.queue_at(node, purpose, parcel);
+                    self.queue_at(node, purpose, payload);
                 } else {
-                    self.deliver(node, purpose, parcel);
+                    self.deliver(node, purpose, payload);
                 }
             }
-            (WayEnd::Arrives, Kind::Join {}) => {
-                let joined = self.enter_join(node, parcel);
+            (RouteEnd::Arrives, Kind::Join {}) => {
+                let joined = self.enter_join(node, payload);
                 passage.filled_joins.extend(joined.map(|joined| (node, joined)));
             }
-            (WayEnd::Arrives, Kind::Check { .. } | Kind::Ask { .. }) => self.wait_at(node, parcel),
-            (WayEnd::Arrives | WayEnd::Again, _) => {}
+            (RouteEnd::Arrives, Kind::Check { .. } | Kind::Ask { .. }) => self.wait_at(node, payload),
+            (RouteEnd::Arrives | RouteEnd::Again, _) => {}
         }
     }
 
     /// Hands a result to the agent at this node, or holds it back if the run has reached Stop.
-    pub(super) fn deliver(&mut self, node: usize, purpose: Purpose, parcel: Parcel) {
+    pub(super) fn deliver(&mut self, node: usize, purpose: Purpose, payload: Payload) {
         if self.run().stop == StopState::Reached {
-            self.hold_after_stop(node, purpose, parcel);
+            self.hold_after_stop(node, purpose, payload);
         } else {
-            self.queue_at(node, purpose, parcel);
+            self.queue_at(node, purpose, payload);
         }
     }
 
-    /// Queues a letter to the agent at this node.
-    pub(super) fn queue_at(&mut self, node: usize, purpose: Purpose, parcel: Parcel) {
+    /// Queues a handoff to the agent at this node.
+    pub(super) fn queue_at(&mut self, node: usize, purpose: Purpose, payload: Payload) {
         let graph = self.graph();
         let Some(agent) = graph.agent_at(node) else { return };
-        let letter = self.run_letter(agent, purpose, parcel);
-        self.queue(Letter { node: Some(graph.nodes[node].id.clone()), ..letter });
+        let content = self.run_content(agent, purpose, payload);
+        self.queue(HandoffContent { node: Some(graph.nodes[node].id.clone()), ..content });
     }
 
-    pub(super) fn run_letter(&mut self, to: &Agent, purpose: Purpose, parcel: Parcel) -> Letter {
+    pub(super) fn run_content(&mut self, to: &Agent, purpose: Purpose, payload: Payload) -> HandoffContent {
         let run = Some(self.run().id.clone());
         let chat = self.run().chat_of(to);
-        Letter { purpose, run, agent: to.id.clone(), to: to.name.clone(), chat, parcel, ..Letter::default() }
+        HandoffContent {
+            purpose,
+            run,
+            agent: to.id.clone(),
+            to: to.name.clone(),
+            chat,
+            payload,
+            ..HandoffContent::default()
+        }
     }
 
-    /// A need that holds a result at a node.
-    pub(super) fn need_at(&mut self, node: usize, cause: Cause, parcel: Parcel) -> Need {
+    /// An inbox item that holds a result at a node.
+    pub(super) fn inbox_item_at(&mut self, node: usize, cause: Cause, payload: Payload) -> InboxItem {
         let graph = self.graph();
-        let senders = parcel.senders();
+        let senders = payload.senders();
         let agent = match senders[..] {
             [only] => graph.agent_named(only).map(|agent| agent.id.clone()),
             _ => None,
         };
         let name = senders.join(", ");
-        Need { agent, name, node: Some(graph.nodes[node].id.clone()), parcel: Some(parcel), ..self.need(cause) }
+        InboxItem {
+            agent,
+            name,
+            node: Some(graph.nodes[node].id.clone()),
+            payload: Some(payload),
+            ..self.inbox_item(cause)
+        }
     }
 
-    /// A need in which the user can choose among the statuses that lead on from the node.
-    pub(super) fn need_for_a_route(&mut self, node: usize, cause: Cause, parcel: Parcel) -> Need {
+    /// An inbox item in which the user can choose among the statuses that lead on from the node.
+    pub(super) fn route_choice_at(&mut self, node: usize, cause: Cause, payload: Payload) -> InboxItem {
         let statuses = self.graph().routed_statuses(node).into_iter().map(str::to_owned).collect();
-        Need { statuses, ..self.need_at(node, cause, parcel) }
+        InboxItem { statuses, ..self.inbox_item_at(node, cause, payload) }
     }
 
     /// Remembers the answer with its wire, and says whether it has travelled there before with no Counter to end it.
-    fn is_repeat(&mut self, edge: Edge, parcel: &Parcel) -> bool {
+    fn is_repeat(&mut self, edge: Edge, payload: &Payload) -> bool {
         let mut answers = String::new();
-        for part in &parcel.parts {
+        for part in &payload.parts {
             match part.from {
                 Source::Agent { .. } => answers.push_str(part.text.trim()),
                 Source::Check { .. } => {}
@@ -192,30 +207,31 @@ impl Step<'_> {
         if self.run().count_at(node) != count {
             let id = graph.nodes[node].id.clone();
             self.run().counters.insert(id.clone(), count);
-            self.tell(Event::Counted { node: id, count, limit });
+            self.record(Event::Counted { node: id, count, limit });
         }
     }
 
     /// Leaves a result at a node where it waits: for the user at an Ask, for a Check, in a Join, or for an agent.
-    pub(super) fn wait_at(&mut self, node: usize, parcel: Parcel) {
+    pub(super) fn wait_at(&mut self, node: usize, payload: Payload) {
         let graph = self.graph();
         let id = graph.nodes[node].id.clone();
         match graph.kind(node) {
             Kind::Ask { question } => {
-                let reason = Envelope::parse(parcel.text()).map(|envelope| envelope.reason).unwrap_or_default();
-                let need = self.need_at(node, Cause::Ask { question: question.replace("{reason}", &reason) }, parcel);
-                self.raise(need);
+                let reason = Envelope::parse(payload.text()).map(|envelope| envelope.reason).unwrap_or_default();
+                let inbox_item =
+                    self.inbox_item_at(node, Cause::Ask { question: question.replace("{reason}", &reason) }, payload);
+                self.raise(inbox_item);
             }
             Kind::Check { .. } => {
-                self.tell(Event::Arrived { node: id.clone(), parcel: parcel.clone() });
-                self.run().checks.push(CheckJob { node: id, parcel, running: None, failed_starts: 0 });
+                self.record(Event::Arrived { node: id.clone(), payload: payload.clone() });
+                self.run().checks.push(CheckJob { node: id, payload, running: None, failed_starts: 0 });
             }
             Kind::Join {} => {
-                if let Some(joined) = self.enter_join(node, parcel) {
+                if let Some(joined) = self.enter_join(node, payload) {
                     self.leave(node, false, joined);
                 }
             }
-            _ => self.deliver(node, Purpose::Handoff, parcel),
+            _ => self.deliver(node, Purpose::Handoff, payload),
         }
     }
 }

@@ -2,93 +2,101 @@
 
 use std::sync::Arc;
 
-use super::Step;
-use crate::model::desk::{End, Halt, Run, StopState};
-use crate::model::graph::Graph;
-use crate::model::journal::{Event, Fate};
-use crate::model::letter::{Letter, Parcel, Purpose, Source};
-use crate::model::need::{Cause, Need, Remedy};
+use super::Engine;
+use crate::base::{HandoffId, Msg};
+use crate::engine::state::Run;
+use crate::journal::{Event, Fate};
+use crate::model::handoff::{HandoffContent, Payload, Purpose, Source};
+use crate::model::inbox::{Cause, Decision, InboxItem};
 use crate::model::order::{Begin, Launch, Order, Rewind};
-use crate::model::workflow::Kind;
-use crate::model::{HandoffId, Msg, bound};
+use crate::model::run::{End, Interruption, StopState};
 use crate::msg;
+use crate::workflow::graph::Graph;
+use crate::workflow::{Kind, bound};
 
-impl Step<'_> {
-    pub(super) fn obey(&mut self, order: Order) -> Result<(), Msg> {
-        if let Order::Send(letter) | Order::Steer(letter) = &order
-            && letter.purpose == Purpose::Direct
+impl Engine<'_> {
+    pub(super) fn carry_out(&mut self, order: Order) -> Result<(), Msg> {
+        if let Order::Send(content) | Order::Steer(content) = &order
+            && content.purpose == Purpose::Direct
         {
-            self.forget_questions(&letter.agent);
+            self.forget_questions(&content.agent);
         }
         match order {
             Order::Start(launch) => self.start(*launch)?,
             Order::Stop { interrupt } => self.stop(interrupt),
-            Order::Pause if self.desk.is_running() => self.raise(self.need(Cause::Paused)),
+            Order::Pause if self.state.is_running() => self.raise(self.inbox_item(Cause::Paused)),
             Order::Pause => {}
             Order::Resume => {
-                self.desk.open_run().ok_or_else(|| msg!("order-no-run"))?;
+                self.state.open_run().ok_or_else(|| msg!("order-no-run"))?;
                 self.run().quota_wait = None;
                 // The end of a pause is no approval of a result that is held for review.
-                let paused = self.desk.is_paused();
-                let needs = self.desk.needs.iter().filter(|need| need.in_run && need.pauses() == paused);
-                for need in needs.filter(|need| need.allows(&Remedy::Resume)).map(|need| need.id).collect::<Vec<u64>>()
+                let paused = self.state.is_paused();
+                let inbox_items = self
+                    .state
+                    .inbox_items
+                    .iter()
+                    .filter(|inbox_item| inbox_item.in_run && inbox_item.pauses() == paused);
+                for inbox_item in inbox_items
+                    .filter(|inbox_item| inbox_item.allows(&Decision::Resume))
+                    .map(|inbox_item| inbox_item.id)
+                    .collect::<Vec<u64>>()
                 {
                     // An earlier one may have ended the run, and this one with it.
-                    self.settle(need, Remedy::Resume).ok();
+                    self.decide(inbox_item, Decision::Resume).ok();
                 }
             }
             Order::Allow(turns) => {
-                self.desk.open_run().ok_or_else(|| msg!("order-no-run"))?;
+                self.state.open_run().ok_or_else(|| msg!("order-no-run"))?;
                 (self.run().renewed.turns, self.run().allowed) = (self.run().spent.turns, Some(turns));
             }
-            Order::Settle { need, remedy } => self.settle(need, remedy)?,
-            Order::Send(letter) => self.send_message(*letter)?,
-            Order::Steer(letter) => self.steer(*letter)?,
+            Order::Decide { inbox_item, decision } => self.decide(inbox_item, decision)?,
+            Order::Send(content) => self.send_message(*content)?,
+            Order::Steer(content) => self.steer(*content)?,
             Order::Withdraw(id) => self.withdraw(&id)?,
             Order::Interrupt(agent) => {
-                if let Some(place) = self.find(|handoff| handoff.letter.agent == agent && handoff.is_under_way()) {
-                    if self.desk.handoffs[place].via_queue {
-                        let msg = msg!("event-beyond-reach", name = &self.letter(place).to);
-                        self.tell_of(&self.letter(place), Event::Note { msg, problem: true });
+                if let Some(index) = self.find(|handoff| handoff.content.agent == agent && handoff.is_under_way()) {
+                    if self.state.handoffs[index].via_queue {
+                        let msg = msg!("event-beyond-reach", name = &self.content(index).to);
+                        self.record_for(&self.content(index), Event::Note { msg, problem: true });
                     }
-                    self.halt(place, Halt::User);
+                    self.interrupt(index, Interruption::User);
                 }
             }
             Order::Diagnose => self.diagnose(false),
-            Order::DismissAlarm => self.desk.diagnosis.alarm = None,
+            Order::DismissAlarm => self.state.diagnosis.alarm = None,
         }
         Ok(())
     }
 
-    pub(super) fn send_message(&mut self, mut letter: Letter) -> Result<(), Msg> {
-        if !letter.agent.is_empty() || letter.chat.is_none() {
-            let agent = self.env.project.workflow.agent(&letter.agent).ok_or_else(|| msg!("order-no-agent"))?;
-            if letter.purpose == Purpose::Plan && !(agent.manager && agent.plans) {
+    pub(super) fn send_message(&mut self, mut content: HandoffContent) -> Result<(), Msg> {
+        if !content.agent.is_empty() || content.chat.is_none() {
+            let agent = self.env.project.workflow.agent(&content.agent).ok_or_else(|| msg!("order-no-agent"))?;
+            if content.purpose == Purpose::Plan && !(agent.manager && agent.plans) {
                 return Err(msg!("order-may-not-plan", name = &agent.name));
             }
-            (letter.to, letter.chat) = (agent.name.clone(), agent.chat.clone());
+            (content.to, content.chat) = (agent.name.clone(), agent.chat.clone());
         }
-        if letter.purpose.is_routed() {
-            letter.purpose = Purpose::Direct;
+        if content.purpose.is_routed() {
+            content.purpose = Purpose::Direct;
         }
-        if self.find(|open| open.letter.id == letter.id).is_none() {
-            self.queue(Letter { run: None, node: None, ..letter });
+        if self.find(|open| open.content.id == content.id).is_none() {
+            self.queue(HandoffContent { run: None, node: None, ..content });
         }
         Ok(())
     }
 
     fn withdraw(&mut self, id: &HandoffId) -> Result<(), Msg> {
-        let place = self.find(|handoff| handoff.letter.id == *id && !handoff.is_under_way());
-        let place = place.ok_or_else(|| msg!("order-already-sent"))?;
-        if self.is_work(&self.desk.handoffs[place]) {
+        let index = self.find(|handoff| handoff.content.id == *id && !handoff.is_under_way());
+        let index = index.ok_or_else(|| msg!("order-already-sent"))?;
+        if self.is_work(&self.state.handoffs[index]) {
             self.run().skipped = true;
         }
-        self.close(place, Fate::Dropped);
+        self.close(index, Fate::Dropped);
         Ok(())
     }
 
     fn start(&mut self, Launch { id, mut workflow, drawn, begin }: Launch) -> Result<(), Msg> {
-        if self.desk.is_running() && self.desk.is_live() {
+        if self.state.is_running() && self.state.is_live() {
             return Err(msg!("order-already-running"));
         }
         self.finish(End::Replaced);
@@ -106,20 +114,21 @@ impl Step<'_> {
             _ => None,
         });
         let schedules = schedules.collect();
-        self.desk.run = Some(Run { id, graph: graph.clone(), drawn, bound, started: now, schedules, ..Run::default() });
-        self.desk.errors.clear();
+        self.state.run =
+            Some(Run { id, graph: graph.clone(), drawn, bound, started: now, schedules, ..Run::default() });
+        self.state.errors.clear();
         let rewind_of = if let Begin::Rewind(rewind) = &begin { Some(rewind.of.clone()) } else { None };
         let workflow = if graph.name.is_empty() { &self.env.project.name } else { &graph.name };
-        self.tell(Event::RunStarted { workflow: workflow.clone(), max_turns: bound, rewind_of });
+        self.record(Event::RunStarted { workflow: workflow.clone(), max_turns: bound, rewind_of });
         self.begin_monitoring();
         match (begin, graph.start()) {
             (Begin::Signal(text), Some(start)) => {
                 self.take_as_task(&text);
-                self.leave(start, false, Parcel::of(Source::User, text));
+                self.leave(start, false, Payload::of(Source::User, text));
             }
-            (Begin::Answer(parcel), Some(start)) => {
-                self.take_as_task(parcel.text());
-                graph.leaving(start).iter().take(1).for_each(|edge| self.begin_with(edge.to, parcel.clone()));
+            (Begin::Answer(payload), Some(start)) => {
+                self.take_as_task(payload.text());
+                graph.leaving(start).iter().take(1).for_each(|edge| self.begin_with(edge.to, payload.clone()));
             }
             (Begin::Rewind(rewind), _) => self.rewind(rewind),
             (_, None) => {}
@@ -131,33 +140,34 @@ impl Step<'_> {
     fn rewind(&mut self, point: Rewind) {
         let graph = self.graph();
         // A rewound harness run is in a project of its own, whose new rounds must not repeat the old ones' numbers.
-        let letters = point.letters.iter().map(|letter| &letter.parcel);
-        let waiting = point.waiting.iter().map(|(_, parcel)| parcel);
-        let results = letters.chain(waiting).chain(point.needs.iter().flat_map(|need| &need.parcel));
-        let last_round = results.flat_map(|parcel| parcel.lineage.ids()).max().unwrap_or(0);
-        self.desk.serial = self.desk.serial.max(last_round);
+        let contents = point.contents.iter().map(|content| &content.payload);
+        let waiting = point.waiting.iter().map(|(_, payload)| payload);
+        let results =
+            contents.chain(waiting).chain(point.inbox_items.iter().flat_map(|inbox_item| &inbox_item.payload));
+        let last_round = results.flat_map(|payload| payload.lineage.ids()).max().unwrap_or(0);
+        self.state.serial = self.state.serial.max(last_round);
 
         self.take_as_task(&point.background.task);
         for addition in point.background.additions {
             self.add_to_background(addition.origin, addition.occasion, &addition.text);
         }
         for (node, count) in point.counters {
-            if let Some(counter) = graph.place(&node) {
+            if let Some(counter) = graph.index_of(&node) {
                 self.set_counter(counter, count);
             }
         }
         for (node, superseded) in point.superseded {
-            if let Some(join) = graph.place(&node) {
+            if let Some(join) = graph.index_of(&node) {
                 self.supersede(join, superseded);
             }
         }
         if point.attempt > 0 {
             self.run().attempt = point.attempt;
-            self.tell(Event::AttemptEnded { attempt: point.attempt });
+            self.record(Event::AttemptEnded { attempt: point.attempt });
         }
-        for letter in point.letters {
-            if let Some(node) = letter.node.and_then(|node| graph.place(&node)) {
-                self.queue_at(node, letter.purpose, letter.parcel);
+        for content in point.contents {
+            if let Some(node) = content.node.and_then(|node| graph.index_of(&node)) {
+                self.queue_at(node, content.purpose, content.payload);
             }
         }
         if point.stop != StopState::Ahead {
@@ -166,22 +176,22 @@ impl Step<'_> {
         self.run().stop = point.stop;
         self.run().rejected = point.rejected;
         self.run().skipped = point.skipped;
-        for (node, parcel) in point.waiting {
-            if let Some(node) = graph.place(&node) {
-                self.wait_at(node, parcel);
+        for (node, payload) in point.waiting {
+            if let Some(node) = graph.index_of(&node) {
+                self.wait_at(node, payload);
             }
         }
-        for need in point.needs {
-            self.raise(Need { since: self.env.now, ..need });
+        for inbox_item in point.inbox_items {
+            self.raise(InboxItem { since: self.env.now, ..inbox_item });
         }
     }
 
     fn stop(&mut self, interrupt: bool) {
         self.finish(End::Stopped);
-        for place in (0..self.desk.handoffs.len()).filter(|_| interrupt) {
-            let handoff = &self.desk.handoffs[place];
-            if handoff.letter.run.is_some() && handoff.halt.is_none() {
-                self.halt(place, Halt::User);
+        for index in (0..self.state.handoffs.len()).filter(|_| interrupt) {
+            let handoff = &self.state.handoffs[index];
+            if handoff.content.run.is_some() && handoff.interruption.is_none() {
+                self.interrupt(index, Interruption::User);
             }
         }
     }
@@ -189,10 +199,10 @@ impl Step<'_> {
     pub(super) fn fire_schedules(&mut self) {
         let (graph, now) = (self.graph(), self.env.now);
         for (id, due) in self.run().schedules.clone() {
-            let Some(node) = graph.place(&id) else { continue };
+            let Some(node) = graph.index_of(&id) else { continue };
             let Kind::Schedule(schedule) = graph.kind(node) else { continue };
             // An earlier firing in this very step may have reached Stop.
-            let is_on = self.desk.is_running() && self.run().stop == StopState::Ahead;
+            let is_on = self.state.is_running() && self.run().stop == StopState::Ahead;
             if due > now || !is_on || self.has_work(Some(&id)) {
                 continue;
             }
@@ -200,15 +210,15 @@ impl Step<'_> {
                 Some(next) => self.run().schedules.insert(id.clone(), next),
                 None => self.run().schedules.remove(&id),
             };
-            self.tell(Event::Fired { node: id.clone() });
+            self.record(Event::Fired { node: id.clone() });
             let run = self.run();
             run.travelled.clear();
             run.background.begin_firing(&id);
             if graph.limits.turns.is_none() {
                 run.renewed.turns = run.spent.turns;
             }
-            graph.reach([node], |_| true).into_iter().for_each(|place| self.set_counter(place, 0));
-            self.leave(node, false, Parcel { origin: Some(id), ..Parcel::of(Source::User, &*schedule.task) });
+            graph.reach([node], |_| true).into_iter().for_each(|index| self.set_counter(index, 0));
+            self.leave(node, false, Payload { origin: Some(id), ..Payload::of(Source::User, &*schedule.task) });
         }
     }
 }

@@ -3,64 +3,71 @@
 //! Codex keeps such a message in memory until the turn's current step is over, and loses it if the turn ends first.
 //! So it is sent once, and handed back to the user if the turn ends without its receipt.
 
-use super::{Effect, Outgoing, Step, Way};
+use super::{Effect, Engine, Outgoing, Way};
+use crate::base::{ChatId, HandoffId, Msg, TurnId};
+use crate::engine::state::{Handoff, Phase};
+use crate::journal::{Event, Fate};
 use crate::model::background::Occasion;
-use crate::model::desk::{Handoff, Phase};
-use crate::model::journal::{Event, Fate};
-use crate::model::letter::{Letter, Purpose};
-use crate::model::need::Cause;
-use crate::model::{ChatId, HandoffId, Msg, TurnId};
+use crate::model::handoff::{HandoffContent, Purpose};
+use crate::model::inbox::Cause;
 use crate::msg;
 
-impl Step<'_> {
-    pub(super) fn steer(&mut self, letter: Letter) -> Result<(), Msg> {
-        let is_running = |open: &&Handoff| open.letter.agent == letter.agent && open.phase == Phase::Confirmed;
-        let running = self.desk.handoffs.iter().find(is_running);
-        let Some(Handoff { chat: Some(chat), turn: Some(turn), letter: steered, .. }) = running.cloned() else {
+impl Engine<'_> {
+    pub(super) fn steer(&mut self, content: HandoffContent) -> Result<(), Msg> {
+        let is_running = |open: &&Handoff| open.content.agent == content.agent && open.phase == Phase::Confirmed;
+        let running = self.state.handoffs.iter().find(is_running);
+        let Some(Handoff { chat: Some(chat), turn: Some(turn), content: steered, .. }) = running.cloned() else {
             return Err(msg!("chat-nothing-to-steer"));
         };
         let to = steered.to.clone();
-        self.queue(Letter { purpose: Purpose::Direct, run: None, node: None, to, chat: Some(chat.clone()), ..letter });
+        self.queue(HandoffContent {
+            purpose: Purpose::Direct,
+            run: None,
+            node: None,
+            to,
+            chat: Some(chat.clone()),
+            ..content
+        });
 
-        let place = self.desk.handoffs.len() - 1;
-        let letter = self.letter(place);
+        let index = self.state.handoffs.len() - 1;
+        let content = self.content(index);
         let ticket = self.serial();
-        self.desk.handoffs[place].phase = Phase::Steering { ticket, turn: turn.clone() };
+        self.state.handoffs[index].phase = Phase::Steering { ticket, turn: turn.clone() };
         let outgoing = Outgoing {
             ticket,
             chat,
             way: Way::Steer(turn),
-            id: letter.id.to_string(),
-            text: letter.parcel.text().to_owned(),
-            attachments: letter.attachments.clone(),
+            id: content.id.to_string(),
+            text: content.payload.text().to_owned(),
+            attachments: content.attachments.clone(),
             ..Outgoing::default()
         };
-        self.tell_attempt(place, &outgoing);
+        self.record_attempt(index, &outgoing);
         self.effects.push(Effect::Send(Box::new(outgoing)));
         Ok(())
     }
 
     /// Takes the receipt for a message, if that is one which steers.
     pub(super) fn steering_heard(&mut self, chat: &ChatId, turn: &TurnId, message: &str) {
-        let is_it = |open: &Handoff| matches!(open.phase, Phase::Steering { .. }) && *open.letter.id == *message;
-        let Some(place) = self.find(is_it) else { return };
-        let letter = self.letter(place);
-        self.tell_of(
-            &letter,
+        let is_it = |open: &Handoff| matches!(open.phase, Phase::Steering { .. }) && *open.content.id == *message;
+        let Some(index) = self.find(is_it) else { return };
+        let content = self.content(index);
+        self.record_for(
+            &content,
             Event::Confirmed {
-                handoff: letter.id.clone(),
-                name: letter.to.clone(),
-                purpose: letter.purpose,
+                handoff: content.id.clone(),
+                name: content.to.clone(),
+                purpose: content.purpose,
                 chat: chat.clone(),
                 turn: turn.clone(),
                 number: 0,
             },
         );
-        self.close(place, Fate::Answered);
-        let steered = self.in_turn(chat, turn).map(|place| self.letter(place));
+        self.close(index, Fate::Answered);
+        let steered = self.in_turn(chat, turn).map(|index| self.content(index));
         if let Some(steered) = steered.filter(|steered| self.in_open_run(steered)) {
-            let occasion = Occasion::Steering { name: letter.to.clone() };
-            self.add_to_background(steered.parcel.origin.clone(), occasion, letter.parcel.text());
+            let occasion = Occasion::Steering { name: content.to.clone() };
+            self.add_to_background(steered.payload.origin.clone(), occasion, content.payload.text());
         }
     }
 
@@ -70,16 +77,16 @@ impl Step<'_> {
             (Phase::Steering { turn, .. }, Some(chat)) => step.in_turn(chat, turn).is_none(),
             _ => false,
         };
-        while let Some(place) = self.find(|open| is_unheard(self, open)) {
-            self.return_steering(place);
+        while let Some(index) = self.find(|open| is_unheard(self, open)) {
+            self.return_steering(index);
         }
     }
 
     /// Leaves the text to the user as an ordinary message. It gets a new ID, since nothing is ever sent twice under one.
-    pub(super) fn return_steering(&mut self, place: usize) {
-        let letter = self.letter(place);
-        self.close(place, Fate::Dropped);
-        self.queue(Letter { id: HandoffId::default(), ..(*letter).clone() });
-        self.park(self.desk.handoffs.len() - 1, Cause::Unheard, None, false);
+    pub(super) fn return_steering(&mut self, index: usize) {
+        let content = self.content(index);
+        self.close(index, Fate::Dropped);
+        self.queue(HandoffContent { id: HandoffId::default(), ..(*content).clone() });
+        self.leave_to_user(self.state.handoffs.len() - 1, Cause::Unheard, None, false);
     }
 }

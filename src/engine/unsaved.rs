@@ -1,22 +1,22 @@
 //! What follows when Codex cannot save a chat, as on a full disk.
 
-use super::Step;
-use crate::model::ChatId;
-use crate::model::journal::Event;
-use crate::model::need::Cause;
+use super::Engine;
+use crate::base::ChatId;
+use crate::journal::Event;
+use crate::model::inbox::Cause;
 
-impl Step<'_> {
+impl Engine<'_> {
     /// The answer is in our journal and travels on, but nothing more is sent until the user has made room.
     pub(super) fn turn_unsaved(&mut self, chat: &ChatId, error: String) {
-        let Some(place) = self.find(|handoff| handoff.chat.as_ref() == Some(chat) && handoff.is_under_way()) else {
+        let Some(index) = self.find(|handoff| handoff.chat.as_ref() == Some(chat) && handoff.is_under_way()) else {
             return;
         };
-        let mut need = self.need(Cause::ChatUnsaved { error });
-        need.name = self.letter(place).to.clone();
-        if self.desk.open_run().is_some() {
-            self.raise(need);
+        let mut inbox_item = self.inbox_item(Cause::ChatUnsaved { error });
+        inbox_item.name = self.content(index).to.clone();
+        if self.state.open_run().is_some() {
+            self.raise(inbox_item);
         } else {
-            self.tell(Event::Note { msg: need.reason(), problem: true });
+            self.record(Event::Note { msg: inbox_item.reason(), problem: true });
         }
     }
 }

@@ -1,14 +1,15 @@
 //! Finds automatic turns that have stalled or run too long. Signs of life are too frequent to store, so its state is
-//! kept beside the desk and starts afresh with each driver.
+//! kept beside the state and starts afresh with each driver.
 
 use std::collections::{HashMap, HashSet};
 
 use super::Input;
 use super::turns::MOST_WAIT;
-use crate::model::desk::{Desk, Halt, Phase};
-use crate::model::letter::Purpose;
+use crate::base::{ChatId, Time, TurnId};
+use crate::engine::state::{Phase, WorkState};
+use crate::model::handoff::Purpose;
+use crate::model::run::Interruption;
 use crate::model::settings::Settings;
-use crate::model::{ChatId, Time, TurnId};
 
 #[derive(Clone, Debug)]
 pub enum Sign {
@@ -52,8 +53,8 @@ impl Pulse {
 }
 
 /// The seconds that a turn may be silent, and that it may take.
-pub(super) fn limits(desk: &Desk, settings: &Settings) -> (u32, u32) {
-    let limits = desk.run.as_ref().map(|run| run.graph.limits).unwrap_or_default();
+pub(super) fn limits(state: &WorkState, settings: &Settings) -> (u32, u32) {
+    let limits = state.run.as_ref().map(|run| run.graph.limits).unwrap_or_default();
     (limits.stall_seconds.unwrap_or(settings.stall_seconds), limits.turn_seconds.unwrap_or(settings.turn_seconds))
 }
 
@@ -111,22 +112,26 @@ impl Watchdog {
     }
 
     /// When the next turn is overdue unless a sign comes first, and the input that says so.
-    pub fn next(&mut self, desk: &Desk, settings: &Settings, now: Time) -> Option<(Time, Input)> {
-        let (stall, longest) = limits(desk, settings);
+    pub fn next(&mut self, state: &WorkState, settings: &Settings, now: Time) -> Option<(Time, Input)> {
+        let (stall, longest) = limits(state, settings);
         let mut alarms = Vec::new();
-        for handoff in &desk.handoffs {
-            let is_automatic = handoff.letter.run.is_some() || handoff.letter.purpose == Purpose::Diagnosis;
+        for handoff in &state.handoffs {
+            let is_automatic = handoff.content.run.is_some() || handoff.content.purpose == Purpose::Diagnosis;
             let (Some(chat), true, Phase::Confirmed) = (&handoff.chat, is_automatic, &handoff.phase) else { continue };
             let pulse = self.pulse(chat, handoff.turn.as_ref(), now);
-            alarms.extend(pulse.retrying_since.map(|since| (since + MOST_WAIT, handoff, Halt::Offline)));
+            alarms.extend(pulse.retrying_since.map(|since| (since + MOST_WAIT, handoff, Interruption::Offline)));
             if !pulse.waits() {
-                alarms.push((pulse.began + i64::from(longest) * 1000, handoff, Halt::TooLong { seconds: longest }));
+                alarms.push((
+                    pulse.began + i64::from(longest) * 1000,
+                    handoff,
+                    Interruption::TooLong { seconds: longest },
+                ));
             }
             if !pulse.waits() && pulse.open.is_empty() {
-                alarms.push((pulse.last + i64::from(stall) * 1000, handoff, Halt::Stalled { seconds: stall }));
+                alarms.push((pulse.last + i64::from(stall) * 1000, handoff, Interruption::Stalled { seconds: stall }));
             }
         }
-        let (time, handoff, halt) = alarms.into_iter().min_by_key(|(time, ..)| *time)?;
-        Some((time, Input::Overdue { handoff: handoff.letter.id.clone(), halt }))
+        let (time, handoff, interruption) = alarms.into_iter().min_by_key(|(time, ..)| *time)?;
+        Some((time, Input::Overdue { handoff: handoff.content.id.clone(), interruption }))
     }
 }

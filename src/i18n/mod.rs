@@ -8,7 +8,7 @@ use chrono::{DateTime, Local};
 use fluent_bundle::concurrent::FluentBundle;
 use fluent_bundle::{FluentArgs, FluentResource, FluentValue};
 
-use crate::model::{Arg, Lang, Msg, Time};
+use crate::base::{Arg, Lang, Msg, Time};
 
 /// `t!("key", name = value)` is the worded text of a catalogue entry.
 #[macro_export]

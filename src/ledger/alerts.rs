@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Rules, Stamp, State, Task};
-use crate::model::{Msg, text};
+use crate::base::{Msg, text};
 use crate::msg;
 
 /// The cause of a stored error: ours, which can be worded in any language, or the words that task-bridge left.

@@ -17,7 +17,7 @@ pub use round::{Budget, Rules};
 pub use stamp::Stamp;
 pub use task::{Job, Lane, State, Task};
 
-use crate::model::Msg;
+use crate::base::Msg;
 
 pub const LEADER: &str = "team-leader";
 pub const WORKERS: [&str; 4] = ["planning-agent", "code-agent", "quality-agent", "release-agent"];

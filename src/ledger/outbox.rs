@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{Change, LEADER, Lane, Report, Stamp, Task};
-use crate::model::{Lang, Msg};
+use crate::base::{Lang, Msg};
 
 /// Seconds to wait after the first four failed dispatches. The fifth blocks the task.
 const BACK_OFF: [f64; 4] = [300.0, 900.0, 1800.0, 3600.0];

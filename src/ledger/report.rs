@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Stamp;
-use crate::model::Msg;
+use crate::base::Msg;
 
 /// The maps go by agent.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]

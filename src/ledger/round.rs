@@ -9,7 +9,7 @@ use super::outbox::RETRY;
 use super::{
     Board, Delivery, Dispatches, LEADER, Lane, Notifications, Stage, Stamp, Subject, TEXT_LIMIT, Task, TaskRef,
 };
-use crate::model::text;
+use crate::base::text;
 
 /// The daemon's intervals, in seconds.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -161,7 +161,7 @@ impl Board {
         }
     }
 
-    fn nudge(&mut self, agent: &str, subject: Subject, tasks: Vec<TaskRef>, budget: &Budget, now: Stamp) {
+    fn send_notice(&mut self, agent: &str, subject: Subject, tasks: Vec<TaskRef>, budget: &Budget, now: Stamp) {
         if self.notes.quiet_until.get(agent).is_none_or(|until| *until <= now)
             && !self.is_under_way(agent, |other| *other == subject)
             && budget.admits(agent, &self.notes.outbox)
@@ -185,7 +185,7 @@ impl Board {
         let open = self.in_lane(Lane::Running).chain(self.in_lane(Lane::Offered));
         let due: Vec<_> = open.filter(is_due).map(|task| (task.assigned_agent.clone(), TaskRef::of(task))).collect();
         for (agent, task) in due {
-            self.nudge(&agent, Subject::Reminder, vec![task], budget, now);
+            self.send_notice(&agent, Subject::Reminder, vec![task], budget, now);
         }
 
         let running: Vec<TaskRef> = self.in_lane(Lane::Running).map(TaskRef::of).collect();
@@ -196,7 +196,7 @@ impl Board {
             (Some(latest), Some(last)) => {
                 // A Codex leader is not paid to hear the same news twice.
                 if last.plus(rules.leader_reminder) <= now && (latest > last || !budget.is_codex(LEADER)) {
-                    self.nudge(LEADER, Subject::Summary, running, budget, now);
+                    self.send_notice(LEADER, Subject::Summary, running, budget, now);
                 }
             }
         }
@@ -215,7 +215,7 @@ impl Board {
         let more_news = self.in_lane(Lane::Unannounced).any(|task| self.is_current(task));
         if window.is_some_and(|end| end <= now) && !more_news {
             let tasks = self.in_lane(Lane::FollowUp).map(TaskRef::of).collect();
-            self.nudge(LEADER, Subject::FollowUp, tasks, budget, now);
+            self.send_notice(LEADER, Subject::FollowUp, tasks, budget, now);
         }
     }
 }

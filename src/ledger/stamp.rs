@@ -6,7 +6,7 @@ use std::fmt;
 use chrono::{DateTime, SecondsFormat, Utc};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use crate::model::Time;
+use crate::base::Time;
 
 /// Microseconds since 1970. In JSON `2027-01-01T08:19:11.035624Z`, without the fraction when it is zero.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

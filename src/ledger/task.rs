@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::{Change, Event, LEADER, Stamp, within_limit};
-use crate::model::{Msg, text};
+use crate::base::{Msg, text};
 use crate::msg;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

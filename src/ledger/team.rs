@@ -1,7 +1,7 @@
 //! The five-role team: a leader and four workers, with their prompts.
 
 use super::{LEADER, WORKERS};
-use crate::model::Lang;
+use crate::base::Lang;
 
 pub const ROLES: [&str; 5] = [LEADER, WORKERS[0], WORKERS[1], WORKERS[2], WORKERS[3]];
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Delivery, State, Subject, Task, team};
-use crate::model::{Lang, text};
+use crate::base::{Lang, text};
 
 /// A list names no more tasks than this.
 const LISTED: usize = 50;

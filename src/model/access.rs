@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::Msg;
+use crate::base::Msg;
 use crate::msg;
 
 /// The hosts that [`Network::Packages`] opens until the user edits the list.
@@ -103,7 +103,7 @@ impl Access {
 
     /// Takes the variables from a list as the user types it.
     pub fn set_variables(&mut self, list: &str) -> Result<(), Msg> {
-        let is_name = |name: &str| name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
+        let is_name = |name: &str| name.chars().all(|character| character.is_ascii_alphanumeric() || character == '_');
         if !words(list).all(is_name) {
             // The text is not quoted, since it may be a secret that was pasted with its name.
             return Err(msg!("sandbox-not-a-variable"));
@@ -114,13 +114,14 @@ impl Access {
 }
 
 fn words(list: &str) -> impl Iterator<Item = &str> {
-    list.split(|letter: char| letter.is_whitespace() || letter == ',').filter(|word| !word.is_empty())
+    list.split(|character: char| character.is_whitespace() || character == ',').filter(|word| !word.is_empty())
 }
 
 /// A name or an IPv4 address. `*.` in front stands for the name's subdomains.
 fn is_host(host: &str) -> bool {
     let is_label = |label: &str| {
-        !label.is_empty() && label.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_".contains(letter))
+        !label.is_empty()
+            && label.chars().all(|character| character.is_ascii_alphanumeric() || "-_".contains(character))
     };
     host.strip_prefix("*.").unwrap_or(host).split('.').all(is_label)
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::Msg;
+use crate::base::Msg;
 use crate::msg;
 
 /// An sRGB colour, written as `#rrggbb`.

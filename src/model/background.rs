@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::text::excerpt;
-use super::{Msg, NodeId};
+use crate::base::text::excerpt;
+use crate::base::{Msg, NodeId};
 use crate::msg;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -47,10 +47,10 @@ impl Background {
 
 impl Addition {
     /// Its line in a log or report, with at most `letters` of its text. A reply is told with its question instead.
-    pub fn line(&self, letters: usize) -> Option<Msg> {
+    pub fn line(&self, characters: usize) -> Option<Msg> {
         match &self.occasion {
             Occasion::Steering { name } => {
-                Some(msg!("event-steered", name = name, text = excerpt(&self.text, letters)))
+                Some(msg!("event-steered", name = name, text = excerpt(&self.text, characters)))
             }
             Occasion::Reply { .. } | Occasion::Rejection { .. } => None,
         }

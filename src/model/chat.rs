@@ -1,4 +1,4 @@
-//! Chats, turns and their items, as the rest of the program sees them whatever connector they come from.
+//! Chats, turns and their items, as the rest of the program sees them whatever backend they come from.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::access::{Gap, Network};
-use super::text::excerpt;
-use super::{ChatId, Msg, Time, TurnId};
+use crate::base::text::excerpt;
+use crate::base::{ChatId, Msg, Time, TurnId};
 
 /// The chat that an ID or a deeplink such as `codex://threads/ID` names.
 pub fn parse_chat(text: &str) -> Option<ChatId> {
@@ -266,7 +266,7 @@ pub struct Sandbox {
     pub protected: Vec<PathBuf>,
     /// It cannot be read, but for the other paths that are named here.
     pub data_folder: Option<PathBuf>,
-    /// Each a [`Project::handoff_folder`](super::project::Project::handoff_folder).
+    /// Each a [`Project::handoff_folder`].
     pub handoffs: Vec<PathBuf>,
     pub also_readable: Vec<PathBuf>,
     /// Where package managers keep what they fetch and build.
@@ -426,7 +426,7 @@ pub struct CodexInfo {
     pub account_name: Option<String>,
 }
 
-/// Why a request to a connector failed.
+/// Why a request to a backend failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Trouble {
     /// Another client holds the chat, and still did after two seconds.

@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::background::Background;
-use super::desk::StopState;
-use super::letter::{Letter, Parcel};
-use super::need::{Need, Remedy};
-use super::round::Superseded;
-use super::workflow::Workflow;
-use super::{AgentId, HandoffId, NodeId, RunId};
+use super::handoff::{HandoffContent, Payload};
+use super::inbox::{Decision, InboxItem};
+use super::run::StopState;
+use crate::base::{AgentId, HandoffId, NodeId, RunId};
+use crate::workflow::Workflow;
+use crate::workflow::round::Superseded;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -22,18 +22,21 @@ pub enum Order {
         interrupt: bool,
     },
     Pause,
-    /// Gives [`Remedy::Resume`] to all that pauses the run, or if nothing does, to the results that are held.
+    /// Gives [`Decision::Resume`] to all that pauses the run, or if nothing does, to the results that are held.
     Resume,
     /// Lets the run take this many turns from now on, in the place of its workflow's limit.
     Allow(u64),
-    Settle {
-        need: u64,
-        remedy: Remedy,
+    #[serde(rename = "settle")]
+    Decide {
+        #[serde(rename = "need")]
+        inbox_item: u64,
+        #[serde(rename = "remedy")]
+        decision: Decision,
     },
     /// Queues a message outside any run. An ID that has been used before is not sent again.
-    Send(Box<Letter>),
+    Send(Box<HandoffContent>),
     /// Sends a message into the agent's running turn. In a run, every agent then has it as background.
-    Steer(Box<Letter>),
+    Steer(Box<HandoffContent>),
     /// Takes back a message that is still queued.
     Withdraw(HandoffId),
     /// Interrupts the agent's running turn.
@@ -59,7 +62,7 @@ pub enum Begin {
     /// Start sends this text, or its neutral signal if it is empty.
     Signal(String),
     /// This is the answer of the agent that Start is wired to.
-    Answer(Parcel),
+    Answer(Payload),
     Rewind(Rewind),
 }
 
@@ -69,11 +72,13 @@ pub enum Begin {
 pub struct Rewind {
     pub of: RunId,
     /// The handoffs that were open, in order. They get new IDs.
-    pub letters: Vec<Letter>,
+    #[serde(rename = "letters")]
+    pub contents: Vec<HandoffContent>,
     /// The results that waited at a Check, in a Join, where the last of `via` is their wire, or after Stop.
-    pub waiting: Vec<(NodeId, Parcel)>,
+    pub waiting: Vec<(NodeId, Payload)>,
     /// The results that waited for the user.
-    pub needs: Vec<Need>,
+    #[serde(rename = "needs")]
+    pub inbox_items: Vec<InboxItem>,
     pub superseded: Vec<(NodeId, Superseded)>,
     pub counters: BTreeMap<NodeId, u32>,
     pub attempt: u32,

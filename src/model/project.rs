@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use super::access::Grant;
 pub use super::access::{Access, WriteScope};
-use super::journal::Event;
-use super::plan::Proposal;
-use super::workflow::Workflow;
-use super::{Lang, ProjectId, RunId};
+use crate::base::{Lang, ProjectId, RunId};
+use crate::journal::Event;
+use crate::workflow::Workflow;
+use crate::workflow::plan::Proposal;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -26,7 +26,7 @@ pub struct Project {
     pub grants: BTreeMap<RunId, Grant>,
     /// The agents and the drawn graph.
     pub workflow: Workflow,
-    /// It runs on the simulated connector.
+    /// It runs on the simulated backend.
     pub demo: bool,
     /// Set for a project that exists for one harness run: where that run's files are. Such a project is not listed,
     /// and any number of them may share a folder.
@@ -36,12 +36,12 @@ pub struct Project {
 
 impl Project {
     /// The manager whose team plan waits for the user.
-    pub fn planner(&self) -> Option<&super::workflow::Agent> {
+    pub fn planner(&self) -> Option<&crate::workflow::Agent> {
         self.workflow.agent(&self.proposal.as_ref()?.manager)
     }
 
     /// Why that manager's plan waits.
-    pub fn plan_notice(&self, manager: &super::workflow::Agent) -> super::Msg {
+    pub fn plan_notice(&self, manager: &crate::workflow::Agent) -> crate::base::Msg {
         match self.proposal.as_ref().is_some_and(|proposal| proposal.plan.is_ok()) {
             true => crate::msg!("plan-waits", name = &manager.name),
             false => crate::msg!("plan-waits-refused", name = &manager.name),

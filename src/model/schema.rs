@@ -13,7 +13,7 @@ pub fn one_of(names: &[&str]) -> Value {
 
 /// Strict mode takes no string that JSON has to escape.
 fn fits_an_enum(name: &str) -> bool {
-    !name.contains(|letter: char| letter == '"' || letter == '\\' || letter.is_control())
+    !name.contains(|character: char| character == '"' || character == '\\' || character.is_control())
 }
 
 /// The first rule of strict mode that an output schema breaks.
@@ -40,7 +40,7 @@ fn broken_rule(schema: &Value) -> Option<&'static str> {
         return Some("an enum holds a quotation mark or a line break");
     }
     let firsts: Vec<_> = list("anyOf").filter_map(|branch| branch["properties"].as_object()?.iter().next()).collect();
-    if firsts.iter().enumerate().any(|(place, first)| firsts[..place].contains(first)) {
+    if firsts.iter().enumerate().any(|(index, first)| firsts[..index].contains(first)) {
         return Some("the objects of an anyOf begin with the same property");
     }
     if ["allOf", "oneOf", "not", "if"].into_iter().any(|keyword| schema.get(keyword).is_some()) {

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::Lang;
 use super::access::Gap;
 use super::appearance::Appearance;
+use crate::base::Lang;
 
 /// Codex is silent for as long as a model writes one patch. A dead stream it notices by itself, after five minutes.
 const DEFAULT_STALL_SECONDS: u32 = 20 * 60;

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::Path;
 
-use crate::model::{Msg, text};
+use crate::base::{Msg, text};
 use crate::msg;
 
 pub fn unreadable(path: &Path, cause: io::Error) -> Msg {

@@ -5,8 +5,8 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::files::{unreadable, unwritable};
+use crate::base::{Msg, text};
 use crate::model::project::Project;
-use crate::model::{Msg, text};
 use crate::msg;
 
 /// The folder's one spelling, with links followed.

@@ -5,15 +5,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::files::{self, unwritable};
-use crate::model::text::{fold, same_name, sha256};
-use crate::model::{AgentId, Msg};
+use crate::base::text::{fold, same_name, sha256};
+use crate::base::{AgentId, Msg};
 use crate::msg;
 
 /// The folder in a project that holds our files.
 pub const OWN_FOLDER: &str = ".codex-orchestrator";
 
 const MEGABYTES: u64 = 1;
-const NAME_LETTERS: usize = 60;
+const NAME_CHARACTERS: usize = 60;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct PromptFile {
@@ -36,10 +36,10 @@ pub fn file_name(typed: &str) -> Result<String, Msg> {
     let is_port = port.is_some_and(|number| number.chars().count() == 1 && number.chars().all(char::is_numeric));
     if name.is_empty() {
         Err(msg!("prompts-name-empty"))
-    } else if name.chars().count() > NAME_LETTERS {
-        Err(msg!("prompts-name-long", limit = NAME_LETTERS))
+    } else if name.chars().count() > NAME_CHARACTERS {
+        Err(msg!("prompts-name-long", limit = NAME_CHARACTERS))
     } else if name.starts_with('.')
-        || name.contains(|letter: char| letter.is_control() || r#"<>:"/\|?*"#.contains(letter))
+        || name.contains(|character: char| character.is_control() || r#"<>:"/\|?*"#.contains(character))
     {
         Err(msg!("prompts-name-letters"))
     } else if is_port || ["CON", "PRN", "AUX", "NUL"].contains(&first.as_str()) {

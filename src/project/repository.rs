@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::files::{self, read_text, unreadable, unwritable};
 use super::folder::refuse_link;
-use crate::model::Msg;
+use crate::base::Msg;
 use crate::msg;
 
 #[derive(Debug, Default)]

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::Deserialize;
 
 use super::files;
-use crate::model::templates::{System, TestCommand};
+use crate::workflow::templates::{System, TestCommand};
 
 /// A folder with several kinds of project gets the tests of all of them, so that none fails unnoticed.
 pub fn find(path: &Path, system: System) -> Option<TestCommand> {
@@ -243,7 +243,7 @@ fn dotnet(folder: &Folder) -> Option<Suite> {
         return suite("dotnet test", source);
     }
     // Among several files it has to be named, and no character of that name may mean anything to a shell.
-    let is_plain = |letter: char| letter.is_alphanumeric() || " ._-".contains(letter);
+    let is_plain = |character: char| character.is_alphanumeric() || " ._-".contains(character);
     if source.chars().all(is_plain) { suite(format!("dotnet test './{source}'"), source) } else { None }
 }
 

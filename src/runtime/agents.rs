@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use super::sandbox::DIAGNOSIS_FOLDER;
 use super::{Handle, KeptBefore, Pending, ProjectView, Runtime, View, random_id};
-use crate::connector::{Connector, Trouble};
+use crate::backend::{Backend, Trouble};
+use crate::base::text::fold;
+use crate::base::{AgentId, ChatId, Msg, ProjectId};
 use crate::model::chat::ChatInfo;
 use crate::model::project::folder_key;
-use crate::model::text::fold;
-use crate::model::workflow::Agent;
-use crate::model::{AgentId, ChatId, Msg, ProjectId};
 use crate::msg;
 use crate::project::folder;
+use crate::workflow::Agent;
 
 /// Who gets a chat.
 #[derive(Clone, Debug, PartialEq)]
@@ -48,14 +48,14 @@ impl View {
 impl ProjectView {
     /// Agents are added at Auto Stop only.
     pub fn may_add_agents(&self) -> Result<(), Msg> {
-        self.desk.open_run().map_or(Ok(()), |_| Err(msg!("agents-stop-first")))
+        self.state.open_run().map_or(Ok(()), |_| Err(msg!("agents-stop-first")))
     }
 
     /// Fails while the agent can neither be removed nor given another chat.
     pub fn may_let_go(&self, agent: &Agent) -> Result<(), Msg> {
-        if self.desk.open_run().is_some_and(|run| run.graph.agent(&agent.id).is_some()) {
+        if self.state.open_run().is_some_and(|run| run.graph.agent(&agent.id).is_some()) {
             Err(msg!("agents-in-run", name = &agent.name))
-        } else if self.desk.handoffs.iter().any(|handoff| handoff.letter.agent == agent.id) {
+        } else if self.state.handoffs.iter().any(|handoff| handoff.content.agent == agent.id) {
             Err(msg!("agents-busy", name = &agent.name))
         } else {
             Ok(())
@@ -67,9 +67,9 @@ impl Handle {
     /// Looks a chat up without taking it from its client.
     pub fn find_chat(&self, demo: bool, chat: ChatId) -> Pending<ChatInfo> {
         self.task(|handle| async move {
-            let (connector, home) =
-                handle.with(move |runtime| Ok((runtime.connector(demo), runtime.options.home.clone()))).await?;
-            let info = connector.chat(&chat).await?;
+            let (backend, home) =
+                handle.with(move |runtime| Ok((runtime.backend(demo), runtime.options.home.clone()))).await?;
+            let info = backend.chat(&chat).await?;
             let is_ours = folder_key(&info.folder) == folder_key(&home.join(DIAGNOSIS_FOLDER));
             if is_ours { Err(msg!("agents-chat-internal")) } else { Ok(info) }
         })
@@ -87,10 +87,10 @@ impl Handle {
                 if !runtime.agents.0.insert((id, fold(&name))) {
                     return Err(msg!("agents-being-made", name = name));
                 }
-                Ok((runtime.connector(known.project.demo), known, name))
+                Ok((runtime.backend(known.project.demo), known, name))
             });
-            let (connector, known, name) = reserved.await?;
-            let chat = obtain(&handle, &connector, &known, &name, &origin).await;
+            let (backend, known, name) = reserved.await?;
+            let chat = obtain(&handle, &backend, &known, &name, &origin).await;
             let made = chat.clone().ok().filter(|_| !matches!(origin, Origin::Adopt(_)));
             let stored = handle.with(move |runtime| {
                 runtime.agents.0.remove(&(project.clone(), fold(&name)));
@@ -100,7 +100,7 @@ impl Handle {
             });
             let stored = stored.await;
             if let Some(chat) = made {
-                if stored.is_ok() { connector.release(&chat) } else { connector.archive(&chat) }.await.ok();
+                if stored.is_ok() { backend.release(&chat) } else { backend.archive(&chat) }.await.ok();
             }
             stored
         })
@@ -112,7 +112,7 @@ impl Handle {
             runtime.update_project(&project, |project| project.workflow.rename_agent(&agent, &name))?;
             let (known, agent) = runtime.agent(&project, &agent)?;
             if let Some(chat) = &agent.chat {
-                let renamed = runtime.connector(known.project.demo).rename(chat, &agent.name);
+                let renamed = runtime.backend(known.project.demo).rename(chat, &agent.name);
                 runtime.handle.then(renamed, move |runtime, renamed| {
                     if let Err(error) = renamed {
                         runtime.notice(msg!("agents-chat-not-renamed", name = agent.name, why = error.msg));
@@ -160,7 +160,7 @@ impl Handle {
                 let (known, agent) = runtime.agent(&id, &who)?;
                 known.may_let_go(&agent)?;
                 let demo = known.project.demo;
-                Ok(agent.chat.filter(|_| archive).map(|chat| (runtime.connector(demo).archive(&chat), demo)))
+                Ok(agent.chat.filter(|_| archive).map(|chat| (runtime.backend(demo).archive(&chat), demo)))
             });
             if let Some((archiving, demo)) = checked.await? {
                 archiving.await.or_else(|error| if error.kind == Trouble::Gone { Ok(()) } else { Err(error) })?;
@@ -179,19 +179,19 @@ impl Handle {
 
 async fn obtain(
     handle: &Handle,
-    connector: &Arc<dyn Connector>,
+    backend: &Arc<dyn Backend>,
     known: &ProjectView,
     name: &str,
     origin: &Origin,
 ) -> Result<ChatId, Msg> {
     match origin {
-        Origin::Fresh => Ok(connector.create(name, known.project.work_folder(), true).await?),
+        Origin::Fresh => Ok(backend.create(name, known.project.work_folder(), true).await?),
         Origin::Adopt(chat) => Ok(handle.find_chat(known.project.demo, chat.clone()).await?.id),
         Origin::Fork(chat) => {
             handle.find_chat(known.project.demo, chat.clone()).await?;
-            let copy = connector.fork(chat, None).await?;
-            if let Err(error) = connector.rename(&copy, name).await {
-                connector.archive(&copy).await.ok();
+            let copy = backend.fork(chat, None).await?;
+            if let Err(error) = backend.rename(&copy, name).await {
+                backend.archive(&copy).await.ok();
                 return Err(error.msg);
             }
             Ok(copy)

@@ -2,12 +2,12 @@
 
 use super::starting::{first_agent, last_answer};
 use super::{Handle, Pending, ProjectView};
+use crate::base::{Msg, ProjectId, TurnId};
+use crate::journal::{Entry, Event};
 use crate::model::chat::{Body, Turn};
-use crate::model::graph::Graph;
-use crate::model::journal::{Entry, Event};
-use crate::model::letter::{Part, Source, handoff_of};
-use crate::model::workflow::{Kind, StartSource};
-use crate::model::{Msg, ProjectId, TurnId};
+use crate::model::handoff::{Part, Source, handoff_of};
+use crate::workflow::graph::Graph;
+use crate::workflow::{Kind, StartSource};
 
 pub enum AutoStart {
     Started,
@@ -53,22 +53,22 @@ impl Handle {
 
 /// The question to ask if a run would begin as the last one did. The demo costs nothing, and may be repeated.
 async fn repetition(handle: &Handle, known: &ProjectView) -> Result<Option<Question>, Msg> {
-    let Some(last) = known.desk.run.as_ref().filter(|_| !known.project.demo) else { return Ok(None) };
+    let Some(last) = known.state.run.as_ref().filter(|_| !known.project.demo) else { return Ok(None) };
     let graph = Graph::new(known.project.workflow.clone());
     if let Some(task) = graph.task() {
         let is_same = last.graph.task() == Some(task);
         return Ok(is_same.then(|| Question::SameTask { task: task.to_owned() }));
     }
     let Some((Kind::Start { source, .. }, agent)) = first_agent(&graph) else { return Ok(None) };
-    let is_told = known.desk.handoffs.iter().any(|open| open.letter.run.is_none() && open.letter.agent == agent.id);
+    let is_told = known.state.handoffs.iter().any(|open| open.content.run.is_none() && open.content.agent == agent.id);
     let Some(chat) = agent.chat.as_ref().filter(|_| !is_told) else { return Ok(None) };
-    let connector = handle.with(|runtime| Ok(runtime.connector(false))).await?;
+    let backend = handle.with(|runtime| Ok(runtime.backend(false))).await?;
     let is_same = match source {
-        StartSource::Text => match connector.history(chat, None, 1).await?.turns.first() {
+        StartSource::Text => match backend.history(chat, None, 1).await?.turns.first() {
             Some(newest) => was_sent_by_a_run(handle, newest).await?,
             None => false,
         },
-        StartSource::LastAnswer => match last_answer(&*connector, chat).await? {
+        StartSource::LastAnswer => match last_answer(&*backend, chat).await? {
             Some((turn, _)) => was_handed_on(handle, known, turn).await?,
             None => false,
         },
@@ -83,8 +83,8 @@ async fn was_sent_by_a_run(handle: &Handle, turn: &Turn) -> Result<bool, Msg> {
     });
     let Some(message) = message else { return Ok(false) };
     let (handoff, _) = handoff_of(message);
-    let letter = handle.with(move |runtime| runtime.store.read(|reader| reader.letter(&handoff))).await?;
-    Ok(letter.is_some_and(|letter| letter.run.is_some()))
+    let content = handle.with(move |runtime| runtime.store.read(|reader| reader.content(&handoff))).await?;
+    Ok(content.is_some_and(|content| content.run.is_some()))
 }
 
 /// Whether the project's last run has passed the answer of this turn on.
@@ -97,7 +97,7 @@ async fn was_handed_on(handle: &Handle, known: &ProjectView, answer: TurnId) -> 
         let mut visit = |entry: Entry| {
             found = match &entry.event {
                 Event::RunStarted { .. } => return false,
-                Event::Queued { letter } => letter.run.is_some() && letter.parcel.parts.iter().any(is_answer),
+                Event::Queued { content } => content.run.is_some() && content.payload.parts.iter().any(is_answer),
                 _ => false,
             };
             !found

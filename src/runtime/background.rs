@@ -6,10 +6,10 @@
 use std::collections::HashMap;
 
 use super::{Handle, Pending, Runtime, now};
-use crate::connector::{ChatEvent, Connector, Event, Trouble};
+use crate::backend::{Backend, ChatEvent, Event, Trouble};
+use crate::base::text::excerpt;
+use crate::base::{ChatId, ProjectId, Time};
 use crate::model::chat::{Body, Outcome};
-use crate::model::text::excerpt;
-use crate::model::{ChatId, ProjectId, Time};
 use crate::msg;
 
 /// How often, in milliseconds, the list is compared with Codex's. Not every end of a command has an event.
@@ -52,7 +52,7 @@ impl Handle {
 
 impl Runtime {
     /// It must see a turn's end before the engine does, which closes the handoff that names the agent.
-    pub(super) fn background_on_connector(&mut self, demo: bool, event: &Event) {
+    pub(super) fn background_on_backend(&mut self, demo: bool, event: &Event) {
         match event {
             _ if demo => {}
             Event::Lost => {
@@ -82,8 +82,8 @@ impl Runtime {
     fn note_command(&mut self, chat: &ChatId, item: &str, command: &str) {
         let mut driven = self.view.projects.values().filter(|view| view.driven_here);
         let owner = driven.find_map(|view| {
-            let handoff = view.desk.handoffs.iter().find(|handoff| handoff.chat.as_ref() == Some(chat))?;
-            Some((view.project.id.clone(), handoff.letter.to.clone()))
+            let handoff = view.state.handoffs.iter().find(|handoff| handoff.chat.as_ref() == Some(chat))?;
+            Some((view.project.id.clone(), handoff.content.to.clone()))
         });
         let (project, agent) = owner.unzip();
         if let Some(open) = self.background.turns.get_mut(chat) {

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Handle, Runtime, now};
-use crate::connector::CheckControl;
+use crate::backend::CheckControl;
+use crate::base::{Msg, ProjectId, Time};
 use crate::engine::Input;
 use crate::model::chat::Sandbox;
 use crate::model::project::Project;
-use crate::model::{Msg, ProjectId, Time};
 use crate::msg;
 
 /// How long a new run waits for the Checks of the one before it to end.
@@ -70,7 +70,7 @@ impl Runtime {
     ) {
         let key = (project.id.clone(), ticket);
         let control = CheckControl::default();
-        let call = self.connector(project.demo).exec(&command, sandbox, timeout, control.clone());
+        let call = self.backend(project.demo).exec(&command, sandbox, timeout, control.clone());
         if self.options.window.is_some() {
             self.follow_check_output(key.clone(), &control);
         }
@@ -116,13 +116,13 @@ impl Runtime {
 
     fn waits_for(&self, (project, ticket): &Key) -> bool {
         let driven = self.view.projects.get(project).filter(|view| view.driven_here);
-        let Some(run) = driven.and_then(|view| view.desk.open_run()) else { return false };
+        let Some(run) = driven.and_then(|view| view.state.open_run()) else { return false };
         run.checks.iter().any(|job| job.running.is_some_and(|(own, _)| own == *ticket))
     }
 
     /// Says whether there were any. A run that is at work is not replaced, and keeps its Checks.
     fn cancel_replaced_checks(&mut self, project: &ProjectId) -> bool {
-        if self.view.projects.get(project).is_some_and(|view| view.desk.is_running() && view.desk.is_live()) {
+        if self.view.projects.get(project).is_some_and(|view| view.state.is_running() && view.state.is_live()) {
             return false;
         }
         let replaced: Vec<Key> = self.checks.controls.keys().filter(|(own, _)| own == project).cloned().collect();

@@ -1,4 +1,4 @@
-//! The connectors, their state in the view, and what the user can do about that state.
+//! The backends, their state in the view, and what the user can do about that state.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -6,19 +6,19 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Handle, Pending, Runtime, now};
-use crate::connector::codex::{Codex, Config, WindowsSandbox};
-use crate::connector::simulated::Simulated;
-use crate::connector::{Call, ChatEvent, Connector, Event, Sink};
+use crate::backend::codex::{Codex, Config, WindowsSandbox};
+use crate::backend::simulated::Simulated;
+use crate::backend::{Backend, Call, ChatEvent, Event, Sink};
+use crate::base::{ChatId, Msg, ProjectId, RunId};
 use crate::engine::Input;
+use crate::engine::state::Run;
 use crate::model::chat::{Link, Quota};
-use crate::model::desk::Run;
-use crate::model::{ChatId, Msg, ProjectId, RunId};
 
 /// Long enough for Codex to load a very long chat from a slow disk.
 const PATIENCE: Duration = Duration::from_secs(90);
 
 #[derive(Default)]
-pub(super) struct Connectors {
+pub(super) struct Backends {
     /// With the program that it was told to use.
     codex: Option<(Arc<Codex>, Option<PathBuf>)>,
     simulated: Option<Arc<Simulated>>,
@@ -57,14 +57,14 @@ impl Handle {
 }
 
 impl Runtime {
-    /// The simulated connector if `demo`, else Codex.
-    pub(super) fn connector(&mut self, demo: bool) -> Arc<dyn Connector> {
+    /// The simulated backend if `demo`, else Codex.
+    pub(super) fn backend(&mut self, demo: bool) -> Arc<dyn Backend> {
         if demo { self.simulated() } else { self.codex() }
     }
 
     /// A window starts Codex at once, and again when the setting names another one.
     pub(super) fn follow_codex_setting(&mut self) {
-        match &self.connectors.codex {
+        match &self.backends.codex {
             _ if self.options.window.is_none() => {}
             None => drop(self.codex().ready()),
             Some((_, program)) if *program != self.codex_program() => self.reconnect(),
@@ -98,17 +98,17 @@ impl Runtime {
             let is_low = |quota: &Quota| quota.low_until(reserve, now()).is_some();
             run.quota_wait.is_some() && is_low(&before) && !is_low(quota)
         };
-        let relieved = self.view.projects.values().filter(|known| known.desk.open_run().is_some_and(is_relieved));
+        let relieved = self.view.projects.values().filter(|known| known.state.open_run().is_some_and(is_relieved));
         for id in relieved.map(|known| known.project.id.clone()).collect::<Vec<ProjectId>>() {
             self.feed(&id, Input::QuotaBack);
         }
     }
 
-    pub(super) async fn shut_down_connectors(&mut self) {
-        if let Some(simulated) = self.connectors.simulated.take() {
+    pub(super) async fn shut_down_backends(&mut self) {
+        if let Some(simulated) = self.backends.simulated.take() {
             simulated.shut_down().await.ok();
         }
-        if let Some((codex, _)) = self.connectors.codex.take() {
+        if let Some((codex, _)) = self.backends.codex.take() {
             codex.shut_down().await.ok();
         }
     }
@@ -127,8 +127,8 @@ impl Runtime {
     fn log_once(&mut self, chat: &ChatId, warning: &Msg, problem: bool) {
         let holder = self.drivers.active.iter().find(|(_, driver)| driver.chats.contains(chat));
         let Some(project) = holder.map(|(project, _)| project.clone()) else { return };
-        let run = self.view.projects.get(&project).and_then(|known| Some(known.desk.run.as_ref()?.id.clone()));
-        let warned = self.connectors.warned.entry(project.clone()).or_default();
+        let run = self.view.projects.get(&project).and_then(|known| Some(known.state.run.as_ref()?.id.clone()));
+        let warned = self.backends.warned.entry(project.clone()).or_default();
         if warned.run != run {
             *warned = Warned { run, warnings: Vec::new() };
         }
@@ -139,23 +139,23 @@ impl Runtime {
     }
 
     pub(super) fn codex(&mut self) -> Arc<Codex> {
-        if let Some((codex, _)) = &self.connectors.codex {
+        if let Some((codex, _)) = &self.backends.codex {
             return codex.clone();
         }
         let program = self.codex_program();
         let (env, folder) = (self.options.codex_env.clone(), self.options.home.join("codex"));
         let codex = Codex::new(Config { program: program.clone(), env, folder, patience: PATIENCE }, self.sink(false));
-        self.connectors.codex.insert((Arc::new(codex), program)).0.clone()
+        self.backends.codex.insert((Arc::new(codex), program)).0.clone()
     }
 
     pub(super) fn simulated(&mut self) -> Arc<Simulated> {
         let (folder, sink) = (self.options.home.join("demo/chats"), self.sink(true));
-        self.connectors.simulated.get_or_insert_with(|| Arc::new(Simulated::new(folder, sink))).clone()
+        self.backends.simulated.get_or_insert_with(|| Arc::new(Simulated::new(folder, sink))).clone()
     }
 
     fn sink(&self, demo: bool) -> Sink {
         let handle = self.handle.clone();
-        Arc::new(move |event| handle.post(move |runtime| runtime.on_connector(demo, event)))
+        Arc::new(move |event| handle.post(move |runtime| runtime.on_backend(demo, event)))
     }
 
     fn codex_program(&self) -> Option<PathBuf> {
@@ -167,7 +167,7 @@ impl Runtime {
     fn reconnect(&mut self) {
         let (codex, program) = (self.codex(), self.codex_program());
         drop(codex.reconnect(program.clone()));
-        self.connectors.codex = Some((codex, program));
+        self.backends.codex = Some((codex, program));
     }
 
     fn load_models(&mut self) {

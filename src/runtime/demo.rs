@@ -1,10 +1,11 @@
-//! The demo project: a Builder, a Reviewer and a manager on the simulated connector.
+//! The demo project: a Builder, a Reviewer and a manager on the simulated backend.
 
 use super::{Handle, Pending, random_id};
+use crate::base::ProjectId;
 use crate::model::project::Project;
-use crate::model::{ProjectId, file};
 use crate::project::files::unwritable;
 use crate::project::folder;
+use crate::workflow::file;
 
 impl Handle {
     /// The demo project in the user's language, as they left it. It is made on first use.

@@ -10,11 +10,11 @@ use tokio::sync::oneshot;
 
 use super::left_orders::{LeftOrder, Sender};
 use super::{Handle, Pending, Runtime, now};
+use crate::base::{ChatId, Msg, ProjectId, Time};
+use crate::engine::state::{Phase, Run, WorkState};
 use crate::engine::watchdog::Watchdog;
 use crate::engine::{self, Env, Input};
-use crate::model::desk::{Desk, Phase, Run};
 use crate::model::order::Order;
-use crate::model::{ChatId, Msg, ProjectId, Time};
 use crate::store::lock::DriverLock;
 use crate::{i18n, msg};
 
@@ -93,7 +93,7 @@ impl Handle {
                     true => {
                         order.map_or(Ok(()), |order| runtime.step(&project, Input::Order(order), None)).map(|()| None)
                     }
-                    false => Ok(Some(runtime.project(&project)?.desk.is_running())),
+                    false => Ok(Some(runtime.project(&project)?.state.is_running())),
                 });
                 // A process that is only tidying up after a pause or an end is waited for.
                 match attempt.await? {
@@ -132,7 +132,7 @@ impl Runtime {
         let demo = self.project(id)?.project.demo;
         let Some(_lock) = DriverLock::take(&self.options.home, id)? else { return Ok(false) };
         self.reload_project(id)?;
-        let was_left = self.project(id)?.desk.is_live();
+        let was_left = self.project(id)?.state.is_live();
         let (deadline, alarm, watchdog, chats) = Default::default();
         self.drivers.active.insert(id.clone(), Driver { _lock, demo, deadline, alarm, watchdog, chats });
         self.show_driven(id, true);
@@ -172,8 +172,8 @@ impl Runtime {
 
     /// Steps, commits, and then acts. `left` is the number of the stored order that the input is.
     fn step(&mut self, id: &ProjectId, mut input: Input, left: Option<u64>) -> Result<(), Msg> {
-        if let Input::Order(Order::Send(letter)) = &input
-            && self.store.read(|reader| reader.letter(&letter.id))?.is_some()
+        if let Input::Order(Order::Send(content)) = &input
+            && self.store.read(|reader| reader.content(&content.id))?.is_some()
         {
             input = Input::Tick;
         }
@@ -187,9 +187,9 @@ impl Runtime {
             data_folder: &self.options.home,
             word: &|msg| i18n::text_in(view.project.lang, msg),
         };
-        let stepped = engine::step(&view.desk, input, &env)?;
-        if stepped.desk.is_some() || left.is_some() {
-            let desk = stepped.desk.map_or_else(|| view.desk.clone(), Arc::new);
+        let transition = engine::step(&view.state, input, &env)?;
+        if transition.state.is_some() || left.is_some() {
+            let state = transition.state.map_or_else(|| view.state.clone(), Arc::new);
             let written = self.store.write(|writer| {
                 // Its sender may have taken the order back since it was read.
                 if let Some(number) = left
@@ -197,23 +197,23 @@ impl Runtime {
                 {
                     return Ok(None);
                 }
-                writer.record(&view.project, &desk, stepped.events, now).map(Some)
+                writer.record(&view.project, &state, transition.events, now).map(Some)
             });
             let Some((entries, project)) = written.inspect_err(|fault| self.lose_store(id, fault))? else {
                 return Ok(());
             };
             let follows = entries.first().is_none_or(|entry| entry.seq == view.last_seq + 1);
             if let Some(shown) = self.view_mut().projects.get_mut(id) {
-                shown.desk = desk;
+                shown.state = state;
                 shown.last_seq += if follows { entries.len() as u64 } else { 0 };
             }
-            self.set_going(id, stepped.deadline, stepped.effects);
+            self.set_going(id, transition.deadline, transition.effects);
             entries.into_iter().filter(|_| follows).for_each(|entry| self.on_entry(id, &Arc::new(entry)));
             if !follows || project.is_some() {
                 self.reload_project(id).unwrap_or_else(|error| self.notice(error));
             }
         } else {
-            self.set_going(id, stepped.deadline, stepped.effects);
+            self.set_going(id, transition.deadline, transition.effects);
         }
         Ok(())
     }
@@ -225,7 +225,7 @@ impl Runtime {
         effects.into_iter().for_each(|effect| self.act(id, effect));
     }
 
-    /// After a failed write the stored desk is the truth again: the project is given up as by a crash, and is
+    /// After a failed write the stored state is the truth again: the project is given up as by a crash, and is
     /// recovered like that once the store can be written.
     fn lose_store(&mut self, id: &ProjectId, fault: &Msg) {
         tracing::error!("a write to the store failed");
@@ -245,7 +245,7 @@ impl Runtime {
             let (Some(driver), Some(view)) = (self.drivers.active.get_mut(&id), self.view.projects.get(&id)) else {
                 continue;
             };
-            let alarm = driver.watchdog.next(&view.desk, &self.view.settings, now());
+            let alarm = driver.watchdog.next(&view.state, &self.view.settings, now());
             driver.alarm = alarm.as_ref().map(|(time, _)| *time);
             match alarm {
                 Some((time, input)) if time <= now() => self.feed(&id, input),
@@ -256,8 +256,8 @@ impl Runtime {
 
     fn let_go(&mut self, id: &ProjectId) {
         let (Some(driver), Some(view)) = (self.drivers.active.get_mut(id), self.view.projects.get(id)) else { return };
-        let (demo, is_live) = (driver.demo, view.desk.is_live());
-        let idle: Vec<ChatId> = driver.chats.extract_if(|chat| !is_live || !is_in_use(&view.desk, chat)).collect();
+        let (demo, is_live) = (driver.demo, view.state.is_live());
+        let idle: Vec<ChatId> = driver.chats.extract_if(|chat| !is_live || !is_in_use(&view.state, chat)).collect();
         self.release(demo, idle);
         // While a Check is still ending, the lock keeps other processes' runs out of the folder.
         if !is_live && !self.checks.any_in(id) {
@@ -271,7 +271,7 @@ impl Runtime {
             if self.keeps_for_background(&chat) {
                 continue;
             }
-            let release = self.connector(demo).release(&chat);
+            let release = self.backend(demo).release(&chat);
             self.handle.tokio.spawn(release);
         }
     }
@@ -307,8 +307,11 @@ impl Runtime {
     }
 }
 
-fn is_in_use(desk: &Desk, chat: &ChatId) -> bool {
+fn is_in_use(state: &WorkState, chat: &ChatId) -> bool {
     let in_run = |run: &Run| run.graph.agents.iter().any(|agent| run.chat_of(agent).as_ref() == Some(chat));
-    desk.handoffs.iter().any(|open| open.chat.as_ref() == Some(chat) && !matches!(open.phase, Phase::Parked { .. }))
-        || desk.open_run().is_some_and(in_run)
+    state
+        .handoffs
+        .iter()
+        .any(|open| open.chat.as_ref() == Some(chat) && !matches!(open.phase, Phase::WaitsForUser { .. }))
+        || state.open_run().is_some_and(in_run)
 }

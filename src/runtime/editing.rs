@@ -3,13 +3,13 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::{Handle, KeptBefore, Pending, Runtime};
-use crate::model::patch::Patch;
+use crate::base::{Msg, ProjectId};
 use crate::model::project::Project;
-use crate::model::templates::{self, System, TestCommand};
-use crate::model::workflow::Workflow;
-use crate::model::{Msg, ProjectId, file};
 use crate::msg;
 use crate::project::{files, test_command};
+use crate::workflow::patch::Patch;
+use crate::workflow::templates::{self, System, TestCommand};
+use crate::workflow::{Workflow, file};
 
 /// The workflow in a file, with the prompt files that it names. It has yet to be validated.
 pub fn read_workflow_file(path: &Path) -> Result<Workflow, Msg> {
@@ -101,7 +101,7 @@ impl Handle {
 impl Runtime {
     pub(super) fn refuse_during_run(&mut self, id: &ProjectId) -> Result<(), Msg> {
         self.catch_up();
-        if self.project(id)?.desk.open_run().is_some_and(|run| run.drawn) {
+        if self.project(id)?.state.open_run().is_some_and(|run| run.drawn) {
             return Err(msg!("edit-during-run"));
         }
         Ok(())

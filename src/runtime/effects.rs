@@ -1,19 +1,18 @@
-//! Carries out the engine's effects, and turns what the connectors report into its inputs.
+//! Carries out the engine's effects, and turns what the backends report into its inputs.
 
 use std::path::{Component, Path};
 use std::time::Duration;
 
 use super::sandbox::{self, admit_attachments};
 use super::{Runtime, now};
-use crate::connector::{Call, ChatEvent, Error, Event, Message, TurnSetup};
+use crate::backend::{Call, ChatEvent, Error, Event, Message, TurnSetup};
+use crate::base::{ChatId, Lang, Msg, ProjectId, TurnId};
 use crate::engine::watchdog::Sign;
 use crate::engine::{Effect, Input, Outgoing, Reply, Way};
 use crate::i18n;
 use crate::model::chat::{Body, Link, Trouble};
 use crate::model::project::Project;
-use crate::model::{ChatId, Lang, Msg, ProjectId, TurnId};
-use crate::project::files;
-use crate::project::folder;
+use crate::project::{files, folder};
 
 fn refused<T: Send + 'static>(msg: Msg) -> Call<T> {
     Box::pin(std::future::ready(Err(Error { kind: Trouble::Refused, msg })))
@@ -22,7 +21,7 @@ fn refused<T: Send + 'static>(msg: Msg) -> Call<T> {
 impl Runtime {
     pub(super) fn act(&mut self, id: &ProjectId, effect: Effect) {
         let Some(project) = self.view.projects.get(id).map(|view| view.project.clone()) else { return };
-        let connector = self.connector(project.demo);
+        let backend = self.backend(project.demo);
         match effect {
             Effect::Send(outgoing) => {
                 self.hold(id, &outgoing.chat);
@@ -32,8 +31,8 @@ impl Runtime {
             Effect::MakeChat { ticket, name, fork, internal } => {
                 let sandbox = if internal { self.diagnosis_sandbox() } else { self.latest_runs_sandbox(&project) };
                 let call = match (fork, sandbox) {
-                    (Some(chat), _) => connector.fork(&chat, None),
-                    (None, Ok(sandbox)) => connector.create_in(&name, sandbox, !internal),
+                    (Some(chat), _) => backend.fork(&chat, None),
+                    (None, Ok(sandbox)) => backend.create_in(&name, sandbox, !internal),
                     (None, Err(msg)) => refused(msg),
                 };
                 let id = id.clone();
@@ -45,7 +44,7 @@ impl Runtime {
             }
             Effect::Look { ticket, chat, message } => {
                 self.hold(id, &chat);
-                self.reply_to(id, connector.look(&chat, &message), move |reply| Input::Looked { ticket, reply });
+                self.reply_to(id, backend.look(&chat, &message), move |reply| Input::Looked { ticket, reply });
             }
             Effect::Check { ticket, command, seconds } => {
                 let timeout = Duration::from_secs(seconds.into());
@@ -61,8 +60,8 @@ impl Runtime {
                 });
             }
             // The engine reads the chat if an interruption does not end the turn.
-            Effect::Interrupt { chat } => drop(self.handle.tokio.spawn(connector.interrupt(&chat))),
-            Effect::Archive { chat } => drop(self.handle.tokio.spawn(connector.archive(&chat))),
+            Effect::Interrupt { chat } => drop(self.handle.tokio.spawn(backend.interrupt(&chat))),
+            Effect::Archive { chat } => drop(self.handle.tokio.spawn(backend.archive(&chat))),
         }
     }
 
@@ -74,13 +73,13 @@ impl Runtime {
             }
         }
         let Outgoing { chat, way, id, text, attachments, context, quoted, model, effort, schema, .. } = outgoing;
-        let (connector, message) = (self.connector(project.demo), Message { id, text, attachments });
+        let (backend, message) = (self.backend(project.demo), Message { id, text, attachments });
         let sandbox =
             if outgoing.internal { self.diagnosis_sandbox() } else { self.sandbox(project, outgoing.run.as_ref()) };
         match (way, sandbox) {
-            (Way::Compact, _) => connector.compact(&chat),
-            (Way::Steer(turn), _) => connector.steer(&chat, &turn, message),
-            (Way::Queue, _) => connector.enqueue(&chat, message),
+            (Way::Compact, _) => backend.compact(&chat),
+            (Way::Steer(turn), _) => backend.steer(&chat, &turn, message),
+            (Way::Queue, _) => backend.enqueue(&chat, message),
             (Way::Turn, Err(msg)) => refused(msg),
             (Way::Turn, Ok(mut sandbox)) => {
                 sandbox.read_only |= outgoing.read_only;
@@ -90,11 +89,11 @@ impl Runtime {
                     self.options.window.is_some() && !project.access.decline_approvals && !sandbox.read_only;
                 let mut setup = TurnSetup { sandbox, approvals, context, quoted, model, effort, schema };
                 match self.paste_to_plain_chat(&project.id, &chat) {
-                    Some(letter) => super::watching::send_in_own_folder(connector, chat, letter, message, setup),
-                    None if outgoing.internal => connector.send(&chat, message, setup),
+                    Some(character) => super::watching::send_in_own_folder(backend, chat, character, message, setup),
+                    None if outgoing.internal => backend.send(&chat, message, setup),
                     None => {
                         setup.context.extend(sandbox::context(project, &setup.sandbox));
-                        connector.send(&chat, message, setup)
+                        backend.send(&chat, message, setup)
                     }
                 }
             }
@@ -119,7 +118,7 @@ impl Runtime {
         });
     }
 
-    pub(super) fn drive_on_connector(&mut self, demo: bool, event: &Event) {
+    pub(super) fn drive_on_backend(&mut self, demo: bool, event: &Event) {
         let mut inputs = Vec::new();
         for (id, driver) in self.drivers.active.iter_mut().filter(|(_, driver)| driver.demo == demo) {
             let input = match event {
@@ -181,7 +180,7 @@ fn sign_of(event: &ChatEvent) -> Option<(Option<&TurnId>, Sign)> {
     })
 }
 
-/// Whether a required file is there and not blank. The simulated connector writes no files, so there it always is.
+/// Whether a required file is there and not blank. The simulated backend writes no files, so there it always is.
 fn is_present(project: &Project, file: &str) -> bool {
     let stays_inside =
         Path::new(file).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));

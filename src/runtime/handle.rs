@@ -6,14 +6,14 @@ use std::task::{Context, Poll};
 
 use tokio::sync::{mpsc, oneshot, watch};
 
-use super::{Letterbox, Post, Runtime, View};
-use crate::model::journal::Entry;
-use crate::model::{Msg, ProjectId};
+use super::{Event, EventSender, Runtime, View};
+use crate::base::{Msg, ProjectId};
+use crate::journal::Entry;
 use crate::msg;
 
 #[derive(Clone)]
 pub struct Handle {
-    pub(super) letterbox: Letterbox,
+    pub(super) sender: EventSender,
     pub(super) view: watch::Receiver<Arc<View>>,
     pub(super) tokio: tokio::runtime::Handle,
     /// Whether a reply wakes the window. The runtime's own handle does not.
@@ -104,7 +104,7 @@ impl Handle {
 
     /// Runs `work` in the loop, with no reply. After the loop has ended it does nothing.
     pub(super) fn post(&self, work: impl FnOnce(&mut Runtime) + Send + 'static) {
-        self.letterbox.send(Post::Work(Box::new(work))).ok();
+        self.sender.send(Event::Work(Box::new(work))).ok();
     }
 }
 

@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 use tokio::sync::oneshot;
 
 use super::Runtime;
+use crate::base::{Msg, ProjectId};
 use crate::model::order::Order;
-use crate::model::{Msg, ProjectId};
 use crate::msg;
 use crate::store::OrderFate;
 

@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use super::sandbox::DIAGNOSIS_FOLDER;
 use super::{Handle, Runtime, View, now};
-use crate::connector::{ChatEvent, Event};
+use crate::backend::{ChatEvent, Event};
+use crate::base::text::{excerpt, fold};
+use crate::base::{ChatId, Msg, Time};
 use crate::model::chat::{ChatInfo, Link};
 use crate::model::project::folder_key;
-use crate::model::text::{excerpt, fold};
-use crate::model::{ChatId, Msg, Time};
 use crate::project::folder::canonical;
 use crate::project::prompts::OWN_FOLDER;
 
@@ -116,7 +116,7 @@ impl Listing {
 }
 
 impl View {
-    /// The simulated connector's chats if `demo`, else Codex's.
+    /// The simulated backend's chats if `demo`, else Codex's.
     pub fn listing(&self, demo: bool) -> &Listing {
         &self.listings[usize::from(demo)]
     }
@@ -142,7 +142,7 @@ impl Handle {
 }
 
 impl Runtime {
-    pub(super) fn listing_on_connector(&mut self, demo: bool, event: &Event) {
+    pub(super) fn listing_on_backend(&mut self, demo: bool, event: &Event) {
         let listing = self.view.listing(demo);
         match event {
             Event::Link(Link::Up(_)) if !demo && !listing.reading => self.list_chats(demo),
@@ -166,10 +166,10 @@ impl Runtime {
         self.view_mut().listings[slot].reading = true;
         let known = self.view.projects.values().map(|known| &known.project).filter(|project| project.is_listed());
         let known: Vec<_> = known.map(|project| (project.name.clone(), project.folder.clone())).collect();
-        let (connector, handle) = (self.connector(demo), self.handle.clone());
+        let (backend, handle) = (self.backend(demo), self.handle.clone());
         let hidden = self.options.home.join(DIAGNOSIS_FOLDER);
         let read = async move {
-            let (chats, projects) = tokio::try_join!(connector.chats(), connector.projects())?;
+            let (chats, projects) = tokio::try_join!(backend.chats(), backend.projects())?;
             handle.blocking(move || Ok(Listing::new(chats, &projects, &known, &hidden))).await
         };
         self.handle.then(read, move |runtime, read: Result<Listing, Msg>| {

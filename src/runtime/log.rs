@@ -9,14 +9,13 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::{Handle, Pending};
-use crate::i18n;
+use crate::base::text::fold;
+use crate::base::{ChatId, HandoffId, Lang, Msg, ProjectId, RunId, Time, TurnId};
+use crate::journal::{Digest, Entry, Event};
 use crate::model::chat::Outcome;
-use crate::model::journal::{Digest, Entry, Event};
-use crate::model::text::fold;
-use crate::model::{ChatId, HandoffId, Lang, Msg, ProjectId, RunId, Time, TurnId};
-use crate::msg;
 use crate::project::files;
 use crate::store::Store;
+use crate::{i18n, msg};
 
 /// How many of the latest attempts and confirmations the handoff log holds.
 pub const HANDOFF_LOG: usize = 1000;
@@ -62,7 +61,7 @@ pub enum Kind {
     Interrupted,
     Routed,
     Waiting,
-    Need(u64),
+    InboxItem(u64),
     Problem,
     Other,
 }
@@ -139,7 +138,7 @@ fn read(store: &Store, query: &Query, seqs: RangeInclusive<u64>, limit: usize) -
     let mut visit = |entry: Entry| {
         let line = if query.log == Log::Events { event_line(&entry) } else { handoff_line(entry) };
         seen += usize::from(line.is_some());
-        let wanted = |line: &Line| !query.problems_only || matches!(line.kind, Kind::Problem | Kind::Need(_));
+        let wanted = |line: &Line| !query.problems_only || matches!(line.kind, Kind::Problem | Kind::InboxItem(_));
         lines.extend(line.filter(|line| wanted(line) && holds(line, &words)));
         lines.len() < limit && (query.log == Log::Events || seen < HANDOFF_LOG)
     };
@@ -161,7 +160,7 @@ fn event_line(entry: &Entry) -> Option<Line> {
         event if event.is_problem() => Kind::Problem,
         Event::RunStarted { .. } => Kind::Started,
         Event::RunFinished { .. } => Kind::Ended,
-        Event::NeedsYou { need } => Kind::Need(need.id),
+        Event::NeedsYou { inbox_item } => Kind::InboxItem(inbox_item.id),
         Event::Queued { .. } | Event::Attempt { .. } => Kind::Sent,
         Event::Confirmed { .. } => Kind::Confirmed,
         Event::TurnEnded { report, .. } if report.outcome == Outcome::Interrupted => Kind::Interrupted,
@@ -171,7 +170,7 @@ fn event_line(entry: &Entry) -> Option<Line> {
         _ => Kind::Other,
     };
     let place = match &entry.event {
-        Event::Queued { letter } => letter.chat.clone().map(|chat| (chat, None)),
+        Event::Queued { content } => content.chat.clone().map(|chat| (chat, None)),
         Event::Attempt { chat, .. } | Event::ChatMade { chat, .. } => Some((chat.clone(), None)),
         event => event.turn().map(|(chat, turn)| (chat.clone(), Some(turn.clone()))),
     };

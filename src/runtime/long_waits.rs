@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::Runtime;
-use crate::model::Msg;
+use crate::base::Msg;
 use crate::msg;
 use crate::store::waiting::{self, Listener, LongWait};
 

@@ -7,17 +7,17 @@
 use std::sync::Arc;
 
 use super::{Handle, KeptBefore, Pending, Runtime, now, random_id};
-use crate::connector::{Connector, Error, Trouble};
-use crate::model::graph::Graph;
-use crate::model::letter::{Letter, Purpose};
+use crate::backend::{Backend, Error, Trouble};
+use crate::base::{AgentId, ChatId, Msg, ProjectId};
+use crate::model::handoff::{HandoffContent, Purpose};
 use crate::model::order::Order;
-use crate::model::plan::{self, Change, Proposal};
 use crate::model::project::Project;
-use crate::model::workflow::{Agent, Workflow};
-use crate::model::{AgentId, ChatId, Msg, ProjectId};
 use crate::msg;
 use crate::project::folder;
 use crate::store::lock::DriverLock;
+use crate::workflow::graph::Graph;
+use crate::workflow::plan::{self, Change, Proposal};
+use crate::workflow::{Agent, Workflow};
 
 /// The steps of applying a plan, in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -98,7 +98,7 @@ fn unless_gone<T>(result: Result<T, Error>) -> Result<Option<T>, Msg> {
 impl Handle {
     /// Asks the manager for a plan. `wish` may be empty if its chat has said it all.
     pub fn ask_for_plan(&self, project: ProjectId, manager: AgentId, wish: String) -> Pending<()> {
-        self.order(project, Order::Send(Box::new(Letter::message(manager, Purpose::Plan, wish))))
+        self.order(project, Order::Send(Box::new(HandoffContent::message(manager, Purpose::Plan, wish))))
     }
 
     /// Puts the user's version in the place of the plan.
@@ -145,7 +145,7 @@ impl Handle {
 struct Setup {
     _lock: DriverLock,
     handle: Handle,
-    connector: Arc<dyn Connector>,
+    backend: Arc<dyn Backend>,
     /// As it was when the work began.
     project: Arc<Project>,
 }
@@ -156,17 +156,19 @@ impl Runtime {
         let _lock = lock.ok_or_else(|| msg!("plan-being-applied"))?;
         self.reload_project(id)?;
         let project = self.project(id)?.project;
-        Ok(Setup { _lock, handle: self.handle.clone(), connector: self.connector(project.demo), project })
+        Ok(Setup { _lock, handle: self.handle.clone(), backend: self.backend(project.demo), project })
     }
 
     /// Fails unless the stored team is the plan's, with each agent's chat and prompt file.
     fn verify_team(&mut self, id: &ProjectId) -> Result<(), Msg> {
         let project = self.project(id)?.project;
         for agent in Review::as_shown(&project, &[])?.planned(plan_of(&project)?) {
-            let shelf = self.view.shelf(id, &agent.id);
-            let file = shelf.zip(agent.prompt_file.as_ref()).and_then(|(shelf, file)| shelf.folder.text(file));
+            let prompt_files = self.view.prompt_files(id, &agent.id);
+            let file = prompt_files
+                .zip(agent.prompt_file.as_ref())
+                .and_then(|(prompt_files, file)| prompt_files.folder.text(file));
             if agent.chat.is_none() || (file.is_none() && !agent.prompt.is_empty()) {
-                let fault = shelf.and_then(|shelf| shelf.fault.clone());
+                let fault = prompt_files.and_then(|prompt_files| prompt_files.fault.clone());
                 return Err(fault.unwrap_or_else(|| msg!("plan-incomplete", name = &agent.name)));
             }
         }
@@ -200,7 +202,7 @@ impl Setup {
     }
 
     async fn apply(&self, shown: Arc<[Change]>, progress: impl Fn(Step)) -> Result<(), Msg> {
-        self.connector.ready().await?;
+        self.backend.ready().await?;
         folder::prepare(&self.project)?;
         self.change(&shown, |project, _| proposal_mut(project).map(|proposal| proposal.begun = true)).await?;
 
@@ -211,7 +213,7 @@ impl Setup {
 
         progress(Step::Names);
         // The calls run side by side, and those to one chat in order.
-        let name = |(name, chat): &(String, ChatId)| [self.connector.rename(chat, name), self.connector.release(chat)];
+        let name = |(name, chat): &(String, ChatId)| [self.backend.rename(chat, name), self.backend.release(chat)];
         for call in chats.iter().flat_map(name).collect::<Vec<_>>() {
             call.await?;
         }
@@ -244,12 +246,12 @@ impl Setup {
         let (mut chats, mut drafts) = (Vec::new(), Vec::new());
         for agent in review.planned(plan_of(&self.project)?).filter(|agent| agent.chat.is_none()) {
             let kept = match earlier.get(&agent.name) {
-                Some(chat) => unless_gone(self.connector.chat(chat).await)?,
+                Some(chat) => unless_gone(self.backend.chat(chat).await)?,
                 None => None,
             };
             match kept {
                 Some(kept) => chats.push((agent.name.clone(), kept.id)),
-                None => drafts.push((agent.name.clone(), self.connector.draft(self.project.work_folder()))),
+                None => drafts.push((agent.name.clone(), self.backend.draft(self.project.work_folder()))),
             }
         }
         for (name, draft) in drafts {
@@ -264,7 +266,7 @@ impl Setup {
         let is_used = |chat: &ChatId| project.workflow.agents.iter().any(|agent| agent.chat.as_ref() == Some(chat));
         let mut archived = Vec::new();
         for (name, chat) in proposal(&project)?.chats.iter().filter(|(_, chat)| !is_used(chat)) {
-            archived.extend(unless_gone(self.connector.archive(chat).await)?.map(|()| name.clone()));
+            archived.extend(unless_gone(self.backend.archive(chat).await)?.map(|()| name.clone()));
         }
         let ended = proposal(&self.project)?.handoff.clone();
         self.with(move |runtime, id| {

@@ -49,19 +49,18 @@ pub use editing::read_workflow_file;
 pub use handle::{Entries, Handle, Pending};
 pub use listing::{Folder, ListedChat, Listing};
 pub use long_waits::LongWaits;
-pub use prompts::{PromptDraft, Shelf, first_name};
+pub use prompts::{PromptDraft, PromptFiles, first_name};
 pub use starting::{new_run_id, read_text};
 pub use versions::{KeptBefore, Version};
 pub use view::{ProjectView, View};
 pub use watching::{Completion, Copied, PasteAccess, SILENCE, Seen};
 
-use crate::connector;
-pub use crate::connector::codex::WindowsSandbox;
-use crate::model::journal::Entry;
-use crate::model::{Msg, ProjectId, Time};
-use crate::msg;
+pub use crate::backend::codex::WindowsSandbox;
+use crate::base::{Msg, ProjectId, Time};
+use crate::journal::Entry;
 use crate::project::files::unwritable;
 use crate::store::Store;
+use crate::{backend, msg};
 
 /// How often the store is read for other processes' changes.
 const POLL: Duration = Duration::from_millis(250);
@@ -115,9 +114,9 @@ impl Service {
         let no_threads = |cause: std::io::Error| msg!("runtime-unstartable", cause = cause.to_string());
         let tokio = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build();
         let tokio = tokio.map_err(no_threads)?;
-        let (letterbox, mut post) = mpsc::unbounded_channel();
+        let (sender, mut post) = mpsc::unbounded_channel();
         let (publisher, view) = watch::channel(Arc::default());
-        let handle = Handle { letterbox, view, tokio: tokio.handle().clone(), wakes: false };
+        let handle = Handle { sender, view, tokio: tokio.handle().clone(), wakes: false };
         let mut runtime = {
             let _inside = tokio.enter();
             let mut runtime = Runtime::new(options, store, handle.clone(), publisher);
@@ -136,17 +135,17 @@ impl Service {
 
 impl Drop for Service {
     fn drop(&mut self) {
-        self.handle.letterbox.send(Post::End).ok();
+        self.handle.sender.send(Event::End).ok();
         self.thread.take().map(JoinHandle::join);
     }
 }
 
-enum Post {
+enum Event {
     Work(Box<dyn FnOnce(&mut Runtime) + Send>),
     End,
 }
 
-type Letterbox = mpsc::UnboundedSender<Post>;
+type EventSender = mpsc::UnboundedSender<Event>;
 
 /// Each feature keeps its state in a field here, and its part of the view in a field of [`View`].
 struct Runtime {
@@ -161,10 +160,10 @@ struct Runtime {
     listeners: Vec<mpsc::UnboundedSender<(ProjectId, Arc<Entry>)>>,
     /// The store's revision that the view has caught up with.
     revision: u64,
-    chats: chats::Keeper,
+    chats: chats::ChatService,
     checks: checks::Checks,
     background: background::Background,
-    connectors: codex::Connectors,
+    backends: codex::Backends,
     drivers: driver::Drivers,
     agents: agents::Agents,
     listings: listing::Listings,
@@ -176,10 +175,10 @@ struct Runtime {
 impl Runtime {
     fn new(options: Options, store: Arc<Store>, handle: Handle, publisher: watch::Sender<Arc<View>>) -> Self {
         Self {
-            chats: chats::Keeper::default(),
+            chats: chats::ChatService::default(),
             checks: checks::Checks::default(),
             background: background::Background::default(),
-            connectors: codex::Connectors::default(),
+            backends: codex::Backends::default(),
             drivers: driver::Drivers::default(),
             agents: agents::Agents::default(),
             listings: listing::Listings::default(),
@@ -210,14 +209,14 @@ impl Runtime {
         self.load_all().map(|()| self.follow_codex_setting())
     }
 
-    /// From the simulated connector if `demo`, else from Codex.
-    fn on_connector(&mut self, demo: bool, event: connector::Event) {
+    /// From the simulated backend if `demo`, else from Codex.
+    fn on_backend(&mut self, demo: bool, event: backend::Event) {
         self.track_link(demo, &event);
-        self.listing_on_connector(demo, &event);
-        self.watching_on_connector(&event);
-        self.background_on_connector(demo, &event);
-        self.drive_on_connector(demo, &event);
-        self.chats_on_connector(demo, &event);
+        self.listing_on_backend(demo, &event);
+        self.watching_on_backend(&event);
+        self.background_on_backend(demo, &event);
+        self.drive_on_backend(demo, &event);
+        self.chats_on_backend(demo, &event);
     }
 
     /// After a new journal entry, of this process or another, has been committed.
@@ -251,7 +250,7 @@ impl Runtime {
         self.look_at_ledger();
     }
 
-    async fn run(&mut self, post: &mut mpsc::UnboundedReceiver<Post>) {
+    async fn run(&mut self, post: &mut mpsc::UnboundedReceiver<Event>) {
         let _long_waits = self.show_long_waits();
         let mut next_poll = tokio::time::Instant::now();
         let mut batch = Vec::new();
@@ -262,10 +261,10 @@ impl Runtime {
             self.notice_sleep();
             for next in batch.drain(..) {
                 match next {
-                    Post::Work(work) => work(self),
-                    Post::End => {
+                    Event::Work(work) => work(self),
+                    Event::End => {
                         self.save_drafts(true);
-                        return self.shut_down_connectors().await;
+                        return self.shut_down_backends().await;
                     }
                 }
             }

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use super::{Handle, Pending, Runtime};
+use crate::base::text::excerpt;
+use crate::base::{Msg, ProjectId};
 use crate::model::project::Access;
-use crate::model::text::excerpt;
-use crate::model::{Msg, ProjectId};
 use crate::msg;
 use crate::project::folder::canonical;
 
@@ -16,7 +16,7 @@ impl Handle {
             let known = runtime.project(&id)?;
             if name.trim().is_empty() {
                 return Err(msg!("projects-name-empty"));
-            } else if access.write != known.project.access.write && known.desk.open_run().is_some() {
+            } else if access.write != known.project.access.write && known.state.open_run().is_some() {
                 return Err(msg!("projects-scope-locked"));
             }
             runtime.update_project(&id, |project| {
@@ -30,7 +30,7 @@ impl Handle {
     pub fn relocate_project(&self, id: ProjectId, folder: PathBuf) -> Pending<()> {
         self.with(move |runtime| {
             let folder = canonical(&folder)?;
-            if runtime.project(&id)?.desk.is_live() {
+            if runtime.project(&id)?.state.is_live() {
                 return Err(msg!("projects-at-work"));
             }
             runtime.update_project(&id, |project| {
@@ -45,7 +45,7 @@ impl Handle {
     pub fn forget_project(&self, id: ProjectId) -> Pending<()> {
         let forgotten = self.with(move |runtime| {
             runtime.reload_project(&id)?;
-            if runtime.project(&id)?.desk.is_live() {
+            if runtime.project(&id)?.state.is_live() {
                 return Err(msg!("projects-at-work"));
             }
             runtime.store.write(|writer| writer.delete_project(&id))?;

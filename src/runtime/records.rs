@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Handle, Pending, ProjectView, Runtime, now, random_id};
-use crate::model::journal::Event;
+use crate::base::{Lang, Msg, ProjectId};
+use crate::journal::Event;
 use crate::model::project::{Access, Project, WriteScope, folder_key};
 use crate::model::settings::Settings;
-use crate::model::{Lang, Msg, ProjectId};
 use crate::project::folder;
 use crate::store::Change;
 use crate::{i18n, msg};
@@ -175,21 +175,21 @@ impl Runtime {
         }
     }
 
-    /// Reads the project again. The desk of a project that is driven here is already the latest.
+    /// Reads the project again. The state of a project that is driven here is already the latest.
     pub(super) fn reload_project(&mut self, id: &ProjectId) -> Result<(), Msg> {
         let known = self.view.projects.get(id).cloned();
         let read = self.store.read(|reader| {
             let Some(project) = reader.project(id)? else { return Ok(None) };
-            let desk = match &known {
-                Some(known) if known.driven_here => known.desk.clone(),
-                _ => Arc::new(reader.desk(id, known.as_ref().map(|known| &*known.desk))?),
+            let state = match &known {
+                Some(known) if known.driven_here => known.state.clone(),
+                _ => Arc::new(reader.state(id, known.as_ref().map(|known| &*known.state))?),
             };
             let last_seq = reader.last_seq(id)?;
             let seen = known.as_ref().map_or(last_seq, |known| known.last_seq);
             let entries = if seen < last_seq { reader.entries(id, seen + 1..=last_seq)? } else { Vec::new() };
-            Ok(Some((project, desk, last_seq, entries)))
+            Ok(Some((project, state, last_seq, entries)))
         })?;
-        let Some((project, desk, last_seq, entries)) = read else {
+        let Some((project, state, last_seq, entries)) = read else {
             if known.is_some() {
                 self.view_mut().projects.remove(id);
                 self.drivers.forget(id);
@@ -201,7 +201,7 @@ impl Runtime {
         let (changed, driven_here) = (same.is_none(), known.is_some_and(|known| known.driven_here));
         if changed || !driven_here || !entries.is_empty() {
             let project = same.unwrap_or_else(|| Arc::new(project));
-            self.view_mut().projects.insert(id.clone(), ProjectView { project, desk, last_seq, driven_here });
+            self.view_mut().projects.insert(id.clone(), ProjectView { project, state, last_seq, driven_here });
         }
         if changed {
             self.on_project(id);

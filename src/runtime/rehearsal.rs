@@ -4,28 +4,29 @@ use std::collections::{BTreeSet, VecDeque};
 
 use chrono::Local;
 
+use crate::base::{Arg, Msg, NodeId, Time};
+use crate::engine::state::{Handoff, Phase, WorkState};
 use crate::engine::{self, Effect, Env, Input};
+use crate::journal::Event;
 use crate::model::chat::{CommandResult, ErrorKind, Outcome, Quota, TurnError, TurnReport};
-use crate::model::desk::{Desk, Handoff, Phase};
-use crate::model::graph::Graph;
-use crate::model::journal::Event;
-use crate::model::letter::{Parcel, Source};
-use crate::model::need::{Cause, Need, Remedy};
+use crate::model::handoff::{Payload, Source};
+use crate::model::inbox::{Cause, Decision, InboxItem};
 use crate::model::order::{Begin, Launch, Order};
 use crate::model::project::Project;
 use crate::model::settings::Settings;
-use crate::model::workflow::{Kind, Limits, StartSource, Workflow, same_status};
-use crate::model::{Arg, Msg, NodeId, Time, status};
 use crate::msg;
+use crate::prompt::status;
+use crate::workflow::graph::Graph;
+use crate::workflow::{Kind, Limits, StartSource, Workflow, same_status};
 
 #[derive(Clone)]
 pub struct Rehearsal {
     project: std::sync::Arc<Project>,
-    pub desk: Desk,
+    pub state: WorkState,
     /// Its own clock, which moves only from one Schedule to the next.
     pub now: Time,
     /// What has happened, oldest first.
-    pub story: Vec<Msg>,
+    pub timeline: Vec<Msg>,
     /// The wires that have been travelled, by their places.
     pub travelled: BTreeSet<usize>,
 }
@@ -67,11 +68,12 @@ impl Rehearsal {
         }
         let from_answer = |kind: &Kind| matches!(kind, Kind::Start { source: StartSource::LastAnswer, .. });
         let begin = match workflow.nodes.iter().any(|node| from_answer(&node.kind)) {
-            true => Begin::Answer(Parcel::of(Source::User, "0")),
+            true => Begin::Answer(Payload::of(Source::User, "0")),
             false => Begin::Signal(String::new()),
         };
         let project = Project { id: "rehearsal".into(), workflow: workflow.clone(), ..Project::default() }.into();
-        let mut rehearsal = Self { project, desk: Desk::default(), now, story: Vec::new(), travelled: BTreeSet::new() };
+        let mut rehearsal =
+            Self { project, state: WorkState::default(), now, timeline: Vec::new(), travelled: BTreeSet::new() };
         rehearsal.take(Input::Order(Order::Start(Box::new(Launch {
             id: "rehearsal".into(),
             workflow,
@@ -83,14 +85,14 @@ impl Rehearsal {
 
     /// The routed turns so far.
     pub fn turns(&self) -> u64 {
-        self.desk.run.as_ref().map_or(0, |run| run.spent.turns)
+        self.state.run.as_ref().map_or(0, |run| run.spent.turns)
     }
 
     /// Empty when the run has ended.
     pub fn questions(&self) -> Vec<Question> {
-        let Some(run) = self.desk.open_run() else { return Vec::new() };
-        let mut questions: Vec<Question> = self.desk.needs.iter().map(need_question).collect();
-        let working = self.desk.handoffs.iter().filter(|handoff| handoff.phase == Phase::Confirmed);
+        let Some(run) = self.state.open_run() else { return Vec::new() };
+        let mut questions: Vec<Question> = self.state.inbox_items.iter().map(need_question).collect();
+        let working = self.state.handoffs.iter().filter(|handoff| handoff.phase == Phase::Confirmed);
         questions.extend(working.filter_map(|handoff| turn_question(&run.graph, handoff)));
         for check in &run.checks {
             let Some((ticket, _)) = check.running else { continue };
@@ -132,20 +134,20 @@ impl Rehearsal {
         };
         let mut inputs = VecDeque::from([input]);
         while let Some(input) = inputs.pop_front() {
-            let stepped = match engine::step(&self.desk, input, &env) {
-                Ok(stepped) => stepped,
-                Err(refusal) => return self.story.push(refusal),
+            let transition = match engine::step(&self.state, input, &env) {
+                Ok(transition) => transition,
+                Err(refusal) => return self.timeline.push(refusal),
             };
-            self.desk = stepped.desk.unwrap_or_else(|| std::mem::take(&mut self.desk));
-            for (_, event) in stepped.events {
+            self.state = transition.state.unwrap_or_else(|| std::mem::take(&mut self.state));
+            for (_, event) in transition.events {
                 if let Event::Routed { wires, .. } = &event {
                     self.travelled.extend(wires);
                 }
-                if !matches!(event, Event::RunStarted { .. } | Event::Confirmed { .. } | Event::Settled { .. }) {
-                    self.story.extend(event.msg());
+                if !matches!(event, Event::RunStarted { .. } | Event::Confirmed { .. } | Event::Decided { .. }) {
+                    self.timeline.extend(event.msg());
                 }
             }
-            inputs.extend(stepped.effects.into_iter().filter_map(|effect| match effect {
+            inputs.extend(transition.effects.into_iter().filter_map(|effect| match effect {
                 Effect::Send(sent) => {
                     Some(Input::Received { chat: sent.chat, turn: sent.id.as_str().into(), message: Some(sent.id) })
                 }
@@ -157,8 +159,8 @@ impl Rehearsal {
 }
 
 fn turn_question(graph: &Graph, handoff: &Handoff) -> Option<Question> {
-    let (letter, chat, turn) = (&handoff.letter, handoff.chat.as_ref()?, handoff.turn.as_ref()?);
-    let node = graph.place(letter.node.as_ref()?)?;
+    let (content, chat, turn) = (&handoff.content, handoff.chat.as_ref()?, handoff.turn.as_ref()?);
+    let node = graph.index_of(content.node.as_ref()?)?;
     let agent = graph.agent_at(node)?;
     let ending = |outcome| Input::TurnEnded { chat: chat.clone(), report: TurnReport::bare(turn.clone(), outcome) };
     // The turn's ID makes each answer a new one, so that the repeat lock stays out of it.
@@ -177,7 +179,7 @@ fn turn_question(graph: &Graph, handoff: &Handoff) -> Option<Question> {
     };
     let mut statuses = graph.routed_statuses(node);
     let is_plain = statuses.is_empty() || graph.is_plain_from(node);
-    if agent.manager && letter.parcel.parts.iter().any(|part| matches!(part.from, Source::Failure { .. })) {
+    if agent.manager && content.payload.parts.iter().any(|part| matches!(part.from, Source::Failure { .. })) {
         statuses.push(status::RETRY);
     }
     let mut choices: Vec<Choice> =
@@ -185,30 +187,30 @@ fn turn_question(graph: &Graph, handoff: &Handoff) -> Option<Question> {
     choices.extend(is_plain.then(|| Choice::new(msg!("rehearsal-answers"), answer(status::NONE))));
     let error = TurnError { kind: ErrorKind::Final, message: msg!("rehearsal-made-up").to_string() };
     choices.push(Choice::bad(msg!("rehearsal-fails"), ending(Outcome::Failed(error))));
-    Some(Question { node: letter.node.clone(), text: msg!("rehearsal-turn", name = &agent.name), choices })
+    Some(Question { node: content.node.clone(), text: msg!("rehearsal-turn", name = &agent.name), choices })
 }
 
-fn need_question(need: &Need) -> Question {
-    let settle = |remedy| Input::Order(Order::Settle { need: need.id, remedy });
+fn need_question(inbox_item: &InboxItem) -> Question {
+    let settle = |decision| Input::Order(Order::Decide { inbox_item: inbox_item.id, decision });
     let send = |status: &String| {
         Choice::new(
             msg!("kind-named", name = status),
-            settle(Remedy::Send { text: None, status: Some(status.clone()) }),
+            settle(Decision::Send { text: None, status: Some(status.clone()) }),
         )
     };
-    let mut choices = match need.cause {
+    let mut choices = match inbox_item.cause {
         Cause::Ask { .. } => vec![
-            Choice::new(msg!("rehearsal-reply"), settle(Remedy::Answer(String::new()))),
-            Choice::bad(msg!("rehearsal-reject"), settle(Remedy::Reject(String::new()))),
+            Choice::new(msg!("rehearsal-reply"), settle(Decision::Answer(String::new()))),
+            Choice::bad(msg!("rehearsal-reject"), settle(Decision::Reject(String::new()))),
         ],
-        Cause::UnclearStatus | Cause::NoRoute { .. } if !need.statuses.is_empty() => {
-            need.statuses.iter().map(send).collect()
+        Cause::UnclearStatus | Cause::NoRoute { .. } if !inbox_item.statuses.is_empty() => {
+            inbox_item.statuses.iter().map(send).collect()
         }
-        _ => vec![Choice::new(need.resume_label(), settle(Remedy::Resume))],
+        _ => vec![Choice::new(inbox_item.resume_label(), settle(Decision::Resume))],
     };
     choices.extend(
-        (need.pauses() && need.allows(&Remedy::Skip))
-            .then(|| Choice::bad(msg!("rehearsal-skip"), settle(Remedy::Skip))),
+        (inbox_item.pauses() && inbox_item.allows(&Decision::Skip))
+            .then(|| Choice::bad(msg!("rehearsal-skip"), settle(Decision::Skip))),
     );
-    Question { node: need.node.clone(), text: need.reason(), choices }
+    Question { node: inbox_item.node.clone(), text: inbox_item.reason(), choices }
 }

@@ -1,11 +1,11 @@
 //! Works out where a project's turns and Checks run, what they may touch, and what agents are told about it.
 
 use super::Runtime;
+use crate::base::text::sha256;
+use crate::base::{Lang, Msg, ProjectId, RunId};
 use crate::model::access::{Grant, Network};
 use crate::model::chat::{Attachment, Sandbox};
 use crate::model::project::Project;
-use crate::model::text::sha256;
-use crate::model::{Lang, Msg, ProjectId, RunId};
 use crate::msg;
 use crate::project::files::{read_text, unwritable};
 use crate::project::{folder, repository};
@@ -64,7 +64,7 @@ impl Runtime {
     }
 
     fn latest_run(&self, project: &ProjectId) -> Option<RunId> {
-        Some(self.view.projects.get(project)?.desk.run.as_ref()?.id.clone())
+        Some(self.view.projects.get(project)?.state.run.as_ref()?.id.clone())
     }
 
     /// A window asks before anything runs in a weaker sandbox. The command line cannot, and prints the gaps.

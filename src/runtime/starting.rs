@@ -3,16 +3,16 @@
 use std::path::Path;
 
 use super::{Handle, Pending, now, random_id};
-use crate::connector::Connector;
+use crate::backend::Backend;
+use crate::base::{ChatId, Msg, ProjectId, RunId, TurnId};
 use crate::model::access::Grant;
 use crate::model::chat::Outcome;
-use crate::model::graph::Graph;
-use crate::model::letter::{Parcel, Source};
+use crate::model::handoff::{Payload, Source};
 use crate::model::order::{Begin, Launch, Order};
-use crate::model::workflow::{Agent, Kind, StartSource, Workflow};
-use crate::model::{ChatId, Msg, ProjectId, RunId, TurnId, templates, validate};
 use crate::msg;
 use crate::project::files;
+use crate::workflow::graph::Graph;
+use crate::workflow::{Agent, Kind, StartSource, Workflow, templates, validate};
 
 /// The text of a file that the user names, however an editor saved it.
 pub fn read_text(path: &Path, megabytes: u64) -> Result<String, Msg> {
@@ -28,7 +28,7 @@ impl Handle {
     /// Fails, naming the cause, unless Codex can run turns now.
     pub fn codex_ready(&self) -> Pending<()> {
         self.task(|handle| async move {
-            handle.with(|runtime| Ok(runtime.connector(false))).await?.ready().await?;
+            handle.with(|runtime| Ok(runtime.backend(false))).await?.ready().await?;
             Ok(())
         })
     }
@@ -37,7 +37,7 @@ impl Handle {
     pub fn codex_ready_for(&self, workflow: &Workflow) -> Pending<()> {
         let chats = workflow.chats();
         self.task(|handle| async move {
-            handle.with(|runtime| Ok(runtime.connector(false))).await?.ready_for(chats).await?;
+            handle.with(|runtime| Ok(runtime.backend(false))).await?.ready_for(chats).await?;
             Ok(())
         })
     }
@@ -64,17 +64,17 @@ impl Handle {
                     runtime.update_old_checks(&id)?;
                 }
                 let view = runtime.project(&id)?;
-                Ok((runtime.connector(view.project.demo), view))
+                Ok((runtime.backend(view.project.demo), view))
             });
-            let (connector, view) = found.await?;
+            let (backend, view) = found.await?;
             let mut workflow = workflow.unwrap_or_else(|| view.project.workflow.clone());
             templates::update_old_checks(&mut workflow);
             let graph = Graph::new(workflow);
             refuse_problems(&graph)?;
             let is_told = |name: &str| {
-                drawn && view.desk.handoffs.iter().any(|open| open.letter.run.is_none() && open.letter.to == name)
+                drawn && view.state.handoffs.iter().any(|open| open.content.run.is_none() && open.content.to == name)
             };
-            let begin = beginning(&graph, input, &*connector, is_told).await?;
+            let begin = beginning(&graph, input, &*backend, is_told).await?;
             let launch = Launch { id: new_run_id(), workflow: (*graph).clone(), drawn, begin };
             if grant != Grant::default() {
                 let (id, run) = (project.clone(), launch.id.clone());
@@ -94,10 +94,10 @@ impl Handle {
             let (id, run) = (project.clone(), launch.id.clone());
             let found = handle.with(move |runtime| {
                 let project = runtime.project(&id)?.project;
-                Ok((runtime.connector(project.demo), project))
+                Ok((runtime.backend(project.demo), project))
             });
-            let (connector, stored) = found.await?;
-            connector.ready_for(launch.workflow.chats()).await?;
+            let (backend, stored) = found.await?;
+            backend.ready_for(launch.workflow.chats()).await?;
             let starting = run.clone();
             handle.with(move |runtime| runtime.sandbox(&stored, Some(&starting))).await?;
             handle.order_here(project, Order::Start(Box::new(launch))).await.map(|()| run)
@@ -123,7 +123,7 @@ pub(super) fn first_agent(graph: &Graph) -> Option<(&Kind, &Agent)> {
 async fn beginning(
     graph: &Graph,
     input: Option<String>,
-    connector: &dyn Connector,
+    backend: &dyn Backend,
     is_told: impl Fn(&str) -> bool,
 ) -> Result<Begin, Msg> {
     let input = input.filter(|input| !input.trim().is_empty());
@@ -135,27 +135,27 @@ async fn beginning(
         (None, StartSource::Text, _) if !text.trim().is_empty() || is_told(&agent.name) => {
             Ok(Begin::Signal(text.clone()))
         }
-        (None, StartSource::Text, Some(chat)) if !connector.history(chat, None, 1).await?.turns.is_empty() => {
+        (None, StartSource::Text, Some(chat)) if !backend.history(chat, None, 1).await?.turns.is_empty() => {
             Ok(Begin::Signal(String::new()))
         }
         (None, StartSource::Text, _) => Err(msg!("start-needs-task", name = &agent.name)),
         (None, StartSource::LastAnswer, chat) => {
             let answer = match chat {
-                Some(chat) => last_answer(connector, chat).await?,
+                Some(chat) => last_answer(backend, chat).await?,
                 None => None,
             };
             let (turn, text) = answer.ok_or_else(|| msg!("start-no-answer", name = &agent.name))?;
             let from = Source::Agent { name: agent.name.clone(), status: None, chat: chat.clone(), turn: Some(turn) };
-            Ok(Begin::Answer(Parcel::of(from, text)))
+            Ok(Begin::Answer(Payload::of(from, text)))
         }
     }
 }
 
 /// The chat's last finished answer, and its turn.
-pub(super) async fn last_answer(connector: &dyn Connector, chat: &ChatId) -> Result<Option<(TurnId, String)>, Msg> {
+pub(super) async fn last_answer(backend: &dyn Backend, chat: &ChatId) -> Result<Option<(TurnId, String)>, Msg> {
     let mut cursor = None;
     loop {
-        let page = connector.history(chat, cursor, 5).await?;
+        let page = backend.history(chat, cursor, 5).await?;
         let answer = page.turns.into_iter().find_map(|turn| match turn.outcome {
             Some(Outcome::Answer(text)) if !text.trim().is_empty() => Some((turn.id, text)),
             _ => None,

@@ -6,10 +6,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Handle, Pending, Runtime, now};
+use crate::base::{Msg, ProjectId, Time};
 use crate::model::project::Project;
-use crate::model::workflow::Workflow;
-use crate::model::{Msg, ProjectId, Time, file, versions};
 use crate::msg;
+use crate::workflow::{Workflow, file, versions};
 
 /// How many versions are kept from before ordinary edits. Those that something replaced whole are all kept.
 const KEPT_EDITS: usize = 50;

@@ -4,11 +4,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use crate::base::{AgentId, Msg, ProjectId};
+use crate::engine::state::WorkState;
 use crate::model::chat::{Link, ModelInfo, Quota};
-use crate::model::desk::Desk;
 use crate::model::project::Project;
 use crate::model::settings::Settings;
-use crate::model::{AgentId, Msg, ProjectId};
 
 #[derive(Clone, Default)]
 pub struct View {
@@ -17,8 +17,8 @@ pub struct View {
     pub projects: BTreeMap<ProjectId, ProjectView>,
     /// The projects whose folders are not there.
     pub gone: BTreeSet<ProjectId>,
-    pub shelves: BTreeMap<ProjectId, Arc<BTreeMap<AgentId, super::Shelf>>>,
-    /// Codex's chats, and the simulated connector's.
+    pub prompt_files: BTreeMap<ProjectId, Arc<BTreeMap<AgentId, super::PromptFiles>>>,
+    /// Codex's chats, and the simulated backend's.
     pub listings: [super::Listing; 2],
     pub watching: super::watching::WatchView,
     pub chats: super::chats::Chats,
@@ -41,7 +41,7 @@ pub struct View {
 #[derive(Clone)]
 pub struct ProjectView {
     pub project: Arc<Project>,
-    pub desk: Arc<Desk>,
+    pub state: Arc<WorkState>,
     /// The number of the journal's last entry.
     pub last_seq: u64,
     pub driven_here: bool,
@@ -50,6 +50,6 @@ pub struct ProjectView {
 impl ProjectView {
     /// Whether another process is at work in this project.
     pub fn driven_elsewhere(&self) -> bool {
-        !self.driven_here && self.desk.is_live()
+        !self.driven_here && self.state.is_live()
     }
 }

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{Handle, Pending};
-use crate::model::Msg;
+use crate::base::Msg;
 use crate::model::appearance::Appearance;
 use crate::project::files;
 

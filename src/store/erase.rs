@@ -12,7 +12,7 @@ use std::{fs, io};
 use redb::{CompactionError, CompactionMode, Key, ReadableTable, StorageError, TableDefinition, WriteTransaction};
 
 use super::{DOCUMENTS, Fault, Json, Result, Store, Writer, file, journal, projects, waiting};
-use crate::model::Msg;
+use crate::base::Msg;
 use crate::msg;
 
 /// The document that lists the IDs of the runs and projects that are deleted and not yet erased.

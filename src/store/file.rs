@@ -11,7 +11,7 @@ use redb::{StorageBackend, StorageError};
 use tempfile::{NamedTempFile, TempPath};
 
 use super::waiting;
-use crate::model::Arg;
+use crate::base::Arg;
 use crate::msg;
 
 /// A file that is being made. It gets its name only when it is whole, so an empty file of that name is always a loss.

@@ -1,4 +1,4 @@
-//! The journal, and what is kept in step with it: the run list, each run's workflow, and the index of letters.
+//! The journal, and what is kept in step with it: the run list, each run's workflow, and the index of handoffs.
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;
@@ -7,12 +7,12 @@ use redb::{ReadableTable, TableDefinition, WriteTransaction};
 
 use super::erase::rewrite;
 use super::{Change, Json, Reader, Result, Writer, get, put, values};
-use crate::model::desk::Desk;
-use crate::model::journal::{Entry, Event, RunSummary};
-use crate::model::letter::Letter;
+use crate::base::{HandoffId, ProjectId, RunId, Time};
+use crate::engine::state::WorkState;
+use crate::journal::{Entry, Event, RunSummary};
+use crate::model::handoff::HandoffContent;
 use crate::model::project::Project;
-use crate::model::workflow::Workflow;
-use crate::model::{HandoffId, ProjectId, RunId, Time};
+use crate::workflow::Workflow;
 
 const JOURNAL: TableDefinition<(&str, u64), Json> = TableDefinition::new("journal");
 /// The number of each project's last entry. Numbers are not used again after a run is deleted.
@@ -20,8 +20,8 @@ const JOURNAL_ENDS: TableDefinition<&str, u64> = TableDefinition::new("journal e
 /// By folder and run.
 const RUNS: TableDefinition<(&str, &str), Json> = TableDefinition::new("runs");
 const RUN_WORKFLOWS: TableDefinition<&str, Json> = TableDefinition::new("run workflows");
-/// Where in the journal each letter is.
-const LETTERS: TableDefinition<&str, (&str, u64)> = TableDefinition::new("letters");
+/// Where in the journal each handoff is.
+const HANDOFFS: TableDefinition<&str, (&str, u64)> = TableDefinition::new("letters");
 
 /// Sorts after every run's ID.
 const LAST_RUN: &str = "\u{10ffff}";
@@ -31,7 +31,7 @@ pub(super) fn create_tables(txn: &WriteTransaction) -> Result<()> {
     txn.open_table(JOURNAL_ENDS)?;
     txn.open_table(RUNS)?;
     txn.open_table(RUN_WORKFLOWS)?;
-    txn.open_table(LETTERS)?;
+    txn.open_table(HANDOFFS)?;
     Ok(())
 }
 
@@ -70,10 +70,10 @@ impl Reader {
         Ok(())
     }
 
-    pub fn letter(&self, id: &HandoffId) -> Result<Option<Arc<Letter>>> {
-        let Some(place) = self.0.open_table(LETTERS)?.get_owned(&**id)? else { return Ok(None) };
+    pub fn content(&self, id: &HandoffId) -> Result<Option<Arc<HandoffContent>>> {
+        let Some(place) = self.0.open_table(HANDOFFS)?.get_owned(&**id)? else { return Ok(None) };
         Ok(match get(&self.0.open_table(JOURNAL)?, place.value())? {
-            Some(Entry { event: Event::Queued { letter }, .. }) => Some(letter),
+            Some(Entry { event: Event::Queued { content }, .. }) => Some(content),
             _ => None,
         })
     }
@@ -98,18 +98,18 @@ impl Reader {
 }
 
 impl Writer {
-    /// Stores one step of the engine: the desk, its events, and all that follows from them.
+    /// Stores one step of the engine: the state, its events, and all that follows from them.
     /// Returns the entries, and the project if they changed it.
     pub fn record(
         &mut self,
         project: &Project,
-        desk: &Desk,
+        state: &WorkState,
         events: Vec<(Option<RunId>, Event)>,
         now: Time,
     ) -> Result<(Vec<Entry>, Option<Project>)> {
         let entries = self.append(&project.id, events, now)?;
-        self.summarise(project, desk, &entries)?;
-        self.put_desk(&project.id, desk)?;
+        self.summarise(project, state, &entries)?;
+        self.put_state(&project.id, state)?;
         if !entries.iter().any(|entry| Project::is_changed_by(&entry.event)) {
             return Ok((entries, None));
         }
@@ -128,19 +128,19 @@ impl Writer {
             (last + 1..).zip(events).map(|(seq, (run, event))| Entry { seq, at: now, run, event }).collect();
         for entry in &entries {
             put(&mut journal, (&**id, entry.seq), entry)?;
-            if let Event::Queued { letter } = &entry.event {
-                self.txn.open_table(LETTERS)?.insert(&*letter.id, (&**id, entry.seq))?;
+            if let Event::Queued { content } = &entry.event {
+                self.txn.open_table(HANDOFFS)?.insert(&*content.id, (&**id, entry.seq))?;
             }
         }
         ends.insert(&**id, last + entries.len() as u64)?;
         Ok(entries)
     }
 
-    fn summarise(&mut self, project: &Project, desk: &Desk, entries: &[Entry]) -> Result<()> {
+    fn summarise(&mut self, project: &Project, state: &WorkState, entries: &[Entry]) -> Result<()> {
         let (mut runs, folder) = (self.txn.open_table(RUNS)?, project.folder_key());
         for group in entries.chunk_by(|a, b| a.run == b.run) {
             let Some(id) = &group[0].run else { continue };
-            let run = desk.run.as_ref().filter(|run| run.id == *id);
+            let run = state.run.as_ref().filter(|run| run.id == *id);
             let mut summary = match (get::<_, RunSummary>(&runs, (&folder, id))?, run) {
                 (Some(summary), _) => summary,
                 (None, Some(run)) if matches!(group[0].event, Event::RunStarted { .. }) => {
@@ -155,7 +155,8 @@ impl Writer {
             }
             if let Some(run) = run {
                 summary.spent = run.spent_at(summary.updated);
-                summary.need = desk.needs.iter().find(|need| need.in_run).map(|need| need.reason());
+                summary.inbox_item =
+                    state.inbox_items.iter().find(|inbox_item| inbox_item.in_run).map(|inbox_item| inbox_item.reason());
             }
             put(&mut runs, (&folder, id), &summary)?;
         }
@@ -172,8 +173,8 @@ impl Writer {
         self.txn.open_table(RUNS)?.remove((project.folder_key().as_str(), &*run.id))?;
         self.delete_entries(&project.id, run.first..=run.last, |entry| entry.run.as_ref() == Some(&run.id))?;
         self.forget_run(&run.id)?;
-        let desk = self.stored_desk(&project.id)?;
-        self.put_desk(&project.id, &desk)
+        let state = self.stored_state(&project.id)?;
+        self.put_state(&project.id, &state)
     }
 
     fn forget_run(&mut self, id: &RunId) -> Result<()> {
@@ -195,12 +196,12 @@ impl Writer {
         seqs: RangeInclusive<u64>,
         goes: impl Fn(&Entry) -> bool,
     ) -> Result<()> {
-        let (mut journal, mut letters) = (self.txn.open_table(JOURNAL)?, self.txn.open_table(LETTERS)?);
+        let (mut journal, mut contents) = (self.txn.open_table(JOURNAL)?, self.txn.open_table(HANDOFFS)?);
         let entries: Vec<Entry> = values(journal.range(keys(project, seqs))?)?;
         for entry in entries.iter().filter(|entry| goes(entry)) {
             journal.remove((&**project, entry.seq))?;
-            if let Event::Queued { letter } = &entry.event {
-                letters.remove(&*letter.id)?;
+            if let Event::Queued { content } = &entry.event {
+                contents.remove(&*content.id)?;
             }
         }
         Ok(())

@@ -3,7 +3,7 @@
 use std::fs::{self, File, TryLockError};
 use std::path::Path;
 
-use crate::model::{Msg, ProjectId};
+use crate::base::{Msg, ProjectId};
 use crate::msg;
 
 pub struct DriverLock {

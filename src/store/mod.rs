@@ -25,7 +25,7 @@ pub use erase::run_folder;
 pub use file::cause;
 pub use projects::OrderFate;
 
-use crate::model::{Arg, Msg, ProjectId};
+use crate::base::{Arg, Msg, ProjectId};
 use crate::msg;
 
 /// Its name in our data folder.

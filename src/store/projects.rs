@@ -1,4 +1,4 @@
-//! Projects, their desks, and the orders that wait for their drivers.
+//! Projects, their states, and the orders that wait for their drivers.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -7,19 +7,19 @@ use redb::{ReadableTable, TableDefinition, WriteTransaction};
 
 use super::erase::rewrite;
 use super::{CHANGES, Change, DOCUMENTS, Json, Reader, Result, Writer, get, put, revision_in};
-use crate::model::desk::Desk;
-use crate::model::graph::Graph;
+use crate::base::{Msg, ProjectId};
+use crate::engine::state::WorkState;
 use crate::model::order::Order;
 use crate::model::project::Project;
-use crate::model::{Msg, ProjectId};
 use crate::msg;
+use crate::workflow::graph::Graph;
 
 const PROJECTS: TableDefinition<&str, Json> = TableDefinition::new("projects");
 /// The listed project of each folder.
 const FOLDERS: TableDefinition<&str, &str> = TableDefinition::new("folders");
-const DESKS: TableDefinition<&str, Json> = TableDefinition::new("desks");
+const STATES: TableDefinition<&str, Json> = TableDefinition::new("desks");
 /// The projects that have work under way or waiting for the user.
-const UNSETTLED: TableDefinition<&str, ()> = TableDefinition::new("unsettled");
+const ACTIVE: TableDefinition<&str, ()> = TableDefinition::new("unsettled");
 const ORDERS: TableDefinition<(&str, u64), Json> = TableDefinition::new("orders");
 
 /// The document that says why the latest refused orders were refused, by their numbers.
@@ -38,15 +38,15 @@ pub enum OrderFate {
 pub(super) fn create_tables(txn: &WriteTransaction) -> Result<()> {
     txn.open_table(PROJECTS)?;
     txn.open_table(FOLDERS)?;
-    txn.open_table(DESKS)?;
-    txn.open_table(UNSETTLED)?;
+    txn.open_table(STATES)?;
+    txn.open_table(ACTIVE)?;
     txn.open_table(ORDERS)?;
     Ok(())
 }
 
 pub(super) fn rewrite_texts(txn: &WriteTransaction) -> Result<()> {
     rewrite(txn, PROJECTS)?;
-    rewrite(txn, DESKS)?;
+    rewrite(txn, STATES)?;
     rewrite(txn, ORDERS)
 }
 
@@ -61,7 +61,7 @@ impl Reader {
         for row in self.0.open_table(FOLDERS)?.iter()? {
             ids.push(row?.1.value().into());
         }
-        for row in self.0.open_table(UNSETTLED)?.iter()? {
+        for row in self.0.open_table(ACTIVE)?.iter()? {
             ids.push(row?.0.value().into());
         }
         ids.sort();
@@ -74,16 +74,16 @@ impl Reader {
         Ok(self.0.open_table(FOLDERS)?.get(folder_key)?.map(|id| id.value().into()))
     }
 
-    /// The project's desk. `known` is an earlier reading of it, whose copy of the workflow need not be read again.
-    pub fn desk(&self, id: &ProjectId, known: Option<&Desk>) -> Result<Desk> {
-        let mut desk: Desk = get(&self.0.open_table(DESKS)?, id)?.unwrap_or_default();
-        if let Some(run) = &mut desk.run {
+    /// The project's state. `known` is an earlier reading of it, whose copy of the workflow need not be read again.
+    pub fn state(&self, id: &ProjectId, known: Option<&WorkState>) -> Result<WorkState> {
+        let mut state: WorkState = get(&self.0.open_table(STATES)?, id)?.unwrap_or_default();
+        if let Some(run) = &mut state.run {
             run.graph = match known.and_then(|known| known.run.as_ref()).filter(|known| known.id == run.id) {
                 Some(known) => known.graph.clone(),
                 None => Arc::new(Graph::new(self.run_workflow(&run.id)?.unwrap_or_default())),
             };
         }
-        Ok(desk)
+        Ok(state)
     }
 
     /// The oldest order that another process has left for the project's driver, with its number.
@@ -150,33 +150,33 @@ impl Writer {
             self.txn.open_table(FOLDERS)?.remove(project.folder_key().as_str())?;
         }
         self.txn.open_table(PROJECTS)?.remove(&**id)?;
-        self.txn.open_table(DESKS)?.remove(&**id)?;
-        self.txn.open_table(UNSETTLED)?.remove(&**id)?;
+        self.txn.open_table(STATES)?.remove(&**id)?;
+        self.txn.open_table(ACTIVE)?.remove(&**id)?;
         self.txn.open_table(ORDERS)?.retain_in((&**id, 0)..=(&**id, u64::MAX), |_, _| false)?;
         Ok(())
     }
 
-    pub(super) fn stored_desk(&self, id: &ProjectId) -> Result<Desk> {
-        Ok(get(&self.txn.open_table(DESKS)?, id)?.unwrap_or_default())
+    pub(super) fn stored_state(&self, id: &ProjectId) -> Result<WorkState> {
+        Ok(get(&self.txn.open_table(STATES)?, id)?.unwrap_or_default())
     }
 
-    /// A desk quotes its latest run. Once that is deleted it is left out, though a driver may still have it in memory.
-    pub(super) fn put_desk(&mut self, id: &ProjectId, desk: &Desk) -> Result<()> {
-        if let Some(run) = &desk.run
+    /// A state quotes its latest run. Once that is deleted it is left out, though a driver may still have it in memory.
+    pub(super) fn put_state(&mut self, id: &ProjectId, state: &WorkState) -> Result<()> {
+        if let Some(run) = &state.run
             && run.end.is_some()
             && !self.has_run(&run.id)?
         {
-            return self.put_desk(id, &Desk { run: None, ..desk.clone() });
+            return self.put_state(id, &WorkState { run: None, ..state.clone() });
         }
         self.note(Change::Project(id.clone()));
-        let mut unsettled = self.txn.open_table(UNSETTLED)?;
-        let listed = unsettled.get(&**id)?.is_some();
-        match (desk.is_settled(), listed) {
-            (true, true) => unsettled.remove(&**id)?,
-            (false, false) => unsettled.insert(&**id, ())?,
+        let mut active = self.txn.open_table(ACTIVE)?;
+        let listed = active.get(&**id)?.is_some();
+        match (state.is_idle(), listed) {
+            (true, true) => active.remove(&**id)?,
+            (false, false) => active.insert(&**id, ())?,
             _ => None,
         };
-        put(&mut self.txn.open_table(DESKS)?, id, desk)
+        put(&mut self.txn.open_table(STATES)?, id, state)
     }
 
     /// Gives the order's number. It is this write's revision, which no other order has had.

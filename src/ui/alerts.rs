@@ -5,14 +5,14 @@ use std::sync::mpsc::Sender;
 use egui::{Context, UserAttentionType, ViewportCommand};
 
 use super::desktop::{Chime, Signal};
-use crate::model::Time;
+use crate::base::Time;
+use crate::base::text::excerpt;
+use crate::journal::Event;
 use crate::model::chat::Outcome;
-use crate::model::desk::End;
-use crate::model::journal::Event;
-use crate::model::letter::Purpose;
-use crate::model::need::Cause;
+use crate::model::handoff::Purpose;
+use crate::model::inbox::Cause;
+use crate::model::run::End;
 use crate::model::settings::Settings;
-use crate::model::text::excerpt;
 use crate::runtime::{self, Entries, Handle, View};
 use crate::t;
 
@@ -36,7 +36,7 @@ impl Alerts {
     }
 
     pub fn update(&mut self, ctx: &Context, view: &View, settings: &Settings) {
-        let working = view.projects.values().any(|project| !project.project.demo && project.desk.is_live());
+        let working = view.projects.values().any(|project| !project.project.demo && project.state.is_live());
         if self.awake != (working && settings.keep_awake) {
             self.awake = !self.awake;
             self.signal(Signal::KeepAwake(self.awake));
@@ -66,8 +66,13 @@ impl Alerts {
                 {
                     self.signal(Signal::Chime(Chime::Handoff));
                 }
-                Event::NeedsYou { need } if !matches!(need.cause, Cause::Paused | Cause::Interrupted) => {
-                    self.notify(ctx, settings, t!("alert-needs-you", project = project), need.reason().to_string());
+                Event::NeedsYou { inbox_item } if !matches!(inbox_item.cause, Cause::Paused | Cause::Interrupted) => {
+                    self.notify(
+                        ctx,
+                        settings,
+                        t!("alert-needs-you", project = project),
+                        inbox_item.reason().to_string(),
+                    );
                 }
                 Event::RunFinished { end, .. }
                     if !matches!(end, End::Stopped | End::Replaced | End::Rejected | End::Skipped) =>

@@ -13,7 +13,7 @@ use super::preferences::Preferences;
 use super::shell::Shell;
 use super::stray_keys::StrayKeys;
 use super::{Cx, Intent, Layout, Nav, Opening, theme};
-use crate::model::Time;
+use crate::base::Time;
 use crate::runtime::{self, Handle, View};
 
 /// A caret stops blinking after this many seconds without input, so that an idle window is not painted.

@@ -6,7 +6,7 @@ use super::screens::canvas::Act;
 use super::theme::icon;
 use super::widgets::Button;
 use super::{Cx, Intent, Page};
-use crate::model::Msg;
+use crate::base::Msg;
 use crate::model::chat::Link;
 use crate::msg;
 
@@ -16,7 +16,7 @@ pub enum Command {
     AutoStop,
     Pause,
     StopNow,
-    NextNeed,
+    NextInboxItem,
     Inbox,
     NewAgent,
     AdoptChat,
@@ -63,7 +63,7 @@ pub fn table() -> &'static [Spec] {
             (AutoStop, msg!("command-auto-stop"), icon::STOP_CIRCLE, keys(Modifiers::SHIFT, Key::F5)),
             (Pause, msg!("command-pause"), icon::PAUSE, bare(Key::F6)),
             (StopNow, msg!("command-stop-now"), icon::HAND_PALM, None),
-            (NextNeed, msg!("command-next-need"), icon::WARNING_CIRCLE, bare(Key::F8)),
+            (NextInboxItem, msg!("command-next-need"), icon::WARNING_CIRCLE, bare(Key::F8)),
             (Inbox, msg!("command-inbox"), icon::TRAY, None),
             (NewAgent, msg!("command-new-agent"), icon::USER_PLUS, control(Key::N)),
             (AdoptChat, msg!("command-adopt-chat"), icon::LINK, None),
@@ -123,22 +123,22 @@ impl Command {
 
     /// Whether it can be carried out now.
     pub fn applies(self, cx: &Cx<'_>) -> bool {
-        let desk = cx.project().map(|project| &project.desk);
+        let state = cx.project().map(|project| &project.state);
         match self {
-            Command::AutoStart => desk.is_some_and(|desk| !desk.is_running()),
-            Command::AutoStop => desk.is_some_and(|desk| desk.open_run().is_some()),
-            Command::StopNow => desk.is_some_and(|desk| desk.open_run().is_some() || desk.is_live()),
-            Command::Pause => desk.is_some_and(|desk| desk.is_running()),
+            Command::AutoStart => state.is_some_and(|state| !state.is_running()),
+            Command::AutoStop => state.is_some_and(|state| state.open_run().is_some()),
+            Command::StopNow => state.is_some_and(|state| state.open_run().is_some() || state.is_live()),
+            Command::Pause => state.is_some_and(|state| state.is_running()),
             Command::NextAgent | Command::PreviousAgent => cx.agent().is_some(),
             Command::NewAgent | Command::AdoptChat | Command::Diagnosis | Command::ToggleLog | Command::HandoffLog => {
-                desk.is_some()
+                state.is_some()
             }
-            Command::Canvas(_) | Command::ProjectSettings => desk.is_some(),
+            Command::Canvas(_) | Command::ProjectSettings => state.is_some(),
             Command::SignIn => matches!(cx.view.link, Link::Up(_)),
             // It also leads from the basic sandbox to the full one.
             Command::SetUpSandbox => matches!(&cx.view.link, Link::Up(codex) if cfg!(windows) || !codex.sandbox_ready),
             Command::SetUpBasicSandbox => matches!(&cx.view.link, Link::Up(codex) if !codex.sandbox_ready),
-            Command::Go(page) => desk.is_some() || !page.needs_project(),
+            Command::Go(page) => state.is_some() || !page.needs_project(),
             _ => true,
         }
     }

@@ -5,9 +5,9 @@ use super::desktop::Chime;
 use super::screens::agents::AgentIntent;
 use super::screens::settings::Section;
 use super::screens::watching::ChatIntent;
-use crate::model::workflow::Agent;
-use crate::model::{AgentId, ChatId, ProjectId, RunId, Time, TurnId};
+use crate::base::{AgentId, ChatId, ProjectId, RunId, Time, TurnId};
 use crate::runtime::{Handle, ProjectView, View};
+use crate::workflow::Agent;
 
 pub struct Cx<'a> {
     pub view: &'a View,
@@ -25,7 +25,7 @@ impl<'a> Cx<'a> {
         self.project()?.project.workflow.agent(self.nav.agent.as_ref()?)
     }
 
-    /// Whether the chosen project runs on the simulated connector.
+    /// Whether the chosen project runs on the simulated backend.
     pub fn is_demo(&self) -> bool {
         self.project().is_some_and(|known| known.project.demo)
     }
@@ -88,9 +88,9 @@ pub enum Intent {
         chat: ChatId,
         turn: Option<TurnId>,
     },
-    ShowNeed {
+    ShowInboxItem {
         project: ProjectId,
-        need: u64,
+        inbox_item: u64,
     },
     ShowRun {
         project: ProjectId,

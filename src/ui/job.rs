@@ -3,7 +3,7 @@
 use egui::{Response, Ui};
 
 use super::widgets::{Field, Input};
-use crate::model::Msg;
+use crate::base::Msg;
 use crate::runtime::Pending;
 
 pub struct Job<T> {

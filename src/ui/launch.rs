@@ -7,7 +7,7 @@ use eframe::{NativeOptions, Renderer};
 use egui::{Context, ViewportBuilder};
 
 use super::{App, Layout, Page, crash, desktop};
-use crate::model::Msg;
+use crate::base::Msg;
 use crate::runtime::{Options, Service};
 use crate::{i18n, msg, t};
 
@@ -24,7 +24,7 @@ const ICON: &[u8] = include_bytes!("../../assets/icon.png");
 #[derive(Clone, Default)]
 pub struct Opening {
     pub demo: bool,
-    pub project: Option<crate::model::ProjectId>,
+    pub project: Option<crate::base::ProjectId>,
     pub page: Option<Page>,
 }
 

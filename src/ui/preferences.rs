@@ -2,7 +2,8 @@
 
 use egui::{Context, SystemTheme, ViewportCommand};
 
-use super::theme::{self, fonts::Fonts};
+use super::theme;
+use super::theme::fonts::Fonts;
 use crate::i18n;
 use crate::model::appearance::{Appearance, Mode};
 use crate::model::settings::Settings;

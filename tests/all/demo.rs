@@ -1,13 +1,14 @@
-//! The demo project, and the simulated connector on which it runs.
+//! The demo project, and the simulated backend on which it runs.
 
-use codex_orchestrator::connector::simulated::Simulated;
-use codex_orchestrator::connector::{ChatEvent, Connector, Message, Trouble, TurnSetup};
+use codex_orchestrator::backend::simulated::Simulated;
+use codex_orchestrator::backend::{Backend, ChatEvent, Message, Trouble, TurnSetup};
+use codex_orchestrator::base::Lang;
+use codex_orchestrator::journal::Event;
 use codex_orchestrator::model::chat::{Body, Found, Outcome};
-use codex_orchestrator::model::journal::Event;
-use codex_orchestrator::model::workflow::Action;
-use codex_orchestrator::model::{Lang, action, wording};
+use codex_orchestrator::prompt::{action, wording};
+use codex_orchestrator::workflow::Action;
 
-use crate::connector::{Rig, message};
+use crate::backend::{Rig, message};
 use crate::lab::Stage;
 
 fn simulated(stage: &Stage) -> Rig<Simulated> {
@@ -26,13 +27,13 @@ fn the_demo_runs_to_its_stop_without_codex_in_both_languages_and_again() {
     for (lang, wanted) in [english, (Lang::De, "Überarbeiten Überarbeiten Fertig"), english] {
         handle.update_settings(move |settings| settings.language = Some(lang)).wait().unwrap();
         let demo = handle.open_demo().wait().unwrap();
-        assert!(!handle.view().projects[&demo].desk.is_live());
+        assert!(!handle.view().projects[&demo].state.is_live());
         handle.start_run(demo.clone(), None, None).wait().unwrap();
         let mut statuses = Vec::new();
         loop {
             match &entries.blocking_recv().unwrap().1.event {
                 Event::Routed { status, .. } => statuses.extend(status.clone()),
-                Event::NeedsYou { need, .. } => panic!("{need:?}"),
+                Event::NeedsYou { inbox_item, .. } => panic!("{inbox_item:?}"),
                 Event::RunFinished { .. } => break,
                 _ => {}
             }
@@ -71,7 +72,7 @@ fn a_simulated_chat_streams_is_interrupted_and_outlasts_a_restart() {
         .events()
         .into_iter()
         .filter_map(|event| match event {
-            codex_orchestrator::connector::Event::Chat(_, ChatEvent::Delta { item: id, text, .. }) if id == item => {
+            codex_orchestrator::backend::Event::Chat(_, ChatEvent::Delta { item: id, text, .. }) if id == item => {
                 Some(text)
             }
             _ => None,

@@ -1,11 +1,11 @@
 //! Every test, in one binary, so that the library is linked once.
 
 mod agents;
+mod backend;
 pub mod bench;
 mod canvas;
 mod chat;
 mod checks;
-mod connector;
 mod demo;
 mod kills;
 pub mod lab;

@@ -1,7 +1,7 @@
 //! Markdown on screen: what it shows, what it refuses to do, and long documents.
 
+use codex_orchestrator::base::Lang;
 use codex_orchestrator::i18n;
-use codex_orchestrator::model::Lang;
 use codex_orchestrator::model::chat::Progress;
 use codex_orchestrator::ui::screens::chat::work;
 use codex_orchestrator::ui::{markdown, theme};

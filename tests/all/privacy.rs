@@ -161,7 +161,7 @@ fn the_log_files_hold_no_chat_text() {
     let project = window.handle.open_project(stage.project.clone(), None).wait().unwrap().unwrap();
     let workflow = flow("start A B stop").workflow();
     window.handle.start_run(project.clone(), Some(workflow), Some(SECRET.into())).wait().unwrap();
-    wait_for("the end", || window.handle.view().projects[&project].desk.is_settled());
+    wait_for("the end", || window.handle.view().projects[&project].state.is_idle());
     let logged = fs::read_to_string(log).unwrap();
     assert!(logged.contains("Codex started") && !logged.contains(SECRET), "{logged}");
 }

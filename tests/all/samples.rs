@@ -3,11 +3,11 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use codex_orchestrator::model::Lang;
-use codex_orchestrator::model::desk::End;
-use codex_orchestrator::model::journal::Event;
-use codex_orchestrator::model::need::{Cause, Remedy};
+use codex_orchestrator::base::Lang;
+use codex_orchestrator::journal::Event;
+use codex_orchestrator::model::inbox::{Cause, Decision};
 use codex_orchestrator::model::order::Order;
+use codex_orchestrator::model::run::End;
 use codex_orchestrator::runtime::{Options, Service};
 use codex_orchestrator::store::{self, Store};
 use serde_json::json;
@@ -40,21 +40,19 @@ fn a_data_file_of_each_format_opens_and_its_paused_run_goes_on() {
             .read(|reader| Ok((reader.entries(id, 0..=u64::MAX)?, reader.all_runs()?)))
             .unwrap();
         assert_eq!(entries.len() as u64, shown.last_seq);
-        assert!(
-            entries.iter().any(
-                |entry| matches!(&entry.event, Event::Queued { letter } if letter.parcel.text() == "Größe, 完成.")
-            )
-        );
+        assert!(entries.iter().any(
+            |entry| matches!(&entry.event, Event::Queued { content } if content.payload.text() == "Größe, 完成.")
+        ));
         assert_eq!(runs.iter().filter(|(_, run)| run.end == Some(End::StopNode)).count(), 1);
 
-        let need = &shown.desk.needs[0];
-        assert_eq!(need.cause, Cause::Ask { question: "Ship it?".into() });
+        let inbox_item = &shown.state.inbox_items[0];
+        assert_eq!(inbox_item.cause, Cause::Ask { question: "Ship it?".into() });
         service
             .handle
-            .order(id.clone(), Order::Settle { need: need.id, remedy: Remedy::Answer("Yes.".into()) })
+            .order(id.clone(), Order::Decide { inbox_item: inbox_item.id, decision: Decision::Answer("Yes.".into()) })
             .wait()
             .unwrap();
-        assert_eq!(service.handle.view().projects[id].desk.run.as_ref().unwrap().end, Some(End::StopNode));
+        assert_eq!(service.handle.view().projects[id].state.run.as_ref().unwrap().end, Some(End::StopNode));
     }
 }
 
@@ -97,7 +95,7 @@ fn write_the_missing_samples() {
     let asking = flow("start A rounds=2 B join ask stop; A C join").node("ask", json!({"question": "Ship it?"}));
     for workflow in [None, Some(asking.workflow())] {
         handle.start_run(id.clone(), workflow, Some("Größe, 完成.".into())).wait().unwrap();
-        wait_for("the run to rest", || !handle.view().projects[&id].desk.is_live());
+        wait_for("the run to rest", || !handle.view().projects[&id].state.is_live());
     }
     drop(service);
     keep(folder.path().join(store::FILE), sample("store", store::FORMAT));

@@ -1,7 +1,8 @@
 //! Reading a status, and keeping an answer inside its block.
 
-use codex_orchestrator::model::letter::{Letter, Parcel, Purpose, Source};
-use codex_orchestrator::model::{Lang, status, wording};
+use codex_orchestrator::base::Lang;
+use codex_orchestrator::model::handoff::{HandoffContent, Payload, Purpose, Source};
+use codex_orchestrator::prompt::{status, wording};
 
 fn read(answer: &str) -> Option<&'static str> {
     status::resolve(&status::read(answer)?, ["Überarbeiten", "Fertig", "Needs work", "v1.0"])
@@ -78,8 +79,12 @@ fn the_closing_status_counts() {
 fn an_answer_cannot_close_its_own_block() {
     let handoff = |answer: &str| {
         let from = Source::Agent { name: "Builder".into(), status: None, chat: None, turn: None };
-        wording::letter(
-            &Letter { purpose: Purpose::Handoff, parcel: Parcel::of(from, answer), ..Letter::default() },
+        wording::content(
+            &HandoffContent {
+                purpose: Purpose::Handoff,
+                payload: Payload::of(from, answer),
+                ..HandoffContent::default()
+            },
             Lang::En,
         )
     };

@@ -17,7 +17,7 @@ pub fn shared(path: &Path) -> Database {
     Database::builder().set_concurrency_mode(redb::ConcurrencyMode::MultiWriter).open(path).unwrap()
 }
 
-fn migrate(path: &Path, last: Migration) -> Result<Store, codex_orchestrator::model::Msg> {
+fn migrate(path: &Path, last: Migration) -> Result<Store, codex_orchestrator::base::Msg> {
     let mut steps = vec![NOTHING; FORMAT as usize];
     steps.push(last);
     Store::migrated(shared(path), path, &steps)

@@ -20,7 +20,7 @@ fn code(text: &str) -> String {
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').filter(|word| !word.is_empty())
+    text.split(|character: char| !character.is_alphanumeric() && character != '_').filter(|word| !word.is_empty())
 }
 
 /// The top-level modules that the code names through `crate::`.
@@ -34,24 +34,24 @@ fn modules_used(code: &str) -> BTreeSet<&str> {
 
 #[test]
 fn modules_use_only_what_they_may() {
-    let may_use: [(&str, &[&str]); 10] = [
-        ("model", &[]),
-        ("engine", &["model"]),
-        ("ledger", &["model"]),
-        ("store", &["model", "ledger"]),
-        ("connector", &["model"]),
-        ("project", &["model"]),
-        ("i18n", &["model"]),
-        ("runtime", &["model", "engine", "ledger", "store", "connector", "project", "i18n"]),
-        ("ui", &["model", "ledger", "runtime", "i18n"]),
-        ("cli", &["model", "ledger", "runtime", "i18n", "ui"]),
+    // Each may use those before it, but for the exceptions below.
+    let layers = [
+        "base", "files", "workflow", "model", "prompt", "journal", "engine", "i18n", "ledger", "project", "store",
+        "backend", "runtime", "ui", "cli",
     ];
+    let plain_data = ["workflow", "model", "prompt", "journal"];
+    let must_not_use = |module: &str, used: &str| match module {
+        "ui" | "cli" => ["project", "store", "backend"].contains(&used),
+        "backend" => ["journal", "engine", "ledger", "project", "store"].contains(&used),
+        _ => false,
+    };
     let mut faults = Vec::new();
-    for (module, allowed) in may_use {
+    for (layer, module) in layers.into_iter().enumerate().filter(|(_, module)| Path::new("src").join(module).is_dir()) {
         for (path, text) in files(&format!("src/{module}"), "rs") {
             let code = code(&text);
             let is_forbidden = |used: &&str| {
-                *used != module && !allowed.contains(used) && may_use.iter().any(|(known, _)| known == used)
+                let are_peers = plain_data.contains(&module) && plain_data.contains(used);
+                (layers[layer + 1..].contains(used) && !are_peers) || must_not_use(module, used)
             };
             faults.extend(
                 modules_used(&code).into_iter().filter(is_forbidden).map(|used| format!("{path:?} uses {used}")),
@@ -63,8 +63,9 @@ fn modules_use_only_what_they_may() {
 
 #[test]
 fn the_pure_modules_have_no_io_clock_or_chance() {
+    let pure = ["base", "workflow", "model", "prompt", "journal", "engine", "ledger"];
     let impure = ["std::fs", "std::thread", "std::process", "tokio", "redb", "egui", "fastrand", "uuid", "::now()"];
-    for (path, text) in ["src/model", "src/engine", "src/ledger"].into_iter().flat_map(|folder| files(folder, "rs")) {
+    for (path, text) in pure.into_iter().flat_map(|module| files(&format!("src/{module}"), "rs")) {
         let code = code(&text);
         assert_eq!(impure.iter().find(|word| code.contains(**word)), None, "{path:?}");
     }
@@ -81,14 +82,15 @@ fn each_source_file_says_what_it_is_for() {
 fn the_catalogues_have_exactly_the_keys_that_the_code_uses() {
     let catalogues = files("assets/i18n/en", "ftl");
     let lines = || catalogues.iter().flat_map(|(_, text)| text.lines());
-    let is_key = |key: &&str| key.starts_with(|letter: char| letter.is_ascii_lowercase());
+    let is_key = |key: &&str| key.starts_with(|character: char| character.is_ascii_lowercase());
     let defined: BTreeSet<&str> = lines().filter_map(|line| Some(line.split_once(" =")?.0)).filter(is_key).collect();
 
     let sources: Vec<String> = files("src", "rs").iter().map(|(_, text)| code(text)).collect();
     let mut used = BTreeSet::new();
     for source in &sources {
         for (place, _) in source.match_indices("!(") {
-            let name = source[..place].rsplit(|letter: char| !letter.is_alphanumeric() && letter != '_').next();
+            let name =
+                source[..place].rsplit(|character: char| !character.is_alphanumeric() && character != '_').next();
             if let (Some("t" | "msg"), Some(rest)) = (name, source[place + 2..].trim_start().strip_prefix('"')) {
                 used.extend(rest.split('"').next());
             }

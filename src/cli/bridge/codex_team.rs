@@ -10,13 +10,13 @@ use clap::{ArgGroup, Args, Command, Parser, Subcommand, ValueEnum, value_parser}
 use serde_json::{Value, json};
 
 use super::output::refuse;
+use crate::base::{Msg, ProjectId};
 use crate::cli::output::{parse, print_json, warn};
 use crate::cli::{follow, run};
+use crate::journal::Entry;
 use crate::ledger::Refusal;
-use crate::model::journal::Entry;
-use crate::model::need::{Cause, Remedy};
+use crate::model::inbox::{Cause, Decision};
 use crate::model::order::Order;
-use crate::model::{Msg, ProjectId};
 use crate::runtime::harness::metadata::{self, Metadata};
 use crate::runtime::harness::{self, Request};
 use crate::runtime::ledger::{self, Result};
@@ -211,9 +211,11 @@ impl Run {
 
     fn answer(&self, text: String, no_run: bool, running: &Running) -> Result<ExitCode> {
         let view = self.view(running)?;
-        let asked = view.desk.needs.iter().find(|need| matches!(need.cause, Cause::Ask { .. }));
-        let answer =
-            Order::Settle { need: asked.ok_or_else(|| msg!("harness-no-question"))?.id, remedy: Remedy::Answer(text) };
+        let asked = view.state.inbox_items.iter().find(|inbox_item| matches!(inbox_item.cause, Cause::Ask { .. }));
+        let answer = Order::Decide {
+            inbox_item: asked.ok_or_else(|| msg!("harness-no-question"))?.id,
+            decision: Decision::Answer(text),
+        };
         self.drive(false, |handle| {
             if no_run {
                 return self.give([Order::Pause, answer]);
@@ -226,14 +228,14 @@ impl Run {
 
     fn resume(&self, running: &Running) -> Result<ExitCode> {
         let (view, state) = (self.view(running)?, current(&self.service, &self.id)?.state);
-        let asks = view.desk.needs.iter().any(|need| matches!(need.cause, Cause::Ask { .. }));
+        let asks = view.state.inbox_items.iter().any(|inbox_item| matches!(inbox_item.cause, Cause::Ask { .. }));
         match &*state {
             "completed" | "cancelled" => return Err(msg!("harness-has-ended", state = state).into()),
             _ if asks => return Err(msg!("harness-needs-answer").into()),
             _ => {}
         }
         self.drive(true, |handle| {
-            if view.desk.run.is_none() {
+            if view.state.run.is_none() {
                 return handle.begin_harness(self.id.clone(), Some(running.max_steps)).wait();
             }
             handle.claim(self.id.clone()).wait()?;
@@ -247,7 +249,7 @@ impl Run {
     fn cancel(&self, reason: String) -> Result<()> {
         let handle = &self.service.handle;
         handle.cancel_harness(self.id.clone(), reason).wait()?;
-        let ended = handle.view_when(|view| view.projects.get(&self.id).is_none_or(|run| run.desk.is_settled()));
+        let ended = handle.view_when(|view| view.projects.get(&self.id).is_none_or(|run| run.state.is_idle()));
         let waited = handle.block_on(async { tokio::time::timeout(CANCEL_PATIENCE, ended).await });
         if waited.is_err() {
             warn(&msg!("cli-stop-unheard"));

@@ -13,10 +13,10 @@ use serde_json::json;
 
 use self::args::{Action, Bridge, DaemonArgs, Which, WriteBack};
 use self::output::{Array, refuse};
+use crate::base::Msg;
 use crate::cli::output::{parse, print_json, print_line, warn};
 use crate::cli::signal;
 use crate::ledger::{Stamp, State, Task};
-use crate::model::Msg;
 use crate::runtime::Options;
 use crate::runtime::ledger::daemon::{self, Daemon};
 use crate::runtime::ledger::{self, Backfill, Config, Filter, Ledger, Post, Result};

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use serde_json::{Map, Value, json};
 
+use crate::base::Lang;
 use crate::cli::output::{print_json, warn};
 use crate::ledger::{Refusal, team};
-use crate::model::Lang;
 use crate::model::project::WriteScope;
 use crate::runtime::ledger::team::Setup;
 use crate::runtime::ledger::{Config, Member, Result};

@@ -3,7 +3,7 @@
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
-use crate::model::Msg;
+use crate::base::Msg;
 use crate::model::chat::Attachment;
 use crate::model::project::Project;
 use crate::msg;

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::Usage;
+use crate::base::{AgentId, ChatId, Msg, ProjectId, Time};
 use crate::model::chat::Attachment;
-use crate::model::{AgentId, ChatId, Msg, ProjectId, Time};
 use crate::runtime::{Handle, Runtime, now};
 
 const DRAFTS: &str = "drafts";

@@ -6,10 +6,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use serde::{Deserialize, Serialize};
 
-use crate::connector::ChatEvent;
+use crate::backend::ChatEvent;
+use crate::base::{Msg, Time, TurnId};
 use crate::model::chat::{self, Body, Item, Outcome, Page, Progress, TurnError};
-use crate::model::letter::Letter;
-use crate::model::{Msg, Time, TurnId};
+use crate::model::handoff::HandoffContent;
 
 /// Of a longer output of a command, the start and the end are kept.
 const OUTPUT_BYTES: usize = 200_000;
@@ -35,18 +35,18 @@ pub struct Turn {
     pub started: Option<Time>,
     pub ended: Option<Time>,
     pub outcome: Option<Outcome>,
-    pub posts: Vec<Arc<Post>>,
+    pub posts: Vec<Arc<ChatEntry>>,
     /// It runs in our own Codex, which tells us all that happens in it.
     pub live: bool,
 }
 
-/// An item, with the letter that it delivered if it is one of our messages.
+/// An item, with the handoff that it delivered if it is one of our messages.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Post {
+pub struct ChatEntry {
     /// Unique in its chat.
     pub key: u64,
     pub item: Item,
-    pub letter: Option<Arc<Letter>>,
+    pub content: Option<Arc<HandoffContent>>,
     pub done: bool,
 }
 
@@ -60,22 +60,22 @@ pub struct Usage {
     pub at: Time,
 }
 
-/// Finds the letter that belongs to a message's ID.
-pub(super) type Letters<'a> = &'a dyn Fn(&str) -> Option<Arc<Letter>>;
+/// Finds the handoff that belongs to a message's ID.
+pub(super) type HandoffLookup<'a> = &'a dyn Fn(&str) -> Option<Arc<HandoffContent>>;
 
-impl Post {
-    fn new(turn: &TurnId, mut item: Item, done: bool, letters: Letters) -> Arc<Self> {
+impl ChatEntry {
+    fn new(turn: &TurnId, mut item: Item, done: bool, contents: HandoffLookup) -> Arc<Self> {
         let mut hasher = DefaultHasher::new();
         (turn, &item.id).hash(&mut hasher);
-        let letter = match &mut item.body {
-            Body::User { message: Some(message), .. } => letters(message),
+        let content = match &mut item.body {
+            Body::User { message: Some(message), .. } => contents(message),
             Body::Command { output, .. } => {
                 shorten(output);
                 None
             }
             _ => None,
         };
-        Arc::new(Self { key: hasher.finish(), item, letter, done })
+        Arc::new(Self { key: hasher.finish(), item, content, done })
     }
 }
 
@@ -88,8 +88,8 @@ fn shorten(output: &mut String) {
 }
 
 impl Turn {
-    fn read(turn: chat::Turn, letters: Letters) -> Arc<Self> {
-        let posts = turn.items.into_iter().map(|item| Post::new(&turn.id, item, true, letters)).collect();
+    fn read(turn: chat::Turn, contents: HandoffLookup) -> Arc<Self> {
+        let posts = turn.items.into_iter().map(|item| ChatEntry::new(&turn.id, item, true, contents)).collect();
         Arc::new(Self {
             id: turn.id,
             started: turn.started,
@@ -134,7 +134,7 @@ impl Chat {
         self.turns.iter_mut().rev().find(|turn| turn.id == *id).map(Arc::make_mut)
     }
 
-    pub(super) fn take_in(&mut self, event: &ChatEvent, now: Time, letters: Letters) {
+    pub(super) fn take_in(&mut self, event: &ChatEvent, now: Time, contents: HandoffLookup) {
         match event {
             ChatEvent::TurnStarted { turn } => {
                 self.lose_process();
@@ -157,7 +157,7 @@ impl Chat {
             ChatEvent::Item { turn, item, done } => {
                 self.retrying = None;
                 let Some(turn) = self.turn_mut(turn) else { return };
-                let post = Post::new(&turn.id, item.clone(), *done, letters);
+                let post = ChatEntry::new(&turn.id, item.clone(), *done, contents);
                 match turn.posts.iter_mut().rev().find(|known| known.key == post.key) {
                     Some(known) => *known = post,
                     None => {
@@ -213,11 +213,11 @@ impl Chat {
 
     /// Takes in the newest page, which was asked for at `asked`. Turns of which we have heard since are kept as we
     /// know them, and so are the older pages if `keep_older` and they join up. Returns whether anything changed.
-    pub(super) fn set_newest(&mut self, page: Page, asked: Time, keep_older: bool, letters: Letters) -> bool {
+    pub(super) fn set_newest(&mut self, page: Page, asked: Time, keep_older: bool, contents: HandoffLookup) -> bool {
         let oldest = page.turns.last().map(|turn| &turn.id).filter(|_| keep_older && self.loaded);
         let joint = oldest.and_then(|oldest| self.turns.iter().rposition(|turn| turn.id == *oldest));
         let known = self.turns.split_off(joint.unwrap_or(0));
-        let mut newest: Vec<_> = page.turns.into_iter().rev().map(|turn| Turn::read(turn, letters)).collect();
+        let mut newest: Vec<_> = page.turns.into_iter().rev().map(|turn| Turn::read(turn, contents)).collect();
         for ours in known.iter().filter(|turn| turn.live || turn.ended.is_some_and(|ended| ended >= asked)) {
             match newest.iter_mut().find(|read| read.id == ours.id) {
                 Some(read) => *read = ours.clone(),
@@ -236,8 +236,8 @@ impl Chat {
         changed
     }
 
-    pub(super) fn add_older(&mut self, page: Page, letters: Letters) {
-        self.turns.splice(0..0, page.turns.into_iter().rev().map(|turn| Turn::read(turn, letters)));
+    pub(super) fn add_older(&mut self, page: Page, contents: HandoffLookup) {
+        self.turns.splice(0..0, page.turns.into_iter().rev().map(|turn| Turn::read(turn, contents)));
         (self.older, self.fault) = (page.next, None);
         self.reshape();
     }

@@ -11,16 +11,16 @@ use std::sync::Arc;
 
 pub use attach::{ATTACHMENT_MEGABYTES, Attached, MOST_ATTACHMENTS};
 pub use drafts::{Draft, Drafts};
-pub use history::{Chat, Post, Turn, Usage};
+pub use history::{Chat, ChatEntry, Turn, Usage};
 pub use requests::Asked;
 
 use super::{Handle, Runtime, View, now};
-use crate::connector::{ChatEvent, Event};
+use crate::backend::{ChatEvent, Event};
+use crate::journal::Entry;
 use crate::model::chat::{Link, Page, Request};
-use crate::model::journal::Entry;
-use crate::model::letter::{self, Letter};
+use crate::model::handoff::{self, HandoffContent};
 
-use crate::model::{ChatId, Time};
+use crate::base::{ChatId, Time};
 
 use crate::store::Store;
 
@@ -46,7 +46,7 @@ pub struct Chats {
 }
 
 #[derive(Default)]
-pub(super) struct Keeper {
+pub(super) struct ChatService {
     /// The shown chat is the last.
     recent: VecDeque<ChatId>,
     /// The chats that are being read, each with whether its newest page is wanted again afterwards.
@@ -61,13 +61,13 @@ pub(super) struct Keeper {
     allowed: Vec<Request>,
 }
 
-/// Whether it is a chat of the simulated connector.
+/// Whether it is a chat of the simulated backend.
 fn is_demo(view: &View, chat: &ChatId) -> bool {
     view.agent_in(chat).map_or_else(|| view.listing(true).chat(chat).is_some(), |(known, _)| known.project.demo)
 }
 
-fn letters(store: &Store) -> impl Fn(&str) -> Option<Arc<Letter>> {
-    |message| store.read(|reader| reader.letter(&letter::handoff_of(message).0)).ok().flatten()
+fn contents(store: &Store) -> impl Fn(&str) -> Option<Arc<HandoffContent>> {
+    |message| store.read(|reader| reader.content(&handoff::handoff_of(message).0)).ok().flatten()
 }
 
 impl Handle {
@@ -91,12 +91,12 @@ impl Runtime {
 
     fn show_chat(&mut self, chat: ChatId) {
         if self.view.chats.shown.as_ref() != Some(&chat) {
-            let keeper = &mut self.chats;
+            let service = &mut self.chats;
             let known = &self.view.chats.known;
-            keeper.recent.retain(|id| *id != chat && known.get(id).is_some_and(|kept| kept.turns.len() <= KEPT_TURNS));
-            keeper.recent.push_back(chat.clone());
-            keeper.recent.drain(..keeper.recent.len().saturating_sub(KEPT_CHATS));
-            keeper.grown = 0;
+            service.recent.retain(|id| *id != chat && known.get(id).is_some_and(|kept| kept.turns.len() <= KEPT_TURNS));
+            service.recent.push_back(chat.clone());
+            service.recent.drain(..service.recent.len().saturating_sub(KEPT_CHATS));
+            service.grown = 0;
             self.view.chats.shown = Some(chat.clone());
             self.chat_mut(&chat);
             self.let_chats_go();
@@ -123,15 +123,15 @@ impl Runtime {
         let (asked, keep_older) = (now(), self.chats.grown < KEPT_TURNS);
         self.chats.looked = asked;
         self.chats.grown %= KEPT_TURNS;
-        self.read_page(chat, None, move |chat, page, letters| chat.set_newest(page, asked, keep_older, letters));
+        self.read_page(chat, None, move |chat, page, contents| chat.set_newest(page, asked, keep_older, contents));
     }
 
     fn read_older(&mut self, chat: ChatId) {
         let cursor = self.view.chats.known.get(&chat).and_then(|known| known.older.clone());
         if cursor.is_some() && !self.chats.reading.contains_key(&chat) {
-            self.read_page(chat, cursor.clone(), move |chat, page, letters| {
+            self.read_page(chat, cursor.clone(), move |chat, page, contents| {
                 if chat.older == cursor {
-                    chat.add_older(page, letters);
+                    chat.add_older(page, contents);
                 }
                 true
             });
@@ -143,11 +143,11 @@ impl Runtime {
         &mut self,
         id: ChatId,
         cursor: Option<String>,
-        take: impl FnOnce(&mut Chat, Page, history::Letters) -> bool + Send + 'static,
+        take: impl FnOnce(&mut Chat, Page, history::HandoffLookup) -> bool + Send + 'static,
     ) {
         self.chats.reading.insert(id.clone(), false);
         let turns = if cursor.is_some() { OLDER_TURNS } else { NEWEST_TURNS };
-        let call = self.connector(is_demo(&self.view, &id)).history(&id, cursor, turns);
+        let call = self.backend(is_demo(&self.view, &id)).history(&id, cursor, turns);
         self.handle.then(call, move |runtime, page| {
             let again = runtime.chats.reading.remove(&id) == Some(true);
             let Some(chat) = runtime.view.chats.known.get_mut(&id).filter(|_| runtime.chats.recent.contains(&id))
@@ -156,7 +156,7 @@ impl Runtime {
             };
             let chat = Arc::make_mut(chat);
             let changed = match page {
-                Ok(page) => take(chat, page, &letters(&runtime.store)),
+                Ok(page) => take(chat, page, &contents(&runtime.store)),
                 Err(error) => chat.fault.replace(error.msg.clone()) != Some(error.msg),
             };
             // A request for older turns that came meanwhile was dropped, and the next frame repeats it.
@@ -170,8 +170,8 @@ impl Runtime {
         });
     }
 
-    pub(super) fn chats_on_connector(&mut self, demo: bool, event: &Event) {
-        self.requests_on_connector(demo, event);
+    pub(super) fn chats_on_backend(&mut self, demo: bool, event: &Event) {
+        self.requests_on_backend(demo, event);
         if self.options.window.is_none() {
             return;
         }
@@ -182,7 +182,7 @@ impl Runtime {
             }
             Event::Chat(chat, event) => {
                 let store = self.store.clone();
-                self.chat_mut(chat).take_in(event, now(), &letters(&store));
+                self.chat_mut(chat).take_in(event, now(), &contents(&store));
                 let ChatEvent::TurnEnded(report) = event else { return };
                 self.let_chats_go();
                 if shown.as_ref() == Some(chat) {
@@ -229,7 +229,7 @@ impl Runtime {
         };
         let elsewhere =
             chat.fault.is_none() && chat.turns.last().is_some_and(|turn| !turn.live && turn.outcome.is_none());
-        let mut handoffs = self.view.projects.values().flat_map(|known| &known.desk.handoffs);
+        let mut handoffs = self.view.projects.values().flat_map(|known| &known.state.handoffs);
         let queued = handoffs.any(|open| open.via_queue && open.is_under_way() && open.chat.as_ref() == Some(id));
         let may_change = queued || (elsewhere && now() - self.chats.changed < SILENCE);
         if may_change && now() - self.chats.looked >= LOOK_EVERY {

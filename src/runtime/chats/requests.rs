@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use crate::connector::{ChatEvent, Event};
+use crate::backend::{ChatEvent, Event};
+use crate::base::text::excerpt;
+use crate::base::{AgentId, ChatId, Msg, ProjectId, Time};
+use crate::engine::state::AgentState;
 use crate::model::chat::{Asks, Request, Response};
-use crate::model::desk::AgentState;
 use crate::model::order::Order;
-use crate::model::text::excerpt;
-use crate::model::{AgentId, ChatId, Msg, ProjectId, Time};
 use crate::msg;
 use crate::runtime::{Handle, Pending, ProjectView, Runtime, View, now};
 
@@ -56,12 +56,12 @@ impl Asked {
 }
 
 impl View {
-    /// The agent's state on its desk, unless Codex waits for the user on its behalf.
+    /// The agent's state on its state, unless Codex waits for the user on its behalf.
     pub fn agent_state(&self, project: &ProjectView, agent: &AgentId) -> AgentState {
         let asks = |asked: &Arc<Asked>| {
             asked.agent.as_ref() == Some(agent) && asked.project.as_ref() == Some(&project.project.id)
         };
-        if self.requests.iter().any(asks) { AgentState::NeedsYou } else { project.desk.agent_state(agent) }
+        if self.requests.iter().any(asks) { AgentState::NeedsYou } else { project.state.agent_state(agent) }
     }
 }
 
@@ -86,7 +86,7 @@ impl Handle {
                 if let (true, Some(project), Some(agent)) = (ends_turn, &asked.project, &asked.agent) {
                     runtime.order(project, Order::Interrupt(agent.clone()))?;
                 }
-                Ok(runtime.connector(asked.demo).respond(asked.request.id, response))
+                Ok(runtime.backend(asked.demo).respond(asked.request.id, response))
             });
             call.await?.await.or_else(|error| if ends_turn { Ok(()) } else { Err(error) })?;
             handle.post(move |runtime| {
@@ -99,7 +99,7 @@ impl Handle {
 }
 
 impl Runtime {
-    pub(super) fn requests_on_connector(&mut self, demo: bool, event: &Event) {
+    pub(super) fn requests_on_backend(&mut self, demo: bool, event: &Event) {
         let goes = |asked: &Asked| match event {
             Event::Lost => asked.demo == demo,
             Event::Chat(_, ChatEvent::RequestClosed(id)) => asked.demo == demo && asked.request.id == *id,
@@ -133,16 +133,16 @@ impl Runtime {
             None => tracing::warn!(key = %line.key, "request answered unasked"),
         }
         let response = if allowed { Response::AcceptForChat } else { Response::Decline };
-        let call = self.connector(demo).respond(request.id, response);
+        let call = self.backend(demo).respond(request.id, response);
         self.handle.then(call, |_, _| {});
     }
 
     /// Whose turn runs in the chat.
     fn asker(&self, chat: &ChatId) -> (Option<ProjectId>, Option<AgentId>, String) {
         let found = self.view.projects.values().filter(|known| known.driven_here).find_map(|known| {
-            let mut at_work = known.desk.handoffs.iter().filter(|handoff| handoff.is_under_way());
-            let letter = &at_work.find(|handoff| handoff.chat.as_ref() == Some(chat))?.letter;
-            Some((Some(known.project.id.clone()), Some(letter.agent.clone()), letter.to.clone()))
+            let mut at_work = known.state.handoffs.iter().filter(|handoff| handoff.is_under_way());
+            let content = &at_work.find(|handoff| handoff.chat.as_ref() == Some(chat))?.content;
+            Some((Some(known.project.id.clone()), Some(content.agent.clone()), content.to.clone()))
         });
         found.unwrap_or_else(|| (None, None, "Codex".to_owned()))
     }

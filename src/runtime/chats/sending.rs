@@ -1,14 +1,14 @@
 //! The user's own messages: into the agent's queue, or straight into its running turn.
 
 use super::Draft;
-use crate::model::letter::{Letter, Purpose};
+use crate::base::{AgentId, Msg, ProjectId};
+use crate::model::handoff::{HandoffContent, Purpose};
 use crate::model::order::Order;
-use crate::model::{AgentId, Msg, ProjectId};
 use crate::msg;
 use crate::runtime::{Handle, Pending};
 
 /// Codex takes 1,048,576 characters in one message.
-const MOST_LETTERS: usize = 1_000_000;
+const MOST_CHARACTERS: usize = 1_000_000;
 
 impl Handle {
     /// Puts a message into the agent's queue.
@@ -26,20 +26,22 @@ impl Handle {
         project: ProjectId,
         agent: AgentId,
         draft: Draft,
-        order: fn(Box<Letter>) -> Order,
+        order: fn(Box<HandoffContent>) -> Order,
     ) -> Pending<()> {
         self.task(move |handle| async move {
             handle.check(&draft).await?;
-            let letter =
-                Letter { attachments: draft.attachments, ..Letter::message(agent, Purpose::Direct, draft.text) };
-            handle.order(project, order(Box::new(letter))).await
+            let content = HandoffContent {
+                attachments: draft.attachments,
+                ..HandoffContent::message(agent, Purpose::Direct, draft.text)
+            };
+            handle.order(project, order(Box::new(content))).await
         })
     }
 
     /// A draft can lie for days, and its files may have gone or grown meanwhile.
     async fn check(&self, draft: &Draft) -> Result<(), Msg> {
-        if draft.text.chars().count() > MOST_LETTERS {
-            return Err(msg!("chat-too-long", limit = MOST_LETTERS));
+        if draft.text.chars().count() > MOST_CHARACTERS {
+            return Err(msg!("chat-too-long", limit = MOST_CHARACTERS));
         }
         let paths = draft.attachments.iter().map(|attachment| attachment.path().to_owned());
         self.attach(paths.collect()).await?.into_iter().try_for_each(|checked| checked.map(drop))

@@ -6,19 +6,19 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use super::metadata::{self, Metadata, STAGES};
+use crate::base::text::excerpt;
+use crate::base::{Lang, Msg, Time};
+use crate::journal::{Digest, Entry, Event, Fate, RunSummary};
 use crate::ledger::Stamp;
 use crate::model::chat::{Outcome, TurnReport};
-use crate::model::desk::{End, Spent};
-use crate::model::graph::{Edge, Graph};
-use crate::model::journal::{Digest, Entry, Event, Fate, RunSummary};
-use crate::model::letter::{Letter, Parcel, Purpose, Source};
+use crate::model::handoff::{HandoffContent, Payload, Purpose, Source};
 use crate::model::project::{Access, Project, WriteScope, folder_key};
-use crate::model::text::excerpt;
-use crate::model::workflow::Kind;
-use crate::model::{Lang, Msg, Time, templates};
+use crate::model::run::{End, Spent};
 use crate::msg;
-use crate::runtime::runs::story::Story;
-use crate::runtime::runs::{Listed, Standing};
+use crate::runtime::runs::timeline::Timeline;
+use crate::runtime::runs::{Listed, RunState};
+use crate::workflow::graph::{Edge, Graph};
+use crate::workflow::{Kind, templates};
 
 fn request(folder: &Path) -> String {
     metadata::read(&folder.join("input.md")).unwrap_or_default()
@@ -33,15 +33,15 @@ pub(in crate::runtime) fn listed(folder: &Path) -> Result<Listed, Msg> {
 }
 
 fn row(folder: &Path, metadata: &Metadata) -> Listed {
-    let (standing, end) = match &*metadata.state {
-        "created" => (Standing::NotStarted, None),
-        "completed" => (Standing::Finished, Some(End::StopNode)),
-        "cancelled" => (Standing::Stopped, Some(End::Stopped)),
-        "failed" => (Standing::Failed, None),
-        _ => (Standing::Unfinished, None),
+    let (run_state, end) = match &*metadata.state {
+        "created" => (RunState::NotStarted, None),
+        "completed" => (RunState::Finished, Some(End::StopNode)),
+        "cancelled" => (RunState::Stopped, Some(End::Stopped)),
+        "failed" => (RunState::Failed, None),
+        _ => (RunState::Unfinished, None),
     };
-    let need = match standing {
-        Standing::Failed => Some(msg!("harness-said", text = text(&metadata.last_error["message"]))),
+    let inbox_item = match run_state {
+        RunState::Failed => Some(msg!("harness-said", text = text(&metadata.last_error["message"]))),
         _ => metadata::pending_question(folder).map(|asked| msg!("need-ask", question = text(&asked["question"]))),
     };
     let (started, updated) = (metadata.created.millis(), metadata.updated.millis());
@@ -50,21 +50,21 @@ fn row(folder: &Path, metadata: &Metadata) -> Listed {
     let summary = RunSummary {
         id: folder.file_name().unwrap_or_default().to_string_lossy().as_ref().into(),
         name: "Codex Team".to_owned(),
-        task: excerpt(&request(folder), RunSummary::TASK_LETTERS),
+        task: excerpt(&request(folder), RunSummary::TASK_CHARACTERS),
         spent: Spent { millis: updated - started, ..Spent::default() },
         attempt: metadata.current_attempt,
         started,
         updated,
         end,
-        need,
+        inbox_item,
         owner,
         ..RunSummary::default()
     };
-    Listed { summary, folder: folder_key(&metadata.repo_root), standing }
+    Listed { summary, folder: folder_key(&metadata.repo_root), run_state }
 }
 
 /// The run's events, retold as turns on the harness's graph.
-pub(in crate::runtime) fn story(folder: &Path) -> Result<Story, Msg> {
+pub(in crate::runtime) fn timeline(folder: &Path) -> Result<Timeline, Msg> {
     let metadata = Metadata::read(folder)?;
     let (run, graph) = (row(folder, &metadata), Arc::new(Graph::new(templates::HARNESS.workflow(Lang::En))));
     let project = Project {
@@ -75,9 +75,9 @@ pub(in crate::runtime) fn story(folder: &Path) -> Result<Story, Msg> {
         ..Project::default()
     };
     let mut answers = metadata::lines(&folder.join("answers.jsonl")).into_iter();
-    let (since, parcel) = (run.summary.started, Parcel::of(Source::User, request(folder)));
-    let story = Story::new(run, Arc::new(project), graph);
-    let mut teller = Teller { story, since, parcel, reviews_plan: false, attempt: 0, fixes: 0 };
+    let (since, payload) = (run.summary.started, Payload::of(Source::User, request(folder)));
+    let timeline = Timeline::new(run, Arc::new(project), graph);
+    let mut teller = Teller { timeline, since, payload, reviews_plan: false, attempt: 0, fixes: 0 };
     for event in metadata::events(folder) {
         let at = serde_json::from_value(event["at"].clone()).map_or(teller.since, Stamp::millis);
         let (msg, problem) = match text(&event["type"]) {
@@ -105,15 +105,15 @@ pub(in crate::runtime) fn story(folder: &Path) -> Result<Story, Msg> {
         teller.since = at;
         teller.tell(at, Event::Note { msg, problem });
     }
-    teller.story.run.summary.spent.turns = teller.story.turns.len() as u64;
-    Ok(teller.story)
+    teller.timeline.run.summary.spent.turns = teller.timeline.turns.len() as u64;
+    Ok(teller.timeline)
 }
 
 struct Teller {
-    story: Story,
+    timeline: Timeline,
     /// When the next turn began, and what it was given.
     since: Time,
-    parcel: Parcel,
+    payload: Payload,
     reviews_plan: bool,
     attempt: u32,
     fixes: u32,
@@ -121,7 +121,7 @@ struct Teller {
 
 impl Teller {
     fn tell(&mut self, at: Time, event: Event) {
-        self.story.absorb(Entry { seq: 0, at, run: None, event });
+        self.timeline.absorb(Entry { seq: 0, at, run: None, event });
     }
 
     fn route(&mut self, folder: &Path, event: &Value, at: Time) -> Option<()> {
@@ -129,13 +129,13 @@ impl Teller {
         let action = if action == "candidate_ready" { "ready_for_review" } else { action };
         let mut stages = STAGES.iter().filter(|(_, own, _)| *own == role);
         let node = if self.reviews_plan { stages.next() } else { stages.next_back() }?.0;
-        let graph = self.story.graph.clone();
-        let place = graph.place(&node.into())?;
+        let graph = self.timeline.graph.clone();
+        let place = graph.index_of(&node.into())?;
         let agent = graph.agent_at(place)?;
         let taken = agent.actions.iter().find(|own| own.action == action && own.target == target);
         self.reviews_plan = (role, target) == ("planner", "evaluator");
 
-        let earlier = self.story.agents.iter().find(|tally| tally.name == agent.name).map_or(0, |tally| tally.turns);
+        let earlier = self.timeline.agents.iter().find(|tally| tally.name == agent.name).map_or(0, |tally| tally.turns);
         let log = folder.join(format!("artifacts/logs/{role}-{:03}.last-message.json", earlier + 1));
         let said = metadata::read(&log).ok().and_then(|said| serde_json::from_str::<Value>(&said).ok());
         let said = said.filter(|said| said["reason"] == reason).unwrap_or_default();
@@ -145,21 +145,21 @@ impl Teller {
         });
 
         let (name, status, since) = (agent.name.clone(), taken.map(|taken| taken.status.clone()), self.since);
-        let letter = Arc::new(Letter {
-            id: self.story.steps.len().to_string().into(),
+        let content = Arc::new(HandoffContent {
+            id: self.timeline.steps.len().to_string().into(),
             purpose: Purpose::Handoff,
             to: name.clone(),
             node: Some(node.into()),
-            parcel: std::mem::take(&mut self.parcel),
-            ..Letter::default()
+            payload: std::mem::take(&mut self.payload),
+            ..HandoffContent::default()
         });
-        let (handoff, chat, content) = (|| letter.id.clone(), Default::default, || Digest::of(""));
+        let (handoff, chat, digest) = (|| content.id.clone(), Default::default, || Digest::of(""));
         let report = Box::new(TurnReport::bare(Default::default(), Outcome::Answer(answer.to_string())));
-        self.tell(since, Event::Queued { letter: letter.clone() });
-        let (number, sent) = (0, content());
+        self.tell(since, Event::Queued { content: content.clone() });
+        let (number, sent) = (0, digest());
         self.tell(
             since,
-            Event::Attempt { handoff: handoff(), name: name.clone(), chat: chat(), number, content: content(), sent },
+            Event::Attempt { handoff: handoff(), name: name.clone(), chat: chat(), number, content: digest(), sent },
         );
         self.tell(
             at,
@@ -174,7 +174,7 @@ impl Teller {
         self.fixes += u32::from(action == "needs_fix");
         let wires = way(&graph, place, status.as_deref(), self.fixes);
         let from = Source::Agent { name: name.clone(), status: status.clone(), chat: None, turn: None };
-        (self.since, self.parcel) = (at, Parcel { via: wires.clone(), ..Parcel::of(from, reason) });
+        (self.since, self.payload) = (at, Payload { via: wires.clone(), ..Payload::of(from, reason) });
         self.tell(at, Event::Routed { node: node.into(), name, status, wires });
         Some(())
     }

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
+use crate::base::Msg;
 use crate::ledger::Stamp;
-use crate::model::Msg;
 use crate::project::files;
 use crate::{msg, t};
 

@@ -7,20 +7,20 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::metadata::{self, EVENTS, METADATA, Metadata, QUESTION, STAGES};
+use crate::base::{Arg, Msg, ProjectId};
+use crate::engine::state::{Phase, WorkState};
 use crate::i18n;
+use crate::journal::{Entry, Event};
 use crate::ledger::Stamp;
-use crate::model::action::{self, Envelope};
-use crate::model::desk::{Desk, Phase};
-use crate::model::graph::Graph;
-use crate::model::journal::{Entry, Event};
-use crate::model::letter::{Letter, Source};
-use crate::model::need::{Cause, Need, Remedy};
+use crate::model::handoff::{HandoffContent, Source};
+use crate::model::inbox::{Cause, Decision, InboxItem};
 use crate::model::project::Project;
-use crate::model::{Arg, Msg, ProjectId};
 use crate::project::files::{self, unwritable};
-use crate::runtime::runs::story::{Sequel, Story, Turn};
+use crate::prompt::action::{self, Envelope};
+use crate::runtime::runs::timeline::{Timeline, Turn, TurnReason};
 use crate::runtime::runs::{Listed, admit};
 use crate::runtime::{Runtime, ledger};
+use crate::workflow::graph::Graph;
 
 impl Runtime {
     /// After the last entry of each step that this process takes in a harness run.
@@ -41,7 +41,7 @@ impl Runtime {
         let entries = self.store.read(|reader| reader.entries(id, 1..=view.last_seq))?;
         let mut mirror = Mirror::new(view.project, files)?;
         entries.into_iter().try_for_each(|entry| mirror.absorb(entry))?;
-        mirror.finish(&view.desk)
+        mirror.finish(&view.state)
     }
 }
 
@@ -54,7 +54,7 @@ pub(super) enum Files {
 
 struct Mirror {
     files: Files,
-    story: Story,
+    timeline: Timeline,
     metadata: Metadata,
     /// The lines of `events.jsonl`. Each names the entry that it tells of, and is never written anew.
     events: Vec<Value>,
@@ -66,8 +66,8 @@ struct Mirror {
     timed_out: bool,
 }
 
-fn role(letter: &Letter) -> String {
-    letter.to.to_lowercase()
+fn role(content: &HandoffContent) -> String {
+    content.to.to_lowercase()
 }
 
 /// When the run was made, which its ID tells to the second.
@@ -93,9 +93,9 @@ impl Mirror {
         };
         metadata.enter("created", None);
         let graph = Arc::new(Graph::new(project.workflow.clone()));
-        let (story, entry) = (Story::new(Listed::default(), project, graph.clone()), (0, created));
+        let (timeline, entry) = (Timeline::new(Listed::default(), project, graph.clone()), (0, created));
         let (answers, cancel_reason, timed_out) = Default::default();
-        let mut mirror = Self { files, story, metadata, events, told, entry, answers, cancel_reason, timed_out };
+        let mut mirror = Self { files, timeline, metadata, events, told, entry, answers, cancel_reason, timed_out };
         if mirror.events.is_empty() {
             mirror.add("run_created", json!({"repo_root": mirror.metadata.repo_root}));
             for agent in &graph.agents {
@@ -124,23 +124,23 @@ impl Mirror {
     }
 
     fn word(&self, msg: &Msg) -> String {
-        i18n::text_in(self.story.project.lang, msg)
+        i18n::text_in(self.timeline.project.lang, msg)
     }
 
     fn last_turn(&self) -> Option<&Turn> {
-        self.story.sent().next_back().map(|(_, turn)| turn)
+        self.timeline.sent().next_back().map(|(_, turn)| turn)
     }
 
     fn absorb(&mut self, entry: Entry) -> Result<(), Msg> {
         self.entry = (entry.seq, Stamp::from_millis(entry.at));
         self.metadata.updated = self.entry.1;
-        self.story.absorb(entry.clone());
+        self.timeline.absorb(entry.clone());
         match entry.event {
-            Event::Queued { letter } => self.queued(&letter),
+            Event::Queued { content } => self.queued(&content),
             Event::Attempt { name, chat, number, .. } => {
                 self.timed_out = false;
                 self.metadata.sessions.insert(name.to_lowercase(), json!(chat));
-                if self.last_turn().is_some_and(|turn| turn.sequel == Some(Sequel::Repair)) {
+                if self.last_turn().is_some_and(|turn| turn.turn_reason == Some(TurnReason::Repair)) {
                     self.tell("repair_started", json!({"role": name.to_lowercase(), "attempt": number}));
                 }
             }
@@ -148,10 +148,10 @@ impl Mirror {
             Event::Routed { name, .. } if !name.is_empty() => self.routed()?,
             Event::AttemptEnded { attempt } => self.metadata.current_attempt = attempt,
             Event::Watchdog { .. } => self.timed_out = true,
-            Event::NeedsYou { need } => {
-                if let Some(code) = self.error_code(&need) {
-                    let error = json!({"error": metadata::error(code, self.word(&need.reason()))});
-                    match need.cause {
+            Event::NeedsYou { inbox_item } => {
+                if let Some(code) = self.error_code(&inbox_item) {
+                    let error = json!({"error": metadata::error(code, self.word(&inbox_item.reason()))});
+                    match inbox_item.cause {
                         Cause::Invalid { .. } => self.tell("invalid_output", error.clone()),
                         Cause::Failed { .. } | Cause::Login | Cause::NoCredit { .. } => {
                             self.tell("runner_error", error.clone())
@@ -161,12 +161,12 @@ impl Mirror {
                     self.tell("failed", error);
                 }
             }
-            Event::Settled { remedy: Remedy::Answer(answer), .. } => {
+            Event::Decided { decision: Decision::Answer(answer), .. } => {
                 let (run, at) = (&self.metadata.run_id, self.entry.1);
                 self.answers.push(json!({"schema_version": 1, "run_id": run, "answer": answer, "created_at": at}));
                 self.tell("user_answered", json!({}));
             }
-            Event::Settled { remedy: Remedy::Resume, .. } => {
+            Event::Decided { decision: Decision::Resume, .. } => {
                 self.tell("resume_started", json!({"role": self.metadata.current_owner}));
             }
             Event::RunFinished { end, .. } if end.is_finished() => self.change("completed", None),
@@ -183,8 +183,8 @@ impl Mirror {
         self.tell("state_changed", json!({"state": state, "owner": owner}));
     }
 
-    fn queued(&mut self, letter: &Letter) {
-        if let Some((_, role, state)) = STAGES.iter().find(|(node, ..)| letter.node.as_deref() == Some(node)) {
+    fn queued(&mut self, content: &HandoffContent) {
+        if let Some((_, role, state)) = STAGES.iter().find(|(node, ..)| content.node.as_deref() == Some(node)) {
             self.change(state, Some(role));
         }
     }
@@ -196,7 +196,7 @@ impl Mirror {
 
     /// Before a run has started, notes are all that it has.
     fn note(&mut self, msg: &Msg, problem: bool) {
-        let has_started = self.story.steps.iter().any(|step| step.turn().is_some());
+        let has_started = self.timeline.steps.iter().any(|step| step.turn().is_some());
         if let ("harness-cancelled", [(_, Arg::Text(reason))]) = (&*msg.key, msg.args.as_slice()) {
             self.cancel_reason.clone_from(reason);
             if !has_started {
@@ -212,13 +212,13 @@ impl Mirror {
         let Some((turn, answer)) = self.last_turn().and_then(|turn| Some((turn, turn.answer()?))) else {
             return Ok(());
         };
-        let (role, number) = (role(&turn.letter), self.story.agents[turn.agent].turns);
+        let (role, number) = (role(&turn.content), self.timeline.agents[turn.agent].turns);
         self.write(&format!("artifacts/logs/{role}-{number:03}.last-message.json"), answer)
     }
 
     fn routed(&mut self) -> Result<(), Msg> {
         let turn =
-            self.last_turn().and_then(|turn| Some((role(&turn.letter), turn.envelope.clone()?, turn.file.clone())));
+            self.last_turn().and_then(|turn| Some((role(&turn.content), turn.envelope.clone()?, turn.file.clone())));
         let Some((role, envelope, file)) = turn else { return Ok(()) };
         let Envelope { schema_version, status, summary, action, target, reason, artifacts } = envelope;
         let metadata = &mut self.metadata;
@@ -238,7 +238,7 @@ impl Mirror {
             return Ok(());
         }
         let (kept, dropped): (Vec<String>, Vec<String>) =
-            artifacts.into_iter().partition(|path| admit(&self.story.project, Path::new(path)).is_some());
+            artifacts.into_iter().partition(|path| admit(&self.timeline.project, Path::new(path)).is_some());
         if !dropped.is_empty() {
             self.tell("supplemental_artifacts_dropped", json!({"artifacts": dropped}));
         }
@@ -250,10 +250,10 @@ impl Mirror {
         self.write_json("next_action.json", &next)
     }
 
-    /// task-bridge's name for a need that is a failure.
-    fn error_code(&self, need: &Need) -> Option<&'static str> {
-        let is_unreadable = || need.parcel.as_ref().is_none_or(|held| Envelope::parse(held.text()).is_err());
-        Some(match need.cause {
+    /// task-bridge's name for an inbox item that is a failure.
+    fn error_code(&self, inbox_item: &InboxItem) -> Option<&'static str> {
+        let is_unreadable = || inbox_item.payload.as_ref().is_none_or(|held| Envelope::parse(held.text()).is_err());
+        Some(match inbox_item.cause {
             Cause::Ask { .. } | Cause::Question { .. } | Cause::Paused | Cause::Interrupted => return None,
             Cause::TurnBudget { .. } => "MaxStepsExceeded",
             Cause::Login => "RunnerAuthFailed",
@@ -267,29 +267,31 @@ impl Mirror {
     }
 
     /// Takes in what the run waits for, and writes the files that change.
-    fn finish(mut self, desk: &Desk) -> Result<Metadata, Msg> {
-        let needs = || desk.needs.iter().filter(|need| need.in_run);
-        let question = needs().find_map(|need| match &need.cause {
-            Cause::Ask { question } => Some((need, question)),
+    fn finish(mut self, state: &WorkState) -> Result<Metadata, Msg> {
+        let inbox_items = || state.inbox_items.iter().filter(|inbox_item| inbox_item.in_run);
+        let question = inbox_items().find_map(|inbox_item| match &inbox_item.cause {
+            Cause::Ask { question } => Some((inbox_item, question)),
             _ => None,
         });
         // An answer that was given without running on leaves the run with the Planner.
-        let is_answered = desk.handoffs.iter().any(|open| {
-            let last = open.letter.parcel.parts.last().map(|part| &part.from);
+        let is_answered = state.handoffs.iter().any(|open| {
+            let last = open.content.payload.parts.last().map(|part| &part.from);
             matches!((&open.phase, last, open.number), (Phase::Queued { .. }, Some(Source::Reply { .. }), 0))
         });
-        self.metadata.driven = desk.is_running() && desk.is_live();
-        if let Some((code, need)) = needs().find_map(|need| Some((self.error_code(need)?, need))) {
-            self.metadata.fail(code, self.word(&need.reason()));
-        } else if needs().next().is_some() && !is_answered {
+        self.metadata.driven = state.is_running() && state.is_live();
+        if let Some((code, inbox_item)) =
+            inbox_items().find_map(|inbox_item| Some((self.error_code(inbox_item)?, inbox_item)))
+        {
+            self.metadata.fail(code, self.word(&inbox_item.reason()));
+        } else if inbox_items().next().is_some() && !is_answered {
             self.metadata.enter("paused", Some("user"));
         }
 
-        if let Some((need, question)) = question {
-            let summary = need.parcel.as_ref().and_then(|held| Some(Envelope::parse(held.text()).ok()?.summary));
+        if let Some((inbox_item, question)) = question {
+            let summary = inbox_item.payload.as_ref().and_then(|held| Some(Envelope::parse(held.text()).ok()?.summary));
             let pending = json!({
                 "schema_version": 1, "run_id": self.metadata.run_id, "question": question,
-                "payload": {"summary": summary}, "created_at": Stamp::from_millis(need.since),
+                "payload": {"summary": summary}, "created_at": Stamp::from_millis(inbox_item.since),
             });
             self.write_json(QUESTION, &pending)?;
         } else if self.files == Files::Write {

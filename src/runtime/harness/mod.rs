@@ -11,16 +11,16 @@ use self::metadata::Metadata;
 use self::mirror::Files;
 use super::runs::{admit, unknown};
 use super::{Handle, Pending, Runtime, ledger, random_id};
+use crate::base::text::excerpt;
+use crate::base::{Msg, ProjectId, RunId};
 use crate::model::order::{Begin, Launch, Order};
 use crate::model::project::{Access, Project, WriteScope};
-use crate::model::text::excerpt;
-use crate::model::workflow::{Kind, Workflow};
-use crate::model::{Msg, ProjectId, RunId, templates};
 use crate::msg;
 use crate::project::files::{self, unwritable};
 use crate::project::folder;
 use crate::store::lock::DriverLock;
 use crate::store::private;
+use crate::workflow::{Kind, Workflow, templates};
 
 /// How many turns a run takes before it pauses, unless the user says otherwise.
 pub const TURNS: u64 = 50;
@@ -90,8 +90,8 @@ impl Handle {
     /// Starts a run that has been made. Why it could not be started is kept with it. `turns` takes the place of its own.
     pub fn begin_harness(&self, id: ProjectId, turns: Option<u64>) -> Pending<()> {
         self.task(|handle| async move {
-            let (project, desk) = handle.harness(id.clone()).await.map(|view| (view.project, view.desk))?;
-            if desk.run.is_some() {
+            let (project, state) = handle.harness(id.clone()).await.map(|view| (view.project, view.state))?;
+            if state.run.is_some() {
                 return Err(msg!("order-already-running"));
             }
             let begin = Begin::Signal(project.workflow.task().unwrap_or_default().to_owned());
@@ -119,8 +119,8 @@ impl Handle {
     /// Ends the run and interrupts its turn, in whichever process drives it.
     pub fn cancel_harness(&self, id: ProjectId, reason: String) -> Pending<()> {
         self.task(|handle| async move {
-            let desk = handle.harness(id.clone()).await?.desk;
-            if desk.run.is_none() || desk.open_run().is_some() {
+            let state = handle.harness(id.clone()).await?.state;
+            if state.run.is_none() || state.open_run().is_some() {
                 handle.note_in_harness(id.clone(), msg!("harness-cancelled", reason = reason), false).await?;
             }
             handle.order(id, Order::Stop { interrupt: true }).await

@@ -10,17 +10,17 @@ use super::post::fault;
 use super::roster::{Member, Roster};
 use super::team::quoted;
 use super::{Ledger, Result};
+use crate::base::{HandoffId, Msg};
+use crate::engine::state::Handoff;
+use crate::journal::Event;
 use crate::ledger::{Delivery, Phase, Stage};
-use crate::model::desk::Handoff;
-use crate::model::journal::Event;
-use crate::model::letter::{Letter, Purpose};
+use crate::model::handoff::{HandoffContent, Purpose};
 use crate::model::order::Order;
-use crate::model::{HandoffId, Msg};
 use crate::msg;
 use crate::runtime::{Entries, Handle, Options, Runtime, Service};
 use crate::store::{self, Store};
 
-/// An open letter is handed in again after this time, in case the process that drove its project has gone.
+/// An open handoff is handed in again after this time, in case the process that drove its project has gone.
 const HAND_IN_AGAIN: Duration = Duration::from_secs(10);
 
 /// How a Codex agent calls this program. Its PATH and variables are not ours to rely on.
@@ -99,12 +99,12 @@ impl Codex {
     ) -> Result<()> {
         let id = &delivery.id;
         let text = ledger.leave(id, &command(program, ledger.home()))?;
-        let letter = text.map(|text| Letter {
+        let content = text.map(|text| HandoffContent {
             id: id.as_str().into(),
             also_writable: vec![ledger.home().to_owned()],
-            ..Letter::message(member.agent.clone(), Purpose::Ledger, text)
+            ..HandoffContent::message(member.agent.clone(), Purpose::Ledger, text)
         });
-        if letter.is_none() && delivery.stage == Stage::Waiting {
+        if content.is_none() && delivery.stage == Stage::Waiting {
             return Ok(());
         }
         let hand_in = self.handed_in.get(id).is_none_or(|last| last.elapsed() > HAND_IN_AGAIN);
@@ -115,7 +115,7 @@ impl Codex {
         let progress = match self.handle() {
             // If the runtime does not answer, it is ending, and the delivery stays open for the next one.
             Ok(handle) => {
-                handle.with(move |runtime| runtime.follow_letter(&member, &handoff, letter, hand_in)).wait()?
+                handle.with(move |runtime| runtime.follow_handoff(&member, &handoff, content, hand_in)).wait()?
             }
             Err(cause) => Progress::Ended(Err(cause)),
         };
@@ -138,19 +138,19 @@ impl Codex {
 }
 
 impl Runtime {
-    /// `letter` is `None` once its tasks have changed, so that it is no longer worth a turn.
-    fn follow_letter(
+    /// `handoff` is `None` once its tasks have changed, so that it is no longer worth a turn.
+    fn follow_handoff(
         &mut self,
         member: &Member,
         id: &HandoffId,
-        letter: Option<Letter>,
+        content: Option<HandoffContent>,
         hand_in: bool,
     ) -> std::result::Result<Progress, Msg> {
         let (project, withdrawn) = (&member.project, || msg!("ledger-codex-withdrawn"));
-        let Some(queued) = self.store.read(|reader| reader.letter(id))? else {
-            let sent = match letter {
+        let Some(queued) = self.store.read(|reader| reader.content(id))? else {
+            let sent = match content {
                 Some(_) if !hand_in => Ok(()),
-                Some(letter) => self.worker(member).and_then(|_| self.order(project, Order::Send(Box::new(letter)))),
+                Some(content) => self.worker(member).and_then(|_| self.order(project, Order::Send(Box::new(content)))),
                 None => Err(withdrawn()),
             };
             return Ok(sent.map_or_else(|cause| Progress::Ended(Err(cause)), |()| Progress::Open { arrived: false }));
@@ -159,7 +159,7 @@ impl Runtime {
         self.store.read(|reader| {
             reader.visit_back(project, 0..=u64::MAX, &mut |entry| {
                 match entry.event {
-                    Event::Queued { letter } if letter.id == *id => return false,
+                    Event::Queued { content } if content.id == *id => return false,
                     Event::Confirmed { handoff, .. } => arrived |= handoff == *id,
                     Event::Closed { handoff, .. } if handoff == *id => closed_at = Some(entry.seq),
                     // The engine says why just before it gives up.
@@ -174,8 +174,8 @@ impl Runtime {
             _ if arrived => return Ok(Progress::Ended(Ok(()))),
             (_, seen) => return Ok(Progress::Ended(Err(failure.or(seen.err()).unwrap_or_else(withdrawn)))),
         };
-        let waits = |handoff: &Handoff| handoff.letter.id == *id && !handoff.is_under_way();
-        let order = if letter.is_none() && !arrived && seen.desk.handoffs.iter().any(waits) {
+        let waits = |handoff: &Handoff| handoff.content.id == *id && !handoff.is_under_way();
+        let order = if content.is_none() && !arrived && seen.state.handoffs.iter().any(waits) {
             Order::Withdraw(id.clone())
         } else if hand_in && !seen.driven_here {
             Order::Send(Box::new((*queued).clone()))

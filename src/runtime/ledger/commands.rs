@@ -7,8 +7,8 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::{Ledger, Result, new_id};
+use crate::base::{Lang, Msg, text};
 use crate::ledger::{Event, Job, LEADER, Lane, Notes, Refusal, Stamp, State, Task, WORKERS, within_limit};
-use crate::model::{Lang, Msg, text};
 use crate::msg;
 use crate::project::files::unwritable;
 use crate::store::ledger::{Book, Tables, Writer};

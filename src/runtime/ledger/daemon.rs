@@ -11,8 +11,8 @@ use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System}
 
 use super::import::read_json;
 use super::{Ledger, Post, Result, folder, guarded, now};
+use crate::base::Msg;
 use crate::ledger::{PhaseError, Refusal, Report, Rules};
-use crate::model::Msg;
 use crate::msg;
 use crate::store::ledger::{Writer, pretty};
 use crate::store::lock::Locked;

@@ -4,8 +4,8 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use crate::base::Msg;
 use crate::ledger::Stamp;
-use crate::model::Msg;
 use crate::msg;
 use crate::project::files::unwritable;
 use crate::store::lock::Locked;

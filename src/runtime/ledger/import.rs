@@ -8,8 +8,8 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::{Result, copies, now};
+use crate::base::Msg;
 use crate::ledger::{Change, Event, Job, LEADER, Lane, Notes, Stamp, Task, texts};
-use crate::model::Msg;
 use crate::msg;
 use crate::project::files;
 use crate::store::ledger::{Record, Writer};

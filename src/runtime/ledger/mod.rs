@@ -21,11 +21,12 @@ pub use roster::{Member, Roster};
 pub(super) use window::InWindow;
 pub use window::LedgerView;
 
+use crate::base::Msg;
 use crate::ledger::{Board, Refusal, Stamp};
-use crate::model::Msg;
 use crate::msg;
+use crate::store::ledger as store;
 pub use crate::store::ledger::guarded;
-use crate::store::ledger::{self as store, LedgerStore, Reader, Writer};
+use crate::store::ledger::{LedgerStore, Reader, Writer};
 
 pub type Result<T> = std::result::Result<T, Refusal>;
 

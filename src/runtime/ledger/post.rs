@@ -16,13 +16,13 @@ use super::codex::Codex;
 use super::commands::find_task;
 use super::folder::{self, path_variable, variable};
 use super::{Ledger, Result, Roster, daemon, now};
-use crate::connector::{capture, openclaw};
+use crate::backend::{capture, openclaw};
+use crate::base::Msg;
 use crate::ledger::texts::Wording;
 use crate::ledger::{
     Board, Budget, Delivery, Fault, Lane, Notes, Notifications, Phase, Report, Rules, Stage, Stamp, Subject, Task,
     TaskRef,
 };
-use crate::model::Msg;
 use crate::msg;
 use crate::project::files;
 use crate::runtime::Options;

@@ -9,13 +9,13 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::{Config, codex, folder};
+use crate::base::{AgentId, Msg, ProjectId, text};
 use crate::ledger::team;
-use crate::model::letter::Purpose;
+use crate::model::handoff::Purpose;
 use crate::model::order::Order;
-use crate::model::workflow::Agent;
-use crate::model::{AgentId, Msg, ProjectId, text};
 use crate::msg;
 use crate::runtime::{Handle, Pending, Runtime, random_id};
+use crate::workflow::Agent;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Member {
@@ -121,17 +121,17 @@ impl Runtime {
     /// Lets a member of the team use the ledger in the turns that the user starts, so that a leader can be asked for
     /// work in its own chat.
     pub(in crate::runtime) fn with_ledger_access(&self, project: &ProjectId, mut order: Order) -> Order {
-        if let Order::Send(letter) = &mut order
-            && letter.purpose == Purpose::Direct
+        if let Order::Send(character) = &mut order
+            && character.purpose == Purpose::Direct
             && self
                 .view
                 .ledger
                 .roster
                 .codex
                 .values()
-                .any(|member| member.project == *project && member.agent == letter.agent)
+                .any(|member| member.project == *project && member.agent == character.agent)
         {
-            letter.also_writable.extend(self.ledger_place().and_then(|(home, _)| folder::prepare(&home)));
+            character.also_writable.extend(self.ledger_place().and_then(|(home, _)| folder::prepare(&home)));
         }
         order
     }

@@ -8,8 +8,8 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::{Ledger, Result, daemon, guarded};
+use crate::base::{Msg, text};
 use crate::ledger::{Event, Job, Lane, PhaseError, Stamp, State, Task};
-use crate::model::{Msg, text};
 use crate::project::files;
 use crate::store::ledger::{FILE, Reader};
 

@@ -6,8 +6,8 @@ use std::{fs, io};
 use serde::Serialize;
 
 use super::folder::{self, path_variable, user_folder};
+use crate::base::{Lang, Msg};
 use crate::ledger::team;
-use crate::model::{Lang, Msg};
 use crate::project::files;
 
 pub struct Setup {

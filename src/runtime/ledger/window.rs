@@ -8,8 +8,8 @@ use super::daemon::{Daemon, Seat};
 use super::snapshot::{Focus, Lens, Snapshot};
 use super::team::{Setup, Written};
 use super::{Ledger, Post, Roster, guarded};
+use crate::base::{Msg, ProjectId};
 use crate::ledger::{Rules, team};
-use crate::model::{Msg, ProjectId};
 use crate::runtime::{Handle, Pending, Runtime};
 
 #[derive(Clone, Default)]

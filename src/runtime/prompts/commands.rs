@@ -1,15 +1,15 @@
 //! What the user does with prompt files. A command that puts a text in force names the text that the user saw.
 
 use super::{PromptDraft, PromptMark};
-use crate::model::letter::{Letter, Purpose};
+use crate::base::text::{same_name, sha256};
+use crate::base::{AgentId, Msg, ProjectId};
+use crate::model::handoff::{HandoffContent, Purpose};
 use crate::model::order::Order;
-use crate::model::text::{same_name, sha256};
-use crate::model::workflow::Agent;
-use crate::model::{AgentId, Msg, ProjectId};
 use crate::msg;
 use crate::project::folder::canonical;
 use crate::project::prompts::{PromptFolder, file_name};
 use crate::runtime::{Handle, Pending, Runtime};
+use crate::workflow::Agent;
 
 impl Handle {
     /// Makes an empty file, which is the active one if the agent had none. Gives its name.
@@ -125,8 +125,8 @@ impl Handle {
                 Ok(Some(agent.prompt.clone()))
             })?;
             let Some(prompt) = prompt else { return Ok(false) };
-            let letter = Letter::message(agent.clone(), Purpose::Prompt, prompt);
-            let sent = runtime.order(&project, Order::Send(Box::new(letter)));
+            let content = HandoffContent::message(agent.clone(), Purpose::Prompt, prompt);
+            let sent = runtime.order(&project, Order::Send(Box::new(content)));
             if sent.is_err() {
                 runtime.forget_handed(&project, &agent)?;
             }
@@ -147,7 +147,7 @@ impl Handle {
 impl Runtime {
     /// Lets the prompt be handed over again, since it did not arrive or the agent has another chat.
     pub(in crate::runtime) fn forget_handed(&mut self, id: &ProjectId, agent: &AgentId) -> Result<(), Msg> {
-        if self.view.shelf(id, agent).is_none_or(|shelf| shelf.mark.handed.is_none()) {
+        if self.view.prompt_files(id, agent).is_none_or(|prompt_files| prompt_files.mark.handed.is_none()) {
             return Ok(());
         }
         self.revise_prompt(id, agent, |_, mark, _| {

@@ -4,7 +4,7 @@
 //! were last read. Such a change is held until the user accepts it, or an agent could rewrite its own instructions.
 
 mod commands;
-mod settle;
+mod reconcile;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
@@ -12,17 +12,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
-pub use settle::{PromptDraft, PromptMark, first_name};
+pub use reconcile::{PromptDraft, PromptMark, first_name};
 
 use super::{Runtime, View};
-use crate::model::desk::{Desk, Phase};
-use crate::model::journal::{Entry, Event, Fate};
-use crate::model::letter::Purpose;
+use crate::base::{AgentId, Msg, ProjectId};
+use crate::engine::state::{Phase, WorkState};
+use crate::journal::{Entry, Event, Fate};
+use crate::model::handoff::Purpose;
 use crate::model::project::Project;
-use crate::model::workflow::Agent;
-use crate::model::{AgentId, Msg, ProjectId};
 use crate::msg;
 use crate::project::prompts::{self, PromptFolder};
+use crate::workflow::Agent;
 
 /// An editor saves in several steps, so the files are read this long after the first.
 const SAVING: Duration = Duration::from_millis(200);
@@ -36,7 +36,7 @@ type Marks = BTreeMap<AgentId, PromptMark>;
 
 /// An agent's prompt files, and how they stand.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Shelf {
+pub struct PromptFiles {
     pub folder: PromptFolder,
     pub mark: PromptMark,
     /// Why its prompt could not be written to a file.
@@ -45,8 +45,8 @@ pub struct Shelf {
 
 impl View {
     /// `None` until the files have been read.
-    pub fn shelf(&self, project: &ProjectId, agent: &AgentId) -> Option<&Shelf> {
-        self.shelves.get(project)?.get(agent)
+    pub fn prompt_files(&self, project: &ProjectId, agent: &AgentId) -> Option<&PromptFiles> {
+        self.prompt_files.get(project)?.get(agent)
     }
 }
 
@@ -66,9 +66,12 @@ pub(super) struct Prompts {
 type Revised = (Agent, Agent, PromptMark);
 
 /// Whether a turn or a Check runs, or may still run.
-fn is_at_work(desk: &Desk) -> bool {
-    desk.handoffs.iter().any(|handoff| handoff.is_under_way() || handoff.phase == Phase::Parked { doubt: true })
-        || desk.open_run().is_some_and(|run| run.checks.iter().any(|check| check.running.is_some()))
+fn is_at_work(state: &WorkState) -> bool {
+    state
+        .handoffs
+        .iter()
+        .any(|handoff| handoff.is_under_way() || handoff.phase == Phase::WaitsForUser { unconfirmed: true })
+        || state.open_run().is_some_and(|run| run.checks.iter().any(|check| check.running.is_some()))
 }
 
 impl Runtime {
@@ -77,10 +80,12 @@ impl Runtime {
     pub(super) fn sync_prompts(&mut self, id: &ProjectId) -> Result<(), Msg> {
         self.read_prompts(id)?;
         for agent in &self.project(id)?.project.workflow.agents {
-            let (Some(shelf), Some(file)) = (self.view.shelf(id, &agent.id), &agent.prompt_file) else { continue };
-            let note = match shelf.folder.file(file).map(|file| &file.text) {
+            let (Some(prompt_files), Some(file)) = (self.view.prompt_files(id, &agent.id), &agent.prompt_file) else {
+                continue;
+            };
+            let note = match prompt_files.folder.file(file).map(|file| &file.text) {
                 Some(Err(unreadable)) => return Err(unreadable.clone()),
-                Some(Ok(_)) if shelf.mark.held => msg!("prompts-log-held", name = &agent.name, file = file),
+                Some(Ok(_)) if prompt_files.mark.held => msg!("prompts-log-held", name = &agent.name, file = file),
                 Some(Ok(_)) => continue,
                 None => msg!("prompts-log-gone", name = &agent.name, file = file),
             };
@@ -94,11 +99,11 @@ impl Runtime {
             self.prompts.seen.remove(id);
             self.prompts.after_turn.remove(id);
             self.watch_prompts(id, None);
-            self.view.shelves.remove(id);
+            self.view.prompt_files.remove(id);
             self.view.gone.remove(id);
             return;
         };
-        let (project, at_work) = (&known.project, is_at_work(&known.desk));
+        let (project, at_work) = (&known.project, is_at_work(&known.state));
         if at_work {
             self.prompts.after_turn.insert(id.clone());
         }
@@ -123,8 +128,8 @@ impl Runtime {
             }
             Event::Closed { handoff, fate: Fate::Dropped | Fate::Failed, .. } => {
                 let (id, handoff) = (id.clone(), handoff.clone());
-                self.handle.with(move |runtime| match runtime.store.read(|reader| reader.letter(&handoff))? {
-                    Some(letter) if letter.purpose == Purpose::Prompt => runtime.forget_handed(&id, &letter.agent),
+                self.handle.with(move |runtime| match runtime.store.read(|reader| reader.content(&handoff))? {
+                    Some(content) if content.purpose == Purpose::Prompt => runtime.forget_handed(&id, &content.agent),
                     _ => Ok(()),
                 });
             }
@@ -132,7 +137,7 @@ impl Runtime {
         }
         if self.prompts.after_turn.contains(&id) {
             self.handle.with(move |runtime| {
-                let rests = runtime.view.projects.get(&id).is_some_and(|known| !is_at_work(&known.desk));
+                let rests = runtime.view.projects.get(&id).is_some_and(|known| !is_at_work(&known.state));
                 if rests && runtime.prompts.after_turn.contains(&id) { runtime.read_prompts(&id) } else { Ok(()) }
             });
         }
@@ -154,8 +159,8 @@ impl Runtime {
         let visitors: BTreeSet<ProjectId> = self.store.document(&format!("{VISITORS}{id}"))?;
         let mut gone = Vec::new();
         for visitor in &visitors {
-            let desk = self.store.read(|reader| reader.desk(visitor, None))?;
-            gone.extend((!desk.is_live() && !is_at_work(&desk)).then(|| visitor.clone()));
+            let state = self.store.read(|reader| reader.state(visitor, None))?;
+            gone.extend((!state.is_live() && !is_at_work(&state)).then(|| visitor.clone()));
         }
         Ok((!visitors.is_empty(), gone))
     }
@@ -190,17 +195,17 @@ impl Runtime {
             self.watch_prompts(id, None);
             return Ok(());
         }
-        let at_work = is_at_work(&known.desk);
+        let at_work = is_at_work(&known.state);
         let (was_visited, gone) = self.visitors(id)?;
         let after_turn = at_work || was_visited || self.prompts.after_turn.contains(id);
-        let (mut shelves, mut revised, mut notes) = (BTreeMap::new(), Vec::new(), Vec::new());
+        let (mut prompt_files, mut revised, mut notes) = (BTreeMap::new(), Vec::new(), Vec::new());
         for before in &project.workflow.agents {
             let stored = marks.get(&before.id).cloned().unwrap_or_default();
             let (mut agent, mut mark) = (before.clone(), stored.clone());
             let mut folder = PromptFolder::read(&project.folder, &agent.id);
-            let settled = settle::settle(&mut agent, &mut mark, &mut folder, project.lang, after_turn);
+            let settled = reconcile::reconcile(&mut agent, &mut mark, &mut folder, project.lang, after_turn);
             notes.extend(settled.clone().ok().flatten().map(|note| (note, mark.held)));
-            shelves.insert(agent.id.clone(), Shelf { folder, mark: mark.clone(), fault: settled.err() });
+            prompt_files.insert(agent.id.clone(), PromptFiles { folder, mark: mark.clone(), fault: settled.err() });
             if agent != *before || mark != stored {
                 revised.push((before.clone(), agent, mark));
             }
@@ -214,8 +219,8 @@ impl Runtime {
             self.prompts.after_turn.remove(id);
         }
         notes.into_iter().for_each(|(note, problem)| self.log(id, note, problem));
-        if self.view.shelves.get(id).is_none_or(|shown| **shown != shelves) {
-            self.view_mut().shelves.insert(id.clone(), Arc::new(shelves));
+        if self.view.prompt_files.get(id).is_none_or(|shown| **shown != prompt_files) {
+            self.view_mut().prompt_files.insert(id.clone(), Arc::new(prompt_files));
         }
         self.watch_prompts(id, Some(prompts::root(&project.folder)).filter(|root| root.is_dir()));
         Ok(())

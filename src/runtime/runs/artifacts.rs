@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use chrono::{DateTime, Utc};
 
 use super::report::fenced;
-use super::story::Story;
-use crate::model::Time;
+use super::timeline::Timeline;
+use crate::base::Time;
 use crate::model::project::Project;
 use crate::msg;
 use crate::project::files;
@@ -68,14 +68,14 @@ pub(super) fn written(project: &Project, time: RangeInclusive<Time>) -> impl Ite
 impl Handle {
     /// The request and the required files in the order of their writing, the files that agents pointed to or patched,
     /// what else was written in their folder during the run, and the rest of the run folder.
-    pub fn artifacts(&self, story: &Story) -> Pending<Vec<Artifact>> {
-        let (project, turns) = (story.project.clone(), || story.sent().map(|(_, turn)| turn));
+    pub fn artifacts(&self, timeline: &Timeline) -> Pending<Vec<Artifact>> {
+        let (project, turns) = (timeline.project.clone(), || timeline.sent().map(|(_, turn)| turn));
         let (files, work) = (project.files_folder(), project.work_folder());
         let mut paths = Vec::from_iter(project.run_folder.iter().map(|folder| folder.join("input.md")));
         paths.extend(turns().filter_map(|turn| Some(files.join(turn.file.as_ref()?))));
         paths.extend(turns().flat_map(|turn| &turn.envelope).flat_map(|said| &said.artifacts).map(PathBuf::from));
         paths.extend(turns().flat_map(|turn| turn.changes()).map(|change| work.join(&change.path)));
-        let time = story.time();
+        let time = timeline.time();
         self.blocking(move || {
             paths.extend(written(&project, time).take(MOST_FILES).map(|file| file.path));
             if let Some(folder) = &project.run_folder {
@@ -90,8 +90,8 @@ impl Handle {
         })
     }
 
-    pub fn read_artifact(&self, story: &Story, path: PathBuf) -> Pending<Content> {
-        let project = story.project.clone();
+    pub fn read_artifact(&self, timeline: &Timeline, path: PathBuf) -> Pending<Content> {
+        let project = timeline.project.clone();
         self.blocking(move || {
             let Artifact { path, bytes, .. } = admit(&project, &path).ok_or_else(|| msg!("runs-file-gone"))?;
             if bytes > MAX_MEGABYTES * 1_000_000 {
@@ -111,7 +111,7 @@ impl Handle {
             let kind = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
             Ok(Content::Markdown(match &*kind {
                 "md" | "markdown" => text.into_owned(),
-                _ => fenced(kind.trim_matches(|letter: char| !letter.is_alphanumeric()), &text),
+                _ => fenced(kind.trim_matches(|character: char| !character.is_alphanumeric()), &text),
             }))
         })
     }

@@ -1,9 +1,9 @@
-//! Runs as they are looked back on: their list, their stories, their files and reports, deleting and rewinding them.
+//! Runs as they are looked back on: their list, their timelines, their files and reports, deleting and rewinding them.
 
 mod artifacts;
 mod report;
 mod rewind;
-pub mod story;
+pub mod timeline;
 mod words;
 
 use std::collections::{HashMap, HashSet};
@@ -14,16 +14,16 @@ pub(super) use artifacts::admit;
 pub use artifacts::{Artifact, Content};
 pub use rewind::RewindPlan;
 
-use self::story::Story;
+use self::timeline::Timeline;
 use super::harness::{self, inherited};
 use super::{Handle, Pending, Runtime};
-use crate::model::graph::Graph;
-use crate::model::journal::{Entry, RunSummary};
+use crate::base::{Msg, ProjectId, RunId};
+use crate::journal::{Entry, RunSummary};
 use crate::model::project::Project;
-use crate::model::{Msg, ProjectId, RunId};
 use crate::msg;
 use crate::project::files::unwritable;
 use crate::store::Store;
+use crate::workflow::graph::Graph;
 
 /// How many entries are read at a time, so that a long run shows at once and fills in.
 const PAGE: u64 = 2000;
@@ -35,11 +35,11 @@ pub struct Listed {
     pub summary: RunSummary,
     /// By [`Project::folder_key`].
     pub folder: String,
-    pub standing: Standing,
+    pub run_state: RunState,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Standing {
+pub enum RunState {
     #[default]
     NotStarted,
     Running,
@@ -52,32 +52,32 @@ pub enum Standing {
     Unfinished,
 }
 
-impl Standing {
+impl RunState {
     pub fn msg(self) -> Msg {
         match self {
-            Standing::NotStarted => msg!("runs-state-not-started"),
-            Standing::Running => msg!("runs-state-running"),
-            Standing::Paused => msg!("runs-state-paused"),
-            Standing::NeedsYou => msg!("runs-state-needs-you"),
-            Standing::Failed => msg!("runs-state-failed"),
-            Standing::Finished => msg!("runs-state-finished"),
-            Standing::Stopped => msg!("runs-state-stopped"),
-            Standing::Unfinished => msg!("runs-state-unfinished"),
+            RunState::NotStarted => msg!("runs-state-not-started"),
+            RunState::Running => msg!("runs-state-running"),
+            RunState::Paused => msg!("runs-state-paused"),
+            RunState::NeedsYou => msg!("runs-state-needs-you"),
+            RunState::Failed => msg!("runs-state-failed"),
+            RunState::Finished => msg!("runs-state-finished"),
+            RunState::Stopped => msg!("runs-state-stopped"),
+            RunState::Unfinished => msg!("runs-state-unfinished"),
         }
     }
 }
 
 impl Listed {
     fn stored(folder: String, summary: RunSummary) -> Self {
-        let standing = match (summary.end, summary.need.as_ref().map(|need| &*need.key)) {
-            (Some(end), _) if end.is_finished() => Standing::Finished,
-            (Some(_), _) => Standing::Stopped,
-            (None, None) => Standing::Running,
-            (None, Some("need-paused" | "need-restarted")) => Standing::Paused,
-            (None, Some("need-failed" | "need-invalid" | "need-undelivered")) => Standing::Failed,
-            (None, Some(_)) => Standing::NeedsYou,
+        let run_state = match (summary.end, summary.inbox_item.as_ref().map(|inbox_item| &*inbox_item.key)) {
+            (Some(end), _) if end.is_finished() => RunState::Finished,
+            (Some(_), _) => RunState::Stopped,
+            (None, None) => RunState::Running,
+            (None, Some("need-paused" | "need-restarted")) => RunState::Paused,
+            (None, Some("need-failed" | "need-invalid" | "need-undelivered")) => RunState::Failed,
+            (None, Some(_)) => RunState::NeedsYou,
         };
-        Self { summary, folder, standing }
+        Self { summary, folder, run_state }
     }
 
     /// Its task, or else its workflow's name.
@@ -95,18 +95,18 @@ impl Listed {
     }
 }
 
-/// Entries that a story has not seen yet.
-pub struct Chapter {
+/// Entries that a timeline has not seen yet.
+pub struct TimelinePage {
     run: Listed,
     entries: Vec<Entry>,
     seen: u64,
     is_whole: bool,
 }
 
-impl Story {
-    pub fn extend(&mut self, chapter: Chapter) {
-        (self.run, self.seen, self.is_whole) = (chapter.run, chapter.seen, chapter.is_whole);
-        chapter.entries.into_iter().for_each(|entry| self.absorb(entry));
+impl Timeline {
+    pub fn extend(&mut self, timeline_page: TimelinePage) {
+        (self.run, self.seen, self.is_whole) = (timeline_page.run, timeline_page.seen, timeline_page.is_whole);
+        timeline_page.entries.into_iter().for_each(|entry| self.absorb(entry));
     }
 }
 
@@ -127,18 +127,18 @@ impl Handle {
         })
     }
 
-    /// The start of a run's story. It is found sooner if its project is given.
-    pub fn open_run(&self, project: Option<ProjectId>, run: RunId) -> Pending<Story> {
+    /// The start of a run's timeline. It is found sooner if its project is given.
+    pub fn open_run(&self, project: Option<ProjectId>, run: RunId) -> Pending<Timeline> {
         self.read_runs(move |store, home| open(store, home, project, &run))
     }
 
-    pub fn next_chapter(&self, story: &Story) -> Pending<Chapter> {
-        let (project, run, seen) = (story.project.clone(), story.run.summary.id.clone(), story.seen);
-        self.read_runs(move |store, _| chapter(store, &project, &run, seen))
+    pub fn next_timeline_page(&self, timeline: &Timeline) -> Pending<TimelinePage> {
+        let (project, run, seen) = (timeline.project.clone(), timeline.run.summary.id.clone(), timeline.seen);
+        self.read_runs(move |store, _| timeline_page(store, &project, &run, seen))
     }
 
-    /// A run's story to its end.
-    pub fn whole_run(&self, project: Option<ProjectId>, run: RunId) -> Pending<Story> {
+    /// A run's timeline to its end.
+    pub fn whole_run(&self, project: Option<ProjectId>, run: RunId) -> Pending<Timeline> {
         self.read_runs(move |store, home| whole(store, open(store, home, project, &run)?))
     }
 
@@ -175,8 +175,8 @@ impl Runtime {
         // Another process may have ended the run since the view was last brought up to date.
         self.reload_project(&id)?;
         let Ok(view) = self.project(&id) else { return harness::folder_of(&self.bridge_home()?, run).map(Some) };
-        let works = view.desk.handoffs.iter().any(|open| open.letter.run.as_ref() == Some(run));
-        if works || view.desk.open_run().is_some_and(|open| open.id == *run) {
+        let works = view.state.handoffs.iter().any(|open| open.content.run.as_ref() == Some(run));
+        if works || view.state.open_run().is_some_and(|open| open.id == *run) {
             return Err(msg!("runs-still-open"));
         }
         if view.project.is_listed() {
@@ -194,7 +194,7 @@ pub(super) fn unknown(run: &str) -> Msg {
     msg!("runs-unknown", run = run)
 }
 
-fn open(store: &Store, home: &Path, project: Option<ProjectId>, run: &RunId) -> Result<Story, Msg> {
+fn open(store: &Store, home: &Path, project: Option<ProjectId>, run: &RunId) -> Result<Timeline, Msg> {
     let found = store.read(|reader| {
         let Some(workflow) = reader.run_workflow(run)? else { return Ok(None) };
         let project = match project.filter(|project| !project.is_empty()) {
@@ -203,21 +203,21 @@ fn open(store: &Store, home: &Path, project: Option<ProjectId>, run: &RunId) -> 
         };
         Ok(reader.project(&project.unwrap_or_default())?.map(|project| (project, workflow)))
     })?;
-    let Some((project, workflow)) = found else { return inherited::story(&harness::folder_of(home, run)?) };
-    let first = chapter(store, &project, run, 0)?;
-    let mut story = Story::new(Listed::default(), Arc::new(project), Arc::new(Graph::new(workflow)));
-    story.extend(first);
-    Ok(story)
+    let Some((project, workflow)) = found else { return inherited::timeline(&harness::folder_of(home, run)?) };
+    let first = timeline_page(store, &project, run, 0)?;
+    let mut timeline = Timeline::new(Listed::default(), Arc::new(project), Arc::new(Graph::new(workflow)));
+    timeline.extend(first);
+    Ok(timeline)
 }
 
-fn whole(store: &Store, mut story: Story) -> Result<Story, Msg> {
-    while !story.is_whole {
-        story.extend(chapter(store, &story.project, &story.run.summary.id, story.seen)?);
+fn whole(store: &Store, mut timeline: Timeline) -> Result<Timeline, Msg> {
+    while !timeline.is_whole {
+        timeline.extend(timeline_page(store, &timeline.project, &timeline.run.summary.id, timeline.seen)?);
     }
-    Ok(story)
+    Ok(timeline)
 }
 
-fn chapter(store: &Store, project: &Project, run: &RunId, seen: u64) -> Result<Chapter, Msg> {
+fn timeline_page(store: &Store, project: &Project, run: &RunId, seen: u64) -> Result<TimelinePage, Msg> {
     store.read(|reader| {
         let folder = project.folder_key();
         let summary = reader.run(&folder, run)?.ok_or_else(|| unknown(run))?;
@@ -228,6 +228,6 @@ fn chapter(store: &Store, project: &Project, run: &RunId, seen: u64) -> Result<C
         entries.retain(|entry| entry.run.as_ref() == Some(run) || !project.is_listed());
         let is_whole = to == summary.last;
         let seen = if is_whole { reader.last_seq(&project.id)? } else { to };
-        Ok(Chapter { run: Listed::stored(folder, summary), entries, seen, is_whole })
+        Ok(TimelinePage { run: Listed::stored(folder, summary), entries, seen, is_whole })
     })
 }

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use super::artifacts::written;
-use super::story::{Step, Story, Turn, What};
+use super::timeline::{Step, Timeline, Turn, What};
 use super::{open, whole};
+use crate::base::text::{excerpt, ticks};
+use crate::base::{ProjectId, RunId};
 use crate::i18n::{self, clock, date_time, elapsed, number};
-use crate::model::text::{excerpt, ticks};
-use crate::model::{ProjectId, RunId};
 use crate::project::files;
 use crate::runtime::{Handle, Pending};
 use crate::t;
@@ -28,8 +28,8 @@ impl Handle {
     }
 }
 
-fn report(story: &Story) -> String {
-    let mut blocks = vec![format!("# {}", plain(story.run.title())), facts(story)];
+fn report(timeline: &Timeline) -> String {
+    let mut blocks = vec![format!("# {}", plain(timeline.run.title())), facts(timeline)];
     let mut section = |title: String, body: Vec<String>| {
         if !body.is_empty() {
             blocks.push(format!("## {title}"));
@@ -38,42 +38,43 @@ fn report(story: &Story) -> String {
     };
     section(
         t!("runs-task"),
-        Vec::from_iter(Some(story.task()).filter(|task| *task != story.run.title()).and_then(quote)),
+        Vec::from_iter(Some(timeline.task()).filter(|task| *task != timeline.run.title()).and_then(quote)),
     );
-    section(t!("runs-result"), result(story));
-    section(t!("runs-tab-usage"), usage(story));
-    section(t!("runs-report-files"), changed_files(story));
-    section(t!("runs-tab-timeline"), story.steps.iter().flat_map(|step| tell(story, step)).collect());
+    section(t!("runs-result"), result(timeline));
+    section(t!("runs-tab-usage"), usage(timeline));
+    section(t!("runs-report-files"), changed_files(timeline));
+    section(t!("runs-tab-timeline"), timeline.steps.iter().flat_map(|step| tell(timeline, step)).collect());
     blocks.join("\n\n") + "\n"
 }
 
-fn facts(story: &Story) -> String {
-    let (run, summary) = (&story.run, &story.run.summary);
+fn facts(timeline: &Timeline) -> String {
+    let (run, summary) = (&timeline.run, &timeline.run.summary);
     let mut facts = vec![
-        (t!("runs-column-state"), run.standing.msg().to_string()),
+        (t!("runs-column-state"), run.run_state.msg().to_string()),
         (t!("runs-report-workflow"), plain(&summary.name)),
         (t!("runs-column-run"), code(&summary.id)),
-        (t!("runs-report-folder"), code(&story.project.folder.to_string_lossy())),
+        (t!("runs-report-folder"), code(&timeline.project.folder.to_string_lossy())),
         (t!("runs-report-started"), date_time(summary.started)),
         (t!("runs-column-duration"), elapsed(summary.spent.millis)),
     ];
     facts.extend((summary.attempt > 0).then(|| (t!("runs-report-attempts"), summary.attempt.to_string())));
-    facts.extend(story.project.run_folder.iter().map(|path| (t!("runs-run-folder"), code(&path.to_string_lossy()))));
+    facts.extend(timeline.project.run_folder.iter().map(|path| (t!("runs-run-folder"), code(&path.to_string_lossy()))));
     facts.extend(summary.rewind_of.iter().map(|of| (t!("runs-report-rewind-of"), code(of))));
     list(facts.into_iter().map(|(label, value)| format!("**{label}:** {value}")))
 }
 
-fn result(story: &Story) -> Vec<String> {
-    let waits = story.run.summary.need.iter().map(|need| format!("**{}**", plain(&need.to_string())));
-    let last = story.result().into_iter().flat_map(|(turn, route)| {
-        let said = t!("runs-report-last-word", name = plain(&turn.letter.to));
-        let evidence = story.run.is_stored().then(|| turn.evidence().to_string());
+fn result(timeline: &Timeline) -> Vec<String> {
+    let waits =
+        timeline.run.summary.inbox_item.iter().map(|inbox_item| format!("**{}**", plain(&inbox_item.to_string())));
+    let last = timeline.result().into_iter().flat_map(|(turn, route)| {
+        let said = t!("runs-report-last-word", name = plain(&turn.content.to));
+        let evidence = timeline.run.is_stored().then(|| turn.evidence().to_string());
         [Some(said), quote(turn.words()), Some(list(route.as_deref().map(routed).into_iter().chain(evidence)))]
     });
     waits.chain(last.flatten()).collect()
 }
 
-fn usage(story: &Story) -> Vec<String> {
+fn usage(timeline: &Timeline) -> Vec<String> {
     let heads = [
         t!("kind-agent"),
         t!("runs-turns"),
@@ -84,7 +85,7 @@ fn usage(story: &Story) -> Vec<String> {
         t!("runs-failed"),
     ];
     let row = |name: String, [turns, millis, tokens, cached, commands, failed]: [i64; 6]| {
-        let known = |count| if story.run.is_stored() { number(count) } else { "–".to_owned() };
+        let known = |count| if timeline.run.is_stored() { number(count) } else { "–".to_owned() };
         format!(
             "| {name} | {} | {} | {} | {} | {} | {} |",
             number(turns),
@@ -97,7 +98,7 @@ fn usage(story: &Story) -> Vec<String> {
     };
     let mut rows = vec![format!("| {} |", heads.join(" | ")), "|---|--:|--:|--:|--:|--:|--:|".to_owned()];
     let mut total = [0; 6];
-    for agent in &story.agents {
+    for agent in &timeline.agents {
         let own = [
             agent.turns as i64,
             agent.millis,
@@ -110,62 +111,62 @@ fn usage(story: &Story) -> Vec<String> {
         rows.push(row(plain(&agent.name), own));
     }
     rows.push(row(format!("**{}**", t!("runs-total")), total));
-    Vec::from_iter((!story.turns.is_empty()).then(|| rows.join("\n")))
+    Vec::from_iter((!timeline.turns.is_empty()).then(|| rows.join("\n")))
 }
 
-fn changed_files(story: &Story) -> Vec<String> {
-    let written = written(&story.project, story.time()).take(MOST_FILES).map(|file| (file.path, String::new()));
-    let patched = story.changed_files().into_iter();
+fn changed_files(timeline: &Timeline) -> Vec<String> {
+    let written = written(&timeline.project, timeline.time()).take(MOST_FILES).map(|file| (file.path, String::new()));
+    let patched = timeline.changed_files().into_iter();
     let patched = patched.map(|(path, (added, removed))| (path, format!(" +{added} −{removed}")));
     let files =
         written.chain(patched).collect::<BTreeMap<PathBuf, String>>().into_iter().filter_map(|(path, lines)| {
-            Some(code(&path.strip_prefix(&story.project.folder).ok()?.to_string_lossy()) + &lines)
+            Some(code(&path.strip_prefix(&timeline.project.folder).ok()?.to_string_lossy()) + &lines)
         });
     let files = list(files);
     if files.is_empty() { Vec::new() } else { vec![files, t!("runs-report-files-note")] }
 }
 
-fn tell(story: &Story, step: &Step) -> Vec<String> {
+fn tell(timeline: &Timeline, step: &Step) -> Vec<String> {
     let line = |text: String| format!("*{}* · {text}", clock(step.at));
     let mut blocks = match &step.what {
-        What::Turn(turn) => turn_blocks(story, step, turn),
+        What::Turn(turn) => turn_blocks(timeline, step, turn),
         What::Check { command, millis, result } => vec![
             format!("### {}", t!("kind-check")),
             line(elapsed(*millis)),
             list([ran(command, result.exit_code)]),
             quote(&fenced("", &result.output)).filter(|_| !result.output.trim().is_empty()).unwrap_or_default(),
         ],
-        What::Need { need, remedy } => {
-            let mut blocks = vec![format!("### {}", t!("runs-waited")), line(plain(&need.reason().to_string()))];
-            blocks.extend(remedy.as_ref().map(|remedy| plain(&Story::decision(remedy).to_string())));
+        What::InboxItem { inbox_item, decision } => {
+            let mut blocks = vec![format!("### {}", t!("runs-waited")), line(plain(&inbox_item.reason().to_string()))];
+            blocks.extend(decision.as_ref().map(|decision| plain(&Timeline::decision(decision).to_string())));
             blocks
         }
         What::Note { msg, .. } => vec![line(plain(&msg.to_string()))],
     };
-    blocks.extend(story.route_line(step).as_deref().map(routed));
+    blocks.extend(timeline.route_line(step).as_deref().map(routed));
     blocks.retain(|block| !block.is_empty());
     blocks
 }
 
-fn turn_blocks(story: &Story, step: &Step, turn: &Turn) -> Vec<String> {
+fn turn_blocks(timeline: &Timeline, step: &Step, turn: &Turn) -> Vec<String> {
     let place = turn.number.map(|number| format!("{number}. ")).unwrap_or_default();
     let mut facts = vec![format!("*{}*", clock(step.at))];
     facts.extend(turn.report.is_some().then(|| elapsed(turn.millis)));
     facts.extend((turn.tokens() > 0).then(|| t!("runs-token-count", count = turn.tokens())));
     facts.extend((turn.cached() > 0).then(|| t!("runs-cached-count", count = turn.cached())));
     facts.extend(turn.remarks().map(|remark| remark.to_string()));
-    let mut blocks = vec![format!("### {place}{}", plain(&turn.letter.to)), facts.join(" · ")];
+    let mut blocks = vec![format!("### {place}{}", plain(&turn.content.to)), facts.join(" · ")];
     blocks.extend(quote(turn.words()));
     let reason = turn.envelope.iter().filter(|said| said.reason != said.summary);
     blocks.extend(reason.map(|said| format!("**{}:** {}", t!("runs-reason"), plain(&said.reason))));
     let commands = turn.commands().iter().map(|run| ran(&run.command, run.exit_code));
     let changes = turn.changes().iter().map(|change| {
-        let path = change.path.strip_prefix(&story.project.folder).unwrap_or(&change.path);
+        let path = change.path.strip_prefix(&timeline.project.folder).unwrap_or(&change.path);
         t!("runs-report-changed", path = code(&path.to_string_lossy()))
     });
     let delivered =
         turn.file.iter().filter(|_| step.route.is_some()).map(|file| t!("runs-report-delivered", path = code(file)));
-    let idle = (story.run.is_stored() && turn.answer().is_some() && turn.commands().is_empty())
+    let idle = (timeline.run.is_stored() && turn.answer().is_some() && turn.commands().is_empty())
         .then(|| turn.evidence().to_string());
     blocks.push(list(idle.into_iter().chain(commands).chain(changes).chain(delivered)));
     blocks
@@ -176,7 +177,7 @@ fn routed(route: &str) -> String {
 }
 
 fn ran(command: &str, exit_code: Option<i32>) -> String {
-    let (command, result) = (code(&excerpt(command, 300)), Story::exit(exit_code));
+    let (command, result) = (code(&excerpt(command, 300)), Timeline::exit(exit_code));
     if exit_code == Some(0) { format!("{command} → {result}") } else { format!("{command} → **{result}**") }
 }
 
@@ -188,8 +189,8 @@ fn list(items: impl IntoIterator<Item = String>) -> String {
 
 fn plain(text: &str) -> String {
     let mut escaped = String::new();
-    for letter in excerpt(text, usize::MAX).chars() {
-        escaped.extend("\\`*_[]<|#".contains(letter).then_some('\\').into_iter().chain([letter]));
+    for character in excerpt(text, usize::MAX).chars() {
+        escaped.extend("\\`*_[]<|#".contains(character).then_some('\\').into_iter().chain([character]));
     }
     escaped
 }

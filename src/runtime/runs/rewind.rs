@@ -5,17 +5,17 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::artifacts::written;
-use super::story::Story;
+use super::timeline::Timeline;
 use super::{open, unknown, whole};
-use crate::connector::Connector;
+use crate::backend::Backend;
+use crate::base::{ChatId, HandoffId, Msg, ProjectId, RunId, Time, TurnId};
 use crate::engine::rewind::Point;
-use crate::model::letter::{Letter, Purpose};
+use crate::model::handoff::{HandoffContent, Purpose};
 use crate::model::order::{Begin, Launch, Order};
 use crate::model::project::Project;
-use crate::model::workflow::Workflow;
-use crate::model::{ChatId, HandoffId, Msg, ProjectId, RunId, Time, TurnId};
 use crate::project::folder;
 use crate::runtime::{Handle, Pending, new_run_id};
+use crate::workflow::Workflow;
 use crate::{i18n, msg};
 
 /// How many entries after the run's last are searched for later turns in its chats. Beyond them their times tell.
@@ -35,16 +35,16 @@ pub struct RewindPlan {
 
 impl RewindPlan {
     /// The chosen handoff, and then the others that were open and are sent again with it.
-    pub fn letters(&self) -> &[Letter] {
-        &self.point.rewind.letters
+    pub fn contents(&self) -> &[HandoffContent] {
+        &self.point.rewind.contents
     }
 
     /// If the chosen handoff is the task, the new run's Start holds it as edited, and so does its `input.md`.
     fn keep_edited_task(&mut self) {
-        let chosen = &self.point.rewind.letters[0];
+        let chosen = &self.point.rewind.contents[0];
         if chosen.purpose == Purpose::Start {
-            self.workflow.set_task(chosen.parcel.text());
-            self.point.rewind.background.task = chosen.parcel.text().to_owned();
+            self.workflow.set_task(chosen.payload.text());
+            self.point.rewind.background.task = chosen.payload.text().to_owned();
         }
     }
 }
@@ -52,21 +52,27 @@ impl RewindPlan {
 impl Handle {
     pub fn plan_rewind(&self, project: ProjectId, run: RunId, handoff: HandoffId) -> Pending<RewindPlan> {
         self.read_runs(move |store, home| {
-            let story = whole(store, open(store, home, Some(project.clone()), &run)?)?;
-            let seqs = story.run.summary.first..=story.run.summary.last + AFTERMATH;
+            let timeline = whole(store, open(store, home, Some(project.clone()), &run)?)?;
+            let seqs = timeline.run.summary.first..=timeline.run.summary.last + AFTERMATH;
             let entries = store.read(|reader| reader.entries(&project, seqs))?;
-            let point = Point::before(&handoff, &run, &story.graph, &entries).ok_or_else(|| unknown(&handoff))?;
-            let is_undone = |letter: &Letter| point.rewind.letters.iter().any(|open| open.id == letter.id);
-            let kept = story.sent().take_while(|(_, turn)| !is_undone(&turn.letter)).count();
-            let delivered = story.sent().take(kept).filter_map(|(_, turn)| turn.file.clone()).collect();
-            let changed = changed_since(&story, kept, point.at);
-            Ok(RewindPlan { changed, project: story.project, workflow: (**story.graph).clone(), point, delivered })
+            let point = Point::before(&handoff, &run, &timeline.graph, &entries).ok_or_else(|| unknown(&handoff))?;
+            let is_undone = |content: &HandoffContent| point.rewind.contents.iter().any(|open| open.id == content.id);
+            let kept = timeline.sent().take_while(|(_, turn)| !is_undone(&turn.content)).count();
+            let delivered = timeline.sent().take(kept).filter_map(|(_, turn)| turn.file.clone()).collect();
+            let changed = changed_since(&timeline, kept, point.at);
+            Ok(RewindPlan {
+                changed,
+                project: timeline.project,
+                workflow: (**timeline.graph).clone(),
+                point,
+                delivered,
+            })
         })
     }
 
     /// Carries the plan out, with `texts` in the place of the chosen handoff's parts. Gives the new run.
     pub fn rewind(&self, mut plan: RewindPlan, texts: Vec<String>) -> Pending<(ProjectId, RunId)> {
-        for (part, text) in plan.point.rewind.letters[0].parcel.parts.iter_mut().zip(texts) {
+        for (part, text) in plan.point.rewind.contents[0].payload.parts.iter_mut().zip(texts) {
             part.text = text;
         }
         plan.keep_edited_task();
@@ -74,20 +80,20 @@ impl Handle {
             let id = plan.project.id.clone();
             let found = handle.with(move |runtime| {
                 let view = runtime.project(&id)?;
-                let is_busy = view.desk.is_running() && view.desk.is_live();
-                if is_busy { Err(msg!("runs-rewind-busy")) } else { Ok((runtime.connector(view.project.demo), view)) }
+                let is_busy = view.state.is_running() && view.state.is_live();
+                if is_busy { Err(msg!("runs-rewind-busy")) } else { Ok((runtime.backend(view.project.demo), view)) }
             });
-            let (connector, view) = found.await?;
+            let (backend, view) = found.await?;
             plan.project = view.project;
-            connector.ready_for(plan.workflow.chats()).await?;
+            backend.ready_for(plan.workflow.chats()).await?;
             folder::prepare(&plan.project)?;
             let mut forks = Vec::new();
-            let started = match fork_chats(&*connector, &mut plan, &mut forks).await {
+            let started = match fork_chats(&*backend, &mut plan, &mut forks).await {
                 Ok(()) => handle.start_rewound(plan).await,
                 Err(error) => Err(error),
             };
             for fork in forks.iter().filter(|_| started.is_err()) {
-                connector.archive(fork).await.ok();
+                backend.archive(fork).await.ok();
             }
             started
         })
@@ -110,26 +116,26 @@ impl Handle {
 }
 
 /// Gives each agent a fork of its chat, or no chat if it had had no turn by then.
-async fn fork_chats(connector: &dyn Connector, plan: &mut RewindPlan, forks: &mut Vec<ChatId>) -> Result<(), Msg> {
+async fn fork_chats(backend: &dyn Backend, plan: &mut RewindPlan, forks: &mut Vec<ChatId>) -> Result<(), Msg> {
     for agent in &mut plan.workflow.agents {
         agent.chat = None;
         let Some(chat) = plan.point.chats.get(&agent.id) else { continue };
         let unforkable = |why: Msg| msg!("runs-rewind-no-fork", name = &agent.name, why = why);
-        let Some(last) = last_kept(connector, chat, &plan.point).await.map_err(unforkable)? else { continue };
-        let fork = connector.fork(chat, Some(last)).await.map_err(|error| unforkable(error.msg))?;
+        let Some(last) = last_kept(backend, chat, &plan.point).await.map_err(unforkable)? else { continue };
+        let fork = backend.fork(chat, Some(last)).await.map_err(|error| unforkable(error.msg))?;
         forks.push(fork.clone());
         let name = i18n::text_in(plan.project.lang, &msg!("runs-fork-name", name = &agent.name));
-        connector.rename(&fork, &name).await?;
-        connector.release(&fork).await?;
+        backend.rename(&fork, &name).await?;
+        backend.release(&fork).await?;
         agent.chat = Some(fork);
     }
     Ok(())
 }
 
-async fn last_kept(connector: &dyn Connector, chat: &ChatId, point: &Point) -> Result<Option<TurnId>, Msg> {
+async fn last_kept(backend: &dyn Backend, chat: &ChatId, point: &Point) -> Result<Option<TurnId>, Msg> {
     let mut cursor = None;
     loop {
-        let page = connector.history(chat, cursor, 50).await?;
+        let page = backend.history(chat, cursor, 50).await?;
         let kept = page.turns.into_iter().find(|turn| point.keeps(turn));
         if kept.is_some() || page.next.is_none() {
             return Ok(kept.map(|turn| turn.id));
@@ -139,9 +145,9 @@ async fn last_kept(connector: &dyn Connector, chat: &ChatId, point: &Point) -> R
 }
 
 /// What the turns after the first `kept` patched, and what a command or anyone else has written since `time`.
-fn changed_since(story: &Story, kept: usize, time: Time) -> Vec<PathBuf> {
-    let (project, work) = (&story.project, story.project.work_folder());
-    let patched = story.sent().skip(kept).flat_map(|(_, turn)| turn.changes()).map(|change| work.join(&change.path));
+fn changed_since(timeline: &Timeline, kept: usize, time: Time) -> Vec<PathBuf> {
+    let (project, work) = (&timeline.project, timeline.project.work_folder());
+    let patched = timeline.sent().skip(kept).flat_map(|(_, turn)| turn.changes()).map(|change| work.join(&change.path));
     let written = written(project, time + 1..=Time::MAX).map(|file| file.path);
     let below = |path: PathBuf| Some(path.strip_prefix(&work).ok()?.to_owned());
     patched.chain(written).filter_map(below).collect::<BTreeSet<PathBuf>>().into_iter().collect()

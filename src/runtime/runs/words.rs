@@ -1,9 +1,10 @@
 //! The words for a run's steps that the window and the report share.
 
-use super::story::{Step, Story, Turn};
-use crate::model::letter::Source;
-use crate::model::need::Remedy;
-use crate::model::{Msg, status};
+use super::timeline::{Step, Timeline, Turn};
+use crate::base::Msg;
+use crate::model::handoff::Source;
+use crate::model::inbox::Decision;
+use crate::prompt::status;
 use crate::{msg, t};
 
 impl Turn {
@@ -13,18 +14,18 @@ impl Turn {
     }
 }
 
-impl Story {
+impl Timeline {
     pub fn exit(code: Option<i32>) -> Msg {
         code.map_or_else(|| msg!("runs-no-exit"), |code| msg!("runs-exit", code = code.to_string()))
     }
 
-    pub fn decision(remedy: &Remedy) -> Msg {
-        match remedy {
-            Remedy::Answer(text) => msg!("runs-you-answered", text = text),
-            Remedy::Reject(text) => msg!("runs-you-rejected", text = text),
-            Remedy::Skip => msg!("runs-you-skipped"),
-            Remedy::Send { .. } => msg!("runs-you-sent"),
-            Remedy::Resume | Remedy::Fork | Remedy::Queue => msg!("runs-you-resumed"),
+    pub fn decision(decision: &Decision) -> Msg {
+        match decision {
+            Decision::Answer(text) => msg!("runs-you-answered", text = text),
+            Decision::Reject(text) => msg!("runs-you-rejected", text = text),
+            Decision::Skip => msg!("runs-you-skipped"),
+            Decision::Send { .. } => msg!("runs-you-sent"),
+            Decision::Resume | Decision::Fork | Decision::Queue => msg!("runs-you-resumed"),
         }
     }
 
@@ -33,7 +34,7 @@ impl Story {
         let route = step.route.as_ref()?;
         let status = route.status.as_deref().filter(|_| step.turn().is_some());
         let failed =
-            step.turn().into_iter().flat_map(|turn| &turn.letter.parcel.parts).filter_map(|part| {
+            step.turn().into_iter().flat_map(|turn| &turn.content.payload.parts).filter_map(|part| {
                 if let Source::Failure { name, .. } = &part.from { Some(name.clone()) } else { None }
             });
         // A manager's own statuses take no wire.

@@ -11,10 +11,10 @@ pub use passing::{Copied, PasteAccess};
 use serde::{Deserialize, Serialize};
 
 use super::{Handle, Pending, Runtime, now};
-use crate::connector::{self, ChatEvent, Connector, Event};
+use crate::backend::{self, Backend, ChatEvent, Event};
+use crate::base::text::excerpt;
+use crate::base::{ChatId, Msg, Time, TurnId};
 use crate::model::chat::{Link, Outcome, Turn};
-use crate::model::text::excerpt;
-use crate::model::{ChatId, Msg, Time, TurnId};
 
 const DOCUMENT: &str = "watching";
 const KEPT_COMPLETIONS: usize = 200;
@@ -145,8 +145,8 @@ impl Handle {
     /// Starts to watch the chat, or goes on after a pause. What has ended by now is not counted.
     pub fn watch_chat(&self, demo: bool, chat: ChatId) -> Pending<()> {
         self.task(|handle| async move {
-            let connector = handle.with(move |runtime| Ok(runtime.connector(demo))).await?;
-            let (info, page) = tokio::try_join!(connector.chat(&chat), connector.history(&chat, None, 2))?;
+            let backend = handle.with(move |runtime| Ok(runtime.backend(demo))).await?;
+            let (info, page) = tokio::try_join!(backend.chat(&chat), backend.history(&chat, None, 2))?;
             let mut new = Watch { chat, demo, title: excerpt(&info.title, 200), ..Watch::default() };
             new.count(&page.turns);
             let stored = handle.change_watches(move |watches| {
@@ -177,8 +177,8 @@ impl Handle {
     /// The chat's latest completions, newest first, whether or not it is watched.
     pub fn chat_completions(&self, demo: bool, chat: ChatId) -> Pending<Vec<Completion>> {
         self.task(|handle| async move {
-            let connector = handle.with(move |runtime| Ok(runtime.connector(demo))).await?;
-            Ok(completions(&chat, "", &connector.history(&chat, None, TURNS).await?.turns))
+            let backend = handle.with(move |runtime| Ok(runtime.backend(demo))).await?;
+            Ok(completions(&chat, "", &backend.history(&chat, None, TURNS).await?.turns))
         })
     }
 
@@ -213,7 +213,7 @@ impl Runtime {
     }
 
     /// A turn of our own Codex need not wait for the next reading to be seen.
-    pub(super) fn watching_on_connector(&mut self, event: &Event) {
+    pub(super) fn watching_on_backend(&mut self, event: &Event) {
         if let Event::Chat(chat, ChatEvent::TurnStarted { .. } | ChatEvent::TurnEnded(_)) = event
             && let Some(trace) = self.watching.traces.get_mut(chat)
         {
@@ -230,13 +230,13 @@ impl Runtime {
             let trace = self.watching.traces.get(&watch.chat).copied();
             let due = !watch.paused && trace.is_none_or(|trace| (now - trace.read).abs() >= PAUSE);
             if due && (watch.demo || is_up) && self.watching.reading.insert(watch.chat.clone()) {
-                let (chat, reading) = (watch.chat.clone(), read(self.connector(watch.demo), watch.clone(), trace));
+                let (chat, reading) = (watch.chat.clone(), read(self.backend(watch.demo), watch.clone(), trace));
                 self.handle.then(reading, move |runtime, read| runtime.take_reading(chat, read));
             }
         }
     }
 
-    fn take_reading(&mut self, chat: ChatId, read: Result<(Trace, Vec<Turn>), connector::Error>) {
+    fn take_reading(&mut self, chat: ChatId, read: Result<(Trace, Vec<Turn>), backend::Error>) {
         self.watching.reading.remove(&chat);
         let Some(mut watch) = self.view.watching.watch(&chat).filter(|watch| !watch.paused).cloned() else { return };
         let trace = self.watching.traces.entry(chat.clone()).or_default();
@@ -270,11 +270,11 @@ impl Runtime {
 
 /// Reads the newest turn, and those before it only if some may have been missed.
 async fn read(
-    connector: Arc<dyn Connector>,
+    backend: Arc<dyn Backend>,
     watch: Watch,
     last: Option<Trace>,
-) -> Result<(Trace, Vec<Turn>), connector::Error> {
-    let mut page = connector.history(&watch.chat, None, 1).await?;
+) -> Result<(Trace, Vec<Turn>), backend::Error> {
+    let mut page = backend.history(&watch.chat, None, 1).await?;
     let mut hasher = DefaultHasher::new();
     page.turns
         .first()
@@ -284,11 +284,11 @@ async fn read(
     let sign = match last.filter(|last| last.sign > 0) {
         Some(last) if last.hash == hash => return Ok((last, page.turns)),
         Some(_) => now(),
-        None => connector.chat(&watch.chat).await?.updated.max(1),
+        None => backend.chat(&watch.chat).await?.updated.max(1),
     };
     for turns in [2, TURNS] {
         if page.next.is_some() && page.turns.iter().all(|turn| watch.counted.as_ref() != Some(&turn.id)) {
-            page = connector.history(&watch.chat, None, turns).await?;
+            page = backend.history(&watch.chat, None, turns).await?;
         }
     }
     Ok((Trace { read: 0, hash, sign }, page.turns))

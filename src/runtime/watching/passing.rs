@@ -4,12 +4,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::Seen;
-use crate::connector::{Call, Connector, Error, Message, TurnSetup};
+use crate::backend::{Backend, Call, Error, Message, TurnSetup};
+use crate::base::text::{excerpt, sha256};
+use crate::base::{ChatId, Msg, ProjectId, Time, TurnId};
 use crate::model::chat::Trouble;
-use crate::model::letter::{Letter, Parcel, Purpose, Source};
+use crate::model::handoff::{HandoffContent, Payload, Purpose, Source};
 use crate::model::order::Order;
-use crate::model::text::{excerpt, sha256};
-use crate::model::{ChatId, Msg, ProjectId, Time, TurnId};
 use crate::msg;
 use crate::runtime::starting::last_answer;
 use crate::runtime::{Handle, Pending, ProjectView, Runtime, View, now, random_id};
@@ -45,7 +45,7 @@ pub enum PasteAccess {
 
 /// Whether the project's run can send to the chat, or has sent to it.
 fn run_uses(known: &ProjectView, chat: &ChatId) -> bool {
-    known.desk.open_run().is_some_and(|run| {
+    known.state.open_run().is_some_and(|run| {
         let mut agents = (0..run.graph.nodes.len()).filter_map(|node| run.graph.agent_at(node));
         agents.any(|agent| run.chat_of(agent).as_ref() == Some(chat))
     })
@@ -56,7 +56,7 @@ impl View {
     pub fn pastable(&self, demo: bool, chat: &ChatId, now: Time) -> Result<&Arc<Copied>, Msg> {
         let copied = self.watching.copied.as_ref().filter(|copied| copied.demo == demo && !copied.has_expired(now));
         let copied = copied.ok_or_else(|| msg!("watching-nothing-copied"))?;
-        let mut handoffs = self.projects.values().flat_map(|known| &known.desk.handoffs);
+        let mut handoffs = self.projects.values().flat_map(|known| &known.state.handoffs);
         if copied.chat == *chat {
             Err(msg!("watching-paste-source"))
         } else if copied.pasted.contains(chat) {
@@ -87,9 +87,9 @@ impl Handle {
     /// Copies the chat's last finished answer, and gives its text.
     pub fn copy_answer(&self, demo: bool, chat: ChatId) -> Pending<String> {
         self.task(|handle| async move {
-            let connector = handle.with(move |runtime| Ok(runtime.connector(demo))).await?;
-            let title = excerpt(&connector.chat(&chat).await?.title, 80);
-            let answer = last_answer(&*connector, &chat).await?;
+            let backend = handle.with(move |runtime| Ok(runtime.backend(demo))).await?;
+            let title = excerpt(&backend.chat(&chat).await?.title, 80);
+            let answer = last_answer(&*backend, &chat).await?;
             let (turn, text) = answer.ok_or_else(|| msg!("watching-no-answer", name = &title))?;
             let kept = handle.with(move |runtime| {
                 let from = runtime.view.agent_in(&chat).map_or(title, |(_, agent)| agent.name.clone());
@@ -105,8 +105,8 @@ impl Handle {
     /// The folder that the chat works in. The list of chats shows only the project that this belongs to.
     pub fn chat_folder(&self, demo: bool, chat: ChatId) -> Pending<PathBuf> {
         self.task(|handle| async move {
-            let connector = handle.with(move |runtime| Ok(runtime.connector(demo))).await?;
-            Ok(connector.chat(&chat).await?.folder)
+            let backend = handle.with(move |runtime| Ok(runtime.backend(demo))).await?;
+            Ok(backend.chat(&chat).await?.folder)
         })
     }
 
@@ -122,10 +122,10 @@ impl Handle {
             let checked = handle.with(move |runtime| {
                 let demo = runtime.project(&id)?.project.demo;
                 runtime.view.pastable(demo, &target, now())?;
-                Ok(runtime.connector(demo))
+                Ok(runtime.backend(demo))
             });
-            let connector = checked.await?;
-            let (info, page) = tokio::try_join!(connector.chat(&chat), connector.history(&chat, None, 1))?;
+            let backend = checked.await?;
+            let (info, page) = tokio::try_join!(backend.chat(&chat), backend.history(&chat, None, 1))?;
             let sent = handle.with(move |runtime| {
                 let known = runtime.project(&project)?;
                 let mut copied = Copied::clone(runtime.view.pastable(known.project.demo, &chat, now())?);
@@ -141,17 +141,17 @@ impl Handle {
                 let (name, turn) = (copied.from.clone(), Some(copied.turn.clone()));
                 let from = Source::Agent { name, status: None, chat: Some(copied.chat.clone()), turn };
                 let may_write = agent.is_none() && access == PasteAccess::Write;
-                let letter = Letter {
+                let content = HandoffContent {
                     id: format!("paste-{}-{}", copied.id, &sha256(&chat)[..8]).into(),
                     purpose: Purpose::Paste,
                     agent: agent.map(|agent| agent.id.clone()).unwrap_or_default(),
                     to: agent.map_or_else(|| excerpt(&info.title, 80), |agent| agent.name.clone()),
                     chat: agent.is_none().then(|| chat.clone()),
-                    parcel: Parcel::of(from, copied.text.clone()),
+                    payload: Payload::of(from, copied.text.clone()),
                     also_writable: if may_write { vec![info.folder] } else { Vec::new() },
-                    ..Letter::default()
+                    ..HandoffContent::default()
                 };
-                runtime.order(&project, Order::Send(Box::new(letter)))?;
+                runtime.order(&project, Order::Send(Box::new(content)))?;
                 copied.pasted.push(chat);
                 runtime.view_mut().watching.copied = Some(Arc::new(copied));
                 Ok(())
@@ -163,33 +163,37 @@ impl Handle {
 
 impl Runtime {
     /// The pasted answer that the project is sending to this chat, if the chat is no agent.
-    pub(in crate::runtime) fn paste_to_plain_chat(&self, project: &ProjectId, chat: &ChatId) -> Option<Arc<Letter>> {
-        let handoffs = &self.view.projects.get(project)?.desk.handoffs;
+    pub(in crate::runtime) fn paste_to_plain_chat(
+        &self,
+        project: &ProjectId,
+        chat: &ChatId,
+    ) -> Option<Arc<HandoffContent>> {
+        let handoffs = &self.view.projects.get(project)?.state.handoffs;
         let handoff = handoffs.iter().find(|open| open.is_under_way() && open.chat.as_ref() == Some(chat))?;
-        let is_plain_paste = handoff.letter.purpose == Purpose::Paste && handoff.letter.agent.is_empty();
-        is_plain_paste.then(|| handoff.letter.clone())
+        let is_plain_paste = handoff.content.purpose == Purpose::Paste && handoff.content.agent.is_empty();
+        is_plain_paste.then(|| handoff.content.clone())
     }
 }
 
 /// Codex moves a chat for good to the folder that a turn names, so this turn names the one that the chat has.
-/// It may write only where the letter allows, and not where the project's agents may.
+/// It may write only where the handoff allows, and not where the project's agents may.
 pub(in crate::runtime) fn send_in_own_folder(
-    connector: Arc<dyn Connector>,
+    backend: Arc<dyn Backend>,
     chat: ChatId,
-    letter: Arc<Letter>,
+    content: Arc<HandoffContent>,
     message: Message,
     mut setup: TurnSetup,
 ) -> Call<()> {
     Box::pin(async move {
-        let folder = connector.chat(&chat).await?.folder;
+        let folder = backend.chat(&chat).await?.folder;
         if !folder.is_dir() {
             return Err(Error { kind: Trouble::Refused, msg: msg!("folder-missing", path = &folder) });
         }
-        setup.sandbox.read_only |= !letter.also_writable.contains(&folder);
+        setup.sandbox.read_only |= !content.also_writable.contains(&folder);
         setup.sandbox.also_writable.clear();
         setup.sandbox.protected.clear();
         setup.sandbox.project = None;
         setup.sandbox.folder = folder;
-        connector.send(&chat, message, setup).await
+        backend.send(&chat, message, setup).await
     })
 }

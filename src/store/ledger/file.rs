@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use redb::{Database, DatabaseError, ReadOnlyDatabase, ReadableDatabase};
 
 use super::{Book, FILE, FORMAT, Reader, Result, Writer, migrate};
+use crate::base::Arg;
 use crate::ledger::Refusal;
-use crate::model::Arg;
 use crate::msg;
 use crate::store::{cause, damage, file};
 

@@ -18,7 +18,7 @@ use self::highlight::Colours;
 use self::parse::Block;
 use super::theme::{self, icon};
 use super::widgets::{Button, selection_reach};
-use crate::model::text::excerpt;
+use crate::base::text::excerpt;
 use crate::t;
 
 /// How many texts stay parsed while they are out of sight.

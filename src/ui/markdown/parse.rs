@@ -148,7 +148,8 @@ impl Rich {
 fn web_address(text: &str) -> Option<Range<usize>> {
     let mut starts = text.match_indices("http").map(|(start, _)| start);
     let start = starts.find(|start| ["https://", "http://"].iter().any(|scheme| text[*start..].starts_with(scheme)))?;
-    let word = text[start..].split(|letter: char| letter.is_whitespace() || "<>\"“”，。".contains(letter)).next()?;
+    let word =
+        text[start..].split(|character: char| character.is_whitespace() || "<>\"“”，。".contains(character)).next()?;
     let word = word.trim_end_matches(['.', ',', ';', ':', '!', '?', '\'', ']']);
     Some(start..start + if word.contains('(') { word } else { word.trim_end_matches(')') }.len())
 }

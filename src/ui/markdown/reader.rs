@@ -7,7 +7,7 @@ use egui::{Context, Id, Ui};
 use super::blocks;
 use super::highlight::Colours;
 use super::parse::{self, Block, Kind};
-use crate::model::text::excerpt;
+use crate::base::text::excerpt;
 use crate::runtime::random_id;
 use crate::ui::theme::{COLUMN, PAD, SECTION};
 use crate::ui::widgets::{Feed, placeholder_rows};

@@ -10,7 +10,8 @@ use egui::{WidgetInfo, WidgetType, vec2};
 
 use super::parse::Rich;
 use crate::t;
-use crate::ui::theme::{self, LINE, RADIUS, colour::mix};
+use crate::ui::theme::colour::mix;
+use crate::ui::theme::{self, LINE, RADIUS};
 use crate::ui::widgets::{caption, focus_ring};
 
 /// egui sets text at the top of its line. This much lower it is in the middle.
@@ -26,7 +27,7 @@ fn lower(text: &str) -> String {
     if text.is_ascii() {
         return text.to_ascii_lowercase();
     }
-    text.chars().map(|letter| letter.to_lowercase().next().unwrap_or(letter)).collect()
+    text.chars().map(|character| character.to_lowercase().next().unwrap_or(character)).collect()
 }
 
 impl Needle {
@@ -110,13 +111,13 @@ pub(super) fn lay_out(ui: &Ui, rich: &Rich, font: &FontId, ink: Color32, width: 
 }
 
 /// Where these letters are: one rectangle for each line.
-fn boxes(galley: &Galley, corner: Pos2, letters: &Range<usize>) -> Vec<Rect> {
+fn boxes(galley: &Galley, corner: Pos2, characters: &Range<usize>) -> Vec<Rect> {
     let (mut start, mut boxes) = (0, Vec::new());
     for row in &galley.rows {
         let end = start + row.glyphs.len();
-        if letters.start.max(start) < letters.end.min(end) {
+        if characters.start.max(start) < characters.end.min(end) {
             let (first, last) =
-                (&row.glyphs[letters.start.max(start) - start], &row.glyphs[letters.end.min(end) - start - 1]);
+                (&row.glyphs[characters.start.max(start) - start], &row.glyphs[characters.end.min(end) - start - 1]);
             let rect = Rect::from_x_y_ranges(row.pos.x + first.pos.x..=row.pos.x + last.max_x(), row.rect().y_range());
             boxes.push(rect.translate(corner.to_vec2()).shrink2(vec2(0.0, 1.0)));
         }
@@ -129,16 +130,16 @@ fn boxes(galley: &Galley, corner: Pos2, letters: &Range<usize>) -> Vec<Rect> {
 pub(super) fn paint_rich(ui: &Ui, id: Id, area: Rect, corner: Pos2, rich: &Rich, galley: Arc<Galley>) {
     let (tokens, mut start, mut links) = (theme::tokens(ui), 0, Vec::new());
     for (range, style) in &rich.spans {
-        let letters = start..start + rich.text[range.clone()].chars().count();
-        start = letters.end;
+        let characters = start..start + rich.text[range.clone()].chars().count();
+        start = characters.end;
         if style.code {
-            for rect in boxes(&galley, corner, &letters) {
+            for rect in boxes(&galley, corner, &characters) {
                 ui.painter().rect_filled(rect.expand2(vec2(CODE_PADDING, 0.0)), RADIUS, tokens.hover);
             }
         }
         if let Some(target) = &style.link {
             let label = &rich.text[range.clone()];
-            links.extend(boxes(&galley, corner, &letters).into_iter().map(|rect| (rect, label, target)));
+            links.extend(boxes(&galley, corner, &characters).into_iter().map(|rect| (rect, label, target)));
         }
     }
     paint(ui, id, area, corner, galley);
@@ -151,7 +152,7 @@ pub(super) fn paint(ui: &Ui, id: Id, area: Rect, corner: Pos2, galley: Arc<Galle
     let tokens = theme::tokens(ui);
     if let Some(marks) = marks(ui) {
         let places = marks.needle.places(galley.text());
-        let found: Vec<Rect> = places.iter().flat_map(|letters| boxes(&galley, corner, letters)).collect();
+        let found: Vec<Rect> = places.iter().flat_map(|characters| boxes(&galley, corner, characters)).collect();
         for rect in &found {
             ui.painter().rect_filled(*rect, 2.0, mix(tokens.background, tokens.amber, 0.35));
         }
@@ -182,7 +183,7 @@ fn link(ui: &Ui, id: Id, rect: Rect, label: &str, target: &str) {
     }
     let explain = |ui: &mut Ui| {
         ui.set_max_width(ui.spacing().tooltip_width);
-        ui.label(crate::model::text::excerpt(target, 400));
+        ui.label(crate::base::text::excerpt(target, 400));
         ui.label(caption(if is_web { t!("markdown-link-opens") } else { t!("markdown-link-copies") }));
     };
     if response.has_focus() { response.show_tooltip_ui(explain) } else { drop(response.on_hover_ui(explain)) }

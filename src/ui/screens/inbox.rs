@@ -4,14 +4,14 @@ use std::collections::HashMap;
 
 use egui::{Context, Frame, Label, RichText, ScrollArea, Stroke, Ui};
 
-use crate::model::desk::AgentState;
-use crate::model::letter::{Parcel, Part};
-use crate::model::need::{Cause, Need, Remedy};
+use crate::base::text::excerpt;
+use crate::engine::state::AgentState;
+use crate::model::handoff::{Part, Payload};
+use crate::model::inbox::{Cause, Decision, InboxItem};
 use crate::model::order::Order;
-use crate::model::text::excerpt;
-use crate::model::workflow::Agent;
+use crate::workflow::Agent;
 
-use crate::model::{AgentId, Msg, ProjectId, Time};
+use crate::base::{AgentId, Msg, ProjectId, Time};
 use crate::runtime::{Asked, ProjectView, View};
 use crate::ui::commands::Command;
 use crate::ui::theme::{self, GAP, icon};
@@ -22,7 +22,7 @@ use crate::{i18n, t};
 /// Each part of a held result is shown up to this many characters. Editing it shows all.
 const PREVIEW: usize = 4000;
 
-/// A need's project and number. A request has the empty project.
+/// An inbox item's project and number. A request has the empty project.
 type Key = (ProjectId, u64);
 
 #[derive(Default)]
@@ -43,7 +43,7 @@ struct Card {
 
 #[derive(Clone, Copy)]
 enum Item<'a> {
-    Need(&'a ProjectView, &'a Need),
+    InboxItem(&'a ProjectView, &'a InboxItem),
     /// An approval or a question of Codex's. It is answered in its chat, where the work that led to it can be read.
     Request(&'a Asked),
     /// A team plan, by its manager. It is reviewed in that chat.
@@ -53,7 +53,7 @@ enum Item<'a> {
 impl Item<'_> {
     fn key(self) -> Key {
         match self {
-            Item::Need(project, need) => key(project, need),
+            Item::InboxItem(project, inbox_item) => key(project, inbox_item),
             Item::Request(asked) => (ProjectId::default(), asked.request.id),
             Item::Plan(project, _) => (project.project.id.clone(), u64::MAX),
         }
@@ -62,12 +62,14 @@ impl Item<'_> {
 
 /// Oldest first, and team plans last.
 fn items(view: &View) -> Vec<Item<'_>> {
-    let needs =
-        view.projects.values().flat_map(|known| known.desk.needs.iter().map(move |need| Item::Need(known, need)));
-    let mut all: Vec<_> = needs.chain(view.requests.iter().map(|asked| Item::Request(asked))).collect();
+    let inbox_items = view
+        .projects
+        .values()
+        .flat_map(|known| known.state.inbox_items.iter().map(move |inbox_item| Item::InboxItem(known, inbox_item)));
+    let mut all: Vec<_> = inbox_items.chain(view.requests.iter().map(|asked| Item::Request(asked))).collect();
     all.extend(plans(view));
     all.sort_by_key(|item| match item {
-        Item::Need(_, need) => need.since,
+        Item::InboxItem(_, inbox_item) => inbox_item.since,
         Item::Request(asked) => asked.since,
         Item::Plan(..) => Time::MAX,
     });
@@ -82,23 +84,29 @@ fn open_chat(cx: &mut Cx<'_>, project: &ProjectView, agent: &AgentId) {
     (cx.nav.project, cx.nav.agent, cx.nav.page) = (Some(project.project.id.clone()), Some(agent.clone()), Page::Chat);
 }
 
-fn key(project: &ProjectView, need: &Need) -> Key {
-    (project.project.id.clone(), need.id)
+fn key(project: &ProjectView, inbox_item: &InboxItem) -> Key {
+    (project.project.id.clone(), inbox_item.id)
 }
 
 pub fn count(view: &View) -> usize {
     view.requests.len()
         + plans(view).count()
-        + view.projects.values().map(|project| project.desk.needs.len()).sum::<usize>()
+        + view.projects.values().map(|project| project.state.inbox_items.len()).sum::<usize>()
 }
 
 impl Inbox {
-    /// Scrolls to a need, and goes to its project and agent.
+    /// Scrolls to an inbox item, and goes to its project and agent.
     pub fn point_at(&mut self, project: &ProjectId, id: u64, cx: &mut Cx<'_>) {
         self.pointed = Some(((project.clone(), id), true));
         let Some(known) = cx.view.projects.get(project).filter(|known| known.project.is_listed()) else { return };
         cx.nav.project = Some(project.clone());
-        if let Some(agent) = known.desk.needs.iter().find(|need| need.id == id).and_then(|need| need.agent.clone()) {
+        if let Some(agent) = known
+            .state
+            .inbox_items
+            .iter()
+            .find(|inbox_item| inbox_item.id == id)
+            .and_then(|inbox_item| inbox_item.agent.clone())
+        {
             cx.nav.agent = Some(agent);
         }
     }
@@ -109,7 +117,7 @@ impl Inbox {
         let last = self.pointed.as_ref().filter(|_| !oldest);
         let last = last.and_then(|(last, _)| all.iter().position(|item| item.key() == *last));
         match last.and_then(|last| all.get(last + 1)).or(all.first()) {
-            Some(Item::Need(project, need)) => self.point_at(&project.project.id, need.id, cx),
+            Some(Item::InboxItem(project, inbox_item)) => self.point_at(&project.project.id, inbox_item.id, cx),
             Some(item @ Item::Request(asked)) => {
                 self.pointed = Some((item.key(), true));
                 cx.ask(Intent::ShowChat { chat: asked.request.chat.clone(), turn: None });
@@ -154,7 +162,7 @@ impl Inbox {
             .show(ui, |ui| {
                 ui.set_width(ui.available_width());
                 match item {
-                    Item::Need(project, need) => self.need(ui, cx, project, need),
+                    Item::InboxItem(project, inbox_item) => self.inbox_item(ui, cx, project, inbox_item),
                     Item::Plan(project, manager) => {
                         let reason = project.project.plan_notice(manager);
                         summary(ui, Some(project), &manager.name, String::new(), &reason, |_| ());
@@ -176,12 +184,14 @@ impl Inbox {
         }
     }
 
-    fn need(&mut self, ui: &mut Ui, cx: &mut Cx<'_>, project: &ProjectView, need: &Need) {
-        let card = self.cards.entry(key(project, need)).or_default();
-        // A failure's parcel holds only the error, which the reason has told.
-        let result = need.parcel.as_ref().filter(|_| !matches!(need.cause, Cause::Failed { .. }));
-        let since = i18n::moment(need.since, cx.now);
-        let from_menu = summary(ui, Some(project), &need.name, since, &need.reason(), |ui| more(ui, cx, project, need));
+    fn inbox_item(&mut self, ui: &mut Ui, cx: &mut Cx<'_>, project: &ProjectView, inbox_item: &InboxItem) {
+        let card = self.cards.entry(key(project, inbox_item)).or_default();
+        // A failure's payload holds only the error, which the reason has told.
+        let result = inbox_item.payload.as_ref().filter(|_| !matches!(inbox_item.cause, Cause::Failed { .. }));
+        let since = i18n::moment(inbox_item.since, cx.now);
+        let from_menu = summary(ui, Some(project), &inbox_item.name, since, &inbox_item.reason(), |ui| {
+            more(ui, cx, project, inbox_item)
+        });
         if let Some(result) = result.filter(|result| !result.text().trim().is_empty()) {
             fold(ui, "held", t!("inbox-held"), |ui| {
                 let text = preview(result);
@@ -189,25 +199,30 @@ impl Inbox {
                 scroll.show(ui, |ui| markdown::show(ui, "held text", &text));
             });
         }
-        if matches!(need.cause, Cause::Ask { .. }) || (need.is_question() && can_reach_asker(project, need)) {
+        if matches!(inbox_item.cause, Cause::Ask { .. })
+            || (inbox_item.is_question() && can_reach_asker(project, inbox_item))
+        {
             Input::lines(&mut card.text, 2).hint(t!("inbox-reply")).name(t!("inbox-reply")).show(ui);
         }
         card.sent.error.as_ref().map(|message| error(ui, message));
-        let buttons = |ui: &mut Ui| ui.horizontal_wrapped(|ui| actions(ui, cx, project, need, card.text.trim())).inner;
+        let buttons =
+            |ui: &mut Ui| ui.horizontal_wrapped(|ui| actions(ui, cx, project, inbox_item, card.text.trim())).inner;
         match ui.add_enabled_ui(!card.sent.is_busy(), buttons).inner.or(from_menu) {
             Some(Choice::Order(order)) => card.sent.start(cx.handle.order(project.project.id.clone(), order)),
             Some(Choice::Edit) => {
                 if card.text.is_empty() {
                     card.text = result.map(|result| result.shown(Msg::to_string)).unwrap_or_default();
                 }
-                self.editing = Some(key(project, need));
+                self.editing = Some(key(project, inbox_item));
             }
             None => {}
         }
     }
 
     pub fn dialogs(&mut self, ctx: &Context, cx: &mut Cx<'_>) {
-        let find = |(project, id): &Key| cx.view.projects.get(project)?.desk.needs.iter().find(|need| need.id == *id);
+        let find = |(project, id): &Key| {
+            cx.view.projects.get(project)?.state.inbox_items.iter().find(|inbox_item| inbox_item.id == *id)
+        };
         self.cards.retain(|key, _| find(key).is_some());
         for card in self.cards.values_mut().filter(|card| card.sent.is_busy()) {
             card.sent.take();
@@ -216,28 +231,28 @@ impl Inbox {
             }
         }
         let Some(key) = self.editing.take() else { return };
-        let (Some(need), Some(card)) = (find(&key), self.cards.get_mut(&key)) else { return };
+        let (Some(inbox_item), Some(card)) = (find(&key), self.cards.get_mut(&key)) else { return };
         let dialog = Dialog::new("edit result", t!("inbox-edit-title")).width(640.0).confirm(t!("inbox-send"));
         let dialog =
             dialog.enabled(!card.text.trim().is_empty()).busy(card.sent.is_busy()).error(card.sent.error.as_ref());
         let answer = dialog.show(ctx, |ui| {
-            if !need.statuses.is_empty() {
-                let statuses = need.statuses.iter().map(|status| (Some(status.clone()), status.clone()));
+            if !inbox_item.statuses.is_empty() {
+                let statuses = inbox_item.statuses.iter().map(|status| (Some(status.clone()), status.clone()));
                 let options: Vec<_> = std::iter::once((None, t!("inbox-same-status"))).chain(statuses).collect();
                 Field::new(t!("inbox-route")).show(ui, |ui| select(ui, &mut card.status, &options));
             }
             Field::new(t!("inbox-result")).show(ui, |ui| Input::lines(&mut card.text, 10).autofocus().show(ui));
         });
         if answer == Answer::Confirmed {
-            let remedy = Remedy::Send { text: Some(card.text.clone()), status: card.status.clone() };
-            card.sent.start(cx.handle.order(key.0.clone(), Order::Settle { need: need.id, remedy }));
+            let decision = Decision::Send { text: Some(card.text.clone()), status: card.status.clone() };
+            card.sent.start(cx.handle.order(key.0.clone(), Order::Decide { inbox_item: inbox_item.id, decision }));
         }
         self.editing = (answer != Answer::Cancelled).then_some(key);
     }
 }
 
 /// The held result with each part cut short, so that a long one does not hide those after it.
-fn preview(result: &Parcel) -> String {
+fn preview(result: &Payload) -> String {
     let start = |part: &Part| {
         let text = match part.text.char_indices().nth(PREVIEW) {
             Some((end, _)) => format!("{}…", &part.text[..end]),
@@ -268,8 +283,8 @@ fn summary<R>(
     chosen
 }
 
-fn settle(need: &Need, remedy: Remedy) -> Option<Choice> {
-    Some(Choice::Order(Order::Settle { need: need.id, remedy }))
+fn settle(inbox_item: &InboxItem, decision: Decision) -> Option<Choice> {
+    Some(Choice::Order(Order::Decide { inbox_item: inbox_item.id, decision }))
 }
 
 enum Choice {
@@ -277,59 +292,59 @@ enum Choice {
     Edit,
 }
 
-/// The likely ways on from this need.
-fn actions(ui: &mut Ui, cx: &mut Cx<'_>, project: &ProjectView, need: &Need, reply: &str) -> Option<Choice> {
+/// The likely ways on from this inbox item.
+fn actions(ui: &mut Ui, cx: &mut Cx<'_>, project: &ProjectView, inbox_item: &InboxItem, reply: &str) -> Option<Choice> {
     ui.spacing_mut().item_spacing = egui::Vec2::splat(GAP - 2.0);
 
-    if let Cause::Question { options, .. } = &need.cause {
-        let reply = if can_reach_asker(project, need) { reply_buttons(ui, options, reply) } else { None };
+    if let Cause::Question { options, .. } = &inbox_item.cause {
+        let reply = if can_reach_asker(project, inbox_item) { reply_buttons(ui, options, reply) } else { None };
         if Button::outlined(t!("inbox-dismiss")).show(ui).clicked() {
-            return settle(need, Remedy::Skip);
+            return settle(inbox_item, Decision::Skip);
         }
-        return settle(need, Remedy::Answer(reply?));
+        return settle(inbox_item, Decision::Answer(reply?));
     }
     let (mut choice, mut first) = (None, Some(theme::tokens(ui).accent));
-    if need.cause == Cause::Login {
+    if inbox_item.cause == Cause::Login {
         Command::SignIn.offer(ui, cx, Button::outlined(Command::SignIn.label()));
     }
     let leads_on = project
-        .desk
+        .state
         .open_run()
-        .zip(need.node.as_ref())
-        .is_some_and(|(run, node)| run.graph.place(node).is_some_and(|node| run.graph.has_output(node, true)));
+        .zip(inbox_item.node.as_ref())
+        .is_some_and(|(run, node)| run.graph.index_of(node).is_some_and(|node| run.graph.has_output(node, true)));
     let buttons = [
-        (Remedy::Answer(reply.to_owned()), t!("inbox-answer")),
-        (Remedy::Reject(reply.to_owned()), if leads_on { t!("inbox-reject") } else { t!("inbox-reject-ends") }),
-        (Remedy::Resume, need.resume_label().to_string()),
-        (Remedy::Fork, t!("inbox-fork")),
-        (Remedy::Queue, t!("inbox-queue")),
+        (Decision::Answer(reply.to_owned()), t!("inbox-answer")),
+        (Decision::Reject(reply.to_owned()), if leads_on { t!("inbox-reject") } else { t!("inbox-reject-ends") }),
+        (Decision::Resume, inbox_item.resume_label().to_string()),
+        (Decision::Fork, t!("inbox-fork")),
+        (Decision::Queue, t!("inbox-queue")),
     ];
-    for (remedy, label) in buttons.into_iter().filter(|(remedy, _)| need.allows(remedy)) {
+    for (decision, label) in buttons.into_iter().filter(|(decision, _)| inbox_item.allows(decision)) {
         let colour = first.take().unwrap_or(theme::tokens(ui).text);
         if Button::outlined(label).colour(colour).show(ui).clicked() {
-            choice = settle(need, remedy);
+            choice = settle(inbox_item, decision);
         }
     }
-    let by = |status: Option<&String>| Remedy::Send { text: None, status: status.cloned() };
-    if need.statuses.first().is_some_and(|status| need.allows(&by(Some(status)))) {
+    let by = |status: Option<&String>| Decision::Send { text: None, status: status.cloned() };
+    if inbox_item.statuses.first().is_some_and(|status| inbox_item.allows(&by(Some(status)))) {
         menu(&Button::outlined(t!("inbox-pick-route")).show(ui), |ui| {
-            for status in &need.statuses {
+            for status in &inbox_item.statuses {
                 if menu_item(ui, icon::ARROW_BEND_DOWN_RIGHT, status) {
-                    choice = settle(need, by(Some(status)));
+                    choice = settle(inbox_item, by(Some(status)));
                 }
             }
         });
     }
-    if need.allows(&by(None)) && Button::outlined(t!("inbox-edit")).show(ui).clicked() {
+    if inbox_item.allows(&by(None)) && Button::outlined(t!("inbox-edit")).show(ui).clicked() {
         choice = Some(Choice::Edit);
     }
     choice
 }
 
 /// An agent that only a workflow file has can be written to just while it works.
-fn can_reach_asker(project: &ProjectView, need: &Need) -> bool {
-    need.agent.as_ref().is_some_and(|agent| {
-        let is_working = matches!(project.desk.agent_state(agent), AgentState::Working { .. });
+fn can_reach_asker(project: &ProjectView, inbox_item: &InboxItem) -> bool {
+    inbox_item.agent.as_ref().is_some_and(|agent| {
+        let is_working = matches!(project.state.agent_state(agent), AgentState::Working { .. });
         is_working || project.project.workflow.agent(agent).is_some()
     })
 }
@@ -350,19 +365,22 @@ fn reply_buttons(ui: &mut Ui, options: &[String], typed: &str) -> Option<String>
 }
 
 /// The menu of its other ways on.
-fn more(ui: &mut Ui, cx: &mut Cx<'_>, project: &ProjectView, need: &Need) -> Option<Choice> {
+fn more(ui: &mut Ui, cx: &mut Cx<'_>, project: &ProjectView, inbox_item: &InboxItem) -> Option<Choice> {
     let mut choice = None;
     more_menu(ui, t!("inbox-more"), |ui| {
-        let agent = need.agent.as_ref().filter(|_| project.project.is_listed());
+        let agent = inbox_item.agent.as_ref().filter(|_| project.project.is_listed());
         if let Some(agent) = agent.filter(|_| menu_item(ui, icon::CHAT_CIRCLE, t!("inbox-open-chat"))) {
             open_chat(cx, project, agent);
         }
-        let run = project.desk.open_run().filter(|_| need.in_run);
+        let run = project.state.open_run().filter(|_| inbox_item.in_run);
         if let Some(run) = run.filter(|_| menu_item(ui, icon::CLOCK_COUNTER_CLOCKWISE, t!("inbox-open-run"))) {
             cx.ask(Intent::ShowRun { project: project.project.id.clone(), run: run.id.clone() });
         }
-        if !need.is_question() && need.allows(&Remedy::Skip) && menu_item(ui, icon::SKIP_FORWARD, t!("inbox-skip")) {
-            choice = settle(need, Remedy::Skip);
+        if !inbox_item.is_question()
+            && inbox_item.allows(&Decision::Skip)
+            && menu_item(ui, icon::SKIP_FORWARD, t!("inbox-skip"))
+        {
+            choice = settle(inbox_item, Decision::Skip);
         }
         if run.is_some() && MenuItem::new(t!("inbox-stop")).icon(icon::STOP_CIRCLE).danger().show(ui).clicked() {
             choice = Some(Choice::Order(Order::Stop { interrupt: false }));

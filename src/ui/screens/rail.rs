@@ -4,14 +4,14 @@ use egui::{DragAndDrop, Id, LayerId, Order, Rect, Response, ScrollArea, Sense, S
 
 use super::agents::AgentIntent;
 use super::canvas::Act;
-use crate::model::AgentId;
-use crate::model::desk::AgentState;
-use crate::model::workflow::Agent;
+use crate::base::AgentId;
+use crate::engine::state::AgentState;
 use crate::runtime::ProjectView;
 use crate::ui::commands::Command;
 use crate::ui::theme::{self, GAP, RADIUS, icon};
 use crate::ui::widgets::{self, Button, Empty, MenuItem, Row, State, icon_button, menu_item};
 use crate::ui::{Cx, Intent, Page};
+use crate::workflow::Agent;
 use crate::{i18n, t};
 
 #[derive(Default)]
@@ -99,7 +99,8 @@ impl Rail {
         let selected = has_page && cx.nav.agent.as_ref() == Some(&agent.id);
         let place = Rect::from_min_size(ui.cursor().min, vec2(ui.available_width(), Row::height(ui, !tokens.compact)));
         let hovered = ui.rect_contains_pointer(place) && !DragAndDrop::has_any_payload(ui);
-        let held = cx.view.shelf(&known.project.id, &agent.id).is_some_and(|shelf| shelf.mark.held);
+        let held =
+            cx.view.prompt_files(&known.project.id, &agent.id).is_some_and(|prompt_files| prompt_files.mark.held);
         let row =
             Row::new(&agent.name).mark(state).selected(selected).dimmed(agent.hidden).sense(Sense::click_and_drag());
         let row = match (tokens.compact, agent.manager) {

@@ -5,8 +5,8 @@ use std::time::Duration;
 use egui::{Context, CursorIcon, Label, RichText, ScrollArea, Sense, Ui};
 
 use super::chat::work::readable;
-use crate::model::text::excerpt;
-use crate::model::{ProjectId, Time};
+use crate::base::text::excerpt;
+use crate::base::{ProjectId, Time};
 use crate::runtime::{BackgroundCommand, RunningCheck};
 use crate::ui::theme::{self, GAP, PAD, icon};
 use crate::ui::widgets::{Answer, Button, Dialog, State, caption, card, divider, muted, sides, state_mark, strong};

@@ -5,9 +5,8 @@ use egui::{Context, ViewportCommand};
 use super::Shell;
 use crate::model::appearance::{Appearance, Mode};
 use crate::model::order::Order;
-use crate::runtime::Pending;
-use crate::runtime::WindowsSandbox;
 use crate::runtime::log::Log;
+use crate::runtime::{Pending, WindowsSandbox};
 use crate::ui::commands::Command;
 use crate::ui::screens::settings::Section;
 use crate::ui::{Cx, Intent, Page};
@@ -19,9 +18,9 @@ impl Shell {
         match intent {
             Intent::Command(command) if command.applies(cx) => self.carry_out(ctx, *command, cx),
             Intent::AutoStart => cx.ask(Intent::Command(Command::AutoStart)),
-            Intent::ShowNeed { project, need } => {
+            Intent::ShowInboxItem { project, inbox_item } => {
                 self.inbox_open = true;
-                self.inbox.point_at(project, *need, cx);
+                self.inbox.point_at(project, *inbox_item, cx);
             }
             Intent::ShowSettings(section) => self.open_settings(*section, cx),
             Intent::LeaveSettings => cx.nav.page = self.before_settings,
@@ -39,7 +38,7 @@ impl Shell {
             Command::AutoStop => drop(order(Order::Stop { interrupt: false })),
             Command::StopNow => drop(order(Order::Stop { interrupt: true })),
             Command::Pause => drop(order(Order::Pause)),
-            Command::NextNeed => {
+            Command::NextInboxItem => {
                 self.inbox.point_at_next(cx, !self.inbox_open);
                 self.inbox_open = true;
             }

@@ -15,7 +15,7 @@ pub struct Closing {
 
 /// The names of the projects whose work would end with this process.
 fn at_work(view: &View) -> Vec<&str> {
-    let driven = view.projects.values().filter(|project| project.driven_here && project.desk.is_live());
+    let driven = view.projects.values().filter(|project| project.driven_here && project.state.is_live());
     driven.map(|project| &*project.project.name).collect()
 }
 

@@ -22,7 +22,7 @@ use super::screens::{Screens, settings};
 use super::theme::{self, GAP, PAD, TAB_HEIGHT};
 use super::widgets::{PathPrompt, tabs};
 use super::{Cx, Layout, Page};
-use crate::model::ProjectId;
+use crate::base::ProjectId;
 use crate::runtime::Pending;
 
 /// In a narrower window the log is folded away until it is asked for, and the side pane takes the rail's room.
@@ -155,7 +155,7 @@ impl Shell {
                     self.notices.codex(ui, cx);
                 }
                 if !self.inbox_open {
-                    notices::need(ui, cx);
+                    notices::inbox_item(ui, cx);
                 }
                 self.screens.banners(ui, cx);
             }

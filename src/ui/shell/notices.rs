@@ -2,7 +2,7 @@
 
 use egui::{Context, Frame, OpenUrl, Ui};
 
-use crate::model::Msg;
+use crate::base::Msg;
 use crate::model::chat::{CodexInfo, Link};
 use crate::runtime::WindowsSandbox;
 use crate::t;
@@ -130,12 +130,14 @@ pub(super) fn errors(ui: &mut Ui, cx: &Cx<'_>) {
 }
 
 /// The oldest thing that the chosen project waits for. A question that blocks nothing comes last.
-pub(super) fn need(ui: &mut Ui, cx: &mut Cx<'_>) {
+pub(super) fn inbox_item(ui: &mut Ui, cx: &mut Cx<'_>) {
     let Some(known) = cx.project() else { return };
-    let Some(need) = known.desk.needs.iter().min_by_key(|need| need.is_question()) else { return };
+    let Some(inbox_item) = known.state.inbox_items.iter().min_by_key(|inbox_item| inbox_item.is_question()) else {
+        return;
+    };
     let project = &known.project.id;
     // An agent's chat shows its own needs, above the composer.
-    if cx.nav.page == Page::Chat && need.agent.is_some() && need.agent == cx.nav.agent {
+    if cx.nav.page == Page::Chat && inbox_item.agent.is_some() && inbox_item.agent == cx.nav.agent {
         return;
     }
     let tokens = theme::tokens(ui);
@@ -143,11 +145,11 @@ pub(super) fn need(ui: &mut Ui, cx: &mut Cx<'_>) {
     frame.inner_margin(egui::Margin { left: PAD as i8, ..egui::Margin::same(4) }).show(ui, |ui| {
         let reason = |ui: &mut Ui| {
             state_mark(ui, State::NeedsYou, t!("inbox-title"));
-            ui.label(crate::model::text::excerpt(&need.reason().to_string(), 200));
+            ui.label(crate::base::text::excerpt(&inbox_item.reason().to_string(), 200));
         };
-        let decide = Button::bare(t!("shell-decide")).colour(tokens.needs_you).keys(Command::NextNeed.spec().keys);
+        let decide = Button::bare(t!("shell-decide")).colour(tokens.needs_you).keys(Command::NextInboxItem.spec().keys);
         if wrapped_sides(ui, reason, |ui| decide.show(ui).clicked()).1 {
-            cx.ask(Intent::ShowNeed { project: project.clone(), need: need.id });
+            cx.ask(Intent::ShowInboxItem { project: project.clone(), inbox_item: inbox_item.id });
         }
     });
 }

@@ -2,7 +2,7 @@
 
 use egui::{Align2, Context, Frame, Id, Modal, ScrollArea, vec2};
 
-use crate::model::{AgentId, ProjectId};
+use crate::base::{AgentId, ProjectId};
 use crate::t;
 use crate::ui::commands::{self, Command};
 use crate::ui::theme::{self, CARD_RADIUS, GAP, icon};

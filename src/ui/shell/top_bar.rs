@@ -5,12 +5,9 @@ use std::time::Duration;
 
 use egui::{Align, Context, Layout, Ui};
 
-use crate::model::cost::Cost;
-use crate::model::graph::Graph;
+use crate::base::{Msg, ProjectId};
 use crate::model::order::Order;
-use crate::model::patch::Patch;
 use crate::model::project::Project;
-use crate::model::{Msg, ProjectId};
 use crate::runtime::{AutoStart, Pending, ProjectView, Question};
 use crate::ui::commands::Command;
 use crate::ui::screens::canvas::Act;
@@ -18,6 +15,9 @@ use crate::ui::screens::{Screens, inbox};
 use crate::ui::theme::{self, GAP, icon};
 use crate::ui::widgets::{Answer, Banner, Button, Dialog, Field, Input, State, chip, elided, muted, state_label};
 use crate::ui::{Cx, Intent};
+use crate::workflow::cost::Cost;
+use crate::workflow::graph::Graph;
+use crate::workflow::patch::Patch;
 use crate::{i18n, t};
 
 #[derive(Default)]
@@ -49,8 +49,8 @@ impl TopBar {
                 let waiting = inbox::count(cx.view);
                 if waiting > 0 {
                     let button = Button::bare(t!("shell-need-you", count = waiting)).icon(icon::WARNING_CIRCLE);
-                    let button = button.colour(theme::tokens(ui).needs_you).keys(Command::NextNeed.spec().keys);
-                    let command = if inbox_open { Command::Inbox } else { Command::NextNeed };
+                    let button = button.colour(theme::tokens(ui).needs_you).keys(Command::NextInboxItem.spec().keys);
+                    let command = if inbox_open { Command::Inbox } else { Command::NextInboxItem };
                     command.offer(ui, cx, button.selected(inbox_open));
                 } else {
                     Command::Inbox.offer(ui, cx, Command::Inbox.icon_button().selected(inbox_open));
@@ -65,7 +65,7 @@ impl TopBar {
     }
 
     fn run_buttons(&self, ui: &mut Ui, cx: &mut Cx<'_>, project: &ProjectView) {
-        let (running, open) = (project.desk.is_running(), project.desk.open_run().is_some());
+        let (running, open) = (project.state.is_running(), project.state.open_run().is_some());
         let labels = [Command::AutoStart.label(), Command::AutoStop.label(), t!("shell-resume")];
         let widths =
             labels.iter().map(|label| elided(ui, label, theme::strong(), ui.visuals().text_color(), 400.0).size().x);
@@ -92,7 +92,7 @@ impl TopBar {
 
     /// How far the run has come, or the most that one can cost.
     fn progress(&mut self, ui: &mut Ui, cx: &Cx<'_>, project: &ProjectView) {
-        let Some(run) = project.desk.open_run() else {
+        let Some(run) = project.state.open_run() else {
             let cost = self.cost(&project.project);
             if cost != (Cost::Bounded { turns: 0 }) && !project.project.workflow.wires.is_empty() {
                 let label =
@@ -109,15 +109,18 @@ impl TopBar {
             Some(bound) => t!("shell-turns-of", turns = spent.turns, bound = bound),
             None => t!("shell-turns", turns = spent.turns),
         }));
-        let working = project.desk.is_working();
+        let working = project.state.is_working();
         let (state, word) = match run.quota_wait {
-            _ if project.desk.is_paused() => (State::Paused, t!("shell-paused")),
+            _ if project.state.is_paused() => (State::Paused, t!("shell-paused")),
             Some(until) => (State::Queued, t!("shell-quota-wait", until = i18n::moment(until, cx.now))),
             None if working => (State::Running, t!("shell-running")),
-            None => match run.schedules.values().min().filter(|due| **due > cx.now && project.desk.needs.is_empty()) {
-                Some(&due) => (State::Queued, t!("shell-waiting-until", until = i18n::moment(due, cx.now))),
-                None => (State::Queued, t!("shell-waiting")),
-            },
+            None => {
+                match run.schedules.values().min().filter(|due| **due > cx.now && project.state.inbox_items.is_empty())
+                {
+                    Some(&due) => (State::Queued, t!("shell-waiting-until", until = i18n::moment(due, cx.now))),
+                    None => (State::Queued, t!("shell-waiting")),
+                }
+            }
         };
         if ui.available_width() > 120.0 {
             ui.add_space(GAP / 2.0);
@@ -136,9 +139,9 @@ impl TopBar {
     pub fn start_or_resume(&mut self, cx: &mut Cx<'_>) {
         let Some(project) = cx.project().filter(|_| self.starting.is_none()) else { return };
         let id = project.project.id.clone();
-        if let Some(need) = project.desk.undecided() {
-            cx.ask(crate::ui::Intent::ShowNeed { project: id, need: need.id });
-        } else if project.desk.open_run().is_some() {
+        if let Some(inbox_item) = project.state.undecided() {
+            cx.ask(crate::ui::Intent::ShowInboxItem { project: id, inbox_item: inbox_item.id });
+        } else if project.state.open_run().is_some() {
             cx.handle.order(id, Order::Resume);
         } else {
             self.starting = Some(cx.handle.auto_start(id.clone()));

@@ -9,7 +9,7 @@ use egui::mutex::Mutex;
 use egui::{Context, FontData, FontDefinitions, FontFamily, FontTweak};
 use fontdb::{Database, Family, Query, Source, Weight};
 
-use crate::model::Msg;
+use crate::base::Msg;
 use crate::model::appearance::Font;
 use crate::msg;
 

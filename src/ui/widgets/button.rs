@@ -4,7 +4,8 @@ use egui::{Color32, KeyboardShortcut, Response, Sense, Stroke, StrokeKind, Ui, W
 
 use super::{elided, focus_ring, muted, paint_icon, paint_line};
 use crate::t;
-use crate::ui::theme::{self, ICON, RADIUS, colour::mix};
+use crate::ui::theme::colour::mix;
+use crate::ui::theme::{self, ICON, RADIUS};
 
 const ICON_GAP: f32 = 6.0;
 

@@ -3,7 +3,7 @@
 use egui::{Align, Context, Event, Frame, Id, Key, Layout, Margin, Modal, Modifiers, ScrollArea, Ui};
 
 use super::{Button, State, age, error, heading, state_mark};
-use crate::model::Msg;
+use crate::base::Msg;
 use crate::t;
 use crate::ui::theme::{self, CARD_RADIUS, GAP};
 

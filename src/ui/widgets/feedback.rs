@@ -5,9 +5,10 @@ use egui::{
 };
 
 use super::{Button, State, age, elided, fold, glyph, heading, muted, paint_line, state_label, strong};
-use crate::model::Msg;
+use crate::base::Msg;
 use crate::t;
-use crate::ui::theme::{self, CARD_RADIUS, GAP, PAD, RADIUS, Tokens, colour::mix, icon};
+use crate::ui::theme::colour::mix;
+use crate::ui::theme::{self, CARD_RADIUS, GAP, PAD, RADIUS, Tokens, icon};
 
 /// Work that ends sooner than this many seconds shows no loading state.
 const PATIENCE: f64 = 0.2;

@@ -9,7 +9,7 @@ use egui::{Context, Id};
 use rfd::FileDialog;
 
 use super::{Answer, Dialog, Field, Input};
-use crate::model::Msg;
+use crate::base::Msg;
 use crate::{msg, t};
 
 /// A dialog that could not open looks like a cancelled one, except that no person cancels this soon.

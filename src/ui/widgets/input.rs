@@ -7,7 +7,7 @@ use egui::text::{CCursor, CCursorRange};
 use egui::{Align, DragValue, Id, Key, Margin, Response, Stroke, TextEdit, Ui, vec2};
 
 use super::{caption, error, focus_ring, glyph, name, strong};
-use crate::model::Msg;
+use crate::base::Msg;
 use crate::ui::stray_keys::FieldKind;
 use crate::ui::theme::{self, GAP, RADIUS};
 

@@ -11,13 +11,13 @@ use std::fs;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use codex_orchestrator::model::letter::{Letter, Purpose};
+use codex_orchestrator::base::{AgentId, ChatId, Msg, ProjectId};
+use codex_orchestrator::model::handoff::{HandoffContent, Purpose};
 use codex_orchestrator::model::order::Order;
 use codex_orchestrator::model::project::Project;
-use codex_orchestrator::model::workflow::{Agent, Workflow};
-use codex_orchestrator::model::{AgentId, ChatId, Msg, ProjectId};
 use codex_orchestrator::runtime::{Handle, Listing, Pending, View};
 use codex_orchestrator::store::Store;
+use codex_orchestrator::workflow::{Agent, Workflow};
 
 use crate::lab::{Stage, wait_for};
 
@@ -89,13 +89,13 @@ fn chat_of(handle: &Handle, name: &str) -> ChatId {
 
 fn tell(handle: &Handle, agent: &AgentId, text: &str) {
     handle
-        .order(project(), Order::Send(Box::new(Letter::message(agent.clone(), Purpose::Direct, text))))
+        .order(project(), Order::Send(Box::new(HandoffContent::message(agent.clone(), Purpose::Direct, text))))
         .wait()
         .unwrap();
 }
 
 fn rest(handle: &Handle) {
-    until(handle, "the end of all work", |view| view.projects[&project()].desk.is_settled());
+    until(handle, "the end of all work", |view| view.projects[&project()].state.is_idle());
 }
 
 /// The key of the error that the command ends in.

@@ -95,7 +95,7 @@ fn a_moved_project_is_found_again_with_its_prompts() {
     seed(&stage, flow("start A").workflow());
     let service = stage.service();
     let (handle, moved, taken) = (&service.handle, stage.dir.join("moved"), stage.dir.join("taken"));
-    until(handle, "the prompt file", |view| view.shelf(&project(), &"A".into()).is_some());
+    until(handle, "the prompt file", |view| view.prompt_files(&project(), &"A".into()).is_some());
     fs::rename(&stage.project, &moved).unwrap();
     handle.check_folder(project());
     until(handle, "the folder to be missed", |view| view.gone.contains(&project()));
@@ -108,7 +108,7 @@ fn a_moved_project_is_found_again_with_its_prompts() {
     handle.relocate_project(project(), moved.clone()).wait().unwrap();
     let view = handle.view();
     assert!(view.gone.is_empty());
-    assert!(view.shelf(&project(), &"A".into()).unwrap().folder.files[0].path.starts_with(&moved));
+    assert!(view.prompt_files(&project(), &"A".into()).unwrap().folder.files[0].path.starts_with(&moved));
     assert_eq!(handle.find_project(moved).wait().unwrap(), Some(project()));
 }
 

@@ -2,7 +2,7 @@
 
 use codex_orchestrator::model::project::{Access, WriteScope};
 use codex_orchestrator::project::prompts::{PromptFolder, file_name};
-use codex_orchestrator::runtime::{PromptDraft, Service, Shelf};
+use codex_orchestrator::runtime::{PromptDraft, PromptFiles, Service};
 
 use super::*;
 use crate::lab::{Gate, Reply, flow};
@@ -21,7 +21,7 @@ pub(super) fn path(stage: &Stage, name: &str) -> PathBuf {
 /// A runtime that has read the prompt files.
 fn open(stage: &Stage) -> Service {
     let service = stage.service();
-    until(&service.handle, "the prompt files", |view| view.shelf(&project(), &a()).is_some());
+    until(&service.handle, "the prompt files", |view| view.prompt_files(&project(), &a()).is_some());
     service
 }
 
@@ -30,8 +30,8 @@ fn begin(stage: &Stage) -> Service {
     open(stage)
 }
 
-fn shelf(handle: &Handle) -> Shelf {
-    handle.view().shelf(&project(), &a()).unwrap().clone()
+fn prompt_files(handle: &Handle) -> PromptFiles {
+    handle.view().prompt_files(&project(), &a()).unwrap().clone()
 }
 
 fn await_prompt(handle: &Handle, text: &str) {
@@ -88,7 +88,7 @@ fn an_agent_cannot_rewrite_its_own_prompt() {
 
     let service = open(&stage);
     let handle = &service.handle;
-    assert!(shelf(handle).mark.held);
+    assert!(prompt_files(handle).mark.held);
     assert_eq!(refusal(handle.activate_prompt(project(), a(), FILE.into(), "other".into())), "prompts-changed-outside");
     handle.activate_prompt(project(), a(), FILE.into(), "<<agent:Own>>".into()).wait().unwrap();
     drop(service);
@@ -126,10 +126,10 @@ fn a_change_during_a_turn_is_held_even_if_the_program_is_killed() {
 
     let service = open(&stage);
     let handle = &service.handle;
-    assert!(shelf(handle).mark.held);
+    assert!(prompt_files(handle).mark.held);
     assert_eq!(agent(handle, "A").prompt, FIRST);
     save(handle, FILE, "Changed", FIRST).wait().unwrap();
-    assert!(!shelf(handle).mark.held);
+    assert!(!prompt_files(handle).mark.held);
     assert_eq!(fs::read_to_string(path(&stage, FILE)).unwrap(), FIRST);
 }
 
@@ -155,16 +155,16 @@ fn no_edit_from_elsewhere_is_overwritten() {
 
     // A plan or an import sets the prompt: first alone, and then while the file changes too.
     handle.update_agent(project(), a(), |agent| agent.prompt = "Planned".into()).wait().unwrap();
-    wait_for("a second file", || shelf(handle).folder.text("Instructions 2") == Some("Planned"));
-    assert_eq!(shelf(handle).folder.text(FILE), Some("Theirs"));
+    wait_for("a second file", || prompt_files(handle).folder.text("Instructions 2") == Some("Planned"));
+    assert_eq!(prompt_files(handle).folder.text(FILE), Some("Theirs"));
     let file = path(&stage, "Instructions 2");
     let both = move |agent: &mut Agent| {
         agent.prompt = "Planned again".into();
         fs::write(file, "Theirs again").unwrap();
     };
     handle.update_agent(project(), a(), both).wait().unwrap();
-    wait_for("a third file", || shelf(handle).folder.text("Instructions 3") == Some("Planned again"));
-    assert_eq!(shelf(handle).folder.text("Instructions 2"), Some("Theirs again"));
+    wait_for("a third file", || prompt_files(handle).folder.text("Instructions 3") == Some("Planned again"));
+    assert_eq!(prompt_files(handle).folder.text("Instructions 2"), Some("Theirs again"));
     assert_eq!(agent(handle, "A").prompt_file.as_deref(), Some("Instructions 3"));
 }
 
@@ -176,7 +176,7 @@ fn a_file_renamed_elsewhere_is_followed_and_a_deleted_one_stays_in_force() {
     fs::rename(path(&stage, FILE), path(&stage, "Rules").with_extension("MD")).unwrap();
     wait_for("the new name", || agent(handle, "A").prompt_file.as_deref() == Some("Rules"));
     fs::remove_dir_all(stage.project.join(".codex-orchestrator")).unwrap();
-    wait_for("the file to be missed", || shelf(handle).folder.files.is_empty());
+    wait_for("the file to be missed", || prompt_files(handle).folder.files.is_empty());
     handle.start_run(project(), None, Some("Go.".into())).wait().unwrap();
     rest(handle);
     assert_eq!(stage.order(), "A");
@@ -204,7 +204,7 @@ fn files_are_created_chosen_renamed_and_deleted() {
     assert_eq!(active(), ("NIGHT SHIFT".into(), "Be quiet.".into()));
     handle.delete_prompt(project(), a(), "NIGHT SHIFT".into()).wait().unwrap();
     assert_eq!(active(), Default::default());
-    assert_eq!(shelf(handle).folder.files.len(), 1);
+    assert_eq!(prompt_files(handle).folder.files.len(), 1);
 }
 
 #[test]
@@ -241,5 +241,5 @@ fn unchanged_text_is_handed_over_once_unless_that_failed() {
     assert!(stage.turns()[0].last_user().contains(FIRST));
     save(handle, FILE, FIRST, "Refused").wait().unwrap();
     assert!(hand_over(handle));
-    wait_for("the failed handover to be forgotten", || !shelf(handle).mark.has_handed("Refused"));
+    wait_for("the failed handover to be forgotten", || !prompt_files(handle).mark.has_handed("Refused"));
 }

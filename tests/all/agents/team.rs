@@ -1,7 +1,7 @@
 //! Creating, adopting, renaming, ordering and removing agents.
 
-use codex_orchestrator::model::workflow::Kind;
 use codex_orchestrator::runtime::{Origin, Owner};
+use codex_orchestrator::workflow::Kind;
 use serde_json::json;
 
 use super::*;

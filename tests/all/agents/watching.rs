@@ -97,7 +97,7 @@ fn an_answer_is_pasted_once_and_only_where_it_may_go() {
     drop(other);
 
     handle.start_run(project(), None, Some("Go.".into())).wait().unwrap();
-    until(handle, "the question", |view| !view.projects[&project()].desk.needs.is_empty());
+    until(handle, "the question", |view| !view.projects[&project()].state.inbox_items.is_empty());
     assert_eq!(refusal(paste(&chat_of(handle, "A"))), "watching-paste-in-run");
     handle.order(project(), Order::Stop { interrupt: false }).wait().unwrap();
 

@@ -2,9 +2,9 @@
 
 use codex_orchestrator::model::access::{Access, Network};
 use codex_orchestrator::model::project::WriteScope;
-use codex_orchestrator::model::workflow::{IfHeld, Monitor};
 use codex_orchestrator::ui::Page;
 use codex_orchestrator::ui::widgets::FilePicker;
+use codex_orchestrator::workflow::{IfHeld, Monitor};
 use egui::{Event, Key, Modifiers, PointerButton};
 
 use super::prompts::path;
@@ -156,7 +156,7 @@ fn typed_prompt_text_survives_an_outside_edit_and_a_restart() {
     fs::write(&file, "Followed").unwrap();
     window.wait("the new text", |window| window.labels().contains(&"Followed".into()));
     window.fill("Prompt text", "Mine");
-    window.until(|view| !view.shelf(&project(), &"A".into()).unwrap().mark.drafts.is_empty());
+    window.until(|view| !view.prompt_files(&project(), &"A".into()).unwrap().mark.drafts.is_empty());
     drop(window);
 
     fs::write(&file, "Theirs").unwrap();

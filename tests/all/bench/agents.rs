@@ -39,9 +39,9 @@ fn ten_thousand_chats() {
 
     let query = "topic 4711 shop";
     let typing = window.frame_cpu(query.len() * 21, |harness, frame| {
-        let (letter, modifiers) = (frame % query.len(), Modifiers::NONE);
+        let (character, modifiers) = (frame % query.len(), Modifiers::NONE);
         harness.event(match frame / query.len() % 2 {
-            0 => Event::Text(query[letter..=letter].into()),
+            0 => Event::Text(query[character..=character].into()),
             _ => Event::Key { key: Key::Backspace, physical_key: None, pressed: true, repeat: false, modifiers },
         });
     });

@@ -4,9 +4,8 @@ use std::collections::HashSet;
 use std::time::Instant;
 
 use chrono::Utc;
-use codex_orchestrator::model::graph::Graph;
-use codex_orchestrator::model::workflow::Workflow;
-use codex_orchestrator::model::{arrange, bound, validate};
+use codex_orchestrator::workflow::graph::Graph;
+use codex_orchestrator::workflow::{Workflow, arrange, bound, validate};
 use egui::{Event, Key, Modifiers, vec2};
 
 use super::{millis, row};

@@ -8,7 +8,7 @@ use egui::pos2;
 use serde_json::json;
 
 use super::{millis, row};
-use crate::chat::Desk;
+use crate::chat::ChatWindow;
 use crate::lab::window::Window;
 use crate::lab::{Reply, Stage};
 use crate::markdown::{document, reading};
@@ -46,9 +46,9 @@ fn long_chat() {
     }
     drop(other);
 
-    let mut desk = Desk::open(&stage);
-    let handle = desk.window.handle.clone();
-    let project = desk.window.nav().project.clone().unwrap();
+    let mut chat_window = ChatWindow::open(&stage);
+    let handle = chat_window.window.handle.clone();
+    let project = chat_window.window.nav().project.clone().unwrap();
     handle.give_chat(project, Owner::New("Long".into()), Origin::Adopt(chat.clone())).wait().unwrap();
     let mut bare = stage.other_client();
     let start = Instant::now();
@@ -56,28 +56,28 @@ fn long_chat() {
     let reply = start.elapsed();
 
     let start = Instant::now();
-    desk.window.nav().intents.push(Intent::ShowChat { chat: chat.clone(), turn: None });
-    desk.window.harness.run_steps(2);
+    chat_window.window.nav().intents.push(Intent::ShowChat { chat: chat.clone(), turn: None });
+    chat_window.window.harness.run_steps(2);
     handle.block_on(handle.view_when(|view| view.chats.known.get(&chat).is_some_and(|chat| chat.loaded))).unwrap();
-    desk.window.harness.step();
+    chat_window.window.harness.step();
     let opened = start.elapsed();
-    assert!(desk.window.shows(&format!("Message {}", TURNS * MESSAGES_PER_TURN - 1)));
+    assert!(chat_window.window.shows(&format!("Message {}", TURNS * MESSAGES_PER_TURN - 1)));
     let figure = format!("{} (Codex's reply to a bare client: {})", millis(opened), millis(reply));
     row("Open a chat of 10,000 messages", figure, "within 50 ms of Codex's reply");
 
-    desk.window.until(|view| {
+    chat_window.window.until(|view| {
         handle.read_older(chat.clone());
         !view.chats.known[&chat].has_older()
     });
     let posts: usize = handle.view().chats.known[&chat].turns.iter().map(|turn| turn.posts.len()).sum();
     assert_eq!(posts, TURNS * MESSAGES_PER_TURN);
-    desk.say("Write a long answer.");
-    desk.window.wait_for("Working on it");
-    let streaming = desk.window.frame_cpu(500, |_, _| std::thread::sleep(Duration::from_millis(8)));
+    chat_window.say("Write a long answer.");
+    chat_window.window.wait_for("Working on it");
+    let streaming = chat_window.window.frame_cpu(500, |_, _| std::thread::sleep(Duration::from_millis(8)));
     row("Frame CPU while streaming into 10,000 messages, 99th percentile", millis(streaming), "4 ms");
 
-    desk.window.harness.hover_at(pos2(600.0, 400.0));
-    let scrolling = desk.window.frame_cpu(500, |harness, _| harness.event(Window::wheel(60.0)));
+    chat_window.window.harness.hover_at(pos2(600.0, 400.0));
+    let scrolling = chat_window.window.frame_cpu(500, |harness, _| harness.event(Window::wheel(60.0)));
     row("Frame CPU while scrolling up through them, 99th percentile", millis(scrolling), "4 ms");
 }
 

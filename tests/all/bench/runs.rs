@@ -3,14 +3,15 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use codex_orchestrator::engine::state::{Run, WorkState};
+use codex_orchestrator::journal::{Digest, Event, Fate};
 use codex_orchestrator::model::chat::{CommandRun, Link, Outcome, TurnReport};
-use codex_orchestrator::model::desk::{Desk, End, Run, Spent};
-use codex_orchestrator::model::graph::Graph;
-use codex_orchestrator::model::journal::{Digest, Event, Fate};
-use codex_orchestrator::model::letter::{Letter, Parcel, Purpose, Source};
+use codex_orchestrator::model::handoff::{HandoffContent, Payload, Purpose, Source};
 use codex_orchestrator::model::project::Project;
+use codex_orchestrator::model::run::{End, Spent};
 use codex_orchestrator::store::{self, Store};
 use codex_orchestrator::ui::Page;
+use codex_orchestrator::workflow::graph::Graph;
 use egui::pos2;
 
 use super::{millis, row};
@@ -22,25 +23,25 @@ use crate::runs::leave_old_run;
 fn turn(run: usize, number: usize) -> Vec<Event> {
     let (name, text) =
         (["A", "B"][number % 2].to_owned(), format!("Work {run}.{number}. {}", "Some words of an answer. ".repeat(40)));
-    let letter = Arc::new(Letter {
+    let content = Arc::new(HandoffContent {
         id: format!("{run}-{number}").into(),
         purpose: if number == 0 { Purpose::Start } else { Purpose::Handoff },
         to: name.clone(),
         node: Some(name.clone().into()),
-        parcel: Parcel::of(Source::User, if number == 0 { format!("Task {run}") } else { text.clone() }),
-        ..Letter::default()
+        payload: Payload::of(Source::User, if number == 0 { format!("Task {run}") } else { text.clone() }),
+        ..HandoffContent::default()
     });
     let mut report = TurnReport::bare(number.to_string().into(), Outcome::Answer(text));
     (report.tokens, report.commands) =
         (1000 + number as u64 % 700, vec![CommandRun { command: "cargo test".into(), exit_code: Some(0) }]);
-    let (handoff, chat, name, digest) = (|| letter.id.clone(), || "chat".into(), || name.clone(), || Digest::of(""));
+    let (handoff, chat, name, digest) = (|| content.id.clone(), || "chat".into(), || name.clone(), || Digest::of(""));
     vec![
-        Event::Queued { letter: letter.clone() },
+        Event::Queued { content: content.clone() },
         Event::Attempt { handoff: handoff(), name: name(), chat: chat(), number: 0, content: digest(), sent: digest() },
         Event::Confirmed {
             handoff: handoff(),
             name: name(),
-            purpose: letter.purpose,
+            purpose: content.purpose,
             chat: chat(),
             turn: report.turn.clone(),
             number: 0,
@@ -75,7 +76,7 @@ fn fill(stage: &Stage) {
             let events = events.into_iter().map(|event| (Some(run.id.clone()), event)).collect();
             writer.record(
                 &project,
-                &Desk { run: Some(run), ..Desk::default() },
+                &WorkState { run: Some(run), ..WorkState::default() },
                 events,
                 1_798_000_000_000 + number as i64,
             )?;

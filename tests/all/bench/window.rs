@@ -4,8 +4,8 @@ use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use codex_orchestrator::model::file;
 use codex_orchestrator::ui::Page;
+use codex_orchestrator::workflow::file;
 
 use super::row;
 use crate::lab::window::Window;

@@ -1,6 +1,6 @@
 //! Selecting, moving, wiring and configuring.
 
-use codex_orchestrator::model::workflow::Kind;
+use codex_orchestrator::workflow::Kind;
 use egui::{Event, Key, Modifiers, PointerButton, vec2};
 use serde_json::json;
 
@@ -195,7 +195,7 @@ fn a_rehearsal_follows_the_users_choices_and_stores_nothing() {
     assert!(board.shows("Ship it?"));
     board.click("Reply");
     assert!(board.shows("Reached Stop"));
-    assert!(board.handle.view().projects.values().all(|project| project.desk.run.is_none()));
+    assert!(board.handle.view().projects.values().all(|project| project.state.run.is_none()));
 }
 
 #[test]

@@ -8,11 +8,11 @@ mod versions;
 
 use std::ops::{Deref, DerefMut};
 
-use codex_orchestrator::model::patch::Patch;
-use codex_orchestrator::model::workflow::Workflow;
-use codex_orchestrator::model::{ProjectId, arrange};
+use codex_orchestrator::base::ProjectId;
 use codex_orchestrator::runtime::{Options, ledger};
 use codex_orchestrator::ui::Page;
+use codex_orchestrator::workflow::patch::Patch;
+use codex_orchestrator::workflow::{Workflow, arrange};
 use egui::{Event, Id, LayerId, Modifiers, Order, PointerButton, Pos2, Rect, Vec2};
 
 use crate::lab::window::Window;
@@ -78,7 +78,7 @@ impl Window {
 
     /// The stored wires, such as `"start>A gate:fail>A"`.
     fn wires(&mut self) -> String {
-        let on = |wire: &codex_orchestrator::model::workflow::Wire| if wire.is_second() { ":2" } else { "" };
+        let on = |wire: &codex_orchestrator::workflow::Wire| if wire.is_second() { ":2" } else { "" };
         self.stored()
             .wires
             .iter()

@@ -1,9 +1,9 @@
 //! From an empty window to a finished run on the real Codex.
 
-use codex_orchestrator::model::desk::End;
-use codex_orchestrator::model::workflow::Kind;
+use codex_orchestrator::model::run::End;
 use codex_orchestrator::runtime::View;
 use codex_orchestrator::ui::widgets::FilePicker;
+use codex_orchestrator::workflow::Kind;
 use egui::{Key, Modifiers, pos2, vec2};
 use egui_kittest::kittest::NodeT;
 
@@ -11,7 +11,7 @@ use crate::lab::window::Window;
 use crate::lab::{Gate, Reply, Stage};
 
 fn end(view: &View) -> Option<End> {
-    view.projects.values().next()?.desk.run.as_ref()?.end
+    view.projects.values().next()?.state.run.as_ref()?.end
 }
 
 impl Window {
@@ -101,7 +101,7 @@ fn a_loop_is_drawn_runs_and_is_still_there_after_a_restart() {
     window.click("Workflow");
     window.wait_for("Node Rework");
     assert_eq!(window.stored(), drawn);
-    let counted = window.handle.view().projects.values().next().unwrap().desk.run.as_ref().unwrap().counters.clone();
+    let counted = window.handle.view().projects.values().next().unwrap().state.run.as_ref().unwrap().counters.clone();
     assert_eq!(counted, [("counter".into(), 1)].into());
     window.wait_for("Reached Stop");
     window.click("Chat");

@@ -1,9 +1,9 @@
 //! Import and export in the window.
 
-use codex_orchestrator::model::workflow::{IfHeld, Workflow};
-use codex_orchestrator::model::{Lang, file, templates};
+use codex_orchestrator::base::Lang;
 use codex_orchestrator::ui::Page;
 use codex_orchestrator::ui::widgets::FilePicker;
+use codex_orchestrator::workflow::{IfHeld, Workflow, file, templates};
 use egui::{Event, Key, Modifiers};
 use serde_json::json;
 

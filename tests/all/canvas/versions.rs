@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use codex_orchestrator::model::patch::Patch;
-use codex_orchestrator::model::{file, versions};
 use codex_orchestrator::runtime::KeptBefore;
 use codex_orchestrator::runtime::manager::Review;
 use codex_orchestrator::ui::Page;
+use codex_orchestrator::workflow::patch::Patch;
+use codex_orchestrator::workflow::{file, versions};
 use serde_json::json;
 
 use super::Board;
@@ -22,14 +22,14 @@ fn what_a_team_plan_replaced_comes_back_after_a_restart() {
     let id = crate::window::draw(&stage, "Shop", drawn.workflow(), false);
     let mut window = Window::open(stage.options());
     let (handle, dev) = (window.handle.clone(), "shop-dev".into());
-    window.until(|view| view.shelf(&id, &dev).is_some_and(|shelf| shelf.folder.files.len() == 1));
+    window.until(|view| view.prompt_files(&id, &dev).is_some_and(|prompt_files| prompt_files.folder.files.len() == 1));
     let before = window.stored();
     handle.ask_for_plan(id.clone(), "shop-boss".into(), "A team, please.".into()).wait().unwrap();
-    window.until(|view| view.projects[&id].project.proposal.is_some() && view.projects[&id].desk.is_settled());
+    window.until(|view| view.projects[&id].project.proposal.is_some() && view.projects[&id].state.is_idle());
     let changes = Review::of(&handle.view().projects[&id].project).unwrap().changes;
     handle.apply_plan(id.clone(), changes, |_| ()).wait().unwrap();
     let planned = window.stored();
-    assert_eq!(handle.view().shelf(&id, &dev).unwrap().folder.text("Instructions"), Some("My own words."));
+    assert_eq!(handle.view().prompt_files(&id, &dev).unwrap().folder.text("Instructions"), Some("My own words."));
     drop(window);
 
     let mut window = Window::open(stage.options());

@@ -4,9 +4,9 @@ mod history;
 mod requests;
 mod writing;
 
+use codex_orchestrator::base::{AgentId, ChatId, ProjectId, TurnId};
 use codex_orchestrator::model::chat::Outcome;
 use codex_orchestrator::model::project::WriteScope;
-use codex_orchestrator::model::{AgentId, ChatId, ProjectId, TurnId};
 use codex_orchestrator::runtime::{Origin, Owner};
 use codex_orchestrator::ui::Intent;
 use egui::{Key, Modifiers};
@@ -16,22 +16,22 @@ use crate::lab::Stage;
 use crate::lab::window::Window;
 
 /// A window that shows the chat of the agent Builder.
-pub struct Desk {
+pub struct ChatWindow {
     pub window: Window,
     project: ProjectId,
 }
 
-impl Desk {
+impl ChatWindow {
     pub fn open(stage: &Stage) -> Self {
         let window = Window::open(stage.options());
         let project = window.handle.open_project(stage.project.clone(), Some(WriteScope::Workspace));
-        let mut desk = Self { project: project.wait().unwrap().unwrap(), window };
-        if desk.window.handle.view().projects[&desk.project].project.workflow.agents.is_empty() {
-            desk.window.wait_for("No agents yet");
-            desk.add("Builder");
+        let mut chat_window = Self { project: project.wait().unwrap().unwrap(), window };
+        if chat_window.window.handle.view().projects[&chat_window.project].project.workflow.agents.is_empty() {
+            chat_window.window.wait_for("No agents yet");
+            chat_window.add("Builder");
         }
-        desk.window.wait("the composer", |window| window.control("Message").is_some());
-        desk
+        chat_window.window.wait("the composer", |window| window.control("Message").is_some());
+        chat_window
     }
 
     fn add(&mut self, name: &str) -> AgentId {
@@ -52,7 +52,7 @@ impl Desk {
             let Some(chat) = view.chats.shown.as_ref().map(|chat| &view.chats.known[chat]) else { return false };
             let outcomes: Vec<_> = chat.turns.iter().filter_map(|turn| turn.outcome.clone()).collect();
             last = outcomes.last().cloned();
-            outcomes.len() == turns && view.projects.values().all(|known| !known.desk.is_live())
+            outcomes.len() == turns && view.projects.values().all(|known| !known.state.is_live())
         });
         last.unwrap()
     }

@@ -6,7 +6,7 @@ use codex_orchestrator::model::project::Access;
 use egui::{Key, Modifiers};
 use serde_json::json;
 
-use super::{Desk, draft};
+use super::{ChatWindow, draft};
 use crate::lab::processes::signal;
 use crate::lab::{Gate, Reply, Stage, flow};
 
@@ -46,94 +46,94 @@ fn told(outcome: Outcome) -> String {
 #[test]
 fn what_is_allowed_in_a_chat_stays_allowed_after_codex_has_let_it_go() {
     let stage = calling();
-    let mut desk = Desk::open(&stage);
-    desk.say("again");
-    desk.window.click("Allow in this chat");
-    desk.ended(1);
-    let chat = desk.window.handle.view().chats.shown.clone().unwrap();
+    let mut chat_window = ChatWindow::open(&stage);
+    chat_window.say("again");
+    chat_window.window.click("Allow in this chat");
+    chat_window.ended(1);
+    let chat = chat_window.window.handle.view().chats.shown.clone().unwrap();
     let mut other = stage.other_client();
     crate::lab::wait_for("the chat to be let go", || other.take(&chat));
     drop(other);
     std::fs::remove_file(stage.project.join("again")).unwrap();
-    desk.say("again");
-    desk.ended(2);
+    chat_window.say("again");
+    chat_window.ended(2);
     assert!(stage.project.join("again").exists());
-    desk.say("other");
-    desk.window.wait_for("touch ../other");
-    desk.window.wait_for("Allow in this chat");
+    chat_window.say("other");
+    chat_window.window.wait_for("touch ../other");
+    chat_window.window.wait_for("Allow in this chat");
 }
 
 #[test]
 fn a_command_runs_only_on_a_deliberate_yes() {
     let stage = calling();
-    let mut desk = Desk::open(&stage);
-    desk.say("declined");
-    desk.window.wait_for("Builder asks to run a command");
-    desk.window.expect(|window| {
+    let mut chat_window = ChatWindow::open(&stage);
+    chat_window.say("declined");
+    chat_window.window.wait_for("Builder asks to run a command");
+    chat_window.window.expect(|window| {
         ["It has to go there.", "touch ../declined", "Needs you"].iter().all(|text| window.shows(text))
     });
-    desk.window.write("y ");
-    desk.window.key(Modifiers::NONE, Key::Space);
-    assert_eq!((draft(&desk.window), desk.window.handle.view().requests.len()), ("y ".into(), 1));
-    desk.window.click("Decline");
-    desk.ended(1);
+    chat_window.window.write("y ");
+    chat_window.window.key(Modifiers::NONE, Key::Space);
+    assert_eq!((draft(&chat_window.window), chat_window.window.handle.view().requests.len()), ("y ".into(), 1));
+    chat_window.window.click("Decline");
+    chat_window.ended(1);
 
-    desk.say("cancelled");
-    desk.window.click("Decline and interrupt");
-    assert_eq!(desk.ended(2), Outcome::Interrupted);
+    chat_window.say("cancelled");
+    chat_window.window.click("Decline and interrupt");
+    assert_eq!(chat_window.ended(2), Outcome::Interrupted);
 
-    desk.say("allowed");
-    desk.window.wait_for("Allow in this chat");
+    chat_window.say("allowed");
+    chat_window.window.wait_for("Allow in this chat");
     for _ in 0..4 {
-        desk.window.key(Modifiers::SHIFT, Key::Tab);
+        chat_window.window.key(Modifiers::SHIFT, Key::Tab);
     }
-    desk.window.key(Modifiers::NONE, Key::Enter);
-    desk.ended(3);
+    chat_window.window.key(Modifiers::NONE, Key::Enter);
+    chat_window.ended(3);
     let made = ["declined", "cancelled", "allowed"].map(|name| stage.project.join(name).exists());
     assert_eq!((made, stage.turns().len()), ([false, false, true], 3));
-    desk.window.wait_for("You allowed it");
+    chat_window.window.wait_for("You allowed it");
 }
 
 #[test]
 fn every_other_kind_of_request_is_answered_on_its_card() {
     let stage = calling();
-    let server = json!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/all/connector/asking_tool.js"));
+    let server = json!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/all/backend/asking_tool.js"));
     stage.configure(&format!(
         "features.default_mode_request_user_input = true
         features.request_permissions_tool = true
         mcp_servers.shop = {{ command = {}, args = [{server}], required = true }}",
         json!(which::which("node").unwrap())
     ));
-    let mut desk = Desk::open(&stage);
-    desk.say("patch");
-    desk.window.wait_for("Builder asks to change files");
-    desk.window.wait_for("+new line");
-    desk.window.click("Allow");
-    desk.ended(1);
+    let mut chat_window = ChatWindow::open(&stage);
+    chat_window.say("patch");
+    chat_window.window.wait_for("Builder asks to change files");
+    chat_window.window.wait_for("+new line");
+    chat_window.window.click("Allow");
+    chat_window.ended(1);
     assert!(stage.project.join("patched").exists());
 
-    desk.say("network");
-    desk.window.wait_for("Use the network");
-    desk.window.click("Allow in this chat");
-    assert!(told(desk.ended(2)).contains("session"));
+    chat_window.say("network");
+    chat_window.window.wait_for("Use the network");
+    chat_window.window.click("Allow in this chat");
+    assert!(told(chat_window.ended(2)).contains("session"));
 
-    desk.say("question");
-    desk.window.click("Blue");
-    desk.window.click("Send answer");
-    assert!(told(desk.ended(3)).contains("Blue"));
+    chat_window.say("question");
+    chat_window.window.click("Blue");
+    chat_window.window.click("Send answer");
+    assert!(told(chat_window.ended(3)).contains("Blue"));
 
-    desk.say("form");
-    desk.window.fill("Count", "many");
-    desk.window.click("Send answer");
-    desk.window.wait_for(&codex_orchestrator::t!("codex-answer-unfit", field = "Count"));
-    desk.window.fill("Count", "3");
-    desk.window.click("Send answer");
-    assert!(told(desk.ended(4)).contains("count:number=3"));
+    chat_window.say("form");
+    chat_window.window.fill("Count", "many");
+    chat_window.window.click("Send answer");
+    chat_window.window.wait_for(&codex_orchestrator::t!("codex-answer-unfit", field = "Count"));
+    chat_window.window.fill("Count", "3");
+    chat_window.window.click("Send answer");
+    assert!(told(chat_window.ended(4)).contains("count:number=3"));
 
-    desk.say("page");
-    desk.window.wait_for("https://shop.example/pay");
-    desk.window.click("I have been there");
-    assert!(told(desk.ended(5)).contains("accept"));
+    chat_window.say("page");
+    chat_window.window.wait_for("https://shop.example/pay");
+    chat_window.window.click("I have been there");
+    assert!(told(chat_window.ended(5)).contains("accept"));
 }
 
 #[test]
@@ -145,19 +145,19 @@ fn a_request_does_not_outlive_its_codex_and_is_declined_once_the_project_says_so
         1 => Reply::escalate("touch ../second", "After it.").after(&held),
         _ => Reply::from("I give up."),
     });
-    let mut desk = Desk::open(&stage);
-    desk.say("Go");
-    desk.window.wait_for("Before the crash.");
+    let mut chat_window = ChatWindow::open(&stage);
+    chat_window.say("Go");
+    chat_window.window.wait_for("Before the crash.");
     signal(stage.our_codex()[0], sysinfo::Signal::Kill);
     stage.await_requests(2);
-    desk.window.wait_for("Follow-up from the orchestrator");
-    assert!(desk.window.handle.view().requests.is_empty());
+    chat_window.window.wait_for("Follow-up from the orchestrator");
+    assert!(chat_window.window.handle.view().requests.is_empty());
 
     let access = Access { decline_approvals: true, ..Access::default() };
-    desk.window.handle.set_up_project(desk.project.clone(), "Shop".into(), access).wait().unwrap();
+    chat_window.window.handle.set_up_project(chat_window.project.clone(), "Shop".into(), access).wait().unwrap();
     gate.open();
-    desk.window.wait_for("I give up.");
-    desk.window.wait_for("Declined, as the project is set to do");
+    chat_window.window.wait_for("I give up.");
+    chat_window.window.wait_for("Declined, as the project is set to do");
     assert!(!stage.project.join("first").exists() && !stage.project.join("second").exists());
 }
 
@@ -201,29 +201,29 @@ fn a_question_that_blocks_nothing_is_an_event_of_a_run_that_finishes() {
 #[test]
 fn a_question_that_blocks_nothing_is_answered_from_the_inbox() {
     let stage = asking_without_waiting();
-    let mut desk = Desk::open(&stage);
-    desk.say("Order a shirt");
-    desk.ended(1);
-    desk.window.key(Modifiers::NONE, Key::F8);
-    desk.window.wait_for("Send reply");
-    desk.window.click("Your reply");
-    desk.window.write("Medium");
-    desk.window.click("Send reply");
-    desk.ended(2);
+    let mut chat_window = ChatWindow::open(&stage);
+    chat_window.say("Order a shirt");
+    chat_window.ended(1);
+    chat_window.window.key(Modifiers::NONE, Key::F8);
+    chat_window.window.wait_for("Send reply");
+    chat_window.window.click("Your reply");
+    chat_window.window.write("Medium");
+    chat_window.window.click("Send reply");
+    chat_window.ended(2);
     assert_eq!(stage.turns().last().unwrap().last_user(), "> Which size?\n\nMedium");
-    assert!(desk.window.handle.view().projects[&desk.project].desk.needs.is_empty());
+    assert!(chat_window.window.handle.view().projects[&chat_window.project].state.inbox_items.is_empty());
 }
 
 #[test]
 fn a_question_that_blocks_nothing_is_answered_by_a_message() {
     let stage = asking_without_waiting();
-    let mut desk = Desk::open(&stage);
-    desk.say("Order a shirt");
-    desk.ended(1);
-    desk.window.click("Large");
-    desk.window.click("Large");
-    desk.ended(2);
+    let mut chat_window = ChatWindow::open(&stage);
+    chat_window.say("Order a shirt");
+    chat_window.ended(1);
+    chat_window.window.click("Large");
+    chat_window.window.click("Large");
+    chat_window.ended(2);
     assert_eq!(stage.turns().last().unwrap().last_user(), "> Which size?\n\nLarge");
     assert_eq!(stage.turns().len(), 2);
-    assert!(desk.window.handle.view().projects[&desk.project].desk.needs.is_empty());
+    assert!(chat_window.window.handle.view().projects[&chat_window.project].state.inbox_items.is_empty());
 }

@@ -1,6 +1,6 @@
 //! A server that an agent starts for the user.
 
-use codex_orchestrator::model::ChatId;
+use codex_orchestrator::base::ChatId;
 use serde_json::json;
 
 use super::sleeps_in;
@@ -22,7 +22,7 @@ fn after_the_run(stage: &Stage) -> (Window, ChatId) {
     let project = draw(stage, "Shop", flow("start A stop").workflow(), false);
     let mut window = Window::open(stage.options());
     window.handle.start_run(project, None, Some("Go.".into())).wait().unwrap();
-    window.until(|view| view.projects.values().all(|shop| !shop.driven_here && shop.desk.open_run().is_none()));
+    window.until(|view| view.projects.values().all(|shop| !shop.driven_here && shop.state.open_run().is_none()));
     window.wait_for("1 background command");
     (window, stage.model.requests()[0].chat().into())
 }

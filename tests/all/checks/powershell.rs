@@ -4,8 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use codex_orchestrator::connector::codex::Invocation;
-use codex_orchestrator::model::templates::System;
+use codex_orchestrator::backend::codex::Invocation;
+use codex_orchestrator::workflow::templates::System;
 
 use crate::lab::codex::cache;
 

@@ -33,9 +33,9 @@ fn a_start_up_file_that_ends_the_shell_does_not_pass_for_the_tests() {
         fs::write(stage.dir.join(file), "echo Goodbye; exit 0").unwrap();
     }
     let paused = stage.run(&checking("start A check stop; check:fail B", "false")).exits(3);
-    let need = &paused.events("needs_you")[0];
-    assert_eq!(need["cause"], "check_broken");
-    assert!(need["reason"].as_str().unwrap().contains("Goodbye"), "{need}");
+    let inbox_item = &paused.events("needs_you")[0];
+    assert_eq!(inbox_item["cause"], "check_broken");
+    assert!(inbox_item["reason"].as_str().unwrap().contains("Goodbye"), "{inbox_item}");
 }
 
 #[test]

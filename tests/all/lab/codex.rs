@@ -6,7 +6,7 @@ use std::io::{BufRead, BufReader, Lines, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
 
-use codex_orchestrator::model::ChatId;
+use codex_orchestrator::base::ChatId;
 use serde_json::{Value, json};
 
 pub const PINNED: &str = "0.177.4";

@@ -1,7 +1,6 @@
 //! Workflows for tests, written as paths.
 
-use codex_orchestrator::model::file;
-use codex_orchestrator::model::workflow::{Workflow, is_failure};
+use codex_orchestrator::workflow::{Workflow, file, is_failure};
 use serde_json::{Value, json};
 
 /// A workflow file.

@@ -60,7 +60,7 @@ impl Stage {
         fs::create_dir(&shared).unwrap();
         let hook_log = self.dir.join("hook.log");
         let hook = json!(format!("echo heard >> '{}'", hook_log.display()));
-        let tool_server = json!(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/all/connector/asking_tool.js"));
+        let tool_server = json!(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/all/backend/asking_tool.js"));
         let local_model = Model::start(|_| Reply::from("From the local model."));
         let local = &local_model.address;
         let config = format!(

@@ -382,8 +382,8 @@ impl Shared {
         let mut item =
             json!({"type": "message", "role": "assistant", "id": self.id("msg"), "phase": phase, "content": []});
         let mut events = vec![event("output_item.added", json!({"item": item}))];
-        for letters in text.chars().collect::<Vec<_>>().chunks(piece) {
-            events.push(event("output_text.delta", json!({"delta": String::from_iter(letters)})));
+        for characters in text.chars().collect::<Vec<_>>().chunks(piece) {
+            events.push(event("output_text.delta", json!({"delta": String::from_iter(characters)})));
         }
         item["content"] = json!([{"type": "output_text", "text": text}]);
         events.push(event("output_item.done", json!({"item": item})));

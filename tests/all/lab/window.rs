@@ -5,8 +5,8 @@ use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use codex_orchestrator::base::{Lang, Time};
 use codex_orchestrator::model::settings::Settings;
-use codex_orchestrator::model::{Lang, Time};
 use codex_orchestrator::runtime::{self, Handle, Options, Service, View};
 use codex_orchestrator::ui::desktop::Signal;
 use codex_orchestrator::ui::{App, Nav, Opening};

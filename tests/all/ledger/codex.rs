@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use codex_orchestrator::model::letter::{Letter, Purpose};
+use codex_orchestrator::model::handoff::{HandoffContent, Purpose};
 use codex_orchestrator::model::order::Order;
 use codex_orchestrator::runtime::Options;
 use codex_orchestrator::ui::Page;
@@ -137,7 +137,7 @@ fn a_team_made_in_the_window_is_led_from_the_leaders_chat() {
     window.click("Dispatch");
 
     let leader = window.handle.view().ledger.roster.member("team-leader").unwrap().agent.clone();
-    let request = Letter::message(leader, Purpose::Direct, "Build a cart.");
+    let request = HandoffContent::message(leader, Purpose::Direct, "Build a cart.");
     window.handle.order(project, Order::Send(Box::new(request))).wait().unwrap();
     stage.await_requests(5);
     window.click("Shop");

@@ -5,11 +5,12 @@ use std::fs;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
+use codex_orchestrator::base::{Msg, ProjectId};
 use codex_orchestrator::model::order::Order;
 use codex_orchestrator::model::project::Project;
-use codex_orchestrator::model::{Msg, ProjectId, plan};
 use codex_orchestrator::runtime::manager::{Review, Step};
 use codex_orchestrator::runtime::{Handle, Service};
+use codex_orchestrator::workflow::plan;
 use serde_json::json;
 
 use super::{chain, with_plan};
@@ -76,7 +77,7 @@ fn twelve_agents_get_their_chats_and_files_with_no_turn() {
     let project = stored(handle, &id);
     assert_eq!(*steps.lock().unwrap(), Step::ALL);
     assert_eq!((project.workflow.agents.len(), &project.proposal, stage.model.count()), (13, &None, 1));
-    assert!(handle.view().projects[&id].desk.is_settled());
+    assert!(handle.view().projects[&id].state.is_idle());
     has_no_stray_chat(&stage, &project);
     let mut other = stage.other_client();
     for agent in &project.workflow.agents[1..] {

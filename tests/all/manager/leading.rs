@@ -1,14 +1,15 @@
 //! What the engine does for a manager: its rules, monitoring, failures, plans, the watchdog and the diagnosis.
 
+use codex_orchestrator::engine::state::DiagnosisState;
 use codex_orchestrator::engine::watchdog::{Sign, Watchdog};
 use codex_orchestrator::engine::{Effect, Input};
 use codex_orchestrator::model::chat::{ErrorKind, Outcome, TurnError};
-use codex_orchestrator::model::desk::{DiagnosisState, End, Halt};
-use codex_orchestrator::model::letter::Purpose;
-use codex_orchestrator::model::need::Cause;
+use codex_orchestrator::model::handoff::Purpose;
+use codex_orchestrator::model::inbox::Cause;
 use codex_orchestrator::model::order::{Begin, Launch, Order};
+use codex_orchestrator::model::run::{End, Interruption};
 use codex_orchestrator::model::settings::Settings;
-use codex_orchestrator::model::wording::PLAN_HINT;
+use codex_orchestrator::prompt::wording::PLAN_HINT;
 use serde_json::json;
 
 use super::{chain, is_manager};
@@ -35,7 +36,10 @@ fn fail(rig: &mut Rig, chat: &str, message: &str) {
 
 fn stalled() -> Rig {
     let mut rig = at_work(&team());
-    rig.give(Input::Overdue { handoff: rig.last("Dev").id.into(), halt: Halt::Stalled { seconds: 180 } });
+    rig.give(Input::Overdue {
+        handoff: rig.last("Dev").id.into(),
+        interruption: Interruption::Stalled { seconds: 180 },
+    });
     rig.make_chat("worker");
     rig
 }
@@ -67,7 +71,7 @@ fn monitoring_costs_a_turn_only_when_the_team_has_changed() {
     (0..100).for_each(|_| rig.wait(5));
     assert_eq!((rig.sent("Boss").len(), rig.sent("Dev").len()), (2, 1), "its own note neither wakes it nor travels");
     rig.answer("Dev", "Built.\n[Workflow-Status: Done]");
-    assert!(rig.desk.is_settled() && rig.deadline.is_none());
+    assert!(rig.state.is_idle() && rig.deadline.is_none());
 }
 
 #[test]
@@ -101,7 +105,7 @@ fn a_second_failure_brings_the_last_work_and_may_end_in_a_plan() {
     assert!(["still too much", "Half of the cart.", "split", "Replan"].iter().all(|it| told.contains(it)), "{told}");
     rig.answer("Boss", "We need help.\n[Workflow-Status: Replan]");
     rig.answer("Boss", &chain(2).to_string());
-    assert_eq!(rig.desk.run.unwrap().end, Some(End::Planned));
+    assert_eq!(rig.state.run.unwrap().end, Some(End::Planned));
     assert!(rig.project.proposal.unwrap().plan.is_ok() && rig.project.workflow.agents.len() == 2);
 }
 
@@ -159,11 +163,11 @@ fn the_manager_is_asked_once_to_mend_a_plan() {
 fn the_watchdog_counts_only_the_time_in_which_nothing_explains_the_silence() {
     let rig = at_work(&team());
     let (chat, turn, began) = ("Dev".into(), rig.last("Dev").id.into(), rig.now);
-    let alarm = |story: &dyn Fn(&mut Watchdog)| {
+    let alarm = |timeline: &dyn Fn(&mut Watchdog)| {
         let mut watchdog = Watchdog::default();
         watchdog.sign(&chat, Some(&turn), Sign::Progress, began);
-        story(&mut watchdog);
-        watchdog.next(&rig.desk, &Settings::default(), began).map(|(time, _)| (time - began) / MINUTE)
+        timeline(&mut watchdog);
+        watchdog.next(&rig.state, &Settings::default(), began).map(|(time, _)| (time - began) / MINUTE)
     };
     let sign = |watchdog: &mut Watchdog, minute: i64, sign| watchdog.sign(&chat, None, sign, began + minute * MINUTE);
     assert_eq!(alarm(&|_| ()), Some(20));
@@ -199,15 +203,15 @@ fn a_stall_becomes_a_failure_and_its_report_waits_for_a_free_manager() {
     let mut rig = stalled();
     let asked = rig.last("worker");
     assert!(asked.internal && asked.read_only && asked.text.contains("Stalled") && !asked.text.contains("secret"));
-    assert_eq!(rig.desk.diagnosis.alarm, Some(("Dev".into(), rig.now)));
+    assert_eq!(rig.state.diagnosis.alarm, Some(("Dev".into(), rig.now)));
     rig.end("Dev", Outcome::Interrupted);
     rig.answer("worker", "Cause: silence.");
-    assert!(rig.desk.diagnosis.pending && rig.last("Boss").text.contains("Dev failed"));
+    assert!(rig.state.diagnosis.pending && rig.last("Boss").text.contains("Dev failed"));
     rig.answer("Boss", "Again.\n[Workflow-Status: Retry]");
     assert!(rig.last("Boss").text.contains("Cause: silence."));
     rig.answer("Boss", "Noted.\n[Workflow-Status: Go]");
-    assert!(!rig.desk.diagnosis.pending && rig.effects.contains(&Effect::Archive { chat: "worker".into() }));
-    assert_eq!((rig.sent("Dev").len(), rig.desk.run.unwrap().spent.turns), (2, 6));
+    assert!(!rig.state.diagnosis.pending && rig.effects.contains(&Effect::Archive { chat: "worker".into() }));
+    assert_eq!((rig.sent("Dev").len(), rig.state.run.unwrap().spent.turns), (2, 6));
 }
 
 #[test]
@@ -216,18 +220,18 @@ fn auto_stop_interrupts_an_automatic_diagnosis() {
     rig.order(Order::Stop { interrupt: false });
     assert!(rig.effects.contains(&Effect::Interrupt { chat: "worker".into() }));
     rig.end("worker", Outcome::Interrupted);
-    assert_eq!(rig.desk.diagnosis.state, DiagnosisState::Ready);
+    assert_eq!(rig.state.diagnosis.state, DiagnosisState::Ready);
 }
 
 #[test]
 fn other_faults_wait_for_the_next_diagnosis_and_cost_no_turn() {
     let mut rig = at_work(&team());
     fail(&mut rig, "Dev", "the secret cart broke");
-    assert!(rig.chats_asked().is_empty() && rig.desk.diagnosis.alarm.is_none());
+    assert!(rig.chats_asked().is_empty() && rig.state.diagnosis.alarm.is_none());
     rig.order(Order::Diagnose);
     rig.make_chat("worker");
     let evidence = rig.last("worker").text;
     assert!(evidence.contains("Handoff for Dev: the turn failed") && !evidence.contains("secret"), "{evidence}");
     fail(&mut rig, "worker", "no quota");
-    assert!(matches!(&rig.desk.diagnosis.state, DiagnosisState::Error { error, .. } if error == "no quota"));
+    assert!(matches!(&rig.state.diagnosis.state, DiagnosisState::Error { error, .. } if error == "no quota"));
 }

@@ -5,9 +5,9 @@ mod leading;
 mod plans;
 mod window;
 
-use codex_orchestrator::model::workflow::Agent;
-use codex_orchestrator::model::{AgentId, ProjectId};
+use codex_orchestrator::base::{AgentId, ProjectId};
 use codex_orchestrator::runtime::{Handle, Origin, Owner};
+use codex_orchestrator::workflow::Agent;
 use serde_json::{Value, json};
 
 use crate::lab::{Stage, flow};

@@ -1,11 +1,12 @@
 //! A plan's schema, why one is refused, and what it makes of a team.
 
+use codex_orchestrator::base::{Lang, Msg};
 use codex_orchestrator::i18n::text_in;
-use codex_orchestrator::model::graph::Graph;
-use codex_orchestrator::model::plan::{self, Sign};
 use codex_orchestrator::model::schema::objection;
-use codex_orchestrator::model::workflow::{Action, IfHeld, Kind, Workflow};
-use codex_orchestrator::model::{Lang, Msg, action};
+use codex_orchestrator::prompt::action;
+use codex_orchestrator::workflow::graph::Graph;
+use codex_orchestrator::workflow::plan::{self, Sign};
+use codex_orchestrator::workflow::{Action, IfHeld, Kind, Workflow};
 use serde_json::{Value, json};
 
 use super::{chain, is_manager, plan};

@@ -1,10 +1,11 @@
 //! The manager's story in the window: on the real Codex, and in the demo.
 
-use codex_orchestrator::model::desk::{DiagnosisState, End};
-use codex_orchestrator::model::wording::PLAN_HINT;
-use codex_orchestrator::model::workflow::Workflow;
-use codex_orchestrator::model::{Lang, ProjectId};
+use codex_orchestrator::base::{Lang, ProjectId};
+use codex_orchestrator::engine::state::DiagnosisState;
+use codex_orchestrator::model::run::End;
+use codex_orchestrator::prompt::wording::PLAN_HINT;
 use codex_orchestrator::ui::Page;
+use codex_orchestrator::workflow::Workflow;
 use egui::{Key, Modifiers};
 use serde_json::json;
 
@@ -28,7 +29,7 @@ fn team(window: &Window, project: &ProjectId) -> Workflow {
 }
 
 fn run_to_its_stop(window: &mut Window, project: &ProjectId) {
-    window.until(|view| view.projects[project].desk.run.as_ref().is_some_and(|run| run.end == Some(End::StopNode)));
+    window.until(|view| view.projects[project].state.run.as_ref().is_some_and(|run| run.end == Some(End::StopNode)));
 }
 
 #[test]
@@ -46,7 +47,7 @@ fn from_a_request_through_a_failure_to_stop() {
     window.fill("Message", "Set up a team that builds a cart.");
     window.key(Modifiers::NONE, Key::Enter);
     window.wait_for("Press Plan team.");
-    window.until(|view| view.projects[&project].desk.is_settled());
+    window.until(|view| view.projects[&project].state.is_idle());
     assert_eq!(stage.model.count(), 1, "the words alone ask for no plan");
     window.click("Plan team");
     window.wait_for("Awaiting approval");
@@ -63,7 +64,7 @@ fn from_a_request_through_a_failure_to_stop() {
     window.nav().page = Page::Chat;
     window.wait_for("Take a smaller step.");
     assert!(window.shows("Retry") && !window.shows("Unknown status"));
-    let run = window.handle.view().projects[&project].desk.run.as_ref().unwrap().id.clone();
+    let run = window.handle.view().projects[&project].state.run.as_ref().unwrap().id.clone();
     let report = window.handle.run_report(Some(project), run, None).wait().unwrap();
     assert!(report.contains("Retry → Dev1"), "{report}");
 }
@@ -153,7 +154,7 @@ fn the_w_button_diagnoses_with_no_tools_and_its_report_outlasts_a_restart() {
     window.click("Diagnosis: Ready");
     window.click("Diagnose now");
     window.wait_for("Cause: none at all.");
-    window.until(|view| view.projects[&project].desk.is_settled());
+    window.until(|view| view.projects[&project].state.is_idle());
     let [asked, told] = &stage.turns()[..] else { panic!("one diagnosis, and its report") };
     assert!(!asked.everything().contains("Mein Projekt") && !asked.body["tools"].to_string().contains("exec_command"));
     assert!(told.agent() == "Boss" && told.last_user().contains("Cause: none at all."));
@@ -188,7 +189,7 @@ fn the_demo_shows_a_plan_a_stall_its_diagnosis_and_the_recovery() {
     run_to_its_stop(&mut window, &project);
     window.click("Diagnose anzeigen");
     window.wait_for("Kleinste Reparatur");
-    assert!(matches!(window.handle.view().projects[&project].desk.diagnosis.state, DiagnosisState::Report { .. }));
+    assert!(matches!(window.handle.view().projects[&project].state.diagnosis.state, DiagnosisState::Report { .. }));
 }
 
 #[test]

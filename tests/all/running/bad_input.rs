@@ -79,7 +79,7 @@ fn a_prompt_file_is_read_from_beside_the_workflow_and_from_nowhere_else() {
 
     naming("", "prompts\\a.md").exits(0);
     assert!(stage.turns()[0].everything().contains("Prüfe alles."));
-    let pasted = codex_orchestrator::model::file::parse(&fs::read_to_string(team.join("flow.json")).unwrap());
+    let pasted = codex_orchestrator::workflow::file::parse(&fs::read_to_string(team.join("flow.json")).unwrap());
     assert_eq!(pasted.unwrap_err().key, "workflow-prompt-file");
 }
 

@@ -15,6 +15,6 @@ use crate::lab::Finished;
 /// Why the run waits for the user.
 #[track_caller]
 fn cause(paused: Finished) -> String {
-    let needs = paused.exits(3).events("needs_you");
-    needs.last().expect("a need")["cause"].as_str().unwrap().to_owned()
+    let inbox_items = paused.exits(3).events("needs_you");
+    inbox_items.last().expect("a need")["cause"].as_str().unwrap().to_owned()
 }

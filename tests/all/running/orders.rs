@@ -1,7 +1,7 @@
 //! Orders for a project that another process drives.
 
-use codex_orchestrator::model::ProjectId;
-use codex_orchestrator::model::letter::{Letter, Purpose};
+use codex_orchestrator::base::ProjectId;
+use codex_orchestrator::model::handoff::{HandoffContent, Purpose};
 use codex_orchestrator::model::order::Order;
 use codex_orchestrator::runtime::Service;
 use codex_orchestrator::runtime::chats::Draft;
@@ -30,7 +30,7 @@ fn the_sender_learns_whether_the_driver_took_its_order() {
     let refusal = window.handle.say(project.clone(), "nobody".into(), draft).wait().unwrap_err();
     assert_eq!(refusal.key, "order-no-agent");
     window.handle.order(project.clone(), Order::Pause).wait().unwrap();
-    assert!(window.handle.view().projects[&project].desk.is_paused());
+    assert!(window.handle.view().projects[&project].state.is_paused());
 }
 
 #[cfg(unix)]
@@ -50,8 +50,8 @@ fn an_order_that_a_suspended_driver_does_not_take_is_taken_back_unless_it_halts(
         Ok(())
     };
     store.write(suspend).unwrap();
-    let letter = Letter::message("nobody".into(), Purpose::Direct, "Hello.");
-    let sent = window.handle.order(project.clone(), Order::Send(Box::new(letter)));
+    let content = HandoffContent::message("nobody".into(), Purpose::Direct, "Hello.");
+    let sent = window.handle.order(project.clone(), Order::Send(Box::new(content)));
     let stopped = window.handle.order(project.clone(), Order::Stop { interrupt: true });
     assert_eq!(sent.wait().unwrap_err().key, "driver-unresponsive");
     assert_eq!(stopped.wait().unwrap_err().key, "cli-stop-unheard");

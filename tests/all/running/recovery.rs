@@ -1,6 +1,6 @@
 //! Stopping, signals, a second process, and a disk that takes nothing more.
 
-use codex_orchestrator::model::need::Cause;
+use codex_orchestrator::model::inbox::Cause;
 use codex_orchestrator::model::order::Order;
 
 use crate::lab::processes::{Signal, signal};
@@ -74,12 +74,15 @@ fn a_window_sees_a_run_live_and_pauses_it_when_its_driver_dies() {
     stage.await_requests(1);
     wait_for("the run to show", || project().is_some_and(|view| view.driven_elsewhere()));
     drop(running);
-    wait_for("the pause", || project().is_some_and(|view| view.desk.is_paused() && !view.desk.is_live()));
-    assert_eq!(Vec::from_iter(project().unwrap().desk.needs.iter().map(|need| need.cause.clone())), [Cause::Restarted]);
+    wait_for("the pause", || project().is_some_and(|view| view.state.is_paused() && !view.state.is_live()));
+    assert_eq!(
+        Vec::from_iter(project().unwrap().state.inbox_items.iter().map(|inbox_item| inbox_item.cause.clone())),
+        [Cause::Restarted]
+    );
     assert_eq!(stage.order(), "A", "nothing is sent unasked");
 
     window.handle.order(project().unwrap().project.id.clone(), Order::Resume).wait().unwrap();
-    wait_for("the end", || project().unwrap().desk.is_settled());
+    wait_for("the end", || project().unwrap().state.is_idle());
     assert_eq!((stage.order().as_str(), copies_of_the_task(&stage)), ("A A B", 1));
     let chat = stage.turns()[0].chat().into();
     let mut other = stage.other_client();
@@ -150,6 +153,6 @@ fn routing_goes_on_while_the_window_draws_no_frame() {
         .start_run(project.clone(), Some(flow("start A B C stop").workflow()), Some("Go.".into()))
         .wait()
         .unwrap();
-    wait_for("the end", || window.handle.view().projects[&project].desk.is_settled());
+    wait_for("the end", || window.handle.view().projects[&project].state.is_idle());
     assert_eq!(stage.order(), "A B C");
 }

@@ -153,14 +153,14 @@ fn artifacts_outside_the_run_and_the_repository_are_dropped() {
     assert!(!stage.dir.join("outside/logs").exists(), "a link led our own writing out of the run folder");
 
     let service = stage.service();
-    let story = service.handle.open_run(None, id.into()).wait().unwrap();
+    let timeline = service.handle.open_run(None, id.into()).wait().unwrap();
     let names: Vec<String> =
-        service.handle.artifacts(&story).wait().unwrap().into_iter().map(|file| file.name).collect();
+        service.handle.artifacts(&timeline).wait().unwrap().into_iter().map(|file| file.name).collect();
     assert!(
         names[..2] == ["input.md", "plan.md"]
             && !names.iter().any(|name| name.contains("link") || name.contains("notes"))
     );
-    assert!(service.handle.read_artifact(&story, folder.join("link.md")).wait().is_err());
+    assert!(service.handle.read_artifact(&timeline, folder.join("link.md")).wait().is_err());
 }
 
 #[test]

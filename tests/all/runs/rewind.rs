@@ -1,30 +1,30 @@
 //! Rewinding a run, on the real Codex.
 
-use codex_orchestrator::model::need::Remedy;
+use codex_orchestrator::model::inbox::Decision;
 use codex_orchestrator::model::order::Order;
 use codex_orchestrator::runtime::Handle;
-use codex_orchestrator::runtime::runs::story::Story;
-use codex_orchestrator::runtime::runs::{RewindPlan, Standing};
+use codex_orchestrator::runtime::runs::timeline::Timeline;
+use codex_orchestrator::runtime::runs::{RewindPlan, RunState};
 
 use super::*;
 use crate::lab::{flow, wait_for};
 
-fn latest(handle: &Handle) -> Story {
+fn latest(handle: &Handle) -> Timeline {
     let run = handle.runs(Default::default()).wait().unwrap()[0].summary.id.clone();
     handle.whole_run(None, run).wait().unwrap()
 }
 
 /// The plan for the `nth` handoff to this agent, counted from 0.
-fn plan(handle: &Handle, story: &Story, agent: &str, nth: usize) -> RewindPlan {
-    let letters = story.steps.iter().filter_map(|step| Some(&step.turn()?.letter));
-    let letter = letters.filter(|letter| letter.to == agent).nth(nth).unwrap();
-    handle.plan_rewind(story.project.id.clone(), story.run.summary.id.clone(), letter.id.clone()).wait().unwrap()
+fn plan(handle: &Handle, timeline: &Timeline, agent: &str, nth: usize) -> RewindPlan {
+    let contents = timeline.steps.iter().filter_map(|step| Some(&step.turn()?.content));
+    let content = contents.filter(|content| content.to == agent).nth(nth).unwrap();
+    handle.plan_rewind(timeline.project.id.clone(), timeline.run.summary.id.clone(), content.id.clone()).wait().unwrap()
 }
 
 /// Rewinds, and waits until the new run rests.
-fn rewind(handle: &Handle, plan: RewindPlan, text: &str) -> Story {
+fn rewind(handle: &Handle, plan: RewindPlan, text: &str) -> Timeline {
     let (project, run) = handle.rewind(plan, vec![text.into()]).wait().unwrap();
-    wait_for("the rewound run's rest", || !handle.view().projects[&project].desk.is_live());
+    wait_for("the rewound run's rest", || !handle.view().projects[&project].state.is_live());
     handle.whole_run(Some(project), run).wait().unwrap()
 }
 
@@ -46,7 +46,7 @@ fn the_forks_know_only_what_came_before_and_counters_go_on() {
     assert_eq!(Vec::from_iter(files.iter().map(|file| &*file.name)), ["workspace/early.txt", "workspace/late.txt"]);
 
     let rewound = rewind(&service.handle, plan, "Try another way.");
-    assert_eq!((stage.order(), rewound.run.standing), ("A B A".into(), Standing::Finished));
+    assert_eq!((stage.order(), rewound.run.run_state), ("A B A".into(), RunState::Finished));
     assert_eq!(
         (rewound.run.title(), &rewound.run.summary.rewind_of),
         ("Begin the work.", &Some(original.run.summary.id.clone()))
@@ -70,14 +70,18 @@ fn what_waited_in_a_join_or_at_an_ask_waits_again() {
     stage.model.take_requests();
     let (service, plan_for_b) = (stage.service(), |handle: &Handle| plan(handle, &latest(handle), "B", 0));
     let rewound = rewind(&service.handle, plan_for_b(&service.handle), "Edited.");
-    assert_eq!((stage.order(), rewound.run.standing), ("B C".into(), Standing::NeedsYou));
+    assert_eq!((stage.order(), rewound.run.run_state), ("B C".into(), RunState::NeedsYou));
     assert!(stage.turns()[0].texts("assistant").is_empty());
     assert!(stage.turns()[1].last_user().contains("By A in request 0."));
 
     let project = rewound.project.id.clone();
-    let need = service.handle.view().projects[&project].desk.needs[0].id;
+    let inbox_item = service.handle.view().projects[&project].state.inbox_items[0].id;
     assert!(service.handle.delete_run(&rewound.run).wait().is_err(), "an open run was deleted");
-    service.handle.order(project, Order::Settle { need, remedy: Remedy::Answer("Yes.".into()) }).wait().unwrap();
+    service
+        .handle
+        .order(project, Order::Decide { inbox_item, decision: Decision::Answer("Yes.".into()) })
+        .wait()
+        .unwrap();
     wait_for("D's turn", || stage.order() == "B C D");
 }
 
@@ -88,7 +92,8 @@ fn a_harness_run_is_rewound_into_a_folder_of_its_own() {
     let service = stage.service();
     let original = latest(&service.handle);
     let rewound = rewind(&service.handle, plan(&service.handle, &original, "Generator", 0), "Make it green.");
-    let read = |story: &Story, name: &str| fs::read_to_string(story.project.files_folder().join(name)).unwrap();
+    let read =
+        |timeline: &Timeline, name: &str| fs::read_to_string(timeline.project.files_folder().join(name)).unwrap();
     assert_eq!(read(&rewound, "plan.md"), read(&original, "plan.md"));
     assert!(read(&rewound, BUILD.0).starts_with("# Turn 4") && read(&original, BUILD.0).starts_with("# Turn 2"));
     let status = team(&stage, &["status", &rewound.run.summary.id]).exits(0).json();
@@ -106,7 +111,7 @@ fn an_edited_request_is_the_new_runs_input() {
     let service = stage.service();
     let original = latest(&service.handle);
     let rewound = rewind(&service.handle, plan(&service.handle, &original, "Planner", 0), "Build a kiosk.");
-    let input = |story: &Story| fs::read_to_string(story.project.files_folder().join("input.md")).unwrap();
+    let input = |timeline: &Timeline| fs::read_to_string(timeline.project.files_folder().join("input.md")).unwrap();
     assert_eq!((rewound.run.title(), &*input(&rewound)), ("Build a kiosk.", "Build a kiosk.\n"));
     assert_ne!(input(&original), input(&rewound));
 }

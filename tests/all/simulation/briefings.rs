@@ -1,8 +1,8 @@
 //! What every agent of a run knows, and when it stops holding.
 
 use codex_orchestrator::engine::{Input, Outgoing};
-use codex_orchestrator::model::letter::{Letter, Purpose};
-use codex_orchestrator::model::need::{Cause, Remedy};
+use codex_orchestrator::model::handoff::{HandoffContent, Purpose};
+use codex_orchestrator::model::inbox::{Cause, Decision};
 use codex_orchestrator::model::order::{Begin, Launch, Order};
 use serde_json::json;
 
@@ -21,7 +21,7 @@ fn note(message: &Outgoing) -> Option<&str> {
 fn steer(rig: &mut Rig, agent: &str, text: &str) -> (String, String) {
     rig.confirm(agent);
     let turn = rig.last(agent).id;
-    rig.order(Order::Steer(Box::new(Letter::message(agent.into(), Purpose::Direct, text))));
+    rig.order(Order::Steer(Box::new(HandoffContent::message(agent.into(), Purpose::Direct, text))));
     (rig.last(agent).id, turn)
 }
 
@@ -31,7 +31,7 @@ fn steering_and_replies_reach_every_later_agent_and_are_revoked_once_after_the_r
     let (message, turn) = steer(&mut rig, "A", "Use blue.");
     rig.give(Input::Received { chat: "A".into(), turn: turn.as_str().into(), message: Some(message) });
     rig.end_turn("A", &turn, "Built.");
-    rig.settle(Remedy::Answer("Yes, but rounded.".into()));
+    rig.decide(Decision::Answer("Yes, but rounded.".into()));
     rig.answer("B", "Rounded.");
     assert_eq!(quoted(&rig.last("C")), ["Build it.", "Use blue.", "Yes, but rounded."]);
     assert!(rig.log.contains(&"You steered A: Use blue.".to_owned()));
@@ -54,7 +54,7 @@ fn steering_that_its_turn_never_took_in_goes_back_to_the_user_and_is_no_backgrou
     let (message, turn) = steer(&mut rig, "A", "Use blue.");
     rig.end_turn("A", &turn, "Built.");
     assert_eq!((rig.causes(), quoted(&rig.last("B"))), (vec![Cause::Unheard], vec!["Build it."]));
-    rig.settle(Remedy::Resume);
+    rig.decide(Decision::Resume);
     assert_eq!(rig.last("A").text, "Use blue.");
     assert_ne!(rig.last("A").id, message);
 }
@@ -81,7 +81,7 @@ fn each_firing_has_its_schedules_task_and_none_of_the_last_ones_additions() {
     for (reply, expected) in [("Only today.", &["Look.", "Only today."][..]), ("", &["Look."])] {
         rig.wait(60);
         rig.answer("A", "Looked.");
-        rig.settle(Remedy::Answer(reply.into()));
+        rig.decide(Decision::Answer(reply.into()));
         assert_eq!(quoted(&rig.last("B")), expected);
         rig.answer("B", "Noted.");
     }

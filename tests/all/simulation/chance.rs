@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use codex_orchestrator::base::{ChatId, Time, TurnId};
 use codex_orchestrator::engine::watchdog::Sign;
 use codex_orchestrator::engine::{Effect, Input};
 use codex_orchestrator::model::chat::Quota;
-use codex_orchestrator::model::{ChatId, Time, TurnId};
 
 pub const SECOND: i64 = 1000;
 pub const MINUTE: i64 = 60 * SECOND;

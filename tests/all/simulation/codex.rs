@@ -1,14 +1,14 @@
-//! Codex as the connector shows it. It does not deduplicate, its reply is no receipt, and a kill can cut a turn at
+//! Codex as the backend shows it. It does not deduplicate, its reply is no receipt, and a kill can cut a turn at
 //! any stage. Another client may hold a chat, and run what is in its queue.
 
 use std::collections::{BTreeMap, VecDeque};
 
+use codex_orchestrator::base::{ChatId, Time, TurnId};
 use codex_orchestrator::engine::watchdog::Sign;
 use codex_orchestrator::engine::{Effect, Input, Outgoing, Reply, Way};
 use codex_orchestrator::model::chat::{
     CommandResult, ErrorKind, Found, Outcome, Quota, QuotaWindow, Trouble, TurnReport,
 };
-use codex_orchestrator::model::{ChatId, Time, TurnId};
 use codex_orchestrator::msg;
 
 use super::chance::{Chance, Due, Fault, HOUR, MINUTE, SECOND};
@@ -194,7 +194,7 @@ impl Codex {
         }
         self.hold(chance, &id)?;
         if let Some(turn) = self.chat(&id).running() {
-            // Codex would merge the two. The connector prevents that, but the engine must not count on it.
+            // Codex would merge the two. The backend prevents that, but the engine must not count on it.
             judge.meets_turn(&message, &turn.message);
             return trouble(Trouble::Busy);
         }

@@ -1,12 +1,12 @@
-//! Where the desk outlasts a crash: the real store on a disk that fails, or, for speed, only its JSON.
+//! Where the state outlasts a crash: the real store on a disk that fails, or, for speed, only its JSON.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 
-use codex_orchestrator::model::desk::Desk;
-use codex_orchestrator::model::journal::Event;
+use codex_orchestrator::base::{RunId, Time};
+use codex_orchestrator::engine::state::WorkState;
+use codex_orchestrator::journal::Event;
 use codex_orchestrator::model::project::Project;
-use codex_orchestrator::model::{RunId, Time};
 use codex_orchestrator::store::Store;
 use redb::backends::InMemoryBackend;
 use redb::{BackendError, Database, StorageBackend};
@@ -66,32 +66,32 @@ impl Disk {
     }
 
     /// Whether the write is reported as done. With `wear`, the disk fails after so many operations.
-    pub fn write(&self, project: &Project, desk: &Desk, events: &Events, now: Time, wear: Option<i64>) -> bool {
+    pub fn write(&self, project: &Project, state: &WorkState, events: &Events, now: Time, wear: Option<i64>) -> bool {
         let Some((platter, store)) = &self.0 else { return wear.is_none() };
         platter.left.store(wear.unwrap_or(i64::MAX), Relaxed);
-        store.write(|writer| writer.record(project, desk, events.clone(), now)).is_ok()
+        store.write(|writer| writer.record(project, state, events.clone(), now)).is_ok()
     }
 
-    /// What a new process reads, and the length of its journal if there is one. `desk` is the last that was written.
-    pub fn reopen(&mut self, project: &Project, desk: &Desk) -> (Project, Desk, Option<u64>) {
+    /// What a new process reads, and the length of its journal if there is one. `state` is the last that was written.
+    pub fn reopen(&mut self, project: &Project, state: &WorkState) -> (Project, WorkState, Option<u64>) {
         let Some((platter, store)) = self.0.take() else {
-            let mut read: Desk = serde_json::from_slice(&serde_json::to_vec(desk).unwrap()).unwrap();
-            read.run.iter_mut().zip(&desk.run).for_each(|(read, run)| read.graph = run.graph.clone());
+            let mut read: WorkState = serde_json::from_slice(&serde_json::to_vec(state).unwrap()).unwrap();
+            read.run.iter_mut().zip(&state.run).for_each(|(read, run)| read.graph = run.graph.clone());
             return (project.clone(), read, None);
         };
         // A killed process does not get to close the file.
         platter.left.store(0, Relaxed);
         drop(store);
         let (store, id) = (platter.open(), &project.id);
-        let read = store.read(|reader| Ok((reader.project(id)?, reader.desk(id, None)?, reader.last_seq(id)?)));
-        let (project, desk, entries) = read.expect("the store is readable");
+        let read = store.read(|reader| Ok((reader.project(id)?, reader.state(id, None)?, reader.last_seq(id)?)));
+        let (project, state, entries) = read.expect("the store is readable");
         self.0 = Some((platter, store));
-        (project.expect("the project is stored"), desk, Some(entries))
+        (project.expect("the project is stored"), state, Some(entries))
     }
 }
 
-/// Whether two desks have the same content. A run's graph is otherwise compared by identity.
-pub fn same(read: &Desk, written: &Desk) -> bool {
+/// Whether two states have the same content. A run's graph is otherwise compared by identity.
+pub fn same(read: &WorkState, written: &WorkState) -> bool {
     let mut read = read.clone();
     for (read, run) in read.run.iter_mut().zip(&written.run).filter(|(read, run)| **read.graph == **run.graph) {
         read.graph = run.graph.clone();

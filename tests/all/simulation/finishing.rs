@@ -1,8 +1,8 @@
 //! When a run counts as finished: Stop, the last attempt at a Counter, and work that the user gives up.
 
-use codex_orchestrator::model::desk::End;
-use codex_orchestrator::model::need::{Cause, Remedy};
+use codex_orchestrator::model::inbox::{Cause, Decision};
 use codex_orchestrator::model::order::Order;
+use codex_orchestrator::model::run::End;
 use serde_json::json;
 
 use super::rig::Rig;
@@ -43,12 +43,12 @@ fn stop_does_not_hide_a_failed_check_a_question_or_a_rejection() {
     assert_eq!(rig.causes(), [Cause::CheckFailed { command: "tests".into() }]);
 
     let mut rig = stopped_by_b("A ask stop");
-    rig.settle(Remedy::Reject(String::new()));
+    rig.decide(Decision::Reject(String::new()));
     assert_eq!(rig.end_of_run(), Some(End::Rejected));
 
     let mut rig = Rig::started(&with_tools("start A B stop; A ask stop"));
     rig.answer("A", "Built.");
-    rig.settle(Remedy::Reject(String::new()));
+    rig.decide(Decision::Reject(String::new()));
     rig.answer("B", "Documented.");
     assert_eq!(rig.end_of_run(), Some(End::Rejected));
 }
@@ -59,9 +59,9 @@ fn work_left_at_stop_is_named_once_the_rest_is_done_and_resuming_does_all_of_it(
     rig.answer("C", "Translated.");
     assert!(rig.causes().is_empty(), "Slow is still at work");
     rig.answer("Slow", "Late.");
-    let reason = rig.desk.needs[0].reason().to_string();
+    let reason = rig.state.inbox_items[0].reason().to_string();
     assert!(reason.ends_with("the result of C has not gone to D."), "{reason}");
-    assert!(rig.desk.is_paused() && rig.sent("D").is_empty());
+    assert!(rig.state.is_paused() && rig.sent("D").is_empty());
 
     rig.order(Order::Resume);
     rig.answer("D", "Checked.");
@@ -87,7 +87,7 @@ fn the_answer_at_stop_takes_its_other_wires_but_none_that_leads_back() {
     rig.answer("Reviewer", "Good.\n[Workflow-Status: Done]");
     rig.answer("Notifier", "Told them.");
     assert_eq!((rig.end_of_run(), rig.sent("Builder").len()), (Some(End::StopNode), 1));
-    assert!(rig.desk.run.unwrap().counters.is_empty());
+    assert!(rig.state.run.unwrap().counters.is_empty());
 }
 
 #[test]
@@ -115,7 +115,7 @@ fn the_last_attempt_is_judged_wherever_its_counter_stands() {
     let mut rig = Rig::started(&with_tools("start A ask:rejected rounds=1 A"));
     for attempt in ["One.", "Two."] {
         rig.answer("A", attempt);
-        rig.settle(Remedy::Reject(String::new()));
+        rig.decide(Decision::Reject(String::new()));
     }
     assert_eq!(rig.causes(), spent);
 
@@ -147,12 +147,12 @@ fn a_run_with_skipped_work_is_not_finished() {
     let mut rig = Rig::started(&with_tools("start A check:pass stop"));
     rig.answer("A", "Built.");
     rig.check("tests", 1);
-    rig.settle(Remedy::Skip);
+    rig.decide(Decision::Skip);
     assert_eq!(rig.end_of_run(), Some(End::Skipped));
 
     let mut rig = stopped_by_b("A C D");
     rig.answer("C", "Translated.");
-    rig.settle(Remedy::Skip);
+    rig.decide(Decision::Skip);
     assert_eq!(rig.end_of_run(), Some(End::Skipped));
     assert!(!End::Skipped.is_finished());
 }

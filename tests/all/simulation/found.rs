@@ -1,11 +1,12 @@
 //! The rare orders of events in which the engine is easiest to get wrong, each told by hand.
 
 use codex_orchestrator::engine::Input;
+use codex_orchestrator::engine::state::DiagnosisState;
 use codex_orchestrator::model::chat::{Found, Outcome, Trouble, TurnReport};
-use codex_orchestrator::model::desk::{DiagnosisState, Halt};
-use codex_orchestrator::model::letter::Purpose;
-use codex_orchestrator::model::need::{Cause, Remedy};
+use codex_orchestrator::model::handoff::Purpose;
+use codex_orchestrator::model::inbox::{Cause, Decision};
 use codex_orchestrator::model::order::Order;
+use codex_orchestrator::model::run::Interruption;
 use serde_json::json;
 
 use super::rig::Rig;
@@ -26,7 +27,7 @@ fn twice_refused(trouble: Trouble) -> Rig {
         rig.tell("A", Purpose::Direct, text);
         rig.refuse("A", trouble);
     }
-    assert_eq!(rig.desk.needs.len(), 2);
+    assert_eq!(rig.state.inbox_items.len(), 2);
     rig
 }
 
@@ -34,7 +35,7 @@ fn twice_refused(trouble: Trouble) -> Rig {
 fn always_refused(trouble: Trouble) -> (Rig, i64) {
     let mut rig = Rig::started(&flow("start A stop"));
     let began = rig.now;
-    while rig.desk.needs.is_empty() && rig.now < began + 3_600_000 {
+    while rig.state.inbox_items.is_empty() && rig.now < began + 3_600_000 {
         rig.refuse("A", trouble);
         rig.now = rig.deadline.unwrap_or(rig.now);
         rig.give(Input::Tick);
@@ -53,15 +54,15 @@ fn a_turns_end_finds_its_handoff_while_an_older_one_is_in_doubt() {
     rig.refuse("A", Trouble::Unknown);
     rig.find(|_| Err(Trouble::Refused));
     rig.start();
-    rig.settle(Remedy::Resume);
+    rig.decide(Decision::Resume);
     rig.answer("A", "Built.");
-    assert!(rig.desk.open_run().is_none(), "the answer has reached Stop");
+    assert!(rig.state.open_run().is_none(), "the answer has reached Stop");
 }
 
 #[test]
 fn one_fork_serves_all_that_waits_for_a_held_chat() {
     let mut rig = twice_refused(Trouble::Held);
-    rig.settle(Remedy::Fork);
+    rig.decide(Decision::Fork);
     rig.make_chat("copy");
     assert_eq!(rig.causes(), []);
     rig.find(|_| Ok(Found::Absent));
@@ -72,8 +73,8 @@ fn one_fork_serves_all_that_waits_for_a_held_chat() {
 #[test]
 fn a_deleted_chat_is_replaced_once_however_many_messages_ask() {
     let mut rig = twice_refused(Trouble::Gone);
-    rig.settle(Remedy::Resume);
-    rig.settle(Remedy::Resume);
+    rig.decide(Decision::Resume);
+    rig.decide(Decision::Resume);
     assert_eq!(rig.chats_asked().len(), 1);
     rig.make_chat("new");
     rig.answer("new", "Yes.");
@@ -87,10 +88,10 @@ fn a_fork_leaves_a_running_turn_in_its_own_chat() {
     rig.refuse("A", Trouble::Held);
     rig.start();
     rig.confirm("A");
-    rig.settle(Remedy::Fork);
+    rig.decide(Decision::Fork);
     rig.make_chat("copy");
     rig.answer("A", "Built.");
-    assert!(rig.desk.open_run().is_none(), "the answer has reached Stop");
+    assert!(rig.state.open_run().is_none(), "the answer has reached Stop");
 }
 
 #[test]
@@ -99,7 +100,7 @@ fn a_fork_lets_no_later_message_pass_one_that_is_out() {
     rig.tell("A", Purpose::Direct, "first");
     rig.refuse("A", Trouble::Held);
     ["second", "third"].into_iter().for_each(|text| rig.tell("A", Purpose::Direct, text));
-    rig.settle(Remedy::Fork);
+    rig.decide(Decision::Fork);
     rig.make_chat("copy");
     rig.find(|message| ended(message, "Yes."));
     assert!(rig.sent("copy").is_empty());
@@ -113,10 +114,10 @@ fn a_new_chat_gets_the_whole_letter_and_no_nudge() {
     rig.answer("A", "");
     rig.tell("A", Purpose::Direct, "hello");
     rig.refuse("A", Trouble::Gone);
-    rig.order(Order::Settle { need: rig.desk.needs[1].id, remedy: Remedy::Resume });
+    rig.order(Order::Decide { inbox_item: rig.state.inbox_items[1].id, decision: Decision::Resume });
     rig.make_chat("new");
     rig.answer("new", "Hello.");
-    rig.settle(Remedy::Resume);
+    rig.decide(Decision::Resume);
     assert!(rig.last("new").text.contains("Build it."));
 }
 
@@ -131,7 +132,7 @@ fn a_chat_that_stays_busy_ends_in_a_need() {
 fn a_refusal_for_want_of_a_network_is_waited_out_for_ten_minutes() {
     let (rig, began) = always_refused(Trouble::Passing);
     assert!(matches!(rig.causes()[..], [Cause::Undelivered { .. }]));
-    assert_eq!((rig.now - began, rig.desk.run.unwrap().spent.turns), (600_000, 1));
+    assert_eq!((rig.now - began, rig.state.run.unwrap().spent.turns), (600_000, 1));
 }
 
 #[test]
@@ -140,27 +141,32 @@ fn a_cut_turn_whose_chat_another_client_has_taken_goes_on_in_a_copy() {
     let began = rig.now;
     rig.confirm("A");
     rig.give(Input::Lost);
-    while rig.desk.needs.is_empty() {
+    while rig.state.inbox_items.is_empty() {
         rig.find(|_| Ok(Found::NotYet));
         rig.now = rig.deadline.unwrap_or(rig.now);
         rig.give(Input::Tick);
     }
     assert!(rig.causes() == [Cause::ChatHeld] && rig.now < began + 60_000);
-    rig.settle(Remedy::Fork);
+    rig.decide(Decision::Fork);
     rig.make_chat("copy");
     rig.find(|message| Ok(Found::Cut { turn: message.into(), answer: None }));
-    assert!(matches!(&texts(&rig, "copy")[..], [nudge] if nudge.contains("cut off") && !nudge.contains("Build it.")));
+    assert!(
+        matches!(&texts(&rig, "copy")[..], [follow_up] if follow_up.contains("cut off") && !follow_up.contains("Build it."))
+    );
 }
 
 #[test]
 fn no_diagnosis_starts_unasked_after_a_restart() {
     let mut rig = Rig::started(&managed());
     rig.confirm("Boss");
-    rig.give(Input::Overdue { handoff: rig.last("Boss").id.into(), halt: Halt::Stalled { seconds: 180 } });
+    rig.give(Input::Overdue {
+        handoff: rig.last("Boss").id.into(),
+        interruption: Interruption::Stalled { seconds: 180 },
+    });
     rig.end("Boss", Outcome::Interrupted);
     rig.give(Input::Recovered);
     assert_eq!(rig.chats_asked().len(), 1);
-    assert!(matches!(rig.desk.diagnosis.state, DiagnosisState::Error { .. }));
+    assert!(matches!(rig.state.diagnosis.state, DiagnosisState::Error { .. }));
 }
 
 #[test]
@@ -170,7 +176,7 @@ fn a_report_that_is_found_after_a_restart_stays_pending() {
     rig.make_chat("worker");
     rig.give(Input::Recovered);
     rig.find(|message| ended(message, "Nothing is wrong."));
-    assert!(rig.desk.diagnosis.pending && rig.sent("Boss").is_empty());
+    assert!(rig.state.diagnosis.pending && rig.sent("Boss").is_empty());
 }
 
 #[test]

@@ -1,15 +1,16 @@
-//! The rules against a false success. Like the judge, this reads the journal and never the desk.
+//! The rules against a false success. Like the judge, this reads the journal and never the state.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use codex_orchestrator::base::{HandoffId, NodeId, RunId, TurnId};
+use codex_orchestrator::journal::{Event, Fate};
 use codex_orchestrator::model::chat::Outcome;
-use codex_orchestrator::model::graph::Graph;
-use codex_orchestrator::model::journal::{Event, Fate};
-use codex_orchestrator::model::letter::{Letter, Parcel, Purpose, Source};
-use codex_orchestrator::model::need::{Cause, Need, Remedy};
-use codex_orchestrator::model::workflow::Kind;
-use codex_orchestrator::model::{HandoffId, NodeId, RunId, TurnId, status};
+use codex_orchestrator::model::handoff::{HandoffContent, Payload, Purpose, Source};
+use codex_orchestrator::model::inbox::{Cause, Decision, InboxItem};
+use codex_orchestrator::prompt::status;
+use codex_orchestrator::workflow::Kind;
+use codex_orchestrator::workflow::graph::Graph;
 
 use super::disk::Events;
 use super::model::RETRACTION;
@@ -18,12 +19,12 @@ use super::model::RETRACTION;
 #[derive(Default)]
 pub struct Honesty {
     graph: Arc<Graph>,
-    letters: HashMap<HandoffId, Arc<Letter>>,
+    contents: HashMap<HandoffId, Arc<HandoffContent>>,
     open: HashSet<HandoffId>,
-    /// The letter that each turn answered.
-    turns: HashMap<TurnId, Arc<Letter>>,
+    /// The handoff that each turn answered.
+    turns: HashMap<TurnId, Arc<HandoffContent>>,
     /// The needs that hold a piece of work.
-    needs: HashMap<u64, Need>,
+    inbox_items: HashMap<u64, InboxItem>,
     /// How many results have come to a Check or an agent's node, and have not been dealt with there.
     waiting: HashMap<NodeId, usize>,
     /// Why the run can no longer count as finished.
@@ -42,34 +43,34 @@ impl Honesty {
     pub fn weigh(&mut self, run: Option<&RunId>, event: &Event, step: &Events) -> Option<&'static str> {
         run?;
         match event {
-            Event::Queued { letter } => return self.queued(letter, step),
+            Event::Queued { content } => return self.queued(content, step),
             Event::Confirmed { handoff, turn, .. } => {
-                self.turns.extend(self.letters.get(handoff).map(|letter| (turn.clone(), letter.clone())));
+                self.turns.extend(self.contents.get(handoff).map(|content| (turn.clone(), content.clone())));
             }
             Event::Closed { handoff, fate, .. } => {
                 if self.open.remove(handoff) && *fate == Fate::Dropped {
                     self.shortfall = Some("a run is finished though work was dropped");
                 }
             }
-            Event::Arrived { node, parcel } => {
+            Event::Arrived { node, payload } => {
                 if !matches!(self.kind(node), Kind::Join {}) {
                     *self.waiting.entry(node.clone()).or_default() += 1;
                 }
-                return self.mixes_rounds(parcel);
+                return self.mixes_rounds(payload);
             }
             Event::Checked { node, .. } => self.take_waiting(node),
-            Event::NeedsYou { need } if need.handoff.is_some() || need.parcel.is_some() => {
+            Event::NeedsYou { inbox_item } if inbox_item.handoff.is_some() || inbox_item.payload.is_some() => {
                 let was_waiting = |node: &&NodeId| match self.kind(node) {
-                    Kind::Check { .. } => matches!(need.cause, Cause::CheckBroken { .. }),
-                    _ => format!("{:?}", need.cause).starts_with("AfterStop"),
+                    Kind::Check { .. } => matches!(inbox_item.cause, Cause::CheckBroken { .. }),
+                    _ => format!("{:?}", inbox_item.cause).starts_with("AfterStop"),
                 };
-                if let Some(node) = need.node.as_ref().filter(was_waiting) {
+                if let Some(node) = inbox_item.node.as_ref().filter(was_waiting) {
                     self.take_waiting(node);
                 }
-                self.needs.insert(need.id, (**need).clone());
-                return self.mixes_rounds(need.parcel.as_ref()?);
+                self.inbox_items.insert(inbox_item.id, (**inbox_item).clone());
+                return self.mixes_rounds(inbox_item.payload.as_ref()?);
             }
-            Event::Settled { need, remedy } => self.settled(*need, remedy),
+            Event::Decided { inbox_item, decision } => self.settled(*inbox_item, decision),
             Event::Routed { node, status, wires, .. } => return self.routed(node, status.as_deref(), wires, step),
             Event::Fired { .. } if self.has_reached_stop => return Some("a Schedule fires after Stop"),
             Event::RunFinished { end, .. } if end.is_finished() => return self.finished(),
@@ -90,36 +91,37 @@ impl Honesty {
         wires.iter().any(|&wire| matches!(self.kind(&self.graph.wires[wire].to), Kind::Stop {}))
     }
 
-    fn queued(&mut self, letter: &Arc<Letter>, step: &Events) -> Option<&'static str> {
-        if self.has_reached_stop && letter.purpose == Purpose::Monitor {
+    fn queued(&mut self, content: &Arc<HandoffContent>, step: &Events) -> Option<&'static str> {
+        if self.has_reached_stop && content.purpose == Purpose::Monitor {
             return Some("monitoring goes on after Stop");
         }
-        if !letter.purpose.is_routed() {
+        if !content.purpose.is_routed() {
             return None;
         }
-        self.letters.insert(letter.id.clone(), letter.clone());
-        self.open.insert(letter.id.clone());
+        self.contents.insert(content.id.clone(), content.clone());
+        self.open.insert(content.id.clone());
         let reaches_stop = |event: &Event| matches!(event, Event::Routed { wires, .. } if self.leads_to_stop(wires));
         if self.has_reached_stop && !self.may_hand_on && !step.iter().any(|(_, event)| reaches_stop(event)) {
             return Some("a new handoff is made after Stop");
         }
-        self.mixes_rounds(&letter.parcel)
+        self.mixes_rounds(&content.payload)
     }
 
-    fn settled(&mut self, need: u64, remedy: &Remedy) {
-        let Some(need) = self.needs.remove(&need) else { return };
-        let is_wired = self.graph.wires.iter().any(|wire| Some(&wire.from) == need.node.as_ref() && wire.is_second());
-        match remedy {
-            Remedy::Skip => self.shortfall = Some("a run is finished though work was skipped"),
-            Remedy::Reject(_) if !is_wired => self.shortfall = Some("a run is finished though it was rejected"),
+    fn settled(&mut self, inbox_item: u64, decision: &Decision) {
+        let Some(inbox_item) = self.inbox_items.remove(&inbox_item) else { return };
+        let is_wired =
+            self.graph.wires.iter().any(|wire| Some(&wire.from) == inbox_item.node.as_ref() && wire.is_second());
+        match decision {
+            Decision::Skip => self.shortfall = Some("a run is finished though work was skipped"),
+            Decision::Reject(_) if !is_wired => self.shortfall = Some("a run is finished though it was rejected"),
             _ => {}
         }
-        self.may_hand_on |= self.has_reached_stop && *remedy != Remedy::Skip;
+        self.may_hand_on |= self.has_reached_stop && *decision != Decision::Skip;
     }
 
     fn routed(&mut self, node: &NodeId, given: Option<&str>, wires: &[usize], step: &Events) -> Option<&'static str> {
         self.has_reached_stop |= self.leads_to_stop(wires);
-        let node = self.graph.place(node)?;
+        let node = self.graph.index_of(node)?;
         self.graph.agent_at(node)?;
 
         let retracts = |event: &Event| match event {
@@ -142,7 +144,11 @@ impl Honesty {
     }
 
     fn finished(&self) -> Option<&'static str> {
-        if self.needs.values().any(|need| need.handoff.as_ref().is_none_or(|handoff| self.open.contains(handoff))) {
+        if self
+            .inbox_items
+            .values()
+            .any(|inbox_item| inbox_item.handoff.as_ref().is_none_or(|handoff| self.open.contains(handoff)))
+        {
             Some("a run is finished though a branch waits for the user")
         } else if !self.open.is_empty() || self.waiting.values().any(|&count| count > 0) {
             Some("a run is finished though work is left")
@@ -152,22 +158,22 @@ impl Honesty {
     }
 
     /// For a result that has left a Join. In the seeds' teams, each branch of a Join begins with a wire of one agent.
-    fn mixes_rounds(&self, joined: &Parcel) -> Option<&'static str> {
+    fn mixes_rounds(&self, joined: &Payload) -> Option<&'static str> {
         let graph = &self.graph;
-        let source = |wire: &usize| graph.place(&graph.wires[*wire].from);
+        let source = |wire: &usize| graph.index_of(&graph.wires[*wire].from);
         let join = joined.via.first().and_then(source).filter(|&node| matches!(graph.kind(node), Kind::Join {}))?;
         let branches: Vec<usize> = graph.entering(join).iter().map(|edge| edge.from).collect();
         let fan_out = graph.entering(branches[0])[0].from;
 
         let turn_of = |from: &Source| if let Source::Agent { turn, .. } = from { turn.clone() } else { None };
         let answer_of_the_fan_out = |turn: TurnId| {
-            let letter = self.turns.get(&turn)?;
-            let node = graph.place(letter.node.as_ref()?)?;
+            let content = self.turns.get(&turn)?;
+            let node = graph.index_of(content.node.as_ref()?)?;
             if node == fan_out {
                 return Some(turn);
             }
-            let is_straight_from_it = letter.parcel.via.last().and_then(source) == Some(fan_out);
-            turn_of(&letter.parcel.parts[0].from).filter(|_| branches.contains(&node) && is_straight_from_it)
+            let is_straight_from_it = content.payload.via.last().and_then(source) == Some(fan_out);
+            turn_of(&content.payload.parts[0].from).filter(|_| branches.contains(&node) && is_straight_from_it)
         };
         let turns = joined.parts.iter().filter_map(|part| turn_of(&part.from));
         let answers: HashSet<TurnId> = turns.filter_map(answer_of_the_fan_out).collect();

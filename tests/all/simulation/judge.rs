@@ -1,18 +1,18 @@
-//! The rules. The judge keeps its own books, from the journal, the effects and the chats, and never reads the desk.
+//! The rules. The judge keeps its own books, from the journal, the effects and the chats, and never reads the state.
 
 use std::collections::{BTreeSet, HashMap};
 use std::fmt::Debug;
 use std::sync::Arc;
 
+use codex_orchestrator::base::{AgentId, ChatId, HandoffId, RunId, Time, TurnId};
 use codex_orchestrator::engine::{Effect, Outgoing, Way};
+use codex_orchestrator::journal::{Event, Fate};
 use codex_orchestrator::model::chat::{ErrorKind, Outcome};
-use codex_orchestrator::model::graph::Graph;
-use codex_orchestrator::model::journal::{Event, Fate};
-use codex_orchestrator::model::letter::{Letter, Purpose, Source, handoff_of};
-use codex_orchestrator::model::need::{Cause, Need, Remedy};
+use codex_orchestrator::model::handoff::{HandoffContent, Purpose, Source, handoff_of};
+use codex_orchestrator::model::inbox::{Cause, Decision, InboxItem};
 use codex_orchestrator::model::order::Order;
-use codex_orchestrator::model::workflow::{Kind, UNBOUNDED_TURNS};
-use codex_orchestrator::model::{AgentId, ChatId, HandoffId, RunId, Time, TurnId};
+use codex_orchestrator::workflow::graph::Graph;
+use codex_orchestrator::workflow::{Kind, UNBOUNDED_TURNS};
 
 use super::codex::{Codex, Stage, Turn};
 use super::disk::Events;
@@ -29,7 +29,7 @@ const MOST_MESSAGES: u32 = 20;
 pub struct Judge {
     /// The first rule that was broken, and how.
     pub broken: Option<(&'static str, String)>,
-    /// The kinds of events, causes, remedies and ends that came up.
+    /// The kinds of events, causes, decisions and ends that came up.
     pub seen: BTreeSet<String>,
     pub entries: u64,
     /// How many handoffs have been closed.
@@ -37,10 +37,10 @@ pub struct Judge {
     /// How many needs have been settled.
     pub settled: u32,
     files: HashMap<HandoffId, File>,
-    needs: Vec<Need>,
+    inbox_items: Vec<InboxItem>,
     run: Option<Run>,
     honesty: Honesty,
-    /// The last letter that arrived for an agent, from a run or from the user.
+    /// The last handoff that arrived for an agent, from a run or from the user.
     arrived: HashMap<(AgentId, Option<RunId>), u64>,
     /// The handoffs that have been attempted since the budget was last renewed.
     booked: BTreeSet<HandoffId>,
@@ -51,7 +51,7 @@ pub struct Judge {
 
 /// What is known of one handoff.
 struct File {
-    letter: Arc<Letter>,
+    content: Arc<HandoffContent>,
     entry: u64,
     /// The chat that it was last sent to, and the turn that confirmed it.
     chat: Option<ChatId>,
@@ -100,14 +100,14 @@ impl Judge {
         self.files.get_mut(handoff).expect("it was queued")
     }
 
-    fn is_in_run(&self, letter: &Letter) -> bool {
-        self.run.as_ref().is_some_and(|run| letter.run.as_ref() == Some(&run.id))
+    fn is_in_run(&self, content: &HandoffContent) -> bool {
+        self.run.as_ref().is_some_and(|run| content.run.as_ref() == Some(&run.id))
     }
 
     /// Whether the watchdog looks after the message's turn.
     pub fn is_watched(&self, message: &str) -> bool {
-        let letter = &self.files[&handoff_of(message).0].letter;
-        letter.run.is_some() || letter.purpose == Purpose::Diagnosis
+        let content = &self.files[&handoff_of(message).0].content;
+        content.run.is_some() || content.purpose == Purpose::Diagnosis
     }
 
     pub fn driver_ends(&mut self, codex: &Codex) {
@@ -122,9 +122,9 @@ impl Judge {
     /// Unless it `was_live`, a run that is not paused only waited for the user, and stays as it is.
     pub fn restarted(&mut self, codex: &Codex, was_live: bool) {
         self.driver_ends(codex);
-        let open = self.files.values_mut().filter(|file| file.letter.run.is_none() && !file.closed);
-        open.for_each(|file| file.unasked = file.letter.purpose != Purpose::Ledger);
-        self.run.iter_mut().for_each(|run| run.unasked = was_live || self.needs.iter().any(Need::pauses));
+        let open = self.files.values_mut().filter(|file| file.content.run.is_none() && !file.closed);
+        open.for_each(|file| file.unasked = file.content.purpose != Purpose::Ledger);
+        self.run.iter_mut().for_each(|run| run.unasked = was_live || self.inbox_items.iter().any(InboxItem::pauses));
     }
 
     /// A step has been committed. `graph` is that of the latest run.
@@ -156,24 +156,24 @@ impl Judge {
             }
             Event::RunFinished { end, .. } => {
                 self.seen.insert(variant(end));
-                self.needs.retain(|need| !need.in_run);
+                self.inbox_items.retain(|inbox_item| !inbox_item.in_run);
                 self.run = None;
             }
-            Event::NeedsYou { need } => {
-                self.seen.insert(variant(&need.cause));
-                need.handoff.iter().for_each(|handoff| self.file(handoff).parked = true);
-                self.needs.push((**need).clone());
+            Event::NeedsYou { inbox_item } => {
+                self.seen.insert(variant(&inbox_item.cause));
+                inbox_item.handoff.iter().for_each(|handoff| self.file(handoff).parked = true);
+                self.inbox_items.push((**inbox_item).clone());
             }
-            Event::Settled { need, remedy } => self.settled(*need, remedy),
-            Event::Queued { letter } => {
-                self.seen.insert(variant(&letter.purpose));
+            Event::Decided { inbox_item, decision } => self.settled(*inbox_item, decision),
+            Event::Queued { content } => {
+                self.seen.insert(variant(&content.purpose));
                 let (chat, turn, attempted, arrived, messages, parked, closed, unasked) = Default::default();
-                let (letter, entry) = (letter.clone(), self.entries);
-                let file = File { letter, entry, chat, turn, attempted, arrived, messages, parked, closed, unasked };
-                if let Some((run, id)) = self.run.as_mut().zip(file.letter.run.clone()) {
+                let (content, entry) = (content.clone(), self.entries);
+                let file = File { content, entry, chat, turn, attempted, arrived, messages, parked, closed, unasked };
+                if let Some((run, id)) = self.run.as_mut().zip(file.content.run.clone()) {
                     run.id = id;
                 }
-                let is_new = self.files.insert(file.letter.id.clone(), file).is_none();
+                let is_new = self.files.insert(file.content.id.clone(), file).is_none();
                 self.require(is_new, "an ID is used twice", event);
             }
             Event::Attempt { handoff, .. } => drop(self.booked.insert(handoff.clone())),
@@ -185,14 +185,14 @@ impl Judge {
                 if matches!(&report.outcome, Outcome::Failed(error) if error.kind == ErrorKind::UsageLimit) {
                     file.messages = 0;
                 }
-                let letter = file.letter.clone();
-                self.run.iter_mut().filter(|run| letter.run.as_ref() == Some(&run.id)).for_each(|run| {
+                let content = file.content.clone();
+                self.run.iter_mut().filter(|run| content.run.as_ref() == Some(&run.id)).for_each(|run| {
                     run.tokens += if run.paid_in_part.contains(&report.turn) { 0 } else { report.tokens };
                 });
             }
             Event::Closed { handoff, .. } => {
                 self.closed += 1;
-                self.needs.retain(|need| need.handoff.as_ref() != Some(handoff));
+                self.inbox_items.retain(|inbox_item| inbox_item.handoff.as_ref() != Some(handoff));
             }
             Event::Waiting { until, quota: true, .. } => self.run.iter_mut().for_each(|run| run.quota_wait = *until),
             Event::Fired { .. } => {
@@ -201,11 +201,11 @@ impl Judge {
             _ => {}
         }
         let is_monitoring = match event {
-            Event::Queued { letter } => letter.purpose == Purpose::Monitor,
+            Event::Queued { content } => content.purpose == Purpose::Monitor,
             Event::Attempt { handoff, .. }
             | Event::Confirmed { handoff, .. }
             | Event::TurnEnded { handoff, .. }
-            | Event::Closed { handoff, .. } => self.file(handoff).letter.purpose == Purpose::Monitor,
+            | Event::Closed { handoff, .. } => self.file(handoff).content.purpose == Purpose::Monitor,
             _ => false,
         };
         self.run.iter_mut().for_each(|run| run.team_changed |= !is_monitoring);
@@ -215,21 +215,21 @@ impl Judge {
         self.run.as_ref().is_some_and(|run| run.steered)
     }
 
-    fn settled(&mut self, need: u64, remedy: &Remedy) {
-        self.seen.insert(variant(remedy));
+    fn settled(&mut self, inbox_item: u64, decision: &Decision) {
+        self.seen.insert(variant(decision));
         self.settled += 1;
-        let place = self.needs.iter().position(|raised| raised.id == need).expect("it was raised");
-        let need = self.needs.remove(place);
-        if let Some(handoff) = &need.handoff {
+        let index = self.inbox_items.iter().position(|raised| raised.id == inbox_item).expect("it was raised");
+        let inbox_item = self.inbox_items.remove(index);
+        if let Some(handoff) = &inbox_item.handoff {
             (self.file(handoff).unasked, self.file(handoff).messages) = (false, 0);
             // A turn that has outlived its interruption is watched afresh once the user takes it up again.
             if let Some(turn) = self.file(handoff).turn.clone() {
                 self.interrupted.remove(&turn);
             }
         }
-        let Some(run) = self.run.as_mut().filter(|_| need.in_run) else { return };
+        let Some(run) = self.run.as_mut().filter(|_| inbox_item.in_run) else { return };
         run.unasked = false;
-        match need.cause {
+        match inbox_item.cause {
             Cause::TurnBudget { .. } | Cause::TokenBudget { .. } | Cause::TimeBudget { .. } => {
                 (run.turns, run.tokens) = (0, 0);
                 for file in self.files.values_mut().filter(|file| !file.closed) {
@@ -242,37 +242,37 @@ impl Judge {
                     .for_each(|handoff| self.files.get_mut(&handoff).expect("queued").attempted = true);
             }
             Cause::CounterSpent { .. } | Cause::JoinShort { .. } => run.steered = true,
-            _ => run.steered |= matches!(remedy, Remedy::Send { .. }),
+            _ => run.steered |= matches!(decision, Decision::Send { .. }),
         }
     }
 
     fn weigh(&mut self, event: &Event, order: Option<&Order>, events: &Events, codex: &Codex) {
         let any = |wanted: &dyn Fn(&Event) -> bool| events.iter().any(|(_, event)| wanted(event));
         match event {
-            Event::Queued { letter } => {
-                self.queued(letter, codex);
+            Event::Queued { content } => {
+                self.queued(content, codex);
                 let is_asked = order == Some(&Order::Diagnose) || any(&|event| matches!(event, Event::Watchdog { .. }));
                 let follows_restart = order.is_none()
                     && any(
                         &|event| matches!(event, Event::Closed { handoff, .. } if self.files.get(handoff).is_some_and(|file| file.unasked)),
                     );
-                self.file(&letter.id).unasked = follows_restart && letter.run.is_none();
-                self.require(letter.purpose != Purpose::Diagnosis || is_asked, "a diagnosis without a cause", event);
+                self.file(&content.id).unasked = follows_restart && content.run.is_none();
+                self.require(content.purpose != Purpose::Diagnosis || is_asked, "a diagnosis without a cause", event);
             }
             Event::Closed { handoff, fate, .. } => {
                 let file = self.file(handoff);
-                let (letter, chat, again) =
-                    (file.letter.clone(), file.chat.clone(), std::mem::replace(&mut file.closed, true));
+                let (content, chat, again) =
+                    (file.content.clone(), file.chat.clone(), std::mem::replace(&mut file.closed, true));
                 let is_excused = file.unasked || order.is_some();
                 self.require(!again, "a handoff is closed twice", event);
                 let is_there = chat.is_some_and(|chat| codex.chats[&chat].turn_of(handoff).is_some());
-                let is_routed = letter.purpose.is_routed() && self.is_in_run(&letter);
+                let is_routed = content.purpose.is_routed() && self.is_in_run(&content);
                 self.require(is_there || *fate == Fate::Dropped || !is_routed, "a handoff never arrived", event);
                 let is_ending = any(&|event| matches!(event, Event::RunFinished { .. }));
                 let goes_on = match fate {
                     Fate::Dropped => is_excused || is_ending,
                     _ => {
-                        any(&|event| matches!(event, Event::Routed { node, .. } if Some(node) == letter.node.as_ref()))
+                        any(&|event| matches!(event, Event::Routed { node, .. } if Some(node) == content.node.as_ref()))
                     }
                 };
                 self.require(goes_on || !is_routed, "a handoff or its answer is lost", event);
@@ -282,8 +282,8 @@ impl Judge {
                 for to in wires.iter().map(|wire| &graph.wires[*wire].to) {
                     let is_agent = graph.node(to).is_some_and(|node| matches!(node.kind, Kind::Agent { .. }));
                     let gets_it = any(&|event| match event {
-                        Event::Queued { letter } => letter.node.as_ref() == Some(to),
-                        Event::NeedsYou { need } => need.node.as_ref() == Some(to),
+                        Event::Queued { content } => content.node.as_ref() == Some(to),
+                        Event::NeedsYou { inbox_item } => inbox_item.node.as_ref() == Some(to),
                         Event::Arrived { node, .. } => node == to,
                         _ => false,
                     });
@@ -292,7 +292,7 @@ impl Judge {
             }
             Event::Watchdog { name, .. } => {
                 self.seen.insert("Watchdog".into());
-                let own = self.files.values().filter(|file| !file.closed && file.letter.to == *name);
+                let own = self.files.values().filter(|file| !file.closed && file.content.to == *name);
                 let turns = own.filter_map(|file| {
                     codex.chats[file.chat.as_ref()?].turns.iter().find(|turn| Some(&turn.id) == file.turn.as_ref())
                 });
@@ -308,23 +308,23 @@ impl Judge {
         }
     }
 
-    fn queued(&mut self, letter: &Letter, codex: &Codex) {
-        for part in &letter.parcel.parts {
+    fn queued(&mut self, content: &HandoffContent, codex: &Codex) {
+        for part in &content.payload.parts {
             let Source::Agent { chat: Some(chat), turn: Some(turn), .. } = &part.from else { continue };
             let turn = codex.chats[chat].turns.iter().find(|known| known.id == *turn).expect("the turn exists");
-            let asked = self.files.get(&handoff_of(&turn.message).0).map(|file| &file.letter);
-            let is_routed = asked.is_some_and(|asked| asked.purpose.is_routed() && asked.run == letter.run);
-            self.require(is_routed, "an answer travels that is not to this run's work", letter);
+            let asked = self.files.get(&handoff_of(&turn.message).0).map(|file| &file.content);
+            let is_routed = asked.is_some_and(|asked| asked.purpose.is_routed() && asked.run == content.run);
+            self.require(is_routed, "an answer travels that is not to this run's work", content);
             let is_unchanged = turn.outcome == Outcome::Answer(part.text.clone()) || part.text == EDITED;
-            self.require(is_unchanged, "an answer changes on its way", letter);
+            self.require(is_unchanged, "an answer changes on its way", content);
         }
-        let Some(run) = self.run.as_mut().filter(|_| letter.run.is_some()) else { return };
-        run.has_task |= letter.purpose == Purpose::Start && letter.parcel.text() == TASK;
-        run.routed += u64::from(letter.purpose.is_routed());
+        let Some(run) = self.run.as_mut().filter(|_| content.run.is_some()) else { return };
+        run.has_task |= content.purpose == Purpose::Start && content.payload.text() == TASK;
+        run.routed += u64::from(content.purpose.is_routed());
         let is_bounded = run.steered || run.bound.is_none_or(|bound| run.routed <= bound);
-        let has_news = letter.purpose != Purpose::Monitor || std::mem::take(&mut run.team_changed);
-        self.require(is_bounded, "a run takes more turns than its graph allows", letter);
-        self.require(has_news, "an unchanged team costs a monitoring turn", letter);
+        let has_news = content.purpose != Purpose::Monitor || std::mem::take(&mut run.team_changed);
+        self.require(is_bounded, "a run takes more turns than its graph allows", content);
+        self.require(has_news, "an unchanged team costs a monitoring turn", content);
     }
 
     /// An effect is about to be carried out.
@@ -342,25 +342,27 @@ impl Judge {
     fn sends(&mut self, message: &Outgoing, now: Time) {
         let (handoff, is_nudge) = handoff_of(&message.id);
         let file = self.file(&handoff);
-        let (letter, unasked, is_first) = (file.letter.clone(), file.unasked, !file.attempted);
+        let (content, unasked, is_first) = (file.content.clone(), file.unasked, !file.attempted);
         file.attempted = true;
         let id = &message.id;
         self.require(!unasked, "a message is sent unasked after a restart", id);
-        let is_whole = letter.parcel.parts.iter().all(|part| message.text.contains(&part.text));
+        let is_whole = content.payload.parts.iter().all(|part| message.text.contains(&part.text));
         self.require(is_whole || is_nudge, "a message lacks its content", id);
         self.require(!is_nudge || !message.text.contains(CONTENT), "a nudge repeats content", id);
         let is_sealed = message.internal && message.read_only && !message.text.contains(CONTENT);
-        self.require(is_sealed || letter.purpose != Purpose::Diagnosis, "the diagnosis sees the project", id);
-        if letter.run.is_none() {
+        self.require(is_sealed || content.purpose != Purpose::Diagnosis, "the diagnosis sees the project", id);
+        if content.run.is_none() {
             return;
         }
-        self.require(self.is_in_run(&letter), "a message is sent after its run has ended", id);
+        self.require(self.is_in_run(&content), "a message is sent after its run has ended", id);
         let Some(mut run) = self.run.take() else { return };
-        let is_excused =
-            |need: &Need| letter.purpose == Purpose::Diagnosis && matches!(need.cause, Cause::Failed { .. });
+        let is_excused = |inbox_item: &InboxItem| {
+            content.purpose == Purpose::Diagnosis && matches!(inbox_item.cause, Cause::Failed { .. })
+        };
         // A budget that runs out later in the same step holds back only the messages after this one.
-        let holds_back = |need: &&Need| need.pauses() && need.since < now && !is_excused(need);
-        self.require(self.needs.iter().find(holds_back).is_none(), "a paused run sends", id);
+        let holds_back =
+            |inbox_item: &&InboxItem| inbox_item.pauses() && inbox_item.since < now && !is_excused(inbox_item);
+        self.require(self.inbox_items.iter().find(holds_back).is_none(), "a paused run sends", id);
         self.require(!run.unasked, "a run sends unasked after a restart", id);
         self.require(run.quota_wait <= now, "a run sends before the quota's reset", id);
         let limits = run.graph.limits;
@@ -368,11 +370,11 @@ impl Judge {
         let most = limits.turns.or(run.bound.is_none().then_some(UNBOUNDED_TURNS));
         let is_within = most.is_none_or(|most| run.turns <= most) && limits.tokens.is_none_or(|most| run.tokens < most);
         self.require(is_within, "a run spends more than its budget", id);
-        let needs_task = run.has_task && letter.purpose.is_routed() && letter.parcel.origin.is_none();
+        let needs_task = run.has_task && content.purpose.is_routed() && content.payload.origin.is_none();
         let knows_task = message.quoted.iter().any(|(_, text)| text == TASK) || message.text.contains(TASK);
         let follows_in_queue = is_nudge && message.way == Way::Queue;
         self.require(knows_task || follows_in_queue || !needs_task, "an agent works without the task", id);
-        let is_manager = run.graph.agent(&letter.agent).is_some_and(|agent| agent.manager);
+        let is_manager = run.graph.agent(&content.agent).is_some_and(|agent| agent.manager);
         self.require(!is_manager || (message.read_only && message.way != Way::Queue), "a manager can write", id);
         self.run = Some(run);
     }
@@ -386,9 +388,9 @@ impl Judge {
 
     /// Whether the handoff's run may have one more turn. Turns that it had to leave to the user do not count.
     fn has_room_for(&self, handoff: &HandoffId, codex: &Codex) -> bool {
-        let Some(run) = self.run.as_ref().filter(|_| self.is_in_run(&self.files[handoff].letter)) else { return true };
+        let Some(run) = self.run.as_ref().filter(|_| self.is_in_run(&self.files[handoff].content)) else { return true };
         let running = codex.chats.values().filter_map(|chat| self.files.get(&handoff_of(&chat.running()?.message).0));
-        let counts = |file: &&File| self.is_in_run(&file.letter) && !file.parked && !file.closed;
+        let counts = |file: &&File| self.is_in_run(&file.content) && !file.parked && !file.closed;
         running.filter(counts).count() < run.graph.limits.at_once()
     }
 
@@ -400,10 +402,10 @@ impl Judge {
         self.require(!is_nudge || codex.has(&message.chat, &handoff), "a nudge arrives without its letter", id);
         let file = self.file(&handoff);
         file.messages += 1;
-        let (letter, entry, messages) = (file.letter.clone(), file.entry, file.messages);
-        let may_be_late = std::mem::replace(&mut file.arrived, true) || (file.parked && letter.run.is_none());
+        let (content, entry, messages) = (file.content.clone(), file.entry, file.messages);
+        let may_be_late = std::mem::replace(&mut file.arrived, true) || (file.parked && content.run.is_none());
         self.require(messages <= MOST_MESSAGES, "a handoff runs away", id);
-        let last = self.arrived.entry((letter.agent.clone(), letter.run.clone())).or_default();
+        let last = self.arrived.entry((content.agent.clone(), content.run.clone())).or_default();
         let is_in_order = may_be_late || *last < entry;
         *last = entry.max(*last);
         self.require(is_in_order, "messages arrive out of order", id);

@@ -1,8 +1,9 @@
 //! What the model behind the simulated Codex does with a message.
 
+use codex_orchestrator::base::TurnId;
 use codex_orchestrator::engine::Outgoing;
 use codex_orchestrator::model::chat::{ErrorKind, Outcome, TurnError};
-use codex_orchestrator::model::{TurnId, status};
+use codex_orchestrator::prompt::status;
 use serde_json::json;
 
 use super::chance::{Chance, Fault};

@@ -2,14 +2,15 @@
 
 use std::collections::HashMap;
 
+use codex_orchestrator::base::{ChatId, Lang, Time};
+use codex_orchestrator::engine::state::WorkState;
 use codex_orchestrator::engine::{self, Effect, Env, Input, Outgoing};
 use codex_orchestrator::model::chat::{CommandResult, Found, Outcome, Trouble, TurnReport};
-use codex_orchestrator::model::desk::{Desk, End};
-use codex_orchestrator::model::letter::{Letter, Purpose};
-use codex_orchestrator::model::need::{Cause, Remedy};
+use codex_orchestrator::model::handoff::{HandoffContent, Purpose};
+use codex_orchestrator::model::inbox::{Cause, Decision};
 use codex_orchestrator::model::order::{Begin, Launch, Order};
 use codex_orchestrator::model::project::Project;
-use codex_orchestrator::model::{ChatId, Lang, Time};
+use codex_orchestrator::model::run::End;
 use codex_orchestrator::{i18n, msg};
 
 use crate::lab::Flow;
@@ -17,7 +18,7 @@ use crate::lab::Flow;
 /// Each agent's ID and chat are its name. A turn's ID is that of its message.
 pub struct Rig {
     pub project: Project,
-    pub desk: Desk,
+    pub state: WorkState,
     pub now: Time,
     pub deadline: Option<Time>,
     /// All so far.
@@ -34,7 +35,7 @@ impl Rig {
         }
         Self {
             project,
-            desk: Desk::default(),
+            state: WorkState::default(),
             now: 1_800_000_000_000,
             deadline: None,
             effects: Vec::new(),
@@ -66,12 +67,12 @@ impl Rig {
             data_folder: "/data".as_ref(),
             word,
         };
-        let stepped = engine::step(&self.desk, input, &env).unwrap();
-        stepped.events.iter().for_each(|(_, event)| self.project.absorb(event));
-        self.log.extend(stepped.events.iter().filter_map(|(_, event)| Some(word(&event.msg()?))));
-        self.desk = stepped.desk.unwrap_or_else(|| self.desk.clone());
-        self.deadline = stepped.deadline;
-        self.effects.extend(stepped.effects);
+        let transition = engine::step(&self.state, input, &env).unwrap();
+        transition.events.iter().for_each(|(_, event)| self.project.absorb(event));
+        self.log.extend(transition.events.iter().filter_map(|(_, event)| Some(word(&event.msg()?))));
+        self.state = transition.state.unwrap_or_else(|| self.state.clone());
+        self.deadline = transition.deadline;
+        self.effects.extend(transition.effects);
     }
 
     #[track_caller]
@@ -80,7 +81,7 @@ impl Rig {
     }
 
     pub fn tell(&mut self, agent: &str, purpose: Purpose, text: &str) {
-        self.order(Order::Send(Box::new(Letter::message(agent.into(), purpose, text))));
+        self.order(Order::Send(Box::new(HandoffContent::message(agent.into(), purpose, text))));
     }
 
     pub fn wait(&mut self, minutes: i64) {
@@ -132,7 +133,7 @@ impl Rig {
     }
 
     pub fn end_of_run(&self) -> Option<End> {
-        self.desk.run.as_ref()?.end
+        self.state.run.as_ref()?.end
     }
 
     pub fn refuse(&mut self, chat: &str, trouble: Trouble) {
@@ -163,12 +164,12 @@ impl Rig {
     }
 
     pub fn causes(&self) -> Vec<Cause> {
-        self.desk.needs.iter().map(|need| need.cause.clone()).collect()
+        self.state.inbox_items.iter().map(|inbox_item| inbox_item.cause.clone()).collect()
     }
 
-    /// Settles the oldest need.
+    /// Settles the oldest inbox item.
     #[track_caller]
-    pub fn settle(&mut self, remedy: Remedy) {
-        self.order(Order::Settle { need: self.desk.needs[0].id, remedy });
+    pub fn decide(&mut self, decision: Decision) {
+        self.order(Order::Decide { inbox_item: self.state.inbox_items[0].id, decision });
     }
 }

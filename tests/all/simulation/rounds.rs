@@ -1,7 +1,7 @@
 //! Which results a Join pairs, and what the user sees of them.
 
-use codex_orchestrator::model::desk::End;
-use codex_orchestrator::model::need::{Cause, Remedy};
+use codex_orchestrator::model::inbox::{Cause, Decision};
+use codex_orchestrator::model::run::End;
 use serde_json::json;
 
 use super::rig::Rig;
@@ -114,9 +114,9 @@ fn a_question_after_a_join_shows_every_result() {
     for (agent, answer) in [("A", "Built."), ("B", "All fine."), ("C", "It deletes the database.")] {
         rig.answer(agent, answer);
     }
-    let need = &rig.desk.needs[0];
-    let shown = need.parcel.as_ref().unwrap().shown(ToString::to_string);
-    assert_eq!((&*need.name, &*shown), ("B, C", "### B\n\nAll fine.\n\n### C\n\nIt deletes the database."));
+    let inbox_item = &rig.state.inbox_items[0];
+    let shown = inbox_item.payload.as_ref().unwrap().shown(ToString::to_string);
+    assert_eq!((&*inbox_item.name, &*shown), ("B, C", "### B\n\nAll fine.\n\n### C\n\nIt deletes the database."));
 }
 
 #[test]
@@ -127,8 +127,8 @@ fn mixed_statuses_wait_for_the_user_even_beside_a_plain_wire() {
         rig.answer("B", "Fine.\n[Workflow-Status: Done]");
         rig.answer("C", "Broken.\n[Workflow-Status: Rework]");
         assert!(matches!(rig.causes()[..], [Cause::MixedStatuses { .. }]));
-        assert!(rig.desk.needs[0].reason().to_string().contains("(B: Done, C: Rework)"));
-        rig.settle(Remedy::Send { text: None, status: Some("Rework".into()) });
+        assert!(rig.state.inbox_items[0].reason().to_string().contains("(B: Done, C: Rework)"));
+        rig.decide(Decision::Send { text: None, status: Some("Rework".into()) });
         assert_eq!(received(&rig, "Fixer", &["from B (Done)", "from C (Rework)"]), ["from B (Done) from C (Rework)"]);
     }
 }

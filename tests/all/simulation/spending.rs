@@ -2,9 +2,9 @@
 
 use codex_orchestrator::engine::{Effect, Input};
 use codex_orchestrator::model::chat::Outcome;
-use codex_orchestrator::model::desk::End;
-use codex_orchestrator::model::need::Cause;
+use codex_orchestrator::model::inbox::Cause;
 use codex_orchestrator::model::order::Order;
+use codex_orchestrator::model::run::End;
 use serde_json::json;
 
 use super::rig::Rig;
@@ -33,7 +33,7 @@ fn every_running_turn_is_interrupted_at_the_token_budget_and_goes_on_at_resume()
         rig.answer(agent, "Done.");
     }
     assert_eq!(rig.end_of_run(), Some(End::AllDone));
-    let spent = rig.desk.run.unwrap().spent;
+    let spent = rig.state.run.unwrap().spent;
     assert_eq!((spent.tokens, spent.turns), (1000, 3));
 }
 

@@ -1,9 +1,9 @@
 //! Random workflows that pass validation, with every kind of node.
 
-use codex_orchestrator::model::graph::Graph;
-use codex_orchestrator::model::schedule::Schedule;
-use codex_orchestrator::model::validate::problems;
-use codex_orchestrator::model::workflow::{
+use codex_orchestrator::workflow::graph::Graph;
+use codex_orchestrator::workflow::schedule::Schedule;
+use codex_orchestrator::workflow::validate::problems;
+use codex_orchestrator::workflow::{
     Action, Agent, FAILURE, IfHeld, Kind, Limits, Monitor, Node, Output, StartSource, Status, Wire, Workflow,
 };
 
@@ -178,9 +178,9 @@ impl Draft<'_> {
             }
         };
         let (outputs, node) = (tool.outputs(), self.then(from, on, tool));
-        for (place, output) in outputs.iter().enumerate() {
+        for (index, output) in outputs.iter().enumerate() {
             // A Check or an Ask may have nothing but its second output wired.
-            if !self.chance.one_in(if place == 0 { 8 } else { 2 }) {
+            if !self.chance.one_in(if index == 0 { 8 } else { 2 }) {
                 self.onward(node, *output, true);
             }
         }

@@ -1,8 +1,8 @@
 //! The user: one who meddles at any moment while the faults last, and one who only helps after that.
 
-use codex_orchestrator::model::desk::Desk;
-use codex_orchestrator::model::letter::{Letter, Purpose};
-use codex_orchestrator::model::need::{Cause, Need, Remedy};
+use codex_orchestrator::engine::state::WorkState;
+use codex_orchestrator::model::handoff::{HandoffContent, Purpose};
+use codex_orchestrator::model::inbox::{Cause, Decision, InboxItem};
 use codex_orchestrator::model::order::{Begin, Launch, Order};
 use codex_orchestrator::model::project::Project;
 
@@ -20,7 +20,7 @@ pub fn start(chance: &mut Chance, project: &Project) -> Order {
 }
 
 /// Any order, whether or not it makes sense now.
-pub fn meddle(chance: &mut Chance, project: &Project, desk: &Desk) -> Order {
+pub fn meddle(chance: &mut Chance, project: &Project, state: &WorkState) -> Order {
     use Purpose::{Compact, Direct, Ledger, Paste, Plan};
     let agent = chance.rng.choice(&project.workflow.agents).expect("a team has agents").id.clone();
     match chance.rng.u8(..18) {
@@ -32,34 +32,38 @@ pub fn meddle(chance: &mut Chance, project: &Project, desk: &Desk) -> Order {
         6 => Order::Diagnose,
         7 => chance
             .rng
-            .choice(&desk.handoffs)
-            .map_or(Order::DismissAlarm, |open| Order::Withdraw(open.letter.id.clone())),
-        8 | 9 if !desk.needs.is_empty() => settle(chance, desk),
-        10 | 11 => Order::Steer(Box::new(Letter::message(agent, Direct, "A hint from the user."))),
+            .choice(&state.handoffs)
+            .map_or(Order::DismissAlarm, |open| Order::Withdraw(open.content.id.clone())),
+        8 | 9 if !state.inbox_items.is_empty() => decide(chance, state),
+        10 | 11 => Order::Steer(Box::new(HandoffContent::message(agent, Direct, "A hint from the user."))),
         _ => {
             let purpose = chance.pick(&[Direct, Direct, Direct, Paste, Ledger, Compact, Plan]);
-            Order::Send(Box::new(Letter::message(agent, purpose, "A word from the user.")))
+            Order::Send(Box::new(HandoffContent::message(agent, purpose, "A word from the user.")))
         }
     }
 }
 
-/// Settles one of the needs by a remedy that it allows.
-pub fn settle(chance: &mut Chance, desk: &Desk) -> Order {
-    let need = chance.rng.choice(&desk.needs).expect("there is a need");
-    if need.in_run && need.allows(&Remedy::Resume) && chance.one_in(4) {
+/// Settles one of the inbox items by a decision that it allows.
+pub fn decide(chance: &mut Chance, state: &WorkState) -> Order {
+    let inbox_item = chance.rng.choice(&state.inbox_items).expect("there is a need");
+    if inbox_item.in_run && inbox_item.allows(&Decision::Resume) && chance.one_in(4) {
         return Order::Resume;
     }
-    let mut remedies = remedies(chance, need);
-    remedies.retain(|remedy| need.allows(remedy));
-    Order::Settle { need: need.id, remedy: chance.pick(&remedies) }
+    let mut decisions = decisions(chance, inbox_item);
+    decisions.retain(|decision| inbox_item.allows(decision));
+    Order::Decide { inbox_item: inbox_item.id, decision: chance.pick(&decisions) }
 }
 
-fn remedies(chance: &mut Chance, need: &Need) -> Vec<Remedy> {
-    let (text, status) = (chance.one_in(2).then(|| EDITED.into()), chance.rng.choice(&need.statuses).cloned());
-    let mut remedies = vec![Remedy::Resume, Remedy::Resume, Remedy::Skip, Remedy::Send { text, status }];
-    remedies.extend([Remedy::Answer("Yes.".into()), Remedy::Answer(String::new()), Remedy::Reject("No.".into())]);
-    if need.cause == Cause::ChatHeld {
-        remedies.extend([Remedy::Fork, Remedy::Queue, Remedy::Queue]);
+fn decisions(chance: &mut Chance, inbox_item: &InboxItem) -> Vec<Decision> {
+    let (text, status) = (chance.one_in(2).then(|| EDITED.into()), chance.rng.choice(&inbox_item.statuses).cloned());
+    let mut decisions = vec![Decision::Resume, Decision::Resume, Decision::Skip, Decision::Send { text, status }];
+    decisions.extend([
+        Decision::Answer("Yes.".into()),
+        Decision::Answer(String::new()),
+        Decision::Reject("No.".into()),
+    ]);
+    if inbox_item.cause == Cause::ChatHeld {
+        decisions.extend([Decision::Fork, Decision::Queue, Decision::Queue]);
     }
-    remedies
+    decisions
 }

@@ -1,15 +1,15 @@
 //! One seed's story: a driver like the runtime's between the engine, the disk and Codex, first in a storm of faults
 //! and then in the calm.
 
+use codex_orchestrator::base::{Lang, Time};
+use codex_orchestrator::engine::state::WorkState;
 use codex_orchestrator::engine::watchdog::Watchdog;
 use codex_orchestrator::engine::{self, Env, Input};
 use codex_orchestrator::i18n;
 use codex_orchestrator::model::chat::Quota;
-use codex_orchestrator::model::desk::Desk;
 use codex_orchestrator::model::order::Order;
 use codex_orchestrator::model::project::Project;
 use codex_orchestrator::model::settings::Settings;
-use codex_orchestrator::model::{Lang, Time};
 
 use super::chance::{Chance, Due, Fault, HOUR, MINUTE};
 use super::codex::{Codex, Holder};
@@ -34,7 +34,7 @@ pub struct World {
     trace: bool,
     project: Project,
     settings: Settings,
-    desk: Desk,
+    state: WorkState,
     quota: Quota,
     watchdog: Watchdog,
     deadline: Option<Time>,
@@ -46,14 +46,14 @@ impl World {
         let (workflow, lang) = (teams::random(&mut chance), chance.pick(&[Lang::En, Lang::De]));
         let project = Project { id: "p".into(), folder: "/project".into(), lang, workflow, ..Project::default() };
         let disk = Disk::new(&project, seed.is_multiple_of(REAL_STORE));
-        let (mut codex, judge, settings, desk, quota, watchdog, deadline): (Codex, _, _, _, _, _, _) =
+        let (mut codex, judge, settings, state, quota, watchdog, deadline): (Codex, _, _, _, _, _, _) =
             Default::default();
         codex.blind = blind;
         for chat in project.workflow.agents.iter().filter_map(|agent| agent.chat.clone()) {
             let is_held = (0..12).any(|_| chance.strikes(Fault::OtherClient));
             codex.chats.entry(chat).or_default().holder = if is_held { Holder::Other } else { Holder::Nobody };
         }
-        Self { chance, codex, disk, judge, trace, project, settings, desk, quota, watchdog, deadline }
+        Self { chance, codex, disk, judge, trace, project, settings, state, quota, watchdog, deadline }
     }
 
     pub fn play(mut self) -> Judge {
@@ -83,8 +83,8 @@ impl World {
         let (first, mut progress, mut since) = (self.judge.closed, 0, self.chance.awake());
         for _ in 0..20_000 {
             // A bounded run too need not end, while the user lets each result through its Counter.
-            let is_unbounded = self.desk.open_run().is_some_and(|run| run.bound.is_none());
-            let is_steered = self.desk.open_run().is_some() && self.judge.is_steered();
+            let is_unbounded = self.state.open_run().is_some_and(|run| run.bound.is_none());
+            let is_steered = self.state.open_run().is_some() && self.judge.is_steered();
             if (is_unbounded && self.judge.closed > first + PATIENCE) || (is_steered && self.judge.closed > first + 100)
             {
                 self.give(Input::Order(Order::Stop { interrupt: false }));
@@ -97,10 +97,10 @@ impl World {
             }
         }
         // A Schedule can go on for good without a handoff, if a Check stands before its agent.
-        if self.desk.handoffs.is_empty() && self.desk.open_run().is_some_and(|run| !run.schedules.is_empty()) {
+        if self.state.handoffs.is_empty() && self.state.open_run().is_some_and(|run| !run.schedules.is_empty()) {
             self.give(Input::Order(Order::Stop { interrupt: false }));
         }
-        self.judge.require(self.desk.is_settled(), "the run does not settle", &self.desk);
+        self.judge.require(self.state.is_idle(), "the run does not settle", &self.state);
     }
 
     /// Lets any of the faults happen that can come between two steps.
@@ -119,7 +119,7 @@ impl World {
             self.give(Input::Slept(millis));
         }
         if self.chance.strikes(Fault::Meddling) {
-            let order = user::meddle(&mut self.chance, &self.project, &self.desk);
+            let order = user::meddle(&mut self.chance, &self.project, &self.state);
             self.give(Input::Order(order));
         }
         let agent = self.chance.rng.choice(&self.project.workflow.agents);
@@ -140,11 +140,11 @@ impl World {
 
     /// Lets the next thing happen, if there is any.
     fn next(&mut self) -> bool {
-        if !self.desk.needs.is_empty() && !self.chance.has(|due| matches!(due, Due::User)) {
+        if !self.state.inbox_items.is_empty() && !self.chance.has(|due| matches!(due, Due::User)) {
             let wait = self.chance.pick(&[100, 5000, 20 * MINUTE]);
             self.chance.after(wait, Due::User);
         }
-        let overdue = self.watchdog.next(&self.desk, &self.settings, self.chance.now());
+        let overdue = self.watchdog.next(&self.state, &self.settings, self.chance.now());
         let alarm = overdue.iter().map(|(time, _)| *time).chain(self.deadline).min();
         if alarm.is_none() && !self.chance.has(|_| true) {
             return false;
@@ -160,9 +160,9 @@ impl World {
             Some(Due::Input(input)) => self.give(input),
             Some(Due::Sign(chat, turn, sign)) => self.watchdog.sign(&chat, Some(&turn), sign, self.chance.now()),
             Some(Due::Quota(quota)) => self.quota = quota,
-            Some(Due::User) if self.desk.needs.is_empty() => {}
+            Some(Due::User) if self.state.inbox_items.is_empty() => {}
             Some(Due::User) => {
-                let order = user::settle(&mut self.chance, &self.desk);
+                let order = user::decide(&mut self.chance, &self.state);
                 self.give(Input::Order(order));
             }
         }
@@ -172,7 +172,7 @@ impl World {
     /// Steps the engine, commits, and acts.
     fn give(&mut self, input: Input) {
         let order = if let Input::Order(order) = &input { Some(order.clone()) } else { None };
-        if order.is_none() && !self.desk.is_live() {
+        if order.is_none() && !self.state.is_live() {
             return;
         }
         self.say(format_args!("{input:?}"));
@@ -182,50 +182,50 @@ impl World {
         let (now, project, settings, quota) = (self.chance.now(), &self.project, &self.settings, &self.quota);
         let word = &|msg: &_| i18n::text_in(project.lang, msg);
         let env = Env { now, zone: &chrono::Utc, project, settings, quota, data_folder: "/data".as_ref(), word };
-        let Ok(stepped) = engine::step(&self.desk, input, &env) else { return };
-        if let Some(desk) = stepped.desk {
+        let Ok(transition) = engine::step(&self.state, input, &env) else { return };
+        if let Some(state) = transition.state {
             let wear = self.chance.strikes(Fault::FailedWrite).then(|| self.chance.rng.i64(0..12));
-            if !self.disk.write(&self.project, &desk, &stepped.events, now, wear) {
-                return self.restart(Some((order, desk, stepped.events)));
+            if !self.disk.write(&self.project, &state, &transition.events, now, wear) {
+                return self.restart(Some((order, state, transition.events)));
             }
-            self.take(order.as_ref(), desk, &stepped.events);
+            self.take(order.as_ref(), state, &transition.events);
         }
-        self.deadline = stepped.deadline;
-        for effect in stepped.effects {
+        self.deadline = transition.deadline;
+        for effect in transition.effects {
             self.say(format_args!("    => {effect:?}"));
             self.judge.acts(&effect, now);
             self.codex.call(&mut self.chance, effect);
         }
-        if !self.desk.is_live() {
+        if !self.state.is_live() {
             (self.watchdog, self.deadline) = Default::default();
             self.codex.release(&self.chance);
             self.judge.driver_ends(&self.codex);
         }
     }
 
-    fn take(&mut self, order: Option<&Order>, desk: Desk, events: &Events) {
+    fn take(&mut self, order: Option<&Order>, state: WorkState, events: &Events) {
         for (_, event) in events {
             self.say(format_args!("    {event:?}"));
             self.project.absorb(event);
         }
-        self.desk = desk;
-        self.judge.committed(order, events, self.desk.run.as_ref().map(|run| &run.graph), &self.codex);
+        self.state = state;
+        self.judge.committed(order, events, self.state.run.as_ref().map(|run| &run.graph), &self.codex);
     }
 
     /// We die, and Codex with us; or the write of the step `failed`, and we give the project up until the disk works
     /// again, while Codex goes on. Such a step may be stored all the same, but only whole.
-    fn restart(&mut self, failed: Option<(Option<Order>, Desk, Events)>) {
+    fn restart(&mut self, failed: Option<(Option<Order>, WorkState, Events)>) {
         let is_killed = failed.is_none();
         self.say(format_args!("{}", if is_killed { "the program is killed" } else { "the write fails" }));
-        let (project, desk, entries) = self.disk.reopen(&self.project, &self.desk);
+        let (project, state, entries) = self.disk.reopen(&self.project, &self.state);
         if let Some((order, written, events)) = failed
-            && disk::same(&desk, &written)
+            && disk::same(&state, &written)
             && entries == Some(self.judge.entries + events.len() as u64)
         {
             self.take(order.as_ref(), written, &events);
         }
-        let is_whole = disk::same(&desk, &self.desk) && entries.is_none_or(|entries| entries == self.judge.entries);
-        self.judge.require(is_whole && project == self.project, "the store differs from what was written", &desk);
+        let is_whole = disk::same(&state, &self.state) && entries.is_none_or(|entries| entries == self.judge.entries);
+        self.judge.require(is_whole && project == self.project, "the store differs from what was written", &state);
         if is_killed {
             self.codex.kill(&mut self.chance);
             self.quota = Quota::default();
@@ -233,8 +233,8 @@ impl World {
         if is_killed || self.chance.one_in(2) {
             self.chance.cancel(|due| matches!(due, Due::Input(_) | Due::Sign(..) | Due::Quota(_)));
         }
-        (self.desk, self.watchdog, self.deadline) = (desk, Watchdog::default(), None);
-        self.judge.restarted(&self.codex, self.desk.is_live());
+        (self.state, self.watchdog, self.deadline) = (state, Watchdog::default(), None);
+        self.judge.restarted(&self.codex, self.state.is_live());
         self.give(Input::Recovered);
     }
 }

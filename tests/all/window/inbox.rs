@@ -1,6 +1,6 @@
 //! The inbox, on the real Codex: each way on has its effect on the run.
 
-use codex_orchestrator::model::desk::End;
+use codex_orchestrator::model::run::End;
 use codex_orchestrator::ui::Page;
 use egui::{Key, Modifiers};
 use serde_json::json;
@@ -91,7 +91,7 @@ fn a_result_is_skipped_and_a_run_is_stopped() {
         window.click("More ways on");
         window.click(action);
         window.until(have_ended);
-        window.handle.view().projects[&"Shop".into()].desk.run.as_ref().unwrap().end
+        window.handle.view().projects[&"Shop".into()].state.run.as_ref().unwrap().end
     };
     assert_eq!(end(&mut window, "Skip this"), Some(End::AllDone));
     window.click("Auto Start");

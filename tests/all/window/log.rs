@@ -1,6 +1,6 @@
 //! The event log and the handoff log.
 
-use codex_orchestrator::model::text::sha256;
+use codex_orchestrator::base::text::sha256;
 use codex_orchestrator::runtime::log::Query;
 use codex_orchestrator::ui::Page;
 use codex_orchestrator::ui::widgets::FilePicker;

@@ -9,12 +9,12 @@ mod snapshots;
 mod starting;
 mod theme;
 
-use codex_orchestrator::model::ProjectId;
-use codex_orchestrator::model::journal::Event;
+use codex_orchestrator::base::ProjectId;
+use codex_orchestrator::journal::Event;
 use codex_orchestrator::model::project::Project;
-use codex_orchestrator::model::workflow::Workflow;
 use codex_orchestrator::runtime::{Options, View};
 use codex_orchestrator::store::Store;
+use codex_orchestrator::workflow::Workflow;
 
 use crate::lab::Stage;
 use crate::lab::window::Window;
@@ -49,7 +49,7 @@ pub fn note_lines(stage: &Stage, project: &ProjectId, numbers: std::ops::Range<u
 }
 
 fn have_ended(view: &View) -> bool {
-    view.projects.values().all(|project| project.desk.run.is_some() && project.desk.is_settled())
+    view.projects.values().all(|project| project.state.run.is_some() && project.state.is_idle())
 }
 
 /// The demo's run from start to end.

@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use codex_orchestrator::model::Lang;
+use codex_orchestrator::base::Lang;
 use codex_orchestrator::model::appearance::{Appearance, Font, Mode, Rgb};
 use codex_orchestrator::model::chat::Link;
 use codex_orchestrator::model::settings::Settings;
 use codex_orchestrator::runtime::Options;
-use codex_orchestrator::ui::theme::{self, colour::to_rgb};
+use codex_orchestrator::ui::theme;
+use codex_orchestrator::ui::theme::colour::to_rgb;
 use codex_orchestrator::ui::widgets::FilePicker;
 use egui::{Key, Modifiers};
 
@@ -110,7 +111,7 @@ fn chinese_japanese_emoji_and_symbols_have_glyphs() {
         window.wait("the system's fonts, such as Noto Sans CJK", |window| {
             window.harness.ctx.fonts_mut(|fonts| {
                 let mut family = fonts.fonts.font(&font.family);
-                "你好こんにちは한글ẞ→✓🎉✅🤖🧠".chars().all(|letter| family.characters().contains_key(&letter))
+                "你好こんにちは한글ẞ→✓🎉✅🤖🧠".chars().all(|character| family.characters().contains_key(&character))
             })
         });
     }

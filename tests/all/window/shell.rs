@@ -1,6 +1,6 @@
 //! First start, starting and stopping, keys, alerts, closing, and what is remembered.
 
-use codex_orchestrator::model::desk::End;
+use codex_orchestrator::model::run::End;
 use codex_orchestrator::ui::Page;
 use codex_orchestrator::ui::commands::table;
 use codex_orchestrator::ui::desktop::{Chime, Signal};
@@ -88,11 +88,11 @@ fn during_work_the_computer_stays_awake_closing_asks_and_the_keys_pause_and_stop
     window.click("Cancel");
 
     window.key(Modifiers::NONE, Key::F6);
-    window.until(|view| view.projects[&project].desk.is_paused());
+    window.until(|view| view.projects[&project].state.is_paused());
     window.click("Resume");
-    window.until(|view| view.projects[&project].desk.is_running());
+    window.until(|view| view.projects[&project].state.is_running());
     window.key(Modifiers::SHIFT, Key::F5);
-    window.until(|view| view.projects[&project].desk.run.as_ref().unwrap().end == Some(End::Stopped));
+    window.until(|view| view.projects[&project].state.run.as_ref().unwrap().end == Some(End::Stopped));
     gate.open();
     window.until(have_ended);
     assert_eq!(stage.order(), "A");

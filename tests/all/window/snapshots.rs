@@ -1,12 +1,12 @@
 //! Pictures of the main screens. They use the bundled fonts, and times that read the same in every time zone.
 
 use chrono::{Local, TimeZone};
+use codex_orchestrator::base::{Lang, Time};
+use codex_orchestrator::engine::state::WorkState;
 use codex_orchestrator::model::appearance::Mode;
 use codex_orchestrator::model::chat::Link;
-use codex_orchestrator::model::desk::Desk;
-use codex_orchestrator::model::letter::{Parcel, Source};
-use codex_orchestrator::model::need::{Cause, Need};
-use codex_orchestrator::model::{Lang, Time};
+use codex_orchestrator::model::handoff::{Payload, Source};
+use codex_orchestrator::model::inbox::{Cause, InboxItem};
 use codex_orchestrator::runtime::Options;
 use codex_orchestrator::ui::Page;
 use egui::{Key, Modifiers};
@@ -48,7 +48,7 @@ fn snapshot_workflow_and_inbox() {
     window.nav().page = Page::Workflow;
     window.snapshot("workflow-dark-en");
 
-    let need = |id: u32, name: &str, cause, statuses: &[&str]| Need {
+    let inbox_item = |id: u32, name: &str, cause, statuses: &[&str]| InboxItem {
         id: id.into(),
         since: at(id),
         cause,
@@ -58,15 +58,15 @@ fn snapshot_workflow_and_inbox() {
         node: None,
         handoff: None,
         second_output: false,
-        parcel: Some(Parcel::of(Source::User, "The cart takes discount codes.")),
+        payload: Some(Payload::of(Source::User, "The cart takes discount codes.")),
         statuses: statuses.iter().map(|status| status.to_string()).collect(),
     };
-    let needs = vec![
-        need(2, "Reviewer", Cause::UnclearStatus, &["Done", "Rework"]),
-        need(9, "Builder", Cause::Ask { question: "Darf das so in den Shop?".into() }, &[]),
+    let inbox_items = vec![
+        inbox_item(2, "Reviewer", Cause::UnclearStatus, &["Done", "Rework"]),
+        inbox_item(9, "Builder", Cause::Ask { question: "Darf das so in den Shop?".into() }, &[]),
     ];
-    let desk = Desk { needs, ..Desk::default() };
-    store(&stage).write(|writer| writer.record(&writer.project(&project)?, &desk, Vec::new(), at(9))).unwrap();
+    let state = WorkState { inbox_items, ..WorkState::default() };
+    store(&stage).write(|writer| writer.record(&writer.project(&project)?, &state, Vec::new(), at(9))).unwrap();
     window.wait_for("2 need you");
     window.configure(|settings| (settings.language, settings.appearance.mode) = (Some(Lang::De), Mode::Light));
     window.nav().page = Page::Setup;

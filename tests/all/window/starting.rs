@@ -1,7 +1,7 @@
 //! Nothing is started or spent unless the user means it.
 
-use codex_orchestrator::model::ProjectId;
-use codex_orchestrator::model::letter::{Letter, Purpose};
+use codex_orchestrator::base::ProjectId;
+use codex_orchestrator::model::handoff::{HandoffContent, Purpose};
 use codex_orchestrator::model::order::Order;
 use codex_orchestrator::ui::Page;
 use egui::{Event, Key, Modifiers};
@@ -17,12 +17,12 @@ fn open(stage: &Stage, start: Value) -> (Window, ProjectId) {
 }
 
 /// The events that a keyboard gives for a character.
-fn keystroke(letter: char) -> Vec<Event> {
-    let (key, text) = match letter {
+fn keystroke(character: char) -> Vec<Event> {
+    let (key, text) = match character {
         '\t' => (Key::Tab, None),
         '\n' => (Key::Enter, None),
-        ' ' => (Key::Space, Some(letter)),
-        _ => (Key::X, Some(letter)),
+        ' ' => (Key::Space, Some(character)),
+        _ => (Key::X, Some(character)),
     };
     let event = |pressed| Event::Key { key, physical_key: None, pressed, repeat: false, modifiers: Modifiers::NONE };
     [Some(event(true)), text.map(|text| Event::Text(text.into())), Some(event(false))].into_iter().flatten().collect()
@@ -30,7 +30,7 @@ fn keystroke(letter: char) -> Vec<Event> {
 
 impl Window {
     fn type_slowly(&mut self, text: &str) {
-        text.chars().for_each(|letter| self.type_in_one_frame(&letter.to_string()));
+        text.chars().for_each(|character| self.type_in_one_frame(&character.to_string()));
     }
 
     fn type_in_one_frame(&mut self, text: &str) {
@@ -40,8 +40,8 @@ impl Window {
 
     fn await_turns(&mut self, stage: &Stage, project: &ProjectId, turns: usize) {
         self.until(|view| {
-            let desk = &view.projects[project].desk;
-            stage.model.count() == turns && desk.is_settled() && desk.open_run().is_none()
+            let state = &view.projects[project].state;
+            stage.model.count() == turns && state.is_idle() && state.open_run().is_none()
         });
     }
 }
@@ -78,8 +78,8 @@ fn typing_presses_nothing_however_far_tab_has_taken_the_focus() {
         assert_eq!(window.nav().page, page);
     }
     window.handle.layout::<Value>().wait().unwrap();
-    let desk = &window.handle.view().projects[&project].desk;
-    assert!(desk.run.is_none() && desk.handoffs.is_empty() && stage.model.count() == 0);
+    let state = &window.handle.view().projects[&project].state;
+    assert!(state.run.is_none() && state.handoffs.is_empty() && stage.model.count() == 0);
 }
 
 #[test]
@@ -90,7 +90,7 @@ fn the_task_dialog_is_answered_by_keys_but_not_by_typing() {
     window.wait_for("What should the team do?");
     window.type_slowly("x\t \n");
     assert!(window.shows("Ctrl+Enter presses this") && window.control("Start the run").is_some());
-    assert!(window.handle.view().projects[&project].desk.run.is_none());
+    assert!(window.handle.view().projects[&project].state.run.is_none());
     window.key(Modifiers::COMMAND, Key::Enter);
     window.await_turns(&stage, &project, 2);
 }
@@ -116,8 +116,8 @@ fn a_chats_work_is_repeated_only_on_request_and_a_new_instruction_starts_at_once
         let (mut window, project) = open(&stage, start);
         let mut turns = 0;
         for _ in 0..2 {
-            let letter = Letter::message("shop-a".into(), Purpose::Direct, "Add a feed.");
-            window.handle.order(project.clone(), Order::Send(Box::new(letter))).wait().unwrap();
+            let character = HandoffContent::message("shop-a".into(), Purpose::Direct, "Add a feed.");
+            window.handle.order(project.clone(), Order::Send(Box::new(character))).wait().unwrap();
             window.await_turns(&stage, &project, turns + 1);
             window.click("Auto Start");
             turns += 1 + turns_per_run;

@@ -1,8 +1,8 @@
 //! Arranged pictures: no card on another, no wire behind a card, few crossings.
 
-use codex_orchestrator::model::workflow::Workflow;
-use codex_orchestrator::model::{Lang, templates};
+use codex_orchestrator::base::Lang;
 use codex_orchestrator::ui::screens::canvas::picture::{Picture, placed};
+use codex_orchestrator::workflow::{Workflow, templates};
 use egui::{Pos2, Rect};
 use fastrand::Rng;
 
@@ -53,7 +53,7 @@ fn shapes_that_need_no_crossing_have_none() {
 #[test]
 fn a_loop_runs_back_below_a_straight_main_line() {
     let picture = picture(flow("start A B [Done] stop; B [Rework] n=3 A").workflow());
-    let card = |id: &str| picture.cards[picture.graph.place(&id.into()).unwrap()];
+    let card = |id: &str| picture.cards[picture.graph.index_of(&id.into()).unwrap()];
     let main = ["start", "A", "B", "B-Done", "stop"].map(|id| card(id).rect.center());
     assert!(main.windows(2).all(|pair| pair[0].y == pair[1].y && pair[0].x < pair[1].x), "{main:?}");
     for (tool, above) in [("B-Rework", "B"), ("n", "A")] {

@@ -1,11 +1,11 @@
 //! The turn bound, against the engine.
 
-use codex_orchestrator::model::bound::max_turns;
-use codex_orchestrator::model::graph::Graph;
-use codex_orchestrator::model::need::Cause;
-use codex_orchestrator::model::schedule::{Schedule, When};
-use codex_orchestrator::model::workflow::{Kind, Workflow};
+use codex_orchestrator::model::inbox::Cause;
 use codex_orchestrator::runtime::rehearsal::Rehearsal;
+use codex_orchestrator::workflow::bound::max_turns;
+use codex_orchestrator::workflow::graph::Graph;
+use codex_orchestrator::workflow::schedule::{Schedule, When};
+use codex_orchestrator::workflow::{Kind, Workflow};
 use fastrand::Rng;
 use serde_json::json;
 
@@ -22,9 +22,9 @@ fn once(paths: &str) -> Flow {
 
 /// The choices of a run in which the user grants no more than the graph does: at a pause, the result is given up.
 pub fn moves(rehearsal: &Rehearsal) -> Vec<Rehearsal> {
-    let (needs, mut choices) = (&rehearsal.desk.needs, Vec::new());
+    let (inbox_items, mut choices) = (&rehearsal.state.inbox_items, Vec::new());
     for (place, question) in rehearsal.questions().into_iter().enumerate() {
-        let is_pause = needs.get(place).is_some_and(|need| !matches!(need.cause, Cause::Ask { .. }));
+        let is_pause = inbox_items.get(place).is_some_and(|inbox_item| !matches!(inbox_item.cause, Cause::Ask { .. }));
         choices.extend(question.choices.into_iter().filter(|choice| choice.bad || !is_pause));
     }
     let after = |choice| {
@@ -123,7 +123,7 @@ fn no_run_takes_more_turns_than_its_bound() {
                 let mut moves = moves(&rehearsal);
                 rng.shuffle(&mut moves);
                 let keen = rng.usize(..5) > 0;
-                let Some(next) = moves.into_iter().max_by_key(|next| keen && next.desk.is_running()) else { break };
+                let Some(next) = moves.into_iter().max_by_key(|next| keen && next.state.is_running()) else { break };
                 rehearsal = next;
             }
             rehearsal.turns()

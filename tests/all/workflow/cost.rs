@@ -1,10 +1,11 @@
 //! What the user is told that a run can cost, against the engine.
 
-use codex_orchestrator::model::cost::Cost;
-use codex_orchestrator::model::graph::Graph;
-use codex_orchestrator::model::need::Cause;
-use codex_orchestrator::model::{Lang, templates};
+use codex_orchestrator::base::Lang;
+use codex_orchestrator::model::inbox::Cause;
 use codex_orchestrator::runtime::rehearsal::Rehearsal;
+use codex_orchestrator::workflow::cost::Cost;
+use codex_orchestrator::workflow::graph::Graph;
+use codex_orchestrator::workflow::templates;
 use serde_json::json;
 
 use super::NOW;
@@ -54,7 +55,7 @@ fn a_pause_is_promised_only_where_nothing_renews_the_budget() {
     let limited = every("1h", "schedule A B").limits(json!({"turns": 7}));
     assert_eq!(cost(&limited), Cost::PausesAfter { turns: 7 });
     let mut rehearsal = Rehearsal::new(&limited.workflow(), NOW);
-    while !rehearsal.desk.needs.iter().any(|need| matches!(need.cause, Cause::TurnBudget { .. })) {
+    while !rehearsal.state.inbox_items.iter().any(|inbox_item| matches!(inbox_item.cause, Cause::TurnBudget { .. })) {
         rehearsal = moves(&rehearsal).remove(0);
     }
     assert_eq!(rehearsal.turns(), 7);

@@ -1,8 +1,7 @@
 //! Edits as values, and the operations that touch many places.
 
-use codex_orchestrator::model::patch::Patch;
-use codex_orchestrator::model::workflow::{Kind, Workflow};
-use codex_orchestrator::model::{arrange, merge};
+use codex_orchestrator::workflow::patch::Patch;
+use codex_orchestrator::workflow::{Kind, Workflow, arrange, merge};
 use fastrand::Rng;
 use serde_json::json;
 

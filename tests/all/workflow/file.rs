@@ -1,7 +1,7 @@
 //! The workflow file.
 
-use codex_orchestrator::model::workflow::{IfHeld, Output, Workflow};
-use codex_orchestrator::model::{Lang, arrange, file, merge, templates};
+use codex_orchestrator::base::Lang;
+use codex_orchestrator::workflow::{IfHeld, Output, Workflow, arrange, file, merge, templates};
 use fastrand::Rng;
 use serde_json::json;
 

@@ -1,13 +1,13 @@
 //! Damaged input for each parser. `ORCHESTRATOR_FUZZ=100` tries a hundred times as much.
 
 use chrono::Utc;
-use codex_orchestrator::model::bound::max_turns;
 use codex_orchestrator::model::chat::parse_chat;
-use codex_orchestrator::model::graph::Graph;
-use codex_orchestrator::model::schedule::Schedule;
-use codex_orchestrator::model::workflow::Workflow;
-use codex_orchestrator::model::{file, merge, status};
+use codex_orchestrator::prompt::status;
 use codex_orchestrator::ui::screens::canvas::picture::{Picture, placed};
+use codex_orchestrator::workflow::bound::max_turns;
+use codex_orchestrator::workflow::graph::Graph;
+use codex_orchestrator::workflow::schedule::Schedule;
+use codex_orchestrator::workflow::{Workflow, file, merge};
 use fastrand::Rng;
 use serde_json::{Value, json};
 

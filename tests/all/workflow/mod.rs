@@ -12,11 +12,11 @@ mod schedule;
 mod test_command;
 
 use chrono::Utc;
+use codex_orchestrator::base::{Lang, Msg, Time};
 use codex_orchestrator::i18n::text_in;
-use codex_orchestrator::model::graph::Graph;
-use codex_orchestrator::model::validate::{Problem, problems};
-use codex_orchestrator::model::workflow::Workflow;
-use codex_orchestrator::model::{Lang, Msg, Time};
+use codex_orchestrator::workflow::Workflow;
+use codex_orchestrator::workflow::graph::Graph;
+use codex_orchestrator::workflow::validate::{Problem, problems};
 use serde_json::json;
 
 use crate::lab::{Flow, flow};

@@ -1,7 +1,7 @@
 //! Each problem is found, on its node.
 
-use codex_orchestrator::model::validate::refusal;
-use codex_orchestrator::model::workflow::{Agent, Wire};
+use codex_orchestrator::workflow::validate::refusal;
+use codex_orchestrator::workflow::{Agent, Wire};
 use serde_json::json;
 
 use super::{boss, check, english, problems_of};

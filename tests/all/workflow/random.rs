@@ -1,9 +1,9 @@
 //! Workflows made from a seed.
 
-use codex_orchestrator::model::NodeId;
-use codex_orchestrator::model::schedule::Schedule;
-use codex_orchestrator::model::validate::refusal;
-use codex_orchestrator::model::workflow::{Agent, FAILURE, Kind, Node, Status, Wire, Workflow};
+use codex_orchestrator::base::NodeId;
+use codex_orchestrator::workflow::schedule::Schedule;
+use codex_orchestrator::workflow::validate::refusal;
+use codex_orchestrator::workflow::{Agent, FAILURE, Kind, Node, Status, Wire, Workflow};
 use fastrand::Rng;
 
 const AGENTS: [&str; 4] = ["A", "B", "Prüfer 完", "Boss"];

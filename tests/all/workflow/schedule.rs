@@ -2,12 +2,12 @@
 
 use chrono::{DateTime, Utc};
 use chrono_tz::Europe::Berlin;
+use codex_orchestrator::base::Time;
+use codex_orchestrator::engine::state::WorkState;
 use codex_orchestrator::engine::{Effect, Env, Input, step};
-use codex_orchestrator::model::Time;
 use codex_orchestrator::model::chat::CommandResult;
-use codex_orchestrator::model::desk::Desk;
 use codex_orchestrator::model::order::{Begin, Launch, Order};
-use codex_orchestrator::model::schedule::When;
+use codex_orchestrator::workflow::schedule::When;
 use serde_json::{Value, json};
 
 use crate::lab::flow;
@@ -23,8 +23,8 @@ fn firings(when: Value, [from, to]: [&str; 2], asleep: Option<[&str; 2]>) -> Vec
         flow("schedule check:fail A").node("schedule", when).node("check", json!({"command": "true"})).workflow();
     let (project, settings, quota) = Default::default();
     let launch = Launch { id: "run".into(), workflow, drawn: true, begin: Begin::Signal(String::new()) };
-    let (mut desk, mut inputs, mut fired) =
-        (Desk::default(), vec![Input::Order(Order::Start(launch.into()))], Vec::new());
+    let (mut state, mut inputs, mut fired) =
+        (WorkState::default(), vec![Input::Order(Order::Start(launch.into()))], Vec::new());
     let is_awake = |now: &Time| asleep.is_none_or(|[from, to]| !(time(from)..time(to)).contains(now));
     for now in (time(from)..time(to)).step_by(300_000).filter(is_awake) {
         let env = Env {
@@ -38,9 +38,9 @@ fn firings(when: Value, [from, to]: [&str; 2], asleep: Option<[&str; 2]>) -> Vec
         };
         inputs.insert(0, Input::Tick);
         while let Some(input) = inputs.pop() {
-            let stepped = step(&desk, input, &env).unwrap();
-            desk = stepped.desk.unwrap_or(desk);
-            for effect in stepped.effects {
+            let transition = step(&state, input, &env).unwrap();
+            state = transition.state.unwrap_or(state);
+            for effect in transition.effects {
                 let Effect::Check { ticket, .. } = effect else { panic!("{effect:?}") };
                 fired.push(DateTime::from_timestamp_millis(now).unwrap().format("%m-%dT%H:%M").to_string());
                 inputs.push(Input::Checked {
@@ -73,7 +73,7 @@ fn eight_hours_of_sleep_give_one_firing_and_no_burst() {
 
 #[test]
 fn what_the_picker_sets_is_read_back() {
-    let mut schedule: codex_orchestrator::model::schedule::Schedule =
+    let mut schedule: codex_orchestrator::workflow::schedule::Schedule =
         serde_json::from_value(json!({"once": true})).unwrap();
     let moment = "2027-03-01T07:30:00".parse().unwrap();
     for when in [When::At(moment), When::Daily(moment.time()), When::Every { millis: 5_400_000 }, When::Once] {

@@ -2,9 +2,9 @@
 
 use std::fs;
 
-use codex_orchestrator::model::Lang;
-use codex_orchestrator::model::templates::{self, System};
+use codex_orchestrator::base::Lang;
 use codex_orchestrator::project::test_command::find;
+use codex_orchestrator::workflow::templates::{self, System};
 use serde_json::json;
 
 use crate::lab::flow;

@@ -3,9 +3,9 @@
 use egui::{Context, Label, Sense, Ui};
 
 use super::welcome;
+use crate::base::text::excerpt;
+use crate::base::{AgentId, ChatId};
 use crate::model::chat::ChatInfo;
-use crate::model::text::excerpt;
-use crate::model::{AgentId, ChatId};
 use crate::runtime::{Origin, Owner, ProjectView};
 use crate::ui::screens::watching::{ChatList, Scope};
 use crate::ui::theme::icon;

@@ -5,12 +5,12 @@ mod adopt;
 use adopt::Adopt;
 use egui::{Context, Label, Ui};
 
-use crate::model::workflow::Agent;
-use crate::model::{AgentId, ProjectId};
+use crate::base::{AgentId, ProjectId};
 use crate::runtime::{Origin, Owner, ProjectView};
 use crate::t;
 use crate::ui::widgets::{self, Answer, Banner, Button, Dialog, Empty, Field, Input};
 use crate::ui::{Cx, Intent, Job, Page};
+use crate::workflow::Agent;
 
 /// What the user wants done with an agent.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -6,13 +6,13 @@ use egui::{Context, Event, Key, KeyboardShortcut, Modifiers, Ui, Vec2, vec2};
 
 use super::versions::Versions;
 use super::{Sheet, Side};
-use crate::model::arrange::{GRID, arrange};
-use crate::model::workflow::{Kind, Workflow};
-use crate::model::{Msg, file, merge};
+use crate::base::Msg;
 use crate::msg;
 use crate::ui::theme::icon;
 use crate::ui::widgets::{Button, MenuItem};
 use crate::ui::{Cx, Page};
+use crate::workflow::arrange::{GRID, arrange};
+use crate::workflow::{Kind, Workflow, file, merge};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Act {
@@ -186,7 +186,7 @@ impl Sheet {
         if !has_keys(ctx) {
             return;
         }
-        let may_nudge = self.card_in_focus || ctx.memory(|memory| memory.focused().is_none());
+        let may_follow_up = self.card_in_focus || ctx.memory(|memory| memory.focused().is_none());
         for event in ctx.input(|input| input.events.clone()) {
             match event {
                 Event::Copy => self.act(Act::Copy, ctx, cx),
@@ -200,7 +200,7 @@ impl Sheet {
                     Err(error) => self.editor.error = Some(msg!("canvas-paste-failed", cause = error)),
                 },
                 Event::Key { key, pressed: true, modifiers, .. }
-                    if may_nudge && !modifiers.alt && !modifiers.command =>
+                    if may_follow_up && !modifiers.alt && !modifiers.command =>
                 {
                     let step = if modifiers.shift { 1.0 } else { GRID };
                     let by = match key {

@@ -3,7 +3,7 @@
 use egui::{Label, RichText, Sides, Ui};
 
 use super::{Act, Sheet, Side};
-use crate::model::text::excerpt;
+use crate::base::text::excerpt;
 use crate::ui::theme::{self, icon};
 use crate::ui::widgets::{Button, divider, elided, icon_button, more_menu, muted, segmented};
 use crate::ui::{Cx, Intent};
@@ -106,7 +106,8 @@ impl Sheet {
 /// How the run ended whose marks the cards still bear, and the way to its result.
 fn last_run(ui: &mut Ui, cx: &mut Cx<'_>) {
     let Some(known) = cx.project() else { return };
-    let Some((run, end)) = known.desk.run.as_ref().filter(|run| run.drawn).and_then(|run| Some((run, run.end?))) else {
+    let Some((run, end)) = known.state.run.as_ref().filter(|run| run.drawn).and_then(|run| Some((run, run.end?)))
+    else {
         return;
     };
     let tokens = theme::tokens(ui);

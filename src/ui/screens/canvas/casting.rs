@@ -4,11 +4,11 @@ use std::collections::HashMap;
 
 use egui::Ui;
 
-use crate::model::text::same_name;
-use crate::model::workflow::{Agent, Workflow};
-use crate::model::{AgentId, merge};
+use crate::base::AgentId;
+use crate::base::text::same_name;
 use crate::t;
 use crate::ui::widgets::{Field, caption, select};
+use crate::workflow::{Agent, Workflow, merge};
 
 /// By the role's name. A role that is not cast goes to a new agent, or to its namesake.
 #[derive(Default)]

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use egui::Id;
 
 use super::picture::placed;
-use crate::model::Msg;
-use crate::model::graph::Graph;
-use crate::model::patch::Patch;
+use crate::base::Msg;
 use crate::model::project::Project;
-use crate::model::workflow::Workflow;
 use crate::msg;
 use crate::runtime::{Handle, KeptBefore, Pending};
+use crate::workflow::Workflow;
+use crate::workflow::graph::Graph;
+use crate::workflow::patch::Patch;
 
 const UNDO_STEPS: usize = 200;
 

@@ -13,14 +13,14 @@ use super::route::{Port, curve};
 use super::stage::{Look, Seen};
 use super::tools::{Spot, splice, wire_between};
 use super::{Act, Sheet, Side};
-use crate::model::arrange::size;
-use crate::model::validate::refusal;
-use crate::model::workflow::{Kind, Wire};
-use crate::model::{Msg, NodeId};
+use crate::base::{Msg, NodeId};
 use crate::ui::Cx;
 use crate::ui::screens::rail::agent_state;
 use crate::ui::theme::{self, CARD_RADIUS};
 use crate::ui::widgets::{State, context_menu, divider, error};
+use crate::workflow::arrange::size;
+use crate::workflow::validate::refusal;
+use crate::workflow::{Kind, Wire};
 
 /// How near a wire or a card the pointer has to be, on the screen.
 const REACH: f32 = 8.0;
@@ -104,7 +104,7 @@ impl Sheet {
         }
         let mut marks = cx
             .project()
-            .map(|view| Marks::live(graph, &view.desk, cx.now, |agent| agent_state(ui, cx, view, agent)))
+            .map(|view| Marks::live(graph, &view.state, cx.now, |agent| agent_state(ui, cx, view, agent)))
             .unwrap_or_default();
         if marks.nodes.values().any(|mark| mark.state == Some(State::Running)) {
             ui.request_repaint_after_secs(1.0);
@@ -190,10 +190,14 @@ impl Sheet {
     /// Opens what the node needs the user for, or else its settings.
     fn open_node(&mut self, node: usize, cx: &mut Cx<'_>) {
         let id = Some(&self.picture.graph.nodes[node].id);
-        match cx.project().and_then(|view| view.desk.needs.iter().find(|need| need.node.as_ref() == id)) {
-            Some(need) => {
-                cx.ask(crate::ui::Intent::ShowNeed { project: self.editor.project.id.clone(), need: need.id })
-            }
+        match cx
+            .project()
+            .and_then(|view| view.state.inbox_items.iter().find(|inbox_item| inbox_item.node.as_ref() == id))
+        {
+            Some(inbox_item) => cx.ask(crate::ui::Intent::ShowInboxItem {
+                project: self.editor.project.id.clone(),
+                inbox_item: inbox_item.id,
+            }),
             None => self.inspect(),
         }
     }
@@ -266,7 +270,7 @@ impl Sheet {
         pointer: Pos2,
     ) {
         let (tokens, graph) = (theme::tokens(ui), self.picture.graph.clone());
-        let Some(node) = graph.place(id) else { return };
+        let Some(node) = graph.index_of(id) else { return };
         let start = self.picture.port(node, pin);
         let has_left = pointer.distance(start.at) > 30.0;
         // A wire goes to the card under the pointer, and from an input to that card's nearest output.

@@ -10,17 +10,17 @@ use super::inspector::command_field;
 use super::template_check::TemplateCheck;
 use super::versions::Versions;
 use super::{Act, Preview, Sheet, schedule};
-use crate::model::cost::Cost;
-use crate::model::graph::Graph;
-use crate::model::text::excerpt;
-use crate::model::workflow::{Kind, StartSource, Workflow};
-use crate::model::{Msg, merge, templates};
+use crate::base::Msg;
+use crate::base::text::excerpt;
 use crate::runtime::{Pending, now, random_id};
 use crate::ui::theme::{self, CARD_RADIUS, GAP, PAD, icon};
 use crate::ui::widgets::{
     Answer, Banner, Button, Dialog, Field, FilePicker, Input, Pick, caption, card, focus_ring, heading, muted, number,
     page, segmented, strong,
 };
+use crate::workflow::cost::Cost;
+use crate::workflow::graph::Graph;
+use crate::workflow::{Kind, StartSource, Workflow, merge, templates};
 use crate::{msg, t};
 
 #[derive(Default)]

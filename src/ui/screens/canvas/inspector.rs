@@ -6,15 +6,15 @@ use super::paint::{kind_icon, problem_sign};
 use super::picture::Pin;
 use super::tools::{Spot, wire_between};
 use super::{Act, Sheet, schedule, words};
-use crate::model::arrange::ROW;
-use crate::model::validate::refusal;
-use crate::model::workflow::{CHECK_SECONDS, FAILURE, Kind, StartSource, Wire, Workflow};
 use crate::t;
 use crate::ui::theme::{self, GAP, icon};
 use crate::ui::widgets::{
     Banner, Button, Field, Input, MenuItem, Row, caption, divider, icon_button, menu, muted, number, select, strong,
 };
 use crate::ui::{Cx, Page};
+use crate::workflow::arrange::ROW;
+use crate::workflow::validate::refusal;
+use crate::workflow::{CHECK_SECONDS, FAILURE, Kind, StartSource, Wire, Workflow};
 
 impl Sheet {
     pub(super) fn inspector_title(&self) -> String {

@@ -7,10 +7,10 @@ use egui::emath::Numeric;
 
 use super::Sheet;
 use super::inspector::control;
-use crate::model::workflow::{PARALLEL_TURNS, UNBOUNDED_TURNS};
 use crate::t;
 use crate::ui::Cx;
 use crate::ui::widgets::{Field, Input, divider, muted, name, number, switch_row};
+use crate::workflow::{PARALLEL_TURNS, UNBOUNDED_TURNS};
 
 impl Sheet {
     pub(super) fn limits(&mut self, ui: &mut Ui, cx: &Cx<'_>) {

@@ -4,15 +4,16 @@ use std::collections::HashMap;
 
 use egui::Color32;
 
+use crate::base::{NodeId, Time};
+use crate::engine::state::{Phase, Run, WorkState};
 use crate::i18n::{elapsed, moment};
-use crate::model::desk::{Desk, End, Phase, Run};
-use crate::model::graph::Graph;
-use crate::model::need::Cause;
-use crate::model::validate::Problem;
-use crate::model::workflow::{Agent, Kind};
-use crate::model::{NodeId, Time};
+use crate::model::inbox::Cause;
+use crate::model::run::End;
 use crate::t;
 use crate::ui::widgets::State;
+use crate::workflow::graph::Graph;
+use crate::workflow::validate::Problem;
+use crate::workflow::{Agent, Kind};
 
 /// For how long a wire moves after its handoff has left.
 const TRAVEL_MILLIS: Time = 1500;
@@ -71,10 +72,15 @@ impl Marks {
         (mark.state, mark.text) = (Some(state), Some(text));
     }
 
-    /// The state of the desk's agents and of its run, on the nodes of `graph`.
-    pub(super) fn live(graph: &Graph, desk: &Desk, now: Time, state_of: impl Fn(&Agent) -> (State, String)) -> Self {
+    /// How the agents and the run stand, on the nodes of `graph`.
+    pub(super) fn live(
+        graph: &Graph,
+        work_state: &WorkState,
+        now: Time,
+        state_of: impl Fn(&Agent) -> (State, String),
+    ) -> Self {
         let mut marks = Self::default();
-        let run = desk.run.as_ref().filter(|run| run.drawn);
+        let run = work_state.run.as_ref().filter(|run| run.drawn);
         if let Some(run) = run {
             marks.add_tools(graph, run, now);
         }
@@ -82,32 +88,33 @@ impl Marks {
         for (place, node) in graph.nodes.iter().enumerate() {
             let Some(agent) = graph.agent_at(place) else { continue };
             // An agent that stands at several nodes works at only one of them.
-            let mut own = desk.handoffs.iter().filter(|handoff| handoff.letter.agent == agent.id).peekable();
+            let mut own = work_state.handoffs.iter().filter(|handoff| handoff.content.agent == agent.id).peekable();
             let elsewhere = own.peek().is_some()
-                && own.all(|handoff| handoff.letter.node.as_ref().is_some_and(|at| *at != node.id));
+                && own.all(|handoff| handoff.content.node.as_ref().is_some_and(|at| *at != node.id));
             let (state, text) = state_of(agent);
             if state != State::Idle && !elsewhere {
                 marks.set(&node.id, state, text);
             }
         }
-        for need in &desk.needs {
+        for inbox_item in &work_state.inbox_items {
             // A repeated answer is held in front of its receiver, but is its sender's need.
-            if let Some(node) = need.node.as_ref().filter(|_| run.is_some() && need.cause != Cause::Repeat) {
+            if let Some(node) = inbox_item.node.as_ref().filter(|_| run.is_some() && inbox_item.cause != Cause::Repeat)
+            {
                 marks.set(node, State::NeedsYou, t!("agents-needs-you"));
             }
-            flows.extend(need.parcel.as_ref().map(|parcel| (&*parcel.via, Flow::Active)));
+            flows.extend(inbox_item.payload.as_ref().map(|payload| (&*payload.via, Flow::Active)));
         }
 
         let Some(run) = run.filter(|run| run.end.is_none()) else { return marks };
-        flows.extend(run.joins.values().flatten().map(|parcel| (&*parcel.via, Flow::Active)));
-        flows.extend(run.checks.iter().map(|check| (&*check.parcel.via, Flow::Active)));
-        for handoff in desk.handoffs.iter().filter(|handoff| handoff.letter.run.as_ref() == Some(&run.id)) {
+        flows.extend(run.joins.values().flatten().map(|payload| (&*payload.via, Flow::Active)));
+        flows.extend(run.checks.iter().map(|check| (&*check.payload.via, Flow::Active)));
+        for handoff in work_state.handoffs.iter().filter(|handoff| handoff.content.run.as_ref() == Some(&run.id)) {
             let travels = match handoff.phase {
                 Phase::MakingChat { .. } | Phase::Sending { .. } => true,
                 Phase::Confirmed => now - handoff.since < TRAVEL_MILLIS,
                 _ => false,
             };
-            flows.push((&handoff.letter.parcel.via, if travels { Flow::Moving } else { Flow::Active }));
+            flows.push((&handoff.content.payload.via, if travels { Flow::Moving } else { Flow::Active }));
         }
         for (via, flow) in flows {
             let wires = via.iter().filter_map(|&wire| run.graph.wires.get(wire));
@@ -118,7 +125,7 @@ impl Marks {
 
     fn add_tools(&mut self, graph: &Graph, run: &Run, now: Time) {
         for (node, &count) in &run.counters {
-            if let Some(&Kind::Counter { limit }) = graph.place(node).map(|place| graph.kind(place))
+            if let Some(&Kind::Counter { limit }) = graph.index_of(node).map(|place| graph.kind(place))
                 && run.graph.node(node).is_some_and(|then| then.kind == Kind::Counter { limit })
             {
                 self.of(node).show_count(count, limit);
@@ -135,9 +142,9 @@ impl Marks {
         for (node, &due) in &run.schedules {
             self.set(node, State::Queued, moment(due, now));
         }
-        for (node, parcels) in run.joins.iter().filter(|(_, parcels)| !parcels.is_empty()) {
-            let arrived: std::collections::HashSet<_> = parcels.iter().map(|parcel| parcel.via.last()).collect();
-            let wanted = graph.place(node).map_or(0, |place| graph.entering(place).len());
+        for (node, payloads) in run.joins.iter().filter(|(_, payloads)| !payloads.is_empty()) {
+            let arrived: std::collections::HashSet<_> = payloads.iter().map(|payload| payload.via.last()).collect();
+            let wanted = graph.index_of(node).map_or(0, |place| graph.entering(place).len());
             self.set(node, State::Queued, t!("canvas-count", count = arrived.len(), limit = wanted));
         }
         for check in run.checks.iter().rev() {

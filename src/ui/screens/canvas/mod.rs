@@ -32,15 +32,15 @@ pub use stage::Preview;
 
 use self::editor::Editor;
 use self::picture::Picture;
-use crate::model::validate::{Problem, problems};
-use crate::model::workflow::Wire;
-use crate::model::{AgentId, NodeId, ProjectId, Time};
+use crate::base::{AgentId, NodeId, ProjectId, Time};
 use crate::runtime::rehearsal::Rehearsal;
 use crate::t;
 use crate::ui::commands::Command;
 use crate::ui::theme::{self, GAP, PAD, icon};
 use crate::ui::widgets::{Row, icon_button, muted, pane_header};
 use crate::ui::{Cx, Intent, Page};
+use crate::workflow::Wire;
+use crate::workflow::validate::{Problem, problems};
 
 #[derive(Default)]
 pub struct Canvas {
@@ -56,7 +56,7 @@ impl Canvas {
         let sheet = self.sheets.entry(view.project.id.clone());
         let sheet = sheet.or_insert_with(|| Sheet::new(Editor::new(cx.handle, view.project.clone())));
         sheet.editor.sync();
-        let running = view.desk.open_run().is_some_and(|run| run.drawn);
+        let running = view.state.open_run().is_some_and(|run| run.drawn);
         if running {
             sheet.end_rehearsal();
         }
@@ -177,7 +177,7 @@ impl Sheet {
             Some(agent) => Picture::board(graph.clone(), agent, &self.guests),
             None => Picture::whole(graph.clone()),
         };
-        self.nodes.retain(|id| graph.place(id).is_some_and(|node| self.picture.cards[node].shown));
+        self.nodes.retain(|id| graph.index_of(id).is_some_and(|node| self.picture.cards[node].shown));
         self.wire.take_if(|wire| !graph.wires.contains(wire));
     }
 
@@ -193,7 +193,7 @@ impl Sheet {
 
     /// The node that is selected, if it is the only one.
     fn selected(&self) -> Option<usize> {
-        self.editor.graph.place(self.nodes.iter().next().filter(|_| self.nodes.len() == 1)?)
+        self.editor.graph.index_of(self.nodes.iter().next().filter(|_| self.nodes.len() == 1)?)
     }
 
     /// Opens the side panel, and keeps the selected node in view beside it.
@@ -203,7 +203,7 @@ impl Sheet {
     }
 
     fn reveal(&mut self, node: Option<NodeId>) {
-        if let Some(node) = node.and_then(|id| self.picture.graph.place(&id)) {
+        if let Some(node) = node.and_then(|id| self.picture.graph.index_of(&id)) {
             self.stage.reveal(self.picture.cards[node].rect);
         }
     }
@@ -271,7 +271,7 @@ impl Sheet {
             ui.label(muted(t!("canvas-ready")));
         }
         for problem in self.problems.iter().take(LISTED).cloned().collect::<Vec<_>>() {
-            let node = problem.node.as_ref().and_then(|id| graph.place(id));
+            let node = problem.node.as_ref().and_then(|id| graph.index_of(id));
             let title = node.map_or_else(|| t!("page-workflow"), |node| graph.kind(node).title().to_string());
             let (sign, colour) = paint::problem_sign(&problem, &tokens);
             let row = Row::new(title).coloured_icon(sign, colour).selected(node.is_some() && node == self.selected());

@@ -6,12 +6,13 @@ use egui::{Align2, Color32, FontId, Mesh, Painter, Pos2, Rect, Shape, Stroke, St
 use super::marks::{Flow, Mark};
 use super::picture::{Line, Picture, Pin};
 use super::words;
-use crate::model::Time;
-use crate::model::arrange::GRID;
-use crate::model::validate::Problem;
-use crate::model::workflow::Kind;
-use crate::ui::theme::{self, CARD_RADIUS, Tokens, colour::mix, icon};
+use crate::base::Time;
+use crate::ui::theme::colour::mix;
+use crate::ui::theme::{self, CARD_RADIUS, Tokens, icon};
 use crate::ui::widgets::{State, paint_mark};
+use crate::workflow::Kind;
+use crate::workflow::arrange::GRID;
+use crate::workflow::validate::Problem;
 
 const PIN_RADIUS: f32 = 5.0;
 const TILE: f32 = 28.0;

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use egui::{Pos2, Rect, Vec2, vec2};
 
 use super::route::{Port, Router, distance};
-use crate::model::arrange::{can_turn, place_missing, size};
-use crate::model::graph::{Edge, Graph};
-use crate::model::workflow::{Kind, Workflow};
-use crate::model::{AgentId, NodeId};
+use crate::base::{AgentId, NodeId};
+use crate::workflow::arrange::{can_turn, place_missing, size};
+use crate::workflow::graph::{Edge, Graph};
+use crate::workflow::{Kind, Workflow};
 
 /// The distance of two outputs from their card's middle.
 const PIN_SPREAD: f32 = 12.0;
@@ -81,7 +81,7 @@ impl Picture {
             _ => graph.leaving(node).iter().all(|edge| own.contains(&edge.to)),
         };
         let mut shown: HashSet<usize> =
-            guests.iter().filter_map(|id| graph.place(id)).chain(own.iter().copied()).collect();
+            guests.iter().filter_map(|id| graph.index_of(id)).chain(own.iter().copied()).collect();
         shown.extend((0..graph.nodes.len()).filter(|&node| is_source(node)));
         shown.extend(graph.reach(shown.clone(), routes));
         Self::new(graph.clone(), |node| shown.contains(&node))
@@ -90,7 +90,7 @@ impl Picture {
     /// Shows these nodes `offset` away from their places. Only their own wires follow.
     pub fn shift(&mut self, nodes: &HashSet<NodeId>, offset: Vec2) {
         let before = self.cards.clone();
-        for node in nodes.iter().filter_map(|id| self.graph.place(id)) {
+        for node in nodes.iter().filter_map(|id| self.graph.index_of(id)) {
             self.cards[node].rect = home(&self.graph, node).translate(offset);
         }
         self.turn();

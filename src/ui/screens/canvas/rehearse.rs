@@ -3,12 +3,12 @@
 use egui::Ui;
 
 use super::{Flow, Marks, Sheet, Side};
-use crate::model::desk::AgentState;
-use crate::model::graph::Graph;
+use crate::engine::state::AgentState;
 use crate::runtime::rehearsal::Rehearsal;
 use crate::ui::Cx;
 use crate::ui::theme::{self, GAP, icon};
 use crate::ui::widgets::{Banner, Button, State, caption, card, divider, muted, strong};
+use crate::workflow::graph::Graph;
 use crate::{msg, t};
 
 /// How many of the latest events are listed, and how many choices can be taken back.
@@ -17,7 +17,7 @@ const REMEMBERED: usize = 100;
 /// The wires that have not been travelled are faded.
 pub fn marks(graph: &Graph, rehearsal: &Rehearsal) -> Marks {
     let mut marks =
-        Marks::live(graph, &rehearsal.desk, rehearsal.now, |agent| match rehearsal.desk.agent_state(&agent.id) {
+        Marks::live(graph, &rehearsal.state, rehearsal.now, |agent| match rehearsal.state.agent_state(&agent.id) {
             AgentState::Working { .. } => (State::Running, String::new()),
             AgentState::Queued { count } => (State::Queued, t!("agents-queued", count = count)),
             AgentState::Forwarded => (State::Done, t!("agents-forwarded")),
@@ -60,7 +60,7 @@ impl Sheet {
     }
 
     pub(super) fn rehearsal_panel(&mut self, ui: &mut Ui, cx: &Cx<'_>) {
-        let Some((rehearsal, run)) = self.rehearsal.last().and_then(|last| Some((last, last.desk.run.as_ref()?)))
+        let Some((rehearsal, run)) = self.rehearsal.last().and_then(|last| Some((last, last.state.run.as_ref()?)))
         else {
             return;
         };
@@ -102,7 +102,7 @@ impl Sheet {
             .inner;
         divider(ui);
         ui.spacing_mut().item_spacing.y = GAP / 2.0;
-        rehearsal.story.iter().rev().take(REMEMBERED).for_each(|line| drop(ui.label(caption(line.to_string()))));
+        rehearsal.timeline.iter().rev().take(REMEMBERED).for_each(|line| drop(ui.label(caption(line.to_string()))));
 
         if let Some(choice) = chosen {
             let mut next = rehearsal.clone();

@@ -3,12 +3,12 @@
 use chrono::{Datelike, Days, Local, Months, NaiveDate, NaiveTime, Timelike};
 use egui::{Align, DragValue, Layout, Response, Ui, vec2};
 
+use crate::base::Time;
 use crate::i18n::date_time;
-use crate::model::Time;
-use crate::model::schedule::{Schedule, UNITS, When, Zone};
 use crate::t;
 use crate::ui::theme::{self, icon};
 use crate::ui::widgets::{Button, Field, Input, caption, icon_button, name, number, select, sides, strong, switch};
+use crate::workflow::schedule::{Schedule, UNITS, When, Zone};
 
 pub fn form(ui: &mut Ui, schedule: &mut Schedule, now: Time) {
     switch(ui, &mut schedule.enabled, t!("canvas-schedule-on"));

@@ -14,11 +14,11 @@ use super::marks::{Mark, Marks};
 use super::paint::{Pen, wire_colour};
 use super::picture::{Picture, Pin, placed};
 use super::words;
-use crate::model::NodeId;
-use crate::model::graph::Graph;
-use crate::model::workflow::Workflow;
+use crate::base::NodeId;
 use crate::runtime::now;
 use crate::ui::theme;
+use crate::workflow::Workflow;
+use crate::workflow::graph::Graph;
 
 const ZOOMS: egui::Rangef = egui::Rangef { min: 0.15, max: 2.0 };
 const READABLE: f32 = 0.55;
@@ -209,7 +209,7 @@ impl Stage {
     fn project(&mut self, picture: &Picture) {
         let view = self.to_screen.inverse() * self.rect.expand(120.0);
         let in_view = |node: usize| picture.cards[node].shown && view.intersects(picture.cards[node].rect);
-        for (_, slot) in self.slots.extract_if(|id, _| !picture.graph.place(id).is_some_and(in_view)) {
+        for (_, slot) in self.slots.extract_if(|id, _| !picture.graph.index_of(id).is_some_and(in_view)) {
             self.snarl.remove_node(slot);
         }
         for (node, card) in picture.shown().filter(|(node, _)| in_view(*node)) {
@@ -333,7 +333,7 @@ impl SnarlViewer<NodeId> for Viewer<'_> {
         ui: &mut Ui,
         snarl: &mut Snarl<NodeId>,
     ) {
-        if let Some(node) = self.picture.graph.place(&snarl[slot]) {
+        if let Some(node) = self.picture.graph.index_of(&snarl[slot]) {
             ui.allocate_space(self.picture.cards[node].rect.size());
         }
     }
@@ -342,7 +342,7 @@ impl SnarlViewer<NodeId> for Viewer<'_> {
         let (id, picture, resting) = (&snarl[slot], self.picture, Mark::default());
         let frame = self.id.with(("snarl-node", slot)).with("frame");
         // The snarl has no callback for a click on a node. The tests fail if it renames this response.
-        let (Some(node), Some(response)) = (picture.graph.place(id), ui.read_response(frame)) else {
+        let (Some(node), Some(response)) = (picture.graph.index_of(id), ui.read_response(frame)) else {
             return;
         };
         let (kind, mark) = (picture.graph.kind(node), self.look.marks.nodes.get(id).unwrap_or(&resting));

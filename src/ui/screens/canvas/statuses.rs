@@ -4,15 +4,15 @@ use egui::{Key, Ui};
 
 use super::Sheet;
 use super::inspector::control;
-use crate::model::text::same_name;
-use crate::model::workflow::{Agent, Kind, Status, Workflow};
-use crate::model::{Msg, NodeId};
+use crate::base::text::same_name;
+use crate::base::{Msg, NodeId};
 use crate::t;
 use crate::ui::Cx;
 use crate::ui::theme::icon;
 use crate::ui::widgets::{
     Answer, Button, Dialog, Field, Input, card, divider, error, icon_button, muted, sides, switch,
 };
+use crate::workflow::{Agent, Kind, Status, Workflow};
 
 #[derive(Default)]
 pub struct Form {

@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use egui::Ui;
 
 use super::editor::Editor;
-use crate::model::Lang;
-use crate::model::templates::{System, Template, TestCommand};
-use crate::model::workflow::{Kind, Workflow};
+use crate::base::Lang;
 use crate::t;
 use crate::ui::Job;
 use crate::ui::widgets::{Field, Input};
+use crate::workflow::templates::{System, Template, TestCommand};
+use crate::workflow::{Kind, Workflow};
 
 pub struct TemplateCheck {
     template: &'static Template,

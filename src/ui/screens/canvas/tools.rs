@@ -7,15 +7,15 @@ use egui::{
 use super::paint::kind_icon;
 use super::picture::Pin;
 use super::{Act, Sheet, Side, words};
-use crate::model::arrange::{GRID, ROW, size};
-use crate::model::schedule::Schedule;
-use crate::model::validate::refusal;
-use crate::model::workflow::{FAILURE, Kind, Wire, Workflow};
-use crate::model::{AgentId, NodeId};
+use crate::base::{AgentId, NodeId};
 use crate::t;
 use crate::ui::theme::icon;
 use crate::ui::widgets::{Button, MenuItem, caption, divider, menu, menu_item};
 use crate::ui::{Cx, Intent};
+use crate::workflow::arrange::{GRID, ROW, size};
+use crate::workflow::schedule::Schedule;
+use crate::workflow::validate::refusal;
+use crate::workflow::{FAILURE, Kind, Wire, Workflow};
 
 /// Where a new node goes, and what it is wired to.
 #[derive(Clone, Default)]
@@ -201,7 +201,7 @@ impl Sheet {
         let beside = spot
             .pin
             .as_ref()
-            .and_then(|(node, _)| graph.place(node))
+            .and_then(|(node, _)| graph.index_of(node))
             .or(self.selected())
             .or(graph.nodes.len().checked_sub(1));
         let centre = spot.at.map_or_else(|| self.free_place(size, beside), |at| self.snapped(at));

@@ -6,11 +6,11 @@ use egui::{Context, ScrollArea, Ui};
 
 use super::Preview;
 use super::editor::Editor;
-use crate::model::graph::Graph;
-use crate::model::workflow::Workflow;
 use crate::runtime::Version;
 use crate::ui::Job;
 use crate::ui::widgets::{Answer, Dialog, Row, caption, muted, placeholder_rows};
+use crate::workflow::Workflow;
+use crate::workflow::graph::Graph;
 use crate::{i18n, t};
 
 const VISIBLE_ROWS: f32 = 4.5;

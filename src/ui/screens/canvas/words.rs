@@ -3,13 +3,13 @@
 use chrono::Local;
 
 use super::picture::Pin;
+use crate::base::Time;
+use crate::base::text::excerpt;
 use crate::i18n::moment;
-use crate::model::Time;
-use crate::model::graph::Graph;
-use crate::model::schedule::Schedule;
-use crate::model::text::excerpt;
-use crate::model::workflow::Kind;
 use crate::t;
+use crate::workflow::Kind;
+use crate::workflow::graph::Graph;
+use crate::workflow::schedule::Schedule;
 
 /// The label of an output, on a node that has two.
 pub fn output(kind: &Kind, output: usize) -> Option<String> {

@@ -7,11 +7,11 @@ use egui::{TextEdit, Ui, UiBuilder, vec2};
 
 use super::mentions::{self, Mentions};
 use super::queue::{self, TakenBack};
-use super::{Seat, Subject, attachments, meters, pressed};
+use super::{ProjectAgent, Subject, attachments, meters, pressed};
+use crate::base::{AgentId, Msg, ProjectId};
+use crate::engine::state::Handoff;
 use crate::model::chat::Attachment;
-use crate::model::desk::Handoff;
 use crate::model::order::Order;
-use crate::model::{AgentId, Msg, ProjectId};
 use crate::runtime::Pending;
 use crate::runtime::chats::{ATTACHMENT_MEGABYTES, Attached, Draft, MOST_ATTACHMENTS};
 use crate::ui::Cx;
@@ -109,11 +109,11 @@ impl Pad {
     }
 
     /// Sends once the message before has gone and the attachments have been looked at. Returns whether it did.
-    fn send(&mut self, cx: &Cx, subject: &Subject, seat: Seat) -> bool {
+    fn send(&mut self, cx: &Cx, subject: &Subject, member: ProjectAgent) -> bool {
         let ready = self.sending.is_none() && self.attaching.is_empty();
         let Some(steer) = self.wish.take_if(|_| ready).filter(|_| !self.draft.is_blank()) else { return false };
         let text = self.draft.text.trim_start_matches('\n').trim_end().to_owned();
-        self.sending = Some(subject.send(cx, seat, Draft { text, ..self.draft.clone() }, steer));
+        self.sending = Some(subject.send(cx, member, Draft { text, ..self.draft.clone() }, steer));
         (self.sent, self.error) = (self.draft.clone(), None);
         true
     }
@@ -137,8 +137,8 @@ impl Composer {
     }
 
     /// Returns whether a message left.
-    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx, subject: &Subject, seat: Seat) -> bool {
-        let place = place_of(seat);
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx, subject: &Subject, member: ProjectAgent) -> bool {
+        let place = place_of(member);
         let id = field_id(&place);
         let mut pad = self.pads.remove(&place).unwrap_or_else(|| {
             let draft =
@@ -150,11 +150,11 @@ impl Composer {
         let keys = !self.input_method_is_at_work(ui, focused) && focused;
         self.take_files(ui, cx, &mut pad, focused);
 
-        if let Some(back) = queue::show(ui, cx, seat) {
+        if let Some(back) = queue::show(ui, cx, member) {
             pad.taken_back.push(back);
             ui.request_repaint();
         }
-        self.wants_focus |= self.mentions.show(ui, cx, &seat.project.project, id, &mut pad.draft.text, keys);
+        self.wants_focus |= self.mentions.show(ui, cx, &member.project.project, id, &mut pad.draft.text, keys);
         pad.error.as_ref().map(|message| error(ui, message));
 
         let dropping = ui.input(|input| !input.raw.hovered_files.is_empty());
@@ -167,14 +167,14 @@ impl Composer {
                 attached(ui, &mut pad);
                 let hint = if dropping { t!("chat-drop-here") } else { t!("chat-hint", name = subject.name) };
                 self.field(ui, id, &mut pad, hint);
-                self.tools(ui, cx, subject, seat, &mut pad);
+                self.tools(ui, cx, subject, member, &mut pad);
             })
         });
         self.wants_focus |= surface.response.clicked();
         if keys && let Some(steer) = entered(ui) {
             pad.wish = Some(steer);
         }
-        let sent = pad.send(cx, subject, seat);
+        let sent = pad.send(cx, subject, member);
         pad.keep(cx, &place);
         self.pads.insert(place, pad);
         sent
@@ -258,23 +258,23 @@ impl Composer {
         });
     }
 
-    fn tools(&mut self, ui: &mut Ui, cx: &mut Cx, subject: &Subject, seat: Seat, pad: &mut Pad) {
+    fn tools(&mut self, ui: &mut Ui, cx: &mut Cx, subject: &Subject, member: ProjectAgent, pad: &mut Pad) {
         let (tokens, ready) = (theme::tokens(ui), !pad.draft.is_blank());
-        let (busy, id) = (seat.handoffs().any(Handoff::is_under_way), field_id(&place_of(seat)));
+        let (busy, id) = (member.handoffs().any(Handoff::is_under_way), field_id(&place_of(member)));
         let narrow = ui.available_width() < if busy && ready { 720.0 } else { 600.0 };
         let left = |ui: &mut Ui| {
             ui.spacing_mut().item_spacing.x = 0.0;
             let help = t!("chat-attach-help", megabytes = ATTACHMENT_MEGABYTES, count = MOST_ATTACHMENTS);
             if Button::icon_only(icon::PAPERCLIP, t!("chat-attach")).tooltip(help).show(ui).clicked() {
-                self.picker.open(ui, Pick::Files, rfd::FileDialog::new().set_directory(&seat.project.project.folder));
+                self.picker.open(ui, Pick::Files, rfd::FileDialog::new().set_directory(&member.project.project.folder));
             }
             if icon_button(ui, icon::AT, t!("chat-mention")).clicked() {
                 mentions::begin(ui, id, &mut pad.draft.text);
                 self.wants_focus = true;
             }
-            meters::model(ui, cx, seat);
-            meters::usage(ui, cx, subject, seat);
-            crate::ui::screens::manager::plan_button(ui, cx, seat.project, seat.agent, narrow)
+            meters::model(ui, cx, member);
+            meters::usage(ui, cx, subject, member);
+            crate::ui::screens::manager::plan_button(ui, cx, member.project, member.agent, narrow)
         };
         let right = |ui: &mut Ui| {
             ui.spacing_mut().item_spacing.x = GAP / 2.0;
@@ -294,7 +294,7 @@ impl Composer {
             if busy {
                 let stop = button(icon::STOP_CIRCLE, t!("chat-interrupt")).keys(INTERRUPT);
                 if stop.colour(tokens.text).show(ui).clicked() || pressed(ui, INTERRUPT) {
-                    seat.order(cx, Order::Interrupt(seat.agent.id.clone()));
+                    member.order(cx, Order::Interrupt(member.agent.id.clone()));
                 }
             }
             wish
@@ -307,8 +307,8 @@ impl Composer {
     }
 }
 
-fn place_of(seat: Seat) -> Place {
-    (seat.project.project.id.clone(), seat.agent.id.clone())
+fn place_of(member: ProjectAgent) -> Place {
+    (member.project.project.id.clone(), member.agent.id.clone())
 }
 
 fn field_id(place: &Place) -> Id {

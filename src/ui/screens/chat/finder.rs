@@ -4,8 +4,8 @@ use egui::{Frame, Id, Key, Margin, Modifiers, Sides, Ui};
 
 use super::{FIND, pressed};
 use crate::model::chat::Body;
-use crate::model::letter::Purpose;
-use crate::runtime::chats::{Chat, Post};
+use crate::model::handoff::Purpose;
+use crate::runtime::chats::{Chat, ChatEntry};
 use crate::t;
 use crate::ui::markdown::Needle;
 use crate::ui::theme::{self, GAP, PAD, icon};
@@ -24,11 +24,11 @@ pub struct Finder {
     pub left_at: Option<u64>,
 }
 
-fn holds(post: &Post, needle: &Needle) -> bool {
-    let card = post.letter.as_ref().filter(|letter| letter.purpose.is_routed() || letter.purpose == Purpose::Paste);
+fn holds(post: &ChatEntry, needle: &Needle) -> bool {
+    let card = post.content.as_ref().filter(|content| content.purpose.is_routed() || content.purpose == Purpose::Paste);
     match (&post.item.body, card) {
-        (Body::User { message: Some(id), .. }, Some(letter)) if **id == *letter.id => {
-            letter.parcel.parts.iter().any(|part| needle.is_in(&part.text))
+        (Body::User { message: Some(id), .. }, Some(content)) if **id == *content.id => {
+            content.payload.parts.iter().any(|part| needle.is_in(&part.text))
         }
         (
             Body::User { text, .. }

@@ -2,15 +2,14 @@
 
 use egui::{Label, Ui};
 
-use super::{Seat, Subject};
-use crate::i18n;
-use crate::model::letter::{Letter, Purpose};
+use super::{ProjectAgent, Subject};
+use crate::base::text::excerpt;
+use crate::model::handoff::{HandoffContent, Purpose};
 use crate::model::order::Order;
-use crate::model::text::excerpt;
-use crate::t;
 use crate::ui::Cx;
 use crate::ui::theme::{self, GAP, icon};
 use crate::ui::widgets::{Button, MenuItem, caption, divider, menu, meter, muted, name};
+use crate::{i18n, t};
 
 const WIDTH: f32 = 250.0;
 
@@ -34,8 +33,8 @@ fn title(ui: &mut Ui, text: String) {
     egui::Frame::new().inner_margin(egui::vec2(GAP, GAP / 2.0)).show(ui, |ui| ui.add(Label::new(caption(text)).wrap()));
 }
 
-pub fn model(ui: &mut Ui, cx: &Cx, seat: Seat) {
-    let (agent, models) = (seat.agent, &cx.view.models);
+pub fn model(ui: &mut Ui, cx: &Cx, member: ProjectAgent) {
+    let (agent, models) = (member.agent, &cx.view.models);
     let info =
         |model: &Option<String>| models.iter().find(|info| model.as_ref().map_or(info.is_default, |id| *id == info.id));
     let name = agent.model.as_ref().map(|id| excerpt(info(&agent.model).map_or(id, |info| &info.name), 22));
@@ -46,7 +45,7 @@ pub fn model(ui: &mut Ui, cx: &Cx, seat: Seat) {
         ui.set_width(WIDTH);
 
         let choose = |model, effort| {
-            let (project, id) = (seat.project.project.id.clone(), agent.id.clone());
+            let (project, id) = (member.project.project.id.clone(), agent.id.clone());
             cx.handle.update_agent(project, id, |agent| (agent.model, agent.effort) = (model, effort));
         };
         title(ui, t!("chat-effort"));
@@ -73,14 +72,14 @@ pub fn model(ui: &mut Ui, cx: &Cx, seat: Seat) {
                 choose(model, effort);
             }
         }
-        if seat.project.desk.open_run().is_some() {
+        if member.project.state.open_run().is_some() {
             title(ui, t!("chat-model-in-run"));
         }
     });
 }
 
 /// A button that says how full the context is, and opens the meters.
-pub fn usage(ui: &mut Ui, cx: &Cx, subject: &Subject, seat: Seat) {
+pub fn usage(ui: &mut Ui, cx: &Cx, subject: &Subject, member: ProjectAgent) {
     let tokens = theme::tokens(ui);
     let usage = subject.chat.as_ref().and_then(|chat| cx.view.chats.usage.get(chat));
     let share = usage
@@ -107,7 +106,7 @@ pub fn usage(ui: &mut Ui, cx: &Cx, subject: &Subject, seat: Seat) {
                 let detail = t!("chat-context-tokens", used = usage.context, window = usage.window.unwrap_or(0));
                 gauge(ui, t!("chat-context", percent = percent(share)), share, Some(detail));
             }
-            for window in cx.view.quota.windows.iter().filter(|_| !seat.project.project.demo) {
+            for window in cx.view.quota.windows.iter().filter(|_| !member.project.project.demo) {
                 let share = window.used_percent as f32 / 100.0;
                 let name = match window.minutes {
                     Some(minutes @ 1440..) => t!("chat-quota-days", days = minutes / 1440, percent = percent(share)),
@@ -126,14 +125,17 @@ pub fn usage(ui: &mut Ui, cx: &Cx, subject: &Subject, seat: Seat) {
         });
         divider(ui);
         let has_turns = subject.history.is_some_and(|history| !history.turns.is_empty());
-        let asked = seat.handoffs().any(|handoff| handoff.letter.purpose == Purpose::Compact);
+        let asked = member.handoffs().any(|handoff| handoff.content.purpose == Purpose::Compact);
         if MenuItem::new(t!("chat-compact"))
             .icon(icon::ARROWS_IN_LINE_VERTICAL)
             .enabled(has_turns && !asked)
             .show(ui)
             .clicked()
         {
-            seat.order(cx, Order::Send(Box::new(Letter::message(seat.agent.id.clone(), Purpose::Compact, ""))));
+            member.order(
+                cx,
+                Order::Send(Box::new(HandoffContent::message(member.agent.id.clone(), Purpose::Compact, ""))),
+            );
         }
     });
 }

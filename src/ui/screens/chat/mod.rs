@@ -2,11 +2,11 @@
 
 mod attachments;
 mod composer;
+mod entries;
 mod finder;
-mod letters;
+mod handoffs;
 mod mentions;
 mod meters;
-mod posts;
 mod queue;
 mod requests;
 mod transcript;
@@ -19,17 +19,17 @@ use self::transcript::Transcript;
 
 use self::composer::Composer;
 use self::requests::Requests;
-use crate::model::ChatId;
-use crate::model::desk::Handoff;
-use crate::model::need::Need;
+use crate::base::ChatId;
+use crate::engine::state::Handoff;
+use crate::model::inbox::InboxItem;
 use crate::model::order::Order;
-use crate::model::workflow::Agent;
 use crate::runtime::chats::{Chat, Draft};
 use crate::runtime::{Pending, ProjectView, View};
 use crate::t;
 use crate::ui::theme::{self, GAP, PAD, TAB_HEIGHT, icon};
 use crate::ui::widgets::{self, Button, Empty, MenuItem, chip, column, icon_button, state_label, strong};
 use crate::ui::{Cx, Intent, Page};
+use crate::workflow::Agent;
 
 const FIND: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::F);
 
@@ -50,20 +50,20 @@ pub struct ChatScreen {
 struct Subject<'a> {
     chat: Option<ChatId>,
     history: Option<&'a Chat>,
-    seat: Option<Seat<'a>>,
+    member: Option<ProjectAgent<'a>>,
     name: &'a str,
 }
 
 #[derive(Clone, Copy)]
-struct Seat<'a> {
+struct ProjectAgent<'a> {
     project: &'a ProjectView,
     agent: &'a Agent,
 }
 
 impl<'a> Subject<'a> {
-    fn new(view: &'a View, chat: Option<ChatId>, seat: Option<Seat<'a>>) -> Self {
+    fn new(view: &'a View, chat: Option<ChatId>, member: Option<ProjectAgent<'a>>) -> Self {
         let history = chat.as_ref().and_then(|chat| view.chats.known.get(chat)).map(|known| &**known);
-        Self { chat, history, seat, name: seat.map_or("Codex", |seat| &seat.agent.name) }
+        Self { chat, history, member, name: member.map_or("Codex", |member| &member.agent.name) }
     }
 
     fn is_running(&self) -> bool {
@@ -71,9 +71,9 @@ impl<'a> Subject<'a> {
     }
 
     /// Steers the running turn with the draft if `steer`, and else puts it into the agent's queue.
-    fn send(&self, cx: &Cx, seat: Seat, draft: Draft, steer: bool) -> Pending<()> {
-        let project = seat.project.project.id.clone();
-        let agent = seat.agent.id.clone();
+    fn send(&self, cx: &Cx, member: ProjectAgent, draft: Draft, steer: bool) -> Pending<()> {
+        let project = member.project.project.id.clone();
+        let agent = member.agent.id.clone();
         if steer && self.is_running() {
             cx.handle.steer(project, agent, draft)
         } else {
@@ -82,17 +82,21 @@ impl<'a> Subject<'a> {
     }
 }
 
-impl<'a> Seat<'a> {
+impl<'a> ProjectAgent<'a> {
     fn order(self, cx: &Cx, order: Order) -> Pending<()> {
         cx.handle.order(self.project.project.id.clone(), order)
     }
 
     fn handoffs(self) -> impl Iterator<Item = &'a Handoff> {
-        self.project.desk.handoffs.iter().filter(move |handoff| handoff.letter.agent == self.agent.id)
+        self.project.state.handoffs.iter().filter(move |handoff| handoff.content.agent == self.agent.id)
     }
 
-    fn needs(self) -> impl Iterator<Item = &'a Need> {
-        self.project.desk.needs.iter().filter(move |need| need.agent.as_ref() == Some(&self.agent.id))
+    fn inbox_items(self) -> impl Iterator<Item = &'a InboxItem> {
+        self.project
+            .state
+            .inbox_items
+            .iter()
+            .filter(move |inbox_item| inbox_item.agent.as_ref() == Some(&self.agent.id))
     }
 }
 
@@ -130,7 +134,7 @@ impl ChatScreen {
         let subject = match (&self.reading, cx.project(), cx.agent()) {
             (Some((chat, _)), ..) => Subject::new(cx.view, Some(chat.clone()), None),
             (None, Some(project), Some(agent)) => {
-                Subject::new(cx.view, agent.chat.clone(), Some(Seat { project, agent }))
+                Subject::new(cx.view, agent.chat.clone(), Some(ProjectAgent { project, agent }))
             }
             (None, ..) => return no_agents(ui, cx),
         };
@@ -154,9 +158,9 @@ impl ChatScreen {
             self.composer.focus();
         }
         let composer_top = dock.cursor().top();
-        match subject.seat {
-            Some(seat) => {
-                if self.composer.show(&mut dock, cx, &subject, seat) {
+        match subject.member {
+            Some(member) => {
+                if self.composer.show(&mut dock, cx, &subject, member) {
                     self.transcript.follow();
                 }
             }
@@ -180,7 +184,7 @@ impl ChatScreen {
 
     fn header(&mut self, ui: &mut Ui, cx: &mut Cx, subject: &Subject) {
         let (view, tokens) = (cx.view, theme::tokens(ui));
-        let state = subject.seat.map(|seat| super::rail::agent_state(ui, cx, seat.project, seat.agent));
+        let state = subject.member.map(|member| super::rail::agent_state(ui, cx, member.project, member.agent));
         let listed =
             subject.chat.as_ref().and_then(|chat| [false, true].iter().find_map(|demo| view.listing(*demo).chat(chat)));
         let left = |ui: &mut Ui| {

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use egui::{Label, ScrollArea, Stroke, Ui};
 
-use super::{Subject, posts, work};
+use super::{Subject, entries, work};
 use crate::model::chat::{Asks, Progress, Question, Response};
 use crate::runtime::Asked;
 use crate::t;
-use crate::ui::theme::{self, GAP, colour::mix, icon};
+use crate::ui::theme::colour::mix;
+use crate::ui::theme::{self, GAP, icon};
 use crate::ui::widgets::{Button, Input, Row, State, caption, card_frame, error, sides, state_mark, strong};
 use crate::ui::{Cx, Job, markdown};
 
@@ -76,7 +77,7 @@ impl Requests {
                     .as_ref()
                     .map(|folder| ui.add(Label::new(caption(t!("request-in-folder", folder = folder))).wrap()));
             }
-            Asks::Files { changes } => work::files(ui, changes, &posts::folder(subject), Progress::Done, true),
+            Asks::Files { changes } => work::files(ui, changes, &entries::folder(subject), Progress::Done, true),
             Asks::Permissions { read, write, network } => {
                 let lines = write.iter().map(|path| t!("request-write", path = path));
                 let lines = lines.chain(read.iter().map(|path| t!("request-read", path = path)));

@@ -7,12 +7,12 @@ use egui::{Align, Event, Frame, Id, Layout, Rect, Shape, Ui, UiBuilder, vec2};
 
 use super::finder::Finder;
 use super::work::{Fold, Unfold, unfolding};
-use super::{Seat, Subject, letters, posts};
+use super::{ProjectAgent, Subject, entries, handoffs};
+use crate::base::{ChatId, TurnId};
+use crate::engine::state::{Handoff, Phase};
 use crate::model::chat::Body;
-use crate::model::desk::{Handoff, Phase};
-use crate::model::letter::Purpose;
-use crate::model::{ChatId, TurnId};
-use crate::runtime::chats::{Chat, Post};
+use crate::model::handoff::Purpose;
+use crate::runtime::chats::{Chat, ChatEntry};
 use crate::t;
 use crate::ui::theme::{self, CARD_RADIUS, GAP, LINE, PAD, SECTION, icon};
 use crate::ui::widgets::{Banner, Button, Empty, Feed, column, loading, placeholder_rows};
@@ -27,7 +27,7 @@ const FLASH: f64 = 1.6;
 
 enum Row {
     Top,
-    Post(usize, usize),
+    ChatEntry(usize, usize),
     Steps(usize, Range<usize>),
     End(usize),
     /// Messages that are on their way into the chat.
@@ -49,7 +49,7 @@ pub struct Transcript {
     pub finder: Finder,
 }
 
-fn is_step(post: &Post) -> bool {
+fn is_step(post: &ChatEntry) -> bool {
     matches!(
         post.item.body,
         Body::Commentary { .. }
@@ -90,7 +90,7 @@ impl Transcript {
             self.make_rows(history);
         }
         if let Some(row) = owner.and_then(|owner| {
-            self.rows.iter().position(|row| matches!(row, Row::Post(turn, post) if (*turn, *post) == owner))
+            self.rows.iter().position(|row| matches!(row, Row::ChatEntry(turn, post) if (*turn, *post) == owner))
         }) {
             self.feed.jump(row);
         }
@@ -148,7 +148,7 @@ impl Transcript {
                         continue;
                     }
                 }
-                self.rows.extend(places.map(|post| Row::Post(index, post)));
+                self.rows.extend(places.map(|post| Row::ChatEntry(index, post)));
                 keys.extend(
                     run.iter().map(|post| (Id::new(post.key), if is_step(post) { SECTION } else { 4.0 * LINE })),
                 );
@@ -164,7 +164,7 @@ impl Transcript {
 
     fn turn_of(row: &Row) -> Option<usize> {
         match row {
-            Row::Post(turn, _) | Row::Steps(turn, _) | Row::End(turn) => Some(*turn),
+            Row::ChatEntry(turn, _) | Row::Steps(turn, _) | Row::End(turn) => Some(*turn),
             Row::Top | Row::Tail => None,
         }
     }
@@ -200,8 +200,8 @@ impl Transcript {
         } else if self.chat.is_some() && !history.loaded {
             placeholder_rows(&mut above, 8);
         } else {
-            let text = subject.seat.map(|seat| match &seat.agent.role {
-                Some(role) => crate::model::text::excerpt(role, 300),
+            let text = subject.member.map(|member| match &member.agent.role {
+                Some(role) => crate::base::text::excerpt(role, 300),
                 None => t!("chat-empty-text", name = subject.name),
             });
             let title = if text.is_some() { subject.name.to_owned() } else { t!("chat-empty") };
@@ -238,7 +238,7 @@ impl Transcript {
                     loading(ui, t!("chat-loading-older"));
                 }
                 Row::Top => ui.add_space(GAP),
-                Row::Post(turn, place) => {
+                Row::ChatEntry(turn, place) => {
                     let turn = &history.turns[*turn];
                     let key = Some(turn.posts[*place].key);
                     let unfold = if finder.current == key {
@@ -249,17 +249,17 @@ impl Transcript {
                         Unfold::No
                     };
                     if !matches!(rows[index - 1], Row::Steps(..)) || !is_step(&turn.posts[*place]) {
-                        posts::byline(ui, cx, subject, turn, *place);
+                        entries::byline(ui, cx, subject, turn, *place);
                     }
                     markdown::marking(ui, &finder.needle, hit == key, |ui| {
-                        unfolding(ui, unfold, |ui| posts::post(ui, cx, subject, turn, *place));
+                        unfolding(ui, unfold, |ui| entries::post(ui, cx, subject, turn, *place));
                     });
                 }
                 Row::Steps(turn, places) => {
                     let turn = &history.turns[*turn];
                     let (steps, key) = (&turn.posts[places.clone()], turn.posts[places.start].key);
-                    posts::byline(ui, cx, subject, turn, places.start);
-                    Fold::new(icon::LIST_DASHES, posts::summary(steps)).line(ui, ui.id(), |ui, clicked| {
+                    entries::byline(ui, cx, subject, turn, places.start);
+                    Fold::new(icon::LIST_DASHES, entries::summary(steps)).line(ui, ui.id(), |ui, clicked| {
                         if clicked {
                             let _ = opened.remove(&key) || opened.insert(key);
                             *shape = None;
@@ -268,11 +268,11 @@ impl Transcript {
                         opened.contains(&key)
                     });
                 }
-                Row::End(turn) => posts::end(ui, cx, subject, &history.turns[*turn], turn + 1 == history.turns.len()),
+                Row::End(turn) => entries::end(ui, cx, subject, &history.turns[*turn], turn + 1 == history.turns.len()),
                 Row::Tail => {
                     for handoff in leaving {
-                        let (letter, at) = (&handoff.letter, Some(handoff.since));
-                        ui.push_id(&letter.id, |ui| letters::letter(ui, cx, letter, letter.parcel.text(), at));
+                        let (content, at) = (&handoff.content, Some(handoff.since));
+                        ui.push_id(&content.id, |ui| handoffs::content(ui, cx, content, content.payload.text(), at));
                     }
                     ui.add_space(GAP);
                 }
@@ -297,22 +297,26 @@ impl Transcript {
     }
 }
 
-/// The agent's letters that have left its queue and are not in its chat yet.
+/// The agent's handoffs that have left its queue and are not in its chat yet.
 fn leaving<'a>(subject: &Subject<'a>) -> Vec<&'a Handoff> {
     let arrived = |handoff: &Handoff| {
         let mut posts =
             subject.history.and_then(|history| history.turns.last()).into_iter().flat_map(|turn| &turn.posts);
-        posts.any(|post| post.letter.as_ref().is_some_and(|letter| letter.id == handoff.letter.id))
+        posts.any(|post| post.content.as_ref().is_some_and(|content| content.id == handoff.content.id))
     };
-    let handoffs = subject.seat.into_iter().flat_map(Seat::handoffs);
+    let handoffs = subject.member.into_iter().flat_map(ProjectAgent::handoffs);
     handoffs
         .filter(|handoff| match handoff.phase {
             Phase::MakingChat { .. } | Phase::Sending { .. } => true,
             Phase::Queued { .. } => false,
-            Phase::Parked { .. } if subject.seat.is_some_and(|seat| super::queue::is_unheard(seat, handoff)) => false,
-            Phase::Parked { .. } => handoff.turn.is_none(),
+            Phase::WaitsForUser { .. }
+                if subject.member.is_some_and(|member| super::queue::is_unheard(member, handoff)) =>
+            {
+                false
+            }
+            Phase::WaitsForUser { .. } => handoff.turn.is_none(),
             _ => handoff.via_queue,
         })
-        .filter(|handoff| handoff.number == 0 && handoff.letter.purpose != Purpose::Compact && !arrived(handoff))
+        .filter(|handoff| handoff.number == 0 && handoff.content.purpose != Purpose::Compact && !arrived(handoff))
         .collect()
 }

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use egui::{AsIdSalt, Color32, FontId, Frame, Id, Margin, Sense, Ui, WidgetInfo, WidgetType, pos2, vec2};
 
+use crate::base::text::excerpt;
 use crate::model::chat::{FileChange, Progress};
-use crate::model::text::excerpt;
 use crate::t;
 use crate::ui::markdown;
 use crate::ui::theme::{self, GAP, ICON, RADIUS, icon};
@@ -164,7 +164,7 @@ pub fn readable(output: &str) -> String {
     for line in output.lines() {
         let mut parts = line.trim_end_matches('\r').rsplit('\r').next().unwrap_or(line).split("\x1b[");
         text.extend(parts.next());
-        text.extend(parts.filter_map(|part| Some(part.split_once(|letter| ('@'..='~').contains(&letter))?.1)));
+        text.extend(parts.filter_map(|part| Some(part.split_once(|character| ('@'..='~').contains(&character))?.1)));
         text.push('\n');
     }
     text

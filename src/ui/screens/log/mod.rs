@@ -5,7 +5,7 @@ mod pager;
 use egui::{Align, Context, Frame, Label, Layout, Margin, Rect, RichText, ScrollArea, Sense, Ui, vec2};
 use pager::{Pager, Reader};
 
-use crate::model::{Msg, ProjectId};
+use crate::base::{Msg, ProjectId};
 use crate::runtime::Pending;
 use crate::runtime::log::{Kind, Line, Log, Query, Record};
 use crate::ui::commands::Command;
@@ -202,7 +202,7 @@ fn symbol(kind: Kind, tokens: &Tokens) -> (&'static str, egui::Color32) {
         Kind::Interrupted => (icon::PAUSE_CIRCLE, tokens.text),
         Kind::Routed => (icon::ARROW_BEND_DOWN_RIGHT, tokens.muted),
         Kind::Waiting => (icon::HOURGLASS, tokens.muted),
-        Kind::Need(_) => (icon::WARNING_CIRCLE, tokens.needs_you),
+        Kind::InboxItem(_) => (icon::WARNING_CIRCLE, tokens.needs_you),
         Kind::Problem => (icon::X_CIRCLE, tokens.failed),
         Kind::Other => (icon::INFO, tokens.muted),
     }
@@ -210,9 +210,12 @@ fn symbol(kind: Kind, tokens: &Tokens) -> (&'static str, egui::Color32) {
 
 /// Where a click on the line leads: to its open need, else to its turn, else to its run.
 fn target(line: &Line, project: &ProjectId, cx: &Cx<'_>) -> Option<Intent> {
-    let open = |id| cx.project().is_some_and(|known| known.desk.needs.iter().any(|need| need.id == id));
+    let open =
+        |id| cx.project().is_some_and(|known| known.state.inbox_items.iter().any(|inbox_item| inbox_item.id == id));
     match (line.kind, &line.place) {
-        (Kind::Need(need), _) if open(need) => Some(Intent::ShowNeed { project: project.clone(), need }),
+        (Kind::InboxItem(inbox_item), _) if open(inbox_item) => {
+            Some(Intent::ShowInboxItem { project: project.clone(), inbox_item })
+        }
         (_, Some((chat, turn))) => Some(Intent::ShowChat { chat: chat.clone(), turn: turn.clone() }),
         _ => line.run.clone().map(|run| Intent::ShowRun { project: project.clone(), run }),
     }

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::model::Msg;
+use crate::base::Msg;
 use crate::runtime::log::{HANDOFF_LOG, Line, Log, Query};
 use crate::runtime::{Handle, Pending};
 

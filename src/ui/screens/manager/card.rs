@@ -7,10 +7,8 @@ use egui::{WidgetInfo, WidgetType, vec2};
 
 use super::editor::Editor;
 use super::request::is_planning;
-use crate::model::plan::{Change, Proposal, Sign};
+use crate::base::{Msg, ProjectId};
 use crate::model::project::Project;
-use crate::model::workflow::Kind;
-use crate::model::{Msg, ProjectId};
 use crate::runtime::ProjectView;
 use crate::runtime::manager::{Review, Step};
 use crate::t;
@@ -20,6 +18,8 @@ use crate::ui::widgets::{
     self, Answer, Button, Dialog, State, caption, error, fold, glyph, icon_button, muted, sides, state_label, strong,
 };
 use crate::ui::{Cx, Intent, Job, Page};
+use crate::workflow::Kind;
+use crate::workflow::plan::{Change, Proposal, Sign};
 
 /// The height from which the graph and the changes are shown together.
 const ROOM_FOR_BOTH: f32 = 240.0;
@@ -193,7 +193,7 @@ impl Card {
     }
 
     fn buttons(&mut self, ui: &mut Ui, cx: &mut Cx<'_>, known: &ProjectView, proposal: &Proposal, review: &Verdict) {
-        let (id, is_stopped) = (&known.project.id, known.desk.open_run().is_none());
+        let (id, is_stopped) = (&known.project.id, known.state.open_run().is_none());
         ui.horizontal_wrapped(|ui| {
             if let Ok(shown) = &**review {
                 let label = if proposal.begun { t!("plan-complete") } else { t!("plan-apply") };
@@ -251,7 +251,7 @@ impl Card {
                 .alternative(t!("plan-ready-workflow"))
                 .show(ctx, |ui| {
                     ui.label(match cx.project().and_then(|known| known.project.workflow.task()) {
-                        Some(task) => t!("plan-ready-task", task = crate::model::text::excerpt(task, 200)),
+                        Some(task) => t!("plan-ready-task", task = crate::base::text::excerpt(task, 200)),
                         None => t!("plan-ready-text"),
                     });
                 }),

@@ -5,16 +5,16 @@ use std::sync::Arc;
 use egui::{Context, Id, Response, ScrollArea, Ui, vec2};
 
 use super::card::graph;
+use crate::base::Msg;
+use crate::base::text::same_name;
 use crate::model::project::Project;
-use crate::model::text::same_name;
-use crate::model::workflow::{Agent, Kind, Workflow};
-use crate::model::{Msg, plan};
 use crate::runtime::manager::Review;
 use crate::t;
 use crate::ui::screens::canvas::Preview;
 use crate::ui::theme::{GAP, icon};
 use crate::ui::widgets::{Answer, Button, Dialog, Field, Input, card, number, segmented};
 use crate::ui::{Cx, Job};
+use crate::workflow::{Agent, Kind, Workflow, plan};
 
 pub struct Editor {
     project: Arc<Project>,

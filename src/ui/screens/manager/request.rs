@@ -2,16 +2,16 @@
 
 use egui::{Context, Ui};
 
+use crate::base::{AgentId, ProjectId};
 use crate::model::chat::Outcome;
-use crate::model::letter::Purpose;
-use crate::model::wording::PLAN_HINT;
-use crate::model::workflow::Agent;
-use crate::model::{AgentId, ProjectId};
+use crate::model::handoff::Purpose;
+use crate::prompt::wording::PLAN_HINT;
 use crate::runtime::ProjectView;
 use crate::t;
 use crate::ui::theme::{self, icon};
 use crate::ui::widgets::{Answer, Button, Dialog, Field, Input};
 use crate::ui::{Cx, Intent, Job};
+use crate::workflow::Agent;
 
 #[derive(Default)]
 pub struct Request {
@@ -21,7 +21,7 @@ pub struct Request {
 }
 
 pub(super) fn is_planning(project: &ProjectView) -> bool {
-    project.desk.handoffs.iter().any(|handoff| handoff.letter.purpose == Purpose::Plan)
+    project.state.handoffs.iter().any(|handoff| handoff.content.purpose == Purpose::Plan)
 }
 
 /// Whether the manager's last answer says that the user has asked it for a team.

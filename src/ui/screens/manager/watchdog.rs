@@ -3,7 +3,7 @@
 use egui::{Context, Label, RichText, Sense, Ui, WidgetInfo, WidgetType, vec2};
 
 use super::strip;
-use crate::model::desk::{self, DiagnosisState};
+use crate::engine::state::{self, DiagnosisState};
 use crate::model::order::Order;
 use crate::ui::theme::{self, GAP, RADIUS, icon};
 use crate::ui::widgets::{
@@ -18,7 +18,7 @@ pub struct Diagnosis {
     job: Job<()>,
 }
 
-fn state(diagnosis: &desk::Diagnosis) -> (State, String) {
+fn state(diagnosis: &state::Diagnosis) -> (State, String) {
     match diagnosis.state {
         DiagnosisState::Ready => (State::Idle, t!("watchdog-state-ready")),
         DiagnosisState::Working => (State::Running, t!("watchdog-state-working")),
@@ -30,7 +30,7 @@ fn state(diagnosis: &desk::Diagnosis) -> (State, String) {
 
 pub fn notice(ui: &mut Ui, cx: &mut Cx<'_>) {
     let Some(known) = cx.project() else { return };
-    let Some((name, at)) = &known.desk.diagnosis.alarm else { return };
+    let Some((name, at)) = &known.state.diagnosis.alarm else { return };
     strip(ui, t!("watchdog-notice", name = name, time = i18n::moment(*at, cx.now)), |ui| {
         if icon_button(ui, icon::X, t!("shell-dismiss")).clicked() {
             cx.handle.order(known.project.id.clone(), Order::DismissAlarm);
@@ -44,7 +44,7 @@ pub fn notice(ui: &mut Ui, cx: &mut Cx<'_>) {
 /// A W with the state beside it, as low as the status bar.
 pub fn button(ui: &mut Ui, cx: &mut Cx<'_>) {
     let Some(known) = cx.project() else { return };
-    let (tokens, (state, word)) = (theme::tokens(ui), state(&known.desk.diagnosis));
+    let (tokens, (state, word)) = (theme::tokens(ui), state(&known.state.diagnosis));
     let (colour, name) = (state.colour(&tokens), t!("watchdog-button", state = &word));
     let (text, side) = (elided(ui, &word, theme::caption(), colour, 160.0), 16.0);
     let (rect, response) = ui.allocate_exact_size(vec2(side + text.size().x + 2.0 * GAP, 20.0), Sense::click());
@@ -70,7 +70,7 @@ impl Diagnosis {
     pub fn dialog(&mut self, ctx: &Context, cx: &Cx<'_>) {
         self.job.take();
         let Some(known) = cx.project().filter(|_| self.open) else { return self.open = false };
-        let diagnosis = &known.desk.diagnosis;
+        let diagnosis = &known.state.diagnosis;
         let mut dialog = Dialog::new("diagnosis", t!("watchdog-title")).width(600.0).error(self.job.error.as_ref());
         if diagnosis.state != DiagnosisState::Working {
             dialog = dialog.alternative(t!("watchdog-start"));
@@ -83,7 +83,7 @@ impl Diagnosis {
     }
 }
 
-fn report(ui: &mut Ui, cx: &Cx<'_>, diagnosis: &desk::Diagnosis) {
+fn report(ui: &mut Ui, cx: &Cx<'_>, diagnosis: &state::Diagnosis) {
     ui.add(Label::new(muted(t!("watchdog-about"))).wrap());
     let (mark, word) = state(diagnosis);
     match &diagnosis.state {

@@ -9,7 +9,7 @@ use egui::{Context, Label, Ui};
 use rfd::FileDialog;
 use settings::Settings;
 
-use crate::model::ProjectId;
+use crate::base::ProjectId;
 use crate::model::project::WriteScope;
 use crate::runtime::{Folder, ProjectView, View};
 use crate::t;
@@ -68,10 +68,10 @@ impl Choice<'_> {
             Choice::Known(known) if view.gone.contains(&known.project.id) => {
                 row.icon(icon::FOLDER_DASHED).detail(t!("projects-gone-short"))
             }
-            Choice::Known(known) if !known.desk.needs.is_empty() => {
+            Choice::Known(known) if !known.state.inbox_items.is_empty() => {
                 row.mark(State::NeedsYou).detail(t!("agents-needs-you"))
             }
-            Choice::Known(known) if known.desk.is_live() => row.mark(State::Running).detail(t!("projects-running")),
+            Choice::Known(known) if known.state.is_live() => row.mark(State::Running).detail(t!("projects-running")),
             Choice::Known(known) if known.project.demo => row.icon(icon::FLASK).subtitle(t!("projects-demo")),
             Choice::Known(_) => row.icon(icon::FOLDER),
         }

@@ -2,8 +2,8 @@
 
 use egui::{Context, Label, Ui};
 
+use crate::base::{Msg, ProjectId};
 use crate::model::access::{Access, Network, WriteScope};
-use crate::model::{Msg, ProjectId};
 use crate::runtime::ProjectView;
 use crate::t;
 use crate::ui::widgets::{self, Answer, Button, Dialog, Field, Input, switch_row};
@@ -110,7 +110,7 @@ impl Settings {
     fn form(&mut self, ui: &mut Ui, known: &ProjectView) {
         let name = Field::new(t!("agents-name")).help(known.project.folder.to_string_lossy());
         name.show(ui, |ui| Input::line(&mut self.name).autofocus().show(ui));
-        let (access, stopped) = (&mut self.access, known.desk.open_run().is_none());
+        let (access, stopped) = (&mut self.access, known.state.open_run().is_none());
         ui.add_enabled_ui(stopped, |ui| write_scope(ui, &mut access.write));
         if !stopped {
             ui.add(Label::new(widgets::caption(t!("projects-scope-locked"))).wrap());

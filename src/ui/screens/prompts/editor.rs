@@ -3,7 +3,7 @@
 use egui::{Frame, Id, Key, KeyboardShortcut, Label, Modifiers, Panel, ScrollArea, Ui};
 
 use super::{Question, Subject};
-use crate::model::{AgentId, ProjectId};
+use crate::base::{AgentId, ProjectId};
 use crate::runtime::PromptDraft;
 use crate::t;
 use crate::ui::theme::{self, GAP, TAB_HEIGHT, icon};
@@ -33,12 +33,12 @@ pub(super) struct Editor {
 
 /// The text that the editor starts from: the file's, or that which stays in force when the file has gone.
 fn stored<'a>(subject: Subject<'a>, name: &str) -> Option<&'a str> {
-    subject.shelf.folder.text(name).or(subject.is_active(name).then_some(&subject.agent.prompt))
+    subject.prompt_files.folder.text(name).or(subject.is_active(name).then_some(&subject.agent.prompt))
 }
 
 impl Editor {
     pub(super) fn open(place: Place, subject: Subject) -> Self {
-        let draft = subject.shelf.mark.drafts.get(&place.name).cloned().unwrap_or_default();
+        let draft = subject.prompt_files.mark.drafts.get(&place.name).cloned().unwrap_or_default();
         let (typing, job) = Default::default();
         Self { place, typing, draft, saved: None, job, hands_over: false, previews: false }
     }
@@ -82,10 +82,10 @@ impl Editor {
     pub(super) fn show(&mut self, ui: &mut Ui, cx: &Cx, subject: Subject, listens: bool) -> Option<Question> {
         stored(subject, &self.place.name).inspect(|stored| self.follow(stored));
         let saved = self.job.take().is_some();
-        let hand_over = saved && self.hands_over && !subject.shelf.mark.has_handed(&self.draft.text);
+        let hand_over = saved && self.hands_over && !subject.prompt_files.mark.has_handed(&self.draft.text);
         self.hands_over &= self.job.is_busy();
         let question = self.header(ui, cx, subject);
-        if let Some(Err(unreadable)) = subject.shelf.folder.file(&self.place.name).map(|file| &file.text) {
+        if let Some(Err(unreadable)) = subject.prompt_files.folder.file(&self.place.name).map(|file| &file.text) {
             Banner::error(unreadable.to_string()).show(ui);
             return question;
         }
@@ -110,7 +110,7 @@ impl Editor {
     }
 
     fn header(&mut self, ui: &mut Ui, cx: &Cx, subject: Subject) -> Option<Question> {
-        let (name, file) = (self.place.name.clone(), subject.shelf.folder.file(&self.place.name));
+        let (name, file) = (self.place.name.clone(), subject.prompt_files.folder.file(&self.place.name));
         let title = |ui: &mut Ui| ui.label(widgets::strong(format!("{name}.md")));
         let tools = |ui: &mut Ui| {
             let question = widgets::more_menu(ui, t!("prompts-actions"), |ui| {
@@ -134,7 +134,7 @@ impl Editor {
 
     fn banners(&mut self, ui: &mut Ui, cx: &Cx, subject: Subject) {
         let (name, prompt) = (self.place.name.clone(), &subject.agent.prompt);
-        match subject.shelf.folder.text(&name) {
+        match subject.prompt_files.folder.text(&name) {
             None => {
                 let text = if subject.is_active(&name) { t!("prompts-gone-active") } else { t!("prompts-gone-text") };
                 let restore = |ui: &mut Ui| Button::outlined(t!("prompts-restore")).show(ui).clicked();
@@ -153,7 +153,7 @@ impl Editor {
                 self.job.error = None;
                 self.typing.note(ui);
             }
-            Some(found) if subject.is_active(&name) && subject.shelf.mark.held => {
+            Some(found) if subject.is_active(&name) && subject.prompt_files.mark.held => {
                 let banner = Banner::warning(t!("prompts-held-text")).title(t!("prompts-held-title"));
                 match choose(ui, banner, &difference(prompt, found), [t!("prompts-accept"), t!("prompts-reject")]) {
                     Some(0) => self.activate(cx, found),
@@ -166,17 +166,17 @@ impl Editor {
     }
 
     fn footer(&mut self, ui: &mut Ui, cx: &Cx, subject: Subject, listens: bool) {
-        let (active, dirty, mark) = (subject.is_active(&self.place.name), self.is_dirty(), &subject.shelf.mark);
-        let found = subject.shelf.folder.text(&self.place.name);
+        let (active, dirty, mark) = (subject.is_active(&self.place.name), self.is_dirty(), &subject.prompt_files.mark);
+        let found = subject.prompt_files.folder.text(&self.place.name);
         let free = !self.job.is_busy() && found.is_none_or(|found| found == self.draft.base);
         let handed = active && !dirty && mark.has_handed(&self.draft.text);
         let note = match () {
             () if !active => t!("prompts-note-inactive"),
-            () if subject.known.desk.open_run().is_some() => t!("prompts-note-run"),
+            () if subject.known.state.open_run().is_some() => t!("prompts-note-run"),
             () if handed => t!("prompts-note-handed"),
             () => t!("prompts-note-active", name = &subject.agent.name),
         };
-        match self.job.error.as_ref().or(subject.shelf.fault.as_ref()) {
+        match self.job.error.as_ref().or(subject.prompt_files.fault.as_ref()) {
             Some(error) => widgets::error(ui, error),
             None => ui.add(Label::new(widgets::caption(note)).wrap()),
         };

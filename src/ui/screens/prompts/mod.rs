@@ -7,14 +7,14 @@ use std::collections::HashMap;
 use editor::{Editor, Place};
 use egui::{Context, Frame, Label, Panel, ScrollArea, Ui};
 
-use crate::model::text::same_name;
-use crate::model::workflow::Agent;
-use crate::model::{AgentId, ProjectId};
-use crate::runtime::{ProjectView, Shelf, first_name};
+use crate::base::text::same_name;
+use crate::base::{AgentId, ProjectId};
+use crate::runtime::{ProjectView, PromptFiles, first_name};
 use crate::t;
 use crate::ui::theme::{self, GAP, PAD, icon};
 use crate::ui::widgets::{self, Answer, Button, Dialog, Empty, Field, Input, Row, icon_button};
 use crate::ui::{Cx, Job};
+use crate::workflow::Agent;
 
 #[derive(Default)]
 pub struct Prompts {
@@ -40,7 +40,7 @@ enum Question {
 struct Subject<'a> {
     known: &'a ProjectView,
     agent: &'a Agent,
-    shelf: &'a Shelf,
+    prompt_files: &'a PromptFiles,
 }
 
 impl Subject<'_> {
@@ -54,8 +54,8 @@ impl Subject<'_> {
 
     /// The files' names, and those of files that have gone while their text is still in force or unsaved.
     fn names<'a>(&'a self, unsaved: Option<&'a String>) -> Vec<&'a String> {
-        let mut names: Vec<&String> = self.shelf.folder.files.iter().map(|file| &file.name).collect();
-        for name in self.agent.prompt_file.iter().chain(self.shelf.mark.drafts.keys()).chain(unsaved) {
+        let mut names: Vec<&String> = self.prompt_files.folder.files.iter().map(|file| &file.name).collect();
+        for name in self.agent.prompt_file.iter().chain(self.prompt_files.mark.drafts.keys()).chain(unsaved) {
             if !names.iter().any(|known| same_name(known, name)) {
                 names.push(name);
             }
@@ -69,13 +69,13 @@ impl Prompts {
         let (Some(known), Some(agent)) = (cx.project(), cx.agent()) else {
             return super::agents::no_agent(ui, cx, icon::FILE_TEXT, t!("prompts-empty-text"));
         };
-        let Some(shelf) = cx.view.shelf(&known.project.id, &agent.id) else {
+        let Some(prompt_files) = cx.view.prompt_files(&known.project.id, &agent.id) else {
             return match cx.view.gone.contains(&known.project.id) {
                 true => Empty::new(icon::FOLDER_DASHED, t!("prompts-no-folder")).show(ui),
                 false => widgets::page(ui, "prompts", |ui| widgets::placeholder_rows(ui, 3)),
             };
         };
-        let (subject, key) = (Subject { known, agent, shelf }, (known.project.id.clone(), agent.id.clone()));
+        let (subject, key) = (Subject { known, agent, prompt_files }, (known.project.id.clone(), agent.id.clone()));
         let unsaved = self
             .editor
             .as_ref()
@@ -91,7 +91,7 @@ impl Prompts {
                 if Button::outlined(t!("prompts-new")).icon(icon::PLUS).show(ui).clicked() {
                     self.ask_name(subject);
                 }
-                shelf.fault.as_ref().map(|fault| widgets::error(ui, fault));
+                prompt_files.fault.as_ref().map(|fault| widgets::error(ui, fault));
             });
         };
         let frame = Frame::new().inner_margin(egui::vec2(GAP, GAP / 2.0));
@@ -104,7 +104,8 @@ impl Prompts {
             ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
                 ui.spacing_mut().item_spacing.y = 2.0;
                 for &name in &names {
-                    let dirty = if name == open { unsaved.is_some() } else { shelf.mark.drafts.contains_key(name) };
+                    let dirty =
+                        if name == open { unsaved.is_some() } else { prompt_files.mark.drafts.contains_key(name) };
                     if file_row(ui, subject, name, dirty).selected(name == open).show(ui).clicked() {
                         self.opened.insert(key.clone(), name.clone());
                         ui.request_repaint();
@@ -127,7 +128,7 @@ impl Prompts {
     }
 
     fn ask_name(&mut self, subject: Subject) {
-        let name = subject.shelf.folder.free_name(first_name(subject.known.project.lang));
+        let name = subject.prompt_files.folder.free_name(first_name(subject.known.project.lang));
         self.asking = Some((subject.place(""), Question::Name { name, job: Job::default() }));
     }
 
@@ -205,7 +206,7 @@ fn paragraph(ui: &mut Ui, text: String) {
 
 fn file_row(ui: &Ui, subject: Subject, name: &str, dirty: bool) -> Row {
     let (tokens, active) = (theme::tokens(ui), subject.is_active(name));
-    let row = if subject.shelf.folder.text(name).is_none() || (active && subject.shelf.mark.held) {
+    let row = if subject.prompt_files.folder.text(name).is_none() || (active && subject.prompt_files.mark.held) {
         Row::new(name).coloured_icon(icon::WARNING, tokens.needs_you)
     } else if active {
         Row::new(name).coloured_icon(icon::CHECK_CIRCLE, tokens.done)

@@ -4,9 +4,9 @@ use egui::{Align2, CornerRadius, Rect, Sense, Ui, WidgetInfo, WidgetType, pos2, 
 
 use super::view::Go;
 use super::{agent_colour, step};
+use crate::base::Time;
 use crate::i18n::{elapsed, number};
-use crate::model::Time;
-use crate::runtime::runs::story::{Story, Tally, Turn};
+use crate::runtime::runs::timeline::{Tally, Timeline, Turn};
 use crate::t;
 use crate::ui::theme::{self, GAP, LINE, PAD};
 use crate::ui::widgets::{caption, card, elided, muted, page, paint_line, strong};
@@ -46,9 +46,9 @@ fn round_up(value: i64, step: i64) -> i64 {
     (value.max(1) + step - 1) / step * step
 }
 
-pub(super) fn show(ui: &mut Ui, story: &Story, now: Time) -> Option<Go> {
+pub(super) fn show(ui: &mut Ui, timeline: &Timeline, now: Time) -> Option<Go> {
     page(ui, "usage", |ui| {
-        let has_tokens = story.agents.iter().any(|agent| agent.tokens > 0);
+        let has_tokens = timeline.agents.iter().any(|agent| agent.tokens > 0);
         let mut measures = Vec::from_iter(has_tokens.then(|| (&TOKENS, t!("runs-tokens"), t!("runs-tokens-per-turn"))));
         measures.push((&TIME, t!("runs-time"), t!("runs-time-per-turn")));
         ui.add_space(-PAD);
@@ -57,27 +57,27 @@ pub(super) fn show(ui: &mut Ui, story: &Story, now: Time) -> Option<Go> {
                 columns
                     .iter_mut()
                     .zip(&measures)
-                    .for_each(|(ui, (measure, title, _))| shares(ui, story, measure, title));
+                    .for_each(|(ui, (measure, title, _))| shares(ui, timeline, measure, title));
             });
         });
         let mut go = None;
         for (measure, _, title) in measures {
-            go = go.or(card(ui, |ui| bars(ui, story, measure, title, now)).inner);
+            go = go.or(card(ui, |ui| bars(ui, timeline, measure, title, now)).inner);
         }
         go
     })
 }
 
 /// A bar for each agent. The names are the legend of the other charts.
-fn shares(ui: &mut Ui, story: &Story, measure: &Measure, title: &str) {
-    let (tokens, values) = (theme::tokens(ui), || story.agents.iter().map(measure.of_agent));
+fn shares(ui: &mut Ui, timeline: &Timeline, measure: &Measure, title: &str) {
+    let (tokens, values) = (theme::tokens(ui), || timeline.agents.iter().map(measure.of_agent));
     let (total, most) = (values().sum::<i64>(), values().max().unwrap_or(0).max(1));
     let width = ui.available_width() - GAP;
     ui.horizontal(|ui| {
         ui.label(strong(title));
         ui.label(muted((measure.word)(total)));
     });
-    for (place, (agent, value)) in story.agents.iter().zip(values()).enumerate() {
+    for (place, (agent, value)) in timeline.agents.iter().zip(values()).enumerate() {
         let (rect, response) = ui.allocate_exact_size(vec2(width, LINE + GAP), Sense::hover());
         let figure =
             t!("runs-share", value = (measure.word)(value), percent = (value * 100 + total / 2) / total.max(1));
@@ -98,8 +98,8 @@ fn shares(ui: &mut Ui, story: &Story, measure: &Measure, title: &str) {
 }
 
 /// A bar for each turn, or for the largest of several. A click leads to that turn.
-fn bars(ui: &mut Ui, story: &Story, measure: &Measure, title: String, now: Time) -> Option<Go> {
-    let (tokens, count) = (theme::tokens(ui), story.turns.len());
+fn bars(ui: &mut Ui, timeline: &Timeline, measure: &Measure, title: String, now: Time) -> Option<Go> {
+    let (tokens, count) = (theme::tokens(ui), timeline.turns.len());
     let group = count.div_ceil(((ui.available_width() - AXIS) / SLOT.start()).max(1.0) as usize).max(1);
     ui.horizontal(|ui| {
         ui.label(strong(&title));
@@ -109,10 +109,10 @@ fn bars(ui: &mut Ui, story: &Story, measure: &Measure, title: String, now: Time)
     response.widget_info(|| WidgetInfo::labeled(WidgetType::Image, true, &title));
     let plot = Rect::from_min_max(rect.min + vec2(AXIS, GAP / 2.0), pos2(rect.right(), rect.top() + HEIGHT));
     let largest = |steps: &[usize]| {
-        let turns = steps.iter().filter_map(|&step| Some((step, story.steps[step].turn()?)));
+        let turns = steps.iter().filter_map(|&step| Some((step, timeline.steps[step].turn()?)));
         turns.map(|(step, turn)| ((measure.of_turn)(turn), step, turn.agent)).max()
     };
-    let bars: Vec<(i64, usize, usize)> = story.turns.chunks(group).filter_map(largest).collect();
+    let bars: Vec<(i64, usize, usize)> = timeline.turns.chunks(group).filter_map(largest).collect();
     let top = (measure.ceiling)(bars.iter().map(|bar| bar.0).max().unwrap_or(0));
     let height = |value: i64| plot.height() * value as f32 / top as f32;
     let painter = ui.painter();
@@ -147,7 +147,7 @@ fn bars(ui: &mut Ui, story: &Story, measure: &Measure, title: String, now: Time)
     }
     let &(_, step, _) = bars.get(pointed?)?;
     let tip = |ui: &mut Ui| {
-        let brief = step::brief(story, &story.steps[step], now);
+        let brief = step::brief(timeline, &timeline.steps[step], now);
         ui.label(strong(brief.title));
         ui.label(muted(brief.figures));
     };

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use egui::{ColorImage, Frame, Margin, Panel, ScrollArea, TextureHandle, Ui};
 
 use super::is_back;
-use crate::runtime::runs::story::Story;
+use crate::runtime::runs::timeline::Timeline;
 use crate::runtime::runs::{Artifact, Content};
 use crate::ui::markdown::{self, Reader};
 use crate::ui::theme::{self, GAP, PAD, icon};
@@ -19,7 +19,7 @@ pub(super) struct Files {
     pub wanted: Option<PathBuf>,
     files: Option<Vec<Artifact>>,
     listing: Job<Vec<Artifact>>,
-    /// How far the story had come when the list was asked for.
+    /// How far the timeline had come when the list was asked for.
     listed_at: Option<u64>,
     last_frame: u64,
     chosen: Option<Artifact>,
@@ -33,8 +33,8 @@ enum Shown {
 }
 
 impl Files {
-    pub fn show(&mut self, ui: &mut Ui, cx: &Cx<'_>, story: &Story) {
-        self.load(ui, cx, story);
+    pub fn show(&mut self, ui: &mut Ui, cx: &Cx<'_>, timeline: &Timeline) {
+        self.load(ui, cx, timeline);
         self.listing.error.as_ref().map(|message| error(ui, message));
         let Some(files) = &self.files else { return placeholder_rows(ui, 4) };
         if files.is_empty() {
@@ -55,19 +55,19 @@ impl Files {
         egui::CentralPanel::no_frame().show(ui, |ui| self.reader(ui, cx));
     }
 
-    fn load(&mut self, ui: &Ui, cx: &Cx<'_>, story: &Story) {
+    fn load(&mut self, ui: &Ui, cx: &Cx<'_>, timeline: &Timeline) {
         self.files = self.listing.take().or(self.files.take());
-        let is_stale = is_back(ui, &mut self.last_frame) || self.listed_at != Some(story.seen);
-        if story.is_whole && !self.listing.is_busy() && is_stale {
-            self.listing.start(cx.handle.artifacts(story));
-            self.listed_at = Some(story.seen);
+        let is_stale = is_back(ui, &mut self.last_frame) || self.listed_at != Some(timeline.seen);
+        if timeline.is_whole && !self.listing.is_busy() && is_stale {
+            self.listing.start(cx.handle.artifacts(timeline));
+            self.listed_at = Some(timeline.seen);
         }
         let files = self.files.as_deref().unwrap_or_default();
         let find = |path: Option<&PathBuf>| path.and_then(|path| files.iter().find(|file| file.path == *path));
         let file =
             find(self.wanted.as_ref()).or_else(|| find(self.chosen.as_ref().map(|file| &file.path))).or(files.first());
         if let Some(file) = file.filter(|file| Some(*file) != self.chosen.as_ref()) {
-            self.reading.start(cx.handle.read_artifact(story, file.path.clone()));
+            self.reading.start(cx.handle.read_artifact(timeline, file.path.clone()));
             (self.chosen, self.shown) = (Some(file.clone()), None);
         }
         self.shown = match self.reading.take() {

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use egui::Context;
 
-use crate::model::ProjectId;
-use crate::model::text::unquoted;
+use crate::base::ProjectId;
+use crate::base::text::unquoted;
 use crate::runtime::harness::{Request, TURNS};
 use crate::t;
 use crate::ui::theme::icon;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use egui::{Color32, FontId, Frame, Margin, ScrollArea, Sense, Ui, WidgetInfo, WidgetType, vec2};
 
 use super::{Wish, duration, is_back, menu_items, state_of};
-use crate::model::text::fold;
+use crate::base::text::fold;
 use crate::runtime::runs::Listed;
 use crate::ui::theme::{self, GAP, PAD, icon};
 use crate::ui::widgets::*;

@@ -16,8 +16,8 @@ use egui::{Color32, Context, CursorIcon, Label, Sense, Ui};
 use self::form::Form;
 use self::list::List;
 use self::view::RunView;
-use crate::model::{ProjectId, RunId};
-use crate::runtime::runs::{Listed, Standing};
+use crate::base::{ProjectId, RunId};
+use crate::runtime::runs::{Listed, RunState};
 use crate::t;
 use crate::ui::theme::{self, icon};
 use crate::ui::widgets::{Answer, Dialog, MenuItem, State, caption, menu_item, strong};
@@ -64,7 +64,7 @@ impl Runs {
 
     /// For the status bar: the harness runs that are at work, since no project shows them.
     pub fn status(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
-        let at_work = cx.view.projects.values().filter(|view| !view.project.is_listed() && view.desk.is_live());
+        let at_work = cx.view.projects.values().filter(|view| !view.project.is_listed() && view.state.is_live());
         let runs: Vec<&ProjectId> = at_work.map(|view| &view.project.id).collect();
         let text = || caption(t!("harness-at-work", count = runs.len())).color(theme::tokens(ui).running);
         let Some(label) = (!runs.is_empty()).then(|| Label::new(text()).sense(Sense::click())) else { return };
@@ -132,27 +132,27 @@ fn menu_items(ui: &mut Ui, run: &Listed) -> Option<Wish> {
 }
 
 fn state_of(run: &Listed, cx: &Cx<'_>) -> (State, String) {
-    let is_idle = || cx.view.projects.get(&run.summary.project).is_some_and(|view| !view.desk.is_working());
-    let state = match run.standing {
-        Standing::Running if is_idle() => return (State::Queued, t!("shell-waiting")),
-        Standing::NotStarted | Standing::Stopped | Standing::Unfinished => State::Idle,
-        Standing::Running => State::Running,
-        Standing::Paused => State::Paused,
-        Standing::NeedsYou => State::NeedsYou,
-        Standing::Failed => State::Failed,
-        Standing::Finished => State::Done,
+    let is_idle = || cx.view.projects.get(&run.summary.project).is_some_and(|view| !view.state.is_working());
+    let state = match run.run_state {
+        RunState::Running if is_idle() => return (State::Queued, t!("shell-waiting")),
+        RunState::NotStarted | RunState::Stopped | RunState::Unfinished => State::Idle,
+        RunState::Running => State::Running,
+        RunState::Paused => State::Paused,
+        RunState::NeedsYou => State::NeedsYou,
+        RunState::Failed => State::Failed,
+        RunState::Finished => State::Done,
     };
-    (state, run.standing.msg().to_string())
+    (state, run.run_state.msg().to_string())
 }
 
 /// How long the run has worked, up to this moment if it is at work.
 fn duration(run: &Listed, cx: &Cx<'_>) -> String {
-    let open = cx.view.projects.get(&run.summary.project).and_then(|view| view.desk.open_run());
+    let open = cx.view.projects.get(&run.summary.project).and_then(|view| view.state.open_run());
     let spent = open.filter(|open| open.id == run.summary.id).map_or(run.summary.spent, |open| open.spent_at(cx.now));
     crate::i18n::elapsed(spent.millis)
 }
 
-/// The colour that stands for an agent, by its place in a story.
+/// The colour that stands for an agent, by its place in a timeline.
 fn agent_colour(ctx: &Context, agent: usize) -> Color32 {
     let tokens = theme::tokens(ctx);
     let colours = [tokens.blue, tokens.violet, tokens.orange, tokens.accent, tokens.amber, tokens.green];

@@ -4,13 +4,13 @@ use egui::{Frame, Key, Label, Margin, Modifiers, Panel, Slider, Ui};
 
 use super::step;
 use super::view::Go;
-use crate::model::workflow::Kind;
-use crate::runtime::runs::story::{Step, Story, What};
+use crate::runtime::runs::timeline::{Step, Timeline, What};
 use crate::t;
 use crate::ui::Cx;
 use crate::ui::screens::canvas::{Flow, Mark, Marks, Preview};
 use crate::ui::theme::{self, GAP, PAD, icon};
 use crate::ui::widgets::*;
+use crate::workflow::Kind;
 
 /// How many seconds a step is shown for while playing, unless the whole run would then take longer than a minute.
 const BEAT: f64 = 1.2;
@@ -24,10 +24,10 @@ pub(super) struct Replay {
 }
 
 impl Replay {
-    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx<'_>, story: &Story) -> Option<Go> {
-        let (tokens, last) = (theme::tokens(ui), story.steps.len() - 1);
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx<'_>, timeline: &Timeline) -> Option<Go> {
+        let (tokens, last) = (theme::tokens(ui), timeline.steps.len() - 1);
         if let Some((since, from)) = self.playing {
-            let beat = BEAT.min(60.0 / story.steps.len() as f64);
+            let beat = BEAT.min(60.0 / timeline.steps.len() as f64);
             let beats = (ui.input(|input| input.time) - since) / beat;
             self.step = from + beats as usize;
             self.playing.take_if(|_| self.step >= last);
@@ -39,13 +39,13 @@ impl Replay {
         let go = panel.show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
             self.controls(ui, last);
-            self.caption(ui, cx, story)
+            self.caption(ui, cx, timeline)
         });
 
-        let marks = marks(ui, story, self.step, self.playing.is_some());
-        let clicked = self.preview.show(ui, &story.graph, &marks).and_then(|node| story.graph.place(&node));
+        let marks = marks(ui, timeline, self.step, self.playing.is_some());
+        let clicked = self.preview.show(ui, &timeline.graph, &marks).and_then(|node| timeline.graph.index_of(&node));
         let mut onward = (self.step + 1..=last).chain(0..=self.step);
-        if let Some(step) = clicked.and_then(|node| onward.find(|&step| story.steps[step].node == Some(node))) {
+        if let Some(step) = clicked.and_then(|node| onward.find(|&step| timeline.steps[step].node == Some(node))) {
             (self.step, self.playing) = (step, None);
             ui.request_repaint();
         }
@@ -86,21 +86,21 @@ impl Replay {
         });
     }
 
-    fn caption(&self, ui: &mut Ui, cx: &mut Cx<'_>, story: &Story) -> Option<Go> {
-        let step = &story.steps[self.step];
-        let brief = step::brief(story, step, cx.now);
+    fn caption(&self, ui: &mut Ui, cx: &mut Cx<'_>, timeline: &Timeline) -> Option<Go> {
+        let step = &timeline.steps[self.step];
+        let brief = step::brief(timeline, step, cx.now);
         let title = |ui: &mut Ui| {
             ui.add_space(GAP - 2.0);
             state_mark(ui, brief.state, &brief.title);
             ui.label(strong(&brief.title));
-            if let Some(route) = story.route_line(step) {
+            if let Some(route) = timeline.route_line(step) {
                 ui.label(egui::RichText::new(route).color(theme::tokens(ui).accent));
             }
         };
         let buttons = |ui: &mut Ui| {
             ui.spacing_mut().item_spacing.x = 0.0;
             let details = Button::bare(t!("runs-show-details")).icon(icon::LIST_DASHES).show(ui).clicked();
-            step::actions(ui, cx, story, step)
+            step::actions(ui, cx, timeline, step)
                 .then_some(Go::Rewind(self.step))
                 .or(details.then_some(Go::Timeline(self.step)))
         };
@@ -116,8 +116,8 @@ impl Replay {
 
 fn brought_by(step: &Step) -> &[usize] {
     match &step.what {
-        What::Turn(turn) => &turn.letter.parcel.via,
-        What::Need { need, .. } => need.parcel.as_ref().map_or(&[], |parcel| &parcel.via),
+        What::Turn(turn) => &turn.content.payload.via,
+        What::InboxItem { inbox_item, .. } => inbox_item.payload.as_ref().map_or(&[], |payload| &payload.via),
         _ => &[],
     }
 }
@@ -127,10 +127,10 @@ fn left_by(step: &Step) -> &[usize] {
 }
 
 /// The canvas as it stood after a step: what the run had not touched by then is faded.
-fn marks(ui: &Ui, story: &Story, place: usize, playing: bool) -> Marks {
-    let (graph, current) = (&story.graph, &story.steps[place]);
+fn marks(ui: &Ui, timeline: &Timeline, place: usize, playing: bool) -> Marks {
+    let (graph, current) = (&timeline.graph, &timeline.steps[place]);
     let (mut visits, mut used) = (vec![(0_usize, None); graph.nodes.len()], vec![false; graph.wires.len()]);
-    for step in &story.steps[..=place] {
+    for step in &timeline.steps[..=place] {
         if let Some((turns, last)) = step.node.map(|node| &mut visits[node]) {
             (*turns, *last) = (*turns + usize::from(step.turn().is_some_and(|turn| turn.number.is_some())), Some(step));
         }
@@ -141,11 +141,11 @@ fn marks(ui: &Ui, story: &Story, place: usize, playing: bool) -> Marks {
         let is_touched =
             last.is_some() || graph.entering(node).iter().chain(graph.leaving(node)).any(|edge| used[edge.wire]);
         let mut mark = Mark { faded: !is_touched, ..Mark::default() };
-        mark.state = last.map(|last| step::state(story, last)).filter(|state| *state != State::Idle);
+        mark.state = last.map(|last| step::state(timeline, last)).filter(|state| *state != State::Idle);
         mark.text = (turns > 0).then(|| t!("runs-turn-count", count = turns));
         mark.outline = (current.node == Some(node)).then(|| theme::tokens(ui).accent);
         if let Kind::Counter { limit } = *graph.kind(node) {
-            let count = story
+            let count = timeline
                 .counts
                 .iter()
                 .rfind(|(after, at, _)| *at == node && *after <= place + 1)

@@ -3,9 +3,9 @@
 use egui::Ui;
 
 use super::is_back;
+use crate::base::Lang;
 use crate::i18n;
-use crate::model::Lang;
-use crate::runtime::runs::story::Story;
+use crate::runtime::runs::timeline::Timeline;
 use crate::ui::markdown::Reader;
 use crate::ui::widgets::{error, placeholder_rows};
 use crate::ui::{Cx, Job};
@@ -21,16 +21,20 @@ pub(super) struct Reading {
 }
 
 impl Reading {
-    pub fn show(&mut self, ui: &mut Ui, cx: &Cx<'_>, story: &Story) {
+    pub fn show(&mut self, ui: &mut Ui, cx: &Cx<'_>, timeline: &Timeline) {
         if let Some(text) = self.job.take() {
             self.reader = Some(Box::new(Reader::new(ui, text)));
         }
-        if is_back(ui, &mut self.last_frame) && story.run.is_open() {
+        if is_back(ui, &mut self.last_frame) && timeline.run.is_open() {
             self.asked = None;
         }
-        let wanted = Some((story.run.is_open(), i18n::language()));
-        if story.is_whole && !self.job.is_busy() && self.asked != wanted {
-            self.job.start(cx.handle.run_report(Some(story.project.id.clone()), story.run.summary.id.clone(), None));
+        let wanted = Some((timeline.run.is_open(), i18n::language()));
+        if timeline.is_whole && !self.job.is_busy() && self.asked != wanted {
+            self.job.start(cx.handle.run_report(
+                Some(timeline.project.id.clone()),
+                timeline.run.summary.id.clone(),
+                None,
+            ));
             self.asked = wanted;
         }
         match (&mut self.reader, &self.job.error) {

@@ -3,15 +3,14 @@
 use egui::{Context, Label, RichText, ScrollArea, Ui};
 
 use super::step;
-use crate::model::action::Envelope;
-use crate::model::letter::Part;
-use crate::model::{ProjectId, RunId};
+use crate::base::{ProjectId, RunId};
+use crate::model::handoff::Part;
+use crate::prompt::action::Envelope;
 use crate::runtime::runs::RewindPlan;
-use crate::runtime::runs::story::Story;
+use crate::runtime::runs::timeline::Timeline;
 use crate::t;
-use crate::ui::theme;
 use crate::ui::widgets::*;
-use crate::ui::{Cx, Job};
+use crate::ui::{Cx, Job, theme};
 
 pub(super) struct RewindDialog {
     project: ProjectId,
@@ -25,12 +24,12 @@ pub(super) struct RewindDialog {
 }
 
 impl RewindDialog {
-    pub fn open(story: &Story, step: usize, cx: &Cx<'_>) -> Option<Self> {
-        let (letter, project) = (&story.steps[step].turn()?.letter, story.project.id.clone());
+    pub fn open(timeline: &Timeline, step: usize, cx: &Cx<'_>) -> Option<Self> {
+        let (content, project) = (&timeline.steps[step].turn()?.content, timeline.project.id.clone());
         let mut planning = Job::default();
-        planning.start(cx.handle.plan_rewind(project.clone(), story.run.summary.id.clone(), letter.id.clone()));
-        let parts = letter.parcel.parts.iter().map(|part| (part.clone(), editable(part))).collect();
-        let (name, was_blank) = (letter.to.clone(), letter.parcel.text().trim().is_empty());
+        planning.start(cx.handle.plan_rewind(project.clone(), timeline.run.summary.id.clone(), content.id.clone()));
+        let parts = content.payload.parts.iter().map(|part| (part.clone(), editable(part))).collect();
+        let (name, was_blank) = (content.to.clone(), content.payload.text().trim().is_empty());
         Some(Self { project, name, parts, was_blank, planning, plan: None, rewinding: Job::default() })
     }
 
@@ -41,8 +40,8 @@ impl RewindDialog {
         }
         self.plan = self.planning.take().or(self.plan.take());
         let view = cx.view.projects.get(&self.project).filter(|_| !self.rewinding.is_busy());
-        let is_busy = view.is_some_and(|view| view.desk.is_running() && view.desk.is_live());
-        let replaces = view.is_some_and(|view| view.project.is_listed() && view.desk.open_run().is_some());
+        let is_busy = view.is_some_and(|view| view.state.is_running() && view.state.is_live());
+        let replaces = view.is_some_and(|view| view.project.is_listed() && view.state.open_run().is_some());
         let has_text = self.was_blank || self.parts.iter().any(|(_, text)| !text.trim().is_empty());
         let dialog =
             Dialog::new("rewind", t!("runs-rewind-title", name = &self.name)).width(640.0).confirm(t!("runs-rewind"));
@@ -81,7 +80,7 @@ fn editable(part: &Part) -> String {
 }
 
 fn consequences(ui: &mut Ui, plan: &RewindPlan) {
-    let others: Vec<&str> = plan.letters()[1..].iter().map(|letter| &*letter.to).collect();
+    let others: Vec<&str> = plan.contents()[1..].iter().map(|content| &*content.to).collect();
     if !others.is_empty() {
         ui.label(t!("runs-rewind-others", names = others.join(", ")));
     }

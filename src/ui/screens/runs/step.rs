@@ -3,11 +3,11 @@
 use egui::{Color32, Label, Ui};
 
 use super::view::Go;
+use crate::base::text::excerpt;
+use crate::base::{Msg, Time};
 use crate::model::chat::{Outcome, Progress};
-use crate::model::letter::{Part, Source};
-use crate::model::text::excerpt;
-use crate::model::{Msg, Time};
-use crate::runtime::runs::story::{Step, Story, Turn, What};
+use crate::model::handoff::{Part, Source};
+use crate::runtime::runs::timeline::{Step, Timeline, Turn, What};
 use crate::ui::screens::chat::work::{self, Fold};
 use crate::ui::theme::{self, GAP, icon};
 use crate::ui::widgets::*;
@@ -26,7 +26,7 @@ pub(super) struct Brief {
     pub figures: String,
 }
 
-pub(super) fn state(story: &Story, step: &Step) -> State {
+pub(super) fn state(timeline: &Timeline, step: &Step) -> State {
     match &step.what {
         What::Turn(turn) => match turn.report.as_ref().map(|report| &report.outcome) {
             Some(Outcome::Answer(_)) if !turn.is_refused => State::Done,
@@ -37,15 +37,15 @@ pub(super) fn state(story: &Story, step: &Step) -> State {
         },
         What::Check { result, .. } if result.exit_code == Some(0) => State::Done,
         What::Check { .. } | What::Note { problem: true, .. } => State::Failed,
-        What::Need { remedy: None, .. } if story.run.is_open() => State::NeedsYou,
-        What::Need { .. } => State::Paused,
+        What::InboxItem { decision: None, .. } if timeline.run.is_open() => State::NeedsYou,
+        What::InboxItem { .. } => State::Paused,
         What::Note { success: true, .. } => State::Done,
         What::Note { .. } => State::Idle,
     }
 }
 
-pub(super) fn brief(story: &Story, step: &Step, now: Time) -> Brief {
-    let state = state(story, step);
+pub(super) fn brief(timeline: &Timeline, step: &Step, now: Time) -> Brief {
+    let state = state(timeline, step);
     let (title, gist, figures) = match &step.what {
         What::Turn(turn) => {
             let place = turn.number.map(|number| format!("{}. ", i18n::number(number as i64))).unwrap_or_default();
@@ -54,12 +54,12 @@ pub(super) fn brief(story: &Story, step: &Step, now: Time) -> Brief {
             let tokens = (turn.tokens() > 0).then(|| t!("runs-token-count", count = turn.tokens()));
             let cached = (turn.cached() > 0).then(|| t!("runs-cached-count", count = turn.cached()));
             let figures: Vec<String> = tokens.into_iter().chain(cached).chain(millis.map(i18n::elapsed)).collect();
-            (format!("{place}{}", turn.letter.to), markdown::gist(turn.words()), figures.join(" · "))
+            (format!("{place}{}", turn.content.to), markdown::gist(turn.words()), figures.join(" · "))
         }
         What::Check { command, millis, .. } => (t!("kind-check"), excerpt(command, 300), i18n::elapsed(*millis)),
-        What::Need { need, .. } => {
+        What::InboxItem { inbox_item, .. } => {
             let title = if state == State::NeedsYou { t!("runs-state-needs-you") } else { t!("runs-waited") };
-            (title, excerpt(&need.reason().to_string(), 300), String::new())
+            (title, excerpt(&inbox_item.reason().to_string(), 300), String::new())
         }
         What::Note { msg, .. } => (msg.to_string(), String::new(), String::new()),
     };
@@ -67,13 +67,13 @@ pub(super) fn brief(story: &Story, step: &Step, now: Time) -> Brief {
 }
 
 /// The route that the step's result took, and what backs it.
-pub(super) fn tags(ui: &Ui, story: &Story, step: &Step) -> Vec<(String, Color32)> {
+pub(super) fn tags(ui: &Ui, timeline: &Timeline, step: &Step) -> Vec<(String, Color32)> {
     let tokens = theme::tokens(ui);
-    let mut tags = Vec::from_iter(story.route_line(step).map(|route| (route, tokens.accent)));
+    let mut tags = Vec::from_iter(timeline.route_line(step).map(|route| (route, tokens.accent)));
     match &step.what {
         What::Turn(turn) => {
             tags.extend(turn.remarks().map(|remark| (remark.to_string(), tokens.amber)));
-            if story.run.is_stored() && turn.report.is_some() {
+            if timeline.run.is_stored() && turn.report.is_some() {
                 tags.push((
                     turn.evidence().to_string(),
                     if turn.failed_commands() > 0 { tokens.red } else { tokens.muted },
@@ -83,8 +83,8 @@ pub(super) fn tags(ui: &Ui, story: &Story, step: &Step) -> Vec<(String, Color32)
             tags.extend((changes > 0).then(|| (t!("runs-change-count", count = changes), tokens.muted)));
         }
         What::Check { result, .. } => tags.push(exit(ui, result.exit_code)),
-        What::Need { remedy: Some(remedy), .. } => {
-            tags.push((excerpt(&Story::decision(remedy).to_string(), 80), tokens.muted))
+        What::InboxItem { decision: Some(decision), .. } => {
+            tags.push((excerpt(&Timeline::decision(decision).to_string(), 80), tokens.muted))
         }
         _ => {}
     }
@@ -93,7 +93,7 @@ pub(super) fn tags(ui: &Ui, story: &Story, step: &Step) -> Vec<(String, Color32)
 
 fn exit(ui: &Ui, code: Option<i32>) -> (String, Color32) {
     let tokens = theme::tokens(ui);
-    (Story::exit(code).to_string(), if code == Some(0) { tokens.done } else { tokens.failed })
+    (Timeline::exit(code).to_string(), if code == Some(0) { tokens.done } else { tokens.failed })
 }
 
 /// Whose words a part of a handoff holds.
@@ -107,23 +107,23 @@ pub(super) fn source(part: &Part) -> String {
     }
 }
 
-pub(super) fn details(ui: &mut Ui, story: &Story, step: &Step) -> Option<Go> {
+pub(super) fn details(ui: &mut Ui, timeline: &Timeline, step: &Step) -> Option<Go> {
     let say = |ui: &mut Ui, msg: Msg| drop(ui.add(Label::new(msg.to_string()).wrap().selectable(true)));
     match &step.what {
-        What::Turn(turn) => return turn_details(ui, story, step, turn),
+        What::Turn(turn) => return turn_details(ui, timeline, step, turn),
         What::Check { command, result, .. } => {
             work::command(ui, "check", command, &result.output, result.exit_code, Progress::Done);
         }
-        What::Need { need, remedy } => {
-            say(ui, need.reason());
-            remedy.iter().for_each(|remedy| say(ui, Story::decision(remedy)));
+        What::InboxItem { inbox_item, decision } => {
+            say(ui, inbox_item.reason());
+            decision.iter().for_each(|decision| say(ui, Timeline::decision(decision)));
         }
         What::Note { .. } => {}
     }
     None
 }
 
-fn turn_details(ui: &mut Ui, story: &Story, step: &Step, turn: &Turn) -> Option<Go> {
+fn turn_details(ui: &mut Ui, timeline: &Timeline, step: &Step, turn: &Turn) -> Option<Go> {
     if !turn.words().trim().is_empty() {
         markdown::answer(ui, "words", turn.words());
     }
@@ -133,7 +133,7 @@ fn turn_details(ui: &mut Ui, story: &Story, step: &Step, turn: &Turn) -> Option<
     let lines = ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
         let parts =
-            turn.letter.parcel.parts.iter().filter(|part| turn.sequel.is_none() && !part.text.trim().is_empty());
+            turn.content.payload.parts.iter().filter(|part| turn.turn_reason.is_none() && !part.text.trim().is_empty());
         for (place, part) in parts.enumerate() {
             let fold = Fold::new(icon::ARROW_BEND_DOWN_RIGHT, source(part));
             fold.show(ui, ("part", place), |ui| markdown::answer(ui, "text", &part.text));
@@ -150,25 +150,25 @@ fn turn_details(ui: &mut Ui, story: &Story, step: &Step, turn: &Turn) -> Option<
             fold.show(ui, "earlier", |ui| (0..hidden).for_each(|place| command(ui, place)));
         }
         (hidden..turn.commands().len()).for_each(|place| command(ui, place));
-        work::changes(ui, "changes", turn.changes(), &story.project.folder);
-        work::changes(ui, "notes", &turn.notes, &story.project.files_folder());
+        work::changes(ui, "changes", turn.changes(), &timeline.project.folder);
+        work::changes(ui, "notes", &turn.notes, &timeline.project.files_folder());
     });
     if lines.response.rect.height() == 0.0 {
         ui.add_space(-GAP);
     }
     let file = turn.file.as_ref().filter(|_| step.route.is_some())?;
     let read = Button::outlined(file).icon(icon::FILE_TEXT).tooltip(t!("runs-read-file")).show(ui).clicked();
-    read.then(|| Go::File(story.project.files_folder().join(file)))
+    read.then(|| Go::File(timeline.project.files_folder().join(file)))
 }
 
 /// The buttons for a turn. Returns whether to rewind to it.
-pub(super) fn actions(ui: &mut Ui, cx: &mut Cx<'_>, story: &Story, step: &Step) -> bool {
-    let Some(turn) = step.turn().filter(|_| story.run.is_stored()) else { return false };
+pub(super) fn actions(ui: &mut Ui, cx: &mut Cx<'_>, timeline: &Timeline, step: &Step) -> bool {
+    let Some(turn) = step.turn().filter(|_| timeline.run.is_stored()) else { return false };
     if let Some(chat) =
         turn.chat.as_ref().filter(|_| Button::bare(t!("runs-open-chat")).icon(icon::CHAT_CIRCLE).show(ui).clicked())
     {
         cx.ask(Intent::ShowChat { chat: chat.clone(), turn: turn.report.as_ref().map(|report| report.turn.clone()) });
     }
     let rewind = Button::bare(t!("runs-rewind-here")).icon(icon::ARROW_COUNTER_CLOCKWISE);
-    turn.letter.purpose.is_routed() && rewind.show(ui).clicked()
+    turn.content.purpose.is_routed() && rewind.show(ui).clicked()
 }

@@ -6,7 +6,7 @@ use egui::{Frame, Id, Margin, Rect, Sense, Ui, WidgetInfo, WidgetType, pos2, vec
 
 use super::view::Go;
 use super::{agent_colour, step};
-use crate::runtime::runs::story::{Step, Story, What};
+use crate::runtime::runs::timeline::{Step, Timeline, What};
 use crate::ui::screens::chat::work::Fold;
 use crate::ui::theme::{self, GAP, ICON, LINE, PAD, RADIUS, SECTION, icon};
 use crate::ui::widgets::*;
@@ -19,7 +19,7 @@ const INDENT: f32 = GAP + ICON + GAP;
 const RESULT_BYTES: usize = 1200;
 
 #[derive(Default)]
-pub(super) struct Timeline {
+pub(super) struct TimelineTab {
     feed: Feed,
     /// How many steps the feed knows of. Its first row is the run's overview.
     known: usize,
@@ -27,16 +27,16 @@ pub(super) struct Timeline {
     revealing: Option<usize>,
 }
 
-impl Timeline {
+impl TimelineTab {
     pub fn reveal(&mut self, step: usize) {
         self.open.insert(step);
         self.revealing = Some(step);
     }
 
-    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx<'_>, story: &Story) -> Option<Go> {
-        if self.known != story.steps.len() {
-            self.feed.set_rows((0..=story.steps.len()).map(|row| (Id::new(row), 3.0 * LINE + PAD)));
-            if std::mem::replace(&mut self.known, story.steps.len()) == 0 && story.run.is_open() {
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx<'_>, timeline: &Timeline) -> Option<Go> {
+        if self.known != timeline.steps.len() {
+            self.feed.set_rows((0..=timeline.steps.len()).map(|row| (Id::new(row), 3.0 * LINE + PAD)));
+            if std::mem::replace(&mut self.known, timeline.steps.len()) == 0 && timeline.run.is_open() {
                 self.feed.follow();
             }
         }
@@ -44,22 +44,22 @@ impl Timeline {
         self.feed.take_page_keys(ui);
         let mut go = None;
         self.feed.show(ui, ui.id().with("timeline"), |ui, row| match row.checked_sub(1) {
-            None => overview(ui, story),
-            Some(place) => go = go.take().or(entry(ui, cx, story, place, &mut self.open)),
+            None => overview(ui, timeline),
+            Some(place) => go = go.take().or(entry(ui, cx, timeline, place, &mut self.open)),
         });
         go
     }
 }
 
 /// The task, and how a run that has ended came out.
-fn overview(ui: &mut Ui, story: &Story) {
+fn overview(ui: &mut Ui, timeline: &Timeline) {
     ui.add_space(PAD);
-    if story.task() != story.run.title() && !story.task().is_empty() {
-        Fold::new(icon::FLAG, t!("runs-task")).show(ui, "task", |ui| markdown::show(ui, "text", story.task()));
+    if timeline.task() != timeline.run.title() && !timeline.task().is_empty() {
+        Fold::new(icon::FLAG, t!("runs-task")).show(ui, "task", |ui| markdown::show(ui, "text", timeline.task()));
     }
-    if let Some((turn, route)) = story.result().filter(|_| story.run.summary.end.is_some() && story.is_whole) {
+    if let Some((turn, route)) = timeline.result().filter(|_| timeline.run.summary.end.is_some() && timeline.is_whole) {
         card(ui, |ui| {
-            let facts: Vec<String> = [t!("runs-result-of", name = &turn.letter.to)].into_iter().chain(route).collect();
+            let facts: Vec<String> = [t!("runs-result-of", name = &turn.content.to)].into_iter().chain(route).collect();
             ui.label(caption(facts.join(" · ")));
             let words = turn.words();
             let start = &words[..words.floor_char_boundary(RESULT_BYTES)];
@@ -73,21 +73,23 @@ fn overview(ui: &mut Ui, story: &Story) {
     ui.add_space(GAP / 2.0);
 }
 
-fn entry(ui: &mut Ui, cx: &mut Cx<'_>, story: &Story, place: usize, open: &mut HashSet<usize>) -> Option<Go> {
-    let (step, top, is_last) = (&story.steps[place], ui.cursor().min, place + 1 == story.steps.len());
+fn entry(ui: &mut Ui, cx: &mut Cx<'_>, timeline: &Timeline, place: usize, open: &mut HashSet<usize>) -> Option<Go> {
+    let (step, top, is_last) = (&timeline.steps[place], ui.cursor().min, place + 1 == timeline.steps.len());
     ui.spacing_mut().item_spacing.y = 0.0;
-    if line(ui, cx, story, step, open.contains(&place)) && !open.remove(&place) {
+    if line(ui, cx, timeline, step, open.contains(&place)) && !open.remove(&place) {
         open.insert(place);
     }
     let margin = Margin { left: INDENT as i8, right: GAP as i8, top: 2, bottom: GAP as i8 };
     let go = open.contains(&place).then(|| {
         let shown = Frame::new().inner_margin(margin).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = GAP;
-            let go = step::details(ui, story, step);
+            let go = step::details(ui, timeline, step);
             let asked = ui.horizontal_wrapped(|ui| {
                 ui.spacing_mut().item_spacing.x = 0.0;
                 let replay = Button::bare(t!("runs-show-replay")).icon(icon::FLOW_ARROW).show(ui).clicked();
-                step::actions(ui, cx, story, step).then_some(Go::Rewind(place)).or(replay.then_some(Go::Replay(place)))
+                step::actions(ui, cx, timeline, step)
+                    .then_some(Go::Rewind(place))
+                    .or(replay.then_some(Go::Replay(place)))
             });
             go.or(asked.inner)
         });
@@ -103,8 +105,9 @@ fn entry(ui: &mut Ui, cx: &mut Cx<'_>, story: &Story, place: usize, open: &mut H
 }
 
 /// The step in up to three lines. Returns whether it was clicked.
-fn line(ui: &mut Ui, cx: &Cx<'_>, story: &Story, step: &Step, is_open: bool) -> bool {
-    let (tokens, brief, tags) = (theme::tokens(ui), step::brief(story, step, cx.now), step::tags(ui, story, step));
+fn line(ui: &mut Ui, cx: &Cx<'_>, timeline: &Timeline, step: &Step, is_open: bool) -> bool {
+    let (tokens, brief, tags) =
+        (theme::tokens(ui), step::brief(timeline, step, cx.now), step::tags(ui, timeline, step));
     let (is_note, has_gist) = (matches!(step.what, What::Note { .. }), !is_open && !brief.gist.is_empty());
     let lines = 1 + u8::from(has_gist) + u8::from(!tags.is_empty());
     let size = vec2(ui.available_width(), f32::from(lines) * LINE + PAD);

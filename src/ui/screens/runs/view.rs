@@ -8,14 +8,14 @@ use super::files::Files;
 use super::replay::Replay;
 use super::report::Reading;
 use super::rewind::RewindDialog;
-use super::timeline::Timeline;
+use super::timeline::TimelineTab;
 use super::{Wish, charts, duration, menu_items, state_of};
-use crate::model::desk::Desk;
+use crate::base::text::excerpt;
+use crate::base::{ProjectId, RunId};
+use crate::engine::state::WorkState;
 use crate::model::order::Order;
-use crate::model::text::excerpt;
-use crate::model::{ProjectId, RunId};
-use crate::runtime::runs::story::Story;
-use crate::runtime::runs::{Chapter, Standing};
+use crate::runtime::runs::timeline::Timeline;
+use crate::runtime::runs::{RunState, TimelinePage};
 use crate::ui::theme::{self, GAP, PAD, icon};
 use crate::ui::widgets::*;
 use crate::ui::{Cx, Intent, Job};
@@ -41,11 +41,11 @@ pub(super) enum Go {
 
 #[derive(Default)]
 pub(super) struct RunView {
-    story: Option<Story>,
-    opening: Job<Story>,
-    chapter: Job<Chapter>,
+    timeline: Option<Timeline>,
+    opening: Job<Timeline>,
+    timeline_page: Job<TimelinePage>,
     tab: Tab,
-    timeline: Timeline,
+    timeline_tab: TimelineTab,
     replay: Replay,
     files: Files,
     reading: Reading,
@@ -66,19 +66,19 @@ impl RunView {
     }
 
     fn follow(&mut self, ui: &Ui, cx: &Cx<'_>) {
-        self.story = self.opening.take().or(self.story.take());
-        let Some(story) = &mut self.story else { return };
-        self.chapter.take().into_iter().for_each(|chapter| story.extend(chapter));
-        let (project, run) = (story.project.id.clone(), story.run.summary.id.clone());
+        self.timeline = self.opening.take().or(self.timeline.take());
+        let Some(timeline) = &mut self.timeline else { return };
+        self.timeline_page.take().into_iter().for_each(|timeline_page| timeline.extend(timeline_page));
+        let (project, run) = (timeline.project.id.clone(), timeline.run.summary.id.clone());
         let known = cx.view.projects.get(&project);
-        let is_idle = !self.chapter.is_busy() && !self.opening.is_busy() && self.chapter.error.is_none();
-        if is_idle && !story.run.is_stored() {
+        let is_idle = !self.timeline_page.is_busy() && !self.opening.is_busy() && self.timeline_page.error.is_none();
+        if is_idle && !timeline.run.is_stored() {
             // A run that had only been made may have been started since.
-            if known.is_some_and(|view| view.desk.run.is_some()) && self.opening.error.is_none() {
+            if known.is_some_and(|view| view.state.run.is_some()) && self.opening.error.is_none() {
                 self.opening.start(cx.handle.open_run(Some(project.clone()), run.clone()));
             }
-        } else if is_idle && (!story.is_whole || known.is_some_and(|view| view.last_seq > story.seen)) {
-            self.chapter.start(cx.handle.next_chapter(story));
+        } else if is_idle && (!timeline.is_whole || known.is_some_and(|view| view.last_seq > timeline.seen)) {
+            self.timeline_page.start(cx.handle.next_timeline_page(timeline));
         }
 
         self.order.take();
@@ -100,36 +100,36 @@ impl RunView {
     pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) -> Option<Wish> {
         self.follow(ui, cx);
         let margin = Margin { left: PAD as i8, right: PAD as i8, top: GAP as i8, bottom: 0 };
-        let story = self.story.take();
-        let wish = Frame::new().inner_margin(margin).show(ui, |ui| self.header(ui, cx, story.as_ref())).inner;
-        if let Some(story) = &story {
-            self.tabs(ui, cx, story);
+        let timeline = self.timeline.take();
+        let wish = Frame::new().inner_margin(margin).show(ui, |ui| self.header(ui, cx, timeline.as_ref())).inner;
+        if let Some(timeline) = &timeline {
+            self.tabs(ui, cx, timeline);
         }
-        self.story = story;
+        self.timeline = timeline;
         wish
     }
 
-    fn header(&mut self, ui: &mut Ui, cx: &mut Cx<'_>, story: Option<&Story>) -> Option<Wish> {
+    fn header(&mut self, ui: &mut Ui, cx: &mut Cx<'_>, timeline: Option<&Timeline>) -> Option<Wish> {
         let title = |ui: &mut Ui| {
             let back = icon_button(ui, icon::ARROW_LEFT, t!("runs-back")).clicked();
-            story.map(|story| ui.label(heading(story.run.title())));
+            timeline.map(|timeline| ui.label(heading(timeline.run.title())));
             back.then_some(Wish::Back)
         };
-        let (back, wish) = sides(ui, title, |ui| story.and_then(|story| self.actions(ui, cx, story)));
-        match story {
-            Some(story) => standing(ui, cx, story),
+        let (back, wish) = sides(ui, title, |ui| timeline.and_then(|timeline| self.actions(ui, cx, timeline)));
+        match timeline {
+            Some(timeline) => run_state(ui, cx, timeline),
             None if self.opening.is_busy() => placeholder_rows(ui, 6),
             None => {}
         }
-        for message in [&self.opening.error, &self.chapter.error, &self.order.error, &self.report.error] {
+        for message in [&self.opening.error, &self.timeline_page.error, &self.order.error, &self.report.error] {
             message.as_ref().map(|message| error(ui, message));
         }
         self.told.take_if(|told| Banner::success(&*told).closable(ui));
         back.or(wish)
     }
 
-    fn actions(&mut self, ui: &mut Ui, cx: &Cx<'_>, story: &Story) -> Option<Wish> {
-        let (run, project) = (&story.run, || story.project.id.clone());
+    fn actions(&mut self, ui: &mut Ui, cx: &Cx<'_>, timeline: &Timeline) -> Option<Wish> {
+        let (run, project) = (&timeline.run, || timeline.project.id.clone());
         let wish = more_menu(ui, t!("runs-more"), |ui| {
             let original =
                 run.summary.rewind_of.as_ref().filter(|_| menu_item(ui, icon::GIT_BRANCH, t!("runs-open-original")));
@@ -146,25 +146,32 @@ impl RunView {
             }
         });
         // The top bar steers the runs of a listed project.
-        if !story.project.is_listed() {
-            self.steer(ui, cx, story);
+        if !timeline.project.is_listed() {
+            self.steer(ui, cx, timeline);
         }
         wish.flatten()
     }
 
-    fn steer(&mut self, ui: &mut Ui, cx: &Cx<'_>, story: &Story) {
-        let (project, is_free) = (story.project.id.clone(), !self.order.is_busy());
+    fn steer(&mut self, ui: &mut Ui, cx: &Cx<'_>, timeline: &Timeline) {
+        let (project, is_free) = (timeline.project.id.clone(), !self.order.is_busy());
         let mut offer = |label: String, glyph| Button::outlined(label).icon(glyph).enabled(is_free).show(ui).clicked();
-        let may_start = story.turns.is_empty() && matches!(story.run.standing, Standing::NotStarted | Standing::Failed);
-        let order = match desk(cx, story) {
+        let may_start =
+            timeline.turns.is_empty() && matches!(timeline.run.run_state, RunState::NotStarted | RunState::Failed);
+        let order = match work_state(cx, timeline) {
             None if may_start && offer(t!("harness-start"), icon::PLAY) => {
                 return self.order.start(cx.handle.begin_harness(project, None));
             }
             Some(_) if offer(t!("harness-stop"), icon::STOP) => Order::Stop { interrupt: true },
-            Some(desk) if desk.is_paused() && desk.undecided().is_none() && offer(t!("harness-resume"), icon::PLAY) => {
+            Some(work_state)
+                if work_state.is_paused()
+                    && work_state.undecided().is_none()
+                    && offer(t!("harness-resume"), icon::PLAY) =>
+            {
                 Order::Resume
             }
-            Some(desk) if desk.is_running() && desk.is_live() && offer(t!("harness-pause"), icon::PAUSE) => {
+            Some(work_state)
+                if work_state.is_running() && work_state.is_live() && offer(t!("harness-pause"), icon::PAUSE) =>
+            {
                 Order::Pause
             }
             _ => return,
@@ -172,7 +179,7 @@ impl RunView {
         self.order.start(cx.handle.order(project, order));
     }
 
-    fn tabs(&mut self, ui: &mut Ui, cx: &mut Cx<'_>, story: &Story) {
+    fn tabs(&mut self, ui: &mut Ui, cx: &mut Cx<'_>, timeline: &Timeline) {
         ui.add_space(-GAP / 2.0);
         ui.spacing_mut().item_spacing.y = 0.0;
         ui.horizontal(|ui| {
@@ -187,25 +194,25 @@ impl RunView {
             tabs(ui, &mut self.tab, &options);
         });
         divider(ui);
-        let content = ui.push_id((&story.run.summary.id, self.tab as u8), |ui| {
+        let content = ui.push_id((&timeline.run.summary.id, self.tab as u8), |ui| {
             ui.spacing_mut().item_spacing.y = GAP;
             match self.tab {
-                Tab::Files => self.files.show(ui, cx, story),
-                Tab::Report => self.reading.show(ui, cx, story),
-                _ if story.steps.is_empty() => Empty::new(icon::HOURGLASS, t!("runs-no-steps")).show(ui),
-                Tab::Timeline => return self.timeline.show(ui, cx, story),
-                Tab::Replay => return self.replay.show(ui, cx, story),
-                Tab::Usage => return charts::show(ui, story, cx.now),
+                Tab::Files => self.files.show(ui, cx, timeline),
+                Tab::Report => self.reading.show(ui, cx, timeline),
+                _ if timeline.steps.is_empty() => Empty::new(icon::HOURGLASS, t!("runs-no-steps")).show(ui),
+                Tab::Timeline => return self.timeline_tab.show(ui, cx, timeline),
+                Tab::Replay => return self.replay.show(ui, cx, timeline),
+                Tab::Usage => return charts::show(ui, timeline, cx.now),
             }
             None
         });
         match content.inner {
             Some(Go::Timeline(step)) => {
-                self.timeline.reveal(step);
+                self.timeline_tab.reveal(step);
                 self.tab = Tab::Timeline;
             }
             Some(Go::Replay(step)) => (self.replay.step, self.tab) = (step, Tab::Replay),
-            Some(Go::Rewind(step)) => self.rewind = RewindDialog::open(story, step, cx),
+            Some(Go::Rewind(step)) => self.rewind = RewindDialog::open(timeline, step, cx),
             Some(Go::File(path)) => (self.files.wanted, self.tab) = (Some(path), Tab::Files),
             None => return,
         }
@@ -220,29 +227,29 @@ impl RunView {
     }
 }
 
-/// The desk on which the story's run is open.
-fn desk<'a>(cx: &Cx<'a>, story: &Story) -> Option<&'a Desk> {
-    let desk = &*cx.view.projects.get(&story.project.id)?.desk;
-    desk.open_run().is_some_and(|open| open.id == story.run.summary.id).then_some(desk)
+/// The state on which the timeline's run is open.
+fn work_state<'a>(cx: &Cx<'a>, timeline: &Timeline) -> Option<&'a WorkState> {
+    let work_state = &*cx.view.projects.get(&timeline.project.id)?.state;
+    work_state.open_run().is_some_and(|open| open.id == timeline.run.summary.id).then_some(work_state)
 }
 
 /// The run's state and figures, and what it waits for.
-fn standing(ui: &mut Ui, cx: &mut Cx<'_>, story: &Story) {
-    let (run, summary, desk) = (&story.run, &story.run.summary, desk(cx, story));
-    let working = desk.into_iter().flat_map(|desk| &desk.handoffs).filter(|open| open.is_under_way());
-    let working: Vec<&str> = working.map(|open| &*open.letter.to).collect();
+fn run_state(ui: &mut Ui, cx: &mut Cx<'_>, timeline: &Timeline) {
+    let (run, summary, work_state) = (&timeline.run, &timeline.run.summary, work_state(cx, timeline));
+    let working = work_state.into_iter().flat_map(|work_state| &work_state.handoffs).filter(|open| open.is_under_way());
+    let working: Vec<&str> = working.map(|open| &*open.content.to).collect();
     let (state, mut word) = state_of(run, cx);
-    if run.standing == Standing::Running && !working.is_empty() {
+    if run.run_state == RunState::Running && !working.is_empty() {
         word = t!("runs-working", names = working.join(", "), count = working.len());
     }
     let mut facts = vec![i18n::moment(summary.started, cx.now), duration(run, cx)];
     facts.push(t!("runs-turn-count", count = summary.spent.turns));
-    facts.extend((story.continued > 0).then(|| t!("runs-continued-count", count = story.continued)));
+    facts.extend((timeline.continued > 0).then(|| t!("runs-continued-count", count = timeline.continued)));
     facts.extend((summary.spent.tokens > 0).then(|| t!("runs-token-count", count = summary.spent.tokens)));
-    facts.extend((story.cached() > 0).then(|| t!("runs-cached-count", count = story.cached())));
+    facts.extend((timeline.cached() > 0).then(|| t!("runs-cached-count", count = timeline.cached())));
     facts.extend((summary.attempt > 0).then(|| t!("runs-attempt", number = summary.attempt)));
     facts.extend(summary.rewind_of.is_some().then(|| t!("runs-rewound")));
-    facts.extend((!run.is_stored() && !story.turns.is_empty()).then(|| t!("runs-from-task-bridge")));
+    facts.extend((!run.is_stored() && !timeline.turns.is_empty()).then(|| t!("runs-from-task-bridge")));
     ui.add_space(-GAP);
     ui.horizontal(|ui| {
         ui.add_space(GAP - 2.0);
@@ -251,17 +258,20 @@ fn standing(ui: &mut Ui, cx: &mut Cx<'_>, story: &Story) {
     });
 
     // The shell shows what the chosen project waits for.
-    let Some(reason) = summary.need.as_ref().filter(|_| cx.nav.project.as_ref() != Some(&story.project.id)) else {
+    let Some(reason) = summary.inbox_item.as_ref().filter(|_| cx.nav.project.as_ref() != Some(&timeline.project.id))
+    else {
         return;
     };
     let tokens = theme::tokens(ui);
-    let colour = if run.standing == Standing::Failed { tokens.failed } else { tokens.needs_you };
+    let colour = if run.run_state == RunState::Failed { tokens.failed } else { tokens.needs_you };
     let frame = Frame::new().fill(tokens.tint(colour)).corner_radius(theme::CARD_RADIUS);
     frame.inner_margin(Margin { left: PAD as i8, ..Margin::same(4) }).show(ui, |ui| {
-        let need = desk.and_then(|desk| desk.needs.iter().find(|need| need.in_run));
-        let decide = |ui: &mut Ui| need.filter(|_| Button::bare(t!("shell-decide")).colour(colour).show(ui).clicked());
-        if let Some(need) = sides(ui, |ui| ui.label(excerpt(&reason.to_string(), 400)), decide).1 {
-            cx.ask(Intent::ShowNeed { project: story.project.id.clone(), need: need.id });
+        let inbox_item =
+            work_state.and_then(|work_state| work_state.inbox_items.iter().find(|inbox_item| inbox_item.in_run));
+        let decide =
+            |ui: &mut Ui| inbox_item.filter(|_| Button::bare(t!("shell-decide")).colour(colour).show(ui).clicked());
+        if let Some(inbox_item) = sides(ui, |ui| ui.label(excerpt(&reason.to_string(), 400)), decide).1 {
+            cx.ask(Intent::ShowInboxItem { project: timeline.project.id.clone(), inbox_item: inbox_item.id });
         }
     });
 }

@@ -7,7 +7,7 @@ use egui::{Response, Theme, Ui};
 use super::colour::colour_input;
 use super::fonts::FontChoice;
 use super::{group, preview, setting, toggle};
-use crate::model::Msg;
+use crate::base::Msg;
 use crate::model::appearance::{Appearance, Mode, Palette};
 use crate::runtime::Pending;
 use crate::t;

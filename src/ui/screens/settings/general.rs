@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use egui::{Context, Id, Key, KeyboardShortcut, Label, Modifiers, Response, RichText, Ui};
 
 use super::{group, setting, toggle};
-use crate::model::Lang;
+use crate::base::Lang;
+use crate::base::text::unquoted;
 use crate::model::settings::Settings;
-use crate::model::text::unquoted;
 use crate::t;
 use crate::ui::desktop::Chime;
 use crate::ui::preferences::suggested_name;

@@ -6,14 +6,14 @@ use egui::{Context, Id, Label, Ui};
 
 use super::agents::AgentIntent;
 use super::watching::copyable;
-use crate::model::wording::default_role;
-use crate::model::workflow::{Agent, IfHeld};
-use crate::model::{AgentId, ProjectId};
+use crate::base::{AgentId, ProjectId};
+use crate::prompt::wording::default_role;
 use crate::runtime::ProjectView;
 use crate::t;
 use crate::ui::theme::icon;
 use crate::ui::widgets::{self, Banner, Button, Field, Input};
 use crate::ui::{Cx, Intent, Job, Typing};
+use crate::workflow::{Agent, IfHeld};
 
 #[derive(Default)]
 pub struct Setup {
@@ -61,7 +61,7 @@ impl Setup {
         let (form, subject) = (self.form.get_or_insert_with(new), Subject { known, agent });
         form.follow(agent);
         widgets::page(ui, ("setup", &agent.id), |ui| {
-            if known.desk.open_run().is_some() {
+            if known.state.open_run().is_some() {
                 Banner::info(t!("setup-in-run")).show(ui);
             }
             widgets::section(ui, t!("setup-agent"));

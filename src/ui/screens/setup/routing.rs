@@ -3,15 +3,15 @@
 use egui::{Label, RichText, Ui};
 
 use super::Subject;
-use crate::model::graph::Graph;
-use crate::model::text::same_name;
-use crate::model::workflow::{Agent, IfHeld, Monitor, is_failure};
+use crate::base::text::same_name;
 use crate::t;
 use crate::ui::commands::Command;
 use crate::ui::screens::canvas::Act;
 use crate::ui::theme::{self, icon};
 use crate::ui::widgets::{self, Button, Field, switch, switch_row};
 use crate::ui::{Cx, Intent};
+use crate::workflow::graph::Graph;
+use crate::workflow::{Agent, IfHeld, Monitor, is_failure};
 
 const MONITOR_MINUTES: u32 = 10;
 

@@ -3,9 +3,9 @@
 use egui::{Frame, Label, ScrollArea, Ui};
 
 use super::forms::{Form, Forms};
-use super::{mark, standing, when, worker_name};
+use super::{mark, run_state, when, worker_name};
+use crate::base::text;
 use crate::ledger::{Change, Event, State, Task};
-use crate::model::text;
 use crate::runtime::ledger::snapshot::{Detail, TaskRow};
 use crate::t;
 use crate::ui::theme::{self, GAP, icon};
@@ -21,7 +21,7 @@ pub(super) fn show(ui: &mut Ui, cx: &Cx, detail: &Detail, forms: &mut Forms) {
         Frame::new().inner_margin(GAP * 2.0).show(ui, |ui| {
             ui.set_max_width(ui.available_width().min(theme::COLUMN));
             let who = |ui: &mut Ui| {
-                widgets::chip(ui, standing(row), mark(task.state).colour(&theme::tokens(ui)));
+                widgets::chip(ui, run_state(row), mark(task.state).colour(&theme::tokens(ui)));
                 ui.label(widgets::strong(worker_name(&task.assigned_agent)));
             };
             widgets::sides(ui, who, |ui| actions(ui, cx, task, row, forms));

@@ -3,8 +3,8 @@
 use egui::{Context, Ui};
 
 use super::workers;
+use crate::base::text::same_name;
 use crate::ledger::{LEADER, State, Task, WORKERS, team};
-use crate::model::text::same_name;
 use crate::runtime::ledger::snapshot::Focus;
 use crate::runtime::ledger::team::{Setup, Written};
 use crate::runtime::ledger::{Ledger, Result};

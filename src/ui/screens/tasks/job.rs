@@ -5,9 +5,9 @@ use std::sync::Arc;
 use egui::{Frame, Margin, Panel, ScrollArea, Ui};
 
 use super::forms::Form;
-use super::{Tasks, bar, detail, padded, standing, task_row, timeline, title, worker_name};
+use super::{Tasks, bar, detail, padded, run_state, task_row, timeline, title, worker_name};
+use crate::base::text;
 use crate::ledger::{Job, State};
-use crate::model::text;
 use crate::runtime::ledger::snapshot::{Contents, Focus, Snapshot};
 use crate::t;
 use crate::ui::Cx;
@@ -144,7 +144,7 @@ impl Tasks {
         ui.spacing_mut().item_spacing.y = 0.0;
         scroll.show_rows(ui, height, listing.hits.len(), |ui, range| {
             for task in listing.hits[range].iter().map(|index| &contents.tasks[*index]) {
-                let row = task_row(cx, task, format!("{} · {}", worker_name(&task.agent), standing(task)));
+                let row = task_row(cx, task, format!("{} · {}", worker_name(&task.agent), run_state(task)));
                 if row.selected(self.focus.task.as_ref() == Some(&task.id)).show(ui).clicked() {
                     self.focus = Focus { job: Some(task.job.clone()), task: Some(task.id.clone()) };
                 }

@@ -155,7 +155,7 @@ fn mark(state: State) -> widgets::State {
     }
 }
 
-fn standing(task: &TaskRow) -> String {
+fn run_state(task: &TaskRow) -> String {
     if task.offered { t!("tasks-offered") } else { task.state.label().to_string() }
 }
 

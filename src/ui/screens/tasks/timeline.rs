@@ -2,7 +2,7 @@
 
 use egui::{Align2, Rangef, Rect, ScrollArea, Sense, Stroke, Ui, pos2, vec2};
 
-use super::{mark, padded, standing, title, when, worker_name};
+use super::{mark, padded, run_state, title, when, worker_name};
 use crate::i18n;
 use crate::ledger::Stamp;
 use crate::runtime::ledger::snapshot::TaskRow;
@@ -42,7 +42,7 @@ pub(super) fn show<'a>(ui: &mut Ui, cx: &Cx, tasks: &'a [TaskRow]) -> Option<&'a
             |ui, range| {
                 for task in &tasks[range] {
                     let (began, ended) = (task.began.unwrap_or(end_of(task)), end_of(task));
-                    let mut note = format!("{} · {}", worker_name(&task.agent), standing(task));
+                    let mut note = format!("{} · {}", worker_name(&task.agent), run_state(task));
                     if task.began.is_some() {
                         note = format!("{note} · {}", i18n::elapsed(ended.millis() - began.millis()));
                     }

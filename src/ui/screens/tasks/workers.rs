@@ -3,9 +3,9 @@
 use egui::Ui;
 
 use super::forms::Form;
-use super::{Tasks, rows, standing, task_row};
+use super::{Tasks, rows, run_state, task_row};
+use crate::base::text;
 use crate::ledger::LEADER;
-use crate::model::text;
 use crate::runtime::ledger::Member;
 use crate::runtime::ledger::snapshot::{Snapshot, WorkerRow};
 use crate::t;
@@ -69,7 +69,7 @@ impl Tasks {
         if !tasks.is_empty() {
             rows(ui, |ui| {
                 for task in tasks {
-                    if task_row(cx, task, task.alert.as_ref().map_or_else(|| standing(task), ToString::to_string))
+                    if task_row(cx, task, task.alert.as_ref().map_or_else(|| run_state(task), ToString::to_string))
                         .show(ui)
                         .clicked()
                     {

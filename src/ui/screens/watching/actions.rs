@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use egui::{Context, Label, RichText, Ui};
 
 use super::{ending, list};
-use crate::model::text::excerpt;
-use crate::model::{ChatId, ProjectId};
+use crate::base::text::excerpt;
+use crate::base::{ChatId, ProjectId};
 use crate::runtime::{Completion, PasteAccess};
 use crate::ui::theme::{self, icon};
 use crate::ui::widgets::{self, Answer, Banner, Dialog, MenuItem, icon_button, menu_item};

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use egui::{Rect, Response, ScrollArea, Ui, vec2};
 
-use crate::model::ChatId;
+use crate::base::ChatId;
+use crate::base::text::fold;
 use crate::model::chat::{Link, parse_chat};
-use crate::model::text::fold;
 use crate::runtime::{ListedChat, Listing, Seen};
 use crate::ui::Cx;
 use crate::ui::theme::{self, icon};
@@ -160,7 +160,7 @@ impl ChatList {
 
     fn nothing(&self, ui: &mut Ui, cx: &Cx, listing: &Listing, scope: Scope) {
         let query = self.search.query.trim();
-        let is_hex = |letter: char| letter == '-' || letter.is_ascii_hexdigit();
+        let is_hex = |character: char| character == '-' || character.is_ascii_hexdigit();
         let meant_as_id = query.contains("://") || (query.len() > 16 && query.chars().all(is_hex));
         let (title, text) = match listing.read {
             _ if meant_as_id => (t!("watching-bad-id"), t!("watching-bad-id-text")),

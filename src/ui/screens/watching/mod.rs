@@ -7,8 +7,8 @@ pub use actions::{ChatIntent, copyable, menu_items};
 use egui::{Align, Context, Frame, Layout, ScrollArea, Sense, Ui, UiBuilder};
 pub use list::{ChatList, Scope};
 
-use crate::model::ChatId;
-use crate::model::text::excerpt;
+use crate::base::ChatId;
+use crate::base::text::excerpt;
 use crate::runtime::{Completion, Copied};
 use crate::ui::theme::{self, GAP, PAD, icon};
 use crate::ui::widgets::{self, Button, Empty, Row, State, icon_button};

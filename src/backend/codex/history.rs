@@ -1,0 +1,136 @@
+//! Reading a chat's stored turns, and learning from them what became of a message.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tokio::time::sleep;
+
+use super::answer::Answer;
+use super::holding::LINGER;
+use super::read::{self, list, optional};
+use super::server::Server;
+use crate::backend::{Error, Trouble};
+use crate::base::{ChatId, TurnId};
+use crate::model::chat::{Found, Page, TurnReport};
+
+/// Time enough for a message that has left Codex's queue to show in a turn.
+const DEQUEUE: Duration = Duration::from_secs(1);
+
+enum Search {
+    Found(Value),
+    /// With the oldest of the empty turns at the chat's end.
+    Missing(Option<TurnId>),
+}
+
+impl Server {
+    pub async fn history(&self, chat: &ChatId, cursor: Option<String>, turns: u32) -> Result<Page, Error> {
+        let page = self.page(chat, cursor, turns, "full").await?;
+        Ok(Page { turns: list(&page["data"]).iter().map(read::turn).collect(), next: optional(&page["nextCursor"]) })
+    }
+
+    pub async fn look(&self, chat: &ChatId, message: &str) -> Result<Found, Error> {
+        // Only a chat that we hold is sure to be read as it is: after a crash the stored view lags until then.
+        match self.hold(chat, Duration::ZERO).await {
+            Err(error) if error.kind == Trouble::Held => {}
+            held => return held.map(|()| self.look_in_ours(chat, message))?.await,
+        }
+        if let Some(found) = self.look_in_theirs(chat, message).await? {
+            return Ok(found);
+        }
+        match self.hold(chat, LINGER).await {
+            Err(error) if error.kind == Trouble::Held => self.look_in_theirs(chat, message).await?.ok_or(error),
+            held => held.map(|()| self.look_in_ours(chat, message))?.await,
+        }
+    }
+
+    async fn look_in_theirs(&self, chat: &ChatId, message: &str) -> Result<Option<Found>, Error> {
+        if self.queued(chat).await?.iter().any(|queued| queued == message) {
+            return Ok(Some(Found::NotYet));
+        }
+        Ok(match self.search(chat, message).await? {
+            Search::Found(turn) => Some(TurnReport::of(&read::turn(&turn)).map_or(Found::NotYet, Found::Ended)),
+            Search::Missing(_) => None,
+        })
+    }
+
+    async fn look_in_ours(&self, chat: &ChatId, message: &str) -> Result<Found, Error> {
+        if let Some(found) = self.remembered(chat, message) {
+            return Ok(found);
+        }
+        let activity = || self.held(chat, |held| (!held.is_busy()).then_some(held.turns)).flatten();
+        let before = activity();
+        // A message moves from the queue into a turn, so they are read in that order.
+        let queued = self.queued(chat).await?.iter().any(|queued| queued == message);
+        let search = self.search(chat, message).await?;
+        if matches!(search, Search::Missing(_)) && self.held(chat, |held| held.had_queue) == Some(true) {
+            sleep(DEQUEUE).await;
+        }
+        if let Some(found) = self.remembered(chat, message) {
+            return Ok(found);
+        }
+        let quiet = before.is_some() && before == activity();
+        match search {
+            Search::Found(stored) if stored["status"] == "inProgress" && !quiet => Ok(Found::NotYet),
+            Search::Found(stored) => Ok(ended_or_cut(&stored)),
+            Search::Missing(_) if queued || !quiet => Ok(Found::NotYet),
+            Search::Missing(None) => Ok(Found::Absent),
+            Search::Missing(Some(empty)) => {
+                // The model's history can hold the text although the turn shows nothing.
+                match self.demand("thread/revert", json!({"threadId": chat, "beforeTurnId": empty})).await {
+                    // Chats in Codex's legacy format cannot be reverted.
+                    Ok(_) | Err(Error { kind: Trouble::Refused, .. }) => Ok(Found::Absent),
+                    Err(error) => Err(error),
+                }
+            }
+        }
+    }
+
+    fn remembered(&self, chat: &ChatId, message: &str) -> Option<Found> {
+        let among = |messages: &[String]| messages.iter().any(|id| id == message);
+        self.held(chat, |held| match (&held.running, &held.last) {
+            (Some(running), _) if among(&running.messages) => Some(Found::Running(running.turn.clone())),
+            (_, Some((messages, report))) if among(messages) => Some(Found::Ended(report.clone())),
+            _ => None,
+        })?
+    }
+
+    /// Reads the newest turns in full, since a summary hides a message that was merged into a running turn.
+    async fn search(&self, chat: &ChatId, message: &str) -> Result<Search, Error> {
+        let mut page = self.page(chat, None, 10, "full").await?;
+        let is_empty = |turn: &&Value| list(&turn["items"]).is_empty() && turn["status"] != "completed";
+        let empty = list(&page["data"]).iter().take_while(is_empty).last().map(read::turn_id);
+        if let Some(turn) = turn_with(&page, message) {
+            return Ok(Search::Found(turn));
+        }
+        while let Some(cursor) = optional(&page["nextCursor"]) {
+            page = self.page(chat, Some(cursor.clone()), 100, "summary").await?;
+            if let Some(summary) = turn_with(&page, message) {
+                // A summary has only the last part of the answer.
+                let full = self.page(chat, Some(cursor), 100, "full").await?;
+                return Ok(Search::Found(turn_with(&full, message).unwrap_or(summary)));
+            }
+        }
+        Ok(Search::Missing(empty))
+    }
+
+    async fn page(&self, chat: &ChatId, cursor: Option<String>, turns: u32, view: &str) -> Result<Value, Error> {
+        let params = json!({"threadId": chat, "cursor": cursor, "limit": turns.clamp(1, 100), "itemsView": view});
+        self.ask("thread/turns/list", params).await
+    }
+}
+
+fn turn_with(page: &Value, message: &str) -> Option<Value> {
+    let has_message = |turn: &&Value| list(&turn["items"]).iter().any(|item| item["clientId"] == message);
+    list(&page["data"]).iter().find(has_message).cloned()
+}
+
+/// For a stored turn that runs nowhere.
+fn ended_or_cut(stored: &Value) -> Found {
+    let turn = read::turn(stored);
+    let answer = Answer::of(list(&stored["items"]));
+    let answer = answer.is_final().then(|| answer.text());
+    match TurnReport::of(&turn) {
+        Some(report) if stored["status"] != "interrupted" || answer.is_none() => Found::Ended(report),
+        _ => Found::Cut { turn: turn.id, answer },
+    }
+}

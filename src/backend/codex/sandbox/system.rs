@@ -1,0 +1,88 @@
+//! What Codex's sandbox can enforce on this system, and whether it starts at all.
+
+use serde_json::json;
+
+use crate::backend::codex::read::{self, text};
+use crate::backend::codex::server::Server;
+use crate::backend::{Error, Trouble};
+use crate::base::Msg;
+use crate::base::text::excerpt;
+use crate::model::access::Gap;
+use crate::msg;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct System {
+    pub backend: Backend,
+    /// An administrator can turn Codex's proxy off.
+    proxy_is_on: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Backend {
+    #[default]
+    Linux,
+    MacOs,
+    /// Commands run as another user, whom access lists and the firewall keep out.
+    WindowsElevated,
+    /// Commands run as the user, with a token that restricts writing. Codex refuses any read ban there.
+    WindowsUnelevated,
+}
+
+impl System {
+    pub fn has_proxy(self) -> bool {
+        self.proxy_is_on && self.backend != Backend::WindowsUnelevated
+    }
+
+    pub fn gaps(self) -> Vec<Gap> {
+        let mut gaps = match self.backend {
+            Backend::Linux => vec![],
+            Backend::MacOs => vec![Gap::SharedLoopback],
+            Backend::WindowsElevated => vec![Gap::OtherRuns, Gap::SharedLoopback],
+            Backend::WindowsUnelevated => vec![Gap::ReadBans, Gap::SavedRules, Gap::OpenNetwork],
+        };
+        if !self.has_proxy() {
+            gaps.push(Gap::NoProxy);
+        }
+        gaps
+    }
+}
+
+impl Server {
+    /// Finds out what this system enforces. What Codex does not confirm counts as missing.
+    pub async fn examine_system(&self) -> System {
+        let features = self.ask_all("experimentalFeature/list", json!({})).await.unwrap_or_default();
+        let proxy_is_on =
+            features.iter().any(|feature| feature["name"] == "network_proxy" && feature["enabled"] == true);
+        let backend = if cfg!(windows) {
+            let reply = self.ask("config/read", json!({})).await.unwrap_or_default();
+            let is_elevated = reply["config"]["windows"]["sandbox"] == "elevated";
+            if is_elevated { Backend::WindowsElevated } else { Backend::WindowsUnelevated }
+        } else if cfg!(target_os = "macos") {
+            Backend::MacOs
+        } else {
+            Backend::Linux
+        };
+        let system = System { backend, proxy_is_on };
+        self.state().system = system;
+        system
+    }
+
+    /// Why no command can run, if so. Codex would end a turn as completed in which every command had failed.
+    pub async fn sandbox_fault(&self) -> Result<Option<Msg>, Error> {
+        // There a command runs even without a sandbox, and Codex says itself whether it has one.
+        if cfg!(windows) {
+            return Ok(None);
+        }
+        let params = json!({
+            "command": ["/bin/sh", "-c", ":"],
+            "sandboxPolicy": {"type": "readOnly"},
+            "timeoutMs": self.patience.as_millis() as u64,
+        });
+        match self.ask("command/exec", params).await {
+            Ok(reply) if read::exit_code(&reply) == Some(0) => Ok(None),
+            Ok(reply) => Ok(Some(msg!("sandbox-dead", cause = excerpt(text(&reply["stderr"]), 300)))),
+            Err(lost) if lost.kind == Trouble::Unknown => Err(lost),
+            Err(refusal) => Ok(Some(msg!("sandbox-dead", cause = refusal.msg))),
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! Starting, steering and ending turns.
+
+use serde_json::{Value, json};
+
+use super::holding::LINGER;
+use super::sandbox::profile;
+use super::server::{Ending, Server, State};
+use super::write;
+use crate::backend::{Error, Message, Trouble, TurnSetup};
+use crate::base::{ChatId, TurnId};
+use crate::msg;
+
+impl Server {
+    pub async fn send(&self, chat: &ChatId, message: &Message, setup: TurnSetup) -> Result<(), Error> {
+        // Without its sandbox, Codex would spend the turn and silently refuse all that the agent writes.
+        if !setup.sandbox.read_only || !cfg!(windows) {
+            self.need_sandbox()?;
+        }
+        self.hold_in(chat, &setup.sandbox).await?;
+        let choice = self.choose_model(chat, &setup).await?;
+        let sticky = self.held(chat, |held| held.sticky.clone()).unwrap_or_default();
+        let mut params = write::message(chat, message);
+        // Codex forgets some of these over a restart and keeps others for good, so every turn states them.
+        params["cwd"] = write::path(&setup.sandbox.folder);
+        params["permissions"] = profile(&setup.sandbox).into();
+        params["approvalPolicy"] = self.approval_policy(chat, &setup).await?;
+        params["approvalsReviewer"] = "user".into();
+        params["additionalContext"] = write::context(&setup.context, &setup.quoted);
+        params["outputSchema"] = setup.schema.unwrap_or_default();
+        if choice != sticky {
+            params["model"] = json!(choice.model);
+            params["effort"] = json!(choice.effort);
+        }
+        self.begin_turn(chat, "turn/start", params).await?;
+        self.held(chat, |held| held.sticky = choice);
+        self.unname_profile(chat, &setup.sandbox).await;
+        Ok(())
+    }
+
+    pub async fn compact(&self, chat: &ChatId) -> Result<(), Error> {
+        self.hold(chat, LINGER).await?;
+        self.begin_turn(chat, "thread/compact/start", json!({"threadId": chat})).await
+    }
+
+    /// Returns when the turn has begun, so that it can be interrupted, or when it can never begin.
+    async fn begin_turn(&self, chat: &ChatId, method: &str, params: Value) -> Result<(), Error> {
+        let claimed = self.held(chat, |held| !held.is_busy() && !std::mem::replace(&mut held.starting, true));
+        if !claimed.ok_or_else(Error::gone)? {
+            return Err(Error::busy());
+        }
+        if let Err(error) = self.demand(method, params).await {
+            self.held(chat, |held| held.starting = false);
+            if error.kind == Trouble::Gone {
+                self.forget(chat);
+            }
+            return Err(error);
+        }
+        if self.until(self.patience, |state| state.chats.get(chat).is_none_or(|held| !held.starting)).await? {
+            return Ok(());
+        }
+        let msg = msg!("codex-silent", method = method);
+        self.end(Ending::Fault(msg.clone())).await;
+        Err(Error { kind: Trouble::Unknown, msg })
+    }
+
+    pub async fn steer(&self, chat: &ChatId, turn: &TurnId, message: &Message) -> Result<(), Error> {
+        let mut params = write::message(chat, message);
+        params["expectedTurnId"] = json!(turn);
+        self.demand("turn/steer", params).await.map(drop)
+    }
+
+    pub async fn interrupt(&self, chat: &ChatId) -> Result<(), Error> {
+        let running = || self.held(chat, |held| held.running.as_ref().map(|running| running.turn.clone()));
+        let Some(turn) = running() else { return Ok(()) };
+        if let Some(turn) = turn {
+            let result = self.demand("turn/interrupt", json!({"threadId": chat, "turnId": turn})).await;
+            // It may have ended by itself meanwhile.
+            let is_over = |state: &State| {
+                state.chats.get(chat).and_then(|held| held.running.as_ref()).is_none_or(|running| running.turn != turn)
+            };
+            if !self.until(LINGER, is_over).await? {
+                result?;
+            }
+        }
+        self.ask("thread/backgroundTerminals/clean", json!({"threadId": chat})).await.map(drop)
+    }
+}

@@ -1,0 +1,49 @@
+//! Writes the model's types as Codex's parameters.
+
+use std::path::Path;
+
+use serde_json::{Map, Value, json};
+
+use super::read::ATTACHED;
+use crate::backend::Message;
+use crate::base::ChatId;
+use crate::base::text::sha256;
+use crate::model::chat::Attachment;
+
+/// Codex silently cuts the middle out of a context value above 40,000 bytes.
+const PART: usize = 38_000;
+
+pub fn path(path: &Path) -> Value {
+    dunce::simplified(path).to_string_lossy().into()
+}
+
+/// What `turn/start`, `turn/steer` and `thread/queue/add` have in common.
+pub fn message(chat: &ChatId, message: &Message) -> Value {
+    let attachments = message.attachments.iter().map(|attachment| match attachment {
+        Attachment::Image(image) => json!({"type": "localImage", "path": path(image)}),
+        Attachment::File(file) => json!({"type": "text", "text": format!("{ATTACHED}{}", file.display())}),
+    });
+    let input: Value = [json!({"type": "text", "text": message.text})].into_iter().chain(attachments).collect();
+    json!({"threadId": chat, "clientUserMessageId": message.id, "input": input})
+}
+
+/// Codex gives the model the `instructions` as developer messages, and the `quoted` texts as a tool's output.
+pub fn context(instructions: &[(String, String)], quoted: &[(String, String)]) -> Value {
+    let mut entries = Map::new();
+    let instructions = instructions.iter().map(|named| ("application", named));
+    for (kind, (name, text)) in instructions.chain(quoted.iter().map(|named| ("untrusted", named))) {
+        let (mut rest, mut number) = (text.as_str(), 0);
+        while !rest.is_empty() {
+            let most = &rest[..rest.floor_char_boundary(PART)];
+            let line_end = most.rfind('\n').filter(|end| most.len() < rest.len() && *end > PART / 2);
+            let part;
+            (part, rest) = rest.split_at(line_end.map_or(most.len(), |end| end + 1));
+            number += 1;
+            // With the hash in their names, all parts enter the history again when any of them changes.
+            let key =
+                if text.len() > PART { format!("{name}_{}_{number:03}", &sha256(text)[..6]) } else { name.clone() };
+            entries.insert(key, json!({"kind": kind, "value": part}));
+        }
+    }
+    entries.into()
+}

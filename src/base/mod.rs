@@ -1,0 +1,8 @@
+//! What every other module is built on: IDs, messages for the user, and small operations on text.
+
+mod ids;
+mod msg;
+pub mod text;
+
+pub use ids::{AgentId, ChatId, HandoffId, NodeId, ProjectId, RunId, TurnId};
+pub use msg::{Arg, Lang, Msg, Time};

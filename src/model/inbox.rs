@@ -1,0 +1,243 @@
+//! What waits for the user, and the ways on from it.
+
+use serde::{Deserialize, Serialize};
+
+use super::handoff::{Payload, Purpose};
+use crate::base::text::excerpt;
+use crate::base::{AgentId, HandoffId, Msg, NodeId, Time};
+use crate::msg;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct InboxItem {
+    pub id: u64,
+    pub since: Time,
+    pub cause: Cause,
+    /// False for a message that belongs to no run.
+    pub in_run: bool,
+    pub agent: Option<AgentId>,
+    /// The agent's name, or empty.
+    pub name: String,
+    pub node: Option<NodeId>,
+    /// The handoff that waits until this is settled.
+    pub handoff: Option<HandoffId>,
+    /// The result that is held here.
+    #[serde(rename = "parcel")]
+    pub payload: Option<Payload>,
+    /// The statuses that the user can route it by.
+    pub statuses: Vec<String>,
+    /// The result was about to leave by its node's second output.
+    pub second_output: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Cause {
+    /// The program ended in the middle of the run.
+    Restarted,
+    /// The user paused the run.
+    Paused,
+    TurnBudget {
+        turns: u64,
+    },
+    TokenBudget {
+        tokens: u64,
+    },
+    TimeBudget {
+        minutes: u32,
+    },
+    /// Someone else started a turn in a chat of the run.
+    ForeignTurn,
+    /// Codex could not save a turn. Any further one would be missing from its chat too.
+    ChatUnsaved {
+        error: String,
+    },
+
+    ChatHeld,
+    ChatGone,
+    /// Codex did not take the message, or cannot be reached.
+    Undelivered {
+        why: Msg,
+    },
+    Login,
+    /// The account has no credit. It takes no failure route, since the manager would fare no better.
+    NoCredit {
+        error: String,
+    },
+    /// A message outside any run was not sent before the program ended.
+    Unsent,
+    /// The turn that the user steered ended before it took the message in.
+    Unheard,
+
+    /// The user interrupted the turn.
+    Interrupted,
+    EmptyAnswer,
+    UnclearStatus,
+    NoRoute {
+        status: Option<String>,
+    },
+    /// A failure that has no `Fehler` route, or the manager's own.
+    Failed {
+        error: String,
+    },
+    /// The structured answer was still wrong after its repair turns.
+    Invalid {
+        reason: String,
+    },
+
+    /// The agent does not forward by itself.
+    NotForwarded,
+    Repeat,
+    CounterSpent {
+        limit: u32,
+    },
+    CheckFailed {
+        command: String,
+    },
+    CheckBroken {
+        why: Msg,
+    },
+    /// Nothing is left that could fill the Join.
+    JoinShort {
+        arrived: usize,
+        wanted: usize,
+    },
+    /// The results in a Join have statuses that go different ways.
+    MixedStatuses {
+        given: Vec<Given>,
+    },
+    Ask {
+        question: String,
+    },
+    /// An agent has asked this, and has gone on working.
+    Question {
+        question: String,
+        options: Vec<String>,
+    },
+    /// The run has reached Stop, and this result would have been handed to the agent `to`.
+    AfterStop {
+        to: String,
+        purpose: Purpose,
+    },
+}
+
+/// The status that an agent gave.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Given {
+    pub name: String,
+    pub status: Option<String>,
+}
+
+/// The user's decision on an inbox item.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Decision {
+    /// Goes on: renews the budget, lets the result through, or tries again, as the cause has it.
+    Resume,
+    /// Sends the held result on: with this text in its place, and by this status, where given.
+    Send {
+        text: Option<String>,
+        status: Option<String>,
+    },
+    Answer(String),
+    Reject(String),
+    Fork,
+    Queue,
+    /// Gives up this result or message. The rest of the run goes on.
+    Skip,
+}
+
+impl InboxItem {
+    /// Whether the whole run waits. Otherwise only this branch does.
+    pub fn pauses(&self) -> bool {
+        self.in_run && !matches!(self.cause, Cause::Ask { .. } | Cause::NotForwarded)
+    }
+
+    /// Whether it is about a piece of the run's work, and not about the run as a whole.
+    pub fn holds_work(&self) -> bool {
+        self.in_run && (self.handoff.is_some() || self.payload.is_some())
+    }
+
+    /// Whether it is an agent's question, for which no work waits.
+    pub fn is_question(&self) -> bool {
+        matches!(self.cause, Cause::Question { .. })
+    }
+
+    pub fn allows(&self, decision: &Decision) -> bool {
+        if self.is_question() {
+            return *decision == Decision::Skip
+                || matches!(decision, Decision::Answer(reply) if !reply.trim().is_empty());
+        }
+        let asks = matches!(self.cause, Cause::Ask { .. });
+        match decision {
+            Decision::Resume => match self.cause {
+                Cause::UnclearStatus | Cause::NoRoute { .. } | Cause::MixedStatuses { .. } => self.handoff.is_some(),
+                _ => !asks,
+            },
+            Decision::Answer(_) | Decision::Reject(_) => asks,
+            Decision::Send { status, .. } => {
+                !asks && self.payload.is_some() && (status.is_none() || !self.statuses.is_empty())
+            }
+            Decision::Fork | Decision::Queue => self.cause == Cause::ChatHeld,
+            Decision::Skip => self.handoff.is_some() || self.payload.is_some(),
+        }
+    }
+
+    /// What happened, in a sentence.
+    pub fn reason(&self) -> Msg {
+        let name = &self.name;
+        match &self.cause {
+            Cause::Restarted => msg!("need-restarted"),
+            Cause::Paused => msg!("need-paused"),
+            Cause::TurnBudget { turns } => msg!("need-turn-budget", turns = *turns),
+            Cause::TokenBudget { tokens } => msg!("need-token-budget", tokens = *tokens),
+            Cause::TimeBudget { minutes } => msg!("need-time-budget", minutes = *minutes),
+            Cause::ForeignTurn => msg!("need-foreign-turn", name = name),
+            Cause::ChatUnsaved { error } => msg!("need-chat-unsaved", name = name, error = error),
+            Cause::ChatHeld => msg!("need-chat-held", name = name),
+            Cause::ChatGone => msg!("need-chat-gone", name = name),
+            Cause::Undelivered { why } => msg!("need-undelivered", name = name, why = why),
+            Cause::Login => msg!("need-login"),
+            Cause::NoCredit { error } => msg!("need-no-credit", error = error),
+            Cause::Question { question, .. } => msg!("need-question", name = name, question = excerpt(question, 600)),
+            Cause::Unsent => msg!("need-unsent", name = name),
+            Cause::Unheard => msg!("need-unheard", name = name),
+            Cause::Interrupted => msg!("need-interrupted", name = name),
+            Cause::EmptyAnswer => msg!("need-empty-answer", name = name),
+            Cause::UnclearStatus => msg!("need-unclear-status", name = name),
+            Cause::NoRoute { status: Some(status) } => msg!("need-no-route", name = name, status = status),
+            Cause::NoRoute { status: None } => msg!("need-unclear-status", name = name),
+            Cause::Failed { error } => msg!("need-failed", name = name, error = error),
+            Cause::Invalid { reason } => msg!("need-invalid", name = name, reason = reason),
+            Cause::NotForwarded => msg!("need-not-forwarded", name = name),
+            Cause::Repeat => msg!("need-repeat", name = name),
+            Cause::CounterSpent { limit } if self.payload.as_ref().is_some_and(Payload::failed_check) => {
+                msg!("need-counter-check", limit = *limit)
+            }
+            Cause::CounterSpent { limit } => msg!("need-counter-spent", limit = *limit),
+            Cause::CheckFailed { command } => msg!("need-check-failed", command = command),
+            Cause::CheckBroken { why } => msg!("need-check-broken", why = why),
+            Cause::JoinShort { arrived, wanted } => msg!("need-join-short", arrived = *arrived, wanted = *wanted),
+            Cause::MixedStatuses { given } => {
+                let line = |given: &Given| format!("{}: {}", given.name, given.status.as_deref().unwrap_or("–"));
+                msg!("need-mixed-statuses", statuses = given.iter().map(line).collect::<Vec<String>>().join(", "))
+            }
+            Cause::Ask { question } => msg!("need-ask", question = question),
+            Cause::AfterStop { to, .. } if name.is_empty() => msg!("need-after-stop-task", to = to),
+            Cause::AfterStop { to, .. } => msg!("need-after-stop", name = name, to = to),
+        }
+    }
+
+    /// What [`Decision::Resume`] does here, as a button's label.
+    pub fn resume_label(&self) -> Msg {
+        match self.cause {
+            Cause::Restarted | Cause::Paused | Cause::ForeignTurn | Cause::Interrupted => msg!("remedy-go-on"),
+            Cause::TurnBudget { .. } | Cause::TokenBudget { .. } | Cause::TimeBudget { .. } => msg!("remedy-renew"),
+            Cause::ChatUnsaved { .. } => msg!("remedy-go-on"),
+            Cause::ChatGone => msg!("remedy-new-chat"),
+            Cause::Unsent | Cause::Unheard | Cause::NotForwarded | Cause::JoinShort { .. } => msg!("remedy-send"),
+            Cause::AfterStop { .. } => msg!("remedy-do-the-rest"),
+            Cause::Repeat | Cause::CounterSpent { .. } => msg!("remedy-let-through"),
+            _ => msg!("retry"),
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! What models read, and how their answers are read.
+
+pub mod action;
+pub mod status;
+pub mod wording;

@@ -1,0 +1,161 @@
+//! Problems with single values: names, references, texts and numbers.
+
+use std::collections::{HashMap, HashSet};
+
+use super::Report;
+use crate::base::text::{excerpt, fold};
+use crate::base::{Msg, Time};
+use crate::msg;
+use crate::workflow::file::MAX_NODES;
+use crate::workflow::schedule::Zone;
+use crate::workflow::{Agent, FAILURE, Kind, StartSource, status_key};
+
+/// The most characters in the name of an agent or a status.
+pub const MAX_NAME: usize = 80;
+
+/// Why this cannot be the name of an agent or a status.
+pub fn name_fault(name: &str) -> Option<Msg> {
+    if name.trim().is_empty() {
+        Some(msg!("name-empty"))
+    } else if name.chars().count() > MAX_NAME {
+        Some(msg!("name-too-long", name = excerpt(name, 30), limit = MAX_NAME))
+    } else if name.contains(|character: char| character.is_control() || "[]".contains(character)) {
+        Some(msg!("name-bad-letter", name = name.replace(char::is_control, "\u{fffd}")))
+    } else {
+        None
+    }
+}
+
+/// Why this cannot be the name of a status.
+pub fn status_name_fault(name: &str) -> Option<Msg> {
+    name_fault(name).or_else(|| (fold(name) == "none").then(|| msg!("name-reserved", name = name)))
+}
+
+impl Report<'_> {
+    pub(super) fn team(&mut self) {
+        let graph = self.graph;
+        let mut statuses = HashSet::new();
+        for status in &graph.statuses {
+            let doubled = !statuses.insert(status_key(&status.name));
+            let fault =
+                status_name_fault(&status.name).or(doubled.then(|| msg!("name-status-taken", name = &status.name)));
+            fault.into_iter().for_each(|fault| self.fault(None, fault));
+        }
+        statuses.insert(status_key(FAILURE));
+
+        let indices = (0..graph.nodes.len()).rev().filter_map(|node| Some((&graph.agent_at(node)?.name, node)));
+        let indices: HashMap<&String, usize> = indices.collect();
+        let names: HashSet<String> = graph.agents.iter().map(|agent| fold(&agent.name)).collect();
+        let (mut seen, mut chats) = (HashSet::new(), HashMap::new());
+        for agent in &graph.agents {
+            let (name, node) = (&agent.name, indices.get(&agent.name).copied());
+            let mut faults: Vec<Msg> = name_fault(name).into_iter().collect();
+            if !seen.insert(fold(name)) {
+                faults.push(msg!("name-agent-taken", name = name));
+            }
+            if let Some(other) = agent.chat.as_ref().and_then(|chat| chats.insert(chat, name)) {
+                faults.push(msg!("problem-shared-chat", name = name, other = other));
+            }
+            let given = agent.statuses.iter().chain(agent.actions.iter().map(|action| &action.status));
+            for status in given.filter(|status| !statuses.contains(&status_key(status))) {
+                faults.push(msg!("problem-agent-status", name = name, status = status));
+            }
+            if let Some(monitor) = &agent.monitor {
+                faults.extend((monitor.minutes == 0).then(|| msg!("problem-zero", field = "monitor.minutes")));
+                let unknown = monitor.agents.iter().filter(|watched| !names.contains(&fold(watched)));
+                faults.extend(unknown.map(|watched| msg!("problem-unknown-agent", name = watched)));
+            }
+            faults.into_iter().for_each(|fault| self.fault(node, fault));
+            self.actions(agent, node);
+        }
+        for (index, node) in graph.nodes.iter().enumerate() {
+            match &node.kind {
+                Kind::Status { status } if status.is_empty() => self.fault(index, msg!("problem-no-status")),
+                Kind::Status { status } if !statuses.contains(&status_key(status)) => {
+                    self.fault(index, msg!("problem-unknown-status", status = status));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn actions(&mut self, agent: &Agent, node: Option<usize>) {
+        let graph = self.graph;
+        for action in &agent.actions {
+            self.file(node, &action.file);
+            if let (Some(_), Some(counter)) = (node, &action.resets)
+                && !graph.index_of(counter).is_some_and(|index| matches!(graph.kind(index), Kind::Counter { .. }))
+            {
+                self.fault(node, msg!("problem-resets", name = &agent.name, id = counter));
+            }
+        }
+    }
+
+    fn file(&mut self, node: Option<usize>, file: &Option<String>) {
+        let leaves =
+            |file: &&String| file.contains(':') || file.split(['/', '\\']).any(|part| matches!(part.trim(), "" | ".."));
+        if let Some(file) = file.as_ref().filter(leaves) {
+            self.fault(node, msg!("problem-file-outside", file = file));
+        }
+    }
+
+    pub(super) fn limits(&mut self) {
+        let limits = self.graph.limits;
+        let numbers = [
+            ("limits.turns", limits.turns),
+            ("limits.tokens", limits.tokens),
+            ("limits.minutes", limits.minutes.map(u64::from)),
+            ("limits.parallel", limits.parallel.map(u64::from)),
+            ("limits.stall_seconds", limits.stall_seconds.map(u64::from)),
+            ("limits.turn_seconds", limits.turn_seconds.map(u64::from)),
+        ];
+        for (field, _) in numbers.into_iter().filter(|(_, number)| *number == Some(0)) {
+            self.fault(None, msg!("problem-zero", field = field));
+        }
+        if limits.reserve_percent >= Some(100) {
+            self.fault(None, msg!("problem-reserve"));
+        }
+        if self.graph.nodes.len() > MAX_NODES {
+            self.fault(None, msg!("workflow-too-many-nodes", count = self.graph.nodes.len(), limit = MAX_NODES));
+        }
+    }
+
+    pub(super) fn nodes(&mut self, now: Time, zone: &dyn Zone) {
+        let (graph, start) = (self.graph, self.graph.start());
+        let blank = |text: &str| text.trim().is_empty();
+        for (index, node) in graph.nodes.iter().enumerate() {
+            if blank(&node.id) {
+                self.fault(index, msg!("problem-no-id"));
+            } else if graph.index_of(&node.id) != Some(index) {
+                self.fault(index, msg!("problem-doubled-id", id = &node.id));
+            }
+            match &node.kind {
+                Kind::Start { .. } if start != Some(index) => self.fault(index, msg!("problem-second-start")),
+                Kind::Start { source: StartSource::LastAnswer, .. } => {
+                    let first = graph.leaving(index).first().and_then(|edge| graph.agent_at(edge.to));
+                    if let Some(agent) = first.filter(|agent| agent.chat.is_none()) {
+                        self.fault(index, msg!("problem-no-last-answer", name = &agent.name));
+                    }
+                }
+                Kind::Agent { agent, .. } if graph.agent_at(index).is_none() => {
+                    self.fault(index, msg!("problem-unknown-agent", name = agent));
+                }
+                Kind::Agent { file, .. } => self.file(Some(index), file),
+                Kind::Counter { limit: 0 } => self.fault(index, msg!("problem-zero", field = "limit")),
+                Kind::Check { command, .. } if blank(command) => self.fault(index, msg!("problem-no-command")),
+                Kind::Check { timeout_seconds: Some(0), .. } => {
+                    self.fault(index, msg!("problem-zero", field = "timeout_seconds"))
+                }
+                Kind::Ask { question } if blank(question) => self.fault(index, msg!("problem-no-question")),
+                Kind::Schedule(schedule) => match schedule.when() {
+                    Err(fault) => self.fault(index, fault),
+                    Ok(_) if !schedule.enabled => {}
+                    Ok(when) if when.first(now, zone).is_none() => self.fault(index, msg!("problem-past")),
+                    Ok(_) if blank(&schedule.task) => self.fault(index, msg!("problem-no-task")),
+                    Ok(_) => {}
+                },
+                _ => {}
+            }
+        }
+    }
+}
