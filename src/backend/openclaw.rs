@@ -42,7 +42,8 @@ fn run(agent: &str, arguments: &[&OsStr], limit: Option<Duration>) -> Result<(),
     let program = which::which("openclaw").map_err(|_| msg!("ledger-openclaw-missing"))?;
     let attempt = || -> io::Result<(Option<ExitStatus>, String)> {
         // Files, since a pipe stays open as long as any of the command's children lives.
-        let (output, errors) = (tempfile::tempfile()?, tempfile::tempfile()?);
+        let output = tempfile::tempfile()?;
+        let errors = tempfile::tempfile()?;
         let mut command = Command::new(program);
         // No console window.
         #[cfg(windows)]
@@ -59,7 +60,8 @@ fn run(agent: &str, arguments: &[&OsStr], limit: Option<Duration>) -> Result<(),
             }
             std::thread::sleep(Duration::from_millis(5));
         }
-        let (status, errors) = (child.wait()?, last_words(errors)?);
+        let status = child.wait()?;
+        let errors = last_words(errors)?;
         Ok((Some(status), if errors.is_empty() { last_words(output)? } else { errors }))
     };
     match attempt().map_err(not_started)? {

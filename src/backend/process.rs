@@ -61,7 +61,8 @@ impl Job {
         let job = Self(handle.try_into().map_err(|_| io::Error::last_os_error())?);
         let mut limits = jobs::JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
         limits.BasicLimitInformation.LimitFlags = jobs::JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE;
-        let (class, size) = (jobs::JobObjectExtendedLimitInformation, size_of_val(&limits) as u32);
+        let class = jobs::JobObjectExtendedLimitInformation;
+        let size = size_of_val(&limits) as u32;
         // SAFETY: the system checks both handles, and `limits` is the structure that `class` names.
         let joined = unsafe {
             jobs::SetInformationJobObject(job.0.as_raw_handle(), class, (&raw const limits).cast(), size) != 0

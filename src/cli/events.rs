@@ -111,12 +111,10 @@ fn details(event: &Event) -> (&'static str, Value) {
             if let Cause::Question { question, options } = &inbox_item.cause {
                 return ("question", json!({"agent": inbox_item.name, "text": question, "options": options}));
             }
-            let (cause, text) = (
-                json!(inbox_item.cause)["kind"].take(),
-                inbox_item.payload.as_ref().map(|payload| payload.shown(ToString::to_string)),
-            );
-            let (reason, agent) =
-                (inbox_item.reason().to_string(), Some(&inbox_item.name).filter(|name| !name.is_empty()));
+            let cause = json!(inbox_item.cause)["kind"].take();
+            let text = inbox_item.payload.as_ref().map(|payload| payload.shown(ToString::to_string));
+            let reason = inbox_item.reason().to_string();
+            let agent = Some(&inbox_item.name).filter(|name| !name.is_empty());
             (
                 "needs_you",
                 json!({"reason": reason, "cause": cause, "agent": agent, "statuses": inbox_item.statuses, "text": text}),
@@ -134,7 +132,8 @@ fn details(event: &Event) -> (&'static str, Value) {
                 Outcome::Failed(error) => ("failed", Some(&error.message)),
                 Outcome::Interrupted => ("interrupted", None),
             };
-            let (turn, tokens) = (&report.turn, report.tokens);
+            let turn = &report.turn;
+            let tokens = report.tokens;
             let details = json!({
                 "handoff": handoff, "agent": name, "chat": chat, "turn": turn, "outcome": outcome, "text": text, "tokens": tokens,
                 "cached": report.cached,

@@ -125,7 +125,8 @@ pub(super) fn resume(args: ResumeArgs) -> Result<Exit, Failure> {
         Err(error) if is_answer && error.key == "project-driven-elsewhere" => true,
         claimed => claimed.map(|()| false)?,
     };
-    let (found, mut printer) = (state(handle, &project), Printer::new(args.json));
+    let found = state(handle, &project);
+    let mut printer = Printer::new(args.json);
     if found.run.is_some() && found.open_run().is_none() && decision.is_none() {
         return conclude(handle, &project, &found, printer);
     }

@@ -80,7 +80,9 @@ impl Engine<'_> {
 
     pub(super) fn answer_payload(&self, index: usize, text: String) -> Payload {
         let handoff = &self.state.handoffs[index];
-        let (name, chat, turn) = (handoff.content.to.clone(), handoff.chat.clone(), handoff.turn.clone());
+        let name = handoff.content.to.clone();
+        let chat = handoff.chat.clone();
+        let turn = handoff.turn.clone();
         let from = Source::Agent { name, status: None, chat, turn };
         handoff.content.payload.followed_by(vec![Part { from, text }])
     }
@@ -99,7 +101,9 @@ impl Engine<'_> {
     }
 
     fn read_status(&mut self, index: usize, node: usize, text: String) {
-        let (graph, content, given) = (self.graph(), self.content(index), status::read(&text));
+        let graph = self.graph();
+        let content = self.content(index);
+        let given = status::read(&text);
         let asked = match self.state.handoffs[index].follow_up.clone() {
             Some(FollowUp::AskStatus { answer }) => Some(answer),
             _ => None,
@@ -140,7 +144,8 @@ impl Engine<'_> {
 
     /// `verified` says that the action's file has been found.
     fn read_action(&mut self, index: usize, node: usize, text: String, verified: bool) {
-        let (graph, attempt) = (self.graph(), self.run().attempt);
+        let graph = self.graph();
+        let attempt = self.run().attempt;
         let action = match Envelope::parse(&text).and_then(|envelope| envelope.action(&legal_actions(&graph, node))) {
             Ok(action) => action,
             Err(reason) => return self.repair(index, text, &reason),
@@ -173,7 +178,8 @@ impl Engine<'_> {
     }
 
     fn repair(&mut self, index: usize, answer: String, reason: &Msg) {
-        let (reason, payload) = ((self.env.word)(reason), self.answer_payload(index, answer));
+        let reason = (self.env.word)(reason);
+        let payload = self.answer_payload(index, answer);
         self.state.handoffs[index].retries.repairs += 1;
         self.turn_to(index, FollowUp::Repair { reason: reason.clone() }, false);
         if self.state.handoffs[index].retries.repairs <= MOST_REPAIRS {
@@ -184,7 +190,8 @@ impl Engine<'_> {
     }
 
     fn read_plan(&mut self, index: usize, text: &str) {
-        let (content, &Env { project, now, zone, .. }) = (self.content(index), self.env);
+        let content = self.content(index);
+        let &Env { project, now, zone, .. } = self.env;
         let fits = |plan| plan::merge(&plan, &project.workflow, &content.agent, now, zone).map(|_| plan);
         let proposal = Proposal::new(content.id.clone(), content.agent.clone(), plan::read(text).and_then(fits));
         let Handoff { retries, left_over, .. } = &mut self.state.handoffs[index];
@@ -203,7 +210,9 @@ impl Engine<'_> {
     fn accept(&mut self, index: usize, node: usize, payload: Payload) {
         let content = self.content(index);
         let record = self.run().records.entry(content.agent.clone()).or_default();
-        (record.turns, record.failures_in_a_row, record.forwarded) = (record.turns + 1, 0, false);
+        record.turns = record.turns + 1;
+        record.failures_in_a_row = 0;
+        record.forwarded = false;
         record.last = excerpt(payload.text(), LAST_WORK_CHARACTERS);
         let choices = self.route_choices(&content);
         let is_chosen =
@@ -223,7 +232,8 @@ impl Engine<'_> {
 
     /// Closes the handoff and sends its answer on: along the wires, or where a manager's built-in status says.
     pub(super) fn forward(&mut self, index: usize, node: usize, payload: Payload) {
-        let (graph, content) = (self.graph(), self.content(index));
+        let graph = self.graph();
+        let content = self.content(index);
         self.close(index, Fate::Answered);
         if content.purpose == Purpose::Start
             && !matches!(payload.parts[..], [Part { from: Source::Failure { .. }, .. }, ..])
@@ -236,7 +246,8 @@ impl Engine<'_> {
         else {
             return self.leave(node, false, payload);
         };
-        let (id, name) = (graph.nodes[node].id.clone(), content.to.clone());
+        let id = graph.nodes[node].id.clone();
+        let name = content.to.clone();
         self.record(Event::Routed { node: id, name, status: Some(status.to_owned()), wires: Vec::new() });
         if status == status::PLAN {
             return self.deliver(node, Purpose::Plan, payload.followed_by(Vec::new()));

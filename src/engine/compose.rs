@@ -14,7 +14,9 @@ use crate::workflow::plan;
 
 impl Engine<'_> {
     pub(super) fn compose(&self, handoff: &Handoff, ticket: u64, chat: ChatId) -> Outgoing {
-        let (content, project, lang) = (&*handoff.content, self.env.project, self.env.project.lang);
+        let content = &*handoff.content;
+        let project = self.env.project;
+        let lang = self.env.project.lang;
         let mut outgoing =
             Outgoing { ticket, chat, id: message_id(&content.id, handoff.number), ..Outgoing::default() };
         outgoing.also_writable.clone_from(&content.also_writable);
@@ -50,7 +52,8 @@ impl Engine<'_> {
             let schema = outgoing.schema.take().map(|schema| format!("JSON Schema: {schema}"));
             let quoted = outgoing.quoted.drain(..).map(|(name, text)| format!("{name}:\n{}", wording::fenced(&text)));
             let parts: Vec<String> = context.chain(quoted).chain([outgoing.text]).chain(schema).collect();
-            (outgoing.way, outgoing.text) = (Way::Queue, parts.join("\n\n"));
+            outgoing.way = Way::Queue;
+            outgoing.text = parts.join("\n\n");
         }
         outgoing
     }
@@ -72,10 +75,12 @@ impl Engine<'_> {
 
     /// The receiver's role, model and sandbox. While a run is open, its copy of the agent holds for every message.
     fn brief(&self, content: &HandoffContent, outgoing: &mut Outgoing) {
-        let (project, lang) = (self.env.project, self.env.project.lang);
+        let project = self.env.project;
+        let lang = self.env.project.lang;
         if content.purpose == Purpose::Diagnosis {
             outgoing.context.push(("role".into(), wording::diagnosis_role(lang).into()));
-            (outgoing.read_only, outgoing.internal) = (true, true);
+            outgoing.read_only = true;
+            outgoing.internal = true;
             return;
         }
         let of_run =
@@ -89,19 +94,23 @@ impl Engine<'_> {
                 .push(("automation".into(), wording::automation(self.state.open_run().is_some(), lang).into()));
         }
         let current = self.receiver(content).unwrap_or(agent);
-        (outgoing.model, outgoing.effort) = (current.model.clone(), current.effort.clone());
+        outgoing.model = current.model.clone();
+        outgoing.effort = current.effort.clone();
         outgoing.read_only = agent.manager || current.manager;
     }
 
     /// What holds for this handoff alone.
     fn notes(&self, content: &HandoffContent) -> Vec<String> {
         let (Some(node), Some(run)) = (self.node_of(content), &self.state.run) else { return Vec::new() };
-        let (graph, project, lang) = (&run.graph, self.env.project, self.env.project.lang);
+        let graph = &run.graph;
+        let project = self.env.project;
+        let lang = self.env.project.lang;
         let Some(agent) = graph.agent_at(node) else { return Vec::new() };
         let mut notes = Vec::from_iter(
             project.run_folder.iter().map(|folder| wording::run_folder(&folder.to_string_lossy(), lang)),
         );
-        let (actions, routed) = (legal_actions(graph, node), graph.routed_statuses(node));
+        let actions = legal_actions(graph, node);
+        let routed = graph.routed_statuses(node);
         if !actions.is_empty() {
             let rows = actions.iter().map(|action| {
                 let meaning = graph.status(&action.status).map_or("", |status| &status.meaning);

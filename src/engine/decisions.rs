@@ -99,7 +99,9 @@ impl Engine<'_> {
 
     fn reset_retries(&mut self, index: usize) {
         let handoff = &mut self.state.handoffs[index];
-        (handoff.retries, handoff.interruption, handoff.left_over) = (Retries::default(), None, false);
+        handoff.retries = Retries::default();
+        handoff.interruption = None;
+        handoff.left_over = false;
         handoff.since = self.env.now;
     }
 

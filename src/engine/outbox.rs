@@ -138,7 +138,8 @@ impl Engine<'_> {
             }
             return;
         }
-        let (now, handoff) = (self.env.now, &mut self.state.handoffs[index]);
+        let now = self.env.now;
+        let handoff = &mut self.state.handoffs[index];
         match reply {
             Ok(()) if handoff.via_queue => handoff.phase = Phase::Unconfirmed { look_at: now + SOON },
             Ok(()) if handoff.content.purpose == Purpose::Compact => handoff.phase = Phase::Confirmed,
@@ -147,7 +148,8 @@ impl Engine<'_> {
             Err((Trouble::Busy, why)) => {
                 handoff.retries.sends -= 1;
                 handoff.retries.busy += 1;
-                let (retries, wait) = (i64::from(handoff.retries.busy), SOON << handoff.retries.busy.min(6) >> 1);
+                let retries = i64::from(handoff.retries.busy);
+                let wait = SOON << handoff.retries.busy.min(6) >> 1;
                 match retries * wait < self.longest_turn() {
                     true => self.requeue(index, now + wait),
                     false => self.cannot_reach(index, Trouble::Busy, why, false),
@@ -201,7 +203,8 @@ impl Engine<'_> {
         let ticket = self.serial();
         let handoff = &mut self.state.handoffs[index];
         handoff.phase = Phase::MakingChat { ticket, fork };
-        let (name, internal) = (handoff.content.to.clone(), handoff.content.purpose == Purpose::Diagnosis);
+        let name = handoff.content.to.clone();
+        let internal = handoff.content.purpose == Purpose::Diagnosis;
         self.effects.push(Effect::MakeChat { ticket, name, fork: handoff.chat.clone().filter(|_| fork), internal });
     }
 
@@ -225,7 +228,8 @@ impl Engine<'_> {
     /// Gives the chat that was made for this handoff to its agent, and to all that waits for the one before.
     fn move_to(&mut self, index: usize, chat: ChatId) {
         let asker = self.state.handoffs[index].clone();
-        let (content, replaces) = (&asker.content, asker.chat.clone());
+        let content = &asker.content;
+        let replaces = asker.chat.clone();
         let fork = matches!(asker.phase, Phase::MakingChat { fork: true, .. });
         if let Some(run) = self.state.run.as_mut().filter(|run| run.end.is_none())
             && run.graph.agent(&content.agent).is_some_and(|agent| run.chat_of(agent) == replaces)
@@ -233,7 +237,9 @@ impl Engine<'_> {
             run.chats.insert(content.agent.clone(), chat.clone());
         }
         if content.purpose != Purpose::Diagnosis {
-            let (agent, name, chat) = (content.agent.clone(), content.to.clone(), chat.clone());
+            let agent = content.agent.clone();
+            let name = content.to.clone();
+            let chat = chat.clone();
             self.record_for(content, Event::ChatMade { agent, name, chat, replaces });
         }
         for index in (0..self.state.handoffs.len()).rev() {
@@ -245,7 +251,8 @@ impl Engine<'_> {
             if !open.shares_chat(&asker) || (is_out && !is_making) {
                 continue;
             }
-            let (id, decision) = (open.content.id.clone(), if fork { Decision::Fork } else { Decision::Resume });
+            let id = open.content.id.clone();
+            let decision = if fork { Decision::Fork } else { Decision::Resume };
             let is_moot = |inbox_item: &mut InboxItem| {
                 inbox_item.handoff.as_ref() == Some(&id)
                     && matches!(inbox_item.cause, Cause::ChatHeld | Cause::ChatGone)
@@ -255,9 +262,12 @@ impl Engine<'_> {
                 self.record_for(&self.content(index), Event::Decided { inbox_item: inbox_item.id, decision });
             }
             let open = &mut self.state.handoffs[index];
-            (open.chat, open.via_queue) = (Some(chat.clone()), false);
+            open.chat = Some(chat.clone());
+            open.via_queue = false;
             if !fork {
-                (open.number, open.follow_up, open.turn) = (0, None, None);
+                open.number = 0;
+                open.follow_up = None;
+                open.turn = None;
             }
             match (is_making || moot.is_some(), fork) {
                 // A copy may already hold the message.
@@ -289,9 +299,15 @@ impl Engine<'_> {
     /// Makes a follow-up the handoff's next message. Unless it is `free`, it counts against the budget.
     pub(super) fn turn_to(&mut self, index: usize, follow_up: FollowUp, free: bool) {
         let handoff = &mut self.state.handoffs[index];
-        (handoff.number, handoff.follow_up, handoff.paid) = (handoff.number + 1, Some(follow_up), free);
-        (handoff.turn, handoff.interruption, handoff.via_queue) = (None, None, false);
-        (handoff.retries.sends, handoff.retries.looks, handoff.retries.busy) = (0, 0, 0);
+        handoff.number = handoff.number + 1;
+        handoff.follow_up = Some(follow_up);
+        handoff.paid = free;
+        handoff.turn = None;
+        handoff.interruption = None;
+        handoff.via_queue = false;
+        handoff.retries.sends = 0;
+        handoff.retries.looks = 0;
+        handoff.retries.busy = 0;
     }
 
     pub(super) fn follow_up(&mut self, index: usize, follow_up: FollowUp, free: bool, not_before: Time) {

@@ -41,7 +41,8 @@ impl Engine<'_> {
             };
             let is_open =
                 self.find(|open| open.content.agent == manager.id && open.content.purpose == Purpose::Monitor);
-            let (digest, next) = (self.digest(manager, monitor), self.next_look(monitor));
+            let digest = self.digest(manager, monitor);
+            let next = self.next_look(monitor);
             let seen = if is_open.is_some() { last } else { fingerprint(&digest) };
             self.run().monitors.insert(manager.id.clone(), (next, seen));
             if seen != last {
@@ -107,13 +108,15 @@ impl Engine<'_> {
         }
         let run = automatic.then(|| self.run().id.clone());
         let content = HandoffContent::message(DIAGNOSIS_AGENT.into(), Purpose::Diagnosis, self.evidence());
-        (self.state.diagnosis.state, self.state.diagnosis.pending) = (DiagnosisState::Working, false);
+        self.state.diagnosis.state = DiagnosisState::Working;
+        self.state.diagnosis.pending = false;
         self.queue(HandoffContent { run, to: (self.env.word)(&msg!("diagnosis-worker")), ..content });
     }
 
     /// The technical state, with no text that a user or a model wrote but the agents' names.
     fn evidence(&self) -> String {
-        let (state, ago) = (&self.state, |time: i64| (self.env.now - time) / 1000);
+        let state = &self.state;
+        let ago = |time: i64| (self.env.now - time) / 1000;
         let mut text = match &state.run {
             Some(run) => {
                 format!("run: end {:?}, paused {}, {:?}\n", run.end, state.is_paused(), run.spent_at(self.env.now))
@@ -121,8 +124,11 @@ impl Engine<'_> {
             None => "run: none\n".to_owned(),
         };
         for open in state.handoffs.iter().take(KEPT_FAULTS) {
-            let (content, phase) = (&open.content, kind_of(&open.phase));
-            let (purpose, to, age) = (content.purpose, &content.to, ago(open.since));
+            let content = &open.content;
+            let phase = kind_of(&open.phase);
+            let purpose = content.purpose;
+            let to = &content.to;
+            let age = ago(open.since);
             writeln!(
                 text,
                 "handoff: {purpose:?} for {to}, {phase} for {age} s, halt {:?}, {:?}",

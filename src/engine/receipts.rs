@@ -76,9 +76,12 @@ impl Engine<'_> {
 
     /// Notes, once, that the message is in this turn.
     fn confirm(&mut self, index: usize, turn: &TurnId) {
-        let (content, handoff) = (self.content(index), &mut self.state.handoffs[index]);
+        let content = self.content(index);
+        let handoff = &mut self.state.handoffs[index];
         if let (None, Some(chat)) = (handoff.turn.replace(turn.clone()), handoff.chat.clone()) {
-            let (number, name, purpose) = (handoff.number, content.to.clone(), content.purpose);
+            let number = handoff.number;
+            let name = content.to.clone();
+            let purpose = content.purpose;
             self.note_revocation(&chat, &content);
             let event =
                 Event::Confirmed { handoff: content.id.clone(), name, purpose, chat, turn: turn.clone(), number };
@@ -90,7 +93,8 @@ impl Engine<'_> {
     fn running(&mut self, index: usize, turn: TurnId) {
         self.confirm(index, &turn);
         let handoff = &mut self.state.handoffs[index];
-        (handoff.phase, handoff.via_queue) = (Phase::Confirmed, false);
+        handoff.phase = Phase::Confirmed;
+        handoff.via_queue = false;
         if let Some(interruption) = handoff.interruption.filter(|interruption| *interruption != Interruption::Foreign) {
             self.interrupt(index, interruption);
         }
@@ -137,7 +141,9 @@ impl Engine<'_> {
             // The run's pause holds its messages back, all but a diagnosis.
             handoff.left_over =
                 (content.run.is_none() && content.purpose != Purpose::Ledger) || content.purpose == Purpose::Diagnosis;
-            (handoff.retries.cuts, handoff.retries.sends, handoff.retries.looks) = (0, 0, 0);
+            handoff.retries.cuts = 0;
+            handoff.retries.sends = 0;
+            handoff.retries.looks = 0;
             // Nobody knows when the driver ended, and the time since then was no work.
             if handoff.is_under_way() {
                 handoff.since = self.env.now;
@@ -163,7 +169,8 @@ impl Engine<'_> {
                 self.close(index, Fate::Dropped);
                 continue;
             }
-            let (message, ticket) = (message_id(&handoff.content.id, handoff.number), self.serial());
+            let message = message_id(&handoff.content.id, handoff.number);
+            let ticket = self.serial();
             self.state.handoffs[index].phase = Phase::Looking { ticket };
             self.effects.push(Effect::Look { ticket, chat, message });
         }
@@ -171,7 +178,8 @@ impl Engine<'_> {
 
     pub(super) fn looked(&mut self, ticket: u64, reply: Reply<Found>) {
         let Some(index) = self.find(|open| open.phase == Phase::Looking { ticket }) else { return };
-        let (now, outlives_run) = (self.env.now, self.outlives_run(&self.content(index)));
+        let now = self.env.now;
+        let outlives_run = self.outlives_run(&self.content(index));
         let longest = self.longest_turn();
         let handoff = &mut self.state.handoffs[index];
         match reply {
@@ -185,7 +193,8 @@ impl Engine<'_> {
                 self.cut(index, turn, answer);
             }
             Ok(Found::Absent) => {
-                (handoff.turn, handoff.via_queue) = (None, false);
+                handoff.turn = None;
+                handoff.via_queue = false;
                 handoff.interruption.take_if(|interruption| *interruption != Interruption::User);
                 self.requeue(index, 0);
             }

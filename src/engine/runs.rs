@@ -74,7 +74,8 @@ impl Engine<'_> {
             if content.purpose == Purpose::Plan && !(agent.manager && agent.plans) {
                 return Err(msg!("order-may-not-plan", name = &agent.name));
             }
-            (content.to, content.chat) = (agent.name.clone(), agent.chat.clone());
+            content.to = agent.name.clone();
+            content.chat = agent.chat.clone();
         }
         if content.purpose.is_routed() {
             content.purpose = Purpose::Direct;
@@ -105,7 +106,8 @@ impl Engine<'_> {
             .agents
             .iter_mut()
             .for_each(|agent| agent.plans &= self.env.project.workflow.agent(&agent.id).is_some());
-        let (graph, now) = (Arc::new(Graph::new(workflow)), self.env.now);
+        let graph = Arc::new(Graph::new(workflow));
+        let now = self.env.now;
         let bound = bound::max_turns(&graph);
         let schedules = graph.nodes.iter().filter_map(|node| match &node.kind {
             Kind::Schedule(schedule) if schedule.enabled => {
@@ -197,7 +199,8 @@ impl Engine<'_> {
     }
 
     pub(super) fn fire_schedules(&mut self) {
-        let (graph, now) = (self.graph(), self.env.now);
+        let graph = self.graph();
+        let now = self.env.now;
         for (id, due) in self.run().schedules.clone() {
             let Some(node) = graph.index_of(&id) else { continue };
             let Kind::Schedule(schedule) = graph.kind(node) else { continue };

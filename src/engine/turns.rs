@@ -36,7 +36,8 @@ fn quota_backoff(waits: u32) -> i64 {
 impl Engine<'_> {
     /// For a message that Codex did not take, because its servers are out of reach.
     pub(super) fn try_later(&mut self, index: usize, why: Msg) {
-        let (name, retries) = (self.content(index).to.clone(), &mut self.state.handoffs[index].retries);
+        let name = self.content(index).to.clone();
+        let retries = &mut self.state.handoffs[index].retries;
         if retries.waited_millis >= MOST_WAIT {
             return self.cannot_reach(index, Trouble::Passing, why, false);
         }
@@ -63,15 +64,19 @@ impl Engine<'_> {
     }
 
     pub(super) fn ended(&mut self, index: usize, report: TurnReport) {
-        let (content, handoff) = (self.content(index), &self.state.handoffs[index]);
-        let (interruption, millis, chat) =
-            (handoff.interruption, self.env.now - handoff.since, handoff.chat.clone().unwrap_or_default());
+        let content = self.content(index);
+        let handoff = &self.state.handoffs[index];
+        let interruption = handoff.interruption;
+        let millis = self.env.now - handoff.since;
+        let chat = handoff.chat.clone().unwrap_or_default();
         self.book_tokens(index, report.tokens);
         if let Some(run) = self.state.run.as_mut().filter(|run| content.run.as_ref() == Some(&run.id)) {
             run.spent.cached += report.cached;
         }
-        let (outcome, last_note) = (report.outcome.clone(), report.last_note.clone());
-        let (handoff, name) = (content.id.clone(), content.to.clone());
+        let outcome = report.outcome.clone();
+        let last_note = report.last_note.clone();
+        let handoff = content.id.clone();
+        let name = content.to.clone();
         self.record_for(&content, Event::TurnEnded { handoff, name, chat, millis, report: Box::new(report) });
         let word = self.env.word;
         match (outcome, interruption) {
@@ -126,7 +131,9 @@ impl Engine<'_> {
     }
 
     fn errored(&mut self, index: usize, error: TurnError, last_note: String) {
-        let (content, now, again) = (self.content(index), self.env.now, self.going_on(index));
+        let content = self.content(index);
+        let now = self.env.now;
+        let again = self.going_on(index);
         self.fault(format!("{:?} for {}: the turn failed ({:?})", content.purpose, content.to, error.kind));
         if !content.purpose.is_routed() {
             return self.failed(index, error.message, last_note);
@@ -172,9 +179,11 @@ impl Engine<'_> {
             return self.give_up(index, error);
         };
         self.state.errors.insert(content.agent.clone(), excerpt(&error, 300));
-        let (graph, name) = (self.graph(), content.to.clone());
+        let graph = self.graph();
+        let name = content.to.clone();
         let record = self.run().records.entry(content.agent.clone()).or_default();
-        (record.failures_in_a_row, record.forwarded) = (record.failures_in_a_row + 1, false);
+        record.failures_in_a_row = record.failures_in_a_row + 1;
+        record.forwarded = false;
         let streak = record.failures_in_a_row;
         let last_work = if last_work.is_empty() { record.last.clone() } else { last_work };
         let failure = Part { from: Source::Failure { name: name.clone(), node: id, streak }, text: error.clone() };

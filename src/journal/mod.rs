@@ -222,11 +222,14 @@ impl RunSummary {
     pub const TASK_CHARACTERS: usize = 120;
 
     pub fn absorb(&mut self, entry: &Entry) {
-        (self.last, self.updated) = (entry.seq, entry.at);
+        self.last = entry.seq;
+        self.updated = entry.at;
         match &entry.event {
             Event::RunStarted { workflow, rewind_of, .. } => {
-                (self.first, self.started) = (entry.seq, entry.at);
-                (self.name, self.rewind_of) = (workflow.clone(), rewind_of.clone());
+                self.first = entry.seq;
+                self.started = entry.at;
+                self.name = workflow.clone();
+                self.rewind_of = rewind_of.clone();
             }
             Event::RunFinished { end, spent } => (self.end, self.spent, self.inbox_item) = (Some(*end), *spent, None),
             Event::Queued { content } if content.purpose.is_routed() => {
@@ -311,7 +314,8 @@ impl Event {
 }
 
 fn queued(content: &HandoffContent) -> Msg {
-    let (name, senders) = (&content.to, content.payload.senders());
+    let name = &content.to;
+    let senders = content.payload.senders();
     match content.purpose {
         Purpose::Handoff if content.payload.failed_check() => {
             msg!("event-handoff", from = msg!("kind-check"), name = name)

@@ -20,7 +20,8 @@ impl Task {
     }
 
     pub fn alert(&self) -> Option<Msg> {
-        let (scheduler, agent) = (&self.scheduler, &self.assigned_agent);
+        let scheduler = &self.scheduler;
+        let agent = &self.assigned_agent;
         if let Some(error) = &scheduler.final_notify_error {
             return Some(msg!("ledger-alert-notify", agent = &self.notify_target, cause = cause(error, "reason")));
         }

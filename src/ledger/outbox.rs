@@ -158,7 +158,8 @@ impl Board {
         self.notes.last_delivery = now.millis().max(self.notes.last_delivery + 1);
         let about = tasks.first().map_or("", |task| &task.id);
         let id = format!("{about}.{}", self.notes.last_delivery);
-        let (agent, stage) = (agent.to_owned(), Stage::Waiting);
+        let agent = agent.to_owned();
+        let stage = Stage::Waiting;
         self.notes.outbox.push(Delivery { id, agent, subject, tasks, stage, left_at: None, reported: false });
     }
 
@@ -219,7 +220,8 @@ impl Board {
         }
         self.notes.quiet_until.remove(&delivery.agent);
         for task in applying(&mut self.tasks, delivery) {
-            let (scheduler, agent) = (&mut task.scheduler, delivery.agent.clone());
+            let scheduler = &mut task.scheduler;
+            let agent = delivery.agent.clone();
             match delivery.subject {
                 Subject::Dispatch => scheduler.forget_dispatch_failures(),
                 Subject::Reminder => {

@@ -95,7 +95,8 @@ impl Board {
         }
         for index in 0..self.tasks.len() {
             let task = &mut self.tasks[index];
-            let (agent, id) = (task.assigned_agent.clone(), task.id.clone());
+            let agent = task.assigned_agent.clone();
+            let id = task.id.clone();
             if task.lane() != Some(Lane::Queued) || !seen.insert(agent.clone()) {
                 continue;
             }

@@ -36,7 +36,9 @@ impl Wording<'_> {
         let each = |entry: fn(&Self, &Task) -> String| {
             tasks.iter().map(|task| entry(self, task)).collect::<Vec<_>>().join("\n\n---\n\n")
         };
-        let (count, chat, list) = (tasks.len(), self.user_chat_id(), list(tasks));
+        let count = tasks.len();
+        let chat = self.user_chat_id();
+        let list = list(tasks);
         let leading = |english: &str, german: &str| {
             format!("{}\n{}", self.language.pick(english, german), team::command_line(self.language, self.command))
         };
@@ -154,7 +156,8 @@ impl Wording<'_> {
 fn list(tasks: &[&Task]) -> String {
     let line = |task: &&Task| {
         let Task { id, job_id, assigned_agent, state, .. } = task;
-        let (state, result) = (state.name(), text::excerpt(&task.result, 200));
+        let state = state.name();
+        let result = text::excerpt(&task.result, 200);
         format!("- job_id={job_id} task_id={id} worker_agent={assigned_agent} state={state} result={result}\n")
     };
     let left_out = tasks.len().saturating_sub(LISTED);

@@ -17,7 +17,8 @@ pub fn unwritable(path: &Path, cause: io::Error) -> Msg {
 
 /// The file's bytes. Reads no further than the limit.
 pub fn read_bytes(path: &Path, megabytes: u64) -> Result<Vec<u8>, Msg> {
-    let (limit, mut bytes) = (megabytes * 1_000_000, Vec::new());
+    let limit = megabytes * 1_000_000;
+    let mut bytes = Vec::new();
     File::open(path)
         .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
         .map_err(|cause| unreadable(path, cause))?;

@@ -58,11 +58,13 @@ pub fn split(text: &str) -> (&str, Option<String>) {
 /// The lines that are not blank, with `None` for those that are not the author's own words: quotations and code.
 /// A closing code block of one line is only a way of formatting them.
 fn own_lines(answer: &str) -> Vec<Option<&str>> {
-    let (mut own, mut inside) = (Vec::new(), Vec::new());
+    let mut own = Vec::new();
+    let mut inside = Vec::new();
     let mut closer: Option<&str> = None;
     let mut lines = answer.lines().filter(|line| !line.trim().is_empty()).peekable();
     while let Some(raw) = lines.next() {
-        let (line, is_last) = (raw.trim(), lines.peek().is_none());
+        let line = raw.trim();
+        let is_last = lines.peek().is_none();
         let fence = ['`', '~'].into_iter().find_map(|mark| {
             let (fence, rest) = line.split_at(line.len() - line.trim_start_matches(mark).len());
             (fence.len() >= 3 && !rest.contains(mark)).then_some(fence)

@@ -187,7 +187,8 @@ fn block(part: &Part, lang: Lang) -> String {
 
 /// What a manager may do about a failure. `escalated` after the second in a row.
 pub fn recovery(escalated: bool, may_plan: bool, lang: Lang) -> String {
-    let (retry, plan) = (status::line(status::RETRY), status::line(status::PLAN));
+    let retry = status::line(status::RETRY);
+    let plan = status::line(status::PLAN);
     let mut text = lang.pick(
         format!("To send your instruction back to the agent that failed, end with {retry}."),
         format!("Soll deine Anweisung an den gescheiterten Agenten zurückgehen, ende mit {retry}."),

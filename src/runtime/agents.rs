@@ -78,7 +78,9 @@ impl Handle {
     /// Gives a chat to a new agent or to one that is there. No model turn is spent.
     pub fn give_chat(&self, project: ProjectId, owner: Owner, origin: Origin) -> Pending<AgentId> {
         self.task(|handle| async move {
-            let (id, who, from) = (project.clone(), owner.clone(), origin.clone());
+            let id = project.clone();
+            let who = owner.clone();
+            let from = origin.clone();
             let reserved = handle.with(move |runtime| {
                 let (known, name) = runtime.check_gift(&id, &who, &from)?;
                 if from == Origin::Fresh {
@@ -144,7 +146,8 @@ impl Handle {
                 let agents = &mut project.workflow.agents;
                 let place = |id: &AgentId| agents.iter().position(|agent| agent.id == *id);
                 let (from, to) = place(&agent).zip(place(&beside)).ok_or_else(|| msg!("edit-agent-gone"))?;
-                let (to, moved) = (to + usize::from(after), agents.remove(from));
+                let to = to + usize::from(after);
+                let moved = agents.remove(from);
                 agents.insert(to - usize::from(from < to), moved);
                 Ok(())
             })
@@ -155,7 +158,8 @@ impl Handle {
     /// that fails nothing changes. Its prompt files stay.
     pub fn remove_agent(&self, project: ProjectId, agent: AgentId, archive: bool) -> Pending<()> {
         self.task(|handle| async move {
-            let (id, who) = (project.clone(), agent.clone());
+            let id = project.clone();
+            let who = agent.clone();
             let checked = handle.with(move |runtime| {
                 let (known, agent) = runtime.agent(&id, &who)?;
                 known.may_let_go(&agent)?;

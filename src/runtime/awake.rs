@@ -13,7 +13,8 @@ impl Awake {
     /// Asking the system can block, and Windows ties the request to its thread, so it has a thread of its own.
     pub fn hold() -> Self {
         let (_release, released) = mpsc::channel();
-        let (name, reason) = (t!("app-name"), t!("shell-awake-reason"));
+        let name = t!("app-name");
+        let reason = t!("shell-awake-reason");
         std::thread::spawn(move || {
             match keepawake::Builder::default().idle(true).app_name(name).reason(reason).create() {
                 Ok(_held) => drop(released.recv()),

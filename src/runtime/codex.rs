@@ -143,13 +143,15 @@ impl Runtime {
             return codex.clone();
         }
         let program = self.codex_program();
-        let (env, folder) = (self.options.codex_env.clone(), self.options.home.join("codex"));
+        let env = self.options.codex_env.clone();
+        let folder = self.options.home.join("codex");
         let codex = Codex::new(Config { program: program.clone(), env, folder, patience: PATIENCE }, self.sink(false));
         self.backends.codex.insert((Arc::new(codex), program)).0.clone()
     }
 
     pub(super) fn simulated(&mut self) -> Arc<Simulated> {
-        let (folder, sink) = (self.options.home.join("demo/chats"), self.sink(true));
+        let folder = self.options.home.join("demo/chats");
+        let sink = self.sink(true);
         self.backends.simulated.get_or_insert_with(|| Arc::new(Simulated::new(folder, sink))).clone()
     }
 
@@ -165,7 +167,8 @@ impl Runtime {
 
     /// The link tells how it went.
     fn reconnect(&mut self) {
-        let (codex, program) = (self.codex(), self.codex_program());
+        let codex = self.codex();
+        let program = self.codex_program();
         drop(codex.reconnect(program.clone()));
         self.backends.codex = Some((codex, program));
     }

@@ -18,7 +18,9 @@ impl Handle {
             workflow.agents.iter_mut().for_each(|agent| agent.id = random_id().into());
             let place = runtime.options.home.join("demo").join(lang.pick("en", "de"));
             std::fs::create_dir_all(&place).map_err(|cause| unwritable(&place, cause))?;
-            let (id, name, folder) = (random_id().into(), workflow.name.clone(), folder::canonical(&place)?);
+            let id = random_id().into();
+            let name = workflow.name.clone();
+            let folder = folder::canonical(&place)?;
             runtime.add_project(&Project { id, name, folder, lang, workflow, demo: true, ..Project::default() })
         })
     }

@@ -88,7 +88,8 @@ impl Handle {
                 handle.end_checks_before_start(&project).await?;
             }
             for tries in 0.. {
-                let (project, order) = (project.clone(), order.clone());
+                let project = project.clone();
+                let order = order.clone();
                 let attempt = handle.with(move |runtime| match runtime.take_over(&project)? {
                     true => {
                         order.map_or(Ok(()), |order| runtime.step(&project, Input::Order(order), None)).map(|()| None)
@@ -177,7 +178,9 @@ impl Runtime {
         {
             input = Input::Tick;
         }
-        let (view, now, no_quota) = (self.project(id)?, now(), Default::default());
+        let view = self.project(id)?;
+        let now = now();
+        let no_quota = Default::default();
         let env = Env {
             now,
             zone: &chrono::Local,
@@ -256,7 +259,8 @@ impl Runtime {
 
     fn let_go(&mut self, id: &ProjectId) {
         let (Some(driver), Some(view)) = (self.drivers.active.get_mut(id), self.view.projects.get(id)) else { return };
-        let (demo, is_live) = (driver.demo, view.state.is_live());
+        let demo = driver.demo;
+        let is_live = view.state.is_live();
         let idle: Vec<ChatId> = driver.chats.extract_if(|chat| !is_live || !is_in_use(&view.state, chat)).collect();
         self.release(demo, idle);
         // While a Check is still ending, the lock keeps other processes' runs out of the folder.

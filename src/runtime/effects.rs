@@ -25,7 +25,8 @@ impl Runtime {
         match effect {
             Effect::Send(outgoing) => {
                 self.hold(id, &outgoing.chat);
-                let (ticket, call) = (outgoing.ticket, self.send(&project, *outgoing));
+                let ticket = outgoing.ticket;
+                let call = self.send(&project, *outgoing);
                 self.reply_to(id, call, move |reply| Input::Sent { ticket, reply });
             }
             Effect::MakeChat { ticket, name, fork, internal } => {
@@ -54,7 +55,8 @@ impl Runtime {
                 }
             }
             Effect::Verify { handoff, file } => {
-                let (id, look) = (id.clone(), self.handle.blocking(move || Ok(is_present(&project, &file))));
+                let id = id.clone();
+                let look = self.handle.blocking(move || Ok(is_present(&project, &file)));
                 self.handle.then(look, move |runtime, present| {
                     runtime.feed(&id, Input::Verified { handoff, present: present == Ok(true) });
                 });
@@ -73,7 +75,8 @@ impl Runtime {
             }
         }
         let Outgoing { chat, way, id, text, attachments, context, quoted, model, effort, schema, .. } = outgoing;
-        let (backend, message) = (self.backend(project.demo), Message { id, text, attachments });
+        let backend = self.backend(project.demo);
+        let message = Message { id, text, attachments };
         let sandbox =
             if outgoing.internal { self.diagnosis_sandbox() } else { self.sandbox(project, outgoing.run.as_ref()) };
         match (way, sandbox) {

@@ -80,7 +80,9 @@ impl Listing {
         let known: HashMap<_, _> = known.iter().map(|(name, path)| (folder_key(path), name)).collect();
         names.extend(known.clone());
         let hidden = folder_key(&resolve(hidden));
-        let (mut spellings, mut keys, mut folders) = (HashMap::new(), HashMap::new(), Vec::new());
+        let mut spellings = HashMap::new();
+        let mut keys = HashMap::new();
+        let mut folders = Vec::new();
         let mut folder_of = |spelled: &Path| {
             let found = spellings.entry(spelled.to_owned()).or_insert_with(|| {
                 let mut path = resolve(spelled);
@@ -166,7 +168,8 @@ impl Runtime {
         self.view_mut().listings[slot].reading = true;
         let known = self.view.projects.values().map(|known| &known.project).filter(|project| project.is_listed());
         let known: Vec<_> = known.map(|project| (project.name.clone(), project.folder.clone())).collect();
-        let (backend, handle) = (self.backend(demo), self.handle.clone());
+        let backend = self.backend(demo);
+        let handle = self.handle.clone();
         let hidden = self.options.home.join(DIAGNOSIS_FOLDER);
         let read = async move {
             let (chats, projects) = tokio::try_join!(backend.chats(), backend.projects())?;

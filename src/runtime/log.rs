@@ -134,7 +134,8 @@ fn read(store: &Store, query: &Query, seqs: RangeInclusive<u64>, limit: usize) -
     }
     i18n::set_language(query.language);
     let words = fold(&query.words);
-    let (mut lines, mut seen) = (Vec::new(), 0);
+    let mut lines = Vec::new();
+    let mut seen = 0;
     let mut visit = |entry: Entry| {
         let line = if query.log == Log::Events { event_line(&entry) } else { handoff_line(entry) };
         seen += usize::from(line.is_some());
@@ -197,7 +198,8 @@ fn handoff_line(Entry { seq, at, run, event }: Entry) -> Option<Line> {
         Some((_, sent)) => ("attempt", Kind::Sent, msg!("log-attempt", name = &agent, bytes = sent.bytes)),
         None => ("confirmation", Kind::Confirmed, msg!("log-confirmation", name = &agent)),
     };
-    let (place, (answer, sent)) = (Some((chat.clone(), turn.clone())), digests.unzip());
+    let place = Some((chat.clone(), turn.clone()));
+    let (answer, sent) = digests.unzip();
     let time = DateTime::from_timestamp_millis(at).unwrap_or_default();
     let record = Record { at: time, event, id, message, run: run.clone(), agent, chat, turn, answer, sent };
     Some(Line { seq, at, run, msg, kind, place, record: Some(Box::new(record)) })

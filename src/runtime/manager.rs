@@ -242,8 +242,10 @@ impl Setup {
 
     /// A chat for each planned agent that has none: the one from an earlier attempt if Codex has kept it, or a draft.
     async fn obtain_chats(&self) -> Result<Vec<(String, ChatId)>, Msg> {
-        let (review, earlier) = (Review::of(&self.project)?, &proposal(&self.project)?.chats);
-        let (mut chats, mut drafts) = (Vec::new(), Vec::new());
+        let review = Review::of(&self.project)?;
+        let earlier = &proposal(&self.project)?.chats;
+        let mut chats = Vec::new();
+        let mut drafts = Vec::new();
         for agent in review.planned(plan_of(&self.project)?).filter(|agent| agent.chat.is_none()) {
             let kept = match earlier.get(&agent.name) {
                 Some(chat) => unless_gone(self.backend.chat(chat).await)?,

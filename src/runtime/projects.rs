@@ -20,7 +20,8 @@ impl Handle {
                 return Err(msg!("projects-scope-locked"));
             }
             runtime.update_project(&id, |project| {
-                (project.name, project.access) = (excerpt(&name, 80), access);
+                project.name = excerpt(&name, 80);
+                project.access = access;
                 Ok(())
             })
         })
@@ -69,7 +70,8 @@ impl Runtime {
     /// Looks beside the loop first, since a network drive that has gone takes long to say so.
     pub(super) fn check_folder(&mut self, id: &ProjectId) {
         let Some(known) = self.view.projects.get(id) else { return };
-        let (id, folder) = (id.clone(), known.project.folder.clone());
+        let id = id.clone();
+        let folder = known.project.folder.clone();
         self.handle.task(|handle| async move {
             let there = handle.blocking(move || Ok(folder.is_dir())).await?;
             let read = handle.with(move |runtime| -> Result<(), Msg> {

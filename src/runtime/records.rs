@@ -198,7 +198,8 @@ impl Runtime {
             return Ok(());
         };
         let same = known.as_ref().filter(|known| *known.project == project).map(|known| known.project.clone());
-        let (changed, driven_here) = (same.is_none(), known.is_some_and(|known| known.driven_here));
+        let changed = same.is_none();
+        let driven_here = known.is_some_and(|known| known.driven_here);
         if changed || !driven_here || !entries.is_empty() {
             let project = same.unwrap_or_else(|| Arc::new(project));
             self.view_mut().projects.insert(id.clone(), ProjectView { project, state, last_seq, driven_here });

@@ -64,7 +64,9 @@ impl Rehearsal {
             Workflow { limits: Limits { turns: workflow.limits.turns, ..Limits::default() }, ..workflow.clone() };
         for (number, agent) in workflow.agents.iter_mut().enumerate() {
             agent.id = if agent.id.is_empty() { number.to_string().into() } else { agent.id.clone() };
-            (agent.chat, agent.monitor, agent.plans) = (Some(number.to_string().into()), None, false);
+            agent.chat = Some(number.to_string().into());
+            agent.monitor = None;
+            agent.plans = false;
         }
         let from_answer = |kind: &Kind| matches!(kind, Kind::Start { source: StartSource::LastAnswer, .. });
         let begin = match workflow.nodes.iter().any(|node| from_answer(&node.kind)) {
@@ -122,7 +124,9 @@ impl Rehearsal {
     }
 
     fn take(&mut self, input: Input) {
-        let (settings, quota, word) = (Settings::default(), Quota::default(), |msg: &Msg| msg.to_string());
+        let settings = Settings::default();
+        let quota = Quota::default();
+        let word = |msg: &Msg| msg.to_string();
         let env = Env {
             now: self.now,
             zone: &Local,
@@ -159,7 +163,9 @@ impl Rehearsal {
 }
 
 fn turn_question(graph: &Graph, handoff: &Handoff) -> Option<Question> {
-    let (content, chat, turn) = (&handoff.content, handoff.chat.as_ref()?, handoff.turn.as_ref()?);
+    let content = &handoff.content;
+    let chat = handoff.chat.as_ref()?;
+    let turn = handoff.turn.as_ref()?;
     let node = graph.index_of(content.node.as_ref()?)?;
     let agent = graph.agent_at(node)?;
     let ending = |outcome| Input::TurnEnded { chat: chat.clone(), report: TurnReport::bare(turn.clone(), outcome) };

@@ -57,7 +57,8 @@ impl Handle {
         grant: Grant,
     ) -> Pending<RunId> {
         self.task(|handle| async move {
-            let (id, drawn) = (project.clone(), workflow.is_none());
+            let id = project.clone();
+            let drawn = workflow.is_none();
             let found = handle.with(move |runtime| {
                 if drawn {
                     runtime.sync_prompts(&id)?;
@@ -77,7 +78,8 @@ impl Handle {
             let begin = beginning(&graph, input, &*backend, is_told).await?;
             let launch = Launch { id: new_run_id(), workflow: (*graph).clone(), drawn, begin };
             if grant != Grant::default() {
-                let (id, run) = (project.clone(), launch.id.clone());
+                let id = project.clone();
+                let run = launch.id.clone();
                 handle.with(move |runtime| runtime.grant(&id, run, grant)).await?;
             }
             handle.launch(project, launch).await
@@ -91,7 +93,8 @@ impl Handle {
             for agent in launch.workflow.agents.iter_mut().filter(|agent| agent.id.is_empty()) {
                 agent.id = random_id().into();
             }
-            let (id, run) = (project.clone(), launch.id.clone());
+            let id = project.clone();
+            let run = launch.id.clone();
             let found = handle.with(move |runtime| {
                 let project = runtime.project(&id)?.project;
                 Ok((runtime.backend(project.demo), project))

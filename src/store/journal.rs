@@ -122,7 +122,8 @@ impl Writer {
     /// Adds to the journal. Any process may add events that belong to no run.
     pub fn append(&mut self, id: &ProjectId, events: Vec<(Option<RunId>, Event)>, now: Time) -> Result<Vec<Entry>> {
         self.note(Change::Project(id.clone()));
-        let (mut journal, mut ends) = (self.txn.open_table(JOURNAL)?, self.txn.open_table(JOURNAL_ENDS)?);
+        let mut journal = self.txn.open_table(JOURNAL)?;
+        let mut ends = self.txn.open_table(JOURNAL_ENDS)?;
         let last = ends.get(&**id)?.map_or(0, |seq| seq.value());
         let entries: Vec<Entry> =
             (last + 1..).zip(events).map(|(seq, (run, event))| Entry { seq, at: now, run, event }).collect();
@@ -137,7 +138,8 @@ impl Writer {
     }
 
     fn summarise(&mut self, project: &Project, state: &WorkState, entries: &[Entry]) -> Result<()> {
-        let (mut runs, folder) = (self.txn.open_table(RUNS)?, project.folder_key());
+        let mut runs = self.txn.open_table(RUNS)?;
+        let folder = project.folder_key();
         for group in entries.chunk_by(|a, b| a.run == b.run) {
             let Some(id) = &group[0].run else { continue };
             let run = state.run.as_ref().filter(|run| run.id == *id);
@@ -196,7 +198,8 @@ impl Writer {
         seqs: RangeInclusive<u64>,
         goes: impl Fn(&Entry) -> bool,
     ) -> Result<()> {
-        let (mut journal, mut contents) = (self.txn.open_table(JOURNAL)?, self.txn.open_table(HANDOFFS)?);
+        let mut journal = self.txn.open_table(JOURNAL)?;
+        let mut contents = self.txn.open_table(HANDOFFS)?;
         let entries: Vec<Entry> = values(journal.range(keys(project, seqs))?)?;
         for entry in entries.iter().filter(|entry| goes(entry)) {
             journal.remove((&**project, entry.seq))?;

@@ -132,8 +132,9 @@ impl App {
             layout.size = (ctx.content_rect().size() * ctx.zoom_factor()).round().into();
         }
         if layout.page != self.nav.page || layout.project != self.nav.project || layout.agent != self.nav.agent {
-            (layout.project, layout.agent, layout.page) =
-                (self.nav.project.clone(), self.nav.agent.clone(), self.nav.page);
+            layout.project = self.nav.project.clone();
+            layout.agent = self.nav.agent.clone();
+            layout.page = self.nav.page;
             ctx.request_repaint();
         }
         self.saved.size = layout.size;

@@ -57,7 +57,8 @@ pub fn table() -> &'static [Spec] {
     static TABLE: std::sync::LazyLock<Vec<Spec>> = std::sync::LazyLock::new(|| {
         use Command::*;
         let keys = |modifiers, key| Some(KeyboardShortcut::new(modifiers, key));
-        let (bare, control) = (|key| keys(Modifiers::NONE, key), |key| keys(Modifiers::COMMAND, key));
+        let bare = |key| keys(Modifiers::NONE, key);
+        let control = |key| keys(Modifiers::COMMAND, key);
         let rows = [
             (AutoStart, msg!("command-auto-start"), icon::PLAY, bare(Key::F5)),
             (AutoStop, msg!("command-auto-stop"), icon::STOP_CIRCLE, keys(Modifiers::SHIFT, Key::F5)),

@@ -26,7 +26,8 @@ pub(super) fn start() -> Sender<Signal> {
     let (sender, signals) = mpsc::channel();
     let name = t!("app-name");
     std::thread::spawn(move || {
-        let (mut _awake, mut chimed) = (None, [None::<Instant>; 2]);
+        let mut _awake = None;
+        let mut chimed = [None::<Instant>; 2];
         for signal in signals {
             let done = match signal {
                 Signal::Chime(chime) if chimed[chime as usize].is_some_and(|at| at.elapsed() < CHIME_GAP) => Ok(()),

@@ -21,7 +21,8 @@ impl<T> Default for Job<T> {
 
 impl<T> Job<T> {
     pub fn start(&mut self, pending: Pending<T>) {
-        (self.pending, self.error) = (Some(pending), None);
+        self.pending = Some(pending);
+        self.error = None;
     }
 
     pub fn is_busy(&self) -> bool {
@@ -31,7 +32,8 @@ impl<T> Job<T> {
     /// The result, once. Ask in every frame.
     pub fn take(&mut self) -> Option<T> {
         let result = Pending::take(&mut self.pending)?;
-        (self.error, self.refocus) = (result.as_ref().err().cloned(), result.is_err());
+        self.error = result.as_ref().err().cloned();
+        self.refocus = result.is_err();
         result.ok()
     }
 

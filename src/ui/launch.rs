@@ -68,7 +68,8 @@ fn run(mut options: Options, opening: &Opening) -> Result<(), Msg> {
             ..NativeOptions::default()
         };
         let create: eframe::AppCreator<'_> = Box::new(|creation| {
-            let (ctx, handle) = (&creation.egui_ctx, service.handle.clone());
+            let ctx = &creation.egui_ctx;
+            let handle = service.handle.clone();
             *window.lock() = Some(ctx.clone());
             Ok(Box::new(App::new(ctx, handle, desktop::start(), home.clone(), layout.clone(), opening.clone())))
         });

@@ -33,7 +33,8 @@ impl Preferences {
         }
         if self.settings != self.base {
             if !ctx.input(|input| input.pointer.any_down()) {
-                let (before, after) = (std::mem::replace(&mut self.base, self.settings.clone()), self.settings.clone());
+                let before = std::mem::replace(&mut self.base, self.settings.clone());
+                let after = self.settings.clone();
                 self.saving = Some(handle.update_settings(move |stored| stored.take_changes(&before, after)));
             }
         } else if self.saving.is_none() {

@@ -135,7 +135,8 @@ impl<'a> Layout<'a> {
     fn parts(&self) -> Vec<Vec<usize>> {
         let graph = self.graph;
         let roots: Vec<usize> = graph.start().into_iter().chain(0..graph.nodes.len()).collect();
-        let (mut part_of, mut parts) = (vec![None; graph.nodes.len()], Vec::new());
+        let mut part_of = vec![None; graph.nodes.len()];
+        let mut parts = Vec::new();
         for root in roots {
             let mut open = vec![root];
             while let Some(node) = open.pop() {
@@ -203,7 +204,8 @@ impl<'a> Layout<'a> {
             let ends: Vec<usize> = self.before(head).chain(targets).collect();
             let left =
                 ends.iter().filter(|&&end| !self.returning[end]).chain(&chain).map(|&node| self.columns[node]).min();
-            let (left, right) = (left.unwrap_or(0), self.columns[head]);
+            let left = left.unwrap_or(0);
+            let right = self.columns[head];
             let below = ends.iter().map(|&end| self.rows[end] + i32::from(!self.returning[end])).max().unwrap_or(0);
             let is_free = |row: &i32| taken.get(row).into_iter().flatten().all(|&(from, to)| to < left || from > right);
             let row = (below..i32::MAX).find(is_free).unwrap_or(below);

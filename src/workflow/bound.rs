@@ -174,7 +174,8 @@ impl<'a> Choices<'a> {
 
     /// A result leaves by all of these wires, but passes the filters of only one status.
     fn fan(&mut self, node: usize, taken: impl Fn(Edge) -> bool) -> usize {
-        let (mut always, mut filtered) = (Vec::new(), BTreeMap::<String, Vec<usize>>::new());
+        let mut always = Vec::new();
+        let mut filtered = BTreeMap::<String, Vec<usize>>::new();
         for edge in self.graph.leaving(node).iter().filter(|&&edge| taken(edge)) {
             match self.graph.kind(edge.to) {
                 Kind::Status { status } => filtered.entry(status_key(status)).or_default().push(edge.to),
@@ -249,7 +250,8 @@ impl<'a> Choices<'a> {
             // The order of moves matters only among Counters, and results go furthest while those are not used up.
             let free = state.open.iter().position(|&rank| limit_of(&order[rank]).is_none());
             for index in free.map_or(0..state.open.len(), |index| index..index + 1) {
-                let (mut state, mut turns) = (state.clone(), turns);
+                let mut state = state.clone();
+                let mut turns = turns;
                 let step = order[state.open.remove(index)];
                 let ways: Vec<&[usize]> = match &self.steps[step] {
                     Move::All(next) => vec![next],

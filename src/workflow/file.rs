@@ -76,7 +76,8 @@ pub fn portable(workflow: &Workflow) -> Workflow {
     let mut workflow = workflow.clone();
     forget_project(&mut workflow);
     for agent in &mut workflow.agents {
-        (agent.chat, agent.if_held) = (None, IfHeld::Ask);
+        agent.chat = None;
+        agent.if_held = IfHeld::Ask;
     }
     workflow
 }
@@ -104,7 +105,8 @@ pub fn tidy(workflow: &mut Workflow) {
     }
     workflow.name = tidy_name(&workflow.name);
 
-    let (mut checks, mut folded) = (HashMap::new(), HashMap::new());
+    let mut checks = HashMap::new();
+    let mut folded = HashMap::new();
     for node in &mut workflow.nodes {
         node.id = tidy_name(&node.id).into();
         node.pos = node.pos.map(|pos| pos.map(|value| value.clamp(-MAX_DISTANCE, MAX_DISTANCE)));
@@ -137,7 +139,9 @@ fn declare<'a>(names: impl Iterator<Item = &'a mut String>) -> HashMap<String, S
 
 fn forget_project(workflow: &mut Workflow) {
     for agent in &mut workflow.agents {
-        (agent.id, agent.prompt_file, agent.hidden) = (AgentId::default(), None, false);
+        agent.id = AgentId::default();
+        agent.prompt_file = None;
+        agent.hidden = false;
     }
 }
 
@@ -167,7 +171,8 @@ fn read<T: DeserializeOwned>(text: &str) -> Result<T, Msg> {
 }
 
 fn explain(error: &serde_json::Error, path: String) -> Msg {
-    let (line, words) = (error.line().to_string(), error.to_string());
+    let line = error.line().to_string();
+    let words = error.to_string();
     let cause = words.rsplit_once(" at line ").map_or(&*words, |(cause, _)| cause);
     let quoted: Vec<&str> = cause.split('`').skip(1).step_by(2).collect();
     let (name, known) =

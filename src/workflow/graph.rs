@@ -99,7 +99,8 @@ impl Graph {
     pub fn reach(&self, sources: impl IntoIterator<Item = usize>, mut follow: impl FnMut(Edge) -> bool) -> Vec<usize> {
         let mut seen = vec![false; self.nodes.len()];
         let mut queue: Vec<usize> = sources.into_iter().collect();
-        let (given, mut next) = (queue.len(), 0);
+        let given = queue.len();
+        let mut next = 0;
         while let Some(&node) = queue.get(next) {
             next += 1;
             for &edge in self.leaving(node) {

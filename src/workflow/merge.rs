@@ -128,7 +128,8 @@ pub fn paste(workflow: &mut Workflow, other: &mut Workflow, offset: [f32; 2]) ->
     let is_start = |kind: &Kind| matches!(kind, Kind::Start { .. });
     let start = workflow.nodes.iter().find(|node| is_start(&node.kind)).map(|node| node.id.clone());
     let mut taken: HashSet<NodeId> = workflow.nodes.iter().map(|node| node.id.clone()).collect();
-    let (mut ids, mut added) = (HashMap::new(), Vec::new());
+    let mut ids = HashMap::new();
+    let mut added = Vec::new();
     for mut node in other.nodes.drain(..) {
         if let (true, Some(start)) = (is_start(&node.kind), &start) {
             ids.extend(workflow.wires.iter().all(|wire| wire.from != *start).then(|| (node.id, start.clone())));
@@ -144,7 +145,8 @@ pub fn paste(workflow: &mut Workflow, other: &mut Workflow, offset: [f32; 2]) ->
     let mut wires = HashSet::new();
     for mut wire in other.wires.drain(..) {
         if let (Some(from), Some(to)) = (ids.get(&wire.from), ids.get(&wire.to)) {
-            (wire.from, wire.to) = (from.clone(), to.clone());
+            wire.from = from.clone();
+            wire.to = to.clone();
             workflow.wires.extend(wires.insert(wire.clone()).then_some(wire));
         }
     }

@@ -193,7 +193,9 @@ fn merge<T: Clone + PartialEq + Serialize + DeserializeOwned>(current: &mut T, [
         return current.clone_from(after);
     }
     let fields = |value: &T| if let Value::Object(fields) = json!(value) { fields } else { Default::default() };
-    let (mut merged, old, new) = (fields(current), fields(before), fields(after));
+    let mut merged = fields(current);
+    let old = fields(before);
+    let new = fields(after);
     merged.retain(|field, _| new.contains_key(field) || !old.contains_key(field));
     merged.extend(new.into_iter().filter(|(field, value)| old.get(field) != Some(value)));
     *current = serde_json::from_value(merged.into()).unwrap_or_else(|_| after.clone());

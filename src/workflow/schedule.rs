@@ -59,7 +59,10 @@ impl Schedule {
     }
 
     pub fn set(&mut self, when: When) {
-        (self.every, self.daily, self.at, self.once) = (None, None, None, when == When::Once);
+        self.every = None;
+        self.daily = None;
+        self.at = None;
+        self.once = when == When::Once;
         match when {
             When::Once => {}
             When::Every { millis } => {

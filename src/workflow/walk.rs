@@ -13,7 +13,8 @@ pub fn walk<I: Iterator<Item = usize>>(
     roots: impl IntoIterator<Item = usize>,
     next: impl Fn(usize) -> I,
 ) -> Walk {
-    let (mut seen, mut open) = (vec![false; count], vec![false; count]);
+    let mut seen = vec![false; count];
+    let mut open = vec![false; count];
     let mut found = Walk { finished: Vec::new(), back: Vec::new() };
     for root in roots {
         if std::mem::replace(&mut seen[root], true) {

@@ -176,7 +176,8 @@ impl Held {
         };
         Some(match method {
             "turn/started" => {
-                (self.starting, self.running) = (false, Some(Running::new(turn.clone())));
+                self.starting = false;
+                self.running = Some(Running::new(turn.clone()));
                 self.turns += 1;
                 ChatEvent::TurnStarted { turn }
             }

@@ -112,7 +112,8 @@ impl Codex {
     where
         F: Future<Output = Result<T, Error>> + Send,
     {
-        let (supervisor, own) = (self.supervisor.clone(), chat.clone());
+        let supervisor = self.supervisor.clone();
+        let own = chat.clone();
         self.calls.start_in_order(chat, async move { work(supervisor.server().await?, own).await })
     }
 }
@@ -204,7 +205,8 @@ impl Backend for Codex {
     }
 
     fn release(&self, chat: &ChatId) -> Call<()> {
-        let (supervisor, own) = (self.supervisor.clone(), chat.clone());
+        let supervisor = self.supervisor.clone();
+        let own = chat.clone();
         self.calls.start_in_order(chat, async move {
             match supervisor.running() {
                 Some(server) => server.release(&own).await,

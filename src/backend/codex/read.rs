@@ -197,7 +197,8 @@ pub fn exit_code(command: &Value) -> Option<i32> {
 }
 
 fn user_message(item: &Value) -> Body {
-    let (mut texts, mut attachments) = (Vec::new(), Vec::new());
+    let mut texts = Vec::new();
+    let mut attachments = Vec::new();
     for (place, part) in list(&item["content"]).iter().enumerate() {
         let words = text(&part["text"]);
         match (text(&part["type"]), words.strip_prefix(ATTACHED)) {

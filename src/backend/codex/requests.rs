@@ -65,7 +65,8 @@ impl Server {
             Some(tool) => Some(format!("{tool}: {}", text(&params["message"]))),
             None => optional(&params["reason"]),
         };
-        let (id, turn) = (NEXT_ID.fetch_add(1, Ordering::Relaxed), params["turnId"].as_str().map(TurnId::from));
+        let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
+        let turn = params["turnId"].as_str().map(TurnId::from);
         self.state().requests.insert(id, Open { wire_id, chat: chat.clone(), turn: turn.clone(), kind });
         self.tell(&chat, ChatEvent::Request(Request { id, chat: chat.clone(), turn, reason, asks }));
     }

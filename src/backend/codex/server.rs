@@ -274,7 +274,8 @@ impl Server {
                 (Value::Null, Some(method)) => self.on_notification(method, &field("params")),
                 (id, Some(method)) => self.on_request(id, method, field("params")),
                 (id, None) => {
-                    let (error, result) = (field("error"), field("result"));
+                    let error = field("error");
+                    let result = field("result");
                     if let Some(waiting) = id.as_u64().and_then(|id| self.state().waiting.remove(&id)) {
                         waiting.send(if error.is_null() { Ok(result) } else { Err(read::refusal(&error)) }).ok();
                     }

@@ -46,7 +46,8 @@ impl Starter {
 impl Supervisor {
     pub fn new(config: Config, sink: Sink) -> Arc<Self> {
         let starter = Starter { config, up: None, failures: 0, not_before: Instant::now(), refusal: None };
-        let (newest, closed) = (watch::Sender::new(None), watch::Sender::new(false));
+        let newest = watch::Sender::new(None);
+        let closed = watch::Sender::new(false);
         Arc::new(Self { sink, starter: Mutex::new(starter), newest, closed })
     }
 
@@ -75,7 +76,9 @@ impl Supervisor {
         if let Some(program) = program {
             starter.config.program = program;
         }
-        (starter.failures, starter.not_before, starter.refusal) = (0, Instant::now(), None);
+        starter.failures = 0;
+        starter.not_before = Instant::now();
+        starter.refusal = None;
     }
 
     pub async fn close(&self) {
@@ -112,7 +115,8 @@ impl Supervisor {
             tries += 1;
             let link = match self.start(&starter.config).await {
                 Ok(server) => {
-                    (starter.up, starter.refusal) = (Some((server.clone(), Instant::now())), None);
+                    starter.up = Some((server.clone(), Instant::now()));
+                    starter.refusal = None;
                     let watched = server.clone();
                     self.start_again_after(async move { drop(watched.ended().await) });
                     return Ok(server);
@@ -127,7 +131,8 @@ impl Supervisor {
         self.tell(link.clone());
         let why = match link {
             Link::Missing(why) | Link::TooOld(why) => {
-                (starter.failures, starter.not_before) = (0, Instant::now() + Duration::from_secs(1));
+                starter.failures = 0;
+                starter.not_before = Instant::now() + Duration::from_secs(1);
                 why
             }
             Link::Restarting(why) => {

@@ -32,7 +32,8 @@ pub fn context(instructions: &[(String, String)], quoted: &[(String, String)]) -
     let mut entries = Map::new();
     let instructions = instructions.iter().map(|named| ("application", named));
     for (kind, (name, text)) in instructions.chain(quoted.iter().map(|named| ("untrusted", named))) {
-        let (mut rest, mut number) = (text.as_str(), 0);
+        let mut rest = text.as_str();
+        let mut number = 0;
         while !rest.is_empty() {
             let most = &rest[..rest.floor_char_boundary(PART)];
             let line_end = most.rfind('\n').filter(|end| most.len() < rest.len() && *end > PART / 2);

@@ -32,13 +32,15 @@ pub fn write(scene: &Scene) -> Option<Script> {
 }
 
 fn lead(scene: &Scene) -> Option<(Vec<Body>, String)> {
-    let (lang, message) = (scene.language, scene.message);
+    let lang = scene.language;
+    let message = scene.message;
     if let Some(schema) = scene.schema {
         return schema["properties"].get("wires").map(|_| (Vec::new(), plan(lang, scene.name).to_string()));
     }
     let ending = |text: &str, given: Option<&str>| format!("{text}\n\n{}", given.map(status::line).unwrap_or_default());
     let route = |accepted: bool| scene.statuses.iter().copied().find(|status| accepts(status) == accepted);
-    let (is_routed, has_material) = (message.starts_with(MARK), message.contains(BLOCK_START));
+    let is_routed = message.starts_with(MARK);
+    let has_material = message.contains(BLOCK_START);
     let (steps, package) = story::advice(scene);
     let text = match (is_routed, has_material) {
         (true, false) => return Some((steps, ending(&package, route(false)))),

@@ -33,7 +33,8 @@ impl World {
         let mut answer = String::new();
         for body in script.items {
             self.pause(350).await;
-            let (item, (opening, stream)) = (new_id(), split(&body));
+            let item = new_id();
+            let (opening, stream) = split(&body);
             tell(&|turn| ChatEvent::Item { turn, item: Item { id: item.clone(), body: opening.clone() }, done: false });
             if !matches!(body, Body::Answer { .. } | Body::Commentary { .. } | Body::Reasoning { .. }) {
                 self.pause(500).await;
@@ -71,7 +72,8 @@ impl World {
         let cached = context - tokens;
         let (Some(playing), Some(turn)) = (chat.playing.take(), chat.turns.last_mut()) else { return };
         playing.abort();
-        (turn.ended, turn.outcome) = (Some(now()), Some(outcome));
+        turn.ended = Some(now());
+        turn.outcome = Some(outcome);
         let report = TurnReport::of(turn).map(|report| TurnReport { tokens, cached, ..report });
         chat.tokens += tokens;
         chat.info.updated = now();
@@ -90,7 +92,8 @@ fn split(body: &Body) -> (Body, String) {
     let stream = match &mut opening {
         Body::Answer { text } | Body::Commentary { text } | Body::Reasoning { text } => std::mem::take(text),
         Body::Command { output, exit_code, progress, .. } => {
-            (*exit_code, *progress) = (None, Progress::Running);
+            *exit_code = None;
+            *progress = Progress::Running;
             std::mem::take(output)
         }
         Body::Files { progress, .. } => {

@@ -57,7 +57,8 @@ fn test_count(scene: &Scene) -> usize {
 
 /// The steps of a turn that writes code, and its answer.
 pub fn build(scene: &Scene) -> (Vec<Body>, String) {
-    let (round, tests) = (scene.round(), test_count(scene));
+    let round = scene.round();
+    let tests = test_count(scene);
     let (intent, summary) = scene.language.pick(
         [
             (

@@ -227,7 +227,8 @@ impl Run {
     }
 
     fn resume(&self, running: &Running) -> Result<ExitCode> {
-        let (view, state) = (self.view(running)?, current(&self.service, &self.id)?.state);
+        let view = self.view(running)?;
+        let state = current(&self.service, &self.id)?.state;
         let asks = view.state.inbox_items.iter().any(|inbox_item| matches!(inbox_item.cause, Cause::Ask { .. }));
         match &*state {
             "completed" | "cancelled" => return Err(msg!("harness-has-ended", state = state).into()),
@@ -265,7 +266,8 @@ impl Run {
         with_metadata: bool,
         set_going: impl FnOnce(&Handle) -> std::result::Result<(), Msg>,
     ) -> Result<ExitCode> {
-        let (handle, is_watched) = (&self.service.handle, std::io::stderr().is_terminal());
+        let handle = &self.service.handle;
+        let is_watched = std::io::stderr().is_terminal();
         let show = |entry: &Entry| entry.event.msg().filter(|_| is_watched).iter().for_each(warn);
         let entries = handle.entries();
         let driven = set_going(handle).and_then(|()| follow(handle, &self.id, entries, show));

@@ -39,8 +39,10 @@ fn pasted(folder: &Path) -> Result<Vec<PathBuf>, Msg> {
         (_, Err(arboard::Error::ContentNotAvailable)) => return Ok(Vec::new()),
         (_, picture) => picture.map_err(|cause| failed(&cause))?,
     };
-    let (mut png, path) = (Cursor::new(Vec::new()), folder.join(format!("{}.png", random_id())));
-    let (width, height) = (picture.width as u32, picture.height as u32);
+    let mut png = Cursor::new(Vec::new());
+    let path = folder.join(format!("{}.png", random_id()));
+    let width = picture.width as u32;
+    let height = picture.height as u32;
     image::write_buffer_with_format(
         &mut png,
         &picture.bytes,
@@ -70,7 +72,8 @@ impl Handle {
 
     /// The project's files that are neither hidden nor ignored, as its agents reach them from their folder.
     pub fn project_files(&self, project: &Project) -> Pending<Vec<String>> {
-        let (root, work) = (project.folder.clone(), project.work_folder());
+        let root = project.folder.clone();
+        let work = project.work_folder();
         self.blocking(move || {
             let entries = ignore::WalkBuilder::new(&root).require_git(false).build().flatten();
             let files = entries.filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file())).take(MOST_FILES);

@@ -81,7 +81,8 @@ impl ChatEntry {
 
 fn shorten(output: &mut String) {
     if output.len() > OUTPUT_BYTES {
-        let (head, tail) = (OUTPUT_BYTES / 4, output.len() - OUTPUT_BYTES / 2);
+        let head = OUTPUT_BYTES / 4;
+        let tail = output.len() - OUTPUT_BYTES / 2;
         output.replace_range(output.floor_char_boundary(head)..output.ceil_char_boundary(tail), "\n…\n");
         output.shrink_to(OUTPUT_BYTES);
     }
@@ -141,7 +142,8 @@ impl Chat {
                 match self.turn_mut(turn) {
                     Some(known) => (known.live, known.outcome) = (true, None),
                     None => {
-                        let (id, started) = (turn.clone(), Some(now));
+                        let id = turn.clone();
+                        let started = Some(now);
                         self.turns.push(Arc::new(Turn {
                             id,
                             started,
@@ -189,7 +191,8 @@ impl Chat {
             ChatEvent::TurnEnded(report) => {
                 self.retrying = None;
                 if let Some(turn) = self.turn_mut(&report.turn) {
-                    (turn.outcome, turn.ended) = (Some(report.outcome.clone()), Some(now));
+                    turn.outcome = Some(report.outcome.clone());
+                    turn.ended = Some(now);
                     turn.close();
                 }
             }
@@ -229,7 +232,8 @@ impl Chat {
         if joint.is_none() {
             self.older = page.next;
         }
-        (self.loaded, self.fault) = (true, None);
+        self.loaded = true;
+        self.fault = None;
         if changed {
             self.reshape();
         }
@@ -238,14 +242,17 @@ impl Chat {
 
     pub(super) fn add_older(&mut self, page: Page, contents: HandoffLookup) {
         self.turns.splice(0..0, page.turns.into_iter().rev().map(|turn| Turn::read(turn, contents)));
-        (self.older, self.fault) = (page.next, None);
+        self.older = page.next;
+        self.fault = None;
         self.reshape();
     }
 
     /// Lets go of all that can be read again.
     pub(super) fn unload(&mut self) {
         self.turns.retain(|turn| turn.live);
-        (self.loaded, self.older, self.fault) = (false, None, None);
+        self.loaded = false;
+        self.older = None;
+        self.fault = None;
         self.reshape();
     }
 }

@@ -120,7 +120,8 @@ impl Runtime {
             *again = true;
             return;
         }
-        let (asked, keep_older) = (now(), self.chats.grown < KEPT_TURNS);
+        let asked = now();
+        let keep_older = self.chats.grown < KEPT_TURNS;
         self.chats.looked = asked;
         self.chats.grown %= KEPT_TURNS;
         self.read_page(chat, None, move |chat, page, contents| chat.set_newest(page, asked, keep_older, contents));

@@ -68,7 +68,9 @@ impl View {
 impl Handle {
     /// Answers one of [`View::requests`]. It stays open if the answer does not fit the question.
     pub fn respond(&self, asked: Arc<Asked>, response: Response) -> Pending<()> {
-        let (request, subject, ends_turn) = (asked.msg(), asked.subject(), response == Response::Cancel);
+        let request = asked.msg();
+        let subject = asked.subject();
+        let ends_turn = response == Response::Cancel;
         let for_chat = (response == Response::AcceptForChat).then(|| asked.request.clone());
         let line = match &response {
             Response::Accept | Response::AcceptForChat => {
@@ -116,7 +118,8 @@ impl Runtime {
         let asked = Asked { request: request.clone(), project, agent, name, since: now(), demo };
         let owner = asked.project.as_ref().and_then(|id| self.view.projects.get(id));
         let forbidden = owner.is_some_and(|known| known.project.access.decline_approvals);
-        let (request_msg, subject) = (asked.msg(), asked.subject());
+        let request_msg = asked.msg();
+        let subject = asked.subject();
         let is_allowed = |allowed: &Request| allowed.chat == *chat && allowed.asks.covers(&request.asks);
         let allowed = !forbidden && self.chats.allowed.iter().any(is_allowed);
         let line = if allowed {

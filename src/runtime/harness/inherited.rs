@@ -44,7 +44,8 @@ fn row(folder: &Path, metadata: &Metadata) -> Listed {
         RunState::Failed => Some(msg!("harness-said", text = text(&metadata.last_error["message"]))),
         _ => metadata::pending_question(folder).map(|asked| msg!("need-ask", question = text(&asked["question"]))),
     };
-    let (started, updated) = (metadata.created.millis(), metadata.updated.millis());
+    let started = metadata.created.millis();
+    let updated = metadata.updated.millis();
     let mut owner = metadata.current_owner.clone().unwrap_or_default();
     owner.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
     let summary = RunSummary {
@@ -66,7 +67,8 @@ fn row(folder: &Path, metadata: &Metadata) -> Listed {
 /// The run's events, retold as turns on the harness's graph.
 pub(in crate::runtime) fn timeline(folder: &Path) -> Result<Timeline, Msg> {
     let metadata = Metadata::read(folder)?;
-    let (run, graph) = (row(folder, &metadata), Arc::new(Graph::new(templates::HARNESS.workflow(Lang::En))));
+    let run = row(folder, &metadata);
+    let graph = Arc::new(Graph::new(templates::HARNESS.workflow(Lang::En)));
     let project = Project {
         id: (*run.summary.id).into(),
         folder: metadata.repo_root,
@@ -75,7 +77,8 @@ pub(in crate::runtime) fn timeline(folder: &Path) -> Result<Timeline, Msg> {
         ..Project::default()
     };
     let mut answers = metadata::lines(&folder.join("answers.jsonl")).into_iter();
-    let (since, payload) = (run.summary.started, Payload::of(Source::User, request(folder)));
+    let since = run.summary.started;
+    let payload = Payload::of(Source::User, request(folder));
     let timeline = Timeline::new(run, Arc::new(project), graph);
     let mut teller = Teller { timeline, since, payload, reviews_plan: false, attempt: 0, fixes: 0 };
     for event in metadata::events(folder) {
@@ -144,7 +147,9 @@ impl Teller {
             "action": action, "target": target, "reason": reason, "artifacts": said.get("artifacts").unwrap_or(&json!([])),
         });
 
-        let (name, status, since) = (agent.name.clone(), taken.map(|taken| taken.status.clone()), self.since);
+        let name = agent.name.clone();
+        let status = taken.map(|taken| taken.status.clone());
+        let since = self.since;
         let content = Arc::new(HandoffContent {
             id: self.timeline.steps.len().to_string().into(),
             purpose: Purpose::Handoff,
@@ -153,10 +158,13 @@ impl Teller {
             payload: std::mem::take(&mut self.payload),
             ..HandoffContent::default()
         });
-        let (handoff, chat, digest) = (|| content.id.clone(), Default::default, || Digest::of(""));
+        let handoff = || content.id.clone();
+        let chat = Default::default;
+        let digest = || Digest::of("");
         let report = Box::new(TurnReport::bare(Default::default(), Outcome::Answer(answer.to_string())));
         self.tell(since, Event::Queued { content: content.clone() });
-        let (number, sent) = (0, digest());
+        let number = 0;
+        let sent = digest();
         self.tell(
             since,
             Event::Attempt { handoff: handoff(), name: name.clone(), chat: chat(), number, content: digest(), sent },
@@ -174,7 +182,8 @@ impl Teller {
         self.fixes += u32::from(action == "needs_fix");
         let wires = way(&graph, place, status.as_deref(), self.fixes);
         let from = Source::Agent { name: name.clone(), status: status.clone(), chat: None, turn: None };
-        (self.since, self.payload) = (at, Payload { via: wires.clone(), ..Payload::of(from, reason) });
+        self.since = at;
+        self.payload = Payload { via: wires.clone(), ..Payload::of(from, reason) };
         self.tell(at, Event::Routed { node: node.into(), name, status, wires });
         Some(())
     }

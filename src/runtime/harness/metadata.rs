@@ -68,12 +68,15 @@ impl Metadata {
 
     pub(super) fn enter(&mut self, state: &str, owner: Option<&str>) {
         let status = if matches!(state, "completed" | "cancelled" | "failed") { state } else { "running" };
-        (self.state, self.status, self.current_owner) = (state.into(), status.into(), owner.map(str::to_owned));
+        self.state = state.into();
+        self.status = status.into();
+        self.current_owner = owner.map(str::to_owned);
     }
 
     pub(super) fn fail(&mut self, code: &str, message: String) {
         self.enter("failed", self.current_owner.clone().as_deref());
-        (self.last_error, self.driven) = (error(code, message), false);
+        self.last_error = error(code, message);
+        self.driven = false;
     }
 }
 

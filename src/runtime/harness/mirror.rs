@@ -78,10 +78,12 @@ fn created(id: &str) -> Stamp {
 
 impl Mirror {
     fn new(project: Arc<Project>, files: Files) -> Result<Self, Msg> {
-        let (run_home, created) = (project.files_folder(), created(&project.id));
+        let run_home = project.files_folder();
+        let created = created(&project.id);
         let events = metadata::events(&run_home);
         let told = events.iter().filter_map(|event| event["seq"].as_u64()).max().unwrap_or(0);
-        let (run_id, repo_root) = (project.id.to_string(), project.folder.clone());
+        let run_id = project.id.to_string();
+        let repo_root = project.folder.clone();
         let mut metadata = Metadata {
             schema_version: 1,
             run_id,
@@ -93,7 +95,8 @@ impl Mirror {
         };
         metadata.enter("created", None);
         let graph = Arc::new(Graph::new(project.workflow.clone()));
-        let (timeline, entry) = (Timeline::new(Listed::default(), project, graph.clone()), (0, created));
+        let timeline = Timeline::new(Listed::default(), project, graph.clone());
+        let entry = (0, created);
         let (answers, cancel_reason, timed_out) = Default::default();
         let mut mirror = Self { files, timeline, metadata, events, told, entry, answers, cancel_reason, timed_out };
         if mirror.events.is_empty() {
@@ -162,7 +165,8 @@ impl Mirror {
                 }
             }
             Event::Decided { decision: Decision::Answer(answer), .. } => {
-                let (run, at) = (&self.metadata.run_id, self.entry.1);
+                let run = &self.metadata.run_id;
+                let at = self.entry.1;
                 self.answers.push(json!({"schema_version": 1, "run_id": run, "answer": answer, "created_at": at}));
                 self.tell("user_answered", json!({}));
             }
@@ -212,7 +216,8 @@ impl Mirror {
         let Some((turn, answer)) = self.last_turn().and_then(|turn| Some((turn, turn.answer()?))) else {
             return Ok(());
         };
-        let (role, number) = (role(&turn.content), self.timeline.agents[turn.agent].turns);
+        let role = role(&turn.content);
+        let number = self.timeline.agents[turn.agent].turns;
         self.write(&format!("artifacts/logs/{role}-{number:03}.last-message.json"), answer)
     }
 

@@ -70,7 +70,8 @@ impl Handle {
     pub fn create_harness(&self, request: Request) -> Pending<ProjectId> {
         self.with(move |runtime| {
             refuse_bad_text(&request.text)?;
-            let (folder, lang) = (folder::canonical(&request.repository)?, runtime.language());
+            let folder = folder::canonical(&request.repository)?;
+            let lang = runtime.language();
             let mut workflow = templates::HARNESS.workflow(lang);
             workflow.limits.turns = Some(request.turns);
             workflow.agents.iter_mut().for_each(|agent| agent.id = random_id().into());

@@ -50,7 +50,8 @@ impl Codex {
     }
 
     pub(super) fn within(runtime: &Runtime) -> Codex {
-        let (store, handle) = (Some(runtime.store.clone()), runtime.handle.clone());
+        let store = Some(runtime.store.clone());
+        let handle = runtime.handle.clone();
         Codex { store, runtime: Some((handle.clone(), handle.entries())), ..Codex::on_demand(runtime.options.clone()) }
     }
 
@@ -111,7 +112,8 @@ impl Codex {
         if hand_in {
             self.handed_in.insert(id.clone(), Instant::now());
         }
-        let (handoff, member) = (HandoffId::from(id.as_str()), member.clone());
+        let handoff = HandoffId::from(id.as_str());
+        let member = member.clone();
         let progress = match self.handle() {
             // If the runtime does not answer, it is ending, and the delivery stays open for the next one.
             Ok(handle) => {
@@ -146,7 +148,8 @@ impl Runtime {
         content: Option<HandoffContent>,
         hand_in: bool,
     ) -> std::result::Result<Progress, Msg> {
-        let (project, withdrawn) = (&member.project, || msg!("ledger-codex-withdrawn"));
+        let project = &member.project;
+        let withdrawn = || msg!("ledger-codex-withdrawn");
         let Some(queued) = self.store.read(|reader| reader.content(id))? else {
             let sent = match content {
                 Some(_) if !hand_in => Ok(()),
@@ -155,7 +158,9 @@ impl Runtime {
             };
             return Ok(sent.map_or_else(|cause| Progress::Ended(Err(cause)), |()| Progress::Open { arrived: false }));
         };
-        let (mut arrived, mut closed_at, mut failure) = (false, None, None);
+        let mut arrived = false;
+        let mut closed_at = None;
+        let mut failure = None;
         self.store.read(|reader| {
             reader.visit_back(project, 0..=u64::MAX, &mut |entry| {
                 match entry.event {

@@ -171,7 +171,8 @@ impl Ledger {
 
     /// Visits the JSON of each matching task, oldest first.
     pub fn list_tasks(&mut self, filter: &Filter, mut visit: impl FnMut(&str)) -> Result<()> {
-        let (job, book) = (self.job(filter.job.as_deref())?, self.read()?);
+        let job = self.job(filter.job.as_deref())?;
+        let book = self.read()?;
         let state = filter.state.as_deref().map(|name| State::parse(name).map(|state| state as u8));
         let agent = filter.agent.as_deref().map(|name| spelling(&book, name)).transpose()?;
         book.each_task(&job.id, |its_state, its_agent, json| {
@@ -236,7 +237,8 @@ impl Ledger {
         let counts = book.counts()?;
         let worker = |agent: String| {
             let queued = counts.iter().filter(|count| count.state == State::Queued && count.agent == agent);
-            let (queued, running_task_id) = (queued.map(|count| count.tasks).sum(), running_task(&book, &agent)?);
+            let queued = queued.map(|count| count.tasks).sum();
+            let running_task_id = running_task(&book, &agent)?;
             Ok(Worker {
                 status: if running_task_id.is_some() { "busy" } else { "idle" },
                 agent,

@@ -50,13 +50,15 @@ pub fn status(home: &Path) -> Status {
         read_json::<Value>(&file).ok().map(|read| if read.is_number() { json!({"pid": read}) } else { read });
     let pid = pid_payload.as_ref().and_then(|payload| u32::try_from(payload["pid"].as_u64()?).ok());
     let running = folder::is_locked(&home.join(LOCK)) || pid.and_then(|pid| has_written(pid, &file)) == Some(true);
-    let (pid_file, heartbeat) = (file.display().to_string(), read_json(&home.join(HEARTBEAT)).ok());
+    let pid_file = file.display().to_string();
+    let heartbeat = read_json(&home.join(HEARTBEAT)).ok();
     Status { running, pid, pid_file_stale: !running && file.exists(), pid_file, pid_payload, heartbeat }
 }
 
 /// Whether the process lives and is older than the file. A younger one has only inherited the number.
 fn has_written(pid: u32, file: &Path) -> Option<bool> {
-    let (mut system, pid) = (System::new().ok()?, Pid::from_u32(pid));
+    let mut system = System::new().ok()?;
+    let pid = Pid::from_u32(pid);
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), true, ProcessRefreshKind::nothing());
     let written = file.metadata().ok()?.modified().ok()?.duration_since(UNIX_EPOCH).ok()?.as_secs();
     system.process(pid).map(|process| process.status() != ProcessStatus::Zombie && process.start_time() <= written + 2)
@@ -88,7 +90,9 @@ impl Seat {
         });
         tries.find_map(|tried| tried.ok()).ok_or_else(|| busy(home))?;
         let command: Vec<String> = std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();
-        let (pid, started, place) = (std::process::id(), now().whole_seconds(), home.display().to_string());
+        let pid = std::process::id();
+        let started = now().whole_seconds();
+        let place = home.display().to_string();
         let payload = json!({"pid": pid, "started_at": started, "cmd": command, "home": place});
         folder::write_copy(&home.join(PID), Some(pretty(&payload)), false)?;
         Ok(Seat { home: home.to_owned(), _lock: Locked(lock) })
@@ -149,9 +153,13 @@ impl Daemon {
     /// A phase that fails is logged, and the others still run. Reminders wait for a `polled` round.
     fn round(&mut self, polled: bool, is_last: bool, stop: &dyn Fn() -> bool) -> Report {
         self.seen = self.revision().unwrap_or_default();
-        let (mut report, mut failures) = (Report::default(), Vec::<(&str, Msg)>::new());
-        let (ledger, post, rules) = (&mut self.ledger, &mut self.post, &self.rules);
-        let (home, mut ids) = (ledger.home().to_owned(), Vec::new());
+        let mut report = Report::default();
+        let mut failures = Vec::<(&str, Msg)>::new();
+        let ledger = &mut self.ledger;
+        let post = &mut self.post;
+        let rules = &self.rules;
+        let home = ledger.home().to_owned();
+        let mut ids = Vec::new();
         let mut phase = |name, work: &mut dyn FnMut() -> Result<()>| {
             failures.extend(guarded(&home, work).err().map(|error| (name, error.into())));
         };
@@ -186,7 +194,8 @@ impl Daemon {
 
     /// Writes the error log and the heartbeat.
     fn record(&mut self, report: &Report, beat: bool) -> std::result::Result<(), Msg> {
-        let (home, at) = (self.ledger.home(), now().whole_seconds());
+        let home = self.ledger.home();
+        let at = now().whole_seconds();
         let errors = report.phase_errors.iter().filter(|(_, error)| !self.logged.contains(&error.message));
         let errors = errors.map(|(phase, error)| (phase.as_str(), error.clone()));
         let faults =

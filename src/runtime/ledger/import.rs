@@ -114,8 +114,11 @@ impl Import<'_> {
         let mut task = Task { id: id.to_owned(), job_id: job.to_owned(), ..task };
         // Tasks outlive the loss of their job's file.
         if self.book.job(job)?.is_none() {
-            let (id, title, notify_target) = (job.to_owned(), job.to_owned(), LEADER.to_owned());
-            let (created, updated) = (task.created, task.created);
+            let id = job.to_owned();
+            let title = job.to_owned();
+            let notify_target = LEADER.to_owned();
+            let created = task.created;
+            let updated = task.created;
             self.book.put_job(&Job { id, title, notify_target, created, updated, ..Job::default() })?;
         }
         if let Some(prompted) = self.daemon.worker_last_prompt_at.get(&format!("{job}:{id}")) {

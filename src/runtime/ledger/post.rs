@@ -97,12 +97,14 @@ pub struct Post {
 impl Ledger {
     /// Marks the delivery as under way and words it, unless it is no longer worth sending.
     pub(super) fn leave(&mut self, id: &str, command: &str) -> Result<Option<String>> {
-        let (home, user_chat_id) = (self.home.clone(), user_chat_id());
+        let home = self.home.clone();
+        let user_chat_id = user_chat_id();
         self.settle(|board, now| {
             let delivery = board.leave(id, now)?;
             let tasks = Some(board.tasks_of(&delivery)).filter(|tasks| !tasks.is_empty())?;
             let has_detail = &|task: &Task| Path::new(&task.detail_path).is_file();
-            let (language, user_chat_id) = (board.notes.language, user_chat_id.as_deref());
+            let language = board.notes.language;
+            let user_chat_id = user_chat_id.as_deref();
             let wording = Wording { language, home: &home, command, user_chat_id, has_detail };
             Some(wording.message(&delivery, &tasks))
         })
@@ -293,7 +295,8 @@ impl Post {
     /// Deals with the unannounced ends in all jobs but the current one.
     pub fn backfill(&mut self, ledger: &mut Ledger, how: Backfill) -> Result<Notifications> {
         let earlier = |book: &Writer| {
-            let (mut tasks, current) = (book.lane(Lane::Unannounced, None, usize::MAX)?, book.notes()?.current_job);
+            let mut tasks = book.lane(Lane::Unannounced, None, usize::MAX)?;
+            let current = book.notes()?.current_job;
             tasks.retain(|task| Some(&task.job_id) != current.as_ref());
             Ok(tasks)
         };
@@ -321,7 +324,8 @@ impl Post {
         force: bool,
     ) -> Result<Notifications> {
         self.carry(ledger)?;
-        let (mut by_receiver, mut outcome) = (BTreeMap::<String, Vec<TaskRef>>::new(), Notifications::default());
+        let mut by_receiver = BTreeMap::<String, Vec<TaskRef>>::new();
+        let mut outcome = Notifications::default();
         let started = now();
         let ids = self.plan(ledger, load, |board, wanted, budget, now| {
             let is_due = |task: &&Task| task.lane() == Some(Lane::Unannounced) && !board.is_being_announced(task);
@@ -339,8 +343,8 @@ impl Post {
         let book = ledger.read()?;
         for (agent, tasks) in by_receiver {
             let Some(first) = book.task(&tasks[0].job, &tasks[0].id)?.map(|task| task.scheduler) else { continue };
-            let (ids, over_budget) =
-                (tasks.into_iter().map(|task| task.id), outcome.notify_failed.contains_key(&agent));
+            let ids = tasks.into_iter().map(|task| task.id);
+            let over_budget = outcome.notify_failed.contains_key(&agent);
             if first.final_notified_at >= Some(started) {
                 outcome.notified.extend(ids);
             } else if over_budget {

@@ -154,12 +154,14 @@ impl Lens {
             let revision = book.revision()?;
             let wanted = Some((revision, focus.job.clone()));
             if self.contents_of != wanted {
-                (*contents, self.contents_of) = (Arc::new(read_contents(ledger, &book, focus)?), wanted);
+                *contents = Arc::new(read_contents(ledger, &book, focus)?);
+                self.contents_of = wanted;
             }
             let evidence = detail.as_ref().and_then(|detail| version(detail.task.detail_path.as_ref()));
             let wanted = Some((revision, focus.clone(), evidence));
             if self.detail_of != wanted {
-                (*detail, self.detail_of) = (read_detail(&book, contents.job.as_deref(), focus)?.map(Arc::new), wanted);
+                *detail = read_detail(&book, contents.job.as_deref(), focus)?.map(Arc::new);
+                self.detail_of = wanted;
             }
         }
         Ok(self.snapshot.clone())
@@ -173,7 +175,8 @@ fn last_errors(log: &Path) -> Vec<PhaseError> {
 }
 
 fn read_contents(ledger: &Ledger, book: &Reader, focus: &Focus) -> Result<Contents> {
-    let (notes, mut contents) = (book.notes()?, Contents::default());
+    let notes = book.notes()?;
+    let mut contents = Contents::default();
     let mut tallies: HashMap<String, Tally> = HashMap::new();
     for count in book.counts()? {
         tallies.entry(count.job).or_default()[count.state as usize] += count.tasks;

@@ -86,7 +86,8 @@ impl Handle {
                 let post =
                     handle.with(|runtime| Ok(Post::with(runtime.ledger_place()?.1, Codex::within(runtime)))).await?;
                 let start = |ledger: &mut Ledger| Daemon::start(Ledger::open(ledger.home())?, post, Rules::USUAL);
-                let ((mut daemon, seat), stop) = (handle.in_ledger(start).await?, Arc::new(AtomicBool::new(false)));
+                let (mut daemon, seat) = handle.in_ledger(start).await?;
+                let stop = Arc::new(AtomicBool::new(false));
                 serving = Some(Serving { stop: stop.clone(), _seat: seat });
                 std::thread::spawn(move || daemon.run(0, &|| stop.load(Ordering::Relaxed), |_| {}));
             }

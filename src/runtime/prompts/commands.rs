@@ -90,7 +90,8 @@ impl Handle {
             }
             folder.rename(&name, &to)?;
             if is_active(agent, &name) {
-                let (prompt, held) = (agent.prompt.clone(), mark.held);
+                let prompt = agent.prompt.clone();
+                let held = mark.held;
                 mark.put_in_force(agent, Some((&to, &prompt)));
                 mark.held = held;
             }
@@ -165,7 +166,8 @@ impl Runtime {
         let stored = self.marks_and_project(id)?.remove(agent).unwrap_or_default();
         let (known, before) = self.agent(id, agent)?;
         let folder = PromptFolder::read(&canonical(&known.project.folder)?, agent);
-        let (mut after, mut mark) = (before.clone(), stored.clone());
+        let mut after = before.clone();
+        let mut mark = stored.clone();
         let result = change(&mut after, &mut mark, folder);
         if result.is_ok() && (after != before || mark != stored) {
             self.store_prompts(id, vec![(before, after, mark)])?;

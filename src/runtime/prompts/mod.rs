@@ -103,7 +103,8 @@ impl Runtime {
             self.view.gone.remove(id);
             return;
         };
-        let (project, at_work) = (&known.project, is_at_work(&known.state));
+        let project = &known.project;
+        let at_work = is_at_work(&known.state);
         if at_work {
             self.prompts.after_turn.insert(id.clone());
         }
@@ -127,7 +128,8 @@ impl Runtime {
                 self.prompts.after_turn.insert(id.clone());
             }
             Event::Closed { handoff, fate: Fate::Dropped | Fate::Failed, .. } => {
-                let (id, handoff) = (id.clone(), handoff.clone());
+                let id = id.clone();
+                let handoff = handoff.clone();
                 self.handle.with(move |runtime| match runtime.store.read(|reader| reader.content(&handoff))? {
                     Some(content) if content.purpose == Purpose::Prompt => runtime.forget_handed(&id, &content.agent),
                     _ => Ok(()),
@@ -198,10 +200,13 @@ impl Runtime {
         let at_work = is_at_work(&known.state);
         let (was_visited, gone) = self.visitors(id)?;
         let after_turn = at_work || was_visited || self.prompts.after_turn.contains(id);
-        let (mut prompt_files, mut revised, mut notes) = (BTreeMap::new(), Vec::new(), Vec::new());
+        let mut prompt_files = BTreeMap::new();
+        let mut revised = Vec::new();
+        let mut notes = Vec::new();
         for before in &project.workflow.agents {
             let stored = marks.get(&before.id).cloned().unwrap_or_default();
-            let (mut agent, mut mark) = (before.clone(), stored.clone());
+            let mut agent = before.clone();
+            let mut mark = stored.clone();
             let mut folder = PromptFolder::read(&project.folder, &agent.id);
             let settled = reconcile::reconcile(&mut agent, &mut mark, &mut folder, project.lang, after_turn);
             notes.extend(settled.clone().ok().flatten().map(|note| (note, mark.held)));
@@ -239,7 +244,8 @@ impl Runtime {
                     if let Some(stored) = project.workflow.agent_mut(&before.id)
                         && (&stored.prompt, &stored.prompt_file) == (&before.prompt, &before.prompt_file)
                     {
-                        (stored.prompt, stored.prompt_file) = (after.prompt, after.prompt_file);
+                        stored.prompt = after.prompt;
+                        stored.prompt_file = after.prompt_file;
                         marks.insert(before.id, mark);
                     }
                 }

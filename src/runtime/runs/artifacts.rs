@@ -69,8 +69,10 @@ impl Handle {
     /// The request and the required files in the order of their writing, the files that agents pointed to or patched,
     /// what else was written in their folder during the run, and the rest of the run folder.
     pub fn artifacts(&self, timeline: &Timeline) -> Pending<Vec<Artifact>> {
-        let (project, turns) = (timeline.project.clone(), || timeline.sent().map(|(_, turn)| turn));
-        let (files, work) = (project.files_folder(), project.work_folder());
+        let project = timeline.project.clone();
+        let turns = || timeline.sent().map(|(_, turn)| turn);
+        let files = project.files_folder();
+        let work = project.work_folder();
         let mut paths = Vec::from_iter(project.run_folder.iter().map(|folder| folder.join("input.md")));
         paths.extend(turns().filter_map(|turn| Some(files.join(turn.file.as_ref()?))));
         paths.extend(turns().flat_map(|turn| &turn.envelope).flat_map(|said| &said.artifacts).map(PathBuf::from));
@@ -84,7 +86,8 @@ impl Handle {
                 rest.sort_by_cached_key(|path| (path.extension().is_none_or(|kind| kind != "md"), path.clone()));
                 paths.extend(rest);
             }
-            let (mut named, mut found) = (HashSet::new(), HashSet::new());
+            let mut named = HashSet::new();
+            let mut found = HashSet::new();
             let admitted = paths.iter().filter(|path| named.insert(*path)).filter_map(|path| admit(&project, path));
             Ok(admitted.filter(|artifact| found.insert(artifact.path.clone())).collect())
         })

@@ -105,7 +105,9 @@ pub struct TimelinePage {
 
 impl Timeline {
     pub fn extend(&mut self, timeline_page: TimelinePage) {
-        (self.run, self.seen, self.is_whole) = (timeline_page.run, timeline_page.seen, timeline_page.is_whole);
+        self.run = timeline_page.run;
+        self.seen = timeline_page.seen;
+        self.is_whole = timeline_page.is_whole;
         timeline_page.entries.into_iter().for_each(|entry| self.absorb(entry));
     }
 }
@@ -133,7 +135,9 @@ impl Handle {
     }
 
     pub fn next_timeline_page(&self, timeline: &Timeline) -> Pending<TimelinePage> {
-        let (project, run, seen) = (timeline.project.clone(), timeline.run.summary.id.clone(), timeline.seen);
+        let project = timeline.project.clone();
+        let run = timeline.run.summary.id.clone();
+        let seen = timeline.seen;
         self.read_runs(move |store, _| timeline_page(store, &project, &run, seen))
     }
 

@@ -48,7 +48,8 @@ fn report(timeline: &Timeline) -> String {
 }
 
 fn facts(timeline: &Timeline) -> String {
-    let (run, summary) = (&timeline.run, &timeline.run.summary);
+    let run = &timeline.run;
+    let summary = &timeline.run.summary;
     let mut facts = vec![
         (t!("runs-column-state"), run.run_state.msg().to_string()),
         (t!("runs-report-workflow"), plain(&summary.name)),
@@ -177,7 +178,8 @@ fn routed(route: &str) -> String {
 }
 
 fn ran(command: &str, exit_code: Option<i32>) -> String {
-    let (command, result) = (code(&excerpt(command, 300)), Timeline::exit(exit_code));
+    let command = code(&excerpt(command, 300));
+    let result = Timeline::exit(exit_code);
     if exit_code == Some(0) { format!("{command} → {result}") } else { format!("{command} → **{result}**") }
 }
 
@@ -205,7 +207,8 @@ fn quote(text: &str) -> Option<String> {
 }
 
 fn code(text: &str) -> String {
-    let (ticks, space) = (ticks(text, 1), if text.contains('`') { " " } else { "" });
+    let ticks = ticks(text, 1);
+    let space = if text.contains('`') { " " } else { "" };
     format!("{ticks}{space}{}{space}{ticks}", text.replace(['\n', '\r'], " "))
 }
 

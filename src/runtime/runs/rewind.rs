@@ -146,7 +146,8 @@ async fn last_kept(backend: &dyn Backend, chat: &ChatId, point: &Point) -> Resul
 
 /// What the turns after the first `kept` patched, and what a command or anyone else has written since `time`.
 fn changed_since(timeline: &Timeline, kept: usize, time: Time) -> Vec<PathBuf> {
-    let (project, work) = (&timeline.project, timeline.project.work_folder());
+    let project = &timeline.project;
+    let work = timeline.project.work_folder();
     let patched = timeline.sent().skip(kept).flat_map(|(_, turn)| turn.changes()).map(|change| work.join(&change.path));
     let written = written(project, time + 1..=Time::MAX).map(|file| file.path);
     let below = |path: PathBuf| Some(path.strip_prefix(&work).ok()?.to_owned());

@@ -172,7 +172,9 @@ impl Timeline {
 
     pub(in crate::runtime) fn new(run: Listed, project: Arc<Project>, graph: Arc<Graph>) -> Self {
         let (steps, turns, agents, continued, counts, open, inbox_items, leaving) = Default::default();
-        let (seen, is_whole, attempt) = (0, true, 0);
+        let seen = 0;
+        let is_whole = true;
+        let attempt = 0;
         Self {
             run,
             project,
@@ -338,7 +340,8 @@ impl Timeline {
         }
         let place = self.open[handoff];
         let Step { at: sent, what: What::Turn(turn), .. } = &mut self.steps[place] else { return None };
-        (*sent, turn.chat) = (at, Some(chat));
+        *sent = at;
+        turn.chat = Some(chat);
         if turn.number.is_none() {
             self.turns.push(place);
             turn.number = Some(self.turns.len());
@@ -355,9 +358,11 @@ impl Timeline {
         if let Some(folder) = &self.project.run_folder {
             turn.notes = report.changes.extract_if(.., |change| change.path.starts_with(folder)).collect();
         }
-        (turn.millis, turn.report) = (millis, Some(report));
+        turn.millis = millis;
+        turn.report = Some(report);
         let tally = &mut self.agents[turn.agent];
-        (tally.tokens, tally.millis) = (tally.tokens + turn.tokens(), tally.millis + millis);
+        tally.tokens = tally.tokens + turn.tokens();
+        tally.millis = tally.millis + millis;
         tally.cached += turn.cached();
         tally.commands += turn.commands().len();
         tally.failed_commands += turn.failed_commands();

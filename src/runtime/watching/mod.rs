@@ -81,7 +81,8 @@ impl Seen {
     /// `sign` is when the chat was last seen to change.
     pub fn of(turn: Option<&Turn>, sign: Time, now: Time) -> Self {
         let Some(turn) = turn else { return Seen::Empty };
-        let (at, sign) = (turn.ended.unwrap_or(sign), sign.max(turn.started.unwrap_or(0)));
+        let at = turn.ended.unwrap_or(sign);
+        let sign = sign.max(turn.started.unwrap_or(0));
         match turn.outcome {
             Some(Outcome::Answer(_)) => Seen::Finished { at },
             Some(_) => Seen::Aborted { at },
@@ -126,7 +127,8 @@ impl Watch {
         let new = completions(&self.chat, &self.title, &turns[..known.unwrap_or(turns.len())]);
         let new: Vec<_> = new.into_iter().filter(|new| known.is_some() || new.at > self.since).collect();
         if let Some(last) = new.first() {
-            (self.counted, self.since) = (Some(last.turn.clone()), last.at);
+            self.counted = Some(last.turn.clone());
+            self.since = last.at;
         }
         new
     }
@@ -222,7 +224,8 @@ impl Runtime {
     }
 
     pub(super) fn watching_on_poll(&mut self) {
-        let (now, is_up) = (now(), matches!(self.view.link, Link::Up(_)));
+        let now = now();
+        let is_up = matches!(self.view.link, Link::Up(_));
         if self.view.watching.copied.as_ref().is_some_and(|copied| copied.has_expired(now)) {
             self.view_mut().watching.copied = None;
         }
@@ -230,7 +233,8 @@ impl Runtime {
             let trace = self.watching.traces.get(&watch.chat).copied();
             let due = !watch.paused && trace.is_none_or(|trace| (now - trace.read).abs() >= PAUSE);
             if due && (watch.demo || is_up) && self.watching.reading.insert(watch.chat.clone()) {
-                let (chat, reading) = (watch.chat.clone(), read(self.backend(watch.demo), watch.clone(), trace));
+                let chat = watch.chat.clone();
+                let reading = read(self.backend(watch.demo), watch.clone(), trace);
                 self.handle.then(reading, move |runtime, read| runtime.take_reading(chat, read));
             }
         }

@@ -93,7 +93,9 @@ impl Handle {
             let (turn, text) = answer.ok_or_else(|| msg!("watching-no-answer", name = &title))?;
             let kept = handle.with(move |runtime| {
                 let from = runtime.view.agent_in(&chat).map_or(title, |(_, agent)| agent.name.clone());
-                let (id, expires, pasted) = (random_id(), now() + LIFETIME, Vec::new());
+                let id = random_id();
+                let expires = now() + LIFETIME;
+                let pasted = Vec::new();
                 let copied = Copied { id, chat, demo, from, turn, text: text.clone(), expires, pasted };
                 runtime.view_mut().watching.copied = Some(Arc::new(copied));
                 Ok(text)
@@ -118,7 +120,8 @@ impl Handle {
     /// no agent stays in its own folder, with `access` to it.
     pub fn paste_answer(&self, project: ProjectId, chat: ChatId, access: PasteAccess) -> Pending<()> {
         self.task(|handle| async move {
-            let (id, target) = (project.clone(), chat.clone());
+            let id = project.clone();
+            let target = chat.clone();
             let checked = handle.with(move |runtime| {
                 let demo = runtime.project(&id)?.project.demo;
                 runtime.view.pastable(demo, &target, now())?;
@@ -138,7 +141,8 @@ impl Handle {
                     return Err(msg!("watching-paste-busy"));
                 }
                 let agent = known.project.workflow.agents.iter().find(|agent| agent.chat.as_ref() == Some(&chat));
-                let (name, turn) = (copied.from.clone(), Some(copied.turn.clone()));
+                let name = copied.from.clone();
+                let turn = Some(copied.turn.clone());
                 let from = Source::Agent { name, status: None, chat: Some(copied.chat.clone()), turn };
                 let may_write = agent.is_none() && access == PasteAccess::Write;
                 let content = HandoffContent {

@@ -240,7 +240,8 @@ impl<T: Tables> Book<T> {
     pub fn lane(&self, lane: Lane, group: Option<&str>, limit: usize) -> Result<Vec<Task>> {
         let range =
             (lane as u8, group.unwrap_or(""), i64::MIN, "")..=(lane as u8, group.unwrap_or(LAST), i64::MAX, LAST);
-        let (lanes, mut tasks) = (self.txn.table(LANES)?, Vec::new());
+        let lanes = self.txn.table(LANES)?;
+        let mut tasks = Vec::new();
         for row in lanes.range(range)?.take(limit) {
             let (key, job) = row?;
             tasks.extend(self.task(job.value(), key.value().3)?);
@@ -249,7 +250,9 @@ impl<T: Tables> Book<T> {
     }
 
     pub fn history(&self, task: &Task) -> Result<Vec<Event>> {
-        let (job, id, mut events) = (task.job_id.as_str(), task.id.as_str(), Vec::new());
+        let job = task.job_id.as_str();
+        let id = task.id.as_str();
+        let mut events = Vec::new();
         for row in self.txn.table(HISTORY)?.range((job, id, 0)..=(job, id, u64::MAX))? {
             events.extend(parse::<Vec<Event>>(row?.1.value())?);
         }
@@ -335,8 +338,10 @@ impl Writer {
             self.index(&before, false)?;
         }
         self.index(task, true)?;
-        let (json, news) = (pretty(task), std::mem::take(&mut task.news));
-        let (job, id) = (task.job_id.as_str(), task.id.as_str());
+        let json = pretty(task);
+        let news = std::mem::take(&mut task.news);
+        let job = task.job_id.as_str();
+        let id = task.id.as_str();
         let row = (task.state as u8, task.assigned_agent.as_str(), summed(&json));
         self.txn.open_table(TASKS)?.insert((job, task.created.0, id), row)?;
         self.txn.open_table(PLACES)?.insert((id, job), task.created.0)?;
@@ -350,7 +355,8 @@ impl Writer {
 
     pub fn remove_task(&mut self, task: &Task) -> Result<()> {
         self.index(task, false)?;
-        let (job, id) = (task.job_id.as_str(), task.id.as_str());
+        let job = task.job_id.as_str();
+        let id = task.id.as_str();
         self.txn.open_table(TASKS)?.remove((job, task.created.0, id))?;
         self.txn.open_table(PLACES)?.remove((id, job))?;
         self.txn.open_table(HISTORY)?.retain_in((job, id, 0)..=(job, id, u64::MAX), |_, _| false)?;
@@ -360,7 +366,8 @@ impl Writer {
 
     /// Enters the task in its lane and count, or takes it out.
     fn index(&mut self, task: &Task, enter: bool) -> Result<()> {
-        let (job, agent) = (task.job_id.as_str(), task.assigned_agent.as_str());
+        let job = task.job_id.as_str();
+        let agent = task.assigned_agent.as_str();
         if let Some(lane) = task.lane() {
             let key = (lane as u8, if task.state.has_ended() { job } else { agent }, task.created.0, task.id.as_str());
             let mut lanes = self.txn.open_table(LANES)?;
@@ -370,7 +377,8 @@ impl Writer {
                 lanes.remove(key)?
             };
         }
-        let (mut counts, key) = (self.txn.open_table(COUNTS)?, (agent, job, task.state as u8));
+        let mut counts = self.txn.open_table(COUNTS)?;
+        let key = (agent, job, task.state as u8);
         let before = counts.get(key)?.map_or(0, |count| count.value());
         match before.saturating_add_signed(if enter { 1 } else { -1 }) {
             0 => counts.remove(key)?,

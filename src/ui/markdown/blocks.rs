@@ -20,9 +20,11 @@ const NARROW_COLUMN: f32 = 130.0;
 
 /// Fills `ui`, which is the block's own. `document` is the ID of the text that it is part of.
 pub fn show(ui: &mut Ui, document: Id, block: &Block, colours: &mut Colours) {
-    let (tokens, space) = (theme::tokens(ui), ui.max_rect());
+    let tokens = theme::tokens(ui);
+    let space = ui.max_rect();
     let indent = block.quotes as f32 * QUOTE_INDENT + block.lists as f32 * LIST_INDENT;
-    let (corner, width) = (space.min + vec2(indent, block.gap), (space.width() - indent).max(40.0));
+    let corner = space.min + vec2(indent, block.gap);
+    let width = (space.width() - indent).max(40.0);
     let ink = if block.quotes > 0 { tokens.muted } else { ui.visuals().text_color() };
     let mut inner = ui.new_child(UiBuilder::new().max_rect(Rect::from_min_size(corner, vec2(width, 0.0))));
     inner.spacing_mut().item_spacing.y = 0.0;
@@ -42,7 +44,8 @@ pub fn show(ui: &mut Ui, document: Id, block: &Block, colours: &mut Colours) {
         let bar = pos2(space.left() + depth as f32 * QUOTE_INDENT, corner.y - block.gap / 2.0);
         ui.painter().rect_filled(Rect::from_min_size(bar, vec2(2.0, height + block.gap)), 0.0, tokens.border);
     }
-    let (place, painter) = (corner + vec2(-6.0, LINE / 2.0), ui.painter());
+    let place = corner + vec2(-6.0, LINE / 2.0);
+    let painter = ui.painter();
     match block.marker {
         Some(Marker::Bullet) => drop(painter.circle_filled(place - vec2(6.0, 0.0), 2.0, tokens.muted)),
         Some(Marker::Number(number)) => {
@@ -82,7 +85,9 @@ fn sideways(ui: &mut Ui, group: Id, size: egui::Vec2, content: impl FnOnce(&Ui, 
 }
 
 fn code(ui: &mut Ui, document: Id, code: &Code, colours: &mut Colours) -> f32 {
-    let (tokens, space, backdrop) = (theme::tokens(ui), ui.max_rect(), ui.painter().add(Shape::Noop));
+    let tokens = theme::tokens(ui);
+    let space = ui.max_rect();
+    let backdrop = ui.painter().add(Shape::Noop);
     if let Some(whole) = &code.whole {
         let head = Rect::from_min_size(space.min, vec2(space.width() - 2.0, tokens.row + 2.0));
         let label = elided(ui, &code.language, theme::caption(), tokens.muted, head.width() / 2.0);
@@ -128,7 +133,8 @@ fn code(ui: &mut Ui, document: Id, code: &Code, colours: &mut Colours) -> f32 {
     });
 
     let round = |rounded: bool| if rounded { CARD_RADIUS as u8 } else { 0 };
-    let (top, bottom) = (round(code.whole.is_some()), round(code.is_last));
+    let top = round(code.whole.is_some());
+    let bottom = round(code.is_last);
     let corners = CornerRadius { nw: top, ne: top, sw: bottom, se: bottom };
     ui.painter().set(backdrop, Shape::rect_filled(space.with_max_y(ui.min_rect().bottom()), corners, tokens.card));
     ui.min_rect().height()
@@ -136,7 +142,9 @@ fn code(ui: &mut Ui, document: Id, code: &Code, colours: &mut Colours) -> f32 {
 
 fn table(ui: &mut Ui, document: Id, table: &Table, ink: Color32) -> f32 {
     const MARGIN: egui::Vec2 = vec2(GAP + 2.0, 5.0);
-    let (tokens, room, id) = (theme::tokens(ui), ui.max_rect().width(), ui.id());
+    let tokens = theme::tokens(ui);
+    let room = ui.max_rect().width();
+    let id = ui.id();
     let natural = |text: &str| {
         let [words, code] = [theme::strong(), text::inline_code(&theme::body())]
             .map(|font| elided(ui, text, font, ink, 520.0).size().x);

@@ -132,7 +132,9 @@ fn spans(grammars: &SyntaxSet, roles: &[(Scope, Role)], language: &str, text: &s
         other => other,
     };
     let mut parser = ParseState::new(grammars.find_syntax_by_token(nearest)?);
-    let (mut stack, mut spans, mut start) = (ScopeStack::new(), Spans::new(), 0);
+    let mut stack = ScopeStack::new();
+    let mut spans = Spans::new();
+    let mut start = 0;
     for line in text.split_inclusive('\n') {
         let steps = parser.parse_line(line, grammars).ok()?;
         for (range, step) in ScopeRangeIterator::new(&steps, line) {

@@ -58,7 +58,8 @@ pub fn gist(text: &str) -> String {
 
 /// An icon button that copies, and shows a tick for a moment.
 pub fn copy_button(ui: &mut Ui, name: impl Into<String>, text: impl FnOnce() -> String) {
-    let (id, now) = (ui.next_auto_id().with("copied"), ui.input(|input| input.time));
+    let id = ui.next_auto_id().with("copied");
+    let now = ui.input(|input| input.time);
     let left = ui.data(|data| data.get_temp::<f64>(id)).map_or(0.0, |until| until - now);
     let mut button = Button::icon_only(icon::COPY, name);
     if left > 0.0 {
@@ -89,7 +90,8 @@ struct Document {
 
 fn cached(ui: &mut Ui, id: Id, text: &str, parse: impl FnOnce(&str) -> Vec<Block>) {
     let cache = ui.data_mut(|data| data.get_temp_mut_or_default::<Arc<Mutex<IdMap<Document>>>>(Id::NULL).clone());
-    let (mut documents, pass) = (cache.lock(), ui.cumulative_pass_nr());
+    let mut documents = cache.lock();
+    let pass = ui.cumulative_pass_nr();
     if documents.len() > KEPT && !documents.contains_key(&id) {
         documents.retain(|_, document| document.shown_in + 2 >= pass);
     }
@@ -115,9 +117,13 @@ impl Document {
     }
 
     fn show(&mut self, ui: &mut Ui, id: Id) {
-        let (corner, width, view) = (ui.cursor().min, ui.available_width(), ui.clip_rect().y_range());
-        let (reach, sought) = (selection_reach(ui), text::sought(ui));
-        let (mut y, mut budget) = (corner.y, MEASURED_PER_FRAME);
+        let corner = ui.cursor().min;
+        let width = ui.available_width();
+        let view = ui.clip_rect().y_range();
+        let reach = selection_reach(ui);
+        let sought = text::sought(ui);
+        let mut y = corner.y;
+        let mut budget = MEASURED_PER_FRAME;
         for (index, piece) in self.pieces.iter_mut().enumerate() {
             let known = piece.size.filter(|(_, at)| *at == width).map(|(height, _)| height);
             let mut height = known.unwrap_or_else(|| piece.block.guess_height(width));

@@ -335,7 +335,8 @@ impl Builder {
     fn add(&mut self, kind: Kind) {
         let gap = std::mem::take(&mut self.gap);
         let gap = if self.blocks.is_empty() { 0.0 } else { gap };
-        let (lists, quotes) = (self.lists.len().min(DEPTH), self.quotes.min(DEPTH));
+        let lists = self.lists.len().min(DEPTH);
+        let quotes = self.quotes.min(DEPTH);
         self.blocks.push(Block { kind, gap, lists, quotes, marker: self.marker.take() });
     }
 
@@ -351,7 +352,8 @@ impl Builder {
             lines.push(line);
         }
         let columns = lines.iter().map(|line| line.chars().count()).max().unwrap_or(0);
-        let (group, parts) = (self.blocks.len(), lines.len().div_ceil(CODE_LINES));
+        let group = self.blocks.len();
+        let parts = lines.len().div_ceil(CODE_LINES);
         for (index, part) in lines.chunks(CODE_LINES).enumerate() {
             self.add(Kind::Code(Code {
                 language: language.to_owned(),
@@ -371,7 +373,8 @@ impl Builder {
             cells.max_by_key(|text| text.len()).unwrap_or("").chars().take(120).collect()
         };
         let columns: Arc<[_]> = alignments.iter().enumerate().map(|(index, align)| (*align, longest(index))).collect();
-        let (group, mut rows) = (self.blocks.len(), rows.into_iter().peekable());
+        let group = self.blocks.len();
+        let mut rows = rows.into_iter().peekable();
         while rows.peek().is_some() {
             let rows = rows.by_ref().take(TABLE_ROWS).collect();
             self.add(Kind::Table(Table { columns: columns.clone(), rows, group }));

@@ -54,7 +54,9 @@ impl Parsed {
 impl Reader {
     /// Parses the text beside the window.
     pub fn new(ctx: &Context, text: impl Into<Arc<str>>) -> Self {
-        let ((sender, receiver), text, ctx) = (mpsc::channel(), text.into(), ctx.clone());
+        let (sender, receiver) = mpsc::channel();
+        let text = text.into();
+        let ctx = ctx.clone();
         std::thread::spawn(move || {
             if text.len() > HEAD {
                 let head = Parsed::of(&text[..text.floor_char_boundary(HEAD)]);
@@ -94,7 +96,8 @@ impl Reader {
             Err(mpsc::TryRecvError::Empty) if self.parsed.blocks.is_empty() => return placeholder_rows(ui, 6),
             Err(_) => {}
         }
-        let (blocks, feed) = (&mut self.parsed.blocks, &mut self.feed);
+        let blocks = &mut self.parsed.blocks;
+        let feed = &mut self.feed;
         feed.take_page_keys(ui);
         let count = blocks.len();
         feed.show(ui, self.id, |ui, index| {

@@ -45,7 +45,9 @@ impl Needle {
 
     /// Counted in letters.
     fn places(&self, text: &str) -> Vec<Range<usize>> {
-        let (text, length, mut seen) = (lower(text), self.0.chars().count(), (0, 0));
+        let text = lower(text);
+        let length = self.0.chars().count();
+        let mut seen = (0, 0);
         let places = text.match_indices(&*self.0).map(|(byte, _)| {
             seen = (byte, seen.1 + text[seen.0..byte].chars().count());
             seen.1..seen.1 + length
@@ -91,7 +93,8 @@ pub(super) fn inline_code(font: &FontId) -> FontId {
 }
 
 pub(super) fn lay_out(ui: &Ui, rich: &Rich, font: &FontId, ink: Color32, width: f32) -> Arc<Galley> {
-    let (accent, mut job) = (theme::tokens(ui).accent, LayoutJob::default());
+    let accent = theme::tokens(ui).accent;
+    let mut job = LayoutJob::default();
     job.wrap.max_width = width;
     let mut after_code = None;
     for (range, style) in &rich.spans {
@@ -102,7 +105,8 @@ pub(super) fn lay_out(ui: &Ui, rich: &Rich, font: &FontId, ink: Color32, width: 
             (false, false) => font.clone(),
         };
         let strikethrough = if style.struck { Stroke::new(1.0, color) } else { Stroke::NONE };
-        let (italics, line_height) = (style.italic, Some(LINE));
+        let italics = style.italic;
+        let line_height = Some(LINE);
         let format = TextFormat { font_id, color, italics, strikethrough, line_height, ..TextFormat::default() };
         let padding = if after_code.replace(style.code) == Some(!style.code) { CODE_PADDING } else { 0.0 };
         job.append(&rich.text[range.clone()], padding, format);
@@ -112,12 +116,13 @@ pub(super) fn lay_out(ui: &Ui, rich: &Rich, font: &FontId, ink: Color32, width: 
 
 /// Where these letters are: one rectangle for each line.
 fn boxes(galley: &Galley, corner: Pos2, characters: &Range<usize>) -> Vec<Rect> {
-    let (mut start, mut boxes) = (0, Vec::new());
+    let mut start = 0;
+    let mut boxes = Vec::new();
     for row in &galley.rows {
         let end = start + row.glyphs.len();
         if characters.start.max(start) < characters.end.min(end) {
-            let (first, last) =
-                (&row.glyphs[characters.start.max(start) - start], &row.glyphs[characters.end.min(end) - start - 1]);
+            let first = &row.glyphs[characters.start.max(start) - start];
+            let last = &row.glyphs[characters.end.min(end) - start - 1];
             let rect = Rect::from_x_y_ranges(row.pos.x + first.pos.x..=row.pos.x + last.max_x(), row.rect().y_range());
             boxes.push(rect.translate(corner.to_vec2()).shrink2(vec2(0.0, 1.0)));
         }
@@ -128,7 +133,9 @@ fn boxes(galley: &Galley, corner: Pos2, characters: &Range<usize>) -> Vec<Rect> 
 
 /// Paints `galley`, which [`lay_out`] made of `rich`. `area` is where a selection can begin.
 pub(super) fn paint_rich(ui: &Ui, id: Id, area: Rect, corner: Pos2, rich: &Rich, galley: Arc<Galley>) {
-    let (tokens, mut start, mut links) = (theme::tokens(ui), 0, Vec::new());
+    let tokens = theme::tokens(ui);
+    let mut start = 0;
+    let mut links = Vec::new();
     for (range, style) in &rich.spans {
         let characters = start..start + rich.text[range.clone()].chars().count();
         start = characters.end;

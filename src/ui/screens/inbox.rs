@@ -81,7 +81,9 @@ fn plans(view: &View) -> impl Iterator<Item = Item<'_>> {
 }
 
 fn open_chat(cx: &mut Cx<'_>, project: &ProjectView, agent: &AgentId) {
-    (cx.nav.project, cx.nav.agent, cx.nav.page) = (Some(project.project.id.clone()), Some(agent.clone()), Page::Chat);
+    cx.nav.project = Some(project.project.id.clone());
+    cx.nav.agent = Some(agent.clone());
+    cx.nav.page = Page::Chat;
 }
 
 fn key(project: &ProjectView, inbox_item: &InboxItem) -> Key {
@@ -151,7 +153,8 @@ impl Inbox {
     }
 
     fn card(&mut self, ui: &mut Ui, cx: &mut Cx<'_>, item: Item<'_>) {
-        let (tokens, key) = (theme::tokens(ui), item.key());
+        let tokens = theme::tokens(ui);
+        let key = item.key();
         let pointed =
             self.pointed.as_mut().filter(|(pointed, _)| *pointed == key).map(|(_, fresh)| std::mem::take(fresh));
         let border = Stroke::new(1.0, if pointed.is_some() { tokens.needs_you } else { tokens.hairline });
@@ -303,7 +306,8 @@ fn actions(ui: &mut Ui, cx: &mut Cx<'_>, project: &ProjectView, inbox_item: &Inb
         }
         return settle(inbox_item, Decision::Answer(reply?));
     }
-    let (mut choice, mut first) = (None, Some(theme::tokens(ui).accent));
+    let mut choice = None;
+    let mut first = Some(theme::tokens(ui).accent);
     if inbox_item.cause == Cause::Login {
         Command::SignIn.offer(ui, cx, Button::outlined(Command::SignIn.label()));
     }

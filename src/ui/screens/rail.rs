@@ -94,7 +94,8 @@ impl Rail {
         neighbours: [Option<&AgentId>; 2],
         menu_open: bool,
     ) {
-        let (tokens, (state, word)) = (theme::tokens(ui), agent_state(ui, cx, known, agent));
+        let tokens = theme::tokens(ui);
+        let (state, word) = agent_state(ui, cx, known, agent);
         let has_page = matches!(cx.nav.page, Page::Chat | Page::Workflow | Page::Prompts | Page::Setup);
         let selected = has_page && cx.nav.agent.as_ref() == Some(&agent.id);
         let place = Rect::from_min_size(ui.cursor().min, vec2(ui.available_width(), Row::height(ui, !tokens.compact)));
@@ -138,7 +139,8 @@ impl Rail {
 }
 
 fn go(cx: &mut Cx, agent: &Agent, page: Page) {
-    (cx.nav.agent, cx.nav.page) = (Some(agent.id.clone()), page);
+    cx.nav.agent = Some(agent.id.clone());
+    cx.nav.page = page;
     if page == Page::Workflow {
         cx.ask(Intent::Command(crate::ui::commands::Command::Canvas(super::canvas::Act::Board)));
     }
@@ -163,7 +165,8 @@ fn first_agent(ui: &mut Ui, cx: &mut Cx, known: &ProjectView) {
 }
 
 fn menu(ui: &mut Ui, cx: &mut Cx, known: &ProjectView, agent: &Agent, neighbours: [Option<&AgentId>; 2]) {
-    let (project, id) = (&known.project.id, &agent.id);
+    let project = &known.project.id;
+    let id = &agent.id;
     let pages = [
         (icon::FILE_TEXT, t!("agents-prompts"), Page::Prompts),
         (icon::FLOW_ARROW, t!("agents-board"), Page::Workflow),

@@ -57,7 +57,9 @@ impl Palette {
 
     pub fn show(&mut self, ctx: &Context, cx: &mut Cx<'_>) {
         let Some(search) = &mut self.0 else { return };
-        let (tokens, id, mut entries) = (theme::tokens(ctx), Id::new("palette"), entries(ctx, cx));
+        let tokens = theme::tokens(ctx);
+        let id = Id::new("palette");
+        let mut entries = entries(ctx, cx);
         let area = Modal::default_area(id).anchor(Align2::CENTER_TOP, vec2(0.0, 72.0));
         let frame = Frame::popup(&ctx.global_style()).corner_radius(CARD_RADIUS + 2.0).inner_margin(GAP);
         let modal = Modal::new(id).area(area).frame(frame).backdrop_color(tokens.shadow).show(ctx, |ui| {

@@ -34,7 +34,8 @@ pub(super) fn show(ui: &mut Ui, whole: Rect, cx: &mut Cx<'_>, screens: &mut Scre
 }
 
 fn profile(ui: &mut Ui, name: &str) -> bool {
-    let (tokens, settings) = (theme::tokens(ui), Command::Go(Page::Settings));
+    let tokens = theme::tokens(ui);
+    let settings = Command::Go(Page::Settings);
     let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), tokens.row + GAP), Sense::click());
     response.widget_info(|| WidgetInfo::labeled(WidgetType::Button, true, settings.label()));
     if response.hovered() {

@@ -65,7 +65,8 @@ impl TopBar {
     }
 
     fn run_buttons(&self, ui: &mut Ui, cx: &mut Cx<'_>, project: &ProjectView) {
-        let (running, open) = (project.state.is_running(), project.state.open_run().is_some());
+        let running = project.state.is_running();
+        let open = project.state.open_run().is_some();
         let labels = [Command::AutoStart.label(), Command::AutoStop.label(), t!("shell-resume")];
         let widths =
             labels.iter().map(|label| elided(ui, label, theme::strong(), ui.visuals().text_color(), 400.0).size().x);

@@ -18,7 +18,8 @@ fn to_oklab(colour: Color32) -> Oklab {
 }
 
 fn blend(from: Color32, to: Color32, lightness: f32, hue: f32) -> Color32 {
-    let (from, to) = (to_oklab(from), to_oklab(to));
+    let from = to_oklab(from);
+    let to = to_oklab(to);
     let mixed = oklab_to_srgb(Oklab {
         l: lerp(from.l..=to.l, lightness),
         a: lerp(from.a..=to.a, hue),

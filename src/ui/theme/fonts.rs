@@ -77,7 +77,8 @@ impl Fonts {
     pub fn start(ctx: &Context) -> Self {
         let (choices, chosen) = mpsc::channel::<(Font, Font)>();
         let found = Arc::new(Mutex::new(Found::default()));
-        let (ctx, shared) = (ctx.clone(), found.clone());
+        let ctx = ctx.clone();
+        let shared = found.clone();
         std::thread::spawn(move || {
             let mut library = Library::default();
             library.installed.load_system_fonts();

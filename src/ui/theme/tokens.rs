@@ -72,7 +72,8 @@ impl Tokens {
         let dark = contrast(background, Color32::WHITE) > contrast(background, Color32::BLACK);
         let (ink, paper) = if dark { (Color32::WHITE, Color32::BLACK) } else { (Color32::BLACK, Color32::WHITE) };
         let hue = |on_dark, on_light| from_rgb(Rgb::hex(if dark { on_dark } else { on_light }));
-        let (green, red) = (hue(0x6fcf7c, 0x1d7230), hue(0xff8585, 0xb92530));
+        let green = hue(0x6fcf7c, 0x1d7230);
+        let red = hue(0xff8585, 0xb92530);
 
         let foreground = shift(from_rgb(palette.foreground), ink, &[background], TEXT_RATIO);
         let strength = 0.5 + f32::from(palette.contrast.min(100)) / 100.0;

@@ -127,7 +127,8 @@ impl Button {
         });
 
         if ui.is_rect_visible(rect) {
-            let (hovered, pressed) = (response.hovered(), response.is_pointer_button_down_on());
+            let hovered = response.hovered();
+            let pressed = response.is_pointer_button_down_on();
             let fill = match self.kind {
                 Kind::Filled => {
                     let lift = if hovered && !pressed { 0.18 } else { 0.0 };
@@ -181,7 +182,8 @@ pub fn icon_button(ui: &mut Ui, icon: &'static str, name: impl Into<String>) -> 
 
 /// `Ctrl+Shift+Z`, or `Strg+Umschalt+Z`, as the keys are labelled in the user's language.
 pub fn key_names(ctx: &egui::Context, keys: KeyboardShortcut) -> String {
-    let (control, shift) = (t!("key-control"), t!("key-shift"));
+    let control = t!("key-control");
+    let shift = t!("key-shift");
     let names = egui::ModifierNames { ctrl: &control, shift: &shift, ..egui::ModifierNames::NAMES };
     let modifiers = names.format(&keys.modifiers, ctx.os().is_mac());
     let key = match keys.logical_key {

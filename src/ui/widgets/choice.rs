@@ -13,7 +13,9 @@ const TRACK: egui::Vec2 = vec2(30.0, 18.0);
 
 /// A switch with its label to the right. The label wraps.
 pub fn switch(ui: &mut Ui, on: &mut bool, label: impl Into<String>) -> Response {
-    let (tokens, label, indent) = (theme::tokens(ui), label.into(), TRACK.x + GAP);
+    let tokens = theme::tokens(ui);
+    let label = label.into();
+    let indent = TRACK.x + GAP;
     let indent = if label.is_empty() { TRACK.x } else { indent };
     let text =
         ui.painter().layout(label.clone(), theme::body(), tokens.text, (ui.available_width() - indent).max(80.0));
@@ -33,7 +35,8 @@ pub fn switch(ui: &mut Ui, on: &mut bool, label: impl Into<String>) -> Response 
     } else {
         (tokens.card, tokens.outline, tokens.muted)
     };
-    let (radius, travel) = (TRACK.y / 2.0, ui.animate_bool(response.id, *on));
+    let radius = TRACK.y / 2.0;
+    let travel = ui.animate_bool(response.id, *on);
     ui.painter().rect(track, radius, fill, Stroke::new(1.0, border), StrokeKind::Inside);
     let x = lerp(track.left() + radius..=track.right() - radius, travel);
     ui.painter().circle_filled(pos2(x, track.center().y), radius - 3.0, knob);
@@ -70,10 +73,12 @@ fn cells<T: PartialEq + Clone>(
         .collect();
     let width = labels.iter().map(|label| label.size().x.ceil() + 2.0 * PAD).sum();
     let (rect, mut whole) = ui.allocate_exact_size(vec2(width, height), Sense::hover());
-    let (mut left, current) = (rect.left(), value.clone());
+    let mut left = rect.left();
+    let current = value.clone();
     for (index, ((option, label), text)) in options.iter().zip(labels).enumerate() {
         let cell = Rect::from_min_size(pos2(left, rect.top()), vec2(text.size().x.ceil() + 2.0 * PAD, height));
-        let (response, chosen) = (ui.interact(cell, whole.id.with(index), Sense::click()), *option == current);
+        let response = ui.interact(cell, whole.id.with(index), Sense::click());
+        let chosen = *option == current;
         response.widget_info(|| WidgetInfo::selected(kind, ui.is_enabled(), chosen, label));
         if response.clicked() && !chosen {
             *value = option.clone();

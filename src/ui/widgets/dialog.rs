@@ -80,12 +80,14 @@ impl<'a> Dialog<'a> {
     }
 
     pub fn show(self, ctx: &Context, body: impl FnOnce(&mut Ui)) -> Answer {
-        let (tokens, screen) = (theme::tokens(ctx), ctx.content_rect());
+        let tokens = theme::tokens(ctx);
+        let screen = ctx.content_rect();
         let frame = Frame::popup(&ctx.global_style())
             .corner_radius(CARD_RADIUS + 2.0)
             .inner_margin(Margin { right: 8, ..Margin::same(20) });
         // The scroll bar lies in the rest of the margin.
-        let (gutter, is_new) = (Margin { right: 12, ..Margin::ZERO }, age(ctx, self.id) == 0.0);
+        let gutter = Margin { right: 12, ..Margin::ZERO };
+        let is_new = age(ctx, self.id) == 0.0;
         let modal = Modal::new(self.id).frame(frame).backdrop_color(tokens.shadow).show(ctx, |ui| {
             ui.set_width(self.width.min(screen.width() - 80.0) + gutter.rightf());
             ui.label(heading(&self.title));

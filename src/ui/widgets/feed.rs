@@ -63,12 +63,16 @@ impl Feed {
         let anchor = anchor.unwrap_or(self.anchor).min(slots.len().saturating_sub(1));
         let moved = |index: usize| (index + anchor).saturating_sub(self.anchor);
         self.drawn = moved(self.drawn.start)..moved(self.drawn.end);
-        (self.slots, self.anchor) = (slots, anchor);
+        self.slots = slots;
+        self.anchor = anchor;
     }
 
     /// Brings a row to the top.
     pub fn jump(&mut self, row: usize) {
-        (self.anchor, self.within, self.following, self.drawn) = (row, 0.0, false, 0..0);
+        self.anchor = row;
+        self.within = 0.0;
+        self.following = false;
+        self.drawn = 0..0;
     }
 
     /// Goes to the end, and stays there as rows grow until the reader scrolls away.
@@ -107,7 +111,8 @@ impl Feed {
         let clicked = ui.rect_contains_pointer(view) && ui.input(|input| input.pointer.any_click());
         let pinned = self.following && !clicked;
         self.anchor = if pinned { last } else { self.anchor.min(last) };
-        let (top, total) = (self.top_of(self.anchor), self.top_of(last + 1));
+        let top = self.top_of(self.anchor);
+        let total = self.top_of(last + 1);
         let end = (total - view.height()).max(0.0);
         let offset = if pinned { end } else { (top + self.within).clamp(0.0, end) };
         self.within = offset - top;
@@ -139,16 +144,21 @@ impl Feed {
         pinned: bool,
         draw: &mut dyn FnMut(&mut Ui, usize),
     ) -> f32 {
-        let (reach, kept, across) = (selection_reach(ui), self.drawn.clone(), column(view.x_range()));
+        let reach = selection_reach(ui);
+        let kept = self.drawn.clone();
+        let across = column(view.x_range());
         let margin = |row: usize, least: f32| if kept.contains(&row) { reach.max(least) } else { least };
-        let (mut row, mut y, mut growth) = (self.anchor, view.top() - self.within, 0.0);
+        let mut row = self.anchor;
+        let mut y = view.top() - self.within;
+        let mut growth = 0.0;
         while row > 0 && y > view.top() - margin(row - 1, AHEAD) {
             row -= 1;
             y -= self.slots[row].height;
         }
         let first = row;
         while let Some(slot) = self.slots.get_mut(row).filter(|_| y < view.bottom() + margin(row, SECTION)) {
-            let (before, above) = (*slot, row < self.anchor);
+            let before = *slot;
+            let above = row < self.anchor;
             let top = y.round_to_pixels(ui.pixels_per_point());
             let place = Rect::from_x_y_ranges(across, top..=top + view.height());
             let mut child = ui.new_child(UiBuilder::new().id(id.with(slot.key)).max_rect(place));

@@ -27,7 +27,9 @@ pub fn chip(ui: &mut Ui, text: impl Into<String>, colour: Color32) -> Response {
 
 /// A bar for how much of something is used, from 0 to 1. It turns amber at 80% and red at 95%.
 pub fn meter(ui: &mut Ui, used: f32, width: f32, name: impl Into<String>) -> Response {
-    let (tokens, name, used) = (theme::tokens(ui), name.into(), used.clamp(0.0, 1.0));
+    let tokens = theme::tokens(ui);
+    let name = name.into();
+    let used = used.clamp(0.0, 1.0);
     let (rect, response) = ui.allocate_exact_size(vec2(width, theme::ICON), Sense::hover());
     response.widget_info(|| WidgetInfo {
         value: Some(f64::from(used * 100.0).round()),
@@ -209,7 +211,8 @@ pub fn loading(ui: &mut Ui, text: impl Into<String>) {
 
 /// Grey bars in the place of a list's rows. They appear after 200 ms.
 pub fn placeholder_rows(ui: &mut Ui, count: usize) {
-    let (tokens, visible) = (theme::tokens(ui), overdue(ui));
+    let tokens = theme::tokens(ui);
+    let visible = overdue(ui);
     for share in [0.7, 0.45, 0.6, 0.35].into_iter().cycle().take(count) {
         let (_, row) = ui.allocate_space(vec2(ui.available_width(), tokens.row));
         if visible {

@@ -99,7 +99,8 @@ impl PathPrompt {
 
     /// Blocks until the user has typed a path that will do, or has given up.
     fn ask(ctx: &Context, pick: Pick) -> Option<PathBuf> {
-        let (mut text, mut error) = (String::new(), None);
+        let mut text = String::new();
+        let mut error = None;
         loop {
             let (answer, answered) = mpsc::channel();
             ctx.data_mut(|data| {

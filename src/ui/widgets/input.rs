@@ -163,7 +163,8 @@ pub fn number<N: Numeric>(ui: &mut Ui, value: &mut N, range: RangeInclusive<N>, 
     let scope = ui.scope(|ui| {
         ui.spacing_mut().interact_size.x = 88.0;
         let resting = &mut ui.visuals_mut().widgets.inactive;
-        (resting.weak_bg_fill, resting.bg_stroke.color) = (tokens.background, tokens.outline);
+        resting.weak_bg_fill = tokens.background;
+        resting.bg_stroke.color = tokens.outline;
         let input = DragValue::new(value).range(range).clamp_existing_to_range(false).update_while_editing(false);
         ui.add(input.suffix(suffix))
     });

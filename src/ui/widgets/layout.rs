@@ -76,7 +76,9 @@ pub fn fold<R>(
     title: impl Into<String>,
     content: impl FnOnce(&mut Ui) -> R,
 ) -> Option<R> {
-    let (tokens, id, title) = (theme::tokens(ui), ui.make_persistent_id(id), title.into());
+    let tokens = theme::tokens(ui);
+    let id = ui.make_persistent_id(id);
+    let title = title.into();
     let text = elided(ui, &title, theme::body(), tokens.muted, ui.available_width() - ICON - GAP);
     let (rect, response) = ui.allocate_exact_size(vec2(ICON + GAP + text.size().x, theme::LINE), Sense::click());
     let open = ui.data(|data| data.get_temp(id)).unwrap_or(false) ^ response.clicked();

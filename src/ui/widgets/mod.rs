@@ -88,7 +88,8 @@ pub fn name(response: &Response, name: &str) {
 
 /// For how many seconds `id` has been asked about in every frame. Zero in the first.
 fn age(ctx: &egui::Context, id: egui::Id) -> f64 {
-    let (now, frame) = (ctx.input(|input| input.time), ctx.cumulative_frame_nr());
+    let now = ctx.input(|input| input.time);
+    let frame = ctx.cumulative_frame_nr();
     ctx.data_mut(|data| {
         let (since, seen) = data.get_temp_mut_or(id.with("age"), (now, frame));
         if *seen + 1 < frame {

@@ -93,7 +93,8 @@ impl Row {
             return response;
         }
 
-        let (mut left, mut right) = (inner.left(), end.cursor().right().min(inner.right()));
+        let mut left = inner.left();
+        let mut right = end.cursor().right().min(inner.right());
         let centre = pos2(left + ICON / 2.0, rect.center().y);
         match self.lead {
             Some(Lead::Icon(icon, colour)) => {

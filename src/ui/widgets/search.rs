@@ -37,7 +37,8 @@ impl Search {
             return (0..texts.into_iter().count()).collect();
         }
         let pattern = Pattern::new(&self.query, CaseMatching::Ignore, Normalization::Smart, AtomKind::Fuzzy);
-        let (mut matcher, mut buffer) = (Matcher::new(Config::DEFAULT), Vec::new());
+        let mut matcher = Matcher::new(Config::DEFAULT);
+        let mut buffer = Vec::new();
         let mut score = |text: &str| pattern.score(Utf32Str::new(text, &mut buffer), &mut matcher);
         let mut hits: Vec<_> = texts
             .into_iter()
@@ -50,7 +51,8 @@ impl Search {
 
     /// Lets Up and Down in `field` move the cursor through `hits` hits. Returns its position when Enter is pressed.
     pub fn navigate(&mut self, field: &Response, hits: usize) -> Option<usize> {
-        let (before, last) = (self.cursor, hits.checked_sub(1)?);
+        let before = self.cursor;
+        let last = hits.checked_sub(1)?;
         let pressed = |key| field.ctx.input_mut(|input| input.consume_key(Modifiers::NONE, key));
         if field.has_focus() && pressed(Key::ArrowDown) {
             self.cursor = (self.cursor + 1) % hits;

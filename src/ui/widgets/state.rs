@@ -42,7 +42,8 @@ impl State {
 
 /// Paints the mark into a square of 16 points.
 pub fn paint_mark(ui: &Ui, centre: Pos2, state: State) {
-    let (tokens, painter) = (theme::tokens(ui), ui.painter());
+    let tokens = theme::tokens(ui);
+    let painter = ui.painter();
     let colour = state.colour(&tokens);
     let stroke = Stroke::new(1.5, colour);
     let line = |points: &[(f32, f32)], colour| {
@@ -92,7 +93,8 @@ pub fn state_mark(ui: &mut Ui, state: State, word: impl Into<String>) -> Respons
 
 /// The mark with its word beside it.
 pub fn state_label(ui: &mut Ui, state: State, word: impl Into<String>) -> Response {
-    let (word, indent) = (word.into(), ICON + 6.0);
+    let word = word.into();
+    let indent = ICON + 6.0;
     let text = elided(ui, &word, theme::body(), state.colour(&theme::tokens(ui)), ui.max_rect().width() - indent);
     let (rect, response) =
         ui.allocate_exact_size(vec2(indent + text.size().x, text.size().y.max(ICON)), Sense::hover());

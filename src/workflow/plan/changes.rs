@@ -34,10 +34,12 @@ pub fn changes(before: &Graph, after: &Graph) -> Vec<Change> {
         changes.extend(differences.map(|(sign, what, detail)| Change { sign, what, detail, nodes: nodes.clone() }));
     }
     for status in after.statuses.iter().filter(|status| before.status(&status.name).is_none()) {
-        let (what, detail) = (msg!("plan-change-status", name = &status.name), status.meaning.clone());
+        let what = msg!("plan-change-status", name = &status.name);
+        let detail = status.meaning.clone();
         changes.push(Change { sign: Sign::Added, what, detail, nodes: Vec::new() });
     }
-    let (mut old, mut new) = (pieces(before), Vec::new());
+    let mut old = pieces(before);
+    let mut new = Vec::new();
     for (key, piece) in pieces(after) {
         match old.iter().position(|(known, _)| *known == key) {
             Some(index) => drop(old.remove(index)),
@@ -63,7 +65,8 @@ pub fn new_commands(before: &Workflow, after: &Workflow) -> Vec<String> {
 }
 
 fn agent_changes(before: Option<&Agent>, agent: &Agent) -> Vec<(Sign, Msg, String)> {
-    let (name, role) = (&agent.name, agent.role.clone().unwrap_or_default());
+    let name = &agent.name;
+    let role = agent.role.clone().unwrap_or_default();
     let Some(before) = before else {
         let detail = format!("{role}\n\n{}", agent.prompt).trim().to_owned();
         return vec![(Sign::Added, msg!("plan-change-agent", name = name), detail)];
@@ -93,7 +96,9 @@ fn pieces(graph: &Graph) -> Vec<(String, Change)> {
         for &edge in graph.leaving(node).iter().filter(|_| !is_filter(node)) {
             let onward = graph.reach([edge.to], |edge| is_filter(edge.from));
             for end in std::iter::once(edge.to).chain(onward).filter(|&end| !is_filter(end)) {
-                let (from, to, output) = (title(kind), title(graph.kind(end)), graph.wires[edge.wire].on);
+                let from = title(kind);
+                let to = title(graph.kind(end));
+                let output = graph.wires[edge.wire].on;
                 let from = match output.and_then(|output| json!(output).as_str().map(str::to_owned)) {
                     Some(output) => msg!("plan-output", from = from, output = output),
                     None => from,

@@ -69,7 +69,8 @@ fn add_agents(plan: &Workflow, team: &mut Workflow) -> Result<(), Msg> {
     }
     let mut names = HashSet::new();
     for planned in specialists {
-        let (name, prompt) = (&planned.name, planned.prompt.trim().replace("\r\n", "\n"));
+        let name = &planned.name;
+        let prompt = planned.prompt.trim().replace("\r\n", "\n");
         if !names.insert(fold(name)) {
             return Err(msg!("plan-name-twice", name = name));
         }

@@ -54,7 +54,8 @@ fn object<'a>(fields: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
 
 /// The output schema: the workflow file's shape, less what only the user may set.
 pub fn schema() -> Value {
-    let (one, maybe) = (|kind: &str| json!({"type": kind}), |kind: &str| json!({"type": [kind, "null"]}));
+    let one = |kind: &str| json!({"type": kind});
+    let maybe = |kind: &str| json!({"type": [kind, "null"]});
     let list = |items: Value| json!({"type": "array", "items": items});
     let node = |kind: &str, fields: &[(&str, Value)]| {
         // Strict mode refuses an `anyOf` whose objects begin alike.

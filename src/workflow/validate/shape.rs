@@ -42,7 +42,8 @@ impl Report<'_> {
                 self.fault(known, msg!("problem-unknown-node", from = &wire.from, to = &wire.to, id = missing));
                 continue;
             };
-            let (source, target) = (graph.kind(from), graph.kind(to));
+            let source = graph.kind(from);
+            let target = graph.kind(to);
             let fault = match (source, target) {
                 (Kind::Stop {}, _) => msg!("problem-out-of-stop"),
                 _ if !target.has_input() => msg!("problem-into-source", name = target.name()),
@@ -116,7 +117,9 @@ impl Report<'_> {
             .for_each(|agent| *stands.entry(&agent.name).or_default() += 1);
 
         for node in nodes {
-            let (kind, leaving, entering) = (graph.kind(node), graph.leaving(node), graph.entering(node));
+            let kind = graph.kind(node);
+            let leaving = graph.leaving(node);
+            let entering = graph.entering(node);
             if kind.has_input() && !reached.contains(&node) && !sources.is_empty() {
                 let is_parked = matches!(kind, Kind::Agent { .. }) && leaving.is_empty() && entering.is_empty();
                 self.add(Some(node), msg!("problem-unreachable"), is_parked);
@@ -172,7 +175,8 @@ impl Report<'_> {
         for &input in graph.entering(join) {
             let branch: Vec<Edge> = std::iter::successors(Some(input), only_input).take(BRANCH_LENGTH).collect();
             for &edge in &branch {
-                let (second, filter) = (edge.second || graph.is_failure_route(edge), filter_of(graph, edge));
+                let second = edge.second || graph.is_failure_route(edge);
+                let filter = filter_of(graph, edge);
                 let known = taken.entry(edge.from).or_insert((second, None));
                 let differs = filter.is_some_and(|filter| *known.1.get_or_insert_with(|| filter.clone()) != filter);
                 if differs || known.0 != second {

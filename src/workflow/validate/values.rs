@@ -46,9 +46,11 @@ impl Report<'_> {
         let indices = (0..graph.nodes.len()).rev().filter_map(|node| Some((&graph.agent_at(node)?.name, node)));
         let indices: HashMap<&String, usize> = indices.collect();
         let names: HashSet<String> = graph.agents.iter().map(|agent| fold(&agent.name)).collect();
-        let (mut seen, mut chats) = (HashSet::new(), HashMap::new());
+        let mut seen = HashSet::new();
+        let mut chats = HashMap::new();
         for agent in &graph.agents {
-            let (name, node) = (&agent.name, indices.get(&agent.name).copied());
+            let name = &agent.name;
+            let node = indices.get(&agent.name).copied();
             let mut faults: Vec<Msg> = name_fault(name).into_iter().collect();
             if !seen.insert(fold(name)) {
                 faults.push(msg!("name-agent-taken", name = name));
@@ -121,7 +123,8 @@ impl Report<'_> {
     }
 
     pub(super) fn nodes(&mut self, now: Time, zone: &dyn Zone) {
-        let (graph, start) = (self.graph, self.graph.start());
+        let graph = self.graph;
+        let start = self.graph.start();
         let blank = |text: &str| text.trim().is_empty();
         for (index, node) in graph.nodes.iter().enumerate() {
             if blank(&node.id) {

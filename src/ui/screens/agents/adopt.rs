@@ -45,7 +45,9 @@ impl Adopt {
         }
         if let Some(chat) = self.finding.take() {
             let name = excerpt(&chat.title.replace(['[', ']'], ""), 32);
-            (self.name, self.chosen, self.giving) = (name, Some(chat), Job::default());
+            self.name = name;
+            self.chosen = Some(chat);
+            self.giving = Job::default();
         }
         let agent = self.agent.as_ref().and_then(|agent| known.project.workflow.agent(agent));
         let title = agent.map_or_else(|| t!("agents-adopt"), |agent| t!("agents-change-title", name = &agent.name));

@@ -121,7 +121,8 @@ fn remove(ctx: &Context, cx: &Cx, known: &ProjectView, agent: &Agent, archive: b
     if job.take().is_some() {
         return false;
     }
-    let (name, blocked) = (&agent.name, known.may_let_go(agent).err());
+    let name = &agent.name;
+    let blocked = known.may_let_go(agent).err();
     let (title, text, action) = match archive {
         true => (t!("agents-delete-title", name = name), t!("agents-delete-text"), t!("delete")),
         false => (t!("agents-remove-title", name = name), t!("agents-remove-text"), t!("agents-remove-action")),

@@ -49,7 +49,8 @@ const KEYED: [Act; 14] = {
 impl Act {
     pub fn spec(self) -> (Msg, &'static str, Option<KeyboardShortcut>) {
         let keys = |modifiers, key| Some(KeyboardShortcut::new(modifiers, key));
-        let (bare, control) = (|key| keys(Modifiers::NONE, key), |key| keys(Modifiers::COMMAND, key));
+        let bare = |key| keys(Modifiers::NONE, key);
+        let control = |key| keys(Modifiers::COMMAND, key);
         match self {
             Act::Tools => (msg!("canvas-tools"), icon::PLUS, bare(Key::T)),
             Act::Statuses => (msg!("canvas-statuses"), icon::TAG, bare(Key::S)),

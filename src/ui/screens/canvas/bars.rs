@@ -11,8 +11,10 @@ use crate::{msg, t};
 
 impl Sheet {
     pub(super) fn top_bar(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
-        let (room, drawn) = (ui.available_width(), !self.editor.graph.nodes.is_empty());
-        let (may_undo, may_redo) = (self.editor.can_step(true), self.editor.can_step(false));
+        let room = ui.available_width();
+        let drawn = !self.editor.graph.nodes.is_empty();
+        let may_undo = self.editor.can_step(true);
+        let may_redo = self.editor.can_step(false);
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 2.0;
             if let Some(agent) = cx.agent() {
@@ -53,7 +55,9 @@ impl Sheet {
 
     /// How the workflow stands, and the zoom.
     pub(super) fn foot(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
-        let (tokens, zoom, blocking) = (theme::tokens(ui), self.stage.to_screen.scaling, self.blocking());
+        let tokens = theme::tokens(ui);
+        let zoom = self.stage.to_screen.scaling;
+        let blocking = self.blocking();
         let state = |ui: &mut Ui| {
             let button = match (&self.editor.error, blocking, self.problems.len()) {
                 (Some(error), ..) => {

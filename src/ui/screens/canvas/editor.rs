@@ -36,7 +36,8 @@ pub struct Editor {
 
 impl Editor {
     pub fn new(handle: &Handle, project: Arc<Project>) -> Self {
-        let (draft, graph) = (project.workflow.clone(), placed(project.workflow.clone()));
+        let draft = project.workflow.clone();
+        let graph = placed(project.workflow.clone());
         let (locked, error, saving, undo, redo, control) = Default::default();
         Self { handle: handle.clone(), project, draft, graph, locked, error, saving, undo, redo, control }
     }

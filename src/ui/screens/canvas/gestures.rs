@@ -48,8 +48,8 @@ impl Sheet {
     pub(super) fn surface(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
         let (held, space) = ui.input(|input| (input.pointer.primary_down(), input.key_down(Key::Space)));
         let on_screen = ui.input(|input| input.pointer.latest_pos());
-        let (pointer, reach) =
-            (on_screen.map(|point| self.stage.in_graph(point)), REACH / self.stage.to_screen.scaling);
+        let pointer = on_screen.map(|point| self.stage.in_graph(point));
+        let reach = REACH / self.stage.to_screen.scaling;
         let inside = on_screen.is_some_and(|point| self.stage.rect.contains(point));
         if let (Some(Gesture::Move { from, centre }), Some(pointer)) = (&self.gesture, pointer) {
             self.picture.shift(&self.nodes, self.snapped(*centre + (pointer - *from)) - *centre);
@@ -208,7 +208,8 @@ impl Sheet {
             ui.set_cursor_icon(CursorIcon::PointingHand);
         }
         if background.clicked() || background.secondary_clicked() {
-            (self.nodes, self.wire) = (HashSet::new(), wire.clone());
+            self.nodes = HashSet::new();
+            self.wire = wire.clone();
         }
         if background.double_clicked() && wire.is_some() {
             self.side = Some(Side::Inspector);
@@ -230,7 +231,8 @@ impl Sheet {
     /// Shows the gesture that is under way, and carries it out when the button is let go.
     fn go_on(&mut self, ui: &Ui, seen: &Seen, pointer: Pos2, hovered: Option<Wire>) {
         let Some(mut gesture) = self.gesture.take() else { return };
-        let (tokens, done) = (theme::tokens(ui), ui.input(|input| input.pointer.primary_released()));
+        let tokens = theme::tokens(ui);
+        let done = ui.input(|input| input.pointer.primary_released());
         let on_screen = self.stage.to_screen * pointer;
         let beyond = self.stage.rect.shrink(REACH).clamp(on_screen) - on_screen;
         if beyond != Vec2::ZERO && !done {
@@ -247,10 +249,8 @@ impl Sheet {
             }
             Gesture::Move { .. } => ui.set_cursor_icon(CursorIcon::Grabbing),
             Gesture::Box { from, kept } => {
-                let (area, line) = (
-                    Rect::from_two_pos(*from, pointer),
-                    Stroke::new(self.stage.to_screen.scaling.recip(), tokens.accent),
-                );
+                let area = Rect::from_two_pos(*from, pointer);
+                let line = Stroke::new(self.stage.to_screen.scaling.recip(), tokens.accent);
                 seen.painter.rect(area, 2.0, tokens.accent.gamma_multiply(0.08), line, StrokeKind::Inside);
                 let inside = self.picture.shown().filter(|(_, card)| card.rect.intersects(area));
                 let inside: Vec<NodeId> = inside.map(|(node, _)| self.picture.graph.nodes[node].id.clone()).collect();
@@ -269,7 +269,8 @@ impl Sheet {
         tried: &mut Option<(Wire, Option<Msg>)>,
         pointer: Pos2,
     ) {
-        let (tokens, graph) = (theme::tokens(ui), self.picture.graph.clone());
+        let tokens = theme::tokens(ui);
+        let graph = self.picture.graph.clone();
         let Some(node) = graph.index_of(id) else { return };
         let start = self.picture.port(node, pin);
         let has_left = pointer.distance(start.at) > 30.0;

@@ -156,7 +156,8 @@ impl Sheet {
 
     pub(super) fn transfer_dialogs(&mut self, ctx: &Context) {
         self.versions_dialog(ctx);
-        let (handle, project) = (self.editor.handle.clone(), self.editor.project.id.clone());
+        let handle = self.editor.handle.clone();
+        let project = self.editor.project.id.clone();
         if let Some(path) = self.transfer.saving.take() {
             handle.export_workflow(project.clone(), Some(path));
         }
@@ -255,10 +256,8 @@ impl Incoming {
     fn ask(&mut self, ctx: &Context, drawn: &Graph) -> Answer {
         let title =
             Some(self.workflow.name.clone()).filter(|name| !name.is_empty()).unwrap_or_else(|| t!("page-workflow"));
-        let (label, error) = (
-            if self.summary.is_some() { t!("canvas-use-template") } else { t!("canvas-do-import") },
-            self.error.clone(),
-        );
+        let label = if self.summary.is_some() { t!("canvas-use-template") } else { t!("canvas-do-import") };
+        let error = self.error.clone();
         let is_ready = self.check.as_ref().is_none_or(TemplateCheck::is_known);
         let dialog = Dialog::new("incoming-workflow", title).width(760.0).confirm(label).enabled(is_ready);
         dialog.busy(self.keeping.is_some()).error(error.as_ref()).show(ctx, |ui| {

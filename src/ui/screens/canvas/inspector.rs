@@ -48,7 +48,8 @@ impl Sheet {
                     (Page::Setup, t!("page-setup")),
                 ] {
                     if Button::outlined(label).show(ui).clicked() {
-                        (cx.nav.agent, cx.nav.page) = (Some(agent.id.clone()), page);
+                        cx.nav.agent = Some(agent.id.clone());
+                        cx.nav.page = page;
                     }
                 }
             });
@@ -67,7 +68,8 @@ impl Sheet {
 
     fn node_form(&mut self, node: usize, ui: &mut Ui, cx: &mut Cx<'_>) {
         let graph = self.editor.graph.clone();
-        let (id, mut kind) = (&graph.nodes[node].id, graph.kind(node).clone());
+        let id = &graph.nodes[node].id;
+        let mut kind = graph.kind(node).clone();
         ui.label(muted(words::purpose(&kind)));
         match &mut kind {
             Kind::Start { text, source } => {
@@ -130,7 +132,8 @@ impl Sheet {
     /// Each output's wires, and a way to draw them without a pointer.
     fn outputs(&mut self, node: usize, ui: &mut Ui, cx: &mut Cx<'_>) {
         let graph = self.editor.graph.clone();
-        let (id, kind) = (&graph.nodes[node].id, graph.kind(node));
+        let id = &graph.nodes[node].id;
+        let kind = graph.kind(node);
         for output in 0..kind.outputs().len() {
             divider(ui);
             ui.label(strong(
@@ -139,7 +142,8 @@ impl Sheet {
             ));
             ui.spacing_mut().item_spacing.y = 2.0;
             for edge in graph.leaving(node).iter().filter(|edge| usize::from(edge.second) == output) {
-                let (target, mut removed) = (graph.kind(edge.to), false);
+                let target = graph.kind(edge.to);
+                let mut removed = false;
                 let remove = |ui: &mut Ui| {
                     removed = icon_button(ui, icon::X, t!("canvas-unwire", name = target.title())).clicked()
                 };

@@ -15,8 +15,9 @@ use crate::workflow::{PARALLEL_TURNS, UNBOUNDED_TURNS};
 impl Sheet {
     pub(super) fn limits(&mut self, ui: &mut Ui, cx: &Cx<'_>) {
         self.lock_form(ui);
-        let (mut title, mut limits, settings) =
-            (self.editor.graph.name.clone(), self.editor.graph.limits, &cx.view.settings);
+        let mut title = self.editor.graph.name.clone();
+        let mut limits = self.editor.graph.limits;
+        let settings = &cx.view.settings;
         Field::new(t!("canvas-workflow-name"))
             .show(ui, |ui| Input::line(&mut title).hint(&self.editor.project.name).show(ui));
         divider(ui);

@@ -69,7 +69,8 @@ impl Marks {
 
     fn set(&mut self, node: &NodeId, state: State, text: String) {
         let mark = self.of(node);
-        (mark.state, mark.text) = (Some(state), Some(text));
+        mark.state = Some(state);
+        mark.text = Some(text);
     }
 
     /// How the agents and the run stand, on the nodes of `graph`.

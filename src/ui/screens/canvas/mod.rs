@@ -89,7 +89,8 @@ impl Canvas {
 
     pub fn on_intent(&mut self, intent: &Intent, cx: &mut Cx<'_>) {
         if let Intent::Command(Command::Canvas(act)) = intent {
-            (cx.nav.page, self.asked) = (Page::Workflow, Some(*act));
+            cx.nav.page = Page::Workflow;
+            self.asked = Some(*act);
         }
     }
 }
@@ -168,7 +169,8 @@ impl Sheet {
         let graph = self.editor.graph.clone();
         let changed = !Arc::ptr_eq(&graph, &self.picture.graph);
         if changed || self.validated != cx.now / 60_000 {
-            (self.problems, self.validated) = (problems(&graph, cx.now, &Local), cx.now / 60_000);
+            self.problems = problems(&graph, cx.now, &Local);
+            self.validated = cx.now / 60_000;
         }
         if !std::mem::take(&mut self.stale) && !changed {
             return;
@@ -182,13 +184,15 @@ impl Sheet {
     }
 
     fn show_board(&mut self, agent: Option<AgentId>) {
-        (self.board, self.stale) = (agent, true);
+        self.board = agent;
+        self.stale = true;
         self.guests.clear();
         self.stage.fit();
     }
 
     fn select(&mut self, nodes: impl IntoIterator<Item = NodeId>) {
-        (self.nodes, self.wire) = (nodes.into_iter().collect(), None);
+        self.nodes = nodes.into_iter().collect();
+        self.wire = None;
     }
 
     /// The node that is selected, if it is the only one.
@@ -266,7 +270,8 @@ impl Sheet {
 
     fn problem_list(&mut self, ui: &mut Ui) {
         const LISTED: usize = 50;
-        let (tokens, graph) = (theme::tokens(ui), self.editor.graph.clone());
+        let tokens = theme::tokens(ui);
+        let graph = self.editor.graph.clone();
         if self.problems.is_empty() {
             ui.label(muted(t!("canvas-ready")));
         }

@@ -71,10 +71,8 @@ impl Pen {
         let steps = |range: egui::Rangef| {
             ((range.min / step).ceil() as i32..=(range.max / step) as i32).map(|n| n as f32 * step)
         };
-        let (mut dots, size) = (
-            Mesh::default(),
-            Vec2::splat((1.5 * painter.pixels_per_point()).round() / painter.pixels_per_point() / self.zoom),
-        );
+        let mut dots = Mesh::default();
+        let size = Vec2::splat((1.5 * painter.pixels_per_point()).round() / painter.pixels_per_point() / self.zoom);
         for y in steps(view.y_range()) {
             steps(view.x_range())
                 .for_each(|x| dots.add_colored_rect(Rect::from_center_size(pos2(x, y), size), self.tokens.hairline));
@@ -126,7 +124,8 @@ impl Pen {
     ) -> Rect {
         font.size *= self.text_zoom;
         let mut job = egui::text::LayoutJob::simple(text, font, colour, width * self.text_zoom);
-        (job.wrap.max_rows, job.wrap.break_anywhere) = (rows, rows == 1);
+        job.wrap.max_rows = rows;
+        job.wrap.break_anywhere = rows == 1;
         let galley = ui.painter().layout_job(job);
         let rect = anchor.anchor_size(at, galley.size() / self.text_zoom);
         let mut shape = Shape::galley(Pos2::ZERO, galley, colour);
@@ -146,8 +145,10 @@ impl Pen {
     }
 
     pub fn card(&self, ui: &Ui, picture: &Picture, node: usize, mark: &Mark, selected: bool, hovered: bool) {
-        let (tokens, painter) = (&self.tokens, ui.painter());
-        let (rect, kind) = (picture.cards[node].rect, picture.graph.kind(node));
+        let tokens = &self.tokens;
+        let painter = ui.painter();
+        let rect = picture.cards[node].rect;
+        let kind = picture.graph.kind(node);
         let is_pill = matches!(kind, Kind::Status { .. });
         let radius = if is_pill { rect.height() / 2.0 } else { CARD_RADIUS };
         let blocked = mark.problems.first().is_some_and(|problem| !problem.hint);
@@ -206,7 +207,8 @@ impl Pen {
 
     /// Paints the pins with their labels, and gives the room that is left on the card.
     fn pins(&self, ui: &Ui, picture: &Picture, node: usize) -> Rect {
-        let (tokens, kind) = (&self.tokens, picture.graph.kind(node));
+        let tokens = &self.tokens;
+        let kind = picture.graph.kind(node);
         let mut room = picture.cards[node].rect.shrink2(vec2(11.0, 0.0));
         for pin in picture.pins(node) {
             let port = picture.port(node, pin);
@@ -230,10 +232,12 @@ impl Pen {
     }
 
     fn content(&self, ui: &Ui, picture: &Picture, node: usize, mark: &Mark, room: Rect) {
-        let (tokens, kind) = (&self.tokens, picture.graph.kind(node));
+        let tokens = &self.tokens;
+        let kind = picture.graph.kind(node);
         let is_pill = matches!(kind, Kind::Status { .. });
         let tile = Rect::from_center_size(room.left_center(), Vec2::splat(if is_pill { 14.0 } else { TILE }));
-        let (tile, colour) = (tile.translate(vec2(tile.width() / 2.0, 0.0)), kind_colour(kind, tokens));
+        let tile = tile.translate(vec2(tile.width() / 2.0, 0.0));
+        let colour = kind_colour(kind, tokens);
         if !is_pill {
             ui.painter().rect_filled(tile, 6.0, mix(tokens.card, colour, 0.16));
         }

@@ -25,7 +25,8 @@ pub fn marks(graph: &Graph, rehearsal: &Rehearsal) -> Marks {
             AgentState::Waiting | AgentState::NeedsYou => (State::Idle, String::new()),
         });
     for mark in marks.nodes.values_mut().filter(|mark| mark.state == Some(State::Running)) {
-        (mark.state, mark.text) = (Some(State::NeedsYou), Some(t!("rehearsal-your-choice")));
+        mark.state = Some(State::NeedsYou);
+        mark.text = Some(t!("rehearsal-your-choice"));
     }
     marks.wires.values_mut().for_each(|flow| *flow = Flow::Active);
     marks.wires.extend(
@@ -42,10 +43,12 @@ impl Sheet {
         } else if self.editor.locked {
             self.editor.error = Some(msg!("rehearsal-during-run"));
         } else if self.blocking() > 0 {
-            (self.side, self.editor.error) = (Some(Side::Problems), Some(msg!("rehearsal-blocked")));
+            self.side = Some(Side::Problems);
+            self.editor.error = Some(msg!("rehearsal-blocked"));
         } else {
-            (self.rehearsal, self.side, self.editor.error) =
-                (vec![Rehearsal::new(&self.editor.graph, cx.now)], Some(Side::Rehearsal), None);
+            self.rehearsal = vec![Rehearsal::new(&self.editor.graph, cx.now)];
+            self.side = Some(Side::Rehearsal);
+            self.editor.error = None;
             self.select([]);
             self.show_board(None);
             self.reveal(self.rehearsal[0].questions().into_iter().find_map(|question| question.node));
@@ -64,7 +67,8 @@ impl Sheet {
         else {
             return;
         };
-        let (tokens, turns) = (theme::tokens(ui), rehearsal.turns());
+        let tokens = theme::tokens(ui);
+        let turns = rehearsal.turns();
         ui.label(muted(match run.bound {
             Some(bound) => t!("rehearsal-turns-of", turns = turns, bound = bound),
             None => t!("rehearsal-turns", turns = turns),

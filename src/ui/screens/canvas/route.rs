@@ -47,7 +47,8 @@ impl<'a> Router<'a> {
         }
 
         // A lane may be the height of either end, or run along a node. The shortest are tried, lower ones first.
-        let (top, bottom) = (from.at.y.min(to.at.y), from.at.y.max(to.at.y));
+        let top = from.at.y.min(to.at.y);
+        let bottom = from.at.y.max(to.at.y);
         let mut lanes: Vec<f32> =
             near.iter().flat_map(|node| [node.bottom() + CLEARANCE, node.top() - CLEARANCE]).collect();
         let cost = |y: f32| (y - top).abs() + (y - bottom).abs() - y * 1e-3;
@@ -81,7 +82,8 @@ impl<'a> Router<'a> {
     fn step_aside(&mut self, path: &mut [Pos2], ends: [Port; 2], near: &[Rect]) {
         for place in 1..path.len().saturating_sub(2) {
             let axis = usize::from(path[place].x != path[place + 1].x);
-            let (base, [a, b]) = (path[place][axis], [place, place + 1].map(|end| path[end][1 - axis]));
+            let base = path[place][axis];
+            let [a, b] = [place, place + 1].map(|end| path[end][1 - axis]);
             let stretch = egui::Rangef::new(a.min(b), a.max(b));
             for step in SIDESTEPS.into_iter().chain([0.0]) {
                 (path[place][axis], path[place + 1][axis]) = (base + step, base + step);
@@ -121,7 +123,8 @@ fn by_lane(from: Port, to: Port, lane: f32, nodes: &[Rect]) -> Vec<Pos2> {
         }
         x
     };
-    let (out, back) = (turn(from), turn(to));
+    let out = turn(from);
+    let back = turn(to);
     let corners = [from.at, pos2(out, from.at.y), pos2(out, lane), pos2(back, lane), pos2(back, to.at.y), to.at];
     let mut path: Vec<Pos2> = Vec::new();
     for corner in corners {
@@ -145,9 +148,12 @@ fn is_clear(path: &[Pos2], nodes: &[Rect]) -> bool {
 
 fn round(path: &[Pos2]) -> Vec<Pos2> {
     let corners = path.windows(3).flat_map(|three| {
-        let (corner, before, after) = (three[1], three[0] - three[1], three[2] - three[1]);
+        let corner = three[1];
+        let before = three[0] - three[1];
+        let after = three[2] - three[1];
         let radius = CORNER.min(before.length() / 2.01).min(after.length() / 2.01);
-        let (start, end) = (corner + before.normalized() * radius, corner + after.normalized() * radius);
+        let start = corner + before.normalized() * radius;
+        let end = corner + after.normalized() * radius;
         [0.0, 0.25, 0.5, 0.75, 1.0].map(|t| start.lerp(corner, t).lerp(corner.lerp(end, t), t))
     });
     path.first().copied().into_iter().chain(corners).chain(path.last().copied()).collect()

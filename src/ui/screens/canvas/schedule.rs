@@ -33,7 +33,8 @@ pub fn form(ui: &mut Ui, schedule: &mut Schedule, now: Time) {
         Some(When::Every { millis }) => interval(ui, millis),
         Some(When::Daily(time)) => clock(ui, time),
         Some(When::At(local)) => {
-            let (mut date, mut time) = (local.date(), local.time());
+            let mut date = local.date();
+            let mut time = local.time();
             calendar(ui, &mut date, today);
             clock(ui, &mut time);
             *local = date.and_time(time);
@@ -70,7 +71,8 @@ fn interval(ui: &mut Ui, millis: &mut i64) {
 }
 
 fn clock(ui: &mut Ui, time: &mut NaiveTime) {
-    let (mut hour, mut minute) = (time.hour(), time.minute());
+    let mut hour = time.hour();
+    let mut minute = time.minute();
     let digits = |ui: &mut Ui, value: &mut u32, most: u32, label: String| -> Response {
         let input = DragValue::new(value).range(0..=most).speed(0.1).update_while_editing(false);
         let response =

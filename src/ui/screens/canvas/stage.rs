@@ -117,7 +117,8 @@ impl Default for Stage {
 
 impl Stage {
     pub fn fit(&mut self) {
-        (self.camera, self.wanted) = (None, None);
+        self.camera = None;
+        self.wanted = None;
     }
 
     /// Keeps the view where it is, whatever becomes of the picture.
@@ -131,7 +132,8 @@ impl Stage {
     }
 
     pub fn zoom_to(&mut self, zoom: f32) {
-        let (middle, zoom) = (self.in_graph(self.rect.center()), ZOOMS.clamp(zoom));
+        let middle = self.in_graph(self.rect.center());
+        let zoom = ZOOMS.clamp(zoom);
         self.to_screen = TSTransform::new(self.rect.center() - middle * zoom, zoom);
         self.hold();
     }
@@ -145,7 +147,8 @@ impl Stage {
         if self.to_screen.scaling < READABLE {
             self.zoom_to(READABLE);
         }
-        let (part, room) = (self.to_screen * part, self.rect.shrink(MARGIN));
+        let part = self.to_screen * part;
+        let room = self.rect.shrink(MARGIN);
         if self.camera.is_some() {
             self.pan((room.min - part.min).max(Vec2::ZERO) + (room.max - part.max).min(Vec2::ZERO));
         }
@@ -161,7 +164,8 @@ impl Stage {
         if let Some(camera) = self.camera.as_mut().filter(|_| last.bottom() == self.rect.bottom()) {
             camera.translation.y += last.top() - self.rect.top();
         }
-        let (time, before) = (ui.input(|input| input.time), self.to_screen);
+        let time = ui.input(|input| input.time);
+        let before = self.to_screen;
         self.to_screen = TSTransform::from_translation(self.rect.min.to_vec2())
             * self.camera.unwrap_or_else(|| fitted(picture, self.rect.size()));
         if let Some(part) = self.wanted.take_if(|_| last == self.rect) {
@@ -179,7 +183,8 @@ impl Stage {
         }
         let pen =
             Pen { tokens: theme::tokens(ui), zoom: self.to_screen.scaling, text_zoom: self.text_zoom, now: now() };
-        let (wanted, painter) = (self.to_screen, ui.painter().clone());
+        let wanted = self.to_screen;
+        let painter = ui.painter().clone();
         let mut viewer = Viewer {
             id,
             picture,
@@ -301,7 +306,8 @@ impl SnarlViewer<NodeId> for Viewer<'_> {
         painter: &Painter,
         _: &Snarl<NodeId>,
     ) {
-        let (look, tokens) = (self.look, self.pen.tokens);
+        let look = self.look;
+        let tokens = self.pen.tokens;
         self.painter = painter.clone();
         self.pen.grid(painter, *view);
         let lines = || self.picture.lines.iter().filter(|line| line.bounds.intersects(*view));
@@ -339,13 +345,16 @@ impl SnarlViewer<NodeId> for Viewer<'_> {
     }
 
     fn final_node_rect(&mut self, slot: egui_snarl::NodeId, _: Rect, ui: &mut Ui, snarl: &mut Snarl<NodeId>) {
-        let (id, picture, resting) = (&snarl[slot], self.picture, Mark::default());
+        let id = &snarl[slot];
+        let picture = self.picture;
+        let resting = Mark::default();
         let frame = self.id.with(("snarl-node", slot)).with("frame");
         // The snarl has no callback for a click on a node. The tests fail if it renames this response.
         let (Some(node), Some(response)) = (picture.graph.index_of(id), ui.read_response(frame)) else {
             return;
         };
-        let (kind, mark) = (picture.graph.kind(node), self.look.marks.nodes.get(id).unwrap_or(&resting));
+        let kind = picture.graph.kind(node);
+        let mark = self.look.marks.nodes.get(id).unwrap_or(&resting);
         let selected = self.look.nodes.contains(id);
         response.widget_info(|| {
             WidgetInfo::selected(WidgetType::Button, true, selected, crate::t!("canvas-node", name = kind.title()))

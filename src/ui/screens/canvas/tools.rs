@@ -133,7 +133,8 @@ impl Sheet {
     /// All that can be added at a spot, as a menu's items.
     pub(super) fn add_items(&mut self, spot: &Spot, ui: &mut Ui, cx: &mut Cx<'_>) {
         let graph = self.editor.graph.clone();
-        let (column, layout) = (vec2(170.0, 0.0), Layout::top_down_justified(Align::Min));
+        let column = vec2(170.0, 0.0);
+        let layout = Layout::top_down_justified(Align::Min);
         ui.horizontal_top(|ui| {
             ui.allocate_ui_with_layout(column, layout, |ui| {
                 ui.label(caption(t!("canvas-agents")));
@@ -197,7 +198,8 @@ impl Sheet {
     }
 
     pub(super) fn add(&mut self, kind: Kind, spot: Spot) {
-        let (graph, size) = (self.editor.graph.clone(), Vec2::from(size(&kind)));
+        let graph = self.editor.graph.clone();
+        let size = Vec2::from(size(&kind));
         let beside = spot
             .pin
             .as_ref()
@@ -228,7 +230,8 @@ impl Sheet {
             (id, refused)
         });
         let Some((id, refused)) = added else { return };
-        (self.editor.error, self.stale) = (refused, true);
+        self.editor.error = refused;
+        self.stale = true;
         self.guests.insert(id.clone());
         self.select([id]);
         if guest.is_some() {

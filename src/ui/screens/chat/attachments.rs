@@ -32,7 +32,9 @@ fn picture(ctx: &Context, path: &Path) -> Option<TextureHandle> {
         (slot.clone(), is_new)
     });
     if is_new {
-        let (ctx, path, slot) = (ctx.clone(), path.to_owned(), slot.clone());
+        let ctx = ctx.clone();
+        let path = path.to_owned();
+        let slot = slot.clone();
         std::thread::spawn(move || {
             let full = image::ImageReader::open(path).ok()?.with_guessed_format().ok()?.decode().ok()?;
             let small = full.thumbnail(PREVIEW.min(full.width()), PREVIEW.min(full.height())).into_rgba8();
@@ -50,7 +52,9 @@ pub fn name(attachment: &Attachment) -> String {
 }
 
 pub fn show(ui: &mut Ui, attachment: &Attachment) {
-    let (tokens, name, is_image) = (theme::tokens(ui), name(attachment), matches!(attachment, Attachment::Image(_)));
+    let tokens = theme::tokens(ui);
+    let name = name(attachment);
+    let is_image = matches!(attachment, Attachment::Image(_));
     let label = elided(ui, &name, theme::body(), tokens.text, 180.0);
     let size = vec2(if is_image { SIDE } else { SIDE + label.size().x }, SIDE);
     let (rect, response) = ui.allocate_exact_size(size, Sense::hover());

@@ -72,7 +72,8 @@ impl Pad {
         self.attaching.retain(Option::is_some);
         for result in checked.into_iter().flat_map(|results| results.unwrap_or_else(|error| vec![Err(error)])) {
             if let Err(error) = result.and_then(|attachment| self.attach(attachment)) {
-                (self.error, self.wish) = (Some(error), None);
+                self.error = Some(error);
+                self.wish = None;
             }
         }
         let length = self.draft.text.len();
@@ -114,7 +115,8 @@ impl Pad {
         let Some(steer) = self.wish.take_if(|_| ready).filter(|_| !self.draft.is_blank()) else { return false };
         let text = self.draft.text.trim_start_matches('\n').trim_end().to_owned();
         self.sending = Some(subject.send(cx, member, Draft { text, ..self.draft.clone() }, steer));
-        (self.sent, self.error) = (self.draft.clone(), None);
+        self.sent = self.draft.clone();
+        self.error = None;
         true
     }
 }
@@ -146,7 +148,8 @@ impl Composer {
             Pad { kept: draft.clone(), draft, ..Pad::default() }
         });
         self.take_focus(ui, &place);
-        let (focused, tokens) = (ui.memory(|memory| memory.has_focus(id)), theme::tokens(ui));
+        let focused = ui.memory(|memory| memory.has_focus(id));
+        let tokens = theme::tokens(ui);
         let keys = !self.input_method_is_at_work(ui, focused) && focused;
         self.take_files(ui, cx, &mut pad, focused);
 
@@ -184,7 +187,8 @@ impl Composer {
     fn take_focus(&mut self, ui: &Ui, place: &Place) {
         let frame = ui.cumulative_frame_nr();
         if self.last.replace((place.clone(), frame)).is_none_or(|(last, shown)| last != *place || shown + 1 < frame) {
-            (self.wants_focus, self.mentions) = (true, Mentions::default());
+            self.wants_focus = true;
+            self.mentions = Mentions::default();
         }
         let types = |event: &Event| matches!(event, Event::Text(_) | Event::Paste(_));
         let stray = ui.memory(|memory| memory.focused().is_none()) && ui.input(|input| input.events.iter().any(types));
@@ -217,7 +221,8 @@ impl Composer {
     }
 
     fn take_files(&mut self, ui: &Ui, cx: &Cx, pad: &mut Pad, focused: bool) {
-        let (mut paths, mut pasted) = (self.picker.take_all(), false);
+        let mut paths = self.picker.take_all();
+        let mut pasted = false;
         ui.input(|input| {
             paths.extend(input.raw.dropped_files.iter().map(|file| file.path().to_owned()));
             // egui swallows the press of Ctrl+V, and reports a paste only for text. So a lone release means the rest.
@@ -235,7 +240,8 @@ impl Composer {
             [pasted.then(|| cx.handle.attach_clipboard()), (!paths.is_empty()).then(|| cx.handle.attach(paths))];
         for pending in started.into_iter().flatten() {
             pad.attaching.push(Some(pending));
-            (pad.error, self.wants_focus) = (None, true);
+            pad.error = None;
+            self.wants_focus = true;
         }
     }
 
@@ -259,8 +265,10 @@ impl Composer {
     }
 
     fn tools(&mut self, ui: &mut Ui, cx: &mut Cx, subject: &Subject, member: ProjectAgent, pad: &mut Pad) {
-        let (tokens, ready) = (theme::tokens(ui), !pad.draft.is_blank());
-        let (busy, id) = (member.handoffs().any(Handoff::is_under_way), field_id(&place_of(member)));
+        let tokens = theme::tokens(ui);
+        let ready = !pad.draft.is_blank();
+        let busy = member.handoffs().any(Handoff::is_under_way);
+        let id = field_id(&place_of(member));
         let narrow = ui.available_width() < if busy && ready { 720.0 } else { 600.0 };
         let left = |ui: &mut Ui| {
             ui.spacing_mut().item_spacing.x = 0.0;
@@ -302,7 +310,8 @@ impl Composer {
         let (intent, wish) = egui::Sides::new().show(ui, left, right);
         cx.nav.intents.extend(intent);
         if let Some(steer) = wish {
-            (pad.wish, self.wants_focus) = (Some(steer), true);
+            pad.wish = Some(steer);
+            self.wants_focus = true;
         }
     }
 }

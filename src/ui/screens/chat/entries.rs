@@ -39,7 +39,8 @@ pub fn byline(ui: &mut Ui, cx: &Cx, subject: &Subject, turn: &Turn, place: usize
 
 /// The line that stands for a run of steps.
 pub fn summary(steps: &[Arc<ChatEntry>]) -> String {
-    let (mut commands, mut files) = (0_usize, std::collections::HashSet::new());
+    let mut commands = 0_usize;
+    let mut files = std::collections::HashSet::new();
     for step in steps {
         match &step.item.body {
             Body::Command { .. } => commands += 1,
@@ -74,7 +75,8 @@ fn quietly(ui: &mut Ui, text: &str) {
 }
 
 pub fn post(ui: &mut Ui, cx: &mut Cx, subject: &Subject, turn: &Turn, place: usize) {
-    let (post, waits) = (&turn.posts[place], waits(cx, turn));
+    let post = &turn.posts[place];
+    let waits = waits(cx, turn);
     // Nothing turns while the user is waited for, which may be all night.
     let shown = |progress| if waits && progress == Progress::Running { Progress::Done } else { progress };
     match &post.item.body {

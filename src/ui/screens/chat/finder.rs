@@ -66,7 +66,9 @@ impl Finder {
         }
         let needle = Needle::new(self.words.as_ref()?);
         if needle != self.needle {
-            (self.needle, self.shape, self.current) = (needle, None, None);
+            self.needle = needle;
+            self.shape = None;
+            self.current = None;
         }
         if self.shape.replace(history.shape) != Some(history.shape) {
             let posts = history.turns.iter().rev().flat_map(|turn| turn.posts.iter().rev());
@@ -90,10 +92,13 @@ impl Finder {
 
     /// Returns how many hits to go back in time.
     fn bar(&mut self, ui: &mut Ui, place: Option<usize>, more: bool) -> isize {
-        let (id, count, searching) = (Id::new("find in chat"), self.hits.len(), !self.needle.is_empty());
+        let id = Id::new("find in chat");
+        let count = self.hits.len();
+        let searching = !self.needle.is_empty();
         let focused = ui.memory(|memory| memory.has_focus(id) || memory.had_focus_last_frame(id));
         let key = |modifiers, key| focused && ui.input_mut(|input| input.consume_key(modifiers, key));
-        let (mut newer, mut older) = (key(Modifiers::SHIFT, Key::Enter), key(Modifiers::NONE, Key::Enter));
+        let mut newer = key(Modifiers::SHIFT, Key::Enter);
+        let mut older = key(Modifiers::NONE, Key::Enter);
         let mut close = key(Modifiers::NONE, Key::Escape);
         let field = |ui: &mut Ui| {
             let input = Input::line(self.words.get_or_insert_default()).id(id).icon(icon::MAGNIFYING_GLASS);

@@ -48,7 +48,9 @@ pub fn content(ui: &mut Ui, cx: &mut Cx, content: &Arc<HandoffContent>, sent: &s
     ui.add_space(PAD);
     card_frame(ui).inner_margin(egui::Margin { left: PAD as i8, right: 4, top: 4, bottom: GAP as i8 }).show(ui, |ui| {
         ui.set_width(ui.available_width());
-        let (tokens, id, parts) = (theme::tokens(ui), ui.id().with("open"), &content.payload.parts);
+        let tokens = theme::tokens(ui);
+        let id = ui.id().with("open");
+        let parts = &content.payload.parts;
         let left = |ui: &mut Ui| {
             ui.label(glyph(symbol).color(tokens.accent));
             ui.label(strong(title(content)));
@@ -126,7 +128,9 @@ pub fn instruction(ui: &mut Ui, title: String, sent: &str) {
 
 pub fn bubble(ui: &mut Ui, text: &str, attached: &[Attachment]) {
     ui.add_space(PAD);
-    let (tokens, id, text) = (theme::tokens(ui), ui.id().with("whole"), text.trim_end());
+    let tokens = theme::tokens(ui);
+    let id = ui.id().with("whole");
+    let text = text.trim_end();
     if !attached.is_empty() {
         let layout = Layout::right_to_left(Align::Min).with_main_wrap(true);
         ui.allocate_ui_with_layout(vec2(ui.available_width(), 0.0), layout, |ui| {
@@ -138,7 +142,8 @@ pub fn bubble(ui: &mut Ui, text: &str, attached: &[Attachment]) {
     }
     let start = &text[..text.floor_char_boundary(BUBBLE_BYTES)];
     let start = start.match_indices('\n').nth(BUBBLE_LINES - 1).map_or(start, |(end, _)| &start[..end]);
-    let (widest, is_long) = ((ui.available_width() * 0.8).floor() - 2.0 * PAD, start.len() < text.len());
+    let widest = (ui.available_width() * 0.8).floor() - 2.0 * PAD;
+    let is_long = start.len() < text.len();
     let needed = ui.painter().layout(start.to_owned(), theme::body(), tokens.text, widest).size().x.ceil() + 2.0;
     let width = if is_long { widest } else { needed.min(widest) };
     let space = ui.available_rect_before_wrap();

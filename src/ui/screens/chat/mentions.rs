@@ -60,7 +60,8 @@ impl Mentions {
     pub fn show(&mut self, ui: &mut Ui, cx: &Cx, project: &Project, field: Id, text: &mut String, keys: bool) -> bool {
         let end = caret(ui, field, text);
         let word = text[..end].rsplit(char::is_whitespace).next().unwrap_or_default();
-        let (start, query) = (end - word.len(), word.strip_prefix('@').filter(|query| query.len() < 200));
+        let start = end - word.len();
+        let query = word.strip_prefix('@').filter(|query| query.len() < 200);
         self.dismissed.take_if(|at| query.is_none() || *at != start);
         let Some(query) = query.filter(|_| self.dismissed.is_none()) else {
             self.open = None;
@@ -76,7 +77,8 @@ impl Mentions {
             offer.hits = offer.search.rank(&offer.files).into_iter().take(OFFERED).collect();
         }
         let key = |key| keys && ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
-        let (count, mut chosen) = (offer.hits.len(), None);
+        let count = offer.hits.len();
+        let mut chosen = None;
         if key(Key::Escape) {
             self.dismissed = Some(start);
             ui.request_repaint();

@@ -34,7 +34,8 @@ fn title(ui: &mut Ui, text: String) {
 }
 
 pub fn model(ui: &mut Ui, cx: &Cx, member: ProjectAgent) {
-    let (agent, models) = (member.agent, &cx.view.models);
+    let agent = member.agent;
+    let models = &cx.view.models;
     let info =
         |model: &Option<String>| models.iter().find(|info| model.as_ref().map_or(info.is_default, |id| *id == info.id));
     let name = agent.model.as_ref().map(|id| excerpt(info(&agent.model).map_or(id, |info| &info.name), 22));
@@ -45,7 +46,8 @@ pub fn model(ui: &mut Ui, cx: &Cx, member: ProjectAgent) {
         ui.set_width(WIDTH);
 
         let choose = |model, effort| {
-            let (project, id) = (member.project.project.id.clone(), agent.id.clone());
+            let project = member.project.project.id.clone();
+            let id = agent.id.clone();
             cx.handle.update_agent(project, id, |agent| (agent.model, agent.effort) = (model, effort));
         };
         title(ui, t!("chat-effort"));

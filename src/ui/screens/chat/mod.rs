@@ -109,11 +109,13 @@ impl ChatScreen {
     pub fn on_intent(&mut self, intent: &Intent, cx: &mut Cx) {
         let Intent::ShowChat { chat, turn } = intent else { return };
         if let Some((known, agent)) = cx.view.agent_in(chat) {
-            (cx.nav.project, cx.nav.agent) = (Some(known.project.id.clone()), Some(agent.id.clone()));
+            cx.nav.project = Some(known.project.id.clone());
+            cx.nav.agent = Some(agent.id.clone());
             cx.nav.page = Page::Chat;
         } else {
             let from = self.reading.take().map_or(cx.nav.page, |(_, from)| from);
-            (self.reading, cx.nav.page) = (Some((chat.clone(), from)), Page::Chats);
+            self.reading = Some((chat.clone(), from));
+            cx.nav.page = Page::Chats;
         }
         self.transcript.go_to(chat, turn.clone());
     }
@@ -183,7 +185,8 @@ impl ChatScreen {
     }
 
     fn header(&mut self, ui: &mut Ui, cx: &mut Cx, subject: &Subject) {
-        let (view, tokens) = (cx.view, theme::tokens(ui));
+        let view = cx.view;
+        let tokens = theme::tokens(ui);
         let state = subject.member.map(|member| super::rail::agent_state(ui, cx, member.project, member.agent));
         let listed =
             subject.chat.as_ref().and_then(|chat| [false, true].iter().find_map(|demo| view.listing(*demo).chat(chat)));

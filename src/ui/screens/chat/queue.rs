@@ -47,7 +47,8 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, member: ProjectAgent) -> Option<TakenBack>
     if queued.is_empty() {
         return None;
     }
-    let (mut taken, height) = (None, Row::height(ui, false));
+    let mut taken = None;
+    let height = Row::height(ui, false);
     card_frame(ui).inner_margin(GAP / 2.0).show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
         let area = ScrollArea::vertical().id_salt("queue").max_height(ROWS * height).min_scrolled_height(0.0);
@@ -67,7 +68,8 @@ pub fn is_unheard(member: ProjectAgent, handoff: &Handoff) -> bool {
 }
 
 fn waiting(ui: &mut Ui, cx: &Cx, member: ProjectAgent, handoff: &Handoff) -> Option<TakenBack> {
-    let (content, mut taken) = (&handoff.content, None);
+    let content = &handoff.content;
+    let mut taken = None;
     let is_typed = content.purpose == Purpose::Direct && !content.payload.text().trim().is_empty();
     let title = if is_typed { markdown::gist(content.payload.text()) } else { handoffs::title(content) };
     let word = match handoff.phase {

@@ -137,7 +137,8 @@ impl Transcript {
         for (index, turn) in history.turns.iter().enumerate() {
             let mut start = 0;
             for run in turn.posts.chunk_by(|a, b| is_step(a) && is_step(b)) {
-                let (places, first) = (start..start + run.len(), run[0].key);
+                let places = start..start + run.len();
+                let first = run[0].key;
                 start = places.end;
                 if turn.live && is_step(&run[0]) {
                     self.opened.insert(first);
@@ -219,7 +220,9 @@ impl Transcript {
         history: &Chat,
         (hit, leaving): (Option<u64>, &[&Handoff]),
     ) {
-        let (view, time, tokens) = (ui.available_rect_before_wrap(), ui.input(|input| input.time), theme::tokens(ui));
+        let view = ui.available_rect_before_wrap();
+        let time = ui.input(|input| input.time);
+        let tokens = theme::tokens(ui);
         self.flash.take_if(|(_, until)| *until <= time);
         if let Some((_, until)) = &self.flash {
             ui.request_repaint_after_secs((until - time) as f32);
@@ -257,7 +260,8 @@ impl Transcript {
                 }
                 Row::Steps(turn, places) => {
                     let turn = &history.turns[*turn];
-                    let (steps, key) = (&turn.posts[places.clone()], turn.posts[places.start].key);
+                    let steps = &turn.posts[places.clone()];
+                    let key = turn.posts[places.start].key;
                     entries::byline(ui, cx, subject, turn, places.start);
                     Fold::new(icon::LIST_DASHES, entries::summary(steps)).line(ui, ui.id(), |ui, clicked| {
                         if clicked {
@@ -271,7 +275,8 @@ impl Transcript {
                 Row::End(turn) => entries::end(ui, cx, subject, &history.turns[*turn], turn + 1 == history.turns.len()),
                 Row::Tail => {
                     for handoff in leaving {
-                        let (content, at) = (&handoff.content, Some(handoff.since));
+                        let content = &handoff.content;
+                        let at = Some(handoff.since);
                         ui.push_id(&content.id, |ui| handoffs::content(ui, cx, content, content.payload.text(), at));
                     }
                     ui.add_space(GAP);

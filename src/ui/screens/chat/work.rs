@@ -43,7 +43,8 @@ pub(super) fn unfolding(ui: &mut Ui, unfold: Unfold, content: impl FnOnce(&mut U
 /// Whether the fold with this ID is open, after a click has been taken in.
 pub(super) fn is_open(ui: &Ui, id: Id, at_first: bool, clicked: bool) -> bool {
     ui.data_mut(|data| {
-        let (was, unfold) = (data.get_temp(id).unwrap_or(at_first), data.get_temp(Id::NULL).unwrap_or(Unfold::No));
+        let was = data.get_temp(id).unwrap_or(at_first);
+        let unfold = data.get_temp(Id::NULL).unwrap_or(Unfold::No);
         let open = (was ^ clicked) || unfold == Unfold::ForGood;
         if open != was {
             data.insert_temp(id, open);
@@ -82,7 +83,8 @@ impl Fold {
     }
 
     pub fn show(self, ui: &mut Ui, id: impl AsIdSalt, content: impl FnOnce(&mut Ui)) {
-        let (id, at_first) = (ui.id().with(id), self.open_at_first);
+        let id = ui.id().with(id);
+        let at_first = self.open_at_first;
         if self.line(ui, id, |ui, clicked| is_open(ui, id, at_first, clicked)) {
             let margin = Margin { left: (ICON + GAP) as i8, right: 0, top: 0, bottom: GAP as i8 / 2 };
             Frame::new().inner_margin(margin).show(ui, |ui| ui.push_id(id, content));
@@ -99,7 +101,8 @@ impl Fold {
             let notes: String = self.notes.iter().map(|(note, _)| format!(", {note}")).collect();
             WidgetInfo::selected(WidgetType::CollapsingHeader, true, open, format!("{}{notes}", self.title))
         });
-        let (ink, y) = (if response.hovered() { tokens.text } else { tokens.muted }, rect.center().y);
+        let ink = if response.hovered() { tokens.text } else { tokens.muted };
+        let y = rect.center().y;
         let glyph = |x: f32, glyph: &str, size: f32| {
             ui.painter().text(pos2(x + ICON / 2.0, y), egui::Align2::CENTER_CENTER, glyph, theme::icons(size), ink);
         };

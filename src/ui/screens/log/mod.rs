@@ -120,7 +120,9 @@ impl LogPane {
 
     /// `added` lines have just been put in front, and must not move those in view.
     fn list(&mut self, ui: &mut Ui, cx: &mut Cx<'_>, project: &ProjectId, added: usize) {
-        let (tokens, height, count) = (theme::tokens(ui), Row::height(ui, false), self.pager.lines.len());
+        let tokens = theme::tokens(ui);
+        let height = Row::height(ui, false);
+        let count = self.pager.lines.len();
         let top_line = &self.pager.lines[((self.offset / height) as usize + added).min(count - 1)];
         if i18n::moment(top_line.at, cx.now) == i18n::date_time(top_line.at) {
             ui.vertical_centered(|ui| ui.label(caption(i18n::date_time(top_line.at))));
@@ -136,7 +138,8 @@ impl LogPane {
         let shown = scroll.show_rows(ui, height, count, |ui, rows| {
             for line in self.pager.lines.range(rows) {
                 let (glyph, colour) = symbol(line.kind, &tokens);
-                let (target, routine) = (target(line, project, cx), colour == tokens.muted);
+                let target = target(line, project, cx);
+                let routine = colour == tokens.muted;
                 let sense = if target.is_some() { Sense::click() } else { Sense::hover() };
                 let row = Row::new(line.msg.to_string()).coloured_icon(glyph, colour).detail(i18n::clock(line.at));
                 if ui.push_id(line.seq, |ui| row.dimmed(routine).sense(sense).show(ui)).inner.clicked() {
@@ -179,7 +182,8 @@ impl LogPane {
             let answer = confirm(ctx, title, t!("log-clear-help"), t!("log-clear-confirm"));
             self.asking_to_clear = answer == Answer::Open;
             if answer == Answer::Confirmed {
-                (self.clearing, self.exported) = (Some(cx.handle.clear_log(project, self.shown)), None);
+                self.clearing = Some(cx.handle.clear_log(project, self.shown));
+                self.exported = None;
             }
         }
         if let Some(record) = &self.details {

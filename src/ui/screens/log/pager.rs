@@ -67,7 +67,8 @@ impl Pager {
         let Some((query, part)) = self.asked.take() else { return 0 };
         self.error = answer.as_ref().err().cloned();
         let lines = answer.unwrap_or_default();
-        let (count, full) = (lines.len(), query.log == Log::Events && lines.len() == PAGE);
+        let count = lines.len();
+        let full = query.log == Log::Events && lines.len() == PAGE;
         self.query = Some(query);
         match part {
             Part::Newer { to } if !full => {

@@ -62,7 +62,8 @@ fn look(sign: Sign, tokens: &Tokens) -> (&'static str, Color32, String) {
 
 /// The team as it would be, with what is new or changed outlined.
 pub(super) fn graph(ui: &mut Ui, preview: &mut Preview, review: &Review) {
-    let (tokens, mut marks) = (theme::tokens(ui), Marks::default());
+    let tokens = theme::tokens(ui);
+    let mut marks = Marks::default();
     for change in &review.changes {
         let (_, colour, word) = look(change.sign, &tokens);
         for node in change.nodes.iter().filter_map(|node| review.graph.node(node)) {
@@ -193,7 +194,8 @@ impl Card {
     }
 
     fn buttons(&mut self, ui: &mut Ui, cx: &mut Cx<'_>, known: &ProjectView, proposal: &Proposal, review: &Verdict) {
-        let (id, is_stopped) = (&known.project.id, known.state.open_run().is_none());
+        let id = &known.project.id;
+        let is_stopped = known.state.open_run().is_none();
         ui.horizontal_wrapped(|ui| {
             if let Ok(shown) = &**review {
                 let label = if proposal.begun { t!("plan-complete") } else { t!("plan-apply") };
@@ -224,7 +226,8 @@ impl Card {
     }
 
     fn apply(&mut self, ctx: &Context, cx: &Cx<'_>, project: ProjectId, review: &Review) {
-        let (begun, ctx) = (Arc::new(Begun::default()), ctx.clone());
+        let begun = Arc::new(Begun::default());
+        let ctx = ctx.clone();
         self.progress = Some((project.clone(), begun.clone()));
         self.applying.start(cx.handle.apply_plan(project, review.changes.clone(), move |step| {
             begun[step as usize].get_or_init(|| ());

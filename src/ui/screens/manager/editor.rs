@@ -65,7 +65,8 @@ impl Editor {
             self.pin_names();
         }
         let review = read.and_then(|_| Review::of_edit(&self.project, &self.edited()));
-        (self.refusal, self.job.error) = (review.as_ref().err().cloned(), None);
+        self.refusal = review.as_ref().err().cloned();
+        self.job.error = None;
         self.review = review.ok().or(self.review.take());
     }
 
@@ -74,7 +75,8 @@ impl Editor {
         if self.job.take().is_some() {
             return Answer::Confirmed;
         }
-        let (problem, room) = (self.refusal.clone().or(self.job.error.clone()), ctx.content_rect().height() - 220.0);
+        let problem = self.refusal.clone().or(self.job.error.clone());
+        let room = ctx.content_rect().height() - 220.0;
         let dialog = Dialog::new("plan editor", t!("plan-editor-title")).width(1100.0).confirm(t!("plan-editor-save"));
         let dialog = dialog.enabled(self.refusal.is_none()).busy(self.job.is_busy()).error(problem.as_ref());
         let answer = dialog.show(ctx, |ui| {
@@ -105,7 +107,8 @@ impl Editor {
 
 /// Returns whether the plan was changed.
 fn form(ui: &mut Ui, plan: &mut Workflow, team: &Workflow) -> bool {
-    let (before, mut removed) = (plan.clone(), None);
+    let before = plan.clone();
+    let mut removed = None;
     for agent in &mut plan.agents {
         let is_new = team.agent_named(&agent.id).is_none();
         let id = Id::new(&*agent.id);

@@ -61,7 +61,8 @@ fn plan_notice(ui: &mut Ui, cx: &mut Cx<'_>) {
     let is_shown = cx.nav.page == Page::Chat && cx.nav.agent.as_ref() == Some(&manager.id);
     let review = |ui: &mut Ui| Button::bare(t!("plan-review")).colour(theme::tokens(ui).needs_you).show(ui).clicked();
     if !is_shown && strip(ui, project.plan_notice(manager).to_string(), review) {
-        (cx.nav.page, cx.nav.agent) = (Page::Chat, Some(manager.id.clone()));
+        cx.nav.page = Page::Chat;
+        cx.nav.agent = Some(manager.id.clone());
     }
 }
 

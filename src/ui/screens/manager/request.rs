@@ -36,7 +36,8 @@ pub fn button(ui: &mut Ui, cx: &Cx<'_>, project: &ProjectView, agent: &Agent, na
     if !(agent.manager && agent.plans) {
         return None;
     }
-    let (at_once, label) = (is_offered(cx, agent), t!("plan-ask"));
+    let at_once = is_offered(cx, agent);
+    let label = t!("plan-ask");
     let button = match (at_once, narrow) {
         (true, _) => Button::outlined(label).selected(true),
         (false, true) => Button::icon_only(icon::TREE_STRUCTURE, label),

@@ -44,9 +44,12 @@ pub fn notice(ui: &mut Ui, cx: &mut Cx<'_>) {
 /// A W with the state beside it, as low as the status bar.
 pub fn button(ui: &mut Ui, cx: &mut Cx<'_>) {
     let Some(known) = cx.project() else { return };
-    let (tokens, (state, word)) = (theme::tokens(ui), state(&known.state.diagnosis));
-    let (colour, name) = (state.colour(&tokens), t!("watchdog-button", state = &word));
-    let (text, side) = (elided(ui, &word, theme::caption(), colour, 160.0), 16.0);
+    let tokens = theme::tokens(ui);
+    let (state, word) = state(&known.state.diagnosis);
+    let colour = state.colour(&tokens);
+    let name = t!("watchdog-button", state = &word);
+    let text = elided(ui, &word, theme::caption(), colour, 160.0);
+    let side = 16.0;
     let (rect, response) = ui.allocate_exact_size(vec2(side + text.size().x + 2.0 * GAP, 20.0), Sense::click());
     response.widget_info(|| WidgetInfo::labeled(WidgetType::Button, true, &name));
     if response.hovered() {

@@ -116,7 +116,8 @@ impl Projects {
             cx.ask(Intent::ProjectSettings);
         }
         widgets::divider(ui);
-        let (all, typed) = (choices(cx.view), widgets::typed_path(&self.search.query));
+        let all = choices(cx.view);
+        let typed = widgets::typed_path(&self.search.query);
         let texts = all.iter().map(|choice| choice.name_and_path()).map(|(name, path)| format!("{name} {path}"));
         let mut hits: Vec<Choice> = self.search.rank(texts).into_iter().map(|place| all[place]).collect();
         hits.splice(..0, typed.as_deref().map(Choice::Typed));
@@ -158,7 +159,8 @@ impl Projects {
 
     /// The folders that Codex has worked in, for the first screen.
     pub fn welcome(&mut self, ui: &mut Ui, cx: &mut Cx) {
-        let (choices, listing) = (choices(cx.view), cx.view.listing(false));
+        let choices = choices(cx.view);
+        let listing = cx.view.listing(false);
         if choices.is_empty() {
             if listing.reading {
                 widgets::loading(ui, t!("watching-loading"));

@@ -53,7 +53,9 @@ impl Settings {
         let Some(known) = cx.view.projects.get(&self.project).filter(|_| self.job.take().is_none()) else {
             return false;
         };
-        let (id, error, forgetting) = (self.project.clone(), self.job.error.clone(), self.forgetting);
+        let id = self.project.clone();
+        let error = self.job.error.clone();
+        let forgetting = self.forgetting;
         let dialog = match forgetting {
             true => Dialog::new("forget project", t!("projects-forget-title", name = &known.project.name))
                 .danger(t!("projects-forget-action")),
@@ -110,7 +112,8 @@ impl Settings {
     fn form(&mut self, ui: &mut Ui, known: &ProjectView) {
         let name = Field::new(t!("agents-name")).help(known.project.folder.to_string_lossy());
         name.show(ui, |ui| Input::line(&mut self.name).autofocus().show(ui));
-        let (access, stopped) = (&mut self.access, known.state.open_run().is_none());
+        let access = &mut self.access;
+        let stopped = known.state.open_run().is_none();
         ui.add_enabled_ui(stopped, |ui| write_scope(ui, &mut access.write));
         if !stopped {
             ui.add(Label::new(widgets::caption(t!("projects-scope-locked"))).wrap());
@@ -123,7 +126,8 @@ impl Settings {
         switch_row(ui, &mut access.decline_approvals, t!("projects-decline"), t!("projects-decline-help"));
         ui.add_space(4.0);
         if Button::danger(t!("projects-forget")).show(ui).clicked() {
-            (self.forgetting, self.job) = (true, Job::default());
+            self.forgetting = true;
+            self.job = Job::default();
         }
     }
 }

@@ -93,7 +93,8 @@ impl Editor {
         let frame = Frame::new().inner_margin(egui::Margin { top: GAP as i8, ..egui::Margin::ZERO });
         let footer = Panel::bottom("prompt actions").resizable(false).show_separator_line(false).frame(frame);
         footer.show(ui, |ui| self.footer(ui, cx, subject, listens));
-        let (height, found_empty) = (ui.available_height(), self.draft.base.is_empty() && !self.is_dirty());
+        let height = ui.available_height();
+        let found_empty = self.draft.base.is_empty() && !self.is_dirty();
         ScrollArea::vertical().id_salt((&self.place, self.previews)).auto_shrink(false).show(ui, |ui| {
             if self.previews {
                 return markdown::show(ui, &self.place, &self.draft.text);
@@ -110,7 +111,8 @@ impl Editor {
     }
 
     fn header(&mut self, ui: &mut Ui, cx: &Cx, subject: Subject) -> Option<Question> {
-        let (name, file) = (self.place.name.clone(), subject.prompt_files.folder.file(&self.place.name));
+        let name = self.place.name.clone();
+        let file = subject.prompt_files.folder.file(&self.place.name);
         let title = |ui: &mut Ui| ui.label(widgets::strong(format!("{name}.md")));
         let tools = |ui: &mut Ui| {
             let question = widgets::more_menu(ui, t!("prompts-actions"), |ui| {
@@ -133,7 +135,8 @@ impl Editor {
     }
 
     fn banners(&mut self, ui: &mut Ui, cx: &Cx, subject: Subject) {
-        let (name, prompt) = (self.place.name.clone(), &subject.agent.prompt);
+        let name = self.place.name.clone();
+        let prompt = &subject.agent.prompt;
         match subject.prompt_files.folder.text(&name) {
             None => {
                 let text = if subject.is_active(&name) { t!("prompts-gone-active") } else { t!("prompts-gone-text") };
@@ -166,7 +169,9 @@ impl Editor {
     }
 
     fn footer(&mut self, ui: &mut Ui, cx: &Cx, subject: Subject, listens: bool) {
-        let (active, dirty, mark) = (subject.is_active(&self.place.name), self.is_dirty(), &subject.prompt_files.mark);
+        let active = subject.is_active(&self.place.name);
+        let dirty = self.is_dirty();
+        let mark = &subject.prompt_files.mark;
         let found = subject.prompt_files.folder.text(&self.place.name);
         let free = !self.job.is_busy() && found.is_none_or(|found| found == self.draft.base);
         let handed = active && !dirty && mark.has_handed(&self.draft.text);

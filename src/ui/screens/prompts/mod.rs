@@ -75,7 +75,8 @@ impl Prompts {
                 false => widgets::page(ui, "prompts", |ui| widgets::placeholder_rows(ui, 3)),
             };
         };
-        let (subject, key) = (Subject { known, agent, prompt_files }, (known.project.id.clone(), agent.id.clone()));
+        let subject = Subject { known, agent, prompt_files };
+        let key = (known.project.id.clone(), agent.id.clone());
         let unsaved = self
             .editor
             .as_ref()
@@ -205,7 +206,8 @@ fn paragraph(ui: &mut Ui, text: String) {
 }
 
 fn file_row(ui: &Ui, subject: Subject, name: &str, dirty: bool) -> Row {
-    let (tokens, active) = (theme::tokens(ui), subject.is_active(name));
+    let tokens = theme::tokens(ui);
+    let active = subject.is_active(name);
     let row = if subject.prompt_files.folder.text(name).is_none() || (active && subject.prompt_files.mark.held) {
         Row::new(name).coloured_icon(icon::WARNING, tokens.needs_you)
     } else if active {

@@ -70,8 +70,10 @@ pub(super) fn show(ui: &mut Ui, timeline: &Timeline, now: Time) -> Option<Go> {
 
 /// A bar for each agent. The names are the legend of the other charts.
 fn shares(ui: &mut Ui, timeline: &Timeline, measure: &Measure, title: &str) {
-    let (tokens, values) = (theme::tokens(ui), || timeline.agents.iter().map(measure.of_agent));
-    let (total, most) = (values().sum::<i64>(), values().max().unwrap_or(0).max(1));
+    let tokens = theme::tokens(ui);
+    let values = || timeline.agents.iter().map(measure.of_agent);
+    let total = values().sum::<i64>();
+    let most = values().max().unwrap_or(0).max(1);
     let width = ui.available_width() - GAP;
     ui.horizontal(|ui| {
         ui.label(strong(title));
@@ -83,7 +85,8 @@ fn shares(ui: &mut Ui, timeline: &Timeline, measure: &Measure, title: &str) {
             t!("runs-share", value = (measure.word)(value), percent = (value * 100 + total / 2) / total.max(1));
         let name = format!("{} · {}", agent.name, t!("runs-turn-count", count = agent.turns));
         response.widget_info(|| WidgetInfo::labeled(WidgetType::Label, true, format!("{name}: {figure}")));
-        let (figure, y) = (elided(ui, &figure, theme::caption(), tokens.muted, width), rect.top() + LINE / 2.0);
+        let figure = elided(ui, &figure, theme::caption(), tokens.muted, width);
+        let y = rect.top() + LINE / 2.0;
         paint_line(
             ui,
             pos2(rect.left(), y),
@@ -99,7 +102,8 @@ fn shares(ui: &mut Ui, timeline: &Timeline, measure: &Measure, title: &str) {
 
 /// A bar for each turn, or for the largest of several. A click leads to that turn.
 fn bars(ui: &mut Ui, timeline: &Timeline, measure: &Measure, title: String, now: Time) -> Option<Go> {
-    let (tokens, count) = (theme::tokens(ui), timeline.turns.len());
+    let tokens = theme::tokens(ui);
+    let count = timeline.turns.len();
     let group = count.div_ceil(((ui.available_width() - AXIS) / SLOT.start()).max(1.0) as usize).max(1);
     ui.horizontal(|ui| {
         ui.label(strong(&title));
@@ -141,7 +145,8 @@ fn bars(ui: &mut Ui, timeline: &Timeline, measure: &Measure, title: String, now:
         let rounding = if slot > 8.0 { CornerRadius { nw: 2, ne: 2, sw: 0, se: 0 } } else { CornerRadius::ZERO };
         painter.rect_filled(bar, rounding, agent_colour(ui, agent));
         if place % labelled.max(1) == 0 && lane.center().x + GAP < rect.right() {
-            let (at, text) = (lane.center_bottom() + vec2(0.0, GAP / 2.0), number((place * group + 1) as i64));
+            let at = lane.center_bottom() + vec2(0.0, GAP / 2.0);
+            let text = number((place * group + 1) as i64);
             painter.text(at, Align2::CENTER_TOP, text, theme::caption(), tokens.muted);
         }
     }

@@ -68,7 +68,8 @@ impl Files {
             find(self.wanted.as_ref()).or_else(|| find(self.chosen.as_ref().map(|file| &file.path))).or(files.first());
         if let Some(file) = file.filter(|file| Some(*file) != self.chosen.as_ref()) {
             self.reading.start(cx.handle.read_artifact(timeline, file.path.clone()));
-            (self.chosen, self.shown) = (Some(file.clone()), None);
+            self.chosen = Some(file.clone());
+            self.shown = None;
         }
         self.shown = match self.reading.take() {
             Some(Content::Markdown(text)) => Some(Shown::Text(Box::new(Reader::new(ui, text)))),

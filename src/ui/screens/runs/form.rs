@@ -29,7 +29,8 @@ impl Form {
             self.repository = project.map(|project| project.folder.display().to_string()).unwrap_or_default();
             self.request = Request { turns: TURNS, ..Request::default() };
         }
-        (self.is_open, self.starting.error) = (true, None);
+        self.is_open = true;
+        self.starting.error = None;
     }
 
     /// Gives the project of the run that has started.

@@ -40,7 +40,8 @@ impl List {
 
     fn load(&mut self, ui: &Ui, cx: &Cx<'_>) {
         if let Some(runs) = self.loading.take() {
-            (self.runs, self.filter) = (Some(runs), None);
+            self.runs = Some(runs);
+            self.filter = None;
         }
         if is_back(ui, &mut self.last_frame) {
             self.refresh();
@@ -154,7 +155,9 @@ fn heads(ui: &mut Ui, columns: usize) {
 }
 
 fn row(ui: &mut Ui, cx: &Cx<'_>, run: &Listed, columns: usize, with_folder: bool) -> Option<Wish> {
-    let (tokens, summary, (state, word)) = (theme::tokens(ui), &run.summary, state_of(run, cx));
+    let tokens = theme::tokens(ui);
+    let summary = &run.summary;
+    let (state, word) = state_of(run, cx);
     let mut facts = vec![i18n::moment(summary.started, cx.now)];
     facts.extend(run.folder.rsplit('/').next().filter(|_| with_folder).map(str::to_owned));
     facts.extend(summary.rewind_of.is_some().then(|| t!("runs-rewound")));

@@ -58,7 +58,8 @@ impl Runs {
     }
 
     fn open(&mut self, project: ProjectId, run: RunId, cx: &mut Cx<'_>) {
-        (self.shown, self.shown_for) = (Some(RunView::open(project, run, cx)), cx.nav.project.clone());
+        self.shown = Some(RunView::open(project, run, cx));
+        self.shown_for = cx.nav.project.clone();
         cx.nav.page = Page::Runs;
     }
 
@@ -74,7 +75,9 @@ impl Runs {
         if let [only] = runs[..] {
             self.open(only.clone(), RunId::from(&**only), cx);
         } else {
-            (self.shown, self.list.everywhere, cx.nav.page) = (None, true, Page::Runs);
+            self.shown = None;
+            self.list.everywhere = true;
+            cx.nav.page = Page::Runs;
         }
     }
 
@@ -90,7 +93,8 @@ impl Runs {
 
     fn delete(&mut self, ctx: &Context, cx: &mut Cx<'_>) {
         if self.deletion.take().is_some() {
-            (self.deleting, self.shown) = (None, None);
+            self.deleting = None;
+            self.shown = None;
             self.list.refresh();
             cx.ask(Intent::RunDeleted);
         }

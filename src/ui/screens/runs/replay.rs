@@ -25,7 +25,8 @@ pub(super) struct Replay {
 
 impl Replay {
     pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx<'_>, timeline: &Timeline) -> Option<Go> {
-        let (tokens, last) = (theme::tokens(ui), timeline.steps.len() - 1);
+        let tokens = theme::tokens(ui);
+        let last = timeline.steps.len() - 1;
         if let Some((since, from)) = self.playing {
             let beat = BEAT.min(60.0 / timeline.steps.len() as f64);
             let beats = (ui.input(|input| input.time) - since) / beat;
@@ -46,15 +47,16 @@ impl Replay {
         let clicked = self.preview.show(ui, &timeline.graph, &marks).and_then(|node| timeline.graph.index_of(&node));
         let mut onward = (self.step + 1..=last).chain(0..=self.step);
         if let Some(step) = clicked.and_then(|node| onward.find(|&step| timeline.steps[step].node == Some(node))) {
-            (self.step, self.playing) = (step, None);
+            self.step = step;
+            self.playing = None;
             ui.request_repaint();
         }
         go.inner
     }
 
     fn controls(&mut self, ui: &mut Ui, last: usize) {
-        let (before, is_free) =
-            (self.step, ui.memory(|memory| memory.focused().is_none() && memory.top_modal_layer().is_none()));
+        let before = self.step;
+        let is_free = ui.memory(|memory| memory.focused().is_none() && memory.top_modal_layer().is_none());
         let pressed = |ui: &Ui, key| is_free && ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 0.0;
@@ -128,11 +130,14 @@ fn left_by(step: &Step) -> &[usize] {
 
 /// The canvas as it stood after a step: what the run had not touched by then is faded.
 fn marks(ui: &Ui, timeline: &Timeline, place: usize, playing: bool) -> Marks {
-    let (graph, current) = (&timeline.graph, &timeline.steps[place]);
-    let (mut visits, mut used) = (vec![(0_usize, None); graph.nodes.len()], vec![false; graph.wires.len()]);
+    let graph = &timeline.graph;
+    let current = &timeline.steps[place];
+    let mut visits = vec![(0_usize, None); graph.nodes.len()];
+    let mut used = vec![false; graph.wires.len()];
     for step in &timeline.steps[..=place] {
         if let Some((turns, last)) = step.node.map(|node| &mut visits[node]) {
-            (*turns, *last) = (*turns + usize::from(step.turn().is_some_and(|turn| turn.number.is_some())), Some(step));
+            *turns = *turns + usize::from(step.turn().is_some_and(|turn| turn.number.is_some()));
+            *last = Some(step);
         }
         brought_by(step).iter().chain(left_by(step)).for_each(|&wire| used[wire] = true);
     }

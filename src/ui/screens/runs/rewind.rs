@@ -25,11 +25,13 @@ pub(super) struct RewindDialog {
 
 impl RewindDialog {
     pub fn open(timeline: &Timeline, step: usize, cx: &Cx<'_>) -> Option<Self> {
-        let (content, project) = (&timeline.steps[step].turn()?.content, timeline.project.id.clone());
+        let content = &timeline.steps[step].turn()?.content;
+        let project = timeline.project.id.clone();
         let mut planning = Job::default();
         planning.start(cx.handle.plan_rewind(project.clone(), timeline.run.summary.id.clone(), content.id.clone()));
         let parts = content.payload.parts.iter().map(|part| (part.clone(), editable(part))).collect();
-        let (name, was_blank) = (content.to.clone(), content.payload.text().trim().is_empty());
+        let name = content.to.clone();
+        let was_blank = content.payload.text().trim().is_empty();
         Some(Self { project, name, parts, was_blank, planning, plan: None, rewinding: Job::default() })
     }
 

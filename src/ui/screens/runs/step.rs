@@ -139,7 +139,8 @@ fn turn_details(ui: &mut Ui, timeline: &Timeline, step: &Step, turn: &Turn) -> O
             fold.show(ui, ("part", place), |ui| markdown::answer(ui, "text", &part.text));
         }
         let command = |ui: &mut Ui, place: usize| {
-            let (run, (note, colour)) = (&turn.commands()[place], exit(ui, turn.commands()[place].exit_code));
+            let run = &turn.commands()[place];
+            let (note, colour) = exit(ui, turn.commands()[place].exit_code);
             let fold = Fold::new(icon::TERMINAL_WINDOW, excerpt(&run.command, 200)).code().note(note, colour);
             fold.show(ui, ("command", place), |ui| markdown::code(ui, "text", "shell", &run.command));
         };

@@ -74,7 +74,9 @@ fn overview(ui: &mut Ui, timeline: &Timeline) {
 }
 
 fn entry(ui: &mut Ui, cx: &mut Cx<'_>, timeline: &Timeline, place: usize, open: &mut HashSet<usize>) -> Option<Go> {
-    let (step, top, is_last) = (&timeline.steps[place], ui.cursor().min, place + 1 == timeline.steps.len());
+    let step = &timeline.steps[place];
+    let top = ui.cursor().min;
+    let is_last = place + 1 == timeline.steps.len();
     ui.spacing_mut().item_spacing.y = 0.0;
     if line(ui, cx, timeline, step, open.contains(&place)) && !open.remove(&place) {
         open.insert(place);
@@ -106,9 +108,11 @@ fn entry(ui: &mut Ui, cx: &mut Cx<'_>, timeline: &Timeline, place: usize, open: 
 
 /// The step in up to three lines. Returns whether it was clicked.
 fn line(ui: &mut Ui, cx: &Cx<'_>, timeline: &Timeline, step: &Step, is_open: bool) -> bool {
-    let (tokens, brief, tags) =
-        (theme::tokens(ui), step::brief(timeline, step, cx.now), step::tags(ui, timeline, step));
-    let (is_note, has_gist) = (matches!(step.what, What::Note { .. }), !is_open && !brief.gist.is_empty());
+    let tokens = theme::tokens(ui);
+    let brief = step::brief(timeline, step, cx.now);
+    let tags = step::tags(ui, timeline, step);
+    let is_note = matches!(step.what, What::Note { .. });
+    let has_gist = !is_open && !brief.gist.is_empty();
     let lines = 1 + u8::from(has_gist) + u8::from(!tags.is_empty());
     let size = vec2(ui.available_width(), f32::from(lines) * LINE + PAD);
     let (rect, response) = ui.allocate_exact_size(size, if is_note { Sense::hover() } else { Sense::click() });
@@ -126,7 +130,9 @@ fn line(ui: &mut Ui, cx: &Cx<'_>, timeline: &Timeline, step: &Step, is_open: boo
     }
     focus_ring(ui, &response, RADIUS);
 
-    let (left, right, mut y) = (rect.left() + INDENT, rect.right() - GAP, rect.top() + (PAD + LINE) / 2.0);
+    let left = rect.left() + INDENT;
+    let right = rect.right() - GAP;
+    let mut y = rect.top() + (PAD + LINE) / 2.0;
     paint_mark(ui, pos2(rect.left() + GAP + ICON / 2.0, y), brief.state);
     let figures = [&*brief.figures, &i18n::clock(step.at)]
         .into_iter()

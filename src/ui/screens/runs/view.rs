@@ -69,7 +69,8 @@ impl RunView {
         self.timeline = self.opening.take().or(self.timeline.take());
         let Some(timeline) = &mut self.timeline else { return };
         self.timeline_page.take().into_iter().for_each(|timeline_page| timeline.extend(timeline_page));
-        let (project, run) = (timeline.project.id.clone(), timeline.run.summary.id.clone());
+        let project = timeline.project.id.clone();
+        let run = timeline.run.summary.id.clone();
         let known = cx.view.projects.get(&project);
         let is_idle = !self.timeline_page.is_busy() && !self.opening.is_busy() && self.timeline_page.error.is_none();
         if is_idle && !timeline.run.is_stored() {
@@ -129,7 +130,8 @@ impl RunView {
     }
 
     fn actions(&mut self, ui: &mut Ui, cx: &Cx<'_>, timeline: &Timeline) -> Option<Wish> {
-        let (run, project) = (&timeline.run, || timeline.project.id.clone());
+        let run = &timeline.run;
+        let project = || timeline.project.id.clone();
         let wish = more_menu(ui, t!("runs-more"), |ui| {
             let original =
                 run.summary.rewind_of.as_ref().filter(|_| menu_item(ui, icon::GIT_BRANCH, t!("runs-open-original")));
@@ -153,7 +155,8 @@ impl RunView {
     }
 
     fn steer(&mut self, ui: &mut Ui, cx: &Cx<'_>, timeline: &Timeline) {
-        let (project, is_free) = (timeline.project.id.clone(), !self.order.is_busy());
+        let project = timeline.project.id.clone();
+        let is_free = !self.order.is_busy();
         let mut offer = |label: String, glyph| Button::outlined(label).icon(glyph).enabled(is_free).show(ui).clicked();
         let may_start =
             timeline.turns.is_empty() && matches!(timeline.run.run_state, RunState::NotStarted | RunState::Failed);
@@ -235,7 +238,9 @@ fn work_state<'a>(cx: &Cx<'a>, timeline: &Timeline) -> Option<&'a WorkState> {
 
 /// The run's state and figures, and what it waits for.
 fn run_state(ui: &mut Ui, cx: &mut Cx<'_>, timeline: &Timeline) {
-    let (run, summary, work_state) = (&timeline.run, &timeline.run.summary, work_state(cx, timeline));
+    let run = &timeline.run;
+    let summary = &timeline.run.summary;
+    let work_state = work_state(cx, timeline);
     let working = work_state.into_iter().flat_map(|work_state| &work_state.handoffs).filter(|open| open.is_under_way());
     let working: Vec<&str> = working.map(|open| &*open.content.to).collect();
     let (state, mut word) = state_of(run, cx);

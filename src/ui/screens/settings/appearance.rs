@@ -140,7 +140,8 @@ impl ThemeEditor {
             let width = ((ui.available_width() - 3.0 * GAP) / 4.0).floor();
             ui.horizontal(|ui| {
                 for (theme, name, palette) in row {
-                    let (shown, mut chosen) = (*theme == ui.theme(), appearance.clone());
+                    let shown = *theme == ui.theme();
+                    let mut chosen = appearance.clone();
                     let in_force = std::mem::replace(palette_of(&mut chosen, *theme), *palette) == *palette && shown;
                     if !shown {
                         chosen.mode = if *theme == Theme::Dark { Mode::Dark } else { Mode::Light };
@@ -186,7 +187,8 @@ fn contrast(ui: &mut Ui, value: &mut u8) -> Response {
 }
 
 fn status_colours(ui: &mut Ui, palette: &mut Palette) {
-    let (tokens, status) = (theme::tokens(ui), &mut palette.status);
+    let tokens = theme::tokens(ui);
+    let status = &mut palette.status;
     let rows = [
         (t!("theme-running"), &mut status.running, State::Queued),
         (t!("theme-done"), &mut status.done, State::Done),

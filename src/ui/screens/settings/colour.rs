@@ -12,7 +12,8 @@ const PICKER_WIDTH: f32 = 220.0;
 
 /// For a right-to-left layout. What is typed takes effect as soon as it is a whole colour.
 pub(super) fn colour_input(ui: &mut Ui, name: &str, rgb: &mut Rgb) -> Response {
-    let (tokens, id) = (theme::tokens(ui), ui.make_persistent_id(name));
+    let tokens = theme::tokens(ui);
+    let id = ui.make_persistent_id(name);
     let mut text = ui.data_mut(|data| data.remove_temp::<String>(id)).unwrap_or_else(|| rgb.to_string());
     let input = Input::line(&mut text).id(id.with("input")).code().width(84.0).show(ui);
     let whole = text.trim().trim_start_matches('#').len() >= 6;
@@ -58,7 +59,8 @@ fn field(ui: &mut Ui, height: f32, handle: Vec2, colour_at: impl Fn(f32, f32) ->
     let (rect, response) = ui.allocate_exact_size(vec2(PICKER_WIDTH, height), Sense::CLICK | Sense::DRAG);
     let mut mesh = Mesh::default();
     for corner in 0..(CELLS + 1).pow(2) {
-        let (column, row) = (corner % (CELLS + 1), corner / (CELLS + 1));
+        let column = corner % (CELLS + 1);
+        let row = corner / (CELLS + 1);
         let share = vec2(column as f32, row as f32) / CELLS as f32;
         mesh.colored_vertex(rect.lerp_inside(share), colour_at(share.x, share.y));
         if column < CELLS && row < CELLS {
@@ -67,7 +69,8 @@ fn field(ui: &mut Ui, height: f32, handle: Vec2, colour_at: impl Fn(f32, f32) ->
         }
     }
     ui.painter().add(mesh);
-    let (tokens, centre) = (theme::tokens(ui), rect.shrink(6.0).clamp(rect.lerp_inside(handle)));
+    let tokens = theme::tokens(ui);
+    let centre = rect.shrink(6.0).clamp(rect.lerp_inside(handle));
     ui.painter().circle(centre, 4.0, colour_at(handle.x, handle.y), Stroke::new(2.0, tokens.text));
     ui.painter().circle_stroke(centre, 6.0, Stroke::new(1.0, tokens.background));
     let share = |pointer: Pos2, rect: Rect| (rect.clamp(pointer) - rect.min) / rect.size();

@@ -130,7 +130,9 @@ fn minutes(ui: &mut Ui, seconds: &mut u32) -> Response {
 }
 
 pub(super) fn keys(ui: &mut Ui) {
-    let (bare, control, shift) = (Modifiers::NONE, Modifiers::COMMAND, Modifiers::SHIFT);
+    let bare = Modifiers::NONE;
+    let control = Modifiers::COMMAND;
+    let shift = Modifiers::SHIFT;
     let row = |label: String, modifiers, key| (label, KeyboardShortcut::new(modifiers, key));
     let anywhere = commands::table().iter().filter_map(|spec| Some((spec.label.to_string(), spec.keys?))).collect();
     let chat = vec![

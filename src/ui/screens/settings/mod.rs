@@ -111,7 +111,9 @@ fn setting(
     if ui.cursor().top() > ui.max_rect().top() + 1.0 {
         divider(ui);
     }
-    let (help, row, width) = (help.into(), theme::tokens(ui).row, ui.available_width());
+    let help = help.into();
+    let row = theme::tokens(ui).row;
+    let width = ui.available_width();
     let control_width = CONTROL.min(width * 0.6);
     let text_width = width - control_width - GAP;
     let help_height = help

@@ -12,7 +12,8 @@ use crate::ui::theme::{self, CARD_RADIUS, GAP, PAD, RADIUS, Tokens, icon};
 use crate::ui::widgets::{State, elided, focus_ring, paint_icon, paint_line, paint_mark};
 
 pub(super) fn thumbnail(ui: &mut Ui, width: f32, name: &str, palette: &Palette, chosen: bool) -> Response {
-    let (ours, its) = (theme::tokens(ui), Tokens::new(palette, false));
+    let ours = theme::tokens(ui);
+    let its = Tokens::new(palette, false);
     let (rect, response) = ui.allocate_exact_size(vec2(width, 64.0), Sense::click());
     response.widget_info(|| WidgetInfo::selected(WidgetType::RadioButton, true, chosen, name));
     let painter = ui.painter();
@@ -25,7 +26,8 @@ pub(super) fn thumbnail(ui: &mut Ui, width: f32, name: &str, palette: &Palette, 
     for (top, colour) in [(14.0, its.accent), (24.0, its.border), (34.0, its.border)] {
         bar(rail.left() + GAP, top, rail.width() - 2.0 * GAP, colour);
     }
-    let (left, room) = (rail.right() + 10.0, rect.right() - rail.right() - 20.0);
+    let left = rail.right() + 10.0;
+    let room = rect.right() - rail.right() - 20.0;
     paint_line(ui, pos2(left, rect.top() + 17.0), elided(ui, name, theme::strong(), its.text, room - 16.0));
     bar(left, 33.0, room * 0.8, its.border);
     painter.rect_filled(Rect::from_min_size(pos2(left, rect.top() + 44.0), vec2(26.0, 10.0)), 3.0, its.accent);
@@ -58,7 +60,8 @@ pub(super) fn sample(ui: &mut Ui) {
     let node = |corner: Pos2| Rect::from_min_size(corner.round(), size);
     let right = graph.right() - size.x - PAD;
     let lead = node(graph.left_center() + vec2(PAD, -24.0));
-    let (builder, reviewer) = (node(pos2(right, graph.top())), node(pos2(right, graph.bottom() - 48.0)));
+    let builder = node(pos2(right, graph.top()));
+    let reviewer = node(pos2(right, graph.bottom() - 48.0));
     let wires = [
         (graph.left_center() - vec2(PAD - 1.0, 0.0), lead, tokens.green),
         (lead.right_center(), builder, tokens.blue),
@@ -92,7 +95,8 @@ pub(super) fn sample(ui: &mut Ui) {
 }
 
 fn diff(ui: &Ui, rect: Rect, tokens: &Tokens) {
-    let (syntax, text) = (tokens.syntax, tokens.text);
+    let syntax = tokens.syntax;
+    let text = tokens.text;
     let lines: [(Color32, &[(&str, Color32)]); 5] = [
         (tokens.card, &[("  // cart.rs", syntax.comment)]),
         (

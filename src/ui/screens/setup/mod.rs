@@ -58,7 +58,8 @@ impl Setup {
             left.store_role(cx);
         }
         let new = || Form { project: known.project.id.clone(), agent: agent.id.clone(), ..Form::default() };
-        let (form, subject) = (self.form.get_or_insert_with(new), Subject { known, agent });
+        let form = self.form.get_or_insert_with(new);
+        let subject = Subject { known, agent };
         form.follow(agent);
         widgets::page(ui, ("setup", &agent.id), |ui| {
             if known.state.open_run().is_some() {
@@ -107,7 +108,8 @@ impl Form {
     /// Takes in a name or a role that has changed in the store, unless it is what is being typed.
     fn follow(&mut self, agent: &Agent) {
         if self.stored.0 != agent.name && !self.name_typed {
-            (self.name, self.renaming.error) = (agent.name.clone(), None);
+            self.name = agent.name.clone();
+            self.renaming.error = None;
         }
         if self.stored.1 != agent.role && !self.role_typed.is_pending() && self.typed_role() != agent.role {
             self.role = agent.role.clone().unwrap_or_default();
@@ -133,10 +135,12 @@ impl Form {
     }
 
     fn fields(&mut self, ui: &mut Ui, known: &ProjectView, agent: &Agent) {
-        let (id, field) = (self.name_id(), Field::new(t!("agents-name")).help(t!("agents-name-help")));
+        let id = self.name_id();
+        let field = Field::new(t!("agents-name")).help(t!("agents-name-help"));
         let name = field.error(self.renaming.error.as_ref()).show(ui, |ui| Input::line(&mut self.name).id(id).show(ui));
         if name.changed() {
-            (self.name_typed, self.renaming.error) = (true, None);
+            self.name_typed = true;
+            self.renaming.error = None;
         }
         let role =
             Input::lines(&mut self.role, 2).id(id.with("role")).hint(default_role(&agent.name, known.project.lang));
@@ -157,7 +161,9 @@ fn options(offered: impl Iterator<Item = (String, String)>, chosen: Option<&Stri
 }
 
 fn model(ui: &mut Ui, cx: &Cx, subject: &Subject) {
-    let (models, mut model, mut effort) = (&cx.view.models, subject.agent.model.clone(), subject.agent.effort.clone());
+    let models = &cx.view.models;
+    let mut model = subject.agent.model.clone();
+    let mut effort = subject.agent.effort.clone();
     let efforts_of = |model: &Option<String>| {
         let info = models.iter().find(|info| model.as_ref().map_or(info.is_default, |model| *model == info.id));
         info.map_or(&[][..], |info| &info.efforts)
@@ -181,7 +187,8 @@ fn model(ui: &mut Ui, cx: &Cx, subject: &Subject) {
 }
 
 fn chat(ui: &mut Ui, cx: &mut Cx, subject: &Subject) {
-    let (agent, blocked) = (subject.agent, subject.known.may_let_go(subject.agent).err());
+    let agent = subject.agent;
+    let blocked = subject.known.may_let_go(subject.agent).err();
     match &agent.chat {
         Some(chat) => copyable(ui, t!("watching-id"), chat),
         None => drop(

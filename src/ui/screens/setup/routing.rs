@@ -34,7 +34,8 @@ fn heading(ui: &mut Ui, title: String, help: String) {
 }
 
 fn statuses(ui: &mut Ui, cx: &mut Cx, subject: &Subject) {
-    let (graph, agent) = (Graph::new(subject.known.project.workflow.clone()), subject.agent);
+    let graph = Graph::new(subject.known.project.workflow.clone());
+    let agent = subject.agent;
     let unassigned = Agent::named(&agent.name);
     let wired = graph.statuses_of(&unassigned);
     let help = if graph.statuses.is_empty() { t!("setup-no-statuses") } else { t!("setup-statuses-help") };
@@ -89,7 +90,8 @@ fn actions(ui: &mut Ui, agent: &Agent) {
 }
 
 fn kind(ui: &mut Ui, cx: &Cx, subject: &Subject) {
-    let (agent, mut manager) = (subject.agent, subject.agent.manager);
+    let agent = subject.agent;
+    let mut manager = subject.agent.manager;
     let kinds = [(false, t!("setup-specialist")), (true, t!("setup-manager"))];
     if widgets::segmented(ui, &mut manager, &kinds).changed() {
         subject.change(cx, move |agent| {
@@ -107,7 +109,8 @@ fn kind(ui: &mut Ui, cx: &Cx, subject: &Subject) {
         return;
     }
     widgets::divider(ui);
-    let (mut plans, mut monitors) = (agent.plans, agent.monitor.is_some());
+    let mut plans = agent.plans;
+    let mut monitors = agent.monitor.is_some();
     if switch_row(ui, &mut plans, t!("setup-plans"), t!("setup-plans-help")).changed() {
         subject.change(cx, move |agent| agent.plans = plans);
     }
@@ -127,7 +130,8 @@ fn kind(ui: &mut Ui, cx: &Cx, subject: &Subject) {
 fn monitor(ui: &mut Ui, subject: &Subject, monitor: &mut Monitor) {
     let team = subject.known.project.workflow.agents.iter().filter(|other| other.id != subject.agent.id);
     let team: Vec<String> = team.map(|other| other.name.clone()).collect();
-    let (mut chosen, unit) = (!monitor.agents.is_empty(), t!("setup-minutes"));
+    let mut chosen = !monitor.agents.is_empty();
+    let unit = t!("setup-minutes");
     Field::new(t!("setup-interval")).show(ui, |ui| widgets::number(ui, &mut monitor.minutes, 1..=1440, &unit));
     let scopes = [(false, t!("setup-whole-team")), (true, t!("setup-chosen"))];
     let field =

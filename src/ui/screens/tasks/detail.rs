@@ -68,7 +68,8 @@ fn actions(ui: &mut Ui, cx: &Cx, task: &Task, row: &TaskRow, forms: &mut Forms) 
             [(State::Done, icon::CHECK, t!("tasks-mark-done")), (State::Failed, icon::X, t!("tasks-mark-failed"))];
         for (state, icon, label) in ends {
             if MenuItem::new(label).icon(icon).enabled(state != task.state).show(ui).clicked() {
-                let (job, id) = (task.job_id.clone(), task.id.clone());
+                let job = task.job_id.clone();
+                let id = task.id.clone();
                 let result = t!("tasks-ended-by-hand");
                 let end = move |task: &mut Task, now| task.set_state(state, &result, now);
                 cx.handle.in_ledger(move |ledger| ledger.change_task(Some(&job), &id, end));

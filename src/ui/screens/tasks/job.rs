@@ -80,7 +80,8 @@ impl Tasks {
     }
 
     fn job_bar(&mut self, ui: &mut Ui, cx: &Cx, contents: &Contents, job: &Job) {
-        let (mut chosen, mut as_timeline) = (job.id.clone(), self.listing.as_timeline);
+        let mut chosen = job.id.clone();
+        let mut as_timeline = self.listing.as_timeline;
         let choice = |ui: &mut Ui| {
             let offered = contents
                 .jobs
@@ -135,11 +136,12 @@ impl Tasks {
         if listing.hits.is_empty() {
             padded(ui, |ui| ui.label(widgets::muted(t!("tasks-no-hits"))));
         }
-        let (height, mut scroll) =
-            (Row::height(ui, true), ScrollArea::vertical().id_salt(&contents.job).auto_shrink(false));
+        let height = Row::height(ui, true);
+        let mut scroll = ScrollArea::vertical().id_salt(&contents.job).auto_shrink(false);
         let is_chosen = |index: &usize| Some(&contents.tasks[*index].id) == self.focus.task.as_ref();
         if let Some(place) = listing.reveal.then(|| listing.hits.iter().position(is_chosen)).flatten() {
-            (listing.reveal, scroll) = (false, scroll.vertical_scroll_offset(place.saturating_sub(3) as f32 * height));
+            listing.reveal = false;
+            scroll = scroll.vertical_scroll_offset(place.saturating_sub(3) as f32 * height);
         }
         ui.spacing_mut().item_spacing.y = 0.0;
         scroll.show_rows(ui, height, listing.hits.len(), |ui, range| {

@@ -65,7 +65,8 @@ impl Tasks {
 
     pub fn dialogs(&mut self, ctx: &Context, cx: &mut Cx) {
         if let Some(focus) = self.forms.show(ctx, cx) {
-            (self.tab, self.focus) = (Tab::Job, focus);
+            self.tab = Tab::Job;
+            self.focus = focus;
             self.listing.show_all();
         }
         let wanted = (cx.nav.page == Page::Tasks).then(|| self.focus.clone());

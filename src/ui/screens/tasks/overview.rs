@@ -38,9 +38,11 @@ impl Tasks {
 
     /// Draws only the rows in sight.
     fn job_rows(&mut self, ui: &mut Ui, cx: &Cx, snapshot: &Snapshot) {
-        let (jobs, height) = (&snapshot.contents.jobs, Row::height(ui, true));
+        let jobs = &snapshot.contents.jobs;
+        let height = Row::height(ui, true);
         let row_at = |y: f32| (((y - ui.cursor().top()) / height).max(0.0) as usize).min(jobs.len());
-        let (first, last) = (row_at(ui.clip_rect().top() - height), row_at(ui.clip_rect().bottom() + 2.0 * height));
+        let first = row_at(ui.clip_rect().top() - height);
+        let last = row_at(ui.clip_rect().bottom() + 2.0 * height);
         ui.add_space(first as f32 * height);
         for (job, tally) in &jobs[first..last] {
             let is_current = snapshot.contents.current_job.as_ref() == Some(&job.id);
@@ -59,7 +61,8 @@ impl Tasks {
                 })
             });
             if response.inner.clicked() {
-                (self.tab, self.focus) = (Tab::Job, Focus { job: Some(job.id.clone()), task: None });
+                self.tab = Tab::Job;
+                self.focus = Focus { job: Some(job.id.clone()), task: None };
             }
         }
         ui.add_space((jobs.len() - last) as f32 * height);
@@ -113,7 +116,8 @@ fn figure(ui: &mut Ui, state: State, count: u64) {
     let tokens = theme::tokens(ui);
     widgets::card(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 2.0;
-        let (number, label) = (RichText::new(i18n::number(count as i64)), state.label().to_string());
+        let number = RichText::new(i18n::number(count as i64));
+        let label = state.label().to_string();
         ui.label(number.font(theme::semibold(22.0)).color(if count == 0 { tokens.muted } else { tokens.text }));
         widgets::state_label(ui, if count == 0 { widgets::State::Idle } else { mark(state) }, label);
     });
@@ -121,7 +125,8 @@ fn figure(ui: &mut Ui, state: State, count: u64) {
 
 /// The shares of a job's tasks in each state, what has ended first.
 fn tally_bar(ui: &mut Ui, tally: &Tally) {
-    let (tokens, all) = (theme::tokens(ui), tally.iter().sum::<u64>().max(1) as f32);
+    let tokens = theme::tokens(ui);
+    let all = tally.iter().sum::<u64>().max(1) as f32;
     let (rect, response) = ui.allocate_exact_size(vec2(120.0, theme::ICON), Sense::hover());
     let track = Rect::from_center_size(rect.center(), vec2(rect.width(), 4.0));
     ui.painter().rect_filled(track, 2.0, tokens.border);

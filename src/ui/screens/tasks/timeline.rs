@@ -15,9 +15,11 @@ const TRACK: f32 = 0.56;
 
 /// Returns the task that was clicked.
 pub(super) fn show<'a>(ui: &mut Ui, cx: &Cx, tasks: &'a [TaskRow]) -> Option<&'a TaskRow> {
-    let (tokens, now) = (theme::tokens(ui), Stamp::from_millis(cx.now));
+    let tokens = theme::tokens(ui);
+    let now = Stamp::from_millis(cx.now);
     let end_of = |task: &TaskRow| if task.state.has_ended() { task.since } else { now };
-    let (start, end) = (tasks.first()?.created, tasks.iter().map(end_of).max()?);
+    let start = tasks.first()?.created;
+    let end = tasks.iter().map(end_of).max()?;
     let x_of = |track: Rangef, time: Stamp| {
         egui::lerp(track, ((time.0 - start.0) as f64 / (end.0 - start.0).max(1) as f64).clamp(0.0, 1.0) as f32)
     };
@@ -34,14 +36,16 @@ pub(super) fn show<'a>(ui: &mut Ui, cx: &Cx, tasks: &'a [TaskRow]) -> Option<&'a
             ui.painter().text(pos2(x_of(track, time), axis.center().y), anchor, label, theme::caption(), tokens.muted);
         }
         ui.spacing_mut().item_spacing.y = 0.0;
-        let (height, mut clicked) = (Row::height(ui, true), None);
+        let height = Row::height(ui, true);
+        let mut clicked = None;
         ScrollArea::vertical().id_salt("tasks-timeline").auto_shrink(false).show_rows(
             ui,
             height,
             tasks.len(),
             |ui, range| {
                 for task in &tasks[range] {
-                    let (began, ended) = (task.began.unwrap_or(end_of(task)), end_of(task));
+                    let began = task.began.unwrap_or(end_of(task));
+                    let ended = end_of(task);
                     let mut note = format!("{} · {}", worker_name(&task.agent), run_state(task));
                     if task.began.is_some() {
                         note = format!("{note} · {}", i18n::elapsed(ended.millis() - began.millis()));
@@ -49,7 +53,8 @@ pub(super) fn show<'a>(ui: &mut Ui, cx: &Cx, tasks: &'a [TaskRow]) -> Option<&'a
                     let row = Row::new(title(&task.title)).mark(mark(task.state)).subtitle(note).show_with(ui, |ui| {
                         ui.add_space(width + GAP * 2.0);
                     });
-                    let (painter, y) = (ui.painter(), row.rect.center().y);
+                    let painter = ui.painter();
+                    let y = row.rect.center().y;
                     for x in [track.min, track.center(), track.max] {
                         painter.vline(x, row.rect.y_range(), tokens.hairline_stroke());
                     }

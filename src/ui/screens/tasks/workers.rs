@@ -123,6 +123,8 @@ fn binding(ui: &mut Ui, cx: &mut Cx, name: &str) {
     if let Some((project, agent)) = agent
         && widgets::icon_button(ui, icon::CHAT_CIRCLE, t!("tasks-open-chat", name = &agent.name)).clicked()
     {
-        (cx.nav.project, cx.nav.agent, cx.nav.page) = (Some(project.id.clone()), Some(agent.id.clone()), Page::Chat);
+        cx.nav.project = Some(project.id.clone());
+        cx.nav.agent = Some(agent.id.clone());
+        cx.nav.page = Page::Chat;
     }
 }

@@ -89,7 +89,8 @@ fn title(cx: &Cx, chat: &ChatId) -> String {
 
 impl Actions {
     pub(super) fn start(&mut self, cx: &Cx, chat: &ChatId, intent: ChatIntent) {
-        let (demo, chat) = (cx.is_demo(), chat.clone());
+        let demo = cx.is_demo();
+        let chat = chat.clone();
         match intent {
             ChatIntent::Watch => drop(cx.handle.watch_chat(demo, chat)),
             ChatIntent::Pause => drop(cx.handle.pause_watch(chat)),
@@ -98,8 +99,8 @@ impl Actions {
             ChatIntent::Paste if self.paste.is_some() => {}
             ChatIntent::Paste => {
                 let project = cx.view.paste_project(demo, &chat, cx.nav.project.as_ref());
-                let (project, asks) =
-                    (project.map(|known| known.project.id.clone()), cx.view.agent_in(&chat).is_none());
+                let project = project.map(|known| known.project.id.clone());
+                let asks = cx.view.agent_in(&chat).is_none();
                 let mut paste = Paste {
                     chat,
                     project,

@@ -23,7 +23,8 @@ pub enum Scope {
 impl Scope {
     /// The project's chats if it has any, else all.
     pub fn fitting(cx: &Cx) -> Self {
-        let (key, chats) = (Scope::Project.folder_key(cx), &cx.view.listing(cx.is_demo()).chats);
+        let key = Scope::Project.folder_key(cx);
+        let chats = &cx.view.listing(cx.is_demo()).chats;
         let has_chats = key.is_some_and(|key| chats.iter().any(|chat| chat.folder.is_within(&key)));
         if has_chats { Scope::Project } else { Scope::Everywhere }
     }
@@ -116,7 +117,8 @@ impl ChatList {
         }
         let mut chosen = self.search.navigate(field, self.hits.len());
         ui.spacing_mut().item_spacing.y = 0.0;
-        let (height, cursor) = (Row::height(ui, true), self.search.cursor);
+        let height = Row::height(ui, true);
+        let cursor = self.search.cursor;
         ScrollArea::vertical().id_salt("chats").auto_shrink(false).show_rows(
             ui,
             height,
@@ -128,7 +130,8 @@ impl ChatList {
                     ui.scroll_to_rect_animation(Rect::from_min_size(corner, vec2(1.0, height)), None, at_once);
                 }
                 for place in rows {
-                    let (chat, selected) = (&listing.chats[self.hits[place]], place == cursor && field.has_focus());
+                    let chat = &listing.chats[self.hits[place]];
+                    let selected = place == cursor && field.has_focus();
                     let row = ui.push_id(&chat.id, |ui| chat_row(ui, cx, (&chat.id, ""), selected, &mut trailing));
                     chosen = chosen.or(row.inner.clicked().then_some(place));
                 }

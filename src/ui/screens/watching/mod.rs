@@ -34,7 +34,8 @@ pub struct Watching {
 
 impl Watching {
     pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
-        let (frame, demo) = (ui.cumulative_frame_nr(), cx.is_demo());
+        let frame = ui.cumulative_frame_nr();
+        let demo = cx.is_demo();
         if ui.input(|input| input.focused) && std::mem::replace(&mut self.seen, frame + 1) < frame {
             cx.handle.list_chats(demo, false);
         }
@@ -187,7 +188,8 @@ fn activity(ui: &mut Ui, cx: &Cx) -> Option<Intent> {
         return None;
     }
     rows(ui, "activity", activity.len(), |ui, place| {
-        let (completion, (state, words)) = (&activity[place], ending(&activity[place]));
+        let completion = &activity[place];
+        let (state, words) = ending(&activity[place]);
         let row = Row::new(&completion.title).mark(state).subtitle(words).show(ui);
         row.clicked().then(|| Intent::ShowChat { chat: completion.chat.clone(), turn: Some(completion.turn.clone()) })
     })
