@@ -42,6 +42,7 @@ pub fn folders_for_commits(folder: &Path) -> Result<GitFolders, Msg> {
 
     let common = own.parent().filter(|parent| parent.ends_with("worktrees")).and_then(Path::parent);
     if let Some(common) = common
+        && common.join("HEAD").is_file()
         && leads_to(&read("gitdir"), &dot_git)
     {
         return linked_folders(common, &own);
@@ -70,13 +71,19 @@ fn main_folders(git: PathBuf) -> Result<GitFolders, Msg> {
     Ok(GitFolders { writable: vec![git], protected })
 }
 
-/// A linked worktree has its own index and HEAD, so of the common folder it needs only the history.
+/// Git locks `packed-refs` in the common folder for nearly every change, so that whole folder has to be writable.
 fn linked_folders(common: &Path, own: &Path) -> Result<GitFolders, Msg> {
-    let mut writable = vec![own.to_owned()];
-    writable.extend(existing(common, ["objects", "refs", "logs", "reftable", "lfs"]));
-    let mut protected = vec![own.join("commondir"), own.join("gitdir"), worktree_settings(own)?];
-    protected.extend(existing(own, ["modules"]));
-    Ok(GitFolders { writable, protected })
+    let mut folders = main_folders(common.to_owned())?;
+    let worktrees = common.join("worktrees");
+    // The Windows sandbox cannot open a folder inside a protected one, so the other worktrees are named one by one.
+    folders.protected.retain(|path| *path != worktrees);
+    let others = fs::read_dir(&worktrees).map_err(|cause| unreadable(&worktrees, cause))?;
+    folders.protected.extend(others.flatten().map(|entry| entry.path()).filter(|other| other != own));
+    folders.protected.extend(existing(common, ["HEAD", "index"]));
+    folders.protected.extend(existing(own, ["commondir", "gitdir", "modules"]));
+    folders.protected.push(worktree_settings(own)?);
+    folders.writable.push(own.to_owned());
+    Ok(folders)
 }
 
 /// Made empty if it is absent. To protect an absent file, the Windows sandbox would leave a folder in its place.
@@ -89,9 +96,9 @@ fn worktree_settings(git: &Path) -> Result<PathBuf, Msg> {
     Ok(file)
 }
 
-/// Those of the folder's subfolders that are there, and are no links.
+/// Those of these entries of the folder that are there, and are no links.
 fn existing<const N: usize>(folder: &Path, names: [&str; N]) -> impl Iterator<Item = PathBuf> {
-    names.map(|name| folder.join(name)).into_iter().filter(|path| path.is_dir() && !path.is_symlink())
+    names.map(|name| folder.join(name)).into_iter().filter(|path| path.exists() && !path.is_symlink())
 }
 
 fn is_same(one: &Path, other: &Path) -> bool {

@@ -57,11 +57,26 @@ fn commits_work_in_a_subfolder() {
 fn commits_work_in_a_linked_worktree() {
     let mut stage = repository();
     git(&stage.project, "worktree add -b side ../side");
+    git(&stage.project, "worktree add ../third");
     git(&stage.project, "pack-refs --all");
     stage.project = stage.dir.join("side");
     assert_commits_and_no_more(&stage, "project");
-    let script = each_succeeds(&["git switch -c other", "echo x >> \"$(git rev-parse --git-dir)/commondir\""]);
-    assert_eq!(probe(&stage, &script, &["--write", "project", "--allow-git"])[0], "YN");
+    let script = each_succeeds(&[
+        "git branch other && git branch -D other",
+        "echo x >> \"$(git rev-parse --git-dir)/commondir\"",
+        "echo x >> \"$(git rev-parse --git-common-dir)/worktrees/third/commondir\"",
+        "echo x >> \"$(git rev-parse --git-common-dir)/HEAD\"",
+    ]);
+    assert_eq!(probe(&stage, &script, &["--write", "project", "--allow-git"]), ["YNNN"; 2]);
+}
+
+#[test]
+fn commits_work_in_a_submodule() {
+    let mut stage = repository();
+    git(&stage.project, "clone . ../library");
+    git(&stage.project, "-c protocol.file.allow=always submodule add ../library");
+    stage.project.push("library");
+    assert_commits_and_no_more(&stage, "project");
 }
 
 #[test]
