@@ -69,7 +69,7 @@ impl Server {
         let sandbox_ready =
             !cfg!(windows) || self.ask("windowsSandbox/readiness", Value::Null).await?["status"] == "ready";
         let (system, sandbox_fault) = tokio::join!(self.examine_system(), self.sandbox_fault());
-        let sandbox_fault = sandbox_fault?;
+        let sandbox_fault = system.fault().or(sandbox_fault?);
         self.state().account.info =
             CodexInfo { version, sandbox_ready, sandbox_fault, gaps: system.gaps(), ..CodexInfo::default() };
         self.read_account().await

@@ -39,9 +39,8 @@ const OVERRIDES: &[&str] = &[
     "memories.generate_memories=false",
     // A turn waits for every tool server, up to that server's own limit.
     "mcp_optional_startup_grace_ms=0",
-    // Our permission profile needs the proxy, and a sandbox that can ban reading.
+    // Our permission profile needs the proxy.
     "features.network_proxy=true",
-    "features.use_legacy_landlock=false",
     // ChatGPT's apps are outside the sandbox, and Codex would let some of their tools write unasked.
     "apps._default.default_tools_approval_mode='writes'",
     "plugins.codex-app-tools@openai-bundled.mcp_servers.codex_app.disabled_tools=['send_message_to_thread']",

@@ -11,11 +11,7 @@ use crate::lab::{Gate, Reply, Stage};
 fn add_stop_hook(stage: &Stage) {
     let block = r#"grep -q '"stop_hook_active": *true' || echo '{"decision": "block", "reason": "Also lint."}'"#;
     let hook = format!("hooks.Stop = [{{ hooks = [{{ type = 'command', command = {} }}] }}]", json!(block));
-    stage.configure(&hook);
-    // Codex runs only hooks that the user has trusted.
-    let listed = stage.other_client().call("hooks/list", json!({"cwds": [stage.project]}));
-    let listed = &listed["data"][0]["hooks"][0];
-    stage.configure(&format!("{hook}\nhooks.state.{}.trusted_hash = {}", listed["key"], listed["currentHash"]));
+    stage.configure_with_trusted_hook(&hook);
 }
 
 /// The answer as it arrives, as the history has it, and as a new process finds it.

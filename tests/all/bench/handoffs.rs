@@ -35,6 +35,12 @@ const BLOCK: usize = 20;
 fn the_gap_beside_a_bare_client() {
     const TURNS: usize = 1060;
     let floor = Stage::quiet();
+    // Under a read ban like ours, Codex starts a sandbox of its own for each turn.
+    std::fs::create_dir(floor.dir.join("banned")).unwrap();
+    floor.configure(
+        "default_permissions = 'floor'
+        permissions.floor = { extends = ':workspace', filesystem = { '~/banned' = 'deny' } }",
+    );
     let mut client = floor.other_client();
     let chats = ["A", "B"].map(|name| client.chat(name, &floor.project));
 

@@ -33,6 +33,14 @@ fn a_sandbox_that_cannot_start_spends_no_turn() {
 }
 
 #[test]
+fn the_old_sandbox_of_linux_is_named() {
+    let stage = stage();
+    stage.configure("features.use_legacy_landlock = true");
+    assert!(stage.run(&flow("start A stop")).exits(1).err.contains("Remove “use_legacy_landlock”"));
+    assert_eq!(stage.model.count(), 0);
+}
+
+#[test]
 fn without_the_proxy_the_network_stays_closed_and_the_command_line_says_so() {
     let stage = without_proxy();
     let connect = format!("curl -s --noproxy '*' http://{}/; [ $? != 7 ]", stage.model.address);

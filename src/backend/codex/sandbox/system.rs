@@ -21,6 +21,8 @@ pub struct System {
 pub enum Backend {
     #[default]
     Linux,
+    /// Codex's older sandbox for Linux, which takes no profile with a read ban.
+    Landlock,
     MacOs,
     /// Commands run as another user, whom access lists and the firewall keep out.
     WindowsElevated,
@@ -33,9 +35,13 @@ impl System {
         self.proxy_is_on && self.backend != Backend::WindowsUnelevated
     }
 
+    pub fn fault(self) -> Option<Msg> {
+        (self.backend == Backend::Landlock).then(|| msg!("sandbox-landlock"))
+    }
+
     pub fn gaps(self) -> Vec<Gap> {
         let mut gaps = match self.backend {
-            Backend::Linux => vec![],
+            Backend::Linux | Backend::Landlock => vec![],
             Backend::MacOs => vec![Gap::SharedLoopback],
             Backend::WindowsElevated => vec![Gap::OtherRuns, Gap::SharedLoopback],
             Backend::WindowsUnelevated => vec![Gap::ReadBans, Gap::SavedRules, Gap::OpenNetwork],
@@ -51,18 +57,19 @@ impl Server {
     /// Finds out what this system enforces. What Codex does not confirm counts as missing.
     pub async fn examine_system(&self) -> System {
         let features = self.ask_all("experimentalFeature/list", json!({})).await.unwrap_or_default();
-        let proxy_is_on =
-            features.iter().any(|feature| feature["name"] == "network_proxy" && feature["enabled"] == true);
+        let is_on = |name: &str| features.iter().any(|feature| feature["name"] == name && feature["enabled"] == true);
         let backend = if cfg!(windows) {
             let reply = self.ask("config/read", json!({})).await.unwrap_or_default();
             let is_elevated = reply["config"]["windows"]["sandbox"] == "elevated";
             if is_elevated { Backend::WindowsElevated } else { Backend::WindowsUnelevated }
         } else if cfg!(target_os = "macos") {
             Backend::MacOs
+        } else if is_on("use_legacy_landlock") {
+            Backend::Landlock
         } else {
             Backend::Linux
         };
-        let system = System { backend, proxy_is_on };
+        let system = System { backend, proxy_is_on: is_on("network_proxy") };
         self.state().system = system;
         system
     }
