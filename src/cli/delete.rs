@@ -8,7 +8,7 @@ pub(super) fn delete(id: &str) -> Result<Exit, Failure> {
     let id = id.trim();
     let service = run::open()?;
     let runs = service.handle.runs(Default::default()).wait()?;
-    let Some(run) = runs.iter().find(|run| *run.summary.id == *id) else {
+    let Some(run) = runs.iter().find(|run| *run.record.id == *id) else {
         // This may be the second try of a deletion that was cut off.
         service.handle.erase_deleted().wait()?;
         return Err(invalid(msg!("runs-unknown", run = id)));

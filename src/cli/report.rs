@@ -27,7 +27,7 @@ pub(super) fn report(ReportArgs { run, project, output }: ReportArgs) -> Result<
         Some(folder) => latest(&service.handle, folder).map_err(invalid)?,
         None => run.unwrap_or_default().trim().into(),
     };
-    let report = service.handle.run_report(None, run, output.clone()).wait()?;
+    let report = service.handle.run_report(run, output.clone()).wait()?;
     if output.is_none() {
         say(report.trim_end());
     }
@@ -38,5 +38,5 @@ fn latest(handle: &Handle, folder: PathBuf) -> Result<RunId, Msg> {
     let key = folder_key(&dunce::canonicalize(&folder).map_err(|_| msg!("folder-missing", path = &folder))?);
     let runs = handle.runs(Default::default()).wait()?;
     let latest = runs.iter().find(|run| run.folder == key);
-    latest.map(|run| run.summary.id.clone()).ok_or_else(|| msg!("runs-none-in", path = &folder))
+    latest.map(|run| run.record.id.clone()).ok_or_else(|| msg!("runs-none-in", path = &folder))
 }

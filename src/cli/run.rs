@@ -102,7 +102,7 @@ pub(super) fn run(args: RunArgs) -> Result<Exit, Failure> {
             printer.entry(entry);
         }
     })?;
-    conclude(handle, &project, &state, printer)
+    conclude(handle, &state, printer)
 }
 
 pub(super) fn resume(args: ResumeArgs) -> Result<Exit, Failure> {
@@ -128,7 +128,7 @@ pub(super) fn resume(args: ResumeArgs) -> Result<Exit, Failure> {
     let found = state(handle, &project);
     let mut printer = Printer::new(args.json);
     if found.run.is_some() && found.open_run().is_none() && decision.is_none() {
-        return conclude(handle, &project, &found, printer);
+        return conclude(handle, &found, printer);
     }
     let run = found.open_run().ok_or_else(|| msg!("order-no-run"))?;
     let orders = decision.map_or(Ok(vec![Order::Resume]), |decision| decide(&found.inbox_items, decision))?;
@@ -143,7 +143,7 @@ pub(super) fn resume(args: ResumeArgs) -> Result<Exit, Failure> {
         given.wait().or_else(|error| if place > 0 && error.key == "order-need-gone" { Ok(()) } else { Err(error) })?;
     }
     let state = follow(handle, &project, entries, |entry| printer.entry(entry))?;
-    conclude(handle, &project, &state, printer)
+    conclude(handle, &state, printer)
 }
 
 /// The orders that give the decision to the oldest inbox item that it fits, or to every held chat, and go on.
@@ -176,12 +176,12 @@ pub(super) fn stop(folder: PathBuf) -> Result<Exit, Failure> {
     Ok(Exit::Finished)
 }
 
-fn conclude(handle: &Handle, project: &ProjectId, state: &WorkState, mut printer: Printer) -> Result<Exit, Failure> {
+fn conclude(handle: &Handle, state: &WorkState, mut printer: Printer) -> Result<Exit, Failure> {
     let Some(run) = &state.run else { return Ok(Exit::Paused) };
     if printer.is_json() {
         printer.rest(state, None);
     } else {
-        let timeline = handle.whole_run(Some(project.clone()), run.id.clone()).wait()?;
+        let timeline = handle.whole_run(run.id.clone()).wait()?;
         printer.rest(state, timeline.result().and_then(|(turn, _)| turn.answer()));
     }
     Ok(if run.end.is_some_and(|end| end.is_finished()) { Exit::Finished } else { Exit::Paused })

@@ -4,6 +4,7 @@ use super::{Effect, Engine, Env};
 use crate::base::text::{excerpt, same_name};
 use crate::base::{HandoffId, Msg};
 use crate::engine::state::{Handoff, Phase};
+use crate::journal::run::EXCERPT_CHARACTERS;
 use crate::journal::{Event, Fate};
 use crate::model::handoff::{FollowUp, HandoffContent, Part, Payload, Purpose, Source};
 use crate::model::inbox::Cause;
@@ -214,6 +215,7 @@ impl Engine<'_> {
         record.failures_in_a_row = 0;
         record.forwarded = false;
         record.last = excerpt(payload.text(), LAST_WORK_CHARACTERS);
+        self.run().result = excerpt(status::split(payload.text()).0, EXCERPT_CHARACTERS);
         let choices = self.route_choices(&content);
         let is_chosen =
             payload.status.as_ref().is_some_and(|status| choices.iter().any(|known| same_status(known, status)));

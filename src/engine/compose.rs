@@ -96,7 +96,7 @@ impl Engine<'_> {
         let current = self.receiver(content).unwrap_or(agent);
         outgoing.model = current.model.clone();
         outgoing.effort = current.effort.clone();
-        outgoing.read_only = agent.manager || current.manager;
+        outgoing.read_only = agent.only_reads() || current.only_reads();
     }
 
     /// What holds for this handoff alone.
@@ -107,7 +107,7 @@ impl Engine<'_> {
         let lang = self.env.project.lang;
         let Some(agent) = graph.agent_at(node) else { return Vec::new() };
         let mut notes = Vec::from_iter(
-            project.run_folder.iter().map(|folder| wording::run_folder(&folder.to_string_lossy(), lang)),
+            project.run_folder().into_iter().map(|folder| wording::run_folder(&folder.to_string_lossy(), lang)),
         );
         let actions = legal_actions(graph, node);
         let routed = graph.routed_statuses(node);

@@ -123,7 +123,7 @@ impl Engine<'_> {
         let now = self.env.now;
         let run = self.run();
         let spent = run.spent_at(now);
-        let Run { graph, drawn, bound, started, chats, counters, attempt, .. } = std::mem::take(run);
+        let Run { graph, drawn, bound, started, chats, counters, attempt, result, .. } = std::mem::take(run);
         *run = Run {
             id: id.clone(),
             graph,
@@ -135,6 +135,7 @@ impl Engine<'_> {
             chats,
             counters,
             attempt,
+            result,
             ..Run::default()
         };
         self.events.push((Some(id), Event::RunFinished { end, spent }));

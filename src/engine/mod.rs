@@ -8,6 +8,7 @@ mod checks;
 mod compose;
 mod decisions;
 mod ending;
+mod invariants;
 mod joins;
 mod long_texts;
 mod outbox;
@@ -217,6 +218,7 @@ pub fn step(state: &WorkState, input: Input, env: &Env) -> Result<Transition, Ms
     let mut step = Engine { state: state.clone(), env, events: Vec::new(), effects: Vec::new() };
     step.take(input)?;
     step.advance();
+    debug_assert_eq!(step.state.broken_invariant(), None);
     let changed = !step.events.is_empty() || step.state != *state;
     if changed {
         step.count_time();

@@ -31,15 +31,16 @@ impl Handoff {
 
 impl Engine<'_> {
     pub(super) fn queue(&mut self, mut content: HandoffContent) {
+        let position = self.serial();
         if content.id.is_empty() {
-            let serial = self.serial();
-            content.id = format!("{}-{serial}", self.env.project.id).into();
+            content.id = format!("{}-{position}", self.env.project.id).into();
         }
         let content = Arc::new(content);
         self.record_for(&content, Event::Queued { content: content.clone() });
         self.state.handoffs.push(Handoff {
             chat: content.chat.clone(),
             content,
+            position,
             phase: Phase::Queued { not_before: 0 },
             number: 0,
             follow_up: None,

@@ -102,10 +102,9 @@ impl Engine<'_> {
         }
         self.finish(End::Replaced);
         // A plan is for the project's team, so a manager from a file could spend turns on one only in vain.
-        workflow
-            .agents
-            .iter_mut()
-            .for_each(|agent| agent.plans &= self.env.project.workflow.agent(&agent.id).is_some());
+        for agent in &mut workflow.agents {
+            agent.plans &= self.env.project.is_listed() && self.env.project.workflow.agent(&agent.id).is_some();
+        }
         let graph = Arc::new(Graph::new(workflow));
         let now = self.env.now;
         let bound = bound::max_turns(&graph);

@@ -14,7 +14,7 @@ use crate::workflow::Agent;
 use crate::workflow::graph::Graph;
 use crate::workflow::round::Superseded;
 
-/// The engine's state. It is stored whole with every step.
+/// The engine's state for one project, or for one run apart.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct WorkState {
@@ -82,6 +82,8 @@ pub struct Run {
     pub rejected: bool,
     /// The user gave up some of the work.
     pub skipped: bool,
+    /// The start of the last answer that was accepted.
+    pub result: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -136,6 +138,9 @@ pub struct Record {
 pub struct Handoff {
     #[serde(rename = "letter")]
     pub content: Arc<HandoffContent>,
+    /// Its place in the order in which handoffs were queued.
+    #[serde(default)]
+    pub position: u64,
     /// `None` until the agent's chat has been made.
     pub chat: Option<ChatId>,
     pub phase: Phase,

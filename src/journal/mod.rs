@@ -1,11 +1,13 @@
 //! The record of all that happens in a project. Logs, run views, replay and reports are readings of it.
 
+pub mod run;
+
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use crate::base::text::{excerpt, sha256};
-use crate::base::{AgentId, Arg, ChatId, HandoffId, Msg, NodeId, ProjectId, RunId, Time, TurnId};
+use crate::base::{AgentId, Arg, ChatId, HandoffId, Msg, NodeId, RunId, Time, TurnId};
 use crate::model::background::Addition;
 use crate::model::chat::{CommandResult, Outcome, TurnReport};
 use crate::model::handoff::{HandoffContent, Payload, Purpose};
@@ -187,61 +189,6 @@ pub struct Digest {
 impl Digest {
     pub fn of(text: &str) -> Self {
         Self { bytes: text.len(), sha256: sha256(text) }
-    }
-}
-
-/// A row of the run list. The store keeps it in step with the journal.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct RunSummary {
-    pub id: RunId,
-    pub project: ProjectId,
-    pub name: String,
-    /// The start of the text that it began with.
-    pub task: String,
-    pub started: Time,
-    /// The time of its last entry.
-    pub updated: Time,
-    pub end: Option<End>,
-    /// What it waits for, if it needs the user.
-    #[serde(rename = "need")]
-    pub inbox_item: Option<Msg>,
-    pub spent: Spent,
-    pub attempt: u32,
-    /// The agent that was sent work last.
-    pub owner: String,
-    /// The status by which a result was routed last.
-    pub status: Option<String>,
-    pub rewind_of: Option<RunId>,
-    /// Its first and last entries. Entries of no run, or of the one before, may lie between them.
-    pub first: u64,
-    pub last: u64,
-}
-
-impl RunSummary {
-    pub const TASK_CHARACTERS: usize = 120;
-
-    pub fn absorb(&mut self, entry: &Entry) {
-        self.last = entry.seq;
-        self.updated = entry.at;
-        match &entry.event {
-            Event::RunStarted { workflow, rewind_of, .. } => {
-                self.first = entry.seq;
-                self.started = entry.at;
-                self.name = workflow.clone();
-                self.rewind_of = rewind_of.clone();
-            }
-            Event::RunFinished { end, spent } => (self.end, self.spent, self.inbox_item) = (Some(*end), *spent, None),
-            Event::Queued { content } if content.purpose.is_routed() => {
-                if self.task.is_empty() && content.purpose != Purpose::Handoff {
-                    self.task = excerpt(content.payload.text(), Self::TASK_CHARACTERS);
-                }
-                self.owner = content.to.clone();
-            }
-            Event::Routed { status: Some(status), .. } => self.status = Some(status.clone()),
-            Event::AttemptEnded { attempt } => self.attempt = *attempt,
-            _ => {}
-        }
     }
 }
 

@@ -28,10 +28,22 @@ pub struct Project {
     pub workflow: Workflow,
     /// It runs on the simulated backend.
     pub demo: bool,
-    /// Set for a project that exists for one harness run: where that run's files are. Such a project is not listed,
-    /// and any number of them may share a folder.
-    pub run_folder: Option<PathBuf>,
+    /// Anything but [`Place::InPlace`] marks the workplace of a run apart, which is made from that run's record and
+    /// is not stored as a project.
+    #[serde(skip)]
+    pub place: Place,
     pub proposal: Option<Proposal>,
+}
+
+/// Where a run works.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Place {
+    /// In the project's folder and chats. One run at a time.
+    #[default]
+    InPlace,
+    /// In the project's folder, beside any other runs, with chats of its own and a folder for its own files.
+    Beside { run_folder: PathBuf },
 }
 
 impl Project {
@@ -48,8 +60,17 @@ impl Project {
         }
     }
 
+    /// Whether it is one of the user's projects, and not the workplace of a run apart.
     pub fn is_listed(&self) -> bool {
-        self.run_folder.is_none()
+        self.place == Place::InPlace
+    }
+
+    /// The folder of a run that has one for its own files.
+    pub fn run_folder(&self) -> Option<&Path> {
+        match &self.place {
+            Place::Beside { run_folder } => Some(run_folder),
+            Place::InPlace => None,
+        }
     }
 
     /// Where the agents work.
@@ -62,7 +83,7 @@ impl Project {
 
     /// Where the files are that actions require.
     pub fn files_folder(&self) -> PathBuf {
-        self.run_folder.clone().unwrap_or_else(|| self.work_folder())
+        self.run_folder().map(Path::to_owned).unwrap_or_else(|| self.work_folder())
     }
 
     /// Where the texts are kept that are too long for a message of the run, or for one outside any run. Agents can

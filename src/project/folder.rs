@@ -31,7 +31,7 @@ pub fn prepare(project: &Project) -> Result<(), Msg> {
         return Err(msg!("folder-missing", path = &project.folder));
     }
     let work = project.work_folder();
-    for folder in project.run_folder.iter().chain([&work]).filter(|folder| **folder != project.folder) {
+    for folder in project.run_folder().into_iter().chain([&*work]).filter(|folder| **folder != project.folder) {
         refuse_link(folder)?;
     }
     fs::create_dir_all(&work).map_err(|cause| unwritable(&work, cause))

@@ -15,6 +15,7 @@ use crate::engine::state::{Phase, Run, WorkState};
 use crate::engine::watchdog::Watchdog;
 use crate::engine::{self, Env, Input};
 use crate::model::order::Order;
+use crate::store::StepRecord;
 use crate::store::lock::DriverLock;
 use crate::{i18n, msg};
 
@@ -200,7 +201,8 @@ impl Runtime {
                 {
                     return Ok(None);
                 }
-                writer.record(&view.project, &state, transition.events, now).map(Some)
+                let step = StepRecord { before: &view.state, after: &state, events: transition.events, now };
+                writer.record(&view.project, step).map(Some)
             });
             let Some((entries, project)) = written.inspect_err(|fault| self.lose_store(id, fault))? else {
                 return Ok(());

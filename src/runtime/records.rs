@@ -6,10 +6,12 @@ use std::sync::Arc;
 use super::{Handle, Pending, ProjectView, Runtime, now, random_id};
 use crate::base::{Lang, Msg, ProjectId};
 use crate::journal::Event;
+use crate::journal::run::RunRecord;
 use crate::model::project::{Access, Project, WriteScope, folder_key};
 use crate::model::settings::Settings;
 use crate::project::folder;
 use crate::store::Change;
+use crate::workflow::Workflow;
 use crate::{i18n, msg};
 
 const SETTINGS: &str = "settings";
@@ -57,11 +59,17 @@ impl Runtime {
         self.view.projects.get(id).cloned().ok_or_else(|| msg!("project-unknown"))
     }
 
-    /// Stores a new project. If its folder already has a listed one, that one is the result.
+    /// Stores a new project. If its folder already has one, that one is the result.
     pub(super) fn add_project(&mut self, project: &Project) -> Result<ProjectId, Msg> {
         let id = self.store.write(|writer| writer.add_project(project))?;
         self.reload_project(&id)?;
         Ok(id)
+    }
+
+    /// Stores a run apart that has not begun, and gives its workplace.
+    pub(super) fn add_run(&mut self, run: &RunRecord, workflow: &Workflow, task: &str) -> Result<Arc<Project>, Msg> {
+        self.store.write(|writer| writer.add_run(run, workflow, task))?;
+        Ok(self.project(&run.project)?.project)
     }
 
     /// Changes the stored project in one transaction, so that another process's changes are kept. An error from

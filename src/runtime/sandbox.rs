@@ -1,5 +1,7 @@
 //! Works out where a project's turns and Checks run, what they may touch, and what agents are told about it.
 
+use std::path::Path;
+
 use super::Runtime;
 use crate::base::text::sha256;
 use crate::base::{Lang, Msg, ProjectId, RunId};
@@ -35,7 +37,7 @@ impl Runtime {
         let mut sandbox = Sandbox {
             folder: project.work_folder(),
             project: Some(project.folder.clone()),
-            also_writable: project.run_folder.iter().cloned().collect(),
+            also_writable: project.run_folder().map(Path::to_owned).into_iter().collect(),
             network: project.access.network.max(grant.network),
             hosts: project.access.package_hosts(),
             variables: project.access.variables.clone(),

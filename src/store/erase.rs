@@ -11,7 +11,7 @@ use std::{fs, io};
 
 use redb::{CompactionError, CompactionMode, Key, ReadableTable, StorageError, TableDefinition, WriteTransaction};
 
-use super::{DOCUMENTS, Fault, Json, Result, Store, Writer, file, journal, projects, waiting};
+use super::{DOCUMENTS, Fault, Json, Result, Store, Writer, file, journal, projects, runs, states, texts, waiting};
 use crate::base::Msg;
 use crate::msg;
 
@@ -68,7 +68,10 @@ impl Store {
         own.compact()?;
         own.write(|writer| rewrite(&writer.txn, DOCUMENTS))?;
         own.write(|writer| projects::rewrite_texts(&writer.txn))?;
+        own.write(|writer| states::rewrite_texts(&writer.txn))?;
+        own.write(|writer| runs::rewrite_texts(&writer.txn))?;
         own.write(|writer| journal::rewrite_texts(&writer.txn))?;
+        own.write(|writer| texts::rewrite_texts(&writer.txn))?;
         // Only now are the old pages free: compacting waits for every reader who could still see them.
         own.compact()?;
         own.write(|writer| fill_free_pages(&writer.txn, &self.path))?;

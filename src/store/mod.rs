@@ -5,11 +5,15 @@
 pub mod damage;
 mod erase;
 mod file;
+mod format_2;
 mod journal;
 pub mod ledger;
 pub mod lock;
 pub mod private;
 mod projects;
+mod runs;
+mod states;
+mod texts;
 pub mod waiting;
 
 use std::path::{Path, PathBuf};
@@ -23,6 +27,7 @@ use serde::{Deserialize, Serialize};
 
 pub use erase::run_folder;
 pub use file::cause;
+pub use journal::StepRecord;
 pub use projects::OrderFate;
 
 use crate::base::{Arg, Msg, ProjectId};
@@ -32,12 +37,12 @@ use crate::msg;
 pub const FILE: &str = "store.redb";
 
 /// The format that this program writes. Raising it takes a step in [`MIGRATIONS`].
-pub const FORMAT: u64 = 1;
+pub const FORMAT: u64 = 2;
 
 /// The step at index `n` turns format `n` into format `n + 1`. Format 0 is an empty file.
-const MIGRATIONS: [Migration; FORMAT as usize] = [create_tables];
+const MIGRATIONS: [Migration; FORMAT as usize] = [create_tables, format_2::migrate];
 
-pub type Migration = fn(&WriteTransaction) -> Result<()>;
+pub type Migration = fn(&mut Writer) -> Result<()>;
 
 /// How many changes are kept for other processes to catch up on.
 const KEPT_CHANGES: u64 = 4096;
@@ -48,7 +53,8 @@ const META: TableDefinition<&str, u64> = TableDefinition::new("meta");
 const CHANGES: TableDefinition<u64, Json> = TableDefinition::new("changes");
 const DOCUMENTS: TableDefinition<&str, Json> = TableDefinition::new("documents");
 
-fn create_tables(txn: &WriteTransaction) -> Result<()> {
+fn create_tables(writer: &mut Writer) -> Result<()> {
+    let txn = &writer.txn;
     txn.open_table(CHANGES)?;
     txn.open_table(DOCUMENTS)?;
     projects::create_tables(txn)?;
@@ -185,15 +191,14 @@ impl Store {
         })?;
         if found != wanted {
             store.write_in_any_format(|writer| {
-                let mut meta = writer.txn.open_table(META)?;
-                let found = format_in(&meta)?;
+                let found = format_in(&writer.txn.open_table(META)?)?;
                 if found > wanted {
                     return Err(store.other_format(found).into());
                 } else if (1..wanted).contains(&found) {
                     file::keep_backup(path, found)?;
                 }
-                steps[found as usize..].iter().try_for_each(|step| step(&writer.txn))?;
-                meta.insert("format", wanted)?;
+                steps[found as usize..].iter().try_for_each(|step| step(writer))?;
+                writer.txn.open_table(META)?.insert("format", wanted)?;
                 Ok(())
             })?;
         }

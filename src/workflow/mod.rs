@@ -180,6 +180,9 @@ pub struct Agent {
     /// A manager leads, and cannot write files.
     #[serde(default, skip_serializing_if = "is_default")]
     pub manager: bool,
+    /// It reads and judges, and cannot change the files.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub read_only: bool,
     /// Whether a manager may propose a team.
     #[serde(default = "yes", skip_serializing_if = "is_yes")]
     pub plans: bool,
@@ -203,6 +206,10 @@ pub struct Agent {
 }
 
 impl Agent {
+    pub fn only_reads(&self) -> bool {
+        self.manager || self.read_only
+    }
+
     pub fn named(name: impl Into<String>) -> Self {
         Self {
             name: name.into(),
@@ -214,6 +221,7 @@ impl Agent {
             effort: None,
             statuses: Vec::new(),
             manager: false,
+            read_only: false,
             plans: true,
             monitor: None,
             forward: true,

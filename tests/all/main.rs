@@ -19,6 +19,7 @@ mod samples;
 mod sandbox;
 mod simulation;
 mod status;
+mod storage;
 mod store;
 mod tidy;
 pub mod window;

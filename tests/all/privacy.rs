@@ -76,7 +76,7 @@ fn a_deleted_run_leaves_no_text_and_gives_its_space_back_while_a_window_is_open(
 
     stage.cli(&["delete", &earlier]).exits(0);
     let runs = window.handle.runs(Default::default()).wait().unwrap();
-    window.handle.delete_run(runs.iter().find(|run| *run.summary.id == *latest).unwrap()).wait().unwrap();
+    window.handle.delete_run(runs.iter().find(|run| *run.record.id == *latest).unwrap()).wait().unwrap();
     assert_eq!(holding(&data, SECRET), Vec::<PathBuf>::new());
     assert!(!folder.exists());
     assert!(size() < size_before / 2, "{} of {size_before} bytes are left", size());
@@ -126,8 +126,8 @@ fn a_deletion_that_was_cut_off_is_completed_by_the_next_one_or_by_a_window() {
     let delete_without_erasing = || {
         let id = secret_run(&stage);
         let store = Store::open(&data.join(store::FILE)).unwrap();
-        let (_, run) = store.read(|reader| reader.all_runs()).unwrap().remove(0);
-        store.write(|writer| writer.delete_run(&writer.project(&run.project)?, &run)).unwrap();
+        let run = store.read(|reader| reader.all_runs()).unwrap().remove(0);
+        store.write(|writer| writer.delete_run(&run)).unwrap();
         assert_eq!(holding(&data, SECRET).len(), 1);
         id
     };

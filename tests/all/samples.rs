@@ -43,7 +43,7 @@ fn a_data_file_of_each_format_opens_and_its_paused_run_goes_on() {
         assert!(entries.iter().any(
             |entry| matches!(&entry.event, Event::Queued { content } if content.payload.text() == "Größe, 完成.")
         ));
-        assert_eq!(runs.iter().filter(|(_, run)| run.end == Some(End::StopNode)).count(), 1);
+        assert_eq!(runs.iter().filter(|run| run.end == Some(End::StopNode)).count(), 1);
 
         let inbox_item = &shown.state.inbox_items[0];
         assert_eq!(inbox_item.cause, Cause::Ask { question: "Ship it?".into() });

@@ -3,10 +3,11 @@
 use std::fs;
 use std::path::Path;
 
+use codex_orchestrator::journal::Event;
 use codex_orchestrator::model::project::Project;
 use codex_orchestrator::msg;
 use codex_orchestrator::store::{FILE, FORMAT, Migration, Store};
-use redb::{Database, TableDefinition};
+use redb::Database;
 
 use crate::lab::{Stage, flow, wait_for};
 
@@ -37,8 +38,10 @@ fn a_migration_keeps_a_copy_and_the_older_program_refuses_its_result() {
     let stage = Stage::quiet();
     let path = stage.dir.join("data").join(FILE);
     with_a_note(&path);
-    let added: Migration = |txn| Ok(txn.open_table(TableDefinition::<u8, u8>::new("added")).map(drop)?);
-    assert_eq!(migrate(&path, added).unwrap().document::<String>("note").unwrap(), "kept");
+    let added: Migration = |writer| writer.update_document("added", |note: &mut String| note.push_str("new")).map(drop);
+    let migrated = migrate(&path, added).unwrap();
+    assert_eq!(["note", "added"].map(|name| migrated.document::<String>(name).unwrap()), ["kept", "new"]);
+    drop(migrated);
     assert_eq!(note(&path.with_extension(format!("format-{FORMAT}.redb"))), "kept");
 
     assert!(stage.run(&flow("start A stop")).exits(1).err.contains("newer version"));
@@ -131,8 +134,12 @@ fn a_process_stops_writing_once_another_has_migrated_the_file() {
 fn erasing_removes_the_copy_from_before_a_migration() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join(FILE);
-    let project = Project { id: "gone".into(), run_folder: Some(folder.path().into()), ..Project::default() };
-    Store::open(&path).unwrap().write(|writer| writer.add_project(&project)).unwrap();
+    let project = Project { id: "gone".into(), ..Project::default() };
+    let note = vec![(None, Event::Note { msg: msg!("retry"), problem: false })];
+    Store::open(&path)
+        .unwrap()
+        .write(|writer| writer.add_project(&project).and_then(|id| writer.append(&id, note, 0)))
+        .unwrap();
     let store = migrate(&path, NOTHING).unwrap();
     store.write(|writer| writer.delete_project(&project.id)).unwrap();
     store.erase_deleted().unwrap();

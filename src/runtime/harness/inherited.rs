@@ -1,4 +1,4 @@
-//! Reads a run that only its folder tells of: one that task-bridge left, or one that has not been started.
+//! Reads a run that only its folder tells of: one that task-bridge left.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -8,10 +8,12 @@ use serde_json::{Value, json};
 use super::metadata::{self, Metadata, STAGES};
 use crate::base::text::excerpt;
 use crate::base::{Lang, Msg, Time};
-use crate::journal::{Digest, Entry, Event, Fate, RunSummary};
+use crate::journal::run::{EXCERPT_CHARACTERS, RunRecord};
+use crate::journal::{Digest, Entry, Event, Fate};
 use crate::ledger::Stamp;
 use crate::model::chat::{Outcome, TurnReport};
 use crate::model::handoff::{HandoffContent, Payload, Purpose, Source};
+use crate::model::project::Place;
 use crate::model::project::{Access, Project, WriteScope, folder_key};
 use crate::model::run::{End, Spent};
 use crate::msg;
@@ -48,20 +50,22 @@ fn row(folder: &Path, metadata: &Metadata) -> Listed {
     let updated = metadata.updated.millis();
     let mut owner = metadata.current_owner.clone().unwrap_or_default();
     owner.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
-    let summary = RunSummary {
+    let record = RunRecord {
+        folder: metadata.repo_root.clone(),
+        created: started,
         id: folder.file_name().unwrap_or_default().to_string_lossy().as_ref().into(),
         name: "Codex Team".to_owned(),
-        task: excerpt(&request(folder), RunSummary::TASK_CHARACTERS),
+        task: excerpt(&request(folder), EXCERPT_CHARACTERS),
         spent: Spent { millis: updated - started, ..Spent::default() },
         attempt: metadata.current_attempt,
         started,
         updated,
         end,
         inbox_item,
-        owner,
-        ..RunSummary::default()
+        last_agent: owner,
+        ..RunRecord::default()
     };
-    Listed { summary, folder: folder_key(&metadata.repo_root), run_state }
+    Listed { record, folder: folder_key(&metadata.repo_root), run_state }
 }
 
 /// The run's events, retold as turns on the harness's graph.
@@ -70,14 +74,14 @@ pub(in crate::runtime) fn timeline(folder: &Path) -> Result<Timeline, Msg> {
     let run = row(folder, &metadata);
     let graph = Arc::new(Graph::new(templates::HARNESS.workflow(Lang::En)));
     let project = Project {
-        id: (*run.summary.id).into(),
+        id: (*run.record.id).into(),
         folder: metadata.repo_root,
         access: Access { write: WriteScope::Project, ..Access::default() },
-        run_folder: Some(folder.to_owned()),
+        place: Place::Beside { run_folder: folder.to_owned() },
         ..Project::default()
     };
     let mut answers = metadata::lines(&folder.join("answers.jsonl")).into_iter();
-    let since = run.summary.started;
+    let since = run.record.started;
     let payload = Payload::of(Source::User, request(folder));
     let timeline = Timeline::new(run, Arc::new(project), graph);
     let mut teller = Teller { timeline, since, payload, reviews_plan: false, attempt: 0, fixes: 0 };
@@ -108,7 +112,7 @@ pub(in crate::runtime) fn timeline(folder: &Path) -> Result<Timeline, Msg> {
         teller.since = at;
         teller.tell(at, Event::Note { msg, problem });
     }
-    teller.timeline.run.summary.spent.turns = teller.timeline.turns.len() as u64;
+    teller.timeline.run.record.spent.turns = teller.timeline.turns.len() as u64;
     Ok(teller.timeline)
 }
 

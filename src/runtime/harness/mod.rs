@@ -1,4 +1,4 @@
-//! The Codex Team harness: each of its runs is a project of its own, with a run folder as task-bridge has it.
+//! The Codex Team harness: runs of its template beside any others, each with a run folder as task-bridge has it.
 
 pub(super) mod inherited;
 pub mod metadata;
@@ -6,14 +6,16 @@ mod mirror;
 
 use std::fs;
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 use self::metadata::Metadata;
 use self::mirror::Files;
 use super::runs::{admit, unknown};
 use super::{Handle, Pending, Runtime, ledger, random_id};
-use crate::base::text::excerpt;
 use crate::base::{Msg, ProjectId, RunId};
+use crate::journal::run::{Apart, RunRecord};
 use crate::model::order::{Begin, Launch, Order};
+use crate::model::project::Place;
 use crate::model::project::{Access, Project, WriteScope};
 use crate::msg;
 use crate::project::files::{self, unwritable};
@@ -66,7 +68,7 @@ pub fn refuse_bad_text(text: &str) -> Result<(), Msg> {
 }
 
 impl Handle {
-    /// Makes a run and its folder, and does not start it. The run's ID is its project's.
+    /// Makes a run and its folder, and does not start it. Gives the ID under which it takes orders, which is its own.
     pub fn create_harness(&self, request: Request) -> Pending<ProjectId> {
         self.with(move |runtime| {
             refuse_bad_text(&request.text)?;
@@ -82,9 +84,8 @@ impl Handle {
             }
             let Request { git, network, simulated: demo, .. } = request;
             let access = Access { write: WriteScope::Project, git, network: network.into(), ..Access::default() };
-            let name = excerpt(&request.text, 60);
-            let project = Project { name, folder, lang, access, workflow, demo, ..Project::default() };
-            runtime.add_harness(project).map(|project| project.id)
+            let settings = Project { folder, lang, access, demo, ..Project::default() };
+            runtime.add_harness(&settings, &workflow).map(|workplace| workplace.id.clone())
         })
     }
 
@@ -128,7 +129,7 @@ impl Handle {
         })
     }
 
-    /// The run's project. A run that only task-bridge knows has none.
+    /// The run's workplace. A run that only task-bridge knows has none.
     pub fn harness(&self, id: ProjectId) -> Pending<super::ProjectView> {
         self.with(move |runtime| {
             let view = runtime.project(&id).ok().filter(|view| !view.project.is_listed());
@@ -181,25 +182,30 @@ impl Runtime {
         workflow: Workflow,
         names: &[String],
     ) -> Result<ProjectId, Msg> {
-        let copy = self.add_harness(Project { workflow, ..original.clone() })?;
+        let copy = self.add_harness(original, &workflow)?;
         for name in names {
             if let Some(file) = admit(original, &original.files_folder().join(name)) {
                 files::write(&copy.files_folder().join(name), files::read_bytes(&file.path, 100)?)?;
             }
         }
-        Ok(copy.id)
+        Ok(copy.id.clone())
     }
 
-    /// Gives the project an ID and a run folder, and stores it.
-    fn add_harness(&mut self, mut project: Project) -> Result<Project, Msg> {
-        project.id = ledger::new_id("codex-run").into();
+    /// Stores a run with the folder, language and access of `like`, and makes its run folder.
+    fn add_harness(&mut self, like: &Project, workflow: &Workflow) -> Result<Arc<Project>, Msg> {
+        let id = RunId::from(ledger::new_id("codex-run"));
+        let task = workflow.task().unwrap_or_default();
         let home = self.bridge_home()?;
         private::make_folder(&home).map_err(|cause| unwritable(&home, cause))?;
-        let folder = runs_folder(&home).join(&*project.id);
+        let folder = runs_folder(&home).join(&*id);
         fs::create_dir_all(folder.join("attempts")).map_err(|cause| unwritable(&folder, cause))?;
-        files::write(&folder.join("input.md"), format!("{}\n", project.workflow.task().unwrap_or_default()))?;
-        project.run_folder = Some(folder::canonical(&folder)?);
-        self.add_project(&project)?;
-        self.mirror(&project.id).map(|()| project)
+        files::write(&folder.join("input.md"), format!("{task}\n"))?;
+
+        let place = Place::Beside { run_folder: folder::canonical(&folder)? };
+        let apart = Apart { place, lang: like.lang, access: like.access.clone(), demo: like.demo };
+        let run = RunRecord::apart(id, like.folder.clone(), apart, workflow, super::now());
+        let workplace = self.add_run(&run, workflow, task)?;
+        self.mirror(&workplace.id)?;
+        Ok(workplace)
     }
 }

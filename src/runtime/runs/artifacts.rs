@@ -42,7 +42,7 @@ pub enum Content {
 /// The file, if it is one and lies in the run's or the project's folder once links are followed.
 pub(in crate::runtime) fn admit(project: &Project, path: &Path) -> Option<Artifact> {
     let path = dunce::canonicalize(path.is_absolute().then_some(path)?).ok()?;
-    let in_run = project.run_folder.as_ref().and_then(|folder| path.strip_prefix(folder).ok());
+    let in_run = project.run_folder().and_then(|folder| path.strip_prefix(folder).ok());
     let below = in_run.or_else(|| path.strip_prefix(&project.folder).ok().filter(|_| project.folder.is_absolute()))?;
     let name = below.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/");
     let facts = path.metadata().ok().filter(Metadata::is_file)?;
@@ -73,14 +73,14 @@ impl Handle {
         let turns = || timeline.sent().map(|(_, turn)| turn);
         let files = project.files_folder();
         let work = project.work_folder();
-        let mut paths = Vec::from_iter(project.run_folder.iter().map(|folder| folder.join("input.md")));
+        let mut paths = Vec::from_iter(project.run_folder().into_iter().map(|folder| folder.join("input.md")));
         paths.extend(turns().filter_map(|turn| Some(files.join(turn.file.as_ref()?))));
         paths.extend(turns().flat_map(|turn| &turn.envelope).flat_map(|said| &said.artifacts).map(PathBuf::from));
         paths.extend(turns().flat_map(|turn| turn.changes()).map(|change| work.join(&change.path)));
         let time = timeline.time();
         self.blocking(move || {
             paths.extend(written(&project, time).take(MOST_FILES).map(|file| file.path));
-            if let Some(folder) = &project.run_folder {
+            if let Some(folder) = project.run_folder() {
                 let walk = ignore::WalkBuilder::new(folder).standard_filters(false).hidden(true).build();
                 let mut rest: Vec<PathBuf> = walk.flatten().take(MOST_FILES).map(ignore::DirEntry::into_path).collect();
                 rest.sort_by_cached_key(|path| (path.extension().is_none_or(|kind| kind != "md"), path.clone()));

@@ -18,7 +18,8 @@ use self::timeline::Timeline;
 use super::harness::{self, inherited};
 use super::{Handle, Pending, Runtime};
 use crate::base::{Msg, ProjectId, RunId};
-use crate::journal::{Entry, RunSummary};
+use crate::journal::Entry;
+use crate::journal::run::RunRecord;
 use crate::model::project::Project;
 use crate::msg;
 use crate::project::files::unwritable;
@@ -32,7 +33,7 @@ const PAGE: u64 = 2000;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Listed {
     /// Its `project` is empty for a run that only a run folder tells of.
-    pub summary: RunSummary,
+    pub record: RunRecord,
     /// By [`Project::folder_key`].
     pub folder: String,
     pub run_state: RunState,
@@ -68,30 +69,31 @@ impl RunState {
 }
 
 impl Listed {
-    fn stored(folder: String, summary: RunSummary) -> Self {
-        let run_state = match (summary.end, summary.inbox_item.as_ref().map(|inbox_item| &*inbox_item.key)) {
+    fn stored(record: RunRecord) -> Self {
+        let run_state = match (record.end, record.inbox_item.as_ref().map(|inbox_item| &*inbox_item.key)) {
             (Some(end), _) if end.is_finished() => RunState::Finished,
             (Some(_), _) => RunState::Stopped,
+            (None, _) if !record.has_begun() => RunState::NotStarted,
             (None, None) => RunState::Running,
             (None, Some("need-paused" | "need-restarted")) => RunState::Paused,
             (None, Some("need-failed" | "need-invalid" | "need-undelivered")) => RunState::Failed,
             (None, Some(_)) => RunState::NeedsYou,
         };
-        Self { summary, folder, run_state }
+        Self { folder: record.folder_key(), record, run_state }
     }
 
     /// Its task, or else its workflow's name.
     pub fn title(&self) -> &str {
-        if self.summary.task.is_empty() { &self.summary.name } else { &self.summary.task }
+        if self.record.task.is_empty() { &self.record.name } else { &self.record.task }
     }
 
     /// Whether this program holds its journal, so that it can be steered and rewound.
     pub fn is_stored(&self) -> bool {
-        !self.summary.project.is_empty()
+        !self.record.project.is_empty()
     }
 
     pub fn is_open(&self) -> bool {
-        self.is_stored() && self.summary.end.is_none()
+        self.is_stored() && self.record.has_begun() && self.record.end.is_none()
     }
 }
 
@@ -117,38 +119,38 @@ impl Handle {
     pub fn runs(&self, earlier: Arc<Vec<Listed>>) -> Pending<Arc<Vec<Listed>>> {
         self.read_runs(move |store, home| {
             let stored = store.read(|reader| reader.all_runs())?;
-            let mut runs: Vec<Listed> = stored.into_iter().map(|(folder, run)| Listed::stored(folder, run)).collect();
-            let known: HashSet<RunId> = runs.iter().map(|run| run.summary.id.clone()).collect();
-            let settled = earlier.iter().filter(|run| !run.is_stored() && run.summary.end.is_some());
-            let settled: HashMap<&RunId, &Listed> = settled.map(|run| (&run.summary.id, run)).collect();
+            let mut runs: Vec<Listed> = stored.into_iter().map(Listed::stored).collect();
+            let known: HashSet<RunId> = runs.iter().map(|run| run.record.id.clone()).collect();
+            let settled = earlier.iter().filter(|run| !run.is_stored() && run.record.end.is_some());
+            let settled: HashMap<&RunId, &Listed> = settled.map(|run| (&run.record.id, run)).collect();
             for (id, folder) in harness::folders(home).filter(|(id, _)| !known.contains(id)) {
                 runs.extend(settled.get(&id).map(|&run| run.clone()).or_else(|| inherited::listed(&folder).ok()));
             }
-            runs.sort_by_key(|run| std::cmp::Reverse((run.summary.started, run.summary.first)));
+            runs.sort_by_key(|run| std::cmp::Reverse((run.record.created, run.record.first)));
             Ok(Arc::new(runs))
         })
     }
 
-    /// The start of a run's timeline. It is found sooner if its project is given.
-    pub fn open_run(&self, project: Option<ProjectId>, run: RunId) -> Pending<Timeline> {
-        self.read_runs(move |store, home| open(store, home, project, &run))
+    /// The start of a run's timeline.
+    pub fn open_run(&self, run: RunId) -> Pending<Timeline> {
+        self.read_runs(move |store, home| open(store, home, &run))
     }
 
     pub fn next_timeline_page(&self, timeline: &Timeline) -> Pending<TimelinePage> {
         let project = timeline.project.clone();
-        let run = timeline.run.summary.id.clone();
+        let run = timeline.run.record.id.clone();
         let seen = timeline.seen;
         self.read_runs(move |store, _| timeline_page(store, &project, &run, seen))
     }
 
     /// A run's timeline to its end.
-    pub fn whole_run(&self, project: Option<ProjectId>, run: RunId) -> Pending<Timeline> {
-        self.read_runs(move |store, home| whole(store, open(store, home, project, &run)?))
+    pub fn whole_run(&self, run: RunId) -> Pending<Timeline> {
+        self.read_runs(move |store, home| whole(store, open(store, home, &run)?))
     }
 
     /// Erases a run that has ended, and its run folder if it has one. Its chats and the agents' work stay.
     pub fn delete_run(&self, run: &Listed) -> Pending<()> {
-        let RunSummary { id, project, .. } = run.summary.clone();
+        let RunRecord { id, project, .. } = run.record.clone();
         self.task(|handle| async move {
             let folder = handle.with(move |runtime| runtime.forget_run(&project, &id)).await?;
             let erased = handle.erase_deleted().await;
@@ -183,14 +185,9 @@ impl Runtime {
         if works || view.state.open_run().is_some_and(|open| open.id == *run) {
             return Err(msg!("runs-still-open"));
         }
-        if view.project.is_listed() {
-            let summary = self.store.read(|reader| reader.run(&view.project.folder_key(), run))?;
-            let summary = summary.ok_or_else(|| unknown(run))?;
-            self.store.write(|writer| writer.delete_run(&view.project, &summary))?;
-        } else {
-            self.store.write(|writer| writer.delete_project(&id))?;
-        }
-        self.reload_project(&id).map(|()| view.project.run_folder.clone())
+        let record = self.store.read(|reader| reader.run(run))?.ok_or_else(|| unknown(run))?;
+        self.store.write(|writer| writer.delete_run(&record))?;
+        self.reload_project(&id).map(|()| view.project.run_folder().map(Path::to_owned))
     }
 }
 
@@ -198,14 +195,10 @@ pub(super) fn unknown(run: &str) -> Msg {
     msg!("runs-unknown", run = run)
 }
 
-fn open(store: &Store, home: &Path, project: Option<ProjectId>, run: &RunId) -> Result<Timeline, Msg> {
+fn open(store: &Store, home: &Path, run: &RunId) -> Result<Timeline, Msg> {
     let found = store.read(|reader| {
-        let Some(workflow) = reader.run_workflow(run)? else { return Ok(None) };
-        let project = match project.filter(|project| !project.is_empty()) {
-            Some(project) => Some(project),
-            None => reader.all_runs()?.into_iter().find(|(_, own)| own.id == *run).map(|(_, own)| own.project),
-        };
-        Ok(reader.project(&project.unwrap_or_default())?.map(|project| (project, workflow)))
+        let Some(record) = reader.run(run)? else { return Ok(None) };
+        Ok(reader.project(&record.project)?.zip(reader.run_workflow(run)?))
     })?;
     let Some((project, workflow)) = found else { return inherited::timeline(&harness::folder_of(home, run)?) };
     let first = timeline_page(store, &project, run, 0)?;
@@ -216,22 +209,21 @@ fn open(store: &Store, home: &Path, project: Option<ProjectId>, run: &RunId) -> 
 
 fn whole(store: &Store, mut timeline: Timeline) -> Result<Timeline, Msg> {
     while !timeline.is_whole {
-        timeline.extend(timeline_page(store, &timeline.project, &timeline.run.summary.id, timeline.seen)?);
+        timeline.extend(timeline_page(store, &timeline.project, &timeline.run.record.id, timeline.seen)?);
     }
     Ok(timeline)
 }
 
 fn timeline_page(store: &Store, project: &Project, run: &RunId, seen: u64) -> Result<TimelinePage, Msg> {
     store.read(|reader| {
-        let folder = project.folder_key();
-        let summary = reader.run(&folder, run)?.ok_or_else(|| unknown(run))?;
-        let from = summary.first.max(seen + 1);
-        let to = summary.last.min(from + PAGE - 1);
+        let record = reader.run(run)?.ok_or_else(|| unknown(run))?;
+        let from = record.first.max(seen + 1);
+        let to = record.last.min(from + PAGE - 1);
         let mut entries = if from <= to { reader.entries(&project.id, from..=to)? } else { Vec::new() };
-        // All that happens in a harness run's own project is about that run.
+        // A run apart has its journal to itself.
         entries.retain(|entry| entry.run.as_ref() == Some(run) || !project.is_listed());
-        let is_whole = to == summary.last;
+        let is_whole = to == record.last;
         let seen = if is_whole { reader.last_seq(&project.id)? } else { to };
-        Ok(TimelinePage { run: Listed::stored(folder, summary), entries, seen, is_whole })
+        Ok(TimelinePage { run: Listed::stored(record), entries, seen, is_whole })
     })
 }

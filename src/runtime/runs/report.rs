@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use super::artifacts::written;
 use super::timeline::{Step, Timeline, Turn, What};
 use super::{open, whole};
+use crate::base::RunId;
 use crate::base::text::{excerpt, ticks};
-use crate::base::{ProjectId, RunId};
 use crate::i18n::{self, clock, date_time, elapsed, number};
 use crate::project::files;
 use crate::runtime::{Handle, Pending};
@@ -18,11 +18,11 @@ const MOST_FILES: usize = 200;
 
 impl Handle {
     /// The run's report in the calling thread's language. It is also saved, if a path is given.
-    pub fn run_report(&self, project: Option<ProjectId>, run: RunId, path: Option<PathBuf>) -> Pending<String> {
+    pub fn run_report(&self, run: RunId, path: Option<PathBuf>) -> Pending<String> {
         let language = i18n::language();
         self.read_runs(move |store, home| {
             i18n::set_language(language);
-            let text = report(&whole(store, open(store, home, project, &run)?)?);
+            let text = report(&whole(store, open(store, home, &run)?)?);
             path.map(|path| files::write(&path, &text)).transpose().map(|_| text)
         })
     }
@@ -49,7 +49,7 @@ fn report(timeline: &Timeline) -> String {
 
 fn facts(timeline: &Timeline) -> String {
     let run = &timeline.run;
-    let summary = &timeline.run.summary;
+    let summary = &timeline.run.record;
     let mut facts = vec![
         (t!("runs-column-state"), run.run_state.msg().to_string()),
         (t!("runs-report-workflow"), plain(&summary.name)),
@@ -59,14 +59,16 @@ fn facts(timeline: &Timeline) -> String {
         (t!("runs-column-duration"), elapsed(summary.spent.millis)),
     ];
     facts.extend((summary.attempt > 0).then(|| (t!("runs-report-attempts"), summary.attempt.to_string())));
-    facts.extend(timeline.project.run_folder.iter().map(|path| (t!("runs-run-folder"), code(&path.to_string_lossy()))));
+    facts.extend(
+        timeline.project.run_folder().into_iter().map(|path| (t!("runs-run-folder"), code(&path.to_string_lossy()))),
+    );
     facts.extend(summary.rewind_of.iter().map(|of| (t!("runs-report-rewind-of"), code(of))));
     list(facts.into_iter().map(|(label, value)| format!("**{label}:** {value}")))
 }
 
 fn result(timeline: &Timeline) -> Vec<String> {
     let waits =
-        timeline.run.summary.inbox_item.iter().map(|inbox_item| format!("**{}**", plain(&inbox_item.to_string())));
+        timeline.run.record.inbox_item.iter().map(|inbox_item| format!("**{}**", plain(&inbox_item.to_string())));
     let last = timeline.result().into_iter().flat_map(|(turn, route)| {
         let said = t!("runs-report-last-word", name = plain(&turn.content.to));
         let evidence = timeline.run.is_stored().then(|| turn.evidence().to_string());

@@ -52,8 +52,8 @@ impl RewindPlan {
 impl Handle {
     pub fn plan_rewind(&self, project: ProjectId, run: RunId, handoff: HandoffId) -> Pending<RewindPlan> {
         self.read_runs(move |store, home| {
-            let timeline = whole(store, open(store, home, Some(project.clone()), &run)?)?;
-            let seqs = timeline.run.summary.first..=timeline.run.summary.last + AFTERMATH;
+            let timeline = whole(store, open(store, home, &run)?)?;
+            let seqs = timeline.run.record.first..=timeline.run.record.last + AFTERMATH;
             let entries = store.read(|reader| reader.entries(&project, seqs))?;
             let point = Point::before(&handoff, &run, &timeline.graph, &entries).ok_or_else(|| unknown(&handoff))?;
             let is_undone = |content: &HandoffContent| point.rewind.contents.iter().any(|open| open.id == content.id);

@@ -200,14 +200,14 @@ impl Timeline {
 
     /// From its start to its end, or on for ever while it is open.
     pub fn time(&self) -> RangeInclusive<Time> {
-        self.run.summary.started..=if self.run.is_open() { Time::MAX } else { self.run.summary.updated }
+        self.run.record.started..=if self.run.is_open() { Time::MAX } else { self.run.record.updated }
     }
 
     /// The user's request, whole if this run began with it.
     pub fn task(&self) -> &str {
         let first = self.steps.iter().take(3).find_map(Step::turn).map(|turn| &turn.content.payload);
         let own = first.filter(|payload| payload.senders().is_empty() && !payload.text().trim().is_empty());
-        own.map_or(&self.run.summary.task, |payload| payload.text())
+        own.map_or(&self.run.record.task, |payload| payload.text())
     }
 
     /// The last turn that was answered, and the route that the answer took.
@@ -355,7 +355,7 @@ impl Timeline {
         let place = *self.open.get(handoff)?;
         self.leaves_next(place);
         let Step { node, what: What::Turn(turn), .. } = &mut self.steps[place] else { return None };
-        if let Some(folder) = &self.project.run_folder {
+        if let Some(folder) = self.project.run_folder() {
             turn.notes = report.changes.extract_if(.., |change| change.path.starts_with(folder)).collect();
         }
         turn.millis = millis;

@@ -74,12 +74,9 @@ fn fill(stage: &Stage) {
             let mut events = vec![Event::RunStarted { workflow: "Test".into(), max_turns: None, rewind_of: None }];
             events.extend((0..turns).flat_map(|place| turn(number, place)).chain([Event::RunFinished { end, spent }]));
             let events = events.into_iter().map(|event| (Some(run.id.clone()), event)).collect();
-            writer.record(
-                &project,
-                &WorkState { run: Some(run), ..WorkState::default() },
-                events,
-                1_798_000_000_000 + number as i64,
-            )?;
+            let after = &WorkState { run: Some(run), ..WorkState::default() };
+            let now = 1_798_000_000_000 + number as i64;
+            writer.record(&project, store::StepRecord { before: &WorkState::default(), after, events, now })?;
         }
         Ok(())
     });

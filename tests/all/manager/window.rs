@@ -65,7 +65,7 @@ fn from_a_request_through_a_failure_to_stop() {
     window.wait_for("Take a smaller step.");
     assert!(window.shows("Retry") && !window.shows("Unknown status"));
     let run = window.handle.view().projects[&project].state.run.as_ref().unwrap().id.clone();
-    let report = window.handle.run_report(Some(project), run, None).wait().unwrap();
+    let report = window.handle.run_report(run, None).wait().unwrap();
     assert!(report.contains("Retry → Dev1"), "{report}");
 }
 

@@ -153,7 +153,7 @@ fn artifacts_outside_the_run_and_the_repository_are_dropped() {
     assert!(!stage.dir.join("outside/logs").exists(), "a link led our own writing out of the run folder");
 
     let service = stage.service();
-    let timeline = service.handle.open_run(None, id.into()).wait().unwrap();
+    let timeline = service.handle.open_run(id.into()).wait().unwrap();
     let names: Vec<String> =
         service.handle.artifacts(&timeline).wait().unwrap().into_iter().map(|file| file.name).collect();
     assert!(

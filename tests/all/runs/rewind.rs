@@ -10,22 +10,22 @@ use super::*;
 use crate::lab::{flow, wait_for};
 
 fn latest(handle: &Handle) -> Timeline {
-    let run = handle.runs(Default::default()).wait().unwrap()[0].summary.id.clone();
-    handle.whole_run(None, run).wait().unwrap()
+    let run = handle.runs(Default::default()).wait().unwrap()[0].record.id.clone();
+    handle.whole_run(run).wait().unwrap()
 }
 
 /// The plan for the `nth` handoff to this agent, counted from 0.
 fn plan(handle: &Handle, timeline: &Timeline, agent: &str, nth: usize) -> RewindPlan {
     let contents = timeline.steps.iter().filter_map(|step| Some(&step.turn()?.content));
     let content = contents.filter(|content| content.to == agent).nth(nth).unwrap();
-    handle.plan_rewind(timeline.project.id.clone(), timeline.run.summary.id.clone(), content.id.clone()).wait().unwrap()
+    handle.plan_rewind(timeline.project.id.clone(), timeline.run.record.id.clone(), content.id.clone()).wait().unwrap()
 }
 
 /// Rewinds, and waits until the new run rests.
 fn rewind(handle: &Handle, plan: RewindPlan, text: &str) -> Timeline {
     let (project, run) = handle.rewind(plan, vec![text.into()]).wait().unwrap();
     wait_for("the rewound run's rest", || !handle.view().projects[&project].state.is_live());
-    handle.whole_run(Some(project), run).wait().unwrap()
+    handle.whole_run(run).wait().unwrap()
 }
 
 #[test]
@@ -48,8 +48,8 @@ fn the_forks_know_only_what_came_before_and_counters_go_on() {
     let rewound = rewind(&service.handle, plan, "Try another way.");
     assert_eq!((stage.order(), rewound.run.run_state), ("A B A".into(), RunState::Finished));
     assert_eq!(
-        (rewound.run.title(), &rewound.run.summary.rewind_of),
-        ("Begin the work.", &Some(original.run.summary.id.clone()))
+        (rewound.run.title(), &rewound.run.record.rewind_of),
+        ("Begin the work.", &Some(original.run.record.id.clone()))
     );
     let turns = stage.turns();
     assert!(turns[0].last_user().contains("Try another way."));
@@ -57,7 +57,7 @@ fn the_forks_know_only_what_came_before_and_counters_go_on() {
     assert_eq!(turns[1].texts("assistant"), ["Answer 2."]);
     assert!(turns.iter().all(|turn| before.iter().all(|old| old.chat() != turn.chat())));
     assert!(stage.project.join("workspace/late.txt").exists());
-    let again = service.handle.whole_run(None, original.run.summary.id.clone()).wait().unwrap();
+    let again = service.handle.whole_run(original.run.record.id.clone()).wait().unwrap();
     assert_eq!((again.turns.len(), again.run), (5, original.run));
 }
 
@@ -96,11 +96,11 @@ fn a_harness_run_is_rewound_into_a_folder_of_its_own() {
         |timeline: &Timeline, name: &str| fs::read_to_string(timeline.project.files_folder().join(name)).unwrap();
     assert_eq!(read(&rewound, "plan.md"), read(&original, "plan.md"));
     assert!(read(&rewound, BUILD.0).starts_with("# Turn 4") && read(&original, BUILD.0).starts_with("# Turn 2"));
-    let status = team(&stage, &["status", &rewound.run.summary.id]).exits(0).json();
+    let status = team(&stage, &["status", &rewound.run.record.id]).exits(0).json();
     assert_eq!((&status["state"], &status["current_attempt"]), (&json!("completed"), &json!(1)));
 
     service.handle.delete_run(&original.run).wait().unwrap();
-    team(&stage, &["status", &original.run.summary.id]).exits(3);
+    team(&stage, &["status", &original.run.record.id]).exits(3);
     assert_eq!(service.handle.runs(Default::default()).wait().unwrap().len(), 1);
 }
 

@@ -153,6 +153,6 @@ fn the_form_starts_a_run_beside_one_of_task_bridge() {
     assert!(stage.turns()[0].last_user().contains("Paint the shed."));
     window.click("Stop");
     window.wait_for("Stopped by you");
-    let id = window.handle.runs(Default::default()).wait().unwrap()[0].summary.id.clone();
+    let id = window.handle.runs(Default::default()).wait().unwrap()[0].record.id.clone();
     assert_eq!(team(&stage, &["status", &id]).exits(0).json()["state"], "cancelled");
 }

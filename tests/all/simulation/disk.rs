@@ -3,11 +3,11 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 
-use codex_orchestrator::base::{RunId, Time};
+use codex_orchestrator::base::RunId;
 use codex_orchestrator::engine::state::WorkState;
 use codex_orchestrator::journal::Event;
 use codex_orchestrator::model::project::Project;
-use codex_orchestrator::store::Store;
+use codex_orchestrator::store::{StepRecord, Store};
 use redb::backends::InMemoryBackend;
 use redb::{BackendError, Database, StorageBackend};
 
@@ -66,10 +66,10 @@ impl Disk {
     }
 
     /// Whether the write is reported as done. With `wear`, the disk fails after so many operations.
-    pub fn write(&self, project: &Project, state: &WorkState, events: &Events, now: Time, wear: Option<i64>) -> bool {
+    pub fn write(&self, project: &Project, step: StepRecord, wear: Option<i64>) -> bool {
         let Some((platter, store)) = &self.0 else { return wear.is_none() };
         platter.left.store(wear.unwrap_or(i64::MAX), Relaxed);
-        store.write(|writer| writer.record(project, state, events.clone(), now)).is_ok()
+        store.write(|writer| writer.record(project, step)).is_ok()
     }
 
     /// What a new process reads, and the length of its journal if there is one. `state` is the last that was written.

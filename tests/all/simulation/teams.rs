@@ -124,14 +124,20 @@ impl Draft<'_> {
                 for _ in 0..2 {
                     self.branch(agent, join);
                 }
-                self.onward(join, None, false);
-            }
-            _ => {
-                for status in &STATUSES[..self.chance.rng.usize(1..=3)] {
-                    let filter = self.then(agent, None, Kind::Status { status: (*status).into() });
-                    self.onward(filter, None, agent > 0);
+                if self.chance.one_in(3) {
+                    self.by_status(join, true);
+                } else {
+                    self.onward(join, None, false);
                 }
             }
+            _ => self.by_status(agent, agent > 0),
+        }
+    }
+
+    fn by_status(&mut self, from: usize, may_return: bool) {
+        for status in &STATUSES[..self.chance.rng.usize(1..=3)] {
+            let filter = self.then(from, None, Kind::Status { status: (*status).into() });
+            self.onward(filter, None, may_return);
         }
     }
 

@@ -10,6 +10,7 @@ use codex_orchestrator::model::chat::Quota;
 use codex_orchestrator::model::order::Order;
 use codex_orchestrator::model::project::Project;
 use codex_orchestrator::model::settings::Settings;
+use codex_orchestrator::store::StepRecord;
 
 use super::chance::{Chance, Due, Fault, HOUR, MINUTE};
 use super::codex::{Codex, Holder};
@@ -185,7 +186,13 @@ impl World {
         let Ok(transition) = engine::step(&self.state, input, &env) else { return };
         if let Some(state) = transition.state {
             let wear = self.chance.strikes(Fault::FailedWrite).then(|| self.chance.rng.i64(0..12));
-            if !self.disk.write(&self.project, &state, &transition.events, now, wear) {
+            self.judge.require(
+                state.broken_invariant().is_none(),
+                state.broken_invariant().unwrap_or_default(),
+                &state,
+            );
+            let step = StepRecord { before: &self.state, after: &state, events: transition.events.clone(), now };
+            if !self.disk.write(&self.project, step, wear) {
                 return self.restart(Some((order, state, transition.events)));
             }
             self.take(order.as_ref(), state, &transition.events);

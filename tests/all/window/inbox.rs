@@ -93,7 +93,7 @@ fn a_result_is_skipped_and_a_run_is_stopped() {
         window.until(have_ended);
         window.handle.view().projects[&"Shop".into()].state.run.as_ref().unwrap().end
     };
-    assert_eq!(end(&mut window, "Skip this"), Some(End::AllDone));
+    assert_eq!(end(&mut window, "Skip this"), Some(End::Skipped));
     window.click("Auto Start");
     window.click("From the chat");
     assert_eq!(end(&mut window, "Stop the run"), Some(End::Stopped));

@@ -8,6 +8,7 @@ use codex_orchestrator::model::chat::Link;
 use codex_orchestrator::model::handoff::{Payload, Source};
 use codex_orchestrator::model::inbox::{Cause, InboxItem};
 use codex_orchestrator::runtime::Options;
+use codex_orchestrator::store::StepRecord;
 use codex_orchestrator::ui::Page;
 use egui::{Key, Modifiers};
 
@@ -66,7 +67,8 @@ fn snapshot_workflow_and_inbox() {
         inbox_item(9, "Builder", Cause::Ask { question: "Darf das so in den Shop?".into() }, &[]),
     ];
     let state = WorkState { inbox_items, ..WorkState::default() };
-    store(&stage).write(|writer| writer.record(&writer.project(&project)?, &state, Vec::new(), at(9))).unwrap();
+    let step = StepRecord { before: &WorkState::default(), after: &state, events: Vec::new(), now: at(9) };
+    store(&stage).write(|writer| writer.record(&writer.project(&project)?, step)).unwrap();
     window.wait_for("2 need you");
     window.configure(|settings| (settings.language, settings.appearance.mode) = (Some(Lang::De), Mode::Light));
     window.nav().page = Page::Setup;

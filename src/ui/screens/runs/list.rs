@@ -102,7 +102,7 @@ impl List {
         let mut wish = None;
         ScrollArea::vertical().auto_shrink(false).show_rows(ui, Row::height(ui, true), self.rows.len(), |ui, range| {
             for run in self.rows[range].iter().map(|&place| &runs[place]) {
-                let chosen = ui.push_id(&run.summary.id, |ui| row(ui, cx, run, columns, folder.is_none())).inner;
+                let chosen = ui.push_id(&run.record.id, |ui| row(ui, cx, run, columns, folder.is_none())).inner;
                 wish = wish.take().or(chosen);
             }
         });
@@ -115,7 +115,7 @@ impl List {
         }
         let (folder, query) = &filter;
         let is_wanted = |run: &Listed| {
-            let texts = [&*run.summary.task, &run.summary.name, &run.summary.id, &run.folder];
+            let texts = [&*run.record.task, &run.record.name, &run.record.id, &run.folder];
             folder.as_ref().is_none_or(|folder| *folder == run.folder)
                 && (query.is_empty() || texts.iter().any(|text| text.to_lowercase().contains(query)))
         };
@@ -156,7 +156,7 @@ fn heads(ui: &mut Ui, columns: usize) {
 
 fn row(ui: &mut Ui, cx: &Cx<'_>, run: &Listed, columns: usize, with_folder: bool) -> Option<Wish> {
     let tokens = theme::tokens(ui);
-    let summary = &run.summary;
+    let summary = &run.record;
     let (state, word) = state_of(run, cx);
     let mut facts = vec![i18n::moment(summary.started, cx.now)];
     facts.extend(run.folder.rsplit('/').next().filter(|_| with_folder).map(str::to_owned));
@@ -167,12 +167,12 @@ fn row(ui: &mut Ui, cx: &Cx<'_>, run: &Listed, columns: usize, with_folder: bool
     let texts = [
         (word, theme::body(), state.colour(&tokens)),
         (duration(run, cx), theme::code(), tokens.muted),
-        plain(summary.owner.clone()),
+        plain(summary.last_agent.clone()),
         plain(if summary.attempt > 0 { summary.attempt.to_string() } else { String::new() }),
         plain(summary.status.clone().unwrap_or_default()),
     ];
     let row = Row::new(run.title()).mark(state).subtitle(facts.join(" · "));
     let response = row.show_with(ui, |ui| cells(ui, columns, texts));
-    let open = response.clicked().then(|| Wish::Open(summary.project.clone(), summary.id.clone()));
+    let open = response.clicked().then(|| Wish::Open(summary.id.clone()));
     context_menu(&response, |ui| menu_items(ui, run)).flatten().or(open)
 }

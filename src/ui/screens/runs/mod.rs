@@ -36,7 +36,7 @@ pub struct Runs {
 
 /// What the list or a run's view asks of the page.
 enum Wish {
-    Open(ProjectId, RunId),
+    Open(RunId),
     Back,
     Delete(Box<Listed>),
 }
@@ -49,7 +49,7 @@ impl Runs {
             None => self.list.show(ui, cx),
         };
         match wish {
-            Some(Wish::Open(project, run)) => self.open(project, run, cx),
+            Some(Wish::Open(run)) => self.open(run, cx),
             Some(Wish::Back) => self.shown = None,
             Some(Wish::Delete(run)) => (self.deleting, self.deletion) = (Some(*run), Job::default()),
             None => return,
@@ -57,8 +57,8 @@ impl Runs {
         ui.request_repaint();
     }
 
-    fn open(&mut self, project: ProjectId, run: RunId, cx: &mut Cx<'_>) {
-        self.shown = Some(RunView::open(project, run, cx));
+    fn open(&mut self, run: RunId, cx: &mut Cx<'_>) {
+        self.shown = Some(RunView::open(run, cx));
         self.shown_for = cx.nav.project.clone();
         cx.nav.page = Page::Runs;
     }
@@ -73,7 +73,7 @@ impl Runs {
             return;
         }
         if let [only] = runs[..] {
-            self.open(only.clone(), RunId::from(&**only), cx);
+            self.open(RunId::from(&**only), cx);
         } else {
             self.shown = None;
             self.list.everywhere = true;
@@ -83,10 +83,10 @@ impl Runs {
 
     pub fn dialogs(&mut self, ctx: &Context, cx: &mut Cx<'_>) {
         if let Some(project) = self.form.show(ctx, cx) {
-            self.open(project.clone(), RunId::from(&*project), cx);
+            self.open(RunId::from(&*project), cx);
         }
-        if let Some((project, run)) = self.shown.as_mut().and_then(|shown| shown.dialogs(ctx, cx)) {
-            self.open(project, run, cx);
+        if let Some((_, run)) = self.shown.as_mut().and_then(|shown| shown.dialogs(ctx, cx)) {
+            self.open(run, cx);
         }
         self.delete(ctx, cx);
     }
@@ -100,7 +100,7 @@ impl Runs {
         }
         let Some(run) = &self.deleting else { return };
         let dialog = Dialog::new("delete run", t!("runs-delete-title")).danger(t!("delete"));
-        let has_folder = !run.is_stored() || *run.summary.project == *run.summary.id;
+        let has_folder = !run.is_stored() || *run.record.project == *run.record.id;
         let answer = dialog.busy(self.deletion.is_busy()).error(self.deletion.error.as_ref()).show(ctx, |ui| {
             ui.label(strong(run.title()));
             ui.label(if has_folder { t!("runs-delete-folder") } else { t!("runs-delete-text") });
@@ -118,7 +118,7 @@ impl Runs {
                 if cx.view.projects.get(project).is_some_and(|view| view.project.is_listed()) {
                     cx.nav.project = Some(project.clone());
                 }
-                self.open(project.clone(), run.clone(), cx);
+                self.open(run.clone(), cx);
             }
             Intent::NewHarnessRun => self.form.open(cx),
             _ => {}
@@ -129,14 +129,14 @@ impl Runs {
 /// What a run's menu holds, in the list and in its view.
 fn menu_items(ui: &mut Ui, run: &Listed) -> Option<Wish> {
     if menu_item(ui, icon::COPY, t!("runs-copy-id")) {
-        ui.copy_text(run.summary.id.to_string());
+        ui.copy_text(run.record.id.to_string());
     }
     let delete = MenuItem::new(t!("runs-delete")).icon(icon::TRASH).danger().enabled(!run.is_open());
     delete.show(ui).clicked().then(|| Wish::Delete(Box::new(run.clone())))
 }
 
 fn state_of(run: &Listed, cx: &Cx<'_>) -> (State, String) {
-    let is_idle = || cx.view.projects.get(&run.summary.project).is_some_and(|view| !view.state.is_working());
+    let is_idle = || cx.view.projects.get(&run.record.project).is_some_and(|view| !view.state.is_working());
     let state = match run.run_state {
         RunState::Running if is_idle() => return (State::Queued, t!("shell-waiting")),
         RunState::NotStarted | RunState::Stopped | RunState::Unfinished => State::Idle,
@@ -151,8 +151,8 @@ fn state_of(run: &Listed, cx: &Cx<'_>) -> (State, String) {
 
 /// How long the run has worked, up to this moment if it is at work.
 fn duration(run: &Listed, cx: &Cx<'_>) -> String {
-    let open = cx.view.projects.get(&run.summary.project).and_then(|view| view.state.open_run());
-    let spent = open.filter(|open| open.id == run.summary.id).map_or(run.summary.spent, |open| open.spent_at(cx.now));
+    let open = cx.view.projects.get(&run.record.project).and_then(|view| view.state.open_run());
+    let spent = open.filter(|open| open.id == run.record.id).map_or(run.record.spent, |open| open.spent_at(cx.now));
     crate::i18n::elapsed(spent.millis)
 }
 

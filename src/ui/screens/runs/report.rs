@@ -30,11 +30,7 @@ impl Reading {
         }
         let wanted = Some((timeline.run.is_open(), i18n::language()));
         if timeline.is_whole && !self.job.is_busy() && self.asked != wanted {
-            self.job.start(cx.handle.run_report(
-                Some(timeline.project.id.clone()),
-                timeline.run.summary.id.clone(),
-                None,
-            ));
+            self.job.start(cx.handle.run_report(timeline.run.record.id.clone(), None));
             self.asked = wanted;
         }
         match (&mut self.reader, &self.job.error) {

@@ -28,7 +28,7 @@ impl RewindDialog {
         let content = &timeline.steps[step].turn()?.content;
         let project = timeline.project.id.clone();
         let mut planning = Job::default();
-        planning.start(cx.handle.plan_rewind(project.clone(), timeline.run.summary.id.clone(), content.id.clone()));
+        planning.start(cx.handle.plan_rewind(project.clone(), timeline.run.record.id.clone(), content.id.clone()));
         let parts = content.payload.parts.iter().map(|part| (part.clone(), editable(part))).collect();
         let name = content.to.clone();
         let was_blank = content.payload.text().trim().is_empty();

@@ -59,9 +59,9 @@ pub(super) struct RunView {
 }
 
 impl RunView {
-    pub fn open(project: ProjectId, run: RunId, cx: &Cx<'_>) -> Self {
+    pub fn open(run: RunId, cx: &Cx<'_>) -> Self {
         let mut view = Self::default();
-        view.opening.start(cx.handle.open_run(Some(project), run));
+        view.opening.start(cx.handle.open_run(run));
         view
     }
 
@@ -70,13 +70,13 @@ impl RunView {
         let Some(timeline) = &mut self.timeline else { return };
         self.timeline_page.take().into_iter().for_each(|timeline_page| timeline.extend(timeline_page));
         let project = timeline.project.id.clone();
-        let run = timeline.run.summary.id.clone();
+        let run = timeline.run.record.id.clone();
         let known = cx.view.projects.get(&project);
         let is_idle = !self.timeline_page.is_busy() && !self.opening.is_busy() && self.timeline_page.error.is_none();
         if is_idle && !timeline.run.is_stored() {
             // A run that had only been made may have been started since.
             if known.is_some_and(|view| view.state.run.is_some()) && self.opening.error.is_none() {
-                self.opening.start(cx.handle.open_run(Some(project.clone()), run.clone()));
+                self.opening.start(cx.handle.open_run(run.clone()));
             }
         } else if is_idle && (!timeline.is_whole || known.is_some_and(|view| view.last_seq > timeline.seen)) {
             self.timeline_page.start(cx.handle.next_timeline_page(timeline));
@@ -84,7 +84,7 @@ impl RunView {
 
         self.order.take();
         if let Some(path) = self.picker.take() {
-            self.report.start(cx.handle.run_report(Some(project), run, Some(path.clone())));
+            self.report.start(cx.handle.run_report(run, Some(path.clone())));
             self.report_to = Some(path);
         }
         if let Some(report) = self.report.take() {
@@ -131,19 +131,18 @@ impl RunView {
 
     fn actions(&mut self, ui: &mut Ui, cx: &Cx<'_>, timeline: &Timeline) -> Option<Wish> {
         let run = &timeline.run;
-        let project = || timeline.project.id.clone();
         let wish = more_menu(ui, t!("runs-more"), |ui| {
             let original =
-                run.summary.rewind_of.as_ref().filter(|_| menu_item(ui, icon::GIT_BRANCH, t!("runs-open-original")));
-            menu_items(ui, run).or(original.map(|original| Wish::Open(ProjectId::default(), original.clone())))
+                run.record.rewind_of.as_ref().filter(|_| menu_item(ui, icon::GIT_BRANCH, t!("runs-open-original")));
+            menu_items(ui, run).or(original.map(|original| Wish::Open(original.clone())))
         });
         menu(&Button::outlined(t!("runs-export")).icon(icon::EXPORT).show(ui), |ui| {
             if menu_item(ui, icon::FLOPPY_DISK, t!("runs-report-save")) {
                 let dialog = rfd::FileDialog::new().add_filter("Markdown", &["md"]);
-                self.picker.open(ui, Pick::Save, dialog.set_file_name(format!("{}.md", run.summary.id)));
+                self.picker.open(ui, Pick::Save, dialog.set_file_name(format!("{}.md", run.record.id)));
             }
             if menu_item(ui, icon::COPY, t!("runs-report-copy")) {
-                self.report.start(cx.handle.run_report(Some(project()), run.summary.id.clone(), None));
+                self.report.start(cx.handle.run_report(run.record.id.clone(), None));
                 self.report_to = None;
             }
         });
@@ -197,7 +196,7 @@ impl RunView {
             tabs(ui, &mut self.tab, &options);
         });
         divider(ui);
-        let content = ui.push_id((&timeline.run.summary.id, self.tab as u8), |ui| {
+        let content = ui.push_id((&timeline.run.record.id, self.tab as u8), |ui| {
             ui.spacing_mut().item_spacing.y = GAP;
             match self.tab {
                 Tab::Files => self.files.show(ui, cx, timeline),
@@ -233,13 +232,13 @@ impl RunView {
 /// The state on which the timeline's run is open.
 fn work_state<'a>(cx: &Cx<'a>, timeline: &Timeline) -> Option<&'a WorkState> {
     let work_state = &*cx.view.projects.get(&timeline.project.id)?.state;
-    work_state.open_run().is_some_and(|open| open.id == timeline.run.summary.id).then_some(work_state)
+    work_state.open_run().is_some_and(|open| open.id == timeline.run.record.id).then_some(work_state)
 }
 
 /// The run's state and figures, and what it waits for.
 fn run_state(ui: &mut Ui, cx: &mut Cx<'_>, timeline: &Timeline) {
     let run = &timeline.run;
-    let summary = &timeline.run.summary;
+    let summary = &timeline.run.record;
     let work_state = work_state(cx, timeline);
     let working = work_state.into_iter().flat_map(|work_state| &work_state.handoffs).filter(|open| open.is_under_way());
     let working: Vec<&str> = working.map(|open| &*open.content.to).collect();

@@ -1,0 +1,148 @@
+//! The record of a run: what it is, where it works, and how it stands by its journal.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Entry, Event};
+use crate::base::text::excerpt;
+use crate::base::{Lang, Msg, ProjectId, RunId, Time};
+use crate::model::access::Access;
+use crate::model::handoff::Purpose;
+use crate::model::project::{Place, Project, folder_key};
+use crate::model::run::{End, Spent};
+use crate::workflow::Workflow;
+
+/// How much of its task and of its result a record holds.
+pub const EXCERPT_CHARACTERS: usize = 120;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct RunRecord {
+    pub id: RunId,
+    /// Whose state and journal hold the run, and who takes its orders: its project for a run in place, and for a run
+    /// apart the run itself.
+    pub project: ProjectId,
+    /// The project's folder.
+    pub folder: PathBuf,
+    pub apart: Option<Apart>,
+    /// The run of which this one does a part.
+    pub parent: Option<RunId>,
+    pub rewind_of: Option<RunId>,
+    /// Its workflow's name.
+    pub name: String,
+    /// The start of its task.
+    pub task: String,
+    /// The start of the last answer that was handed on, or that ended a branch.
+    pub result: String,
+    pub created: Time,
+    /// Zero until it has begun.
+    pub started: Time,
+    /// The time of its last entry.
+    pub updated: Time,
+    pub end: Option<End>,
+    /// What it waits for, if it needs the user.
+    #[serde(rename = "need")]
+    pub inbox_item: Option<Msg>,
+    pub spent: Spent,
+    pub attempt: u32,
+    /// The agent that was sent work last.
+    #[serde(rename = "owner")]
+    pub last_agent: String,
+    /// The status by which a result was routed last.
+    pub status: Option<String>,
+    /// Its first and last entries. Entries of no run, or of the one before, may lie between them.
+    pub first: u64,
+    pub last: u64,
+}
+
+/// What a run needs that goes on apart from its project's own work. It has its own state, journal, chats and driver,
+/// so any number of them can run at once, in any process.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Apart {
+    pub place: Place,
+    pub lang: Lang,
+    pub access: Access,
+    pub demo: bool,
+}
+
+impl RunRecord {
+    pub fn in_place(id: RunId, project: &Project, now: Time) -> Self {
+        Self { id, project: project.id.clone(), folder: project.folder.clone(), created: now, ..Self::default() }
+    }
+
+    pub fn apart(id: RunId, folder: PathBuf, apart: Apart, workflow: &Workflow, now: Time) -> Self {
+        let project = ProjectId::from(&*id);
+        let name = workflow.name.clone();
+        Self { id, project, folder, apart: Some(apart), name, created: now, updated: now, ..Self::default() }
+    }
+
+    /// The project that it belongs to. A harness run needs none.
+    pub fn owner(&self) -> Option<&ProjectId> {
+        match self.apart.as_ref().map(|apart| &apart.place) {
+            None | Some(Place::InPlace) => Some(&self.project),
+            Some(Place::Beside { .. }) => None,
+        }
+    }
+
+    pub fn has_begun(&self) -> bool {
+        self.started != 0
+    }
+
+    pub fn folder_key(&self) -> String {
+        folder_key(&self.folder)
+    }
+
+    /// For a run apart: its folder, access and team, in the form in which the engine and the window take a project's.
+    pub fn workplace(&self, workflow: Workflow) -> Option<Project> {
+        let Apart { place, lang, access, demo, .. } = self.apart.clone()?;
+        let id = self.project.clone();
+        let name = excerpt(&self.task, 60);
+        Some(Project {
+            id,
+            name,
+            folder: self.folder.clone(),
+            lang,
+            access,
+            workflow,
+            demo,
+            place,
+            ..Project::default()
+        })
+    }
+
+    pub fn set_task(&mut self, task: &str) {
+        self.task = excerpt(task, EXCERPT_CHARACTERS);
+    }
+
+    pub fn absorb(&mut self, entry: &Entry) {
+        self.last = entry.seq;
+        self.updated = entry.at;
+        match &entry.event {
+            Event::RunStarted { workflow, rewind_of, .. } => {
+                self.first = entry.seq;
+                self.started = entry.at;
+                self.name.clone_from(workflow);
+                self.rewind_of.clone_from(rewind_of);
+            }
+            Event::RunFinished { end, spent } => {
+                self.end = Some(*end);
+                self.spent = *spent;
+                self.inbox_item = None;
+            }
+            Event::Queued { content } if content.purpose.is_routed() => self.last_agent.clone_from(&content.to),
+            Event::Routed { status: Some(status), .. } => self.status = Some(status.clone()),
+            Event::AttemptEnded { attempt } => self.attempt = *attempt,
+            _ => {}
+        }
+    }
+}
+
+/// The task that an event gives a run which has none yet: Start's, or that of the first Schedule to fire.
+pub fn task_in(event: &Event) -> Option<&str> {
+    match event {
+        Event::TaskGiven { text } => Some(text),
+        Event::Queued { content } if content.purpose == Purpose::Schedule => Some(content.payload.text()),
+        _ => None,
+    }
+}

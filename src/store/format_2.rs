@@ -1,0 +1,130 @@
+//! Turns format 1 into format 2.
+//!
+//! Format 1 kept each project's state in one row and every text wherever it was quoted. A harness run was a project of
+//! its own, and only a run that had begun had a record.
+
+use std::path::PathBuf;
+
+use redb::{ReadableTable, TableDefinition};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::journal::JOURNAL;
+use super::projects::PROJECTS;
+use super::runs::RUN_WORKFLOWS;
+use super::{Json, Result, Writer, get, put, runs, states, texts, values};
+use crate::base::{Lang, ProjectId, RunId};
+use crate::engine::state::WorkState;
+use crate::journal::run::{Apart, RunRecord};
+use crate::journal::{Entry, Event};
+use crate::model::access::Access;
+use crate::model::handoff::Purpose;
+use crate::model::project::Place;
+use crate::workflow::Workflow;
+
+const OLD_STATES: TableDefinition<&str, Json> = TableDefinition::new("desks");
+const OLD_RUNS: TableDefinition<(&str, &str), Json> = TableDefinition::new("runs");
+
+/// The fields of a project that a harness run needs.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct OldProject {
+    id: ProjectId,
+    folder: PathBuf,
+    lang: Lang,
+    access: Access,
+    workflow: Workflow,
+    demo: bool,
+    run_folder: Option<PathBuf>,
+}
+
+pub(super) fn migrate(writer: &mut Writer) -> Result<()> {
+    texts::create_tables(&writer.txn)?;
+    states::create_tables(&writer.txn)?;
+    runs::create_tables(&writer.txn)?;
+    let mut old_runs: Vec<RunRecord> = values(writer.txn.open_table(OLD_RUNS)?.iter()?)?;
+    let projects: Vec<OldProject> = values(writer.txn.open_table(PROJECTS)?.iter()?)?;
+    for project in projects {
+        let own = old_runs.extract_if(.., |run| run.project == project.id).collect();
+        migrate_runs(writer, &project, own)?;
+        migrate_state(writer, &project.id)?;
+        migrate_journal(writer, &project.id)?;
+    }
+    writer.txn.delete_table(OLD_RUNS)?;
+    writer.txn.delete_table(OLD_STATES)?;
+    Ok(())
+}
+
+fn migrate_runs(writer: &mut Writer, project: &OldProject, mut runs: Vec<RunRecord>) -> Result<()> {
+    let mut apart = None;
+    if let Some(run_folder) = project.run_folder.clone() {
+        let place = Place::Beside { run_folder };
+        let access = project.access.clone();
+        apart = Some(Apart { place, lang: project.lang, access, demo: project.demo });
+        writer.txn.open_table(PROJECTS)?.remove(&*project.id)?;
+        if runs.is_empty() {
+            put(&mut writer.txn.open_table(RUN_WORKFLOWS)?, &project.id, &project.workflow)?;
+            let id = RunId::from(&*project.id);
+            let name = project.workflow.name.clone();
+            runs.push(RunRecord { id, project: project.id.clone(), name, ..RunRecord::default() });
+        }
+    }
+    for mut run in runs {
+        run.folder = project.folder.clone();
+        run.apart = apart.clone();
+        run.created = run.started;
+        let task = match project.workflow.task() {
+            Some(task) if apart.is_some() => task.to_owned(),
+            _ => first_task(writer, &run)?.unwrap_or_else(|| run.task.clone()),
+        };
+        writer.set_task(&mut run, &task)?;
+        writer.put_run(&run)?;
+    }
+    Ok(())
+}
+
+/// The text with which Start began the run.
+fn first_task(writer: &Writer, run: &RunRecord) -> Result<Option<String>> {
+    let journal = writer.txn.open_table(JOURNAL)?;
+    for row in journal.range((&*run.project, run.first)..=(&*run.project, run.last))? {
+        let entry: Entry = serde_json::from_slice(row?.1.value())?;
+        if let (Event::Queued { content }, true) = (entry.event, entry.run.as_ref() == Some(&run.id)) {
+            let is_task = content.purpose == Purpose::Start && !content.payload.text().trim().is_empty();
+            return Ok(is_task.then(|| content.payload.text().to_owned()));
+        }
+    }
+    Ok(None)
+}
+
+fn migrate_state(writer: &mut Writer, id: &ProjectId) -> Result<()> {
+    let Some(mut state) = get::<_, WorkState>(&writer.txn.open_table(OLD_STATES)?, id)? else { return Ok(()) };
+    for handoff in &mut state.handoffs {
+        state.serial += 1;
+        handoff.position = state.serial;
+    }
+    // The agents of a run that goes on get its task as background, like those of a new one.
+    if let Some(run) = state.run.as_mut().filter(|run| run.end.is_none() && run.background.task.is_empty())
+        && let Some(record) = writer.run(&run.id)?
+    {
+        run.background.task = first_task(writer, &record)?.unwrap_or_default();
+    }
+    writer.update_state(id, &WorkState::default(), &state)
+}
+
+/// Row by row, so that a large journal is never in memory at once.
+fn migrate_journal(writer: &mut Writer, id: &ProjectId) -> Result<()> {
+    let mut journal = writer.txn.open_table(JOURNAL)?;
+    let mut texts = texts::to_write(&writer.txn)?;
+    let mut next = 0;
+    loop {
+        let Some((key, row)) = journal.range((&**id, next)..=(&**id, u64::MAX))?.next().transpose()? else {
+            return Ok(());
+        };
+        let seq = key.value().1;
+        let entry: Value = serde_json::from_slice(row.value())?;
+        drop((key, row));
+        let row = texts.encode(entry["run"].as_str().unwrap_or(id), &entry)?;
+        journal.insert((&**id, seq), row.as_slice())?;
+        next = seq + 1;
+    }
+}

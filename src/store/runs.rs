@@ -1,0 +1,166 @@
+//! The record of each run, with its own copy of the workflow and its task.
+
+use redb::{ReadableTable, TableDefinition, WriteTransaction};
+
+use super::erase::rewrite;
+use super::{Change, Json, Reader, Result, Writer, get, put, texts, values};
+use crate::base::{ProjectId, RunId};
+use crate::engine::state::WorkState;
+use crate::journal::run::{RunRecord, task_in};
+use crate::journal::{Entry, Event};
+use crate::model::project::Project;
+use crate::workflow::Workflow;
+
+pub(super) const RUNS: TableDefinition<&str, Json> = TableDefinition::new("run records");
+pub(super) const RUN_WORKFLOWS: TableDefinition<&str, Json> = TableDefinition::new("run workflows");
+/// A record has only the start of its task, since it is written with every step.
+const RUN_TASKS: TableDefinition<&str, Json> = TableDefinition::new("run tasks");
+
+pub(super) fn create_tables(txn: &WriteTransaction) -> Result<()> {
+    txn.open_table(RUNS)?;
+    txn.open_table(RUN_WORKFLOWS)?;
+    txn.open_table(RUN_TASKS)?;
+    Ok(())
+}
+
+pub(super) fn rewrite_texts(txn: &WriteTransaction) -> Result<()> {
+    rewrite(txn, RUNS)?;
+    rewrite(txn, RUN_WORKFLOWS)?;
+    rewrite(txn, RUN_TASKS)
+}
+
+/// What a run apart works with, in the form that the engine takes. `None` for any other ID.
+pub(super) fn workplace_of_run(
+    runs: &impl ReadableTable<&'static str, Json>,
+    workflows: &impl ReadableTable<&'static str, Json>,
+    id: &ProjectId,
+) -> Result<Option<Project>> {
+    let Some(run) = get::<_, RunRecord>(runs, id)? else { return Ok(None) };
+    Ok(run.workplace(get(workflows, id)?.unwrap_or_default()))
+}
+
+impl Reader {
+    pub fn all_runs(&self) -> Result<Vec<RunRecord>> {
+        values(self.0.open_table(RUNS)?.iter()?)
+    }
+
+    pub fn run(&self, id: &RunId) -> Result<Option<RunRecord>> {
+        get(&self.0.open_table(RUNS)?, id)
+    }
+
+    pub fn run_workflow(&self, id: &RunId) -> Result<Option<Workflow>> {
+        get(&self.0.open_table(RUN_WORKFLOWS)?, id)
+    }
+
+    /// The run's whole task. It is empty while the run has none.
+    pub fn run_task(&self, id: &RunId) -> Result<String> {
+        match self.0.open_table(RUN_TASKS)?.get(&**id)? {
+            Some(row) => texts::to_read(&self.0)?.decode(row.value()),
+            None => Ok(String::new()),
+        }
+    }
+}
+
+impl Writer {
+    pub fn run(&self, id: &RunId) -> Result<Option<RunRecord>> {
+        get(&self.txn.open_table(RUNS)?, id)
+    }
+
+    pub(super) fn has_run(&self, id: &RunId) -> Result<bool> {
+        Ok(self.txn.open_table(RUNS)?.get(&**id)?.is_some())
+    }
+
+    pub fn put_run(&mut self, run: &RunRecord) -> Result<()> {
+        self.note(Change::Project(run.project.clone()));
+        put(&mut self.txn.open_table(RUNS)?, &run.id, run)
+    }
+
+    /// Stores a run that has not begun, with the workflow and the task that it will begin with.
+    pub fn add_run(&mut self, run: &RunRecord, workflow: &Workflow, task: &str) -> Result<()> {
+        let mut run = run.clone();
+        self.set_task(&mut run, task)?;
+        put(&mut self.txn.open_table(RUN_WORKFLOWS)?, &run.id, workflow)?;
+        self.put_run(&run)
+    }
+
+    pub(super) fn set_task(&mut self, run: &mut RunRecord, task: &str) -> Result<()> {
+        run.set_task(task);
+        let row = texts::to_write(&self.txn)?.encode(&run.id, &task)?;
+        self.txn.open_table(RUN_TASKS)?.insert(&*run.id, row.as_slice())?;
+        Ok(())
+    }
+
+    /// Keeps the records in step with a step's entries.
+    pub(super) fn update_runs(&mut self, project: &Project, state: &WorkState, entries: &[Entry]) -> Result<()> {
+        for group in entries.chunk_by(|a, b| a.run == b.run) {
+            let Some(id) = &group[0].run else { continue };
+            let latest = state.run.as_ref().filter(|run| run.id == *id);
+            let mut record = self.run(id)?;
+            if let (Some(run), Event::RunStarted { .. }) = (latest, &group[0].event) {
+                put(&mut self.txn.open_table(RUN_WORKFLOWS)?, id, &**run.graph)?;
+                record.get_or_insert_with(|| RunRecord::in_place(id.clone(), project, group[0].at));
+            }
+            // A turn can end after its run has been deleted.
+            let Some(mut record) = record else { continue };
+            for entry in group {
+                record.absorb(entry);
+                if let Some(task) = task_in(&entry.event).filter(|_| record.task.is_empty()) {
+                    self.set_task(&mut record, task)?;
+                }
+            }
+            if let Some(run) = latest {
+                record.spent = run.spent_at(record.updated);
+                record.result.clone_from(&run.result);
+                record.inbox_item = state.inbox_items.iter().find(|item| item.in_run).map(|item| item.reason());
+            }
+            self.put_run(&record)?;
+        }
+        Ok(())
+    }
+
+    /// Removes a run in which nothing goes on, with its entries and texts. Its bytes stay until
+    /// [`super::Store::erase_deleted`].
+    pub fn delete_run(&mut self, run: &RunRecord) -> Result<()> {
+        if run.apart.is_some() {
+            self.delete_work(&run.project)?;
+        } else {
+            self.delete_entries(&run.project, run.first..=run.last, |entry| entry.run.as_ref() == Some(&run.id))?;
+            self.forget_run_in_state(&run.project, &run.id)?;
+        }
+        self.delete_record(&run.id)
+    }
+
+    fn delete_record(&mut self, id: &RunId) -> Result<()> {
+        for table in [RUNS, RUN_WORKFLOWS, RUN_TASKS] {
+            self.txn.open_table(table)?.remove(&**id)?;
+        }
+        texts::to_write(&self.txn)?.delete_all_of(id)?;
+        self.mark_for_erasing(id)
+    }
+
+    /// The project's runs, in place and apart.
+    fn runs_of(&self, project: &ProjectId) -> Result<Vec<RunRecord>> {
+        let mut runs: Vec<RunRecord> = values(self.txn.open_table(RUNS)?.iter()?)?;
+        runs.retain(|run| run.owner() == Some(project));
+        Ok(runs)
+    }
+
+    /// For a project whose folder has moved.
+    pub(super) fn move_runs(&mut self, project: &Project) -> Result<()> {
+        for run in self.runs_of(&project.id)? {
+            self.put_run(&RunRecord { folder: project.folder.clone(), ..run })?;
+        }
+        Ok(())
+    }
+
+    /// For a project whose journal and state are gone.
+    pub(super) fn delete_runs_of(&mut self, project: &ProjectId) -> Result<()> {
+        for run in self.runs_of(project)? {
+            if run.apart.is_some() {
+                self.delete_work(&run.project)?;
+            }
+            self.delete_record(&run.id)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,125 @@
+//! Keeps each long text once, however many rows quote it.
+//!
+//! An answer is in its turn's report, in every handoff that carries it, and in the state while those are open. In a
+//! stored row each long string is replaced by a reference. The texts belong to a run, or to a project for what happens
+//! outside runs, and go with it, so that nothing has to count references.
+
+use std::ops::RangeInclusive;
+
+use redb::{ReadTransaction, ReadableTable, Table, TableDefinition, WriteTransaction};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::erase::rewrite;
+use super::{Fault, Json, Result};
+use crate::base::text::sha256;
+
+pub(super) type Key = (&'static str, &'static str, u32);
+
+/// By owner, hash and the number of the piece.
+const TEXTS: TableDefinition<Key, Json> = TableDefinition::new("texts");
+
+/// A shorter string stays in its row, since a reference and a key would take about as much room.
+const LONG: usize = 200;
+
+/// With its key, a piece fills one page. redb would round a larger value up to the next power of two.
+const PIECE: usize = 3950;
+
+/// How a reference begins. A real string that begins so is stored as a text too, so the two cannot be confused.
+const MARK: char = '\0';
+
+/// [`MARK`] at the start of a string, as JSON spells it.
+const MARK_IN_JSON: &str = "\"\\u0000";
+
+pub(super) fn create_tables(txn: &WriteTransaction) -> Result<()> {
+    txn.open_table(TEXTS)?;
+    Ok(())
+}
+
+pub(super) fn rewrite_texts(txn: &WriteTransaction) -> Result<()> {
+    rewrite(txn, TEXTS)
+}
+
+pub(super) struct Texts<T>(T);
+
+pub(super) fn to_read(txn: &ReadTransaction) -> Result<Texts<impl ReadableTable<Key, Json> + use<>>> {
+    Ok(Texts(txn.open_table(TEXTS)?))
+}
+
+pub(super) fn to_write(txn: &WriteTransaction) -> Result<Texts<Table<'_, Key, Json>>> {
+    Ok(Texts(txn.open_table(TEXTS)?))
+}
+
+impl Texts<Table<'_, Key, Json>> {
+    /// The row for a value. Its long texts are stored under `owner`, unless they already are.
+    pub(super) fn encode(&mut self, owner: &str, value: &impl Serialize) -> Result<Vec<u8>> {
+        let mut json = serde_json::to_value(value)?;
+        visit_strings(&mut json, &mut |text| {
+            if text.len() >= LONG || text.starts_with(MARK) {
+                *text = self.keep(owner, text)?;
+            }
+            Ok(())
+        })?;
+        Ok(serde_json::to_vec(&json)?)
+    }
+
+    /// Stores a text, and gives the reference to it.
+    fn keep(&mut self, owner: &str, text: &str) -> Result<String> {
+        let hash = &sha256(text)[..32];
+        if self.0.get((owner, hash, 0))?.is_none() {
+            for (number, piece) in (0..).zip(text.as_bytes().chunks(PIECE)) {
+                self.0.insert((owner, hash, number), piece)?;
+            }
+        }
+        Ok(format!("{MARK}{hash}{owner}"))
+    }
+
+    pub(super) fn delete_all_of(&mut self, owner: &str) -> Result<()> {
+        // Hashes are hexadecimal, so "g" sorts after all of them.
+        Ok(self.0.retain_in((owner, "", 0)..(owner, "g", 0), |_, _| false)?)
+    }
+}
+
+impl<T: ReadableTable<Key, Json>> Texts<T> {
+    pub(super) fn decode<V: DeserializeOwned>(&self, row: &[u8]) -> Result<V> {
+        let row = std::str::from_utf8(row).map_err(damaged)?;
+        if !row.contains(MARK_IN_JSON) {
+            return Ok(serde_json::from_str(row)?);
+        }
+        let mut json: Value = serde_json::from_str(row)?;
+        visit_strings(&mut json, &mut |text| {
+            if let Some(reference) = text.strip_prefix(MARK) {
+                *text = self.text(reference)?;
+            }
+            Ok(())
+        })?;
+        Ok(serde_json::from_value(json)?)
+    }
+
+    fn text(&self, reference: &str) -> Result<String> {
+        let (hash, owner) = reference.split_at_checked(32).ok_or_else(|| damaged("a reference is cut off"))?;
+        let pieces: RangeInclusive<(&str, &str, u32)> = (owner, hash, 0)..=(owner, hash, u32::MAX);
+        let mut bytes = Vec::new();
+        for row in self.0.range(pieces)? {
+            bytes.extend_from_slice(row?.1.value());
+        }
+        if bytes.is_empty() {
+            return Err(damaged("a text is missing"));
+        }
+        String::from_utf8(bytes).map_err(damaged)
+    }
+}
+
+fn damaged(cause: impl ToString) -> Fault {
+    Fault::Storage(cause.to_string().into())
+}
+
+fn visit_strings(json: &mut Value, visit: &mut impl FnMut(&mut String) -> Result<()>) -> Result<()> {
+    match json {
+        Value::String(text) => visit(text),
+        Value::Array(items) => items.iter_mut().try_for_each(|item| visit_strings(item, visit)),
+        Value::Object(fields) => fields.values_mut().try_for_each(|field| visit_strings(field, visit)),
+        _ => Ok(()),
+    }
+}
