@@ -6,6 +6,7 @@ pub mod backend;
 pub mod base;
 pub mod cli;
 pub mod engine;
+pub mod files;
 pub mod i18n;
 pub mod journal;
 pub mod ledger;

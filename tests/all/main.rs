@@ -7,6 +7,7 @@ mod canvas;
 mod chat;
 mod checks;
 mod demo;
+mod files;
 mod kills;
 pub mod lab;
 mod ledger;

@@ -1,0 +1,26 @@
+files-io = { $path } lässt sich nicht lesen oder schreiben: { $cause }
+files-git = Die Git-Daten lassen sich nicht lesen oder schreiben: { $cause }
+files-conflict = Die Änderung steht im Konflikt mit dem jetzigen Inhalt des Ordners, deshalb wurde nichts geändert: { $paths }
+files-markers = Die Änderung enthält noch Konfliktmarkierungen, deshalb wurde nichts geändert: { $paths }
+files-left-out = Die Änderung betrifft Dateien, die zu groß oder nicht lesbar sind und sich nicht wiederherstellen ließen. Es wurde nichts geändert: { $paths }
+files-folder-changed = { $path } wurde inzwischen bearbeitet.
+files-unsafe-path = { $path } lässt sich nicht sicher schreiben: Der Name ist auf diesem System reserviert, oder der Pfad führt durch einen Link oder eine Datei.
+files-taken-back = Die Änderung ließ sich nicht übernehmen, und der Ordner ist wie zuvor. { $cause }
+files-interrupted = Eine Änderung ist nur zum Teil im Ordner. Schließe Programme, die ihre Dateien geöffnet haben, und versuche es erneut, um sie abzuschließen oder zurückzunehmen.
+files-copy-in-use = Die Arbeitskopie { $path } wird gerade verwendet.
+files-invalid-setup = Die Einrichtungsdatei { $path } ist ungültig: { $cause }
+files-no-repository = Das Projekt liegt in keinem Git-Repository. Du kannst die Änderung ohne Commit übernehmen.
+files-no-commit = Das Repository hat noch keinen Commit. Lege den ersten an oder übernimm die Änderung ohne Commit.
+files-no-identity = Git weiß nicht, wer du bist. Lege user.name und user.email mit „git config“ fest.
+files-empty-message = Der Commit braucht eine Nachricht.
+files-repository-busy = Im Repository läuft ein Merge, ein Rebase oder ein anderer Git-Befehl. Schließe ihn zuerst ab.
+files-not-on-head = Die Änderung passt nicht auf den letzten Commit. Committe zuerst deine eigene Arbeit an diesen Dateien oder übernimm die Änderung ohne Commit: { $paths }
+files-staged-conflict = Die Änderung steht im Konflikt mit dem, was du zum Commit vorgemerkt hast. Committe das zuerst oder nimm die Vormerkung zurück: { $paths }
+files-in-submodule = { $path } gehört zu einem Submodul. Übernimm die Änderung ohne Commit und committe sie dort selbst.
+files-needs-filter = Git wandelt { $path } mit einem Filter um, den dieses Programm nicht ausführt. Übernimm die Änderung ohne Commit und committe sie selbst.
+files-invalid-branch = „{ $name }“ ist kein gültiger Name für einen Branch.
+files-branch-exists = Den Branch „{ $name }“ gibt es schon. Wähle einen anderen Namen.
+files-and-more = { $paths } und { $count ->
+        [one] eine weitere
+       *[other] { $count } weitere
+    }

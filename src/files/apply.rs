@@ -1,0 +1,263 @@
+//! Writes a change to the user's folder, all or nothing.
+//!
+//! The steps go into a journal first. Each one replaces a whole file by renaming, so after a kill every file is either
+//! old or new, and [`FileStore::recover`] can go on or go back.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use git2::Repository;
+use serde::{Deserialize, Serialize};
+
+use super::disk::{self, Lock};
+use super::error::AtPath;
+use super::merge::{files_with_markers, paths_of};
+use super::names::{IGNORES_CASE, TEMPORARY_FILE, split};
+use super::tree::{self, Difference, Entry, Mode};
+use super::{Change, Checkpoint, Error, FileStore, ObjectId, Result};
+
+/// What applying a change would do to the folder as it was just now.
+#[derive(Clone, Debug)]
+pub struct ApplyPlan {
+    /// The folder now. It holds all that would be overwritten or deleted.
+    pub before: Checkpoint,
+    /// The folder afterwards, on which Checks can run first.
+    pub after: Checkpoint,
+    journal: Journal,
+}
+
+impl ApplyPlan {
+    /// The files that would be written or deleted. There are none if the folder has the change already.
+    pub fn paths(&self) -> Vec<&str> {
+        self.journal.steps.iter().map(|step| step.path.as_str()).collect()
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Journal {
+    owner: String,
+    /// Deletions come first, since a new file or folder may need the name.
+    steps: Vec<Difference>,
+}
+
+/// What became of a change that was cut off.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Recovery {
+    pub owner: String,
+    pub outcome: RecoveryOutcome,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RecoveryOutcome {
+    Completed,
+    /// Files that the user has edited since are left as they are.
+    TakenBack,
+}
+
+impl FileStore {
+    /// Merges a change with the project's folder as it is now, and writes nothing there.
+    pub fn plan_apply(&self, owner: &str, change: &Change) -> Result<ApplyPlan> {
+        let _applying = self.lock_for_applying()?;
+        self.refuse_if_interrupted()?;
+        let objects = self.objects()?;
+        let files = objects.differences(change)?;
+        refuse_any(files_with_markers(&objects.repo, &files)?, Error::Markers)?;
+
+        // An ignored file can be in the way too, and has to be seen.
+        let mut paths: Vec<String> = files.into_iter().map(|file| file.path).collect();
+        let before = self.first_checkpoint_with(&objects, owner, paths.clone())?;
+        paths.retain(|path| before.leaves_out(path));
+        refuse_any(paths, Error::LeftOut)?;
+
+        let merge = self.merge_with(&objects, owner, &before, change)?;
+        refuse_any(paths_of(merge.conflicts), Error::Conflict)?;
+        let mut steps = tree::differences(&objects.repo, Some(before.tree), Some(merge.checkpoint.tree))?;
+        steps.iter().try_for_each(|step| disk::refuse_unsafe(&step.path))?;
+        steps.sort_by_key(|step| step.new.is_some());
+        Ok(ApplyPlan { before, after: merge.checkpoint, journal: Journal { owner: owner.to_owned(), steps } })
+    }
+
+    /// Carries out a plan. After any error but [`Error::Interrupted`], the folder is as it was.
+    pub fn apply(&self, plan: &ApplyPlan) -> Result<()> {
+        self.apply_with_progress(plan, |_| {})
+    }
+
+    /// `on_progress` is told how many files are done, after each one.
+    pub fn apply_with_progress(&self, plan: &ApplyPlan, mut on_progress: impl FnMut(usize)) -> Result<()> {
+        let _applying = self.lock_for_applying()?;
+        self.refuse_if_interrupted()?;
+        let objects = self.objects()?;
+        let steps = &plan.journal.steps;
+        for step in steps {
+            if self.on_disk(&step.path)? != OnDisk::Known(step.old) {
+                return Err(Error::FolderChanged(step.path.clone()));
+            }
+        }
+        disk::write_json(&self.journal_path(), &plan.journal)?;
+        for (position, step) in steps.iter().enumerate() {
+            if let Err(cause) = self.take_step(&objects.repo, step) {
+                let taken_back =
+                    self.clear_up_after(step).and_then(|()| self.take_back(&objects.repo, &steps[..position]));
+                taken_back.map_err(|_| Error::Interrupted)?;
+                return Err(Error::TakenBack(Box::new(cause)));
+            }
+            on_progress(position + 1);
+        }
+        disk::remove(&self.journal_path()).map_err(|_| Error::Interrupted)
+    }
+
+    /// Completes a change whose applying was cut off, or takes it back if that cannot be done. Call it before a
+    /// project's folder is used; it costs next to nothing if there is none.
+    pub fn recover(&self) -> Result<Option<Recovery>> {
+        let _applying = self.lock_for_applying()?;
+        let Some(journal) = disk::read_json::<Journal>(&self.journal_path())? else { return Ok(None) };
+        let objects = self.objects()?;
+        let outcome = if journal.steps.iter().all(|step| self.take_step(&objects.repo, step).is_ok()) {
+            disk::remove(&self.journal_path())?;
+            RecoveryOutcome::Completed
+        } else {
+            self.take_back(&objects.repo, &journal.steps)?;
+            RecoveryOutcome::TakenBack
+        };
+        Ok(Some(Recovery { owner: journal.owner, outcome }))
+    }
+
+    /// The contents that a change which was cut off still needs, whoever owns them.
+    pub(super) fn objects_being_applied(&self) -> Result<Vec<ObjectId>> {
+        let steps = disk::read_json::<Journal>(&self.journal_path())?.into_iter().flat_map(|journal| journal.steps);
+        Ok(steps.flat_map(|step| [step.old, step.new]).flatten().map(|entry| entry.id).collect())
+    }
+
+    fn journal_path(&self) -> PathBuf {
+        self.folder.join("applying.json")
+    }
+
+    fn lock_for_applying(&self) -> Result<Lock> {
+        Lock::exclusive(&self.folder.join("applying.lock"))
+    }
+
+    fn refuse_if_interrupted(&self) -> Result<()> {
+        if self.journal_path().exists() { Err(Error::Interrupted) } else { Ok(()) }
+    }
+
+    fn take_back(&self, repo: &Repository, steps: &[Difference]) -> Result<()> {
+        for step in steps.iter().rev() {
+            self.clear_up_after(step)?;
+            if self.on_disk(&step.path)? == OnDisk::Known(step.new) {
+                self.take_step(repo, &step.reversed())?;
+            }
+        }
+        disk::remove(&self.journal_path())
+    }
+
+    /// Removes what a step that did not end may have left.
+    fn clear_up_after(&self, step: &Difference) -> Result<()> {
+        self.remove_temporary_file(&step.path)?;
+        if step.old.is_none() {
+            disk::remove_empty_parents(&self.project, &step.path);
+        }
+        Ok(())
+    }
+
+    /// Does nothing if the step is done already, and refuses if the file is neither old nor new.
+    fn take_step(&self, repo: &Repository, step: &Difference) -> Result<()> {
+        let found = self.on_disk(&step.path)?;
+        if found == OnDisk::Known(step.new) {
+            return Ok(());
+        }
+        if found != OnDisk::Known(step.old) {
+            return Err(Error::FolderChanged(step.path.clone()));
+        }
+        let place = self.project.join(&step.path);
+        let Some(new) = step.new else {
+            disk::remove(&place)?;
+            disk::remove_empty_parents(&self.project, &step.path);
+            return Ok(());
+        };
+        disk::make_parents(&self.project, &step.path)?;
+        if step.old.is_none() {
+            make_room(&place)?;
+        }
+        self.remove_temporary_file(&step.path)?;
+        let temporary = place.with_file_name(TEMPORARY_FILE);
+        disk::create(&temporary, new.mode, repo.find_blob(new.id.0)?.content()).at(&place)?;
+        if new.mode.is_file() && step.old.is_some_and(|old| old.mode.is_file()) {
+            keep_permissions(&place, &temporary, new.mode)?;
+        }
+        fs::rename(&temporary, &place).at(&place)
+    }
+
+    fn remove_temporary_file(&self, beside: &str) -> Result<()> {
+        if disk::is_reachable(&self.project, beside) {
+            disk::remove(&self.project.join(beside).with_file_name(TEMPORARY_FILE))?;
+        }
+        Ok(())
+    }
+
+    fn on_disk(&self, path: &str) -> Result<OnDisk> {
+        let place = self.project.join(path);
+        if !disk::is_reachable(&self.project, path) {
+            return Ok(OnDisk::Known(None));
+        }
+        let Some(metadata) = disk::metadata(&place)? else { return Ok(OnDisk::Known(None)) };
+        if metadata.is_dir() || (metadata.is_file() && has_other_case(&place, split(path).1)?) {
+            return Ok(OnDisk::Known(None));
+        }
+        match disk::mode_of(&metadata) {
+            Some(mode) if metadata.len() <= self.limits.file_bytes => {
+                let id = ObjectId::of(&disk::read(&place, mode).at(&place)?)?;
+                Ok(OnDisk::Known(Some(Entry { mode, id })))
+            }
+            _ => Ok(OnDisk::Other),
+        }
+    }
+}
+
+#[derive(PartialEq)]
+enum OnDisk {
+    /// A file or link, or none of exactly this name.
+    Known(Option<Entry>),
+    /// Something that no checkpoint holds.
+    Other,
+}
+
+pub(super) fn refuse_any(paths: Vec<String>, error: fn(Vec<String>) -> Error) -> Result<()> {
+    if paths.is_empty() { Ok(()) } else { Err(error(paths)) }
+}
+
+/// Whether the system has found a file of another spelling under this name.
+fn has_other_case(place: &Path, name: &str) -> Result<bool> {
+    Ok(IGNORES_CASE && fs::canonicalize(place).at(place)?.file_name() != Some(name.as_ref()))
+}
+
+/// Removes empty folders where a new file goes. Anything else there is not in the store, and so is an error: an
+/// ignored file in such a folder, or a file whose name differs only in case.
+fn make_room(place: &Path) -> Result<()> {
+    match disk::metadata(place)? {
+        None => Ok(()),
+        Some(metadata) if metadata.is_dir() => {
+            disk::children(place)?.iter().try_for_each(|child| make_room(child))?;
+            fs::remove_dir(place).at(place)
+        }
+        Some(_) => Err(std::io::ErrorKind::AlreadyExists).at(place),
+    }
+}
+
+/// A private file stays private when its content is replaced.
+#[cfg(unix)]
+fn keep_permissions(old: &Path, new: &Path, mode: Mode) -> Result<()> {
+    use std::os::unix::fs::PermissionsExt;
+    let old_bits = fs::symlink_metadata(old).at(old)?.permissions().mode() & 0o777;
+    let bits = match mode {
+        Mode::Executable if old_bits & 0o100 != 0 => old_bits,
+        Mode::Executable => old_bits | 0o100 | ((old_bits & 0o044) >> 2),
+        _ => old_bits & !0o111,
+    };
+    fs::set_permissions(new, fs::Permissions::from_mode(bits)).at(old)
+}
+
+/// A new file takes its permissions from its folder.
+#[cfg(windows)]
+fn keep_permissions(_old: &Path, _new: &Path, _mode: Mode) -> Result<()> {
+    Ok(())
+}

@@ -1,0 +1,381 @@
+//! A project's pool of working copies.
+//!
+//! A copy is *locked* while a [`WorkingCopy`] exists, and *assigned* to one branch of one owner until it is released.
+//! The assignment outlives the process, so that a run finds its files again after a restart.
+
+use std::collections::HashMap;
+use std::fs;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use git2::Repository;
+use serde::{Deserialize, Serialize};
+
+use super::checkpoint::Origin;
+use super::disk::{self, Lock};
+use super::error::AtPath;
+use super::names::{WORKSPACE, is_within, split};
+use super::repository::UserRepository;
+use super::scan::{Scan, ScanRequest};
+use super::setup::{FinishedSetup, is_build_folder, is_dependency_folder};
+use super::tree::{self, Difference, Entry};
+use super::{Checkpoint, Error, FileStore, ObjectId, Result, copy_git, included, parallel, stat_cache};
+
+pub const PORTS_PER_COPY: u16 = 10;
+
+/// Above the ports that development servers choose, and below those that systems hand out by themselves.
+const PORTS: Range<u16> = 20_000..32_000;
+
+/// A `.gitignore` that we write can reveal files that the one before it hid, so one round is not always enough.
+const MOST_ROUNDS: usize = 4;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+struct Assignment {
+    owner: String,
+    branch: String,
+}
+
+/// Stored beside the copy, where no agent can write.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(super) struct CopyState {
+    assignment: Option<Assignment>,
+    last_owner: Option<String>,
+    pub setup: Option<FinishedSetup>,
+}
+
+/// One place in the pool, whether it holds a copy or not.
+#[derive(Debug)]
+struct Slot {
+    number: u16,
+    folder: PathBuf,
+}
+
+impl Slot {
+    fn try_lock(&self) -> Result<Option<Lock>> {
+        fs::create_dir_all(&self.folder).at(&self.folder)?;
+        Lock::try_exclusive(&self.folder.join("lock"))
+    }
+
+    fn state(&self) -> Result<CopyState> {
+        Ok(disk::read_json(&self.folder.join("state.json"))?.unwrap_or_default())
+    }
+
+    fn save(&self, state: &CopyState) -> Result<()> {
+        disk::write_json(&self.folder.join("state.json"), state)
+    }
+
+    fn checkout(&self) -> PathBuf {
+        self.folder.join("files")
+    }
+}
+
+/// A locked working copy. Dropping it unlocks it, and it stays assigned.
+#[derive(Debug)]
+pub struct WorkingCopy {
+    pub(super) store: FileStore,
+    pub(super) state: CopyState,
+    slot: Slot,
+    owner: String,
+    folder: PathBuf,
+    is_resumed: bool,
+    _lock: Lock,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Leftovers {
+    Keep,
+    Remove,
+}
+
+impl FileStore {
+    /// The copy that is assigned to this branch of this owner, exactly as it was left. If there is none, a free or a
+    /// new one is assigned, with the files of `start`.
+    pub fn take_copy(&self, owner: &str, branch: &str, start: &Checkpoint) -> Result<WorkingCopy> {
+        let assignment = Assignment { owner: owner.to_owned(), branch: branch.to_owned() };
+        let (slot, lock) = self.lock_slot(&assignment)?;
+        let state = slot.state()?;
+        let mut copy = WorkingCopy {
+            store: self.clone(),
+            owner: owner.to_owned(),
+            folder: self.project_folder_in(&slot),
+            is_resumed: false,
+            state,
+            slot,
+            _lock: lock,
+        };
+        copy.is_resumed = copy.state.assignment.is_some() && disk::is_folder(&copy.folder);
+        if !copy.is_resumed {
+            copy.prepare(start)?;
+            // Assigned only now, so that a copy which a kill left half made is never resumed.
+            copy.state.assignment = Some(assignment);
+            copy.state.last_owner = Some(owner.to_owned());
+            copy.save_state()?;
+        }
+        Ok(copy)
+    }
+
+    /// The folder of each copy that is assigned to the owner, by branch, for the user to open.
+    pub fn copy_folders(&self, owner: &str) -> Result<Vec<(String, PathBuf)>> {
+        let mut folders = Vec::new();
+        for slot in self.slots()? {
+            if let Some(assignment) = slot.state()?.assignment.filter(|assignment| assignment.owner == owner) {
+                folders.push((assignment.branch, self.project_folder_in(&slot)));
+            }
+        }
+        Ok(folders)
+    }
+
+    /// Frees all of an owner's copies for reuse. What is not in a checkpoint by now will be lost.
+    pub fn release_copies(&self, owner: &str) -> Result<()> {
+        let _pool = self.lock_pool()?;
+        for slot in self.slots()? {
+            if slot.state()?.assignment.is_some_and(|assignment| assignment.owner == owner) {
+                let _lock = slot.try_lock()?.ok_or_else(|| Error::CopyInUse(slot.checkout()))?;
+                slot.save(&CopyState { assignment: None, ..slot.state()? })?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Deletes the copies that are neither locked nor assigned, and returns how many there were.
+    pub fn remove_unused_copies(&self) -> Result<usize> {
+        let mut removed = 0;
+        for slot in self.slots()? {
+            let pool = self.lock_pool()?;
+            if slot.state()?.assignment.is_some() || !slot.checkout().exists() {
+                continue;
+            }
+            let Some(_lock) = slot.try_lock()? else { continue };
+            drop(pool);
+            slot.save(&CopyState::default())?;
+            disk::remove(&self.stat_cache_path(&self.project_folder_in(&slot)))?;
+            disk::remove(&slot.checkout())?;
+            removed += 1;
+        }
+        Ok(removed)
+    }
+
+    /// Where the files that an owner's checkpoints left out are moved when its copy is reused. They stay there until
+    /// the owner is released.
+    pub fn left_out_folder(&self, owner: &str) -> Result<PathBuf> {
+        self.owners_place("left-out", owner)
+    }
+
+    fn lock_pool(&self) -> Result<Lock> {
+        Lock::exclusive(&self.folder.join("copies.lock"))
+    }
+
+    fn slot(&self, number: u16) -> Slot {
+        Slot { number, folder: self.folder.join("copies").join(number.to_string()) }
+    }
+
+    fn slots(&self) -> Result<Vec<Slot>> {
+        let folders = disk::children(&self.folder.join("copies"))?;
+        let mut numbers: Vec<u16> =
+            folders.iter().filter_map(|path| path.file_name()?.to_str()?.parse().ok()).collect();
+        numbers.sort_unstable();
+        Ok(numbers.into_iter().map(|number| self.slot(number)).collect())
+    }
+
+    fn lock_slot(&self, wanted: &Assignment) -> Result<(Slot, Lock)> {
+        let _pool = self.lock_pool()?;
+        let slots = self.slots()?;
+        let unused_number = slots.last().map_or(1, |slot| slot.number + 1);
+        let mut free = Vec::new();
+        for slot in slots {
+            match slot.state()?.assignment {
+                Some(assignment) if assignment == *wanted => {
+                    let lock = slot.try_lock()?.ok_or_else(|| Error::CopyInUse(slot.checkout()))?;
+                    return Ok((slot, lock));
+                }
+                Some(_) => {}
+                None => free.push(slot),
+            }
+        }
+        free.sort_by_key(|slot| !slot.checkout().exists());
+        for slot in free.into_iter().chain([self.slot(unused_number)]) {
+            if let Some(lock) = slot.try_lock()? {
+                return Ok((slot, lock));
+            }
+        }
+        Err(Error::CopyInUse(self.slot(unused_number).checkout()))
+    }
+
+    fn project_folder_in(&self, slot: &Slot) -> PathBuf {
+        let mut folder = slot.checkout();
+        if let Some(user) = UserRepository::find(&self.project) {
+            folder.extend(Path::new(&user.prefix));
+        }
+        folder
+    }
+}
+
+impl WorkingCopy {
+    /// The counterpart of the project's folder, in which agents work.
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// The top of the checkout. It lies above [`Self::folder`] if the project is a subfolder of a repository.
+    pub fn checkout_root(&self) -> PathBuf {
+        self.slot.checkout()
+    }
+
+    /// Whether the copy was assigned already, and so may hold work that is in no checkpoint yet.
+    pub fn is_resumed(&self) -> bool {
+        self.is_resumed
+    }
+
+    /// No other copy of the project has these. Projects begin at different places in the range.
+    pub fn ports(&self) -> Range<u16> {
+        let blocks = (PORTS.end - PORTS.start) / PORTS_PER_COPY;
+        let first_block = (stat_cache::key_of(&self.store.folder) % u64::from(blocks)) as u16;
+        let first = PORTS.start + (first_block + self.slot.number % blocks) % blocks * PORTS_PER_COPY;
+        first..first + PORTS_PER_COPY
+    }
+
+    /// The variables for all that runs in the copy.
+    pub fn environment(&self) -> Vec<(&'static str, String)> {
+        vec![
+            ("CODEX_SOURCE_TREE_PATH", self.store.project.display().to_string()),
+            ("CODEX_WORKTREE_PATH", self.folder.display().to_string()),
+            ("CODEX_ORCHESTRATOR_PORT", self.ports().start.to_string()),
+            ("PORT", self.ports().start.to_string()),
+        ]
+    }
+
+    /// The copy's files as they are now, under the ignore rules of the run that `earlier` belongs to.
+    pub fn checkpoint(&self, earlier: &Checkpoint) -> Result<Checkpoint> {
+        self.store.checkpoint_of(&self.folder, self.made_by_setup(), &self.owner, earlier)
+    }
+
+    /// Gives the copy exactly the checkpoint's files. Ignored files stay.
+    pub fn bring_to(&self, checkpoint: &Checkpoint) -> Result<()> {
+        let objects = self.store.objects()?;
+        let origin = self.store.origin(&objects.repo, checkpoint)?;
+        self.write_files(&objects.repo, &origin, checkpoint.tree, Leftovers::Keep)
+    }
+
+    /// Frees the copy for reuse. What is not in a checkpoint by now will be lost.
+    pub fn release(mut self) -> Result<()> {
+        self.state.assignment = None;
+        self.save_state()
+    }
+
+    pub(super) fn save_state(&self) -> Result<()> {
+        self.slot.save(&self.state)
+    }
+
+    fn made_by_setup(&self) -> &[String] {
+        self.state.setup.as_ref().map_or(&[], |setup| &setup.made)
+    }
+
+    fn prepare(&mut self, start: &Checkpoint) -> Result<()> {
+        let objects = self.store.objects()?;
+        let origin = self.store.origin(&objects.repo, start)?;
+        if !disk::is_folder(&self.folder) {
+            disk::remove(&self.slot.checkout())?;
+            fs::create_dir_all(&self.folder).at(&self.folder)?;
+            self.state = CopyState::default();
+        }
+        for path in origin.included.iter().filter(|path| disk::is_reachable(&self.folder, path)) {
+            disk::remove(&self.folder.join(path))?;
+        }
+        self.write_files(&objects.repo, &origin, start.tree, Leftovers::Remove)?;
+        for path in origin.included.iter().filter(|path| disk::is_reachable(&self.store.project, path)) {
+            included::copy_into(&self.store.project, &self.folder, path)?;
+        }
+        if disk::is_folder(&self.store.project.join(WORKSPACE))
+            && disk::metadata(&self.folder.join(WORKSPACE))?.is_none()
+        {
+            fs::create_dir(self.folder.join(WORKSPACE)).at(&self.folder)?;
+        }
+        if let Some(user) = UserRepository::find(&self.store.project) {
+            copy_git::make_checkout(&self.store, &user, origin.head, &self.slot.checkout(), start)?;
+        }
+        Ok(())
+    }
+
+    fn write_files(&self, repo: &Repository, origin: &Origin, target: ObjectId, leftovers: Leftovers) -> Result<()> {
+        let mut just_written = HashMap::new();
+        for _ in 0..MOST_ROUNDS {
+            // The last round only fills the stat cache, which makes the first checkpoint after a turn quick.
+            let request = ScanRequest {
+                counted_tree: Some(target),
+                also_ignored: self.made_by_setup(),
+                just_written,
+                ..ScanRequest::new(&self.folder, origin)
+            };
+            let scan = self.store.scan(repo, request)?;
+            if leftovers == Leftovers::Remove {
+                self.remove_leftovers(&scan)?;
+            }
+            let files = tree::differences(repo, Some(scan.tree), Some(target))?;
+            if files.is_empty() {
+                break;
+            }
+            just_written = self.write_differences(&files)?;
+        }
+        Ok(())
+    }
+
+    /// Clears away what the copy's last user left outside the checkpoints.
+    fn remove_leftovers(&self, scan: &Scan) -> Result<()> {
+        let made = self.made_by_setup();
+        for path in &scan.ignored {
+            let name = split(path).1;
+            let place = self.folder.join(path);
+            let is_warm = disk::is_folder(&place) && (is_dependency_folder(name) || is_build_folder(name));
+            if !is_warm && !made.iter().any(|made| is_within(made, path)) {
+                disk::remove(&place)?;
+            }
+        }
+        for path in scan.left_out.keys() {
+            let place = self.folder.join(path);
+            if let Some(owner) = &self.state.last_owner
+                && self.store.owners_place("kept", owner)?.exists()
+                && disk::metadata(&place)?.is_some()
+            {
+                let shelter = self.store.left_out_folder(owner)?.join(self.slot.number.to_string()).join(path);
+                fs::create_dir_all(shelter.with_file_name("")).at(&shelter)?;
+                disk::remove(&shelter)?;
+                fs::rename(&place, &shelter).at(&place)?;
+            }
+            disk::remove(&place)?;
+        }
+        for path in &scan.empty_folders {
+            // This fails for a folder that holds something which stays.
+            let _ = fs::remove_dir(self.folder.join(path));
+        }
+        Ok(())
+    }
+
+    fn write_differences(&self, files: &[Difference]) -> Result<HashMap<String, ObjectId>> {
+        for file in files.iter().filter(|file| file.new.is_none()) {
+            disk::remove(&self.folder.join(&file.path))?;
+            disk::remove_empty_parents(&self.folder, &file.path);
+        }
+        let new: Vec<(&str, Entry)> = files.iter().filter_map(|file| Some((file.path.as_str(), file.new?))).collect();
+        // One thread for each stretch of one folder's files, since writers in the same folder wait for each other.
+        let by_folder = new.chunk_by(|first, second| split(first.0).0 == split(second.0).0);
+        let batches: Vec<_> = by_folder.flat_map(|batch| batch.chunks(64)).collect();
+        parallel::map(&batches, || self.store.open_repo(), |repo, batch| self.write_batch(repo, batch))?;
+        Ok(new.into_iter().map(|(path, entry)| (path.to_owned(), entry.id)).collect())
+    }
+
+    fn write_batch(&self, repo: &Repository, batch: &[(&str, Entry)]) -> Result<()> {
+        let objects = repo.odb()?;
+        disk::make_parents(&self.folder, batch[0].0)?;
+        for (path, entry) in batch {
+            disk::refuse_unsafe(path)?;
+            let place = self.folder.join(path);
+            let content = objects.read(entry.id.0)?;
+            // An old file is removed and never written to, since an agent may have made it a hard link.
+            if disk::create(&place, entry.mode, content.data()).is_err() {
+                disk::remove(&place)?;
+                disk::create(&place, entry.mode, content.data()).at(&place)?;
+            }
+        }
+        Ok(())
+    }
+}
