@@ -8,8 +8,8 @@ try {
     if (-not $env:ORCHESTRATOR_COMMAND) { throw 'The command did not reach PowerShell.' }
     Set-Location -LiteralPath $env:ORCHESTRATOR_FOLDER -ErrorAction Stop
 
-    # The command's own output begins after this byte. The process ID before it serves to end the Check.
-    Write-Host " $PID$([char]30)"
+    # The command's own output begins after this byte.
+    Write-Host ([char]30)
     Invoke-Expression ($env:ORCHESTRATOR_COMMAND + "`n`n" + '$checkSucceeded = $?')
 } catch {
     # Outside a try block, a script would go on after a program that does not exist.

@@ -89,6 +89,7 @@ fn ways_on(inbox_item: &InboxItem) -> Vec<String> {
     if inbox_item.cause == Cause::ChatHeld {
         ways.push("resume --if-held fork|queue".to_owned());
     }
+    ways.extend(inbox_item.allows(&Decision::CheckAgain).then(|| "resume --check-again".to_owned()));
     ways.extend(inbox_item.allows(&Decision::Skip).then(|| "resume --skip".to_owned()));
     ways.push("stop".to_owned());
     ways

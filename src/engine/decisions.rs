@@ -64,7 +64,12 @@ impl Engine<'_> {
                 self.take_up_again(index);
             }
             (Decision::Queue, _) => return Err(msg!("order-may-not-queue", name = &inbox_item.name)),
-            (Decision::Resume, handoff) => self.resume(inbox_item, handoff),
+            (Decision::CheckAgain, _) if !inbox_item.is_at_check() => {
+                let no_check = || msg!("order-wrong-remedy", reason = inbox_item.reason());
+                let (check, payload) = inbox_item.before_failed_check(&self.graph()).ok_or_else(no_check)?;
+                self.wait_at(check, payload);
+            }
+            (Decision::Resume | Decision::CheckAgain, handoff) => self.resume(inbox_item, handoff),
         }
         Ok(())
     }

@@ -6,6 +6,8 @@ use super::handoff::{Payload, Purpose};
 use crate::base::text::excerpt;
 use crate::base::{AgentId, HandoffId, Msg, NodeId, Time};
 use crate::msg;
+use crate::workflow::Kind;
+use crate::workflow::graph::Graph;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct InboxItem {
@@ -142,6 +144,8 @@ pub enum Decision {
     Reject(String),
     Fork,
     Queue,
+    /// Runs the Check that the held result has failed once more, and sends the result on by the new outcome.
+    CheckAgain,
     /// Gives up this result or message. The rest of the run goes on.
     Skip,
 }
@@ -178,7 +182,36 @@ impl InboxItem {
                 !asks && self.payload.is_some() && (status.is_none() || !self.statuses.is_empty())
             }
             Decision::Fork | Decision::Queue => self.cause == Cause::ChatHeld,
+            Decision::CheckAgain => self.is_at_check() || self.is_after_failed_check(),
             Decision::Skip => self.handoff.is_some() || self.payload.is_some(),
+        }
+    }
+
+    /// Whether the result is held at a Check, which resuming runs again.
+    pub fn is_at_check(&self) -> bool {
+        matches!(self.cause, Cause::CheckFailed { .. } | Cause::CheckBroken { .. })
+    }
+
+    fn is_after_failed_check(&self) -> bool {
+        matches!(self.cause, Cause::CounterSpent { .. } | Cause::Ask { .. })
+            && self.payload.as_ref().is_some_and(Payload::failed_check)
+    }
+
+    /// The Check whose `fail` wire has led the result here, and the result as it came to that Check. There is none
+    /// after a Join, which has merged the result with others.
+    pub fn before_failed_check(&self, graph: &Graph) -> Option<(usize, Payload)> {
+        if !self.is_after_failed_check() {
+            return None;
+        }
+        let mut payload = self.payload.clone()?;
+        payload.parts.pop();
+        loop {
+            let node = graph.index_of(&graph.wires[payload.via.pop()?].from)?;
+            match graph.kind(node) {
+                Kind::Check { .. } => return Some((node, payload)),
+                Kind::Counter { .. } | Kind::Status { .. } => {}
+                _ => return None,
+            }
         }
     }
 
@@ -237,6 +270,7 @@ impl InboxItem {
             Cause::Unsent | Cause::Unheard | Cause::NotForwarded | Cause::JoinShort { .. } => msg!("remedy-send"),
             Cause::AfterStop { .. } => msg!("remedy-do-the-rest"),
             Cause::Repeat | Cause::CounterSpent { .. } => msg!("remedy-let-through"),
+            Cause::CheckFailed { .. } | Cause::CheckBroken { .. } => msg!("check-again"),
             _ => msg!("retry"),
         }
     }

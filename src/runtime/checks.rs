@@ -8,14 +8,17 @@ use super::{Handle, Runtime, now};
 use crate::backend::CheckControl;
 use crate::base::{Msg, ProjectId, Time};
 use crate::engine::Input;
-use crate::model::chat::Sandbox;
+use crate::model::chat::{CommandResult, Sandbox};
 use crate::model::project::Project;
 use crate::msg;
 
 /// How long a new run waits for the Checks of the one before it to end.
 const ENDING_PATIENCE: Duration = Duration::from_secs(15);
 
-/// A Check whose command has not ended.
+/// How many ended Checks stay in the view.
+const ENDED_KEPT: usize = 16;
+
+/// A Check that runs in this process, or has just ended there.
 #[derive(Clone)]
 pub struct RunningCheck {
     pub project: ProjectId,
@@ -26,6 +29,8 @@ pub struct RunningCheck {
     pub output: Arc<str>,
     /// Its run no longer waits for it.
     pub is_ending: bool,
+    /// `None` unless it has ended with a result.
+    pub passed: Option<bool>,
 }
 
 type Key = (ProjectId, u64);
@@ -82,10 +87,11 @@ impl Runtime {
             since: now(),
             output: Arc::default(),
             is_ending: false,
+            passed: None,
         });
         self.handle.then(call, move |runtime, reply| {
             runtime.checks.controls.remove(&key);
-            runtime.view_mut().checks.retain(|check| !check.is(&key));
+            runtime.show_check_as_ended(&key, reply.as_ref().ok());
             runtime.feed(&key.0, Input::Checked { ticket, reply: reply.map_err(|error| (error.kind, error.msg)) });
         });
     }
@@ -100,6 +106,17 @@ impl Runtime {
                 handle.post(move |runtime| runtime.change_shown_check(&key, |check| check.output = text));
             }
         });
+    }
+
+    fn show_check_as_ended(&mut self, key: &Key, result: Option<&CommandResult>) {
+        let view = self.view_mut();
+        let Some(mut check) = view.checks.extract_if(.., |check| check.is(key)).next() else { return };
+        if let Some(result) = result {
+            check.output = result.output.as_str().into();
+            check.passed = Some(result.exit_code == Some(0));
+        }
+        view.ended_checks.insert(0, check);
+        view.ended_checks.truncate(ENDED_KEPT);
     }
 
     fn change_shown_check(&mut self, key: &Key, change: impl FnOnce(&mut RunningCheck)) {

@@ -26,6 +26,8 @@ pub struct View {
     pub requests: Vec<Arc<super::Asked>>,
     /// The Checks that run in this process, oldest first.
     pub checks: Vec<super::RunningCheck>,
+    /// The last few that have ended, newest first.
+    pub ended_checks: Vec<super::RunningCheck>,
     /// The commands that agents have left running.
     pub background: Vec<super::BackgroundCommand>,
     pub link: Link,

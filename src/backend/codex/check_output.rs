@@ -13,8 +13,6 @@ pub struct CheckOutput {
     stderr: Ends,
     /// The end of both streams, mixed as they came.
     recent: Vec<u8>,
-    /// The shell's process ID, if its wrapper has told it.
-    pub shell_id: Option<u32>,
 }
 
 #[derive(Clone, Copy, PartialEq, serde::Deserialize)]
@@ -34,8 +32,6 @@ impl CheckOutput {
         if !ends.after_mark
             && let Some(mark) = bytes.iter().position(|byte| *byte == START_MARK)
         {
-            ends.push(&bytes[..mark]);
-            self.shell_id = ends.text().rsplit(' ').next().and_then(|word| word.parse().ok());
             *ends = Ends { after_mark: true, ..Ends::default() };
             bytes = &bytes[mark + 1..];
         }

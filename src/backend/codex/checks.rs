@@ -12,12 +12,12 @@ use std::time::Duration;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tokio::time::{Instant, timeout};
+use tokio::time::{Instant, sleep, timeout};
 
 use super::check_output::{CheckOutput, Stream};
 use super::check_shell::{Invocation, Shell};
 use super::sandbox::profile;
-use super::server::Server;
+use super::server::{Ending, Server};
 use super::write;
 use crate::backend::{CheckControl, Error, Trouble};
 use crate::base::Msg;
@@ -28,7 +28,7 @@ use crate::msg;
 /// How often a running Check's output is passed on.
 const REFRESH: Duration = Duration::from_millis(200);
 
-/// A Check whose output file grows beyond this is ended, before it fills the disk.
+/// A Check whose output file grows beyond this is ended before it fills the disk, and fails.
 const MOST_LOG_BYTES: u64 = 2 << 30;
 
 /// The exit code by which Codex reports a timeout. A command can end with it too.
@@ -98,6 +98,9 @@ impl Server {
         }
         let is_overdue = began.elapsed() >= limit;
         let output = check.output(CheckOutput::text);
+        if check.is_flooding() {
+            return Ok(CommandResult { exit_code: Some(1), output });
+        }
         let reply: ExecReply = match reply {
             Ok(reply) => parse(reply)?,
             // Under the Windows sandbox, a timeout comes as a refusal.
@@ -157,7 +160,6 @@ impl<'a> RunningCheck<'a> {
     /// Waits for the reply, which comes only when the command has ended.
     async fn follow<T>(&mut self, request: impl Future<Output = T>, control: &CheckControl) -> T {
         let mut request = pin!(request);
-        let mut was_told_to_end = false;
         loop {
             let reply = timeout(REFRESH, &mut request).await;
             self.read_log().await;
@@ -165,11 +167,14 @@ impl<'a> RunningCheck<'a> {
                 return reply;
             }
             control.show(self.output(CheckOutput::recent));
-            let is_flooding = self.log.as_ref().is_some_and(|log| log.bytes_read > MOST_LOG_BYTES);
-            if !was_told_to_end && (control.is_cancelled() || is_flooding) {
-                was_told_to_end = self.try_to_end().await;
+            if control.is_cancelled() || self.is_flooding() {
+                self.end().await;
             }
         }
+    }
+
+    fn is_flooding(&self) -> bool {
+        self.log.as_ref().is_some_and(|log| log.bytes_read > MOST_LOG_BYTES)
     }
 
     /// Reads what the file holds now. A command that outruns us must not keep us here.
@@ -188,17 +193,18 @@ impl<'a> RunningCheck<'a> {
         }
     }
 
-    /// False if it is too early for that, and should be tried again.
-    async fn try_to_end(&self) -> bool {
-        if self.log.is_none() {
-            return self.server.ask("command/exec/terminate", json!({"processId": self.id})).await.is_ok();
+    async fn end(&self) {
+        let Some(log) = &self.log else {
+            // It is refused if the command has just ended.
+            self.server.ask("command/exec/terminate", json!({"processId": self.id})).await.ok();
+            return;
+        };
+        // The process runs nothing but this Check, and its job object takes the command along.
+        self.server.end(Ending::Wanted).await;
+        // A process of the elevated sandbox's user might be outside that job.
+        while log.has_writer() {
+            sleep(REFRESH).await;
         }
-        let Some(shell_id) = self.output(|output| output.shell_id) else { return false };
-        // It runs in the sandbox as well: the Check may belong to the sandbox's own user, and the ID is only its word.
-        let arguments = ["taskkill.exe", "/f", "/t", "/pid", &shell_id.to_string()].map(String::from);
-        // If Windows refuses, the Check runs to its end, and its caller waits for that.
-        self.server.ask("command/exec", self.params(&arguments, self.server.patience / 3)).await.ok();
-        true
     }
 }
 
@@ -220,6 +226,12 @@ impl LogFile {
         // cmd cannot open a file that someone else has open for writing.
         File::create_new(path)?;
         Ok(Self { path: path.to_owned(), file: File::open(path)?, bytes_read: 0 })
+    }
+
+    /// Whether cmd or a process that it started is still there. They share the file with no other writer.
+    fn has_writer(&self) -> bool {
+        const SHARING_VIOLATION: i32 = 32;
+        File::options().write(true).open(&self.path).is_err_and(|cause| cause.raw_os_error() == Some(SHARING_VIOLATION))
     }
 }
 

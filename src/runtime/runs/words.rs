@@ -25,6 +25,7 @@ impl Timeline {
             Decision::Reject(text) => msg!("runs-you-rejected", text = text),
             Decision::Skip => msg!("runs-you-skipped"),
             Decision::Send { .. } => msg!("runs-you-sent"),
+            Decision::CheckAgain => msg!("check-you-ran-again"),
             Decision::Resume | Decision::Fork | Decision::Queue => msg!("runs-you-resumed"),
         }
     }

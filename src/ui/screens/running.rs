@@ -15,6 +15,9 @@ use crate::{i18n, t};
 
 const OUTPUT_HEIGHT: f32 = 240.0;
 
+/// A Check that is quicker than this, in milliseconds, does not move the page for a banner.
+const BANNER_DELAY: i64 = 1000;
+
 #[derive(Default)]
 pub(super) struct RunningCommands {
     is_open: bool,
@@ -48,13 +51,17 @@ impl RunningCommands {
         let Some(check) = cx.view.checks.iter().find(|check| Some(&check.project) == cx.nav.project.as_ref()) else {
             return;
         };
+        let time = elapsed(ui, check.since, cx.now);
+        if cx.now - check.since < BANNER_DELAY {
+            return;
+        }
         let output = readable(&check.output);
         let last_line = output.lines().rfind(|line| !line.trim().is_empty()).unwrap_or(&check.command);
         let summary = |ui: &mut Ui| {
             ui.add_space(PAD);
             state_mark(ui, State::Running, t!("widget-working"));
             ui.label(if check.is_ending { t!("check-ending") } else { t!("kind-check") });
-            ui.label(caption(elapsed(ui, check.since, cx.now)));
+            ui.label(caption(time));
             ui.add(Label::new(muted(excerpt(last_line, 200)).monospace()).truncate());
         };
         self.is_open |= sides(ui, summary, |ui| Button::bare(t!("check-show-output")).show(ui).clicked()).1;
@@ -63,6 +70,11 @@ impl RunningCommands {
     pub fn dialogs(&mut self, ctx: &Context, cx: &mut Cx<'_>) {
         if !self.is_open {
             return self.checks.clear();
+        }
+        for shown in &mut self.checks {
+            if let Some(ended) = cx.view.ended_checks.iter().find(|ended| is_same(shown, ended)) {
+                shown.clone_from(ended);
+            }
         }
         for running in &cx.view.checks {
             // The next run of a command takes the place of the one before it.
@@ -95,7 +107,11 @@ impl RunningCommands {
 }
 
 fn is_running(shown: &RunningCheck, cx: &Cx<'_>) -> bool {
-    cx.view.checks.iter().any(|check| check.project == shown.project && check.ticket == shown.ticket)
+    cx.view.checks.iter().any(|check| is_same(shown, check))
+}
+
+fn is_same(one: &RunningCheck, other: &RunningCheck) -> bool {
+    one.project == other.project && one.ticket == other.ticket
 }
 
 fn elapsed(ui: &Ui, since: Time, now: Time) -> String {
@@ -114,7 +130,11 @@ fn command_line(ui: &mut Ui, command: &str) {
 
 fn check_card(ui: &mut Ui, cx: &Cx<'_>, check: &RunningCheck) {
     let (state, word) = if !is_running(check, cx) {
-        (State::Idle, t!("check-ended"))
+        match check.passed {
+            Some(true) => (State::Done, t!("check-passed")),
+            Some(false) => (State::Failed, t!("check-failed")),
+            None => (State::Idle, t!("check-ended")),
+        }
     } else if check.is_ending {
         (State::Running, t!("check-ending"))
     } else {

@@ -32,6 +32,21 @@ fn a_check_shows_its_output_live_and_ends_at_auto_stop() {
 }
 
 #[test]
+fn an_open_dialog_keeps_a_check_s_last_words_and_verdict() {
+    let stage = Stage::quiet();
+    let command = "until [ -e go ]; do sleep 0.1; done; echo $((6 * 7)) failures; exit 1";
+    let project = draw(&stage, "Shop", checking("start A check stop", command).workflow(), false);
+    let mut window = Window::open(stage.options());
+    window.handle.start_run(project, None, Some("Go.".into())).wait().unwrap();
+    window.wait_for("Show output");
+    window.click("Show output");
+    window.wait_for("No output yet.");
+    std::fs::write(stage.project.join("Shop/workspace/go"), "").unwrap();
+    window.wait_for("42 failures");
+    window.wait_for("Failed");
+}
+
+#[test]
 fn a_check_ends_when_another_process_stops_its_run() {
     let stage = Stage::quiet();
     let mut window = run_until_its_check(&stage);

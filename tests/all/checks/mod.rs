@@ -1,5 +1,6 @@
 //! Running a Check, and the commands that agents leave running.
 
+mod again;
 mod background;
 mod ending;
 mod powershell;

@@ -30,16 +30,12 @@ fn run(program: &Path, folder: &Path, command: &str, before: &str) -> (i32, Stri
     variables.get_mut("ORCHESTRATOR_WRAPPER").unwrap().insert_str(0, before);
     let mut shell = Command::new(&arguments[0]);
     shell.args(&arguments[1..]).env_clear().envs(variables).stdin(Stdio::null());
-    shell
-        .env("HOME", folder)
-        .env("PATH", format!("{}:/usr/bin:/bin", folder.display()))
-        .env("POWERSHELL_TELEMETRY_OPTOUT", "1");
+    shell.env("HOME", folder).env("PATH", "/usr/bin:/bin").env("POWERSHELL_TELEMETRY_OPTOUT", "1");
     // conda-forge's build runs on the .NET that is installed beside it.
     shell.env("DOTNET_ROOT", program.ancestors().nth(2).unwrap().join("lib/dotnet"));
     let output = shell.output().unwrap();
     let stdout = String::from_utf8_lossy(&output.stdout);
-    let (process_id, printed) = stdout.split_once('\x1e').unwrap_or_else(|| panic!("no mark in {output:?}"));
-    assert!(process_id.trim().parse::<u32>().is_ok(), "{process_id}");
+    let (_, printed) = stdout.split_once('\x1e').unwrap_or_else(|| panic!("no mark in {output:?}"));
     (output.status.code().unwrap(), printed.trim().to_owned())
 }
 
@@ -56,14 +52,12 @@ fn the_wrapper_passes_only_what_succeeded() {
     for (name, text) in scripts {
         fs::write(folder.path().join(name), text).unwrap();
     }
-    std::os::unix::fs::symlink(&program, folder.path().join("powershell")).unwrap();
     let constrained = "$ExecutionContext.SessionState.LanguageMode = 'ConstrainedLanguage'\n";
     for before in ["", constrained] {
         for (command, exit_code, printed) in [
             ("./good.ps1 # a comment", 0, "Größe"),
             ("Write-Output \"it's\" '\"100%\"'\n'Second line'", 0, "it's\n\"100%\"\nSecond line"),
             ("./check.ps1", 3, "1 failed"),
-            (System::Windows.script_command(), 1, "1 failed"),
             ("sh -c 'exit 4'; 'Done.'", 4, "Done."),
             ("./missing.ps1", 1, "no-such-test-runner"),
             ("./absent.ps1", 1, "absent.ps1"),
