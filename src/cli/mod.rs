@@ -83,7 +83,7 @@ struct RunArgs {
 }
 
 #[derive(Args)]
-#[command(group = ArgGroup::new("decision").args(["answer", "reject", "status", "if_held", "skip"]))]
+#[command(group = ArgGroup::new("decision").args(["answer", "reject", "status", "if_held", "skip", "check_again"]))]
 struct ResumeArgs {
     #[arg(long, value_name = "DIR")]
     project: PathBuf,
@@ -97,6 +97,8 @@ struct ResumeArgs {
     if_held: Option<IfHeld>,
     #[arg(long)]
     skip: bool,
+    #[arg(long)]
+    check_again: bool,
     #[arg(long)]
     json: bool,
 }
@@ -224,6 +226,7 @@ fn describe_flag(flag: Arg) -> Arg {
         "deleted" => t!("cli-flag-deleted"),
         "output" => t!("runs-report-flag-output"),
         "skip" => t!("cli-flag-skip"),
+        "check_again" => t!("cli-flag-check-again"),
         _ => return flag,
     };
     flag.help(help)

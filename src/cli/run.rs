@@ -117,6 +117,7 @@ pub(super) fn resume(args: ResumeArgs) -> Result<Exit, Failure> {
         }
         ResumeArgs { if_held: Some(IfHeld::Fork), .. } => Some(Decision::Fork),
         ResumeArgs { if_held: Some(IfHeld::Queue), .. } => Some(Decision::Queue),
+        ResumeArgs { check_again: true, .. } => Some(Decision::CheckAgain),
         ResumeArgs { skip, .. } => skip.then_some(Decision::Skip),
     };
     // An answer can be left for another process that drives the run. Anything else needs the project to itself.

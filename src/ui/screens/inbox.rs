@@ -202,6 +202,9 @@ impl Inbox {
                 scroll.show(ui, |ui| markdown::show(ui, "held text", &text));
             });
         }
+        if let Some(result) = result.filter(|result| result.failed_check()) {
+            failed_check_output(ui, result);
+        }
         if matches!(inbox_item.cause, Cause::Ask { .. })
             || (inbox_item.is_question() && can_reach_asker(project, inbox_item))
         {
@@ -266,6 +269,13 @@ fn preview(result: &Payload) -> String {
     result.followed_by(result.parts.iter().map(start).collect()).shown(Msg::to_string)
 }
 
+/// The output of the Check that a result has just failed, scrolled to its end, where the verdict is.
+fn failed_check_output(ui: &mut Ui, result: &Payload) {
+    if let Some(output) = result.parts.last().map(|part| part.text.trim()).filter(|output| !output.is_empty()) {
+        fold(ui, "check output", t!("runs-part-check"), |ui| super::running::output_view(ui, output));
+    }
+}
+
 /// Who waits, in which project, since when, and why.
 fn summary<R>(
     ui: &mut Ui,
@@ -328,6 +338,10 @@ fn actions(ui: &mut Ui, cx: &mut Cx<'_>, project: &ProjectView, inbox_item: &Inb
         if Button::outlined(label).colour(colour).show(ui).clicked() {
             choice = settle(inbox_item, decision);
         }
+    }
+    let failed_check = project.state.open_run().and_then(|run| inbox_item.before_failed_check(&run.graph));
+    if failed_check.is_some() && Button::outlined(t!("check-again")).show(ui).clicked() {
+        choice = settle(inbox_item, Decision::CheckAgain);
     }
     let by = |status: Option<&String>| Decision::Send { text: None, status: status.cloned() };
     if inbox_item.statuses.first().is_some_and(|status| inbox_item.allows(&by(Some(status)))) {
