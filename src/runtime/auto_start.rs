@@ -1,13 +1,13 @@
 //! The window's Auto Start, which asks before it gives a team the last run's work again.
 
-use super::starting::{first_agent, last_answer};
+use super::starting::last_answer;
 use super::{Handle, Pending, ProjectView};
 use crate::base::{Msg, ProjectId, TurnId};
 use crate::journal::{Entry, Event};
 use crate::model::chat::{Body, Turn};
 use crate::model::handoff::{Part, Source, handoff_of};
 use crate::workflow::graph::Graph;
-use crate::workflow::{Kind, StartSource};
+use crate::workflow::{Agent, Kind, StartSource};
 
 pub enum AutoStart {
     Started,
@@ -59,9 +59,24 @@ async fn repetition(handle: &Handle, known: &ProjectView) -> Result<Option<Quest
         let is_same = last.graph.task() == Some(task);
         return Ok(is_same.then(|| Question::SameTask { task: task.to_owned() }));
     }
-    let Some((Kind::Start { source, .. }, agent)) = first_agent(&graph) else { return Ok(None) };
+    let Some(Kind::Start { source, .. }) = graph.start().map(|start| graph.kind(start)) else { return Ok(None) };
+    for agent in graph.first_agents() {
+        if has_nothing_new(handle, known, agent, *source).await? {
+            return Ok(Some(Question::SameChat { agent: agent.name.clone() }));
+        }
+    }
+    Ok(None)
+}
+
+/// Whether a run has already had what Start would take from the agent's chat.
+async fn has_nothing_new(
+    handle: &Handle,
+    known: &ProjectView,
+    agent: &Agent,
+    source: StartSource,
+) -> Result<bool, Msg> {
     let is_told = known.state.handoffs.iter().any(|open| open.content.run.is_none() && open.content.agent == agent.id);
-    let Some(chat) = agent.chat.as_ref().filter(|_| !is_told) else { return Ok(None) };
+    let Some(chat) = agent.chat.as_ref().filter(|_| !is_told) else { return Ok(false) };
     let backend = handle.with(|runtime| Ok(runtime.backend(false))).await?;
     let is_same = match source {
         StartSource::Text => match backend.history(chat, None, 1).await?.turns.first() {
@@ -73,7 +88,7 @@ async fn repetition(handle: &Handle, known: &ProjectView) -> Result<Option<Quest
             None => false,
         },
     };
-    Ok(is_same.then(|| Question::SameChat { agent: agent.name.clone() }))
+    Ok(is_same)
 }
 
 async fn was_sent_by_a_run(handle: &Handle, turn: &Turn) -> Result<bool, Msg> {

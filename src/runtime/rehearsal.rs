@@ -17,7 +17,7 @@ use crate::model::settings::Settings;
 use crate::msg;
 use crate::prompt::status;
 use crate::workflow::graph::Graph;
-use crate::workflow::{Kind, Limits, StartSource, Workflow, same_status};
+use crate::workflow::{Kind, Limits, NewChat, StartSource, Workflow, same_status};
 
 #[derive(Clone)]
 pub struct Rehearsal {
@@ -65,6 +65,7 @@ impl Rehearsal {
         for (number, agent) in workflow.agents.iter_mut().enumerate() {
             agent.id = if agent.id.is_empty() { number.to_string().into() } else { agent.id.clone() };
             agent.chat = Some(number.to_string().into());
+            agent.new_chat = NewChat::Never;
             agent.monitor = None;
             agent.plans = false;
         }

@@ -115,13 +115,6 @@ fn refuse_problems(graph: &Graph) -> Result<(), Msg> {
     }
 }
 
-/// Start, and the agent that it leads to.
-pub(super) fn first_agent(graph: &Graph) -> Option<(&Kind, &Agent)> {
-    let start = graph.start()?;
-    let agent = graph.agent_at(graph.leaving(start).first()?.to)?;
-    Some((graph.kind(start), agent))
-}
-
 /// What Start sends. `is_told` says whether the user has a message on its way to the agent of that name.
 async fn beginning(
     graph: &Graph,
@@ -130,28 +123,43 @@ async fn beginning(
     is_told: impl Fn(&str) -> bool,
 ) -> Result<Begin, Msg> {
     let input = input.filter(|input| !input.trim().is_empty());
-    let Some((Kind::Start { text, source }, agent)) = first_agent(graph) else {
+    let Some(Kind::Start { text, source }) = graph.start().map(|start| graph.kind(start)) else {
         return input.map_or(Ok(Begin::Signal(String::new())), |_| Err(msg!("start-takes-no-input")));
     };
-    match (input, source, &agent.chat) {
-        (Some(input), ..) => Ok(Begin::Signal(input)),
-        (None, StartSource::Text, _) if !text.trim().is_empty() || is_told(&agent.name) => {
-            Ok(Begin::Signal(text.clone()))
-        }
-        (None, StartSource::Text, Some(chat)) if !backend.history(chat, None, 1).await?.turns.is_empty() => {
-            Ok(Begin::Signal(String::new()))
-        }
-        (None, StartSource::Text, _) => Err(msg!("start-needs-task", name = &agent.name)),
-        (None, StartSource::LastAnswer, chat) => {
-            let answer = match chat {
-                Some(chat) => last_answer(backend, chat).await?,
-                None => None,
-            };
-            let (turn, text) = answer.ok_or_else(|| msg!("start-no-answer", name = &agent.name))?;
-            let from = Source::Agent { name: agent.name.clone(), status: None, chat: chat.clone(), turn: Some(turn) };
-            Ok(Begin::Answer(Payload::of(from, text)))
-        }
+    if let Some(input) = input {
+        return Ok(Begin::Signal(input));
     }
+    let agents = graph.first_agents();
+    if let (StartSource::LastAnswer, [agent]) = (source, &agents[..]) {
+        return from_last_answer(agent, backend).await;
+    }
+    if text.trim().is_empty() {
+        // Each agent acts on the latest instruction in its chat. A Check needs none.
+        for agent in agents {
+            if !is_told(&agent.name) && !has_history(agent, backend).await? {
+                return Err(msg!("start-needs-task", name = &agent.name));
+            }
+        }
+        return Ok(Begin::Signal(String::new()));
+    }
+    Ok(Begin::Signal(text.clone()))
+}
+
+async fn has_history(agent: &Agent, backend: &dyn Backend) -> Result<bool, Msg> {
+    match &agent.chat {
+        Some(chat) => Ok(!backend.history(chat, None, 1).await?.turns.is_empty()),
+        None => Ok(false),
+    }
+}
+
+async fn from_last_answer(agent: &Agent, backend: &dyn Backend) -> Result<Begin, Msg> {
+    let answer = match &agent.chat {
+        Some(chat) => last_answer(backend, chat).await?,
+        None => None,
+    };
+    let (turn, text) = answer.ok_or_else(|| msg!("start-no-answer", name = &agent.name))?;
+    let from = Source::Agent { name: agent.name.clone(), status: None, chat: agent.chat.clone(), turn: Some(turn) };
+    Ok(Begin::Answer(Payload::of(from, text)))
 }
 
 /// The chat's last finished answer, and its turn.

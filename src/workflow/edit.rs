@@ -40,12 +40,12 @@ impl Workflow {
         self.nodes_where(|kind| matches!(kind, Kind::Agent { agent, .. } if same_name(agent, &own.name)))
     }
 
-    /// The chat of each agent that has a node, or `None` for one that has no chat yet.
+    /// The chat of each agent that has a node, or `None` for one that gets a new chat.
     pub fn chats(&self) -> Vec<Option<ChatId>> {
         let placed = self.agents.iter().filter(|own| {
             self.nodes.iter().any(|node| matches!(&node.kind, Kind::Agent { agent, .. } if same_name(agent, &own.name)))
         });
-        placed.map(|agent| agent.chat.clone()).collect()
+        placed.map(|agent| agent.chat.clone().filter(|_| agent.new_chat == super::NewChat::Never)).collect()
     }
 
     /// The wires that go with the agent, each in words such as "Builder → Reviewer".

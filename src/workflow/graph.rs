@@ -84,6 +84,12 @@ impl Graph {
         self.nodes.iter().position(|node| matches!(node.kind, Kind::Start { .. }))
     }
 
+    /// The agents that Start leads straight to.
+    pub fn first_agents(&self) -> Vec<&Agent> {
+        let edges = self.start().into_iter().flat_map(|start| self.leaving(start));
+        edges.filter_map(|edge| self.agent_at(edge.to)).collect()
+    }
+
     /// Whether the wire leads into a `Fehler` filter.
     pub fn is_failure_route(&self, edge: Edge) -> bool {
         matches!(self.kind(edge.to), Kind::Status { status } if is_failure(status))

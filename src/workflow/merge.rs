@@ -110,6 +110,11 @@ fn adopt_setup(own: &mut Agent, other: Agent) {
         own.role = own.role.take().or(other.role);
         own.monitor = own.monitor.take().or(other.monitor);
         own.manager |= other.manager;
+        own.read_only |= other.read_only;
+        // A chat that the user has given to the agent is where they expect it to work.
+        if own.chat.is_none() {
+            own.new_chat = other.new_chat;
+        }
     }
     if !other.actions.is_empty() {
         own.actions = other.actions;

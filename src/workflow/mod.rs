@@ -196,6 +196,9 @@ pub struct Agent {
     pub chat: Option<ChatId>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub if_held: IfHeld,
+    /// When it gets a new chat in a run.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub new_chat: NewChat,
     /// With actions, the agent answers by output schema, and its action takes the place of a status.
     #[serde(default, skip_serializing_if = "is_default")]
     pub actions: Vec<Action>,
@@ -227,6 +230,7 @@ impl Agent {
             forward: true,
             chat: None,
             if_held: IfHeld::Ask,
+            new_chat: NewChat::Never,
             actions: Vec::new(),
             hidden: false,
         }
@@ -251,6 +255,19 @@ pub enum IfHeld {
     Ask,
     Queue,
     Fork,
+}
+
+/// When an agent gets a new chat, so that it does not carry its earlier work along.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum NewChat {
+    /// It works in its own chat.
+    #[default]
+    Never,
+    /// For each run, and for each firing of a Schedule.
+    Run,
+    /// For each handoff.
+    Turn,
 }
 
 /// One legal structured answer.

@@ -14,6 +14,8 @@ plan-problem-at = Baustein „{ $node }“: { $problem }
 
 ## What it changes
 plan-change-agent = Agent „{ $name }“
+plan-change-reader = Agent „{ $name }“, nur lesend
+plan-change-read-only = { $name } kann keine Dateien mehr ändern
 plan-change-status = Status „{ $name }“
 plan-change-role = Rolle von { $name }
 plan-change-prompt = Prompt von { $name }

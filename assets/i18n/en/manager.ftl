@@ -14,6 +14,8 @@ plan-problem-at = Node “{ $node }”: { $problem }
 
 ## What it changes
 plan-change-agent = Agent “{ $name }”
+plan-change-reader = Agent “{ $name }”, read-only
+plan-change-read-only = { $name } can no longer change files
 plan-change-status = Status “{ $name }”
 plan-change-role = Role of { $name }
 plan-change-prompt = Prompt of { $name }

@@ -96,7 +96,7 @@ fn plan(lang: Lang, manager: &str) -> Value {
     let wires = paths.into_iter().flat_map(|path| path.split(' ').zip(path.split(' ').skip(1)));
     json!({
         "statuses": [{"name": build, "meaning": meaning}],
-        "agents": [{"name": "Tester", "role": role, "prompt": prompt, "statuses": []}],
+        "agents": [{"name": "Tester", "role": role, "prompt": prompt, "statuses": [], "read_only": null, "new_chat": null}],
         "nodes": [
             {"id": "start", "kind": "start"}, agent("lead", manager), filter("build", build), agent("builder", builder),
             agent("tester", "Tester"), agent("reviewer", reviewer), filter("done", done), {"id": "stop", "kind": "stop"},

@@ -69,13 +69,19 @@ fn agent_changes(before: Option<&Agent>, agent: &Agent) -> Vec<(Sign, Msg, Strin
     let role = agent.role.clone().unwrap_or_default();
     let Some(before) = before else {
         let detail = format!("{role}\n\n{}", agent.prompt).trim().to_owned();
-        return vec![(Sign::Added, msg!("plan-change-agent", name = name), detail)];
+        let what = if agent.read_only {
+            msg!("plan-change-reader", name = name)
+        } else {
+            msg!("plan-change-agent", name = name)
+        };
+        return vec![(Sign::Added, what, detail)];
     };
     let statuses = |agent: &Agent| agent.statuses.iter().map(|status| status_key(status)).collect::<Vec<_>>();
     let differences = [
         (before.role != agent.role, msg!("plan-change-role", name = name), role),
         (before.prompt != agent.prompt, msg!("plan-change-prompt", name = name), agent.prompt.clone()),
         (statuses(before) != statuses(agent), msg!("plan-change-statuses", name = name), agent.statuses.join(", ")),
+        (before.read_only != agent.read_only, msg!("plan-change-read-only", name = name), String::new()),
     ];
     differences.into_iter().filter(|(differs, ..)| *differs).map(|(_, what, to)| (Sign::Changed, what, to)).collect()
 }

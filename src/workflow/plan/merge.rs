@@ -8,7 +8,7 @@ use crate::base::{AgentId, Msg, NodeId, Time};
 use crate::msg;
 use crate::workflow::graph::Graph;
 use crate::workflow::schedule::Zone;
-use crate::workflow::{Agent, FAILURE, Kind, Wire, Workflow, file, is_failure, validate};
+use crate::workflow::{Agent, FAILURE, Kind, NewChat, Wire, Workflow, file, is_failure, validate};
 
 /// The name of the prompt file that a plan gives an agent.
 const PROMPT_FILE: &str = "Anweisung";
@@ -79,13 +79,16 @@ fn add_agents(plan: &Workflow, team: &mut Workflow) -> Result<(), Msg> {
                 return Err(msg!("plan-no-prompt", name = name));
             }
             let name = team.check_agent_name(name, None)?;
-            team.agents.push(Agent::named(name));
+            let new_chat = if planned.new_chat == NewChat::Turn { NewChat::Turn } else { NewChat::Run };
+            team.agents.push(Agent { new_chat, ..Agent::named(name) });
         }
         for agent in team.agents.iter_mut().filter(|agent| same_name(&agent.name, name)) {
             if !prompt.is_empty() && prompt != agent.prompt.trim() {
                 agent.prompt.clone_from(&prompt);
                 agent.prompt_file.get_or_insert_with(|| PROMPT_FILE.to_owned());
             }
+            // Only the user can let an agent write again.
+            agent.read_only |= planned.read_only;
             let role = planned.role.as_deref().map(str::trim).filter(|role| !role.is_empty());
             agent.role = role.map(str::to_owned).or(agent.role.take());
             agent.statuses = planned.statuses.iter().filter(|status| !is_failure(status)).cloned().collect();

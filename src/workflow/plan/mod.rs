@@ -21,7 +21,7 @@ pub const MOST_AGENTS: usize = 12;
 pub const MOST_STATUSES: usize = 20;
 
 /// What a plan may say of an agent. All else about it is the user's choice.
-const AGENT_FIELDS: [&str; 4] = ["name", "role", "prompt", "statuses"];
+const AGENT_FIELDS: [&str; 6] = ["name", "role", "prompt", "statuses", "read_only", "new_chat"];
 
 /// A plan that waits for the user, or whose setup has not been completed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -22,7 +22,10 @@ pub fn request(wish: &str, manager: &AgentId, team: &Workflow, lang: Lang) -> St
         .replace("{manager}", team.agent(manager).map_or("", |manager| &manager.name));
     let specialists = team.agents.iter().filter(|agent| !agent.manager).map(|agent| {
         let start = excerpt(&agent.prompt, PROMPT_CHARACTERS);
-        json!({"name": agent.name, "role": agent.role, "prompt_begins": start, "statuses": agent.statuses})
+        json!({
+            "name": agent.name, "role": agent.role, "prompt_begins": start, "statuses": agent.statuses,
+            "read_only": agent.read_only,
+        })
     });
     let nodes = team.nodes.iter().map(|node| {
         let kind = match node.kind.clone() {
@@ -80,6 +83,8 @@ pub fn schema() -> Value {
         ("role", maybe("string")),
         ("prompt", maybe("string")),
         ("statuses", list(one("string"))),
+        ("read_only", maybe("boolean")),
+        ("new_chat", json!({"anyOf": [one_of(&["run", "turn"]), one("null")]})),
     ];
     let output = json!({"anyOf": [{"type": "string", "enum": ["pass", "fail", "done", "rejected"]}, one("null")]});
     object([

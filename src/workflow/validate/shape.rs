@@ -51,7 +51,7 @@ impl Report<'_> {
                     msg!("problem-unknown-output", name = source.title(), output = keyword(wire.on))
                 }
                 _ if !seen.insert((from, to, wire.is_second())) => msg!("problem-doubled-wire", name = target.title()),
-                (Kind::Start { .. }, _) if graph.leaving(from)[0].to != to => msg!("problem-start-one-wire"),
+                (Kind::Start { .. }, Kind::Check { .. }) => continue,
                 (Kind::Start { .. }, Kind::Agent { .. }) => match manager.filter(|_| !is_manager(to)) {
                     Some(manager) => msg!("problem-start-to-manager", name = &manager.name),
                     None => continue,

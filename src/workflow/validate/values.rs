@@ -93,6 +93,23 @@ impl Report<'_> {
         }
     }
 
+    /// A Start that takes an agent's last answer needs one agent, with a chat.
+    fn last_answer(&mut self, start: usize) {
+        let graph = self.graph;
+        let agent = match graph.leaving(start) {
+            [] => return,
+            [only] => graph.agent_at(only.to),
+            _ => None,
+        };
+        match agent {
+            None => self.fault(start, msg!("problem-last-answer-of-one")),
+            Some(agent) if agent.chat.is_none() => {
+                self.fault(start, msg!("problem-no-last-answer", name = &agent.name))
+            }
+            Some(_) => {}
+        }
+    }
+
     fn file(&mut self, node: Option<usize>, file: &Option<String>) {
         let leaves =
             |file: &&String| file.contains(':') || file.split(['/', '\\']).any(|part| matches!(part.trim(), "" | ".."));
@@ -134,12 +151,7 @@ impl Report<'_> {
             }
             match &node.kind {
                 Kind::Start { .. } if start != Some(index) => self.fault(index, msg!("problem-second-start")),
-                Kind::Start { source: StartSource::LastAnswer, .. } => {
-                    let first = graph.leaving(index).first().and_then(|edge| graph.agent_at(edge.to));
-                    if let Some(agent) = first.filter(|agent| agent.chat.is_none()) {
-                        self.fault(index, msg!("problem-no-last-answer", name = &agent.name));
-                    }
-                }
+                Kind::Start { source: StartSource::LastAnswer, .. } => self.last_answer(index),
                 Kind::Agent { agent, .. } if graph.agent_at(index).is_none() => {
                     self.fault(index, msg!("problem-unknown-agent", name = agent));
                 }

@@ -114,7 +114,7 @@ fn an_answer_with_every_field_of_the_schema_is_read() {
         kind["properties"].as_object().unwrap().iter().map(|(name, field)| (name.clone(), example(field))).collect()
     };
     let answer = json!({
-        "statuses": [], "agents": [{"name": "Dev", "role": null, "prompt": null, "statuses": []}],
+        "statuses": [], "agents": [{"name": "Dev", "role": null, "prompt": null, "statuses": [], "read_only": null, "new_chat": null}],
         "nodes": kinds.iter().map(node).collect::<Vec<_>>(), "wires": [{"from": "x", "to": "x", "on": null}],
     });
     let read = plan::read(&format!("```json\n{answer}\n```")).unwrap();

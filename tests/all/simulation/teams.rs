@@ -4,7 +4,7 @@ use codex_orchestrator::workflow::graph::Graph;
 use codex_orchestrator::workflow::schedule::Schedule;
 use codex_orchestrator::workflow::validate::problems;
 use codex_orchestrator::workflow::{
-    Action, Agent, FAILURE, IfHeld, Kind, Limits, Monitor, Node, Output, StartSource, Status, Wire, Workflow,
+    Action, Agent, FAILURE, IfHeld, Kind, Limits, Monitor, NewChat, Node, Output, StartSource, Status, Wire, Workflow,
 };
 
 use super::chance::Chance;
@@ -40,7 +40,7 @@ impl Draft<'_> {
         let has_start = !self.chance.one_in(10);
         if has_start {
             let start = self.node(Kind::Start { text: String::new(), source: StartSource::Text });
-            self.wire(start, None, first);
+            self.begin(start, first);
         }
         self.routes(first);
         if !has_start || self.chance.one_in(5) {
@@ -61,6 +61,20 @@ impl Draft<'_> {
         self.team
     }
 
+    /// The wires that leave Start: to the first agent, perhaps through a Check, and perhaps to others besides.
+    fn begin(&mut self, start: usize, first: usize) {
+        if self.chance.one_in(6) {
+            let check = self.then(start, None, Kind::Check { command: "make test".into(), timeout_seconds: None });
+            self.wire(check, Some(Output::Fail), first);
+        } else {
+            self.wire(start, None, first);
+        }
+        if !self.team.agents[0].manager && self.chance.one_in(3) {
+            let other = self.specialist(start, None);
+            self.routes(other);
+        }
+    }
+
     fn agent(&mut self, name: &str) -> Agent {
         let chance = &mut *self.chance;
         let manager = name == NAMES[0] && !chance.one_in(3);
@@ -75,6 +89,8 @@ impl Draft<'_> {
             id: name.to_lowercase().into(),
             chat: (!chance.one_in(3)).then(|| format!("chat-{name}").into()),
             manager,
+            read_only: chance.one_in(5),
+            new_chat: chance.pick(&[NewChat::Never, NewChat::Never, NewChat::Run, NewChat::Turn]),
             plans: !chance.one_in(4),
             monitor: (manager && chance.one_in(2)).then(|| Monitor { minutes: chance.pick(&[2, 15]), agents: vec![] }),
             forward: !chance.one_in(10),

@@ -20,7 +20,9 @@ fn problems_block_on_their_node() {
         (flow("start A B A"), "B", "Counter"),
         (flow("start A n=2:done A; n stop"), "n", "never end"),
         (flow("start A n=2 m=2 n"), "m", "no agent"),
-        (flow("start A; start B"), "start", "only one wire"),
+        (flow("start A; start B").node("start", json!({"source": "last_answer"})), "start", "one agent"),
+        (check("start check A").node("start", json!({"source": "last_answer"})), "start", "one agent"),
+        (boss("start Boss; start A"), "start", "to the manager"),
         (flow("start n=1 A"), "start", "straight to an agent"),
         (flow("start A; again B").node("again", json!({"kind": "start"})), "again", "only one Start"),
         (flow("start A [X] start"), "A-X", "no input"),
@@ -81,6 +83,8 @@ fn usual_shapes_have_no_problems() {
         flow("start A B [Rework] n=3 A; B [Done] stop"),
         flow("start A B join D [Again] A; A C join"),
         check("start A check:fail n=3 A"),
+        check("start check:pass stop; check:fail A stop"),
+        flow("start A join C; start B join"),
         boss("start Boss [Go] Dev [Done] stop; Dev [Fehler] Boss"),
         boss("start Boss [Unsure] ask Boss").node("ask", json!({"question": "Which?"})),
     ];
@@ -100,5 +104,5 @@ fn a_wire_is_refused_only_for_what_it_causes() {
     assert!(reason("A", "B").unwrap().contains("already"));
     assert!(reason("B", "A").unwrap().contains("Counter"));
     assert!(reason("C", "C").unwrap().contains("Counter"));
-    assert!(reason("start", "C").unwrap().contains("only one wire"));
+    assert_eq!(reason("start", "C"), None);
 }

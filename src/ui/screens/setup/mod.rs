@@ -13,7 +13,7 @@ use crate::t;
 use crate::ui::theme::icon;
 use crate::ui::widgets::{self, Banner, Button, Field, Input};
 use crate::ui::{Cx, Intent, Job, Typing};
-use crate::workflow::{Agent, IfHeld};
+use crate::workflow::{Agent, IfHeld, NewChat};
 
 #[derive(Default)]
 pub struct Setup {
@@ -186,9 +186,28 @@ fn model(ui: &mut Ui, cx: &Cx, subject: &Subject) {
     });
 }
 
+fn new_chat(ui: &mut Ui, cx: &Cx, subject: &Subject) {
+    let mut new_chat = subject.agent.new_chat;
+    let choices = [
+        (NewChat::Never, t!("setup-new-chat-never")),
+        (NewChat::Run, t!("setup-new-chat-run")),
+        (NewChat::Turn, t!("setup-new-chat-turn")),
+    ];
+    let help = match new_chat {
+        NewChat::Never => t!("setup-new-chat-never-help"),
+        NewChat::Run => t!("setup-new-chat-run-help"),
+        NewChat::Turn => t!("setup-new-chat-turn-help"),
+    };
+    let field = Field::new(t!("setup-new-chat")).help(help);
+    if field.show(ui, |ui| widgets::segmented(ui, &mut new_chat, &choices)).changed() {
+        subject.change(cx, move |agent| agent.new_chat = new_chat);
+    }
+}
+
 fn chat(ui: &mut Ui, cx: &mut Cx, subject: &Subject) {
     let agent = subject.agent;
     let blocked = subject.known.may_let_go(subject.agent).err();
+    new_chat(ui, cx, subject);
     match &agent.chat {
         Some(chat) => copyable(ui, t!("watching-id"), chat),
         None => drop(
@@ -196,7 +215,7 @@ fn chat(ui: &mut Ui, cx: &mut Cx, subject: &Subject) {
         ),
     }
     let mut choices = vec![(IfHeld::Ask, t!("setup-held-ask")), (IfHeld::Fork, t!("setup-held-fork"))];
-    choices.extend((!agent.manager).then(|| (IfHeld::Queue, t!("setup-held-queue"))));
+    choices.extend((!agent.only_reads()).then(|| (IfHeld::Queue, t!("setup-held-queue"))));
     let (mut if_held, help) = match agent.if_held {
         IfHeld::Ask => (IfHeld::Ask, t!("setup-held-ask-help")),
         IfHeld::Fork => (IfHeld::Fork, t!("setup-held-fork-help")),

@@ -89,21 +89,43 @@ fn actions(ui: &mut Ui, agent: &Agent) {
     });
 }
 
+/// An agent's place in its team.
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    Specialist,
+    Reader,
+    Manager,
+}
+
+impl Place {
+    fn give_to(self, agent: &mut Agent) {
+        agent.manager = self == Place::Manager;
+        agent.read_only = self == Place::Reader;
+        if !agent.manager {
+            agent.monitor = None;
+        }
+        // A queued turn runs in the other client's sandbox, where it could write.
+        if agent.only_reads() && agent.if_held == IfHeld::Queue {
+            agent.if_held = IfHeld::Ask;
+        }
+    }
+}
+
 fn kind(ui: &mut Ui, cx: &Cx, subject: &Subject) {
     let agent = subject.agent;
-    let mut manager = subject.agent.manager;
-    let kinds = [(false, t!("setup-specialist")), (true, t!("setup-manager"))];
-    if widgets::segmented(ui, &mut manager, &kinds).changed() {
-        subject.change(cx, move |agent| {
-            agent.manager = manager;
-            agent.monitor.take_if(|_| !manager);
-            // A queued turn runs in the other client's sandbox, where a manager could write.
-            if manager && agent.if_held == IfHeld::Queue {
-                agent.if_held = IfHeld::Ask;
-            }
-        });
+    let (mut place, help) = match (agent.manager, agent.read_only) {
+        (true, _) => (Place::Manager, t!("setup-manager-help")),
+        (false, true) => (Place::Reader, t!("setup-reader-help")),
+        (false, false) => (Place::Specialist, t!("setup-specialist-help")),
+    };
+    let places = [
+        (Place::Specialist, t!("setup-specialist")),
+        (Place::Reader, t!("setup-reader")),
+        (Place::Manager, t!("setup-manager")),
+    ];
+    if widgets::segmented(ui, &mut place, &places).changed() {
+        subject.change(cx, move |agent| place.give_to(agent));
     }
-    let help = if agent.manager { t!("setup-manager-help") } else { t!("setup-specialist-help") };
     ui.add(Label::new(widgets::caption(help)).wrap());
     if !agent.manager {
         return;
