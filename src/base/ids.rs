@@ -51,6 +51,8 @@ ids!(
     ProjectId,
     /// Stays the same when the agent is renamed, and names its folder of prompts.
     AgentId,
+    /// Stays the same when the workflow is renamed. That of a project's first workflow is empty.
+    WorkflowId,
     RunId,
     /// Also the ID of the handoff's first message in the chat.
     HandoffId,

@@ -7,8 +7,10 @@ mod events;
 mod output;
 mod report;
 mod run;
+mod runs;
 mod signal;
 mod streams;
+mod workflows;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -20,6 +22,7 @@ pub use run::follow;
 
 use self::output::{parse, print_json, warn};
 use crate::base::Msg;
+use crate::model::project::WriteScope;
 use crate::runtime::{LongWaits, Options};
 use crate::workflow::file;
 use crate::{t, ui};
@@ -43,6 +46,9 @@ enum Command {
         #[arg(long, value_name = "DIR")]
         project: PathBuf,
     },
+    Runs(runs::RunsArgs),
+    Import(workflows::ImportArgs),
+    Export(workflows::ExportArgs),
     Check {
         file: PathBuf,
         #[arg(long)]
@@ -64,6 +70,8 @@ enum Command {
 #[derive(Args)]
 struct RunArgs {
     file: Option<PathBuf>,
+    #[arg(long, value_name = "NAME", conflicts_with = "file")]
+    workflow: Option<String>,
     #[arg(long, value_name = "DIR")]
     project: PathBuf,
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
@@ -109,6 +117,15 @@ enum Write {
     Project,
 }
 
+impl Write {
+    fn scope(self) -> WriteScope {
+        match self {
+            Write::Workspace => WriteScope::Workspace,
+            Write::Project => WriteScope::Project,
+        }
+    }
+}
+
 #[derive(Clone, Copy, ValueEnum)]
 enum IfHeld {
     Fork,
@@ -133,6 +150,8 @@ impl From<Msg> for Failure {
         let exit = match &*msg.key {
             "project-driven-elsewhere" => Exit::DrivenElsewhere,
             "folder-missing" | "folder-is-link" | "runs-unknown" | "runs-still-open" => Exit::Invalid,
+            "edit-during-run" => Exit::Invalid,
+            key if key.starts_with("workflows-") => Exit::Invalid,
             key if key.starts_with("start-") || key.starts_with("order-") => Exit::Invalid,
             _ => Exit::Failed,
         };
@@ -166,6 +185,9 @@ fn carry_out() -> ExitCode {
         Some(Command::Run(args)) => run::run(args),
         Some(Command::Resume(args)) => run::resume(args),
         Some(Command::Stop { project }) => run::stop(project),
+        Some(Command::Runs(args)) => runs::runs(args),
+        Some(Command::Import(args)) => workflows::import(args),
+        Some(Command::Export(args)) => workflows::export(args),
         Some(Command::Check { file, json }) => Ok(check::check(&file, json)),
         Some(Command::Report(args)) => report::report(args),
         Some(Command::Delete { run }) => delete::delete(&run),
@@ -194,6 +216,9 @@ fn describe(command: clap::Command) -> clap::Command {
             "run" => t!("cli-about-run"),
             "resume" => t!("cli-about-resume"),
             "stop" => t!("cli-about-stop"),
+            "runs" => t!("workflows-about-runs"),
+            "import" => t!("workflows-about-import"),
+            "export" => t!("workflows-about-export"),
             "check" => t!("cli-about-check"),
             "report" => t!("runs-report-about"),
             "delete" => t!("cli-about-delete"),
@@ -211,6 +236,9 @@ fn describe_flag(flag: Arg) -> Arg {
         "demo" => t!("cli-flag-demo"),
         "file" => t!("cli-flag-file"),
         "project" => t!("cli-flag-project"),
+        "workflow" => t!("workflows-flag-workflow"),
+        "workflow_name" => t!("workflows-flag-name"),
+        "replace" => t!("workflows-flag-replace"),
         "input" => t!("cli-flag-input"),
         "input_file" => t!("cli-flag-input-file"),
         "write" => t!("cli-flag-write"),

@@ -5,17 +5,14 @@ use std::sync::Arc;
 
 use super::events::Printer;
 use super::output::{say, warn};
-use super::{Exit, Failure, IfHeld, ResumeArgs, RunArgs, Write, check, invalid, signal};
+use super::{Exit, Failure, IfHeld, ResumeArgs, RunArgs, Write, invalid, signal, workflows};
 use crate::base::{Msg, ProjectId};
 use crate::engine::state::WorkState;
 use crate::journal::Entry;
 use crate::model::access::{Grant, Network};
 use crate::model::inbox::{Cause, Decision, InboxItem};
 use crate::model::order::Order;
-use crate::model::project::WriteScope;
-use crate::runtime::{Awake, Entries, Handle, Options, Service, now, read_text, read_workflow_file};
-use crate::workflow::graph::Graph;
-use crate::workflow::validate;
+use crate::runtime::{Awake, Entries, Handle, Options, RunRequest, Service, WorkflowChoice, read_text};
 use crate::{i18n, msg, t};
 
 /// Codex takes no more than about a million characters in one message.
@@ -47,38 +44,32 @@ fn task(typed: Option<String>, file: Option<PathBuf>) -> Result<Option<String>, 
 }
 
 pub(super) fn run(args: RunArgs) -> Result<Exit, Failure> {
-    let workflow = args.file.as_deref().map(read_workflow_file).transpose().map_err(invalid)?;
-    if let Some(workflow) = &workflow {
-        let problems = validate::problems(&Graph::new(workflow.clone()), now(), &chrono::Local);
-        problems.iter().for_each(|problem| warn(&check::located(problem)));
-        if problems.iter().any(|problem| !problem.hint) {
-            return Ok(Exit::Invalid);
-        }
-    }
-    let input = task(args.input, args.input_file).map_err(invalid)?;
-    let write = args.write.map(|write| match write {
-        Write::Workspace => WriteScope::Workspace,
-        Write::Project => WriteScope::Project,
-    });
+    let file = args.file.as_deref().map(workflows::read_valid).transpose()?;
+    let task = task(args.input, args.input_file).map_err(invalid)?;
+    let write = args.write.map(Write::scope);
     let network = if args.allow_packages { Network::Packages } else { args.allow_network.into() };
     let grant = Grant { git: args.allow_git, network };
 
     let service = open()?;
     let handle = &service.handle;
-    let known = handle.find_project(args.project.clone()).wait()?;
-    known.clone().map(|project| handle.claim(project).wait()).transpose()?;
-    let known = known.and_then(|project| Some(handle.view().projects.get(&project)?.project.clone()));
-    let drawn = known.as_ref().map(|project| &project.workflow).filter(|drawn| !drawn.nodes.is_empty());
-    let Some(team) = workflow.as_ref().or(drawn) else {
-        return Err(invalid(msg!("cli-nothing-drawn", path = &args.project)));
+    let known = workflows::project_in(handle, &args.project)?;
+    known.as_ref().map(|project| handle.claim(project.id.clone()).wait()).transpose()?;
+    let (team, workflow) = match file {
+        Some(file) => (file.clone(), WorkflowChoice::File(Box::new(file))),
+        None => {
+            let drawn = workflows::drawn(known.as_deref(), args.workflow.as_deref(), &args.project)?;
+            let choice = WorkflowChoice::Drawn(drawn.id.clone());
+            (drawn, choice)
+        }
     };
-    handle.codex_ready_for(team).wait()?;
+    handle.codex_ready_for(&team).wait()?;
     let scope_before = known.map(|project| project.access.write);
     let project = handle.open_project(args.project.clone(), write).wait()?;
     let project = project.ok_or_else(|| invalid(msg!("cli-write-needed", path = &args.project)))?;
     let entries = handle.entries();
     let before = state(handle, &project);
-    let run = handle.start_run_with(project.clone(), workflow, input, grant).wait().map_err(|refusal| {
+    let request = RunRequest { workflow, task, grant, ..RunRequest::default() };
+    let run = handle.start_requested(project.clone(), request).wait().map_err(|refusal| {
         // A run that did not start leaves no project behind, and no wider sandbox.
         let undone = match scope_before {
             Some(_) => handle.open_project(args.project.clone(), scope_before).wait().map(drop),

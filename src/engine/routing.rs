@@ -148,6 +148,7 @@ impl Engine<'_> {
             agent: to.id.clone(),
             to: to.name.clone(),
             chat,
+            attachments: payload.attachments.clone(),
             payload,
             ..HandoffContent::default()
         }

@@ -127,6 +127,10 @@ impl Engine<'_> {
                 self.take_as_task(&text);
                 self.leave(start, false, Payload::of(Source::User, text));
             }
+            (Begin::WithAttachments { text, attachments }, Some(start)) => {
+                self.take_as_task(&text);
+                self.leave(start, false, Payload { attachments, ..Payload::of(Source::User, text) });
+            }
             (Begin::Answer(payload), Some(start)) => {
                 self.take_as_task(payload.text());
                 graph.leaving(start).iter().take(1).for_each(|edge| self.begin_with(edge.to, payload.clone()));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::{AgentId, ChatId, NodeId, RunId, Time, TurnId};
+use crate::base::{AgentId, ChatId, NodeId, RunId, Time, TurnId, WorkflowId};
 use crate::model::background::Background;
 use crate::model::handoff::{FollowUp, HandoffContent, Payload, Purpose};
 use crate::model::inbox::{Cause, Decision, InboxItem};
@@ -96,6 +96,11 @@ pub struct HeldResult {
 }
 
 impl Run {
+    /// Whether it is a run of this workflow of the project.
+    pub fn is_of(&self, workflow: &WorkflowId) -> bool {
+        self.drawn && self.graph.id == *workflow
+    }
+
     pub fn spent_at(&self, now: Time) -> Spent {
         Spent { millis: self.spent.millis + self.counting_since.map_or(0, |since| now - since), ..self.spent }
     }

@@ -16,6 +16,9 @@ use crate::workflow::{is_default, status_title};
 #[serde(default)]
 pub struct Payload {
     pub parts: Vec<Part>,
+    /// The images and files of the run's task, on their way to the first agents.
+    #[serde(skip_serializing_if = "is_default")]
+    pub attachments: Vec<Attachment>,
     /// The status that filters compare.
     #[serde(skip_serializing_if = "is_default")]
     pub status: Option<String>,

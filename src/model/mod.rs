@@ -11,3 +11,4 @@ pub mod project;
 pub mod run;
 pub mod schema;
 pub mod settings;
+pub mod workflows;

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::background::Background;
+use super::chat::Attachment;
 use super::handoff::{HandoffContent, Payload};
 use super::inbox::{Decision, InboxItem};
 use super::run::StopState;
@@ -61,6 +62,11 @@ pub struct Launch {
 pub enum Begin {
     /// Start sends this text, or its neutral signal if it is empty.
     Signal(String),
+    /// Start sends this text with images or files.
+    WithAttachments {
+        text: String,
+        attachments: Vec<Attachment>,
+    },
     /// This is the answer of the agent that Start is wired to.
     Answer(Payload),
     Rewind(Rewind),

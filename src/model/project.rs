@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::access::Grant;
 pub use super::access::{Access, WriteScope};
+use super::workflows::StoredWorkflow;
 use crate::base::{Lang, ProjectId, RunId};
 use crate::journal::Event;
 use crate::workflow::Workflow;
@@ -24,8 +25,10 @@ pub struct Project {
     pub access: Access,
     /// What the user has allowed single runs besides.
     pub grants: BTreeMap<RunId, Grant>,
-    /// The agents and the drawn graph.
+    /// The agents and statuses, with the graph of the selected workflow.
     pub workflow: Workflow,
+    /// See [`super::workflows`].
+    pub other_workflows: Vec<StoredWorkflow>,
     /// It runs on the simulated backend.
     pub demo: bool,
     /// Anything but [`Place::InPlace`] marks the workplace of a run apart, which is made from that run's record and

@@ -108,10 +108,10 @@ impl Handle {
         })
     }
 
-    /// Renames the agent wherever the workflow names it, and its chat in Codex.
+    /// Renames the agent wherever a workflow names it, and its chat in Codex.
     pub fn rename_agent(&self, project: ProjectId, agent: AgentId, name: String) -> Pending<()> {
         self.with(move |runtime| {
-            runtime.update_project(&project, |project| project.workflow.rename_agent(&agent, &name))?;
+            runtime.update_project(&project, |project| project.change_team(|team| team.rename_agent(&agent, &name)))?;
             let (known, agent) = runtime.agent(&project, &agent)?;
             if let Some(chat) = &agent.chat {
                 let renamed = runtime.backend(known.project.demo).rename(chat, &agent.name);
@@ -154,7 +154,7 @@ impl Handle {
         })
     }
 
-    /// Takes the agent and its wires out of the project. With `archive` its chat is archived in Codex first, and if
+    /// Takes the agent and its wires out of all workflows. With `archive` its chat is archived in Codex first, and if
     /// that fails nothing changes. Its prompt files stay.
     pub fn remove_agent(&self, project: ProjectId, agent: AgentId, archive: bool) -> Pending<()> {
         self.task(|handle| async move {
@@ -171,9 +171,12 @@ impl Handle {
                 handle.list_chats(demo, true);
             }
             let removed = handle.with(move |runtime| {
-                runtime.update_keeping_version(&project, KeptBefore::Removal, |project| {
-                    project.workflow.remove_agent(&agent);
-                    Ok(())
+                let selected = runtime.project(&project)?.project.workflow.id.clone();
+                runtime.update_keeping_version(&project, &selected, KeptBefore::Removal, |project| {
+                    project.change_team(|team| {
+                        team.remove_agent(&agent);
+                        Ok(())
+                    })
                 })
             });
             removed.await

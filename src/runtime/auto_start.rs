@@ -27,7 +27,7 @@ pub enum Question {
 }
 
 impl Handle {
-    /// Starts the drawn workflow, unless that would repeat the last run.
+    /// Starts the selected workflow, unless that would repeat the last run.
     pub fn auto_start(&self, project: ProjectId) -> Pending<AutoStart> {
         self.task(|handle| async move {
             let id = project.clone();
@@ -39,7 +39,7 @@ impl Handle {
         })
     }
 
-    /// Starts the drawn workflow with `task`, or else with what Start has, even if the last run had the same.
+    /// Starts the selected workflow with `task`, or else with what Start has, even if the last run had the same.
     pub fn start_as_answered(&self, project: ProjectId, task: Option<String>) -> Pending<AutoStart> {
         self.task(|handle| async move {
             match handle.start_run(project, None, task).await {
@@ -56,7 +56,7 @@ async fn repetition(handle: &Handle, known: &ProjectView) -> Result<Option<Quest
     let Some(last) = known.state.run.as_ref().filter(|_| !known.project.demo) else { return Ok(None) };
     let graph = Graph::new(known.project.workflow.clone());
     if let Some(task) = graph.task() {
-        let is_same = last.graph.task() == Some(task);
+        let is_same = last.graph.id == graph.id && last.graph.task() == Some(task);
         return Ok(is_same.then(|| Question::SameTask { task: task.to_owned() }));
     }
     let Some(Kind::Start { source, .. }) = graph.start().map(|start| graph.kind(start)) else { return Ok(None) };

@@ -1,9 +1,9 @@
-//! Changes to a project's drawn workflow, and its files.
+//! Changes to one of a project's workflows, and workflow files.
 
 use std::path::{Component, Path, PathBuf};
 
 use super::{Handle, KeptBefore, Pending, Runtime};
-use crate::base::{Msg, ProjectId};
+use crate::base::{Msg, ProjectId, WorkflowId};
 use crate::model::project::Project;
 use crate::msg;
 use crate::project::{files, test_command};
@@ -52,7 +52,7 @@ fn is_visible_and_below(path: &Path) -> bool {
 }
 
 impl Handle {
-    /// Applies the patch to the latest stored workflow. While that runs, nodes can only be moved.
+    /// Applies the patch to the workflow that it was made in, as that is stored now. While that runs, nodes can only be moved.
     pub fn edit_workflow(&self, project: ProjectId, patch: Patch) -> Pending<()> {
         let kind = if patch.removes_nodes() { KeptBefore::Removal } else { KeptBefore::Edit };
         self.edit_workflow_as(project, patch, kind)
@@ -61,16 +61,13 @@ impl Handle {
     /// The same, with the reason that is given for the version which it keeps.
     pub fn edit_workflow_as(&self, project: ProjectId, patch: Patch, kind: KeptBefore) -> Pending<()> {
         self.with(move |runtime| {
-            let apply = |project: &mut Project| {
-                patch.apply(&mut project.workflow);
-                Ok(())
-            };
+            let apply = |project: &mut Project| project.apply_patch(&patch);
             if patch.only_moves() {
                 runtime.catch_up();
                 return runtime.update_project(&project, apply);
             }
-            runtime.refuse_during_run(&project)?;
-            runtime.update_keeping_version(&project, kind, apply)
+            runtime.refuse_during_run(&project, patch.workflow())?;
+            runtime.update_keeping_version(&project, patch.workflow(), kind, apply)
         })
     }
 
@@ -85,13 +82,13 @@ impl Handle {
         self.blocking(move || read_workflow_file(&path))
     }
 
-    /// Writes the drawn workflow to `path`, or else to a new file in the project's folder, and logs where.
-    pub fn export_workflow(&self, id: ProjectId, path: Option<PathBuf>) -> Pending<()> {
+    /// Writes the workflow to `path`, or else to a new file in the project's folder, and logs where.
+    pub fn export_workflow(&self, id: ProjectId, workflow: WorkflowId, path: Option<PathBuf>) -> Pending<()> {
         self.with(move |runtime| {
             let project = runtime.project(&id)?.project;
             let name = chrono::Local::now().format("%Y-%m-%d_%H-%M-%S-%3f.json").to_string();
             let path = path.unwrap_or_else(|| project.folder.join(".codex-orchestrator").join("workflows").join(name));
-            files::write(&path, file::export(&project.workflow))?;
+            files::write(&path, file::export(&project.workflow_alone(&workflow)?))?;
             runtime.log(&id, msg!("edit-exported", path = &path), false);
             Ok(())
         })
@@ -99,21 +96,33 @@ impl Handle {
 }
 
 impl Runtime {
-    pub(super) fn refuse_during_run(&mut self, id: &ProjectId) -> Result<(), Msg> {
+    /// Whether the project's open run is one of this workflow.
+    pub(super) fn is_being_run(&mut self, id: &ProjectId, workflow: &WorkflowId) -> Result<bool, Msg> {
         self.catch_up();
-        if self.project(id)?.state.open_run().is_some_and(|run| run.drawn) {
+        Ok(self.project(id)?.state.open_run().is_some_and(|run| run.is_of(workflow)))
+    }
+
+    pub(super) fn refuse_during_run(&mut self, id: &ProjectId, workflow: &WorkflowId) -> Result<(), Msg> {
+        if self.is_being_run(id, workflow)? {
             return Err(msg!("edit-during-run"));
         }
         Ok(())
     }
 
-    /// Stores [`templates::update_old_checks`] in the drawn workflow, so that the canvas shows what runs.
-    pub(super) fn update_old_checks(&mut self, id: &ProjectId) -> Result<(), Msg> {
-        let mut workflow = self.project(id)?.project.workflow.clone();
-        if let Some(command) = templates::update_old_checks(&mut workflow) {
-            self.update_project(id, |project| Ok(templates::update_old_checks(&mut project.workflow)))?;
+    /// The workflow with the prompts that the files hold now. [`templates::update_old_checks`] is stored in it, so
+    /// that the canvas shows what runs.
+    pub(super) fn workflow_to_run(&mut self, id: &ProjectId, workflow: &WorkflowId) -> Result<Workflow, Msg> {
+        self.sync_prompts(id)?;
+        let mut found = self.project(id)?.project.workflow_by_id(workflow)?;
+        if let Some(command) = templates::update_old_checks(&mut found) {
+            self.update_project(id, |project| {
+                let mut stored = project.workflow_by_id(workflow)?;
+                templates::update_old_checks(&mut stored);
+                project.put_workflow(stored);
+                Ok(())
+            })?;
             self.log(id, msg!("template-check-updated", command = command), false);
         }
-        Ok(())
+        Ok(found)
     }
 }

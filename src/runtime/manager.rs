@@ -8,16 +8,16 @@ use std::sync::Arc;
 
 use super::{Handle, KeptBefore, Pending, Runtime, now, random_id};
 use crate::backend::{Backend, Error, Trouble};
-use crate::base::{AgentId, ChatId, Msg, ProjectId};
+use crate::base::{AgentId, ChatId, Msg, ProjectId, WorkflowId};
 use crate::model::handoff::{HandoffContent, Purpose};
 use crate::model::order::Order;
 use crate::model::project::Project;
-use crate::msg;
 use crate::project::folder;
 use crate::store::lock::DriverLock;
 use crate::workflow::graph::Graph;
 use crate::workflow::plan::{self, Change, Proposal};
-use crate::workflow::{Agent, Workflow};
+use crate::workflow::{Agent, Workflow, validate};
+use crate::{i18n, msg};
 
 /// The steps of applying a plan, in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,6 +45,13 @@ impl Step {
     }
 }
 
+/// The workflow that a plan's graph goes to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PlanTarget {
+    Selected,
+    New,
+}
+
 /// What a plan would make of a project's team as that is now.
 pub struct Review {
     pub graph: Arc<Graph>,
@@ -61,7 +68,7 @@ impl Review {
 
     /// Of another plan in its place.
     pub fn of_edit(project: &Project, plan: &Workflow) -> Result<Self, Msg> {
-        let team = &project.workflow;
+        let team = &project.workflow_or_empty(target_of(project)?);
         let graph = plan::merge(plan, team, &proposal(project)?.manager, now(), &chrono::Local)?;
         let changes = plan::changes(&Graph::new(team.clone()), &graph);
         Ok(Self { commands: plan::new_commands(team, &graph), graph: Arc::new(graph), changes })
@@ -86,8 +93,23 @@ fn proposal_mut(project: &mut Project) -> Result<&mut Proposal, Msg> {
     project.proposal.as_mut().ok_or_else(|| msg!("plan-gone"))
 }
 
+/// The workflow that the plan is for. The project has none with this ID if it is to be a new one.
+fn target_of(project: &Project) -> Result<&WorkflowId, Msg> {
+    Ok(proposal(project)?.target.as_ref().unwrap_or(&project.workflow.id))
+}
+
 fn plan_of(project: &Project) -> Result<&Workflow, Msg> {
     proposal(project)?.plan.as_ref().map_err(Msg::clone)
+}
+
+/// The plan's own name, or else one after its manager.
+fn name_for_new_workflow(project: &Project) -> Result<String, Msg> {
+    let name = &plan_of(project)?.name;
+    if validate::name_fault(name).is_none() {
+        return Ok(name.clone());
+    }
+    let manager = project.planner().ok_or_else(|| msg!("plan-no-manager"))?;
+    Ok(i18n::text_in(project.lang, &msg!("workflows-plan-name", name = &manager.name)))
 }
 
 /// `None` for a chat that is not there.
@@ -108,6 +130,24 @@ impl Handle {
             runtime.update_project(&project, |project| {
                 Review::of_edit(project, &plan)?;
                 proposal_mut(project).map(|proposal| proposal.plan = Ok(plan))
+            })
+        })
+    }
+
+    /// Chooses whether the plan becomes a new workflow, or replaces the selected one.
+    pub fn aim_plan(&self, project: ProjectId, target: PlanTarget) -> Pending<()> {
+        self.with(move |runtime| {
+            let _setup = runtime.begin_setup(&project)?;
+            runtime.update_project(&project, |project| {
+                let proposal = proposal_mut(project)?;
+                if proposal.begun {
+                    return Err(msg!("plan-being-applied"));
+                }
+                proposal.target = match target {
+                    PlanTarget::Selected => None,
+                    PlanTarget::New => Some(random_id().into()),
+                };
+                Ok(())
             })
         })
     }
@@ -193,18 +233,33 @@ impl Setup {
     ) -> Pending<()> {
         let shown = shown.clone();
         self.with(move |runtime, id| {
-            runtime.project(id)?.may_add_agents()?;
-            runtime.update_keeping_version(id, KeptBefore::Plan, |project| {
-                let review = Review::as_shown(project, &shown)?;
-                change(project, review)
-            })
+            let known = runtime.project(id)?;
+            known.may_add_agents()?;
+            // A plan for a new workflow can still change the prompts of the selected one.
+            let target = Some(target_of(&known.project)?).filter(|target| known.project.has_workflow(target));
+            runtime.update_keeping_version(
+                id,
+                target.unwrap_or(&known.project.workflow.id),
+                KeptBefore::Plan,
+                |project| {
+                    let review = Review::as_shown(project, &shown)?;
+                    change(project, review)
+                },
+            )
         })
     }
 
     async fn apply(&self, shown: Arc<[Change]>, progress: impl Fn(Step)) -> Result<(), Msg> {
         self.backend.ready().await?;
         folder::prepare(&self.project)?;
-        self.change(&shown, |project, _| proposal_mut(project).map(|proposal| proposal.begun = true)).await?;
+        // The target is stored, so that a setup which is cut short goes on there whatever is selected by then.
+        let begin = |project: &mut Project, review: Review| {
+            let proposal = proposal_mut(project)?;
+            proposal.begun = true;
+            proposal.target = Some(review.graph.id.clone());
+            Ok(())
+        };
+        self.change(&shown, begin).await?;
 
         progress(Step::Chats);
         let chats = self.obtain_chats().await?;
@@ -220,15 +275,19 @@ impl Setup {
 
         progress(Step::Team);
         let store_team = move |project: &mut Project, review: Review| {
-            project.workflow = Workflow::clone(&review.graph);
-            for agent in &mut project.workflow.agents {
+            let mut workflow = Workflow::clone(&review.graph);
+            if !project.has_workflow(&workflow.id) {
+                workflow.name = name_for_new_workflow(project)?;
+            }
+            for agent in &mut workflow.agents {
                 let made = chats.iter().find(|(name, _)| *name == agent.name).map(|(_, chat)| chat.clone());
                 agent.chat = agent.chat.take().or(made);
                 if agent.id.is_empty() {
                     agent.id = random_id().into();
                 }
             }
-            Ok(())
+            project.put_workflow(workflow);
+            project.select_workflow(&review.graph.id)
         };
         self.change(&shown, store_team).await?;
 

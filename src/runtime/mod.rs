@@ -30,6 +30,7 @@ mod versions;
 mod view;
 mod watching;
 mod window;
+mod workflows;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -50,10 +51,11 @@ pub use handle::{Entries, Handle, Pending};
 pub use listing::{Folder, ListedChat, Listing};
 pub use long_waits::LongWaits;
 pub use prompts::{PromptDraft, PromptFiles, first_name};
-pub use starting::{new_run_id, read_text};
+pub use starting::{RunRequest, WorkflowChoice, new_run_id, read_text};
 pub use versions::{KeptBefore, Version};
 pub use view::{ProjectView, View};
 pub use watching::{Completion, Copied, PasteAccess, SILENCE, Seen};
+pub use workflows::IfNameTaken;
 
 pub use crate::backend::codex::WindowsSandbox;
 use crate::base::{Msg, ProjectId, Time};

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
+use super::chats::Draft;
 use super::{Handle, Pending, now, random_id};
 use crate::backend::Backend;
-use crate::base::{ChatId, Msg, ProjectId, RunId, TurnId};
+use crate::base::{ChatId, Msg, ProjectId, RunId, TurnId, WorkflowId};
 use crate::model::access::Grant;
-use crate::model::chat::Outcome;
+use crate::model::chat::{Attachment, Outcome};
 use crate::model::handoff::{Payload, Source};
 use crate::model::order::{Begin, Launch, Order};
 use crate::msg;
@@ -22,6 +23,28 @@ pub fn read_text(path: &Path, megabytes: u64) -> Result<String, Msg> {
 /// An ID that sorts by the time of the start.
 pub fn new_run_id() -> RunId {
     format!("run-{}-{}", chrono::Utc::now().format("%Y%m%d-%H%M%S"), &random_id()[..6]).into()
+}
+
+/// What the user asks of a new run.
+#[derive(Clone, Debug, Default)]
+pub struct RunRequest {
+    pub workflow: WorkflowChoice,
+    /// Takes the place of Start's text.
+    pub task: Option<String>,
+    /// They go to the first agents with the task.
+    pub attachments: Vec<Attachment>,
+    /// What the run may do beyond what its project allows.
+    pub grant: Grant,
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum WorkflowChoice {
+    #[default]
+    Selected,
+    /// One of the project's.
+    Drawn(WorkflowId),
+    /// One that brings its own agents, and leaves the project's alone.
+    File(Box<Workflow>),
 }
 
 impl Handle {
@@ -42,41 +65,18 @@ impl Handle {
         })
     }
 
-    /// Auto Start: starts a run of `workflow`, or of the drawn one. `input` takes the place of Start's text.
+    /// Auto Start: starts a run of `workflow`, or of the selected one. `input` takes the place of Start's text.
     /// Fails with the key `start-needs-task` if there is nothing to go on. All keys for bad input begin with `start-`.
     pub fn start_run(&self, project: ProjectId, workflow: Option<Workflow>, input: Option<String>) -> Pending<RunId> {
-        self.start_run_with(project, workflow, input, Grant::default())
+        let workflow = workflow.map_or(WorkflowChoice::Selected, |workflow| WorkflowChoice::File(Box::new(workflow)));
+        self.start_requested(project, RunRequest { workflow, task: input, ..RunRequest::default() })
     }
 
-    /// Like [`Handle::start_run`], for a run that may do more than its project allows.
-    pub fn start_run_with(
-        &self,
-        project: ProjectId,
-        workflow: Option<Workflow>,
-        input: Option<String>,
-        grant: Grant,
-    ) -> Pending<RunId> {
+    /// Starts a run in the project's folder. Fails like [`Handle::start_run`].
+    pub fn start_requested(&self, project: ProjectId, request: RunRequest) -> Pending<RunId> {
         self.task(|handle| async move {
-            let id = project.clone();
-            let drawn = workflow.is_none();
-            let found = handle.with(move |runtime| {
-                if drawn {
-                    runtime.sync_prompts(&id)?;
-                    runtime.update_old_checks(&id)?;
-                }
-                let view = runtime.project(&id)?;
-                Ok((runtime.backend(view.project.demo), view))
-            });
-            let (backend, view) = found.await?;
-            let mut workflow = workflow.unwrap_or_else(|| view.project.workflow.clone());
-            templates::update_old_checks(&mut workflow);
-            let graph = Graph::new(workflow);
-            refuse_problems(&graph)?;
-            let is_told = |name: &str| {
-                drawn && view.state.handoffs.iter().any(|open| open.content.run.is_none() && open.content.to == name)
-            };
-            let begin = beginning(&graph, input, &*backend, is_told).await?;
-            let launch = Launch { id: new_run_id(), workflow: (*graph).clone(), drawn, begin };
+            let grant = request.grant;
+            let launch = handle.prepare_launch(project.clone(), request).await?;
             if grant != Grant::default() {
                 let id = project.clone();
                 let run = launch.id.clone();
@@ -84,6 +84,44 @@ impl Handle {
             }
             handle.launch(project, launch).await
         })
+    }
+
+    /// The valid workflow that the request means, with its prompts as they are now, and what Start sends.
+    pub(super) async fn prepare_launch(&self, project: ProjectId, request: RunRequest) -> Result<Launch, Msg> {
+        let RunRequest { workflow: choice, task, attachments, .. } = request;
+        let drawn = !matches!(choice, WorkflowChoice::File(_));
+        let found = self.with(move |runtime| {
+            let mut workflow = match choice {
+                WorkflowChoice::Selected => {
+                    let selected = runtime.project(&project)?.project.workflow.id.clone();
+                    runtime.workflow_to_run(&project, &selected)?
+                }
+                WorkflowChoice::Drawn(id) => runtime.workflow_to_run(&project, &id)?,
+                WorkflowChoice::File(workflow) => *workflow,
+            };
+            templates::update_old_checks(&mut workflow);
+            let view = runtime.project(&project)?;
+            Ok((runtime.backend(view.project.demo), view, workflow))
+        });
+        let (backend, view, workflow) = found.await?;
+        let graph = Graph::new(workflow);
+        refuse_problems(&graph)?;
+        let is_told = |name: &str| {
+            drawn && view.state.handoffs.iter().any(|open| open.content.run.is_none() && open.content.to == name)
+        };
+        let begin = match beginning(&graph, task, &*backend, is_told).await? {
+            Begin::Signal(text) => {
+                let draft = Draft { text, attachments };
+                self.check_draft(&draft).await?;
+                if draft.attachments.is_empty() {
+                    Begin::Signal(draft.text)
+                } else {
+                    Begin::WithAttachments { text: draft.text, attachments: draft.attachments }
+                }
+            }
+            begin => begin,
+        };
+        Ok(Launch { id: new_run_id(), workflow: (*graph).clone(), drawn, begin })
     }
 
     /// Checks the workflow, Codex and the folder, and starts the run. Agents that have no ID get one.

@@ -3,6 +3,7 @@
 use egui::{Context, Key, KeyboardShortcut, Modifiers, Ui};
 
 use super::screens::canvas::Act;
+use super::screens::workflows::WorkflowAction;
 use super::theme::icon;
 use super::widgets::Button;
 use super::{Cx, Intent, Page};
@@ -12,6 +13,7 @@ use crate::msg;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Command {
+    NewRun,
     AutoStart,
     AutoStop,
     Pause,
@@ -31,6 +33,7 @@ pub enum Command {
     Go(Page),
     /// Carried out by the workflow page.
     Canvas(Act),
+    Workflow(WorkflowAction),
     NextAgent,
     PreviousAgent,
     ToggleLog,
@@ -61,6 +64,7 @@ pub fn table() -> &'static [Spec] {
         let control = |key| keys(Modifiers::COMMAND, key);
         let rows = [
             (AutoStart, msg!("command-auto-start"), icon::PLAY, bare(Key::F5)),
+            (NewRun, msg!("new-run-command"), icon::PLUS_CIRCLE, control(Key::R)),
             (AutoStop, msg!("command-auto-stop"), icon::STOP_CIRCLE, keys(Modifiers::SHIFT, Key::F5)),
             (Pause, msg!("command-pause"), icon::PAUSE, bare(Key::F6)),
             (StopNow, msg!("command-stop-now"), icon::HAND_PALM, None),
@@ -70,6 +74,10 @@ pub fn table() -> &'static [Spec] {
             (AdoptChat, msg!("command-adopt-chat"), icon::LINK, None),
             (AddFolder, msg!("command-add-folder"), icon::FOLDER_PLUS, control(Key::O)),
             (ProjectSettings, msg!("projects-settings"), icon::GEAR, None),
+            (Workflow(WorkflowAction::New), msg!("workflows-new"), icon::PLUS, None),
+            (Workflow(WorkflowAction::Duplicate), msg!("workflows-duplicate"), icon::COPY_SIMPLE, None),
+            (Workflow(WorkflowAction::Rename), msg!("workflows-rename"), icon::PENCIL_SIMPLE, None),
+            (Workflow(WorkflowAction::Delete), msg!("workflows-delete"), icon::TRASH, None),
             (NewHarnessRun, msg!("command-harness"), icon::USERS_THREE, None),
             (Diagnosis, msg!("command-diagnosis"), icon::STETHOSCOPE, None),
             (Demo, msg!("command-demo"), icon::FLASK, None),
@@ -134,7 +142,7 @@ impl Command {
             Command::NewAgent | Command::AdoptChat | Command::Diagnosis | Command::ToggleLog | Command::HandoffLog => {
                 state.is_some()
             }
-            Command::Canvas(_) | Command::ProjectSettings => state.is_some(),
+            Command::Canvas(_) | Command::Workflow(_) | Command::NewRun | Command::ProjectSettings => state.is_some(),
             Command::SignIn => matches!(cx.view.link, Link::Up(_)),
             // It also leads from the basic sandbox to the full one.
             Command::SetUpSandbox => matches!(&cx.view.link, Link::Up(codex) if cfg!(windows) || !codex.sandbox_ready),

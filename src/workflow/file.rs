@@ -9,7 +9,7 @@ use serde_json::error::Category;
 
 use super::{FAILURE, IfHeld, Kind, Output, VERSION, Workflow, is_failure, tidy_name};
 use crate::base::text::{excerpt, fold};
-use crate::base::{AgentId, Msg, NodeId};
+use crate::base::{AgentId, Msg, NodeId, WorkflowId};
 use crate::model::chat::parse_chat;
 use crate::msg;
 
@@ -138,6 +138,7 @@ fn declare<'a>(names: impl Iterator<Item = &'a mut String>) -> HashMap<String, S
 }
 
 fn forget_project(workflow: &mut Workflow) {
+    workflow.id = WorkflowId::default();
     for agent in &mut workflow.agents {
         agent.id = AgentId::default();
         agent.prompt_file = None;

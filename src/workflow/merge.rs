@@ -40,7 +40,9 @@ fn commands(workflow: &Workflow) -> impl Iterator<Item = &str> {
 /// whose name is taken by one with another prompt gets a number, and a known status keeps its meaning.
 pub fn import(workflow: &mut Workflow, mut other: Workflow, mut new_id: impl FnMut() -> AgentId) -> Vec<NodeId> {
     if workflow.nodes.is_empty() {
-        workflow.name.clone_from(&other.name);
+        if workflow.name.is_empty() {
+            workflow.name.clone_from(&other.name);
+        }
         if other.limits != Limits::default() {
             workflow.limits = other.limits;
         }
@@ -48,6 +50,7 @@ pub fn import(workflow: &mut Workflow, mut other: Workflow, mut new_id: impl FnM
     let mut names: HashSet<String> =
         workflow.agents.iter().chain(&other.agents).map(|agent| fold(&agent.name)).collect();
     let mut known: HashMap<String, usize> = workflow.agents.iter().map(|agent| fold(&agent.name)).zip(0..).collect();
+    let incoming: HashSet<String> = other.agents.iter().map(|agent| fold(&agent.name)).collect();
     let mut renamed = HashMap::new();
     for agent in &mut other.agents {
         let Some(own) = known.get(&fold(&agent.name)).map(|&index| &workflow.agents[index]) else { continue };
@@ -55,7 +58,13 @@ pub fn import(workflow: &mut Workflow, mut other: Workflow, mut new_id: impl FnM
         let name = if is_same_job(own, agent) {
             Some(own.name.clone())
         } else {
-            (2..usize::MAX).map(|number| format!("{stem} {number}")).find(|name| names.insert(fold(name)))
+            // An earlier import may have brought this very agent in under a number.
+            let is_copy = |name: &str| {
+                !incoming.contains(&fold(name))
+                    && workflow.agent_named(name).is_some_and(|own| !own.prompt.is_empty() && is_same_job(own, agent))
+            };
+            let mut numbered = (2..usize::MAX).map(|number| format!("{stem} {number}"));
+            numbered.find(|name| is_copy(name) || names.insert(fold(name)))
         };
         let name = name.unwrap_or_default();
         renamed.insert(fold(&std::mem::replace(&mut agent.name, name.clone())), name);
@@ -97,8 +106,9 @@ pub fn cast(other: &mut Workflow, role: &str, own: &Agent) {
 
 /// Whether an agent of the project can stand for its namesake in a file.
 pub fn is_same_job(own: &Agent, other: &Agent) -> bool {
+    let keeps_its_limits = own.only_reads() || !other.only_reads();
     let [own, other] = [own, other].map(|agent| agent.prompt.trim());
-    own.is_empty() || other.is_empty() || own == other
+    own.is_empty() || other.is_empty() || (own == other && keeps_its_limits)
 }
 
 /// An agent that has no prompt yet takes on the job of its namesake.

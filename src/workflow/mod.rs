@@ -22,7 +22,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use self::schedule::Schedule;
 use crate::base::text::{fold, same_name};
-use crate::base::{AgentId, ChatId, Msg, NodeId};
+use crate::base::{AgentId, ChatId, Msg, NodeId, WorkflowId};
 use crate::msg;
 
 /// The version of the workflow file that this program reads and writes.
@@ -59,6 +59,10 @@ pub fn tidy_name(name: &str) -> String {
 #[serde(deny_unknown_fields)]
 pub struct Workflow {
     pub version: u32,
+    /// Given by the project. Empty in a file.
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[schemars(skip)]
+    pub id: WorkflowId,
     #[serde(default)]
     pub name: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -73,7 +77,16 @@ pub struct Workflow {
 impl Default for Workflow {
     fn default() -> Self {
         let (statuses, agents, nodes, wires, limits) = Default::default();
-        Self { version: VERSION, name: String::new(), statuses, agents, nodes, wires, limits }
+        Self {
+            version: VERSION,
+            id: WorkflowId::default(),
+            name: String::new(),
+            statuses,
+            agents,
+            nodes,
+            wires,
+            limits,
+        }
     }
 }
 

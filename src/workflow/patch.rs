@@ -10,10 +10,11 @@ use serde_json::{Value, json};
 
 use super::{Agent, Kind, Limits, Node, Status, Wire, Workflow};
 use crate::base::text::fold;
-use crate::base::{AgentId, NodeId};
+use crate::base::{AgentId, NodeId, WorkflowId};
 
 #[derive(Clone, Debug, Default)]
 pub struct Patch {
+    workflow: WorkflowId,
     name: Option<[String; 2]>,
     limits: Option<[Limits; 2]>,
     statuses: Changes<Status>,
@@ -27,6 +28,7 @@ pub struct Patch {
 impl Patch {
     pub fn between(before: &Workflow, after: &Workflow) -> Self {
         Self {
+            workflow: before.id.clone(),
             name: (before.name != after.name).then(|| [before.name.clone(), after.name.clone()]),
             limits: (before.limits != after.limits).then_some([before.limits, after.limits]),
             statuses: Changes::between(&before.statuses, &after.statuses),
@@ -39,6 +41,21 @@ impl Patch {
                 .chain(&after.agents)
                 .map(|agent| (agent.name.clone(), agent.id.clone()))
                 .collect(),
+        }
+    }
+
+    /// The workflow that it was made in.
+    pub fn workflow(&self) -> &WorkflowId {
+        &self.workflow
+    }
+
+    /// The old and the new name of a status. Statuses are known by their names, so one goes and one comes.
+    pub fn renamed_status(&self) -> Option<[&str; 2]> {
+        match (&self.statuses.removed[..], &self.statuses.added[..], &self.statuses.changed[..]) {
+            ([(_, old)], [(_, new)], _) | ([], [], [[old, new]]) if old.name != new.name => {
+                Some([&old.name, &new.name])
+            }
+            _ => None,
         }
     }
 

@@ -13,6 +13,7 @@ pub mod lab;
 mod ledger;
 mod manager;
 mod markdown;
+mod named_workflows;
 mod privacy;
 mod running;
 mod runs;

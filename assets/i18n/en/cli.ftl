@@ -1,6 +1,6 @@
 cli-about = Turns Codex chats into a team of agents. Without a command it opens the window.
 cli-exit-codes = Exit codes: 0 finished, 1 failed, 2 invalid input, 3 paused or stopped, 4 another process drives the project.
-cli-about-run = Run a workflow file, or the project’s drawn workflow, without the window
+cli-about-run = Run a workflow file, or one of the project’s workflows, without the window
 cli-about-resume = Go on with a paused run
 cli-about-stop = End the project’s run
 cli-about-check = Check a workflow file, and say how many turns it can take

@@ -29,7 +29,7 @@ impl Handle {
         order: fn(Box<HandoffContent>) -> Order,
     ) -> Pending<()> {
         self.task(move |handle| async move {
-            handle.check(&draft).await?;
+            handle.check_draft(&draft).await?;
             let content = HandoffContent {
                 attachments: draft.attachments,
                 ..HandoffContent::message(agent, Purpose::Direct, draft.text)
@@ -39,7 +39,7 @@ impl Handle {
     }
 
     /// A draft can lie for days, and its files may have gone or grown meanwhile.
-    async fn check(&self, draft: &Draft) -> Result<(), Msg> {
+    pub(in crate::runtime) async fn check_draft(&self, draft: &Draft) -> Result<(), Msg> {
         if draft.text.chars().count() > MOST_CHARACTERS {
             return Err(msg!("chat-too-long", limit = MOST_CHARACTERS));
         }

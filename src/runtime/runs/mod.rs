@@ -3,6 +3,7 @@
 mod artifacts;
 mod report;
 mod rewind;
+mod summary;
 pub mod timeline;
 mod words;
 
@@ -13,6 +14,7 @@ use std::sync::Arc;
 pub(super) use artifacts::admit;
 pub use artifacts::{Artifact, Content};
 pub use rewind::RewindPlan;
+pub use summary::{Progress, RunSummary};
 
 use self::timeline::Timeline;
 use super::harness::{self, inherited};

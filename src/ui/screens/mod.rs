@@ -9,6 +9,7 @@ pub mod chat;
 pub(super) mod inbox;
 pub(super) mod log;
 mod manager;
+mod new_run;
 mod projects;
 mod prompts;
 pub mod rail;
@@ -18,6 +19,7 @@ pub mod settings;
 mod setup;
 mod tasks;
 pub mod watching;
+pub mod workflows;
 
 use egui::{Context, Ui};
 
@@ -37,6 +39,8 @@ pub(super) struct Screens {
     prompts: prompts::Prompts,
     watching: watching::Watching,
     tasks: tasks::Tasks,
+    workflows: workflows::Workflows,
+    new_run: new_run::NewRun,
 }
 
 impl Screens {
@@ -106,6 +110,8 @@ impl Screens {
         self.prompts.dialogs(ctx, cx);
         self.watching.dialogs(ctx, cx);
         self.tasks.dialogs(ctx, cx);
+        self.workflows.dialogs(ctx, cx);
+        self.new_run.dialogs(ctx, cx);
     }
 
     pub fn on_intent(&mut self, intent: &Intent, cx: &mut Cx<'_>) {
@@ -116,5 +122,7 @@ impl Screens {
         self.agents.on_intent(intent, cx);
         self.runs.on_intent(intent, cx);
         self.watching.on_intent(intent, cx);
+        self.workflows.on_intent(intent, cx);
+        self.new_run.on_intent(intent, cx);
     }
 }

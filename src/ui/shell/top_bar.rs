@@ -45,6 +45,10 @@ impl TopBar {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 if let Some(project) = cx.project() {
                     self.run_buttons(ui, cx, project);
+                    let has_room = project.state.open_run().is_none();
+                    let new_run =
+                        if has_room { Command::NewRun.button(Button::outlined) } else { Command::NewRun.icon_button() };
+                    Command::NewRun.offer(ui, cx, new_run);
                 }
                 let waiting = inbox::count(cx.view);
                 if waiting > 0 {

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 
 use super::{Kind, Node, VERSION, Wire, Workflow, file};
 use crate::base::text::{excerpt, unfenced};
-use crate::base::{AgentId, ChatId, HandoffId, Msg, NodeId};
+use crate::base::{AgentId, ChatId, HandoffId, Msg, NodeId, WorkflowId};
 use crate::msg;
 
 pub const MOST_AGENTS: usize = 12;
@@ -30,6 +30,9 @@ pub struct Proposal {
     pub manager: AgentId,
     /// The plan, or why it was refused. It names only the specialists that it adds or changes.
     pub plan: Result<Workflow, Msg>,
+    /// The workflow that it replaces, or becomes if the project has none with this ID. Without it: the selected one.
+    #[serde(default)]
+    pub target: Option<WorkflowId>,
     /// The user has applied it.
     #[serde(default)]
     pub begun: bool,
@@ -40,7 +43,7 @@ pub struct Proposal {
 
 impl Proposal {
     pub fn new(handoff: HandoffId, manager: AgentId, plan: Result<Workflow, Msg>) -> Self {
-        Self { handoff, manager, plan, begun: false, chats: BTreeMap::new() }
+        Self { handoff, manager, plan, target: None, begun: false, chats: BTreeMap::new() }
     }
 }
 

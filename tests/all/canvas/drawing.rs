@@ -158,7 +158,7 @@ fn a_status_is_renamed_everywhere_and_its_deletion_names_its_uses() {
 fn limits_are_set_in_the_side_panel() {
     let mut board = Board::with(flow("start A").workflow());
     board.click("More workflow actions");
-    board.click("Name and limits");
+    board.click("Limits");
     board.click("Limit the turns");
     board.fill("Value: Limit the turns", "12");
     board.key(BARE, Key::Enter);
@@ -201,7 +201,7 @@ fn a_rehearsal_follows_the_users_choices_and_stores_nothing() {
 #[test]
 fn the_turns_at_once_are_set_with_the_other_limits() {
     let mut board = Board::with(flow("start A").workflow());
-    ["More workflow actions", "Name and limits"].into_iter().for_each(|label| board.click(label));
+    ["More workflow actions", "Limits"].into_iter().for_each(|label| board.click(label));
     for (typed, stored) in [("3", Some(3)), ("0", Some(1)), ("8", None)] {
         board.fill("Turns at once", typed);
         board.key(BARE, Key::Enter);

@@ -41,6 +41,7 @@ fn an_import_shows_its_commands_and_keeps_a_copy_of_what_it_replaces() {
     board.wait_for("make deploy");
     assert!(board.shows("importing approves them"));
     assert_eq!(board.stored().nodes, before.nodes);
+    board.click("Replace this one");
     board.click("Import");
     board.wait("the import", |window| window.wires() == "start>C C>check check>stop");
     assert_eq!(board.stored().agents[2].if_held, IfHeld::Ask);
@@ -62,6 +63,7 @@ fn a_template_takes_its_task_at_once_and_can_replace_another() {
     for (template, task) in [("Parallel reviews", "Review it."), ("Counted dialogue", "Tabs or spaces?")] {
         ["More workflow actions", "Templates…", template].into_iter().for_each(|label| board.click(label));
         board.write(task);
+        board.click("Replace this one");
         board.click("Use the template");
         board.wait(task, |window| json!(window.stored().nodes[0].kind)["text"] == task);
         assert!(board.shows("Ready to start"));

@@ -50,7 +50,7 @@ fn what_a_team_plan_replaced_comes_back_after_a_restart() {
 fn any_number_of_edits_leaves_what_a_template_replaced() {
     let mut board = Board::with(flow("start A B").workflow());
     let (id, first) = (board.nav().project.clone().unwrap(), board.stored());
-    let steps = ["More workflow actions", "Templates…", "Counted dialogue", "Use the template"];
+    let steps = ["More workflow actions", "Templates…", "Counted dialogue", "Replace this one", "Use the template"];
     steps.into_iter().for_each(|label| board.click(label));
     board.wait("the template", |window| window.wires().contains("critic"));
     let (handle, whole) = (board.handle.clone(), board.stored());
@@ -61,12 +61,12 @@ fn any_number_of_edits_leaves_what_a_template_replaced() {
         handle.edit_workflow(id.clone(), Patch::between(&emptied, &whole)).wait().unwrap();
     }
 
-    let kept = handle.versions(id.clone()).wait().unwrap();
+    let kept = handle.versions(id.clone(), whole.id.clone()).wait().unwrap();
     let read = |place: usize| file::portable(&handle.read_version(id.clone(), kept[place].clone()).wait().unwrap());
     assert_eq!((kept.len(), kept[0].before, kept[50].before), (51, KeptBefore::Removal, KeptBefore::Import));
     assert_eq!([read(0), read(50)], [file::portable(&whole), file::portable(&first)]);
     handle.forget_project(id.clone()).wait().unwrap();
-    assert_eq!(handle.versions(id).wait().unwrap(), []);
+    assert_eq!(handle.versions(id, whole.id).wait().unwrap(), []);
 }
 
 #[test]

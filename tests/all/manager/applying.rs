@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 use codex_orchestrator::base::{Msg, ProjectId};
 use codex_orchestrator::model::order::Order;
 use codex_orchestrator::model::project::Project;
-use codex_orchestrator::runtime::manager::{Review, Step};
+use codex_orchestrator::runtime::manager::{PlanTarget, Review, Step};
 use codex_orchestrator::runtime::{Handle, Service};
 use codex_orchestrator::workflow::plan;
 use serde_json::json;
@@ -164,4 +164,24 @@ fn a_plan_is_applied_at_auto_stop_only_and_is_not_ready_without_its_files() {
     fs::remove_file(&prompts).unwrap();
     apply(handle, &id).unwrap();
     assert_eq!((names(&stored(handle, &id)), &stored(handle, &id).proposal), (vec!["Boss", "Dev1"], &None));
+}
+
+#[test]
+fn a_plan_becomes_one_new_workflow_even_if_its_setup_is_cut_short() {
+    for step in [Step::Team, Step::Verify] {
+        let stage = Stage::new(|_| chain(2).to_string());
+        let service = stage.service();
+        let id = with_plan(&stage, &service.handle);
+        let drawn = stored(&service.handle, &id).workflow.clone();
+        service.handle.aim_plan(id.clone(), PlanTarget::New).wait().unwrap();
+        let service = killed_at(step, &stage, service, &id);
+        service.handle.select_workflow(id.clone(), drawn.id.clone()).wait().unwrap();
+
+        apply(&service.handle, &id).unwrap();
+        let project = stored(&service.handle, &id);
+        assert_eq!((project.workflow_names().len(), &project.proposal), (2, &None), "at {step:?}");
+        assert_eq!(project.workflow_by_id(&drawn.id).unwrap().nodes, drawn.nodes);
+        assert!(project.workflow.id != drawn.id && !project.workflow.wires.is_empty());
+        has_no_stray_chat(&stage, &project);
+    }
 }

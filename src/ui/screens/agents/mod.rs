@@ -130,8 +130,13 @@ fn remove(ctx: &Context, cx: &Cx, known: &ProjectView, agent: &Agent, archive: b
     let dialog = Dialog::new("remove agent", title).danger(action).enabled(blocked.is_none()).busy(job.is_busy());
     let answer = dialog.error(blocked.as_ref().or(job.error.as_ref())).show(ctx, |ui| {
         ui.add(Label::new(text).wrap());
-        let wires: Vec<String> =
-            known.project.workflow.wires_lost_with(&agent.id).iter().map(ToString::to_string).collect();
+        let project = &known.project;
+        let mut wires: Vec<String> =
+            project.workflow.wires_lost_with(&agent.id).iter().map(ToString::to_string).collect();
+        for other in project.workflows_besides(&project.workflow.id) {
+            let lost = other.wires_lost_with(&agent.id).into_iter();
+            wires.extend(lost.map(|wire| t!("workflows-lost-in", workflow = project.name_of(&other), wire = wire)));
+        }
         if !wires.is_empty() {
             Banner::warning(wires.join("\n")).title(t!("agents-wires-lost", count = wires.len())).show(ui);
         }

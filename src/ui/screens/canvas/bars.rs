@@ -4,6 +4,7 @@ use egui::{Label, RichText, Sides, Ui};
 
 use super::{Act, Sheet, Side};
 use crate::base::text::excerpt;
+use crate::ui::screens::workflows;
 use crate::ui::theme::{self, icon};
 use crate::ui::widgets::{Button, divider, elided, icon_button, more_menu, muted, segmented};
 use crate::ui::{Cx, Intent};
@@ -17,6 +18,12 @@ impl Sheet {
         let may_redo = self.editor.can_step(false);
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 2.0;
+            ui.scope(|ui| {
+                ui.set_max_width((room * 0.24).min(240.0));
+                workflows::picker(ui, cx);
+            });
+            ui.add_space(theme::GAP);
+            let room = ui.available_width();
             if let Some(agent) = cx.agent() {
                 let views = [(None, t!("canvas-team")), (Some(agent.id.clone()), excerpt(&agent.name, 14))];
                 let mut board = self.board.clone();
@@ -110,8 +117,8 @@ impl Sheet {
 /// How the run ended whose marks the cards still bear, and the way to its result.
 fn last_run(ui: &mut Ui, cx: &mut Cx<'_>) {
     let Some(known) = cx.project() else { return };
-    let Some((run, end)) = known.state.run.as_ref().filter(|run| run.drawn).and_then(|run| Some((run, run.end?)))
-    else {
+    let latest = known.state.run.as_ref().filter(|run| run.is_of(&known.project.workflow.id));
+    let Some((run, end)) = latest.and_then(|run| Some((run, run.end?))) else {
         return;
     };
     let tokens = theme::tokens(ui);

@@ -51,7 +51,8 @@ impl Editor {
         }
         let view = self.handle.view();
         let Some(stored) = view.projects.get(&self.project.id).filter(|_| self.saving.is_empty()) else { return };
-        if was_saving || !Arc::ptr_eq(&stored.project, &self.project) {
+        // Another window may have selected a different workflow since this frame began.
+        if stored.project.workflow.id == self.draft.id && (was_saving || !Arc::ptr_eq(&stored.project, &self.project)) {
             self.project = stored.project.clone();
             if self.draft != self.project.workflow {
                 self.draft = self.project.workflow.clone();

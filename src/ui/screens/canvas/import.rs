@@ -10,8 +10,8 @@ use super::inspector::command_field;
 use super::template_check::TemplateCheck;
 use super::versions::Versions;
 use super::{Act, Preview, Sheet, schedule};
-use crate::base::Msg;
 use crate::base::text::excerpt;
+use crate::base::{Lang, Msg};
 use crate::runtime::{Pending, now, random_id};
 use crate::ui::theme::{self, CARD_RADIUS, GAP, PAD, icon};
 use crate::ui::widgets::{
@@ -48,10 +48,18 @@ struct Incoming {
     /// What a run can cost once it has come in. `None` when that has to be worked out again.
     cost: Option<Cost>,
     preview: Preview,
-    replaces: bool,
+    placement: Placement,
     /// The copy of what it replaces is being written.
     keeping: Option<Pending<()>>,
     error: Option<Msg>,
+}
+
+/// What becomes of the workflow that is drawn.
+#[derive(Clone, Copy, PartialEq)]
+enum Placement {
+    NewWorkflow,
+    Below,
+    Replace,
 }
 
 impl Sheet {
@@ -158,8 +166,9 @@ impl Sheet {
         self.versions_dialog(ctx);
         let handle = self.editor.handle.clone();
         let project = self.editor.project.id.clone();
+        let drawn = self.editor.graph.clone();
         if let Some(path) = self.transfer.saving.take() {
-            handle.export_workflow(project.clone(), Some(path));
+            handle.export_workflow(project.clone(), drawn.id.clone(), Some(path));
         }
         if let Some(path) = self.transfer.opening.take() {
             self.transfer.reading = Some(handle.read_workflow(path));
@@ -185,10 +194,14 @@ impl Sheet {
         }
 
         let Some(mut incoming) = self.transfer.incoming.take() else { return };
-        let approved = match (incoming.ask(ctx, &self.editor.graph), Pending::take(&mut incoming.keeping)) {
+        let approved = match (incoming.ask(ctx, &drawn), Pending::take(&mut incoming.keeping)) {
             (Answer::Cancelled, _) => return,
-            (Answer::Confirmed, _) if incoming.replaces => {
-                incoming.keeping = Some(handle.export_workflow(project, None));
+            (Answer::Confirmed, _) if incoming.placement == Placement::NewWorkflow => {
+                handle.add_workflow(project, incoming.cast(&drawn));
+                return;
+            }
+            (Answer::Confirmed, _) if incoming.placement == Placement::Replace => {
+                incoming.keeping = Some(handle.export_workflow(project, drawn.id.clone(), None));
                 false
             }
             (_, Some(Err(error))) => {
@@ -211,9 +224,10 @@ impl Sheet {
 impl Incoming {
     fn new(workflow: Workflow, drawn: &Graph) -> Self {
         let graph = Arc::new(Graph::new(workflow.clone()));
+        // Two Starts cannot stand side by side.
+        let is_whole = graph.start().is_some() && drawn.start().is_some();
         Self {
-            // Two Starts cannot stand side by side.
-            replaces: graph.start().is_some() && drawn.start().is_some(),
+            placement: if is_whole { Placement::NewWorkflow } else { Placement::Below },
             workflow,
             summary: None,
             casting: None,
@@ -231,9 +245,19 @@ impl Incoming {
     }
 
     fn put_into(&self, project: &mut Workflow) {
-        if self.replaces {
+        if self.placement != Placement::Below {
             project.nodes.clear();
             project.wires.clear();
+            // A name that the user gave stays, since scripts may use it.
+            let is_named_after = |template: &templates::Template| {
+                [Lang::De, Lang::En].into_iter().any(|lang| template.workflow(lang).name == project.name)
+            };
+            if templates::ALL.iter().any(is_named_after) {
+                project.name.clear();
+            }
+        }
+        if self.placement == Placement::NewWorkflow {
+            project.limits = Default::default();
         }
         let cast = self.cast(project);
         merge::import(project, cast, || random_id().into());
@@ -268,7 +292,7 @@ impl Incoming {
             if let Some(check) = &mut self.check {
                 check.show(ui);
             }
-            let before = (self.workflow.nodes.clone(), self.replaces);
+            let before = (self.workflow.nodes.clone(), self.placement);
             let recast = self.casting.as_mut().is_some_and(|casting| casting.show(ui, &self.workflow, drawn));
             self.consequences(ui, drawn);
             self.fields(ui);
@@ -276,7 +300,7 @@ impl Incoming {
             if let Some(check) = &mut self.check {
                 check.fill_in(&mut self.workflow);
             }
-            if recast || self.workflow.nodes != before.0 || self.replaces != before.1 {
+            if recast || self.workflow.nodes != before.0 || self.placement != before.1 {
                 self.graph = Arc::new(Graph::new(self.cast(drawn)));
                 self.cost = None;
                 ui.request_repaint();
@@ -339,12 +363,17 @@ impl Incoming {
         if drawn.nodes.is_empty() {
             return;
         }
-        let help = match (self.replaces, self.graph.start().and(drawn.start())) {
-            (true, _) => t!("canvas-replace-help"),
-            (false, Some(_)) => t!("canvas-add-help-start"),
-            (false, None) => t!("canvas-add-help"),
+        let help = match (self.placement, self.graph.start().and(drawn.start())) {
+            (Placement::NewWorkflow, _) => t!("workflows-as-new-help"),
+            (Placement::Replace, _) => t!("canvas-replace-help"),
+            (Placement::Below, Some(_)) => t!("canvas-add-help-start"),
+            (Placement::Below, None) => t!("canvas-add-help"),
         };
-        let ways = [(false, t!("canvas-add-below")), (true, t!("canvas-replace"))];
-        Field::new(t!("canvas-what-is-drawn")).help(help).show(ui, |ui| segmented(ui, &mut self.replaces, &ways));
+        let ways = [
+            (Placement::NewWorkflow, t!("workflows-as-new")),
+            (Placement::Below, t!("canvas-add-below")),
+            (Placement::Replace, t!("canvas-replace")),
+        ];
+        Field::new(t!("canvas-what-is-drawn")).help(help).show(ui, |ui| segmented(ui, &mut self.placement, &ways));
     }
 }

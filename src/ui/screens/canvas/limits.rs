@@ -1,4 +1,4 @@
-//! The side panel's form for the workflow's name and for what a run may spend.
+//! The side panel's form for what a run may spend.
 
 use std::ops::RangeInclusive;
 
@@ -9,18 +9,14 @@ use super::Sheet;
 use super::inspector::control;
 use crate::t;
 use crate::ui::Cx;
-use crate::ui::widgets::{Field, Input, divider, muted, name, number, switch_row};
+use crate::ui::widgets::{Field, divider, muted, name, number, switch_row};
 use crate::workflow::{PARALLEL_TURNS, UNBOUNDED_TURNS};
 
 impl Sheet {
     pub(super) fn limits(&mut self, ui: &mut Ui, cx: &Cx<'_>) {
         self.lock_form(ui);
-        let mut title = self.editor.graph.name.clone();
         let mut limits = self.editor.graph.limits;
         let settings = &cx.view.settings;
-        Field::new(t!("canvas-workflow-name"))
-            .show(ui, |ui| Input::line(&mut title).hint(&self.editor.project.name).show(ui));
-        divider(ui);
         ui.label(muted(t!("canvas-budget-help")));
         let turns = [t!("canvas-max-turns"), t!("canvas-max-turns-help", turns = UNBOUNDED_TURNS)];
         limit(ui, turns, &mut limits.turns, (UNBOUNDED_TURNS, 1..=1_000_000, ""));
@@ -43,8 +39,8 @@ impl Sheet {
         limit(ui, stall, &mut limits.stall_seconds, (settings.stall_seconds, 1..=86_400, "s"));
         let turn = [t!("canvas-longest-turn"), t!("canvas-watchdog-help", seconds = settings.turn_seconds)];
         limit(ui, turn, &mut limits.turn_seconds, (settings.turn_seconds, 1..=604_800, "s"));
-        if title != self.editor.graph.name || limits != self.editor.graph.limits {
-            self.editor.edit_by(control(ui), |workflow| (workflow.name, workflow.limits) = (title, limits));
+        if limits != self.editor.graph.limits {
+            self.editor.edit_by(control(ui), |workflow| workflow.limits = limits);
         }
     }
 }

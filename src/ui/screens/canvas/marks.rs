@@ -81,7 +81,7 @@ impl Marks {
         state_of: impl Fn(&Agent) -> (State, String),
     ) -> Self {
         let mut marks = Self::default();
-        let run = work_state.run.as_ref().filter(|run| run.drawn);
+        let run = work_state.run.as_ref().filter(|run| run.is_of(&graph.id));
         if let Some(run) = run {
             marks.add_tools(graph, run, now);
         }

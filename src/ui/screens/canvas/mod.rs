@@ -32,7 +32,8 @@ pub use stage::Preview;
 
 use self::editor::Editor;
 use self::picture::Picture;
-use crate::base::{AgentId, NodeId, ProjectId, Time};
+use crate::base::{AgentId, NodeId, ProjectId, Time, WorkflowId};
+use crate::model::project::Project;
 use crate::runtime::rehearsal::Rehearsal;
 use crate::t;
 use crate::ui::commands::Command;
@@ -44,19 +45,21 @@ use crate::workflow::validate::{Problem, problems};
 
 #[derive(Default)]
 pub struct Canvas {
-    sheets: HashMap<ProjectId, Sheet>,
+    sheets: HashMap<(ProjectId, WorkflowId), Sheet>,
     /// Asked for from outside the page.
     asked: Option<Act>,
 }
 
 impl Canvas {
     pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
-        self.sheets.retain(|id, _| cx.view.projects.contains_key(id));
+        self.sheets.retain(|(project, workflow), _| {
+            cx.view.projects.get(project).is_some_and(|known| known.project.has_workflow(workflow))
+        });
         let Some(view) = cx.project() else { return };
-        let sheet = self.sheets.entry(view.project.id.clone());
+        let sheet = self.sheets.entry(sheet_key(&view.project));
         let sheet = sheet.or_insert_with(|| Sheet::new(Editor::new(cx.handle, view.project.clone())));
         sheet.editor.sync();
-        let running = view.state.open_run().is_some_and(|run| run.drawn);
+        let running = view.state.open_run().is_some_and(|run| run.is_of(&view.project.workflow.id));
         if running {
             sheet.end_rehearsal();
         }
@@ -76,7 +79,7 @@ impl Canvas {
     }
 
     pub fn has_side_panel(&self, cx: &Cx<'_>) -> bool {
-        let sheet = cx.nav.project.as_ref().and_then(|id| self.sheets.get(id));
+        let sheet = cx.project().and_then(|known| self.sheets.get(&sheet_key(&known.project)));
         sheet.is_some_and(|sheet| sheet.side.is_some() || !sheet.rehearsal.is_empty())
     }
 
@@ -95,6 +98,11 @@ impl Canvas {
     }
 }
 
+/// Each workflow has its own view, selection and steps to undo.
+fn sheet_key(project: &Project) -> (ProjectId, WorkflowId) {
+    (project.id.clone(), project.workflow.id.clone())
+}
+
 /// What the side panel shows.
 #[derive(Clone, Copy, PartialEq)]
 enum Side {
@@ -106,7 +114,7 @@ enum Side {
     Rehearsal,
 }
 
-/// All that the page remembers of one project.
+/// All that the page remembers of one workflow.
 struct Sheet {
     editor: Editor,
     stage: stage::Stage,

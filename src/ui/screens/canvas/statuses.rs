@@ -128,7 +128,11 @@ impl Sheet {
 
     fn confirm_deletion(&mut self, ui: &Ui) {
         let Some(status) = self.statuses.deleting.clone() else { return };
-        let uses = uses(&self.editor.graph, &status);
+        let project = self.editor.project.clone();
+        let mut others = project.workflows_besides(&self.editor.graph.id);
+        others.retain(|other| !other.filters_of(&status).is_empty());
+        let mut uses = uses(&self.editor.graph, &status);
+        uses.extend(others.iter().map(|other| t!("workflows-used-in", name = project.name_of(other))));
         let dialog =
             Dialog::new("delete-status", t!("canvas-delete-status-title", status = &status)).danger(t!("delete"));
         let answer = if uses.is_empty() {
@@ -139,8 +143,11 @@ impl Sheet {
                 uses.into_iter().for_each(|line| drop(ui.label(muted(format!("• {line}")))));
             })
         };
-        if answer == Answer::Confirmed {
+        if answer == Answer::Confirmed && others.is_empty() {
             self.editor.edit(|workflow| workflow.remove_status(&status));
+        } else if answer == Answer::Confirmed {
+            // A step to undo belongs to one workflow. Each of these keeps an earlier version instead.
+            self.editor.handle.remove_status(project.id.clone(), status);
         }
         self.statuses.deleting.take_if(|_| answer != Answer::Open);
     }

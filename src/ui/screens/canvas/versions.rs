@@ -30,7 +30,7 @@ pub struct Versions {
 impl Versions {
     pub fn open(editor: &Editor) -> Self {
         let mut versions = Self::default();
-        versions.listing.start(editor.handle.versions(editor.project.id.clone()));
+        versions.listing.start(editor.handle.versions(editor.project.id.clone(), editor.graph.id.clone()));
         versions
     }
 

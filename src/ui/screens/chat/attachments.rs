@@ -1,15 +1,21 @@
-//! Shows an attachment: an image as a small picture, and any other file by its name.
+//! Takes images and files into a draft, and shows them: an image as a small picture, any other file by its name.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use egui::{ColorImage, Context, Id, Image, Rect, Sense, StrokeKind, TextureHandle, TextureOptions, Ui, Vec2};
-use egui::{WidgetInfo, WidgetType, pos2, vec2};
+use egui::{Event, Key, ScrollArea, WidgetInfo, WidgetType, pos2, vec2};
 
+use crate::base::Msg;
 use crate::model::chat::Attachment;
+use crate::model::project::Project;
+use crate::runtime::Pending;
+use crate::runtime::chats::{ATTACHMENT_MEGABYTES, Attached, Draft, MOST_ATTACHMENTS};
+use crate::ui::Cx;
 use crate::ui::theme::{self, GAP, ICON, RADIUS, icon};
-use crate::ui::widgets::{caption, elided, paint_icon, paint_line};
+use crate::ui::widgets::{Button, FilePicker, Pick, caption, elided, icon_button, paint_icon, paint_line};
+use crate::{msg, t};
 
 const SIDE: f32 = 48.0;
 /// The longer side of the picture that a tooltip shows, in pixels.
@@ -78,4 +84,77 @@ pub fn show(ui: &mut Ui, attachment: &Attachment) {
         picture.map(|picture| ui.add(Image::new(&picture).corner_radius(RADIUS)));
         ui.label(caption(attachment.path().display().to_string()));
     });
+}
+
+/// The draft's attachments, each with a button that removes it.
+pub fn row(ui: &mut Ui, draft: &mut Draft) {
+    if draft.attachments.is_empty() {
+        return;
+    }
+    ScrollArea::horizontal().id_salt("attached").show(ui, |ui| {
+        ui.horizontal_top(|ui| {
+            ui.spacing_mut().item_spacing.x = 2.0;
+            draft.attachments.retain(|attachment| {
+                show(ui, attachment);
+                !icon_button(ui, icon::X, t!("chat-detach", name = name(attachment))).clicked()
+            });
+        });
+    });
+}
+
+/// Adds the files that have been looked at to the draft. If one is refused, the others still come in.
+pub fn take_checked(waiting: &mut Vec<Option<Pending<Attached>>>, draft: &mut Draft) -> Result<(), Msg> {
+    let checked: Vec<_> = waiting.iter_mut().filter_map(Pending::take).collect();
+    waiting.retain(Option::is_some);
+    let mut outcome = Ok(());
+    for result in checked.into_iter().flat_map(|results| results.unwrap_or_else(|error| vec![Err(error)])) {
+        match result {
+            Ok(attachment) if draft.attachments.contains(&attachment) => {}
+            Ok(_) if draft.attachments.len() >= MOST_ATTACHMENTS => {
+                outcome = Err(msg!("chat-too-many-attachments", count = MOST_ATTACHMENTS));
+            }
+            Ok(attachment) => draft.attachments.push(attachment),
+            Err(error) => outcome = Err(error),
+        }
+    }
+    outcome
+}
+
+/// The ways in which files come to a text field: picked, dropped or pasted.
+#[derive(Default)]
+pub struct Intake {
+    picker: FilePicker,
+    /// The press of V, or the text that it pasted, has reached us.
+    heard_v: bool,
+}
+
+impl Intake {
+    pub fn button(&mut self, ui: &mut Ui, project: &Project) {
+        let help = t!("chat-attach-help", megabytes = ATTACHMENT_MEGABYTES, count = MOST_ATTACHMENTS);
+        if Button::icon_only(icon::PAPERCLIP, t!("chat-attach")).tooltip(help).show(ui).clicked() {
+            self.picker.open(ui, Pick::Files, rfd::FileDialog::new().set_directory(&project.folder));
+        }
+    }
+
+    /// Has the files of this frame looked at, for [`take_checked`]. Only a `focused` field takes the clipboard.
+    pub fn take(&mut self, ui: &Ui, cx: &Cx, focused: bool) -> Vec<Pending<Attached>> {
+        let mut paths = self.picker.take_all();
+        let mut pasted = false;
+        ui.input(|input| {
+            paths.extend(input.raw.dropped_files.iter().map(|file| file.path().to_owned()));
+            // egui swallows the press of Ctrl+V, and reports a paste only for text. So a lone release means the rest.
+            for event in &input.events {
+                match event {
+                    Event::Paste(_) | Event::Key { key: Key::V, pressed: true, .. } => self.heard_v = true,
+                    Event::Key { key: Key::V, .. } => pasted = !std::mem::take(&mut self.heard_v) && focused,
+                    Event::Key { key: Key::Insert, pressed: false, .. } => self.heard_v = false,
+                    Event::WindowFocused(true) => self.heard_v = false,
+                    _ => {}
+                }
+            }
+        });
+        let started =
+            [pasted.then(|| cx.handle.attach_clipboard()), (!paths.is_empty()).then(|| cx.handle.attach(paths))];
+        started.into_iter().flatten().collect()
+    }
 }

@@ -5,20 +5,20 @@ use std::collections::HashMap;
 use egui::{Event, EventFilter, Frame, Id, ImeEvent, Key, KeyboardShortcut, Modifiers, ScrollArea, Sense, Stroke};
 use egui::{TextEdit, Ui, UiBuilder, vec2};
 
+use super::attachments::Intake;
 use super::mentions::{self, Mentions};
 use super::queue::{self, TakenBack};
 use super::{ProjectAgent, Subject, attachments, meters, pressed};
 use crate::base::{AgentId, Msg, ProjectId};
 use crate::engine::state::Handoff;
-use crate::model::chat::Attachment;
 use crate::model::order::Order;
 use crate::runtime::Pending;
-use crate::runtime::chats::{ATTACHMENT_MEGABYTES, Attached, Draft, MOST_ATTACHMENTS};
+use crate::runtime::chats::{Attached, Draft};
+use crate::t;
 use crate::ui::Cx;
 use crate::ui::stray_keys::FieldKind;
 use crate::ui::theme::{self, CARD_RADIUS, GAP, LINE, icon};
-use crate::ui::widgets::{self, Button, FilePicker, Pick, error, icon_button, muted};
-use crate::{msg, t};
+use crate::ui::widgets::{self, Button, error, icon_button, muted};
 
 const MOST_LINES: f32 = 8.0;
 const SEND: KeyboardShortcut = KeyboardShortcut::new(Modifiers::NONE, Key::Enter);
@@ -36,10 +36,8 @@ pub struct Composer {
     wants_focus: bool,
     /// An input method is putting a word together.
     composing: bool,
-    /// The press of V, or the text that it pasted, has reached us.
-    heard_v: bool,
     mentions: Mentions,
-    picker: FilePicker,
+    intake: Intake,
 }
 
 /// One agent's draft, and what is being done with it.
@@ -68,13 +66,9 @@ impl Pad {
             Some(Err(error)) => (self.error, self.wish) = (Some(error), None),
             None => {}
         }
-        let checked: Vec<_> = self.attaching.iter_mut().filter_map(Pending::take).collect();
-        self.attaching.retain(Option::is_some);
-        for result in checked.into_iter().flat_map(|results| results.unwrap_or_else(|error| vec![Err(error)])) {
-            if let Err(error) = result.and_then(|attachment| self.attach(attachment)) {
-                self.error = Some(error);
-                self.wish = None;
-            }
+        if let Err(error) = attachments::take_checked(&mut self.attaching, &mut self.draft) {
+            self.error = Some(error);
+            self.wish = None;
         }
         let length = self.draft.text.len();
         self.taken_back.retain_mut(|back| {
@@ -90,16 +84,6 @@ impl Pad {
             false
         });
         self.draft.text.len() > length
-    }
-
-    fn attach(&mut self, attachment: Attachment) -> Result<(), Msg> {
-        if self.draft.attachments.contains(&attachment) {
-            return Ok(());
-        } else if self.draft.attachments.len() >= MOST_ATTACHMENTS {
-            return Err(msg!("chat-too-many-attachments", count = MOST_ATTACHMENTS));
-        }
-        self.draft.attachments.push(attachment);
-        Ok(())
     }
 
     fn keep(&mut self, cx: &Cx, (project, agent): &Place) {
@@ -167,7 +151,7 @@ impl Composer {
         let surface = ui.scope_builder(surface, |ui| {
             frame.show(ui, |ui| {
                 ui.spacing_mut().item_spacing.y = GAP / 2.0;
-                attached(ui, &mut pad);
+                attachments::row(ui, &mut pad.draft);
                 let hint = if dropping { t!("chat-drop-here") } else { t!("chat-hint", name = subject.name) };
                 self.field(ui, id, &mut pad, hint);
                 self.tools(ui, cx, subject, member, &mut pad);
@@ -221,24 +205,13 @@ impl Composer {
     }
 
     fn take_files(&mut self, ui: &Ui, cx: &Cx, pad: &mut Pad, focused: bool) {
-        let mut paths = self.picker.take_all();
-        let mut pasted = false;
-        ui.input(|input| {
-            paths.extend(input.raw.dropped_files.iter().map(|file| file.path().to_owned()));
-            // egui swallows the press of Ctrl+V, and reports a paste only for text. So a lone release means the rest.
-            for event in &input.events {
-                match event {
-                    Event::Paste(_) | Event::Key { key: Key::V, pressed: true, .. } => self.heard_v = true,
-                    Event::Key { key: Key::V, .. } => pasted = !std::mem::take(&mut self.heard_v) && focused,
-                    Event::Key { key: Key::Insert, pressed: false, .. } => self.heard_v = false,
-                    Event::WindowFocused(true) => self.heard_v = false,
-                    _ => {}
-                }
-            }
-        });
-        let started =
-            [pasted.then(|| cx.handle.attach_clipboard()), (!paths.is_empty()).then(|| cx.handle.attach(paths))];
-        for pending in started.into_iter().flatten() {
+        // Files that are dropped onto a dialog are meant for that.
+        if ui.memory(|memory| memory.top_modal_layer().is_some())
+            && ui.input(|input| !input.raw.dropped_files.is_empty())
+        {
+            return;
+        }
+        for pending in self.intake.take(ui, cx, focused) {
             pad.attaching.push(Some(pending));
             pad.error = None;
             self.wants_focus = true;
@@ -272,10 +245,7 @@ impl Composer {
         let narrow = ui.available_width() < if busy && ready { 720.0 } else { 600.0 };
         let left = |ui: &mut Ui| {
             ui.spacing_mut().item_spacing.x = 0.0;
-            let help = t!("chat-attach-help", megabytes = ATTACHMENT_MEGABYTES, count = MOST_ATTACHMENTS);
-            if Button::icon_only(icon::PAPERCLIP, t!("chat-attach")).tooltip(help).show(ui).clicked() {
-                self.picker.open(ui, Pick::Files, rfd::FileDialog::new().set_directory(&member.project.project.folder));
-            }
+            self.intake.button(ui, &member.project.project);
             if icon_button(ui, icon::AT, t!("chat-mention")).clicked() {
                 mentions::begin(ui, id, &mut pad.draft.text);
                 self.wants_focus = true;
@@ -334,19 +304,4 @@ fn entered(ui: &Ui) -> Option<bool> {
             _ => None,
         })
     })
-}
-
-fn attached(ui: &mut Ui, pad: &mut Pad) {
-    if pad.draft.attachments.is_empty() {
-        return;
-    }
-    ScrollArea::horizontal().id_salt("attached").show(ui, |ui| {
-        ui.horizontal_top(|ui| {
-            ui.spacing_mut().item_spacing.x = 2.0;
-            pad.draft.attachments.retain(|attachment| {
-                attachments::show(ui, attachment);
-                !icon_button(ui, icon::X, t!("chat-detach", name = attachments::name(attachment))).clicked()
-            });
-        });
-    });
 }

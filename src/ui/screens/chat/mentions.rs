@@ -1,4 +1,4 @@
-//! `@` in the composer: offers the project's files, and puts the chosen one's path into the text.
+//! `@` in a message or a task: offers the project's files, and puts the chosen one's path into the text.
 
 use std::ops::Range;
 
@@ -24,6 +24,8 @@ pub struct Mentions {
 
 /// The files are listed anew for each `@`, since agents keep making them.
 struct Offer {
+    /// The `@` and what has been typed after it.
+    typed: Range<usize>,
     listing: Option<Pending<Vec<String>>>,
     files: Vec<String>,
     search: Search,
@@ -58,6 +60,11 @@ impl Mentions {
 
     /// Call it before the field, whose keys it takes while it is open. Returns whether a file was chosen.
     pub fn show(&mut self, ui: &mut Ui, cx: &Cx, project: &Project, field: Id, text: &mut String, keys: bool) -> bool {
+        self.update(ui, cx, project, field, text, keys) || self.list(ui, field, text)
+    }
+
+    /// The part of [`Self::show`] that must come before the field. Returns whether a key chose a file.
+    pub fn update(&mut self, ui: &Ui, cx: &Cx, project: &Project, field: Id, text: &mut String, keys: bool) -> bool {
         let end = caret(ui, field, text);
         let word = text[..end].rsplit(char::is_whitespace).next().unwrap_or_default();
         let start = end - word.len();
@@ -69,8 +76,9 @@ impl Mentions {
         };
         let offer = self.open.get_or_insert_with(|| {
             let listing = Some(cx.handle.project_files(project));
-            Offer { listing, files: Vec::new(), search: Search::default(), hits: Vec::new() }
+            Offer { typed: 0..0, listing, files: Vec::new(), search: Search::default(), hits: Vec::new() }
         });
+        offer.typed = start..end;
         let listed = Pending::take(&mut offer.listing).map(|files| offer.files = files.unwrap_or_default());
         if listed.is_some() || offer.search.query != query {
             offer.search = Search { query: query.to_owned(), ..Search::default() };
@@ -89,6 +97,13 @@ impl Mentions {
                 chosen = offer.hits.get(offer.search.cursor).copied();
             }
         }
+        self.insert(ui, field, text, chosen)
+    }
+
+    /// The offered files, if there is an offer. Returns whether one was clicked.
+    pub fn list(&mut self, ui: &mut Ui, field: Id, text: &mut String) -> bool {
+        let Some(offer) = &self.open else { return false };
+        let mut chosen = None;
         card_frame(ui).inner_margin(GAP / 2.0).show(ui, |ui| {
             ui.set_width(ui.available_width());
             ui.spacing_mut().item_spacing.y = 0.0;
@@ -102,7 +117,7 @@ impl Mentions {
                     chosen = Some(*file);
                 }
             }
-            if count == 0 {
+            if offer.hits.is_empty() {
                 ui.horizontal(|ui| {
                     ui.add_space(GAP);
                     match offer.listing {
@@ -112,8 +127,14 @@ impl Mentions {
                 });
             }
         });
-        let Some(path) = chosen.map(|file| &offer.files[file]) else { return false };
-        replace(ui, field, text, start..end, &format!("`{path}` "));
+        self.insert(ui, field, text, chosen)
+    }
+
+    fn insert(&self, ui: &Ui, field: Id, text: &mut String, chosen: Option<usize>) -> bool {
+        // The field may have changed the text since the offer was made.
+        let offer = self.open.as_ref().filter(|offer| text.get(offer.typed.clone()).is_some());
+        let (Some(offer), Some(file)) = (offer, chosen) else { return false };
+        replace(ui, field, text, offer.typed.clone(), &format!("`{}` ", offer.files[file]));
         ui.request_repaint();
         true
     }

@@ -1,11 +1,11 @@
 //! The chat: an agent's history with its composer, or any other chat just for reading.
 
-mod attachments;
+pub(super) mod attachments;
 mod composer;
 mod entries;
 mod finder;
 mod handoffs;
-mod mentions;
+pub(super) mod mentions;
 mod meters;
 mod queue;
 mod requests;

@@ -10,7 +10,7 @@ use super::request::is_planning;
 use crate::base::{Msg, ProjectId};
 use crate::model::project::Project;
 use crate::runtime::ProjectView;
-use crate::runtime::manager::{Review, Step};
+use crate::runtime::manager::{PlanTarget, Review, Step};
 use crate::t;
 use crate::ui::screens::canvas::{Mark, Marks, Preview};
 use crate::ui::theme::{self, GAP, LINE, Tokens, icon};
@@ -218,6 +218,13 @@ impl Card {
             }
             if Button::bare(t!("plan-discard")).show(ui).clicked() {
                 self.open = Some(Open::Discard(id.clone()));
+            }
+            let has_choice = !known.project.workflow.nodes.is_empty() || proposal.target.is_some();
+            if has_choice && proposal.plan.is_ok() && !proposal.begun {
+                let mut is_new = proposal.target.is_some();
+                if widgets::switch(ui, &mut is_new, t!("workflows-plan-as-new")).changed() {
+                    cx.handle.aim_plan(id.clone(), if is_new { PlanTarget::New } else { PlanTarget::Selected });
+                }
             }
             if !is_stopped && review.is_ok() {
                 ui.label(caption(t!("plan-stop-first")));
