@@ -63,7 +63,6 @@ pub struct Environment {
 
 #[derive(Default)]
 pub struct Caches {
-    pub folders: Vec<PathBuf>,
     pub variables: BTreeMap<&'static str, String>,
 }
 
@@ -123,7 +122,8 @@ impl Environment {
         withheld
     }
 
-    /// Makes the project's cache folders. The user's own stay read-only: their programs run what is in them.
+    /// Makes the project's cache folder. The user's own stay read-only: their programs run what is in them. It is one
+    /// folder for all tools, since each writable folder makes every turn slower.
     pub fn caches(&self, sandbox: &Sandbox) -> Result<Caches, Msg> {
         let mut caches = Caches::default();
         // In a turn, a call to a host that is not listed fails the whole command.
@@ -134,14 +134,10 @@ impl Environment {
         }
         let Some(cache) = &sandbox.cache else { return Ok(caches) };
         let unwritable = |cause: io::Error| msg!("file-unwritable", path = cache, cause = cause.to_string());
-        let tools = cache.join("tools");
-        // We write to this one. As a writable folder of its own, no command can put a link in its place.
-        let cargo = cache.join("cargo");
-        caches.folders = vec![tools.clone(), cargo.clone()];
-        caches.folders.iter().try_for_each(fs::create_dir_all).map_err(unwritable)?;
+        fs::create_dir_all(cache).map_err(unwritable)?;
 
         for (name, folder) in CACHES {
-            caches.set(name, &tools.join(folder));
+            caches.set(name, &cache.join(folder));
         }
         for (name, folder) in INSTALLED {
             let installed = self.folder("XDG_CACHE_HOME", ".cache").join(folder);
@@ -153,11 +149,12 @@ impl Environment {
         // Without a network an empty store is of no use, whereas these two can build from the user's, read-only.
         let is_online = sandbox.network != Network::None;
         let users_cargo = self.folder("CARGO_HOME", ".cargo");
-        if is_online || cargo.join("registry/cache").is_dir() || !users_cargo.is_dir() {
-            copy_settings(&users_cargo.join("config.toml"), &cargo).map_err(unwritable)?;
-            caches.set("CARGO_HOME", &cargo);
+        if is_online || cache.join("registry/cache").is_dir() || !users_cargo.is_dir() {
+            // We write here, and could not in a subfolder: a command might put a link in its place.
+            copy_settings(&users_cargo.join("config.toml"), cache).map_err(unwritable)?;
+            caches.set("CARGO_HOME", cache);
         }
-        let go = tools.join("go");
+        let go = cache.join("go");
         if is_online || go.join("pkg/mod/cache/download").is_dir() {
             caches.set("GOPATH", &go);
             caches.set("GOMODCACHE", &go.join("pkg/mod"));

@@ -57,11 +57,11 @@ impl<'a> Rules<'a> {
         table.into_json(&self.sandbox.folder)
     }
 
-    pub fn for_writer(&self, caches: &[PathBuf]) -> Result<Value, Msg> {
+    pub fn for_writer(&self) -> Result<Value, Msg> {
         let sandbox = self.sandbox;
         let mut table = self.shared.clone();
         let own = [sandbox.folder.clone(), self.environment.scratch.clone()];
-        for folder in own.iter().chain(&sandbox.also_writable).chain(caches).chain(&self.users_writable) {
+        for folder in own.iter().chain(&sandbox.also_writable).chain(&sandbox.cache).chain(&self.users_writable) {
             if table.paths.get(folder) != Some(&Mode::Deny) {
                 table.paths.insert(folder.clone(), Mode::Write);
             }

@@ -69,7 +69,7 @@ impl Server {
             let mut caches = environment.caches(&sandbox)?;
             let rules = Rules::new(&sandbox, &user, &environment, system)?;
             let network = network(&sandbox, system);
-            let writer = rules.for_writer(&caches.folders)?;
+            let writer = rules.for_writer()?;
             let reader = rules.for_reader()?;
 
             let secrets = environment.secrets(&sandbox, &user);
