@@ -122,13 +122,14 @@ impl Engine<'_> {
         if let Some(status) = given.as_deref().and_then(|given| status::resolve(given, known)) {
             return self.accept(index, node, payload.with_status(status));
         }
-        if given.as_deref().is_some_and(is_failure) && !was_asked {
+        if given.as_deref().is_some_and(is_failure) {
             return self.failed(index, payload.text().to_owned(), String::new());
         }
         let says_none = given.is_some_and(|given| status::resolve(&given, [status::NONE]).is_some());
         let is_plain = graph.is_plain_from(node);
         let needs_none = choices.is_empty() || (is_plain && (says_none || graph.routed_statuses(node).is_empty()));
-        if needs_none || self.is_dead_end(node) {
+        let may_have_failed = !says_none && status::hints_at_failure(payload.text());
+        if !may_have_failed && (needs_none || self.is_dead_end(node)) {
             self.accept(index, node, payload);
         } else if was_asked || says_none {
             self.hold(index, Cause::UnclearStatus, payload);
@@ -151,6 +152,9 @@ impl Engine<'_> {
             Ok(action) => action,
             Err(reason) => return self.repair(index, text, &reason),
         };
+        if is_failure(&action.status) {
+            return self.failed(index, text, String::new());
+        }
         if let Some(file) = required_file(&graph, node, action, attempt).filter(|_| !verified) {
             self.effects.push(Effect::Verify { handoff: self.content(index).id.clone(), file: file.clone() });
             self.state.handoffs[index].phase = Phase::Verifying { answer: text, file };

@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, HashSet};
 use super::Engine;
 use crate::journal::Event;
 use crate::model::handoff::{Payload, Source};
-use crate::model::inbox::{Cause, Given};
+use crate::model::inbox::{Cause, Given, InboxItem};
 use crate::msg;
 use crate::workflow::graph::{Edge, Graph};
 use crate::workflow::round::{self, Lineage, Round, Superseded};
-use crate::workflow::same_status;
+use crate::workflow::{FAILURE, same_status, status_title};
 
 impl Engine<'_> {
     /// Marks a result that leaves `from` by several `ways` with a round for each Join in which they meet again.
@@ -78,24 +78,30 @@ impl Engine<'_> {
     /// Gives the joined result back, or leaves it to the user if its statuses would go different ways.
     pub(super) fn unless_mixed(&mut self, join: usize, joined: Payload) -> Option<Payload> {
         let graph = self.graph();
-        let routed = graph.routed_statuses(join);
+        let failure = (self.env.word)(&status_title(FAILURE));
         let given: Vec<Given> = joined
             .parts
             .iter()
             .filter_map(|part| match &part.from {
                 Source::Agent { name, status, .. } => Some(Given { name: name.clone(), status: status.clone() }),
+                Source::Failure { name, .. } => Some(Given { name: name.clone(), status: Some(failure.clone()) }),
                 _ => None,
             })
             .collect();
+        let mut routed: Vec<String> = graph.routed_statuses(join).into_iter().map(str::to_owned).collect();
+        let holds_failure = given.iter().any(|given| given.status.as_ref() == Some(&failure));
+        if holds_failure && graph.leaving(join).iter().any(|&edge| graph.is_failure_route(edge)) {
+            routed.push(failure);
+        }
         let has_route = |status: &String| routed.iter().any(|known| same_status(known, status));
         let statuses = || given.iter().filter_map(|given| given.status.as_ref());
-        let is_mixed = joined.status.is_none() && given.len() > 1 && statuses().next().is_some();
+        let is_mixed = joined.status.is_none() && statuses().next().is_some();
         let matters = !routed.is_empty() && (!graph.is_plain_from(join) || statuses().any(has_route));
         if !is_mixed || !matters {
             return Some(joined);
         }
-        let inbox_item = self.route_choice_at(join, Cause::MixedStatuses { given }, joined);
-        self.raise(inbox_item);
+        let inbox_item = self.inbox_item_at(join, Cause::MixedStatuses { given }, joined);
+        self.raise(InboxItem { statuses: routed, ..inbox_item });
         None
     }
 

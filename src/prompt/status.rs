@@ -4,9 +4,13 @@ use serde_json::Value;
 
 use super::wording::{BLOCK_END, BLOCK_START};
 use crate::base::text::fold;
+use crate::workflow::is_failure;
 
 /// What an agent gives when no status applies.
 pub const NONE: &str = "none";
+
+/// What an agent gives when it could not do its work.
+pub const ERROR: &str = "Error";
 
 /// A manager's answer to a failure that goes back to the agent that failed.
 pub const RETRY: &str = "Retry";
@@ -44,6 +48,13 @@ pub fn read(answer: &str) -> Option<String> {
     // Several in a row are a list of the choices, not a choice.
     let before = lines.next().flatten().and_then(status_line);
     before.is_none_or(|before| fold(&before) == fold(&status)).then_some(status)
+}
+
+/// Whether the answer has no closing status, though one of its own lines begins with the marker of a failure.
+pub fn hints_at_failure(answer: &str) -> bool {
+    let opening_marker = |line: &str| status_line(line.split_inclusive(']').next()?);
+    let mut markers = own_lines(answer).into_iter().flatten().filter_map(opening_marker);
+    markers.any(|status| is_failure(&status)) && read(answer).is_none()
 }
 
 /// An answer without its closing status line, if it has a plain one, and that status.
@@ -99,6 +110,10 @@ fn bare(text: &str) -> &str {
 fn status_line(line: &str) -> Option<String> {
     if line.starts_with('{') {
         return json_status(line);
+    }
+    // What is struck through has been taken back.
+    if line.contains("~~") {
+        return None;
     }
     let line = bare(line.trim_start_matches(['#', '-', '+', '•', ' ']));
     let inner = match line.strip_prefix(['[', '【']) {

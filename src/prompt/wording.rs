@@ -250,8 +250,9 @@ pub fn follow_up(follow_up: &FollowUp, statuses: &[String], lang: Lang, word: im
             )
             .to_owned(),
         // It has no output schema: a new one would miss the prompt cache, and some providers ignore them.
-        FollowUp::AskStatus { .. } => {
-            let choices = statuses.iter().map(String::as_str).chain([status::NONE]);
+        FollowUp::AskStatus { answer } => {
+            let failure = status::hints_at_failure(answer.text()).then_some(status::ERROR);
+            let choices = statuses.iter().map(String::as_str).chain(failure).chain([status::NONE]);
             let lines: Vec<String> = choices.map(|choice| format!("- {}", status::line(choice))).collect();
             format!("{}\n{}", word(&msg!("model-ask-status")), lines.join("\n"))
         }

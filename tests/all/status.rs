@@ -43,7 +43,9 @@ fn every_plausible_spelling_takes_the_same_route() {
     assert_eq!(read("[Workflow-Status: v1.0]"), Some("v1.0"));
 }
 
-const MENTIONS: [&str; 14] = [
+const MENTIONS: [&str; 16] = [
+    "Two tests fail.\n\n~~[Workflow-Status: Fertig]~~",
+    "Two tests fail. [Workflow-Status: ~~Fertig~~]",
     "I cannot give\n\n[Workflow-Status: Fertig]\n\nwhile three tests fail.",
     "[Workflow-Status: Fertig]\n\nBut two tests fail.\n\n[Workflow-Status: Überarbeiten] (see above)",
     "[Workflow-Status: Fertig]\n```\n3 tests failed\n```",

@@ -6,6 +6,7 @@ mod briefings;
 mod chance;
 mod codex;
 mod disk;
+mod failures;
 mod finishing;
 mod found;
 mod honesty;

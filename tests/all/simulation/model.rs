@@ -64,6 +64,10 @@ pub fn outcome(chance: &mut Chance, message: &Outgoing, turn: &TurnId) -> Outcom
     let mut choose = |form: &dyn Fn(&str) -> String| {
         let all = STATUSES.into_iter().chain([status::RETRY, status::PLAN]);
         let offered: Vec<&str> = all.filter(|status| mentions(&form(status))).collect();
+        // Few runs fail twice in a row, so the rare offer of a plan is mostly taken.
+        if offered.contains(&status::PLAN) && !chance.one_in(4) {
+            return Some(status::PLAN);
+        }
         chance.rng.choice(offered)
     };
     let quoted = |status: &str| format!("\"{status}\"");
