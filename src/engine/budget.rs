@@ -37,14 +37,33 @@ impl Engine<'_> {
     }
 
     fn used_up_tokens_or_time(&self) -> Option<Cause> {
+        self.used_up_tokens().or(self.used_up_time())
+    }
+
+    fn used_up_tokens(&self) -> Option<Cause> {
         let run = self.state.open_run()?;
-        if let Some(tokens) = run.graph.limits.tokens
-            && run.spent.tokens - run.renewed.tokens >= tokens
-        {
-            return Some(Cause::TokenBudget { tokens });
-        }
-        let minutes = run.graph.limits.minutes?;
+        let tokens = run.graph.limits.tokens?;
+        (run.spent.tokens - run.renewed.tokens >= tokens).then_some(Cause::TokenBudget { tokens })
+    }
+
+    fn used_up_time(&self) -> Option<Cause> {
+        let minutes = self.state.open_run()?.graph.limits.minutes?;
         (self.millis_left()? <= 0).then_some(Cause::TimeBudget { minutes })
+    }
+
+    /// The other limits go on counting: whoever allows more turns has not allowed more tokens.
+    pub(super) fn renew_used_up_limits(&mut self) {
+        let now = self.env.now;
+        let spent = self.run().spent_at(now);
+        if self.used_up_turns().is_some() {
+            self.run().renewed.turns = spent.turns;
+        }
+        if self.used_up_tokens().is_some() {
+            self.run().renewed.tokens = spent.tokens;
+        }
+        if self.used_up_time().is_some() {
+            self.run().renewed.millis = spent.millis;
+        }
     }
 
     fn millis_left(&self) -> Option<i64> {

@@ -75,10 +75,9 @@ impl Engine<'_> {
     }
 
     fn resume(&mut self, mut inbox_item: InboxItem, handoff: Option<usize>) {
-        let now = self.env.now;
         match (inbox_item.cause.clone(), handoff, inbox_item.payload.take()) {
             (Cause::TurnBudget { .. } | Cause::TokenBudget { .. } | Cause::TimeBudget { .. }, ..) => {
-                self.run().renewed = self.run().spent_at(now);
+                self.renew_used_up_limits();
             }
             (Cause::ChatGone, Some(index), _) => {
                 self.reset_retries(index);

@@ -62,3 +62,65 @@ fn no_more_turns_run_at_once_than_the_limit_and_the_rest_follow_in_order() {
         assert_eq!(rig.end_of_run(), Some(End::AllDone));
     }
 }
+
+#[test]
+fn no_more_checks_run_at_once_than_turns_may() {
+    let mut workflow = flow("start A one stop; A two stop; A three stop").limits(json!({"parallel": 2}));
+    for name in ["one", "two", "three"] {
+        workflow = workflow.node(name, json!({"kind": "check", "command": name}));
+    }
+    let started = |rig: &Rig| rig.effects.iter().filter(|effect| matches!(effect, Effect::Check { .. })).count();
+    let mut rig = Rig::started(&workflow);
+    rig.answer("A", "Built.");
+    assert_eq!(started(&rig), 2);
+    rig.check("one", 0);
+    assert_eq!(started(&rig), 3);
+}
+
+#[test]
+fn resuming_renews_only_the_limit_that_is_used_up() {
+    let mut rig = Rig::started(&flow("start A B C stop").limits(json!({"turns": 1, "tokens": 1000})));
+    let spend = |rig: &mut Rig, agent: &str| {
+        rig.confirm(agent);
+        rig.give(Input::Spending { chat: agent.into(), turn: rig.last(agent).id.into(), tokens: 600 });
+    };
+    spend(&mut rig, "A");
+    rig.answer("A", "Go.");
+    assert_eq!(rig.causes(), [Cause::TurnBudget { turns: 1 }]);
+    rig.order(Order::Resume);
+    spend(&mut rig, "B");
+    rig.end("B", Outcome::Interrupted);
+    assert_eq!(rig.causes(), [Cause::TokenBudget { tokens: 1000 }]);
+
+    // Where two are used up, one resume renews both.
+    rig.order(Order::Resume);
+    rig.answer("B", "Go on.");
+    assert_eq!(rig.sent("C").len(), 1);
+}
+
+#[test]
+fn the_time_that_the_computer_sleeps_is_not_the_runs() {
+    let mut rig = Rig::started(&flow("start A stop").limits(json!({"minutes": 5})));
+    rig.confirm("A");
+    rig.now += 482 * 60_000;
+    rig.give(Input::Slept(480 * 60_000));
+    assert_eq!(interruptions(&rig), 0);
+    assert_eq!(rig.deadline, Some(rig.now + 3 * 60_000));
+}
+
+#[test]
+fn a_repeat_is_known_among_the_latest_thousand_answers_unless_a_counter_bounds_its_wire() {
+    for (answers_between, causes) in [(999, vec![Cause::Repeat]), (1000, vec![])] {
+        let mut rig = Rig::started(&flow("start A [Again] A").limits(json!({"turns": 2000})));
+        for number in (0..=answers_between).chain([0]) {
+            rig.answer("A", &format!("Try {number}.\n[Workflow-Status: Again]"));
+            rig.effects.drain(..rig.effects.len() - 1);
+        }
+        assert_eq!(rig.causes(), causes);
+    }
+    let mut rig = Rig::started(&flow("start A [Again] rounds=3 A"));
+    for _ in 0..3 {
+        rig.answer("A", "The same.\n[Workflow-Status: Again]");
+    }
+    assert_eq!(rig.sent("A").len(), 4);
+}
