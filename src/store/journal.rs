@@ -30,7 +30,7 @@ pub(super) fn rewrite_texts(txn: &WriteTransaction) -> Result<()> {
     rewrite(txn, JOURNAL)
 }
 
-fn keys(project: &ProjectId, seqs: RangeInclusive<u64>) -> RangeInclusive<(&str, u64)> {
+pub(super) fn keys(project: &ProjectId, seqs: RangeInclusive<u64>) -> RangeInclusive<(&str, u64)> {
     (&**project, *seqs.start())..=(&**project, *seqs.end())
 }
 

@@ -14,6 +14,7 @@ mod projects;
 mod runs;
 mod states;
 mod texts;
+mod traces;
 pub mod waiting;
 
 use std::path::{Path, PathBuf};

@@ -124,8 +124,7 @@ impl Writer {
         if run.apart.is_some() {
             self.delete_work(&run.project)?;
         } else {
-            self.delete_entries(&run.project, run.first..=run.last, |entry| entry.run.as_ref() == Some(&run.id))?;
-            self.forget_run_in_state(&run.project, &run.id)?;
+            self.delete_traces(run)?;
         }
         self.delete_record(&run.id)
     }

@@ -1,6 +1,6 @@
 //! The engine's state, kept as one row for each of its parts, so that a step writes only what it changed.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, HashSet, VecDeque};
 use std::mem::take;
 use std::sync::Arc;
 
@@ -59,6 +59,11 @@ fn split(state: &WorkState) -> Parts {
     }
     parts.insert(String::new(), Part::Frame(Box::new(frame)));
     parts
+}
+
+/// The agents' errors go too, since they may quote the run's answers.
+fn without_run(state: &WorkState) -> WorkState {
+    WorkState { run: None, errors: BTreeMap::new(), ..state.clone() }
 }
 
 fn split_run(run: &mut Run, parts: &mut Parts) {
@@ -167,7 +172,7 @@ impl Writer {
             Some(run) if run.end.is_some() => !self.has_run(&run.id)?,
             _ => false,
         };
-        let new = if is_deleted { split(&WorkState { run: None, ..after.clone() }) } else { split(after) };
+        let new = if is_deleted { split(&without_run(after)) } else { split(after) };
         let old = split(before);
 
         let mut rows = self.txn.open_table(STATES)?;
@@ -195,12 +200,22 @@ impl Writer {
         Ok(())
     }
 
-    /// Takes a run that is being deleted out of its project's state.
-    pub(super) fn forget_run_in_state(&mut self, id: &ProjectId, run: &RunId) -> Result<()> {
+    /// Takes a run that is being deleted out of its project's state, with the `questions` that its agents asked.
+    pub(super) fn forget_run_in_state(&mut self, id: &ProjectId, run: &RunId, questions: &HashSet<u64>) -> Result<()> {
         let before = read_state(&self.txn.open_table(STATES)?, &texts::to_write(&self.txn)?, id)?;
-        let mut after = before.clone();
-        after.run.take_if(|latest| latest.id == *run);
+        let is_latest = before.run.as_ref().is_some_and(|latest| latest.id == *run);
+        let mut after = if is_latest { without_run(&before) } else { before.clone() };
+        after.inbox_items.retain(|item| !questions.contains(&item.id));
         self.update_state(id, &before, &after)
+    }
+
+    /// The references to long texts in a project's state.
+    pub(super) fn references_in_state(&self, id: &ProjectId) -> Result<HashSet<String>> {
+        let mut references = HashSet::new();
+        for row in self.txn.open_table(STATES)?.range((&**id, "")..(&**id, LAST_PART))? {
+            references.extend(texts::references(row?.1.value())?);
+        }
+        Ok(references)
     }
 
     pub(super) fn delete_state(&mut self, id: &ProjectId) -> Result<()> {

@@ -75,6 +75,11 @@ impl Texts<Table<'_, Key, Json>> {
         Ok(format!("{MARK}{hash}{owner}"))
     }
 
+    /// For a text to which no row refers any more.
+    pub(super) fn delete(&mut self, reference: &str) -> Result<()> {
+        Ok(self.0.retain_in(pieces(reference)?, |_, _| false)?)
+    }
+
     pub(super) fn delete_all_of(&mut self, owner: &str) -> Result<()> {
         // Hashes are hexadecimal, so "g" sorts after all of them.
         Ok(self.0.retain_in((owner, "", 0)..(owner, "g", 0), |_, _| false)?)
@@ -98,10 +103,8 @@ impl<T: ReadableTable<Key, Json>> Texts<T> {
     }
 
     fn text(&self, reference: &str) -> Result<String> {
-        let (hash, owner) = reference.split_at_checked(32).ok_or_else(|| damaged("a reference is cut off"))?;
-        let pieces: RangeInclusive<(&str, &str, u32)> = (owner, hash, 0)..=(owner, hash, u32::MAX);
         let mut bytes = Vec::new();
-        for row in self.0.range(pieces)? {
+        for row in self.0.range(pieces(reference)?)? {
             bytes.extend_from_slice(row?.1.value());
         }
         if bytes.is_empty() {
@@ -109,6 +112,22 @@ impl<T: ReadableTable<Key, Json>> Texts<T> {
         }
         String::from_utf8(bytes).map_err(damaged)
     }
+}
+
+/// The references in a stored row.
+pub(super) fn references(row: &[u8]) -> Result<Vec<String>> {
+    let mut references = Vec::new();
+    visit_strings(&mut serde_json::from_slice(row)?, &mut |text| {
+        references.extend(text.strip_prefix(MARK).map(str::to_owned));
+        Ok(())
+    })?;
+    Ok(references)
+}
+
+/// The keys of the pieces of a text.
+fn pieces(reference: &str) -> Result<RangeInclusive<(&str, &str, u32)>> {
+    let (hash, owner) = reference.split_at_checked(32).ok_or_else(|| damaged("a reference is cut off"))?;
+    Ok((owner, hash, 0)..=(owner, hash, u32::MAX))
 }
 
 fn damaged(cause: impl ToString) -> Fault {

@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use codex_orchestrator::model::handoff::{HandoffContent, Purpose};
+use codex_orchestrator::model::order::Order;
 use codex_orchestrator::store::{self, Store};
 use serde_json::json;
 
@@ -137,6 +139,38 @@ fn a_deletion_that_was_cut_off_is_completed_by_the_next_one_or_by_a_window() {
     delete_without_erasing();
     let _window = stage.service();
     wait_for("the texts to go", || holding(&data, SECRET).is_empty());
+}
+
+#[test]
+fn a_deleted_run_takes_its_errors_its_agents_questions_and_the_users_steering_along() {
+    let gate = Gate::default();
+    let held = gate.clone();
+    let question = json!({"questions": [{"title": SECRET.repeat(20), "options": ["Yes", "No"]}]});
+    let stage = Stage::new(move |request| match (request.number, request.agent().as_str()) {
+        (0, _) => Reply::shell("true").after(&held),
+        (1, _) => Reply::tool("request_user_input_async", question.clone()),
+        (_, "A") => Reply::from(format!("{SECRET}\n[Workflow-Status: Error]")),
+        _ => Reply::from("Noted."),
+    });
+    stage.configure("model = 'gpt-6.3-astra'");
+    let window = stage.service();
+    let running = stage.begin(&flow("start A stop; A [Error] B"), "Go.");
+    stage.await_requests(1);
+    let project = window.handle.find_project(stage.project.clone()).wait().unwrap().unwrap();
+    let working_agent = || {
+        let state = window.handle.view().projects.get(&project)?.state.clone();
+        state.handoffs.iter().find(|open| open.turn.is_some()).map(|open| open.content.agent.clone())
+    };
+    wait_for("the turn", || working_agent().is_some());
+    let steering = HandoffContent::message(working_agent().unwrap(), Purpose::Direct, SECRET.repeat(30));
+    window.handle.order(project.clone(), Order::Steer(Box::new(steering))).wait().unwrap();
+    gate.open();
+    let finished = running.finish().exits(0);
+    assert_eq!(finished.events("question").len(), 1, "{}", finished.out);
+    assert!(stage.model.requests().iter().any(|request| request.last_user() == SECRET.repeat(30)));
+
+    stage.cli(&["delete", &run_id(&finished)]).exits(0);
+    assert_eq!(holding(&stage.dir.join("data"), SECRET), Vec::<PathBuf>::new());
 }
 
 #[test]
