@@ -18,6 +18,18 @@ fn secrets_reach_commands_only_if_the_project_lists_them() {
 }
 
 #[test]
+fn a_secret_is_known_in_the_plural_and_with_a_number() {
+    let mut stage = stage();
+    let secrets =
+        ["API_KEYS", "BOT_TOKENS", "GH_TOKEN2", "api_key1", "AWS_ACCESSKEYID", "DBPASS", "DB_PW", "DB_PASS_PROD"];
+    for name in secrets.into_iter().chain(["KEYBOARD2", "TOKENIZER"]) {
+        stage.set(name, SECRET);
+    }
+    let script = format!("env | grep {SECRET} | cut -d= -f1 | sort | xargs");
+    assert_eq!(probe(&stage, &script, &[]), ["KEYBOARD2 TOKENIZER"; 2]);
+}
+
+#[test]
 fn the_users_own_filters_and_gits_settings_outlast_ours() {
     let mut stage = stage();
     stage.configure("shell_environment_policy.filters = { 'MINE*' = 'exclude' }");

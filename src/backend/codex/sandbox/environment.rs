@@ -15,17 +15,23 @@ use crate::model::chat::Sandbox;
 use crate::msg;
 
 /// The names of secrets, in any case. `*` is at an end, and stands for any text.
-const SECRETS: [&str; 14] = [
+const SECRETS: [&str; 20] = [
     "*KEY",
+    "*_KEYS",
+    "*ACCESSKEY*",
     "*_KEY_*",
     "*APIKEY*",
     "*TOKEN",
+    "*_TOKENS",
     "*TOKEN_*",
     "*SECRET*",
     "*PASSWORD*",
     "*PASSWD*",
     "*PASSPHRASE*",
     "*_PASS",
+    "*_PASS_*",
+    "*DBPASS",
+    "*_PW",
     "*_PWD",
     "*_PAT",
     "*_AUTH",
@@ -119,6 +125,7 @@ impl Environment {
                 withheld.extend(secret.into_iter().cloned());
             }
         }
+        withheld.extend(self.variables.keys().filter(|name| is_numbered_secret(name) && !is_passed(name)).cloned());
         withheld
     }
 
@@ -187,6 +194,12 @@ pub fn for_check_wrapper(secrets: &[String], caches: &Caches) -> [(&'static str,
     let quoted = caches.variables.iter().filter_map(|(name, value)| Some((name, shlex::try_quote(value).ok()?)));
     let exports = quoted.map(|(name, value)| format!("export {name}={value};")).collect();
     [("ORCHESTRATOR_WITHHELD", names.join("|")), ("ORCHESTRATOR_EXPORTS", exports)]
+}
+
+/// Whether it is a name like `API_TOKEN2`, which no pattern of Codex's tells from `TOKENIZER`.
+fn is_numbered_secret(name: &str) -> bool {
+    let stem = name.trim_end_matches(|character: char| character.is_ascii_digit() || character == '_');
+    stem != name && SECRETS.iter().any(|pattern| matches(pattern, stem))
 }
 
 fn matches(pattern: &str, name: &str) -> bool {
