@@ -109,11 +109,11 @@ impl Runtime {
         Ok(())
     }
 
-    /// The workflow with the prompts that the files hold now. [`templates::update_old_checks`] is stored in it, so
-    /// that the canvas shows what runs.
+    /// The workflow with the prompts that the files hold now, and without the agents of other workflows, whose
+    /// managers would monitor this run. [`templates::update_old_checks`] is stored, so that the canvas shows what runs.
     pub(super) fn workflow_to_run(&mut self, id: &ProjectId, workflow: &WorkflowId) -> Result<Workflow, Msg> {
         self.sync_prompts(id)?;
-        let mut found = self.project(id)?.project.workflow_by_id(workflow)?;
+        let mut found = self.project(id)?.project.workflow_alone(workflow)?;
         if let Some(command) = templates::update_old_checks(&mut found) {
             self.update_project(id, |project| {
                 let mut stored = project.workflow_by_id(workflow)?;

@@ -124,3 +124,28 @@ fn the_workflow_that_format_1_stored_is_the_projects_first() {
     assert!(!workflow.wires.is_empty());
     assert_eq!(workflow, serde_json::from_value(stored["workflow"].clone()).unwrap());
 }
+
+#[test]
+fn a_run_locks_only_its_own_workflow_and_leaves_the_others_agents_out() {
+    let stage = Stage::quiet();
+    let managed =
+        named("Managed", "start Boss A stop").agent("Boss", json!({"manager": true, "monitor": {"minutes": 1}}));
+    let id = crate::window::draw(&stage, "Shop", managed.workflow(), false);
+    let service = stage.service();
+    let handle = &service.handle;
+    let asking = named("Asking", "start A ask stop").node("ask", json!({"question": "Ship it?"}));
+    handle.add_workflow(id.clone(), asking.workflow()).wait().unwrap();
+    handle.start_run(id.clone(), None, Some("Go.".into())).wait().unwrap();
+
+    let known = handle.view().projects[&id].clone();
+    let team: Vec<_> = known.state.run.as_ref().unwrap().graph.agents.iter().map(|agent| &agent.name).collect();
+    assert_eq!(team, ["A"]);
+    let edit = |name: &str| {
+        let edit = patch(&known.project.workflow_named(name).unwrap(), |workflow| workflow.set_task("Later."));
+        handle.edit_workflow(id.clone(), edit).wait()
+    };
+    edit("Managed").unwrap();
+    assert_eq!(edit("Asking").unwrap_err().key, "edit-during-run");
+    let deleted = handle.delete_workflow(id.clone(), known.project.workflow.id.clone()).wait();
+    assert_eq!(deleted.unwrap_err().key, "workflows-delete-during-run");
+}
