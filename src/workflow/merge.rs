@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::arrange::{free_corner, place_missing};
+use super::arrange::{USUAL_VIEW, free_corner, place_missing};
 use super::edit::unused_id;
 use super::file::portable;
 use super::validate::MAX_NAME;
@@ -73,7 +73,7 @@ pub fn import(workflow: &mut Workflow, mut other: Workflow, mut new_id: impl FnM
         *name = renamed.get(&fold(name)).unwrap_or(name).clone();
     }
 
-    place_missing(&mut other);
+    place_beside_others(workflow, &mut other);
     let indices = other.nodes.iter().filter_map(|node| node.pos);
     let corner = indices.reduce(|a, b| [a[0].min(b[0]), a[1].min(b[1])]).filter(|_| !workflow.nodes.is_empty());
     let [left, top] = free_corner(workflow);
@@ -91,6 +91,13 @@ pub fn import(workflow: &mut Workflow, mut other: Workflow, mut new_id: impl FnM
         }
     }
     added
+}
+
+/// Nodes that come into an empty workflow stay without places, so that the canvas can arrange them for its own size.
+fn place_beside_others(workflow: &Workflow, other: &mut Workflow) {
+    if !workflow.nodes.is_empty() {
+        place_missing(other, USUAL_VIEW);
+    }
 }
 
 /// Gives a role of `other` to an agent of the project, for [`import`] to follow. The agent keeps a prompt of its own.
@@ -139,7 +146,7 @@ pub fn paste(workflow: &mut Workflow, other: &mut Workflow, offset: [f32; 2]) ->
         other.statuses.drain(..).filter(|status| !is_failure(&status.name) && statuses.insert(fold(&status.name)));
     workflow.statuses.extend(new);
 
-    place_missing(other);
+    place_beside_others(workflow, other);
     let is_start = |kind: &Kind| matches!(kind, Kind::Start { .. });
     let start = workflow.nodes.iter().find(|node| is_start(&node.kind)).map(|node| node.id.clone());
     let mut taken: HashSet<NodeId> = workflow.nodes.iter().map(|node| node.id.clone()).collect();

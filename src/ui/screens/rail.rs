@@ -141,9 +141,6 @@ impl Rail {
 fn go(cx: &mut Cx, agent: &Agent, page: Page) {
     cx.nav.agent = Some(agent.id.clone());
     cx.nav.page = page;
-    if page == Page::Workflow {
-        cx.ask(Intent::Command(crate::ui::commands::Command::Canvas(super::canvas::Act::Board)));
-    }
 }
 
 /// Like `go`, but the workflow opens at the agent's board.

@@ -16,7 +16,7 @@ fn a_wire_is_drawn_refused_with_its_reason_and_deleted() {
     board.wire("A", "B");
     assert_eq!(board.wires(), "start>A A>B");
 
-    let (from, to) = (board.card("B").right_center(), board.card("A").center());
+    let (from, to) = (board.pin("B", "Output of B"), board.card("A").center());
     board.hold(from, to);
     board.wait_for("This loop would never end");
     board.let_go(to);
@@ -24,7 +24,7 @@ fn a_wire_is_drawn_refused_with_its_reason_and_deleted() {
     assert!(board.shows("already has a wire"));
     assert_eq!(board.wires(), "start>A A>B");
 
-    let middle = board.card("Start").right_center().lerp(board.card("A").left_center(), 0.5);
+    let middle = board.between("Start", "A");
     board.click_at(middle, PointerButton::Primary, 2);
     assert!(board.shows("Start → A"));
     board.key(BARE, Key::Delete);
@@ -39,14 +39,13 @@ fn a_wire_is_drawn_refused_with_its_reason_and_deleted() {
 fn a_tool_is_dropped_into_a_wire_and_a_loose_wire_offers_the_next_node() {
     let mut board = Board::with(flow("start A B").workflow());
     board.key(BARE, Key::T);
-    let (tool, wire) =
-        (board.place_of("Counter").center(), board.card("A").right_center().lerp(board.card("B").left_center(), 0.5));
+    let (tool, wire) = (board.place_of("Counter").center(), board.between("A", "B"));
     board.drag(tool, wire);
     assert_eq!(board.wires(), "start>A A>counter counter>B");
     board.key(BARE, Key::A);
 
-    let second = board.card("Counter").right_center() + vec2(0.0, board.card("Counter").height() * 0.22);
-    board.drag(second, second + vec2(20.0, 120.0));
+    let second = board.pin("Counter", "Output “done” of Counter");
+    board.drag(second, second + vec2(160.0, 20.0));
     board.click("Stop");
     assert_eq!(board.wires(), "start>A A>counter counter>B counter:2>stop");
     (0..3).for_each(|_| board.key(CONTROL, Key::Z));
@@ -57,7 +56,7 @@ fn a_tool_is_dropped_into_a_wire_and_a_loose_wire_offers_the_next_node() {
 fn a_box_selects_and_the_selection_moves_on_the_grid_and_is_copied() {
     let mut board = Board::with(flow("start A B").workflow());
     let (before, a, b) = (board.stored(), board.card("A"), board.card("B"));
-    board.drag(a.left_top() - vec2(10.0, 40.0), b.right_bottom() + vec2(10.0, 40.0));
+    board.drag(a.left_top() - vec2(40.0, 10.0), b.right_bottom() + vec2(40.0, 10.0));
     board.drag(a.center(), a.center() + vec2(3.0, 97.0));
     board.key(BARE, Key::ArrowRight);
     let shifts = |board: &mut Board| -> Vec<_> {
@@ -86,7 +85,7 @@ fn a_box_selects_and_the_selection_moves_on_the_grid_and_is_copied() {
 #[test]
 fn the_view_pans_zooms_and_fits() {
     let mut board = Board::with(flow("start A B").workflow());
-    let (home, empty) = (board.card("A"), board.card("A").center() + vec2(0.0, 120.0));
+    let (home, empty) = (board.card("A"), board.card("A").center() + vec2(160.0, 0.0));
     board.point(empty);
     board.button(empty, PointerButton::Middle, true);
     [20.0, 60.0].into_iter().for_each(|x| board.point(empty + vec2(x, 0.0)));
@@ -174,12 +173,42 @@ fn a_board_shows_one_agents_routes_of_the_same_graph() {
         ["Start", "A", "B", "Go", "C", "D"].map(|name| board.control(&format!("Node {name}")).is_some())
     };
     assert_eq!(shown(&board), [false, false, true, true, true, false]);
-    let (rail, canvas) = (board.place_of("D").center(), board.card("B").center() + vec2(0.0, 120.0));
+    let (rail, canvas) = (board.place_of("D").center(), board.card("B").center() + vec2(220.0, 0.0));
     board.drag(rail, canvas);
     board.wire("B", "D");
     assert_eq!((board.wires(), board.stored().nodes.len()), ("start>A A>B B>B-Go B-Go>C C>D B>D".into(), 6));
+    let stored = board.stored();
+    let card = board.card("C");
+    board.drag(card.center(), card.center() - vec2(200.0, 0.0));
+    assert!(board.card("C").left() < card.left() - 150.0 && board.stored() == stored, "a board has places of its own");
+    board.click("D");
+    assert!(board.shows("The answers of D go nowhere yet"));
+
     board.click("Team");
+    board.click("A");
     assert_eq!(shown(&board), [true; 6]);
+}
+
+#[test]
+fn a_wire_is_drawn_by_clicking_one_pin_and_then_another() {
+    let mut board = Board::with(flow("start A; B; C").workflow());
+    let click = |board: &mut Board, node: &str, label: &str| {
+        let pin = board.pin(node, label);
+        board.click_at(pin, PointerButton::Primary, 1);
+    };
+    click(&mut board, "A", "Output of A");
+    click(&mut board, "B", "Input of B");
+    click(&mut board, "C", "Input of C");
+    click(&mut board, "B", "Output of B");
+    assert_eq!(board.wires(), "start>A A>B B>C");
+
+    click(&mut board, "C", "Output of C");
+    click(&mut board, "A", "Input of A");
+    assert!(board.shows("This loop would never end"));
+    click(&mut board, "A", "Output of A");
+    board.key(BARE, Key::Escape);
+    board.click_card("C", 1);
+    assert_eq!(board.wires(), "start>A A>B B>C");
 }
 
 #[test]

@@ -1,8 +1,10 @@
 //! The workflow page, used with pointer and keys in the whole window.
 
 mod drawing;
+mod reading;
 #[cfg(unix)]
 mod running;
+pub mod teams;
 mod transfer;
 mod versions;
 
@@ -13,7 +15,8 @@ use codex_orchestrator::runtime::{Options, ledger};
 use codex_orchestrator::ui::Page;
 use codex_orchestrator::workflow::patch::Patch;
 use codex_orchestrator::workflow::{Workflow, arrange};
-use egui::{Event, Id, LayerId, Modifiers, Order, PointerButton, Pos2, Rect, Vec2};
+use egui::{Event, Modifiers, PointerButton, Pos2, Rect, Vec2};
+use egui_kittest::kittest::Queryable;
 
 use crate::lab::window::Window;
 
@@ -94,9 +97,22 @@ impl Window {
 
     /// Where a node's card is on the screen.
     pub fn card(&mut self, name: &str) -> Rect {
-        let in_graph = self.place_of(&format!("Node {name}"));
-        self.harness.ctx.layer_transform_to_global(LayerId::new(Order::Background, Id::new("canvas"))).unwrap()
-            * in_graph
+        self.place_of(&format!("Node {name}"))
+    }
+
+    /// Where a pin of a node is. It shows when the pointer is near.
+    fn pin(&mut self, node: &str, label: &str) -> Pos2 {
+        let card = self.card(node);
+        self.point(card.center());
+        let pin = self.harness.query_all_by_label(label).next();
+        pin.unwrap_or_else(|| panic!("{node} has no pin called {label}")).rect().center()
+    }
+
+    /// The middle of the straight wire between two cards.
+    fn between(&mut self, from: &str, to: &str) -> Pos2 {
+        let from = self.card(from);
+        let to = self.card(to);
+        from.clamp(to.center()).lerp(to.clamp(from.center()), 0.5)
     }
 
     fn point(&mut self, at: Pos2) {
@@ -141,7 +157,10 @@ impl Window {
 
     /// From the only or first output of one node to another node.
     fn wire(&mut self, from: &str, to: &str) {
-        let (from, to) = (self.card(from), self.card(to));
-        self.drag(from.right_center() - egui::vec2(0.0, from.height() * 0.1), to.center());
+        let label =
+            if from == "Counter" { "Output “next” of Counter".to_owned() } else { format!("Output of {from}") };
+        let pin = self.pin(from, &label);
+        let card = self.card(to);
+        self.drag(pin, card.center());
     }
 }

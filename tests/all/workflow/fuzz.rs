@@ -82,7 +82,7 @@ fn a_damaged_file_is_explained_or_survives_all_that_follows() {
     let mut read = 0;
     for seed in seeds(400) {
         let mut rng = Rng::with_seed(seed);
-        let mut text = file::export(&placed(random::workflow(&mut rng)));
+        let mut text = file::export(&placed(random::workflow(&mut rng), egui::vec2(690.0, 590.0)));
         if seed % 2 == 0 {
             text = damage(&mut rng, &text);
         } else {
@@ -102,7 +102,7 @@ fn a_damaged_file_is_explained_or_survives_all_that_follows() {
                 max_turns(&Graph::new(workflow.clone()));
                 let mut project = Workflow::default();
                 merge::import(&mut project, workflow, || rng.u64(..).to_string().into());
-                assert!(Picture::whole(placed(project)).bounds().is_finite(), "seed {seed}");
+                assert!(Picture::whole(placed(project, egui::vec2(690.0, 590.0))).bounds.is_finite(), "seed {seed}");
             }
         }
     }

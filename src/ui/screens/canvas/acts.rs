@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use egui::{Context, Event, Key, KeyboardShortcut, Modifiers, Ui, Vec2, vec2};
 
+use super::camera::room_on;
 use super::versions::Versions;
 use super::{Sheet, Side};
 use crate::base::Msg;
@@ -11,7 +12,7 @@ use crate::msg;
 use crate::ui::theme::icon;
 use crate::ui::widgets::{Button, MenuItem};
 use crate::ui::{Cx, Page};
-use crate::workflow::arrange::{GRID, arrange};
+use crate::workflow::arrange::{GRID, arrange_for};
 use crate::workflow::{Kind, Workflow, file, merge};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -140,11 +141,16 @@ impl Sheet {
             Act::Statuses => toggle(&mut self.side, Side::Statuses),
             Act::Limits => toggle(&mut self.side, Side::Limits),
             Act::Problems => toggle(&mut self.side, Side::Problems),
-            Act::Arrange => {
-                self.editor.edit(arrange);
-                self.stage.fit();
+            Act::Arrange if self.board.is_some() => {
+                self.board_places.clear();
+                self.stale = true;
             }
-            Act::Fit => self.stage.fit(),
+            Act::Arrange => {
+                let room = room_on(self.camera.rect);
+                self.editor.edit(|workflow| arrange_for(workflow, room.into()));
+                self.camera.fit();
+            }
+            Act::Fit => self.camera.fit(),
             Act::Grid => self.snaps = !self.snaps,
             Act::Board => {
                 let opens = self.board.is_none() || (agent.is_some() && agent != self.board);
@@ -160,7 +166,7 @@ impl Sheet {
             Act::Undo | Act::Redo => self.editor.step(act == Act::Undo),
             Act::Edit => self.inspect(),
             Act::Delete => {
-                self.stage.hold();
+                self.camera.hold();
                 self.editor.edit(|workflow| {
                     workflow.remove_nodes(&self.nodes);
                     workflow.wires.retain(|wire| Some(wire) != self.wire.as_ref());
@@ -194,8 +200,8 @@ impl Sheet {
                 Event::Cut => [Act::Copy, Act::Delete].into_iter().for_each(|act| self.act(act, ctx, cx)),
                 Event::Paste(text) => match file::parse(&text) {
                     Ok(other) if merge::is_familiar(&self.editor.graph, &other) => {
-                        let pointer = ctx.pointer_hover_pos().filter(|pointer| self.stage.rect.contains(*pointer));
-                        self.paste(other, pointer.map(|pointer| self.stage.in_graph(pointer).to_vec2()));
+                        let pointer = ctx.pointer_hover_pos().filter(|pointer| self.camera.rect.contains(*pointer));
+                        self.paste(other, pointer.map(|pointer| self.camera.in_graph(pointer).to_vec2()));
                     }
                     Ok(other) => self.propose(other),
                     Err(error) => self.editor.error = Some(msg!("canvas-paste-failed", cause = error)),
@@ -212,7 +218,7 @@ impl Sheet {
                         _ => continue,
                     };
                     if self.nodes.is_empty() {
-                        self.stage.pan(-2.0 * by)
+                        self.camera.pan(-2.0 * by)
                     } else {
                         self.move_selection(by, Some(egui::Id::new("nudge")))
                     }
@@ -223,7 +229,12 @@ impl Sheet {
     }
 
     pub(super) fn move_selection(&mut self, by: Vec2, control: Option<egui::Id>) {
-        self.stage.hold();
+        self.camera.hold();
+        if self.board.is_some() {
+            self.board_places.iter_mut().filter(|(id, _)| self.nodes.contains(id)).for_each(|(_, place)| *place += by);
+            self.stale = true;
+            return;
+        }
         self.editor.edit_by(control, |workflow| {
             for node in workflow.nodes.iter_mut().filter(|node| self.nodes.contains(&node.id)) {
                 node.pos = node.pos.map(|[x, y]| [x + by.x, y + by.y]);
@@ -238,10 +249,12 @@ impl Sheet {
             other.remove_nodes(&starts.map(|node| node.id.clone()).collect::<HashSet<_>>());
         }
         let own = other.nodes.iter().filter_map(|node| node.pos).map(Vec2::from).reduce(Vec2::min).unwrap_or_default();
+        let corner = corner.filter(|_| self.board.is_none());
         let offset = corner.map_or(vec2(2.0, 4.0), |corner| ((corner - own) / GRID).round()) * GRID;
-        self.stage.hold();
+        self.camera.hold();
         if let Some(added) = self.editor.edit(|workflow| merge::paste(workflow, &mut other, offset.into())) {
             self.guests.extend(added.iter().cloned());
+            self.unfinished.extend(added.iter().cloned());
             self.select(added);
         }
     }

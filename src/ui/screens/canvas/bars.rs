@@ -63,7 +63,7 @@ impl Sheet {
     /// How the workflow stands, and the zoom.
     pub(super) fn foot(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
         let tokens = theme::tokens(ui);
-        let zoom = self.stage.to_screen.scaling;
+        let zoom = self.camera.to_screen.scaling;
         let blocking = self.blocking();
         let state = |ui: &mut Ui| {
             let button = match (&self.editor.error, blocking, self.problems.len()) {
@@ -107,7 +107,7 @@ impl Sheet {
         let ((dismissed, listed), (fit, zooms)) =
             Sides::new().height(tokens.row).shrink_left().truncate().show(ui, state, view);
         self.editor.error.take_if(|_| dismissed);
-        zooms.into_iter().flatten().for_each(|zoom| self.stage.zoom_to(zoom));
+        zooms.into_iter().flatten().for_each(|zoom| self.camera.zoom_to(zoom));
         for act in [listed.then_some(Act::Problems), fit.then_some(Act::Fit)].into_iter().flatten() {
             self.act(act, ui, cx);
         }

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use egui::Id;
+use egui::{Id, Vec2};
 
 use super::picture::placed;
 use crate::base::Msg;
@@ -11,6 +11,7 @@ use crate::model::project::Project;
 use crate::msg;
 use crate::runtime::{Handle, KeptBefore, Pending};
 use crate::workflow::Workflow;
+use crate::workflow::arrange::USUAL_VIEW;
 use crate::workflow::graph::Graph;
 use crate::workflow::patch::Patch;
 
@@ -24,6 +25,8 @@ pub struct Editor {
     draft: Workflow,
     /// The draft with a place for every node.
     pub graph: Arc<Graph>,
+    /// The size of the view for which nodes without a stored place are arranged.
+    room: Vec2,
     /// A run or a rehearsal is under way, so nodes can only be moved.
     pub locked: bool,
     pub error: Option<Msg>,
@@ -37,9 +40,10 @@ pub struct Editor {
 impl Editor {
     pub fn new(handle: &Handle, project: Arc<Project>) -> Self {
         let draft = project.workflow.clone();
-        let graph = placed(project.workflow.clone());
+        let room = USUAL_VIEW.into();
+        let graph = placed(project.workflow.clone(), room);
         let (locked, error, saving, undo, redo, control) = Default::default();
-        Self { handle: handle.clone(), project, draft, graph, locked, error, saving, undo, redo, control }
+        Self { handle: handle.clone(), project, draft, graph, room, locked, error, saving, undo, redo, control }
     }
 
     /// Takes in the stored workflow, as soon as it holds all of our own edits.
@@ -56,8 +60,15 @@ impl Editor {
             self.project = stored.project.clone();
             if self.draft != self.project.workflow {
                 self.draft = self.project.workflow.clone();
-                self.graph = placed(self.draft.clone());
+                self.graph = placed(self.draft.clone(), self.room);
             }
+        }
+    }
+
+    /// Arranges the nodes that have no stored place for a view of this size.
+    pub fn arrange_for(&mut self, room: Vec2) {
+        if std::mem::replace(&mut self.room, room) != room && self.draft.nodes.iter().any(|node| node.pos.is_none()) {
+            self.graph = placed(self.draft.clone(), room);
         }
     }
 
@@ -128,7 +139,7 @@ impl Editor {
                 Some(kind) => self.handle.edit_workflow_as(project, whole, kind),
                 None => self.handle.edit_workflow(project, whole),
             }));
-            self.graph = placed(self.draft.clone());
+            self.graph = placed(self.draft.clone(), self.room);
         }
         self.error.is_none()
     }

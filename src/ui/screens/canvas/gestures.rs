@@ -2,24 +2,19 @@
 
 use std::collections::HashSet;
 
-use egui::{
-    CursorIcon, DragAndDrop, EventFilter, Id, Key, PointerButton, Pos2, Rect, Stroke, StrokeKind, Tooltip, Ui, Vec2,
-};
+use egui::{CursorIcon, DragAndDrop, EventFilter, Id, Key, PointerButton, Pos2, Rect, Stroke, StrokeKind, Ui, Vec2};
 
 use super::marks::Marks;
-use super::paint::wire_colour;
-use super::picture::Pin;
-use super::route::{Port, curve};
-use super::stage::{Look, Seen};
-use super::tools::{Spot, splice, wire_between};
+use super::stage::{self, Look, Purpose, Seen};
+use super::tools::{Spot, splice};
+use super::wiring::{Begun, LooseWire};
 use super::{Act, Sheet, Side};
-use crate::base::{Msg, NodeId};
+use crate::base::NodeId;
 use crate::ui::Cx;
 use crate::ui::screens::rail::agent_state;
 use crate::ui::theme::{self, CARD_RADIUS};
-use crate::ui::widgets::{State, context_menu, divider, error};
+use crate::ui::widgets::{State, context_menu, divider};
 use crate::workflow::arrange::size;
-use crate::workflow::validate::refusal;
 use crate::workflow::{Kind, Wire};
 
 /// How near a wire or a card the pointer has to be, on the screen.
@@ -36,21 +31,16 @@ pub enum Gesture {
         from: Pos2,
         kept: HashSet<NodeId>,
     },
-    /// `tried` is the last wire that was offered, with the reason if it is refused.
-    Wire {
-        node: NodeId,
-        pin: Pin,
-        tried: Option<(Wire, Option<Msg>)>,
-    },
+    Wire(LooseWire),
 }
 
 impl Sheet {
     pub(super) fn surface(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
-        let (held, space) = ui.input(|input| (input.pointer.primary_down(), input.key_down(Key::Space)));
+        let held = ui.input(|input| input.pointer.primary_down());
         let on_screen = ui.input(|input| input.pointer.latest_pos());
-        let pointer = on_screen.map(|point| self.stage.in_graph(point));
-        let reach = REACH / self.stage.to_screen.scaling;
-        let inside = on_screen.is_some_and(|point| self.stage.rect.contains(point));
+        let pointer = on_screen.map(|point| self.camera.in_graph(point));
+        let reach = REACH / self.camera.to_screen.scaling;
+        let inside = on_screen.is_some_and(|point| self.camera.rect.contains(point));
         if let (Some(Gesture::Move { from, centre }), Some(pointer)) = (&self.gesture, pointer) {
             self.picture.shift(&self.nodes, self.snapped(*centre + (pointer - *from)) - *centre);
         }
@@ -64,21 +54,27 @@ impl Sheet {
             nodes: &self.nodes,
             wire,
             hovered_wire: hovered,
-            wiring: !self.editor.locked,
-            pans: !held || space || self.gesture.is_some() && !matches!(self.gesture, Some(Gesture::Box { .. })),
+            purpose: if self.editor.locked { Purpose::Watch } else { Purpose::Edit },
+            dims: self.gesture.is_none() && incoming.is_none(),
         };
-        let seen = self.stage.show(ui, Id::new("canvas"), &self.picture, &look);
+        let seen = stage::show(ui, Id::new("canvas"), &mut self.camera, &mut self.picture, &look);
         let hovered = hovered.map(|wire| self.picture.graph.wires[wire].clone());
 
-        self.on_cards(ui, cx, &seen);
+        // The click that ends a wire does nothing else.
+        let awaits_click = matches!(&self.gesture, Some(Gesture::Wire(wire)) if wire.begun == Begun::ByClick);
+        if !awaits_click {
+            self.on_cards(ui, cx, &seen);
+        }
         if let (Some(pointer), Some(on_screen)) = (pointer, on_screen) {
-            self.on_background(ui, &seen, hovered.clone(), on_screen);
+            if !awaits_click {
+                self.on_background(ui, &seen, hovered.clone(), on_screen);
+            }
             self.go_on(ui, &seen, pointer, hovered.clone());
             if let Some(kind) = incoming {
                 let ghost = Rect::from_center_size(self.snapped(pointer), size(&kind).into());
                 let accent = theme::tokens(ui).accent;
-                seen.painter.rect(
-                    ghost,
+                seen.pen.painter.rect(
+                    seen.pen.to_screen * ghost,
                     CARD_RADIUS,
                     accent.gamma_multiply(0.15),
                     Stroke::new(1.5, accent),
@@ -91,8 +87,17 @@ impl Sheet {
                 }
             }
         }
-        if !held && self.gesture.take().is_some() {
+        let has_ended = if awaits_click {
+            self.editor.locked
+                || ui.input(|input| input.pointer.primary_released() || input.pointer.secondary_clicked())
+        } else {
+            !held
+        };
+        if has_ended && self.gesture.take().is_some() {
             self.stale = true;
+        }
+        if !awaits_click {
+            self.on_pins(&seen);
         }
         self.show_offer(ui, cx);
     }
@@ -110,7 +115,7 @@ impl Sheet {
             ui.request_repaint_after_secs(1.0);
         }
         if !self.editor.locked {
-            marks.add_problems(&self.problems);
+            marks.add_problems(self.problems_to_show());
         }
         marks
     }
@@ -146,7 +151,7 @@ impl Sheet {
                 let arrows = EventFilter { horizontal_arrows: true, vertical_arrows: true, ..EventFilter::default() };
                 ui.memory_mut(|memory| memory.set_focus_lock_filter(card.id, arrows));
             }
-            let grabbed = card.drag_started_by(PointerButton::Primary);
+            let grabbed = card.drag_started_by(PointerButton::Primary) && !ui.input(|input| input.key_down(Key::Space));
             if card.clicked() && adds {
                 self.wire = None;
                 if !self.nodes.remove(id) {
@@ -159,15 +164,15 @@ impl Sheet {
                 self.select([id.clone()]);
             }
             if card.gained_focus() {
-                self.stage.reveal(self.picture.cards[*node].rect);
+                self.camera.reveal(self.picture.cards[*node].rect);
             }
             if card.double_clicked() {
                 self.open_node(*node, cx);
             }
             if let (true, Some(from)) = (grabbed, pressed_at) {
-                self.stage.hold();
+                self.camera.hold();
                 self.gesture = Some(Gesture::Move {
-                    from: self.stage.in_graph(from),
+                    from: self.camera.in_graph(from),
                     centre: self.picture.cards[*node].rect.center(),
                 });
             }
@@ -181,9 +186,21 @@ impl Sheet {
                 self.offer_item(Act::Delete, Act::Delete.item().danger().enabled(!self.editor.locked), ui, cx);
             });
         }
-        if let Some((node, pin)) = seen.grabbed {
-            self.stage.hold();
-            self.gesture = Some(Gesture::Wire { node: graph.nodes[node].id.clone(), pin, tried: None });
+    }
+
+    fn on_pins(&mut self, seen: &Seen) {
+        for (node, pin, start, response) in &seen.pins {
+            let begun = if response.drag_started_by(PointerButton::Primary) {
+                Begun::ByDrag
+            } else if response.clicked() {
+                Begun::ByClick
+            } else {
+                continue;
+            };
+            let node = self.picture.graph.nodes[*node].id.clone();
+            self.camera.hold();
+            self.gesture = Some(Gesture::Wire(LooseWire { node, pin: *pin, start: *start, begun, tried: None }));
+            response.ctx.request_repaint();
         }
     }
 
@@ -214,17 +231,13 @@ impl Sheet {
         if background.double_clicked() && wire.is_some() {
             self.side = Some(Side::Inspector);
         } else if (background.double_clicked() || background.secondary_clicked()) && !self.editor.locked {
-            self.open_offer(ui, Spot { at: Some(self.stage.in_graph(on_screen)), pin: None, wire }, on_screen);
+            self.open_offer(ui, Spot { at: Some(self.camera.in_graph(on_screen)), pin: None, wire }, on_screen);
         }
-        // With Shift held, the drag goes to a widget of the snarl's.
         let (shift, space, origin) =
             ui.input(|input| (input.modifiers.shift, input.key_down(Key::Space), input.pointer.press_origin()));
-        let with_shift = shift && ui.drag_started_id() == Some(Id::new("canvas").with("select"));
-        if let Some(origin) =
-            origin.filter(|_| !space && (with_shift || background.drag_started_by(PointerButton::Primary)))
-        {
+        if let Some(origin) = origin.filter(|_| !space && background.drag_started_by(PointerButton::Primary)) {
             let kept = if shift { self.nodes.clone() } else { HashSet::new() };
-            self.gesture = Some(Gesture::Box { from: self.stage.in_graph(origin), kept });
+            self.gesture = Some(Gesture::Box { from: self.camera.in_graph(origin), kept });
         }
     }
 
@@ -233,10 +246,10 @@ impl Sheet {
         let Some(mut gesture) = self.gesture.take() else { return };
         let tokens = theme::tokens(ui);
         let done = ui.input(|input| input.pointer.primary_released());
-        let on_screen = self.stage.to_screen * pointer;
-        let beyond = self.stage.rect.shrink(REACH).clamp(on_screen) - on_screen;
-        if beyond != Vec2::ZERO && !done {
-            self.stage.pan(beyond.clamp(Vec2::splat(-40.0), Vec2::splat(40.0)) / 4.0);
+        let on_screen = self.camera.to_screen * pointer;
+        let beyond = self.camera.rect.shrink(REACH).clamp(on_screen) - on_screen;
+        if beyond != Vec2::ZERO && ui.input(|input| input.pointer.primary_down()) {
+            self.camera.pan(beyond.clamp(Vec2::splat(-40.0), Vec2::splat(40.0)) / 4.0);
             ui.request_repaint();
         }
         match &mut gesture {
@@ -250,80 +263,20 @@ impl Sheet {
             Gesture::Move { .. } => ui.set_cursor_icon(CursorIcon::Grabbing),
             Gesture::Box { from, kept } => {
                 let area = Rect::from_two_pos(*from, pointer);
-                let line = Stroke::new(self.stage.to_screen.scaling.recip(), tokens.accent);
-                seen.painter.rect(area, 2.0, tokens.accent.gamma_multiply(0.08), line, StrokeKind::Inside);
+                let line = Stroke::new(1.0, tokens.accent);
+                seen.pen.painter.rect(
+                    seen.pen.to_screen * area,
+                    2.0,
+                    tokens.accent.gamma_multiply(0.08),
+                    line,
+                    StrokeKind::Inside,
+                );
                 let inside = self.picture.shown().filter(|(_, card)| card.rect.intersects(area));
                 let inside: Vec<NodeId> = inside.map(|(node, _)| self.picture.graph.nodes[node].id.clone()).collect();
                 self.select(inside.into_iter().chain(kept.iter().cloned()));
             }
-            Gesture::Wire { node, pin, tried } => self.drag_wire(ui, seen, (node, *pin), tried, pointer),
+            Gesture::Wire(loose) => self.lead_wire(ui, &seen.pen, loose, pointer),
         }
         self.gesture = Some(gesture);
-    }
-
-    fn drag_wire(
-        &mut self,
-        ui: &Ui,
-        seen: &Seen,
-        (id, pin): (&NodeId, Pin),
-        tried: &mut Option<(Wire, Option<Msg>)>,
-        pointer: Pos2,
-    ) {
-        let tokens = theme::tokens(ui);
-        let graph = self.picture.graph.clone();
-        let Some(node) = graph.index_of(id) else { return };
-        let start = self.picture.port(node, pin);
-        let has_left = pointer.distance(start.at) > 30.0;
-        // A wire goes to the card under the pointer, and from an input to that card's nearest output.
-        let target = self.picture.node_at(pointer, 14.0).filter(|other| *other != node || has_left).map(|other| {
-            let second =
-                graph.kind(other).outputs().len() == 2 && pointer.y > self.picture.cards[other].rect.center().y;
-            let wire = wire_between(&graph, (id, pin), &graph.nodes[other].id, second.into());
-            if tried.as_ref().is_none_or(|(last, _)| *last != wire) {
-                *tried = Some((wire.clone(), refusal(&graph, &wire)));
-            }
-            (other, if pin == Pin::In { Pin::Out(second.into()) } else { Pin::In })
-        });
-        tried.take_if(|_| target.is_none());
-        let refused = tried.as_ref().and_then(|(_, refused)| refused.as_ref());
-        let end = target
-            .filter(|_| refused.is_none())
-            .map_or(Port { at: pointer, side: -start.side }, |(other, pin)| self.picture.port(other, pin));
-        let source = if pin == Pin::In { target.map(|(other, _)| other) } else { Some(node) };
-        let colour = if refused.is_some() {
-            tokens.red
-        } else {
-            source.map_or(tokens.blue, |source| wire_colour(graph.kind(source), &tokens))
-        };
-        seen.painter.line(curve(start, end), Stroke::new(2.0, colour));
-        seen.painter.circle_filled(end.at, 5.0, colour);
-        if let Some((other, _)) = target {
-            seen.painter.rect_stroke(
-                self.picture.cards[other].rect.expand(2.0),
-                CARD_RADIUS + 2.0,
-                Stroke::new(2.0, colour),
-                StrokeKind::Outside,
-            );
-        }
-        let on_screen = self.stage.to_screen * pointer;
-        if let Some(reason) = refused {
-            ui.set_cursor_icon(CursorIcon::NotAllowed);
-            let tooltip =
-                Tooltip::always_open(ui.ctx().clone(), ui.layer_id(), Id::new("refusal"), egui::PopupAnchor::Pointer);
-            tooltip.gap(20.0).width(280.0).show(|ui| error(ui, reason));
-        }
-        if !ui.input(|input| input.pointer.primary_released()) {
-            return;
-        }
-        match tried.take() {
-            Some((wire, None)) => drop(self.editor.edit(|workflow| workflow.wires.push(wire))),
-            Some((_, refused)) => self.editor.error = refused,
-            None if has_left && self.stage.rect.contains(on_screen) => {
-                let spot =
-                    Spot { at: Some(pointer + Vec2::X * start.side * 70.0), pin: Some((id.clone(), pin)), wire: None };
-                self.open_offer(ui, spot, on_screen);
-            }
-            None => {}
-        }
     }
 }

@@ -124,7 +124,7 @@ impl Sheet {
         }
         self.outputs(node, ui, cx);
         // Below the form, so that a field does not move away as it is being filled.
-        for problem in self.problems.iter().filter(|problem| problem.node.as_ref() == Some(id)).take(5) {
+        for problem in self.problems_to_show().filter(|problem| problem.node.as_ref() == Some(id)).take(5) {
             ui.colored_label(problem_sign(problem, &theme::tokens(ui)).1, problem.msg.to_string());
         }
     }
@@ -211,7 +211,8 @@ impl Sheet {
             }
         }
         let line = self.picture.lines.iter().find(|line| self.picture.graph.wires[line.edge.wire] == *wire);
-        let at = line.map(|line| line.path[0].lerp(line.path[line.path.len() - 1], 0.5) + egui::vec2(0.0, ROW));
+        let at = line.map(|line| line.start().at.lerp(line.end().at, 0.5));
+        let at = at.map(|middle| self.free_place(egui::vec2(2.0 * ROW, ROW / 2.0), middle));
         let insert = Button::outlined(t!("canvas-insert")).icon(icon::PLUS).show(ui);
         menu(&insert, |ui| self.add_items(&Spot { at, pin: None, wire: Some(wire.clone()) }, ui, cx));
     }

@@ -55,7 +55,7 @@ pub enum Flow {
 }
 
 impl Marks {
-    pub(super) fn add_problems(&mut self, problems: &[Problem]) {
+    pub(super) fn add_problems<'a>(&mut self, problems: impl Iterator<Item = &'a Problem>) {
         for problem in problems {
             if let Some(node) = &problem.node {
                 self.of(node).problems.push(problem.clone());

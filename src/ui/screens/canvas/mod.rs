@@ -2,6 +2,9 @@
 
 mod acts;
 mod bars;
+mod board;
+mod camera;
+mod cards;
 mod casting;
 mod editor;
 mod gestures;
@@ -9,8 +12,11 @@ mod import;
 mod inspector;
 mod limits;
 mod marks;
+mod minimap;
+mod notes;
 mod paint;
 pub mod picture;
+mod preview;
 mod rehearse;
 pub mod route;
 mod schedule;
@@ -19,6 +25,7 @@ mod statuses;
 mod template_check;
 mod tools;
 mod versions;
+mod wiring;
 mod words;
 
 use std::collections::{HashMap, HashSet};
@@ -26,13 +33,14 @@ use std::sync::Arc;
 
 pub use acts::Act;
 use chrono::Local;
-use egui::{Context, Frame, Margin, Panel, ScrollArea, Ui};
+use egui::{Context, Frame, Label, Margin, Panel, RichText, ScrollArea, Ui};
 pub use marks::{Flow, Mark, Marks};
-pub use stage::Preview;
+pub use preview::Preview;
 
+use self::camera::{Camera, room_on};
 use self::editor::Editor;
-use self::picture::Picture;
-use crate::base::{AgentId, NodeId, ProjectId, Time, WorkflowId};
+use self::picture::{Picture, Places};
+use crate::base::{AgentId, Msg, NodeId, ProjectId, Time, WorkflowId};
 use crate::model::project::Project;
 use crate::runtime::rehearsal::Rehearsal;
 use crate::t;
@@ -40,8 +48,8 @@ use crate::ui::commands::Command;
 use crate::ui::theme::{self, GAP, PAD, icon};
 use crate::ui::widgets::{Row, icon_button, muted, pane_header};
 use crate::ui::{Cx, Intent, Page};
-use crate::workflow::Wire;
 use crate::workflow::validate::{Problem, problems};
+use crate::workflow::{Wire, Workflow};
 
 #[derive(Default)]
 pub struct Canvas {
@@ -58,7 +66,7 @@ impl Canvas {
         let Some(view) = cx.project() else { return };
         let sheet = self.sheets.entry(sheet_key(&view.project));
         let sheet = sheet.or_insert_with(|| Sheet::new(Editor::new(cx.handle, view.project.clone())));
-        sheet.editor.sync();
+        sheet.sync();
         let running = view.state.open_run().is_some_and(|run| run.is_of(&view.project.workflow.id));
         if running {
             sheet.end_rehearsal();
@@ -74,6 +82,7 @@ impl Canvas {
         if let Some(act) = self.asked.take().or_else(|| Act::pressed(ui, sheet.card_in_focus)) {
             sheet.act(act, ui, cx);
         }
+        sheet.follow_rail(ui, cx);
         sheet.other_keys(ui, cx);
         sheet.show(ui, cx);
     }
@@ -117,7 +126,7 @@ enum Side {
 /// All that the page remembers of one workflow.
 struct Sheet {
     editor: Editor,
-    stage: stage::Stage,
+    camera: Camera,
     picture: Picture,
     /// Whether the picture has to be made again, though the graph is the same.
     stale: bool,
@@ -126,8 +135,15 @@ struct Sheet {
     validated: Time,
     /// The agent whose board is shown, in the place of the whole team.
     board: Option<AgentId>,
+    board_places: Places,
     /// Nodes that were put on the board, and stay there while they are being wired.
     guests: HashSet<NodeId>,
+    /// New nodes that are not wired yet. Their problems are counted, but not shown on them.
+    unfinished: HashSet<NodeId>,
+    /// The line above the canvas.
+    note: Option<Msg>,
+    /// The agent that was chosen in the rail when the page was last drawn, and in which pass that was.
+    rail: (Option<AgentId>, u64),
     nodes: HashSet<NodeId>,
     wire: Option<Wire>,
     card_in_focus: bool,
@@ -144,28 +160,57 @@ struct Sheet {
 
 impl Sheet {
     fn new(editor: Editor) -> Self {
-        let (stage, picture, problems, board, guests, nodes, wire, gesture, offer, side) = Default::default();
-        let (stale, validated, card_in_focus, tools_open, statuses, transfer, rehearsal) = Default::default();
         Self {
             editor,
-            stage,
-            picture,
-            stale,
-            problems,
-            validated,
-            board,
-            guests,
-            nodes,
-            wire,
-            card_in_focus,
-            gesture,
-            offer,
+            camera: Camera::default(),
+            picture: Picture::default(),
+            stale: false,
+            problems: Vec::new(),
+            validated: 0,
+            board: None,
+            board_places: Places::new(),
+            guests: HashSet::new(),
+            unfinished: HashSet::new(),
+            note: None,
+            rail: (None, 0),
+            nodes: HashSet::new(),
+            wire: None,
+            card_in_focus: false,
+            gesture: None,
+            offer: None,
             snaps: true,
-            tools_open,
-            side,
-            statuses,
-            transfer,
-            rehearsal,
+            tools_open: false,
+            side: None,
+            statuses: Default::default(),
+            transfer: Default::default(),
+            rehearsal: Vec::new(),
+        }
+    }
+
+    /// Takes in the stored workflow. If it has other nodes, as after a team plan, the whole of it is brought into view.
+    fn sync(&mut self) {
+        let before = self.editor.graph.clone();
+        self.editor.sync();
+        let after = &self.editor.graph;
+        let has_same_nodes = || {
+            before.nodes.len() == after.nodes.len()
+                && after.nodes.iter().all(|node| before.index_of(&node.id).is_some())
+        };
+        if !Arc::ptr_eq(&before, after) && !has_same_nodes() {
+            self.select([]);
+            self.show_board(None);
+        }
+    }
+
+    /// In the team view, a click in the rail selects that agent's cards.
+    fn follow_rail(&mut self, ctx: &Context, cx: &Cx<'_>) {
+        let pass = ctx.cumulative_pass_nr();
+        let (before, last_pass) = std::mem::replace(&mut self.rail, (cx.nav.agent.clone(), pass));
+        let is_clicked = last_pass + 1 == pass && before != cx.nav.agent && self.board.is_none();
+        if let Some(agent) = cx.nav.agent.as_ref().filter(|_| is_clicked) {
+            let nodes = Workflow::nodes_of(&self.editor.graph, agent);
+            self.reveal(nodes.first().cloned());
+            self.select(nodes);
         }
     }
 
@@ -180,22 +225,32 @@ impl Sheet {
             self.problems = problems(&graph, cx.now, &Local);
             self.validated = cx.now / 60_000;
         }
-        if !std::mem::take(&mut self.stale) && !changed {
-            return;
+        if self.stale || changed {
+            self.redraw();
         }
-        self.picture = match &self.board {
-            Some(agent) => Picture::board(graph.clone(), agent, &self.guests),
-            None => Picture::whole(graph.clone()),
-        };
-        self.nodes.retain(|id| graph.index_of(id).is_some_and(|node| self.picture.cards[node].shown));
-        self.wire.take_if(|wire| !graph.wires.contains(wire));
     }
 
-    fn show_board(&mut self, agent: Option<AgentId>) {
-        self.board = agent;
-        self.stale = true;
-        self.guests.clear();
-        self.stage.fit();
+    fn redraw(&mut self) {
+        let graph = self.editor.graph.clone();
+        self.stale = false;
+        if let Some(agent) = self.board.clone() {
+            self.lay_out_board(&agent);
+        }
+        self.picture.redraw(graph.clone(), self.board.as_ref().map(|_| &self.board_places));
+        self.note = notes::note(&graph, self.board.as_ref());
+        let cards = &self.picture.cards;
+        self.nodes.retain(|id| graph.index_of(id).is_some_and(|node| cards[node].shown || cards[node].folds));
+        self.wire.take_if(|wire| !graph.wires.contains(wire));
+        let lacks_wire = |node: usize| {
+            let kind = graph.kind(node);
+            (kind.has_input() && graph.entering(node).is_empty())
+                || (!kind.outputs().is_empty() && graph.leaving(node).is_empty())
+        };
+        self.unfinished.retain(|id| graph.index_of(id).is_some_and(lacks_wire));
+    }
+
+    fn problems_to_show(&self) -> impl Iterator<Item = &Problem> {
+        self.problems.iter().filter(|problem| problem.node.as_ref().is_none_or(|id| !self.unfinished.contains(id)))
     }
 
     fn select(&mut self, nodes: impl IntoIterator<Item = NodeId>) {
@@ -216,7 +271,7 @@ impl Sheet {
 
     fn reveal(&mut self, node: Option<NodeId>) {
         if let Some(node) = node.and_then(|id| self.picture.graph.index_of(&id)) {
-            self.stage.reveal(self.picture.cards[node].rect);
+            self.camera.reveal(self.picture.cards[node].rect);
         }
     }
 
@@ -236,12 +291,27 @@ impl Sheet {
             let panel = Panel::right("canvas-side").frame(Frame::new().fill(tokens.panel)).resizable(false);
             panel.exact_size(288.0).show(ui, |ui| self.side_panel(side, ui, cx));
         }
+        if self.side == Some(Side::Problems) {
+            self.unfinished.clear();
+        }
         self.refresh(cx);
         if self.editor.graph.nodes.is_empty() && !self.tools_open && !tools::is_dragging(ui) {
             self.gallery(ui);
         } else {
             Panel::bottom("canvas-foot").frame(bar).resizable(false).show(ui, |ui| self.foot(ui, cx));
+            if let Some(note) = &self.note {
+                Panel::top("canvas-note").frame(bar).resizable(false).show(ui, |ui| {
+                    ui.add(
+                        Label::new(RichText::new(note.to_string()).font(theme::caption()).color(tokens.muted)).wrap(),
+                    );
+                });
+            }
             self.surface(ui, cx);
+            // A panel that is open only for a while does not rearrange what the user is working on.
+            let is_plain = self.side.is_none() && !self.tools_open && self.rehearsal.is_empty();
+            if is_plain && self.camera.is_steady && self.camera.is_fitting() {
+                self.editor.arrange_for(room_on(self.camera.rect));
+            }
         }
         self.transfer_dialogs(ui);
         if self.stale || !Arc::ptr_eq(&self.editor.graph, &self.picture.graph) {
@@ -289,11 +359,12 @@ impl Sheet {
             let (sign, colour) = paint::problem_sign(&problem, &tokens);
             let row = Row::new(title).coloured_icon(sign, colour).selected(node.is_some() && node == self.selected());
             if let (true, Some(node)) = (row.show(ui).clicked(), node) {
-                if !self.picture.cards[node].shown {
+                if self.board.is_some() && !self.picture.cards[node].shown {
                     self.show_board(None);
+                    self.redraw();
                 }
                 self.select(problem.node.clone());
-                self.stage.reveal(self.picture.cards[node].rect);
+                self.camera.reveal(self.picture.cards[node].rect);
             }
             ui.add_space(-GAP);
             Frame::new()

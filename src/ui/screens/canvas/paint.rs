@@ -1,23 +1,29 @@
-//! Paints the grid, the wires and the cards, in the graph's own coordinates.
+//! The colours and icons of the canvas, and the pen that paints its grid, wires and pins.
+
+use std::sync::Arc;
 
 use egui::emath::TSTransform;
-use egui::{Align2, Color32, FontId, Mesh, Painter, Pos2, Rect, Shape, Stroke, StrokeKind, Ui, Vec2, pos2, vec2};
+use egui::text::LayoutJob;
+use egui::{Align2, Color32, FontId, Galley, Mesh, Painter, Pos2, Rangef, Rect, Shape, Stroke, Ui, Vec2, pos2};
 
-use super::marks::{Flow, Mark};
+use super::camera::READABLE;
+use super::marks::Flow;
 use super::picture::{Line, Picture, Pin};
+use super::stage::Purpose;
 use super::words;
 use crate::base::Time;
+use crate::runtime::now;
 use crate::ui::theme::colour::mix;
-use crate::ui::theme::{self, CARD_RADIUS, Tokens, icon};
-use crate::ui::widgets::{State, paint_mark};
+use crate::ui::theme::{self, Tokens, icon};
 use crate::workflow::Kind;
-use crate::workflow::arrange::GRID;
+use crate::workflow::arrange::{GRID, is_error_filter, is_label};
 use crate::workflow::validate::Problem;
 
-const PIN_RADIUS: f32 = 5.0;
-const TILE: f32 = 28.0;
-/// Below this zoom, small print is left out, and below half of it all text.
-const LEGIBLE: f32 = 0.42;
+/// No text is smaller than this. What has no room at this size is left out.
+const SMALLEST_TEXT: f32 = 11.0;
+const PIN_RADIUS: f32 = 4.5;
+/// Below this zoom, pins and dashes are left out.
+const DETAILED: f32 = 0.45;
 
 pub fn kind_icon(kind: &Kind) -> &'static str {
     match kind {
@@ -33,13 +39,13 @@ pub fn kind_icon(kind: &Kind) -> &'static str {
     }
 }
 
-fn kind_colour(kind: &Kind, tokens: &Tokens) -> Color32 {
+pub fn kind_colour(kind: &Kind, tokens: &Tokens) -> Color32 {
     match kind {
         Kind::Start { .. } | Kind::Schedule(_) => tokens.green,
         Kind::Agent { .. } => tokens.accent,
         Kind::Counter { .. } => tokens.orange,
         Kind::Stop {} => tokens.muted,
-        Kind::Status { .. } => tokens.blue,
+        Kind::Status { .. } => wire_colour(kind, tokens),
         Kind::Check { .. } | Kind::Join {} | Kind::Ask { .. } => tokens.violet,
     }
 }
@@ -48,6 +54,7 @@ pub fn wire_colour(from: &Kind, tokens: &Tokens) -> Color32 {
     match from {
         Kind::Start { .. } => tokens.green,
         Kind::Counter { .. } => tokens.orange,
+        _ if is_error_filter(from) => tokens.red,
         _ => tokens.blue,
     }
 }
@@ -56,204 +63,189 @@ pub fn problem_sign(problem: &Problem, tokens: &Tokens) -> (&'static str, Color3
     if problem.hint { (icon::INFO, tokens.amber) } else { (icon::WARNING_CIRCLE, tokens.red) }
 }
 
-#[derive(Clone, Copy)]
+/// Paints on the screen what is given in the graph's coordinates.
+#[derive(Clone)]
 pub struct Pen {
+    pub painter: Painter,
     pub tokens: Tokens,
-    pub zoom: f32,
-    /// The zoom for which text is laid out, so that it is sharp on the screen.
-    pub text_zoom: f32,
+    pub to_screen: TSTransform,
     pub now: Time,
 }
 
 impl Pen {
-    pub fn grid(&self, painter: &Painter, view: Rect) {
-        let step = GRID * (0.7 / self.zoom).log2().ceil().max(0.0).exp2();
-        let steps = |range: egui::Rangef| {
-            ((range.min / step).ceil() as i32..=(range.max / step) as i32).map(|n| n as f32 * step)
-        };
+    pub fn new(ui: &Ui, to_screen: TSTransform) -> Self {
+        Self { painter: ui.painter().clone(), tokens: theme::tokens(ui), to_screen, now: now() }
+    }
+
+    pub fn zoom(&self) -> f32 {
+        self.to_screen.scaling
+    }
+
+    /// The colour of the canvas. Cards are lighter than it in both modes, since a darker card looks disabled.
+    pub fn ground(&self) -> Color32 {
+        if self.tokens.dark { self.tokens.background } else { self.tokens.panel }
+    }
+
+    pub fn paper(&self) -> Color32 {
+        if self.tokens.dark { self.tokens.card } else { self.tokens.background }
+    }
+
+    /// A font size at this zoom. It goes in steps, since each size takes room in the fonts' atlas.
+    pub fn font_size(&self, size: f32) -> f32 {
+        ((2.0 * size * self.zoom()).floor() / 2.0).max(SMALLEST_TEXT)
+    }
+
+    /// A text on one line, which is cut short if it is wider than `width`.
+    pub fn line_of_text(&self, text: String, font: FontId, colour: Color32, width: f32) -> Arc<Galley> {
+        let mut job = LayoutJob::simple(text, font, colour, width);
+        job.wrap.max_rows = 1;
+        job.wrap.break_anywhere = true;
+        self.painter.layout_job(job)
+    }
+
+    pub fn on_screen(&self, path: &[Pos2]) -> Vec<Pos2> {
+        path.iter().map(|point| self.to_screen * *point).collect()
+    }
+
+    /// Fills the stage.
+    pub fn grid(&self, stage: Rect) {
+        self.painter.rect_filled(stage, 0.0, self.ground());
+        let view = self.to_screen.inverse() * stage;
+        let step = GRID * (0.7 / self.zoom()).log2().ceil().max(0.0).exp2();
+        let steps =
+            |range: Rangef| ((range.min / step).ceil() as i32..=(range.max / step) as i32).map(|n| n as f32 * step);
+        let pixel = self.painter.pixels_per_point().recip();
+        let size = Vec2::splat((1.4 / pixel).round() * pixel);
         let mut dots = Mesh::default();
-        let size = Vec2::splat((1.5 * painter.pixels_per_point()).round() / painter.pixels_per_point() / self.zoom);
         for y in steps(view.y_range()) {
-            steps(view.x_range())
-                .for_each(|x| dots.add_colored_rect(Rect::from_center_size(pos2(x, y), size), self.tokens.hairline));
-        }
-        painter.add(dots);
-    }
-
-    pub fn wire(&self, painter: &Painter, line: &Line, from: &Kind, flow: Option<Flow>, halo: Option<Color32>) {
-        let colour = wire_colour(from, &self.tokens);
-        let (width, strength) = match flow {
-            Some(Flow::Moving | Flow::Active) => (3.0_f32, 1.0),
-            Some(Flow::Faded) => (2.0, 0.25),
-            None => (2.0, if halo.is_some() { 1.0 } else { 0.75 }),
-        };
-        let colour = mix(self.tokens.background, colour, strength);
-        if let Some(halo) = halo {
-            painter.line(line.path.clone(), Stroke::new(width + 7.0, halo));
-        }
-        painter.line(line.path.clone(), Stroke::new(width.max(1.0 / self.zoom), colour));
-        if let ([.., before, end], true) = (&line.path[..], self.zoom > LEGIBLE) {
-            let back = vec2((before.x - end.x).signum(), 0.0);
-            let tip = *end + back * (PIN_RADIUS - 1.0);
-            let head = vec![tip, tip + back * 9.0 + back.rot90() * 5.0, tip + back * 9.0 - back.rot90() * 5.0];
-            painter.add(Shape::convex_polygon(head, colour, Stroke::NONE));
-        }
-        if flow == Some(Flow::Moving) && painter.ctx().global_style().animation_time > 0.0 {
-            const SPACING: f32 = 28.0;
-            let mut next = (painter.ctx().input(|input| input.time) * 2.5).fract() as f32 * SPACING;
-            for pair in line.path.windows(2) {
-                let length = pair[0].distance(pair[1]);
-                while next < length {
-                    painter.circle_filled(pair[0].lerp(pair[1], next / length), 4.0, colour);
-                    next += SPACING;
-                }
-                next -= length;
+            for x in steps(view.x_range()) {
+                let corner = (self.to_screen * pos2(x, y) / pixel).round() * pixel;
+                dots.add_colored_rect(Rect::from_min_size(corner, size), self.tokens.border);
             }
-            painter.ctx().request_repaint_after_secs(0.04);
+        }
+        self.painter.add(dots);
+    }
+
+    pub fn halo(&self, line: &Line, colour: Color32) {
+        self.painter.line(self.on_screen(&line.path), Stroke::new(9.0, colour));
+    }
+
+    /// `strength` is 1, or less for a wire that is dimmed.
+    pub fn wire(&self, picture: &Picture, line: &Line, flow: Option<Flow>, strength: f32) {
+        let from = picture.graph.kind(line.edge.from);
+        let to = picture.graph.kind(line.edge.to);
+        let hue = wire_colour(if is_error_filter(to) { to } else { from }, &self.tokens);
+        let carries = matches!(flow, Some(Flow::Moving | Flow::Active));
+        let colour = mix(self.ground(), hue, strength * if carries { 1.0 } else { 0.85 });
+        let stroke = Stroke::new((if carries { 3.0 } else { 2.0 } * self.zoom().min(1.2)).max(1.0), colour);
+        let scale = self.zoom().max(0.6);
+
+        let mut path = self.on_screen(if self.zoom() < DETAILED { &line.corners } else { &line.path });
+        // A wire runs through a label, and points only at the card behind it.
+        if !is_label(to) {
+            let end = line.end();
+            let tip = self.to_screen * end.at;
+            let base = tip + end.outward * 9.0 * scale;
+            let wing = end.outward.rot90() * 5.0 * scale;
+            self.painter.add(Shape::convex_polygon(vec![tip, base + wing, base - wing], colour, Stroke::NONE));
+            path.pop();
+            path.push(tip + end.outward * 3.0 * scale);
+        }
+        if picture.is_way_back(line.edge) && !carries && self.zoom() >= DETAILED {
+            self.dashes(&path, stroke);
+        } else {
+            self.painter.line(path.clone(), stroke);
+        }
+        if flow == Some(Flow::Moving) {
+            self.travelling_dots(&path, colour);
+        }
+        if let Some(spot) = line.name.filter(|_| self.zoom() >= READABLE)
+            && let Some(name) = words::output(from, line.edge.second.into())
+        {
+            let spot = self.to_screen * spot;
+            // The spot is as wide as the longest name, so a shorter one moves up to its pin.
+            let is_left = spot.center().x < (self.to_screen * line.start().at).x;
+            let anchor = if is_left { Align2::RIGHT_CENTER } else { Align2::LEFT_CENTER };
+            let colour = mix(self.ground(), self.tokens.muted, strength);
+            self.painter.text(
+                anchor.pos_in_rect(&spot),
+                anchor,
+                name,
+                FontId::proportional(self.font_size(11.0)),
+                colour,
+            );
         }
     }
 
-    /// Text in at most `rows` lines of `width`. Gives the place that it takes.
-    fn text(
-        &self,
-        ui: &Ui,
-        (at, anchor): (Pos2, Align2),
-        text: String,
-        (mut font, colour): (FontId, Color32),
-        (width, rows): (f32, usize),
-    ) -> Rect {
-        font.size *= self.text_zoom;
-        let mut job = egui::text::LayoutJob::simple(text, font, colour, width * self.text_zoom);
-        job.wrap.max_rows = rows;
-        job.wrap.break_anywhere = rows == 1;
-        let galley = ui.painter().layout_job(job);
-        let rect = anchor.anchor_size(at, galley.size() / self.text_zoom);
-        let mut shape = Shape::galley(Pos2::ZERO, galley, colour);
-        shape.transform(TSTransform::new(rect.min.to_vec2(), self.text_zoom.recip()));
-        ui.painter().add(shape);
-        rect
+    /// The dashes are fixed to the canvas, so that they coincide where wires run together.
+    fn dashes(&self, path: &[Pos2], stroke: Stroke) {
+        let period = 10.0 * self.zoom();
+        let clip = self.painter.clip_rect();
+        for pair in path.windows(2) {
+            let stretch = Rect::from_two_pos(pair[0], pair[1]);
+            let axis = usize::from(stretch.height() > stretch.width());
+            if stretch.size()[axis] < period {
+                self.painter.line_segment([pair[0], pair[1]], stroke);
+                continue;
+            }
+            let origin = self.to_screen.translation[axis];
+            let first = stretch.min[axis].max(clip.min[axis]);
+            let last = stretch.max[axis].min(clip.max[axis]);
+            for number in ((first - origin) / period).floor() as i32..=((last - origin) / period).floor() as i32 {
+                let mut ends = [stretch.min; 2];
+                ends[0][axis] = (origin + (number as f32 + 0.2) * period).max(first);
+                ends[1][axis] = (origin + (number as f32 + 0.8) * period).min(last);
+                if ends[0][axis] < ends[1][axis] {
+                    self.painter.line_segment(ends, stroke);
+                }
+            }
+        }
     }
 
-    fn icon(&self, ui: &Ui, centre: Pos2, icon: &str, size: f32, colour: Color32) {
-        self.text(
-            ui,
-            (centre, Align2::CENTER_CENTER),
-            icon.to_owned(),
-            (theme::icons(size), colour),
-            (f32::INFINITY, 1),
-        );
-    }
-
-    pub fn card(&self, ui: &Ui, picture: &Picture, node: usize, mark: &Mark, selected: bool, hovered: bool) {
-        let tokens = &self.tokens;
-        let painter = ui.painter();
-        let rect = picture.cards[node].rect;
-        let kind = picture.graph.kind(node);
-        let is_pill = matches!(kind, Kind::Status { .. });
-        let radius = if is_pill { rect.height() / 2.0 } else { CARD_RADIUS };
-        let blocked = mark.problems.first().is_some_and(|problem| !problem.hint);
-        let alert = mark.state.filter(|state| matches!(state, State::Running | State::NeedsYou | State::Failed));
-        let border = match mark.outline.or(alert.map(|state| state.colour(tokens))) {
-            Some(colour) => Stroke::new(2.0, colour),
-            None if blocked => Stroke::new(1.0, tokens.red),
-            None => Stroke::new(1.0_f32.max(0.8 / self.zoom), if hovered { tokens.outline } else { tokens.border }),
-        };
-        if selected {
-            painter.rect_stroke(rect.expand(3.0), radius + 3.0, Stroke::new(2.0, tokens.accent), StrokeKind::Outside);
-        }
-        painter.rect(rect, radius, if selected { tokens.selection } else { tokens.card }, border, StrokeKind::Inside);
-        if let Some(progress) = mark.progress {
-            let track = rect.shrink2(vec2(radius, 3.0)).with_min_y(rect.bottom() - 6.0);
-            painter.rect_filled(track.with_max_x(track.left() + track.width() * progress), 1.5, tokens.orange);
-        }
-        if self.zoom < LEGIBLE / 2.0 {
+    fn travelling_dots(&self, path: &[Pos2], colour: Color32) {
+        const SPACING: f32 = 28.0;
+        let ctx = self.painter.ctx();
+        if ctx.global_style().animation_time == 0.0 {
             return;
         }
-        let room = self.pins(ui, picture, node);
-        self.content(ui, picture, node, mark, room);
-
-        let corner = rect.right_top() + vec2(-6.0, 1.0);
-        match (mark.state, mark.problems.first()) {
-            (Some(state), _) => {
-                painter.circle_filled(corner, 9.5, tokens.background);
-                paint_mark(ui, corner, state);
+        let mut next = (ctx.input(|input| input.time) * 2.5).fract() as f32 * SPACING;
+        for pair in path.windows(2) {
+            let length = pair[0].distance(pair[1]);
+            while next < length {
+                self.painter.circle_filled(pair[0].lerp(pair[1], next / length), 4.0 * self.zoom().min(1.0), colour);
+                next += SPACING;
             }
-            (None, Some(problem)) => {
-                painter.circle_filled(corner, 9.5, tokens.background);
-                let (sign, colour) = problem_sign(problem, tokens);
-                self.icon(ui, corner, sign, 17.0, colour);
-                // Under the pointer, the tooltip says it in full.
-                if self.zoom > LEGIBLE && !hovered {
-                    let below = (rect.center_bottom() + vec2(0.0, 6.0), Align2::CENTER_TOP);
-                    let backing = painter.add(Shape::Noop);
-                    let taken = self.text(
-                        ui,
-                        below,
-                        problem.msg.to_string(),
-                        (theme::caption(), colour),
-                        (rect.width() + 36.0, 2),
-                    );
-                    painter.set(backing, Shape::rect_filled(taken.expand(1.0), 2.0, tokens.background));
-                }
-            }
-            (None, None) => {}
+            next -= length;
         }
-        if matches!(kind, Kind::Start { text, .. } if !text.trim().is_empty()) {
-            let corner = rect.left_top() + vec2(4.0, 1.0);
-            painter.circle(corner, 10.0, tokens.card, Stroke::new(1.0, tokens.green));
-            self.icon(ui, corner, icon::CHAT_TEXT, 13.0, tokens.green);
-        }
+        ctx.request_repaint_after_secs(0.04);
     }
 
-    /// Paints the pins with their labels, and gives the room that is left on the card.
-    fn pins(&self, ui: &Ui, picture: &Picture, node: usize) -> Rect {
-        let tokens = &self.tokens;
+    /// At rest a card shows where its wires begin, and the pins that still lack one. When they are offered, it shows all.
+    pub fn pins(&self, picture: &Picture, node: usize, purpose: Purpose, are_offered: bool) {
+        if self.zoom() < DETAILED && !are_offered {
+            return;
+        }
         let kind = picture.graph.kind(node);
-        let mut room = picture.cards[node].rect.shrink2(vec2(11.0, 0.0));
-        for pin in picture.pins(node) {
-            let port = picture.port(node, pin);
-            let Pin::Out(output) = pin else {
-                ui.painter().circle(port.at, PIN_RADIUS - 1.0, tokens.background, Stroke::new(1.5, tokens.outline));
-                continue;
-            };
-            ui.painter().circle_filled(port.at, PIN_RADIUS, wire_colour(kind, tokens));
-            if let (Some(label), true) = (words::output(kind, output), self.zoom > LEGIBLE) {
-                let anchor = if port.side > 0.0 { Align2::RIGHT_CENTER } else { Align2::LEFT_CENTER };
-                let at = port.at - vec2(port.side * 10.0, 0.0);
-                let taken = self.text(ui, (at, anchor), label, (theme::caption(), tokens.muted), (70.0, 1)).expand(5.0);
-                if port.side > 0.0 {
-                    room.max.x = room.max.x.min(taken.left())
-                } else {
-                    room.min.x = room.min.x.max(taken.right())
-                }
+        let radius = PIN_RADIUS * self.zoom().clamp(0.7, 1.3);
+        let colour = wire_colour(kind, &self.tokens);
+        for &(pin, port) in &picture.cards[node].pins {
+            let at = self.to_screen * port.at;
+            let is_wired = picture.is_wired(node, pin);
+            if is_wired && pin != Pin::In && (are_offered || !is_label(kind)) {
+                self.painter.circle_filled(at, radius - 1.0, colour);
+            } else if are_offered || (!is_wired && pin != Pin::Out(1) && purpose == Purpose::Edit) {
+                let ring = if pin == Pin::In { self.tokens.outline } else { colour };
+                self.painter.circle(at, radius - 0.5, self.paper(), Stroke::new(1.5, ring));
             }
-        }
-        room
-    }
-
-    fn content(&self, ui: &Ui, picture: &Picture, node: usize, mark: &Mark, room: Rect) {
-        let tokens = &self.tokens;
-        let kind = picture.graph.kind(node);
-        let is_pill = matches!(kind, Kind::Status { .. });
-        let tile = Rect::from_center_size(room.left_center(), Vec2::splat(if is_pill { 14.0 } else { TILE }));
-        let tile = tile.translate(vec2(tile.width() / 2.0, 0.0));
-        let colour = kind_colour(kind, tokens);
-        if !is_pill {
-            ui.painter().rect_filled(tile, 6.0, mix(tokens.card, colour, 0.16));
-        }
-        let leads = picture.graph.agent_at(node).is_some_and(|agent| agent.manager);
-        self.icon(ui, tile.center(), if leads { icon::CROWN_SIMPLE } else { kind_icon(kind) }, theme::ICON, colour);
-
-        let left = pos2(tile.right() + if is_pill { 6.0 } else { 8.0 }, room.center().y);
-        let line = |y: f32, text: String, style| {
-            self.text(ui, (left + vec2(0.0, y), Align2::LEFT_CENTER), text, style, (room.right() - left.x, 1))
-        };
-        let second = (self.zoom > LEGIBLE && !is_pill)
-            .then(|| mark.text.clone().or_else(|| words::summary(&picture.graph, node, self.now)));
-        let second = second.flatten();
-        line(if second.is_some() { -8.0 } else { 0.0 }, kind.title().to_string(), (theme::strong(), tokens.text));
-        if let Some(second) = second {
-            line(9.0, second, (theme::caption(), mark.state.map_or(tokens.muted, |state| state.colour(tokens))));
+            if let Pin::Out(output) = pin
+                && are_offered
+                && !is_wired
+                && let Some(name) = words::output(kind, output)
+            {
+                let text = self.line_of_text(name, theme::caption(), self.tokens.muted, f32::INFINITY);
+                let centre = at + port.outward * (text.size() / 2.0 + Vec2::splat(radius + 4.0));
+                self.painter.galley(centre - text.size() / 2.0, text, self.tokens.muted);
+            }
         }
     }
 }

@@ -1,42 +1,61 @@
 //! Where a graph's cards, pins and wires lie. It is worked out when the graph changes, not in every frame.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use egui::{Pos2, Rect, Vec2, vec2};
 
-use super::route::{Port, Router, distance};
-use crate::base::{AgentId, NodeId};
-use crate::workflow::arrange::{can_turn, place_missing, size};
+use super::route::{Bundle, Port, Router, distance, elbow, passes, rounded, spots_beside};
+use crate::base::NodeId;
+use crate::workflow::arrange::{is_foldable, is_label, place_missing, size, ways_back};
 use crate::workflow::graph::{Edge, Graph};
 use crate::workflow::{Kind, Workflow};
 
-/// The distance of two outputs from their card's middle.
-const PIN_SPREAD: f32 = 12.0;
-/// Among more wires than this, lanes are chosen without counting crossings.
-const UNTANGLED: usize = 500;
+/// Among more cards than this, the wires of a card that is being dragged are routed only when it is dropped.
+const ROUTED_WHILE_DRAGGING: usize = 60;
+/// Among more cards than this, an output's name takes the first place beside its wire, whatever is there.
+const TIDY: usize = 200;
+/// The room for the name of an output.
+const OUTPUT_NAME: Vec2 = vec2(52.0, 13.0);
 
-#[derive(Default)]
+/// Top left corners that count instead of those in the graph. Nodes that have none here are not shown.
+pub type Places = HashMap<NodeId, Pos2>;
+
 pub struct Picture {
     /// Each of its nodes has a place.
     pub graph: Arc<Graph>,
     /// One for each node.
     pub cards: Vec<Card>,
     pub lines: Vec<Line>,
+    /// Around all that is shown while nothing is unfolded or dragged.
+    pub bounds: Rect,
+    /// The lines at that time.
+    resting: Vec<Line>,
+    /// For each wire, whether it lies on the way back of a loop.
+    back: Vec<bool>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone)]
 pub struct Card {
     pub rect: Rect,
+    /// Its place while it is not being dragged.
+    home: Rect,
     pub shown: bool,
-    /// Work flows through it from right to left.
-    pub turned: bool,
+    /// It is an Error filter, for which a mark on the cards before it stands until it is unfolded.
+    pub folds: bool,
+    /// Where wires begin and end, and a free place for each pin that has no wire.
+    pub pins: Vec<(Pin, Port)>,
 }
 
+#[derive(Clone)]
 pub struct Line {
     pub edge: Edge,
+    pub corners: Vec<Pos2>,
+    /// With round corners.
     pub path: Vec<Pos2>,
     pub bounds: Rect,
+    /// The place for the name of its output, if its node has two.
+    pub name: Option<Rect>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -46,115 +65,248 @@ pub enum Pin {
     Out(usize),
 }
 
-/// The graph of a workflow, with a place for every node.
-pub fn placed(mut workflow: Workflow) -> Arc<Graph> {
-    place_missing(&mut workflow);
+/// The graph of a workflow, with a place for every node. Those that had none are arranged for a view of this size.
+pub fn placed(mut workflow: Workflow, view: Vec2) -> Arc<Graph> {
+    place_missing(&mut workflow, view.into());
     Arc::new(Graph::new(workflow))
 }
 
+impl Line {
+    fn new(edge: Edge, corners: Vec<Pos2>) -> Self {
+        Self { edge, path: rounded(&corners), bounds: Rect::from_points(&corners).expand(4.0), corners, name: None }
+    }
+
+    pub fn start(&self) -> Port {
+        Port { at: self.corners[0], outward: (self.corners[1] - self.corners[0]).normalized() }
+    }
+
+    pub fn end(&self) -> Port {
+        let last = self.corners.len() - 1;
+        Port { at: self.corners[last], outward: (self.corners[last - 1] - self.corners[last]).normalized() }
+    }
+}
+
+impl Default for Picture {
+    fn default() -> Self {
+        Self {
+            graph: Arc::default(),
+            cards: Vec::new(),
+            lines: Vec::new(),
+            bounds: Rect::NOTHING,
+            resting: Vec::new(),
+            back: Vec::new(),
+        }
+    }
+}
+
 impl Picture {
-    /// Shows the nodes for which `shown` holds, and the wires among them.
-    fn new(graph: Arc<Graph>, shown: impl Fn(usize) -> bool) -> Self {
-        let places = 0..graph.nodes.len();
-        let cards: Vec<Card> =
-            places.clone().map(|node| Card { rect: home(&graph, node), shown: shown(node), turned: false }).collect();
-        let edges = places.flat_map(|node| graph.leaving(node).iter().copied());
-        let edges = edges.filter(|&edge| cards[edge.from].shown && cards[edge.to].shown);
-        let lines = edges.map(|edge| Line { edge, path: Vec::new(), bounds: Rect::NOTHING }).collect();
-        let mut picture = Self { graph, cards, lines };
-        picture.route(|_| true);
+    pub fn whole(graph: Arc<Graph>) -> Self {
+        let mut picture = Self::default();
+        picture.redraw(graph, None);
         picture
     }
 
-    pub fn whole(graph: Arc<Graph>) -> Self {
-        Self::new(graph, |_| true)
-    }
-
-    /// An agent's routes up to the next agents, with the Start and Schedules that lead to it, the `guests`, and the tools
-    /// that nothing leads to yet.
-    pub fn board(graph: Arc<Graph>, agent: &AgentId, guests: &HashSet<NodeId>) -> Self {
-        let own: HashSet<usize> = graph.agent(agent).into_iter().flat_map(|agent| graph.nodes_of(agent)).collect();
-        let routes = |edge: Edge| own.contains(&edge.from) || graph.agent_at(edge.from).is_none();
-        let is_source = |node: usize| match graph.kind(node) {
-            Kind::Agent { .. } => false,
-            kind if kind.has_input() => graph.entering(node).is_empty(),
-            _ => graph.leaving(node).iter().all(|edge| own.contains(&edge.to)),
+    /// Shows another graph. The wires are routed again only if something has changed for them.
+    pub fn redraw(&mut self, graph: Arc<Graph>, places: Option<&Places>) {
+        let card = |node: usize| {
+            let own = &graph.nodes[node];
+            let corner = places.map_or(own.pos.map(Pos2::from), |places| places.get(&own.id).copied());
+            let home = Rect::from_min_size(corner.unwrap_or_default(), size(&own.kind).into());
+            // A board is there to show all routes of its agent.
+            let folds = places.is_none() && is_foldable(&graph, node);
+            Card { rect: home, home, shown: corner.is_some() && !folds, folds, pins: Vec::new() }
         };
-        let mut shown: HashSet<usize> =
-            guests.iter().filter_map(|id| graph.index_of(id)).chain(own.iter().copied()).collect();
-        shown.extend((0..graph.nodes.len()).filter(|&node| is_source(node)));
-        shown.extend(graph.reach(shown.clone(), routes));
-        Self::new(graph.clone(), |node| shown.contains(&node))
+        let cards: Vec<Card> = (0..graph.nodes.len()).map(card).collect();
+        let at_rest = |card: &Card| (card.home, card.shown && !card.folds);
+        let is_same = graph.wires == self.graph.wires
+            && graph.nodes.iter().map(|node| &node.id).eq(self.graph.nodes.iter().map(|node| &node.id))
+            && cards.iter().map(at_rest).eq(self.cards.iter().map(at_rest));
+        self.back = ways_back(&graph);
+        self.graph = graph;
+        self.cards = cards;
+        self.lines = if is_same { std::mem::take(&mut self.resting) } else { Vec::new() };
+        self.route_missing();
+        self.resting = self.lines.clone();
+        let lines = self.lines.iter().flat_map(|line| line.name.into_iter().chain([line.bounds]));
+        self.bounds = self.shown().map(|(_, card)| card.rect).chain(lines).fold(Rect::NOTHING, Rect::union);
     }
 
-    /// Shows these nodes `offset` away from their places. Only their own wires follow.
+    /// Shows the folded Error routes for whose filters `wanted` holds, and hides the others.
+    pub fn unfold(&mut self, wanted: impl Fn(usize) -> bool) {
+        let mut changed = false;
+        for (node, card) in self.cards.iter_mut().enumerate().filter(|(_, card)| card.folds) {
+            changed |= std::mem::replace(&mut card.shown, wanted(node)) != card.shown;
+        }
+        if changed {
+            self.follow_cards();
+        }
+    }
+
+    /// Shows these nodes `offset` away from their places.
     pub fn shift(&mut self, nodes: &HashSet<NodeId>, offset: Vec2) {
-        let before = self.cards.clone();
+        let mut changed = false;
         for node in nodes.iter().filter_map(|id| self.graph.index_of(id)) {
-            self.cards[node].rect = home(&self.graph, node).translate(offset);
+            let card = &mut self.cards[node];
+            changed |= std::mem::replace(&mut card.rect, card.home.translate(offset)) != card.rect;
         }
-        self.turn();
-        let moved: Vec<bool> = before.iter().zip(&self.cards).map(|(before, now)| before != now).collect();
-        self.route(|edge| moved[edge.from] || moved[edge.to]);
-    }
-
-    /// Turns the filters and Counters that stand on a way back.
-    fn turn(&mut self) {
-        let graph = &self.graph;
-        for node in (0..self.cards.len()).filter(|&node| can_turn(graph.kind(node))) {
-            let x = |node: usize| self.cards[node].rect.center().x;
-            let source = graph.entering(node).iter().map(|edge| x(edge.from)).reduce(f32::min);
-            let target = graph.leaving(node).iter().filter(|edge| !edge.second).map(|edge| x(edge.to)).reduce(f32::max);
-            let slack = self.cards[node].rect.width() / 2.0;
-            self.cards[node].turned =
-                source.zip(target).is_some_and(|(source, target)| x(node).max(target) <= source + slack);
+        if changed {
+            self.follow_cards();
         }
     }
 
-    fn route(&mut self, stale: impl Fn(Edge) -> bool) {
-        self.turn();
-        let nodes: Vec<Rect> = self.shown().map(|(_, card)| card.rect).collect();
-        let mut lines = std::mem::take(&mut self.lines);
-        let ends = |edge: Edge| (self.port(edge.from, Pin::Out(edge.second.into())), self.port(edge.to, Pin::In));
-        let chords: Vec<Rect> = lines
-            .iter()
-            .filter(|_| lines.len() <= UNTANGLED)
-            .map(|line| ends(line.edge))
-            .map(|(from, to)| Rect::from_two_pos(from.at, to.at))
-            .collect();
-        let mut router = Router::new(&nodes, &chords);
-        for line in lines.iter_mut().filter(|line| stale(line.edge)) {
-            let (from, to) = ends(line.edge);
-            line.path = router.route(from, to);
-            line.bounds = Rect::from_points(&line.path).expand(8.0);
+    /// Routes the wires of the cards that are moved or unfolded, and those that an unfolded label is in the way of.
+    fn follow_cards(&mut self) {
+        let unfolded: Vec<Rect> = self.shown().filter(|(_, card)| card.folds).map(|(_, card)| card.rect).collect();
+        let is_home = |node: usize| self.cards[node].rect == self.cards[node].home;
+        let stays = |line: &&Line| {
+            is_home(line.edge.from)
+                && is_home(line.edge.to)
+                && !unfolded.iter().any(|label| passes(&line.corners, label.expand(2.0)))
+        };
+        self.lines = self.resting.iter().filter(stays).cloned().collect();
+        self.route_missing();
+    }
+
+    /// Gives a line to each wire between shown cards that has none: short wires first, and the ways back last.
+    fn route_missing(&mut self) {
+        let graph = self.graph.clone();
+        let rects: Vec<Rect> =
+            self.cards.iter().map(|card| if card.shown { card.rect } else { Rect::NOTHING }).collect();
+        let routed: HashSet<usize> = self.lines.iter().map(|line| line.edge.wire).collect();
+        let edges = self.shown().flat_map(|(node, _)| graph.leaving(node)).copied();
+        let mut missing: Vec<Edge> =
+            edges.filter(|edge| self.cards[edge.to].shown && !routed.contains(&edge.wire)).collect();
+        missing.sort_by_key(|edge| {
+            let span = (rects[edge.to].center() - rects[edge.from].center()).abs();
+            let is_straight = span.min_elem() == 0.0 && span.max_elem() < 300.0;
+            (!is_straight, self.back[edge.wire], (span.x + span.y) as u32)
+        });
+
+        let is_dragged = self.cards.iter().any(|card| card.rect != card.home);
+        if is_dragged && self.cards.len() > ROUTED_WHILE_DRAGGING {
+            self.lines.extend(missing.into_iter().map(|edge| Line::new(edge, elbow(rects[edge.from], rects[edge.to]))));
+        } else if !missing.is_empty() {
+            let mut router = Router::new(&rects);
+            for line in &self.lines {
+                router.occupy(&line.corners, self.bundle(line.edge));
+            }
+            for edge in missing {
+                self.lines.push(Line::new(edge, router.route(edge.from, edge.to, self.bundle(edge))));
+            }
+            self.name_outputs();
         }
-        self.lines = lines;
+        self.place_pins();
+    }
+
+    /// A way back never shares a lane with a way onward, nor an Error route with any other.
+    fn bundle(&self, edge: Edge) -> Bundle {
+        let lane =
+            if self.cards[edge.from].folds || self.cards[edge.to].folds { 2 } else { u32::from(self.back[edge.wire]) };
+        // Wires of two colours would hide each other.
+        let is_coloured = matches!(self.graph.kind(edge.from), Kind::Start { .. } | Kind::Counter { .. });
+        let key = |node: usize, variant: bool| 1 + lane + 3 * u32::from(variant) + 6 * node as u32;
+        Bundle { source: key(edge.from, edge.second), target: key(edge.to, is_coloured) }
+    }
+
+    /// Finds room for the name of each output beside its first wire.
+    fn name_outputs(&mut self) {
+        let mut taken: Vec<Rect> = self.shown().map(|(_, card)| card.rect).collect();
+        let mut named = HashSet::new();
+        for index in 0..self.lines.len() {
+            let line = &self.lines[index];
+            if self.graph.kind(line.edge.from).outputs().len() < 2 || !named.insert((line.edge.from, line.edge.second))
+            {
+                continue;
+            }
+            let clashes = |spot: &Rect| {
+                let cards = taken.iter().filter(|other| other.intersects(*spot)).count();
+                3 * cards + self.lines.iter().filter(|other| passes(&other.corners, *spot)).count()
+            };
+            let spots = || spots_beside(&line.corners, OUTPUT_NAME);
+            let name = if self.cards.len() > TIDY { spots().next() } else { spots().min_by_key(clashes) };
+            taken.extend(name);
+            self.lines[index].name = name;
+        }
+    }
+
+    fn place_pins(&mut self) {
+        self.cards.iter_mut().for_each(|card| card.pins.clear());
+        for line in &self.lines {
+            let start = (line.edge.from, (Pin::Out(line.edge.second.into()), line.start()));
+            for (node, pin) in [start, (line.edge.to, (Pin::In, line.end()))] {
+                if !self.cards[node].pins.contains(&pin) {
+                    self.cards[node].pins.push(pin);
+                }
+            }
+        }
+        for (node, card) in self.cards.iter_mut().enumerate() {
+            let kind = self.graph.kind(node);
+            let pins = kind.has_input().then_some(Pin::In).into_iter().chain((0..kind.outputs().len()).map(Pin::Out));
+            for pin in pins {
+                if card.pins.iter().all(|(wired, _)| *wired != pin) {
+                    card.pins.push((pin, card.free_port(pin)));
+                }
+            }
+        }
     }
 
     pub fn shown(&self) -> impl Iterator<Item = (usize, &Card)> {
         self.cards.iter().enumerate().filter(|(_, card)| card.shown)
     }
 
-    pub fn pins(&self, node: usize) -> impl Iterator<Item = Pin> + use<> {
-        let kind = self.graph.kind(node);
-        kind.has_input().then_some(Pin::In).into_iter().chain((0..kind.outputs().len()).map(Pin::Out))
+    pub fn is_way_back(&self, edge: Edge) -> bool {
+        self.back[edge.wire]
     }
 
-    pub fn port(&self, node: usize, pin: Pin) -> Port {
-        let card = self.cards[node];
-        let side = if (pin == Pin::In) == card.turned { 1.0 } else { -1.0 };
-        let y = match (pin, self.graph.kind(node).outputs().len()) {
-            (Pin::Out(0), 2) => -PIN_SPREAD,
-            (Pin::Out(_), 2) => PIN_SPREAD,
-            _ => 0.0,
-        };
-        Port { at: card.rect.center() + vec2(side * card.rect.width() / 2.0, y), side }
+    /// Whether a wire that is shown begins or ends at the pin.
+    pub fn is_wired(&self, node: usize, pin: Pin) -> bool {
+        match pin {
+            Pin::In => self.graph.entering(node).iter().any(|edge| self.cards[edge.from].shown),
+            Pin::Out(output) => {
+                let mut leaving = self.graph.leaving(node).iter();
+                leaving.any(|edge| usize::from(edge.second) == output && self.cards[edge.to].shown)
+            }
+        }
     }
 
-    /// Around all that is shown.
-    pub fn bounds(&self) -> Rect {
-        let all = self.shown().map(|(_, card)| card.rect).chain(self.lines.iter().map(|line| line.bounds));
-        all.fold(Rect::NOTHING, Rect::union)
+    /// The place of this pin that is nearest to a point.
+    pub fn port(&self, node: usize, pin: Pin, near: Pos2) -> Port {
+        let card = &self.cards[node];
+        let ports = card.pins.iter().filter(|(own, _)| *own == pin).map(|(_, port)| (port.at.distance(near), *port));
+        nearest(ports, f32::INFINITY).unwrap_or_else(|| card.free_port(pin))
+    }
+
+    /// The node's output that is nearest to a point.
+    pub fn output_near(&self, node: usize, point: Pos2) -> usize {
+        let outputs = self.cards[node].pins.iter().filter_map(|(pin, port)| match pin {
+            Pin::Out(output) => Some((port.at.distance(point), *output)),
+            Pin::In => None,
+        });
+        nearest(outputs, f32::INFINITY).unwrap_or(0)
+    }
+
+    /// The folded Error filters that the node leads to.
+    pub fn folded_after(&self, node: usize) -> impl Iterator<Item = usize> {
+        self.graph.leaving(node).iter().map(|edge| edge.to).filter(|&next| self.cards[next].folds)
+    }
+
+    /// The wires of these nodes, on through labels up to the next cards.
+    pub fn routes_of(&self, nodes: &[usize]) -> Vec<Edge> {
+        let graph = &self.graph;
+        let label = |node: usize| Some(node).filter(|&node| is_label(graph.kind(node)));
+        let mut edges = Vec::new();
+        for &node in nodes {
+            for edge in graph.leaving(node) {
+                edges.push(*edge);
+                edges.extend(label(edge.to).into_iter().flat_map(|label| graph.leaving(label)));
+            }
+            for edge in graph.entering(node) {
+                edges.push(*edge);
+                edges.extend(label(edge.from).into_iter().flat_map(|label| graph.entering(label)));
+            }
+        }
+        edges.retain(|edge| self.cards[edge.from].shown && self.cards[edge.to].shown);
+        edges
     }
 
     /// The node whose card is nearest, within `reach`.
@@ -168,10 +320,20 @@ impl Picture {
     }
 }
 
-fn nearest<T>(candidates: impl Iterator<Item = (f32, T)>, reach: f32) -> Option<T> {
-    candidates.filter(|(distance, _)| *distance <= reach).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, found)| found)
+impl Card {
+    /// The middle of a side where no other pin is, or else a place near a corner.
+    fn free_port(&self, pin: Pin) -> Port {
+        let sign = if pin == Pin::In { -1.0 } else { 1.0 };
+        let sides = [Vec2::RIGHT, Vec2::DOWN, Vec2::LEFT, Vec2::UP].map(|side| side * sign);
+        let middle = |outward: Vec2| Port { at: self.rect.center() + outward * self.rect.size() / 2.0, outward };
+        let is_free = |port: &Port| self.pins.iter().all(|(_, other)| other.at.distance(port.at) > 16.0);
+        sides.map(middle).into_iter().find(is_free).unwrap_or_else(|| {
+            let port = middle(sides[1]);
+            Port { at: port.at + Vec2::RIGHT * self.rect.width() / 3.0, ..port }
+        })
+    }
 }
 
-fn home(graph: &Graph, node: usize) -> Rect {
-    Rect::from_min_size(graph.nodes[node].pos.unwrap_or_default().into(), size(graph.kind(node)).into())
+fn nearest<T>(candidates: impl Iterator<Item = (f32, T)>, reach: f32) -> Option<T> {
+    candidates.filter(|(distance, _)| *distance <= reach).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, found)| found)
 }

@@ -58,7 +58,7 @@ impl Sheet {
     /// A rehearsal moves the view, so the whole picture comes back after it.
     pub(super) fn end_rehearsal(&mut self) {
         if !std::mem::take(&mut self.rehearsal).is_empty() {
-            self.stage.fit();
+            self.camera.fit();
         }
     }
 

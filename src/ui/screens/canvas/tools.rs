@@ -12,7 +12,7 @@ use crate::t;
 use crate::ui::theme::icon;
 use crate::ui::widgets::{Button, MenuItem, caption, divider, menu, menu_item};
 use crate::ui::{Cx, Intent};
-use crate::workflow::arrange::{GRID, ROW, size};
+use crate::workflow::arrange::{GRID, ROW, place_beside, size};
 use crate::workflow::schedule::Schedule;
 use crate::workflow::validate::refusal;
 use crate::workflow::{FAILURE, Kind, Wire, Workflow};
@@ -183,18 +183,15 @@ impl Sheet {
         if self.snaps { (centre / GRID).round() * GRID } else { centre.round() }
     }
 
-    /// Beside the selected or the last node, or else in the middle of the view.
-    fn free_place(&self, size: Vec2, beside: Option<usize>) -> Pos2 {
-        let beside = beside.and_then(|node| self.picture.cards.get(node)).filter(|card| card.shown);
-        let first = beside.map_or(self.stage.in_graph(self.stage.rect.center()), |card| {
-            card.rect.right_center() + vec2(size.x / 2.0 + 50.0, 0.0)
-        });
+    /// The centre of a free place of this size: at `wanted`, or else to the right of it or further down.
+    pub(super) fn free_place(&self, size: Vec2, wanted: Pos2) -> Pos2 {
         let is_free = |centre: &Pos2| {
-            self.picture
-                .shown()
-                .all(|(_, card)| !card.rect.intersects(Rect::from_center_size(*centre, size).expand(GRID)))
+            let place = Rect::from_center_size(*centre, size).expand(GRID);
+            self.picture.shown().all(|(_, card)| !card.rect.intersects(place))
         };
-        (0..u16::MAX).map(|row| self.snapped(first + vec2(0.0, f32::from(row) * ROW))).find(is_free).unwrap_or(first)
+        let rows = (0..u16::MAX).map(|row| wanted + vec2(0.0, f32::from(row) * ROW));
+        let spots = rows.flat_map(|spot| [spot, spot + vec2(size.x / 2.0 + 1.5 * ROW, 0.0)]);
+        spots.map(|spot| self.snapped(spot)).find(is_free).unwrap_or(wanted)
     }
 
     pub(super) fn add(&mut self, kind: Kind, spot: Spot) {
@@ -206,8 +203,18 @@ impl Sheet {
             .and_then(|(node, _)| graph.index_of(node))
             .or(self.selected())
             .or(graph.nodes.len().checked_sub(1));
-        let centre = spot.at.map_or_else(|| self.free_place(size, beside), |at| self.snapped(at));
+        let wanted = match beside.and_then(|node| self.picture.cards.get(node)).filter(|card| card.shown) {
+            Some(card) => card.rect.center() + vec2(0.0, ROW),
+            None => self.camera.in_graph(self.camera.rect.center()),
+        };
+        let centre = spot.at.map_or_else(|| self.free_place(size, wanted), |at| self.snapped(at));
         let rect = Rect::from_center_size(centre, size);
+        // A place on a board means nothing in the drawing of the whole team.
+        let board_agent = self.board.as_ref().and_then(|agent| graph.nodes_of(graph.agent(agent)?).next());
+        let stored = match board_agent.or(beside).filter(|_| self.board.is_some()) {
+            Some(node) => place_beside(&graph, node, &kind),
+            None => rect.min.into(),
+        };
         // An agent that is drawn but not on this board comes onto it, and does not get a second node.
         let hidden =
             |(node, card): (usize, &super::picture::Card)| (!card.shown && *graph.kind(node) == kind).then_some(node);
@@ -216,11 +223,10 @@ impl Sheet {
         let is_unset = matches!(&kind, Kind::Status { status } if status.is_empty())
             || matches!(kind, Kind::Check { .. } | Kind::Ask { .. } | Kind::Schedule(_));
         if spot.at.is_some() {
-            self.stage.hold();
+            self.camera.hold();
         }
         let added = self.editor.edit(|workflow| {
-            let id = guest
-                .map_or_else(|| workflow.add_node(kind, Some(rect.min.into())), |node| graph.nodes[node].id.clone());
+            let id = guest.map_or_else(|| workflow.add_node(kind, Some(stored)), |node| graph.nodes[node].id.clone());
             if let Some(wire) = &spot.wire {
                 splice(workflow, wire, &id);
             }
@@ -233,12 +239,12 @@ impl Sheet {
         self.editor.error = refused;
         self.stale = true;
         self.guests.insert(id.clone());
-        self.select([id]);
-        if guest.is_some() {
-            self.stage.fit()
-        } else {
-            self.stage.reveal(rect)
+        self.board_places.insert(id.clone(), rect.min);
+        if guest.is_none() {
+            self.unfinished.insert(id.clone());
         }
+        self.select([id]);
+        self.camera.reveal(rect);
         if is_unset {
             self.side = Some(Side::Inspector);
         }

@@ -9,7 +9,7 @@ use crate::i18n::moment;
 use crate::t;
 use crate::workflow::Kind;
 use crate::workflow::graph::Graph;
-use crate::workflow::schedule::Schedule;
+use crate::workflow::schedule::{Schedule, UNITS, When};
 
 /// The label of an output, on a node that has two.
 pub fn output(kind: &Kind, output: usize) -> Option<String> {
@@ -38,9 +38,10 @@ pub fn pin(kind: &Kind, pin: Pin) -> String {
 /// The second line of a card at rest.
 pub fn summary(graph: &Graph, node: usize, now: Time) -> Option<String> {
     let text = match graph.kind(node) {
+        Kind::Agent { file: Some(file), .. } => file.clone(),
         Kind::Agent { .. } => t!("agents-waiting"),
         Kind::Counter { limit } => t!("canvas-count", count = 0, limit = *limit),
-        Kind::Schedule(schedule) => next_run(schedule, now)?,
+        Kind::Schedule(schedule) => rule(schedule, now)?,
         Kind::Check { command, .. } => excerpt(command, 40),
         Kind::Ask { question } => excerpt(&question.replace("{reason}", &t!("canvas-ask-reason")), 40),
         Kind::Join {} => t!("canvas-join-waits", count = graph.entering(node).len()),
@@ -49,12 +50,17 @@ pub fn summary(graph: &Graph, node: usize, now: Time) -> Option<String> {
     Some(text).filter(|text| !text.is_empty())
 }
 
-/// When it would fire first if the run started now.
-pub fn next_run(schedule: &Schedule, now: Time) -> Option<String> {
-    Some(match schedule.when().ok()?.first(now, &Local)? {
+/// When a Schedule fires, such as "Every 2 hours".
+fn rule(schedule: &Schedule, now: Time) -> Option<String> {
+    Some(match schedule.when().ok()? {
         _ if !schedule.enabled => t!("canvas-schedule-off"),
-        _ if schedule.once => t!("canvas-when-once"),
-        time => moment(time, now),
+        When::Once => t!("canvas-when-once"),
+        When::Daily(time) => t!("canvas-rule-daily", time = time.format("%H:%M").to_string()),
+        When::Every { millis } => {
+            let (unit, length) = UNITS.into_iter().rfind(|(_, length)| millis % length == 0)?;
+            t!("canvas-rule-every", count = millis / length, unit = unit.to_string())
+        }
+        when @ When::At(_) => moment(when.first(now, &Local)?, now),
     })
 }
 

@@ -1,0 +1,183 @@
+//! Paints cards and labels. Zoomed out they show less, and their text does not get smaller.
+
+use egui::{Align2, Color32, FontId, Pos2, Rect, Stroke, StrokeKind, Ui, Vec2, pos2, vec2};
+
+use super::camera::READABLE;
+use super::marks::Mark;
+use super::paint::{Pen, kind_colour, kind_icon, problem_sign};
+use super::picture::Picture;
+use super::words;
+use crate::t;
+use crate::ui::theme::colour::mix;
+use crate::ui::theme::{self, CARD_RADIUS, icon};
+use crate::ui::widgets::{State, paint_mark};
+use crate::workflow::Kind;
+use crate::workflow::arrange::{LABEL_SIZE, NAME_SIZE, is_label};
+
+const TILE: f32 = 30.0;
+const PADDING: f32 = 10.0;
+/// Below this zoom, a label has no text.
+const LABELLED: f32 = 0.55;
+/// Below this zoom, a card is lower than a line of text.
+const NAMED: f32 = 0.24;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Emphasis {
+    None,
+    Hovered,
+    Selected,
+}
+
+impl Pen {
+    pub fn card(&self, ui: &Ui, picture: &Picture, node: usize, mark: &Mark, emphasis: Emphasis) {
+        let kind = picture.graph.kind(node);
+        let mut rect = self.to_screen * picture.cards[node].rect;
+        if is_label(kind) {
+            rect = self.label(rect, kind, mark, emphasis);
+        } else {
+            self.body(rect, mark, emphasis);
+            self.content(rect, picture, node, mark);
+        }
+        self.badges(ui, rect, picture, node, mark);
+    }
+
+    /// A ring around it means that it is selected, and nothing else does.
+    fn frame(&self, rect: Rect, radius: f32, fill: Color32, border: Stroke, emphasis: Emphasis) {
+        if emphasis == Emphasis::Selected {
+            self.painter.rect_stroke(rect.expand(2.0), radius + 2.0, self.tokens.focus_stroke(), StrokeKind::Outside);
+        }
+        self.painter.rect(rect, radius, fill, border, StrokeKind::Inside);
+    }
+
+    /// The border of a card that wants attention.
+    fn alert(&self, mark: &Mark) -> Option<Stroke> {
+        let state = mark.state.filter(|state| matches!(state, State::NeedsYou | State::Failed));
+        let is_blocked = mark.problems.first().is_some_and(|problem| !problem.hint);
+        let colour = mark.outline.or(state.map(|state| state.colour(&self.tokens)));
+        colour.map(|colour| Stroke::new(1.5, colour)).or(is_blocked.then_some(Stroke::new(1.0, self.tokens.red)))
+    }
+
+    /// Gives the place that the label takes, which is more than its own if its text needs that.
+    fn label(&self, mut rect: Rect, kind: &Kind, mark: &Mark, emphasis: Emphasis) -> Rect {
+        let hue = kind_colour(kind, &self.tokens);
+        let font = FontId::proportional(self.font_size(LABEL_SIZE));
+        let text = (self.zoom() >= LABELLED)
+            .then(|| self.line_of_text(kind.title().to_string(), font, self.tokens.text, f32::INFINITY));
+        if let Some(text) = &text {
+            rect = Rect::from_center_size(rect.center(), rect.size().max(text.size() + vec2(10.0, 2.0)));
+        }
+        let strength = if emphasis == Emphasis::None { 0.5 } else { 1.0 };
+        let border = self.alert(mark).unwrap_or(Stroke::new(1.0, mix(self.paper(), hue, strength)));
+        self.frame(rect, rect.height() / 2.0, mix(self.paper(), hue, 0.08), border, emphasis);
+        if let Some(text) = text {
+            self.painter.galley(rect.center() - text.size() / 2.0, text, self.tokens.text);
+        }
+        rect
+    }
+
+    fn body(&self, rect: Rect, mark: &Mark, emphasis: Emphasis) {
+        let tokens = &self.tokens;
+        let radius = CARD_RADIUS * self.zoom();
+        let plain = Stroke::new(1.0, if emphasis == Emphasis::Hovered { tokens.outline } else { tokens.border });
+        let is_running = mark.state == Some(State::Running);
+        if !tokens.dark && self.zoom() >= LABELLED {
+            self.painter.rect_filled(rect.translate(vec2(0.0, 1.5)), radius, tokens.shadow.gamma_multiply(0.4));
+        }
+        let fill = if is_running { tokens.tint(tokens.running) } else { self.paper() };
+        self.frame(rect, radius, fill, self.alert(mark).unwrap_or(plain), emphasis);
+
+        let bar =
+            if is_running { Some((1.0, tokens.running)) } else { mark.progress.map(|share| (share, tokens.orange)) };
+        if let Some((share, colour)) = bar {
+            let inset = 3.0 * self.zoom();
+            let track = rect.shrink2(vec2(radius, inset)).with_min_y(rect.bottom() - 2.0 * inset);
+            self.painter.rect_filled(track.with_max_x(track.left() + track.width() * share), inset / 2.0, colour);
+        }
+    }
+
+    /// The name comes first: the second line gives way to it, and then the tile.
+    fn content(&self, rect: Rect, picture: &Picture, node: usize, mark: &Mark) {
+        let zoom = self.zoom();
+        if zoom < NAMED {
+            return;
+        }
+        let colour = self.tokens.text;
+        let title = picture.graph.kind(node).title().to_string();
+        let font = theme::semibold(self.font_size(NAME_SIZE));
+        let name = self.line_of_text(title, font, colour, rect.width() - 4.0);
+        let tile = Rect::from_center_size(
+            rect.left_center() + vec2(PADDING + TILE / 2.0, 0.0) * zoom,
+            Vec2::splat(TILE * zoom),
+        );
+        let room = rect.with_min_x(tile.right() + 8.0 * zoom).with_max_x(rect.right() - 5.0 * zoom);
+        if zoom < LABELLED || name.size().x > room.width() {
+            self.painter.galley(rect.center() - name.size() / 2.0, name, colour);
+            return;
+        }
+        self.tile(tile, picture, node);
+        let second = if zoom >= READABLE { self.second_line(picture, node, mark) } else { None };
+        let second = second.map(|(text, colour)| {
+            self.line_of_text(text, FontId::proportional(self.font_size(11.5)), colour, room.width())
+        });
+        let height = name.size().y + second.as_ref().map_or(0.0, |second| second.size().y);
+        let top = pos2(room.left(), room.center().y - height / 2.0);
+        if let Some(second) = second {
+            self.painter.galley(top + vec2(0.0, name.size().y), second, colour);
+        }
+        self.painter.galley(top, name, colour);
+    }
+
+    fn tile(&self, tile: Rect, picture: &Picture, node: usize) {
+        let kind = picture.graph.kind(node);
+        let colour = kind_colour(kind, &self.tokens);
+        let leads = picture.graph.agent_at(node).is_some_and(|agent| agent.manager);
+        self.painter.rect_filled(tile, 7.0 * self.zoom(), mix(self.paper(), colour, 0.16));
+        self.icon(
+            tile.center(),
+            if leads { icon::CROWN_SIMPLE } else { kind_icon(kind) },
+            self.font_size(17.0),
+            colour,
+        );
+    }
+
+    fn second_line(&self, picture: &Picture, node: usize, mark: &Mark) -> Option<(String, Color32)> {
+        let tokens = &self.tokens;
+        let faults = mark.problems.iter().filter(|problem| !problem.hint).count();
+        match &mark.text {
+            Some(text) => Some((text.clone(), mark.state.map_or(tokens.muted, |state| state.colour(tokens)))),
+            None if faults > 0 => Some((t!("canvas-problem-count", count = faults), tokens.red)),
+            None => Some((words::summary(&picture.graph, node, self.now)?, tokens.muted)),
+        }
+    }
+
+    fn icon(&self, centre: Pos2, icon: &str, size: f32, colour: Color32) {
+        self.painter.text(centre, Align2::CENTER_CENTER, icon, theme::icons(size), colour);
+    }
+
+    /// The signs on the corners: the state or a problem, an Error route, and Start's task.
+    fn badges(&self, ui: &Ui, rect: Rect, picture: &Picture, node: usize, mark: &Mark) {
+        let tokens = &self.tokens;
+        let corner = rect.right_top() + vec2(-4.0, 1.0);
+        if let Some(state) = mark.state {
+            self.painter.circle_filled(corner, 9.5, self.ground());
+            paint_mark(ui, corner, state);
+        } else if let Some(problem) = mark.problems.first().filter(|_| self.zoom() >= NAMED) {
+            let (sign, colour) = problem_sign(problem, tokens);
+            self.painter.circle_filled(corner, 8.5, self.ground());
+            self.icon(corner, sign, 17.0, colour);
+        }
+        if self.zoom() < LABELLED {
+            return;
+        }
+        let badge = |centre: Pos2, icon: &str, colour: Color32| {
+            self.painter.circle(centre, 8.0, tokens.tint(colour), Stroke::new(1.0, mix(self.paper(), colour, 0.6)));
+            self.icon(centre, icon, 11.0, colour);
+        };
+        if picture.folded_after(node).any(|filter| !picture.cards[filter].shown) {
+            badge(rect.right_bottom() + vec2(-4.0, -3.0), icon::LIGHTNING, tokens.red);
+        }
+        if matches!(picture.graph.kind(node), Kind::Start { text, .. } if !text.trim().is_empty()) {
+            badge(rect.left_top() + vec2(3.0, 2.0), icon::CHAT_TEXT, tokens.green);
+        }
+    }
+}
