@@ -9,7 +9,8 @@ use tokio::task::JoinHandle;
 use tokio::time::sleep;
 
 use super::models::ListedModel;
-use super::read::{self, list, optional, text};
+use super::protocol::{AccountReply, Login, RateLimit, RateLimits, RequirementsReply, StatusReply, Warning};
+use super::read;
 use super::server::Server;
 use super::warnings::Warnings;
 use crate::backend::{Error, Event, Trouble, TurnSetup};
@@ -66,8 +67,8 @@ impl Server {
 
     pub async fn greet(self: &Arc<Self>, version: String) -> Result<(), Error> {
         self.initialize().await?;
-        let sandbox_ready =
-            !cfg!(windows) || self.ask("windowsSandbox/readiness", Value::Null).await?["status"] == "ready";
+        let sandbox_ready = !cfg!(windows)
+            || self.query::<StatusReply>("windowsSandbox/readiness", Value::Null).await?.status == "ready";
         let (system, sandbox_fault) = tokio::join!(self.examine_system(), self.sandbox_fault());
         let sandbox_fault = system.fault().or(sandbox_fault?);
         self.state().account.info =
@@ -87,9 +88,11 @@ impl Server {
         }
     }
 
-    pub fn note_broken_config(&self, warning: &Value) {
-        if text(&warning["summary"]).starts_with("Invalid configuration") {
-            self.state().account.config_error = optional(&warning["details"]).map(|cause| excerpt(&cause, 600));
+    pub fn note_broken_config(&self, warning: &Warning) {
+        if let Warning::Setting { summary, details } = warning
+            && summary.starts_with("Invalid configuration")
+        {
+            self.state().account.config_error = details.as_ref().map(|cause| excerpt(cause, 600));
         }
     }
 
@@ -105,12 +108,12 @@ impl Server {
     }
 
     pub async fn read_account(self: &Arc<Self>) -> Result<(), Error> {
-        let (login_fault, by_chatgpt, account_name) = match self.ask("account/read", json!({})).await {
-            Ok(reply) => {
-                let account = &reply["account"];
-                let lacks_login = account.is_null() && reply["requiresOpenaiAuth"] != false;
-                (lacks_login.then(Error::signed_out), account["type"] == "chatgpt", first_name(text(&account["email"])))
+        let (login_fault, by_chatgpt, account_name) = match self.query("account/read", json!({})).await {
+            Ok(AccountReply { account: Some(Login::Chatgpt { email }), .. }) => {
+                (None, true, email.as_deref().and_then(first_name))
             }
+            Ok(AccountReply { account: None, requires_openai_auth: true }) => (Some(Error::signed_out()), false, None),
+            Ok(_) => (None, false, None),
             Err(lost) if lost.kind == Trouble::Unknown => return Err(lost),
             Err(refusal) if refusal == Error::signed_out() => (Some(self.explain_refused_login().await?), true, None),
             // Codex asks its servers about a ChatGPT account. Unless they refuse the login, it only lacks a network.
@@ -143,12 +146,11 @@ impl Server {
     /// Fails if one of the chats needs a login that is not there. `None` is a new chat, with the default provider.
     pub async fn need_login(&self, chats: &[Option<ChatId>]) -> Result<(), Error> {
         let Some(fault) = self.state().account.login_fault.clone() else { return Ok(()) };
-        let Ok(reply) = self.ask("config/read", json!({})).await else { return Err(fault) };
+        let Ok(settings) = self.settings(None).await else { return Err(fault) };
         for chat in chats {
             let Some(chat) = chat else { return Err(fault) };
             let Ok(thread) = self.thread(chat).await else { return Err(fault) };
-            let provider = text(&thread["modelProvider"]);
-            if provider == "openai" || reply["config"]["model_providers"][provider]["requires_openai_auth"] == true {
+            if settings.needs_openai_login(&thread.model_provider) {
                 return Err(fault);
             }
         }
@@ -161,8 +163,8 @@ impl Server {
         let allowed = match known {
             Some(allowed) => allowed,
             None => {
-                let reply = self.ask("configRequirements/read", Value::Null).await?;
-                let allowed = list(&reply["requirements"]["allowedApprovalPolicies"]).to_vec();
+                let reply: RequirementsReply = self.query("configRequirements/read", Value::Null).await?;
+                let allowed = reply.requirements.allowed_approval_policies;
                 self.state().account.approval_policies.insert(allowed).clone()
             }
         };
@@ -206,8 +208,8 @@ impl Server {
         let server = self.clone();
         tokio::spawn(async move {
             let by_chatgpt = server.state().account.by_chatgpt;
-            if by_chatgpt && let Ok(reply) = server.ask("account/rateLimits/read", Value::Null).await {
-                server.take_limit(&reply["rateLimits"]);
+            if by_chatgpt && let Ok(reply) = server.query::<RateLimits>("account/rateLimits/read", Value::Null).await {
+                server.take_limit(&reply.rate_limits);
             }
         })
     }
@@ -222,19 +224,19 @@ impl Server {
 
     /// Some models have a limit of their own, which says nothing about the others. Codex passes on only one limit
     /// of a reply, so the main one may have been left out.
-    pub fn on_limit(self: &Arc<Self>, limit: &Value) {
-        match limit["limitId"].as_str() {
+    pub fn on_limit(self: &Arc<Self>, limit: &RateLimit) {
+        match limit.limit_id.as_deref() {
             None | Some("codex") => self.take_limit(limit),
             Some(_) => drop(self.refresh_quota()),
         }
     }
 
     /// A window that is null is unknown, not empty: it keeps its last value.
-    fn take_limit(&self, limit: &Value) {
+    fn take_limit(&self, limit: &RateLimit) {
         let windows = &mut self.state().account.windows;
         let mut changed = false;
-        for place in ["primary", "secondary"] {
-            if let Some(window) = read::quota_window(&limit[place]) {
+        for (place, window) in [("primary", &limit.primary), ("secondary", &limit.secondary)] {
+            if let Some(window) = window.as_ref().map(read::quota_window) {
                 changed |= windows.insert(place, window) != Some(window);
             }
         }

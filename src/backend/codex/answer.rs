@@ -1,32 +1,8 @@
 //! Puts a turn's answer together from its messages. Codex's own summary of a turn has only the last of them.
 
-use serde::Deserialize;
 use serde_json::{Map, Value};
 
-/// The items of a turn that bear on its answer.
-#[derive(Deserialize)]
-#[serde(tag = "type", rename_all = "camelCase")]
-enum TurnItem {
-    /// With a `delivery`, it is a remark or a question in the middle of the turn.
-    AgentMessage {
-        text: String,
-        phase: Option<Phase>,
-        delivery: Option<Value>,
-    },
-    /// A Stop hook has sent the model back to work after its answer.
-    HookPrompt,
-    UserMessage,
-}
-
-#[derive(Clone, Copy, PartialEq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Phase {
-    Commentary,
-    PartialAnswer,
-    FinalAnswer,
-    #[serde(other)]
-    Unknown,
-}
+use super::protocol::{ItemContent, Phase, ThreadItem};
 
 #[derive(Default)]
 pub struct Answer {
@@ -39,7 +15,7 @@ pub struct Answer {
 }
 
 impl Answer {
-    pub fn of(items: &[Value]) -> Self {
+    pub fn of(items: &[ThreadItem]) -> Self {
         let mut answer = Self::default();
         for item in items {
             answer.add(item);
@@ -48,25 +24,34 @@ impl Answer {
     }
 
     /// Takes note of an item in its last form.
-    pub fn add(&mut self, item: &Value) {
-        let Ok(item) = TurnItem::deserialize(item) else { return };
+    pub fn add(&mut self, item: &ThreadItem) {
+        match &item.content {
+            ItemContent::AgentMessage { text, phase, delivery: None, .. } => self.add_message(text, *phase),
+            ItemContent::AgentMessage { .. } => self.is_final = false,
+            ItemContent::HookPrompt { .. } => {
+                self.is_final = false;
+                self.parts.extend(self.tentative.take());
+            }
+            ItemContent::UserMessage { .. } => {
+                self.is_final = false;
+                self.outdated = true;
+            }
+            _ => {}
+        }
+    }
+
+    fn add_message(&mut self, text: &str, phase: Option<Phase>) {
         self.is_final = false;
-        match item {
-            TurnItem::AgentMessage { delivery: Some(_), .. } => {}
-            TurnItem::AgentMessage { phase: Some(Phase::Commentary), .. } => {}
-            TurnItem::AgentMessage { text, .. } if text.trim().is_empty() => {}
-            TurnItem::AgentMessage { text, phase: None | Some(Phase::Unknown), .. } => {
-                self.tentative = Some(text);
-                self.outdated = false;
-            }
-            TurnItem::AgentMessage { text, phase, .. } => {
-                self.parts.push(text);
-                self.tentative = None;
-                self.outdated = false;
-                self.is_final = phase == Some(Phase::FinalAnswer);
-            }
-            TurnItem::HookPrompt => self.parts.extend(self.tentative.take()),
-            TurnItem::UserMessage => self.outdated = true,
+        if phase == Some(Phase::Commentary) || text.trim().is_empty() {
+            return;
+        }
+        self.outdated = false;
+        if matches!(phase, None | Some(Phase::Unknown)) {
+            self.tentative = Some(text.to_owned());
+        } else {
+            self.parts.push(text.to_owned());
+            self.tentative = None;
+            self.is_final = phase == Some(Phase::FinalAnswer);
         }
     }
 

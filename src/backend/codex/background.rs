@@ -4,7 +4,6 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::Codex;
-use super::checks::parse;
 use super::server::Server;
 use crate::backend::{Call, Error};
 use crate::base::ChatId;
@@ -45,6 +44,6 @@ impl Server {
         if self.held(chat, |_| ()).is_none() {
             return Ok(Vec::new());
         }
-        parse(self.ask_all("thread/backgroundTerminals/list", json!({"threadId": chat})).await?.into())
+        self.query_all("thread/backgroundTerminals/list", json!({"threadId": chat})).await
     }
 }

@@ -11,11 +11,12 @@ use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 use tokio::time::{Instant, sleep, timeout};
 
 use super::check_output::{CheckOutput, Stream};
 use super::check_shell::{Invocation, Shell};
+use super::protocol::{ExecParams, ExecReply, OutputDelta, Streaming, parse};
 use super::sandbox::profile;
 use super::server::{Ending, Server};
 use super::write;
@@ -37,21 +38,6 @@ const TIMED_OUT: i32 = 124;
 #[derive(Deserialize)]
 struct Environment {
     shell: Shell,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct OutputDelta {
-    process_id: String,
-    stream: Stream,
-    delta_base64: String,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct ExecReply {
-    exit_code: i32,
-    stderr: String,
 }
 
 /// A Check that Codex has been asked to run. Its output is in the server's state for as long as this lives.
@@ -80,18 +66,17 @@ impl Server {
             None => Invocation::login_shell(&shell, command, &sandbox.folder),
         };
         let mut params = check.params(&invocation.arguments, limit);
-        params["env"] = json!(invocation.variables);
+        params.env = Some(json!(invocation.variables));
         if check.log.is_none() {
-            params["processId"] = json!(check.id);
-            params["streamStdoutStderr"] = true.into();
-            params["disableOutputCap"] = true.into();
+            params.streaming =
+                Some(Streaming { process_id: check.id.clone(), stream_stdout_stderr: true, disable_output_cap: true });
         }
         if control.is_cancelled() {
             return Err(Error::check_cancelled());
         }
 
         let began = Instant::now();
-        let request = self.ask_within(limit + self.patience, "command/exec", params);
+        let request = self.ask_within(limit + self.patience, "command/exec", json!(params));
         let reply = check.follow(request, &control).await;
         if control.is_cancelled() {
             return Err(Error::check_cancelled());
@@ -120,9 +105,8 @@ impl Server {
         Ok(CommandResult { exit_code: Some(reply.exit_code), output })
     }
 
-    pub fn on_check_output(&self, params: &Value) {
-        if let Ok(delta) = OutputDelta::deserialize(params)
-            && let Ok(bytes) = BASE64_STANDARD.decode(delta.delta_base64)
+    pub fn on_check_output(&self, delta: OutputDelta) {
+        if let Ok(bytes) = BASE64_STANDARD.decode(delta.delta_base64)
             && let Some(output) = self.state().checks.get_mut(&delta.process_id)
         {
             output.push(delta.stream, &bytes);
@@ -144,13 +128,15 @@ impl<'a> RunningCheck<'a> {
     }
 
     /// The parameters for running a program in the Check's sandbox.
-    fn params(&self, arguments: &[String], limit: Duration) -> Value {
-        json!({
-            "command": arguments,
-            "cwd": write::path(&self.sandbox.folder),
-            "permissionProfile": profile(self.sandbox),
-            "timeoutMs": limit.as_millis() as u64,
-        })
+    fn params(&self, arguments: &[String], limit: Duration) -> ExecParams {
+        ExecParams {
+            command: arguments.to_vec(),
+            cwd: write::path(&self.sandbox.folder),
+            permission_profile: profile(self.sandbox),
+            timeout_ms: limit.as_millis() as u64,
+            env: None,
+            streaming: None,
+        }
     }
 
     fn output<T>(&self, read: impl FnOnce(&CheckOutput) -> T) -> T {
@@ -243,8 +229,4 @@ impl Drop for LogFile {
 
 fn refused(msg: Msg) -> Error {
     Error { kind: Trouble::Refused, msg }
-}
-
-pub(super) fn parse<T: serde::de::DeserializeOwned>(reply: Value) -> Result<T, Error> {
-    serde_json::from_value(reply).map_err(|cause| refused(msg!("codex-reply-unreadable", cause = cause.to_string())))
 }

@@ -3,13 +3,11 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use serde::Deserialize;
-use serde_json::Value;
-
 use super::account::RENEWAL_FAILED;
 use super::answer::Answer;
 use super::holding::Held;
-use super::read::{self, list, optional, text};
+use super::protocol::{Notification, PlanStep, ThreadItem, ThreadTurn, TokenUsage, TurnNews};
+use super::read;
 use super::server::Server;
 use super::warnings;
 use crate::backend::{ChatEvent, Event};
@@ -29,38 +27,16 @@ pub struct Running {
     report: TurnReport,
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct TokenUsage {
-    /// The chat's sum.
-    total: TokenCount,
-    /// The newest model request.
-    last: TokenCount,
-    model_context_window: Option<u64>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct TokenCount {
-    total_tokens: u64,
-    /// With the cached ones.
-    input_tokens: u64,
-    cached_input_tokens: u64,
-    output_tokens: u64,
-}
-
-impl TokenCount {
-    /// The figure that Codex itself shows as used.
-    fn uncached(&self) -> u64 {
-        self.input_tokens.saturating_sub(self.cached_input_tokens) + self.output_tokens
-    }
-}
-
 impl Running {
     fn new(turn: TurnId) -> Self {
-        let report = TurnReport::bare(turn.clone(), Outcome::Interrupted);
-        let (messages, patches, commands, answer) = Default::default();
-        Self { turn, messages, patches, commands, answer, report }
+        Self {
+            report: TurnReport::bare(turn.clone(), Outcome::Interrupted),
+            turn,
+            messages: Vec::new(),
+            patches: HashMap::new(),
+            commands: Vec::new(),
+            answer: Answer::default(),
+        }
     }
 
     fn see(&mut self, item: &Item, done: bool) {
@@ -79,58 +55,59 @@ impl Running {
 }
 
 impl Server {
-    pub fn on_notification(self: &Arc<Self>, method: &str, params: &Value) {
-        let chat = ChatId::from(text(&params["threadId"]));
-        match method {
-            "account/rateLimits/updated" => self.on_limit(&params["rateLimits"]),
-            "account/login/completed" if params["success"] == false => {
-                (self.sink)(Event::Note(msg!("codex-sign-in-failed", cause = text(&params["error"]))));
-            }
-            "account/updated" | "account/login/completed" => {
-                let server = self.clone();
-                tokio::spawn(async move { server.read_account().await });
-            }
-            "windowsSandbox/setupCompleted" => {
-                let failure = (params["success"] != true).then(|| text(&params["error"]).to_owned());
-                self.state().account.set_up = Some(failure.map_or(Ok(()), Err));
-            }
-            "command/exec/outputDelta" => self.on_check_output(params),
-            "serverRequest/resolved" => self.close_requests(|open| open.wire_id == params["requestId"]),
-            "thread/name/updated" => self.tell(&chat, ChatEvent::Renamed(text(&params["threadName"]).into())),
-            "thread/closed" => self.forget(&chat),
-            "thread/tokenUsage/updated" => {
-                for event in self.held(&chat, |held| held.count_tokens(params)).unwrap_or_default() {
-                    self.tell(&chat, event);
-                }
-            }
-            "configWarning" => {
-                self.note_broken_config(params);
-                self.note_warning(&chat, method, params);
-            }
-            "warning"
-            | "guardianWarning"
-            | "deprecationNotice"
-            | "model/rerouted"
-            | "mcpServer/startupStatus/updated"
-            | "hook/completed" => self.note_warning(&chat, method, params),
-            // A chat that we do not hold is one that Codex runs for itself, such as a subagent's.
-            _ => match self.held(&chat, |held| held.follow(method, params)).flatten() {
-                Some(ChatEvent::TurnEnded(report)) => self.end_turn(&chat, report),
-                Some(event @ ChatEvent::TurnStarted { .. }) => {
-                    self.tell(&chat, event);
-                    self.tell_warnings(&chat);
-                }
-                Some(event @ ChatEvent::Item { done: true, .. }) => {
-                    self.tell(&chat, event);
-                    if let Some(failure) = warnings::failed_call(&params["item"]) {
-                        self.tell(&chat, failure);
-                    }
-                }
-                Some(event) => self.tell(&chat, event),
-                None => {}
+    pub fn on_notification(self: &Arc<Self>, chat: Option<ChatId>, notification: Notification) {
+        match (notification, chat) {
+            (Notification::RateLimitsUpdated(limits), _) => self.on_limit(&limits.rate_limits),
+            (Notification::LoginCompleted(completion), _) => match completion.result() {
+                Ok(()) => self.read_account_again(),
+                Err(cause) => (self.sink)(Event::Note(msg!("codex-sign-in-failed", cause = cause))),
             },
+            (Notification::AccountUpdated {}, _) => self.read_account_again(),
+            (Notification::SandboxSetUp(completion), _) => self.state().account.set_up = Some(completion.result()),
+            (Notification::CheckOutput(delta), _) => self.on_check_output(delta),
+            (Notification::RequestResolved { request_id }, _) => self.close_requests(|open| open.wire_id == request_id),
+            (Notification::Warning(warning), chat) => {
+                self.note_broken_config(&warning);
+                self.note_warning(chat, warning);
+            }
+            (Notification::ThreadRenamed { thread_name }, Some(chat)) => {
+                self.tell(&chat, ChatEvent::Renamed(thread_name.unwrap_or_default()));
+            }
+            (Notification::ThreadClosed {}, Some(chat)) => self.forget(&chat),
+            (Notification::TokensUsed { turn_id, token_usage }, Some(chat)) => {
+                for event in self.held(&chat, |held| held.count_tokens(turn_id, &token_usage)).unwrap_or_default() {
+                    self.tell(&chat, event);
+                }
+            }
+            (Notification::Turn(news), Some(chat)) => self.on_turn_news(&chat, news),
+            (_, None) => {}
         }
         self.changed.notify_waiters();
+    }
+
+    fn read_account_again(self: &Arc<Self>) {
+        let server = self.clone();
+        tokio::spawn(async move { server.read_account().await });
+    }
+
+    fn on_turn_news(self: &Arc<Self>, chat: &ChatId, news: TurnNews) {
+        let failed_call = match &news {
+            TurnNews::ItemCompleted { item, .. } => warnings::failed_call(item),
+            _ => None,
+        };
+        // A chat that we do not hold is one that Codex runs for itself, such as a subagent's.
+        let Some(event) = self.held(chat, |held| held.follow(news)).flatten() else { return };
+        match event {
+            ChatEvent::TurnEnded(report) => self.end_turn(chat, report),
+            ChatEvent::TurnStarted { .. } => {
+                self.tell(chat, event);
+                self.tell_warnings(chat);
+            }
+            _ => self.tell(chat, event),
+        }
+        if let Some(failure) = failed_call {
+            self.tell(chat, failure);
+        }
     }
 
     pub fn tell(&self, chat: &ChatId, event: ChatEvent) {
@@ -166,57 +143,61 @@ impl Server {
 }
 
 impl Held {
-    fn follow(&mut self, method: &str, params: &Value) -> Option<ChatEvent> {
-        let turn = TurnId::from(params["turnId"].as_str().unwrap_or_else(|| text(&params["turn"]["id"])));
-        let running = self.running.as_mut().filter(|running| running.turn == turn);
-        let delta = |more: &str| ChatEvent::Delta {
-            turn: turn.clone(),
-            item: text(&params["itemId"]).into(),
-            text: more.into(),
-        };
-        Some(match method {
-            "turn/started" => {
+    fn follow(&mut self, news: TurnNews) -> Option<ChatEvent> {
+        Some(match news {
+            TurnNews::Started { turn } => {
                 self.starting = false;
-                self.running = Some(Running::new(turn.clone()));
+                self.running = Some(Running::new(turn.id.clone()));
                 self.turns += 1;
-                ChatEvent::TurnStarted { turn }
+                ChatEvent::TurnStarted { turn: turn.id }
             }
-            "turn/completed" => ChatEvent::TurnEnded(self.complete(&params["turn"])),
-            "item/started" | "item/completed" => {
-                let (mut item, done) = (read::item(&params["item"]), method == "item/completed");
-                if let (Body::Tool { progress, .. }, false) = (&mut item.body, done) {
-                    *progress = Progress::Running;
-                }
-                if let Some(running) = running {
-                    running.see(&item, done);
-                    if done {
-                        running.answer.add(&params["item"]);
-                    }
-                }
-                ChatEvent::Item { turn, item, done }
+            TurnNews::Completed { turn } => ChatEvent::TurnEnded(self.complete(&turn)),
+            TurnNews::ItemStarted { turn_id, item } => self.begin_item(turn_id, &item),
+            TurnNews::ItemCompleted { turn_id, item } => self.complete_item(turn_id, &item),
+            TurnNews::Delta { turn_id, item_id, delta } => {
+                ChatEvent::Delta { turn: turn_id, item: item_id, text: delta }
             }
-            "item/agentMessage/delta"
-            | "item/plan/delta"
-            | "item/reasoning/summaryTextDelta"
-            | "item/commandExecution/outputDelta" => delta(text(&params["delta"])),
-            "item/reasoning/summaryPartAdded" if params["summaryIndex"] != 0 => delta("\n\n"),
-            "turn/plan/updated" => {
-                let steps = list(&params["plan"]).iter().map(|step| {
-                    format!("- [{}] {}", if step["status"] == "completed" { 'x' } else { ' ' }, text(&step["step"]))
-                });
-                let lines: Vec<String> = optional(&params["explanation"]).into_iter().chain(steps).collect();
-                let item = Item { id: format!("plan-{turn}"), body: Body::Plan { text: lines.join("\n") } };
-                ChatEvent::Item { turn, item, done: true }
+            TurnNews::SummaryPartAdded { summary_index: 0, .. } => return None,
+            TurnNews::SummaryPartAdded { turn_id, item_id, .. } => {
+                ChatEvent::Delta { turn: turn_id, item: item_id, text: "\n\n".into() }
             }
-            "error" if params["willRetry"] == true => {
-                ChatEvent::Retrying { turn, error: read::turn_error(&params["error"]) }
+            TurnNews::PlanUpdated { turn_id, explanation, plan } => {
+                let lines: Vec<String> = explanation.into_iter().chain(plan.iter().map(checklist_line)).collect();
+                let item = Item { id: format!("plan-{turn_id}"), body: Body::Plan { text: lines.join("\n") } };
+                ChatEvent::Item { turn: turn_id, item, done: true }
             }
-            _ => return None,
+            TurnNews::RequestFailed { will_retry: false, .. } => return None,
+            TurnNews::RequestFailed { turn_id, error, .. } => {
+                ChatEvent::Retrying { turn: turn_id, error: read::turn_error(&error) }
+            }
         })
     }
 
-    fn count_tokens(&mut self, params: &Value) -> Vec<ChatEvent> {
-        let Ok(usage) = TokenUsage::deserialize(&params["tokenUsage"]) else { return Vec::new() };
+    fn running_turn(&mut self, turn: &TurnId) -> Option<&mut Running> {
+        self.running.as_mut().filter(|running| running.turn == *turn)
+    }
+
+    fn begin_item(&mut self, turn: TurnId, received: &ThreadItem) -> ChatEvent {
+        let mut item = read::item(received);
+        if let Body::Tool { progress, .. } = &mut item.body {
+            *progress = Progress::Running;
+        }
+        if let Some(running) = self.running_turn(&turn) {
+            running.see(&item, false);
+        }
+        ChatEvent::Item { turn, item, done: false }
+    }
+
+    fn complete_item(&mut self, turn: TurnId, received: &ThreadItem) -> ChatEvent {
+        let item = read::item(received);
+        if let Some(running) = self.running_turn(&turn) {
+            running.see(&item, true);
+            running.answer.add(received);
+        }
+        ChatEvent::Item { turn, item, done: true }
+    }
+
+    fn count_tokens(&mut self, turn: Option<TurnId>, usage: &TokenUsage) -> Vec<ChatEvent> {
         let mut events = vec![ChatEvent::Tokens {
             total: usage.total.uncached(),
             context: usage.last.total_tokens,
@@ -225,7 +206,7 @@ impl Held {
         // The same request can be reported twice.
         let is_new = self.total_tokens != usage.total.total_tokens;
         self.total_tokens = usage.total.total_tokens;
-        let running = self.running.as_mut().filter(|running| *running.turn == *text(&params["turnId"]));
+        let running = turn.and_then(|turn| self.running_turn(&turn));
         if is_new && let Some(Running { report, answer, .. }) = running {
             report.tokens += usage.last.uncached();
             report.cached += usage.last.cached_input_tokens;
@@ -241,8 +222,8 @@ impl Held {
         events
     }
 
-    fn complete(&mut self, turn: &Value) -> TurnReport {
-        let id = read::turn_id(turn);
+    fn complete(&mut self, turn: &ThreadTurn) -> TurnReport {
+        let id = turn.id.clone();
         let running = self.running.take_if(|running| running.turn == id);
         // A turn can fail before it has begun.
         self.starting &= running.is_some();
@@ -252,4 +233,9 @@ impl Held {
         self.last = Some((messages, report.clone()));
         report
     }
+}
+
+fn checklist_line(step: &PlanStep) -> String {
+    let mark = if step.status == "completed" { 'x' } else { ' ' };
+    format!("- [{mark}] {}", step.step)
 }

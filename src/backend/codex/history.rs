@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
-use serde_json::{Value, json};
+use serde_json::json;
 use tokio::time::sleep;
 
 use super::answer::Answer;
 use super::holding::LINGER;
-use super::read::{self, list, optional};
+use super::protocol::{ItemContent, Paged, ThreadItem, ThreadTurn, TurnStatus};
+use super::read;
 use super::server::Server;
 use crate::backend::{Error, Trouble};
 use crate::base::{ChatId, TurnId};
@@ -17,7 +18,7 @@ use crate::model::chat::{Found, Page, TurnReport};
 const DEQUEUE: Duration = Duration::from_secs(1);
 
 enum Search {
-    Found(Value),
+    Found(ThreadTurn),
     /// With the oldest of the empty turns at the chat's end.
     Missing(Option<TurnId>),
 }
@@ -25,7 +26,7 @@ enum Search {
 impl Server {
     pub async fn history(&self, chat: &ChatId, cursor: Option<String>, turns: u32) -> Result<Page, Error> {
         let page = self.page(chat, cursor, turns, "full").await?;
-        Ok(Page { turns: list(&page["data"]).iter().map(read::turn).collect(), next: optional(&page["nextCursor"]) })
+        Ok(Page { turns: page.data.iter().map(read::turn).collect(), next: page.next_cursor })
     }
 
     pub async fn look(&self, chat: &ChatId, message: &str) -> Result<Found, Error> {
@@ -70,7 +71,7 @@ impl Server {
         }
         let quiet = before.is_some() && before == activity();
         match search {
-            Search::Found(stored) if stored["status"] == "inProgress" && !quiet => Ok(Found::NotYet),
+            Search::Found(stored) if stored.status == TurnStatus::InProgress && !quiet => Ok(Found::NotYet),
             Search::Found(stored) => Ok(ended_or_cut(&stored)),
             Search::Missing(_) if queued || !quiet => Ok(Found::NotYet),
             Search::Missing(None) => Ok(Found::Absent),
@@ -96,41 +97,49 @@ impl Server {
 
     /// Reads the newest turns in full, since a summary hides a message that was merged into a running turn.
     async fn search(&self, chat: &ChatId, message: &str) -> Result<Search, Error> {
-        let mut page = self.page(chat, None, 10, "full").await?;
-        let is_empty = |turn: &&Value| list(&turn["items"]).is_empty() && turn["status"] != "completed";
-        let empty = list(&page["data"]).iter().take_while(is_empty).last().map(read::turn_id);
-        if let Some(turn) = turn_with(&page, message) {
+        let newest = self.page(chat, None, 10, "full").await?;
+        let is_empty = |turn: &&ThreadTurn| turn.items.is_empty() && turn.status != TurnStatus::Completed;
+        let empty = newest.data.iter().take_while(is_empty).last().map(|turn| turn.id.clone());
+        if let Some(turn) = turn_with(newest.data, message) {
             return Ok(Search::Found(turn));
         }
-        while let Some(cursor) = optional(&page["nextCursor"]) {
-            page = self.page(chat, Some(cursor.clone()), 100, "summary").await?;
-            if let Some(summary) = turn_with(&page, message) {
+        let mut next = newest.next_cursor;
+        while let Some(cursor) = next {
+            let older = self.page(chat, Some(cursor.clone()), 100, "summary").await?;
+            if let Some(summary) = turn_with(older.data, message) {
                 // A summary has only the last part of the answer.
                 let full = self.page(chat, Some(cursor), 100, "full").await?;
-                return Ok(Search::Found(turn_with(&full, message).unwrap_or(summary)));
+                return Ok(Search::Found(turn_with(full.data, message).unwrap_or(summary)));
             }
+            next = older.next_cursor;
         }
         Ok(Search::Missing(empty))
     }
 
-    async fn page(&self, chat: &ChatId, cursor: Option<String>, turns: u32, view: &str) -> Result<Value, Error> {
+    async fn page(
+        &self,
+        chat: &ChatId,
+        cursor: Option<String>,
+        turns: u32,
+        view: &str,
+    ) -> Result<Paged<ThreadTurn>, Error> {
         let params = json!({"threadId": chat, "cursor": cursor, "limit": turns.clamp(1, 100), "itemsView": view});
-        self.ask("thread/turns/list", params).await
+        self.query("thread/turns/list", params).await
     }
 }
 
-fn turn_with(page: &Value, message: &str) -> Option<Value> {
-    let has_message = |turn: &&Value| list(&turn["items"]).iter().any(|item| item["clientId"] == message);
-    list(&page["data"]).iter().find(has_message).cloned()
+fn turn_with(turns: Vec<ThreadTurn>, message: &str) -> Option<ThreadTurn> {
+    let is_message = |item: &ThreadItem| matches!(&item.content, ItemContent::UserMessage { client_id: Some(id), .. } if id == message);
+    turns.into_iter().find(|turn| turn.items.iter().any(is_message))
 }
 
 /// For a stored turn that runs nowhere.
-fn ended_or_cut(stored: &Value) -> Found {
+fn ended_or_cut(stored: &ThreadTurn) -> Found {
     let turn = read::turn(stored);
-    let answer = Answer::of(list(&stored["items"]));
+    let answer = Answer::of(&stored.items);
     let answer = answer.is_final().then(|| answer.text());
     match TurnReport::of(&turn) {
-        Some(report) if stored["status"] != "interrupted" || answer.is_none() => Found::Ended(report),
+        Some(report) if stored.status != TurnStatus::Interrupted || answer.is_none() => Found::Ended(report),
         _ => Found::Cut { turn: turn.id, answer },
     }
 }

@@ -3,12 +3,13 @@
 use std::path::Path;
 use std::time::Duration;
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use tokio::time::{Instant, sleep};
 
 use super::events::Running;
-use super::models::Choice;
-use super::read::{self, optional, text};
+use super::protocol::{
+    Choice, ExistingThread, LoadedThread, QueuedMessage, StatusReply, Thread, ThreadParams, ThreadReply, parse,
+};
 use super::sandbox::lacks_profile;
 use super::server::Server;
 use super::write;
@@ -22,6 +23,8 @@ pub const LINGER: Duration = Duration::from_secs(2);
 const SEALED: &str = "orchestrator_without_tools";
 /// Marks the copy of a chat that another client made.
 const ADOPTED: &str = "orchestrator_adopted";
+/// Codex's plain sandbox, for a chat that is loaded without a profile of ours.
+const PLAIN_SANDBOX: &str = "workspace-write";
 
 /// A chat that is loaded in our process.
 #[derive(Default)]
@@ -74,20 +77,18 @@ impl Server {
         let had_queue = !self.queued(chat).await?.is_empty();
         if let Some(sandbox) = sandbox {
             self.confine(&mut params, sandbox).await?;
-        } else if had_queue
-            && self.ask("config/read", json!({})).await?["config"]["sandbox_mode"] == "danger-full-access"
-        {
+        } else if had_queue && self.settings(None).await?.sandbox_mode.as_deref() == Some("danger-full-access") {
             // A queued message states no sandbox, so it gets the configured one. In our process it always gets one.
-            params["sandbox"] = "workspace-write".into();
+            params.sandbox = Some(PLAIN_SANDBOX);
         }
         // Events can overtake the reply.
         self.state().chats.insert(chat.clone(), Held { had_queue, sandbox: sandbox.cloned(), ..Held::default() });
         let reply = loop {
-            match self.demand("thread/resume", params.clone()).await {
+            match self.demand("thread/resume", json!(params)).await.and_then(parse) {
                 Ok(reply) => break reply,
                 Err(error) if error.kind == Trouble::Held && Instant::now() < deadline => {}
-                Err(error) if lacks_profile(&error) && params["sandbox"].is_null() && sandbox.is_none() => {
-                    params["sandbox"] = "workspace-write".into();
+                Err(error) if lacks_profile(&error) && params.sandbox.is_none() && sandbox.is_none() => {
+                    params.sandbox = Some(PLAIN_SANDBOX);
                 }
                 Err(error) => {
                     self.state().chats.remove(chat);
@@ -96,7 +97,7 @@ impl Server {
             }
             sleep(Duration::from_millis(100)).await;
         };
-        self.note_loaded(&reply);
+        self.note_loaded(reply);
         self.state().awaited_sandboxes.remove(chat);
         if had_queue {
             // The queue starts by itself, and a turn of ours would be merged into its turn.
@@ -111,26 +112,26 @@ impl Server {
 
     /// The IDs of the messages in Codex's queue.
     pub async fn queued(&self, chat: &ChatId) -> Result<Vec<String>, Error> {
-        let queue = self.ask_all("thread/queue/list", json!({"threadId": chat})).await?;
-        Ok(queue.iter().map(|entry| text(&entry["clientUserMessageId"]).into()).collect())
+        let queue: Vec<QueuedMessage> = self.query_all("thread/queue/list", json!({"threadId": chat})).await?;
+        Ok(queue.into_iter().map(|entry| entry.client_user_message_id).collect())
     }
 
     /// The stored thread, unless it is archived.
-    pub async fn thread(&self, chat: &ChatId) -> Result<Value, Error> {
-        let thread = self.ask("thread/read", json!({"threadId": chat})).await?["thread"].take();
-        let archived = Path::new(text(&thread["path"])).iter().any(|part| part == "archived_sessions");
+    pub async fn thread(&self, chat: &ChatId) -> Result<Thread, Error> {
+        let ThreadReply { thread } = self.query("thread/read", json!({"threadId": chat})).await?;
+        let archived = thread.path.iter().flatten().any(|part| part == "archived_sessions");
         if archived { Err(Error::gone()) } else { Ok(thread) }
     }
 
     pub async fn draft(&self, folder: &Path, tools: bool, sandbox: Option<&Sandbox>) -> Result<ChatId, Error> {
-        let mut params = if tools { json!({}) } else { self.sealed().await? };
-        params["cwd"] = write::path(folder);
+        let mut params = if tools { ThreadParams::default() } else { self.sealed().await? };
+        params.cwd = Some(write::path(folder));
         if let Some(sandbox) = sandbox {
             // If a new chat can write to its folder, Codex marks that folder as trusted in the user's `config.toml`,
             // and from then on runs its hooks and tool servers.
             self.confine(&mut params, &Sandbox { read_only: true, ..sandbox.clone() }).await?;
         }
-        let chat = self.note_loaded(&self.ask("thread/start", params).await?);
+        let chat = self.note_loaded(self.query("thread/start", json!(params)).await?);
         if let Some(sandbox) = sandbox {
             self.held(&chat, |held| held.sandbox = Some(sandbox.clone()));
             self.unname_profile(&chat, sandbox).await;
@@ -157,19 +158,19 @@ impl Server {
     pub async fn fork(&self, chat: &ChatId, last_turn: Option<TurnId>) -> Result<ChatId, Error> {
         let source = self.thread(chat).await?;
         let mut params = self.loading(&source).await?;
-        params["lastTurnId"] = json!(last_turn);
+        params.last_turn_id = last_turn;
         // The copy's first turn brings its sandbox. That of the last copied turn is not defined any more.
-        params["sandbox"] = "workspace-write".into();
+        params.sandbox = Some(PLAIN_SANDBOX);
         // Left alone, Codex would send the copy's whole history to the default provider.
-        params["modelProvider"] = source["modelProvider"].clone();
-        params["model"] = source["model"].clone();
-        if let Some(effort) = optional(&source["reasoningEffort"]) {
-            params["config"]["model_reasoning_effort"] = effort.into();
+        params.model_provider = Some(source.model_provider.clone());
+        params.model.clone_from(&source.model);
+        if let Some(effort) = source.reasoning_effort.clone() {
+            params.config.insert("model_reasoning_effort".into(), effort.into());
         }
         if is_adopted(&source) {
-            params["threadSource"] = ADOPTED.into();
+            params.thread_source = Some(ADOPTED);
         }
-        Ok(self.note_loaded(&self.ask("thread/fork", params).await?))
+        Ok(self.note_loaded(self.query("thread/fork", json!(params)).await?))
     }
 
     pub async fn archive(&self, chat: &ChatId) -> Result<(), Error> {
@@ -182,7 +183,8 @@ impl Server {
         if self.held(chat, |held| held.is_busy()) != Some(false) {
             return Ok(());
         }
-        if self.demand("thread/unsubscribe", json!({"threadId": chat})).await?["status"] == "unsubscribed" {
+        let reply: StatusReply = parse(self.demand("thread/unsubscribe", json!({"threadId": chat})).await?)?;
+        if reply.status == "unsubscribed" {
             // A turn that is asked for while the chat closes may never be answered.
             self.until(self.patience, |state| !state.chats.contains_key(chat)).await?;
         }
@@ -191,41 +193,42 @@ impl Server {
     }
 
     /// The parameters for resuming or forking a chat.
-    async fn loading(&self, thread: &Value) -> Result<Value, Error> {
-        let sealed = thread["threadSource"] == SEALED;
-        let mut params = if sealed { self.sealed().await? } else { json!({}) };
-        params["threadId"] = thread["id"].clone();
-        params["excludeTurns"] = true.into();
+    async fn loading(&self, thread: &Thread) -> Result<ThreadParams, Error> {
+        let is_sealed = thread.thread_source.as_deref() == Some(SEALED);
+        let mut params = if is_sealed { self.sealed().await? } else { ThreadParams::default() };
+        params.existing = Some(ExistingThread { thread_id: thread.id.clone(), exclude_turns: true });
         Ok(params)
     }
 
-    async fn sealed(&self) -> Result<Value, Error> {
-        let mut config = json!({"web_search": "disabled", "project_doc_max_bytes": 0});
+    async fn sealed(&self) -> Result<ThreadParams, Error> {
+        let mut config = Map::new();
+        config.insert("web_search".into(), "disabled".into());
+        config.insert("project_doc_max_bytes".into(), 0.into());
         for feature in ["shell_tool", "view_image", "apps", "plugins", "image_generation"] {
-            config[format!("features.{feature}")] = false.into();
+            config.insert(format!("features.{feature}"), false.into());
         }
-        let configured = self.ask("config/read", json!({})).await?;
-        for name in configured["config"]["mcp_servers"].as_object().into_iter().flat_map(|servers| servers.keys()) {
-            config["mcp_servers"][name]["enabled"] = false.into();
+        let servers = self.settings(None).await?.mcp_servers;
+        if !servers.is_empty() {
+            let disabled: Value = servers.into_keys().map(|name| (name, json!({"enabled": false}))).collect();
+            config.insert("mcp_servers".into(), disabled);
         }
-        Ok(json!({"threadSource": SEALED, "config": config}))
+        Ok(ThreadParams { thread_source: Some(SEALED), config, ..ThreadParams::default() })
     }
 
-    fn note_loaded(&self, reply: &Value) -> ChatId {
-        let chat = read::chat(&reply["thread"]).id;
+    fn note_loaded(&self, loaded: LoadedThread) -> ChatId {
         let mut state = self.state();
-        let held = state.chats.entry(chat.clone()).or_default();
-        held.provider = text(&reply["modelProvider"]).into();
-        held.sticky = Choice { model: optional(&reply["model"]), effort: optional(&reply["reasoningEffort"]) };
-        if is_adopted(&reply["thread"]) {
+        let held = state.chats.entry(loaded.thread.id.clone()).or_default();
+        held.provider = loaded.model_provider;
+        held.sticky = Choice { model: loaded.model, effort: loaded.reasoning_effort };
+        if is_adopted(&loaded.thread) {
             held.default = Some(held.sticky.clone());
         }
-        chat
+        loaded.thread.id
     }
 }
 
 /// Whether another client made the chat, or the one that it is a copy of.
-fn is_adopted(thread: &Value) -> bool {
-    let is_ours = optional(&thread["originator"]).is_some_and(|client| client == env!("CARGO_PKG_NAME"));
-    !is_ours || thread["threadSource"] == ADOPTED
+fn is_adopted(thread: &Thread) -> bool {
+    let is_ours = thread.originator.as_deref() == Some(env!("CARGO_PKG_NAME"));
+    !is_ours || thread.thread_source.as_deref() == Some(ADOPTED)
 }

@@ -11,6 +11,7 @@ mod history;
 mod holding;
 mod locate;
 mod models;
+mod protocol;
 mod read;
 mod requests;
 mod sandbox;
@@ -30,7 +31,7 @@ use std::time::Duration;
 use serde_json::json;
 
 pub use self::check_shell::Invocation;
-use self::read::{list, text};
+use self::protocol::{LoginStarted, Project, Thread};
 use self::server::Server;
 use self::supervisor::Supervisor;
 pub use self::windows_sandbox::WindowsSandbox;
@@ -81,7 +82,8 @@ impl Codex {
     /// The page on which the user signs in. A new link follows when that is done.
     pub fn sign_in(&self) -> Call<String> {
         self.call(|server| async move {
-            Ok(text(&server.ask("account/login/start", json!({"type": "chatgpt"})).await?["authUrl"]).into())
+            let login: LoginStarted = server.query("account/login/start", json!({"type": "chatgpt"})).await?;
+            Ok(login.auth_url)
         })
     }
 
@@ -147,10 +149,10 @@ impl Backend for Codex {
 
     fn projects(&self) -> Call<Vec<(String, PathBuf)>> {
         self.call(|server| async move {
-            let projects = server.ask_all("project/list", json!({})).await?;
-            let roots = projects.iter().flat_map(|project| {
-                list(&project["roots"]).iter().map(|root| (text(&project["name"]).into(), text(&root["path"]).into()))
-            });
+            let projects: Vec<Project> = server.query_all("project/list", json!({})).await?;
+            let roots = projects
+                .iter()
+                .flat_map(|project| project.roots.iter().map(|root| (project.name.clone(), root.path.clone())));
             Ok(roots.collect())
         })
     }
@@ -158,7 +160,8 @@ impl Backend for Codex {
     fn chats(&self) -> Call<Vec<ChatInfo>> {
         self.call(|server| async move {
             // In the order of creation, no chat moves between pages while they are read.
-            let threads = server.ask_all("thread/list", json!({"modelProviders": [], "useStateDbOnly": true})).await?;
+            let threads: Vec<Thread> =
+                server.query_all("thread/list", json!({"modelProviders": [], "useStateDbOnly": true})).await?;
             let mut seen = HashSet::new();
             let mut chats: Vec<_> =
                 threads.iter().map(read::chat).filter(|chat| seen.insert(chat.id.clone())).collect();
@@ -220,7 +223,7 @@ impl Backend for Codex {
     }
 
     fn enqueue(&self, chat: &ChatId, message: Message) -> Call<()> {
-        let params = write::message(chat, &message);
+        let params = json!(write::message(chat, &message));
         self.in_order(chat, |server, chat| async move {
             server.held(&chat, |held| held.had_queue = true);
             server.demand("thread/queue/add", params).await.map(drop)

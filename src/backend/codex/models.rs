@@ -3,11 +3,10 @@
 use std::path::Path;
 
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::read::optional;
+use super::protocol::Choice;
 use super::server::Server;
-use super::write;
 use crate::backend::{ChatEvent, Error, TurnSetup};
 use crate::base::ChatId;
 use crate::model::chat::ModelInfo;
@@ -15,12 +14,6 @@ use crate::msg;
 
 /// From the least to the most.
 const EFFORTS: [&str; 9] = ["none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra", "persistent"];
-
-#[derive(Clone, Default, PartialEq)]
-pub struct Choice {
-    pub model: Option<String>,
-    pub effort: Option<String>,
-}
 
 /// An entry of Codex's catalogue of models.
 #[derive(Clone, Deserialize)]
@@ -72,7 +65,7 @@ impl Server {
         if let Some(models) = &self.state().account.models {
             return Ok(models.clone());
         }
-        let entries = self.ask_all("model/list", json!({"includeHidden": true})).await?;
+        let entries: Vec<Value> = self.query_all("model/list", json!({"includeHidden": true})).await?;
         let models = entries.iter().filter_map(|entry| ListedModel::deserialize(entry).ok()).collect();
         Ok(self.state().account.models.insert(models).clone())
     }
@@ -108,11 +101,9 @@ impl Server {
         if let Some(default) = default {
             return Ok(default);
         }
-        let reply = self.ask("config/read", json!({"cwd": write::path(folder)})).await?;
-        let config = &reply["config"];
-        let mut default =
-            Choice { model: optional(&config["model"]), effort: optional(&config["model_reasoning_effort"]) };
-        if config["model_provider"].as_str().unwrap_or("openai") != provider {
+        let settings = self.settings(Some(folder)).await?;
+        let mut default = Choice { model: settings.model.clone(), effort: settings.model_reasoning_effort.clone() };
+        if settings.default_provider() != provider {
             // The configured model means nothing to this chat's provider.
             default = sticky;
         } else if default.model.is_none() {

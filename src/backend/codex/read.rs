@@ -1,13 +1,13 @@
-//! Reads Codex's JSON into the model's types. A field that is missing or unknown is no error.
-
-use std::path::PathBuf;
-
-use serde_json::Value;
+//! Reads Codex's messages into the model's types.
 
 use super::answer::Answer;
+use super::protocol::{
+    Failure, ItemContent, ItemStatus, OtherItem, Patch, PatchKind, Phase, ProviderReply, RateWindow, Refusal, Thread,
+    ThreadItem, ThreadTurn, TurnStatus, UserInput,
+};
 use crate::backend::{Error, Trouble};
+use crate::base::Time;
 use crate::base::text::excerpt;
-use crate::base::{Time, TurnId};
 use crate::model::chat::{
     Attachment, Body, ChatInfo, ErrorKind, FileChange, Item, Outcome, Progress, Question, QuotaWindow, Turn, TurnError,
 };
@@ -16,24 +16,8 @@ use crate::msg;
 /// Codex has no input for a plain file, so its path goes as a text that begins like this.
 pub const ATTACHED: &str = "Attached file: ";
 
-pub fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
-pub fn optional(value: &Value) -> Option<String> {
-    value.as_str().filter(|text| !text.is_empty()).map(str::to_owned)
-}
-
-pub fn list(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
-pub fn strings(value: &Value) -> Vec<String> {
-    list(value).iter().filter_map(optional).collect()
-}
-
-fn time(seconds: &Value) -> Option<Time> {
-    seconds.as_i64().map(|seconds| seconds.saturating_mul(1000))
+fn time(seconds: i64) -> Time {
+    seconds.saturating_mul(1000)
 }
 
 /// What Codex says, with no code of its own, when its servers refuse a ChatGPT login.
@@ -56,8 +40,8 @@ const STREAM_DROPPED: &str = "stream disconnected before completion";
 const STREAM_STOPPED: &str = "Incomplete response returned";
 
 /// Nearly every refusal has the same code, so only the message tells them apart.
-pub fn refusal(error: &Value) -> Error {
-    let message = text(&error["message"]);
+pub fn refusal(refusal: &Refusal) -> Error {
+    let message = &refusal.message;
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| message.contains(phrase));
     if says(&["already has an active writer", "is closing"]) {
         Error { kind: Trouble::Held, msg: msg!("codex-chat-held") }
@@ -69,58 +53,60 @@ pub fn refusal(error: &Value) -> Error {
         Error::signed_out()
     } else {
         // A workspace's policies are fetched for every chat that is loaded.
-        let passes = says(&OUT_OF_REACH) || ["Timeout", "RequestFailed"].contains(&text(&error["data"]["errorCode"]));
+        let code = refusal.data.as_ref().map(|data| data.error_code.as_str());
+        let passes = says(&OUT_OF_REACH) || matches!(code, Some("Timeout" | "RequestFailed"));
         let kind = if passes { Trouble::Passing } else { Trouble::Refused };
         Error { kind, msg: msg!("codex-refused", cause = excerpt(message, 600)) }
     }
 }
 
-pub fn chat(thread: &Value) -> ChatInfo {
+pub fn chat(thread: &Thread) -> ChatInfo {
     ChatInfo {
-        id: text(&thread["id"]).into(),
-        title: optional(&thread["name"]).unwrap_or_else(|| excerpt(text(&thread["preview"]), 80)),
-        folder: dunce::simplified(text(&thread["cwd"]).as_ref()).to_owned(),
-        updated: time(&thread["updatedAt"]).unwrap_or_default(),
+        id: thread.id.clone(),
+        title: thread.name.clone().unwrap_or_else(|| excerpt(&thread.preview, 80)),
+        folder: dunce::simplified(&thread.cwd).to_owned(),
+        updated: time(thread.updated_at),
     }
 }
 
-pub fn quota_window(window: &Value) -> Option<QuotaWindow> {
-    Some(QuotaWindow {
-        used_percent: window["usedPercent"].as_f64()?,
-        minutes: window["windowDurationMins"].as_u64().and_then(|minutes| minutes.try_into().ok()),
-        resets: time(&window["resetsAt"]),
-    })
+pub fn quota_window(window: &RateWindow) -> QuotaWindow {
+    QuotaWindow {
+        used_percent: window.used_percent,
+        minutes: window.window_duration_mins.and_then(|minutes| minutes.try_into().ok()),
+        resets: window.resets_at.map(time),
+    }
 }
 
-pub fn turn_id(turn: &Value) -> TurnId {
-    text(&turn["id"]).into()
-}
-
-pub fn turn(turn: &Value) -> Turn {
-    let items: Vec<Item> = list(&turn["items"]).iter().map(item).collect();
-    let ended = time(&turn["completedAt"]);
-    // A turn that was killed, or that runs in another process, reads as interrupted with no end.
-    let open = turn["status"] == "inProgress" || (turn["status"] == "interrupted" && ended.is_none());
-    let outcome = (!open).then(|| outcome(turn, Answer::of(list(&turn["items"])).text()));
-    Turn { id: turn_id(turn), started: time(&turn["startedAt"]), ended, outcome, items }
+pub fn turn(turn: &ThreadTurn) -> Turn {
+    let has_ended = match turn.status {
+        TurnStatus::InProgress => false,
+        // A turn that was killed, or that runs in another process, reads as interrupted with no end.
+        TurnStatus::Interrupted => turn.completed_at.is_some(),
+        TurnStatus::Completed | TurnStatus::Failed => true,
+    };
+    Turn {
+        id: turn.id.clone(),
+        started: turn.started_at.map(time),
+        ended: turn.completed_at.map(time),
+        outcome: has_ended.then(|| outcome(turn, Answer::of(&turn.items).text())),
+        items: turn.items.iter().map(item).collect(),
+    }
 }
 
 /// The outcome of a turn that is known to have ended.
-pub fn outcome(turn: &Value, answer: String) -> Outcome {
-    match text(&turn["status"]) {
-        "completed" => Outcome::Answer(answer),
-        "interrupted" => Outcome::Interrupted,
-        _ => Outcome::Failed(turn_error(&turn["error"])),
+pub fn outcome(turn: &ThreadTurn, answer: String) -> Outcome {
+    match turn.status {
+        TurnStatus::Completed => Outcome::Answer(answer),
+        TurnStatus::Interrupted => Outcome::Interrupted,
+        TurnStatus::InProgress | TurnStatus::Failed => {
+            Outcome::Failed(turn_error(turn.error.as_ref().unwrap_or(&Failure::default())))
+        }
     }
 }
 
-pub fn turn_error(error: &Value) -> TurnError {
-    let info = &error["codexErrorInfo"];
-    let details = info.as_object().and_then(|object| object.iter().next());
-    let (name, status) =
-        details.map_or((text(info), None), |(name, more)| (name.as_str(), more["httpStatusCode"].as_u64()));
-    let says = |phrase: &str| text(&error["message"]).contains(phrase);
-    let kind = match (name, status) {
+pub fn turn_error(failure: &Failure) -> TurnError {
+    let says = |phrase: &str| failure.message.contains(phrase);
+    let kind = match (failure.code().unwrap_or("unnamed"), failure.http_status()) {
         ("usageLimitExceeded", _) if NO_CREDIT.into_iter().any(says) => ErrorKind::NoCredit,
         ("apiKeySpendLimitExceeded" | "projectSpendLimitExceeded" | "organizationSpendLimitExceeded", _)
         | (_, Some(402)) => ErrorKind::NoCredit,
@@ -134,81 +120,88 @@ pub fn turn_error(error: &Value) -> TurnError {
         | ("policyCapacityUnavailable" | "httpConnectionFailed" | "responseStreamConnectionFailed", _)
         | ("responseStreamDisconnected" | "responseTooManyFailedAttempts", _) => ErrorKind::Passing,
         ("other", _) if says(STREAM_DROPPED) && !says(STREAM_STOPPED) => ErrorKind::Passing,
-        ("other" | "contextWindowExceeded" | "", _) => ErrorKind::Other,
+        ("other" | "contextWindowExceeded" | "unnamed", _) => ErrorKind::Other,
         _ => ErrorKind::Final,
     };
-    // For some refusals, Codex passes on the provider's whole reply.
-    let reply: Value = serde_json::from_str(text(&error["message"])).unwrap_or_default();
-    let message = optional(&reply["error"]["message"]).or(optional(&reply["detail"]));
-    TurnError { kind, message: message.unwrap_or_else(|| text(&error["message"]).into()) }
+    TurnError { kind, message: providers_words(&failure.message).unwrap_or_else(|| failure.message.clone()) }
 }
 
-pub fn item(item: &Value) -> Item {
-    let field = |name: &str| text(&item[name]).to_owned();
-    let progress = match text(&item["status"]) {
-        "inProgress" | "in_progress" => Progress::Running,
-        "failed" | "interrupted" => Progress::Failed,
-        "declined" => Progress::Declined,
-        _ => Progress::Done,
+/// For some refusals, Codex passes on the provider's whole reply.
+fn providers_words(message: &str) -> Option<String> {
+    let reply: ProviderReply = serde_json::from_str(message).ok()?;
+    let mut candidates = reply.error.map(|error| error.message).into_iter().chain(reply.detail);
+    candidates.find(|words| !words.is_empty())
+}
+
+pub fn item(item: &ThreadItem) -> Item {
+    let progress = match item.status {
+        Some(ItemStatus::InProgress) => Progress::Running,
+        Some(ItemStatus::Failed | ItemStatus::Interrupted) => Progress::Failed,
+        Some(ItemStatus::Declined) => Progress::Declined,
+        Some(ItemStatus::Completed) | None => Progress::Done,
     };
-    let body = match text(&item["type"]) {
-        "userMessage" => user_message(item),
-        "agentMessage" if !item["delivery"].is_null() => {
-            let questions = list(&item["questions"]).iter().enumerate().map(|(place, question)| Question {
-                id: place.to_string(),
-                text: text(&question["title"]).into(),
-                options: strings(&question["options"]),
+    let body = match &item.content {
+        ItemContent::UserMessage { client_id, content } => user_message(client_id.clone(), content),
+        ItemContent::AgentMessage { text, delivery: Some(_), questions, .. } => {
+            let questions = questions.iter().enumerate().map(|(index, question)| Question {
+                id: index.to_string(),
+                text: question.title.clone(),
+                options: without_empty(&question.options),
                 ..Question::default()
             });
-            Body::Aside { text: field("text"), questions: questions.collect() }
+            Body::Aside { text: text.clone(), questions: questions.collect() }
         }
-        "agentMessage" if item["phase"] == "commentary" => Body::Commentary { text: field("text") },
-        "agentMessage" => Body::Answer { text: field("text") },
-        "reasoning" => Body::Reasoning { text: strings(&item["summary"]).join("\n\n") },
-        "plan" => Body::Plan { text: field("text") },
-        "commandExecution" => Body::Command {
-            command: without_shell(text(&item["command"])),
-            output: field("aggregatedOutput"),
-            exit_code: exit_code(item),
+        ItemContent::AgentMessage { text, phase: Some(Phase::Commentary), .. } => {
+            Body::Commentary { text: text.clone() }
+        }
+        ItemContent::AgentMessage { text, .. } => Body::Answer { text: text.clone() },
+        ItemContent::Reasoning { summary } => Body::Reasoning { text: without_empty(summary).join("\n\n") },
+        ItemContent::Plan { text } => Body::Plan { text: text.clone() },
+        ItemContent::CommandExecution { command, aggregated_output, exit_code } => Body::Command {
+            command: without_shell(command),
+            output: aggregated_output.clone().unwrap_or_default(),
+            exit_code: *exit_code,
             progress,
         },
-        "fileChange" => Body::Files { changes: list(&item["changes"]).iter().map(change).collect(), progress },
-        "hookPrompt" => {
-            let reasons: Vec<&str> = list(&item["fragments"]).iter().map(|fragment| text(&fragment["text"])).collect();
+        ItemContent::FileChange { changes } => Body::Files { changes: changes.iter().map(change).collect(), progress },
+        ItemContent::HookPrompt { fragments } => {
+            let reasons: Vec<&str> = fragments.iter().map(|fragment| fragment.text.as_str()).collect();
             Body::Tool { name: "hook".into(), detail: reasons.join("\n"), progress }
         }
-        "contextCompaction" => Body::Compaction,
-        kind => {
-            let name = match (optional(&item["server"]), optional(&item["tool"]).or(optional(&item["name"]))) {
-                (Some(server), Some(tool)) => format!("{server}.{tool}"),
-                (_, tool) => tool.unwrap_or_else(|| kind.into()),
-            };
-            let mut details = ["query", "path", "prompt", "review", "revisedPrompt"].into_iter();
-            let arguments = || item.get("arguments").filter(|arguments| !arguments.is_null()).map(Value::to_string);
-            let detail = details.find_map(|name| optional(&item[name])).or_else(arguments).unwrap_or_default();
-            Body::Tool { name, detail, progress }
+        ItemContent::ContextCompaction => Body::Compaction,
+        ItemContent::Other(other) => {
+            Body::Tool { name: tool_name(other), detail: other.detail().unwrap_or_default(), progress }
         }
     };
-    Item { id: field("id"), body }
+    Item { id: item.id.clone(), body }
 }
 
-pub fn exit_code(command: &Value) -> Option<i32> {
-    command["exitCode"].as_i64().map(|code| code as i32)
+fn without_empty(texts: &[String]) -> Vec<String> {
+    texts.iter().filter(|text| !text.is_empty()).cloned().collect()
 }
 
-fn user_message(item: &Value) -> Body {
+fn tool_name(item: &OtherItem) -> String {
+    match (&item.server, item.tool.as_ref().or(item.name.as_ref())) {
+        (Some(server), Some(tool)) => format!("{server}.{tool}"),
+        (None, Some(tool)) => tool.clone(),
+        (_, None) => item.kind.clone(),
+    }
+}
+
+fn user_message(message: Option<String>, content: &[UserInput]) -> Body {
     let mut texts = Vec::new();
     let mut attachments = Vec::new();
-    for (place, part) in list(&item["content"]).iter().enumerate() {
-        let words = text(&part["text"]);
-        match (text(&part["type"]), words.strip_prefix(ATTACHED)) {
-            ("text", Some(path)) if place > 0 => attachments.push(Attachment::File(path.into())),
-            ("text", _) => texts.push(words),
-            ("localImage", _) => attachments.push(Attachment::Image(text(&part["path"]).into())),
-            _ => attachments.extend(optional(&part["path"]).map(|path| Attachment::File(path.into()))),
+    for (index, part) in content.iter().enumerate() {
+        match part {
+            UserInput::Text { text } => match text.strip_prefix(ATTACHED) {
+                Some(path) if index > 0 => attachments.push(Attachment::File(path.into())),
+                _ => texts.push(text.as_str()),
+            },
+            UserInput::LocalImage { path } => attachments.push(Attachment::Image(path.clone())),
+            UserInput::Other { path } => attachments.extend(path.clone().map(Attachment::File)),
         }
     }
-    Body::User { text: texts.join("\n"), message: optional(&item["clientId"]), attachments }
+    Body::User { text: texts.join("\n"), message, attachments }
 }
 
 /// `ls -l` for `/bin/bash -lc 'ls -l'`.
@@ -227,13 +220,13 @@ fn without_shell(command: &str) -> String {
 }
 
 /// For a file that is added or deleted, Codex gives its content in the place of a diff.
-fn change(change: &Value) -> FileChange {
-    let content = text(&change["diff"]);
+fn change(patch: &Patch) -> FileChange {
+    let content = &patch.diff;
     let whole = |sign: char| content.lines().map(|line| format!("{sign}{line}\n")).collect::<String>();
-    let diff = match text(&change["kind"]["type"]) {
-        "add" => format!("@@ -0,0 +1,{} @@\n{}", content.lines().count(), whole('+')),
-        "delete" => format!("@@ -1,{} +0,0 @@\n{}", content.lines().count(), whole('-')),
-        _ => content.into(),
+    let diff = match patch.kind {
+        PatchKind::Add => format!("@@ -0,0 +1,{} @@\n{}", content.lines().count(), whole('+')),
+        PatchKind::Delete => format!("@@ -1,{} +0,0 @@\n{}", content.lines().count(), whole('-')),
+        PatchKind::Update => content.clone(),
     };
-    FileChange { path: PathBuf::from(text(&change["path"])), diff }
+    FileChange { path: patch.path.clone(), diff }
 }

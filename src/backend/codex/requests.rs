@@ -3,9 +3,13 @@
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::read::{list, optional, strings, text};
+use super::protocol::{
+    Elicitation, FieldKind, FilePermissions, Form, FormField, ModelQuestion, Origin, Permissions, Place, ServerRequest,
+    Wish,
+};
 use super::server::Server;
 use crate::backend::{ChatEvent, Error, Event, Trouble};
 use crate::base::text::same_name;
@@ -28,32 +32,20 @@ enum Kind {
     /// With the permissions that were asked for.
     Permissions(Value),
     Questions,
-    /// With the form's schema, which is null for a page to visit.
-    Form(Value),
+    Form(Form),
+    Visit,
 }
 
 impl Server {
     pub fn on_request(&self, wire_id: Value, method: &str, params: Value) {
-        let chat = ChatId::from(text(&params["threadId"]));
-        let patch = self.held(&chat, |held| held.running.as_ref()?.patches.get(text(&params["itemId"])).cloned());
-        let known = patch.and_then(|patch| match method {
-            "item/commandExecution/requestApproval" => Some((Kind::Approval, command(&params))),
-            "item/fileChange/requestApproval" => Some((Kind::Approval, Asks::Files { changes: patch? })),
-            "item/permissions/requestApproval" => {
-                Some((Kind::Permissions(params["permissions"].clone()), permissions(&params["permissions"])))
-            }
-            "item/tool/requestUserInput" => {
-                Some((Kind::Questions, Asks::Questions(list(&params["questions"]).iter().map(question).collect())))
-            }
-            "mcpServer/elicitation/request" => elicitation(&params),
-            _ => None,
-        });
-        let Some((kind, asks)) = known else {
+        let understood = ServerRequest::read(method, params).and_then(|request| self.understand(request));
+        let Some((origin, kind, asks)) = understood else {
             self.write(
                 &json!({"id": wire_id, "error": {"code": -32601, "message": "This client cannot answer that."}}),
             );
             return (self.sink)(Event::Note(msg!("codex-request-refused", method = method)));
         };
+        let Origin { thread_id: chat, turn_id: turn, reason } = origin;
         if matches!(kind, Kind::Approval | Kind::Permissions(_))
             && self.held(&chat, |held| held.declines_approvals) == Some(true)
             && let Ok(result) = kind.result(&Response::Decline)
@@ -61,14 +53,40 @@ impl Server {
             self.write(&json!({"id": wire_id, "result": result}));
             return self.tell(&chat, ChatEvent::ToolFailed(msg!("codex-approval-declined", subject = asks.subject())));
         }
-        let reason = match optional(&params["serverName"]) {
-            Some(tool) => Some(format!("{tool}: {}", text(&params["message"]))),
-            None => optional(&params["reason"]),
-        };
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
-        let turn = params["turnId"].as_str().map(TurnId::from);
         self.state().requests.insert(id, Open { wire_id, chat: chat.clone(), turn: turn.clone(), kind });
         self.tell(&chat, ChatEvent::Request(Request { id, chat: chat.clone(), turn, reason, asks }));
+    }
+
+    /// `None` for a request that we cannot show, or that comes from a chat which is not ours.
+    fn understand(&self, request: ServerRequest) -> Option<(Origin, Kind, Asks)> {
+        let ServerRequest { mut origin, wish } = request;
+        self.held(&origin.thread_id, |_| ())?;
+        let (kind, asks) = match wish {
+            // The command is shown with its shell, since that is what would run.
+            Wish::Command { command, cwd, network_approval_context } => {
+                let address = network_approval_context.map(|target| format!("{}://{}", target.protocol, target.host));
+                let lines: Vec<String> = address.into_iter().chain(command).collect();
+                (Kind::Approval, Asks::Command { command: lines.join("\n"), folder: cwd })
+            }
+            Wish::Patch { item_id } => {
+                let changes =
+                    self.held(&origin.thread_id, |held| held.running.as_ref()?.patches.get(&item_id).cloned());
+                (Kind::Approval, Asks::Files { changes: changes?? })
+            }
+            Wish::Permissions { permissions: wanted } => {
+                let asks = permissions(&Permissions::deserialize(&wanted).ok()?);
+                (Kind::Permissions(wanted), asks)
+            }
+            Wish::Questions { questions } => {
+                (Kind::Questions, Asks::Questions(questions.into_iter().map(question).collect()))
+            }
+            Wish::Elicitation { server_name, message, mode } => {
+                origin.reason = Some(format!("{server_name}: {message}"));
+                elicitation(mode)
+            }
+        };
+        Some((origin, kind, asks))
     }
 
     pub async fn respond(&self, request: u64, response: Response) -> Result<(), Error> {
@@ -111,106 +129,105 @@ impl Kind {
                 let answers = answers.iter().map(|(id, answer)| (id.clone(), json!({"answers": [answer]})));
                 json!({"answers": answers.collect::<Map<_, _>>()})
             }
-            (Kind::Form(_), Response::Decline) => json!({"action": "decline"}),
-            (Kind::Form(_), Response::Cancel) => json!({"action": "cancel"}),
-            (Kind::Form(Value::Null), _) => json!({"action": "accept"}),
-            (Kind::Form(schema), _) => json!({"action": "accept", "content": filled_form(schema, answers)?}),
+            (Kind::Form(_) | Kind::Visit, Response::Decline) => json!({"action": "decline"}),
+            (Kind::Form(_) | Kind::Visit, Response::Cancel) => json!({"action": "cancel"}),
+            (Kind::Visit, _) => json!({"action": "accept"}),
+            (Kind::Form(form), _) => json!({"action": "accept", "content": filled_form(form, answers)?}),
         })
     }
 }
 
-/// The command is shown with its shell, since that is what would run.
-fn command(params: &Value) -> Asks {
-    let network = &params["networkApprovalContext"];
-    let address = optional(&network["host"]).map(|host| format!("{}://{host}", text(&network["protocol"])));
-    let command = address.into_iter().chain(optional(&params["command"])).collect::<Vec<_>>().join("\n");
-    Asks::Command { command, folder: optional(&params["cwd"]).map(PathBuf::from) }
-}
-
-fn permissions(wanted: &Value) -> Asks {
-    let files = &wanted["fileSystem"];
-    let paths = |access: &str| {
-        let mut paths = strings(&files[access]);
-        for entry in list(&files["entries"]).iter().filter(|entry| entry["access"] == access) {
-            let place = &entry["path"];
-            let named = optional(&place["path"]).or(optional(&place["pattern"]));
-            let path = named.unwrap_or_else(|| place["value"].to_string());
-            if !paths.contains(&path) {
-                paths.push(path);
-            }
-        }
-        paths.into_iter().map(PathBuf::from).collect()
-    };
-    Asks::Permissions { read: paths("read"), write: paths("write"), network: wanted["network"]["enabled"] == true }
-}
-
-fn question(question: &Value) -> Question {
-    let options = || list(&question["options"]).iter();
-    let note = |option: &Value| Some((optional(&option["label"])?, optional(&option["description"])?));
-    Question {
-        id: text(&question["id"]).into(),
-        text: text(&question["question"]).into(),
-        options: options().filter_map(|option| optional(&option["label"])).collect(),
-        notes: options().filter_map(note).collect(),
-        secret: question["isSecret"] == true,
+fn permissions(wanted: &Permissions) -> Asks {
+    let files = &wanted.file_system;
+    Asks::Permissions {
+        read: paths_with_access(files, &files.read, "read"),
+        write: paths_with_access(files, &files.write, "write"),
+        network: wanted.network.enabled == Some(true),
     }
 }
 
-fn elicitation(params: &Value) -> Option<(Kind, Asks)> {
-    match text(&params["mode"]) {
-        "url" => Some((Kind::Form(Value::Null), Asks::Visit { url: text(&params["url"]).into() })),
-        "form" => {
-            let schema = &params["requestedSchema"];
-            let questions = fields(schema).map(|(id, field)| Question {
+/// Codex names a path in a plain list, among the entries, or in both.
+fn paths_with_access(files: &FilePermissions, listed: &[PathBuf], access: &str) -> Vec<PathBuf> {
+    let mut paths = listed.to_vec();
+    for entry in files.entries.iter().filter(|entry| entry.access == access) {
+        let path = match &entry.path {
+            Place::Path { path } => path.clone(),
+            Place::GlobPattern { pattern } => pattern.into(),
+            Place::Special { value } => value.to_string().into(),
+        };
+        if !paths.contains(&path) {
+            paths.push(path);
+        }
+    }
+    paths
+}
+
+fn question(asked: ModelQuestion) -> Question {
+    Question {
+        id: asked.id,
+        text: asked.question,
+        options: asked.options.iter().map(|option| option.label.clone()).collect(),
+        notes: asked.options.into_iter().filter_map(|option| Some((option.label, option.description?))).collect(),
+        secret: asked.is_secret,
+    }
+}
+
+fn elicitation(wanted: Elicitation) -> (Kind, Asks) {
+    match wanted {
+        Elicitation::Url { url } => (Kind::Visit, Asks::Visit { url }),
+        Elicitation::Form { requested_schema: form } => {
+            let questions = form.fields.iter().map(|(id, field)| Question {
                 id: id.clone(),
                 text: label(id, field),
                 options: choices(field).into_iter().map(|(label, _)| label).collect(),
                 ..Question::default()
             });
-            Some((Kind::Form(schema.clone()), Asks::Questions(questions.collect())))
+            let asks = Asks::Questions(questions.collect());
+            (Kind::Form(form), asks)
         }
-        _ => None,
     }
 }
 
-fn fields(schema: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    schema["properties"].as_object().into_iter().flatten()
-}
-
-fn label(id: &str, field: &Value) -> String {
-    let title = optional(&field["title"]).unwrap_or_else(|| id.into());
-    optional(&field["description"]).map_or(title.clone(), |description| format!("{title}: {description}"))
+fn label(id: &str, field: &FormField) -> String {
+    let title = field.title.as_deref().unwrap_or(id);
+    match &field.description {
+        Some(description) => format!("{title}: {description}"),
+        None => title.to_owned(),
+    }
 }
 
 /// What a form's field offers: each label and its value.
-fn choices(field: &Value) -> Vec<(String, Value)> {
-    if field["type"] == "boolean" {
+fn choices(field: &FormField) -> Vec<(String, Value)> {
+    if field.kind == FieldKind::Boolean {
         return [true, false].map(|value| (value.to_string(), value.into())).into();
     }
-    let field = field.get("items").unwrap_or(field);
-    let titled = list(&field["oneOf"]).iter().chain(list(&field["anyOf"]));
-    let titled = titled.map(|choice| (text(&choice["title"]).into(), choice["const"].clone()));
-    let plain = list(&field["enum"]).iter().enumerate();
-    let plain = plain.map(|(at, value)| (field["enumNames"][at].as_str().unwrap_or(text(value)).into(), value.clone()));
+    let field = field.items.as_deref().unwrap_or(field);
+    let titled = field.one_of.iter().map(|choice| (choice.title.clone(), choice.value.clone()));
+    let plain = field.values.iter().enumerate().map(|(index, value)| {
+        let label = field.enum_names.get(index).unwrap_or(value);
+        (label.clone(), value.as_str().into())
+    });
     titled.chain(plain).collect()
 }
 
 /// The answers in the types that the form wants.
-fn filled_form(schema: &Value, answers: &[(String, String)]) -> Result<Map<String, Value>, Msg> {
+fn filled_form(form: &Form, answers: &[(String, String)]) -> Result<Map<String, Value>, Msg> {
     let mut content = Map::new();
-    for (id, field) in fields(schema) {
+    for (id, field) in &form.fields {
         let unfit = || msg!("codex-answer-unfit", field = label(id, field));
         let answer = answers.iter().find(|(answered, _)| answered == id).map_or("", |(_, answer)| answer.trim());
         let choices = choices(field);
         let chosen = |answer: &str| choices.iter().find(|(label, _)| same_name(label, answer)).map(|it| it.1.clone());
-        let value = match text(&field["type"]) {
-            _ if answer.is_empty() && !strings(&schema["required"]).contains(id) => continue,
-            _ if answer.is_empty() => field.get("default").filter(|default| !default.is_null()).cloned(),
-            "array" => chosen(answer).map(|one| json!([one])).or_else(|| answer.split(',').map(chosen).collect()),
+        let value = match field.kind {
+            _ if answer.is_empty() && !form.required.contains(id) => continue,
+            _ if answer.is_empty() => field.default.clone(),
+            FieldKind::Array => {
+                chosen(answer).map(|one| json!([one])).or_else(|| answer.split(',').map(chosen).collect())
+            }
             _ if !choices.is_empty() => chosen(answer),
-            "integer" => answer.parse::<i64>().ok().map(Value::from),
-            "number" => answer.replace(',', ".").parse().ok().map(Value::Number),
-            _ => Some(answer.into()),
+            FieldKind::Integer => answer.parse::<i64>().ok().map(Value::from),
+            FieldKind::Number => answer.replace(',', ".").parse().ok().map(Value::Number),
+            FieldKind::Boolean | FieldKind::Text => Some(answer.into()),
         };
         content.insert(id.clone(), value.ok_or_else(unfit)?);
     }

@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 use std::{fs, io};
 
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
@@ -16,9 +17,10 @@ use tokio::time::{sleep, timeout};
 use super::account::Account;
 use super::check_output::CheckOutput;
 use super::holding::Held;
+use super::protocol::{ConfigReply, Line, Notification, PageParams, Paged, Settings, parse};
 use super::requests::Open;
 use super::sandbox::System;
-use super::{Config, read};
+use super::{Config, read, write};
 use crate::backend::process::Process;
 use crate::backend::{Error, Event, Sink, Trouble};
 use crate::base::text::excerpt;
@@ -162,18 +164,29 @@ impl Server {
         result
     }
 
+    /// Like `ask`, for a request whose reply is read.
+    pub async fn query<T: DeserializeOwned>(&self, method: &str, params: Value) -> Result<T, Error> {
+        parse(self.ask(method, params).await?)
+    }
+
     /// Every page of a list.
-    pub async fn ask_all(&self, method: &str, mut params: Value) -> Result<Vec<Value>, Error> {
+    pub async fn query_all<T: DeserializeOwned>(&self, method: &str, filter: Value) -> Result<Vec<T>, Error> {
         let mut all = Vec::new();
-        params["limit"] = 100.into();
+        let mut params = PageParams { filter: &filter, limit: 100, cursor: None };
         loop {
-            let mut page = self.ask(method, params.clone()).await?;
-            all.extend(page["data"].as_array_mut().map(std::mem::take).unwrap_or_default());
-            if page["nextCursor"].is_null() || page["nextCursor"] == params["cursor"] {
+            let page: Paged<T> = self.query(method, json!(params)).await?;
+            all.extend(page.data);
+            if page.next_cursor.is_none() || page.next_cursor == params.cursor {
                 return Ok(all);
             }
-            params["cursor"] = page["nextCursor"].take();
+            params.cursor = page.next_cursor;
         }
+    }
+
+    /// The user's configuration, with the layers of `folder` if that is given.
+    pub async fn settings(&self, folder: Option<&Path>) -> Result<Settings, Error> {
+        let reply: ConfigReply = self.query("config/read", json!({"cwd": folder.map(write::path)})).await?;
+        Ok(reply.config)
     }
 
     /// Whether `wanted` came to hold within the limit.
@@ -265,20 +278,23 @@ impl Server {
     async fn read_lines(self: Arc<Self>, output: ChildStdout) {
         let mut lines = BufReader::with_capacity(1 << 16, output).split(b'\n');
         while let Ok(Some(line)) = lines.next_segment().await {
-            let Ok(Value::Object(mut message)) = serde_json::from_slice(&line) else { continue };
-            let mut field = |name: &str| message.remove(name).unwrap_or_default();
-            match (field("id"), field("method").as_str()) {
+            let Ok(line) = serde_json::from_slice::<Line>(&line) else { continue };
+            match (line.id, line.method) {
                 // The turns that our own ending cuts off are reported by `Lost`.
                 (_, Some(_)) if self.is_ending() => {}
-                (Value::Null, Some(method)) => self.on_notification(method, &field("params")),
-                (id, Some(method)) => self.on_request(id, method, field("params")),
-                (id, None) => {
-                    let error = field("error");
-                    let result = field("result");
-                    if let Some(waiting) = id.as_u64().and_then(|id| self.state().waiting.remove(&id)) {
-                        waiting.send(if error.is_null() { Ok(result) } else { Err(read::refusal(&error)) }).ok();
+                (None, Some(method)) => {
+                    if let Some((chat, notification)) = Notification::read(method, line.params) {
+                        self.on_notification(chat, notification);
                     }
                 }
+                (Some(id), Some(method)) => self.on_request(id, &method, line.params),
+                (Some(id), None) => {
+                    if let Some(waiting) = id.as_u64().and_then(|id| self.state().waiting.remove(&id)) {
+                        let reply = line.error.map_or(Ok(line.result), |refusal| Err(read::refusal(&refusal)));
+                        waiting.send(reply).ok();
+                    }
+                }
+                (None, None) => {}
             }
         }
     }

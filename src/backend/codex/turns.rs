@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::holding::LINGER;
+use super::protocol::{SteerParams, TurnParams};
 use super::sandbox::profile;
 use super::server::{Ending, Server, State};
 use super::write;
@@ -19,19 +20,18 @@ impl Server {
         self.hold_in(chat, &setup.sandbox).await?;
         let choice = self.choose_model(chat, &setup).await?;
         let sticky = self.held(chat, |held| held.sticky.clone()).unwrap_or_default();
-        let mut params = write::message(chat, message);
         // Codex forgets some of these over a restart and keeps others for good, so every turn states them.
-        params["cwd"] = write::path(&setup.sandbox.folder);
-        params["permissions"] = profile(&setup.sandbox).into();
-        params["approvalPolicy"] = self.approval_policy(chat, &setup).await?;
-        params["approvalsReviewer"] = "user".into();
-        params["additionalContext"] = write::context(&setup.context, &setup.quoted);
-        params["outputSchema"] = setup.schema.unwrap_or_default();
-        if choice != sticky {
-            params["model"] = json!(choice.model);
-            params["effort"] = json!(choice.effort);
-        }
-        self.begin_turn(chat, "turn/start", params).await?;
+        let params = TurnParams {
+            message: write::message(chat, message),
+            cwd: write::path(&setup.sandbox.folder),
+            permissions: profile(&setup.sandbox),
+            approval_policy: self.approval_policy(chat, &setup).await?,
+            approvals_reviewer: "user",
+            additional_context: write::context(&setup.context, &setup.quoted),
+            output_schema: setup.schema,
+            choice: (choice != sticky).then(|| choice.clone()),
+        };
+        self.begin_turn(chat, "turn/start", json!(params)).await?;
         self.held(chat, |held| held.sticky = choice);
         self.unname_profile(chat, &setup.sandbox).await;
         Ok(())
@@ -64,9 +64,8 @@ impl Server {
     }
 
     pub async fn steer(&self, chat: &ChatId, turn: &TurnId, message: &Message) -> Result<(), Error> {
-        let mut params = write::message(chat, message);
-        params["expectedTurnId"] = json!(turn);
-        self.demand("turn/steer", params).await.map(drop)
+        let params = SteerParams { message: write::message(chat, message), expected_turn_id: turn.clone() };
+        self.demand("turn/steer", json!(params)).await.map(drop)
     }
 
     pub async fn interrupt(&self, chat: &ChatId) -> Result<(), Error> {

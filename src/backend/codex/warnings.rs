@@ -1,8 +1,6 @@
 //! What Codex warns of without failing a turn: its configuration, tool servers, tool calls and hooks.
 
-use serde::Deserialize;
-use serde_json::{Value, json};
-
+use super::protocol::{ItemContent, OtherItem, ThreadItem, Warning};
 use super::server::Server;
 use crate::backend::ChatEvent;
 use crate::base::text::excerpt;
@@ -15,49 +13,6 @@ const MOST_CHARACTERS: usize = 500;
 /// How the warning begins that is Codex's only sign of a failed write to a chat's history. The turn completes as usual.
 /// See `flush_rollout` in openai/codex, `codex-rs/core/src/tasks/mod.rs`.
 const UNSAVED: &str = "Failed to save the conversation transcript";
-
-#[derive(Deserialize)]
-#[serde(tag = "method", content = "params", rename_all_fields = "camelCase")]
-enum Notification {
-    #[serde(rename = "configWarning", alias = "deprecationNotice")]
-    Setting { summary: String, details: Option<String> },
-    #[serde(rename = "warning", alias = "guardianWarning")]
-    Warning { message: String },
-    #[serde(rename = "model/rerouted")]
-    Rerouted { from_model: String, to_model: String },
-    /// It has an error only if the server has failed.
-    #[serde(rename = "mcpServer/startupStatus/updated")]
-    ToolServer { name: String, error: String },
-    #[serde(rename = "hook/completed")]
-    Hook { run: HookRun },
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct HookRun {
-    event_name: String,
-    status: String,
-    entries: Vec<HookEntry>,
-}
-
-#[derive(Deserialize)]
-struct HookEntry {
-    text: String,
-}
-
-/// A call to a tool server that Codex refused or could not make. An error that the tool itself returns is the model's
-/// business.
-#[derive(Deserialize)]
-struct FailedCall {
-    server: String,
-    tool: String,
-    error: CallError,
-}
-
-#[derive(Deserialize)]
-struct CallError {
-    message: String,
-}
 
 /// The warnings that came while no turn ran. They are told when one begins, so that they reach its run's log.
 #[derive(Default)]
@@ -74,20 +29,20 @@ impl Warnings {
 }
 
 impl Server {
-    /// For a notification that may be a warning. `chat` is empty if it names none.
-    pub fn note_warning(&self, chat: &ChatId, method: &str, params: &Value) {
-        let Some(event) = read_warning(method, params) else { return };
-        if self.held(chat, |held| held.running.is_some()) == Some(true) {
-            return self.tell(chat, event);
-        }
-        let warnings = &mut self.state().account.warnings;
-        match event {
-            ChatEvent::Warning(msg) | ChatEvent::ToolFailed(msg) if chat.is_empty() => {
-                if !warnings.general.contains(&msg) {
-                    warnings.general.push(msg);
+    pub fn note_warning(&self, chat: Option<ChatId>, warning: Warning) {
+        let Some(event) = read_warning(warning) else { return };
+        match (chat, event) {
+            (Some(chat), event) if self.held(&chat, |held| held.running.is_some()) == Some(true) => {
+                self.tell(&chat, event);
+            }
+            (Some(chat), event) => self.state().account.warnings.of_chats.push((chat, event)),
+            (None, ChatEvent::Warning(msg) | ChatEvent::ToolFailed(msg)) => {
+                let general = &mut self.state().account.warnings.general;
+                if !general.contains(&msg) {
+                    general.push(msg);
                 }
             }
-            event => warnings.of_chats.push((chat.clone(), event)),
+            (None, _) => {}
         }
     }
 
@@ -105,34 +60,38 @@ impl Server {
 }
 
 /// For an item that has ended.
-pub fn failed_call(item: &Value) -> Option<ChatEvent> {
-    let FailedCall { server, tool, error } = FailedCall::deserialize(item).ok()?;
+pub fn failed_call(item: &ThreadItem) -> Option<ChatEvent> {
+    let ItemContent::Other(OtherItem { server: Some(server), tool: Some(tool), error: Some(error), .. }) =
+        &item.content
+    else {
+        return None;
+    };
     let cause = excerpt(&error.message, MOST_CHARACTERS);
     Some(ChatEvent::ToolFailed(msg!("codex-call-failed", server = server, tool = tool, cause = cause)))
 }
 
-fn read_warning(method: &str, params: &Value) -> Option<ChatEvent> {
+fn read_warning(received: Warning) -> Option<ChatEvent> {
     let warning = |text: &str| ChatEvent::Warning(msg!("codex-warning", text = excerpt(text, MOST_CHARACTERS)));
-    Some(match Notification::deserialize(json!({"method": method, "params": params})).ok()? {
-        Notification::Setting { summary, details } => warning(&format!("{summary} {}", details.unwrap_or_default())),
-        Notification::Warning { message } if message.starts_with(UNSAVED) => {
+    Some(match received {
+        Warning::Setting { summary, details } => warning(&format!("{summary} {}", details.unwrap_or_default())),
+        Warning::General { message } if message.starts_with(UNSAVED) => {
             let cause = message.split_once("Error: ").map_or(&*message, |(_, cause)| cause);
             ChatEvent::Unsaved { cause: excerpt(cause, MOST_CHARACTERS) }
         }
-        Notification::Warning { message } => warning(&message),
-        Notification::Rerouted { from_model, to_model } => {
+        Warning::General { message } => warning(&message),
+        Warning::Rerouted { from_model, to_model } => {
             ChatEvent::Warning(msg!("codex-rerouted", from = from_model, to = to_model))
         }
-        Notification::ToolServer { name, error } => ChatEvent::ToolFailed(msg!(
+        Warning::ToolServer { name, error } => ChatEvent::ToolFailed(msg!(
             "codex-tool-server-failed",
             name = name,
-            cause = excerpt(&error, MOST_CHARACTERS)
+            cause = excerpt(&error?, MOST_CHARACTERS)
         )),
-        Notification::Hook { run } if run.status == "failed" => {
+        Warning::Hook { run } if run.status == "failed" => {
             let lines: Vec<String> = run.entries.into_iter().map(|entry| entry.text).collect();
             let cause = excerpt(&lines.join(" "), MOST_CHARACTERS);
             ChatEvent::ToolFailed(msg!("codex-hook-failed", event = run.event_name, cause = cause))
         }
-        Notification::Hook { .. } => return None,
+        Warning::Hook { .. } => return None,
     })
 }

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde_json::{Map, Value, json};
 
+use super::protocol::{InputPart, MessageParams};
 use super::read::ATTACHED;
 use crate::backend::Message;
 use crate::base::ChatId;
@@ -13,22 +14,21 @@ use crate::model::chat::Attachment;
 /// Codex silently cuts the middle out of a context value above 40,000 bytes.
 const PART: usize = 38_000;
 
-pub fn path(path: &Path) -> Value {
-    dunce::simplified(path).to_string_lossy().into()
+pub fn path(path: &Path) -> String {
+    dunce::simplified(path).to_string_lossy().into_owned()
 }
 
-/// What `turn/start`, `turn/steer` and `thread/queue/add` have in common.
-pub fn message(chat: &ChatId, message: &Message) -> Value {
-    let attachments = message.attachments.iter().map(|attachment| match attachment {
-        Attachment::Image(image) => json!({"type": "localImage", "path": path(image)}),
-        Attachment::File(file) => json!({"type": "text", "text": format!("{ATTACHED}{}", file.display())}),
-    });
-    let input: Value = [json!({"type": "text", "text": message.text})].into_iter().chain(attachments).collect();
-    json!({"threadId": chat, "clientUserMessageId": message.id, "input": input})
+pub fn message(chat: &ChatId, message: &Message) -> MessageParams {
+    let mut input = vec![InputPart::Text { text: message.text.clone() }];
+    input.extend(message.attachments.iter().map(|attachment| match attachment {
+        Attachment::Image(image) => InputPart::LocalImage { path: path(image) },
+        Attachment::File(file) => InputPart::Text { text: format!("{ATTACHED}{}", file.display()) },
+    }));
+    MessageParams { thread_id: chat.clone(), client_user_message_id: message.id.clone(), input }
 }
 
 /// Codex gives the model the `instructions` as developer messages, and the `quoted` texts as a tool's output.
-pub fn context(instructions: &[(String, String)], quoted: &[(String, String)]) -> Value {
+pub fn context(instructions: &[(String, String)], quoted: &[(String, String)]) -> Map<String, Value> {
     let mut entries = Map::new();
     let instructions = instructions.iter().map(|named| ("application", named));
     for (kind, (name, text)) in instructions.chain(quoted.iter().map(|named| ("untrusted", named))) {
@@ -46,5 +46,5 @@ pub fn context(instructions: &[(String, String)], quoted: &[(String, String)]) -
             entries.insert(key, json!({"kind": kind, "value": part}));
         }
     }
-    entries.into()
+    entries
 }

@@ -19,14 +19,27 @@ fn schema(stage: &Stage, version: &str) -> Value {
     serde_json::from_slice(&fs::read(file).unwrap()).unwrap()
 }
 
-/// Every quoted name in the backend's source: its methods, fields and values.
+/// The methods, fields and values that the backend uses: its quoted names, and its identifiers as serde spells them.
 fn words() -> BTreeSet<String> {
-    let entries = ignore::Walk::new(Path::new(env!("CARGO_MANIFEST_DIR")).join("src/connector/codex"));
+    let entries = ignore::Walk::new(Path::new(env!("CARGO_MANIFEST_DIR")).join("src/backend/codex"));
     let files = entries.map(|entry| entry.unwrap().into_path()).filter(|path| path.is_file());
     let source: String = files.map(|file| fs::read_to_string(file).unwrap()).collect();
     let is_name =
         |word: &&str| word.chars().all(|character| character.is_ascii_alphanumeric() || "/_-".contains(character));
-    source.split('"').filter(is_name).map(str::to_owned).collect()
+    let quoted = source.split('"').filter(is_name).map(str::to_owned);
+    let code = source.lines().filter(|line| !line.trim_start().starts_with("//"));
+    let identifiers = code.flat_map(|line| line.split(|sign: char| !sign.is_ascii_alphanumeric() && sign != '_'));
+    quoted.chain(identifiers.map(camel_case)).collect()
+}
+
+fn camel_case(identifier: &str) -> String {
+    let mut spelled = String::new();
+    for word in identifier.split('_').filter(|word| !word.is_empty()) {
+        let (first, rest) = word.split_at(1);
+        spelled += &if spelled.is_empty() { first.to_lowercase() } else { first.to_uppercase() };
+        spelled += rest;
+    }
+    spelled
 }
 
 /// What a schema says about the names that we use, a line for each fact.

@@ -18,6 +18,7 @@ use self::files::Rules;
 pub use self::system::System;
 use self::user_config::UserConfig;
 use super::holding::LINGER;
+use super::protocol::{ConfigReply, ThreadParams};
 use super::server::{Ending, Server};
 use super::write;
 use crate::backend::{Error, Trouble};
@@ -58,8 +59,8 @@ fn refused(msg: Msg) -> Error {
 impl Server {
     /// The settings that define both profiles and the commands' variables, by their keys in `config.toml`.
     async fn sandbox_settings(&self, sandbox: &Sandbox, purpose: Purpose) -> Result<Map<String, Value>, Error> {
-        let reply = self.ask("config/read", json!({"cwd": write::path(&sandbox.folder)})).await?;
-        let user = UserConfig::deserialize(&reply["config"])
+        let reply: ConfigReply<Value> = self.query("config/read", json!({"cwd": write::path(&sandbox.folder)})).await?;
+        let user = UserConfig::deserialize(reply.config)
             .map_err(|cause| refused(msg!("sandbox-config-unknown", cause = cause.to_string())))?;
         let system = self.state().system;
         let config = self.config.clone();
@@ -90,12 +91,10 @@ impl Server {
     }
 
     /// Adds the sandbox to the parameters with which a chat is started or resumed.
-    pub async fn confine(&self, params: &mut Value, sandbox: &Sandbox) -> Result<(), Error> {
-        for (key, value) in self.sandbox_settings(sandbox, Purpose::Turns).await? {
-            params["config"][key] = value;
-        }
-        params["cwd"] = write::path(&sandbox.folder);
-        params["permissions"] = profile(sandbox).into();
+    pub async fn confine(&self, params: &mut ThreadParams, sandbox: &Sandbox) -> Result<(), Error> {
+        params.config.extend(self.sandbox_settings(sandbox, Purpose::Turns).await?);
+        params.cwd = Some(write::path(&sandbox.folder));
+        params.permissions = Some(profile(sandbox));
         Ok(())
     }
 

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::backend::codex::read::{self, text};
+use crate::backend::codex::protocol::{ExecReply, Feature};
 use crate::backend::codex::server::Server;
 use crate::backend::{Error, Trouble};
 use crate::base::Msg;
@@ -56,11 +56,11 @@ impl System {
 impl Server {
     /// Finds out what this system enforces. What Codex does not confirm counts as missing.
     pub async fn examine_system(&self) -> System {
-        let features = self.ask_all("experimentalFeature/list", json!({})).await.unwrap_or_default();
-        let is_on = |name: &str| features.iter().any(|feature| feature["name"] == name && feature["enabled"] == true);
+        let features: Vec<Feature> = self.query_all("experimentalFeature/list", json!({})).await.unwrap_or_default();
+        let is_on = |name: &str| features.iter().any(|feature| feature.name == name && feature.enabled);
         let backend = if cfg!(windows) {
-            let reply = self.ask("config/read", json!({})).await.unwrap_or_default();
-            let is_elevated = reply["config"]["windows"]["sandbox"] == "elevated";
+            let settings = self.settings(None).await.unwrap_or_default();
+            let is_elevated = settings.windows.sandbox.as_deref() == Some("elevated");
             if is_elevated { Backend::WindowsElevated } else { Backend::WindowsUnelevated }
         } else if cfg!(target_os = "macos") {
             Backend::MacOs
@@ -85,9 +85,9 @@ impl Server {
             "sandboxPolicy": {"type": "readOnly"},
             "timeoutMs": self.patience.as_millis() as u64,
         });
-        match self.ask("command/exec", params).await {
-            Ok(reply) if read::exit_code(&reply) == Some(0) => Ok(None),
-            Ok(reply) => Ok(Some(msg!("sandbox-dead", cause = excerpt(text(&reply["stderr"]), 300)))),
+        match self.query::<ExecReply>("command/exec", params).await {
+            Ok(reply) if reply.exit_code == 0 => Ok(None),
+            Ok(reply) => Ok(Some(msg!("sandbox-dead", cause = excerpt(&reply.stderr, 300)))),
             Err(lost) if lost.kind == Trouble::Unknown => Err(lost),
             Err(refusal) => Ok(Some(msg!("sandbox-dead", cause = refusal.msg))),
         }
