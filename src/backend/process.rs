@@ -1,4 +1,7 @@
 //! Child processes that open no window and end with us.
+//!
+//! On Unix the process group is tokio's own option. The `process-wrap` crate could replace the job object below, but
+//! it brings a second version of the `windows` crates, and its `wait` lasts until every descendant has ended.
 
 use std::io;
 #[cfg(windows)]
