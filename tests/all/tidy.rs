@@ -36,7 +36,7 @@ fn modules_used(code: &str) -> BTreeSet<&str> {
 fn modules_use_only_what_they_may() {
     // Each may use those before it, but for the exceptions below.
     let layers = [
-        "base", "files", "workflow", "model", "prompt", "journal", "engine", "i18n", "ledger", "project", "store",
+        "base", "i18n", "files", "workflow", "model", "prompt", "journal", "engine", "ledger", "project", "store",
         "backend", "runtime", "ui", "cli",
     ];
     let plain_data = ["workflow", "model", "prompt", "journal"];

@@ -3,6 +3,8 @@
 use serde_json::{Map, Value, json};
 
 use super::script::{Scene, accepts};
+use crate::i18n::text_in;
+use crate::msg;
 
 /// The first free text is `prose`, and each further one a short sentence, or null where it may be.
 pub fn fill(schema: &Value, scene: &Scene, prose: &str) -> Value {
@@ -50,8 +52,6 @@ fn value(schema: &Value, scene: &Scene, prose: &mut Option<&str>) -> Value {
         }
         Some("integer" | "number") => schema.get("minimum").cloned().unwrap_or(json!(1)),
         Some("boolean") => false.into(),
-        _ => {
-            prose.take().unwrap_or(scene.language.pick("This is the next step.", "Das ist der nächste Schritt.")).into()
-        }
+        _ => prose.take().map_or_else(|| text_in(scene.language, &msg!("simulated-next-step")), str::to_owned).into(),
     }
 }

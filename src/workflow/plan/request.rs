@@ -5,7 +5,9 @@ use serde_json::{Map, Value, json};
 use super::{MOST_AGENTS, MOST_STATUSES};
 use crate::base::text::excerpt;
 use crate::base::{AgentId, Lang};
+use crate::i18n::text_in;
 use crate::model::schema::one_of;
+use crate::msg;
 use crate::prompt::wording::fenced;
 use crate::workflow::{Kind, Node, Workflow};
 
@@ -37,13 +39,12 @@ pub fn request(wish: &str, manager: &AgentId, team: &Workflow, lang: Lang) -> St
     });
     let (agents, nodes): (Vec<Value>, Vec<Node>) = (specialists.collect(), nodes.collect());
     let present = json!({"statuses": team.statuses, "agents": agents, "nodes": nodes, "wires": team.wires});
-    let mut text =
-        format!("{rules}\n{}\n{}", lang.pick("The team now:", "Das Team jetzt:"), fenced(&present.to_string()));
+    let mut text = format!("{rules}\n{}\n{}", text_in(lang, &msg!("model-plan-team")), fenced(&present.to_string()));
     if let Some(task) = team.task() {
-        text += &format!("\n\n{}\n{}", lang.pick("The team's task:", "Die Aufgabe des Teams:"), fenced(task));
+        text += &format!("\n\n{}\n{}", text_in(lang, &msg!("model-plan-task")), fenced(task));
     }
     if !wish.trim().is_empty() {
-        text += &format!("\n\n{}\n{wish}", lang.pick("The user's request:", "Der Wunsch des Benutzers:"));
+        text += &format!("\n\n{}\n{wish}", text_in(lang, &msg!("model-plan-wish")));
     }
     text
 }
