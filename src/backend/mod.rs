@@ -10,6 +10,7 @@ use crate::model::chat::{
     Attachment, ChatInfo, CodexInfo, CommandResult, Found, Item, Link, ModelInfo, Page, Quota, Request, Response,
     Sandbox, TurnError, TurnReport,
 };
+use crate::model::run_chat::ChatCopy;
 use crate::msg;
 
 mod calls;
@@ -170,7 +171,12 @@ pub trait Backend: Send + Sync {
     fn draft(&self, folder: PathBuf) -> Call<ChatId>;
     /// Copies the chat up to and including `last_turn`, or whole.
     fn fork(&self, chat: &ChatId, last_turn: Option<TurnId>) -> Call<ChatId>;
+    /// Like `fork`, also of an archived chat. A repeated request gives the copy that the earlier one made.
+    fn copy(&self, copy: ChatCopy, _name: &str) -> Call<ChatId> {
+        self.fork(&copy.source.chat, copy.source.last_turn)
+    }
     fn rename(&self, chat: &ChatId, name: &str) -> Call<()>;
+    /// Takes the chat out of the list. Its history can still be read and copied, but not added to.
     fn archive(&self, chat: &ChatId) -> Call<()>;
     /// Lets other clients open the chat, unless a turn runs in it. Does not start the backend.
     fn release(&self, chat: &ChatId) -> Call<()>;

@@ -105,6 +105,10 @@ struct ResumeArgs {
     if_held: Option<IfHeld>,
     #[arg(long)]
     skip: bool,
+    #[arg(long, value_name = "NAME", conflicts_with = "decision")]
+    model: Option<String>,
+    #[arg(long, conflicts_with = "decision")]
+    new_chat: bool,
     #[arg(long)]
     check_again: bool,
     #[arg(long)]
@@ -253,6 +257,8 @@ fn describe_flag(flag: Arg) -> Arg {
         "run" => t!("runs-report-flag-run"),
         "deleted" => t!("cli-flag-deleted"),
         "output" => t!("runs-report-flag-output"),
+        "model" => t!("chats-flag-model"),
+        "new_chat" => t!("chats-flag-new-chat"),
         "skip" => t!("cli-flag-skip"),
         "check_again" => t!("cli-flag-check-again"),
         _ => return flag,

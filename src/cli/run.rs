@@ -102,6 +102,12 @@ pub(super) fn resume(args: ResumeArgs) -> Result<Exit, Failure> {
     let project = handle.find_project(args.project.clone()).wait()?.ok_or_else(|| msg!("order-no-run"))?;
     let decision = match args {
         ResumeArgs { answer: Some(ref text), .. } => Some(Decision::Answer(text.clone())),
+        ResumeArgs { model: Some(ref model), .. } if model.trim().is_empty() => {
+            return Err(invalid(msg!("chats-model-blank")));
+        }
+        ResumeArgs { new_chat: true, .. } | ResumeArgs { model: Some(_), .. } => {
+            Some(Decision::Switch { new_chat: args.new_chat, model: args.model.clone() })
+        }
         ResumeArgs { reject: true, .. } => Some(Decision::Reject(String::new())),
         ResumeArgs { status: Some(ref status), .. } => {
             Some(Decision::Send { text: None, status: Some(status.clone()) })
@@ -138,10 +144,11 @@ pub(super) fn resume(args: ResumeArgs) -> Result<Exit, Failure> {
     conclude(handle, &state, printer)
 }
 
-/// The orders that give the decision to the oldest inbox item that it fits, or to every held chat, and go on.
+/// The orders that give the decision to the oldest inbox item that it fits, or to every held chat or stuck agent, and go on.
 fn decide(inbox_items: &[InboxItem], decision: Decision) -> Result<Vec<Order>, Failure> {
     let inbox_items = || inbox_items.iter().filter(|inbox_item| inbox_item.in_run);
-    let most = if matches!(decision, Decision::Fork | Decision::Queue) { usize::MAX } else { 1 };
+    let most =
+        if matches!(decision, Decision::Fork | Decision::Queue | Decision::Switch { .. }) { usize::MAX } else { 1 };
     let fitting = inbox_items().filter(|inbox_item| inbox_item.allows(&decision)).take(most);
     let mut orders: Vec<Order> =
         fitting.map(|inbox_item| Order::Decide { inbox_item: inbox_item.id, decision: decision.clone() }).collect();

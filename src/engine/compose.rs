@@ -96,6 +96,11 @@ impl Engine<'_> {
         let current = self.receiver(content).unwrap_or(agent);
         outgoing.model = current.model.clone();
         outgoing.effort = current.effort.clone();
+        if let Some(model) = self.state.open_run().and_then(|run| run.models.get(&agent.id)) {
+            outgoing.model = Some(model.clone());
+            // The agent's effort was chosen for its own model, and this one may lack it.
+            outgoing.effort = None;
+        }
         outgoing.read_only = agent.only_reads() || current.only_reads();
     }
 

@@ -49,6 +49,8 @@ impl Engine<'_> {
             }
             (Decision::Answer(text), _) => self.reply(inbox_item, text, false),
             (Decision::Reject(text), _) => self.reply(inbox_item, text, true),
+            (Decision::Switch { new_chat, model }, Some(index)) => self.switch(index, new_chat, model)?,
+            (Decision::Switch { .. }, None) => return Err(msg!("order-need-gone")),
             (Decision::Fork, handoff) => handoff.into_iter().for_each(|index| {
                 self.reset_retries(index);
                 self.make_chat(index, true);
@@ -101,7 +103,7 @@ impl Engine<'_> {
         self.graph().index_of(inbox_item.node.as_ref()?)
     }
 
-    fn reset_retries(&mut self, index: usize) {
+    pub(super) fn reset_retries(&mut self, index: usize) {
         let handoff = &mut self.state.handoffs[index];
         handoff.retries = Retries::default();
         handoff.interruption = None;
@@ -109,7 +111,7 @@ impl Engine<'_> {
         handoff.since = self.env.now;
     }
 
-    fn take_up_again(&mut self, index: usize) {
+    pub(super) fn take_up_again(&mut self, index: usize) {
         self.reset_retries(index);
         let handoff = &mut self.state.handoffs[index];
         handoff.phase = match handoff.phase {

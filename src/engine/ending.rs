@@ -119,11 +119,12 @@ impl Engine<'_> {
             }
         }
         self.forget_briefed_chats_of_no_agent();
+        self.retire_chats_of_run();
 
         let now = self.env.now;
         let run = self.run();
         let spent = run.spent_at(now);
-        let Run { graph, drawn, bound, started, chats, counters, attempt, result, .. } = std::mem::take(run);
+        let Run { graph, drawn, bound, started, chats, run_chats, counters, attempt, result, .. } = std::mem::take(run);
         *run = Run {
             id: id.clone(),
             graph,
@@ -133,6 +134,7 @@ impl Engine<'_> {
             end: Some(end),
             spent,
             chats,
+            run_chats,
             counters,
             attempt,
             result,

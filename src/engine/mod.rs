@@ -4,6 +4,7 @@
 mod answers;
 mod briefing;
 mod budget;
+mod chats;
 mod checks;
 mod compose;
 mod decisions;
@@ -39,6 +40,7 @@ use crate::model::inbox::{Cause, InboxItem};
 use crate::model::order::Order;
 use crate::model::project::Project;
 use crate::model::run::Interruption;
+use crate::model::run_chat::ChatCopy;
 use crate::model::settings::Settings;
 use crate::workflow::Agent;
 use crate::workflow::graph::Graph;
@@ -87,6 +89,10 @@ pub enum Input {
     ChatMade {
         ticket: u64,
         reply: Reply<ChatId>,
+    },
+    /// Codex has archived the chat, or could not.
+    Archived {
+        chat: ChatId,
     },
     Looked {
         ticket: u64,
@@ -143,6 +149,12 @@ pub enum Effect {
         name: String,
         fork: Option<ChatId>,
         internal: bool,
+    },
+    /// Makes a run's chat as a copy of another. The reply is [`Input::ChatMade`].
+    CopyChat {
+        ticket: u64,
+        name: String,
+        copy: ChatCopy,
     },
     Look {
         ticket: u64,
@@ -248,6 +260,7 @@ impl Engine<'_> {
             Input::Overdue { handoff, interruption } => self.overdue(&handoff, interruption),
             Input::Sent { ticket, reply } => self.sent(ticket, reply),
             Input::ChatMade { ticket, reply } => self.chat_made(ticket, reply),
+            Input::Archived { chat } => self.archived(&chat),
             Input::Looked { ticket, reply } => self.looked(ticket, reply),
             Input::Checked { ticket, reply } => self.checked(ticket, reply),
             Input::Verified { handoff, present } => self.verified(&handoff, present),
@@ -280,6 +293,7 @@ impl Engine<'_> {
         // A used-up budget may just have paused the last work that was still moving.
         self.raise_held_results();
         self.forget_past_rounds();
+        self.archive_retired_chats();
     }
 
     fn deadline(&self) -> Option<Time> {

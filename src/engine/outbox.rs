@@ -25,7 +25,9 @@ const MOST_SENDS: u32 = 4;
 
 impl Handoff {
     fn shares_chat(&self, other: &Handoff) -> bool {
-        self.chat == other.chat && self.content.agent == other.content.agent
+        self.chat == other.chat
+            && self.content.agent == other.content.agent
+            && self.content.run_chat == other.content.run_chat
     }
 }
 
@@ -187,11 +189,13 @@ impl Engine<'_> {
         }
     }
 
-    /// The other client runs a queued turn in its own sandbox, which would let a manager write.
+    /// The other client runs a queued turn in its own sandbox, which would let a read-only agent write.
     pub(super) fn may_queue(&self, index: usize) -> bool {
         let handoff = &self.state.handoffs[index];
-        let is_manager = self.receiver(&handoff.content).is_some_and(|agent| agent.manager);
-        !is_manager && !handoff.via_queue && handoff.content.purpose != Purpose::Compact
+        // While a run is open, its copy of the agent holds for the user's messages too.
+        let in_run = self.state.open_run().and_then(|run| run.graph.agent(&handoff.content.agent));
+        let only_reads = self.receiver(&handoff.content).into_iter().chain(in_run).any(|agent| agent.only_reads());
+        !only_reads && !handoff.via_queue && handoff.content.purpose != Purpose::Compact
     }
 
     /// Asks for a new chat, or a copy, unless one is already being made to take the same chat's place.
@@ -202,9 +206,13 @@ impl Engine<'_> {
             return self.state.handoffs[index].phase = self.state.handoffs[other].phase.clone();
         }
         let ticket = self.serial();
+        let copy = self.ask_for_copy(&self.content(index));
         let handoff = &mut self.state.handoffs[index];
         handoff.phase = Phase::MakingChat { ticket, fork };
         let name = handoff.content.to.clone();
+        if let Some(copy) = copy {
+            return self.effects.push(Effect::CopyChat { ticket, name, copy });
+        }
         let internal = handoff.content.purpose == Purpose::Diagnosis;
         self.effects.push(Effect::MakeChat { ticket, name, fork: handoff.chat.clone().filter(|_| fork), internal });
     }
@@ -232,16 +240,12 @@ impl Engine<'_> {
         let content = &asker.content;
         let replaces = asker.chat.clone();
         let fork = matches!(asker.phase, Phase::MakingChat { fork: true, .. });
-        if let Some(run) = self.state.run.as_mut().filter(|run| run.end.is_none())
-            && run.graph.agent(&content.agent).is_some_and(|agent| run.chat_of(agent) == replaces)
-        {
-            run.chats.insert(content.agent.clone(), chat.clone());
-        }
+        let owner = self.give_chat(content, &chat, replaces.as_ref());
         if content.purpose != Purpose::Diagnosis {
             let agent = content.agent.clone();
             let name = content.to.clone();
             let chat = chat.clone();
-            self.record_for(content, Event::ChatMade { agent, name, chat, replaces });
+            self.record_for(content, Event::ChatMade { agent, name, chat, replaces, owner });
         }
         for index in (0..self.state.handoffs.len()).rev() {
             let open = &self.state.handoffs[index];

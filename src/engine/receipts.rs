@@ -124,6 +124,7 @@ impl Engine<'_> {
     /// Takes over from a driver that ended in the middle of its work. The run pauses, and nothing is sent unasked.
     pub(super) fn recover(&mut self) {
         self.unconfirm_all();
+        self.archive_again();
         if self.state.is_running() {
             self.raise(self.inbox_item(Cause::Restarted));
         }

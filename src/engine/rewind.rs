@@ -2,21 +2,22 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use crate::base::{AgentId, ChatId, HandoffId, NodeId, RunId, Time, TurnId};
+use crate::base::{AgentId, HandoffId, NodeId, RunId, Time, TurnId};
 use crate::journal::{Entry, Event, Fate};
 use crate::model::chat::Turn;
 use crate::model::inbox::{Cause, Decision, InboxItem};
 use crate::model::order::Rewind;
 use crate::model::run::StopState;
-use crate::workflow::Workflow;
+use crate::model::run_chat::{ChatOwner, ChatSource};
+use crate::workflow::{NewChat, Workflow};
 
 #[derive(Clone, Debug, Default)]
 pub struct Point {
     pub at: Time,
     /// Its first handoff is the chosen handoff.
     pub rewind: Rewind,
-    /// The chats that the agents had then.
-    pub chats: BTreeMap<AgentId, ChatId>,
+    /// The chats that the agents had then, each with the Schedule whose firing it served.
+    pub chats: BTreeMap<(AgentId, Option<NodeId>), ChatSource>,
     /// The turns that came later, and those of the handoffs that were open and so are sent again.
     undone: HashSet<TurnId>,
 }
@@ -25,7 +26,10 @@ impl Point {
     /// `entries` are the project's, from the run's start on. `None` unless the handoff is a routed one of that run.
     pub fn before(handoff: &HandoffId, run: &RunId, workflow: &Workflow, entries: &[Entry]) -> Option<Self> {
         let (earlier, later) = entries.split_at(cut(handoff, entries)?);
-        let chats = workflow.agents.iter().filter_map(|agent| Some((agent.id.clone(), agent.chat.clone()?)));
+        let keepers = workflow.agents.iter().filter(|agent| agent.new_chat == NewChat::Never);
+        let chats = keepers.filter_map(|agent| {
+            Some(((agent.id.clone(), None), ChatSource { chat: agent.chat.clone()?, last_turn: None }))
+        });
         let mut point = Self { at: earlier.last()?.at, chats: chats.collect(), ..Self::default() };
         let mut inbox_items = BTreeMap::new();
         for entry in earlier.iter().filter(|entry| entry.run.as_ref() == Some(run)) {
@@ -63,12 +67,29 @@ impl Point {
                 rewind.skipped |= was_work && *fate == Fate::Dropped;
                 rewind.contents.retain(|content| content.id != *handoff);
             }
-            Event::ChatMade { agent, chat, .. } => drop(self.chats.insert(agent.clone(), chat.clone())),
+            Event::ChatMade { agent, chat, owner, .. } => {
+                let origin = match (workflow.agent(agent).map(|agent| agent.new_chat), owner) {
+                    (Some(NewChat::Never), _) => None,
+                    (Some(NewChat::Run), ChatOwner::Run { origin }) => origin.clone(),
+                    _ => return,
+                };
+                self.chats.insert((agent.clone(), origin), ChatSource { chat: chat.clone(), last_turn: None });
+            }
+            Event::ChatPlanned { plan } => {
+                let key = (plan.agent.clone(), plan.origin.clone());
+                match &plan.source {
+                    Some(source) => self.chats.insert(key, source.clone()),
+                    None => self.chats.remove(&key),
+                };
+            }
             Event::Counted { node, count, .. } => drop(rewind.counters.insert(node.clone(), *count)),
             Event::AttemptEnded { attempt } => rewind.attempt = *attempt,
             Event::TaskGiven { text } => rewind.background.task.clone_from(text),
             Event::Added { addition } => rewind.background.additions.push(addition.clone()),
-            Event::Fired { node } => rewind.background.begin_firing(node),
+            Event::Fired { node } => {
+                rewind.background.begin_firing(node);
+                self.chats.retain(|(_, origin), _| origin.as_ref() != Some(node));
+            }
             Event::StopReached => rewind.stop = StopState::Reached,
             Event::Checked { node, .. } => take_oldest(rewind, node),
             Event::NeedsYou { inbox_item } if inbox_item.holds_work() => {
@@ -86,6 +107,9 @@ impl Point {
                 rewind.rejected |= matches!(decision, Decision::Reject(_)) && !is_wired;
                 rewind.skipped |= *decision == Decision::Skip;
                 rewind.stop = rewind.stop.after(decision);
+                if let (Decision::Switch { model: Some(model), .. }, Some(agent)) = (decision, inbox_item.agent) {
+                    rewind.models.insert(agent, model.trim().to_owned());
+                }
             }
             Event::Arrived { node, payload } => rewind.waiting.push((node.clone(), payload.clone())),
             Event::Joined { node, taken } => take_joined(rewind, node, taken.as_deref()),

@@ -141,17 +141,17 @@ impl Engine<'_> {
 
     pub(super) fn run_content(&mut self, to: &Agent, purpose: Purpose, payload: Payload) -> HandoffContent {
         let run = Some(self.run().id.clone());
-        let chat = self.run().chat_of(to);
-        HandoffContent {
+        let mut content = HandoffContent {
             purpose,
             run,
             agent: to.id.clone(),
             to: to.name.clone(),
-            chat,
             attachments: payload.attachments.clone(),
             payload,
             ..HandoffContent::default()
-        }
+        };
+        self.choose_chat(to, &mut content);
+        content
     }
 
     /// An inbox item that holds a result at a node.

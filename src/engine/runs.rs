@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::Engine;
+use super::chats::keep_chats_that_start_needs;
 use crate::base::{HandoffId, Msg};
 use crate::engine::state::Run;
 use crate::journal::{Event, Fate};
@@ -62,6 +63,7 @@ impl Engine<'_> {
                     self.interrupt(index, Interruption::User);
                 }
             }
+            Order::NewChat(agent) => self.renew_chat(&agent)?,
             Order::Diagnose => self.diagnose(false),
             Order::DismissAlarm => self.state.diagnosis.alarm = None,
         }
@@ -69,16 +71,16 @@ impl Engine<'_> {
     }
 
     pub(super) fn send_message(&mut self, mut content: HandoffContent) -> Result<(), Msg> {
+        if content.purpose.is_routed() {
+            content.purpose = Purpose::Direct;
+        }
         if !content.agent.is_empty() || content.chat.is_none() {
             let agent = self.env.project.workflow.agent(&content.agent).ok_or_else(|| msg!("order-no-agent"))?;
             if content.purpose == Purpose::Plan && !(agent.manager && agent.plans) {
                 return Err(msg!("order-may-not-plan", name = &agent.name));
             }
             content.to = agent.name.clone();
-            content.chat = agent.chat.clone();
-        }
-        if content.purpose.is_routed() {
-            content.purpose = Purpose::Direct;
+            self.choose_chat_outside_run(agent, &mut content);
         }
         if self.find(|open| open.content.id == content.id).is_none() {
             self.queue(HandoffContent { run: None, node: None, ..content });
@@ -105,6 +107,7 @@ impl Engine<'_> {
         for agent in &mut workflow.agents {
             agent.plans &= self.env.project.is_listed() && self.env.project.workflow.agent(&agent.id).is_some();
         }
+        keep_chats_that_start_needs(&mut workflow, &begin);
         let graph = Arc::new(Graph::new(workflow));
         let now = self.env.now;
         let bound = bound::max_turns(&graph);
@@ -121,6 +124,7 @@ impl Engine<'_> {
         let rewind_of = if let Begin::Rewind(rewind) = &begin { Some(rewind.of.clone()) } else { None };
         let workflow = if graph.name.is_empty() { &self.env.project.name } else { &graph.name };
         self.record(Event::RunStarted { workflow: workflow.clone(), max_turns: bound, rewind_of });
+        self.plan_first_chats(&begin);
         self.begin_monitoring();
         match (begin, graph.start()) {
             (Begin::Signal(text), Some(start)) => {
@@ -152,6 +156,7 @@ impl Engine<'_> {
         let last_round = results.flat_map(|payload| payload.lineage.ids()).max().unwrap_or(0);
         self.state.serial = self.state.serial.max(last_round);
 
+        self.run().models = point.models;
         self.take_as_task(&point.background.task);
         for addition in point.background.additions {
             self.add_to_background(addition.origin, addition.occasion, &addition.text);
@@ -217,6 +222,7 @@ impl Engine<'_> {
                 None => self.run().schedules.remove(&id),
             };
             self.record(Event::Fired { node: id.clone() });
+            self.retire_chats_of_firing(&id);
             let run = self.run();
             run.travelled.clear();
             run.background.begin_firing(&id);

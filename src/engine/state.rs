@@ -10,7 +10,7 @@ use crate::model::background::Background;
 use crate::model::handoff::{FollowUp, HandoffContent, Payload, Purpose};
 use crate::model::inbox::{Cause, Decision, InboxItem};
 use crate::model::run::{End, Interruption, Spent, StopState};
-use crate::workflow::Agent;
+use crate::model::run_chat::{Retirement, RunChat};
 use crate::workflow::graph::Graph;
 use crate::workflow::round::Superseded;
 
@@ -30,6 +30,8 @@ pub struct WorkState {
     pub errors: BTreeMap<AgentId, String>,
     /// The chats in which a run's background is in force, with that run and the Schedule whose task it is.
     pub briefed: BTreeMap<ChatId, (RunId, Option<NodeId>)>,
+    /// The chats that runs have made and no longer need, until they are archived.
+    pub retired_chats: BTreeMap<ChatId, Retirement>,
     /// The last number given to a handoff, need, round, look or Check.
     pub serial: u64,
 }
@@ -55,8 +57,12 @@ pub struct Run {
     pub counting_since: Option<Time>,
     /// Nothing is sent before this reset of the quota.
     pub quota_wait: Option<Time>,
-    /// The chats that were made or forked for this run.
+    /// The chats that agents have got as their own during this run.
     pub chats: BTreeMap<AgentId, ChatId>,
+    /// The run's own chats, oldest first. An agent that is named here does not work in its own.
+    pub run_chats: BTreeMap<AgentId, Vec<RunChat>>,
+    /// The models that the user has put in the place of the agents' own.
+    pub models: BTreeMap<AgentId, String>,
     /// The agents whose held chats the user lets us reach through Codex's queue.
     pub queued_agents: BTreeSet<AgentId>,
     pub counters: BTreeMap<NodeId, u32>,
@@ -108,11 +114,6 @@ impl Run {
     /// How many results the Counter at this node has let through.
     pub fn count_at(&self, node: usize) -> u32 {
         self.counters.get(&self.graph.nodes[node].id).copied().unwrap_or(0)
-    }
-
-    /// The chat that the agent has in this run.
-    pub fn chat_of(&self, agent: &Agent) -> Option<ChatId> {
-        self.chats.get(&agent.id).or(agent.chat.as_ref()).cloned()
     }
 }
 
@@ -288,7 +289,10 @@ impl WorkState {
 
     /// Whether nothing is under way and no work waits for the user.
     pub fn is_idle(&self) -> bool {
-        self.open_run().is_none() && self.handoffs.is_empty() && self.inbox_items.iter().all(InboxItem::is_question)
+        self.open_run().is_none()
+            && self.handoffs.is_empty()
+            && self.retired_chats.is_empty()
+            && self.inbox_items.iter().all(InboxItem::is_question)
     }
 
     /// Every result that can still move in the open run.
@@ -329,7 +333,7 @@ impl WorkState {
         let busy_run = self.open_run().is_some_and(|run| {
             run.checks.iter().any(|check| running || check.running.is_some()) || (running && !run.schedules.is_empty())
         });
-        busy_run || self.handoffs.iter().any(|handoff| self.moves(handoff))
+        busy_run || self.is_archiving() || self.handoffs.iter().any(|handoff| self.moves(handoff))
     }
 
     /// Whether the engine works on this handoff, now or after a wait.

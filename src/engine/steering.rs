@@ -26,6 +26,7 @@ impl Engine<'_> {
             node: None,
             to,
             chat: Some(chat.clone()),
+            run_chat: steered.run_chat,
             ..content
         });
 

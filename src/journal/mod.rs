@@ -13,6 +13,7 @@ use crate::model::chat::{CommandResult, Outcome, TurnReport};
 use crate::model::handoff::{HandoffContent, Payload, Purpose};
 use crate::model::inbox::{Decision, InboxItem};
 use crate::model::run::{End, Interruption, Spent};
+use crate::model::run_chat::{ChatOwner, ChatPlan};
 use crate::msg;
 use crate::workflow::plan::Proposal;
 use crate::workflow::round::Superseded;
@@ -159,6 +160,11 @@ pub enum Event {
         name: String,
         chat: ChatId,
         replaces: Option<ChatId>,
+        #[serde(default)]
+        owner: ChatOwner,
+    },
+    ChatPlanned {
+        plan: ChatPlan,
     },
     PlanOffered {
         proposal: Box<Proposal>,
@@ -231,6 +237,7 @@ impl Event {
             Event::Watchdog { name, interruption: Interruption::TooLong { .. } } => msg!("event-too-long", name = name),
             Event::Watchdog { name, interruption: Interruption::Offline } => msg!("event-offline", name = name),
             Event::Watchdog { name, .. } => msg!("event-stalled", name = name),
+            Event::ChatPlanned { .. } => return None,
             Event::ChatMade { name, replaces: None, .. } => msg!("event-chat-made", name = name),
             Event::ChatMade { name, .. } => msg!("event-chat-replaced", name = name),
             Event::PlanOffered { .. } => msg!("event-plan-offered"),

@@ -278,6 +278,12 @@ pub struct Sandbox {
     pub variables: Vec<String>,
 }
 
+impl Sandbox {
+    /// Whether a read-only agent can write to the temporary folder and the caches. On Windows it must work without
+    /// Codex's sandbox being set up, so it writes nowhere.
+    pub const READERS_HAVE_SCRATCH: bool = cfg!(unix);
+}
+
 /// Something that Codex asks of the user, and waits for.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Request {

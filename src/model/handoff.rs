@@ -220,6 +220,9 @@ pub struct HandoffContent {
     /// The receiver's chat as the handoff was queued. Given in an order only for a chat that is no agent.
     #[serde(skip_serializing_if = "is_default")]
     pub chat: Option<ChatId>,
+    /// The number of the run's chat that it is for. Without it, it is for the receiver's own chat.
+    #[serde(skip_serializing_if = "is_default")]
+    pub run_chat: Option<u64>,
     #[serde(skip_serializing_if = "is_default")]
     pub node: Option<NodeId>,
     #[serde(rename = "parcel")]

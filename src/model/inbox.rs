@@ -144,6 +144,11 @@ pub enum Decision {
     Reject(String),
     Fork,
     Queue,
+    /// Tries again: in a new chat, on this model for the rest of the run, or both.
+    Switch {
+        new_chat: bool,
+        model: Option<String>,
+    },
     /// Runs the Check that the held result has failed once more, and sends the result on by the new outcome.
     CheckAgain,
     /// Gives up this result or message. The rest of the run goes on.
@@ -166,6 +171,21 @@ impl InboxItem {
         matches!(self.cause, Cause::Question { .. })
     }
 
+    /// Whether an agent cannot get on with a handoff, for which its chat or its model may be to blame.
+    pub fn is_stuck(&self) -> bool {
+        let may_be_cured = matches!(
+            self.cause,
+            Cause::Failed { .. }
+                | Cause::Invalid { .. }
+                | Cause::EmptyAnswer
+                | Cause::UnclearStatus
+                | Cause::Undelivered { .. }
+                | Cause::Interrupted
+                | Cause::ChatGone
+        );
+        may_be_cured && self.handoff.is_some() && self.agent.is_some()
+    }
+
     pub fn allows(&self, decision: &Decision) -> bool {
         if self.is_question() {
             return *decision == Decision::Skip
@@ -181,6 +201,8 @@ impl InboxItem {
             Decision::Send { status, .. } => {
                 !asks && self.payload.is_some() && (status.is_none() || !self.statuses.is_empty())
             }
+            Decision::Switch { model: Some(model), .. } => self.is_stuck() && self.in_run && !model.trim().is_empty(),
+            Decision::Switch { new_chat, model: None } => self.is_stuck() && *new_chat,
             Decision::Fork | Decision::Queue => self.cause == Cause::ChatHeld,
             Decision::CheckAgain => self.is_at_check() || self.is_after_failed_check(),
             Decision::Skip => self.handoff.is_some() || self.payload.is_some(),

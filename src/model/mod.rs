@@ -9,6 +9,7 @@ pub mod inbox;
 pub mod order;
 pub mod project;
 pub mod run;
+pub mod run_chat;
 pub mod schema;
 pub mod settings;
 pub mod workflows;

@@ -9,6 +9,7 @@ use super::chat::Attachment;
 use super::handoff::{HandoffContent, Payload};
 use super::inbox::{Decision, InboxItem};
 use super::run::StopState;
+use super::run_chat::ChatPlan;
 use crate::base::{AgentId, HandoffId, NodeId, RunId};
 use crate::workflow::Workflow;
 use crate::workflow::round::Superseded;
@@ -42,6 +43,8 @@ pub enum Order {
     Withdraw(HandoffId),
     /// Interrupts the agent's running turn.
     Interrupt(AgentId),
+    /// Gives the agent an empty chat for the rest of the open run.
+    NewChat(AgentId),
     Diagnose,
     /// Takes the watchdog's notice away.
     DismissAlarm,
@@ -87,6 +90,9 @@ pub struct Rewind {
     pub inbox_items: Vec<InboxItem>,
     pub superseded: Vec<(NodeId, Superseded)>,
     pub counters: BTreeMap<NodeId, u32>,
+    /// What the agents' chats held. One that is not named begins with an empty chat.
+    pub chats: Vec<ChatPlan>,
+    pub models: BTreeMap<AgentId, String>,
     pub attempt: u32,
     pub background: Background,
     pub stop: StopState,

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::access::Grant;
 pub use super::access::{Access, WriteScope};
+use super::run_chat::ChatOwner;
 use super::workflows::StoredWorkflow;
 use crate::base::{Lang, ProjectId, RunId};
 use crate::journal::Event;
@@ -101,13 +102,13 @@ impl Project {
     }
 
     pub fn is_changed_by(event: &Event) -> bool {
-        matches!(event, Event::ChatMade { .. } | Event::PlanOffered { .. })
+        matches!(event, Event::ChatMade { owner: ChatOwner::Agent, .. } | Event::PlanOffered { .. })
     }
 
     /// Takes in what an event means for the project. The store calls this in the event's own transaction.
     pub fn absorb(&mut self, event: &Event) {
         match event {
-            Event::ChatMade { agent, chat, replaces, .. } => {
+            Event::ChatMade { agent, chat, replaces, owner: ChatOwner::Agent, .. } => {
                 if let Some(agent) = self.workflow.agent_mut(agent).filter(|agent| agent.chat == *replaces) {
                     agent.chat = Some(chat.clone());
                 }

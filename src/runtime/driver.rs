@@ -9,12 +9,13 @@ use std::time::Duration;
 use tokio::sync::oneshot;
 
 use super::left_orders::{LeftOrder, Sender};
-use super::{Handle, Pending, Runtime, now};
+use super::{Handle, Pending, ProjectView, Runtime, now};
 use crate::base::{ChatId, Msg, ProjectId, Time};
 use crate::engine::state::{Phase, Run, WorkState};
 use crate::engine::watchdog::Watchdog;
 use crate::engine::{self, Env, Input};
-use crate::model::order::Order;
+use crate::journal::run::RunRecord;
+use crate::model::order::{Launch, Order};
 use crate::store::StepRecord;
 use crate::store::lock::DriverLock;
 use crate::{i18n, msg};
@@ -41,6 +42,15 @@ pub(super) struct Driver {
     pub(super) watchdog: Watchdog,
     /// The chats that Codex holds for this project.
     pub(super) chats: HashSet<ChatId>,
+    /// A new run apart, which is stored with its first step.
+    unstored: Option<RunRecord>,
+}
+
+impl Driver {
+    fn new(lock: DriverLock, demo: bool) -> Self {
+        let (deadline, alarm, watchdog, chats, unstored) = Default::default();
+        Self { _lock: lock, demo, deadline, alarm, watchdog, chats, unstored }
+    }
 }
 
 impl Drivers {
@@ -132,17 +142,30 @@ impl Runtime {
             return Ok(true);
         }
         let demo = self.project(id)?.project.demo;
-        let Some(_lock) = DriverLock::take(&self.options.home, id)? else { return Ok(false) };
+        let Some(lock) = DriverLock::take(&self.options.home, id)? else { return Ok(false) };
         self.reload_project(id)?;
         let was_left = self.project(id)?.state.is_live();
-        let (deadline, alarm, watchdog, chats) = Default::default();
-        self.drivers.active.insert(id.clone(), Driver { _lock, demo, deadline, alarm, watchdog, chats });
+        self.drivers.active.insert(id.clone(), Driver::new(lock, demo));
         self.show_driven(id, true);
         if was_left {
             self.step(id, Input::Recovered, None)?;
         }
         self.take_orders(id)?;
         Ok(true)
+    }
+
+    /// Stores a new run apart and its start in one transaction, so that no crash leaves a run that has not begun.
+    pub(super) fn start_apart(&mut self, run: RunRecord, launch: Launch) -> Result<(), Msg> {
+        let id = run.project.clone();
+        let project = Arc::new(run.workplace(launch.workflow.clone()).ok_or_else(|| msg!("project-unknown"))?);
+        let lock = DriverLock::take(&self.options.home, &id)?.ok_or_else(|| msg!("project-driven-elsewhere"))?;
+        self.drivers.active.insert(id.clone(), Driver { unstored: Some(run), ..Driver::new(lock, project.demo) });
+        let view = ProjectView { project, state: Arc::default(), last_seq: 0, driven_here: true };
+        self.view_mut().projects.insert(id.clone(), view);
+        let started = self.step(&id, Input::Order(Order::Start(Box::new(launch))), None);
+        // This takes a run that was not stored out of the view again.
+        self.reload_project(&id)?;
+        started
     }
 
     fn show_driven(&mut self, id: &ProjectId, here: bool) {
@@ -194,7 +217,12 @@ impl Runtime {
         let transition = engine::step(&view.state, input, &env)?;
         if transition.state.is_some() || left.is_some() {
             let state = transition.state.map_or_else(|| view.state.clone(), Arc::new);
+            let unstored = self.drivers.active.get_mut(id).and_then(|driver| driver.unstored.take());
             let written = self.store.write(|writer| {
+                if let Some(run) = &unstored {
+                    let workflow = &view.project.workflow;
+                    writer.add_run(run, workflow, workflow.task().unwrap_or_default())?;
+                }
                 // Its sender may have taken the order back since it was read.
                 if let Some(number) = left
                     && !writer.take_order(id, number)?

@@ -36,12 +36,14 @@ impl Runtime {
                     (None, Ok(sandbox)) => backend.create_in(&name, sandbox, !internal),
                     (None, Err(msg)) => refused(msg),
                 };
-                let id = id.clone();
-                self.handle.then(call, move |runtime, reply| {
-                    reply.iter().for_each(|chat| runtime.hold(&id, chat));
-                    runtime
-                        .feed(&id, Input::ChatMade { ticket, reply: reply.map_err(|error| (error.kind, error.msg)) });
-                });
+                self.await_chat(id, ticket, call);
+            }
+            Effect::CopyChat { ticket, name, copy } => {
+                let name = match copy.source.last_turn {
+                    Some(_) => i18n::text_in(project.lang, &crate::msg!("runs-fork-name", name = name)),
+                    None => name,
+                };
+                self.await_chat(id, ticket, backend.copy(copy, &name));
             }
             Effect::Look { ticket, chat, message } => {
                 self.hold(id, &chat);
@@ -63,7 +65,8 @@ impl Runtime {
             }
             // The engine reads the chat if an interruption does not end the turn.
             Effect::Interrupt { chat } => drop(self.handle.tokio.spawn(backend.interrupt(&chat))),
-            Effect::Archive { chat } => drop(self.handle.tokio.spawn(backend.archive(&chat))),
+            // A chat that cannot be archived, as when another client has opened it, is left in the list.
+            Effect::Archive { chat } => self.reply_to(id, backend.archive(&chat), |_| Input::Archived { chat }),
         }
     }
 
@@ -101,6 +104,14 @@ impl Runtime {
                 }
             }
         }
+    }
+
+    fn await_chat(&self, id: &ProjectId, ticket: u64, call: Call<ChatId>) {
+        let id = id.clone();
+        self.handle.then(call, move |runtime, reply| {
+            reply.iter().for_each(|chat| runtime.hold(&id, chat));
+            runtime.feed(&id, Input::ChatMade { ticket, reply: reply.map_err(|error| (error.kind, error.msg)) });
+        });
     }
 
     fn hold(&mut self, id: &ProjectId, chat: &ChatId) {

@@ -137,6 +137,7 @@ impl Service {
 
 impl Drop for Service {
     fn drop(&mut self) {
+        self.handle.finish_archiving();
         self.handle.sender.send(Event::End).ok();
         self.thread.take().map(JoinHandle::join);
     }

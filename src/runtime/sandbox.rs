@@ -133,6 +133,9 @@ fn limits(sandbox: &Sandbox, lang: Lang) -> String {
     }
     if sandbox.read_only {
         lines.push(rule!(lang, "read-only").to_owned());
+        if Sandbox::READERS_HAVE_SCRATCH {
+            lines.push(rule!(lang, "scratch").to_owned());
+        }
     }
     lines.join("\n")
 }

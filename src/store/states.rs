@@ -15,6 +15,7 @@ use crate::engine::state::{CheckJob, Handoff, HeldResult, Record, Run, WorkState
 use crate::model::background::Background;
 use crate::model::handoff::Payload;
 use crate::model::inbox::InboxItem;
+use crate::model::run_chat::{Retirement, RunChat};
 use crate::workflow::graph::Graph;
 
 /// By project, or by run for a run apart, and the part's name.
@@ -34,6 +35,8 @@ enum Part {
     InboxItem(Box<InboxItem>),
     Briefed(ChatId, RunId, Option<NodeId>),
     Chat(AgentId, ChatId),
+    RunChats(AgentId, Vec<RunChat>),
+    RetiredChat(ChatId, Retirement),
     Record(AgentId, Record),
     InJoin(NodeId, Payload),
     Check(CheckJob),
@@ -54,6 +57,9 @@ fn split(state: &WorkState) -> Parts {
     for (chat, (run, origin)) in take(&mut frame.briefed) {
         parts.insert(format!("briefed {chat}"), Part::Briefed(chat, run, origin));
     }
+    for (chat, retirement) in take(&mut frame.retired_chats) {
+        parts.insert(format!("retired {chat}"), Part::RetiredChat(chat, retirement));
+    }
     if let Some(run) = &mut frame.run {
         split_run(run, &mut parts);
     }
@@ -69,6 +75,9 @@ fn without_run(state: &WorkState) -> WorkState {
 fn split_run(run: &mut Run, parts: &mut Parts) {
     for (agent, chat) in take(&mut run.chats) {
         parts.insert(format!("chat {agent}"), Part::Chat(agent, chat));
+    }
+    for (agent, run_chats) in take(&mut run.run_chats) {
+        parts.insert(format!("run chats {agent}"), Part::RunChats(agent, run_chats));
     }
     for (agent, record) in take(&mut run.records) {
         parts.insert(format!("record {agent}"), Part::Record(agent, record));
@@ -96,6 +105,8 @@ impl Part {
             (Part::InboxItem(item), _) => state.inbox_items.push(*item),
             (Part::Briefed(chat, run, origin), _) => drop(state.briefed.insert(chat, (run, origin))),
             (Part::Chat(agent, chat), Some(run)) => drop(run.chats.insert(agent, chat)),
+            (Part::RunChats(agent, run_chats), Some(run)) => drop(run.run_chats.insert(agent, run_chats)),
+            (Part::RetiredChat(chat, retirement), _) => drop(state.retired_chats.insert(chat, retirement)),
             (Part::Record(agent, record), Some(run)) => drop(run.records.insert(agent, record)),
             (Part::InJoin(join, payload), Some(run)) => run.joins.entry(join).or_default().push(payload),
             (Part::Check(check), Some(run)) => run.checks.push(check),

@@ -41,6 +41,8 @@ struct Chat {
     /// Oldest first.
     turns: Vec<Turn>,
     tokens: u64,
+    #[serde(default)]
+    archived: bool,
     /// The task that plays the newest turn.
     #[serde(skip)]
     playing: Option<AbortHandle>,
@@ -71,6 +73,10 @@ impl Simulated {
         let chats = files.filter_map(|file| serde_json::from_slice::<Chat>(&fs::read(file.path()).ok()?).ok());
         let chats = Mutex::new(chats.map(|chat| (chat.info.id.clone(), chat)).collect());
         Self(Arc::new(World { folder, sink, tokio: tokio::runtime::Handle::current(), instant: false.into(), chats }))
+    }
+
+    pub fn has(&self, chat: &ChatId) -> bool {
+        self.0.chats().contains_key(chat)
     }
 
     /// Makes every turn take no time.
@@ -120,7 +126,12 @@ impl World {
     }
 
     fn with<T>(&self, chat: &ChatId, work: impl FnOnce(&mut Chat) -> Result<T, Error>) -> Result<T, Error> {
-        work(self.chats().get_mut(chat).ok_or_else(Error::gone)?)
+        work(self.chats().get_mut(chat).filter(|chat| !chat.archived).ok_or_else(Error::gone)?)
+    }
+
+    /// Like `with`, also for an archived chat.
+    fn read<T>(&self, chat: &ChatId, work: impl FnOnce(&Chat) -> Result<T, Error>) -> Result<T, Error> {
+        work(self.chats().get(chat).ok_or_else(Error::gone)?)
     }
 
     fn tell(&self, chat: &Chat, event: ChatEvent) {
@@ -159,7 +170,8 @@ impl Backend for Simulated {
     }
 
     fn chats(&self) -> Call<Vec<ChatInfo>> {
-        let mut chats: Vec<ChatInfo> = self.0.chats().values().map(|chat| chat.info.clone()).collect();
+        let mut chats: Vec<ChatInfo> =
+            self.0.chats().values().filter(|chat| !chat.archived).map(|chat| chat.info.clone()).collect();
         chats.sort_by_key(|chat| std::cmp::Reverse(chat.updated));
         done(Ok(chats))
     }
@@ -169,7 +181,7 @@ impl Backend for Simulated {
     }
 
     fn history(&self, chat: &ChatId, cursor: Option<String>, turns: u32) -> Call<Page> {
-        done(self.0.with(chat, |chat| {
+        done(self.0.read(chat, |chat| {
             let end = cursor.and_then(|cursor| cursor.parse().ok()).unwrap_or(usize::MAX).min(chat.turns.len());
             let start = end.saturating_sub(turns.max(1) as usize);
             let turns = chat.turns[start..end].iter().rev().cloned().collect();
@@ -186,7 +198,7 @@ impl Backend for Simulated {
     }
 
     fn fork(&self, chat: &ChatId, last_turn: Option<TurnId>) -> Call<ChatId> {
-        let source = self.0.with(chat, |chat| {
+        let source = self.0.read(chat, |chat| {
             let last = chat.turns.iter().position(|turn| Some(&turn.id) == last_turn.as_ref());
             Ok((chat.info.clone(), chat.turns[..last.map_or(chat.turns.len(), |last| last + 1)].to_vec()))
         });
@@ -204,8 +216,9 @@ impl Backend for Simulated {
 
     fn archive(&self, chat: &ChatId) -> Call<()> {
         let interrupted = self.interrupt(chat);
-        if self.0.chats().remove(chat).is_some() {
-            fs::remove_file(self.0.file(chat)).ok();
+        if let Some(chat) = self.0.chats().get_mut(chat) {
+            chat.archived = true;
+            self.0.save(chat);
         }
         interrupted
     }

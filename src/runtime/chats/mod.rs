@@ -3,6 +3,7 @@
 mod attach;
 mod drafts;
 mod history;
+mod of_agent;
 mod requests;
 mod sending;
 
@@ -12,9 +13,10 @@ use std::sync::Arc;
 pub use attach::{ATTACHMENT_MEGABYTES, Attached, MOST_ATTACHMENTS};
 pub use drafts::{Draft, Drafts};
 pub use history::{Chat, ChatEntry, Turn, Usage};
+pub use of_agent::UsedChat;
 pub use requests::Asked;
 
-use super::{Handle, Runtime, View, now};
+use super::{Handle, Runtime, now};
 use crate::backend::{ChatEvent, Event};
 use crate::journal::Entry;
 use crate::model::chat::{Link, Page, Request};
@@ -61,11 +63,6 @@ pub(super) struct ChatService {
     allowed: Vec<Request>,
 }
 
-/// Whether it is a chat of the simulated backend.
-fn is_demo(view: &View, chat: &ChatId) -> bool {
-    view.agent_in(chat).map_or_else(|| view.listing(true).chat(chat).is_some(), |(known, _)| known.project.demo)
-}
-
 fn contents(store: &Store) -> impl Fn(&str) -> Option<Arc<HandoffContent>> {
     |message| store.read(|reader| reader.content(&handoff::handoff_of(message).0)).ok().flatten()
 }
@@ -83,6 +80,11 @@ impl Handle {
 }
 
 impl Runtime {
+    /// Whether it is a chat of the simulated backend.
+    fn is_demo(&mut self, chat: &ChatId) -> bool {
+        self.view.projects.values().any(|known| known.project.demo) && self.simulated().has(chat)
+    }
+
     /// A change to a chat that is not shown reaches the window with the next view, and does not cause one.
     fn chat_mut(&mut self, chat: &ChatId) -> &mut Chat {
         self.view_changed |= self.view.chats.shown.as_ref() == Some(chat);
@@ -148,7 +150,8 @@ impl Runtime {
     ) {
         self.chats.reading.insert(id.clone(), false);
         let turns = if cursor.is_some() { OLDER_TURNS } else { NEWEST_TURNS };
-        let call = self.backend(is_demo(&self.view, &id)).history(&id, cursor, turns);
+        let demo = self.is_demo(&id);
+        let call = self.backend(demo).history(&id, cursor, turns);
         self.handle.then(call, move |runtime, page| {
             let again = runtime.chats.reading.remove(&id) == Some(true);
             let Some(chat) = runtime.view.chats.known.get_mut(&id).filter(|_| runtime.chats.recent.contains(&id))
@@ -197,7 +200,7 @@ impl Runtime {
             Event::Lost => {
                 let ids: Vec<ChatId> = self.view.chats.known.keys().cloned().collect();
                 for id in ids {
-                    if is_demo(&self.view, &id) == demo {
+                    if self.is_demo(&id) == demo {
                         self.chat_mut(&id).lose_process();
                     }
                 }

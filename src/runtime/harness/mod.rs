@@ -175,24 +175,31 @@ impl Runtime {
         self.options.ledger.as_ref().map_or_else(ledger::home, |(home, _)| Ok(home.clone()))
     }
 
-    /// A new run like `original`, whose folder begins with copies of the named files.
+    /// The record of a new run like `original`, whose folder begins with copies of the named files. It is not stored.
     pub(super) fn copy_harness(
         &mut self,
         original: &Project,
-        workflow: Workflow,
+        workflow: &Workflow,
         names: &[String],
-    ) -> Result<ProjectId, Msg> {
-        let copy = self.add_harness(original, &workflow)?;
+    ) -> Result<RunRecord, Msg> {
+        let (run, folder) = self.prepare_harness(original, workflow)?;
         for name in names {
             if let Some(file) = admit(original, &original.files_folder().join(name)) {
-                files::write(&copy.files_folder().join(name), files::read_bytes(&file.path, 100)?)?;
+                files::write(&folder.join(name), files::read_bytes(&file.path, 100)?)?;
             }
         }
-        Ok(copy.id.clone())
+        Ok(run)
     }
 
-    /// Stores a run with the folder, language and access of `like`, and makes its run folder.
     fn add_harness(&mut self, like: &Project, workflow: &Workflow) -> Result<Arc<Project>, Msg> {
+        let (run, _) = self.prepare_harness(like, workflow)?;
+        let workplace = self.add_run(&run, workflow, workflow.task().unwrap_or_default())?;
+        self.mirror(&workplace.id)?;
+        Ok(workplace)
+    }
+
+    /// Makes the run folder for a run with the folder, language and access of `like`, and gives its record with it.
+    fn prepare_harness(&mut self, like: &Project, workflow: &Workflow) -> Result<(RunRecord, PathBuf), Msg> {
         let id = RunId::from(ledger::new_id("codex-run"));
         let task = workflow.task().unwrap_or_default();
         let home = self.bridge_home()?;
@@ -204,8 +211,6 @@ impl Runtime {
         let place = Place::Beside { run_folder: folder::canonical(&folder)? };
         let apart = Apart { place, lang: like.lang, access: like.access.clone(), demo: like.demo };
         let run = RunRecord::apart(id, like.folder.clone(), apart, workflow, super::now());
-        let workplace = self.add_run(&run, workflow, task)?;
-        self.mirror(&workplace.id)?;
-        Ok(workplace)
+        Ok((run, folder))
     }
 }

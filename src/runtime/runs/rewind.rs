@@ -13,10 +13,11 @@ use crate::engine::rewind::Point;
 use crate::model::handoff::{HandoffContent, Purpose};
 use crate::model::order::{Begin, Launch, Order};
 use crate::model::project::Project;
+use crate::model::run_chat::{ChatPlan, ChatSource};
+use crate::msg;
 use crate::project::folder;
 use crate::runtime::{Handle, Pending, new_run_id};
 use crate::workflow::Workflow;
-use crate::{i18n, msg};
 
 /// How many entries after the run's last are searched for later turns in its chats. Beyond them their times tell.
 const AFTERMATH: u64 = 1000;
@@ -87,15 +88,8 @@ impl Handle {
             plan.project = view.project;
             backend.ready_for(plan.workflow.chats()).await?;
             folder::prepare(&plan.project)?;
-            let mut forks = Vec::new();
-            let started = match fork_chats(&*backend, &mut plan, &mut forks).await {
-                Ok(()) => handle.start_rewound(plan).await,
-                Err(error) => Err(error),
-            };
-            for fork in forks.iter().filter(|_| started.is_err()) {
-                backend.archive(fork).await.ok();
-            }
-            started
+            plan_chats(&*backend, &mut plan).await?;
+            handle.start_rewound(plan).await
         })
     }
 
@@ -103,31 +97,38 @@ impl Handle {
         let RewindPlan { project, workflow, point, delivered, .. } = plan;
         let is_own = |agent| project.workflow.agent(agent).is_some();
         let drawn = workflow.agents.iter().map(|agent| &agent.id).all(is_own);
-        let (project, id) = if project.is_listed() {
-            (project.id.clone(), new_run_id())
-        } else {
-            let team = workflow.clone();
-            let copy = self.with(move |runtime| runtime.copy_harness(&project, team, &delivered)).await?;
-            (copy.clone(), RunId::from(&*copy))
-        };
-        let launch = Launch { id: id.clone(), workflow, drawn, begin: Begin::Rewind(point.rewind) };
-        self.order_here(project.clone(), Order::Start(Box::new(launch))).await.map(|()| (project, id))
+        let mut launch = Launch { id: new_run_id(), workflow, drawn, begin: Begin::Rewind(point.rewind) };
+        if project.is_listed() {
+            let id = launch.id.clone();
+            self.order_here(project.id.clone(), Order::Start(Box::new(launch))).await?;
+            return Ok((project.id.clone(), id));
+        }
+        let started = self.with(move |runtime| {
+            let run = runtime.copy_harness(&project, &launch.workflow, &delivered)?;
+            let ids = (run.project.clone(), run.id.clone());
+            launch.id = run.id.clone();
+            runtime.start_apart(run, launch).map(|()| ids)
+        });
+        started.await
     }
 }
 
-/// Gives each agent a fork of its chat, or no chat if it had had no turn by then.
-async fn fork_chats(backend: &dyn Backend, plan: &mut RewindPlan, forks: &mut Vec<ChatId>) -> Result<(), Msg> {
+/// Finds where each chat stood. The new run makes the forks when it needs them, so a rewind that fails leaves none.
+async fn plan_chats(backend: &dyn Backend, plan: &mut RewindPlan) -> Result<(), Msg> {
     for agent in &mut plan.workflow.agents {
-        agent.chat = None;
-        let Some(chat) = plan.point.chats.get(&agent.id) else { continue };
-        let unforkable = |why: Msg| msg!("runs-rewind-no-fork", name = &agent.name, why = why);
-        let Some(last) = last_kept(backend, chat, &plan.point).await.map_err(unforkable)? else { continue };
-        let fork = backend.fork(chat, Some(last)).await.map_err(|error| unforkable(error.msg))?;
-        forks.push(fork.clone());
-        let name = i18n::text_in(plan.project.lang, &msg!("runs-fork-name", name = &agent.name));
-        backend.rename(&fork, &name).await?;
-        backend.release(&fork).await?;
-        agent.chat = Some(fork);
+        // It tells which provider's login the run needs.
+        agent.chat = plan.point.chats.get(&(agent.id.clone(), None)).map(|source| source.chat.clone());
+    }
+    for ((agent, origin), ChatSource { chat, last_turn }) in plan.point.chats.clone() {
+        let name = plan.workflow.agent(&agent).map_or("", |agent| &agent.name);
+        let unforkable = |why: Msg| msg!("runs-rewind-no-fork", name = name, why = why);
+        let last_turn = match last_turn {
+            Some(turn) => Some(turn),
+            None => last_kept(backend, &chat, &plan.point).await.map_err(unforkable)?,
+        };
+        if last_turn.is_some() {
+            plan.point.rewind.chats.push(ChatPlan { agent, origin, source: Some(ChatSource { chat, last_turn }) });
+        }
     }
     Ok(())
 }

@@ -23,6 +23,8 @@ impl Timeline {
         match decision {
             Decision::Answer(text) => msg!("runs-you-answered", text = text),
             Decision::Reject(text) => msg!("runs-you-rejected", text = text),
+            Decision::Switch { model: Some(model), .. } => msg!("chats-you-changed-model", model = model),
+            Decision::Switch { .. } => msg!("chats-you-changed-chat"),
             Decision::Skip => msg!("runs-you-skipped"),
             Decision::Send { .. } => msg!("runs-you-sent"),
             Decision::CheckAgain => msg!("check-you-ran-again"),

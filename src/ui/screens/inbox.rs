@@ -343,6 +343,9 @@ fn actions(ui: &mut Ui, cx: &mut Cx<'_>, project: &ProjectView, inbox_item: &Inb
     if failed_check.is_some() && Button::outlined(t!("check-again")).show(ui).clicked() {
         choice = settle(inbox_item, Decision::CheckAgain);
     }
+    if let Some(decision) = switches(ui, cx, inbox_item) {
+        choice = settle(inbox_item, decision);
+    }
     let by = |status: Option<&String>| Decision::Send { text: None, status: status.cloned() };
     if inbox_item.statuses.first().is_some_and(|status| inbox_item.allows(&by(Some(status)))) {
         menu(&Button::outlined(t!("inbox-pick-route")).show(ui), |ui| {
@@ -357,6 +360,28 @@ fn actions(ui: &mut Ui, cx: &mut Cx<'_>, project: &ProjectView, inbox_item: &Inb
         choice = Some(Choice::Edit);
     }
     choice
+}
+
+/// The ways on for an agent that is stuck: a new chat, or another model.
+fn switches(ui: &mut Ui, cx: &Cx<'_>, inbox_item: &InboxItem) -> Option<Decision> {
+    // For a chat that is gone, resuming is what makes a new one.
+    if !inbox_item.is_stuck() || inbox_item.cause == Cause::ChatGone {
+        return None;
+    }
+    let mut decision = None;
+    if Button::outlined(t!("chats-new")).tooltip(t!("chats-switch-chat-help")).show(ui).clicked() {
+        decision = Some(Decision::Switch { new_chat: true, model: None });
+    }
+    if inbox_item.in_run && !cx.view.models.is_empty() {
+        menu(&Button::outlined(t!("chats-switch-model")).tooltip(t!("chats-switch-model-help")).show(ui), |ui| {
+            for model in cx.view.models.iter() {
+                if MenuItem::new(&model.name).show(ui).clicked() {
+                    decision = Some(Decision::Switch { new_chat: false, model: Some(model.id.clone()) });
+                }
+            }
+        });
+    }
+    decision
 }
 
 /// An agent that only a workflow file has can be written to just while it works.

@@ -186,7 +186,7 @@ fn turns_and_checks_write_only_where_their_sandbox_says() {
             "YYYNNY",
         ),
         (plain.clone(), "YNNNNY"),
-        (Sandbox { read_only: true, ..plain }, "NNNNNN"),
+        (Sandbox { read_only: true, ..plain }, "NNNNNY"),
     ] {
         let outcome = rig.turn_with(&chat, "m", TurnSetup { sandbox: sandbox.clone(), ..rig.setup() }).outcome;
         assert!(matches!(&outcome, Outcome::Answer(said) if said.trim().ends_with(wanted)), "{wanted}: {outcome:?}");

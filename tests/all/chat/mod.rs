@@ -1,6 +1,7 @@
 //! The chat in the whole window, on the real Codex.
 
 mod history;
+mod other_chats;
 mod requests;
 mod writing;
 

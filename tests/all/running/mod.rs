@@ -1,6 +1,7 @@
 //! Workflows run by the command line on the real Codex.
 
 mod bad_input;
+mod chats;
 mod content;
 mod limits;
 mod orders;

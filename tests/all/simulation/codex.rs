@@ -103,11 +103,14 @@ fn report(turn: &Turn) -> TurnReport {
 fn failed(effect: &Effect, kind: Trouble) -> Option<Input> {
     match *effect {
         Effect::Send(ref message) => Some(Input::Sent { ticket: message.ticket, reply: trouble(kind) }),
-        Effect::MakeChat { ticket, .. } => Some(Input::ChatMade { ticket, reply: trouble(kind) }),
+        Effect::MakeChat { ticket, .. } | Effect::CopyChat { ticket, .. } => {
+            Some(Input::ChatMade { ticket, reply: trouble(kind) })
+        }
         Effect::Look { ticket, .. } => Some(Input::Looked { ticket, reply: trouble(kind) }),
         Effect::Check { ticket, .. } => Some(Input::Checked { ticket, reply: trouble(kind) }),
         Effect::Verify { ref handoff, .. } => Some(Input::Verified { handoff: handoff.clone(), present: false }),
-        Effect::Interrupt { .. } | Effect::Archive { .. } => None,
+        Effect::Archive { ref chat } => Some(Input::Archived { chat: chat.clone() }),
+        Effect::Interrupt { .. } => None,
     }
 }
 
@@ -119,6 +122,7 @@ impl Codex {
             Effect::Send(message) => Some(&message.chat),
             Effect::Look { chat, .. } | Effect::Interrupt { chat } | Effect::Archive { chat } => Some(chat),
             Effect::MakeChat { fork, .. } => fork.as_ref(),
+            Effect::CopyChat { copy, .. } => Some(&copy.source.chat),
             Effect::Check { .. } | Effect::Verify { .. } => None,
         };
         if let Some(chat) = chat {
@@ -141,6 +145,9 @@ impl Codex {
         let reply = match effect {
             Effect::Send(message) => Input::Sent { ticket: message.ticket, reply: self.send(chance, judge, *message) },
             Effect::MakeChat { ticket, fork, .. } => Input::ChatMade { ticket, reply: self.make(chance, fork) },
+            Effect::CopyChat { ticket, copy, .. } => {
+                Input::ChatMade { ticket, reply: self.make(chance, Some(copy.source.chat)) }
+            }
             Effect::Look { ticket, chat, message } => {
                 Input::Looked { ticket, reply: self.look(chance, &chat, &message) }
             }
@@ -152,7 +159,8 @@ impl Codex {
             Effect::Interrupt { chat } => return self.interrupt(chance, &chat),
             Effect::Archive { chat } => {
                 self.interrupt(chance, &chat);
-                return self.chat(&chat).gone = true;
+                self.chat(&chat).gone = true;
+                Input::Archived { chat }
             }
         };
         chance.reply(lost.unwrap_or(reply));

@@ -4,15 +4,16 @@ use std::collections::{BTreeSet, HashMap};
 use std::fmt::Debug;
 use std::sync::Arc;
 
-use codex_orchestrator::base::{AgentId, ChatId, HandoffId, RunId, Time, TurnId};
+use codex_orchestrator::base::{AgentId, ChatId, HandoffId, NodeId, RunId, Time, TurnId};
 use codex_orchestrator::engine::{Effect, Outgoing, Way};
 use codex_orchestrator::journal::{Event, Fate};
 use codex_orchestrator::model::chat::{ErrorKind, Outcome};
 use codex_orchestrator::model::handoff::{HandoffContent, Purpose, Source, handoff_of};
 use codex_orchestrator::model::inbox::{Cause, Decision, InboxItem};
 use codex_orchestrator::model::order::Order;
+use codex_orchestrator::model::run_chat::ChatOwner;
 use codex_orchestrator::workflow::graph::Graph;
-use codex_orchestrator::workflow::{Kind, UNBOUNDED_TURNS};
+use codex_orchestrator::workflow::{Kind, NewChat, UNBOUNDED_TURNS};
 
 use super::codex::{Codex, Stage, Turn};
 use super::disk::Events;
@@ -47,6 +48,10 @@ pub struct Judge {
     interrupted: BTreeSet<TurnId>,
     /// The turns that outlasted a driver. The next one cannot know what they are silent about.
     outlasting: BTreeSet<TurnId>,
+    /// The chats that were made for a run, and the one run, firing or handoff that each may serve.
+    run_chats: BTreeSet<ChatId>,
+    purposes: HashMap<ChatId, String>,
+    archived: BTreeSet<ChatId>,
 }
 
 /// What is known of one handoff.
@@ -80,6 +85,8 @@ struct Run {
     unasked: bool,
     team_changed: bool,
     has_task: bool,
+    /// The number of the entry with which each Schedule fired last.
+    firings: HashMap<NodeId, u64>,
     /// The turns that were running when the budget was renewed. The budget before has paid for a part of them.
     paid_in_part: BTreeSet<TurnId>,
 }
@@ -195,7 +202,11 @@ impl Judge {
                 self.inbox_items.retain(|inbox_item| inbox_item.handoff.as_ref() != Some(handoff));
             }
             Event::Waiting { until, quota: true, .. } => self.run.iter_mut().for_each(|run| run.quota_wait = *until),
-            Event::Fired { .. } => {
+            Event::ChatMade { chat, owner: ChatOwner::Run { .. }, .. } => drop(self.run_chats.insert(chat.clone())),
+            Event::Fired { node } => {
+                if let Some(run) = &mut self.run {
+                    run.firings.insert(node.clone(), self.entries);
+                }
                 self.run.iter_mut().filter(|run| run.graph.limits.turns.is_none()).for_each(|run| run.turns = 0);
             }
             _ => {}
@@ -209,6 +220,11 @@ impl Judge {
             _ => false,
         };
         self.run.iter_mut().for_each(|run| run.team_changed |= !is_monitoring);
+    }
+
+    /// The chats of ended runs that nobody has asked Codex to archive.
+    pub fn stray_chats(&self) -> Vec<ChatId> {
+        self.run_chats.difference(&self.archived).cloned().collect()
     }
 
     pub fn is_steered(&self) -> bool {
@@ -330,7 +346,17 @@ impl Judge {
     /// An effect is about to be carried out.
     pub fn acts(&mut self, effect: &Effect, now: Time) {
         match effect {
-            Effect::Send(message) => self.sends(message, now),
+            Effect::Send(message) => {
+                self.require(!self.archived.contains(&message.chat), "a message goes to an archived chat", &message.id);
+                self.sends(message, now);
+            }
+            Effect::Archive { chat } => {
+                let mut used = self.files.values().filter(|file| file.chat.as_ref() == Some(chat));
+                let is_ours =
+                    self.run_chats.contains(chat) || used.all(|file| file.content.purpose == Purpose::Diagnosis);
+                self.require(is_ours, "an agent's own chat is archived", chat);
+                self.archived.insert(chat.clone());
+            }
             Effect::Check { .. } => {
                 let may = self.run.as_ref().is_some_and(|run| !run.unasked);
                 self.require(may, "a Check starts after the run's end, or unasked after a restart", effect);
@@ -374,8 +400,21 @@ impl Judge {
         let knows_task = message.quoted.iter().any(|(_, text)| text == TASK) || message.text.contains(TASK);
         let follows_in_queue = is_nudge && message.way == Way::Queue;
         self.require(knows_task || follows_in_queue || !needs_task, "an agent works without the task", id);
-        let is_manager = run.graph.agent(&content.agent).is_some_and(|agent| agent.manager);
-        self.require(!is_manager || (message.read_only && message.way != Way::Queue), "a manager can write", id);
+        let only_reads = run.graph.agent(&content.agent).is_some_and(|agent| agent.only_reads());
+        self.require(!only_reads || (message.read_only && message.way != Way::Queue), "a reader can write", id);
+        let new_chat = run.graph.agent(&content.agent).map_or(NewChat::Never, |agent| agent.new_chat);
+        let purpose = match new_chat {
+            _ if !content.purpose.is_routed() => None,
+            NewChat::Never => None,
+            NewChat::Run => {
+                Some(format!("{} {:?}", run.id, content.payload.origin.as_ref().map(|origin| run.firings.get(origin))))
+            }
+            NewChat::Turn => Some(handoff.to_string()),
+        };
+        if let Some(purpose) = purpose {
+            let is_fresh = *self.purposes.entry(message.chat.clone()).or_insert_with(|| purpose.clone()) == purpose;
+            self.require(is_fresh && self.run_chats.contains(&message.chat), "an agent carries earlier work along", id);
+        }
         self.run = Some(run);
     }
 

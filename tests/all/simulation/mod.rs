@@ -4,6 +4,7 @@
 
 mod briefings;
 mod chance;
+mod chats;
 mod codex;
 mod disk;
 mod failures;
@@ -30,7 +31,7 @@ const SEEDS: Range<u64> = 0..2000;
 
 /// What the seeds must lead to, so that the rules are not kept merely because nothing happens.
 const COVERED: &str = "Start Schedule Handoff Direct Paste Compact Ledger Monitor Plan Diagnosis Report Watchdog \
-    StopNode AllDone Stopped Rejected Skipped Planned Replaced Resume Send Answer Reject Fork Queue Skip \
+    StopNode AllDone Stopped Rejected Skipped Planned Replaced Resume Send Answer Reject Fork Queue Switch Skip \
     Restarted Paused TurnBudget TokenBudget TimeBudget ForeignTurn ChatHeld ChatGone Undelivered Login Unsent \
     Interrupted EmptyAnswer UnclearStatus NoRoute Failed Invalid NotForwarded Repeat CounterSpent CheckFailed \
     CheckBroken JoinShort Ask AfterStop Unheard MixedStatuses";

@@ -29,6 +29,7 @@ pub fn meddle(chance: &mut Chance, project: &Project, state: &WorkState) -> Orde
         2 => Order::Pause,
         3 => Order::Resume,
         4 | 5 => Order::Interrupt(agent),
+        6 if chance.one_in(2) => Order::NewChat(agent),
         6 => Order::Diagnose,
         7 => chance
             .rng
@@ -61,6 +62,7 @@ fn decisions(chance: &mut Chance, inbox_item: &InboxItem) -> Vec<Decision> {
         Decision::Answer("Yes.".into()),
         Decision::Answer(String::new()),
         Decision::Reject("No.".into()),
+        Decision::Switch { new_chat: chance.one_in(2), model: chance.one_in(2).then(|| "other".into()) },
     ]);
     if inbox_item.cause == Cause::ChatHeld {
         decisions.extend([Decision::Fork, Decision::Queue, Decision::Queue]);

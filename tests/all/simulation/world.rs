@@ -101,7 +101,10 @@ impl World {
         if self.state.handoffs.is_empty() && self.state.open_run().is_some_and(|run| !run.schedules.is_empty()) {
             self.give(Input::Order(Order::Stop { interrupt: false }));
         }
+        while self.state.is_archiving() && self.next() {}
         self.judge.require(self.state.is_idle(), "the run does not settle", &self.state);
+        let strays = self.judge.stray_chats();
+        self.judge.require(strays.is_empty(), "a run's chat stays in the list", &strays);
     }
 
     /// Lets any of the faults happen that can come between two steps.
@@ -124,7 +127,7 @@ impl World {
             self.give(Input::Order(order));
         }
         let agent = self.chance.rng.choice(&self.project.workflow.agents);
-        let Some(chat) = agent.and_then(|agent| agent.chat.clone()) else { return };
+        let Some(chat) = agent.and_then(|agent| self.state.working_chat(agent)) else { return };
         if self.chance.strikes(Fault::OtherClient) {
             self.say(format_args!("another client opens or closes {chat}"));
             self.codex.other_client(&mut self.chance, &chat);

@@ -53,6 +53,9 @@ impl<'a> Rules<'a> {
 
     pub fn for_reader(&self) -> Result<Value, Msg> {
         let mut table = self.shared.clone();
+        if Sandbox::READERS_HAVE_SCRATCH {
+            table.allow_writing(self.sandbox.cache.iter().chain([&self.environment.scratch]));
+        }
         table.paths.entry(self.sandbox.folder.clone()).or_insert(Mode::Read);
         table.into_json(&self.sandbox.folder)
     }
@@ -61,11 +64,7 @@ impl<'a> Rules<'a> {
         let sandbox = self.sandbox;
         let mut table = self.shared.clone();
         let own = [sandbox.folder.clone(), self.environment.scratch.clone()];
-        for folder in own.iter().chain(&sandbox.also_writable).chain(&sandbox.cache).chain(&self.users_writable) {
-            if table.paths.get(folder) != Some(&Mode::Deny) {
-                table.paths.insert(folder.clone(), Mode::Write);
-            }
-        }
+        table.allow_writing(own.iter().chain(&sandbox.also_writable).chain(&sandbox.cache).chain(&self.users_writable));
         for path in &sandbox.protected {
             table.restrict(path.clone(), Mode::Read);
         }
@@ -168,6 +167,14 @@ impl<'a> Rules<'a> {
 }
 
 impl Table {
+    fn allow_writing<'a>(&mut self, folders: impl Iterator<Item = &'a PathBuf>) {
+        for folder in folders {
+            if self.paths.get(folder) != Some(&Mode::Deny) {
+                self.paths.insert(folder.clone(), Mode::Write);
+            }
+        }
+    }
+
     /// Of two modes for one path, the stricter holds.
     fn restrict(&mut self, path: PathBuf, mode: Mode) {
         let known = self.paths.entry(path).or_insert(mode);

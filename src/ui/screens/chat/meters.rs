@@ -130,7 +130,7 @@ pub fn usage(ui: &mut Ui, cx: &Cx, subject: &Subject, member: ProjectAgent) {
         let asked = member.handoffs().any(|handoff| handoff.content.purpose == Purpose::Compact);
         if MenuItem::new(t!("chat-compact"))
             .icon(icon::ARROWS_IN_LINE_VERTICAL)
-            .enabled(has_turns && !asked)
+            .enabled(has_turns && !asked && subject.chat == member.project.state.working_chat(member.agent))
             .show(ui)
             .clicked()
         {

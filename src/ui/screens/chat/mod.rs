@@ -7,6 +7,7 @@ mod finder;
 mod handoffs;
 pub(super) mod mentions;
 mod meters;
+mod other_chats;
 mod queue;
 mod requests;
 mod transcript;
@@ -18,6 +19,7 @@ pub use meters::effort_name;
 use self::transcript::Transcript;
 
 use self::composer::Composer;
+use self::other_chats::OtherChats;
 use self::requests::Requests;
 use crate::base::ChatId;
 use crate::engine::state::Handoff;
@@ -35,8 +37,9 @@ const FIND: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::F)
 
 #[derive(Default)]
 pub struct ChatScreen {
-    /// A chat that is no agent's, and the page from which the user came to it.
+    /// A chat that no agent's tab shows, and the page from which the user came to it.
     reading: Option<(ChatId, Page)>,
+    other_chats: OtherChats,
     transcript: Transcript,
     requests: Requests,
     composer: Composer,
@@ -108,7 +111,7 @@ fn pressed(ui: &Ui, keys: KeyboardShortcut) -> bool {
 impl ChatScreen {
     pub fn on_intent(&mut self, intent: &Intent, cx: &mut Cx) {
         let Intent::ShowChat { chat, turn } = intent else { return };
-        if let Some((known, agent)) = cx.view.agent_in(chat) {
+        if let Some((known, agent)) = cx.view.agent_showing(chat) {
             cx.nav.project = Some(known.project.id.clone());
             cx.nav.agent = Some(agent.id.clone());
             cx.nav.page = Page::Chat;
@@ -136,7 +139,7 @@ impl ChatScreen {
         let subject = match (&self.reading, cx.project(), cx.agent()) {
             (Some((chat, _)), ..) => Subject::new(cx.view, Some(chat.clone()), None),
             (None, Some(project), Some(agent)) => {
-                Subject::new(cx.view, agent.chat.clone(), Some(ProjectAgent { project, agent }))
+                Subject::new(cx.view, project.shown_chat(agent), Some(ProjectAgent { project, agent }))
             }
             (None, ..) => return no_agents(ui, cx),
         };
@@ -155,6 +158,9 @@ impl ChatScreen {
         let mut dock =
             ui.new_child(UiBuilder::new().id_salt("dock").max_rect(place).layout(Layout::top_down(Align::Min)));
         cards(&mut dock, cx, page.height());
+        if let Some(chat) = subject.member.and_then(|member| self.other_chats.note(&mut dock, &subject, member)) {
+            cx.ask(Intent::ShowChat { chat, turn: None });
+        }
         let room = rest.height() - (dock.cursor().top() - place.top()) - self.composer_height - 4.0 * PAD;
         if self.requests.show(&mut dock, cx, &subject, room) {
             self.composer.focus();
@@ -205,16 +211,20 @@ impl ChatScreen {
         };
         let right = |ui: &mut Ui| {
             ui.spacing_mut().item_spacing.x = 0.0;
-            let Some(chat) = &subject.chat else { return };
-            widgets::more_menu(ui, t!("chat-more"), |ui| {
-                super::watching::menu_items(ui, cx, chat);
-                if MenuItem::new(t!("chat-reload")).icon(icon::ARROW_CLOCKWISE).show(ui).clicked() {
-                    cx.handle.show_chat(chat.clone());
+            if let Some(chat) = &subject.chat {
+                widgets::more_menu(ui, t!("chat-more"), |ui| {
+                    super::watching::menu_items(ui, cx, chat);
+                    if MenuItem::new(t!("chat-reload")).icon(icon::ARROW_CLOCKWISE).show(ui).clicked() {
+                        cx.handle.show_chat(chat.clone());
+                    }
+                });
+                let find = Button::icon_only(icon::MAGNIFYING_GLASS, t!("chat-find")).keys(FIND);
+                if find.selected(self.transcript.finder.is_open()).show(ui).clicked() {
+                    self.transcript.finder.toggle();
                 }
-            });
-            let find = Button::icon_only(icon::MAGNIFYING_GLASS, t!("chat-find")).keys(FIND);
-            if find.selected(self.transcript.finder.is_open()).show(ui).clicked() {
-                self.transcript.finder.toggle();
+            }
+            if let Some(chat) = subject.member.and_then(|member| self.other_chats.buttons(ui, cx, subject, member)) {
+                cx.ask(Intent::ShowChat { chat, turn: None });
             }
         };
         let height = ui.available_height();
@@ -227,7 +237,10 @@ impl ChatScreen {
 fn reading_note(ui: &mut Ui, cx: &mut Cx, subject: &Subject) {
     widgets::card_frame(ui).inner_margin(egui::vec2(PAD, GAP)).show(ui, |ui| {
         let adopt = |ui: &mut Ui| {
-            if let Some(chat) = subject.chat.clone().filter(|_| cx.project().is_some())
+            // The chat of an ended run is archived, and so is not listed.
+            let is_free =
+                |chat: &ChatId| cx.view.listing(cx.is_demo()).chat(chat).is_some() && cx.view.agent_in(chat).is_none();
+            if let Some(chat) = subject.chat.clone().filter(|chat| cx.project().is_some() && is_free(chat))
                 && Button::outlined(t!("chat-adopt-this")).icon(icon::LINK).show(ui).clicked()
             {
                 cx.ask(Intent::Adopt(chat));

@@ -1,0 +1,15 @@
+chats-new = Neuer Chat
+chats-earlier = Frühere Chats
+chats-no-earlier = Keine früheren Chats
+chats-of-last-run = Das ist der Chat des letzten Laufs, der beendet ist. Deine nächste Nachricht beginnt einen neuen.
+chats-worked-elsewhere = Im letzten Lauf hat { $name } in einem anderen Chat gearbeitet.
+chats-read = Lesen
+chats-switch-chat-help = Sendet die Übergabe noch einmal, in einem leeren Chat.
+chats-switch-model = Anderes Modell
+chats-switch-model-help = Versucht es erneut. Der Agent behält dieses Modell für den Rest des Laufs.
+chats-you-changed-model = Du hast mit dem Modell { $model } fortgesetzt.
+chats-you-changed-chat = Du hast in einem neuen Chat fortgesetzt.
+chats-flag-model = Für den gescheiterten Agenten mit diesem Modell fortsetzen, für den Rest des Laufs
+chats-flag-new-chat = Die Übergabe an den gescheiterten Agenten noch einmal senden, in einem leeren Chat
+chats-model-blank = --model braucht den Namen eines Modells.
+order-may-run-elsewhere = Ein anderer Codex-Client arbeitet vielleicht noch an dieser Nachricht für { $name }. Versuche es erneut oder überspringe sie.

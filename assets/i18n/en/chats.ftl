@@ -1,0 +1,15 @@
+chats-new = New chat
+chats-earlier = Earlier chats
+chats-no-earlier = No earlier chats
+chats-of-last-run = This is the chat of the last run, which has ended. Your next message begins a new one.
+chats-worked-elsewhere = In the last run, { $name } worked in another chat.
+chats-read = Read it
+chats-switch-chat-help = Sends the handoff again, in an empty chat.
+chats-switch-model = Another model
+chats-switch-model-help = Tries again. The agent keeps that model for the rest of this run.
+chats-you-changed-model = You went on with the model { $model }.
+chats-you-changed-chat = You went on in a new chat.
+chats-flag-model = Go on with this model for the agent that failed, for the rest of the run
+chats-flag-new-chat = Send the handoff of the agent that failed again, in an empty chat
+chats-model-blank = --model needs the name of a model.
+order-may-run-elsewhere = Another Codex client may still be working on this message for { $name }. Try again, or skip it.
