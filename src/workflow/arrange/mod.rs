@@ -50,6 +50,17 @@ pub fn place_missing(workflow: &mut Workflow, view: [f32; 2]) {
     }
 }
 
+/// Lets the nodes whose width an edit has changed grow to both sides, so that their wires stay straight.
+pub fn keep_centres(before: &Graph, after: &mut Workflow) {
+    for node in &mut after.nodes {
+        let known = before.index_of(&node.id).map(|index| &before.nodes[index]);
+        if let Some(known) = known.filter(|known| known.pos == node.pos && known.kind != node.kind) {
+            let growth = size(&node.kind)[0] - size(&known.kind)[0];
+            node.pos = node.pos.map(|[x, y]| [x - growth / 2.0, y]);
+        }
+    }
+}
+
 /// A point on the grid, at the left of what is drawn and well below it.
 pub fn free_corner(workflow: &Workflow) -> [f32; 2] {
     let places = workflow.nodes.iter().filter_map(|node| node.pos);
@@ -124,6 +135,7 @@ fn centres(graph: &Graph, view: [f32; 2]) -> Vec<[f32; 2]> {
     let wires: Vec<Link> =
         edges.filter(|edge| edge.from != edge.to && !folded[edge.from] && !folded[edge.to]).map(link).collect();
 
+    let view = large_enough(view, items.iter().filter(|item| !item.is_label).count());
     let mut grid = Grid { links: between_cards(&items, &wires), items, view };
     grid.place_cards();
     grid.links = wires;
@@ -132,11 +144,19 @@ fn centres(graph: &Graph, view: [f32; 2]) -> Vec<[f32; 2]> {
     let mut centres = grid.centres();
     for node in nodes.filter(|&node| folded[node]) {
         let source = graph.entering(node)[0].from;
+        let towards = centres[graph.leaving(node)[0].to].unwrap_or_default();
         let taken = centres.iter().zip(&grid.items).filter_map(|(centre, item)| Some(((*centre)?, item.size)));
         let beside = (centres[source].unwrap_or_default(), grid.items[source].size);
-        centres[node] = Some(free_centre(beside, grid.items[node].size, taken.collect()));
+        centres[node] = Some(free_centre(beside, towards, grid.items[node].size, taken.collect()));
     }
     centres.into_iter().map(Option::unwrap_or_default).collect()
+}
+
+/// A view of the same shape that has room for this many cards. Squeezing them in would only tangle their wires.
+fn large_enough(view: [f32; 2], cards: usize) -> [f32; 2] {
+    const AREA_PER_CARD: f32 = 42_000.0;
+    let growth = (cards as f32 * AREA_PER_CARD / (view[0] * view[1])).sqrt().max(1.0);
+    view.map(|length| length * growth)
 }
 
 /// The links from card to card, each of which may lead through a label.
@@ -170,28 +190,39 @@ pub fn place_beside(graph: &Graph, beside: usize, kind: &Kind) -> [f32; 2] {
         ([x + width / 2.0, y + height / 2.0], [width, height])
     };
     let [width, height] = size(kind);
-    let [x, y] = free_centre(area(beside), [width, height], (0..graph.nodes.len()).map(area).collect());
+    let [x, y] = free_centre(area(beside), [f32::MAX; 2], [width, height], (0..graph.nodes.len()).map(area).collect());
     [x - width / 2.0, y - height / 2.0]
 }
 
-/// The centre of a free spot at a corner of `beside`, where few wires run, or else further out.
-fn free_centre((centre, beside): Area, size: [f32; 2], taken: Vec<Area>) -> [f32; 2] {
+/// The centre of a free spot at a corner of `beside`, where few wires run, or else further out. It is within the drawing if
+/// that has room, so that it is in view, and on the side of `towards` if it can be.
+fn free_centre((centre, beside): Area, towards: [f32; 2], size: [f32; 2], taken: Vec<Area>) -> [f32; 2] {
     const CLEARANCE: f32 = 16.0;
     const RINGS: u8 = 30;
+    /// How many of the spots count as near.
+    const NEAR: usize = 24;
     let is_free = |spot: &[f32; 2]| {
         let is_apart = |(other, its_size): &Area, axis: usize| {
             (spot[axis] - other[axis]).abs() >= (size[axis] + its_size[axis]) / 2.0 + CLEARANCE
         };
         taken.iter().all(|other| is_apart(other, 0) || is_apart(other, 1))
     };
-    let nearest = [beside[0] / 2.0 + GRID, (beside[1] + size[1]) / 2.0 + GRID];
+    let is_within = |spot: &[f32; 2]| {
+        let reaches = |axis: usize, sign: f32| {
+            let edge = |centre: f32, size: f32| sign * centre + size / 2.0;
+            taken.iter().any(|(other, its_size)| edge(other[axis], its_size[axis]) >= edge(spot[axis], size[axis]))
+        };
+        (0..2).all(|axis| reaches(axis, 1.0) && reaches(axis, -1.0))
+    };
+    let [x_sign, y_sign] = [0, 1].map(|axis| if towards[axis] > centre[axis] { 1.0 } else { -1.0 });
     let corners = (0..RINGS).flat_map(|ring| {
-        let across = nearest[0] + f32::from(ring) * GRID;
-        let down = nearest[1] + f32::from(ring / 4) * GRID;
-        [[across, -down], [-across, -down], [across, down], [-across, down]]
+        let across = x_sign * (beside[0] / 2.0 + GRID + f32::from(ring) * GRID);
+        let down = y_sign * ((beside[1] + size[1]) / 2.0 + GRID + f32::from(ring / 4) * GRID);
+        [[across, down], [-across, down], [across, -down], [-across, -down]]
     });
-    let mut spots = corners.map(|[x, y]| [centre[0] + x, centre[1] + y].map(|value| (value / GRID).round() * GRID));
-    spots.find(is_free).unwrap_or_else(|| {
+    let spots = corners.map(|[x, y]| [centre[0] + x, centre[1] + y].map(|value| (value / GRID).round() * GRID));
+    let near_and_within = spots.clone().take(NEAR).filter(is_within);
+    near_and_within.chain(spots).find(is_free).unwrap_or_else(|| {
         let bottom = taken.iter().map(|(other, _)| other[1]).fold(centre[1], f32::max);
         [centre[0], bottom + ROW]
     })

@@ -22,10 +22,13 @@ pub fn is_label(kind: &Kind) -> bool {
 pub fn size(kind: &Kind) -> [f32; 2] {
     let width = match kind {
         Kind::Status { status } => (text_width(status) * LABEL_SIZE + LABEL_FRAME).max(60.0),
-        Kind::Agent { agent, .. } => (text_width(agent) * NAME_SIZE + CARD_FRAME).max(140.0),
+        Kind::Agent { agent, file } => {
+            let least = if file.is_some() { 180.0 } else { 140.0 };
+            (text_width(agent) * NAME_SIZE + CARD_FRAME).max(least)
+        }
         Kind::Start { .. } | Kind::Stop {} => 100.0,
         Kind::Counter { .. } => 120.0,
-        Kind::Check { .. } | Kind::Ask { .. } => 160.0,
+        Kind::Check { .. } | Kind::Ask { .. } => 180.0,
         Kind::Schedule(_) | Kind::Join {} => 200.0,
     };
     let height = if is_label(kind) { LABEL_HEIGHT } else { CARD_HEIGHT };

@@ -42,6 +42,8 @@ fn a_tool_is_dropped_into_a_wire_and_a_loose_wire_offers_the_next_node() {
     let (tool, wire) = (board.place_of("Counter").center(), board.between("A", "B"));
     board.drag(tool, wire);
     assert_eq!(board.wires(), "start>A A>counter counter>B");
+    let counter = board.card("Counter");
+    assert!(!counter.intersects(board.card("A")) && !counter.intersects(board.card("B")));
     board.key(BARE, Key::A);
 
     let second = board.pin("Counter", "Output “done” of Counter");
@@ -142,8 +144,11 @@ fn a_status_is_renamed_everywhere_and_its_deletion_names_its_uses() {
     board.key(BARE, Key::S);
     board.fill("Name of Go", "done");
     assert!(board.shows("There already is a status"));
+    let label = board.card("Go");
     board.fill("Name of Go", "Onward");
     board.key(BARE, Key::Enter);
+    let wider = board.card("Onward");
+    assert!(wider.width() > label.width() && wider.center() == label.center());
     assert_eq!(board.stored().nodes[2].kind, Kind::Status { status: "Onward".into() });
     board.click("A may give it");
     assert_eq!(board.stored().agents[0].statuses, ["Done"]);

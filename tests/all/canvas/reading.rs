@@ -151,6 +151,19 @@ fn selecting_a_card_unfolds_its_error_route_and_dims_what_it_does_not_touch() {
 }
 
 #[test]
+fn an_unfolded_error_route_is_in_view() {
+    let mut board = Board::with(Workflow::default());
+    for seed in 1..4 {
+        board.replace(team(seed, 5));
+        let stage = Rect::from_x_y_ranges(240.0..=960.0, 0.0..=800.0);
+        for agent in board.stored().agents.iter().filter(|agent| agent.name != "CEO") {
+            board.click_card(&agent.name, 1);
+            assert!(stage.contains_rect(board.card("Error")), "seed {seed}: {}", agent.name);
+        }
+    }
+}
+
+#[test]
 fn the_wheel_zooms_at_the_pointer_and_a_touchpad_pans() {
     let mut board = Board::with(flow("start A B").workflow());
     let home = board.card("A");

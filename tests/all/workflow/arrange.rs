@@ -68,7 +68,7 @@ fn a_loop_runs_back_in_a_lane_of_its_own() {
 
 #[test]
 fn the_arrangement_takes_the_shape_of_the_view() {
-    for view in [vec2(1300.0, 200.0), vec2(300.0, 900.0), vec2(500.0, 400.0)] {
+    for view in [vec2(1300.0, 200.0), vec2(300.0, 900.0), vec2(560.0, 460.0)] {
         let size = Picture::whole(placed(flow("start A B C D stop").workflow(), view)).bounds.size();
         assert!(size.x <= view.x && size.y <= view.y, "{size:?} in {view:?}");
     }

@@ -7,8 +7,8 @@ use egui::{Event, MouseWheelUnit, Pos2, Rangef, Rect, Ui, Vec2};
 use crate::workflow::arrange::USUAL_VIEW;
 
 const ZOOMS: Rangef = Rangef { min: 0.15, max: 2.0 };
-/// From this zoom on, every name and label is shown whole.
-pub const READABLE: f32 = 0.7;
+/// From this zoom on, names shrink with their cards, which so have room for all that they say.
+pub const READABLE: f32 = 0.79;
 /// The space around a picture that is fitted into view.
 const MARGIN: f32 = 14.0;
 /// How much the zoom grows for each point that the wheel would scroll.

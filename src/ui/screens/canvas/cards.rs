@@ -95,7 +95,7 @@ impl Pen {
         }
     }
 
-    /// The name comes first: the second line gives way to it, and then the tile.
+    /// The name comes first: the tile and the second line give way to it.
     fn content(&self, rect: Rect, picture: &Picture, node: usize, mark: &Mark) {
         let zoom = self.zoom();
         if zoom < NAMED {
@@ -110,13 +110,12 @@ impl Pen {
             Vec2::splat(TILE * zoom),
         );
         let room = rect.with_min_x(tile.right() + 8.0 * zoom).with_max_x(rect.right() - 5.0 * zoom);
-        if zoom < LABELLED || name.size().x > room.width() {
+        if zoom < READABLE || name.size().x > room.width() {
             self.painter.galley(rect.center() - name.size() / 2.0, name, colour);
             return;
         }
         self.tile(tile, picture, node);
-        let second = if zoom >= READABLE { self.second_line(picture, node, mark) } else { None };
-        let second = second.map(|(text, colour)| {
+        let second = self.second_line(picture, node, mark).map(|(text, colour)| {
             self.line_of_text(text, FontId::proportional(self.font_size(11.5)), colour, room.width())
         });
         let height = name.size().y + second.as_ref().map_or(0.0, |second| second.size().y);

@@ -11,7 +11,7 @@ use crate::model::project::Project;
 use crate::msg;
 use crate::runtime::{Handle, KeptBefore, Pending};
 use crate::workflow::Workflow;
-use crate::workflow::arrange::USUAL_VIEW;
+use crate::workflow::arrange::{USUAL_VIEW, keep_centres};
 use crate::workflow::graph::Graph;
 use crate::workflow::patch::Patch;
 
@@ -98,6 +98,7 @@ impl Editor {
         if after == **self.graph {
             return Some(result);
         }
+        keep_centres(&self.graph, &mut after);
         let patches = vec![Patch::between(&self.draft, &after)];
         if !self.apply(&patches, kind) {
             return None;

@@ -12,7 +12,6 @@ use crate::ui::widgets::{
     Banner, Button, Field, Input, MenuItem, Row, caption, divider, icon_button, menu, muted, number, select, strong,
 };
 use crate::ui::{Cx, Page};
-use crate::workflow::arrange::ROW;
 use crate::workflow::validate::refusal;
 use crate::workflow::{CHECK_SECONDS, FAILURE, Kind, StartSource, Wire, Workflow};
 
@@ -212,7 +211,6 @@ impl Sheet {
         }
         let line = self.picture.lines.iter().find(|line| self.picture.graph.wires[line.edge.wire] == *wire);
         let at = line.map(|line| line.start().at.lerp(line.end().at, 0.5));
-        let at = at.map(|middle| self.free_place(egui::vec2(2.0 * ROW, ROW / 2.0), middle));
         let insert = Button::outlined(t!("canvas-insert")).icon(icon::PLUS).show(ui);
         menu(&insert, |ui| self.add_items(&Spot { at, pin: None, wire: Some(wire.clone()) }, ui, cx));
     }

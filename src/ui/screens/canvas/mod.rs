@@ -206,7 +206,7 @@ impl Sheet {
     fn follow_rail(&mut self, ctx: &Context, cx: &Cx<'_>) {
         let pass = ctx.cumulative_pass_nr();
         let (before, last_pass) = std::mem::replace(&mut self.rail, (cx.nav.agent.clone(), pass));
-        let is_clicked = last_pass + 1 == pass && before != cx.nav.agent && self.board.is_none();
+        let is_clicked = last_pass + 1 == pass && before.is_some() && before != cx.nav.agent && self.board.is_none();
         if let Some(agent) = cx.nav.agent.as_ref().filter(|_| is_clicked) {
             let nodes = Workflow::nodes_of(&self.editor.graph, agent);
             self.reveal(nodes.first().cloned());

@@ -6,7 +6,6 @@ use egui::emath::TSTransform;
 use egui::text::LayoutJob;
 use egui::{Align2, Color32, FontId, Galley, Mesh, Painter, Pos2, Rangef, Rect, Shape, Stroke, Ui, Vec2, pos2};
 
-use super::camera::READABLE;
 use super::marks::Flow;
 use super::picture::{Line, Picture, Pin};
 use super::stage::Purpose;
@@ -22,6 +21,8 @@ use crate::workflow::validate::Problem;
 /// No text is smaller than this. What has no room at this size is left out.
 const SMALLEST_TEXT: f32 = 11.0;
 const PIN_RADIUS: f32 = 4.5;
+/// Below this zoom, the name of an output would not fit beside its wire.
+const OUTPUTS_NAMED: f32 = 0.7;
 /// Below this zoom, pins and dashes are left out.
 const DETAILED: f32 = 0.45;
 
@@ -141,8 +142,9 @@ impl Pen {
         let scale = self.zoom().max(0.6);
 
         let mut path = self.on_screen(if self.zoom() < DETAILED { &line.corners } else { &line.path });
-        // A wire runs through a label, and points only at the card behind it.
-        if !is_label(to) {
+        // A wire runs through a label. Only where several meet there does it need to show its direction.
+        let is_one_of_several = || picture.graph.entering(line.edge.to).len() > 1;
+        if !is_label(to) || is_one_of_several() {
             let end = line.end();
             let tip = self.to_screen * end.at;
             let base = tip + end.outward * 9.0 * scale;
@@ -159,7 +161,7 @@ impl Pen {
         if flow == Some(Flow::Moving) {
             self.travelling_dots(&path, colour);
         }
-        if let Some(spot) = line.name.filter(|_| self.zoom() >= READABLE)
+        if let Some(spot) = line.name.filter(|_| self.zoom() >= OUTPUTS_NAMED)
             && let Some(name) = words::output(from, line.edge.second.into())
         {
             let spot = self.to_screen * spot;

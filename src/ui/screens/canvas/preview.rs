@@ -63,7 +63,7 @@ impl Preview {
     }
 }
 
-/// The workflow as it is drawn, or arranged anew if only that makes it readable, or clearly larger, in this room.
+/// The workflow as it is drawn, or arranged anew if it is too small in this room and that makes it clearly larger.
 fn readable_picture(workflow: &Workflow, room: Vec2) -> Picture {
     let drawn = Picture::whole(placed(workflow.clone(), room));
     let zoom = fitting_zoom(drawn.bounds, room);
@@ -73,5 +73,5 @@ fn readable_picture(workflow: &Workflow, room: Vec2) -> Picture {
     let mut loose = workflow.clone();
     loose.nodes.iter_mut().for_each(|node| node.pos = None);
     let arranged = Picture::whole(placed(loose, room));
-    if fitting_zoom(arranged.bounds, room) >= READABLE.min(1.2 * zoom) { arranged } else { drawn }
+    if fitting_zoom(arranged.bounds, room) >= 1.2 * zoom { arranged } else { drawn }
 }

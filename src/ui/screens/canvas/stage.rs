@@ -6,7 +6,7 @@ use egui::{
     CursorIcon, Id, Key, PointerButton, Rect, Response, Sense, Stroke, Ui, UiBuilder, Vec2, WidgetInfo, WidgetType,
 };
 
-use super::camera::Camera;
+use super::camera::{Camera, READABLE};
 use super::cards::Emphasis;
 use super::marks::{Flow, Mark, Marks};
 use super::paint::{Pen, wire_colour};
@@ -15,6 +15,7 @@ use super::route::Port;
 use super::{minimap, words};
 use crate::base::NodeId;
 use crate::t;
+use crate::ui::widgets::State;
 use crate::workflow::arrange::is_label;
 
 const PIN_TARGET: f32 = 24.0;
@@ -103,7 +104,9 @@ pub fn show(ui: &mut Ui, id: Id, camera: &mut Camera, picture: &mut Picture, loo
         describe(&response, picture, node, mark, is_selected);
         let is_near = pointer.is_some_and(|pointer| rect.expand(PIN_TARGET).contains(pointer));
         let offers_pins = look.purpose == Purpose::Edit && (is_near || (is_selected && selected.len() == 1));
-        let is_dimmed = focus.as_ref().is_some_and(|focus| !focus.nodes.contains(&node)) && !response.hovered();
+        let stands_out =
+            response.hovered() || matches!(mark.state, Some(State::Running | State::NeedsYou | State::Failed));
+        let is_dimmed = !stands_out && focus.as_ref().is_some_and(|focus| !focus.nodes.contains(&node));
         let emphasis = match (is_selected, response.hovered()) {
             (true, _) => Emphasis::Selected,
             (false, true) => Emphasis::Hovered,
@@ -168,8 +171,10 @@ fn steer(ui: &Ui, camera: &mut Camera, background: &Response, purpose: Purpose) 
 /// Paints the wires. Those that matter most come last, since wires share stretches.
 fn wires(pen: &Pen, picture: &Picture, look: &Look, focus: Option<&Focus>, view: Rect) {
     let flow = |wire: usize| look.marks.wires.get(&wire).copied();
-    let is_dimmed =
-        |wire: usize| flow(wire) == Some(Flow::Faded) || focus.is_some_and(|focus| !focus.wires.contains(&wire));
+    let is_dimmed = |wire: usize| match flow(wire) {
+        Some(flow) => flow == Flow::Faded,
+        None => focus.is_some_and(|focus| !focus.wires.contains(&wire)),
+    };
     let mut lines: Vec<_> = picture.lines.iter().filter(|line| line.bounds.expand(60.0).intersects(view)).collect();
     lines.sort_by_cached_key(|line| {
         let wire = line.edge.wire;
@@ -201,7 +206,7 @@ fn describe(response: &Response, picture: &Picture, node: usize, mark: &Mark, is
             graph.leaving(filter).iter().map(|edge| t!("canvas-error-route", name = graph.kind(edge.to).title())),
         );
     }
-    if response.rect.height() < super::camera::READABLE * picture.cards[node].rect.height() {
+    if response.rect.height() < READABLE * picture.cards[node].rect.height() {
         lines.insert(0, title().to_string());
     }
     if !lines.is_empty() {

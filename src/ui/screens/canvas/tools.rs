@@ -186,7 +186,7 @@ impl Sheet {
     /// The centre of a free place of this size: at `wanted`, or else to the right of it or further down.
     pub(super) fn free_place(&self, size: Vec2, wanted: Pos2) -> Pos2 {
         let is_free = |centre: &Pos2| {
-            let place = Rect::from_center_size(*centre, size).expand(GRID);
+            let place = Rect::from_center_size(*centre, size).expand(GRID - 1.0);
             self.picture.shown().all(|(_, card)| !card.rect.intersects(place))
         };
         let rows = (0..u16::MAX).map(|row| wanted + vec2(0.0, f32::from(row) * ROW));
@@ -207,7 +207,11 @@ impl Sheet {
             Some(card) => card.rect.center() + vec2(0.0, ROW),
             None => self.camera.in_graph(self.camera.rect.center()),
         };
-        let centre = spot.at.map_or_else(|| self.free_place(size, wanted), |at| self.snapped(at));
+        let centre = match spot.at {
+            Some(at) if spot.wire.is_none() => self.snapped(at),
+            // A wire is often shorter than what is put into it.
+            at => self.free_place(size, at.unwrap_or(wanted)),
+        };
         let rect = Rect::from_center_size(centre, size);
         // A place on a board means nothing in the drawing of the whole team.
         let board_agent = self.board.as_ref().and_then(|agent| graph.nodes_of(graph.agent(agent)?).next());
