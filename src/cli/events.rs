@@ -61,10 +61,7 @@ impl Printer {
         if self.json {
             return;
         }
-        let held = inbox_items
-            .first()
-            .and_then(|inbox_item| inbox_item.payload.as_ref())
-            .map(|payload| payload.shown(ToString::to_string));
+        let held = inbox_items.first().and_then(|inbox_item| inbox_item.shown(ToString::to_string));
         if let Some(answer) = held.as_deref().or(result.filter(|_| inbox_items.is_empty())) {
             say(&format!("\n{answer}"));
         }
@@ -113,7 +110,7 @@ fn details(event: &Event) -> (&'static str, Value) {
                 return ("question", json!({"agent": inbox_item.name, "text": question, "options": options}));
             }
             let cause = json!(inbox_item.cause)["kind"].take();
-            let text = inbox_item.payload.as_ref().map(|payload| payload.shown(ToString::to_string));
+            let text = inbox_item.shown(ToString::to_string);
             let reason = inbox_item.reason().to_string();
             let agent = Some(&inbox_item.name).filter(|name| !name.is_empty());
             (

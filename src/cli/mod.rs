@@ -45,6 +45,8 @@ enum Command {
     Stop {
         #[arg(long, value_name = "DIR")]
         project: PathBuf,
+        #[arg(id = "which_run", long = "run", value_name = "RUN")]
+        run: Option<String>,
     },
     Runs(runs::RunsArgs),
     Import(workflows::ImportArgs),
@@ -80,6 +82,8 @@ struct RunArgs {
     input_file: Option<PathBuf>,
     #[arg(long, ignore_case = true)]
     write: Option<Write>,
+    #[arg(long)]
+    isolate: bool,
     #[arg(long, conflicts_with = "allow_network")]
     allow_packages: bool,
     #[arg(long)]
@@ -95,6 +99,8 @@ struct RunArgs {
 struct ResumeArgs {
     #[arg(long, value_name = "DIR")]
     project: PathBuf,
+    #[arg(id = "which_run", long = "run", value_name = "RUN")]
+    run: Option<String>,
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     answer: Option<String>,
     #[arg(long)]
@@ -188,7 +194,7 @@ fn carry_out() -> ExitCode {
         Some(Command::TaskBridge) => return bridge::main(Vec::new()),
         Some(Command::Run(args)) => run::run(args),
         Some(Command::Resume(args)) => run::resume(args),
-        Some(Command::Stop { project }) => run::stop(project),
+        Some(Command::Stop { project, run }) => run::stop(project, run),
         Some(Command::Runs(args)) => runs::runs(args),
         Some(Command::Import(args)) => workflows::import(args),
         Some(Command::Export(args)) => workflows::export(args),
@@ -245,6 +251,8 @@ fn describe_flag(flag: Arg) -> Arg {
         "replace" => t!("workflows-flag-replace"),
         "input" => t!("cli-flag-input"),
         "input_file" => t!("cli-flag-input-file"),
+        "isolate" => t!("cli-flag-isolate"),
+        "which_run" => t!("cli-flag-which-run"),
         "write" => t!("cli-flag-write"),
         "allow_packages" => t!("sandbox-flag-allow-packages"),
         "allow_network" => t!("sandbox-flag-allow-network"),

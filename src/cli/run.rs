@@ -12,7 +12,8 @@ use crate::journal::Entry;
 use crate::model::access::{Grant, Network};
 use crate::model::inbox::{Cause, Decision, InboxItem};
 use crate::model::order::Order;
-use crate::runtime::{Awake, Entries, Handle, Options, RunRequest, Service, WorkflowChoice, read_text};
+use crate::runtime::runs::Listed;
+use crate::runtime::{Awake, Entries, Handle, Options, RunRequest, Service, Setup, WorkflowChoice, read_text};
 use crate::{i18n, msg, t};
 
 /// Codex takes no more than about a million characters in one message.
@@ -53,7 +54,9 @@ pub(super) fn run(args: RunArgs) -> Result<Exit, Failure> {
     let service = open()?;
     let handle = &service.handle;
     let known = workflows::project_in(handle, &args.project)?;
-    known.as_ref().map(|project| handle.claim(project.id.clone()).wait()).transpose()?;
+    if let Some(project) = known.as_ref().filter(|_| !args.isolate) {
+        handle.claim(project.id.clone()).wait()?;
+    }
     let (team, workflow) = match file {
         Some(file) => (file.clone(), WorkflowChoice::File(Box::new(file))),
         None => {
@@ -69,7 +72,12 @@ pub(super) fn run(args: RunArgs) -> Result<Exit, Failure> {
     let entries = handle.entries();
     let before = state(handle, &project);
     let request = RunRequest { workflow, task, grant, ..RunRequest::default() };
-    let run = handle.start_requested(project.clone(), request).wait().map_err(|refusal| {
+    let started = if args.isolate {
+        handle.start_isolated(project.clone(), request, Setup::AsFound)
+    } else {
+        handle.start_requested(project.clone(), request)
+    };
+    let run = started.wait().map_err(|refusal| {
         // A run that did not start leaves no project behind, and no wider sandbox.
         let undone = match scope_before {
             Some(_) => handle.open_project(args.project.clone(), scope_before).wait().map(drop),
@@ -78,7 +86,8 @@ pub(super) fn run(args: RunArgs) -> Result<Exit, Failure> {
         undone.err().iter().for_each(warn);
         if refusal.key == "start-needs-task" { invalid(msg!("cli-input-needed")) } else { refusal.into() }
     })?;
-    if let Some(replaced) = before.open_run() {
+    let project = if args.isolate { ProjectId::from(&*run) } else { project };
+    if let Some(replaced) = before.open_run().filter(|_| !args.isolate) {
         let reason = before
             .inbox_items
             .iter()
@@ -100,6 +109,7 @@ pub(super) fn resume(args: ResumeArgs) -> Result<Exit, Failure> {
     let service = open()?;
     let handle = &service.handle;
     let project = handle.find_project(args.project.clone()).wait()?.ok_or_else(|| msg!("order-no-run"))?;
+    let project = workplace(handle, project, args.run.as_deref())?;
     let decision = match args {
         ResumeArgs { answer: Some(ref text), .. } => Some(Decision::Answer(text.clone())),
         ResumeArgs { model: Some(ref model), .. } if model.trim().is_empty() => {
@@ -144,6 +154,32 @@ pub(super) fn resume(args: ResumeArgs) -> Result<Exit, Failure> {
     conclude(handle, &state, printer)
 }
 
+/// Who takes the orders for the named run of the project. Without a name: for the open run in place, or else for the
+/// only one that has begun and not ended.
+fn workplace(handle: &Handle, project: ProjectId, name: Option<&str>) -> Result<ProjectId, Failure> {
+    let in_place = state(handle, &project).run.clone();
+    let is_in_place = |name: &str| in_place.as_ref().is_some_and(|run| *run.id == *name.trim());
+    if name.map_or(in_place.as_ref().is_some_and(|run| run.end.is_none()), is_in_place) {
+        return Ok(project);
+    }
+    let runs = handle.runs(Default::default()).wait()?;
+    let own = runs.iter().filter(|run| run.record.owner() == Some(&project));
+    let chosen: Vec<&Listed> = match name {
+        Some(name) => own.filter(|run| *run.record.id == *name.trim()).collect(),
+        None => own.filter(|run| run.is_open() && run.record.parent.is_none()).collect(),
+    };
+    match (&chosen[..], name) {
+        ([], None) => Ok(project),
+        ([], Some(name)) => Err(invalid(msg!("runs-unknown", run = name))),
+        ([run], _) if run.record.apart.is_none() => Err(invalid(msg!("cli-run-is-over", run = &run.record.id))),
+        ([run], _) => Ok(handle.load_project(run.record.project.clone()).wait()?.project.id.clone()),
+        (several, _) => {
+            let ids: Vec<&str> = several.iter().map(|run| &*run.record.id).collect();
+            Err(invalid(msg!("cli-which-run", runs = ids.join(", "))))
+        }
+    }
+}
+
 /// The orders that give the decision to the oldest inbox item that it fits, or to every held chat or stuck agent, and go on.
 fn decide(inbox_items: &[InboxItem], decision: Decision) -> Result<Vec<Order>, Failure> {
     let inbox_items = || inbox_items.iter().filter(|inbox_item| inbox_item.in_run);
@@ -161,10 +197,11 @@ fn decide(inbox_items: &[InboxItem], decision: Decision) -> Result<Vec<Order>, F
     Ok(orders)
 }
 
-pub(super) fn stop(folder: PathBuf) -> Result<Exit, Failure> {
+pub(super) fn stop(folder: PathBuf, run: Option<String>) -> Result<Exit, Failure> {
     let service = open()?;
     let handle = &service.handle;
     let project = handle.find_project(folder).wait()?;
+    let project = project.map(|project| workplace(handle, project, run.as_deref())).transpose()?;
     let Some(project) = project.filter(|project| state(handle, project).open_run().is_some()) else {
         say(&t!("cli-nothing-to-stop"));
         return Ok(Exit::Finished);

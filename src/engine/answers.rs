@@ -85,7 +85,7 @@ impl Engine<'_> {
         let chat = handoff.chat.clone();
         let turn = handoff.turn.clone();
         let from = Source::Agent { name, status: None, chat, turn };
-        handoff.content.payload.followed_by(vec![Part { from, text }])
+        Payload { copy: handoff.files.copy, ..handoff.content.payload.followed_by(vec![Part { from, text }]) }
     }
 
     pub(super) fn answered(&mut self, index: usize, text: String) {
@@ -156,7 +156,7 @@ impl Engine<'_> {
             return self.failed(index, text, String::new());
         }
         if let Some(file) = required_file(&graph, node, action, attempt).filter(|_| !verified) {
-            self.effects.push(Effect::Verify { handoff: self.content(index).id.clone(), file: file.clone() });
+            self.verify(index, file.clone());
             self.state.handoffs[index].phase = Phase::Verifying { answer: text, file };
             return;
         }
@@ -170,13 +170,19 @@ impl Engine<'_> {
         self.accept(index, node, self.answer_payload(index, text).with_status(&action.status));
     }
 
+    pub(super) fn verify(&mut self, index: usize, file: String) {
+        let handoff = &self.state.handoffs[index];
+        let copy = self.copy_of(&handoff.files);
+        self.effects.push(Effect::Verify { handoff: handoff.content.id.clone(), file, copy });
+    }
+
     pub(super) fn verified(&mut self, id: &HandoffId, present: bool) {
         let Some(index) = self.find(|open| open.content.id == *id) else { return };
         let Phase::Verifying { answer, file } = self.state.handoffs[index].phase.clone() else { return };
         match self.node_of(&self.content(index)) {
             Some(node) if present => self.read_action(index, node, answer, true),
             _ => {
-                let path = self.env.project.files_folder().join(file);
+                let path = self.files_folder(&self.state.handoffs[index]).join(file);
                 self.repair(index, answer, &msg!("action-file-missing", path = &path));
             }
         }

@@ -1,5 +1,6 @@
 //! Puts together the message that a handoff sends next, with all that is in force on its turn.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::answers::{built_in_statuses, legal_actions, required_file, worst_streak};
@@ -8,6 +9,7 @@ use super::{Engine, Outgoing, Way};
 use crate::base::ChatId;
 use crate::engine::state::Handoff;
 use crate::model::handoff::{HandoffContent, Purpose, message_id};
+use crate::msg;
 use crate::prompt::{action, wording};
 use crate::workflow::graph::Graph;
 use crate::workflow::plan;
@@ -23,13 +25,18 @@ impl Engine<'_> {
         outgoing.run.clone_from(&content.run);
         self.brief(content, &mut outgoing);
         self.brief_on_background(&mut outgoing);
+        if self.is_isolated() {
+            // A reviewer may build and test in a copy. Without a copy, a turn would be in the user's own folder.
+            outgoing.copy = self.copy_of(&handoff.files);
+            outgoing.read_only = outgoing.copy.is_none() || self.receiver(content).is_none_or(|agent| agent.manager);
+        }
         let choices = self.route_choices(content);
         outgoing.text = match (&handoff.follow_up, content.purpose) {
             (Some(follow_up), _) => wording::follow_up(follow_up, &choices, lang, self.env.word),
             (None, Purpose::Plan) => plan::request(content.payload.text(), &content.agent, &project.workflow, lang),
             (None, _) => {
                 let text = self.text_of(content, &mut outgoing);
-                [text].into_iter().chain(self.notes(content)).collect::<Vec<_>>().join("\n\n")
+                [text].into_iter().chain(self.notes(handoff)).collect::<Vec<_>>().join("\n\n")
             }
         };
         if handoff.follow_up.is_none() {
@@ -105,7 +112,8 @@ impl Engine<'_> {
     }
 
     /// What holds for this handoff alone.
-    fn notes(&self, content: &HandoffContent) -> Vec<String> {
+    fn notes(&self, handoff: &Handoff) -> Vec<String> {
+        let content = &handoff.content;
         let (Some(node), Some(run)) = (self.node_of(content), &self.state.run) else { return Vec::new() };
         let graph = &run.graph;
         let project = self.env.project;
@@ -120,7 +128,7 @@ impl Engine<'_> {
             let rows = actions.iter().map(|action| {
                 let meaning = graph.status(&action.status).map_or("", |status| &status.meaning);
                 let file = required_file(graph, node, action, run.attempt);
-                let path = file.map(|file| project.files_folder().join(file).display().to_string());
+                let path = file.map(|file| self.files_folder(handoff).join(file).display().to_string());
                 (action.action.as_str(), action.target.as_str(), meaning, path)
             });
             notes.push(wording::actions(rows, lang));
@@ -130,6 +138,15 @@ impl Engine<'_> {
         if !built_in_statuses(agent, content).is_empty() {
             notes.push(wording::recovery(worst_streak(content) > Some(1), agent.plans, lang));
         }
+        if let Some(change) = handoff.files.ready.as_ref().and_then(|ready| ready.findings.as_ref()) {
+            let heading = (self.env.word)(&msg!("model-changed-files", count = change.count, path = &change.patch));
+            notes.push(format!("{heading}\n{}", wording::fenced(&change.paths.join("\n"))));
+        }
         notes
+    }
+
+    /// Where the files are that the handoff's actions require.
+    pub(super) fn files_folder(&self, handoff: &Handoff) -> PathBuf {
+        self.env.project.working_in(self.copy_of(&handoff.files).as_ref()).files_folder()
     }
 }

@@ -2,6 +2,7 @@
 
 use super::Engine;
 use crate::base::Msg;
+use crate::base::text::fingerprint;
 use crate::engine::state::{Phase, Retries};
 use crate::journal::{Event, Fate};
 use crate::model::background::Occasion;
@@ -81,6 +82,20 @@ impl Engine<'_> {
             (Cause::TurnBudget { .. } | Cause::TokenBudget { .. } | Cause::TimeBudget { .. }, ..) => {
                 self.renew_used_up_limits();
             }
+            (Cause::NotRecorded { outcome, last_note, .. }, Some(index), _) => {
+                self.state.handoffs[index].phase = Phase::Recording { outcome, last_note };
+            }
+            (Cause::RecheckFailed { .. }, ..) => {
+                if let Some(node) = inbox_item.node {
+                    self.repeat_check(node);
+                }
+            }
+            (Cause::ScriptChanged { patch, is_repeat, .. }, _, Some(payload)) => {
+                self.run().files.approved_scripts.insert(fingerprint(&patch));
+                if !is_repeat {
+                    self.pass_on(&inbox_item, None, payload);
+                }
+            }
             (Cause::ChatGone, Some(index), _) => {
                 self.reset_retries(index);
                 self.make_chat(index, false);
@@ -135,6 +150,7 @@ impl Engine<'_> {
                     self.leave(node, false, joined);
                 }
             }
+            (None, Cause::NoProgress { .. }) => self.leave(node, true, payload),
             (None, Cause::NoRoute { .. }) => self.leave(node, inbox_item.second_output, payload),
             (None, _) => self.leave(node, false, payload),
         }

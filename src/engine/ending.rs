@@ -35,7 +35,7 @@ impl Engine<'_> {
     /// Once nothing else goes on, pauses the run for each result that Stop has held back.
     pub(super) fn raise_held_results(&mut self) {
         let Some(run) = self.state.open_run().filter(|run| !run.held.is_empty()) else { return };
-        let is_checking = run.checks.iter().any(|check| self.state.is_running() || check.running.is_some());
+        let is_checking = run.checks.iter().any(|check| self.state.is_running() || check.has_started());
         if is_checking || self.state.handoffs.iter().any(|open| self.is_work(open) && self.state.moves(open)) {
             return;
         }
@@ -86,6 +86,9 @@ impl Engine<'_> {
                 return;
             }
         }
+        if !self.run().rejected && !self.run().skipped && self.repeat_outdated_checks() {
+            return;
+        }
         self.name_half_filled_joins();
         let end = match self.run() {
             Run { rejected: true, .. } => End::Rejected,
@@ -124,7 +127,8 @@ impl Engine<'_> {
         let now = self.env.now;
         let run = self.run();
         let spent = run.spent_at(now);
-        let Run { graph, drawn, bound, started, chats, run_chats, counters, attempt, result, .. } = std::mem::take(run);
+        let Run { graph, drawn, bound, started, chats, run_chats, counters, attempt, result, files, .. } =
+            std::mem::take(run);
         *run = Run {
             id: id.clone(),
             graph,
@@ -137,6 +141,7 @@ impl Engine<'_> {
             run_chats,
             counters,
             attempt,
+            files,
             result,
             ..Run::default()
         };

@@ -201,6 +201,7 @@ fn merged(results: Vec<Payload>) -> Payload {
     let mut joined = Payload {
         status: first_status.filter(|status| results.iter().all(|result| result.status.as_ref() == Some(status))),
         origin: results.iter().find_map(|result| result.origin.clone()),
+        copy: results.first().and_then(|first| first.copy),
         lineage: Lineage::merged(results.iter().map(|result| &result.lineage)),
         ..Payload::default()
     };

@@ -5,8 +5,10 @@ mod answers;
 mod briefing;
 mod budget;
 mod chats;
+pub mod checkpoints;
 mod checks;
 mod compose;
+mod copies;
 mod decisions;
 mod ending;
 mod invariants;
@@ -31,10 +33,12 @@ use std::sync::Arc;
 
 pub use answers::{legal_actions, required_file};
 
+use self::checkpoints::{FileReply, FileTask};
 use crate::base::{ChatId, HandoffId, Msg, RunId, Time, TurnId};
 use crate::engine::state::{Handoff, Phase, Run, WorkState};
 use crate::journal::Event;
 use crate::model::chat::{Attachment, CommandResult, Found, Question, Quota, Trouble, TurnReport};
+use crate::model::files::CopyPlace;
 use crate::model::handoff::HandoffContent;
 use crate::model::inbox::{Cause, InboxItem};
 use crate::model::order::Order;
@@ -55,6 +59,8 @@ pub struct Env<'a> {
     pub quota: &'a Quota,
     /// Where texts that are too long for a message are kept as files.
     pub data_folder: &'a Path,
+    /// Whether checkpoints are taken. A rehearsal takes none.
+    pub keeps_files: bool,
     /// Words a message in the project's language, for a model to read.
     pub word: &'a dyn Fn(&Msg) -> String,
 }
@@ -101,6 +107,10 @@ pub enum Input {
     Checked {
         ticket: u64,
         reply: Reply<CommandResult>,
+    },
+    FilesDone {
+        ticket: u64,
+        reply: Result<FileReply, Msg>,
     },
     Verified {
         handoff: HandoffId,
@@ -149,6 +159,7 @@ pub enum Effect {
         name: String,
         fork: Option<ChatId>,
         internal: bool,
+        copy: Option<CopyPlace>,
     },
     /// Makes a run's chat as a copy of another. The reply is [`Input::ChatMade`].
     CopyChat {
@@ -171,11 +182,14 @@ pub enum Effect {
         ticket: u64,
         command: String,
         seconds: u32,
+        copy: Option<CopyPlace>,
     },
+    Files(Box<FileTask>),
     /// Looks whether `file`, below [`Project::files_folder`], exists and is not blank.
     Verify {
         handoff: HandoffId,
         file: String,
+        copy: Option<CopyPlace>,
     },
 }
 
@@ -199,6 +213,8 @@ pub struct Outgoing {
     pub model: Option<String>,
     pub effort: Option<String>,
     pub schema: Option<serde_json::Value>,
+    /// The working copy in which the turn works.
+    pub copy: Option<CopyPlace>,
     pub read_only: bool,
     pub also_writable: Vec<PathBuf>,
     /// For the diagnosis worker.
@@ -263,6 +279,7 @@ impl Engine<'_> {
             Input::Archived { chat } => self.archived(&chat),
             Input::Looked { ticket, reply } => self.looked(ticket, reply),
             Input::Checked { ticket, reply } => self.checked(ticket, reply),
+            Input::FilesDone { ticket, reply } => self.files_done(ticket, reply),
             Input::Verified { handoff, present } => self.verified(&handoff, present),
             Input::TurnStarted { chat } => self.turn_started(&chat),
             Input::Received { chat, turn, message } => self.received(&chat, turn, message.as_deref()),
@@ -278,6 +295,7 @@ impl Engine<'_> {
     fn advance(&mut self) {
         self.look_up_unconfirmed();
         self.return_unheard_steering();
+        self.work_on_files();
         self.end_if_idle();
         if self.state.is_running() {
             self.fire_schedules();
@@ -294,6 +312,7 @@ impl Engine<'_> {
         self.raise_held_results();
         self.forget_past_rounds();
         self.archive_retired_chats();
+        self.release_copies();
     }
 
     fn deadline(&self) -> Option<Time> {

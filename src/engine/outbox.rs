@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use super::checkpoints::User;
 use super::{Effect, Engine, Outgoing, Reply};
 use crate::base::{ChatId, Msg, Time};
 use crate::engine::state::{Handoff, Phase, Retries};
@@ -51,6 +52,7 @@ impl Engine<'_> {
             turn: None,
             since: self.env.now,
             booked_tokens: 0,
+            files: Default::default(),
             interruption: None,
             left_over: false,
             retries: Retries::default(),
@@ -89,6 +91,13 @@ impl Engine<'_> {
                 free_slots -= 1;
             }
             busy.extend(lanes);
+            if self.needs_preparing(index) {
+                self.state.handoffs[index].files.ready = None;
+                if !self.prepare(User::Handoff(index)) {
+                    self.state.handoffs[index].phase = Phase::Preparing;
+                    continue;
+                }
+            }
             match self.state.handoffs[index].chat.clone() {
                 Some(chat) => self.send(index, chat),
                 None => self.make_chat(index, false),
@@ -112,6 +121,7 @@ impl Engine<'_> {
         }
         self.state.errors.remove(&content.agent);
         self.record_attempt(index, &outgoing);
+        self.note_sending(index);
         self.effects.push(Effect::Send(Box::new(outgoing)));
     }
 
@@ -195,7 +205,7 @@ impl Engine<'_> {
         // While a run is open, its copy of the agent holds for the user's messages too.
         let in_run = self.state.open_run().and_then(|run| run.graph.agent(&handoff.content.agent));
         let only_reads = self.receiver(&handoff.content).into_iter().chain(in_run).any(|agent| agent.only_reads());
-        !only_reads && !handoff.via_queue && handoff.content.purpose != Purpose::Compact
+        !only_reads && !self.is_isolated() && !handoff.via_queue && handoff.content.purpose != Purpose::Compact
     }
 
     /// Asks for a new chat, or a copy, unless one is already being made to take the same chat's place.
@@ -214,7 +224,9 @@ impl Engine<'_> {
             return self.effects.push(Effect::CopyChat { ticket, name, copy });
         }
         let internal = handoff.content.purpose == Purpose::Diagnosis;
-        self.effects.push(Effect::MakeChat { ticket, name, fork: handoff.chat.clone().filter(|_| fork), internal });
+        let fork = handoff.chat.clone().filter(|_| fork);
+        let copy = self.copy_of(&self.state.handoffs[index].files);
+        self.effects.push(Effect::MakeChat { ticket, name, fork, internal, copy });
     }
 
     pub(super) fn chat_made(&mut self, ticket: u64, reply: Reply<ChatId>) {
@@ -354,7 +366,11 @@ impl Engine<'_> {
     }
 
     pub(super) fn close(&mut self, index: usize, fate: Fate) {
-        let Handoff { content, chat, .. } = self.state.handoffs.remove(index);
+        let Handoff { content, chat, files, .. } = self.state.handoffs.remove(index);
+        if let Some(conflict) = files.conflict {
+            let msg = msg!("event-not-merged", name = &content.to, paths = conflict.paths.join(", "));
+            self.record_for(&content, Event::Note { msg, problem: true });
+        }
         self.state.inbox_items.retain(|inbox_item| inbox_item.handoff.as_ref() != Some(&content.id));
         self.record_for(&content, Event::Closed { handoff: content.id.clone(), name: content.to.clone(), fate });
         self.oversight_closed(&content, chat);
@@ -367,7 +383,11 @@ impl Engine<'_> {
         if handoff.phase == Phase::Confirmed {
             handoff.phase = Phase::Unconfirmed { look_at: self.env.now + PATIENCE };
         }
-        let ours = !handoff.via_queue && !matches!(handoff.phase, Phase::MakingChat { .. } | Phase::Verifying { .. });
+        let ours = !handoff.via_queue
+            && !matches!(
+                handoff.phase,
+                Phase::Preparing | Phase::MakingChat { .. } | Phase::Recording { .. } | Phase::Verifying { .. }
+            );
         self.effects.extend(handoff.chat.clone().filter(|_| ours).map(|chat| Effect::Interrupt { chat }));
     }
 }

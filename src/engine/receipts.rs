@@ -5,7 +5,7 @@ use super::{Effect, Engine, Reply};
 use crate::base::{ChatId, TurnId};
 use crate::engine::state::{Handoff, Phase};
 use crate::journal::{Event, Fate};
-use crate::model::chat::{Found, Trouble, TurnReport};
+use crate::model::chat::{Found, Outcome, Trouble, TurnReport};
 use crate::model::handoff::{Purpose, handoff_of, message_id};
 use crate::model::inbox::{Cause, InboxItem};
 use crate::model::run::Interruption;
@@ -125,6 +125,7 @@ impl Engine<'_> {
     pub(super) fn recover(&mut self) {
         self.unconfirm_all();
         self.archive_again();
+        self.forget_file_work();
         if self.state.is_running() {
             self.raise(self.inbox_item(Cause::Restarted));
         }
@@ -135,7 +136,11 @@ impl Engine<'_> {
         for index in (0..self.state.handoffs.len()).rev() {
             let content = self.content(index);
             if self.outlives_run(&content) {
-                self.close(index, Fate::Dropped);
+                // What its turn did to the files still belongs to the run's change.
+                let cut = TurnReport::bare(TurnId::default(), Outcome::Interrupted);
+                if !self.state.handoffs[index].files.has_left() || !self.record_files(index, &cut) {
+                    self.close(index, Fate::Dropped);
+                }
                 continue;
             }
             let handoff = &mut self.state.handoffs[index];
@@ -152,10 +157,8 @@ impl Engine<'_> {
             match handoff.phase.clone() {
                 Phase::Queued { not_before } => self.requeue(index, not_before),
                 Phase::MakingChat { .. } if handoff.chat.is_some() => handoff.phase = Phase::Unconfirmed { look_at: 0 },
-                Phase::MakingChat { .. } => self.requeue(index, 0),
-                Phase::Verifying { file, .. } => {
-                    self.effects.push(Effect::Verify { handoff: content.id.clone(), file })
-                }
+                Phase::MakingChat { .. } | Phase::Preparing => self.requeue(index, 0),
+                Phase::Verifying { file, .. } => self.verify(index, file),
                 _ => {}
             }
         }
@@ -194,6 +197,9 @@ impl Engine<'_> {
                 self.cut(index, turn, answer);
             }
             Ok(Found::Absent) => {
+                if let Some(ready) = &mut handoff.files.ready {
+                    ready.has_left = false;
+                }
                 handoff.turn = None;
                 handoff.via_queue = false;
                 handoff.interruption.take_if(|interruption| *interruption != Interruption::User);

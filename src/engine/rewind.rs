@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use crate::base::{AgentId, HandoffId, NodeId, RunId, Time, TurnId};
+use crate::files::Change;
 use crate::journal::{Entry, Event, Fate};
 use crate::model::chat::Turn;
 use crate::model::inbox::{Cause, Decision, InboxItem};
@@ -16,6 +17,8 @@ pub struct Point {
     pub at: Time,
     /// Its first handoff is the chosen handoff.
     pub rewind: Rewind,
+    /// The run's change until then, if it kept checkpoints.
+    pub files: Option<Change>,
     /// The chats that the agents had then, each with the Schedule whose firing it served.
     pub chats: BTreeMap<(AgentId, Option<NodeId>), ChatSource>,
     /// The turns that came later, and those of the handoffs that were open and so are sent again.
@@ -90,6 +93,7 @@ impl Point {
                 rewind.background.begin_firing(node);
                 self.chats.retain(|(_, origin), _| origin.as_ref() != Some(node));
             }
+            Event::RunChangedFiles { change } => self.files = Some((**change).clone()),
             Event::StopReached => rewind.stop = StopState::Reached,
             Event::Checked { node, .. } => take_oldest(rewind, node),
             Event::NeedsYou { inbox_item } if inbox_item.holds_work() => {

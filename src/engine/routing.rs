@@ -225,7 +225,7 @@ impl Engine<'_> {
             }
             Kind::Check { .. } => {
                 self.record(Event::Arrived { node: id.clone(), payload: payload.clone() });
-                self.run().checks.push(CheckJob { node: id, payload, running: None, failed_starts: 0 });
+                self.run().checks.push(CheckJob::new(id, payload));
             }
             Kind::Join {} => {
                 if let Some(joined) = self.enter_join(node, payload) {

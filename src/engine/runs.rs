@@ -98,8 +98,10 @@ impl Engine<'_> {
         Ok(())
     }
 
-    fn start(&mut self, Launch { id, mut workflow, drawn, begin }: Launch) -> Result<(), Msg> {
-        if self.state.is_running() && self.state.is_live() {
+    fn start(&mut self, Launch { id, mut workflow, drawn, begin, files }: Launch) -> Result<(), Msg> {
+        // A run apart has its state to itself, so a second start there could only be the same run again.
+        let has_begun = !self.env.project.is_listed() && self.state.run.is_some();
+        if has_begun || (self.state.is_running() && self.state.is_live()) {
             return Err(msg!("order-already-running"));
         }
         self.finish(End::Replaced);
@@ -125,6 +127,9 @@ impl Engine<'_> {
         let workflow = if graph.name.is_empty() { &self.env.project.name } else { &graph.name };
         self.record(Event::RunStarted { workflow: workflow.clone(), max_turns: bound, rewind_of });
         self.plan_first_chats(&begin);
+        if let Some(change) = files {
+            self.set_change(change);
+        }
         self.begin_monitoring();
         match (begin, graph.start()) {
             (Begin::Signal(text), Some(start)) => {
@@ -225,6 +230,7 @@ impl Engine<'_> {
             self.retire_chats_of_firing(&id);
             let run = self.run();
             run.travelled.clear();
+            run.files.failed.clear();
             run.background.begin_firing(&id);
             if graph.limits.turns.is_none() {
                 run.renewed.turns = run.spent.turns;

@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::{AgentId, ChatId, NodeId, RunId, Time, TurnId, WorkflowId};
 use crate::model::background::Background;
+use crate::model::chat::Outcome;
+use crate::model::files::{FileUse, RunFiles};
 use crate::model::handoff::{FollowUp, HandoffContent, Payload, Purpose};
 use crate::model::inbox::{Cause, Decision, InboxItem};
 use crate::model::run::{End, Interruption, Spent, StopState};
@@ -75,6 +77,7 @@ pub struct Run {
     /// The results that Stop has kept from their agents, until the rest of the work is done and the user is asked.
     pub held: Vec<HeldResult>,
     pub background: Background,
+    pub files: RunFiles,
     /// Each enabled Schedule's next firing. One that is overdue waits for the work of the last.
     pub schedules: BTreeMap<NodeId, Time>,
     /// Hashes of the latest answers with the wires that they travelled.
@@ -125,6 +128,26 @@ pub struct CheckJob {
     /// The number of the attempt that runs, and since when.
     pub running: Option<(u64, Time)>,
     pub failed_starts: u32,
+    #[serde(default)]
+    pub files: FileUse,
+    /// It has passed before, on other files. Its result only decides whether the run may finish.
+    #[serde(default)]
+    pub is_repeat: bool,
+}
+
+impl CheckJob {
+    pub fn new(node: NodeId, payload: Payload) -> Self {
+        Self { node, payload, running: None, failed_starts: 0, files: FileUse::default(), is_repeat: false }
+    }
+
+    /// Whether it runs, or its files are being made ready.
+    pub fn has_started(&self) -> bool {
+        self.running.is_some() || self.files.ticket.is_some() || self.files.ready.is_some()
+    }
+
+    fn waits_for_a_reply(&self) -> bool {
+        self.running.is_some() || self.files.ticket.is_some()
+    }
 }
 
 /// What an agent has done in this run.
@@ -165,6 +188,8 @@ pub struct Handoff {
     /// How many tokens of that turn the run has been charged.
     #[serde(default)]
     pub booked_tokens: u64,
+    #[serde(default)]
+    pub files: FileUse,
     /// Why we interrupt its turn.
     #[serde(rename = "halt")]
     pub interruption: Option<Interruption>,
@@ -179,6 +204,13 @@ pub struct Handoff {
 pub enum Phase {
     Queued {
         not_before: Time,
+    },
+    /// Its files are being made ready.
+    Preparing,
+    /// Its turn has ended so, and the files that it changed are being recorded.
+    Recording {
+        outcome: Outcome,
+        last_note: String,
     },
     /// Its chat is being made or forked.
     MakingChat {
@@ -289,10 +321,13 @@ impl WorkState {
 
     /// Whether nothing is under way and no work waits for the user.
     pub fn is_idle(&self) -> bool {
-        self.open_run().is_none()
-            && self.handoffs.is_empty()
-            && self.retired_chats.is_empty()
-            && self.inbox_items.iter().all(InboxItem::is_question)
+        let has_no_work = self.open_run().is_none() && self.handoffs.is_empty();
+        let has_cleared_up = self.retired_chats.is_empty() && !self.is_releasing_copies();
+        has_no_work && has_cleared_up && self.inbox_items.iter().all(InboxItem::is_question)
+    }
+
+    fn is_releasing_copies(&self) -> bool {
+        self.run.as_ref().is_some_and(|run| run.files.releasing.is_some())
     }
 
     /// Every result that can still move in the open run.
@@ -331,9 +366,11 @@ impl WorkState {
     pub fn is_live(&self) -> bool {
         let running = self.is_running();
         let busy_run = self.open_run().is_some_and(|run| {
-            run.checks.iter().any(|check| running || check.running.is_some()) || (running && !run.schedules.is_empty())
+            run.checks.iter().any(|check| running || check.waits_for_a_reply())
+                || (running && !run.schedules.is_empty())
         });
-        busy_run || self.is_archiving() || self.handoffs.iter().any(|handoff| self.moves(handoff))
+        let is_clearing_up = self.is_archiving() || self.is_releasing_copies();
+        busy_run || is_clearing_up || self.handoffs.iter().any(|handoff| self.moves(handoff))
     }
 
     /// Whether the engine works on this handoff, now or after a wait.

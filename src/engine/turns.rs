@@ -66,7 +66,6 @@ impl Engine<'_> {
     pub(super) fn ended(&mut self, index: usize, report: TurnReport) {
         let content = self.content(index);
         let handoff = &self.state.handoffs[index];
-        let interruption = handoff.interruption;
         let millis = self.env.now - handoff.since;
         let chat = handoff.chat.clone().unwrap_or_default();
         self.book_tokens(index, report.tokens);
@@ -77,7 +76,16 @@ impl Engine<'_> {
         let last_note = report.last_note.clone();
         let handoff = content.id.clone();
         let name = content.to.clone();
-        self.record_for(&content, Event::TurnEnded { handoff, name, chat, millis, report: Box::new(report) });
+        self.record_for(&content, Event::TurnEnded { handoff, name, chat, millis, report: Box::new(report.clone()) });
+        if !self.record_files(index, &report) {
+            self.conclude_turn(index, outcome, last_note);
+        }
+    }
+
+    /// Acts on how the turn ended, once its files are recorded.
+    pub(super) fn conclude_turn(&mut self, index: usize, outcome: Outcome, last_note: String) {
+        let content = self.content(index);
+        let interruption = self.state.handoffs[index].interruption;
         let word = self.env.word;
         match (outcome, interruption) {
             (Outcome::Answer(_), _) if self.outlives_run(&content) => self.close(index, Fate::Answered),
@@ -192,6 +200,7 @@ impl Engine<'_> {
             payload.parts.push(Part { from: Source::LastWork { name }, text: last_work });
         }
         payload.status = Some(FAILURE.to_owned());
+        payload.copy = self.state.handoffs[index].files.copy;
         let is_manager = graph.agent_at(node).is_some_and(|agent| agent.manager);
         if !is_manager && graph.leaving(node).iter().any(|&edge| graph.is_failure_route(edge)) {
             self.close(index, Fate::Failed);

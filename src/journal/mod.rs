@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::text::{excerpt, sha256};
 use crate::base::{AgentId, Arg, ChatId, HandoffId, Msg, NodeId, RunId, Time, TurnId};
+use crate::files::{Change, ObjectId};
 use crate::model::background::Addition;
 use crate::model::chat::{CommandResult, Outcome, TurnReport};
 use crate::model::handoff::{HandoffContent, Payload, Purpose};
@@ -136,6 +137,24 @@ pub enum Event {
         command: String,
         millis: i64,
         result: CommandResult,
+        /// The files that it ran on.
+        #[serde(default)]
+        files: Option<ObjectId>,
+    },
+    /// The files as the message that has just left will find them.
+    TurnSawFiles {
+        handoff: HandoffId,
+        files: ObjectId,
+    },
+    /// The files before and after a turn, if they differ.
+    TurnChangedFiles {
+        handoff: HandoffId,
+        turn: TurnId,
+        change: Box<Change>,
+    },
+    /// The run's whole change is now this.
+    RunChangedFiles {
+        change: Box<Change>,
     },
     Fired {
         node: NodeId,

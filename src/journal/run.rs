@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::{Entry, Event};
 use crate::base::text::excerpt;
 use crate::base::{Lang, Msg, ProjectId, RunId, Time};
+use crate::files::Change;
 use crate::model::access::Access;
+use crate::model::files::ChangeState;
 use crate::model::handoff::Purpose;
 use crate::model::project::{Place, Project, folder_key};
 use crate::model::run::{End, Spent};
@@ -35,6 +37,10 @@ pub struct RunRecord {
     pub task: String,
     /// The start of the last answer that was handed on, or that ended a branch.
     pub result: String,
+    /// From the files at its start to its files now.
+    pub files: Option<Change>,
+    /// What the user has done with that change. Use [`RunRecord::change_state`] to read it.
+    pub decision: Option<ChangeState>,
     pub created: Time,
     /// Zero until it has begun.
     pub started: Time,
@@ -81,7 +87,22 @@ impl RunRecord {
     pub fn owner(&self) -> Option<&ProjectId> {
         match self.apart.as_ref().map(|apart| &apart.place) {
             None | Some(Place::InPlace) => Some(&self.project),
+            Some(Place::Isolated { project, .. }) => Some(project),
             Some(Place::Beside { .. }) => None,
+        }
+    }
+
+    pub fn is_isolated(&self) -> bool {
+        self.apart.as_ref().is_some_and(|apart| matches!(apart.place, Place::Isolated { .. }))
+    }
+
+    /// The change of a run in the user's folder is accepted from the start.
+    pub fn change_state(&self) -> ChangeState {
+        match self.decision {
+            _ if self.files.as_ref().is_none_or(|change| change.from.tree == change.to.tree) => ChangeState::None,
+            Some(decision) => decision,
+            None if self.is_isolated() => ChangeState::Open,
+            None => ChangeState::Accepted,
         }
     }
 
@@ -132,6 +153,13 @@ impl RunRecord {
             }
             Event::Queued { content } if content.purpose.is_routed() => self.last_agent.clone_from(&content.to),
             Event::Routed { status: Some(status), .. } => self.status = Some(status.clone()),
+            Event::RunChangedFiles { change } => self.files = Some((**change).clone()),
+            // A turn that outlasts its run in place still adds to its change, also when another run has begun.
+            Event::TurnChangedFiles { change, .. } if self.end.is_some() && !self.is_isolated() => {
+                if let Some(files) = &mut self.files {
+                    files.to = change.to.clone();
+                }
+            }
             Event::AttemptEnded { attempt } => self.attempt = *attempt,
             _ => {}
         }

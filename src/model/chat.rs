@@ -170,6 +170,9 @@ pub struct TurnReport {
     /// Each diff is cut at 64 KB.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub changes: Vec<FileChange>,
+    /// It was watched from start to end and used no tool, so it cannot have changed a file.
+    #[serde(skip)]
+    pub only_talked: bool,
     /// The last progress note of a turn that gave no answer.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub last_note: String,
@@ -184,6 +187,7 @@ impl TurnReport {
             cached: 0,
             commands: Vec::new(),
             changes: Vec::new(),
+            only_talked: false,
             last_note: String::new(),
         }
     }
@@ -198,6 +202,7 @@ impl TurnReport {
 
     /// Takes note of an item in its last form.
     pub fn add(&mut self, body: &Body) {
+        self.only_talked &= !matches!(body, Body::Command { .. } | Body::Files { .. } | Body::Tool { .. });
         match body {
             Body::Commentary { text } | Body::Aside { text, .. } => self.last_note.clone_from(text),
             Body::Command { command, exit_code, progress, .. } if *progress != Progress::Declined => {
@@ -214,6 +219,8 @@ impl TurnReport {
     }
 
     pub fn end(&mut self, outcome: Outcome) {
+        // A turn that was cut short may have begun something that it never reported.
+        self.only_talked &= matches!(outcome, Outcome::Answer(_));
         if matches!(&outcome, Outcome::Answer(answer) if !answer.trim().is_empty()) {
             self.last_note.clear();
         }
@@ -276,6 +283,8 @@ pub struct Sandbox {
     pub hosts: Vec<String>,
     /// The variables that reach commands although they look like secrets.
     pub variables: Vec<String>,
+    /// The variables that commands get besides.
+    pub set_variables: Vec<(String, String)>,
 }
 
 impl Sandbox {

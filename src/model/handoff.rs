@@ -31,6 +31,9 @@ pub struct Payload {
     /// The fan-outs that it descends from.
     #[serde(skip_serializing_if = "is_default")]
     pub lineage: Lineage,
+    /// In an isolated run: the number of its branch's working copy.
+    #[serde(skip_serializing_if = "is_default")]
+    pub copy: Option<u32>,
 }
 
 impl Payload {
@@ -40,7 +43,7 @@ impl Payload {
 
     /// A new result that follows from this one: it belongs to the same firing and the same rounds.
     pub fn followed_by(&self, parts: Vec<Part>) -> Self {
-        Self { parts, origin: self.origin.clone(), lineage: self.lineage.clone(), ..Self::default() }
+        Self { parts, origin: self.origin.clone(), lineage: self.lineage.clone(), copy: self.copy, ..Self::default() }
     }
 
     /// Gives it the status. An answer of one agent says so in its first part, while joined ones keep their own.
@@ -251,6 +254,8 @@ pub enum FollowUp {
     Again,
     /// The answer, which is kept here, had no clear status.
     AskStatus { answer: Payload },
+    /// Its work conflicts with another branch's in these files.
+    Resolve { paths: Vec<String> },
     /// The structured answer or the plan was refused.
     #[serde(rename = "mend")]
     Repair { reason: String },

@@ -2,8 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::chat::Outcome;
 use super::handoff::{Payload, Purpose};
 use crate::base::text::excerpt;
+use crate::base::text::ticks;
 use crate::base::{AgentId, HandoffId, Msg, NodeId, Time};
 use crate::msg;
 use crate::workflow::Kind;
@@ -98,6 +100,35 @@ pub enum Cause {
     CheckBroken {
         why: Msg,
     },
+    /// The Check passed, but an agent had changed a script that it runs.
+    ScriptChanged {
+        paths: Vec<String>,
+        patch: String,
+        /// The Check was only run again before the run's end.
+        is_repeat: bool,
+    },
+    /// The Check keeps failing on the very same files.
+    NoProgress {
+        command: String,
+    },
+    /// A Check that had passed did not pass on the run's final files.
+    RecheckFailed {
+        why: Msg,
+    },
+    /// The files for a turn could not be made ready.
+    FilesFailed {
+        why: Msg,
+    },
+    /// The files that a turn changed could not be recorded. This is how the turn ended.
+    NotRecorded {
+        why: Msg,
+        outcome: Outcome,
+        last_note: String,
+    },
+    /// The agent's work conflicts with another's, and it has not resolved that.
+    Conflict {
+        paths: Vec<String>,
+    },
     /// Nothing is left that could fill the Join.
     JoinShort {
         arrived: usize,
@@ -158,7 +189,7 @@ pub enum Decision {
 impl InboxItem {
     /// Whether the whole run waits. Otherwise only this branch does.
     pub fn pauses(&self) -> bool {
-        self.in_run && !matches!(self.cause, Cause::Ask { .. } | Cause::NotForwarded)
+        self.in_run && !matches!(self.cause, Cause::Ask { .. } | Cause::NotForwarded | Cause::ScriptChanged { .. })
     }
 
     /// Whether it is about a piece of the run's work, and not about the run as a whole.
@@ -198,6 +229,11 @@ impl InboxItem {
                 _ => !asks,
             },
             Decision::Answer(_) | Decision::Reject(_) => asks,
+            Decision::Send { .. }
+                if matches!(self.cause, Cause::ScriptChanged { .. } | Cause::RecheckFailed { .. }) =>
+            {
+                false
+            }
             Decision::Send { status, .. } => {
                 !asks && self.payload.is_some() && (status.is_none() || !self.statuses.is_empty())
             }
@@ -237,6 +273,14 @@ impl InboxItem {
         }
     }
 
+    /// What the user has to read in order to decide: the held result, or the patch to a Check's script.
+    pub fn shown(&self, word: impl Fn(&Msg) -> String) -> Option<String> {
+        match &self.cause {
+            Cause::ScriptChanged { patch, .. } => Some(format!("{0}diff\n{patch}{0}", ticks(patch, 3))),
+            _ => self.payload.as_ref().map(|payload| payload.shown(word)),
+        }
+    }
+
     /// What happened, in a sentence.
     pub fn reason(&self) -> Msg {
         let name = &self.name;
@@ -271,6 +315,12 @@ impl InboxItem {
             Cause::CounterSpent { limit } => msg!("need-counter-spent", limit = *limit),
             Cause::CheckFailed { command } => msg!("need-check-failed", command = command),
             Cause::CheckBroken { why } => msg!("need-check-broken", why = why),
+            Cause::ScriptChanged { paths, .. } => msg!("need-script-changed", paths = paths.join(", ")),
+            Cause::NoProgress { command } => msg!("need-no-progress", command = command),
+            Cause::RecheckFailed { why } => msg!("need-recheck-failed", why = why),
+            Cause::FilesFailed { why } => msg!("need-files-failed", name = name, why = why),
+            Cause::NotRecorded { why, .. } => msg!("need-not-recorded", name = name, why = why),
+            Cause::Conflict { paths } => msg!("need-conflict", name = name, paths = paths.join(", ")),
             Cause::JoinShort { arrived, wanted } => msg!("need-join-short", arrived = *arrived, wanted = *wanted),
             Cause::MixedStatuses { given } => {
                 let line = |given: &Given| format!("{}: {}", given.name, given.status.as_deref().unwrap_or("–"));
@@ -290,6 +340,8 @@ impl InboxItem {
             Cause::ChatUnsaved { .. } => msg!("remedy-go-on"),
             Cause::ChatGone => msg!("remedy-new-chat"),
             Cause::Unsent | Cause::Unheard | Cause::NotForwarded | Cause::JoinShort { .. } => msg!("remedy-send"),
+            Cause::ScriptChanged { .. } => msg!("remedy-approve-script"),
+            Cause::NoProgress { .. } => msg!("remedy-go-on"),
             Cause::AfterStop { .. } => msg!("remedy-do-the-rest"),
             Cause::Repeat | Cause::CounterSpent { .. } => msg!("remedy-let-through"),
             Cause::CheckFailed { .. } | Cause::CheckBroken { .. } => msg!("check-again"),

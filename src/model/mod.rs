@@ -4,6 +4,7 @@ pub mod access;
 pub mod appearance;
 pub mod background;
 pub mod chat;
+pub mod files;
 pub mod handoff;
 pub mod inbox;
 pub mod order;

@@ -11,6 +11,7 @@ use super::inbox::{Decision, InboxItem};
 use super::run::StopState;
 use super::run_chat::ChatPlan;
 use crate::base::{AgentId, HandoffId, NodeId, RunId};
+use crate::files::Change;
 use crate::workflow::Workflow;
 use crate::workflow::round::Superseded;
 
@@ -58,6 +59,9 @@ pub struct Launch {
     /// It is the project's drawn workflow, so the canvas shows the run.
     pub drawn: bool,
     pub begin: Begin,
+    /// The files that it begins with, and those from which its change counts. A new run in place has none yet.
+    #[serde(default)]
+    pub files: Option<Change>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

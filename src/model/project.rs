@@ -1,5 +1,6 @@
 //! A folder with a team, and what its agents may touch.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -7,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::access::Grant;
 pub use super::access::{Access, WriteScope};
+use super::files::CopyPlace;
 use super::run_chat::ChatOwner;
 use super::workflows::StoredWorkflow;
 use crate::base::{Lang, ProjectId, RunId};
@@ -48,6 +50,8 @@ pub enum Place {
     InPlace,
     /// In the project's folder, beside any other runs, with chats of its own and a folder for its own files.
     Beside { run_folder: PathBuf },
+    /// In working copies of this project, which the user's approved `setup` script prepares.
+    Isolated { project: ProjectId, setup: Option<String> },
 }
 
 impl Project {
@@ -69,11 +73,31 @@ impl Project {
         self.place == Place::InPlace
     }
 
+    pub fn is_isolated(&self) -> bool {
+        matches!(self.place, Place::Isolated { .. })
+    }
+
+    /// Whose store holds its checkpoints: an isolated run's project, and otherwise itself.
+    pub fn owner(&self) -> &ProjectId {
+        match &self.place {
+            Place::Isolated { project, .. } => project,
+            Place::InPlace | Place::Beside { .. } => &self.id,
+        }
+    }
+
+    /// The project as it is for work in a working copy, or as it is without one.
+    pub fn working_in(&self, copy: Option<&CopyPlace>) -> Cow<'_, Project> {
+        match copy {
+            Some(copy) => Cow::Owned(Project { folder: copy.folder.clone(), ..self.clone() }),
+            None => Cow::Borrowed(self),
+        }
+    }
+
     /// The folder of a run that has one for its own files.
     pub fn run_folder(&self) -> Option<&Path> {
         match &self.place {
             Place::Beside { run_folder } => Some(run_folder),
-            Place::InPlace => None,
+            Place::InPlace | Place::Isolated { .. } => None,
         }
     }
 

@@ -183,6 +183,7 @@ pub fn follow_up(follow_up: &FollowUp, statuses: &[String], lang: Lang, word: im
             let lines: Vec<String> = choices.map(|choice| format!("- {}", status::line(choice))).collect();
             format!("{}\n{}", word(&msg!("model-ask-status")), lines.join("\n"))
         }
+        FollowUp::Resolve { paths } => format!("{}\n{}", word(&msg!("model-resolve")), fenced(&paths.join("\n"))),
         FollowUp::Repair { reason } => text_in(lang, &msg!("model-repair", reason = reason)),
     };
     format!("{MARK} {text}")

@@ -212,6 +212,7 @@ impl Runtime {
             settings: &self.view.settings,
             quota: if view.project.demo { &no_quota } else { &self.view.quota },
             data_folder: &self.options.home,
+            keeps_files: true,
             word: &|msg| i18n::text_in(view.project.lang, msg),
         };
         let transition = engine::step(&view.state, input, &env)?;

@@ -29,8 +29,9 @@ impl Runtime {
                 let call = self.send(&project, *outgoing);
                 self.reply_to(id, call, move |reply| Input::Sent { ticket, reply });
             }
-            Effect::MakeChat { ticket, name, fork, internal } => {
-                let sandbox = if internal { self.diagnosis_sandbox() } else { self.latest_runs_sandbox(&project) };
+            Effect::MakeChat { ticket, name, fork, internal, copy } => {
+                let sandbox =
+                    if internal { self.diagnosis_sandbox() } else { self.latest_runs_sandbox(&project, copy.as_ref()) };
                 let call = match (fork, sandbox) {
                     (Some(chat), _) => backend.fork(&chat, None),
                     (None, Ok(sandbox)) => backend.create_in(&name, sandbox, !internal),
@@ -49,16 +50,17 @@ impl Runtime {
                 self.hold(id, &chat);
                 self.reply_to(id, backend.look(&chat, &message), move |reply| Input::Looked { ticket, reply });
             }
-            Effect::Check { ticket, command, seconds } => {
+            Effect::Check { ticket, command, seconds, copy } => {
                 let timeout = Duration::from_secs(seconds.into());
-                match self.latest_runs_sandbox(&project) {
+                match self.latest_runs_sandbox(&project, copy.as_ref()) {
                     Ok(sandbox) => self.start_check(&project, ticket, command, sandbox, timeout),
                     Err(msg) => self.reply_to(id, refused(msg), move |reply| Input::Checked { ticket, reply }),
                 }
             }
-            Effect::Verify { handoff, file } => {
+            Effect::Files(task) => self.work_on_files(project, *task),
+            Effect::Verify { handoff, file, copy } => {
                 let id = id.clone();
-                let look = self.handle.blocking(move || Ok(is_present(&project, &file)));
+                let look = self.handle.blocking(move || Ok(is_present(&project.working_in(copy.as_ref()), &file)));
                 self.handle.then(look, move |runtime, present| {
                     runtime.feed(&id, Input::Verified { handoff, present: present == Ok(true) });
                 });
@@ -80,8 +82,11 @@ impl Runtime {
         let Outgoing { chat, way, id, text, attachments, context, quoted, model, effort, schema, .. } = outgoing;
         let backend = self.backend(project.demo);
         let message = Message { id, text, attachments };
-        let sandbox =
-            if outgoing.internal { self.diagnosis_sandbox() } else { self.sandbox(project, outgoing.run.as_ref()) };
+        let sandbox = if outgoing.internal {
+            self.diagnosis_sandbox()
+        } else {
+            self.sandbox(project, outgoing.run.as_ref(), outgoing.copy.as_ref())
+        };
         match (way, sandbox) {
             (Way::Compact, _) => backend.compact(&chat),
             (Way::Steer(turn), _) => backend.steer(&chat, &turn, message),
@@ -98,7 +103,9 @@ impl Runtime {
                     Some(character) => super::watching::send_in_own_folder(backend, chat, character, message, setup),
                     None if outgoing.internal => backend.send(&chat, message, setup),
                     None => {
-                        setup.context.extend(sandbox::context(project, &setup.sandbox));
+                        setup
+                            .context
+                            .extend(sandbox::context(&project.working_in(outgoing.copy.as_ref()), &setup.sandbox));
                         backend.send(&chat, message, setup)
                     }
                 }

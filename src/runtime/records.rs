@@ -22,6 +22,11 @@ impl Handle {
         self.with(move |runtime| runtime.find_project(&folder))
     }
 
+    /// Brings a project, or the workplace of a run apart, into the view.
+    pub fn load_project(&self, id: ProjectId) -> Pending<ProjectView> {
+        self.with(move |runtime| runtime.project(&id))
+    }
+
     /// The project of a folder, made if need be. `write` is remembered. Gives `None`, and makes nothing, for a new
     /// folder that holds files while `write` is not given.
     pub fn open_project(&self, folder: PathBuf, write: Option<WriteScope>) -> Pending<Option<ProjectId>> {

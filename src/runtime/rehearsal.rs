@@ -82,6 +82,7 @@ impl Rehearsal {
             workflow,
             drawn: true,
             begin,
+            files: None,
         }))));
         rehearsal
     }
@@ -135,6 +136,7 @@ impl Rehearsal {
             settings: &settings,
             quota: &quota,
             data_folder: &self.project.folder,
+            keeps_files: false,
             word: &word,
         };
         let mut inputs = VecDeque::from([input]);

@@ -7,6 +7,7 @@ use crate::base::text::sha256;
 use crate::base::{Lang, Msg, ProjectId, RunId};
 use crate::model::access::{Grant, Network};
 use crate::model::chat::{Attachment, Sandbox};
+use crate::model::files::CopyPlace;
 use crate::model::project::Project;
 use crate::msg;
 use crate::project::files::{read_text, unwritable};
@@ -19,12 +20,22 @@ pub(super) const DIAGNOSIS_FOLDER: &str = "diagnosis";
 const MOST_INSTRUCTION_BYTES: usize = 32 * 1024;
 
 impl Runtime {
-    /// For a turn or a Check of `run`, or for a message outside any run. Its folder exists when this returns.
-    pub(super) fn sandbox(&self, project: &Project, run: Option<&RunId>) -> Result<Sandbox, Msg> {
+    /// For a turn or a Check of `run`, or for a message outside any run. It works in the `copy`, if one is given. Its folder exists when this returns.
+    pub(super) fn sandbox(
+        &self,
+        project: &Project,
+        run: Option<&RunId>,
+        copy: Option<&CopyPlace>,
+    ) -> Result<Sandbox, Msg> {
         if !project.demo {
             self.need_accepted_gaps()?;
         }
-        folder::prepare(project)?;
+        let working = project.working_in(copy);
+        // An isolated run never writes to the user's folder, not even to make `workspace/`.
+        let is_outside_copy = project.is_isolated() && copy.is_none();
+        if !is_outside_copy {
+            folder::prepare(&working)?;
+        }
         let data = folder::canonical(&self.options.home)?;
         let grant = run.and_then(|run| project.grants.get(run)).copied().unwrap_or_default();
         // A message between a run's turns goes to a chat whose history names that run's files.
@@ -35,7 +46,10 @@ impl Runtime {
         }
         handoffs.retain(|folder| folder.is_dir());
         let mut sandbox = Sandbox {
-            folder: project.work_folder(),
+            folder: if is_outside_copy { project.folder.clone() } else { working.work_folder() },
+            read_only: is_outside_copy,
+            also_readable: copy.iter().map(|copy| copy.root.clone()).collect(),
+            set_variables: copy.map(|copy| copy.variables.clone()).unwrap_or_default(),
             project: Some(project.folder.clone()),
             also_writable: project.run_folder().map(Path::to_owned).into_iter().collect(),
             network: project.access.network.max(grant.network),
@@ -46,7 +60,7 @@ impl Runtime {
             data_folder: Some(data),
             ..Sandbox::default()
         };
-        if project.access.git || grant.git {
+        if (project.access.git || grant.git) && !is_outside_copy {
             let git = repository::folders_for_commits(&sandbox.folder)?;
             sandbox.also_writable.extend(git.writable);
             sandbox.protected = git.protected;
@@ -54,8 +68,8 @@ impl Runtime {
         Ok(sandbox)
     }
 
-    pub(super) fn latest_runs_sandbox(&self, project: &Project) -> Result<Sandbox, Msg> {
-        self.sandbox(project, self.latest_run(&project.id).as_ref())
+    pub(super) fn latest_runs_sandbox(&self, project: &Project, copy: Option<&CopyPlace>) -> Result<Sandbox, Msg> {
+        self.sandbox(project, self.latest_run(&project.id).as_ref(), copy)
     }
 
     /// The diagnosis worker has no tools, so there is nothing to hide from it.

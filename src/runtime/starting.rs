@@ -121,16 +121,14 @@ impl Handle {
             }
             begin => begin,
         };
-        Ok(Launch { id: new_run_id(), workflow: (*graph).clone(), drawn, begin })
+        Ok(Launch { id: new_run_id(), workflow: (*graph).clone(), drawn, begin, files: None })
     }
 
     /// Checks the workflow, Codex and the folder, and starts the run. Agents that have no ID get one.
     pub fn launch(&self, project: ProjectId, mut launch: Launch) -> Pending<RunId> {
         self.task(|handle| async move {
             refuse_problems(&Graph::new(launch.workflow.clone()))?;
-            for agent in launch.workflow.agents.iter_mut().filter(|agent| agent.id.is_empty()) {
-                agent.id = random_id().into();
-            }
+            give_ids(&mut launch.workflow);
             let id = project.clone();
             let run = launch.id.clone();
             let found = handle.with(move |runtime| {
@@ -140,9 +138,15 @@ impl Handle {
             let (backend, stored) = found.await?;
             backend.ready_for(launch.workflow.chats()).await?;
             let starting = run.clone();
-            handle.with(move |runtime| runtime.sandbox(&stored, Some(&starting))).await?;
+            handle.with(move |runtime| runtime.sandbox(&stored, Some(&starting), None)).await?;
             handle.order_here(project, Order::Start(Box::new(launch))).await.map(|()| run)
         })
+    }
+}
+
+pub(super) fn give_ids(workflow: &mut Workflow) {
+    for agent in workflow.agents.iter_mut().filter(|agent| agent.id.is_empty()) {
+        agent.id = random_id().into();
     }
 }
 

@@ -8,6 +8,7 @@ use crate::base::{ProjectId, RunId};
 use crate::engine::state::WorkState;
 use crate::journal::run::{RunRecord, task_in};
 use crate::journal::{Entry, Event};
+use crate::model::order::Begin;
 use crate::model::project::Project;
 use crate::workflow::Workflow;
 
@@ -15,17 +16,21 @@ pub(super) const RUNS: TableDefinition<&str, Json> = TableDefinition::new("run r
 pub(super) const RUN_WORKFLOWS: TableDefinition<&str, Json> = TableDefinition::new("run workflows");
 /// A record has only the start of its task, since it is written with every step.
 const RUN_TASKS: TableDefinition<&str, Json> = TableDefinition::new("run tasks");
+/// How each run that is stored before its start will begin.
+const RUN_BEGINNINGS: TableDefinition<&str, Json> = TableDefinition::new("run beginnings");
 
 pub(super) fn create_tables(txn: &WriteTransaction) -> Result<()> {
     txn.open_table(RUNS)?;
     txn.open_table(RUN_WORKFLOWS)?;
     txn.open_table(RUN_TASKS)?;
+    txn.open_table(RUN_BEGINNINGS)?;
     Ok(())
 }
 
 pub(super) fn rewrite_texts(txn: &WriteTransaction) -> Result<()> {
     rewrite(txn, RUNS)?;
     rewrite(txn, RUN_WORKFLOWS)?;
+    rewrite(txn, RUN_BEGINNINGS)?;
     rewrite(txn, RUN_TASKS)
 }
 
@@ -50,6 +55,12 @@ impl Reader {
 
     pub fn run_workflow(&self, id: &RunId) -> Result<Option<Workflow>> {
         get(&self.0.open_table(RUN_WORKFLOWS)?, id)
+    }
+
+    /// `None` once the run has begun.
+    pub fn run_beginning(&self, id: &RunId) -> Result<Option<Begin>> {
+        let row = self.0.open_table(RUN_BEGINNINGS)?.get_owned(&**id)?;
+        row.map(|row| texts::to_read(&self.0)?.decode(row.value())).transpose()
     }
 
     /// The run's whole task. It is empty while the run has none.
@@ -83,6 +94,12 @@ impl Writer {
         self.put_run(&run)
     }
 
+    pub fn put_run_beginning(&mut self, id: &RunId, begin: &Begin) -> Result<()> {
+        let row = texts::to_write(&self.txn)?.encode(id, begin)?;
+        self.txn.open_table(RUN_BEGINNINGS)?.insert(&**id, row.as_slice())?;
+        Ok(())
+    }
+
     pub(super) fn set_task(&mut self, run: &mut RunRecord, task: &str) -> Result<()> {
         run.set_task(task);
         let row = texts::to_write(&self.txn)?.encode(&run.id, &task)?;
@@ -98,6 +115,7 @@ impl Writer {
             let mut record = self.run(id)?;
             if let (Some(run), Event::RunStarted { .. }) = (latest, &group[0].event) {
                 put(&mut self.txn.open_table(RUN_WORKFLOWS)?, id, &**run.graph)?;
+                self.txn.open_table(RUN_BEGINNINGS)?.remove(&**id)?;
                 record.get_or_insert_with(|| RunRecord::in_place(id.clone(), project, group[0].at));
             }
             // A turn can end after its run has been deleted.
@@ -130,7 +148,7 @@ impl Writer {
     }
 
     fn delete_record(&mut self, id: &RunId) -> Result<()> {
-        for table in [RUNS, RUN_WORKFLOWS, RUN_TASKS] {
+        for table in [RUNS, RUN_WORKFLOWS, RUN_TASKS, RUN_BEGINNINGS] {
             self.txn.open_table(table)?.remove(&**id)?;
         }
         texts::to_write(&self.txn)?.delete_all_of(id)?;

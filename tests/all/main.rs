@@ -8,6 +8,7 @@ mod chat;
 mod checks;
 mod demo;
 mod files;
+mod isolated;
 mod kills;
 pub mod lab;
 mod ledger;

@@ -30,7 +30,7 @@ pub struct Running {
 impl Running {
     fn new(turn: TurnId) -> Self {
         Self {
-            report: TurnReport::bare(turn.clone(), Outcome::Interrupted),
+            report: TurnReport { only_talked: true, ..TurnReport::bare(turn.clone(), Outcome::Interrupted) },
             turn,
             messages: Vec::new(),
             patches: HashMap::new(),

@@ -25,7 +25,7 @@ use crate::workflow::graph::Graph;
 impl Runtime {
     /// After the last entry of each step that this process takes in a harness run.
     pub(in crate::runtime) fn mirror_on_entry(&mut self, id: &ProjectId, entry: &Entry) {
-        let view = self.view.projects.get(id).filter(|view| view.driven_here && !view.project.is_listed());
+        let view = self.view.projects.get(id).filter(|view| view.driven_here && view.project.run_folder().is_some());
         if view.is_some_and(|view| view.last_seq == entry.seq) {
             self.mirror(id).unwrap_or_else(|error| self.notice(error));
         }

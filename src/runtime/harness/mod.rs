@@ -99,7 +99,7 @@ impl Handle {
             let begin = Begin::Signal(project.workflow.task().unwrap_or_default().to_owned());
             let mut workflow = project.workflow.clone();
             workflow.limits.turns = turns.or(workflow.limits.turns);
-            let launch = Launch { id: RunId::from(&*id), workflow, drawn: true, begin };
+            let launch = Launch { id: RunId::from(&*id), workflow, drawn: true, begin, files: None };
             match handle.launch(id.clone(), launch).await {
                 Err(error) if error.key != "project-driven-elsewhere" => {
                     handle.note_in_harness(id, error.clone(), true).await.and(Err(error))

@@ -147,7 +147,11 @@ impl Runtime {
 
     /// The agents of a harness run can write to the prompt files of the team that shares their folder.
     fn note_visitor(&mut self, id: &ProjectId) -> Result<(), Msg> {
-        let folder = self.project(id)?.project.folder_key();
+        let visitor = self.project(id)?.project;
+        if visitor.is_isolated() {
+            return Ok(());
+        }
+        let folder = visitor.folder_key();
         let Some(host) = self.store.read(|reader| reader.project_at(&folder))? else { return Ok(()) };
         let name = format!("{VISITORS}{host}");
         if !self.store.document::<BTreeSet<ProjectId>>(&name)?.contains(id) {

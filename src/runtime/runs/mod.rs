@@ -178,7 +178,7 @@ impl Handle {
 
 impl Runtime {
     /// Takes the run out of the store, and gives its run folder.
-    fn forget_run(&mut self, project: &ProjectId, run: &RunId) -> Result<Option<PathBuf>, Msg> {
+    pub(super) fn forget_run(&mut self, project: &ProjectId, run: &RunId) -> Result<Option<PathBuf>, Msg> {
         let id = if project.is_empty() { ProjectId::from(&**run) } else { project.clone() };
         // Another process may have ended the run since the view was last brought up to date.
         self.reload_project(&id)?;

@@ -97,7 +97,7 @@ impl Handle {
         let RewindPlan { project, workflow, point, delivered, .. } = plan;
         let is_own = |agent| project.workflow.agent(agent).is_some();
         let drawn = workflow.agents.iter().map(|agent| &agent.id).all(is_own);
-        let mut launch = Launch { id: new_run_id(), workflow, drawn, begin: Begin::Rewind(point.rewind) };
+        let mut launch = Launch { id: new_run_id(), workflow, drawn, begin: Begin::Rewind(point.rewind), files: None };
         if project.is_listed() {
             let id = launch.id.clone();
             self.order_here(project.id.clone(), Order::Start(Box::new(launch))).await?;

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::{Listed, RunState};
 use crate::base::{Msg, RunId};
+use crate::model::files::ChangeState;
 use crate::model::project::folder_key;
 use crate::msg;
 use crate::project::folder::canonical;
@@ -22,7 +23,7 @@ pub struct RunSummary {
     pub state: Progress,
     pub isolated: bool,
     /// What became of the run's change to the files.
-    pub change: &'static str,
+    pub change: ChangeState,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -81,7 +82,7 @@ fn summarise(run: &Listed, store: &Store, home: &Path) -> Result<RunSummary, Msg
         task,
         workflow: record.name.clone(),
         state,
-        isolated: false,
-        change: "none",
+        isolated: record.is_isolated(),
+        change: record.change_state(),
     })
 }

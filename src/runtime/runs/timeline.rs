@@ -260,7 +260,7 @@ impl Timeline {
                 self.counts.extend(place(&node).map(|node| (self.steps.len(), node, count)));
             }
             Event::AttemptEnded { attempt } => self.attempt = attempt,
-            Event::Checked { node, command, millis, result } => {
+            Event::Checked { node, command, millis, result, .. } => {
                 let step = self.add(at - millis, place(&node), What::Check { command, millis, result });
                 self.leaves_next(step);
             }

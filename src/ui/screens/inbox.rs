@@ -197,7 +197,10 @@ impl Inbox {
         });
         if let Some(result) = result.filter(|result| !result.text().trim().is_empty()) {
             fold(ui, "held", t!("inbox-held"), |ui| {
-                let text = preview(result);
+                let text = match inbox_item.cause {
+                    Cause::ScriptChanged { .. } => inbox_item.shown(Msg::to_string).unwrap_or_default(),
+                    _ => preview(result),
+                };
                 let scroll = ScrollArea::vertical().max_height(220.0).min_scrolled_height(220.0);
                 scroll.show(ui, |ui| markdown::show(ui, "held text", &text));
             });

@@ -113,7 +113,7 @@ fn a_second_failure_brings_the_last_work_and_may_end_in_a_plan() {
 fn a_manager_from_a_file_is_offered_no_plan() {
     let mut rig = Rig::new(&team());
     let (workflow, begin) = (std::mem::take(&mut rig.project.workflow), Begin::Signal("Build.".into()));
-    rig.order(Order::Start(Box::new(Launch { id: "run".into(), workflow, drawn: false, begin })));
+    rig.order(Order::Start(Box::new(Launch { id: "run".into(), workflow, drawn: false, begin, files: None })));
     for status in ["Go", "Retry"] {
         rig.answer("Boss", &format!("Build.\n[Workflow-Status: {status}]"));
         fail(&mut rig, "Dev", "too much");

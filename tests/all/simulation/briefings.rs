@@ -68,6 +68,7 @@ fn for_a_start_without_text_the_first_answer_is_the_task() {
         workflow,
         drawn: true,
         begin: Begin::Signal("".into()),
+        files: None,
     })));
     rig.answer("A", "Round prices down.\n[Workflow-Status: Go]");
     rig.answer("B", "Rounded.");

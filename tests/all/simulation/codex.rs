@@ -110,6 +110,7 @@ fn failed(effect: &Effect, kind: Trouble) -> Option<Input> {
         Effect::Check { ticket, .. } => Some(Input::Checked { ticket, reply: trouble(kind) }),
         Effect::Verify { ref handoff, .. } => Some(Input::Verified { handoff: handoff.clone(), present: false }),
         Effect::Archive { ref chat } => Some(Input::Archived { chat: chat.clone() }),
+        Effect::Files(ref task) => Some(Input::FilesDone { ticket: task.ticket, reply: Err(msg!("runtime-ended")) }),
         Effect::Interrupt { .. } => None,
     }
 }
@@ -123,7 +124,7 @@ impl Codex {
             Effect::Look { chat, .. } | Effect::Interrupt { chat } | Effect::Archive { chat } => Some(chat),
             Effect::MakeChat { fork, .. } => fork.as_ref(),
             Effect::CopyChat { copy, .. } => Some(&copy.source.chat),
-            Effect::Check { .. } | Effect::Verify { .. } => None,
+            Effect::Check { .. } | Effect::Verify { .. } | Effect::Files(_) => None,
         };
         if let Some(chat) = chat {
             at = at.max(self.chat(chat).free_at);
@@ -156,6 +157,7 @@ impl Codex {
                 Input::Checked { ticket, reply: Ok(CommandResult { exit_code, output: model::CONTENT.into() }) }
             }
             Effect::Verify { handoff, .. } => Input::Verified { handoff, present: !chance.strikes(Fault::BadAnswer) },
+            Effect::Files(_) => unreachable!("the simulation keeps no files"),
             Effect::Interrupt { chat } => return self.interrupt(chance, &chat),
             Effect::Archive { chat } => {
                 self.interrupt(chance, &chat);

@@ -51,7 +51,7 @@ impl Rig {
 
     pub fn start(&mut self) {
         let (workflow, begin) = (self.project.workflow.clone(), Begin::Signal("Build it.".into()));
-        self.order(Order::Start(Box::new(Launch { id: "run".into(), workflow, drawn: true, begin })));
+        self.order(Order::Start(Box::new(Launch { id: "run".into(), workflow, drawn: true, begin, files: None })));
     }
 
     #[track_caller]
@@ -65,6 +65,7 @@ impl Rig {
             settings,
             quota,
             data_folder: "/data".as_ref(),
+            keeps_files: false,
             word,
         };
         let transition = engine::step(&self.state, input, &env).unwrap();

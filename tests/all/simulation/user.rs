@@ -16,7 +16,7 @@ pub const TASK: &str = "Build it.";
 pub fn start(chance: &mut Chance, project: &Project) -> Order {
     let (id, begin) = (format!("run-{}", chance.rng.u64(..)).into(), chance.pick(&["", TASK]));
     let (workflow, begin) = (project.workflow.clone(), Begin::Signal(begin.into()));
-    Order::Start(Box::new(Launch { id, workflow, drawn: true, begin }))
+    Order::Start(Box::new(Launch { id, workflow, drawn: true, begin, files: None }))
 }
 
 /// Any order, whether or not it makes sense now.

@@ -185,7 +185,16 @@ impl World {
         }
         let (now, project, settings, quota) = (self.chance.now(), &self.project, &self.settings, &self.quota);
         let word = &|msg: &_| i18n::text_in(project.lang, msg);
-        let env = Env { now, zone: &chrono::Utc, project, settings, quota, data_folder: "/data".as_ref(), word };
+        let env = Env {
+            now,
+            zone: &chrono::Utc,
+            project,
+            settings,
+            quota,
+            data_folder: "/data".as_ref(),
+            keeps_files: false,
+            word,
+        };
         let Ok(transition) = engine::step(&self.state, input, &env) else { return };
         if let Some(state) = transition.state {
             let wear = self.chance.strikes(Fault::FailedWrite).then(|| self.chance.rng.i64(0..12));

@@ -22,7 +22,7 @@ fn firings(when: Value, [from, to]: [&str; 2], asleep: Option<[&str; 2]>) -> Vec
     let workflow =
         flow("schedule check:fail A").node("schedule", when).node("check", json!({"command": "true"})).workflow();
     let (project, settings, quota) = Default::default();
-    let launch = Launch { id: "run".into(), workflow, drawn: true, begin: Begin::Signal(String::new()) };
+    let launch = Launch { id: "run".into(), workflow, drawn: true, begin: Begin::Signal(String::new()), files: None };
     let (mut state, mut inputs, mut fired) =
         (WorkState::default(), vec![Input::Order(Order::Start(launch.into()))], Vec::new());
     let is_awake = |now: &Time| asleep.is_none_or(|[from, to]| !(time(from)..time(to)).contains(now));
@@ -34,6 +34,7 @@ fn firings(when: Value, [from, to]: [&str; 2], asleep: Option<[&str; 2]>) -> Vec
             settings: &settings,
             quota: &quota,
             data_folder: "/data".as_ref(),
+            keeps_files: false,
             word: &super::english,
         };
         inputs.insert(0, Input::Tick);

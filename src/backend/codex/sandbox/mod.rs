@@ -80,7 +80,11 @@ impl Server {
             }
 
             let mut settings = Map::from_iter([exclusion(&secrets, &user)]);
-            settings.insert("shell_environment_policy.set".into(), json!(caches.variables));
+            let mut variables = json!(caches.variables);
+            for (name, value) in &sandbox.set_variables {
+                variables[name] = json!(value);
+            }
+            settings.insert("shell_environment_policy.set".into(), variables);
             settings.insert("default_permissions".into(), profile(&sandbox).into());
             settings.insert("features.network_proxy".into(), (sandbox.network != Network::All).into());
             settings.insert(format!("permissions.{WRITER}"), json!({"filesystem": writer, "network": network}));

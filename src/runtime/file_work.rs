@@ -1,0 +1,227 @@
+//! Does the work on files that the engine asks for, beside the loop.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::{Handle, Runtime};
+use crate::backend::CheckControl;
+use crate::base::text::sha256;
+use crate::base::{Msg, ProjectId};
+use crate::engine::Input;
+use crate::engine::checkpoints::{FileReply, FileTask, FileWork};
+use crate::files::{Change, Checkpoint, FileStore, WorkingCopy};
+use crate::journal::run::RunRecord;
+use crate::model::files::{Conflict, CopyPlace, Findings, Inquiry};
+use crate::model::project::{Place, Project, WriteScope};
+use crate::msg;
+use crate::project::files;
+
+/// How many changed files a reviewer is told by name.
+const NAMED_FILES: usize = 40;
+
+/// How much of a changed script's patch the user is shown.
+const SCRIPT_PATCH_BYTES: usize = 20_000;
+
+/// How long a working copy's set-up script may take.
+const SETUP_TIME: Duration = Duration::from_secs(30 * 60);
+
+/// The checkpoints and working copies of the project in `folder`. `owner` is the project's ID, or that of a run which
+/// belongs to none.
+pub fn open_file_store(data_folder: &Path, owner: &str, folder: &Path) -> Result<FileStore, Msg> {
+    Ok(FileStore::open(&data_folder.join("files").join(owner), folder)?)
+}
+
+/// The store that holds a run's checkpoints.
+pub fn file_store_of(data_folder: &Path, run: &RunRecord) -> Result<FileStore, Msg> {
+    open_file_store(data_folder, run.owner().unwrap_or(&run.project), &run.folder)
+}
+
+pub fn place_of(copy: &WorkingCopy) -> CopyPlace {
+    let variables = copy.environment().into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
+    CopyPlace { folder: copy.folder().to_owned(), root: copy.checkout_root(), variables }
+}
+
+/// One task with all that it needs.
+struct Work {
+    project: Arc<Project>,
+    data_folder: PathBuf,
+    task: FileTask,
+}
+
+impl Runtime {
+    pub(super) fn work_on_files(&mut self, project: Arc<Project>, task: FileTask) {
+        let id: ProjectId = project.id.clone();
+        let ticket = task.ticket;
+        let work = Arc::new(Work { project, data_folder: self.options.home.clone(), task });
+        let done = self.handle.task(|handle| async move { work.carry_out(&handle).await });
+        self.handle.then(done, move |runtime, reply| runtime.feed(&id, Input::FilesDone { ticket, reply }));
+    }
+}
+
+impl Handle {
+    /// Runs the approved set-up script in a copy that holds `files`, if it is due. Without a script, brings along the
+    /// project's dependency folders.
+    pub async fn set_up_copy(
+        &self,
+        project: Arc<Project>,
+        mut copy: WorkingCopy,
+        files: Checkpoint,
+        script: Option<String>,
+    ) -> Result<WorkingCopy, Msg> {
+        let Some(script) = script else {
+            return self.blocking(move || Ok(copy.bring_dependencies(&files).map(|_| copy)?)).await;
+        };
+        let (wanted, state) = (script.clone(), files.clone());
+        let (mut copy, is_due) =
+            self.blocking(move || Ok(copy.needs_setup(&wanted, &state).map(|due| (copy, due))?)).await?;
+        if !is_due {
+            return Ok(copy);
+        }
+        let place = place_of(&copy);
+        let command = script.clone();
+        let running = self.with(move |runtime| {
+            // The script prepares the whole copy, whatever part of it the agents may write to.
+            let mut whole = (*project).clone();
+            whole.access.write = WriteScope::Project;
+            let sandbox = runtime.latest_runs_sandbox(&whole, Some(&place))?;
+            Ok(runtime.backend(project.demo).exec(&command, sandbox, SETUP_TIME, CheckControl::default()))
+        });
+        let result = running.await?.await?;
+        if result.exit_code != Some(0) {
+            let end = &result.output[result.output.ceil_char_boundary(result.output.len().saturating_sub(1500))..];
+            return Err(msg!("copy-setup-failed", output = end.trim()));
+        }
+        self.blocking(move || Ok(copy.finish_setup(&script, &files).map(|()| copy)?)).await
+    }
+}
+
+impl Work {
+    async fn carry_out(self: Arc<Self>, handle: &Handle) -> Result<FileReply, Msg> {
+        let work = self.clone();
+        match self.task.work.clone() {
+            FileWork::Scan { change, changed_by_run, inquiry } => {
+                handle.blocking(move || work.scan(change, changed_by_run, inquiry)).await
+            }
+            FileWork::BringCopy { copy, files, change, inquiry } => {
+                let wanted = files.clone();
+                let brought = handle.blocking(move || {
+                    let store = work.store()?;
+                    let copy = store.take_copy(&work.task.owner, &copy.to_string(), &wanted)?;
+                    if copy.is_resumed() {
+                        copy.bring_to(&wanted)?;
+                    }
+                    Ok((copy, work.inquire(&store, &change, inquiry)?))
+                });
+                let (copy, findings) = brought.await?;
+                let script = match &self.project.place {
+                    Place::Isolated { setup, .. } => setup.clone(),
+                    _ => None,
+                };
+                let copy = handle.set_up_copy(self.project.clone(), copy, files.clone(), script).await?;
+                Ok(FileReply::Brought { place: place_of(&copy), files, findings })
+            }
+            FileWork::MergeCopy { copy, base, current, was_conflicted } => {
+                handle.blocking(move || work.merge(copy, base, current, was_conflicted)).await
+            }
+            FileWork::ReleaseCopies => {
+                handle.blocking(move || Ok(work.store()?.release_copies(&work.task.owner)?)).await?;
+                Ok(FileReply::Released)
+            }
+        }
+    }
+
+    fn store(&self) -> Result<FileStore, Msg> {
+        open_file_store(&self.data_folder, self.project.owner(), &self.project.folder)
+    }
+
+    fn scan(&self, change: Option<Change>, changed_by_run: bool, inquiry: Option<Inquiry>) -> Result<FileReply, Msg> {
+        let store = self.store()?;
+        let owner = &self.task.owner;
+        let Some(Change { mut from, to: last }) = change else {
+            // A change that was being applied when the program ended must not pass for the turn's work.
+            store.recover()?;
+            let first = store.first_checkpoint(owner)?;
+            return Ok(FileReply::Scanned { change: Change::new(&first, &first), findings: None });
+        };
+        let now = store.checkpoint(owner, &last)?;
+        if !changed_by_run && now != last {
+            from = with_others_work(&store, owner, &from, &Change::new(&last, &now))?;
+        }
+        let change = Change { from, to: now };
+        let findings = self.inquire(&store, &change, inquiry)?;
+        Ok(FileReply::Scanned { change, findings })
+    }
+
+    fn merge(&self, copy: u32, base: Checkpoint, current: Checkpoint, was_conflicted: bool) -> Result<FileReply, Msg> {
+        let store = self.store()?;
+        let copy = store.take_copy(&self.task.owner, &copy.to_string(), &base)?;
+        if !copy.is_resumed() {
+            return Err(msg!("copy-gone"));
+        }
+        let after = copy.checkpoint(&base)?;
+        let work = Change::new(&base, &after);
+        let unresolved = if was_conflicted { store.files_with_markers(&work)? } else { Vec::new() };
+        let merged = if !unresolved.is_empty() {
+            Err(Conflict { base, marked: after.clone(), paths: unresolved })
+        } else if base == current {
+            Ok(after.clone())
+        } else {
+            let merge = store.merge(&self.task.owner, &current, &work)?;
+            let paths: Vec<String> = merge.conflicts.into_iter().map(|conflict| conflict.path).collect();
+            if paths.is_empty() {
+                Ok(merge.checkpoint)
+            } else {
+                Err(Conflict { base: current, marked: merge.checkpoint, paths })
+            }
+        };
+        Ok(FileReply::Merged { after, merged })
+    }
+
+    fn inquire(&self, store: &FileStore, change: &Change, inquiry: Option<Inquiry>) -> Result<Option<Findings>, Msg> {
+        let Some(inquiry) = inquiry else { return Ok(None) };
+        let mut paths = store.changed_paths(change)?;
+        let patch = match inquiry {
+            _ if paths.is_empty() => return Ok(None),
+            Inquiry::WholeChange => {
+                let name = sha256(&format!("{} {}", change.from.tree, change.to.tree));
+                let folder = self.project.handoff_folder(&self.data_folder, self.task.run.as_ref());
+                let path = folder.join(format!("{}.patch", &name[..16]));
+                if !path.exists() {
+                    files::write(&path, store.patch(change)?)?;
+                }
+                path.display().to_string()
+            }
+            Inquiry::ScriptsOf { command } => {
+                let folder = if self.project.access.write == WriteScope::Workspace { "workspace" } else { "" };
+                let scripts = store.changed_check_scripts(change, &command, folder)?;
+                let is_script = |path: &String| scripts.iter().any(|script| script.path == *path);
+                let others: Vec<String> = paths.extract_if(.., |path| !is_script(path)).collect();
+                if paths.is_empty() {
+                    return Ok(None);
+                }
+                let patch = store.patch(&store.without_paths(&self.task.owner, change, &others)?)?;
+                let patch = String::from_utf8_lossy(&patch);
+                patch[..patch.floor_char_boundary(SCRIPT_PATCH_BYTES)].to_owned()
+            }
+        };
+        let count = paths.len();
+        paths.truncate(NAMED_FILES);
+        Ok(Some(Findings { paths, count, patch }))
+    }
+}
+
+/// The start of a run in place, with what others have changed between its turns. Where they have changed the very
+/// lines that the run had, their work cannot be told from the run's, and counts as the run's.
+fn with_others_work(store: &FileStore, owner: &str, start: &Checkpoint, work: &Change) -> Result<Checkpoint, Msg> {
+    if *start == work.from {
+        return Ok(work.to.clone());
+    }
+    let merge = store.merge(owner, start, work)?;
+    if merge.conflicts.is_empty() {
+        return Ok(merge.checkpoint);
+    }
+    let entangled: Vec<String> = merge.conflicts.into_iter().map(|conflict| conflict.path).collect();
+    let merge = store.merge(owner, start, &store.without_paths(owner, work, &entangled)?)?;
+    Ok(if merge.conflicts.is_empty() { merge.checkpoint } else { start.clone() })
+}
