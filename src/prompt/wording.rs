@@ -87,7 +87,9 @@ pub fn content(content: &HandoffContent, lang: Lang) -> String {
         Purpose::Schedule => headed(text_in(lang, &msg!("model-scheduled-task"))),
         Purpose::Prompt => format!("{}\n{}", text_in(lang, &msg!("model-standing-instructions")), fenced(own)),
         Purpose::Handoff | Purpose::Paste => {
-            let blocks: Vec<String> = content.payload.parts.iter().map(|part| block(part, lang)).collect();
+            // A Start without text that leads to a Check has no task to pass on.
+            let parts = content.payload.parts.iter().filter(|part| part.from != Source::User || !part.text.is_empty());
+            let blocks: Vec<String> = parts.map(|part| block(part, lang)).collect();
             let closing = text_in(lang, &msg!("model-answer-here"));
             format!("{MARK} {}\n{closing}", blocks.join("\n\n"))
         }

@@ -155,7 +155,8 @@ impl Server {
         named.map(|_| chat)
     }
 
-    pub async fn fork(&self, chat: &ChatId, last_turn: Option<TurnId>) -> Result<ChatId, Error> {
+    /// `mark` is stored with the copy, at the end of its `threadSource`.
+    pub async fn fork(&self, chat: &ChatId, last_turn: Option<TurnId>, mark: &str) -> Result<ChatId, Error> {
         let source = self.thread(chat).await?;
         let mut params = self.loading(&source).await?;
         params.last_turn_id = last_turn;
@@ -168,7 +169,9 @@ impl Server {
             params.config.insert("model_reasoning_effort".into(), effort.into());
         }
         if is_adopted(&source) {
-            params.thread_source = Some(ADOPTED);
+            params.thread_source = Some(format!("{ADOPTED}{mark}"));
+        } else if !mark.is_empty() {
+            params.thread_source = Some(format!("orchestrator{mark}"));
         }
         Ok(self.note_loaded(self.query("thread/fork", json!(params)).await?))
     }
@@ -212,7 +215,7 @@ impl Server {
             let disabled: Value = servers.into_keys().map(|name| (name, json!({"enabled": false}))).collect();
             config.insert("mcp_servers".into(), disabled);
         }
-        Ok(ThreadParams { thread_source: Some(SEALED), config, ..ThreadParams::default() })
+        Ok(ThreadParams { thread_source: Some(SEALED.to_owned()), config, ..ThreadParams::default() })
     }
 
     fn note_loaded(&self, loaded: LoadedThread) -> ChatId {
@@ -230,5 +233,5 @@ impl Server {
 /// Whether another client made the chat, or the one that it is a copy of.
 fn is_adopted(thread: &Thread) -> bool {
     let is_ours = thread.originator.as_deref() == Some(env!("CARGO_PKG_NAME"));
-    !is_ours || thread.thread_source.as_deref() == Some(ADOPTED)
+    !is_ours || thread.thread_source.as_ref().is_some_and(|source| source.starts_with(ADOPTED))
 }

@@ -6,6 +6,7 @@ mod background;
 mod check_output;
 mod check_shell;
 mod checks;
+mod copies;
 mod events;
 mod history;
 mod holding;
@@ -39,6 +40,7 @@ use super::calls::Calls;
 use super::{Backend, Call, CheckControl, Error, Message, Sink, TurnSetup};
 use crate::base::{ChatId, TurnId};
 use crate::model::chat::{ChatInfo, CodexInfo, CommandResult, Found, ModelInfo, Page, Response, Sandbox};
+use crate::model::run_chat::ChatCopy;
 
 #[derive(Clone, Debug)]
 pub struct Config {
@@ -195,7 +197,12 @@ impl Backend for Codex {
     }
 
     fn fork(&self, chat: &ChatId, last_turn: Option<TurnId>) -> Call<ChatId> {
-        self.in_order(chat, |server, chat| async move { server.fork(&chat, last_turn).await })
+        self.in_order(chat, |server, chat| async move { server.fork(&chat, last_turn, "").await })
+    }
+
+    fn copy(&self, copy: ChatCopy, name: &str) -> Call<ChatId> {
+        let name = name.to_owned();
+        self.in_order(&copy.source.chat.clone(), |server, _| async move { server.copy(&copy, &name).await })
     }
 
     fn rename(&self, chat: &ChatId, name: &str) -> Call<()> {

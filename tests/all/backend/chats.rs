@@ -104,3 +104,20 @@ fn only_an_idle_chat_is_released_and_reading_does_not_take_it_back() {
     assert_eq!(messages(&rig.ok(rig.it.history(&chat, None, 5))), ["m2", "m1"]);
     assert!(other.take(&chat));
 }
+
+#[test]
+fn a_copy_whose_reply_was_lost_is_found_again() {
+    use codex_orchestrator::model::run_chat::{ChatCopy, ChatSource};
+    let stage = Stage::quiet();
+    let rig = Rig::on(&stage);
+    let chat = rig.chat();
+    rig.turn_with(&chat, "m", rig.setup());
+    let source = ChatSource { chat, last_turn: None };
+    let copy = |key: &str, is_repeated| {
+        rig.ok(rig.it.copy(ChatCopy { source: source.clone(), key: key.into(), is_repeated }, "Copy"))
+    };
+    let first = copy("p-11", false);
+    assert_eq!(copy("p-11", true), first);
+    assert_ne!(copy("p-1", true), first);
+    assert_eq!(rig.ok(rig.it.chats()).len(), 3);
+}

@@ -115,3 +115,21 @@ fn an_edited_request_is_the_new_runs_input() {
     assert_eq!((rewound.run.title(), &*input(&rewound)), ("Build a kiosk.", "Build a kiosk.\n"));
     assert_ne!(input(&original), input(&rewound));
 }
+
+#[test]
+fn archived_chats_are_rewound_twice_over_and_none_stays_in_the_list() {
+    let stage = Stage::new(|request| format!("Answer {}.", request.number));
+    let fresh = json!({"new_chat": "run"});
+    stage.run(&flow("start A B rounds=2 A").agent("A", fresh.clone()).agent("B", fresh)).exits(0);
+    let service = stage.service();
+    let handle = &service.handle;
+    let first = rewind(handle, plan(handle, &latest(handle), "A", 1), "Another way.");
+    stage.model.take_requests();
+
+    // B had not worked in the first rewound run by then, so its history is still the original's.
+    let second = rewind(handle, plan(handle, &first, "A", 0), "A third way.");
+    assert_eq!(second.run.run_state, RunState::Finished);
+    assert_eq!(stage.turns()[0].texts("assistant"), ["Answer 0."]);
+    assert_eq!(stage.turns()[1].texts("assistant"), ["Answer 1."]);
+    assert_eq!(stage.other_client().call("thread/list", json!({"modelProviders": []}))["data"], json!([]));
+}

@@ -26,7 +26,7 @@ pub struct ThreadParams {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub model: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub thread_source: Option<&'static str>,
+    pub thread_source: Option<String>,
     /// Settings by their keys in `config.toml`.
     #[serde(skip_serializing_if = "Map::is_empty")]
     pub config: Map<String, Value>,
