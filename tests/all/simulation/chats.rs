@@ -47,6 +47,7 @@ fn a_start_without_text_uses_the_agents_own_chat() {
         workflow,
         drawn: true,
         begin: Begin::Signal("".into()),
+        files: None,
     })));
     rig.answer("A", "Build a shop.");
     assert!(rig.sent("B").is_empty());
