@@ -221,7 +221,7 @@ impl Engine<'_> {
     fn accept(&mut self, index: usize, node: usize, payload: Payload) {
         let content = self.content(index);
         let record = self.run().records.entry(content.agent.clone()).or_default();
-        record.turns = record.turns + 1;
+        record.turns += 1;
         record.failures_in_a_row = 0;
         record.forwarded = false;
         record.last = excerpt(payload.text(), LAST_WORK_CHARACTERS);

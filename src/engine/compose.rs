@@ -96,9 +96,7 @@ impl Engine<'_> {
         let Some(agent) = graph.agent(&content.agent) else { return };
         outgoing.context.push(("role".into(), wording::role(agent, &graph, lang)));
         if agent.manager {
-            outgoing
-                .context
-                .push(("automation".into(), wording::automation(self.state.open_run().is_some(), lang).into()));
+            outgoing.context.push(("automation".into(), wording::automation(self.state.open_run().is_some(), lang)));
         }
         let current = self.receiver(content).unwrap_or(agent);
         outgoing.model = current.model.clone();

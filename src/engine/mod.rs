@@ -69,6 +69,7 @@ pub struct Env<'a> {
 pub type Reply<T> = Result<T, (Trouble, Msg)>;
 
 #[derive(Clone, Debug)]
+#[allow(clippy::large_enum_variant, reason = "each value is handled at once, and never stored")]
 pub enum Input {
     Order(Order),
     /// The deadline has come.

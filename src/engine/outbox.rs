@@ -316,7 +316,7 @@ impl Engine<'_> {
     /// Makes a follow-up the handoff's next message. Unless it is `free`, it counts against the budget.
     pub(super) fn turn_to(&mut self, index: usize, follow_up: FollowUp, free: bool) {
         let handoff = &mut self.state.handoffs[index];
-        handoff.number = handoff.number + 1;
+        handoff.number += 1;
         handoff.follow_up = Some(follow_up);
         handoff.paid = free;
         handoff.turn = None;

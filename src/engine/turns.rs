@@ -190,7 +190,7 @@ impl Engine<'_> {
         let graph = self.graph();
         let name = content.to.clone();
         let record = self.run().records.entry(content.agent.clone()).or_default();
-        record.failures_in_a_row = record.failures_in_a_row + 1;
+        record.failures_in_a_row += 1;
         record.forwarded = false;
         let streak = record.failures_in_a_row;
         let last_work = if last_work.is_empty() { record.last.clone() } else { last_work };

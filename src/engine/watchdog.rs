@@ -106,8 +106,8 @@ impl Watchdog {
 
     pub fn slept(&mut self, millis: i64) {
         for pulse in self.pulses.values_mut() {
-            pulse.began = pulse.began + millis;
-            pulse.last = pulse.last + millis;
+            pulse.began += millis;
+            pulse.last += millis;
             pulse.retrying_since = pulse.retrying_since.map(|since| since + millis);
         }
     }

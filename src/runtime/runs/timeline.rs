@@ -361,8 +361,8 @@ impl Timeline {
         turn.millis = millis;
         turn.report = Some(report);
         let tally = &mut self.agents[turn.agent];
-        tally.tokens = tally.tokens + turn.tokens();
-        tally.millis = tally.millis + millis;
+        tally.tokens += turn.tokens();
+        tally.millis += millis;
         tally.cached += turn.cached();
         tally.commands += turn.commands().len();
         tally.failed_commands += turn.failed_commands();

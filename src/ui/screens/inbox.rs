@@ -43,7 +43,7 @@ struct Card {
 
 #[derive(Clone, Copy)]
 enum Item<'a> {
-    InboxItem(&'a ProjectView, &'a InboxItem),
+    Decision(&'a ProjectView, &'a InboxItem),
     /// An approval or a question of Codex's. It is answered in its chat, where the work that led to it can be read.
     Request(&'a Asked),
     /// A team plan, by its manager. It is reviewed in that chat.
@@ -53,7 +53,7 @@ enum Item<'a> {
 impl Item<'_> {
     fn key(self) -> Key {
         match self {
-            Item::InboxItem(project, inbox_item) => key(project, inbox_item),
+            Item::Decision(project, inbox_item) => key(project, inbox_item),
             Item::Request(asked) => (ProjectId::default(), asked.request.id),
             Item::Plan(project, _) => (project.project.id.clone(), u64::MAX),
         }
@@ -65,11 +65,11 @@ fn items(view: &View) -> Vec<Item<'_>> {
     let inbox_items = view
         .projects
         .values()
-        .flat_map(|known| known.state.inbox_items.iter().map(move |inbox_item| Item::InboxItem(known, inbox_item)));
+        .flat_map(|known| known.state.inbox_items.iter().map(move |inbox_item| Item::Decision(known, inbox_item)));
     let mut all: Vec<_> = inbox_items.chain(view.requests.iter().map(|asked| Item::Request(asked))).collect();
     all.extend(plans(view));
     all.sort_by_key(|item| match item {
-        Item::InboxItem(_, inbox_item) => inbox_item.since,
+        Item::Decision(_, inbox_item) => inbox_item.since,
         Item::Request(asked) => asked.since,
         Item::Plan(..) => Time::MAX,
     });
@@ -119,7 +119,7 @@ impl Inbox {
         let last = self.pointed.as_ref().filter(|_| !oldest);
         let last = last.and_then(|(last, _)| all.iter().position(|item| item.key() == *last));
         match last.and_then(|last| all.get(last + 1)).or(all.first()) {
-            Some(Item::InboxItem(project, inbox_item)) => self.point_at(&project.project.id, inbox_item.id, cx),
+            Some(Item::Decision(project, inbox_item)) => self.point_at(&project.project.id, inbox_item.id, cx),
             Some(item @ Item::Request(asked)) => {
                 self.pointed = Some((item.key(), true));
                 cx.ask(Intent::ShowChat { chat: asked.request.chat.clone(), turn: None });
@@ -165,7 +165,7 @@ impl Inbox {
             .show(ui, |ui| {
                 ui.set_width(ui.available_width());
                 match item {
-                    Item::InboxItem(project, inbox_item) => self.inbox_item(ui, cx, project, inbox_item),
+                    Item::Decision(project, inbox_item) => self.inbox_item(ui, cx, project, inbox_item),
                     Item::Plan(project, manager) => {
                         let reason = project.project.plan_notice(manager);
                         summary(ui, Some(project), &manager.name, String::new(), &reason, |_| ());

@@ -31,6 +31,7 @@ pub enum ItemStatus {
 
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[allow(clippy::large_enum_variant, reason = "each value is handled at once, and never stored")]
 pub enum ItemContent {
     UserMessage {
         /// The ID that its sender gave it.

@@ -9,6 +9,7 @@ use crate::base::{ChatId, TurnId};
 
 #[derive(Deserialize)]
 #[serde(tag = "method", content = "params", rename_all_fields = "camelCase")]
+#[allow(clippy::large_enum_variant, reason = "each value is handled at once, and never stored")]
 pub enum Notification {
     #[serde(rename = "account/rateLimits/updated")]
     RateLimitsUpdated(RateLimits),

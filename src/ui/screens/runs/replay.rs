@@ -136,7 +136,7 @@ fn marks(ui: &Ui, timeline: &Timeline, place: usize, playing: bool) -> Marks {
     let mut used = vec![false; graph.wires.len()];
     for step in &timeline.steps[..=place] {
         if let Some((turns, last)) = step.node.map(|node| &mut visits[node]) {
-            *turns = *turns + usize::from(step.turn().is_some_and(|turn| turn.number.is_some()));
+            *turns += usize::from(step.turn().is_some_and(|turn| turn.number.is_some()));
             *last = Some(step);
         }
         brought_by(step).iter().chain(left_by(step)).for_each(|&wire| used[wire] = true);
