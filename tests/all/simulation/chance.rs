@@ -36,6 +36,7 @@ const RATES: [u16; 16] = [15, 12, 15, 8, 60, 60, 60, 30, 250, 60, 150, 200, 25, 
 
 /// Something that will happen.
 #[derive(Debug)]
+#[allow(clippy::large_enum_variant, reason = "few are due at a time")]
 pub enum Due {
     /// An effect reaches Codex.
     Call(Effect),

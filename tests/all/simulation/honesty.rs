@@ -48,7 +48,8 @@ impl Honesty {
                 self.turns.extend(self.contents.get(handoff).map(|content| (turn.clone(), content.clone())));
             }
             Event::Closed { handoff, fate, .. } => {
-                if self.open.remove(handoff) && *fate == Fate::Dropped {
+                let was_open = self.open.remove(handoff);
+                if was_open && *fate == Fate::Dropped {
                     self.shortfall = Some("a run is finished though work was dropped");
                 }
             }
