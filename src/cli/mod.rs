@@ -5,6 +5,7 @@ mod check;
 mod delete;
 mod events;
 mod output;
+mod queue;
 mod report;
 mod run;
 mod runs;
@@ -49,6 +50,8 @@ enum Command {
         run: Option<String>,
     },
     Runs(runs::RunsArgs),
+    #[command(subcommand)]
+    Queue(queue::QueueCommand),
     Import(workflows::ImportArgs),
     Export(workflows::ExportArgs),
     Check {
@@ -196,6 +199,7 @@ fn carry_out() -> ExitCode {
         Some(Command::Resume(args)) => run::resume(args),
         Some(Command::Stop { project, run }) => run::stop(project, run),
         Some(Command::Runs(args)) => runs::runs(args),
+        Some(Command::Queue(command)) => queue::carry_out(command),
         Some(Command::Import(args)) => workflows::import(args),
         Some(Command::Export(args)) => workflows::export(args),
         Some(Command::Check { file, json }) => Ok(check::check(&file, json)),
@@ -227,6 +231,7 @@ fn describe(command: clap::Command) -> clap::Command {
             "resume" => t!("cli-about-resume"),
             "stop" => t!("cli-about-stop"),
             "runs" => t!("workflows-about-runs"),
+            "queue" => return queue::describe(command),
             "import" => t!("workflows-about-import"),
             "export" => t!("workflows-about-export"),
             "check" => t!("cli-about-check"),

@@ -1,6 +1,6 @@
 //! `run`, `resume` and `stop`: a workflow without the window.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::events::Printer;
@@ -12,6 +12,7 @@ use crate::journal::Entry;
 use crate::model::access::{Grant, Network};
 use crate::model::inbox::{Cause, Decision, InboxItem};
 use crate::model::order::Order;
+use crate::model::project::WriteScope;
 use crate::runtime::runs::Listed;
 use crate::runtime::{Awake, Entries, Handle, Options, RunRequest, Service, Setup, WorkflowChoice, read_text};
 use crate::{i18n, msg, t};
@@ -30,7 +31,7 @@ fn state(handle: &Handle, project: &ProjectId) -> Arc<WorkState> {
 }
 
 /// The task that was given. A blank one is refused, since Start's own text would run in its place.
-fn task(typed: Option<String>, file: Option<PathBuf>) -> Result<Option<String>, Msg> {
+pub(super) fn task(typed: Option<String>, file: Option<PathBuf>) -> Result<Option<String>, Msg> {
     if let Some(path) = file {
         let text = read_text(&path, MAX_INPUT_MEGABYTES)?;
         if text.trim().is_empty() {
@@ -78,12 +79,7 @@ pub(super) fn run(args: RunArgs) -> Result<Exit, Failure> {
         handle.start_requested(project.clone(), request)
     };
     let run = started.wait().map_err(|refusal| {
-        // A run that did not start leaves no project behind, and no wider sandbox.
-        let undone = match scope_before {
-            Some(_) => handle.open_project(args.project.clone(), scope_before).wait().map(drop),
-            None => handle.forget_project(project.clone()).wait(),
-        };
-        undone.err().iter().for_each(warn);
+        undo_opening(handle, &project, &args.project, scope_before);
         if refusal.key == "start-needs-task" { invalid(msg!("cli-input-needed")) } else { refusal.into() }
     })?;
     let project = if args.isolate { ProjectId::from(&*run) } else { project };
@@ -103,6 +99,15 @@ pub(super) fn run(args: RunArgs) -> Result<Exit, Failure> {
         }
     })?;
     conclude(handle, &state, printer)
+}
+
+/// A run that was refused leaves no project behind, and no wider sandbox. `scope_before` is `None` for a new project.
+pub(super) fn undo_opening(handle: &Handle, project: &ProjectId, folder: &Path, scope_before: Option<WriteScope>) {
+    let undone = match scope_before {
+        Some(_) => handle.open_project(folder.to_owned(), scope_before).wait().map(drop),
+        None => handle.forget_project(project.clone()).wait(),
+    };
+    undone.err().iter().for_each(warn);
 }
 
 pub(super) fn resume(args: ResumeArgs) -> Result<Exit, Failure> {

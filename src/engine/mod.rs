@@ -61,6 +61,8 @@ pub struct Env<'a> {
     pub data_folder: &'a Path,
     /// Whether checkpoints are taken. A rehearsal takes none.
     pub keeps_files: bool,
+    /// How many turns the run may have under way, given what other runs take.
+    pub most_turns: usize,
     /// Words a message in the project's language, for a model to read.
     pub word: &'a dyn Fn(&Msg) -> String,
 }

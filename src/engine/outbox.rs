@@ -71,7 +71,7 @@ impl Engine<'_> {
         let mut waiting: HashSet<(String, bool)> = HashSet::new();
         let running = self.state.handoffs.iter().filter(|open| open.is_under_way() && self.in_open_run(&open.content));
         let at_once = self.state.open_run().map_or(0, |run| run.graph.limits.at_once());
-        let mut free_slots = at_once.saturating_sub(running.count());
+        let mut free_slots = at_once.min(self.env.most_turns).saturating_sub(running.count());
         for index in 0..self.state.handoffs.len() {
             let handoff = &self.state.handoffs[index];
             let Phase::Queued { not_before } = handoff.phase else { continue };

@@ -227,6 +227,10 @@ impl Engine<'_> {
                 None => self.run().schedules.remove(&id),
             };
             self.record(Event::Fired { node: id.clone() });
+            if schedule.queue {
+                // The runtime makes a run of its own of this firing.
+                continue;
+            }
             self.retire_chats_of_firing(&id);
             let run = self.run();
             run.travelled.clear();

@@ -31,6 +31,8 @@ pub struct RunRecord {
     /// The run of which this one does a part.
     pub parent: Option<RunId>,
     pub rewind_of: Option<RunId>,
+    /// The run from whose result this one starts.
+    pub after: Option<RunId>,
     /// Its workflow's name.
     pub name: String,
     /// The start of its task.

@@ -29,6 +29,8 @@ pub struct Settings {
     #[serde(flatten, with = "stored_stall")]
     pub stall_seconds: u32,
     pub turn_seconds: u32,
+    /// The limit for all runs together.
+    pub turns_at_once: usize,
     /// The weaknesses of the sandbox that the user has been asked about.
     pub accepted_gaps: Vec<Gap>,
 }
@@ -46,6 +48,7 @@ impl Default for Settings {
             codex_program: None,
             stall_seconds: DEFAULT_STALL_SECONDS,
             turn_seconds: 45 * 60,
+            turns_at_once: 16,
             accepted_gaps: Vec::new(),
         }
     }
@@ -77,6 +80,7 @@ impl Settings {
             codex_program,
             stall_seconds,
             turn_seconds,
+            turns_at_once,
             accepted_gaps
         );
     }

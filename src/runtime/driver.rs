@@ -204,6 +204,7 @@ impl Runtime {
         }
         let view = self.project(id)?;
         let now = now();
+        let most_turns = self.most_turns(id);
         let no_quota = Default::default();
         let env = Env {
             now,
@@ -213,6 +214,7 @@ impl Runtime {
             quota: if view.project.demo { &no_quota } else { &self.view.quota },
             data_folder: &self.options.home,
             keeps_files: true,
+            most_turns,
             word: &|msg| i18n::text_in(view.project.lang, msg),
         };
         let transition = engine::step(&view.state, input, &env)?;

@@ -30,6 +30,14 @@ fn is_usable(script: &SetupScript, network: Network) -> bool {
     script.source == SetupSource::Project || network != Network::None
 }
 
+pub(super) fn task_of(begin: &Begin) -> String {
+    match begin {
+        Begin::Signal(text) | Begin::WithAttachments { text, .. } => text.clone(),
+        Begin::Answer(answer) => answer.text().to_owned(),
+        Begin::Rewind(rewind) => rewind.background.task.clone(),
+    }
+}
+
 impl Handle {
     /// The script that would set up the project's working copies.
     pub fn setup_script(&self, project: ProjectId, grant: Grant) -> Pending<Option<SetupScript>> {
@@ -49,43 +57,51 @@ impl Handle {
     /// Makes a run that will work on the project's files as they are now, and does not begin it.
     pub fn create_isolated(&self, project: ProjectId, request: RunRequest, setup: Setup) -> Pending<RunId> {
         self.task(|handle| async move {
-            let grant = request.grant;
-            let mut launch = handle.prepare_launch(project.clone(), request).await?;
-            let (project, data_folder) = handle.project_and_data_folder(project).await?;
-            let mut access = project.access.clone();
-            access.git |= grant.git;
-            access.network = access.network.max(grant.network);
-
-            let id = new_run_id();
-            let (owner, of, network) = (id.clone(), project.clone(), access.network);
-            let look = handle.blocking(move || {
-                let store = open_file_store(&data_folder, &of.id, &of.folder)?;
-                store.recover()?;
-                let start = store.first_checkpoint(&owner)?;
-                let setup = match setup {
-                    Setup::AsFound => {
-                        store.setup_script(&start)?.filter(|found| is_usable(found, network)).map(|found| found.text)
-                    }
-                    Setup::Script(text) => Some(text),
-                    Setup::NoScript => None,
-                };
-                Ok((start, setup))
-            });
-            let (start, setup) = look.await?;
-
-            super::starting::give_ids(&mut launch.workflow);
-            let task = match &launch.begin {
-                Begin::Signal(text) | Begin::WithAttachments { text, .. } => text.clone(),
-                Begin::Answer(answer) => answer.text().to_owned(),
-                Begin::Rewind(rewind) => rewind.background.task.clone(),
-            };
-            let place = Place::Isolated { project: project.id.clone(), setup };
-            let apart = Apart { place, lang: project.lang, access, demo: project.demo };
-            let mut run = RunRecord::apart(id.clone(), project.folder.clone(), apart, &launch.workflow, now());
-            run.files = Some(Change::new(&start, &start));
+            let (run, launch) = handle.prepare_isolated(project, request, setup).await?;
+            let id = run.id.clone();
+            let task = task_of(&launch.begin);
             handle.with(move |runtime| runtime.add_isolated(&run, &launch.workflow, &task, &launch.begin)).await?;
             Ok(id)
         })
+    }
+
+    /// Takes the checkpoint for an isolated run, and gives its record, which is not stored yet.
+    pub(super) async fn prepare_isolated(
+        &self,
+        project: ProjectId,
+        request: RunRequest,
+        setup: Setup,
+    ) -> Result<(RunRecord, Launch), Msg> {
+        let grant = request.grant;
+        let mut launch = self.prepare_launch(project.clone(), request).await?;
+        let (project, data_folder) = self.project_and_data_folder(project).await?;
+        let mut access = project.access.clone();
+        access.git |= grant.git;
+        access.network = access.network.max(grant.network);
+
+        let id = new_run_id();
+        let (owner, of, network) = (id.clone(), project.clone(), access.network);
+        let look = self.blocking(move || {
+            let store = open_file_store(&data_folder, &of.id, &of.folder)?;
+            store.recover()?;
+            let start = store.first_checkpoint(&owner)?;
+            let setup = match setup {
+                Setup::AsFound => {
+                    store.setup_script(&start)?.filter(|found| is_usable(found, network)).map(|found| found.text)
+                }
+                Setup::Script(text) => Some(text),
+                Setup::NoScript => None,
+            };
+            Ok((start, setup))
+        });
+        let (start, setup) = look.await?;
+
+        super::starting::give_ids(&mut launch.workflow);
+        let place = Place::Isolated { project: project.id.clone(), setup };
+        let apart = Apart { place, lang: project.lang, access, demo: project.demo };
+        let mut run = RunRecord::apart(id.clone(), project.folder.clone(), apart, &launch.workflow, now());
+        run.files = Some(Change::new(&start, &start));
+        Ok((run, launch))
     }
 
     /// Begins a run that [`Handle::create_isolated`] has made. From then on it takes orders under its own ID.

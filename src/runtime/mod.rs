@@ -11,6 +11,7 @@ mod demo;
 mod driver;
 mod editing;
 mod effects;
+mod ended_runs;
 pub mod file_work;
 mod handle;
 pub mod harness;
@@ -23,11 +24,13 @@ mod long_waits;
 pub mod manager;
 mod projects;
 mod prompts;
+pub mod queue;
 mod records;
 pub mod rehearsal;
 pub mod runs;
 mod sandbox;
 mod starting;
+mod turn_limit;
 mod versions;
 mod view;
 mod watching;
@@ -140,6 +143,7 @@ impl Service {
 
 impl Drop for Service {
     fn drop(&mut self) {
+        self.handle.finish_queueing();
         self.handle.finish_archiving();
         self.handle.sender.send(Event::End).ok();
         self.thread.take().map(JoinHandle::join);
@@ -171,6 +175,9 @@ struct Runtime {
     background: background::Background,
     backends: codex::Backends,
     drivers: driver::Drivers,
+    turn_limit: turn_limit::TurnLimit,
+    queues: queue::Queues,
+    ended_runs: ended_runs::EndedRuns,
     agents: agents::Agents,
     listings: listing::Listings,
     prompts: prompts::Prompts,
@@ -186,6 +193,9 @@ impl Runtime {
             background: background::Background::default(),
             backends: codex::Backends::default(),
             drivers: driver::Drivers::default(),
+            turn_limit: turn_limit::TurnLimit::default(),
+            queues: queue::Queues::default(),
+            ended_runs: ended_runs::EndedRuns::default(),
             agents: agents::Agents::default(),
             listings: listing::Listings::default(),
             prompts: prompts::Prompts::default(),
@@ -231,6 +241,7 @@ impl Runtime {
         self.chats_on_entry(entry);
         self.mirror_on_entry(project, entry);
         self.listeners.retain(|listener| listener.send((project.clone(), entry.clone())).is_ok());
+        self.queues_on_entry(project, entry);
     }
 
     /// After a project has come into the view, changed there, or left it.
@@ -243,6 +254,7 @@ impl Runtime {
         self.load_roster(false);
         self.prompts_on_document(name);
         self.watching_on_document(name)?;
+        self.queues_on_document(name)?;
         self.reload_settings(name).map(|()| self.follow_codex_setting())
     }
 
@@ -251,6 +263,7 @@ impl Runtime {
         self.catch_up();
         self.chats_on_poll();
         self.drive_on_poll();
+        self.drop_ended_runs();
         self.background_on_poll();
         self.watching_on_poll();
         self.look_at_ledger();
@@ -279,6 +292,8 @@ impl Runtime {
                 self.on_poll();
             }
             self.drive_on_time();
+            self.share_free_turns();
+            self.advance_queues();
             self.cancel_unwanted_checks();
             self.publish();
         }

@@ -152,7 +152,8 @@ impl Runtime {
         self.reload_settings(SETTINGS)?;
         let mut ids: Vec<ProjectId> = self.view.projects.keys().cloned().collect();
         ids.extend(current.into_iter().filter(|_| self.options.window.is_some()));
-        ids.iter().try_for_each(|id| self.reload_project(id))
+        ids.iter().try_for_each(|id| self.reload_project(id))?;
+        self.reload_queues()
     }
 
     pub(super) fn reload_settings(&mut self, document: &str) -> Result<(), Msg> {
@@ -177,15 +178,21 @@ impl Runtime {
             let Some(changes) = changes else { return self.load_all() };
             changes.iter().try_for_each(|change| match change {
                 Change::Document(name) => self.on_document(name),
-                Change::Project(id) if self.options.window.is_some() || self.view.projects.contains_key(id) => {
-                    self.reload_project(id).and_then(|()| self.take_orders(id))
-                }
-                Change::Project(_) => Ok(()),
+                Change::Project(id) => self.on_project_written(id),
             })
         });
         if let (Err(error), None) = (taken, &self.view.store_fault) {
             self.notice(error);
         }
+    }
+
+    fn on_project_written(&mut self, id: &ProjectId) -> Result<(), Msg> {
+        self.queues_on_change(id)?;
+        if self.view.projects.contains_key(id) || (self.options.window.is_some() && !self.is_unbegun(id)?) {
+            self.reload_project(id)?;
+            self.take_orders(id)?;
+        }
+        Ok(())
     }
 
     /// Reads the project again. The state of a project that is driven here is already the latest.

@@ -137,6 +137,7 @@ impl Rehearsal {
             quota: &quota,
             data_folder: &self.project.folder,
             keeps_files: false,
+            most_turns: usize::MAX,
             word: &word,
         };
         let mut inputs = VecDeque::from([input]);

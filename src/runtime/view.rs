@@ -15,6 +15,9 @@ pub struct View {
     pub settings: Arc<Settings>,
     /// The listed projects, and others that are unsettled or have been asked for.
     pub projects: BTreeMap<ProjectId, ProjectView>,
+    pub queues: BTreeMap<ProjectId, Arc<super::queue::QueueView>>,
+    /// How many firings of Schedules are being put into a queue.
+    pub firings_to_queue: usize,
     /// The projects whose folders are not there.
     pub gone: BTreeSet<ProjectId>,
     pub prompt_files: BTreeMap<ProjectId, Arc<BTreeMap<AgentId, super::PromptFiles>>>,

@@ -28,6 +28,9 @@ pub struct Schedule {
     /// Once, as the run starts.
     #[serde(default, skip_serializing_if = "is_default")]
     pub once: bool,
+    /// Each firing adds an isolated run to the project's queue, and sends nothing in this run.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub queue: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -89,7 +92,7 @@ pub fn interval(text: &str) -> Option<i64> {
     Some(i64::from(count) * millis)
 }
 
-fn time_of_day(text: &str) -> Option<NaiveTime> {
+pub fn time_of_day(text: &str) -> Option<NaiveTime> {
     text.trim().parse().ok()
 }
 

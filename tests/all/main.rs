@@ -16,6 +16,7 @@ mod manager;
 mod markdown;
 mod named_workflows;
 mod privacy;
+mod queue;
 mod running;
 mod runs;
 mod samples;

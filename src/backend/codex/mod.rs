@@ -19,6 +19,7 @@ mod sandbox;
 mod server;
 mod supervisor;
 mod turns;
+mod unanswered;
 mod warnings;
 mod windows_sandbox;
 mod write;

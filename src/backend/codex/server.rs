@@ -20,6 +20,7 @@ use super::holding::Held;
 use super::protocol::{ConfigReply, Line, Notification, PageParams, Paged, Settings, parse};
 use super::requests::Open;
 use super::sandbox::System;
+use super::unanswered::{Unanswered, chat_of};
 use super::{Config, read, write};
 use crate::backend::process::Process;
 use crate::backend::{Error, Event, Sink, Trouble};
@@ -67,7 +68,8 @@ pub struct Server {
 pub struct State {
     lines: Option<mpsc::UnboundedSender<String>>,
     last_id: u64,
-    waiting: HashMap<u64, oneshot::Sender<Result<Value, Error>>>,
+    pub waiting: HashMap<u64, oneshot::Sender<Result<Value, Error>>>,
+    pub unanswered: HashMap<ChatId, Unanswered>,
     last_complaint: String,
     pub chats: HashMap<ChatId, Held>,
     pub requests: HashMap<u64, Open>,
@@ -136,14 +138,21 @@ impl Server {
     }
 
     pub async fn ask_within(&self, limit: Duration, method: &str, params: Value) -> Result<Value, Error> {
+        self.ask_as(self.next_id(), limit, method, params).await
+    }
+
+    fn next_id(&self) -> u64 {
+        let mut state = self.state();
+        state.last_id += 1;
+        state.last_id
+    }
+
+    async fn ask_as(&self, id: u64, limit: Duration, method: &str, params: Value) -> Result<Value, Error> {
+        if let Some(chat) = chat_of(&params) {
+            self.refuse_closed_chat(&chat).await?;
+        }
         let (sender, reply) = oneshot::channel();
-        let id = {
-            let mut state = self.state();
-            state.last_id += 1;
-            let id = state.last_id;
-            state.waiting.insert(id, sender);
-            id
-        };
+        self.state().waiting.insert(id, sender);
         if self.has_ended() {
             return Err(self.lost().await);
         }
@@ -155,10 +164,15 @@ impl Server {
         }
     }
 
-    /// For a request that must not take effect late: if no reply comes in time, the process is killed.
+    /// For a request that must not take effect late: if no reply comes in time, its chat is closed or the process killed.
     pub async fn demand(&self, method: &str, params: Value) -> Result<Value, Error> {
-        let result = self.ask(method, params).await;
-        if let Err(Error { kind: Trouble::Unknown, msg }) = &result {
+        let request = self.next_id();
+        // A turn that cannot be interrupted must not run on unseen.
+        let chat = chat_of(&params).filter(|_| method != "turn/interrupt");
+        let result = self.ask_as(request, self.patience, method, params).await;
+        if let Err(Error { kind: Trouble::Unknown, msg }) = &result
+            && !chat.is_some_and(|chat| self.close_chat(chat, Unanswered { request, why: msg.clone() }))
+        {
             self.end(Ending::Fault(msg.clone())).await;
         }
         result
@@ -291,7 +305,9 @@ impl Server {
                 (Some(id), None) => {
                     if let Some(waiting) = id.as_u64().and_then(|id| self.state().waiting.remove(&id)) {
                         let reply = line.error.map_or(Ok(line.result), |refusal| Err(read::refusal(&refusal)));
-                        waiting.send(reply).ok();
+                        if let (Err(late), Some(request)) = (waiting.send(reply), id.as_u64()) {
+                            self.on_late_reply(request, &late.unwrap_or_default());
+                        }
                     }
                 }
                 (None, None) => {}

@@ -12,6 +12,7 @@ mod manager;
 mod new_run;
 mod projects;
 mod prompts;
+mod queue_options;
 pub mod rail;
 mod running;
 mod runs;

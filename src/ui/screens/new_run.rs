@@ -7,11 +7,12 @@ use egui::{Context, EventFilter, Id, Ui};
 
 use super::chat::attachments::{self, Intake};
 use super::chat::mentions::{self, Mentions};
+use super::queue_options::QueueOptions;
 use crate::base::text::excerpt;
 use crate::base::{Msg, ProjectId, RunId, WorkflowId};
 use crate::model::project::Project;
 use crate::runtime::chats::{Attached, Draft};
-use crate::runtime::{Pending, ProjectView, RunRequest, WorkflowChoice};
+use crate::runtime::{Pending, ProjectView, RunRequest, Setup, WorkflowChoice};
 use crate::ui::commands::Command;
 use crate::ui::stray_keys::FieldKind;
 use crate::ui::theme::{GAP, icon};
@@ -39,6 +40,7 @@ struct Form {
     intake: Intake,
     attaching: Vec<Option<Pending<Attached>>>,
     starting: Job<RunId>,
+    queue: QueueOptions,
 }
 
 /// What is known of a run of the chosen workflow. It is worked out once for each state of the project.
@@ -63,6 +65,7 @@ impl NewRun {
     pub fn dialogs(&mut self, ctx: &Context, cx: &mut Cx<'_>) {
         // A run may start after its dialog has been closed.
         self.forms.retain(|id, form| form.starting.take().is_none() && cx.view.projects.contains_key(id));
+        self.forms.retain(|_, form| form.queue.adding.take().is_none());
         let shown = self.open.as_ref().and_then(|id| self.forms.get_mut(id).zip(cx.view.projects.get(id)));
         let Some((form, known)) = shown else {
             self.open = None;
@@ -84,13 +87,19 @@ impl Form {
         let outlook = self.outlook(known, cx);
         let takes_task = outlook.graph.start().is_some();
         let has_task = !self.task.text.trim().is_empty() || outlook.graph.task().is_some() || !takes_task;
-        let is_ready = has_task && outlook.cost.is_ok() && self.attaching.is_empty() && !known.state.is_running();
-        let error = self.starting.error.clone();
-        let dialog = Dialog::new("new-run", t!("new-run-title")).width(600.0).confirm(t!("new-run-start"));
-        dialog.enabled(is_ready).busy(self.starting.is_busy()).error(error.as_ref()).show(ctx, |ui| {
+        let is_ready = has_task && outlook.cost.is_ok() && self.attaching.is_empty();
+        let is_ready = is_ready && self.queue.is_ready() && (self.queue.is_queueing() || !known.state.is_running());
+        let error = if self.queue.is_queueing() { &self.queue.adding.error } else { &self.starting.error }.clone();
+        let confirm = self.queue.confirm_label().unwrap_or_else(|| t!("new-run-start"));
+        let is_busy = self.starting.is_busy() || self.queue.adding.is_busy();
+        let dialog = Dialog::new("new-run", t!("new-run-title")).width(600.0).confirm(confirm);
+        dialog.enabled(is_ready).busy(is_busy).error(error.as_ref()).show(ctx, |ui| {
             ui.add_enabled_ui(takes_task, |ui| self.task_field(ui, cx, &outlook));
             self.workflow_field(ui, &outlook);
-            self.options(ui, known);
+            self.queue.show(ui, cx, &known.project, &mut self.task.text);
+            if !self.queue.is_queueing() {
+                self.options(ui, known);
+            }
         })
     }
 
@@ -184,6 +193,9 @@ impl Form {
         }
         let project = known.project.id.clone();
         cx.handle.select_workflow(project.clone(), self.workflow.clone());
+        if self.queue.is_queueing() {
+            return self.queue.add(cx, &known.project, request, Setup::NoScript);
+        }
         self.starting.start(cx.handle.start_requested(project, request));
     }
 }

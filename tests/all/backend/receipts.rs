@@ -106,6 +106,31 @@ fn a_hung_codex_is_killed_so_that_the_turn_cannot_start_late() {
 }
 
 #[test]
+#[cfg(unix)]
+fn an_unanswered_request_closes_only_its_chat_while_another_works() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let (stage, gate) = stage();
+    let program = stage.dir.join("deaf-codex");
+    let codex = crate::lab::codex::program();
+    let filter = "grep --line-buffered -v 'Text of unheard'";
+    let script = format!("#!/bin/sh\n[ $1 = app-server ] || exec {codex:?} \"$@\"\n{filter} | {codex:?} \"$@\"\n");
+    std::fs::write(&program, script).unwrap();
+    std::fs::set_permissions(&program, std::fs::Permissions::from_mode(0o755)).unwrap();
+    let rig = Rig::with(&stage, Config { program: Some(program), patience: Duration::from_secs(10), ..config(&stage) });
+    let working = rig.chat();
+    let unheard = rig.chat();
+    rig.ok(rig.it.send(&working, message("slow"), rig.setup()));
+    assert_eq!(rig.error(rig.it.send(&unheard, message("unheard"), rig.setup())).kind, Trouble::Unknown);
+    assert_eq!(rig.error(rig.it.look(&unheard, "unheard")).kind, Trouble::Refused, "it must not be called absent");
+    gate.open();
+    assert_eq!(Some(rig.report().outcome), answer_to("slow"));
+    wait_for("the chat to open again", || {
+        rig.result(rig.it.look(&unheard, "unheard")).is_ok_and(|found| found == Found::Absent)
+    });
+}
+
+#[test]
 fn a_chat_that_another_client_holds_is_reached_through_the_queue_and_never_called_absent() {
     let (stage, gate) = stage();
     let mut other = stage.other_client();

@@ -89,3 +89,24 @@ fn a_new_run_takes_its_task_files_and_images_to_the_chosen_workflows_first_agent
     assert_eq!(window.stored().task(), Some("Its own task."));
     assert!(!window.shows("Start the run"));
 }
+
+#[test]
+fn new_run_shows_how_it_has_read_a_list_and_queues_its_open_items() {
+    let stage = Stage::quiet();
+    let id = crate::window::draw(&stage, "Shop", named("Feature", "start A stop").workflow(), false);
+    let list = stage.dir.join("todo.md");
+    std::fs::write(&list, "- [ ] Mend the cart\n- [x] Old\n- [ ] Add a search\n").unwrap();
+    let mut window = Window::open(stage.options());
+    window.key(Modifiers::COMMAND, Key::R);
+    window.click("Queue a list");
+    FilePicker::prepare(&window.harness.ctx, vec![list]);
+    window.click("Open a list…");
+    window.wait_for("2 tasks from a Markdown list");
+    window.wait_for("One ticked item is left out.");
+    window.click("Queue 2 tasks");
+    window.until(|view| view.queues.get(&id).is_some_and(|queue| !queue.tasks.is_empty()));
+
+    let titles: Vec<String> = window.handle.view().queues[&id].tasks.iter().map(|task| task.title.clone()).collect();
+    assert_eq!(titles, ["Mend the cart", "Add a search"]);
+    assert_eq!(stage.model.count(), 0);
+}

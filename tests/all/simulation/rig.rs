@@ -66,6 +66,7 @@ impl Rig {
             quota,
             data_folder: "/data".as_ref(),
             keeps_files: false,
+            most_turns: usize::MAX,
             word,
         };
         let transition = engine::step(&self.state, input, &env).unwrap();

@@ -46,7 +46,15 @@ impl Draft<'_> {
         if !has_start || self.chance.one_in(5) {
             let every = self.chance.pick(&[None, Some("90s"), Some("1h")]).map(str::to_owned);
             let (task, once) = ("Look again.".into(), every.is_none());
-            let node = self.node(Kind::Schedule(Schedule { task, enabled: true, every, daily: None, at: None, once }));
+            let node = self.node(Kind::Schedule(Schedule {
+                task,
+                enabled: true,
+                every,
+                daily: None,
+                at: None,
+                once,
+                queue: false,
+            }));
             if has_start { self.onward(node, None, true) } else { self.wire(node, None, first) }
         }
         let chance = self.chance;

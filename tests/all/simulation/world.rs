@@ -193,6 +193,7 @@ impl World {
             quota,
             data_folder: "/data".as_ref(),
             keeps_files: false,
+            most_turns: usize::MAX,
             word,
         };
         let Ok(transition) = engine::step(&self.state, input, &env) else { return };

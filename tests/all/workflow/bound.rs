@@ -96,7 +96,8 @@ fn huge_numbers_are_estimated_or_called_unbounded() {
 
 /// A second source, which fires while the first one's work is under way, or after it.
 fn add_schedule(rng: &mut Rng, workflow: &mut Workflow) {
-    let mut schedule = Schedule { task: "Look.".into(), enabled: true, every: None, daily: None, at: None, once: true };
+    let mut schedule =
+        Schedule { task: "Look.".into(), enabled: true, every: None, daily: None, at: None, once: true, queue: false };
     if rng.bool() {
         schedule.set(When::At("2099-01-01T08:00:00".parse().unwrap()));
     }

@@ -60,7 +60,15 @@ pub fn workflow(rng: &mut Rng) -> Workflow {
         sources[rng.usize(..2)..].iter().any(|&from| connect(rng, &mut workflow, Some(from), Some(new)));
     }
     if rng.usize(..8) == 0 {
-        let once = Schedule { task: "Look.".into(), enabled: true, every: None, daily: None, at: None, once: true };
+        let once = Schedule {
+            task: "Look.".into(),
+            enabled: true,
+            every: None,
+            daily: None,
+            at: None,
+            once: true,
+            queue: false,
+        };
         workflow.add_node(Kind::Schedule(once), None);
     }
     workflow.add_node(Kind::Stop {}, None);

@@ -35,6 +35,7 @@ fn firings(when: Value, [from, to]: [&str; 2], asleep: Option<[&str; 2]>) -> Vec
             quota: &quota,
             data_folder: "/data".as_ref(),
             keeps_files: false,
+            most_turns: usize::MAX,
             word: &super::english,
         };
         inputs.insert(0, Input::Tick);

@@ -50,6 +50,7 @@ pub fn form(ui: &mut Ui, schedule: &mut Schedule, now: Time) {
         ui.label(caption(t!("canvas-next-run", time = date_time(next))));
     }
     Field::new(t!("canvas-task")).show(ui, |ui| Input::lines(&mut schedule.task, 3).show(ui));
+    switch(ui, &mut schedule.queue, t!("queue-schedule-switch"));
 }
 
 fn interval(ui: &mut Ui, millis: &mut i64) {

@@ -34,8 +34,15 @@ pub struct Offer {
 }
 
 fn tools() -> [Kind; 8] {
-    let schedule =
-        Schedule { task: String::new(), enabled: true, every: Some("1h".into()), daily: None, at: None, once: false };
+    let schedule = Schedule {
+        task: String::new(),
+        enabled: true,
+        every: Some("1h".into()),
+        daily: None,
+        at: None,
+        once: false,
+        queue: false,
+    };
     [
         Kind::Start { text: String::new(), source: Default::default() },
         Kind::Status { status: String::new() },

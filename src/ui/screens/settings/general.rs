@@ -98,6 +98,9 @@ impl CodexSettings {
             let (state, words) = link_state(&cx.view.link);
             setting(ui, t!("settings-state"), None, |ui| state_label(ui, state, words));
             setting(ui, t!("settings-program"), t!("settings-program-help"), |ui| self.program(ui, settings));
+            setting(ui, t!("queue-setting-turns"), t!("queue-setting-turns-help"), |ui| {
+                number(ui, &mut settings.turns_at_once, 1..=100, "")
+            });
         });
         notice(ui, cx);
         group(ui, t!("settings-watchdog"), |ui| {

@@ -1,0 +1,81 @@
+//! Begins one queued task, or takes up a run that was left.
+
+use std::path::Path;
+
+use super::{Readiness, readiness_after};
+use crate::base::{Msg, ProjectId, RunId};
+use crate::files::Change;
+use crate::model::inbox::{Cause, Decision};
+use crate::model::order::{Launch, Order};
+use crate::msg;
+use crate::runtime::Handle;
+use crate::runtime::file_work::file_store_of;
+use crate::store::Store;
+use crate::store::lock::DriverLock;
+
+/// What has come of an attempt to set a run going.
+pub(super) enum Attempt {
+    Going,
+    /// Another process has it, or it no longer needs this.
+    NotOurs,
+}
+
+/// Held from reading a task until it has begun, so that no process changes or begins it meanwhile.
+pub(super) fn lock_task(home: &Path, run: &RunId) -> Result<Option<DriverLock>, Msg> {
+    DriverLock::take(home, &format!("{run}.queued").into())
+}
+
+impl Handle {
+    pub(super) async fn begin_queued(&self, id: RunId, reserve_percent: Option<u8>) -> Result<Attempt, Msg> {
+        let (store, home) = self.with(|runtime| Ok((runtime.store.clone(), runtime.options.home.clone()))).await?;
+        let workplace = ProjectId::from(&*id);
+        let Some((_lock, mut launch)) = self.blocking(move || claim(&store, &home, id)).await? else {
+            return Ok(Attempt::NotOurs);
+        };
+        let limits = &mut launch.workflow.limits;
+        limits.reserve_percent = limits.reserve_percent.max(reserve_percent);
+        self.launch(workplace, launch).await?;
+        Ok(Attempt::Going)
+    }
+
+    /// Goes on with a run whose process has died, or that the queue has paused. What else it waits for stays.
+    pub(super) async fn take_up(&self, id: RunId, was_paused_by_queue: bool) -> Result<Attempt, Msg> {
+        let workplace = ProjectId::from(&*id);
+        match self.claim(workplace.clone()).await {
+            Err(error) if error.key == "project-driven-elsewhere" => return Ok(Attempt::NotOurs),
+            claimed => claimed?,
+        }
+        let state = self.load_project(workplace.clone()).await?.state.clone();
+        let is_ours = |cause: &Cause| *cause == Cause::Restarted || (was_paused_by_queue && *cause == Cause::Paused);
+        let mut attempt = Attempt::NotOurs;
+        for inbox_item in state.inbox_items.iter().filter(|inbox_item| is_ours(&inbox_item.cause)) {
+            let order = Order::Decide { inbox_item: inbox_item.id, decision: Decision::Resume };
+            match self.order_here(workplace.clone(), order).await {
+                Ok(()) => attempt = Attempt::Going,
+                Err(error) if matches!(&*error.key, "project-driven-elsewhere" | "order-need-gone") => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(attempt)
+    }
+}
+
+fn claim(store: &Store, home: &Path, id: RunId) -> Result<Option<(DriverLock, Launch)>, Msg> {
+    let Some(lock) = lock_task(home, &id)? else { return Ok(None) };
+    // An edit that found the lock free may still be in its transaction. A write waits for it, and a read would not.
+    let Some(run) = store.write(|writer| writer.run(&id))? else { return Ok(None) };
+    let stored = store.read(|reader| Ok(reader.run_workflow(&id)?.zip(reader.run_beginning(&id)?)))?;
+    let Some((workflow, begin)) = stored else { return Ok(None) };
+    let mut files = run.files.clone();
+    if let Some(earlier) = &run.after {
+        let earlier = store.read(|reader| reader.run(earlier))?;
+        match readiness_after(earlier.as_ref()) {
+            Readiness::Ready => {}
+            Readiness::Waits | Readiness::Blocked(_) => return Ok(None),
+        }
+        let result = earlier.and_then(|earlier| earlier.files).ok_or_else(|| msg!("queue-after-no-files"))?.to;
+        file_store_of(home, &run)?.keep(&id, &result)?;
+        files = Some(Change::new(&result, &result));
+    }
+    Ok(Some((lock, Launch { id, workflow, drawn: false, begin, files })))
+}
