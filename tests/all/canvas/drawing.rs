@@ -195,6 +195,20 @@ fn a_board_shows_one_agents_routes_of_the_same_graph() {
 }
 
 #[test]
+fn the_bar_fits_the_smallest_window() {
+    let mut board = Board::with(flow("start Qualitätssicherung").workflow());
+    board.nav().agent = Some("agent0".into());
+    board.resize(720.0, 480.0);
+    assert!(board.place_of("Arrange").right() <= board.place_of("Rehearse").left());
+    board.click_card("Start", 1);
+    board.key(BARE, Key::Delete);
+    let count = board.stored().nodes.len();
+    board.click("More workflow actions");
+    board.click("Undo");
+    assert_eq!(board.stored().nodes.len(), count + 1);
+}
+
+#[test]
 fn a_wire_is_drawn_by_clicking_one_pin_and_then_another() {
     let mut board = Board::with(flow("start A; B; C").workflow());
     let click = |board: &mut Board, node: &str, label: &str| {

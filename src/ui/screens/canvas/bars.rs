@@ -24,8 +24,10 @@ impl Sheet {
             });
             ui.add_space(theme::GAP);
             let room = ui.available_width();
+            let is_narrow = room < 440.0;
+            let name_length = if is_narrow { 10 } else { 14 };
             if let Some(agent) = cx.agent() {
-                let views = [(None, t!("canvas-team")), (Some(agent.id.clone()), excerpt(&agent.name, 14))];
+                let views = [(None, t!("canvas-team")), (Some(agent.id.clone()), excerpt(&agent.name, name_length))];
                 let mut board = self.board.clone();
                 if segmented(ui, &mut board, &views).on_hover_text(t!("canvas-board-help")).changed() {
                     self.show_board(board);
@@ -42,6 +44,11 @@ impl Sheet {
             self.offer(Act::Arrange, Act::Arrange.button(room > 660.0).enabled(drawn), ui, cx);
             ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
                 more_menu(ui, t!("canvas-more-actions"), |ui| {
+                    if is_narrow {
+                        self.offer_item(Act::Undo, Act::Undo.item().enabled(may_undo), ui, cx);
+                        self.offer_item(Act::Redo, Act::Redo.item().enabled(may_redo), ui, cx);
+                        divider(ui);
+                    }
                     for act in [Act::Templates, Act::Versions, Act::Import] {
                         self.offer_item(act, act.item().enabled(!self.editor.locked), ui, cx);
                     }
@@ -54,8 +61,10 @@ impl Sheet {
                 let rehearsing = !self.rehearsal.is_empty();
                 let rehearse = Act::Rehearse.button(room > 580.0).selected(rehearsing).tooltip(t!("rehearsal-help"));
                 self.offer(Act::Rehearse, rehearse.enabled(drawn && (rehearsing || !self.editor.locked)), ui, cx);
-                self.offer(Act::Redo, Act::Redo.button(false).enabled(may_redo), ui, cx);
-                self.offer(Act::Undo, Act::Undo.button(false).enabled(may_undo), ui, cx);
+                if !is_narrow {
+                    self.offer(Act::Redo, Act::Redo.button(false).enabled(may_redo), ui, cx);
+                    self.offer(Act::Undo, Act::Undo.button(false).enabled(may_undo), ui, cx);
+                }
             });
         });
     }

@@ -16,6 +16,8 @@ use crate::workflow::arrange::{LABEL_SIZE, NAME_SIZE, is_label};
 
 const TILE: f32 = 30.0;
 const PADDING: f32 = 10.0;
+/// Below this zoom, a card is too low for two lines.
+const TWO_LINES: f32 = 0.65;
 /// Below this zoom, a label has no text.
 const LABELLED: f32 = 0.55;
 /// Below this zoom, a card is lower than a line of text.
@@ -110,20 +112,24 @@ impl Pen {
             Vec2::splat(TILE * zoom),
         );
         let room = rect.with_min_x(tile.right() + 8.0 * zoom).with_max_x(rect.right() - 5.0 * zoom);
-        if zoom < READABLE || name.size().x > room.width() {
-            self.painter.galley(rect.center() - name.size() / 2.0, name, colour);
-            return;
+        let has_tile = zoom >= READABLE && name.size().x <= room.width();
+        let room = if has_tile { room } else { rect.shrink2(vec2(3.0, 0.0)) };
+        if has_tile {
+            self.tile(tile, picture, node);
         }
-        self.tile(tile, picture, node);
-        let second = self.second_line(picture, node, mark).map(|(text, colour)| {
-            self.line_of_text(text, FontId::proportional(self.font_size(11.5)), colour, room.width())
-        });
+        // What changes during a run is worth a second line for as long as one fits.
+        let has_second = has_tile || (mark.text.is_some() && zoom >= TWO_LINES);
+        let second = if has_second { self.second_line(picture, node, mark) } else { None };
+        let font = FontId::proportional(self.font_size(11.5));
+        let second = second.map(|(text, colour)| self.line_of_text(text, font, colour, room.width()));
         let height = name.size().y + second.as_ref().map_or(0.0, |second| second.size().y);
-        let top = pos2(room.left(), room.center().y - height / 2.0);
-        if let Some(second) = second {
-            self.painter.galley(top + vec2(0.0, name.size().y), second, colour);
+        let mut top = room.center().y - height / 2.0;
+        for line in [name].into_iter().chain(second) {
+            let size = line.size();
+            let left = if has_tile { room.left() } else { room.center().x - size.x / 2.0 };
+            self.painter.galley(pos2(left, top), line, colour);
+            top += size.y;
         }
-        self.painter.galley(top, name, colour);
     }
 
     fn tile(&self, tile: Rect, picture: &Picture, node: usize) {
