@@ -12,6 +12,7 @@ use codex_orchestrator::model::chat::{
 use codex_orchestrator::msg;
 
 use super::chance::{Chance, Due, Fault, HOUR, MINUTE, SECOND};
+use super::folders::Folders;
 use super::judge::Judge;
 use super::model::{self, Pace};
 
@@ -23,6 +24,9 @@ pub struct Codex {
     pub chats: BTreeMap<ChatId, Chat>,
     /// Every look says that the message is absent, as if nobody looked before sending again.
     pub blind: bool,
+    pub folders: Folders,
+    /// When the last work on files is done, by the time awake. It is done in order.
+    files_free_at: i64,
     serial: u64,
     limited_until: Time,
 }
@@ -130,6 +134,10 @@ impl Codex {
             at = at.max(self.chat(chat).free_at);
             self.chat(chat).free_at = at;
         }
+        if matches!(effect, Effect::Files(_)) {
+            at = at.max(self.files_free_at);
+            self.files_free_at = at;
+        }
         chance.after(at - chance.awake(), Due::Call(effect));
     }
 
@@ -157,7 +165,9 @@ impl Codex {
                 Input::Checked { ticket, reply: Ok(CommandResult { exit_code, output: model::CONTENT.into() }) }
             }
             Effect::Verify { handoff, .. } => Input::Verified { handoff, present: !chance.strikes(Fault::BadAnswer) },
-            Effect::Files(_) => unreachable!("the simulation keeps no files"),
+            Effect::Files(task) => {
+                Input::FilesDone { ticket: task.ticket, reply: Ok(self.folders.work(chance, task.work)) }
+            }
             Effect::Interrupt { chat } => return self.interrupt(chance, &chat),
             Effect::Archive { chat } => {
                 self.interrupt(chance, &chat);
@@ -266,7 +276,7 @@ impl Codex {
     }
 
     pub fn progress(&mut self, chance: &mut Chance, id: &ChatId, turn: &TurnId) {
-        let chat = self.chat(id);
+        let chat = self.chats.entry(id.clone()).or_default();
         let (is_ours, is_running) = (chat.holder == Holder::We, chat.running().is_some_and(|last| last.id == *turn));
         let Some(turn) = chat.turns.last_mut().filter(|_| is_running) else { return };
         let sign = |chance: &mut Chance, sign: Sign| {
@@ -290,6 +300,7 @@ impl Codex {
                     Pace::Offline => sign(chance, Sign::Retrying),
                 }
                 (turn.stage, turn.heard) = (Stage::Working, true);
+                self.folders.write(chance, &turn.message);
                 match pace {
                     Pace::Quick => chance.rng.i64(0..90 * SECOND),
                     Pace::Quiet => 10 * MINUTE,

@@ -62,7 +62,10 @@ impl Honesty {
             Event::Checked { node, .. } => self.take_waiting(node),
             Event::NeedsYou { inbox_item } if inbox_item.handoff.is_some() || inbox_item.payload.is_some() => {
                 let was_waiting = |node: &&NodeId| match self.kind(node) {
-                    Kind::Check { .. } => matches!(inbox_item.cause, Cause::CheckBroken { .. }),
+                    Kind::Check { .. } => {
+                        let has_run = step.iter().any(|(_, event)| matches!(event, Event::Checked { .. }));
+                        !has_run && matches!(inbox_item.cause, Cause::CheckBroken { .. } | Cause::RecheckFailed { .. })
+                    }
                     _ => format!("{:?}", inbox_item.cause).starts_with("AfterStop"),
                 };
                 if let Some(node) = inbox_item.node.as_ref().filter(was_waiting) {

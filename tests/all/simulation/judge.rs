@@ -401,7 +401,8 @@ impl Judge {
         let follows_in_queue = is_nudge && message.way == Way::Queue;
         self.require(knows_task || follows_in_queue || !needs_task, "an agent works without the task", id);
         let only_reads = run.graph.agent(&content.agent).is_some_and(|agent| agent.only_reads());
-        self.require(!only_reads || (message.read_only && message.way != Way::Queue), "a reader can write", id);
+        let is_harmless = message.read_only || message.copy.is_some();
+        self.require(!only_reads || (is_harmless && message.way != Way::Queue), "a reader can write", id);
         let new_chat = run.graph.agent(&content.agent).map_or(NewChat::Never, |agent| agent.new_chat);
         let purpose = match new_chat {
             _ if !content.purpose.is_routed() => None,

@@ -9,6 +9,7 @@ mod codex;
 mod disk;
 mod failures;
 mod finishing;
+mod folders;
 mod found;
 mod honesty;
 mod judge;
@@ -34,7 +35,8 @@ const COVERED: &str = "Start Schedule Handoff Direct Paste Compact Ledger Monito
     StopNode AllDone Stopped Rejected Skipped Planned Replaced Resume Send Answer Reject Fork Queue Switch Skip \
     Restarted Paused TurnBudget TokenBudget TimeBudget ForeignTurn ChatHeld ChatGone Undelivered Login Unsent \
     Interrupted EmptyAnswer UnclearStatus NoRoute Failed Invalid NotForwarded Repeat CounterSpent CheckFailed \
-    CheckBroken JoinShort Ask AfterStop Unheard MixedStatuses";
+    CheckBroken JoinShort Ask AfterStop Unheard MixedStatuses CheckAgain FilesFailed NotRecorded Conflict \
+    NoProgress RecheckFailed ScriptChanged";
 
 #[derive(Default)]
 struct Verdict {

@@ -62,6 +62,7 @@ fn decisions(chance: &mut Chance, inbox_item: &InboxItem) -> Vec<Decision> {
         Decision::Answer("Yes.".into()),
         Decision::Answer(String::new()),
         Decision::Reject("No.".into()),
+        Decision::CheckAgain,
         Decision::Switch { new_chat: chance.one_in(2), model: chance.one_in(2).then(|| "other".into()) },
     ]);
     if inbox_item.cause == Cause::ChatHeld {

@@ -8,13 +8,14 @@ use codex_orchestrator::engine::{self, Env, Input};
 use codex_orchestrator::i18n;
 use codex_orchestrator::model::chat::Quota;
 use codex_orchestrator::model::order::Order;
-use codex_orchestrator::model::project::Project;
+use codex_orchestrator::model::project::{Place, Project};
 use codex_orchestrator::model::settings::Settings;
 use codex_orchestrator::store::StepRecord;
 
 use super::chance::{Chance, Due, Fault, HOUR, MINUTE};
 use super::codex::{Codex, Holder};
 use super::disk::{self, Disk, Events};
+use super::folders::{Folders, Keeping};
 use super::judge::Judge;
 use super::{teams, user};
 
@@ -45,11 +46,22 @@ impl World {
     pub fn new(seed: u64, blind: bool, trace: bool) -> Self {
         let mut chance = Chance::new(seed);
         let (workflow, lang) = (teams::random(&mut chance), chance.pick(&[Lang::En, Lang::De]));
-        let project = Project { id: "p".into(), folder: "/project".into(), lang, workflow, ..Project::default() };
-        let disk = Disk::new(&project, seed.is_multiple_of(REAL_STORE));
+        let mut project = Project { id: "p".into(), folder: "/project".into(), lang, workflow, ..Project::default() };
+        let has_real_store = seed.is_multiple_of(REAL_STORE);
+        let keeping = match seed % 3 {
+            0 => Keeping::Nothing,
+            // The real store wants the record that the runtime makes for an isolated run.
+            1 if !has_real_store => Keeping::Isolated,
+            _ => Keeping::InPlace,
+        };
+        if keeping == Keeping::Isolated {
+            project.place = Place::Isolated { project: "owner".into(), setup: None };
+        }
+        let disk = Disk::new(&project, has_real_store);
         let (mut codex, judge, settings, state, quota, watchdog, deadline): (Codex, _, _, _, _, _, _) =
             Default::default();
         codex.blind = blind;
+        codex.folders = Folders::new(keeping, &project.workflow);
         for chat in project.workflow.agents.iter().filter_map(|agent| agent.chat.clone()) {
             let is_held = (0..12).any(|_| chance.strikes(Fault::OtherClient));
             codex.chats.entry(chat).or_default().holder = if is_held { Holder::Other } else { Holder::Nobody };
@@ -101,7 +113,7 @@ impl World {
         if self.state.handoffs.is_empty() && self.state.open_run().is_some_and(|run| !run.schedules.is_empty()) {
             self.give(Input::Order(Order::Stop { interrupt: false }));
         }
-        while self.state.is_archiving() && self.next() {}
+        while self.state.open_run().is_none() && self.state.is_live() && self.next() {}
         self.judge.require(self.state.is_idle(), "the run does not settle", &self.state);
         let strays = self.judge.stray_chats();
         self.judge.require(strays.is_empty(), "a run's chat stays in the list", &strays);
@@ -174,7 +186,10 @@ impl World {
     }
 
     /// Steps the engine, commits, and acts.
-    fn give(&mut self, input: Input) {
+    fn give(&mut self, mut input: Input) {
+        if let Input::Order(Order::Start(launch)) = &mut input {
+            launch.files = self.codex.folders.first_change();
+        }
         let order = if let Input::Order(order) = &input { Some(order.clone()) } else { None };
         if order.is_none() && !self.state.is_live() {
             return;
@@ -192,7 +207,7 @@ impl World {
             settings,
             quota,
             data_folder: "/data".as_ref(),
-            keeps_files: false,
+            keeps_files: self.codex.folders.keeping != Keeping::Nothing,
             most_turns: usize::MAX,
             word,
         };
@@ -214,6 +229,9 @@ impl World {
         for effect in transition.effects {
             self.say(format_args!("    => {effect:?}"));
             self.judge.acts(&effect, now);
+            if let Some(rule) = self.codex.folders.acts(&effect) {
+                self.judge.require(false, rule, &effect);
+            }
             self.codex.call(&mut self.chance, effect);
         }
         if !self.state.is_live() {
@@ -227,6 +245,9 @@ impl World {
         for (_, event) in events {
             self.say(format_args!("    {event:?}"));
             self.project.absorb(event);
+            if let Some(rule) = self.codex.folders.weigh(event) {
+                self.judge.require(false, rule, event);
+            }
         }
         self.state = state;
         self.judge.committed(order, events, self.state.run.as_ref().map(|run| &run.graph), &self.codex);
