@@ -17,5 +17,5 @@ use crate::lab::Finished;
 #[track_caller]
 fn cause(paused: Finished) -> String {
     let inbox_items = paused.exits(3).events("needs_you");
-    inbox_items.last().expect("a need")["cause"].as_str().unwrap().to_owned()
+    inbox_items.last().expect("an inbox item")["cause"].as_str().unwrap().to_owned()
 }

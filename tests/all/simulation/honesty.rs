@@ -23,7 +23,7 @@ pub struct Honesty {
     open: HashSet<HandoffId>,
     /// The handoff that each turn answered.
     turns: HashMap<TurnId, Arc<HandoffContent>>,
-    /// The needs that hold a piece of work.
+    /// The inbox items that hold a piece of work.
     inbox_items: HashMap<u64, InboxItem>,
     /// How many results have come to a Check or an agent's node, and have not been dealt with there.
     waiting: HashMap<NodeId, usize>,

@@ -35,7 +35,7 @@ pub struct Judge {
     pub entries: u64,
     /// How many handoffs have been closed.
     pub closed: u32,
-    /// How many needs have been settled.
+    /// How many inbox items have been settled.
     pub settled: u32,
     files: HashMap<HandoffId, File>,
     inbox_items: Vec<InboxItem>,
@@ -366,15 +366,15 @@ impl Judge {
     }
 
     fn sends(&mut self, message: &Outgoing, now: Time) {
-        let (handoff, is_nudge) = handoff_of(&message.id);
+        let (handoff, is_follow_up) = handoff_of(&message.id);
         let file = self.file(&handoff);
         let (content, unasked, is_first) = (file.content.clone(), file.unasked, !file.attempted);
         file.attempted = true;
         let id = &message.id;
         self.require(!unasked, "a message is sent unasked after a restart", id);
         let is_whole = content.payload.parts.iter().all(|part| message.text.contains(&part.text));
-        self.require(is_whole || is_nudge, "a message lacks its content", id);
-        self.require(!is_nudge || !message.text.contains(CONTENT), "a nudge repeats content", id);
+        self.require(is_whole || is_follow_up, "a message lacks its content", id);
+        self.require(!is_follow_up || !message.text.contains(CONTENT), "a follow-up repeats content", id);
         let is_sealed = message.internal && message.read_only && !message.text.contains(CONTENT);
         self.require(is_sealed || content.purpose != Purpose::Diagnosis, "the diagnosis sees the project", id);
         if content.run.is_none() {
@@ -398,7 +398,7 @@ impl Judge {
         self.require(is_within, "a run spends more than its budget", id);
         let needs_task = run.has_task && content.purpose.is_routed() && content.payload.origin.is_none();
         let knows_task = message.quoted.iter().any(|(_, text)| text == TASK) || message.text.contains(TASK);
-        let follows_in_queue = is_nudge && message.way == Way::Queue;
+        let follows_in_queue = is_follow_up && message.way == Way::Queue;
         self.require(knows_task || follows_in_queue || !needs_task, "an agent works without the task", id);
         let only_reads = run.graph.agent(&content.agent).is_some_and(|agent| agent.only_reads());
         let is_harmless = message.read_only || message.copy.is_some();
@@ -436,10 +436,14 @@ impl Judge {
 
     /// A message is about to enter its chat, or that chat's queue.
     pub fn arrives(&mut self, message: &Outgoing, codex: &Codex) {
-        let (id, (handoff, is_nudge)) = (&message.id, handoff_of(&message.id));
+        let (id, (handoff, is_follow_up)) = (&message.id, handoff_of(&message.id));
         self.require(!codex.has(&message.chat, id), DOUBLED, id);
         self.require(self.has_room_for(&handoff, codex), "more turns run at once than the limit", id);
-        self.require(!is_nudge || codex.has(&message.chat, &handoff), "a nudge arrives without its letter", id);
+        self.require(
+            !is_follow_up || codex.has(&message.chat, &handoff),
+            "a follow-up arrives without its handoff",
+            id,
+        );
         let file = self.file(&handoff);
         file.messages += 1;
         let (content, entry, messages) = (file.content.clone(), file.entry, file.messages);

@@ -46,7 +46,7 @@ pub fn meddle(chance: &mut Chance, project: &Project, state: &WorkState) -> Orde
 
 /// Settles one of the inbox items by a decision that it allows.
 pub fn decide(chance: &mut Chance, state: &WorkState) -> Order {
-    let inbox_item = chance.rng.choice(&state.inbox_items).expect("there is a need");
+    let inbox_item = chance.rng.choice(&state.inbox_items).expect("the inbox has an item");
     if inbox_item.in_run && inbox_item.allows(&Decision::Resume) && chance.one_in(4) {
         return Order::Resume;
     }
