@@ -1,6 +1,6 @@
 canvas-team = Team
 canvas-board = Board des Agenten zeigen
-canvas-board-help = Das ganze Team oder nur die Routen des links gewählten Agenten (D)
+canvas-board-help = Das Board eines Agenten zeigt nur seine eigenen Routen statt des ganzen Teams (D)
 canvas-tools = Werkzeuge
 canvas-statuses = Statusliste
 canvas-arrange = Anordnen
@@ -77,7 +77,7 @@ canvas-source-answer-help = Der erste Agent arbeitet nicht: Seine letzte fertige
 canvas-task = Aufgabe
 canvas-task-hint = Was soll das Team tun?
 canvas-lets-through = Lässt durch
-canvas-failure-meaning = Der Turn ist technisch gescheitert.
+canvas-failure-meaning = Der Turn ist technisch fehlgeschlagen.
 canvas-limit = Durchgelassene Ergebnisse
 canvas-command = Prüfbefehl
 canvas-command-help = Läuft im Ordner und in der Sandbox der Agenten, mit sh oder PowerShell. Üblich ist der Testbefehl deines Projekts.

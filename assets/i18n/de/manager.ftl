@@ -114,13 +114,13 @@ watchdog-state-ready = Bereit
 watchdog-state-working = Diagnose läuft
 watchdog-state-report = Bericht
 watchdog-state-pending = Bericht ausstehend
-watchdog-state-error = Fehler
+watchdog-state-error = Fehlgeschlagen
 watchdog-title = Diagnose
-watchdog-about = Ein interner Worker sucht Störungen in Connector, Turns, Warteschlangen und Routing. Er ändert nichts und sieht keine Inhalte deines Projekts. Eine Diagnose kostet einen Turn, ihr Bericht an den Manager einen weiteren.
+watchdog-about = Der Watchdog (W) unterbricht Turns, die hängen. Seine Diagnose sucht Störungen in Verbindung, Turns, Warteschlangen und Routing. Sie ändert nichts und sieht keine Inhalte deines Projekts. Eine Diagnose kostet einen Turn, ihr Bericht an den Manager einen weiteren.
 watchdog-start = Jetzt diagnostizieren
 watchdog-report-of = Bericht von { $time }
 watchdog-pending = Der Bericht geht an den Manager, sobald dieser frei ist.
-watchdog-failed = Die Diagnose von { $time } ist gescheitert
+watchdog-failed = Die Diagnose von { $time } ist fehlgeschlagen
 watchdog-faults = { $count ->
         [one] Eine Störung ist für die nächste Diagnose gesammelt
        *[other] { $count } Störungen sind für die nächste Diagnose gesammelt

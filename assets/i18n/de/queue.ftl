@@ -10,7 +10,7 @@ queue-out-of-turns = Die Warteschlange hat ihr Budget von { $turns ->
        *[other] { $turns } Turns
     } verbraucht. Starte sie erneut, um fortzufahren.
 queue-out-of-tokens = Die Warteschlange hat ihr Budget von { $tokens } Tokens verbraucht. Starte sie erneut, um fortzufahren.
-queue-fail-alike = Die Warteschlange hat angehalten, weil { $count } Aufgaben nacheinander am selben Fehler gescheitert sind: { $reason }
+queue-fail-alike = Die Warteschlange hat angehalten, weil { $count } Aufgaben nacheinander mit demselben Fehler fehlgeschlagen sind: { $reason }
 queue-task-begun = Diese Aufgabe hat schon begonnen.
 queue-task-blank = Eine Aufgabe braucht einen Text.
 queue-id-taken = Ein anderer Lauf hat gerade dieselbe ID erhalten. Es wurde nichts eingereiht; bitte versuche es noch einmal.

@@ -24,7 +24,7 @@ need-interrupted = Du hast { $name } unterbrochen.
 need-empty-answer = { $name } hat den Turn ohne Antwort beendet.
 need-unclear-status = Die Antwort von { $name } hat keinen eindeutigen Status.
 need-no-route = { $name } meldet den Status „{ $status }“, für den es keine Route gibt.
-need-failed = { $name } ist gescheitert: { $error }
+need-failed = { $name } ist fehlgeschlagen: { $error }
 need-invalid = Die Antwort von { $name } ist auch nach zwei Korrekturen ungültig: { $reason }
 need-not-forwarded = Das Ergebnis von { $name } wartet darauf, dass du es weitergibst.
 need-repeat = { $name } hat dieselbe Antwort gegeben wie zuvor. Der Lauf dreht sich vielleicht im Kreis.
@@ -74,7 +74,7 @@ event-report = Diagnosebericht an { $name }
 event-nudged = Nachfrage an { $name }
 event-confirmed = { $name } arbeitet
 event-answered = { $name } hat geantwortet
-event-failed = { $name } ist gescheitert: { $error }
+event-failed = { $name } ist fehlgeschlagen: { $error }
 event-interrupted = Der Turn von { $name } wurde unterbrochen
 event-beyond-reach = Der Turn von { $name } liegt in einem anderen Codex-Client und lässt sich nur dort stoppen
 event-dropped = Die Nachricht an { $name } wurde verworfen
@@ -117,7 +117,7 @@ digest-line = { $name }: { $state ->
         [queued] hat Arbeit in der Warteschlange
         [working] arbeitet
         [asking] wartet auf den Benutzer
-        [failed] gescheitert
+        [failed] fehlgeschlagen
        *[waiting] wartet
     }; abgeschlossene Turns: { $turns }; letztes Ergebnis: { $last }
 diagnosis-worker = Diagnose

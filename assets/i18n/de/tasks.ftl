@@ -8,7 +8,7 @@ tasks-tab-alerts = { $count ->
 tasks-tab-health = Zustand
 tasks-unreadable = Das Aufgabenbuch lässt sich nicht lesen
 tasks-dispatching = Verteilen
-tasks-dispatching-help = Lässt den Daemon laufen, solange dieses Fenster offen ist: Er verteilt Aufgaben, erinnert Worker und benachrichtigt die Teamleitung. Das kostet Modellzüge.
+tasks-dispatching-help = Lässt den Daemon laufen, solange dieses Fenster offen ist: Er verteilt Aufgaben, erinnert Worker und benachrichtigt die Teamleitung. Das kostet Turns.
 tasks-daemon-elsewhere = Daemon läuft
 tasks-start-daemon = Verteilen starten
 tasks-no-daemon = { $count ->
@@ -16,7 +16,7 @@ tasks-no-daemon = { $count ->
    *[other] { $count } Aufgaben warten, aber es läuft kein Daemon, der sie verteilt.
 }
 tasks-empty = Noch keine Aufträge
-tasks-empty-text = Eine Teamleitung zerlegt einen Auftrag in Aufgaben. Jeder Worker bekommt eine nach der anderen, und die Leitung erfährt von jedem Ende. Worker können Codex-Agenten, OpenClaw-Agenten oder beides sein.
+tasks-empty-text = Eine Teamleitung zerlegt einen Auftrag in Aufgaben. Jeder Worker, also jeder ausführende Agent, bekommt eine nach der anderen, und die Leitung erfährt von jedem Ende. Worker können Codex-Agenten, OpenClaw-Agenten oder beides sein.
 tasks-import-title = Ein task-bridge-Ordner wurde gefunden
 tasks-import-text = Seine Aufträge und Aufgaben in { $path } lassen sich übernehmen. Verwende danach dieses Programm anstelle von task-bridge.
 tasks-import-running = Der Daemon von task-bridge läuft noch. Beende ihn zuerst.
@@ -30,8 +30,8 @@ tasks-count = { $state }: { $count }
 tasks-current = Aktuell
 tasks-make-current = Aktuell setzen
 tasks-current-help = Die Teamleitung erfährt nur von den Aufgaben des aktuellen Auftrags.
-tasks-no-alerts = Nichts braucht dich
-tasks-no-alerts-text = Hier erscheinen fehlgeschlagene Nachrichten, stumme Worker sowie blockierte und gescheiterte Aufgaben des aktuellen Auftrags.
+tasks-no-alerts = Keine Hinweise
+tasks-no-alerts-text = Hier erscheinen fehlgeschlagene Nachrichten, stumme Worker sowie blockierte und fehlgeschlagene Aufgaben des aktuellen Auftrags.
 tasks-skipped = { $count ->
     [one] Eine beschädigte Datei wurde übersprungen
    *[other] { $count } beschädigte Dateien wurden übersprungen
@@ -60,7 +60,7 @@ tasks-more = Mehr zu dieser Aufgabe
 tasks-copy-id = ID kopieren
 tasks-ended-by-hand = Der Benutzer hat diese Aufgabe von Hand beendet. Das ist kein Bericht ihres Workers.
 tasks-mark-done = Als erledigt markieren
-tasks-mark-failed = Als gescheitert markieren
+tasks-mark-failed = Als fehlgeschlagen markieren
 tasks-event-created = Angelegt
 tasks-event-imported = Aus task-bridge übernommen ({ $state })
 tasks-event-edited = Anforderung geändert

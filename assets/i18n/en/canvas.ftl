@@ -1,6 +1,6 @@
 canvas-team = Team
 canvas-board = Show the agent’s board
-canvas-board-help = The whole team, or only the routes of the agent chosen in the list (D)
+canvas-board-help = An agent’s board shows only its own routes, in place of the whole team (D)
 canvas-tools = Tools
 canvas-statuses = Statuses
 canvas-arrange = Arrange

@@ -16,7 +16,7 @@ tasks-no-daemon = { $count ->
    *[other] { $count } tasks are queued, but no daemon is running to hand them out.
 }
 tasks-empty = No jobs yet
-tasks-empty-text = A leader splits a job into tasks. Each worker gets one at a time, and the leader hears when it has ended. Workers can be Codex agents, OpenClaw agents or both.
+tasks-empty-text = A leader splits a job into tasks. Each worker, an agent that carries tasks out, gets one at a time, and the leader hears when it has ended. Workers can be Codex agents, OpenClaw agents or both.
 tasks-import-title = A task-bridge folder was found
 tasks-import-text = Its jobs and tasks in { $path } can be taken over. From then on, use this program in the place of task-bridge.
 tasks-import-running = task-bridge's daemon is still running. Stop it first.
@@ -30,7 +30,7 @@ tasks-count = { $state }: { $count }
 tasks-current = Current
 tasks-make-current = Make current
 tasks-current-help = The leader hears only of the current job's tasks.
-tasks-no-alerts = Nothing needs you
+tasks-no-alerts = No alerts
 tasks-no-alerts-text = Failed messages, silent workers, and the current job's blocked or failed tasks appear here.
 tasks-skipped = { $count ->
     [one] One damaged file was skipped
