@@ -22,6 +22,8 @@ pub struct Settings {
     pub answer_sound: bool,
     pub handoff_sound: bool,
     pub notifications: bool,
+    /// A line for the system's shell, which gets an event when the user is needed or work ends. Empty for none.
+    pub notify_command: String,
     pub keep_awake: bool,
     /// Where Codex is, if it is not to be looked for.
     pub codex_program: Option<PathBuf>,
@@ -44,6 +46,7 @@ impl Default for Settings {
             answer_sound: false,
             handoff_sound: false,
             notifications: true,
+            notify_command: String::new(),
             keep_awake: true,
             codex_program: None,
             stall_seconds: DEFAULT_STALL_SECONDS,
@@ -76,6 +79,7 @@ impl Settings {
             answer_sound,
             handoff_sound,
             notifications,
+            notify_command,
             keep_awake,
             codex_program,
             stall_seconds,

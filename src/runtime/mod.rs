@@ -12,9 +12,11 @@ mod driver;
 mod editing;
 mod effects;
 mod ended_runs;
+pub mod estimate;
 pub mod file_work;
 mod handle;
 pub mod harness;
+mod hidden_window;
 mod isolated;
 pub mod ledger;
 mod left_orders;
@@ -22,6 +24,7 @@ mod listing;
 pub mod log;
 mod long_waits;
 pub mod manager;
+mod notifications;
 mod projects;
 mod prompts;
 pub mod queue;
@@ -53,6 +56,7 @@ pub use chats::Asked;
 pub use checks::RunningCheck;
 pub use editing::read_workflow_file;
 pub use handle::{Entries, Handle, Pending};
+pub use hidden_window::{HiddenWindow, recall_hidden_window};
 pub use isolated::Setup;
 pub use listing::{Folder, ListedChat, Listing};
 pub use long_waits::LongWaits;
@@ -180,6 +184,8 @@ struct Runtime {
     ended_runs: ended_runs::EndedRuns,
     agents: agents::Agents,
     listings: listing::Listings,
+    notifications: notifications::Notifications,
+    quota_meter: estimate::QuotaMeter,
     prompts: prompts::Prompts,
     watching: watching::Watching,
     ledger: ledger::InWindow,
@@ -198,6 +204,8 @@ impl Runtime {
             ended_runs: ended_runs::EndedRuns::default(),
             agents: agents::Agents::default(),
             listings: listing::Listings::default(),
+            notifications: notifications::Notifications::default(),
+            quota_meter: estimate::QuotaMeter::default(),
             prompts: prompts::Prompts::default(),
             watching: watching::Watching::default(),
             ledger: ledger::InWindow::default(),
@@ -237,6 +245,8 @@ impl Runtime {
 
     /// After a new journal entry, of this process or another, has been committed.
     fn on_entry(&mut self, project: &ProjectId, entry: &Arc<Entry>) {
+        self.notify_on_entry(project, entry);
+        self.meter_quota_on_entry(project, entry);
         self.prompts_on_entry(project, entry);
         self.chats_on_entry(entry);
         self.mirror_on_entry(project, entry);
@@ -283,7 +293,8 @@ impl Runtime {
                     Event::Work(work) => work(self),
                     Event::End => {
                         self.save_drafts(true);
-                        return self.shut_down_backends().await;
+                        self.shut_down_backends().await;
+                        return self.notifications.finish().await;
                     }
                 }
             }

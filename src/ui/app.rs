@@ -66,12 +66,12 @@ impl App {
         }
     }
 
-    /// All that must go on while the window is minimised.
+    /// All that must go on while the window is minimised or hidden.
     pub fn tend(&mut self, ctx: &Context) {
         let view = self.handle.view();
         self.shell.preferences.sync(ctx, &self.handle);
         self.alerts.update(ctx, &view, &self.shell.preferences.settings);
-        self.shell.closing.intercept(ctx, &view);
+        self.shell.closing.tend(ctx, &view, &self.handle);
     }
 
     pub fn draw(&mut self, ui: &mut Ui, now: Time) {

@@ -8,7 +8,7 @@ use egui::{Context, ViewportBuilder};
 
 use super::{App, Layout, Page, crash, desktop};
 use crate::base::Msg;
-use crate::runtime::{Options, Service};
+use crate::runtime::{Options, Service, recall_hidden_window};
 use crate::{i18n, msg, t};
 
 /// Windows without a graphics driver has no OpenGL 2, but always has Direct3D.
@@ -32,6 +32,11 @@ pub struct Opening {
 pub fn launch(options: Options, opening: Opening) -> ExitCode {
     #[cfg(windows)]
     super::console::close_own();
+    // A launch that asks for something special gets a window of its own.
+    let is_plain = !opening.demo && opening.project.is_none() && opening.page.is_none();
+    if is_plain && recall_hidden_window(&options.home) {
+        return ExitCode::SUCCESS;
+    }
     crash::keep_logs(&options.home);
     match run(options, &opening) {
         Ok(()) => ExitCode::SUCCESS,

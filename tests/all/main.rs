@@ -3,6 +3,7 @@
 mod agents;
 mod backend;
 pub mod bench;
+mod board;
 mod canvas;
 mod chat;
 mod checks;

@@ -4,7 +4,7 @@ page-prompts = Prompts
 page-setup = Setup
 page-runs = Läufe
 page-chats = Alle Chats
-page-tasks = Aufgaben
+page-tasks = Aufgabenbuch
 page-settings = Einstellungen
 
 command-auto-start = Auto Start
@@ -112,9 +112,8 @@ welcome-folder = Wähle den Ordner, in dem deine Agenten arbeiten sollen.
 welcome-demo = Sieh einem simulierten Team zu. Ohne Codex und ohne Kontingent.
 
 closing-title = Schließen, obwohl noch Arbeit läuft?
-closing-text = Das Schließen bricht laufende Turns ab und hält den Lauf an; nach dem nächsten Start kannst du ihn fortsetzen. Minimiert geht die Arbeit weiter.
-closing-close = Trotzdem schließen
-closing-minimise = Minimieren
+closing-text = Das Beenden bricht laufende Turns ab und hält ihre Läufe an; nach dem nächsten Start kannst du sie fortsetzen.
+closing-close = Trotzdem beenden
 
 alert-needs-you = { $project } braucht dich
 alert-run-ended = { $project }: Der Lauf ist zu Ende

@@ -4,7 +4,7 @@ page-prompts = Prompts
 page-setup = Setup
 page-runs = Runs
 page-chats = All chats
-page-tasks = Tasks
+page-tasks = Task ledger
 page-settings = Settings
 
 command-auto-start = Auto Start
@@ -112,9 +112,8 @@ welcome-folder = Pick the folder that your agents will work in.
 welcome-demo = Watch a simulated team at work. It needs no Codex and uses no quota.
 
 closing-title = Close while work is under way?
-closing-text = Closing cuts off any running turn and pauses the run, which you can resume after the next start. Minimised, the work goes on.
-closing-close = Close anyway
-closing-minimise = Minimise
+closing-text = Quitting cuts off any running turn and pauses its run, which you can resume after the next start.
+closing-close = Quit anyway
 
 alert-needs-you = { $project } needs you
 alert-run-ended = { $project }: the run has ended

@@ -9,6 +9,7 @@ use crate::engine::state::AgentState;
 use crate::model::chat::{Asks, Request, Response};
 use crate::model::order::Order;
 use crate::msg;
+use crate::runtime::notifications::NotificationKind;
 use crate::runtime::{Handle, Pending, ProjectView, Runtime, View, now};
 
 #[derive(Debug)]
@@ -129,6 +130,10 @@ impl Runtime {
         } else if forbidden && !matches!(&request.asks, Asks::Questions(questions) if !questions.is_empty()) {
             msg!("request-log-forbidden", request = request_msg, subject = subject)
         } else {
+            if let Some(project) = &asked.project {
+                let run = owner.and_then(|known| known.state.open_run()).map(|run| run.id.clone());
+                self.notify_user(NotificationKind::NeedsYou, project, run.as_ref(), &request_msg);
+            }
             return self.view_mut().requests.push(Arc::new(asked));
         };
         match &asked.project {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use egui::{Context, Frame, Label, RichText, ScrollArea, Stroke, Ui};
 
 use crate::base::text::excerpt;
-use crate::engine::state::AgentState;
+use crate::engine::state::{AgentState, Run};
 use crate::model::handoff::{Part, Payload};
 use crate::model::inbox::{Cause, Decision, InboxItem};
 use crate::model::order::Order;
@@ -168,14 +168,22 @@ impl Inbox {
                     Item::Decision(project, inbox_item) => self.inbox_item(ui, cx, project, inbox_item),
                     Item::Plan(project, manager) => {
                         let reason = project.project.plan_notice(manager);
-                        summary(ui, Some(project), &manager.name, String::new(), &reason, |_| ());
+                        summary(
+                            ui,
+                            Origin::of(cx.view, Some(project), None),
+                            &manager.name,
+                            String::new(),
+                            &reason,
+                            |_| (),
+                        );
                         if Button::outlined(t!("plan-review")).colour(tokens.accent).show(ui).clicked() {
                             open_chat(cx, project, &manager.id);
                         }
                     }
                     Item::Request(asked) => {
                         let project = asked.project.as_ref().and_then(|id| cx.view.projects.get(id));
-                        summary(ui, project, &asked.name, i18n::moment(asked.since, cx.now), &asked.msg(), |_| ());
+                        let origin = Origin::of(cx.view, project, project.and_then(|known| known.state.open_run()));
+                        summary(ui, origin, &asked.name, i18n::moment(asked.since, cx.now), &asked.msg(), |_| ());
                         if Button::outlined(t!("inbox-in-chat")).colour(tokens.accent).show(ui).clicked() {
                             cx.ask(Intent::ShowChat { chat: asked.request.chat.clone(), turn: None });
                         }
@@ -192,9 +200,9 @@ impl Inbox {
         // A failure's payload holds only the error, which the reason has told.
         let result = inbox_item.payload.as_ref().filter(|_| !matches!(inbox_item.cause, Cause::Failed { .. }));
         let since = i18n::moment(inbox_item.since, cx.now);
-        let from_menu = summary(ui, Some(project), &inbox_item.name, since, &inbox_item.reason(), |ui| {
-            more(ui, cx, project, inbox_item)
-        });
+        let origin = Origin::of(cx.view, Some(project), project.state.open_run().filter(|_| inbox_item.in_run));
+        let from_menu =
+            summary(ui, origin, &inbox_item.name, since, &inbox_item.reason(), |ui| more(ui, cx, project, inbox_item));
         if let Some(result) = result.filter(|result| !result.text().trim().is_empty()) {
             fold(ui, "held", t!("inbox-held"), |ui| {
                 let text = match inbox_item.cause {
@@ -279,22 +287,42 @@ fn failed_check_output(ui: &mut Ui, result: &Payload) {
     }
 }
 
-/// Who waits, in which project, since when, and why.
+/// The project and the task that an entry belongs to. Either may be empty.
+struct Origin<'a> {
+    project: &'a str,
+    task: &'a str,
+}
+
+impl<'a> Origin<'a> {
+    fn of(view: &'a View, workplace: Option<&ProjectView>, run: Option<&'a Run>) -> Self {
+        let owner = workplace.and_then(|known| view.projects.get(known.project.owner()));
+        let owner = owner.filter(|known| known.project.is_listed());
+        Self {
+            project: owner.map_or("", |known| &known.project.name),
+            task: run.map_or("", |run| &run.background.task),
+        }
+    }
+}
+
+/// Who waits, for which task, since when, and why.
 fn summary<R>(
     ui: &mut Ui,
-    project: Option<&ProjectView>,
+    origin: Origin<'_>,
     agent: &str,
     time: String,
     reason: &Msg,
     corner: impl FnOnce(&mut Ui) -> R,
 ) -> R {
-    let names = [agent, project.map_or("", |known| &known.project.name)];
+    let names = [agent, origin.project];
     let title = |ui: &mut Ui| {
         state_mark(ui, State::NeedsYou, t!("inbox-title"));
         ui.label(strong(names.into_iter().filter(|name| !name.is_empty()).collect::<Vec<_>>().join(" · ")));
     };
     let (_, (chosen, _)) = sides(ui, title, |ui| (corner(ui), ui.label(caption(time))));
     ui.add_space(-GAP / 2.0);
+    if !origin.task.is_empty() {
+        ui.add(Label::new(caption(t!("inbox-task", task = excerpt(origin.task, 120)))).truncate());
+    }
     ui.add(Label::new(RichText::new(reason.to_string()).line_height(Some(18.0))).wrap().selectable(true));
     chosen
 }

@@ -6,6 +6,7 @@
 pub mod agents;
 pub mod canvas;
 pub mod chat;
+mod estimate;
 pub(super) mod inbox;
 pub(super) mod log;
 mod manager;

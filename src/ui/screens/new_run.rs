@@ -7,6 +7,7 @@ use egui::{Context, EventFilter, Id, Ui};
 
 use super::chat::attachments::{self, Intake};
 use super::chat::mentions::{self, Mentions};
+use super::estimate::EstimateLine;
 use super::queue_options::QueueOptions;
 use crate::base::text::excerpt;
 use crate::base::{Msg, ProjectId, RunId, WorkflowId};
@@ -36,6 +37,7 @@ struct Form {
     task: Draft,
     workflow: WorkflowId,
     outlook: Option<Arc<Outlook>>,
+    estimate: EstimateLine,
     mentions: Mentions,
     intake: Intake,
     attaching: Vec<Option<Pending<Attached>>>,
@@ -96,6 +98,7 @@ impl Form {
         dialog.enabled(is_ready).busy(is_busy).error(error.as_ref()).show(ctx, |ui| {
             ui.add_enabled_ui(takes_task, |ui| self.task_field(ui, cx, &outlook));
             self.workflow_field(ui, &outlook);
+            self.estimate.show(ui, cx, &known.project.id, &outlook.graph);
             self.queue.show(ui, cx, &known.project, &mut self.task.text);
             if !self.queue.is_queueing() {
                 self.options(ui, known);

@@ -1,50 +1,103 @@
-//! Asks before the window closes on work in progress.
+//! Asks before the window closes on work in progress, and hides it if that work is to go on.
 
 use egui::{Context, ViewportCommand};
 
-use crate::runtime::View;
+use crate::runtime::{Handle, HiddenWindow, Pending, View};
 use crate::t;
 use crate::ui::Cx;
-use crate::ui::widgets::{Answer, Dialog, State, state_label};
+use crate::ui::widgets::{Answer, Dialog, State, caption, state_label};
+
+/// A hidden window waits this many seconds after the last work, for the next task to begin and the last alert to leave.
+const LINGER_SECONDS: f64 = 3.0;
+
+/// How many pieces of work the dialog names.
+const NAMED: usize = 6;
 
 #[derive(Default)]
 pub struct Closing {
     asking: bool,
     agreed: bool,
+    claim: Option<Pending<Option<HiddenWindow>>>,
+    /// Set while the window is hidden.
+    second_launch: Option<Pending<()>>,
+    idle_since: Option<f64>,
 }
 
-/// The names of the projects whose work would end with this process.
-fn at_work(view: &View) -> Vec<&str> {
+/// The names of the queues, projects and tasks whose work would end with this process.
+fn at_work(view: &View) -> Vec<String> {
     let driven = view.projects.values().filter(|project| project.driven_here && project.state.is_live());
-    driven.map(|project| &*project.project.name).collect()
+    driven.map(|known| known.project.name.clone()).collect()
+}
+
+/// Wayland lets no program hide its window. These are the variables by which winit chooses it.
+fn can_hide() -> bool {
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    !cfg!(target_os = "linux") || !(is_set("WAYLAND_DISPLAY") || is_set("WAYLAND_SOCKET"))
+}
+
+fn come_forward(ctx: &Context) {
+    for command in [ViewportCommand::Visible(true), ViewportCommand::Minimized(false), ViewportCommand::Focus] {
+        ctx.send_viewport_cmd(command);
+    }
 }
 
 impl Closing {
-    pub fn intercept(&mut self, ctx: &Context, view: &View) {
+    /// In every frame, also while the window is hidden.
+    pub fn tend(&mut self, ctx: &Context, view: &View, handle: &Handle) {
         if ctx.input(|input| input.viewport().close_requested()) && !self.agreed && !at_work(view).is_empty() {
             self.asking = true;
-            for command in [ViewportCommand::CancelClose, ViewportCommand::Minimized(false), ViewportCommand::Focus] {
-                ctx.send_viewport_cmd(command);
-            }
+            ctx.send_viewport_cmd(ViewportCommand::CancelClose);
+            come_forward(ctx);
         }
+        match Pending::take(&mut self.claim) {
+            Some(Ok(Some(hidden))) => {
+                self.second_launch = Some(handle.await_second_launch(hidden));
+                ctx.send_viewport_cmd(ViewportCommand::Visible(false));
+            }
+            Some(Ok(None) | Err(_)) => ctx.send_viewport_cmd(ViewportCommand::Minimized(true)),
+            None => {}
+        }
+        if Pending::take(&mut self.second_launch).is_some() {
+            come_forward(ctx);
+        }
+        self.end_when_idle(ctx, view);
+    }
+
+    fn end_when_idle(&mut self, ctx: &Context, view: &View) {
+        if self.second_launch.is_none() || !at_work(view).is_empty() {
+            self.idle_since = None;
+            return;
+        }
+        let now = ctx.input(|input| input.time);
+        let left = *self.idle_since.get_or_insert(now) + LINGER_SECONDS - now;
+        if left <= 0.0 {
+            ctx.send_viewport_cmd(ViewportCommand::Close);
+        }
+        ctx.request_repaint_after_secs(left.max(0.1) as f32);
     }
 
     pub(super) fn show(&mut self, ctx: &Context, cx: &Cx<'_>) {
         if !self.asking {
             return;
         }
-        let dialog = Dialog::new("closing", t!("closing-title")).width(480.0).danger(t!("closing-close"));
-        let answer = dialog.alternative(t!("closing-minimise")).show(ctx, |ui| {
-            ui.label(t!("closing-text"));
-            for name in at_work(cx.view) {
+        let dialog = Dialog::new("closing", t!("closing-title")).width(520.0).confirm(t!("closing-keep-working"));
+        let answer = dialog.alternative(t!("closing-close")).show(ctx, |ui| {
+            ui.label(if can_hide() { t!("closing-hides") } else { t!("closing-minimises") });
+            let names = at_work(cx.view);
+            for name in names.iter().take(NAMED) {
                 state_label(ui, State::Running, name);
             }
+            if names.len() > NAMED {
+                ui.label(caption(t!("closing-more", count = names.len() - NAMED)));
+            }
+            ui.label(caption(t!("closing-text")));
         });
         self.asking = answer == Answer::Open;
-        self.agreed = answer == Answer::Confirmed;
+        self.agreed = answer == Answer::Alternative;
         match answer {
-            Answer::Confirmed => ctx.send_viewport_cmd(ViewportCommand::Close),
-            Answer::Alternative => ctx.send_viewport_cmd(ViewportCommand::Minimized(true)),
+            Answer::Confirmed if can_hide() => self.claim = Some(cx.handle.claim_hidden_window()),
+            Answer::Confirmed => ctx.send_viewport_cmd(ViewportCommand::Minimized(true)),
+            Answer::Alternative => ctx.send_viewport_cmd(ViewportCommand::Close),
             Answer::Open | Answer::Cancelled => {}
         }
     }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use egui::{Context, Id, Key, KeyboardShortcut, Label, Modifiers, Response, RichText, Ui};
 
+use super::notify_command::NotifyCommand;
 use super::{group, setting, toggle};
 use crate::base::Lang;
 use crate::base::text::unquoted;
@@ -43,7 +44,7 @@ fn path(ui: &mut Ui, path: &Path) -> Response {
     ui.add(Label::new(muted(text).font(theme::code())).truncate())
 }
 
-pub(super) fn alerts(ui: &mut Ui, cx: &mut Cx<'_>, settings: &mut Settings) {
+pub(super) fn alerts(ui: &mut Ui, cx: &mut Cx<'_>, settings: &mut Settings, command: &mut NotifyCommand) {
     group(ui, t!("settings-sounds"), |ui| {
         let sounds = [
             (t!("settings-answer-sound"), &mut settings.answer_sound, Chime::Answer),
@@ -63,6 +64,7 @@ pub(super) fn alerts(ui: &mut Ui, cx: &mut Cx<'_>, settings: &mut Settings) {
     group(ui, t!("settings-away"), |ui| {
         setting(ui, t!("settings-notify"), t!("settings-notify-help"), |ui| toggle(ui, &mut settings.notifications));
         setting(ui, t!("settings-awake"), t!("settings-awake-help"), |ui| toggle(ui, &mut settings.keep_awake));
+        command.show(ui, cx, settings);
     });
 }
 

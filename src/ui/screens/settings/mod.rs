@@ -4,6 +4,7 @@ mod appearance;
 mod colour;
 mod fonts;
 mod general;
+mod notify_command;
 mod preview;
 
 use std::path::PathBuf;
@@ -48,11 +49,18 @@ pub(in crate::ui) struct SettingsScreen {
     home: PathBuf,
     theme: appearance::ThemeEditor,
     codex: general::CodexSettings,
+    notify_command: notify_command::NotifyCommand,
 }
 
 impl SettingsScreen {
     pub fn new(home: PathBuf) -> Self {
-        Self { section: Section::default(), home, theme: Default::default(), codex: Default::default() }
+        Self {
+            section: Section::default(),
+            home,
+            theme: Default::default(),
+            codex: Default::default(),
+            notify_command: Default::default(),
+        }
     }
 
     pub fn sections(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
@@ -72,6 +80,7 @@ impl SettingsScreen {
     /// In every frame, since the user may leave the settings in the middle of typing.
     pub fn tend(&mut self, ctx: &egui::Context, preferences: &mut Preferences) {
         self.codex.commit(ctx, &mut preferences.settings);
+        self.notify_command.commit(ctx, &mut preferences.settings);
     }
 
     /// `codex_notice` says what keeps Codex from working, if anything does.
@@ -87,7 +96,7 @@ impl SettingsScreen {
             Section::Appearance => {
                 self.theme.show(ui, cx, &mut preferences.settings.appearance, &preferences.fonts.found())
             }
-            Section::Alerts => general::alerts(ui, cx, &mut preferences.settings),
+            Section::Alerts => general::alerts(ui, cx, &mut preferences.settings, &mut self.notify_command),
             Section::Codex => self.codex.show(ui, cx, &mut preferences.settings, codex_notice),
             Section::Keys => general::keys(ui),
         });

@@ -1,0 +1,5 @@
+//! The backlog's board, the cost beforehand, and leaving the program alone.
+#![cfg(target_os = "linux")]
+
+mod alone;
+mod estimate;
