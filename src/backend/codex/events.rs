@@ -23,6 +23,8 @@ pub struct Running {
     pub patches: HashMap<String, Vec<FileChange>>,
     /// The commands that have been announced and have not ended.
     commands: Vec<Item>,
+    /// How many replies of the model have been counted.
+    replies: u32,
     answer: Answer,
     report: TurnReport,
 }
@@ -35,6 +37,7 @@ impl Running {
             messages: Vec::new(),
             patches: HashMap::new(),
             commands: Vec::new(),
+            replies: 0,
             answer: Answer::default(),
         }
     }
@@ -168,6 +171,10 @@ impl Held {
             }
             TurnNews::RequestFailed { will_retry: false, .. } => return None,
             TurnNews::RequestFailed { turn_id, error, .. } => {
+                // A reply that broke off is not counted, but may have called a tool.
+                if let Some(running) = self.running_turn(&turn_id) {
+                    running.report.only_talked = false;
+                }
                 ChatEvent::Retrying { turn: turn_id, error: read::turn_error(&error) }
             }
         })
@@ -207,7 +214,8 @@ impl Held {
         let is_new = self.total_tokens != usage.total.total_tokens;
         self.total_tokens = usage.total.total_tokens;
         let running = turn.and_then(|turn| self.running_turn(&turn));
-        if is_new && let Some(Running { report, answer, .. }) = running {
+        if is_new && let Some(Running { report, answer, replies, .. }) = running {
+            *replies += 1;
             report.tokens += usage.last.uncached();
             report.cached += usage.last.cached_input_tokens;
             // A budget gains nothing by interrupting a turn that is about to end.
@@ -227,8 +235,12 @@ impl Held {
         let running = self.running.take_if(|running| running.turn == id);
         // A turn can fail before it has begun.
         self.starting &= running.is_some();
-        let Running { messages, commands, answer, mut report, .. } = running.unwrap_or_else(|| Running::new(id));
+        let Running { messages, commands, replies, answer, mut report, .. } =
+            running.unwrap_or_else(|| Running::new(id));
         commands.iter().for_each(|unfinished| report.add(&unfinished.body));
+        // Codex sends no item for a command that fails at once with words like "Permission denied", whatever it wrote
+        // before. But after every call of a tool, the model replies again.
+        report.only_talked &= replies == 1;
         report.end(read::outcome(turn, answer.text()));
         self.last = Some((messages, report.clone()));
         report
