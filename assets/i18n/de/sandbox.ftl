@@ -31,6 +31,6 @@ sandbox-gap-warning = Die Sandbox ist auf diesem Computer schwächer: { $gap }
 sandbox-gap-read-bans = Agenten können alle deine Dateien lesen, auch die in deinem Codex-Profil gesperrten und die Daten dieser App.
 sandbox-gap-saved-rules = Ein Befehl, den du in Codex einmal dauerhaft erlaubt hast, läuft außerhalb der Sandbox.
 sandbox-gap-open-network = Ein Programm, das Proxy-Einstellungen ignoriert, erreicht das Netzwerk.
-sandbox-gap-other-runs = Agenten können die langen Übergaben anderer Läufe und die Paket-Caches anderer Projekte lesen.
+sandbox-gap-other-runs = Agenten können die langen Übergaben, Zwischenstände und Arbeitskopien anderer Läufe sowie die Paket-Caches anderer Projekte lesen.
 sandbox-gap-shared-loopback = Befehle erreichen die Server auf diesem Computer, auch ohne Netzwerkzugriff.
 sandbox-gap-no-proxy = Der Netzwerk-Proxy von Codex steht nicht zur Verfügung: „Paketquellen“ öffnet keinen Host, und Tests, die einen Server starten, können fehlschlagen.

@@ -31,6 +31,6 @@ sandbox-gap-warning = The sandbox is weaker on this computer: { $gap }
 sandbox-gap-read-bans = Agents can read all your files, also those that your Codex profile bans and this app’s data.
 sandbox-gap-saved-rules = A command that you once told Codex always to allow runs outside the sandbox.
 sandbox-gap-open-network = A program that ignores proxy settings can reach the network.
-sandbox-gap-other-runs = Agents can read the long handoffs of other runs, and the package caches of other projects.
+sandbox-gap-other-runs = Agents can read the long handoffs, checkpoints and working copies of other runs, and the package caches of other projects.
 sandbox-gap-shared-loopback = Commands can reach the servers that listen on this computer, even without network access.
 sandbox-gap-no-proxy = Codex’s network proxy is not available: “Package registries” opens no host, and tests that start a server may fail.

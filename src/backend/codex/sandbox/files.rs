@@ -138,7 +138,8 @@ impl<'a> Rules<'a> {
             // A ban there is an entry in the folder's access list. It holds for all that is below, and for every run.
             needed.push(self.environment.scratch.clone());
             needed.extend(sandbox.also_writable.iter().cloned());
-            needed.extend(["runs", "cache"].map(|name| data.join(name)));
+            // `files` has other turns' working copies, and hard links that share their list with the user's Git packs.
+            needed.extend(["runs", "cache", "files"].map(|name| data.join(name)));
         } else {
             // Below a ban, Codex on Linux mounts only writable folders. Inside those, it does keep a folder read-only.
             for folder in &sandbox.handoffs {
