@@ -44,7 +44,7 @@ impl From<ObjectId> for String {
 /// A folder's files at one moment.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Checkpoint {
-    /// Equal exactly if the files are. In a working copy of a repository, `git diff` takes two of these.
+    /// Equal exactly if the files are.
     pub tree: ObjectId,
     /// The stored [`Origin`].
     pub(super) origin: ObjectId,

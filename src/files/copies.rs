@@ -18,7 +18,7 @@ use super::names::{WORKSPACE, is_within, split};
 use super::repository::UserRepository;
 use super::scan::{Scan, ScanRequest};
 use super::setup::{FinishedSetup, is_build_folder, is_dependency_folder};
-use super::tree::{self, Difference, Entry};
+use super::tree::{self, Difference, Entry, TreeReader};
 use super::{Checkpoint, Error, FileStore, ObjectId, Result, copy_git, included, parallel, stat_cache};
 
 pub const PORTS_PER_COPY: u16 = 10;
@@ -246,7 +246,17 @@ impl WorkingCopy {
 
     /// The copy's files as they are now, under the ignore rules of the run that `earlier` belongs to.
     pub fn checkpoint(&self, earlier: &Checkpoint) -> Result<Checkpoint> {
-        self.store.checkpoint_of(&self.folder, self.made_by_setup(), &self.owner, earlier)
+        let mut now = self.store.checkpoint_of(&self.folder, self.made_by_setup(), &self.owner, earlier)?;
+        let objects = self.store.objects()?;
+        let mut at_start = TreeReader::new(&objects.repo, self.store.origin(&objects.repo, earlier)?.tree);
+        let mut present = TreeReader::new(&objects.repo, Some(now.tree));
+        // A copy that was brought to `earlier` lacks what that leaves out. No agent has deleted it.
+        for (path, reason) in &earlier.left_out {
+            if at_start.entry(path)?.is_some() && present.entry(path)?.is_none() {
+                now.left_out.entry(path.clone()).or_insert(*reason);
+            }
+        }
+        Ok(now)
     }
 
     /// Gives the copy exactly the checkpoint's files. Ignored files stay.

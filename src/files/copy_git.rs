@@ -1,6 +1,6 @@
 //! Makes a working copy a Git checkout of its own, with the history of the user's repository.
 //!
-//! The new `.git` borrows the user's objects and the store's, and shares nothing that can be written. Nothing is
+//! The new `.git` borrows the user's objects, and shares nothing that can be written. Nothing is
 //! registered in the user's repository, as `git worktree` would do.
 
 use std::collections::{HashMap, HashSet};
@@ -20,8 +20,8 @@ use super::tree::{self, Difference, Mode, TreeReader};
 use super::{Checkpoint, FileStore, ObjectId, Result, disk, filters, parallel};
 
 /// Settings that say how files are checked out and who commits. None of them names a program.
-const COPIED_SETTINGS: [&str; 7] =
-    ["core.autocrlf", "core.eol", "core.filemode", "core.symlinks", "core.longpaths", "user.name", "user.email"];
+const COPIED_SETTINGS: [&str; 6] =
+    ["core.autocrlf", "core.eol", "core.filemode", "core.symlinks", "user.name", "user.email"];
 
 /// Replaces the `.git` in `root`, whose project folder holds `files`. `head` is the commit that the run began at.
 pub(super) fn make_checkout(
@@ -82,9 +82,10 @@ fn init(store: &FileStore, user: &UserRepository, head: Option<&Commit>, root: &
             settings.set_str(name, &value)?;
         }
     }
+    // A copy lies deeper than most projects, and Windows limits a path's length unless Git is told otherwise.
+    settings.set_bool("core.longpaths", true)?;
     let write = |name: &str, text: &str| disk::write_atomically(&git.join(name), text.as_bytes());
-    let borrowed = [user.objects_folder(), store.folder.join("git/objects")];
-    write("objects/info/alternates", &borrowed.map(|folder| format!("{}\n", folder.display())).concat())?;
+    write("objects/info/alternates", &format!("{}\n", user.objects_folder().display()))?;
     let read = |name: &str| disk::read_text(&user.repo.commondir().join(name));
     write("info/exclude", &format!("{}\n{OWN_FOLDER}/\n", read("info/exclude").unwrap_or_default()))?;
     for name in ["shallow", "info/attributes"] {
@@ -104,6 +105,8 @@ fn init(store: &FileStore, user: &UserRepository, head: Option<&Commit>, root: &
     write("packed-refs", &packed)?;
 
     let repo = Repository::open(root)?;
+    // For this handle alone, since Git in the sandbox cannot read the store.
+    repo.odb()?.add_disk_alternate(&store.folder.join("git/objects").to_string_lossy())?;
     match (user.repo.find_reference("HEAD")?.symbolic_target()?, head) {
         (Some(branch), head) => {
             if let Some(head) = head {

@@ -41,6 +41,9 @@ const PIP_INSTALL: &str = if cfg!(windows) {
     "python3 -m venv .venv\n.venv/bin/python -m pip install -r requirements.txt"
 };
 
+/// Stands between two commands, so that one which fails ends the script. Windows PowerShell has no `&&`.
+const AND_THEN: &str = if cfg!(windows) { "\nif ($LASTEXITCODE) { exit $LASTEXITCODE }\n" } else { " &&\n" };
+
 /// Dependency folders that still work at another path.
 const MOVABLE_FOLDERS: [&str; 4] = ["node_modules", "bower_components", "vendor", "Pods"];
 
@@ -108,8 +111,8 @@ impl FileStore {
         if proposed.is_empty() {
             return Ok(None);
         }
-        let commands: Vec<&str> = proposed.into_iter().map(|(.., command)| command).collect();
-        Ok(Some(SetupScript { text: commands.join("\n"), source: SetupSource::LockFiles }))
+        let commands: Vec<&str> = proposed.into_iter().flat_map(|(.., command)| command.lines()).collect();
+        Ok(Some(SetupScript { text: commands.join(AND_THEN), source: SetupSource::LockFiles }))
     }
 }
 

@@ -92,6 +92,26 @@ fn an_isolated_run_leaves_the_folder_alone_and_keeps_nothing_of_its_reviewer() {
     assert_eq!(store.copy_folders(&run.id).unwrap(), [], "its copies are free for the next run");
 }
 
+#[test]
+fn what_a_command_wrote_is_kept_although_codex_does_not_report_the_command() {
+    let stage = shop(|_| "echo new > new.txt; echo Permission denied; exit 1".to_owned());
+    isolated(&stage, &flow("start A stop")).exits(0);
+    assert_eq!(changed(&stage), ["new.txt"]);
+}
+
+#[test]
+fn git_works_in_a_copys_sandbox() {
+    let stage = shop(|_| "{ git status -s; git diff --numstat; git log --format=%s; } > .seen 2>&1".to_owned());
+    let script = "git init -q; echo .seen > .gitignore; git add -A; \
+                  git -c user.name=Test -c user.email=test@example.com commit -qm First; echo more >> shop.py";
+    let mut git = std::process::Command::new("sh");
+    git.args(["-ec", script]).current_dir(&stage.project).env_clear().env("PATH", std::env::var_os("PATH").unwrap());
+    assert!(git.status().unwrap().success());
+    let ended = isolated(&stage, &flow("start A check:pass stop").node("check", check("cat .seen")));
+    let seen = ended.exits(0).events("checked")[0]["text"].clone();
+    assert_eq!(seen.as_str().unwrap().trim(), "M shop.py\n1\t0\tshop.py\nFirst");
+}
+
 /// B and C both rewrite line 5, at the same time. `resolve` is what an agent does about the conflict.
 fn conflicting(resolve: &'static str) -> (Stage, Finished) {
     let both_began = Gate::default();

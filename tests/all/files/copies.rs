@@ -1,6 +1,6 @@
 //! Working copies: what they hold, how they are reused, and their set-up.
 
-use codex_orchestrator::files::{Error, SetupSource, WorkingCopy};
+use codex_orchestrator::files::{Error, SetupSource, SizeLimits, WorkingCopy};
 
 use super::*;
 
@@ -23,11 +23,25 @@ fn a_copy_is_a_checkout_with_the_history_and_the_uncommitted_work() {
 }
 
 #[test]
-fn git_in_a_copy_can_show_a_change() {
+fn git_in_a_copy_needs_nothing_of_the_store() {
     let project = Project::with_git();
     let change = project.change("echo more >> shop.py");
-    let command = format!("git diff --name-only {} {}", change.from.tree, change.to.tree);
-    assert_eq!(shell(take(&project, RUN).folder(), &command), "shop.py\n");
+    let copy = take(&project, RUN);
+    copy.prepare_commit_hooks(&change.to, &change, "Second").unwrap();
+    project.shell("mv ../store/git ../hidden");
+    assert_eq!(shell(copy.folder(), "git diff --cached --numstat 2>&1"), "1\t0\tshop.py\n");
+}
+
+#[test]
+fn a_file_that_one_turn_left_out_is_not_deleted_by_a_turn_in_another_copy() {
+    let mut project = Project::without_git();
+    project.store = project.store.with_limits(SizeLimits { file_bytes: 10_000, total_bytes: 1_000_000 });
+    let first = project.change("head -c 20000 /dev/zero > notes.txt");
+    let other = project.store.take_copy(RUN, "other", &first.to).unwrap();
+    write(other.folder(), "new.txt", "new\n");
+    let both = Change { from: first.from, to: other.checkpoint(&first.to).unwrap() };
+    project.accept(&both).unwrap();
+    assert_eq!(project.shell("cat notes.txt new.txt"), "notes\nnew\n");
 }
 
 #[test]
@@ -164,7 +178,7 @@ fn the_setup_script_is_the_projects_or_a_proposal() {
     assert_eq!(script().unwrap(), None);
     project.shell("touch package-lock.json pnpm-lock.yaml Cargo.lock");
     let proposal = script().unwrap().unwrap();
-    assert_eq!(proposal.text, "pnpm install --frozen-lockfile\ncargo fetch --locked");
+    assert_eq!(proposal.text, "pnpm install --frozen-lockfile &&\ncargo fetch --locked");
     assert_eq!(proposal.source, SetupSource::LockFiles);
 
     let file = ".codex/environments/environment.toml";
