@@ -83,6 +83,9 @@ fn ways_on(inbox_item: &InboxItem) -> Vec<String> {
     if !inbox_item.statuses.is_empty() {
         ways.push(format!("resume --status {}", inbox_item.statuses.join("|")));
     }
+    if let Cause::Pick { candidates } = &inbox_item.cause {
+        ways.extend(candidates.iter().map(|own| format!("resume --pick {}  (diff {})", own.number, own.run)));
+    }
     if inbox_item.cause == Cause::ChatHeld {
         ways.push("resume --if-held fork|queue".to_owned());
     }
@@ -137,6 +140,9 @@ fn details(event: &Event) -> (&'static str, Value) {
                 "cached": report.cached,
             });
             ("turn_ended", details)
+        }
+        Event::ItemChanged { run, label, state, .. } => {
+            ("item", json!({"item_run": run, "number": label.number, "text": label.text, "state": state}))
         }
         Event::Routed { name, status, .. } => ("routed", json!({"agent": name, "status": status})),
         Event::Counted { node, count, limit } => ("counted", json!({"node": node, "count": count, "limit": limit})),

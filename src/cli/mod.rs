@@ -118,6 +118,8 @@ struct ResumeArgs {
     model: Option<String>,
     #[arg(long, conflicts_with = "decision")]
     new_chat: bool,
+    #[arg(long, value_name = "N", conflicts_with_all = ["decision", "model", "new_chat"])]
+    pick: Option<u32>,
     #[arg(long)]
     check_again: bool,
     #[arg(long)]

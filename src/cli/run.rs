@@ -129,6 +129,7 @@ pub(super) fn resume(args: ResumeArgs) -> Result<Exit, Failure> {
         }
         ResumeArgs { if_held: Some(IfHeld::Fork), .. } => Some(Decision::Fork),
         ResumeArgs { if_held: Some(IfHeld::Queue), .. } => Some(Decision::Queue),
+        ResumeArgs { pick: Some(number), .. } => Some(Decision::Pick(number)),
         ResumeArgs { check_again: true, .. } => Some(Decision::CheckAgain),
         ResumeArgs { skip, .. } => skip.then_some(Decision::Skip),
     };

@@ -62,6 +62,9 @@ impl Engine<'_> {
     /// The statuses by which an answer to this handoff has a way to go.
     pub(super) fn route_choices(&self, content: &HandoffContent) -> Vec<String> {
         let (Some(node), Some(run)) = (self.node_of(content), &self.state.run) else { return Vec::new() };
+        if self.is_for_pick(content) {
+            return Vec::new();
+        }
         let mut choices = run.graph.routed_statuses(node);
         for built_in in run.graph.agent_at(node).map_or(&[][..], |agent| built_in_statuses(agent, content)) {
             if !choices.iter().any(|choice| same_name(choice, built_in)) {
@@ -91,6 +94,7 @@ impl Engine<'_> {
     pub(super) fn answered(&mut self, index: usize, text: String) {
         let content = self.content(index);
         match (self.node_of(&content), content.purpose) {
+            _ if self.is_for_pick(&content) => self.read_pick(index, &text),
             (Some(node), _) if !legal_actions(&self.graph(), node).is_empty() => {
                 self.read_action(index, node, text, false)
             }
@@ -219,6 +223,9 @@ impl Engine<'_> {
 
     /// Takes an answer whose status has been read.
     fn accept(&mut self, index: usize, node: usize, payload: Payload) {
+        if self.ask_for_list(index, node, &payload) {
+            return;
+        }
         let content = self.content(index);
         let record = self.run().records.entry(content.agent.clone()).or_default();
         record.turns += 1;

@@ -2,7 +2,7 @@
 
 use super::Engine;
 use crate::base::{ChatId, Time, TurnId};
-use crate::engine::state::Phase;
+use crate::engine::state::{Phase, Run};
 use crate::journal::Event;
 use crate::model::inbox::Cause;
 use crate::model::run::Interruption;
@@ -24,24 +24,40 @@ impl Engine<'_> {
             self.record(Event::Waiting { name: String::new(), until, quota: true });
             return false;
         }
+        if !paid && self.is_rest_of_budget_promised() {
+            return false;
+        }
         let out_of_turns = if paid { None } else { self.used_up_turns() };
         let Some(cause) = out_of_turns.or(self.used_up_tokens_or_time()) else { return true };
         self.raise(self.inbox_item(cause));
         false
     }
 
-    fn used_up_turns(&self) -> Option<Cause> {
-        let run = self.state.open_run()?;
-        let turns = run.allowed.or(run.graph.limits.turns).or(run.bound.is_none().then_some(UNBOUNDED_TURNS))?;
-        (run.spent.turns - run.renewed.turns >= turns).then_some(Cause::TurnBudget { turns })
+    /// The open run, unless it is a child run, which spends its parent's budget.
+    fn run_with_budget(&self) -> Option<&Run> {
+        self.state.open_run().filter(|run| run.item.is_none())
     }
 
-    fn used_up_tokens_or_time(&self) -> Option<Cause> {
+    fn turn_limit(&self) -> Option<u64> {
+        let run = self.run_with_budget()?;
+        run.allowed.or(run.graph.limits.turns).or(run.bound.is_none().then_some(UNBOUNDED_TURNS))
+    }
+
+    pub(super) fn turns_left(&self) -> Option<u64> {
+        let run = self.run_with_budget()?;
+        Some(self.turn_limit()?.saturating_sub(run.spent.turns - run.renewed.turns))
+    }
+
+    fn used_up_turns(&self) -> Option<Cause> {
+        (self.turns_left()? == 0).then_some(Cause::TurnBudget { turns: self.turn_limit()? })
+    }
+
+    pub(super) fn used_up_tokens_or_time(&self) -> Option<Cause> {
         self.used_up_tokens().or(self.used_up_time())
     }
 
     fn used_up_tokens(&self) -> Option<Cause> {
-        let run = self.state.open_run()?;
+        let run = self.run_with_budget()?;
         let tokens = run.graph.limits.tokens?;
         (run.spent.tokens - run.renewed.tokens >= tokens).then_some(Cause::TokenBudget { tokens })
     }
@@ -67,7 +83,7 @@ impl Engine<'_> {
     }
 
     fn millis_left(&self) -> Option<i64> {
-        let run = self.state.open_run()?;
+        let run = self.run_with_budget()?;
         let used = run.spent_at(self.env.now).millis - run.renewed.millis;
         Some(i64::from(run.graph.limits.minutes?) * 60_000 - used)
     }
@@ -98,7 +114,8 @@ impl Engine<'_> {
 
     /// Interrupts the run's turns once its tokens or its time are used up. They go on when the budget is renewed.
     pub(super) fn interrupt_over_budget(&mut self) {
-        if self.used_up_tokens_or_time().is_none() {
+        let is_parent_over = self.state.allowance().is_some_and(|allowance| allowance.is_over_budget);
+        if self.used_up_tokens_or_time().is_none() && !is_parent_over {
             return;
         }
         for index in 0..self.state.handoffs.len() {

@@ -57,7 +57,7 @@ pub(super) fn keep_chats_that_start_needs(workflow: &mut Workflow, begin: &Begin
     let needs_history = match begin {
         Begin::Signal(text) => text.trim().is_empty(),
         Begin::Answer(_) => true,
-        Begin::WithAttachments { .. } | Begin::Rewind(_) => false,
+        Begin::WithAttachments { .. } | Begin::Rewind(_) | Begin::Item(_) => false,
     };
     if !needs_history {
         return;

@@ -20,7 +20,7 @@ use crate::msg;
 const FRESH_MILLIS: i64 = 2000;
 
 /// How often an agent is asked to resolve a conflict.
-const MOST_RESOLUTIONS: u32 = 2;
+pub(super) const MOST_RESOLUTIONS: u32 = 2;
 
 /// Work on files that the engine asks for.
 #[derive(Clone, Debug, PartialEq)]
@@ -56,6 +56,17 @@ pub enum FileWork {
         current: Checkpoint,
         was_conflicted: bool,
     },
+    /// Merges the `work` of the child `run` into the end of `change`, and in place into the project's folder.
+    MergeItem {
+        run: RunId,
+        change: Change,
+        work: Change,
+        was_conflicted: bool,
+    },
+    /// Writes each change to a file that the run's agents can read.
+    WritePatches {
+        changes: Vec<Change>,
+    },
     ReleaseCopies,
 }
 
@@ -64,6 +75,8 @@ pub enum FileReply {
     Scanned { change: Change, findings: Option<Findings> },
     Brought { place: CopyPlace, files: Checkpoint, findings: Option<Findings> },
     Merged { after: Checkpoint, merged: Result<Checkpoint, Conflict> },
+    ItemMerged { run: RunId, change: Change, conflict: Option<Conflict> },
+    Patches(Vec<Option<Findings>>),
     Released,
 }
 
@@ -174,7 +187,10 @@ impl Engine<'_> {
     }
 
     /// Whether work is under way whose result becomes the run's files. Two at once would overwrite each other's.
-    fn is_updating_change(&self) -> bool {
+    pub(super) fn is_updating_change(&self) -> bool {
+        if self.state.open_run().is_some_and(|run| run.batches.iter().any(|batch| batch.ticket.is_some())) {
+            return true;
+        }
         let is_isolated = self.is_isolated();
         let mut handoffs = self.state.handoffs.iter().filter(|handoff| self.in_latest_run(&handoff.content));
         let mut checks = self.state.run.iter().flat_map(|run| &run.checks);
@@ -183,7 +199,7 @@ impl Engine<'_> {
     }
 
     /// Whether a turn of the run in place may have written since the last checkpoint.
-    fn has_turn_that_writes(&self) -> bool {
+    pub(super) fn has_turn_that_writes(&self) -> bool {
         self.state.handoffs.iter().any(|handoff| {
             let can_write = self.receiver(&handoff.content).is_some_and(|agent| !agent.only_reads());
             can_write && handoff.files.has_left() && self.in_latest_run(&handoff.content)
@@ -277,6 +293,9 @@ impl Engine<'_> {
     }
 
     pub(super) fn files_done(&mut self, ticket: u64, reply: Result<FileReply, Msg>) {
+        if self.batch_files_done(ticket, &reply) {
+            return;
+        }
         if let Some(run) = self.state.run.as_mut().filter(|run| run.files.releasing == Some(ticket)) {
             // Copies that could not be given back go when the run is deleted.
             run.files.releasing = None;
@@ -331,7 +350,9 @@ impl Engine<'_> {
                 taken.holds = Some((files.tree, now));
                 (files, findings)
             }
-            FileReply::Merged { .. } | FileReply::Released => return,
+            FileReply::Merged { .. } | FileReply::ItemMerged { .. } | FileReply::Patches(_) | FileReply::Released => {
+                return;
+            }
         };
         self.file_use(user).ready = Some(Ready { files, since: now, has_left: false, findings });
         if let User::Handoff(index) = user {
@@ -360,7 +381,7 @@ impl Engine<'_> {
                 }
                 after
             }
-            Ok(FileReply::Brought { .. } | FileReply::Released) => return,
+            Ok(_) => return,
             // The turn's outcome is kept with the item, so that trying again spends no turn.
             Err(why) if self.in_open_run(&content) => {
                 return self.leave_to_user(index, Cause::NotRecorded { why, outcome, last_note }, None, false);
@@ -428,6 +449,9 @@ impl Engine<'_> {
         run.files.releasing = None;
         for taken in run.files.copies.values_mut() {
             taken.holds = None;
+        }
+        for batch in &mut run.batches {
+            batch.ticket = None;
         }
         for check in &mut run.checks {
             check.files.ticket = None;

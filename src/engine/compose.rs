@@ -30,6 +30,7 @@ impl Engine<'_> {
             outgoing.copy = self.copy_of(&handoff.files);
             outgoing.read_only = outgoing.copy.is_none() || self.receiver(content).is_none_or(|agent| agent.manager);
         }
+        outgoing.read_only |= self.is_for_pick(content);
         let choices = self.route_choices(content);
         outgoing.text = match (&handoff.follow_up, content.purpose) {
             (Some(follow_up), _) => wording::follow_up(follow_up, &choices, lang, self.env.word),
@@ -116,6 +117,9 @@ impl Engine<'_> {
         let graph = &run.graph;
         let project = self.env.project;
         let lang = self.env.project.lang;
+        if let Some(batch) = self.batch_shown_in(&content.payload) {
+            return vec![wording::pick(&run.batches[batch].candidates(), lang)];
+        }
         let Some(agent) = graph.agent_at(node) else { return Vec::new() };
         let mut notes = Vec::from_iter(
             project.run_folder().into_iter().map(|folder| wording::run_folder(&folder.to_string_lossy(), lang)),
@@ -132,6 +136,9 @@ impl Engine<'_> {
             notes.push(wording::actions(rows, lang));
         } else if !routed.is_empty() && graph.nodes_of(agent).nth(1).is_some() {
             notes.push(wording::step_statuses(&routed, lang));
+        }
+        if let Some(most) = graph.longest_list_after(node) {
+            notes.push((self.env.word)(&msg!("model-give-list", most = most)));
         }
         if !built_in_statuses(agent, content).is_empty() {
             notes.push(wording::recovery(worst_streak(content) > Some(1), agent.plans, lang));

@@ -29,6 +29,10 @@ impl Engine<'_> {
         }
         let run = self.state.open_run().filter(|_| inbox_item.in_run).map(|run| run.id.clone());
         self.events.push((run, Event::Decided { inbox_item: id, decision: decision.clone() }));
+        if let Some(of_item) = &inbox_item.of_item {
+            self.decide_for_item(of_item, &inbox_item.cause, decision);
+            return Ok(());
+        }
         if inbox_item.holds_work() {
             let run = self.run();
             run.skipped |= decision == Decision::Skip;
@@ -48,6 +52,7 @@ impl Engine<'_> {
                 }
                 self.pass_on(&inbox_item, handoff, payload);
             }
+            (Decision::Pick(number), _) => self.take_users_pick(&inbox_item, number)?,
             (Decision::Answer(text), _) => self.reply(inbox_item, text, false),
             (Decision::Reject(text), _) => self.reply(inbox_item, text, true),
             (Decision::Switch { new_chat, model }, Some(index)) => self.switch(index, new_chat, model)?,
@@ -145,6 +150,9 @@ impl Engine<'_> {
             }
             (None, Cause::Repeat) => self.deliver(node, Purpose::Handoff, payload),
             (None, Cause::AfterStop { purpose, .. }) => self.deliver(node, *purpose, payload),
+            (None, Cause::NoList { .. } | Cause::ItemsNotPrepared { .. } | Cause::NoAttemptLeft) => {
+                self.begin_batch(node, Payload { via: Vec::new(), ..payload });
+            }
             (None, Cause::JoinShort { .. }) => {
                 if let Some(joined) = self.unless_mixed(node, payload) {
                     self.leave(node, false, joined);

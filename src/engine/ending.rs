@@ -36,13 +36,16 @@ impl Engine<'_> {
     pub(super) fn raise_held_results(&mut self) {
         let Some(run) = self.state.open_run().filter(|run| !run.held.is_empty()) else { return };
         let is_checking = run.checks.iter().any(|check| self.state.is_running() || check.has_started());
-        if is_checking || self.state.handoffs.iter().any(|open| self.is_work(open) && self.state.moves(open)) {
+        if is_checking
+            || self.state.has_live_items()
+            || self.state.handoffs.iter().any(|open| self.is_work(open) && self.state.moves(open))
+        {
             return;
         }
         let graph = self.graph();
         for HeldResult { node, purpose, payload } in std::mem::take(&mut self.run().held) {
             let Some(node) = graph.index_of(&node) else { continue };
-            let to = graph.agent_at(node).map(|agent| agent.name.clone()).unwrap_or_default();
+            let to = (self.env.word)(&graph.kind(node).title());
             let inbox_item = self.inbox_item_at(node, Cause::AfterStop { to, purpose }, payload);
             self.raise(inbox_item);
         }
@@ -66,7 +69,8 @@ impl Engine<'_> {
             .iter()
             .filter(|inbox_item| inbox_item.in_run)
             .flat_map(|inbox_item| &inbox_item.payload);
-        let mut results = contents.chain(checked).chain(held).chain(waiting);
+        let in_batches = run.batches.iter().map(|batch| &batch.payload);
+        let mut results = contents.chain(in_batches).chain(checked).chain(held).chain(waiting);
         results.any(|payload| origin.is_none() || payload.origin.as_ref() == origin)
     }
 
@@ -123,11 +127,12 @@ impl Engine<'_> {
         }
         self.forget_briefed_chats_of_no_agent();
         self.retire_chats_of_run();
+        self.abandon_all_items();
 
         let now = self.env.now;
         let run = self.run();
         let spent = run.spent_at(now);
-        let Run { graph, drawn, bound, started, chats, run_chats, counters, attempt, result, files, .. } =
+        let Run { graph, drawn, bound, started, chats, run_chats, counters, attempt, result, files, item, .. } =
             std::mem::take(run);
         *run = Run {
             id: id.clone(),
@@ -142,6 +147,7 @@ impl Engine<'_> {
             counters,
             attempt,
             files,
+            item,
             result,
             ..Run::default()
         };

@@ -38,7 +38,8 @@ impl WorkState {
     fn inbox_matches_handoffs(&self) -> bool {
         let waiting = self.handoffs.iter().filter(|handoff| matches!(handoff.phase, Phase::WaitsForUser { .. }));
         let mut waiting: Vec<_> = waiting.map(|handoff| &handoff.content.id).collect();
-        let mut named: Vec<_> = self.inbox_items.iter().filter_map(|item| item.handoff.as_ref()).collect();
+        let own = self.inbox_items.iter().filter(|item| item.of_item.is_none());
+        let mut named: Vec<_> = own.filter_map(|item| item.handoff.as_ref()).collect();
         waiting.sort();
         named.sort();
         waiting == named

@@ -2,11 +2,14 @@
 //! effects. It has no I/O, clock, thread or random source.
 
 mod answers;
+mod as_item;
+mod batches;
 mod briefing;
 mod budget;
 mod chats;
 pub mod checkpoints;
 mod checks;
+mod children;
 mod compose;
 mod copies;
 mod decisions;
@@ -16,6 +19,7 @@ mod joins;
 mod long_texts;
 mod outbox;
 mod oversight;
+mod picks;
 mod questions;
 mod receipts;
 pub mod rewind;
@@ -41,6 +45,7 @@ use crate::model::chat::{Attachment, CommandResult, Found, Question, Quota, Trou
 use crate::model::files::CopyPlace;
 use crate::model::handoff::HandoffContent;
 use crate::model::inbox::{Cause, InboxItem};
+use crate::model::items::{Allowance, Report};
 use crate::model::order::Order;
 use crate::model::project::Project;
 use crate::model::run::Interruption;
@@ -115,6 +120,18 @@ pub enum Input {
         ticket: u64,
         reply: Result<FileReply, Msg>,
     },
+    /// To a parent: how its child run stands, or why there is none.
+    ItemReported {
+        run: RunId,
+        report: Result<Report, Msg>,
+    },
+    /// To a parent: its child run has refused the oldest decision.
+    ItemRefused {
+        run: RunId,
+        why: Msg,
+    },
+    /// To a child run: what its parent lets it do.
+    Allowed(Allowance),
     Verified {
         handoff: HandoffId,
         present: bool,
@@ -283,6 +300,9 @@ impl Engine<'_> {
             Input::Looked { ticket, reply } => self.looked(ticket, reply),
             Input::Checked { ticket, reply } => self.checked(ticket, reply),
             Input::FilesDone { ticket, reply } => self.files_done(ticket, reply),
+            Input::ItemReported { run, report } => self.item_reported(&run, report),
+            Input::ItemRefused { run, why } => self.item_refused(&run, why),
+            Input::Allowed(allowance) => self.allow(allowance),
             Input::Verified { handoff, present } => self.verified(&handoff, present),
             Input::TurnStarted { chat } => self.turn_started(&chat),
             Input::Received { chat, turn, message } => self.received(&chat, turn, message.as_deref()),
@@ -299,9 +319,11 @@ impl Engine<'_> {
         self.look_up_unconfirmed();
         self.return_unheard_steering();
         self.work_on_files();
+        self.advance_batches();
         self.end_if_idle();
         if self.state.is_running() {
             self.fire_schedules();
+            self.advance_batches();
             self.end_if_idle();
         }
         if self.state.is_running() {
@@ -401,6 +423,7 @@ impl Engine<'_> {
             payload,
             statuses,
             second_output,
+            of_item: None,
         }
     }
 

@@ -71,6 +71,7 @@ impl Engine<'_> {
         let mut waiting: HashSet<(String, bool)> = HashSet::new();
         let running = self.state.handoffs.iter().filter(|open| open.is_under_way() && self.in_open_run(&open.content));
         let at_once = self.state.open_run().map_or(0, |run| run.graph.limits.at_once());
+        let at_once = at_once.saturating_sub(self.turns_of_items());
         let mut free_slots = at_once.min(self.env.most_turns).saturating_sub(running.count());
         for index in 0..self.state.handoffs.len() {
             let handoff = &self.state.handoffs[index];
@@ -339,6 +340,8 @@ impl Engine<'_> {
             Purpose::Monitor | Purpose::Diagnosis | Purpose::Report | Purpose::Ledger | Purpose::Compact => false,
             _ => content.run.is_some() || cause != Cause::Interrupted,
         };
+        // What a judge has said cannot be sent on in the place of an attempt.
+        let payload = payload.filter(|_| !self.is_for_pick(&content));
         let statuses = if payload.is_some() { self.route_choices(&content) } else { Vec::new() };
         let inbox_item = InboxItem {
             in_run: content.run.is_some(),

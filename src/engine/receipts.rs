@@ -8,6 +8,7 @@ use crate::journal::{Event, Fate};
 use crate::model::chat::{Found, Outcome, Trouble, TurnReport};
 use crate::model::handoff::{Purpose, handoff_of, message_id};
 use crate::model::inbox::{Cause, InboxItem};
+use crate::model::items::Allowance;
 use crate::model::run::Interruption;
 use crate::msg;
 
@@ -126,7 +127,10 @@ impl Engine<'_> {
         self.unconfirm_all();
         self.archive_again();
         self.forget_file_work();
-        if self.state.is_running() {
+        if let Some(allowance) = self.state.allowance() {
+            // Its parent asks the user, and says when to go on.
+            self.allow(Allowance { is_paused: true, ..allowance });
+        } else if self.state.is_running() {
             self.raise(self.inbox_item(Cause::Restarted));
         }
         if let Some(run) = &mut self.state.run {

@@ -21,6 +21,8 @@ pub struct Point {
     pub files: Option<Change>,
     /// The chats that the agents had then, each with the Schedule whose firing it served.
     pub chats: BTreeMap<(AgentId, Option<NodeId>), ChatSource>,
+    /// How many For each and Attempts were under way. Their child runs cannot be taken back to that moment.
+    pub open_batches: usize,
     /// The turns that came later, and those of the handoffs that were open and so are sent again.
     undone: HashSet<TurnId>,
 }
@@ -94,6 +96,11 @@ impl Point {
                 self.chats.retain(|(_, origin), _| origin.as_ref() != Some(node));
             }
             Event::RunChangedFiles { change } => self.files = Some((**change).clone()),
+            Event::BatchBegun { .. } => self.open_batches += 1,
+            Event::BatchEnded { has_skipped, .. } => {
+                self.open_batches -= 1;
+                rewind.skipped |= has_skipped;
+            }
             Event::StopReached => rewind.stop = StopState::Reached,
             Event::Checked { node, .. } => take_oldest(rewind, node),
             Event::NeedsYou { inbox_item } if inbox_item.holds_work() => {

@@ -94,6 +94,7 @@ impl Engine<'_> {
         let graph = self.graph();
         let node = route.node;
         match (route.end, graph.kind(node)) {
+            (RouteEnd::Arrives, _) if self.is_own_closer(node) => self.keep_for_parent(payload),
             (RouteEnd::NoRoute { second }, _) => {
                 let cause = Cause::NoRoute { status: payload.status.clone() };
                 let inbox_item = self.route_choice_at(node, cause, payload);
@@ -103,7 +104,7 @@ impl Engine<'_> {
                 let inbox_item = self.inbox_item_at(node, Cause::CounterSpent { limit }, payload);
                 self.raise(inbox_item);
             }
-            (RouteEnd::Arrives, Kind::Agent { .. }) => {
+            (RouteEnd::Arrives, Kind::Agent { .. } | Kind::Each { .. } | Kind::Attempts { .. }) => {
                 if route.edges.last().is_some_and(|&edge| self.is_repeat(edge, &payload)) {
                     let inbox_item = self.inbox_item_at(node, Cause::Repeat, payload);
                     self.raise(inbox_item);
@@ -131,9 +132,12 @@ impl Engine<'_> {
         }
     }
 
-    /// Queues a handoff to the agent at this node.
+    /// Queues a handoff to the agent at this node, or the items of a For each or Attempts.
     pub(super) fn queue_at(&mut self, node: usize, purpose: Purpose, payload: Payload) {
         let graph = self.graph();
+        if graph.kind(node).opens_section() {
+            return self.begin_batch(node, payload);
+        }
         let Some(agent) = graph.agent_at(node) else { return };
         let content = self.run_content(agent, purpose, payload);
         self.queue(HandoffContent { node: Some(graph.nodes[node].id.clone()), ..content });

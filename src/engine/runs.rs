@@ -31,12 +31,12 @@ impl Engine<'_> {
                 self.state.open_run().ok_or_else(|| msg!("order-no-run"))?;
                 self.run().quota_wait = None;
                 // The end of a pause is no approval of a result that is held for review.
-                let paused = self.state.is_paused();
+                let paused = self.state.inbox_items.iter().any(InboxItem::is_halt);
                 let inbox_items = self
                     .state
                     .inbox_items
                     .iter()
-                    .filter(|inbox_item| inbox_item.in_run && inbox_item.pauses() == paused);
+                    .filter(|inbox_item| inbox_item.in_run && inbox_item.is_halt() == paused);
                 for inbox_item in inbox_items
                     .filter(|inbox_item| inbox_item.allows(&Decision::Resume))
                     .map(|inbox_item| inbox_item.id)
@@ -145,6 +145,7 @@ impl Engine<'_> {
                 graph.leaving(start).iter().take(1).for_each(|edge| self.begin_with(edge.to, payload.clone()));
             }
             (Begin::Rewind(rewind), _) => self.rewind(rewind),
+            (Begin::Item(start), _) => self.begin_as_item(*start),
             (_, None) => {}
         }
         Ok(())
@@ -203,6 +204,9 @@ impl Engine<'_> {
 
     fn stop(&mut self, interrupt: bool) {
         self.finish(End::Stopped);
+        for abandoned in self.state.abandoned.values_mut() {
+            abandoned.interrupt |= interrupt;
+        }
         for index in (0..self.state.handoffs.len()).filter(|_| interrupt) {
             let handoff = &self.state.handoffs[index];
             if handoff.content.run.is_some() && handoff.interruption.is_none() {

@@ -11,6 +11,7 @@ use crate::model::chat::Outcome;
 use crate::model::files::{FileUse, RunFiles};
 use crate::model::handoff::{FollowUp, HandoffContent, Payload, Purpose};
 use crate::model::inbox::{Cause, Decision, InboxItem};
+use crate::model::items::{Abandoned, AsItem, Batch};
 use crate::model::run::{End, Interruption, Spent, StopState};
 use crate::model::run_chat::{Retirement, RunChat};
 use crate::workflow::graph::Graph;
@@ -34,6 +35,8 @@ pub struct WorkState {
     pub briefed: BTreeMap<ChatId, (RunId, Option<NodeId>)>,
     /// The chats that runs have made and no longer need, until they are archived.
     pub retired_chats: BTreeMap<ChatId, Retirement>,
+    /// The child runs that are no longer wanted, until they have stopped.
+    pub abandoned: BTreeMap<RunId, Abandoned>,
     /// The last number given to a handoff, need, round, look or Check.
     pub serial: u64,
 }
@@ -73,6 +76,12 @@ pub struct Run {
     /// The rounds, each with its Join, of which results are still on their way and will not count.
     pub superseded: Vec<(usize, Superseded)>,
     pub checks: Vec<CheckJob>,
+    /// The items and attempts that are under way.
+    pub batches: Vec<Batch>,
+    /// Its tokens or its time are used up, which its child runs have to be told.
+    pub is_over_budget: bool,
+    /// Set if it is an item or an attempt of another run.
+    pub item: Option<AsItem>,
     pub stop: StopState,
     /// The results that Stop has kept from their agents, until the rest of the work is done and the user is asked.
     pub held: Vec<HeldResult>,
@@ -323,7 +332,10 @@ impl WorkState {
     pub fn is_idle(&self) -> bool {
         let has_no_work = self.open_run().is_none() && self.handoffs.is_empty();
         let has_cleared_up = self.retired_chats.is_empty() && !self.is_releasing_copies();
-        has_no_work && has_cleared_up && self.inbox_items.iter().all(InboxItem::is_question)
+        has_no_work
+            && self.abandoned.is_empty()
+            && has_cleared_up
+            && self.inbox_items.iter().all(InboxItem::is_question)
     }
 
     fn is_releasing_copies(&self) -> bool {
@@ -337,13 +349,14 @@ impl WorkState {
         let in_run = self.open_run().into_iter().flat_map(|run| {
             let checked = run.checks.iter().map(|check| &check.payload);
             let held = run.held.iter().map(|held| &held.payload);
-            checked.chain(held).chain(run.joins.values().flatten())
+            let in_batches = run.batches.iter().map(|batch| &batch.payload);
+            checked.chain(held).chain(in_batches).chain(run.joins.values().flatten())
         });
         contents.chain(waiting).chain(in_run)
     }
 
     pub fn is_paused(&self) -> bool {
-        self.inbox_items.iter().any(InboxItem::pauses)
+        self.inbox_items.iter().any(InboxItem::pauses) || self.allowance().is_some_and(|allowance| allowance.is_paused)
     }
 
     /// The first reason for the pause, if resuming can settle none of them.
@@ -354,7 +367,9 @@ impl WorkState {
 
     /// Whether a turn or a Check is under way.
     pub fn is_working(&self) -> bool {
-        self.handoffs.iter().any(Handoff::is_under_way) || self.open_run().is_some_and(|run| !run.checks.is_empty())
+        self.handoffs.iter().any(Handoff::is_under_way)
+            || self.has_live_items()
+            || self.open_run().is_some_and(|run| !run.checks.is_empty())
     }
 
     /// Whether automation is on: there is a run, and it is not paused.
@@ -370,7 +385,7 @@ impl WorkState {
                 || (running && !run.schedules.is_empty())
         });
         let is_clearing_up = self.is_archiving() || self.is_releasing_copies();
-        busy_run || is_clearing_up || self.handoffs.iter().any(|handoff| self.moves(handoff))
+        busy_run || self.has_live_items() || is_clearing_up || self.handoffs.iter().any(|handoff| self.moves(handoff))
     }
 
     /// Whether the engine works on this handoff, now or after a wait.
@@ -382,7 +397,8 @@ impl WorkState {
                 let excused = |inbox_item: &InboxItem| {
                     handoff.content.purpose == Purpose::Diagnosis && matches!(inbox_item.cause, Cause::Failed { .. })
                 };
-                self.inbox_items.iter().all(|inbox_item| !inbox_item.pauses() || excused(inbox_item))
+                self.parent_allows(handoff)
+                    && self.inbox_items.iter().all(|inbox_item| !inbox_item.pauses() || excused(inbox_item))
             }
             _ => true,
         }

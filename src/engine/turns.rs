@@ -202,7 +202,10 @@ impl Engine<'_> {
         payload.status = Some(FAILURE.to_owned());
         payload.copy = self.state.handoffs[index].files.copy;
         let is_manager = graph.agent_at(node).is_some_and(|agent| agent.manager);
-        if !is_manager && graph.leaving(node).iter().any(|&edge| graph.is_failure_route(edge)) {
+        if !is_manager
+            && !self.is_for_pick(&content)
+            && graph.leaving(node).iter().any(|&edge| graph.is_failure_route(edge))
+        {
             self.close(index, Fate::Failed);
             self.leave(node, false, payload);
         } else {

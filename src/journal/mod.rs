@@ -13,6 +13,7 @@ use crate::model::background::Addition;
 use crate::model::chat::{CommandResult, Outcome, TurnReport};
 use crate::model::handoff::{HandoffContent, Payload, Purpose};
 use crate::model::inbox::{Decision, InboxItem};
+use crate::model::items::{ItemLabel, ItemState};
 use crate::model::run::{End, Interruption, Spent};
 use crate::model::run_chat::{ChatOwner, ChatPlan};
 use crate::msg;
@@ -156,6 +157,22 @@ pub enum Event {
     RunChangedFiles {
         change: Box<Change>,
     },
+    /// A For each or Attempts has set off so many items.
+    BatchBegun {
+        node: NodeId,
+        count: usize,
+    },
+    /// An item's child run has begun, or the item has come further.
+    ItemChanged {
+        run: RunId,
+        label: ItemLabel,
+        state: ItemState,
+        why: Option<Msg>,
+    },
+    BatchEnded {
+        node: NodeId,
+        has_skipped: bool,
+    },
     Fired {
         node: NodeId,
     },
@@ -240,6 +257,15 @@ impl Event {
                 msg!("event-routed", name = name, status = status_title(status))
             }
             Event::Counted { count: count @ 1.., limit, .. } => msg!("event-counted", count = *count, limit = *limit),
+            Event::BatchBegun { count, .. } => msg!("items-batch-begun", count = *count),
+            Event::ItemChanged { label, state, why, .. } => match (state, why) {
+                (ItemState::Running, _) => msg!("items-begun", item = label.title()),
+                (ItemState::Done, _) => msg!("items-done", item = label.title()),
+                (ItemState::Merged, _) => msg!("items-merged", item = label.title()),
+                (ItemState::Skipped, _) => msg!("items-skipped", item = label.title()),
+                (_, Some(why)) => msg!("items-dropped-out", item = label.title(), why = why),
+                (_, None) => return None,
+            },
             Event::Joined { .. } => msg!("event-joined"),
             Event::Checked { command, result, .. } => {
                 let command = excerpt(command, 120);
@@ -271,6 +297,7 @@ impl Event {
             Event::TurnEnded { report, .. } => matches!(report.outcome, Outcome::Failed(_)),
             Event::Checked { result, .. } => result.exit_code != Some(0),
             Event::Watchdog { .. } => true,
+            Event::ItemChanged { state, .. } => matches!(state, ItemState::Skipped | ItemState::Out),
             Event::Note { problem, .. } => *problem,
             _ => false,
         }

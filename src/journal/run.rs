@@ -11,6 +11,7 @@ use crate::files::Change;
 use crate::model::access::Access;
 use crate::model::files::ChangeState;
 use crate::model::handoff::Purpose;
+use crate::model::items::ItemLabel;
 use crate::model::project::{Place, Project, folder_key};
 use crate::model::run::{End, Spent};
 use crate::workflow::Workflow;
@@ -30,6 +31,8 @@ pub struct RunRecord {
     pub apart: Option<Apart>,
     /// The run of which this one does a part.
     pub parent: Option<RunId>,
+    /// Which of that run's items or attempts it is.
+    pub item: Option<ItemLabel>,
     pub rewind_of: Option<RunId>,
     /// The run from whose result this one starts.
     pub after: Option<RunId>,
@@ -120,7 +123,8 @@ impl RunRecord {
     pub fn workplace(&self, workflow: Workflow) -> Option<Project> {
         let Apart { place, lang, access, demo, .. } = self.apart.clone()?;
         let id = self.project.clone();
-        let name = excerpt(&self.task, 60);
+        let text = self.item.as_ref().and_then(|item| item.text.as_ref());
+        let name = excerpt(text.unwrap_or(&self.task), 60);
         Some(Project {
             id,
             name,

@@ -29,9 +29,17 @@ pub struct Addition {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Occasion {
-    Steering { name: String },
-    Reply { question: String },
-    Rejection { question: String },
+    Steering {
+        name: String,
+    },
+    Reply {
+        question: String,
+    },
+    Rejection {
+        question: String,
+    },
+    /// Not the user's words, but the answer from whose list an item comes.
+    List,
 }
 
 impl Background {
@@ -52,7 +60,7 @@ impl Addition {
             Occasion::Steering { name } => {
                 Some(msg!("event-steered", name = name, text = excerpt(&self.text, characters)))
             }
-            Occasion::Reply { .. } | Occasion::Rejection { .. } => None,
+            Occasion::Reply { .. } | Occasion::Rejection { .. } | Occasion::List => None,
         }
     }
 
@@ -60,6 +68,7 @@ impl Addition {
     pub fn heading(&self) -> Msg {
         match &self.occasion {
             Occasion::Steering { name } => msg!("model-added-steering", name = name),
+            Occasion::List => msg!("model-added-list"),
             Occasion::Reply { question } => msg!("model-added-reply", question = excerpt(question, 500)),
             Occasion::Rejection { question } => msg!("model-added-rejection", question = excerpt(question, 500)),
         }

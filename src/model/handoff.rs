@@ -71,7 +71,8 @@ impl Payload {
     pub fn has_several_results(&self) -> bool {
         let count = |wanted: fn(&Source) -> bool| self.parts.iter().filter(|part| wanted(&part.from)).count();
         let results = count(|from| matches!(from, Source::User | Source::Agent { .. } | Source::Failure { .. }));
-        results > 1 || count(|from| matches!(from, Source::Check { .. })) > 1
+        let has_items = count(|from| matches!(from, Source::Item { .. } | Source::SkippedItem { .. })) > 0;
+        results > 1 || (has_items && self.parts.len() > 1) || count(|from| matches!(from, Source::Check { .. })) > 1
     }
 
     /// What the user reads of it: its one result as it is, or all its parts as Markdown, each under its title.
@@ -157,11 +158,30 @@ pub enum Source {
         question: String,
         rejected: bool,
     },
+    /// One entry of a For each's list. In a joined result, the parts after it are what came of it.
+    Item {
+        number: u32,
+    },
+    /// An entry that the user gave up.
+    SkippedItem {
+        number: u32,
+    },
+    /// The heading of one attempt at a Pick. The parts after it are its result.
+    Attempt {
+        batch: u64,
+        number: u32,
+    },
+    /// The files in which an item's earlier work conflicts with what was merged before it.
+    Conflict,
 }
 
 impl Source {
-    fn title(&self) -> Msg {
+    pub fn title(&self) -> Msg {
         match self {
+            Source::Item { number } => msg!("items-item", number = *number),
+            Source::SkippedItem { number } => msg!("items-item-skipped", number = *number),
+            Source::Attempt { number, .. } => msg!("items-attempt", number = *number),
+            Source::Conflict => msg!("items-part-conflict"),
             Source::User => msg!("part-task"),
             Source::Agent { name, status: Some(status), .. } => {
                 msg!("part-answer", name = name, status = status_title(status))
@@ -256,6 +276,10 @@ pub enum FollowUp {
     AskStatus { answer: Payload },
     /// Its work conflicts with another branch's in these files.
     Resolve { paths: Vec<String> },
+    /// The answer is for a For each, which takes at most so many items.
+    AskList { why: Msg, most: u32 },
+    /// The judge has picked none of these attempts.
+    AskPick { candidates: Vec<u32> },
     /// The structured answer or the plan was refused.
     #[serde(rename = "mend")]
     Repair { reason: String },

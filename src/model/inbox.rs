@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::chat::Outcome;
 use super::handoff::{Payload, Purpose};
+use super::items::{Candidate, OfItem};
 use crate::base::text::excerpt;
 use crate::base::text::ticks;
 use crate::base::{AgentId, HandoffId, Msg, NodeId, Time};
@@ -31,6 +32,9 @@ pub struct InboxItem {
     pub statuses: Vec<String>,
     /// The result was about to leave by its node's second output.
     pub second_output: bool,
+    /// Set if it is about one of the run's items or attempts. Its `handoff` is then the child run's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub of_item: Option<OfItem>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -129,6 +133,29 @@ pub enum Cause {
     Conflict {
         paths: Vec<String>,
     },
+    /// A For each has got no list that it can use.
+    NoList {
+        why: Msg,
+    },
+    /// No checkpoint could be taken for the items to start from.
+    ItemsNotPrepared {
+        why: Msg,
+    },
+    /// An item's run has ended without a result.
+    ItemEnded {
+        why: Msg,
+    },
+    ItemNotMerged {
+        why: Msg,
+    },
+    /// An item still conflicts with the work that was merged before it.
+    ItemConflict {
+        paths: Vec<String>,
+    },
+    NoAttemptLeft,
+    Pick {
+        candidates: Vec<Candidate>,
+    },
     /// Nothing is left that could fill the Join.
     JoinShort {
         arrived: usize,
@@ -182,6 +209,8 @@ pub enum Decision {
     },
     /// Runs the Check that the held result has failed once more, and sends the result on by the new outcome.
     CheckAgain,
+    /// Lets the attempt with this number go on.
+    Pick(u32),
     /// Gives up this result or message. The rest of the run goes on.
     Skip,
 }
@@ -189,12 +218,21 @@ pub enum Decision {
 impl InboxItem {
     /// Whether the whole run waits. Otherwise only this branch does.
     pub fn pauses(&self) -> bool {
-        self.in_run && !matches!(self.cause, Cause::Ask { .. } | Cause::NotForwarded | Cause::ScriptChanged { .. })
+        self.is_halt() && self.of_item.is_none()
+    }
+
+    /// Whether it halts the run or the item that it is about, and is no request for a review.
+    pub fn is_halt(&self) -> bool {
+        let is_review = matches!(
+            self.cause,
+            Cause::Ask { .. } | Cause::NotForwarded | Cause::ScriptChanged { .. } | Cause::Pick { .. }
+        );
+        self.in_run && !is_review
     }
 
     /// Whether it is about a piece of the run's work, and not about the run as a whole.
     pub fn holds_work(&self) -> bool {
-        self.in_run && (self.handoff.is_some() || self.payload.is_some())
+        self.in_run && self.of_item.is_none() && (self.handoff.is_some() || self.payload.is_some())
     }
 
     /// Whether it is an agent's question, for which no work waits.
@@ -222,6 +260,10 @@ impl InboxItem {
             return *decision == Decision::Skip
                 || matches!(decision, Decision::Answer(reply) if !reply.trim().is_empty());
         }
+        if let Cause::Pick { candidates } = &self.cause {
+            return *decision == Decision::Skip
+                || candidates.iter().any(|candidate| *decision == Decision::Pick(candidate.number));
+        }
         let asks = matches!(self.cause, Cause::Ask { .. });
         match decision {
             Decision::Resume => match self.cause {
@@ -241,7 +283,8 @@ impl InboxItem {
             Decision::Switch { new_chat, model: None } => self.is_stuck() && *new_chat,
             Decision::Fork | Decision::Queue => self.cause == Cause::ChatHeld,
             Decision::CheckAgain => self.is_at_check() || self.is_after_failed_check(),
-            Decision::Skip => self.handoff.is_some() || self.payload.is_some(),
+            Decision::Pick(_) => false,
+            Decision::Skip => self.handoff.is_some() || self.payload.is_some() || self.of_item.is_some(),
         }
     }
 
@@ -283,6 +326,13 @@ impl InboxItem {
 
     /// What happened, in a sentence.
     pub fn reason(&self) -> Msg {
+        match &self.of_item {
+            Some(of_item) => msg!("need-in-item", item = of_item.label.title(), reason = self.own_reason()),
+            None => self.own_reason(),
+        }
+    }
+
+    fn own_reason(&self) -> Msg {
         let name = &self.name;
         match &self.cause {
             Cause::Restarted => msg!("need-restarted"),
@@ -321,6 +371,13 @@ impl InboxItem {
             Cause::FilesFailed { why } => msg!("need-files-failed", name = name, why = why),
             Cause::NotRecorded { why, .. } => msg!("need-not-recorded", name = name, why = why),
             Cause::Conflict { paths } => msg!("need-conflict", name = name, paths = paths.join(", ")),
+            Cause::NoList { why } => msg!("need-no-list", why = why),
+            Cause::ItemsNotPrepared { why } => msg!("need-items-not-prepared", why = why),
+            Cause::ItemEnded { why } => msg!("need-item-ended", why = why),
+            Cause::ItemNotMerged { why } => msg!("need-item-not-merged", why = why),
+            Cause::ItemConflict { paths } => msg!("need-item-conflict", paths = paths.join(", ")),
+            Cause::NoAttemptLeft => msg!("need-no-attempt-left"),
+            Cause::Pick { candidates } => msg!("need-pick", count = candidates.len()),
             Cause::JoinShort { arrived, wanted } => msg!("need-join-short", arrived = *arrived, wanted = *wanted),
             Cause::MixedStatuses { given } => {
                 let line = |given: &Given| format!("{}: {}", given.name, given.status.as_deref().unwrap_or("–"));

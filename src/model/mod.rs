@@ -7,6 +7,7 @@ pub mod chat;
 pub mod files;
 pub mod handoff;
 pub mod inbox;
+pub mod items;
 pub mod order;
 pub mod project;
 pub mod run;

@@ -8,6 +8,7 @@ use super::background::Background;
 use super::chat::Attachment;
 use super::handoff::{HandoffContent, Payload};
 use super::inbox::{Decision, InboxItem};
+use super::items::ItemStart;
 use super::run::StopState;
 use super::run_chat::ChatPlan;
 use crate::base::{AgentId, HandoffId, NodeId, RunId};
@@ -77,6 +78,7 @@ pub enum Begin {
     /// This is the answer of the agent that Start is wired to.
     Answer(Payload),
     Rewind(Rewind),
+    Item(Box<ItemStart>),
 }
 
 /// An earlier run as it stood at one of its handoffs.

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::status;
+use super::{items, status};
 use crate::base::text::sha256;
 use crate::base::{Lang, Msg};
 use crate::i18n::text_in;
@@ -117,6 +117,10 @@ fn block(part: &Part, lang: Lang) -> String {
             text_in(lang, &msg!("model-agent-failed-again", name = name, streak = streak.to_string()))
         }
         Source::LastWork { name } => text_in(lang, &msg!("model-last-work", name = name)),
+        Source::Item { number } => text_in(lang, &msg!("model-item", number = *number)),
+        Source::SkippedItem { number } => text_in(lang, &msg!("model-item-skipped", number = *number)),
+        Source::Attempt { number, .. } => return format!("## Attempt {number}\n{}", part.text),
+        Source::Conflict => text_in(lang, &msg!("model-item-conflict")),
         Source::Check { command, exit_code } => {
             let result = match exit_code {
                 Some(0) => text_in(lang, &msg!("model-check-passed")),
@@ -169,6 +173,12 @@ pub fn actions<'a>(rows: impl Iterator<Item = (&'a str, &'a str, &'a str, Option
     text
 }
 
+/// What a judge is to do with these attempts.
+pub fn pick(candidates: &[u32], lang: Lang) -> String {
+    let lines: Vec<String> = candidates.iter().map(|&number| format!("- {}", items::pick_line(number))).collect();
+    format!("{}\n{}", text_in(lang, &msg!("model-pick")), lines.join("\n"))
+}
+
 pub fn run_folder(folder: &str, lang: Lang) -> String {
     format!("{} {folder}", text_in(lang, &msg!("model-run-folder")))
 }
@@ -186,6 +196,8 @@ pub fn follow_up(follow_up: &FollowUp, statuses: &[String], lang: Lang, word: im
             format!("{}\n{}", word(&msg!("model-ask-status")), lines.join("\n"))
         }
         FollowUp::Resolve { paths } => format!("{}\n{}", word(&msg!("model-resolve")), fenced(&paths.join("\n"))),
+        FollowUp::AskList { why, most } => word(&msg!("model-ask-list", why = why, most = *most)),
+        FollowUp::AskPick { candidates } => pick(candidates, lang),
         FollowUp::Repair { reason } => text_in(lang, &msg!("model-repair", reason = reason)),
     };
     format!("{MARK} {text}")

@@ -137,7 +137,7 @@ impl Runtime {
     }
 
     /// Becomes the project's driver unless another process is, and says which.
-    fn take_over(&mut self, id: &ProjectId) -> Result<bool, Msg> {
+    pub(super) fn take_over(&mut self, id: &ProjectId) -> Result<bool, Msg> {
         if self.drivers.active.contains_key(id) {
             return Ok(true);
         }
@@ -196,7 +196,7 @@ impl Runtime {
     }
 
     /// Steps, commits, and then acts. `left` is the number of the stored order that the input is.
-    fn step(&mut self, id: &ProjectId, mut input: Input, left: Option<u64>) -> Result<(), Msg> {
+    pub(super) fn step(&mut self, id: &ProjectId, mut input: Input, left: Option<u64>) -> Result<(), Msg> {
         if let Input::Order(Order::Send(content)) = &input
             && self.store.read(|reader| reader.content(&content.id))?.is_some()
         {
@@ -224,7 +224,8 @@ impl Runtime {
             let written = self.store.write(|writer| {
                 if let Some(run) = &unstored {
                     let workflow = &view.project.workflow;
-                    writer.add_run(run, workflow, workflow.task().unwrap_or_default())?;
+                    let item = run.item.as_ref().and_then(|item| item.text.as_deref());
+                    writer.add_run(run, workflow, item.or(workflow.task()).unwrap_or_default())?;
                 }
                 // Its sender may have taken the order back since it was read.
                 if let Some(number) = left

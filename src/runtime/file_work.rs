@@ -124,6 +124,18 @@ impl Work {
             FileWork::MergeCopy { copy, base, current, was_conflicted } => {
                 handle.blocking(move || work.merge(copy, base, current, was_conflicted)).await
             }
+            FileWork::MergeItem { run, change, work: of_item, was_conflicted } => {
+                let (change, conflict) =
+                    handle.blocking(move || work.merge_item(change, &of_item, was_conflicted)).await?;
+                Ok(FileReply::ItemMerged { run, change, conflict })
+            }
+            FileWork::WritePatches { changes } => {
+                let write = move || {
+                    let store = work.store()?;
+                    changes.iter().map(|change| work.inquire(&store, change, Some(Inquiry::WholeChange))).collect()
+                };
+                handle.blocking(write).await.map(FileReply::Patches)
+            }
             FileWork::ReleaseCopies => {
                 handle.blocking(move || Ok(work.store()?.release_copies(&work.task.owner)?)).await?;
                 Ok(FileReply::Released)
@@ -176,6 +188,46 @@ impl Work {
             }
         };
         Ok(FileReply::Merged { after, merged })
+    }
+
+    /// Gives the run's change afterwards. Work that is in it already changes nothing, so this can be done twice.
+    fn merge_item(
+        &self,
+        mut change: Change,
+        work: &Change,
+        was_conflicted: bool,
+    ) -> Result<(Change, Option<Conflict>), Msg> {
+        let store = self.store()?;
+        let owner = &self.task.owner;
+        let unresolved = if was_conflicted { store.files_with_markers(work)? } else { Vec::new() };
+        if !unresolved.is_empty() {
+            return Ok((
+                change,
+                Some(Conflict { base: work.from.clone(), marked: work.to.clone(), paths: unresolved }),
+            ));
+        }
+        let in_place = !self.project.is_isolated();
+        if in_place {
+            store.recover()?;
+            let now = store.checkpoint(owner, &change.to)?;
+            // If the program ended just after this very merge, the difference is the run's own.
+            let is_own = store.merge(owner, &now, work)?.checkpoint.tree == now.tree;
+            if now != change.to && !is_own {
+                change.from = with_others_work(&store, owner, &change.from, &Change::new(&change.to, &now))?;
+            }
+            change.to = now;
+        }
+        let merge = store.merge(owner, &change.to, work)?;
+        if !merge.conflicts.is_empty() {
+            let paths = merge.conflicts.into_iter().map(|conflict| conflict.path).collect();
+            let conflict = Conflict { base: change.to.clone(), marked: merge.checkpoint, paths };
+            return Ok((change, Some(conflict)));
+        }
+        if in_place {
+            store.apply(&store.plan_apply(owner, work)?)?;
+        }
+        change.to = merge.checkpoint;
+        Ok((change, None))
     }
 
     fn inquire(&self, store: &FileStore, change: &Change, inquiry: Option<Inquiry>) -> Result<Option<Findings>, Msg> {

@@ -35,6 +35,7 @@ pub(super) fn task_of(begin: &Begin) -> String {
         Begin::Signal(text) | Begin::WithAttachments { text, .. } => text.clone(),
         Begin::Answer(answer) => answer.text().to_owned(),
         Begin::Rewind(rewind) => rewind.background.task.clone(),
+        Begin::Item(start) => start.background.task.clone(),
     }
 }
 

@@ -18,6 +18,7 @@ mod handle;
 pub mod harness;
 mod hidden_window;
 mod isolated;
+mod items;
 pub mod ledger;
 mod left_orders;
 mod listing;
@@ -302,8 +303,11 @@ impl Runtime {
                 next_poll = tokio::time::Instant::now() + POLL;
                 self.on_poll();
             }
+            // Before, so that no child run is let go that may go on, and after, for what the deadlines have changed.
+            self.drive_items();
             self.drive_on_time();
             self.share_free_turns();
+            self.drive_items();
             self.advance_queues();
             self.cancel_unwanted_checks();
             self.publish();

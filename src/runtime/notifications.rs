@@ -119,7 +119,7 @@ impl Runtime {
         }
     }
 
-    /// `None` for what is not worth a message: a demo, and the end of a part of a run.
+    /// `None` for what is not worth a message: a demo, and a child run, whose parent tells what it needs.
     fn notification(
         &self,
         kind: NotificationKind,
@@ -131,7 +131,7 @@ impl Runtime {
         self.store.read(|reader| {
             let Some(workplace) = reader.project(project)?.filter(|workplace| !workplace.demo) else { return Ok(None) };
             if let Some(record) = run.map(|run| reader.run(run)).transpose()?.flatten() {
-                if record.parent.is_some() && kind != NotificationKind::NeedsYou {
+                if record.parent.is_some() {
                     return Ok(None);
                 }
                 notification.run = Some(record.id);

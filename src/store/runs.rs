@@ -136,9 +136,14 @@ impl Writer {
         Ok(())
     }
 
-    /// Removes a run in which nothing goes on, with its entries and texts. Its bytes stay until
+    /// Removes a run in which nothing goes on, with its entries, texts and child runs. Its bytes stay until
     /// [`super::Store::erase_deleted`].
     pub fn delete_run(&mut self, run: &RunRecord) -> Result<()> {
+        let all: Vec<RunRecord> = values(self.txn.open_table(RUNS)?.iter()?)?;
+        for child in all.iter().filter(|child| child.parent.as_ref() == Some(&run.id)) {
+            self.delete_work(&child.project)?;
+            self.delete_record(&child.id)?;
+        }
         if run.apart.is_some() {
             self.delete_work(&run.project)?;
         } else {

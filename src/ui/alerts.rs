@@ -54,6 +54,11 @@ impl Alerts {
             self.notify(ctx, settings, t!("alert-needs-you", project = &asked.name), asked.msg().to_string());
         }
         while let Ok((project, entry)) = self.entries.try_recv() {
+            // A parent tells what its child runs need, and when all of them are over.
+            let is_child = view.projects.get(&project).is_some_and(|known| known.state.as_item().is_some());
+            if is_child && matches!(entry.event, Event::NeedsYou { .. } | Event::RunFinished { .. }) {
+                continue;
+            }
             let project = view.projects.get(&project).map_or("", |project| &project.project.name);
             match &entry.event {
                 Event::TurnEnded { report, .. }

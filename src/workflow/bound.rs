@@ -88,6 +88,11 @@ enum Move {
         limit: u32,
         next: [usize; 2],
     },
+    /// All the items or attempts of a section, and its judge. `next` is the closing node.
+    Section {
+        turns: u64,
+        next: [usize; 1],
+    },
     /// One input of a Join.
     Wait {
         wire: usize,
@@ -101,8 +106,22 @@ impl Move {
             Move::All(next) | Move::Any(next) => next,
             Move::Turn { next, .. } | Move::Count { next, .. } => next,
             Move::Wait { join, .. } => join,
+            Move::Section { next, .. } => next,
         }
     }
+}
+
+/// Each item has Counters of its own, so all cost what one does. `None` if the section has no bound, or is not valid.
+fn section_move(graph: &Graph, opener: usize) -> Option<Move> {
+    let section = graph.section(opener);
+    let closer = section.closer()?;
+    if section.body.iter().any(|&node| graph.kind(node).opens_section()) {
+        return None;
+    }
+    let (Kind::Each { max_items: count, .. } | Kind::Attempts { count }) = *graph.kind(opener) else { return None };
+    let of_one = max_turns(&Graph::new(section.alone(graph)))?;
+    let of_judge = u64::from(graph.kind(closer).agent_name().is_some());
+    Some(Move::Section { turns: of_one.checked_mul(count.into())?.checked_add(of_judge)?, next: [closer] })
 }
 
 struct Choices<'a> {
@@ -157,6 +176,8 @@ impl<'a> Choices<'a> {
                 Kind::Counter { limit } if !reset.contains(&node) => {
                     Move::Count { limit: *limit, next: [other, first] }
                 }
+                // A step that leads to itself has no bound.
+                kind if kind.opens_section() => section_move(graph, node).unwrap_or(Move::Any(vec![node])),
                 _ => Move::Any(vec![first, other]),
             };
             if let Some(&told) = told.get(&node) {
@@ -216,6 +237,7 @@ impl<'a> Choices<'a> {
                 Move::Any(_) => onward.max().unwrap_or(0),
                 Move::Turn { .. } => onward.max()?.checked_add(1)?,
                 Move::Count { next, .. } => turns[next[0]],
+                Move::Section { turns: own, next } => turns[next[0]].checked_add(*own)?,
                 Move::Wait { join, .. } if joins == JoinCharge::EveryInput => turns[join[0]],
                 Move::Wait { wire, join } if self.graph.entering(join[0])[0].wire == *wire => turns[join[0]],
                 Move::Wait { .. } => 0,
@@ -271,6 +293,10 @@ impl<'a> Choices<'a> {
                         let way = if *left == 0 { &next[..1] } else { &next[1..] };
                         *left = left.saturating_sub(1);
                         vec![way]
+                    }
+                    Move::Section { turns: own, next } => {
+                        turns += own;
+                        vec![next]
                     }
                     Move::Wait { wire, join } => {
                         vec![if state.fill(*wire, self.graph.entering(join[0])) { join } else { &[] }]

@@ -43,7 +43,7 @@ impl Workflow {
     /// The chat of each agent that has a node, or `None` for one that gets a new chat.
     pub fn chats(&self) -> Vec<Option<ChatId>> {
         let placed = self.agents.iter().filter(|own| {
-            self.nodes.iter().any(|node| matches!(&node.kind, Kind::Agent { agent, .. } if same_name(agent, &own.name)))
+            self.nodes.iter().any(|node| node.kind.agent_name().is_some_and(|agent| same_name(agent, &own.name)))
         });
         placed.map(|agent| agent.chat.clone().filter(|_| agent.new_chat == super::NewChat::Never)).collect()
     }
@@ -60,6 +60,11 @@ impl Workflow {
         let Some(name) = self.agent(id).map(|agent| agent.name.clone()) else { return };
         self.remove_nodes(&self.nodes_going_with(id));
         self.agents.retain(|agent| agent.id != *id);
+        for node in &mut self.nodes {
+            if let Kind::Pick { agent } = &mut node.kind {
+                agent.take_if(|judge| same_name(judge, &name));
+            }
+        }
         for agent in &mut self.agents {
             // Without any names, a monitor would watch the whole team.
             agent.monitor.take_if(|monitor| {

@@ -84,10 +84,10 @@ impl Graph {
         self.nodes.iter().position(|node| matches!(node.kind, Kind::Start { .. }))
     }
 
-    /// The agents that Start leads straight to.
+    /// The agents that Start leads to, straight or through Attempts.
     pub fn first_agents(&self) -> Vec<&Agent> {
-        let edges = self.start().into_iter().flat_map(|start| self.leaving(start));
-        edges.filter_map(|edge| self.agent_at(edge.to)).collect()
+        let hands_on = |edge: Edge| matches!(self.kind(edge.from), Kind::Start { .. } | Kind::Attempts { .. });
+        self.reach(self.start(), hands_on).into_iter().filter_map(|node| self.agent_at(node)).collect()
     }
 
     /// Whether the wire leads into a `Fehler` filter.

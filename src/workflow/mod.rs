@@ -11,6 +11,7 @@ pub mod patch;
 pub mod plan;
 pub mod round;
 pub mod schedule;
+pub mod section;
 pub mod templates;
 pub mod validate;
 pub mod versions;
@@ -136,7 +137,7 @@ impl Workflow {
     pub(crate) fn agent_uses(&mut self) -> impl Iterator<Item = &mut String> {
         let monitors = self.agents.iter_mut().filter_map(|agent| agent.monitor.as_mut());
         let nodes = self.nodes.iter_mut().filter_map(|node| match &mut node.kind {
-            Kind::Agent { agent, .. } => Some(agent),
+            Kind::Agent { agent, .. } | Kind::Pick { agent: Some(agent) } => Some(agent),
             _ => None,
         });
         nodes.chain(monitors.flat_map(|monitor| &mut monitor.agents))
@@ -346,6 +347,26 @@ pub enum Kind {
     Ask {
         question: String,
     },
+    /// The nodes from here to the next Join run once for each item of the list that arrives.
+    Each {
+        #[serde(default = "section::most_items")]
+        #[schemars(range(min = 1, max = 100))]
+        max_items: u32,
+        /// How many items run at once.
+        #[serde(default = "section::parallel_items")]
+        #[schemars(range(min = 1))]
+        parallel: u32,
+    },
+    /// The nodes from here to the Pick run several times on the same task.
+    Attempts {
+        #[schemars(range(min = 2, max = 8))]
+        count: u32,
+    },
+    Pick {
+        /// The name of the agent that picks an attempt. Without it, the user does.
+        #[serde(default, skip_serializing_if = "is_default")]
+        agent: Option<String>,
+    },
 }
 
 impl Kind {
@@ -376,6 +397,9 @@ impl Kind {
             Kind::Check { .. } => msg!("kind-check"),
             Kind::Join {} => msg!("kind-join"),
             Kind::Ask { .. } => msg!("kind-ask"),
+            Kind::Each { .. } => msg!("kind-each"),
+            Kind::Attempts { .. } => msg!("kind-attempts"),
+            Kind::Pick { .. } => msg!("kind-pick"),
         }
     }
 

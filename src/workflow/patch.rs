@@ -104,7 +104,7 @@ impl Patch {
         let mut nodes = self.nodes.clone();
         let touched = nodes.added.iter_mut().map(|(_, node)| node).chain(nodes.changed.iter_mut().flatten());
         for node in touched {
-            if let Kind::Agent { agent: name, .. } = &mut node.kind
+            if let Kind::Agent { agent: name, .. } | Kind::Pick { agent: Some(name) } = &mut node.kind
                 && let Some(agent) = self.names.get(name).and_then(|id| workflow.agent(id))
             {
                 name.clone_from(&agent.name);

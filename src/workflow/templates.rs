@@ -29,6 +29,8 @@ pub const ALL: &[Template] = &[
     template!("parallel-reviews", msg!("template-parallel"), msg!("template-parallel-summary")),
     template!("nightly", msg!("template-nightly"), msg!("template-nightly-summary")),
     template!("managed-team", msg!("template-managed"), msg!("template-managed-summary")),
+    template!("plan-and-build", msg!("template-items"), msg!("template-items-summary")),
+    template!("best-of-three", msg!("template-attempts"), msg!("template-attempts-summary")),
     HARNESS,
 ];
 

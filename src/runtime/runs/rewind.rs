@@ -85,6 +85,9 @@ impl Handle {
                 if is_busy { Err(msg!("runs-rewind-busy")) } else { Ok((runtime.backend(view.project.demo), view)) }
             });
             let (backend, view) = found.await?;
+            if plan.point.open_batches > 0 || view.state.as_item().is_some() {
+                return Err(msg!("items-no-rewind"));
+            }
             plan.project = view.project;
             backend.ready_for(plan.workflow.chats()).await?;
             folder::prepare(&plan.project)?;

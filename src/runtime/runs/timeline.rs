@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::Listed;
-use crate::base::{ChatId, HandoffId, Msg, NodeId, Time};
+use crate::base::{ChatId, HandoffId, Msg, NodeId, RunId, Time};
 use crate::engine::{legal_actions, required_file};
 use crate::journal::{Entry, Event};
 use crate::model::chat::{CommandResult, CommandRun, FileChange, Outcome, TurnReport};
@@ -49,6 +49,8 @@ pub struct Step {
     pub node: Option<usize>,
     pub what: What,
     pub route: Option<Route>,
+    /// The child run of the item or attempt that it tells of.
+    pub child: Option<RunId>,
 }
 
 pub enum What {
@@ -287,18 +289,24 @@ impl Timeline {
             }
             Event::Confirmed { .. } | Event::ChatMade { replaces: None, .. } | Event::RunStarted { .. } => {}
             event => {
-                let node = if let Event::Joined { node, .. } = &event { place(node) } else { None };
+                let node = match &event {
+                    Event::Joined { node, .. } | Event::BatchBegun { node, .. } => place(node),
+                    _ => None,
+                };
                 let success = matches!(event, Event::RunFinished { end, .. } if end.is_finished());
                 if let Some(msg) = event.msg() {
                     let step = self.add(at, node, What::Note { msg, problem: event.is_problem(), success });
                     self.leaves_next(step);
+                    if let Event::ItemChanged { run, .. } = event {
+                        self.steps[step].child = Some(run);
+                    }
                 }
             }
         }
     }
 
     fn add(&mut self, at: Time, node: Option<usize>, what: What) -> usize {
-        self.steps.push(Step { at, node, what, route: None });
+        self.steps.push(Step { at, node, what, route: None, child: None });
         self.steps.len() - 1
     }
 

@@ -25,6 +25,7 @@ impl Timeline {
             Decision::Reject(text) => msg!("runs-you-rejected", text = text),
             Decision::Switch { model: Some(model), .. } => msg!("chats-you-changed-model", model = model),
             Decision::Switch { .. } => msg!("chats-you-changed-chat"),
+            Decision::Pick(number) => msg!("items-you-picked", number = *number),
             Decision::Skip => msg!("runs-you-skipped"),
             Decision::Send { .. } => msg!("runs-you-sent"),
             Decision::CheckAgain => msg!("check-you-ran-again"),

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use egui::{Context, Frame, Label, RichText, ScrollArea, Stroke, Ui};
 
+use super::pick::Comparison;
 use crate::base::text::excerpt;
 use crate::engine::state::{AgentState, Run};
 use crate::model::handoff::{Part, Payload};
@@ -31,6 +32,7 @@ pub struct Inbox {
     /// The card that was jumped to, and whether it has yet to be scrolled to.
     pointed: Option<(Key, bool)>,
     editing: Option<Key>,
+    comparison: Option<Comparison>,
 }
 
 #[derive(Default)]
@@ -65,7 +67,7 @@ fn items(view: &View) -> Vec<Item<'_>> {
     let inbox_items = view
         .projects
         .values()
-        .flat_map(|known| known.state.inbox_items.iter().map(move |inbox_item| Item::Decision(known, inbox_item)));
+        .flat_map(|known| known.state.inbox_for_user().map(move |inbox_item| Item::Decision(known, inbox_item)));
     let mut all: Vec<_> = inbox_items.chain(view.requests.iter().map(|asked| Item::Request(asked))).collect();
     all.extend(plans(view));
     all.sort_by_key(|item| match item {
@@ -93,7 +95,7 @@ fn key(project: &ProjectView, inbox_item: &InboxItem) -> Key {
 pub fn count(view: &View) -> usize {
     view.requests.len()
         + plans(view).count()
-        + view.projects.values().map(|project| project.state.inbox_items.len()).sum::<usize>()
+        + view.projects.values().map(|project| project.state.inbox_for_user().count()).sum::<usize>()
 }
 
 impl Inbox {
@@ -221,6 +223,11 @@ impl Inbox {
         {
             Input::lines(&mut card.text, 2).hint(t!("inbox-reply")).name(t!("inbox-reply")).show(ui);
         }
+        if let Cause::Pick { candidates } = &inbox_item.cause
+            && Button::outlined(t!("items-compare")).colour(theme::tokens(ui).accent).show(ui).clicked()
+        {
+            self.comparison = Some(Comparison::open(cx, project.project.id.clone(), inbox_item.id, candidates));
+        }
         card.sent.error.as_ref().map(|message| error(ui, message));
         let buttons =
             |ui: &mut Ui| ui.horizontal_wrapped(|ui| actions(ui, cx, project, inbox_item, card.text.trim())).inner;
@@ -237,6 +244,7 @@ impl Inbox {
     }
 
     pub fn dialogs(&mut self, ctx: &Context, cx: &mut Cx<'_>) {
+        self.comparison.take_if(|comparison| !comparison.show(ctx, cx));
         let find = |(project, id): &Key| {
             cx.view.projects.get(project)?.state.inbox_items.iter().find(|inbox_item| inbox_item.id == *id)
         };

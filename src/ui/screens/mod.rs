@@ -11,6 +11,7 @@ pub(super) mod inbox;
 pub(super) mod log;
 mod manager;
 mod new_run;
+mod pick;
 mod projects;
 mod prompts;
 mod queue_options;

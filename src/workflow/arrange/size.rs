@@ -30,6 +30,7 @@ pub fn size(kind: &Kind) -> [f32; 2] {
         Kind::Counter { .. } => 120.0,
         Kind::Check { .. } | Kind::Ask { .. } => 180.0,
         Kind::Schedule(_) | Kind::Join {} => 200.0,
+        Kind::Each { .. } | Kind::Attempts { .. } | Kind::Pick { .. } => 180.0,
     };
     let height = if is_label(kind) { LABEL_HEIGHT } else { CARD_HEIGHT };
     [(width / GRID).ceil() * GRID, height]

@@ -105,8 +105,11 @@ fn complete(team: &mut Workflow, manager: NodeId) {
         let start = team.add_node(Kind::Start { text: String::new(), source: Default::default() }, None);
         wire(team, start, manager.clone());
     }
+    // No wire may leave a section, so an item that fails waits for the user.
+    let in_sections = graph.nodes_in_sections();
     let lacks_route = |&node: &usize| {
         graph.agent_at(node).is_some_and(|agent| !agent.manager)
+            && !in_sections.contains(&node)
             && !graph.entering(node).is_empty()
             && !graph.leaving(node).iter().any(|&edge| graph.is_failure_route(edge))
     };

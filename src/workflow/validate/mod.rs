@@ -1,5 +1,6 @@
 //! What is wrong with a workflow.
 
+mod sections;
 mod shape;
 mod values;
 
@@ -26,6 +27,7 @@ pub fn problems(graph: &Graph, now: Time, zone: &dyn Zone) -> Vec<Problem> {
     report.nodes(now, zone);
     report.wiring();
     report.flow();
+    report.sections();
     report.found.sort_by_key(|problem| problem.hint);
     report.found
 }

@@ -52,10 +52,12 @@ impl Report<'_> {
                 }
                 _ if !seen.insert((from, to, wire.is_second())) => msg!("problem-doubled-wire", name = target.title()),
                 (Kind::Start { .. }, Kind::Check { .. }) => continue,
-                (Kind::Start { .. }, Kind::Agent { .. }) => match manager.filter(|_| !is_manager(to)) {
-                    Some(manager) => msg!("problem-start-to-manager", name = &manager.name),
-                    None => continue,
-                },
+                (Kind::Start { .. }, Kind::Agent { .. } | Kind::Each { .. } | Kind::Attempts { .. }) => {
+                    match manager.filter(|_| !is_manager(to)) {
+                        Some(manager) => msg!("problem-start-to-manager", name = &manager.name),
+                        None => continue,
+                    }
+                }
                 (Kind::Start { .. }, _) => msg!("problem-start-to-agent"),
                 (Kind::Schedule(_), Kind::Status { .. } | Kind::Stop {}) => msg!("problem-schedule-target"),
                 (Kind::Status { status }, Kind::Status { status: next }) if !same_status(status, next) => {
@@ -105,10 +107,14 @@ impl Report<'_> {
             Some(_) => {}
         }
         let reached: HashSet<usize> = graph.reach(sources.clone(), |_| true).into_iter().collect();
+        // The Join of a For each waits for its items, by whichever wires they come.
+        let closers: HashSet<usize> = graph.sections().flat_map(|section| section.closers).collect();
         let mut arrived = vec![0; nodes.len()];
         graph.reach(sources.clone(), |edge| {
             arrived[edge.to] += 1;
-            !matches!(graph.kind(edge.to), Kind::Join {}) || arrived[edge.to] == graph.entering(edge.to).len()
+            !matches!(graph.kind(edge.to), Kind::Join {})
+                || closers.contains(&edge.to)
+                || arrived[edge.to] == graph.entering(edge.to).len()
         });
         let mut stands = HashMap::<&str, usize>::new();
         nodes
@@ -131,6 +137,7 @@ impl Report<'_> {
                 Kind::Counter { .. } if leaving.iter().all(|edge| edge.second) => {
                     self.fault(node, msg!("problem-counter-only-done"));
                 }
+                Kind::Join {} if closers.contains(&node) => {}
                 Kind::Join {} if (1..entering.len()).contains(&arrived[node]) => {
                     self.fault(node, msg!("problem-join-starves"))
                 }

@@ -118,7 +118,7 @@ fn an_answer_with_every_field_of_the_schema_is_read() {
         "nodes": kinds.iter().map(node).collect::<Vec<_>>(), "wires": [{"from": "x", "to": "x", "on": null}],
     });
     let read = plan::read(&format!("```json\n{answer}\n```")).unwrap();
-    assert_eq!(read.nodes.len(), 9);
+    assert_eq!(read.nodes.len(), 12);
     assert_eq!(plan::read(&plan::text(&read)), Ok(read));
 }
 

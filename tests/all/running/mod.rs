@@ -3,6 +3,7 @@
 mod bad_input;
 mod chats;
 mod content;
+mod items;
 mod limits;
 mod orders;
 mod other_clients;

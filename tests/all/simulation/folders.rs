@@ -138,6 +138,7 @@ impl Folders {
                 };
                 FileReply::Merged { after, merged }
             }
+            FileWork::MergeItem { .. } | FileWork::WritePatches { .. } => unreachable!("the teams have no items"),
             FileWork::ReleaseCopies => FileReply::Released,
         }
     }

@@ -59,6 +59,7 @@ fn snapshot_workflow_and_inbox() {
         node: None,
         handoff: None,
         second_output: false,
+        of_item: None,
         payload: Some(Payload::of(Source::User, "The cart takes discount codes.")),
         statuses: statuses.iter().map(|status| status.to_string()).collect(),
     };

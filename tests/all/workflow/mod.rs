@@ -9,6 +9,7 @@ mod fuzz;
 mod problems;
 pub mod random;
 mod schedule;
+mod sections;
 mod test_command;
 
 use chrono::Utc;

@@ -12,6 +12,7 @@ use crate::ui::widgets::{
     Banner, Button, Field, Input, MenuItem, Row, caption, divider, icon_button, menu, muted, number, select, strong,
 };
 use crate::ui::{Cx, Page};
+use crate::workflow::section::{ATTEMPT_COUNTS, MOST_ITEMS};
 use crate::workflow::validate::refusal;
 use crate::workflow::{CHECK_SECONDS, FAILURE, Kind, StartSource, Wire, Workflow};
 
@@ -52,6 +53,9 @@ impl Sheet {
                     }
                 }
             });
+        }
+        if let Some(node) = self.selected() {
+            super::items::list(ui, cx, &graph, &graph.nodes[node].id);
         }
         self.lock_form(ui);
         if let Some(node) = self.selected() {
@@ -115,6 +119,18 @@ impl Sheet {
             }
             Kind::Ask { question } => {
                 drop(Field::new(t!("canvas-question")).show(ui, |ui| Input::lines(question, 3).show(ui)))
+            }
+            Kind::Each { max_items, parallel } => {
+                Field::new(t!("items-max-items")).show(ui, |ui| number(ui, max_items, 1..=MOST_ITEMS, ""));
+                Field::new(t!("items-parallel")).show(ui, |ui| number(ui, parallel, 1..=MOST_ITEMS, ""));
+            }
+            Kind::Attempts { count } => {
+                Field::new(t!("items-count")).show(ui, |ui| number(ui, count, ATTEMPT_COUNTS, ""));
+            }
+            Kind::Pick { agent } => {
+                let agents = graph.agents.iter().map(|agent| (Some(agent.name.clone()), agent.name.clone()));
+                let judges: Vec<_> = [(None, t!("items-you-pick"))].into_iter().chain(agents).collect();
+                Field::new(t!("items-judge")).show(ui, |ui| select(ui, agent, &judges));
             }
             Kind::Stop {} | Kind::Join {} => {}
         }

@@ -148,6 +148,9 @@ impl Marks {
             let wanted = graph.index_of(node).map_or(0, |place| graph.entering(place).len());
             self.set(node, State::Queued, t!("canvas-count", count = arrived.len(), limit = wanted));
         }
+        for batch in &run.batches {
+            self.of(&batch.opener).show_batch(batch);
+        }
         for check in run.checks.iter().rev() {
             match check.running {
                 Some((_, since)) => {

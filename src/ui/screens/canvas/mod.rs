@@ -10,6 +10,7 @@ mod editor;
 mod gestures;
 mod import;
 mod inspector;
+mod items;
 mod limits;
 mod marks;
 mod minimap;

@@ -37,6 +37,9 @@ pub fn kind_icon(kind: &Kind) -> &'static str {
         Kind::Check { .. } => icon::TERMINAL,
         Kind::Join {} => icon::ARROWS_MERGE,
         Kind::Ask { .. } => icon::QUESTION,
+        Kind::Each { .. } => icon::LIST_CHECKS,
+        Kind::Attempts { .. } => icon::STACK,
+        Kind::Pick { .. } => icon::TROPHY,
     }
 }
 
@@ -44,7 +47,7 @@ pub fn kind_colour(kind: &Kind, tokens: &Tokens) -> Color32 {
     match kind {
         Kind::Start { .. } | Kind::Schedule(_) => tokens.green,
         Kind::Agent { .. } => tokens.accent,
-        Kind::Counter { .. } => tokens.orange,
+        Kind::Counter { .. } | Kind::Each { .. } | Kind::Attempts { .. } | Kind::Pick { .. } => tokens.orange,
         Kind::Stop {} => tokens.muted,
         Kind::Status { .. } => wire_colour(kind, tokens),
         Kind::Check { .. } | Kind::Join {} | Kind::Ask { .. } => tokens.violet,

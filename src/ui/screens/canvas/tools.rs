@@ -14,6 +14,7 @@ use crate::ui::widgets::{Button, MenuItem, caption, divider, menu, menu_item};
 use crate::ui::{Cx, Intent};
 use crate::workflow::arrange::{GRID, ROW, place_beside, size};
 use crate::workflow::schedule::Schedule;
+use crate::workflow::section::PARALLEL_ITEMS;
 use crate::workflow::validate::refusal;
 use crate::workflow::{FAILURE, Kind, Wire, Workflow};
 
@@ -33,7 +34,7 @@ pub struct Offer {
     on_screen: Pos2,
 }
 
-fn tools() -> [Kind; 8] {
+fn tools() -> [Kind; 11] {
     let schedule = Schedule {
         task: String::new(),
         enabled: true,
@@ -50,6 +51,9 @@ fn tools() -> [Kind; 8] {
         Kind::Check { command: String::new(), timeout_seconds: None },
         Kind::Ask { question: String::new() },
         Kind::Join {},
+        Kind::Each { max_items: 10, parallel: PARALLEL_ITEMS },
+        Kind::Attempts { count: 3 },
+        Kind::Pick { agent: None },
         Kind::Schedule(schedule),
         Kind::Stop {},
     ]

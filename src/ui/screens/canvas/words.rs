@@ -44,6 +44,10 @@ pub fn summary(graph: &Graph, node: usize, now: Time) -> Option<String> {
         Kind::Schedule(schedule) => rule(schedule, now)?,
         Kind::Check { command, .. } => excerpt(command, 40),
         Kind::Ask { question } => excerpt(&question.replace("{reason}", &t!("canvas-ask-reason")), 40),
+        Kind::Each { max_items, .. } => t!("items-up-to", count = *max_items),
+        Kind::Attempts { count } => t!("items-attempts", count = *count),
+        Kind::Pick { agent } => agent.clone().unwrap_or_else(|| t!("items-you-pick")),
+        Kind::Join {} if graph.closes_section(node) => t!("items-join-waits"),
         Kind::Join {} => t!("canvas-join-waits", count = graph.entering(node).len()),
         Kind::Start { .. } | Kind::Status { .. } | Kind::Stop {} => return None,
     };
@@ -76,5 +80,8 @@ pub fn purpose(kind: &Kind) -> String {
         Kind::Check { .. } => t!("canvas-about-check"),
         Kind::Join {} => t!("canvas-about-join"),
         Kind::Ask { .. } => t!("canvas-about-ask"),
+        Kind::Each { .. } => t!("items-about-each"),
+        Kind::Attempts { .. } => t!("items-about-attempts"),
+        Kind::Pick { .. } => t!("items-about-pick"),
     }
 }

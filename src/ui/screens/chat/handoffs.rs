@@ -118,6 +118,7 @@ fn origin(source: &Source) -> Option<String> {
         Source::LastWork { name } => t!("chat-part-last-work", name = name),
         Source::Check { command, .. } => t!("chat-part-check", command = excerpt(command, 120)),
         Source::Reply { question, .. } => t!("chat-part-reply", question = excerpt(question, 120)),
+        other => other.title().to_string(),
     })
 }
 

@@ -116,7 +116,8 @@ impl List {
         let (folder, query) = &filter;
         let is_wanted = |run: &Listed| {
             let texts = [&*run.record.task, &run.record.name, &run.record.id, &run.folder];
-            folder.as_ref().is_none_or(|folder| *folder == run.folder)
+            run.record.parent.is_none()
+                && folder.as_ref().is_none_or(|folder| *folder == run.folder)
                 && (query.is_empty() || texts.iter().any(|text| text.to_lowercase().contains(query)))
         };
         self.rows = (0..runs.len()).filter(|&place| is_wanted(&runs[place])).collect();

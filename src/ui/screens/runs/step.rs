@@ -104,6 +104,7 @@ pub(super) fn source(part: &Part) -> String {
         Source::Failure { name, .. } => t!("runs-part-failure", name = name),
         Source::Check { .. } => t!("runs-part-check"),
         Source::Reply { .. } => t!("runs-part-reply"),
+        other => other.title().to_string(),
     }
 }
 
@@ -164,6 +165,11 @@ fn turn_details(ui: &mut Ui, timeline: &Timeline, step: &Step, turn: &Turn) -> O
 
 /// The buttons for a turn. Returns whether to rewind to it.
 pub(super) fn actions(ui: &mut Ui, cx: &mut Cx<'_>, timeline: &Timeline, step: &Step) -> bool {
+    if let Some(child) = &step.child
+        && Button::bare(t!("items-open-run")).icon(icon::CLOCK_COUNTER_CLOCKWISE).show(ui).clicked()
+    {
+        cx.ask(Intent::ShowRun { project: (&**child).into(), run: child.clone() });
+    }
     let Some(turn) = step.turn().filter(|_| timeline.run.is_stored()) else { return false };
     if let Some(chat) =
         turn.chat.as_ref().filter(|_| Button::bare(t!("runs-open-chat")).icon(icon::CHAT_CIRCLE).show(ui).clicked())

@@ -111,7 +111,7 @@ fn line(ui: &mut Ui, cx: &Cx<'_>, timeline: &Timeline, step: &Step, is_open: boo
     let tokens = theme::tokens(ui);
     let brief = step::brief(timeline, step, cx.now);
     let tags = step::tags(ui, timeline, step);
-    let is_note = matches!(step.what, What::Note { .. });
+    let is_note = matches!(step.what, What::Note { .. }) && step.child.is_none();
     let has_gist = !is_open && !brief.gist.is_empty();
     let lines = 1 + u8::from(has_gist) + u8::from(!tags.is_empty());
     let size = vec2(ui.available_width(), f32::from(lines) * LINE + PAD);

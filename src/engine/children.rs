@@ -1,0 +1,338 @@
+//! A parent's dealings with its child runs: starting them, sharing its budget, and standing in for them in the inbox.
+
+use super::Engine;
+use super::batches::{ItemIndex, child_id};
+use super::state::{Run, WorkState};
+use crate::base::{Msg, ProjectId, RunId};
+use crate::files::Change;
+use crate::journal::Event;
+use crate::model::background::{Addition, Background, Occasion};
+use crate::model::handoff::{Part, Payload, Source};
+use crate::model::inbox::{Cause, Decision, InboxItem};
+use crate::model::items::{Abandoned, Allowance, Batch, Item, ItemStart, ItemState, OfItem, Parent, Report, Stage};
+use crate::model::order::{Begin, Launch};
+use crate::model::run::Spent;
+use crate::msg;
+use crate::workflow::{Kind, NewChat, Workflow, is_failure};
+
+impl WorkState {
+    /// What the item's child run may do now.
+    pub fn allowance_of(&self, item: &Item) -> Allowance {
+        let is_over_budget = self.open_run().is_some_and(|run| run.is_over_budget);
+        Allowance { turns: item.allowed_turns, is_paused: self.is_paused(), is_over_budget }
+    }
+}
+
+impl Run {
+    /// The start of an item's child run. `workplace` is whose state holds this run.
+    pub fn launch_of(&self, workplace: &ProjectId, batch: &Batch, item: &Item) -> Launch {
+        let number = item.label.number;
+        let mut payload = match &item.label.text {
+            Some(text) => {
+                Payload { status: batch.payload.status.clone(), ..Payload::of(Source::Item { number }, text) }
+            }
+            None => {
+                let Payload { parts, attachments, status, .. } = batch.payload.clone();
+                Payload { parts, attachments, status, ..Payload::default() }
+            }
+        };
+        let mut files = batch.base.as_ref().map(|base| Change::new(base, base));
+        if let Some(conflict) = &item.conflict {
+            payload.parts.push(Part { from: Source::Conflict, text: conflict.paths.join("\n") });
+            files = Some(Change::new(&conflict.base, &conflict.marked));
+        }
+        let start = ItemStart {
+            parent: Parent { run: self.id.clone(), workplace: workplace.clone() },
+            opener: batch.opener.clone(),
+            closer: batch.closer.clone(),
+            payload,
+            background: self.background_of(batch),
+            models: self.models.clone(),
+        };
+        let begin = Begin::Item(Box::new(start));
+        Launch { id: item.run.clone(), workflow: self.workflow_for_items(), drawn: false, begin, files }
+    }
+
+    fn background_of(&self, batch: &Batch) -> Background {
+        let origin = &batch.payload.origin;
+        let mut background = self.background.clone();
+        if let Some(Kind::Schedule(schedule)) = origin.as_ref().and_then(|id| Some(&self.graph.node(id)?.kind)) {
+            background.task.clone_from(&schedule.task);
+        }
+        // A task that is the list itself would show each item all the others.
+        if batch.payload.text() == background.task && !batch.rest.is_empty() {
+            background.task.clone_from(&batch.rest);
+        }
+        background.additions.retain(|addition| addition.origin == *origin);
+        if batch.rest != background.task {
+            background.additions.push(Addition {
+                id: 0,
+                origin: None,
+                occasion: Occasion::List,
+                text: batch.rest.clone(),
+            });
+        }
+        background
+    }
+
+    /// An agent that has a chat in this run works in a fork of it.
+    fn workflow_for_items(&self) -> Workflow {
+        let mut workflow: Workflow = (**self.graph).clone();
+        for agent in workflow.agents.iter_mut().filter(|agent| agent.new_chat != NewChat::Turn) {
+            if let Some(chat) = self.chat_of(agent) {
+                agent.chat = Some(chat);
+                agent.new_chat = NewChat::Never;
+            }
+        }
+        workflow
+    }
+}
+
+/// Whether the attempt itself is to blame. Anything else would strike the other attempts too, or is a question.
+fn ends_attempt(cause: &Cause) -> bool {
+    matches!(
+        cause,
+        Cause::Failed { .. }
+            | Cause::Invalid { .. }
+            | Cause::EmptyAnswer
+            | Cause::UnclearStatus
+            | Cause::NoRoute { .. }
+            | Cause::Repeat
+            | Cause::CounterSpent { .. }
+            | Cause::CheckFailed { .. }
+            | Cause::NoProgress { .. }
+            | Cause::RecheckFailed { .. }
+            | Cause::Conflict { .. }
+            | Cause::JoinShort { .. }
+            | Cause::MixedStatuses { .. }
+    )
+}
+
+/// An item that waits for the user makes room for the next, unless the next would fare no better.
+fn takes_a_slot(item: &Item) -> bool {
+    let strikes_all = |waiting: &InboxItem| matches!(waiting.cause, Cause::Login | Cause::NoCredit { .. });
+    let is_blocked = item.report.as_ref().is_some_and(|report| report.waiting.iter().any(strikes_all));
+    item.is_at_work() || (item.state == ItemState::Running && is_blocked)
+}
+
+/// The turns that it has been allowed and has not begun.
+fn unspent_turns(item: &Item) -> u64 {
+    item.allowed_turns.saturating_sub(item.report.as_ref().map_or(0, |report| report.spent.turns))
+}
+
+impl Engine<'_> {
+    pub(super) fn start_items(&mut self, batch: usize) {
+        if self.batch(batch).stage == Stage::Preparing {
+            return;
+        }
+        let at_once = match self.graph().node(&self.batch(batch).opener).map(|node| &node.kind) {
+            Some(Kind::Each { parallel, .. }) => *parallel as usize,
+            _ => usize::MAX,
+        };
+        let mut running = self.batch(batch).items.iter().filter(|item| takes_a_slot(item)).count();
+        for item in 0..self.batch(batch).items.len() {
+            let index = ItemIndex { batch, item };
+            if running < at_once && self.item(index).state == ItemState::Queued {
+                running += 1;
+                self.set_item_state(index, ItemState::Running, None);
+            }
+        }
+    }
+
+    pub(super) fn set_item_state(&mut self, index: ItemIndex, state: ItemState, why: Option<Msg>) {
+        let item = self.item(index);
+        item.state = state;
+        let event = Event::ItemChanged { run: item.run.clone(), label: item.label.clone(), state, why };
+        self.record(event);
+    }
+
+    /// Queues the item again, for a new child run.
+    pub(super) fn restart_item(&mut self, index: ItemIndex) {
+        let parent = self.run().id.clone();
+        let batch = self.batch(index.batch).id;
+        let item = self.item(index);
+        item.restarts += 1;
+        item.run = child_id(&parent, batch, item.label.number, item.restarts);
+        item.state = ItemState::Queued;
+        item.allowed_turns = 0;
+        item.report = None;
+        item.decisions.clear();
+    }
+
+    /// Gives out the budget one turn at a time, so that the children together cannot exceed it.
+    pub(super) fn grant_turns(&mut self) {
+        if self.state.open_run().is_none() {
+            return;
+        }
+        let is_over_budget = !self.run().batches.is_empty() && self.used_up_tokens_or_time().is_some();
+        self.run().is_over_budget = is_over_budget;
+        let reports = |item: &Item, says: fn(&Report) -> bool| {
+            item.state == ItemState::Running && item.report.as_ref().is_some_and(says)
+        };
+        if is_over_budget {
+            if self.state.is_running() && self.find_item(|item| reports(item, |report| report.has_queued)).is_some() {
+                self.may_spend(true);
+            }
+            return;
+        }
+        let asks = |item: &Item| reports(item, |report| report.wants_turn) && unspent_turns(item) == 0;
+        while let Some(index) = self.find_item(asks).filter(|_| self.state.is_running()) {
+            let own = self.state.handoffs.iter().filter(|open| open.is_under_way() && self.in_open_run(&open.content));
+            let is_full = own.count() + self.turns_of_items() >= self.graph().limits.at_once();
+            if is_full || self.is_rest_of_budget_promised() || !self.may_spend(false) {
+                return;
+            }
+            self.item(index).allowed_turns += 1;
+        }
+    }
+
+    fn running_items(&self) -> impl Iterator<Item = &Item> {
+        self.state.open_run().into_iter().flat_map(Run::items).filter(|item| item.state == ItemState::Running)
+    }
+
+    /// How many turns the children have under way, or are about to begin.
+    pub(super) fn turns_of_items(&self) -> usize {
+        let turns = |item: &Item| {
+            let under_way = item.report.as_ref().map_or(0, |report| report.turns_under_way);
+            under_way.max(unspent_turns(item) as usize)
+        };
+        self.running_items().map(turns).sum()
+    }
+
+    /// Whether the turns that are left have all been given to children that have yet to begin them.
+    pub(super) fn is_rest_of_budget_promised(&self) -> bool {
+        let promised: u64 = self.running_items().map(unspent_turns).sum();
+        promised > 0 && self.turns_left().is_some_and(|left| left <= promised)
+    }
+
+    fn charge(&mut self, before: Spent, now: Spent) {
+        let spent = &mut self.run().spent;
+        spent.turns += now.turns.saturating_sub(before.turns);
+        spent.tokens += now.tokens.saturating_sub(before.tokens);
+        spent.cached += now.cached.saturating_sub(before.cached);
+    }
+
+    /// Takes in how a child run stands, or why it has none.
+    pub(super) fn item_reported(&mut self, run: &RunId, report: Result<Report, Msg>) {
+        if let Some(abandoned) = self.state.abandoned.get(run).copied() {
+            let Ok(report) = report else {
+                self.state.abandoned.remove(run);
+                return;
+            };
+            if report.ending.is_some() {
+                self.state.abandoned.remove(run);
+                if self.state.run.as_ref().is_some_and(|parent| run.starts_with(&*parent.id)) {
+                    self.charge(abandoned.spent, report.spent);
+                }
+            }
+            return;
+        }
+        let Some(index) = self.find_item(|item| item.run == *run && item.state == ItemState::Running) else { return };
+        let report = match report {
+            Ok(report) => report,
+            Err(why) => {
+                let item = self.item(index).clone();
+                self.abandon(&item, true);
+                return self.leave_item_to_user(index, Cause::ItemEnded { why });
+            }
+        };
+        let item = self.item(index);
+        let before = item.report.replace(report.clone()).unwrap_or_default();
+        item.decisions.retain(|(id, _)| report.waiting.iter().any(|waiting| waiting.id == *id));
+        if !report.has_queued && report.turns_under_way == 0 {
+            item.allowed_turns = report.spent.turns;
+        }
+        self.charge(before.spent, report.spent);
+
+        let is_attempt = self.batch(index.batch).stage == Stage::Trying;
+        if let Some(fault) = report.waiting.iter().find(|waiting| is_attempt && ends_attempt(&waiting.cause)) {
+            return self.give_up_item(index, ItemState::Out, Some(fault.reason()));
+        }
+        self.mirror_inbox(index);
+        let Some(ending) = report.ending else { return };
+        let has_failed = |result: &Payload| result.status.as_deref().is_some_and(is_failure);
+        let why = if !ending.end.is_finished() {
+            ending.end.msg()
+        } else if ending.results.is_empty() {
+            msg!("items-no-result")
+        } else if is_attempt && ending.results.iter().any(has_failed) {
+            msg!("items-ended-in-failure")
+        } else {
+            return self.set_item_state(index, ItemState::Done, None);
+        };
+        if is_attempt {
+            self.set_item_state(index, ItemState::Out, Some(why));
+        } else {
+            self.leave_item_to_user(index, Cause::ItemEnded { why });
+        }
+    }
+
+    /// Makes the parent's inbox hold what the item's child run waits for, and nothing else of it.
+    fn mirror_inbox(&mut self, index: ItemIndex) {
+        let Item { run, label, state, report, decisions, .. } = self.item(index).clone();
+        let mut waiting = report.map(|report| report.waiting).unwrap_or_default();
+        waiting.retain(|own| state == ItemState::Running && decisions.iter().all(|(id, _)| *id != own.id));
+        self.state.inbox_items.retain(|inbox_item| {
+            let Some(of_item) = inbox_item.of_item.as_ref().filter(|of_item| of_item.run == run) else { return true };
+            waiting.extract_if(.., |own| Some(own.id) == of_item.inbox_item).count() > 0
+        });
+        for own in waiting {
+            let of_item = OfItem { run: run.clone(), label: label.clone(), inbox_item: Some(own.id) };
+            self.raise(InboxItem { of_item: Some(of_item), ..own });
+        }
+    }
+
+    pub(super) fn leave_item_to_user(&mut self, index: ItemIndex, cause: Cause) {
+        let node = Some(self.batch(index.batch).opener.clone());
+        let item = self.item(index);
+        item.state = ItemState::WaitsForUser;
+        let of_item = Some(OfItem { run: item.run.clone(), label: item.label.clone(), inbox_item: None });
+        self.mirror_inbox(index);
+        self.raise(InboxItem { node, of_item, ..self.inbox_item(cause) });
+    }
+
+    fn give_up_item(&mut self, index: ItemIndex, state: ItemState, why: Option<Msg>) {
+        let item = self.item(index).clone();
+        self.abandon(&item, true);
+        self.set_item_state(index, state, why);
+        self.mirror_inbox(index);
+    }
+
+    fn abandon(&mut self, item: &Item, interrupt: bool) {
+        if item.state == ItemState::Running {
+            let spent = item.report.as_ref().map(|report| report.spent).unwrap_or_default();
+            self.state.abandoned.insert(item.run.clone(), Abandoned { interrupt, spent });
+        }
+    }
+
+    pub(super) fn abandon_all_items(&mut self) {
+        for item in std::mem::take(&mut self.run().batches).iter().flat_map(|batch| &batch.items) {
+            self.abandon(item, false);
+        }
+    }
+
+    /// Skipping gives up the whole item. Any other decision goes to its child run.
+    pub(super) fn decide_for_item(&mut self, of_item: &OfItem, cause: &Cause, decision: Decision) {
+        let Some(index) = self.find_item(|item| item.run == of_item.run) else { return };
+        match (decision, of_item.inbox_item) {
+            (Decision::Skip, _) if self.batch(index.batch).stage == Stage::Trying => {
+                self.give_up_item(index, ItemState::Out, Some(msg!("items-you-skipped")));
+            }
+            (Decision::Skip, _) => {
+                self.run().skipped = true;
+                self.give_up_item(index, ItemState::Skipped, None);
+            }
+            (decision, Some(id)) => self.item(index).decisions.push((id, decision)),
+            (_, None) if matches!(cause, Cause::ItemNotMerged { .. }) => self.item(index).state = ItemState::Done,
+            (_, None) => self.restart_item(index),
+        }
+    }
+
+    /// The child would not take the user's decision, so its inbox item comes back.
+    pub(super) fn item_refused(&mut self, run: &RunId, why: Msg) {
+        let Some(index) = self.find_item(|item| item.run == *run && !item.decisions.is_empty()) else { return };
+        self.item(index).decisions.remove(0);
+        self.record(Event::Note { msg: why, problem: true });
+        self.mirror_inbox(index);
+    }
+}
