@@ -164,6 +164,8 @@ pub enum Event {
     },
     /// An item's child run has begun, or the item has come further.
     ItemChanged {
+        /// Stored under another name, since its entry has a `run` too.
+        #[serde(rename = "child")]
         run: RunId,
         label: ItemLabel,
         state: ItemState,

@@ -82,6 +82,19 @@ fn an_item_that_conflicts_gets_the_markers() {
     assert_eq!(stage.turns_of("Builder").len(), 5);
 }
 
+#[test]
+fn a_run_with_items_is_read_back_and_deleted_with_them() {
+    let stage = Stage::new(|request| builds(request, "true"));
+    let finished = stage.run(&each()).exits(0);
+    let item = finished.events("item").remove(0);
+    let parent = item["run"].as_str().unwrap();
+    let child = item["item_run"].as_str().unwrap();
+    assert!(stage.cli(&["report", parent]).exits(0).out.contains("item-c"));
+    assert!(stage.cli(&["report", child]).exits(0).out.contains("Built item-a"));
+    stage.cli(&["delete", parent]).exits(0);
+    assert_ne!(stage.cli(&["report", child]).code, Some(0));
+}
+
 /// Its Builders wait at the gate until `is_held` is unset.
 fn held_builders(gate: &Gate, is_held: &Arc<AtomicBool>) -> Stage {
     let gate = gate.clone();
