@@ -182,9 +182,12 @@ impl FileStore {
         let temporary = place.with_file_name(TEMPORARY_FILE);
         disk::create(&temporary, new.mode, repo.find_blob(new.id.0)?.content()).at(&place)?;
         if new.mode.is_file() && step.old.is_some_and(|old| old.mode.is_file()) {
+            // Otherwise a power cut could leave the user with neither the old content nor the new.
+            let written = disk::when_unlocked(|| fs::File::options().write(true).open(&temporary));
+            written.and_then(|file| file.sync_data()).at(&place)?;
             keep_permissions(&place, &temporary, new.mode)?;
         }
-        fs::rename(&temporary, &place).at(&place)
+        disk::when_unlocked(|| fs::rename(&temporary, &place)).at(&place)
     }
 
     fn remove_temporary_file(&self, beside: &str) -> Result<()> {

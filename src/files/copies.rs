@@ -19,7 +19,7 @@ use super::repository::UserRepository;
 use super::scan::{Scan, ScanRequest};
 use super::setup::{FinishedSetup, is_build_folder, is_dependency_folder};
 use super::tree::{self, Difference, Entry, TreeReader};
-use super::{Checkpoint, Error, FileStore, ObjectId, Result, copy_git, included, parallel, stat_cache};
+use super::{Checkpoint, Error, FileStore, LeftOutReason, ObjectId, Result, copy_git, included, parallel, stat_cache};
 
 pub const PORTS_PER_COPY: u16 = 10;
 
@@ -247,6 +247,13 @@ impl WorkingCopy {
     /// The copy's files as they are now, under the ignore rules of the run that `earlier` belongs to.
     pub fn checkpoint(&self, earlier: &Checkpoint) -> Result<Checkpoint> {
         let mut now = self.store.checkpoint_of(&self.folder, self.made_by_setup(), &self.owner, earlier)?;
+        // A turn's work in such a file would be lost without a word once the copy is used again.
+        let is_new = |path: &&String| !earlier.left_out.contains_key(*path);
+        let unreadable =
+            now.left_out.keys().filter(is_new).find(|path| now.left_out[*path] == LeftOutReason::Unreadable);
+        if let Some(path) = unreadable {
+            return Err(std::io::ErrorKind::PermissionDenied).at(&self.folder.join(path));
+        }
         let objects = self.store.objects()?;
         let mut at_start = TreeReader::new(&objects.repo, self.store.origin(&objects.repo, earlier)?.tree);
         let mut present = TreeReader::new(&objects.repo, Some(now.tree));

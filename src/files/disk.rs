@@ -3,6 +3,7 @@
 use std::fs::{self, File, Metadata, TryLockError};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -19,6 +20,20 @@ pub(super) fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
         Err(error) => Err(error),
     }
+}
+
+/// On Windows, a virus scanner or an indexer locks a new file for a moment. Tries again for up to a second then.
+pub(super) fn when_unlocked<T>(mut access: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+    const SHARING_VIOLATION: i32 = 32;
+    for _ in 0..10 {
+        match access() {
+            Err(error) if cfg!(windows) && error.raw_os_error() == Some(SHARING_VIOLATION) => {
+                std::thread::sleep(Duration::from_millis(100));
+            }
+            result => return result,
+        }
+    }
+    access()
 }
 
 /// What is at the path itself. A link or a junction is neither a file nor a folder.
@@ -56,7 +71,7 @@ pub(super) fn mode_of(metadata: &Metadata) -> Option<Mode> {
 /// A file's bytes, or a link's target.
 pub(super) fn read(path: &Path, mode: Mode) -> io::Result<Vec<u8>> {
     if mode != Mode::Link {
-        return fs::read(path);
+        return when_unlocked(|| fs::read(path));
     }
     let target = fs::read_link(path)?;
     if cfg!(windows) {

@@ -93,6 +93,11 @@ fn copy_recursively(project: &Path, copy: &Path, path: &Path) -> Result<()> {
             Ok(inside) => copy.join(inside),
             Err(_) => destination,
         };
+        // Package managers link folders by junctions, which unlike symbolic links need no special right.
+        #[cfg(windows)]
+        if source.is_dir() {
+            return junction::create(target.with_file_name("").join(destination), &target).at(&target);
+        }
         disk::create(&target, Mode::Link, destination.as_os_str().as_encoded_bytes()).at(&target)?;
     } else if metadata.is_dir() && !is_python_environment(&source) {
         fs::create_dir(&target).at(&target)?;
