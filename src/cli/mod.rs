@@ -1,6 +1,7 @@
 //! The command line: reads the arguments, and opens the window or runs a command.
 
 pub mod bridge;
+mod changes;
 mod check;
 mod delete;
 mod events;
@@ -52,6 +53,10 @@ enum Command {
     Runs(runs::RunsArgs),
     #[command(subcommand)]
     Queue(queue::QueueCommand),
+    Diff(changes::DiffArgs),
+    Accept(changes::AcceptArgs),
+    Discard(changes::RunName),
+    Rewind(changes::RewindArgs),
     Import(workflows::ImportArgs),
     Export(workflows::ExportArgs),
     Check {
@@ -166,6 +171,10 @@ impl From<Msg> for Failure {
             "project-driven-elsewhere" => Exit::DrivenElsewhere,
             "folder-missing" | "folder-is-link" | "runs-unknown" | "runs-still-open" => Exit::Invalid,
             "edit-during-run" => Exit::Invalid,
+            "files-conflict" | "files-markers" | "files-not-on-head" | "files-staged-conflict" => Exit::Paused,
+            "files-no-repository" | "files-no-commit" | "files-empty-message" => Exit::Invalid,
+            "files-invalid-branch" | "files-branch-exists" => Exit::Invalid,
+            key if key.starts_with("decide-refused-") => Exit::Invalid,
             key if key.starts_with("workflows-") => Exit::Invalid,
             key if key.starts_with("start-") || key.starts_with("order-") => Exit::Invalid,
             _ => Exit::Failed,
@@ -202,6 +211,10 @@ fn carry_out() -> ExitCode {
         Some(Command::Stop { project, run }) => run::stop(project, run),
         Some(Command::Runs(args)) => runs::runs(args),
         Some(Command::Queue(command)) => queue::carry_out(command),
+        Some(Command::Diff(args)) => changes::diff(args),
+        Some(Command::Accept(args)) => changes::accept(args),
+        Some(Command::Discard(run)) => changes::discard(run),
+        Some(Command::Rewind(args)) => changes::rewind(args),
         Some(Command::Import(args)) => workflows::import(args),
         Some(Command::Export(args)) => workflows::export(args),
         Some(Command::Check { file, json }) => Ok(check::check(&file, json)),
@@ -234,6 +247,10 @@ fn describe(command: clap::Command) -> clap::Command {
             "stop" => t!("cli-about-stop"),
             "runs" => t!("workflows-about-runs"),
             "queue" => return queue::describe(command),
+            "diff" => t!("decide-about-diff"),
+            "accept" => t!("decide-about-accept"),
+            "discard" => t!("decide-about-discard"),
+            "rewind" => t!("decide-about-rewind"),
             "import" => t!("workflows-about-import"),
             "export" => t!("workflows-about-export"),
             "check" => t!("cli-about-check"),
@@ -271,6 +288,12 @@ fn describe_flag(flag: Arg) -> Arg {
         "if_held" => t!("cli-flag-if-held"),
         "run" => t!("runs-report-flag-run"),
         "deleted" => t!("cli-flag-deleted"),
+        "changed_run" => t!("decide-flag-run"),
+        "turn" => t!("decide-flag-turn"),
+        "commit" => t!("decide-flag-commit"),
+        "branch" => t!("decide-flag-branch"),
+        "message" => t!("decide-flag-message"),
+        "no_checks" => t!("decide-flag-no-checks"),
         "output" => t!("runs-report-flag-output"),
         "model" => t!("chats-flag-model"),
         "new_chat" => t!("chats-flag-new-chat"),

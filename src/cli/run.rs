@@ -218,7 +218,7 @@ pub(super) fn stop(folder: PathBuf, run: Option<String>) -> Result<Exit, Failure
     Ok(Exit::Finished)
 }
 
-fn conclude(handle: &Handle, state: &WorkState, mut printer: Printer) -> Result<Exit, Failure> {
+pub(super) fn conclude(handle: &Handle, state: &WorkState, mut printer: Printer) -> Result<Exit, Failure> {
     let Some(run) = &state.run else { return Ok(Exit::Paused) };
     if printer.is_json() {
         printer.rest(state, None);

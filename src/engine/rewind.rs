@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use crate::base::{AgentId, HandoffId, NodeId, RunId, Time, TurnId};
 use crate::files::Change;
+use crate::journal::run::RunRecord;
 use crate::journal::{Entry, Event, Fate};
 use crate::model::chat::Turn;
 use crate::model::inbox::{Cause, Decision, InboxItem};
@@ -31,19 +32,7 @@ impl Point {
     /// `entries` are the project's, from the run's start on. `None` unless the handoff is a routed one of that run.
     pub fn before(handoff: &HandoffId, run: &RunId, workflow: &Workflow, entries: &[Entry]) -> Option<Self> {
         let (earlier, later) = entries.split_at(cut(handoff, entries)?);
-        let keepers = workflow.agents.iter().filter(|agent| agent.new_chat == NewChat::Never);
-        let chats = keepers.filter_map(|agent| {
-            Some(((agent.id.clone(), None), ChatSource { chat: agent.chat.clone()?, last_turn: None }))
-        });
-        let mut point = Self { at: earlier.last()?.at, chats: chats.collect(), ..Self::default() };
-        let mut inbox_items = BTreeMap::new();
-        for entry in earlier.iter().filter(|entry| entry.run.as_ref() == Some(run)) {
-            point.absorb(&entry.event, workflow, &mut inbox_items);
-        }
-        point.rewind.of = run.clone();
-        // A handoff that waited for the user is among the handoffs, and is simply sent again.
-        point.rewind.inbox_items =
-            inbox_items.into_values().filter(|inbox_item| inbox_item.handoff.is_none()).collect();
+        let mut point = Self::after(earlier, run, workflow);
         let contents = &mut point.rewind.contents;
         let chosen = contents.iter().position(|content| content.id == *handoff)?;
         contents[..=chosen].rotate_right(1);
@@ -55,6 +44,34 @@ impl Point {
         let undone = earlier.iter().filter(is_open).chain(later);
         point.undone = undone.filter_map(|entry| Some(entry.event.turn()?.1.clone())).collect();
         Some(point)
+    }
+
+    /// What the agents of an ended run knew at its end, with none of its work.
+    pub fn at_end(run: &RunRecord, workflow: &Workflow, entries: &[Entry]) -> Self {
+        let (earlier, later) = entries.split_at(entries.partition_point(|entry| entry.seq <= run.last));
+        let mut point = Self::after(earlier, &run.id, workflow);
+        let Rewind { of, models, background, .. } = point.rewind;
+        point.rewind = Rewind { of, models, background, ..Rewind::default() };
+        point.undone = later.iter().filter_map(|entry| Some(entry.event.turn()?.1.clone())).collect();
+        point
+    }
+
+    fn after(entries: &[Entry], run: &RunId, workflow: &Workflow) -> Self {
+        let keepers = workflow.agents.iter().filter(|agent| agent.new_chat == NewChat::Never);
+        let chats = keepers.filter_map(|agent| {
+            Some(((agent.id.clone(), None), ChatSource { chat: agent.chat.clone()?, last_turn: None }))
+        });
+        let at = entries.last().map_or(0, |entry| entry.at);
+        let mut point = Self { at, chats: chats.collect(), ..Self::default() };
+        let mut inbox_items = BTreeMap::new();
+        for entry in entries.iter().filter(|entry| entry.run.as_ref() == Some(run)) {
+            point.absorb(&entry.event, workflow, &mut inbox_items);
+        }
+        point.rewind.of = run.clone();
+        // A handoff that waited for the user is among the handoffs, and is simply sent again.
+        point.rewind.inbox_items =
+            inbox_items.into_values().filter(|inbox_item| inbox_item.handoff.is_none()).collect();
+        point
     }
 
     /// Whether a chat's turn was over by then. The time decides for turns that other clients started.

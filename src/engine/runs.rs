@@ -123,7 +123,10 @@ impl Engine<'_> {
         self.state.run =
             Some(Run { id, graph: graph.clone(), drawn, bound, started: now, schedules, ..Run::default() });
         self.state.errors.clear();
-        let rewind_of = if let Begin::Rewind(rewind) = &begin { Some(rewind.of.clone()) } else { None };
+        let rewind_of = match &begin {
+            Begin::Rewind(rewind) if rewind.follow_up.is_none() => Some(rewind.of.clone()),
+            _ => None,
+        };
         let workflow = if graph.name.is_empty() { &self.env.project.name } else { &graph.name };
         self.record(Event::RunStarted { workflow: workflow.clone(), max_turns: bound, rewind_of });
         self.plan_first_chats(&begin);
@@ -199,6 +202,9 @@ impl Engine<'_> {
         }
         for inbox_item in point.inbox_items {
             self.raise(InboxItem { since: self.env.now, ..inbox_item });
+        }
+        if let (Some(text), Some(start)) = (point.follow_up, graph.start()) {
+            self.leave(start, false, Payload::of(Source::User, text));
         }
     }
 

@@ -30,6 +30,12 @@ impl FileStore {
         draft.index_edits().map(drop)
     }
 
+    /// Whether HEAD has the change already.
+    pub fn is_committed(&self, change: &Change) -> Result<bool> {
+        let draft = self.draft_commit(&self.objects()?, change)?;
+        Ok(draft.tree == draft.parent_tree)
+    }
+
     /// Commits the change on the current branch, and leaves all else staged or unstaged as it was. The folder is not
     /// touched, so apply the change first. Returns the commit's ID, or `None` if HEAD has the change already.
     pub fn commit(&self, change: &Change, message: &str) -> Result<Option<String>> {

@@ -1,7 +1,7 @@
 //! Paths inside a project: strings with `/` between the names, and the empty string for the project's folder.
 
 /// The program's folder in a project.
-pub(super) const OWN_FOLDER: &str = ".codex-orchestrator";
+pub const OWN_FOLDER: &str = ".codex-orchestrator";
 
 /// What a file is called until all of it is written.
 pub(super) const TEMPORARY_FILE: &str = ".codex-orchestrator.tmp";

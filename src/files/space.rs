@@ -36,6 +36,7 @@ impl FileStore {
     pub fn release(&self, owner: &str) -> Result<()> {
         self.release_copies(owner)?;
         disk::remove(&self.owners_place("left-out", owner)?)?;
+        disk::remove(&self.owners_place("locks", owner)?)?;
         disk::remove(&self.owners_place("kept", owner)?)
     }
 

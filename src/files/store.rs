@@ -6,6 +6,7 @@
 //! | `kept/` | For each owner, a list of the objects that it keeps alive |
 //! | `stat-caches/` | For each scanned folder, what its files hashed to |
 //! | `applying.json` | The change that is being written to the project's folder |
+//! | `locks/` | For each owner, the lock for deciding on its change |
 //! | `copies/` | The working copies |
 //! | `left-out/` | Files that were too large for a checkpoint, moved out of a copy before its reuse |
 
@@ -92,6 +93,13 @@ impl FileStore {
         let objects = self.objects()?;
         let origin = self.origin(&objects.repo, checkpoint)?;
         self.record(owner, checkpoint.origin, &[origin.tree.unwrap_or(checkpoint.tree), checkpoint.tree])
+    }
+
+    /// Whether both ends of a change are still in the store.
+    pub fn holds(&self, change: &Change) -> Result<bool> {
+        let objects = self.objects()?;
+        let known = objects.repo.odb()?;
+        Ok([&change.from, &change.to].iter().all(|end| known.exists(end.tree.0) && known.exists(end.origin.0)))
     }
 
     /// The bytes of a file in a checkpoint, if it has that file.

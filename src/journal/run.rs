@@ -9,7 +9,7 @@ use crate::base::text::excerpt;
 use crate::base::{Lang, Msg, ProjectId, RunId, Time};
 use crate::files::Change;
 use crate::model::access::Access;
-use crate::model::files::ChangeState;
+use crate::model::files::{ChangeState, InFolder};
 use crate::model::handoff::Purpose;
 use crate::model::items::ItemLabel;
 use crate::model::project::{Place, Project, folder_key};
@@ -46,6 +46,9 @@ pub struct RunRecord {
     pub files: Option<Change>,
     /// What the user has done with that change. Use [`RunRecord::change_state`] to read it.
     pub decision: Option<ChangeState>,
+    pub in_folder: InFolder,
+    /// The paths that the user left out when accepting it.
+    pub left_out: Vec<String>,
     pub created: Time,
     /// Zero until it has begun.
     pub started: Time,
@@ -108,6 +111,24 @@ impl RunRecord {
             Some(decision) => decision,
             None if self.is_isolated() => ChangeState::Open,
             None => ChangeState::Accepted,
+        }
+    }
+
+    /// Whether its change is known to be in the user's folder. One that was accepted as a branch is not.
+    pub fn is_in_folder(&self) -> bool {
+        match self.in_folder {
+            InFolder::AsTheRunLeftIt => !self.is_isolated(),
+            InFolder::Written(_) => true,
+            InFolder::Moving(_) | InFolder::TakenOut => false,
+        }
+    }
+
+    /// What the user's folder has of its change, or may have.
+    pub fn part_in_folder(&self) -> Option<&Change> {
+        match &self.in_folder {
+            InFolder::AsTheRunLeftIt => self.files.as_ref().filter(|_| !self.is_isolated()),
+            InFolder::Moving(change) | InFolder::Written(change) => Some(change),
+            InFolder::TakenOut => None,
         }
     }
 

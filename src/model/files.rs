@@ -129,3 +129,17 @@ pub enum ChangeState {
     Accepted,
     Discarded,
 }
+
+/// Whether a run's change is in the user's folder.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum InFolder {
+    /// It is, unless the run was isolated.
+    #[default]
+    AsTheRunLeftIt,
+    /// This was about to be written or taken out, so the folder may or may not have it.
+    Moving(Box<Change>),
+    /// Accepting it did this to the folder.
+    Written(Box<Change>),
+    TakenOut,
+}

@@ -81,7 +81,7 @@ pub enum Begin {
     Item(Box<ItemStart>),
 }
 
-/// An earlier run as it stood at one of its handoffs.
+/// An earlier run as it stood at one of its handoffs, or at its end.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Rewind {
@@ -104,4 +104,6 @@ pub struct Rewind {
     pub stop: StopState,
     pub rejected: bool,
     pub skipped: bool,
+    /// For a run that goes on after the earlier one's end: what Start sends.
+    pub follow_up: Option<String>,
 }

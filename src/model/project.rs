@@ -73,6 +73,11 @@ impl Project {
         self.place == Place::InPlace
     }
 
+    /// Whether all of the workflow's agents are its own, so that the canvas can show a run of it.
+    pub fn has_agents_of(&self, workflow: &Workflow) -> bool {
+        workflow.agents.iter().all(|agent| self.workflow.agent(&agent.id).is_some())
+    }
+
     pub fn is_isolated(&self) -> bool {
         matches!(self.place, Place::Isolated { .. })
     }

@@ -7,10 +7,8 @@ use std::sync::Arc;
 use super::files::{self, unwritable};
 use crate::base::text::{fold, same_name, sha256};
 use crate::base::{AgentId, Msg};
+use crate::files::OWN_FOLDER;
 use crate::msg;
-
-/// The folder in a project that holds our files.
-pub const OWN_FOLDER: &str = ".codex-orchestrator";
 
 const MEGABYTES: u64 = 1;
 const NAME_CHARACTERS: usize = 60;
@@ -26,6 +24,13 @@ pub struct PromptFile {
 /// The folder that holds the prompt folders of all agents.
 pub fn root(project: &Path) -> PathBuf {
     project.join(OWN_FOLDER).join("prompts")
+}
+
+/// Keeps our folder out of the user's commits, if the project has one. Rules that the user has put there stay.
+pub fn hide_own_folder_from_git(project: &Path) -> Result<(), Msg> {
+    let folder = project.join(OWN_FOLDER);
+    let rules = folder.join(".gitignore");
+    if folder.is_dir() && rules.symlink_metadata().is_err() { files::write(&rules, "*\n") } else { Ok(()) }
 }
 
 /// The name as it was meant, if every system can give it to a file.

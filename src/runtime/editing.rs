@@ -4,8 +4,10 @@ use std::path::{Component, Path, PathBuf};
 
 use super::{Handle, KeptBefore, Pending, Runtime};
 use crate::base::{Msg, ProjectId, WorkflowId};
+use crate::files::OWN_FOLDER;
 use crate::model::project::Project;
 use crate::msg;
+use crate::project::prompts::hide_own_folder_from_git;
 use crate::project::{files, test_command};
 use crate::workflow::patch::Patch;
 use crate::workflow::templates::{self, System, TestCommand};
@@ -87,8 +89,9 @@ impl Handle {
         self.with(move |runtime| {
             let project = runtime.project(&id)?.project;
             let name = chrono::Local::now().format("%Y-%m-%d_%H-%M-%S-%3f.json").to_string();
-            let path = path.unwrap_or_else(|| project.folder.join(".codex-orchestrator").join("workflows").join(name));
+            let path = path.unwrap_or_else(|| project.folder.join(OWN_FOLDER).join("workflows").join(name));
             files::write(&path, file::export(&project.workflow_alone(&workflow)?))?;
+            hide_own_folder_from_git(&project.folder)?;
             runtime.log(&id, msg!("edit-exported", path = &path), false);
             Ok(())
         })

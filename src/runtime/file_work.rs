@@ -16,6 +16,7 @@ use crate::model::files::{Conflict, CopyPlace, Findings, Inquiry};
 use crate::model::project::{Place, Project, WriteScope};
 use crate::msg;
 use crate::project::files;
+use crate::store::files_folder;
 
 /// How many changed files a reviewer is told by name.
 const NAMED_FILES: usize = 40;
@@ -29,7 +30,7 @@ const SETUP_TIME: Duration = Duration::from_secs(30 * 60);
 /// The checkpoints and working copies of the project in `folder`. `owner` is the project's ID, or that of a run which
 /// belongs to none.
 pub fn open_file_store(data_folder: &Path, owner: &str, folder: &Path) -> Result<FileStore, Msg> {
-    Ok(FileStore::open(&data_folder.join("files").join(owner), folder)?)
+    Ok(FileStore::open(&files_folder(data_folder, owner), folder)?)
 }
 
 /// The store that holds a run's checkpoints.
@@ -53,6 +54,9 @@ impl Runtime {
     pub(super) fn work_on_files(&mut self, project: Arc<Project>, task: FileTask) {
         let id: ProjectId = project.id.clone();
         let ticket = task.ticket;
+        if task.run.is_none() && matches!(task.work, FileWork::Scan { change: None, .. }) {
+            drop(self.handle.bound_message_checkpoints(project.owner().clone()));
+        }
         let work = Arc::new(Work { project, data_folder: self.options.home.clone(), task });
         let done = self.handle.task(|handle| async move { work.carry_out(&handle).await });
         self.handle.then(done, move |runtime, reply| runtime.feed(&id, Input::FilesDone { ticket, reply }));

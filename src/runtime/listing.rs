@@ -9,10 +9,10 @@ use super::{Handle, Runtime, View, now};
 use crate::backend::{ChatEvent, Event};
 use crate::base::text::{excerpt, fold};
 use crate::base::{ChatId, Msg, Time};
+use crate::files::OWN_FOLDER;
 use crate::model::chat::{ChatInfo, Link};
 use crate::model::project::folder_key;
 use crate::project::folder::canonical;
-use crate::project::prompts::OWN_FOLDER;
 
 /// A list that is younger than this is not read again unless the user asks.
 const FRESH: Time = 10_000;

@@ -42,11 +42,11 @@ impl Handle {
         })
     }
 
-    /// Drops the project with its agents, workflow and runs. Its folder and its chats stay.
+    /// Drops the project with its agents, workflows, runs, checkpoints and working copies. Its folder and its chats stay.
     pub fn forget_project(&self, id: ProjectId) -> Pending<()> {
         let forgotten = self.with(move |runtime| {
             runtime.reload_project(&id)?;
-            if runtime.project(&id)?.state.is_live() {
+            if runtime.project(&id)?.state.is_live() || runtime.has_live_run_apart(&id)? {
                 return Err(msg!("projects-at-work"));
             }
             runtime.store.write(|writer| writer.delete_project(&id))?;
@@ -67,6 +67,17 @@ impl Handle {
 }
 
 impl Runtime {
+    fn has_live_run_apart(&self, id: &ProjectId) -> Result<bool, Msg> {
+        self.store.read(|reader| {
+            for run in reader.all_runs()?.iter().filter(|run| run.is_isolated() && run.owner() == Some(id)) {
+                if reader.state(&run.project, None)?.is_live() {
+                    return Ok(true);
+                }
+            }
+            Ok(false)
+        })
+    }
+
     /// Looks beside the loop first, since a network drive that has gone takes long to say so.
     pub(super) fn check_folder(&mut self, id: &ProjectId) {
         let Some(known) = self.view.projects.get(id) else { return };

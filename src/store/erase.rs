@@ -13,6 +13,7 @@ use redb::{CompactionError, CompactionMode, Key, ReadableTable, StorageError, Ta
 
 use super::{DOCUMENTS, Fault, Json, Result, Store, Writer, file, journal, projects, runs, states, texts, waiting};
 use crate::base::Msg;
+use crate::files::FileStore;
 use crate::msg;
 
 /// The document that lists the IDs of the runs and projects that are deleted and not yet erased.
@@ -29,6 +30,12 @@ const LAST_FILLER_ROWS: u64 = 64;
 /// The folder for a run's own files, in our data folder `home`. It goes when the run is erased.
 pub fn run_folder(home: &Path, run: &str) -> PathBuf {
     home.join("runs").join(run)
+}
+
+/// The folder for the checkpoints and working copies of a project, or of a run that belongs to none. It goes when its
+/// owner is erased.
+pub fn files_folder(home: &Path, owner: &str) -> PathBuf {
+    home.join("files").join(owner)
 }
 
 impl Writer {
@@ -56,6 +63,7 @@ impl Store {
         for id in deleted {
             let folder = run_folder(file::folder_of(&self.path), id);
             remove(&folder, |folder| fs::remove_dir_all(folder))?;
+            FileStore::delete(&files_folder(file::folder_of(&self.path), id))?;
         }
         for format in 1..self.format {
             remove(&file::backup_path(&self.path, format), |backup| fs::remove_file(backup))?;

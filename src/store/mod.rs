@@ -26,7 +26,7 @@ use redb::{StorageError, TableDefinition, WriteTransaction};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-pub use erase::run_folder;
+pub use erase::{files_folder, run_folder};
 pub use file::cause;
 pub use journal::StepRecord;
 pub use projects::OrderFate;

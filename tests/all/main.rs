@@ -5,6 +5,7 @@ mod backend;
 pub mod bench;
 mod board;
 mod canvas;
+mod changes;
 mod chat;
 mod checks;
 mod demo;

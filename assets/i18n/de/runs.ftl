@@ -145,7 +145,7 @@ runs-report-attempts = Versuche
 runs-report-rewind-of = Zurückgespult aus
 runs-report-last-word = Die letzte Antwort, von { $name }:
 runs-report-files = Geänderte Dateien
-runs-report-files-note = Zeilen sind für die Patches der Agenten gezählt. Die übrigen Dateien, höchstens 200, wurden zuletzt während des Laufs geschrieben, von wem auch immer.
+runs-report-files-note = Dieser Lauf hat keine Checkpoints, deshalb stehen hier nur die Patches der Agenten.
 runs-report-changed = { $path } geändert
 runs-report-delivered = { $path } abgeliefert
 runs-report-about = Den Bericht eines Laufs als Markdown ausgeben
@@ -154,16 +154,16 @@ runs-report-flag-output = Den Bericht in dieser Datei speichern
 runs-rewind-here = Hierher zurückspulen …
 runs-rewind-title = Zu dieser Übergabe an { $name } zurückspulen
 runs-rewind = Ab hier neu ausführen
-runs-rewind-text = Ein neuer Lauf beginnt mit dieser Übergabe, in Kopien der Chats, wie sie damals waren. Der ursprüngliche Lauf und seine Chats bleiben, wie sie sind.
+runs-rewind-text = Ein neuer Lauf beginnt mit dieser Übergabe, in Kopien der Chats, wie sie damals waren. Die Schritte und Chats des ursprünglichen Laufs bleiben, wie sie sind.
 runs-rewind-busy = Hier arbeitet gerade ein Lauf. Pausiere oder stoppe ihn zuerst.
 runs-rewind-replaces = Das beendet den Lauf, der in diesem Projekt wartet. Seine Schritte bleiben erhalten.
 runs-rewind-looking = Suche geänderte Dateien …
 runs-rewind-others = Auch die damals offenen Übergaben werden erneut gesendet, an: { $names }.
 runs-rewind-files = { $count ->
-        [0] Seitdem hat sich keine Datei geändert
-        [one] Seitdem hat sich 1 Datei geändert
-       *[other] Seitdem haben sich { $count } Dateien geändert
+        [0] Im Projektordner wird keine Datei geändert
+        [one] 1 Datei wird auf den damaligen Stand zurückgesetzt
+       *[other] { $count } Dateien werden auf den damaligen Stand zurückgesetzt
     }
-runs-rewind-files-help = Dateien werden nicht zurückgesetzt. Stelle sie vorher selbst wieder her, wenn die Agenten die spätere Arbeit nicht sehen sollen.
+runs-rewind-files-help = Was du seitdem selbst geändert hast, bleibt. Um das rückgängig zu machen, verwirf die Änderung des neuen Laufs und übernimm wieder die dieses Laufs.
 runs-rewind-no-fork = Der Chat von { $name } lässt sich nicht kopieren. { $why }
 runs-fork-name = { $name } (zurückgespult)

@@ -148,7 +148,7 @@ runs-report-attempts = Attempts
 runs-report-rewind-of = Rewound from
 runs-report-last-word = The last answer, from { $name }:
 runs-report-files = Changed files
-runs-report-files-note = Lines are counted for the agents' patches. The other files, up to 200, were last written during the run, by anyone.
+runs-report-files-note = This run has no checkpoints, so only the agents’ patches are listed.
 runs-report-changed = Patched { $path }
 runs-report-delivered = Delivered { $path }
 runs-report-about = Print a run's report as Markdown
@@ -157,16 +157,16 @@ runs-report-flag-output = Save the report in this file
 runs-rewind-here = Rewind to here…
 runs-rewind-title = Rewind to this handoff to { $name }
 runs-rewind = Run on from here
-runs-rewind-text = A new run begins with this handoff, in copies of the chats as they were then. The original run and its chats stay as they are.
+runs-rewind-text = A new run begins with this handoff, in copies of the chats as they were then. The original run’s steps and chats stay as they are.
 runs-rewind-busy = A run is at work here. Pause or stop it first.
 runs-rewind-replaces = This ends the run that waits in this project. Its steps are kept.
 runs-rewind-looking = Looking for changed files…
 runs-rewind-others = The handoffs that were open at that moment are sent again too, to: { $names }.
 runs-rewind-files = { $count ->
-        [0] No file has changed since then
-        [one] 1 file has changed since then
-       *[other] { $count } files have changed since then
+        [0] No file in the project’s folder is changed
+        [one] 1 file is restored to how it was then
+       *[other] { $count } files are restored to how they were then
     }
-runs-rewind-files-help = Files are not rolled back. Restore them yourself first if the agents should not see the later work.
+runs-rewind-files-help = Your own later edits stay. To undo this, discard the new run’s change and accept this run’s again.
 runs-rewind-no-fork = The chat of { $name } cannot be copied. { $why }
 runs-fork-name = { $name } (rewound)

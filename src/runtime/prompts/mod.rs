@@ -17,6 +17,7 @@ pub use reconcile::{PromptDraft, PromptMark, first_name};
 use super::{Runtime, View};
 use crate::base::{AgentId, Msg, ProjectId};
 use crate::engine::state::{Phase, WorkState};
+use crate::files::OWN_FOLDER;
 use crate::journal::{Entry, Event, Fate};
 use crate::model::handoff::Purpose;
 use crate::model::project::Project;
@@ -204,6 +205,8 @@ impl Runtime {
         let at_work = is_at_work(&known.state);
         let (was_visited, gone) = self.visitors(id)?;
         let after_turn = at_work || was_visited || self.prompts.after_turn.contains(id);
+        // That is what `git clean -x` leaves. A single file that has gone was deleted on purpose.
+        let was_cleaned_away = !project.folder.join(OWN_FOLDER).exists();
         let mut prompt_files = BTreeMap::new();
         let mut revised = Vec::new();
         let mut notes = Vec::new();
@@ -212,7 +215,12 @@ impl Runtime {
             let mut agent = before.clone();
             let mut mark = stored.clone();
             let mut folder = PromptFolder::read(&project.folder, &agent.id);
-            let settled = reconcile::reconcile(&mut agent, &mut mark, &mut folder, project.lang, after_turn);
+            let restored = if was_cleaned_away { mark.restore_files(&mut folder) } else { Ok(()) };
+            let settled = restored.and_then(|()| {
+                let note = reconcile::reconcile(&mut agent, &mut mark, &mut folder, project.lang, after_turn)?;
+                mark.back_up_files(&folder);
+                Ok(note)
+            });
             notes.extend(settled.clone().ok().flatten().map(|note| (note, mark.held)));
             prompt_files.insert(agent.id.clone(), PromptFiles { folder, mark: mark.clone(), fault: settled.err() });
             if agent != *before || mark != stored {
@@ -220,6 +228,8 @@ impl Runtime {
             }
         }
         self.store_prompts(id, revised)?;
+        // A folder that cannot be written to still has prompts to read.
+        prompts::hide_own_folder_from_git(&project.folder).ok();
         if !gone.is_empty() {
             let forget = |visitors: &mut BTreeSet<ProjectId>| visitors.retain(|visitor| !gone.contains(visitor));
             self.store.update_document(&format!("{VISITORS}{id}"), forget)?;

@@ -22,6 +22,8 @@ pub struct PromptMark {
     pub(super) handed: Option<String>,
     /// By file name.
     pub drafts: BTreeMap<String, PromptDraft>,
+    /// The text of each file as it was last read, by file name.
+    backup: BTreeMap<String, String>,
 }
 
 /// Text that has been typed and not saved.
@@ -36,6 +38,15 @@ impl PromptMark {
     /// Whether the chat has been given this text.
     pub fn has_handed(&self, text: &str) -> bool {
         self.handed.as_ref().is_some_and(|hash| *hash == sha256(text))
+    }
+
+    pub(super) fn back_up_files(&mut self, folder: &PromptFolder) {
+        let texts = folder.files.iter().filter_map(|file| Some((file.name.clone(), file.text.as_deref().ok()?.into())));
+        self.backup = texts.collect();
+    }
+
+    pub(super) fn restore_files(&self, folder: &mut PromptFolder) -> Result<(), Msg> {
+        self.backup.iter().try_for_each(|(name, text)| folder.write(name, text))
     }
 
     /// Puts a file's text in force, or no prompt at all.

@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 use std::fs::Metadata;
-use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use chrono::{DateTime, Utc};
@@ -13,13 +12,12 @@ use crate::base::Time;
 use crate::model::project::Project;
 use crate::msg;
 use crate::project::files;
+use crate::runtime::file_work::file_store_of;
 use crate::runtime::{Handle, Pending};
 
 const MAX_MEGABYTES: u64 = 20;
 /// No more files of one folder are listed.
 const MOST_FILES: usize = 10_000;
-/// How many of the project's files are looked at for changes.
-const MOST_SEARCHED: usize = 200_000;
 /// The longest side of a picture as it is shown.
 const PICTURE_SIDE: u32 = 2048;
 
@@ -54,20 +52,9 @@ fn modified(facts: &Metadata) -> Option<Time> {
     Some(DateTime::<Utc>::from(facts.modified().ok()?).timestamp_millis())
 }
 
-/// The files in the agents' folder that were last written in this time, by anyone, and that Git does not ignore.
-pub(super) fn written(project: &Project, time: RangeInclusive<Time>) -> impl Iterator<Item = Artifact> {
-    let mut walk = ignore::WalkBuilder::new(project.work_folder());
-    let walk = walk.hidden(false).filter_entry(|entry| entry.file_name() != ".git").sort_by_file_name(Ord::cmp).build();
-    let is_within = move |facts: Metadata| modified(&facts).is_some_and(|at| time.contains(&at));
-    // A run that task-bridge left may name no folder.
-    let most = if project.folder.is_absolute() { MOST_SEARCHED } else { 0 };
-    let found = walk.flatten().take(most).filter(move |entry| entry.metadata().is_ok_and(&is_within));
-    found.filter_map(|entry| admit(project, entry.path())).filter(|file| !file.in_run_folder)
-}
-
 impl Handle {
     /// The request and the required files in the order of their writing, the files that agents pointed to or patched,
-    /// what else was written in their folder during the run, and the rest of the run folder.
+    /// what else the run's change has brought into the folder, and the rest of the run folder.
     pub fn artifacts(&self, timeline: &Timeline) -> Pending<Vec<Artifact>> {
         let project = timeline.project.clone();
         let turns = || timeline.sent().map(|(_, turn)| turn);
@@ -77,9 +64,12 @@ impl Handle {
         paths.extend(turns().filter_map(|turn| Some(files.join(turn.file.as_ref()?))));
         paths.extend(turns().flat_map(|turn| &turn.envelope).flat_map(|said| &said.artifacts).map(PathBuf::from));
         paths.extend(turns().flat_map(|turn| turn.changes()).map(|change| work.join(&change.path)));
-        let time = timeline.time();
-        self.blocking(move || {
-            paths.extend(written(&project, time).take(MOST_FILES).map(|file| file.path));
+        let record = timeline.run.record.clone();
+        self.beside_the_loop(move |_, data_folder| {
+            if let Some(change) = record.part_in_folder().filter(|_| record.folder.is_dir()) {
+                let changed = file_store_of(&data_folder, &record)?.changed_paths(change)?;
+                paths.extend(changed.iter().take(MOST_FILES).map(|path| project.folder.join(path)));
+            }
             if let Some(folder) = project.run_folder() {
                 let walk = ignore::WalkBuilder::new(folder).standard_filters(false).hidden(true).build();
                 let mut rest: Vec<PathBuf> = walk.flatten().take(MOST_FILES).map(ignore::DirEntry::into_path).collect();

@@ -2,6 +2,7 @@
 
 mod artifacts;
 mod report;
+mod restore;
 mod rewind;
 mod summary;
 pub mod timeline;
@@ -14,6 +15,7 @@ use std::sync::Arc;
 pub(super) use artifacts::admit;
 pub use artifacts::{Artifact, Content};
 pub use rewind::RewindPlan;
+pub(super) use rewind::{entries_from, plan_chats};
 pub use summary::{Progress, RunSummary};
 
 use self::timeline::Timeline;
@@ -150,17 +152,22 @@ impl Handle {
         self.read_runs(move |store, home| whole(store, open(store, home, &run)?))
     }
 
-    /// Erases a run that has ended, and its run folder if it has one. Its chats and the agents' work stay.
+    /// Erases a run that has ended, with its checkpoints and its run folder. Its chats and the user's files stay.
     pub fn delete_run(&self, run: &Listed) -> Pending<()> {
+        let record = run.record.clone();
         let RunRecord { id, project, .. } = run.record.clone();
         self.task(|handle| async move {
             let folder = handle.with(move |runtime| runtime.forget_run(&project, &id)).await?;
+            let released = match record.owner().cloned() {
+                Some(owner) if !owner.is_empty() => handle.release_runs(owner, vec![record]).await,
+                _ => Ok(()),
+            };
             let erased = handle.erase_deleted().await;
             if let Some(folder) = folder.filter(|folder| folder.exists()) {
                 let remove = move || std::fs::remove_dir_all(&folder).map_err(|cause| unwritable(&folder, cause));
                 handle.blocking(remove).await?;
             }
-            erased
+            erased.and(released)
         })
     }
 

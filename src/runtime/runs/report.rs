@@ -1,34 +1,36 @@
 //! A run as a Markdown document: its outcome first, then what it cost, then each step with its evidence.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use super::artifacts::written;
 use super::timeline::{Step, Timeline, Turn, What};
-use super::{open, whole};
-use crate::base::RunId;
 use crate::base::text::{excerpt, ticks};
+use crate::base::{Msg, RunId};
+use crate::files::{ChangeKind, FileDiff, FileStore};
 use crate::i18n::{self, clock, date_time, elapsed, number};
 use crate::project::files;
 use crate::runtime::{Handle, Pending};
 use crate::t;
 
-/// How many files are listed beside those that were patched.
-const MOST_FILES: usize = 200;
-
 impl Handle {
     /// The run's report in the calling thread's language. It is also saved, if a path is given.
     pub fn run_report(&self, run: RunId, path: Option<PathBuf>) -> Pending<String> {
         let language = i18n::language();
-        self.read_runs(move |store, home| {
-            i18n::set_language(language);
-            let text = report(&whole(store, open(store, home, &run)?)?);
-            path.map(|path| files::write(&path, &text)).transpose().map(|_| text)
+        self.task(|handle| async move {
+            let timeline = handle.whole_run(run).await?;
+            let record = timeline.run.record.clone();
+            let has_checkpoints = record.files.is_some() && record.folder.is_dir();
+            let checkpoints = if has_checkpoints { Some(handle.file_store(record).await?) } else { None };
+            let written = handle.blocking(move || {
+                i18n::set_language(language);
+                let text = report(&timeline, checkpoints.as_ref())?;
+                path.map(|path| files::write(&path, &text)).transpose().map(|_| text)
+            });
+            written.await
         })
     }
 }
 
-fn report(timeline: &Timeline) -> String {
+fn report(timeline: &Timeline, checkpoints: Option<&FileStore>) -> Result<String, Msg> {
     let mut blocks = vec![format!("# {}", plain(timeline.run.title())), facts(timeline)];
     let mut section = |title: String, body: Vec<String>| {
         if !body.is_empty() {
@@ -42,9 +44,14 @@ fn report(timeline: &Timeline) -> String {
     );
     section(t!("runs-result"), result(timeline));
     section(t!("runs-tab-usage"), usage(timeline));
-    section(t!("runs-report-files"), changed_files(timeline));
-    section(t!("runs-tab-timeline"), timeline.steps.iter().flat_map(|step| tell(timeline, step)).collect());
-    blocks.join("\n\n") + "\n"
+    section(t!("runs-report-files"), changed_files(timeline, checkpoints)?);
+    let mut steps = Vec::new();
+    for step in &timeline.steps {
+        let changed = step.turn().map(|turn| changed_in(turn, timeline, checkpoints)).transpose()?;
+        steps.extend(tell(timeline, step, &changed.unwrap_or_default()));
+    }
+    section(t!("runs-tab-timeline"), steps);
+    Ok(blocks.join("\n\n") + "\n")
 }
 
 fn facts(timeline: &Timeline) -> String {
@@ -117,22 +124,53 @@ fn usage(timeline: &Timeline) -> Vec<String> {
     Vec::from_iter((!timeline.turns.is_empty()).then(|| rows.join("\n")))
 }
 
-fn changed_files(timeline: &Timeline) -> Vec<String> {
-    let written = written(&timeline.project, timeline.time()).take(MOST_FILES).map(|file| (file.path, String::new()));
-    let patched = timeline.changed_files().into_iter();
-    let patched = patched.map(|(path, (added, removed))| (path, format!(" +{added} −{removed}")));
-    let files =
-        written.chain(patched).collect::<BTreeMap<PathBuf, String>>().into_iter().filter_map(|(path, lines)| {
-            Some(code(&path.strip_prefix(&timeline.project.folder).ok()?.to_string_lossy()) + &lines)
-        });
-    let files = list(files);
+fn changed_files(timeline: &Timeline, checkpoints: Option<&FileStore>) -> Result<Vec<String>, Msg> {
+    let Some((checkpoints, change)) = checkpoints.zip(timeline.run.record.files.as_ref()) else {
+        return Ok(patched_files(timeline));
+    };
+    let changed = checkpoints.diff(change)?.into_iter().map(file_line);
+    let left_out = change.to.left_out.keys().map(|path| t!("decide-left-out", path = code(path)));
+    let included = change.changed_included_files().into_iter();
+    let included = included.map(|path| t!("decide-included-changed", path = code(&path)));
+    let files = list(changed.chain(left_out).chain(included));
+    Ok(if files.is_empty() { Vec::new() } else { vec![files] })
+}
+
+fn file_line(file: FileDiff) -> String {
+    let lines = file.lines.map(|lines| format!(" +{} −{}", lines.added, lines.removed)).unwrap_or_default();
+    let path = code(&file.path);
+    match (file.kind, file.renamed_from) {
+        (_, Some(old)) => format!("{} → {path}{lines}", code(&old)),
+        (ChangeKind::Deleted, _) => format!("~~{path}~~{lines}"),
+        _ => format!("{path}{lines}"),
+    }
+}
+
+fn patched_files(timeline: &Timeline) -> Vec<String> {
+    let files = list(timeline.patched_files().into_iter().filter_map(|(path, (added, removed))| {
+        let path = code(&path.strip_prefix(&timeline.project.folder).ok()?.to_string_lossy());
+        Some(format!("{path} +{added} −{removed}"))
+    }));
     if files.is_empty() { Vec::new() } else { vec![files, t!("runs-report-files-note")] }
 }
 
-fn tell(timeline: &Timeline, step: &Step) -> Vec<String> {
+/// The paths that a turn changed.
+fn changed_in(turn: &Turn, timeline: &Timeline, checkpoints: Option<&FileStore>) -> Result<Vec<String>, Msg> {
+    match (checkpoints, &turn.files) {
+        (Some(checkpoints), Some(change)) => Ok(checkpoints.changed_paths(change)?),
+        (Some(_), None) => Ok(Vec::new()),
+        (None, _) => {
+            let paths = turn.changes().iter().map(|change| &change.path);
+            let paths = paths.map(|path| path.strip_prefix(&timeline.project.folder).unwrap_or(path));
+            Ok(paths.map(|path| path.to_string_lossy().into_owned()).collect())
+        }
+    }
+}
+
+fn tell(timeline: &Timeline, step: &Step, changed: &[String]) -> Vec<String> {
     let line = |text: String| format!("*{}* · {text}", clock(step.at));
     let mut blocks = match &step.what {
-        What::Turn(turn) => turn_blocks(timeline, step, turn),
+        What::Turn(turn) => turn_blocks(timeline, step, turn, changed),
         What::Check { command, millis, result } => vec![
             format!("### {}", t!("kind-check")),
             line(elapsed(*millis)),
@@ -151,7 +189,7 @@ fn tell(timeline: &Timeline, step: &Step) -> Vec<String> {
     blocks
 }
 
-fn turn_blocks(timeline: &Timeline, step: &Step, turn: &Turn) -> Vec<String> {
+fn turn_blocks(timeline: &Timeline, step: &Step, turn: &Turn, changed: &[String]) -> Vec<String> {
     let place = turn.number.map(|number| format!("{number}. ")).unwrap_or_default();
     let mut facts = vec![format!("*{}*", clock(step.at))];
     facts.extend(turn.report.is_some().then(|| elapsed(turn.millis)));
@@ -163,10 +201,7 @@ fn turn_blocks(timeline: &Timeline, step: &Step, turn: &Turn) -> Vec<String> {
     let reason = turn.envelope.iter().filter(|said| said.reason != said.summary);
     blocks.extend(reason.map(|said| format!("**{}:** {}", t!("runs-reason"), plain(&said.reason))));
     let commands = turn.commands().iter().map(|run| ran(&run.command, run.exit_code));
-    let changes = turn.changes().iter().map(|change| {
-        let path = change.path.strip_prefix(&timeline.project.folder).unwrap_or(&change.path);
-        t!("runs-report-changed", path = code(&path.to_string_lossy()))
-    });
+    let changes = changed.iter().map(|path| t!("runs-report-changed", path = code(path)));
     let delivered =
         turn.file.iter().filter(|_| step.route.is_some()).map(|file| t!("runs-report-delivered", path = code(file)));
     let idle = (timeline.run.is_stored() && turn.answer().is_some() && turn.commands().is_empty())

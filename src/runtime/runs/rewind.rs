@@ -1,22 +1,25 @@
-//! Starts a new run from one of an earlier run's handoffs, in forks of the chats as they were then.
+//! Starts a new run from one of an earlier run's handoffs, with the chats and the files as they were then.
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::artifacts::written;
-use super::timeline::Timeline;
-use super::{open, unknown, whole};
+use super::restore::Restoration;
+use super::unknown;
 use crate::backend::Backend;
-use crate::base::{ChatId, HandoffId, Msg, ProjectId, RunId, Time, TurnId};
+use crate::base::{ChatId, HandoffId, Msg, ProjectId, RunId, TurnId};
 use crate::engine::rewind::Point;
+use crate::files::Change;
+use crate::journal::Entry;
+use crate::journal::run::RunRecord;
 use crate::model::handoff::{HandoffContent, Purpose};
-use crate::model::order::{Begin, Launch, Order};
+use crate::model::order::{Begin, Launch};
 use crate::model::project::Project;
 use crate::model::run_chat::{ChatPlan, ChatSource};
 use crate::msg;
 use crate::project::folder;
+use crate::runtime::file_work::file_store_of;
 use crate::runtime::{Handle, Pending, new_run_id};
+use crate::store::Store;
 use crate::workflow::Workflow;
 
 /// How many entries after the run's last are searched for later turns in its chats. Beyond them their times tell.
@@ -25,7 +28,7 @@ const AFTERMATH: u64 = 1000;
 /// What a rewind would do.
 #[derive(Clone)]
 pub struct RewindPlan {
-    /// The files that have changed since then, and stay as they are now.
+    /// The files that it restores in the project's folder, by their paths from there.
     pub changed: Vec<PathBuf>,
     project: Arc<Project>,
     workflow: Workflow,
@@ -40,6 +43,11 @@ impl RewindPlan {
         &self.point.rewind.contents
     }
 
+    /// Whether the new run works in a copy, and so leaves the project's folder alone.
+    pub fn is_isolated(&self) -> bool {
+        self.project.is_isolated()
+    }
+
     /// If the chosen handoff is the task, the new run's Start holds it as edited, and so does its `input.md`.
     fn keep_edited_task(&mut self) {
         let chosen = &self.point.rewind.contents[0];
@@ -52,22 +60,32 @@ impl RewindPlan {
 
 impl Handle {
     pub fn plan_rewind(&self, project: ProjectId, run: RunId, handoff: HandoffId) -> Pending<RewindPlan> {
-        self.read_runs(move |store, home| {
-            let timeline = whole(store, open(store, home, &run)?)?;
-            let seqs = timeline.run.record.first..=timeline.run.record.last + AFTERMATH;
-            let entries = store.read(|reader| reader.entries(&project, seqs))?;
-            let point = Point::before(&handoff, &run, &timeline.graph, &entries).ok_or_else(|| unknown(&handoff))?;
-            let is_undone = |content: &HandoffContent| point.rewind.contents.iter().any(|open| open.id == content.id);
-            let kept = timeline.sent().take_while(|(_, turn)| !is_undone(&turn.content)).count();
-            let delivered = timeline.sent().take(kept).filter_map(|(_, turn)| turn.file.clone()).collect();
-            let changed = changed_since(&timeline, kept, point.at);
-            Ok(RewindPlan {
-                changed,
-                project: timeline.project,
-                workflow: (**timeline.graph).clone(),
-                point,
-                delivered,
-            })
+        let reading = self.whole_run(run.clone());
+        self.task(|handle| async move {
+            let timeline = reading.await?;
+            if timeline.project.id != project {
+                return Err(unknown(&run));
+            }
+            let planned = handle.beside_the_loop(move |store, data_folder| {
+                let record = &timeline.run.record;
+                let entries = entries_from(&store, record)?;
+                let point =
+                    Point::before(&handoff, &run, &timeline.graph, &entries).ok_or_else(|| unknown(&handoff))?;
+                let is_undone =
+                    |content: &HandoffContent| point.rewind.contents.iter().any(|open| open.id == content.id);
+                let kept = timeline.sent().take_while(|(_, turn)| !is_undone(&turn.content));
+                let delivered = kept.filter_map(|(_, turn)| turn.file.clone()).collect();
+                let mut changed = Vec::new();
+                if timeline.project.is_listed() {
+                    let files = file_store_of(&data_folder, record)?;
+                    if let Some(restoration) = Restoration::of(&files, record, point.files.as_ref())? {
+                        changed.extend(restoration.paths(&files, record)?.into_iter().map(PathBuf::from));
+                    }
+                }
+                let workflow = (**timeline.graph).clone();
+                Ok(RewindPlan { changed, project: timeline.project, workflow, point, delivered })
+            });
+            planned.await
         })
     }
 
@@ -90,22 +108,32 @@ impl Handle {
             }
             plan.project = view.project;
             backend.ready_for(plan.workflow.chats()).await?;
-            folder::prepare(&plan.project)?;
-            plan_chats(&*backend, &mut plan).await?;
+            if !plan.is_isolated() {
+                folder::prepare(&plan.project)?;
+            }
+            plan_chats(&*backend, &mut plan.workflow, &mut plan.point).await?;
             handle.start_rewound(plan).await
         })
     }
 
     async fn start_rewound(&self, plan: RewindPlan) -> Result<(ProjectId, RunId), Msg> {
         let RewindPlan { project, workflow, point, delivered, .. } = plan;
-        let is_own = |agent| project.workflow.agent(agent).is_some();
-        let drawn = workflow.agents.iter().map(|agent| &agent.id).all(is_own);
-        let mut launch = Launch { id: new_run_id(), workflow, drawn, begin: Begin::Rewind(point.rewind), files: None };
+        let source = point.rewind.of.clone();
+        let id = new_run_id();
+        let drawn = !project.is_isolated() && project.has_agents_of(&workflow);
+        let mut launch = Launch { id: id.clone(), workflow, drawn, begin: Begin::Rewind(point.rewind), files: None };
         if project.is_listed() {
-            let id = launch.id.clone();
-            self.order_here(project.id.clone(), Order::Start(Box::new(launch))).await?;
+            self.start_on_restored_files(self.lock_run(source).await?, point.files, launch).await?;
             return Ok((project.id.clone(), id));
         }
+        if project.is_isolated() {
+            let source = self.lock_run(source).await?;
+            let at_start = source.record.files.as_ref().map(|whole| Change::new(&whole.from, &whole.from));
+            launch.files = point.files.or(at_start);
+            self.start_isolated_after(&source, launch).await?;
+            return Ok((ProjectId::from(&*id), id));
+        }
+        // Harness runs share their folder, so taking one's files back could take another's work with them.
         let started = self.with(move |runtime| {
             let run = runtime.copy_harness(&project, &launch.workflow, &delivered)?;
             let ids = (run.project.clone(), run.id.clone());
@@ -116,21 +144,30 @@ impl Handle {
     }
 }
 
+/// The entries of the run's project from the run's start on.
+pub(in crate::runtime) fn entries_from(store: &Store, run: &RunRecord) -> Result<Vec<Entry>, Msg> {
+    store.read(|reader| reader.entries(&run.project, run.first..=run.last + AFTERMATH))
+}
+
 /// Finds where each chat stood. The new run makes the forks when it needs them, so a rewind that fails leaves none.
-async fn plan_chats(backend: &dyn Backend, plan: &mut RewindPlan) -> Result<(), Msg> {
-    for agent in &mut plan.workflow.agents {
+pub(in crate::runtime) async fn plan_chats(
+    backend: &dyn Backend,
+    workflow: &mut Workflow,
+    point: &mut Point,
+) -> Result<(), Msg> {
+    for agent in &mut workflow.agents {
         // It tells which provider's login the run needs.
-        agent.chat = plan.point.chats.get(&(agent.id.clone(), None)).map(|source| source.chat.clone());
+        agent.chat = point.chats.get(&(agent.id.clone(), None)).map(|source| source.chat.clone());
     }
-    for ((agent, origin), ChatSource { chat, last_turn }) in plan.point.chats.clone() {
-        let name = plan.workflow.agent(&agent).map_or("", |agent| &agent.name);
+    for ((agent, origin), ChatSource { chat, last_turn }) in point.chats.clone() {
+        let name = workflow.agent(&agent).map_or("", |agent| &agent.name);
         let unforkable = |why: Msg| msg!("runs-rewind-no-fork", name = name, why = why);
         let last_turn = match last_turn {
             Some(turn) => Some(turn),
-            None => last_kept(backend, &chat, &plan.point).await.map_err(unforkable)?,
+            None => last_kept(backend, &chat, point).await.map_err(unforkable)?,
         };
         if last_turn.is_some() {
-            plan.point.rewind.chats.push(ChatPlan { agent, origin, source: Some(ChatSource { chat, last_turn }) });
+            point.rewind.chats.push(ChatPlan { agent, origin, source: Some(ChatSource { chat, last_turn }) });
         }
     }
     Ok(())
@@ -146,14 +183,4 @@ async fn last_kept(backend: &dyn Backend, chat: &ChatId, point: &Point) -> Resul
         }
         cursor = page.next;
     }
-}
-
-/// What the turns after the first `kept` patched, and what a command or anyone else has written since `time`.
-fn changed_since(timeline: &Timeline, kept: usize, time: Time) -> Vec<PathBuf> {
-    let project = &timeline.project;
-    let work = timeline.project.work_folder();
-    let patched = timeline.sent().skip(kept).flat_map(|(_, turn)| turn.changes()).map(|change| work.join(&change.path));
-    let written = written(project, time + 1..=Time::MAX).map(|file| file.path);
-    let below = |path: PathBuf| Some(path.strip_prefix(&work).ok()?.to_owned());
-    patched.chain(written).filter_map(below).collect::<BTreeSet<PathBuf>>().into_iter().collect()
 }

@@ -1,13 +1,13 @@
 //! A run's journal, read as steps: who worked on what, what it cost, and where each result went.
 
 use std::collections::{BTreeMap, HashMap};
-use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::Listed;
 use crate::base::{ChatId, HandoffId, Msg, NodeId, RunId, Time};
 use crate::engine::{legal_actions, required_file};
+use crate::files::Change;
 use crate::journal::{Entry, Event};
 use crate::model::chat::{CommandResult, CommandRun, FileChange, Outcome, TurnReport};
 use crate::model::handoff::HandoffContent;
@@ -71,6 +71,8 @@ pub struct Turn {
     pub chat: Option<ChatId>,
     pub millis: i64,
     pub report: Option<Box<TurnReport>>,
+    /// The files before and after it, if they differ.
+    pub files: Option<Box<Change>>,
     pub envelope: Option<Envelope>,
     /// The file that its action requires, below [`Project::files_folder`].
     pub file: Option<String>,
@@ -200,11 +202,6 @@ impl Timeline {
         self.turns.iter().filter_map(|&step| Some((step, self.steps[step].turn()?)))
     }
 
-    /// From its start to its end, or on for ever while it is open.
-    pub fn time(&self) -> RangeInclusive<Time> {
-        self.run.record.started..=if self.run.is_open() { Time::MAX } else { self.run.record.updated }
-    }
-
     /// The user's request, whole if this run began with it.
     pub fn task(&self) -> &str {
         let first = self.steps.iter().take(3).find_map(Step::turn).map(|turn| &turn.content.payload);
@@ -229,8 +226,8 @@ impl Timeline {
         kinds.filter(|kind| !matches!(kind, Kind::Status { .. } | Kind::Counter { .. })).map(Kind::title).collect()
     }
 
-    /// Every file that a turn was seen to change, with the lines added and removed.
-    pub fn changed_files(&self) -> BTreeMap<PathBuf, (usize, usize)> {
+    /// Every file that a turn patched, with the lines added and removed. A run without checkpoints knows no more.
+    pub fn patched_files(&self) -> BTreeMap<PathBuf, (usize, usize)> {
         let mut files = BTreeMap::<PathBuf, (usize, usize)>::new();
         for change in self.sent().flat_map(|(_, turn)| turn.changes()) {
             let (added, removed) = files.entry(self.project.work_folder().join(&change.path)).or_default();
@@ -248,6 +245,11 @@ impl Timeline {
             Event::Queued { content } => self.queue(at, content, None),
             Event::Attempt { handoff, chat, .. } => drop(self.send(at, &handoff, chat)),
             Event::TurnEnded { handoff, millis, report, .. } => drop(self.end(&handoff, millis, report)),
+            Event::TurnChangedFiles { handoff, change, .. } => {
+                if let Some(What::Turn(turn)) = self.open.get(&handoff).map(|&step| &mut self.steps[step].what) {
+                    turn.files = Some(change);
+                }
+            }
             Event::Closed { handoff, .. } => {
                 if let Some(What::Turn(turn)) = self.open.remove(&handoff).map(|step| &mut self.steps[step].what) {
                     turn.is_closed = true;

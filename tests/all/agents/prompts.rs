@@ -175,7 +175,7 @@ fn a_file_renamed_elsewhere_is_followed_and_a_deleted_one_stays_in_force() {
     let handle = &service.handle;
     fs::rename(path(&stage, FILE), path(&stage, "Rules").with_extension("MD")).unwrap();
     wait_for("the new name", || agent(handle, "A").prompt_file.as_deref() == Some("Rules"));
-    fs::remove_dir_all(stage.project.join(".codex-orchestrator")).unwrap();
+    fs::remove_dir_all(stage.project.join(".codex-orchestrator/prompts")).unwrap();
     wait_for("the file to be missed", || prompt_files(handle).folder.files.is_empty());
     handle.start_run(project(), None, Some("Go.".into())).wait().unwrap();
     rest(handle);

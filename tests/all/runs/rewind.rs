@@ -41,7 +41,7 @@ fn the_forks_know_only_what_came_before_and_counters_go_on() {
     let service = stage.service();
     let original = latest(&service.handle);
     let plan = plan(&service.handle, &original, "A", 1);
-    assert_eq!(plan.changed, [Path::new("late.txt")]);
+    assert_eq!(plan.changed, [Path::new("workspace/late.txt")]);
     let files = service.handle.artifacts(&original).wait().unwrap();
     assert_eq!(Vec::from_iter(files.iter().map(|file| &*file.name)), ["workspace/early.txt", "workspace/late.txt"]);
 
@@ -56,9 +56,9 @@ fn the_forks_know_only_what_came_before_and_counters_go_on() {
     assert_eq!(turns[0].texts("assistant"), ["Answer 1."]);
     assert_eq!(turns[1].texts("assistant"), ["Answer 2."]);
     assert!(turns.iter().all(|turn| before.iter().all(|old| old.chat() != turn.chat())));
-    assert!(stage.project.join("workspace/late.txt").exists());
+    assert!(stage.project.join("workspace/early.txt").exists() && !stage.project.join("workspace/late.txt").exists());
     let again = service.handle.whole_run(original.run.record.id.clone()).wait().unwrap();
-    assert_eq!((again.turns.len(), again.run), (5, original.run));
+    assert_eq!((again.turns.len(), again.run.record.files), (5, original.run.record.files));
 }
 
 #[test]

@@ -38,7 +38,7 @@ fn the_report_sets_claims_beside_commands() {
         "| 4,000 | 0 | 1 | 1 |",
         "shop.txt` +2 −0",
         "> ```\n> # Built\n",
-        "workspace/by-command.txt`\n",
+        "workspace/by-command.txt` +0 −0\n",
         "- `touch by-command.txt; exit 7` → **exit code 7**",
         "**Route:** Rework → Builder",
         "**Route:** Done → Stop",

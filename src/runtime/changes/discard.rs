@@ -1,0 +1,56 @@
+//! Drops a change, or takes it out of the folder again and keeps what the user has edited since.
+
+use super::{ChangeOutcome, Planned};
+use crate::base::{ProjectId, RunId};
+use crate::files::Change;
+use crate::msg;
+use crate::runtime::file_work::open_file_store;
+use crate::runtime::{Handle, Pending, random_id};
+
+impl Handle {
+    /// The change stays in the store until its run is deleted, so it can still be accepted.
+    pub fn discard_change(&self, run: RunId) -> Pending<ChangeOutcome> {
+        self.task(|handle| async move {
+            let mut run = handle.lock_run(run).await?;
+            run.refuse_unless_final()?;
+            let mut paths = Vec::new();
+            if let Some(change) = run.record.part_in_folder().cloned() {
+                let _folder = handle.lock_folder(&run.host(), &run.files).await?;
+                let plan = match handle.plan_change(&run.files, &run.record.id, &change.reversed()).await? {
+                    Planned::Ready(plan) => plan,
+                    Planned::Conflict(paths) => return Ok(ChangeOutcome::Conflict { paths }),
+                };
+                let leaving = run.leaving();
+                paths = handle.apply_for(&mut run, &plan, leaving).await?;
+            }
+            run.note_discarded()?;
+            Ok(ChangeOutcome::Done { paths, commit: None })
+        })
+    }
+
+    /// Takes one turn's change out of the project's folder. Undoing the reversed change brings it back.
+    pub fn undo_change(&self, project: ProjectId, change: Change) -> Pending<ChangeOutcome> {
+        self.task(|handle| async move {
+            let project = handle.load_project(project).await?.project;
+            if project.is_isolated() {
+                return Err(msg!("decide-refused-part", run = &project.id));
+            }
+            let host = project.id.clone();
+            let owner = format!("undo-{}", random_id());
+            let keeper = owner.clone();
+            let kept = change.clone();
+            let opened = handle.beside_the_loop(move |_, data_folder| {
+                let files = open_file_store(&data_folder, &project.id, &project.folder)?;
+                if !files.holds(&kept)? {
+                    return Err(msg!("decide-expired"));
+                }
+                files.keep(&keeper, &kept.from)?;
+                files.keep(&keeper, &kept.to)?;
+                Ok(files)
+            });
+            let files = opened.await?;
+            let _folder = handle.lock_folder(&host, &files).await?;
+            handle.write_change(&files, &owner, &change.reversed()).await
+        })
+    }
+}
