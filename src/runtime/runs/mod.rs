@@ -154,12 +154,14 @@ impl Handle {
 
     /// Erases a run that has ended, with its checkpoints and its run folder. Its chats and the user's files stay.
     pub fn delete_run(&self, run: &Listed) -> Pending<()> {
-        let record = run.record.clone();
+        let owner = run.record.owner().cloned();
         let RunRecord { id, project, .. } = run.record.clone();
         self.task(|handle| async move {
+            let mut gone = handle.beside_the_loop(|store, _| store.read(|reader| reader.all_runs())).await?;
+            gone.retain(|run| run.id == id || run.parent.as_ref() == Some(&id));
             let folder = handle.with(move |runtime| runtime.forget_run(&project, &id)).await?;
-            let released = match record.owner().cloned() {
-                Some(owner) if !owner.is_empty() => handle.release_runs(owner, vec![record]).await,
+            let released = match owner {
+                Some(owner) if !owner.is_empty() => handle.release_runs(owner, gone).await,
                 _ => Ok(()),
             };
             let erased = handle.erase_deleted().await;
