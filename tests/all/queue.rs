@@ -145,6 +145,9 @@ fn tasks_run_as_they_were_edited_moved_and_linked() {
     assert_eq!(worked_on(&stage), ["item-3", "item-7", "item-1"]);
     let seen = stage.model.requests().last().unwrap().tool_result().unwrap();
     assert!(seen.contains("item-7.txt") && !seen.contains("item-3.txt"), "{seen}");
+    stage.cli(&["accept", &ids[0]]).exits(2);
+    stage.cli(&["accept", &ids[1]]).exits(0);
+    stage.cli(&["accept", &ids[0]]).exits(0);
 
     let service = stage.service();
     let left = service.handle.load_queue(project.clone()).wait().unwrap();
@@ -218,6 +221,27 @@ fn the_queue_waits_for_its_time_and_for_the_quota() {
     let status = await_status(handle, &project, |status| *status != QueueStatus::Running);
     assert_eq!(status, QueueStatus::WaitsForQuota(resets * 1000));
     assert_eq!(worked_on(&stage), ["item-1"]);
+}
+
+#[test]
+fn stopping_the_queue_pauses_its_runs_until_its_next_start() {
+    let gate = Gate::default();
+    let held = gate.clone();
+    let stage = Stage::new(move |_| Reply::from("Done.").after(&held));
+    let service = stage.service();
+    let handle = &service.handle;
+    let (project, _) = queue_in(&stage, handle, 3);
+    handle.start_queue(project.clone(), QueueStart::default()).wait().unwrap();
+    stage.await_requests(2);
+    handle.stop_queue(project.clone()).wait().unwrap();
+    gate.open();
+    crate::lab::wait_for("rest", || handle.view().projects.values().all(|known| !known.state.is_live()));
+    assert_eq!(states(&stage)[2], "queued");
+
+    handle.start_queue(project.clone(), QueueStart::default()).wait().unwrap();
+    assert_eq!(await_status(handle, &project, |status| !status.is_busy()), QueueStatus::Off);
+    assert_eq!(states(&stage), ["finished"; 3]);
+    assert_eq!(stage.turns().len(), 3);
 }
 
 #[test]

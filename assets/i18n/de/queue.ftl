@@ -20,6 +20,7 @@ queue-after-discarded = Das Ergebnis, auf dem die Aufgabe aufbauen soll, wurde v
 queue-after-no-files = Zu dem Lauf, auf dessen Ergebnis die Aufgabe aufbauen soll, sind keine Dateien gespeichert.
 queue-after-other-project = Der Lauf { $run } gehört zu einem anderen Projekt.
 queue-after-circle = Diese Aufgaben würden aufeinander warten.
+decide-refused-before-earlier = Diese Änderung baut auf der von { $run } auf, die zuerst übernommen werden muss: { $task }
 queue-firing-queued = Der Zeitplan hat einen Lauf eingereiht: { $task }
 queue-firing-failed = Der Zeitplan konnte seinen Lauf nicht einreihen: { $why }
 queue-schedule-switch = Jedes Mal einen Lauf einreihen

@@ -20,6 +20,7 @@ queue-after-discarded = The result from which it should start has been discarded
 queue-after-no-files = The run from whose result it should start has no recorded files.
 queue-after-other-project = The run { $run } belongs to another project.
 queue-after-circle = These tasks would wait for each other.
+decide-refused-before-earlier = This change builds on that of { $run }, which has to be accepted first: { $task }
 queue-firing-queued = The Schedule has queued a run: { $task }
 queue-firing-failed = The Schedule could not queue its run: { $why }
 queue-schedule-switch = Queue a run each time

@@ -40,6 +40,7 @@ impl Handle {
         self.task(|handle| async move {
             let mut run = handle.lock_run(run).await?;
             run.refuse_unless_final()?;
+            run.refuse_before_earlier_run()?;
             let Some(whole) = run.record.files.clone() else { return Ok(ChangeOutcome::NOTHING_TO_DO) };
             let Accept { target, mut left_out, checks } = accept;
             if run.record.is_in_folder() {

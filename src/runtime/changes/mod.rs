@@ -8,6 +8,7 @@ mod discard;
 mod folder;
 mod follow_up;
 mod gates;
+mod order;
 mod proposals;
 mod space;
 

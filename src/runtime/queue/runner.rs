@@ -8,6 +8,7 @@ use super::failures::{Failure, Failures};
 use super::starting::Attempt;
 use super::{QueueSettings, QueueStatus, Readiness, StoredQueue, document_of};
 use crate::base::{Msg, ProjectId, RunId, Time};
+use crate::engine::state::{Handoff, WorkState};
 use crate::model::order::Order;
 use crate::model::run::Spent;
 use crate::msg;
@@ -88,6 +89,11 @@ fn used_up_budget(settings: QueueSettings, spent: Spent) -> Option<Msg> {
     }
     let tokens = settings.tokens.filter(|tokens| spent.tokens >= *tokens)?;
     Some(msg!("queue-out-of-tokens", tokens = tokens))
+}
+
+/// Whether a turn or a Check is under way in the run itself. Its child runs stop only when it is paused.
+fn has_own_work(state: &WorkState) -> bool {
+    state.handoffs.iter().any(Handoff::is_under_way) || state.open_run().is_some_and(|run| !run.checks.is_empty())
 }
 
 impl Handle {
@@ -247,7 +253,7 @@ impl Runtime {
             match runner.halt {
                 Some(Halt::ByUser) => is_going,
                 // It starts no more turns, and may still finish with those that it has.
-                Some(Halt::Budget(_)) => is_going && !known.state.is_working(),
+                Some(Halt::Budget(_)) => is_going && !has_own_work(&known.state),
                 Some(Halt::Failures(_)) | None => false,
             }
         };

@@ -142,7 +142,10 @@ impl Form {
         let filter =
             EventFilter { tab: is_listing, escape: is_listing, horizontal_arrows: true, vertical_arrows: true };
         let input = Input::lines(&mut self.task.text, 5).id(id).hint(hint).with(|edit| edit.event_filter(filter));
-        let response = Field::new(t!("canvas-task")).show(ui, |ui| input.autofocus().show(ui));
+        // A long list must not push the rest of the dialog out of sight.
+        let scroll = egui::ScrollArea::vertical().id_salt(id).max_height(160.0);
+        let field = |ui: &mut Ui| scroll.show(ui, |ui| input.autofocus().show(ui)).inner;
+        let response = Field::new(t!("canvas-task")).show(ui, field);
         if is_listing {
             FieldKind::KeepsTab.declare(&response);
         }
