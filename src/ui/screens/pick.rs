@@ -50,7 +50,7 @@ impl Comparison {
         let dialog = Dialog::new("compare attempts", t!("items-compare-title")).width(width).error(failure.as_ref());
         let answer = dialog.show(ctx, |ui| {
             ScrollArea::horizontal().show(ui, |ui| {
-                ui.set_width(width);
+                ui.set_width(width - ui.spacing().item_spacing.x);
                 ui.columns(candidates.len(), |columns| {
                     for (position, (ui, candidate)) in columns.iter_mut().zip(candidates).enumerate() {
                         ui.push_id(position, |ui| {

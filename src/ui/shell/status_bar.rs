@@ -50,7 +50,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut Cx<'_>, screens: &mut Screens) {
             .view
             .projects
             .values()
-            .filter(|known| known.state.is_running())
+            .filter(|known| known.state.is_running() && known.state.as_item().is_none())
             .map(|known| &*known.project.name)
             .collect();
         if !running.is_empty() {
