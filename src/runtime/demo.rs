@@ -18,6 +18,7 @@ impl Handle {
             workflow.agents.iter_mut().for_each(|agent| agent.id = random_id().into());
             let place = runtime.options.home.join("demo").join(lang.pick("en", "de"));
             std::fs::create_dir_all(&place).map_err(|cause| unwritable(&place, cause))?;
+            crate::backend::simulated::write_demo_file(&place).map_err(|cause| unwritable(&place, cause))?;
             let id = random_id().into();
             let name = workflow.name.clone();
             let folder = folder::canonical(&place)?;

@@ -74,9 +74,11 @@ impl Handle {
         setup: Setup,
     ) -> Result<(RunRecord, Launch), Msg> {
         let grant = request.grant;
+        let write = request.write;
         let mut launch = self.prepare_launch(project.clone(), request).await?;
         let (project, data_folder) = self.project_and_data_folder(project).await?;
         let mut access = project.access.clone();
+        access.write = write.unwrap_or(access.write);
         access.git |= grant.git;
         access.network = access.network.max(grant.network);
 

@@ -6,7 +6,7 @@ use super::chats::Draft;
 use super::{Handle, Pending, now, random_id};
 use crate::backend::Backend;
 use crate::base::{ChatId, Msg, ProjectId, RunId, TurnId, WorkflowId};
-use crate::model::access::Grant;
+use crate::model::access::{Grant, WriteScope};
 use crate::model::chat::{Attachment, Outcome};
 use crate::model::handoff::{Payload, Source};
 use crate::model::order::{Begin, Launch, Order};
@@ -35,6 +35,8 @@ pub struct RunRequest {
     pub attachments: Vec<Attachment>,
     /// What the run may do beyond what its project allows.
     pub grant: Grant,
+    /// For an isolated run: takes the place of the project's write scope.
+    pub write: Option<WriteScope>,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -1,10 +1,12 @@
-//! A backend with no Codex behind it, for the demo project. It touches no file outside its own folder.
+//! A backend with no Codex behind it, for the demo project. Outside its own folder it touches only the demo's file.
 
 mod manager;
 mod play;
 mod schema;
 mod script;
 mod story;
+
+pub use story::write_demo_file;
 
 use std::collections::BTreeMap;
 use std::fs;

@@ -43,6 +43,9 @@ impl World {
                 self.pause(45).await;
                 tell(&|turn| ChatEvent::Delta { turn, item: item.clone(), text: words.concat() });
             }
+            if let Body::Files { changes, .. } = &body {
+                changes.iter().for_each(super::story::apply);
+            }
             if let Body::Answer { text } = &body {
                 answer.clone_from(text);
             }

@@ -1,9 +1,27 @@
 //! The words of the simulated agents: a shop's cart gets discount codes, and is reviewed twice before it passes.
 
+use std::path::Path;
+use std::{fs, io};
+
 use super::script::Scene;
 use crate::i18n::text_in;
 use crate::model::chat::{Body, FileChange, Progress};
 use crate::msg;
+
+/// The demo's file before the first round.
+const CART: &str = "\"\"\"A shop's cart.\"\"\"
+from decimal import ROUND_HALF_UP, Decimal
+
+CENT = Decimal(\"0.01\")
+
+class UnknownCode(ValueError): ...
+
+def subtotal(items):
+    return sum(item.price * item.count for item in items)
+
+def is_empty(items):
+    return not items
+";
 
 const DIFFS: [&str; 3] = [
     "@@ -8,4 +8,12 @@
@@ -39,6 +57,38 @@ const DIFFS: [&str; 3] = [
 +    return amount.quantize(CENT, rounding=ROUND_HALF_UP)
 ",
 ];
+
+/// Gives the demo project in `folder` the file that its agents work on, unless it has one.
+pub fn write_demo_file(folder: &Path) -> io::Result<()> {
+    let workspace = folder.join("workspace");
+    let file = workspace.join("cart.py");
+    fs::create_dir_all(workspace)?;
+    if file.exists() { Ok(()) } else { fs::write(file, CART) }
+}
+
+/// The demo's file before the first round, and after each.
+fn versions_of_cart() -> Vec<String> {
+    let side = |diff: &str, other_sign: char| -> String {
+        diff.split_inclusive('\n').skip(1).filter(|line| !line.starts_with(other_sign)).map(|line| &line[1..]).collect()
+    };
+    let mut versions = vec![CART.to_owned()];
+    for (round, diff) in DIFFS.into_iter().enumerate() {
+        versions.push(versions[round].replacen(&side(diff, '+'), &side(diff, '-'), 1));
+    }
+    versions
+}
+
+/// Makes a patch of [`build`] real. Only the demo's own file is written, and only while the user has not edited it.
+pub fn apply(change: &FileChange) {
+    let versions = versions_of_cart();
+    let is_ours = fs::read_to_string(&change.path).is_ok_and(|text| versions.contains(&text));
+    if let Some(round) = DIFFS.iter().position(|diff| *diff == change.diff)
+        && is_ours
+        && let Err(cause) = fs::write(&change.path, &versions[round + 1])
+    {
+        tracing::warn!(%cause, "the demo's file could not be written");
+    }
+}
 
 pub fn test_output(tests: usize) -> String {
     format!("tests/test_cart.py {} [100%]\n\n{tests} passed in 0.{:02}s\n", ".".repeat(tests), 11 + tests % 80)

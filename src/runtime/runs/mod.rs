@@ -1,8 +1,10 @@
 //! Runs as they are looked back on: their list, their timelines, their files and reports, deleting and rewinding them.
 
 mod artifacts;
+mod opening;
 mod report;
 mod restore;
+pub mod review;
 mod rewind;
 mod summary;
 pub mod timeline;

@@ -2,7 +2,7 @@
 //! loaded, and a link opens only on a click.
 
 mod blocks;
-mod highlight;
+pub(super) mod highlight;
 mod parse;
 mod reader;
 mod text;

@@ -5,9 +5,11 @@
 
 pub mod agents;
 pub mod canvas;
+mod changes;
 pub mod chat;
 mod estimate;
 pub(super) mod inbox;
+mod isolation;
 pub(super) mod log;
 mod manager;
 mod new_run;

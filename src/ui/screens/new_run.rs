@@ -8,12 +8,13 @@ use egui::{Context, EventFilter, Id, Ui};
 use super::chat::attachments::{self, Intake};
 use super::chat::mentions::{self, Mentions};
 use super::estimate::EstimateLine;
+use super::isolation::Isolation;
 use super::queue_options::QueueOptions;
 use crate::base::text::excerpt;
 use crate::base::{Msg, ProjectId, RunId, WorkflowId};
 use crate::model::project::Project;
 use crate::runtime::chats::{Attached, Draft};
-use crate::runtime::{Pending, ProjectView, RunRequest, Setup, WorkflowChoice};
+use crate::runtime::{Pending, ProjectView, RunRequest, WorkflowChoice};
 use crate::ui::commands::Command;
 use crate::ui::stray_keys::FieldKind;
 use crate::ui::theme::{GAP, icon};
@@ -41,6 +42,7 @@ struct Form {
     mentions: Mentions,
     intake: Intake,
     attaching: Vec<Option<Pending<Attached>>>,
+    isolation: Isolation,
     starting: Job<RunId>,
     queue: QueueOptions,
 }
@@ -48,6 +50,8 @@ struct Form {
 /// What is known of a run of the chosen workflow. It is worked out once for each state of the project.
 struct Outlook {
     project: Arc<Project>,
+    /// The project with the run's write scope, from whose work folder the paths in the task lead.
+    as_run: Project,
     graph: Graph,
     /// What it can cost, or why it cannot start.
     cost: Result<Cost, Msg>,
@@ -61,12 +65,20 @@ impl NewRun {
             let form = self.forms.entry(project.id.clone()).or_default();
             form.workflow = project.workflow.id.clone();
             form.starting.error = None;
+            form.isolation.look_at(project, cx);
         }
     }
 
     pub fn dialogs(&mut self, ctx: &Context, cx: &mut Cx<'_>) {
         // A run may start after its dialog has been closed.
-        self.forms.retain(|id, form| form.starting.take().is_none() && cx.view.projects.contains_key(id));
+        self.forms.retain(|id, form| {
+            let Some(run) = form.starting.take() else { return cx.view.projects.contains_key(id) };
+            // No chat and no canvas shows a run in a working copy.
+            if form.isolation.is_on() && self.open.as_ref() == Some(id) {
+                cx.ask(Intent::ShowRun { project: id.clone(), run });
+            }
+            false
+        });
         self.forms.retain(|_, form| form.queue.adding.take().is_none());
         let shown = self.open.as_ref().and_then(|id| self.forms.get_mut(id).zip(cx.view.projects.get(id)));
         let Some((form, known)) = shown else {
@@ -86,11 +98,14 @@ impl Form {
         if let Err(refusal) = attachments::take_checked(&mut self.attaching, &mut self.task) {
             self.starting.error = Some(refusal);
         }
+        self.isolation.is_required = self.queue.is_queueing();
+        self.isolation.follow(&known.project, cx);
         let outlook = self.outlook(known, cx);
         let takes_task = outlook.graph.start().is_some();
         let has_task = !self.task.text.trim().is_empty() || outlook.graph.task().is_some() || !takes_task;
         let is_ready = has_task && outlook.cost.is_ok() && self.attaching.is_empty();
-        let is_ready = is_ready && self.queue.is_ready() && (self.queue.is_queueing() || !known.state.is_running());
+        let is_ready = is_ready && self.queue.is_ready() && self.isolation.is_ready();
+        let is_ready = is_ready && (self.isolation.is_on() || !known.state.is_running());
         let error = if self.queue.is_queueing() { &self.queue.adding.error } else { &self.starting.error }.clone();
         let confirm = self.queue.confirm_label().unwrap_or_else(|| t!("new-run-start"));
         let is_busy = self.starting.is_busy() || self.queue.adding.is_busy();
@@ -100,9 +115,7 @@ impl Form {
             self.workflow_field(ui, &outlook);
             self.estimate.show(ui, cx, &known.project.id, &outlook.graph);
             self.queue.show(ui, cx, &known.project, &mut self.task.text);
-            if !self.queue.is_queueing() {
-                self.options(ui, known);
-            }
+            self.options(ui, known);
         })
     }
 
@@ -112,6 +125,10 @@ impl Form {
             self.workflow = project.workflow.id.clone();
         }
         self.outlook.take_if(|seen| !Arc::ptr_eq(&seen.project, project) || seen.graph.id != self.workflow);
+        let write = self.isolation.write_scope(project);
+        if self.outlook.take_if(|seen| seen.as_run.access.write != write).is_some() {
+            self.mentions = Mentions::default();
+        }
         let work_out = || {
             let graph = Graph::new(project.workflow_or_empty(&self.workflow));
             let problem = validate::problems(&graph, cx.now, &chrono::Local).into_iter().find(|problem| !problem.hint);
@@ -120,13 +137,15 @@ impl Form {
                 Some(problem) => Err(msg!("start-invalid", problem = problem.msg)),
                 None => Ok(Cost::of(&graph)),
             };
-            Arc::new(Outlook { project: project.clone(), graph, cost })
+            let mut as_run = (**project).clone();
+            as_run.access.write = write;
+            Arc::new(Outlook { project: project.clone(), as_run, graph, cost })
         };
         self.outlook.get_or_insert_with(work_out).clone()
     }
 
     fn task_field(&mut self, ui: &mut Ui, cx: &Cx<'_>, outlook: &Outlook) {
-        let project = &outlook.project;
+        let project = &outlook.as_run;
         let id = Id::new(("new-run-task", &project.id));
         let has_focus = ui.memory(|memory| memory.has_focus(id));
         self.attaching.extend(self.intake.take(ui, cx, has_focus).into_iter().map(Some));
@@ -183,6 +202,10 @@ impl Form {
 
     /// Where and when the run works.
     fn options(&mut self, ui: &mut Ui, known: &ProjectView) {
+        self.isolation.show(ui, &known.project);
+        if self.isolation.is_on() {
+            return;
+        }
         if known.state.is_running() {
             Banner::info(t!("new-run-busy")).show(ui);
         } else if known.state.open_run().is_some() {
@@ -198,10 +221,14 @@ impl Form {
             request.attachments.clone_from(&self.task.attachments);
         }
         let project = known.project.id.clone();
-        cx.handle.select_workflow(project.clone(), self.workflow.clone());
+        request.write = Some(self.isolation.write_scope(&known.project));
         if self.queue.is_queueing() {
-            return self.queue.add(cx, &known.project, request, Setup::NoScript);
+            return self.queue.add(cx, &known.project, request, self.isolation.setup());
         }
+        if self.isolation.is_on() {
+            return self.starting.start(cx.handle.start_isolated(project, request, self.isolation.setup()));
+        }
+        cx.handle.select_workflow(project.clone(), self.workflow.clone());
         self.starting.start(cx.handle.start_requested(project, request));
     }
 }

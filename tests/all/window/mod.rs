@@ -1,5 +1,6 @@
 //! The window's shell: bars, keys, settings, logs and the inbox.
 
+mod changes;
 mod inbox;
 mod log;
 mod monkey;

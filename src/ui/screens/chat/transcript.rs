@@ -14,6 +14,7 @@ use crate::model::chat::Body;
 use crate::model::handoff::Purpose;
 use crate::runtime::chats::{Chat, ChatEntry};
 use crate::t;
+use crate::ui::screens::changes::of_message::MessageChanges;
 use crate::ui::theme::{self, CARD_RADIUS, GAP, LINE, PAD, SECTION, icon};
 use crate::ui::widgets::{Banner, Button, Empty, Feed, column, loading, placeholder_rows};
 use crate::ui::{Cx, markdown};
@@ -46,6 +47,7 @@ pub struct Transcript {
     opened: HashSet<u64>,
     wanted: Option<TurnId>,
     flash: Option<(TurnId, f64)>,
+    changes: MessageChanges,
     pub finder: Finder,
 }
 
@@ -96,6 +98,9 @@ impl Transcript {
         }
         self.seek_turn(ui, history);
 
+        if let Some(member) = subject.member.filter(|_| !history.turns.is_empty()) {
+            self.changes.follow(ui, cx, member.project);
+        }
         let leaving = leaving(subject);
 
         if self.notes(ui, cx, subject, history, !leaving.is_empty()) {
@@ -231,7 +236,7 @@ impl Transcript {
             self.feed.take_page_keys(ui);
         }
         let left_at = self.finder.left_at.take();
-        let Self { feed, rows, opened, shape, finder, flash, .. } = self;
+        let Self { feed, rows, opened, shape, finder, flash, changes, .. } = self;
         feed.show(ui, Id::new(("transcript", &subject.chat)), |ui, index| {
             ui.spacing_mut().item_spacing.y = GAP / 2.0;
             let backdrop = ui.painter().add(Shape::Noop);
@@ -272,7 +277,12 @@ impl Transcript {
                         opened.contains(&key)
                     });
                 }
-                Row::End(turn) => entries::end(ui, cx, subject, &history.turns[*turn], turn + 1 == history.turns.len()),
+                Row::End(turn) => {
+                    if let Some(member) = subject.member {
+                        changes.line(ui, cx, member.project, &history.turns[*turn].id);
+                    }
+                    entries::end(ui, cx, subject, &history.turns[*turn], turn + 1 == history.turns.len());
+                }
                 Row::Tail => {
                     for handoff in leaving {
                         let content = &handoff.content;

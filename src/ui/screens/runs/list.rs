@@ -6,6 +6,7 @@ use egui::{Color32, FontId, Frame, Margin, ScrollArea, Sense, Ui, WidgetInfo, Wi
 
 use super::{Wish, duration, is_back, menu_items, state_of};
 use crate::base::text::fold;
+use crate::model::files::ChangeState;
 use crate::runtime::runs::Listed;
 use crate::ui::theme::{self, GAP, PAD, icon};
 use crate::ui::widgets::*;
@@ -159,8 +160,12 @@ fn row(ui: &mut Ui, cx: &Cx<'_>, run: &Listed, columns: usize, with_folder: bool
     let tokens = theme::tokens(ui);
     let summary = &run.record;
     let (state, word) = state_of(run, cx);
-    let mut facts = vec![i18n::moment(summary.started, cx.now)];
+    let mut facts = vec![i18n::moment(summary.started.max(summary.created), cx.now)];
     facts.extend(run.folder.rsplit('/').next().filter(|_| with_folder).map(str::to_owned));
+    facts.extend(
+        (summary.end.is_some() && summary.change_state() == ChangeState::Open).then(|| t!("changes-state-open")),
+    );
+    facts.extend(summary.is_isolated().then(|| t!("isolation-fact")));
     facts.extend(summary.rewind_of.is_some().then(|| t!("runs-rewound")));
     facts.extend((run.title() != summary.name).then(|| summary.name.clone()));
     facts.extend((summary.spent.turns > 0).then(|| t!("runs-turn-count", count = summary.spent.turns)));

@@ -17,10 +17,11 @@ use self::form::Form;
 use self::list::List;
 use self::view::RunView;
 use crate::base::{ProjectId, RunId};
+use crate::model::files::ChangeState;
 use crate::runtime::runs::{Listed, RunState};
 use crate::t;
 use crate::ui::theme::{self, icon};
-use crate::ui::widgets::{Answer, Dialog, MenuItem, State, caption, menu_item, strong};
+use crate::ui::widgets::{Answer, Banner, Dialog, MenuItem, State, caption, menu_item, strong};
 use crate::ui::{Cx, Intent, Job, Page};
 
 #[derive(Default)]
@@ -63,11 +64,18 @@ impl Runs {
         cx.nav.page = Page::Runs;
     }
 
-    /// For the status bar: the harness runs that are at work, since no project shows them.
+    /// For the status bar: the runs apart that are at work, since no project shows them.
     pub fn status(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
         let at_work = cx.view.projects.values().filter(|view| !view.project.is_listed() && view.state.is_live());
-        let runs: Vec<&ProjectId> = at_work.map(|view| &view.project.id).collect();
-        let text = || caption(t!("harness-at-work", count = runs.len())).color(theme::tokens(ui).running);
+        let runs: Vec<&ProjectId> = at_work.clone().map(|view| &view.project.id).collect();
+        let isolated = at_work.filter(|view| view.project.is_isolated()).count();
+        let text = || {
+            let harness = runs.len() - isolated;
+            let mut parts = Vec::new();
+            parts.extend((isolated > 0).then(|| t!("isolation-at-work", count = isolated)));
+            parts.extend((harness > 0).then(|| t!("harness-at-work", count = harness)));
+            caption(parts.join(" · ")).color(theme::tokens(ui).running)
+        };
         let Some(label) = (!runs.is_empty()).then(|| Label::new(text()).sense(Sense::click())) else { return };
         if !ui.add(label).on_hover_cursor(CursorIcon::PointingHand).clicked() {
             return;
@@ -85,7 +93,7 @@ impl Runs {
         if let Some(project) = self.form.show(ctx, cx) {
             self.open(RunId::from(&*project), cx);
         }
-        if let Some((_, run)) = self.shown.as_mut().and_then(|shown| shown.dialogs(ctx, cx)) {
+        if let Some(run) = self.shown.as_mut().and_then(|shown| shown.dialogs(ctx, cx)) {
             self.open(run, cx);
         }
         self.delete(ctx, cx);
@@ -100,9 +108,12 @@ impl Runs {
         }
         let Some(run) = &self.deleting else { return };
         let dialog = Dialog::new("delete run", t!("runs-delete-title")).danger(t!("delete"));
-        let has_folder = !run.is_stored() || *run.record.project == *run.record.id;
+        let has_folder = !run.is_stored() || run.record.owner().is_none();
         let answer = dialog.busy(self.deletion.is_busy()).error(self.deletion.error.as_ref()).show(ctx, |ui| {
             ui.label(strong(run.title()));
+            if run.record.change_state() == ChangeState::Open {
+                Banner::warning(t!("changes-delete-open")).show(ui);
+            }
             ui.label(if has_folder { t!("runs-delete-folder") } else { t!("runs-delete-text") });
         });
         match answer {
@@ -115,8 +126,9 @@ impl Runs {
     pub fn on_intent(&mut self, intent: &Intent, cx: &mut Cx<'_>) {
         match intent {
             Intent::ShowRun { project, run } => {
-                if cx.view.projects.get(project).is_some_and(|view| view.project.is_listed()) {
-                    cx.nav.project = Some(project.clone());
+                let owner = cx.view.projects.get(project).and_then(|view| cx.view.projects.get(view.project.owner()));
+                if let Some(owner) = owner.filter(|owner| owner.project.is_listed()) {
+                    cx.nav.project = Some(owner.project.id.clone());
                 }
                 self.open(run.clone(), cx);
             }

@@ -1,6 +1,6 @@
 //! The dialog that rewinds a run to one of its handoffs.
 
-use egui::{Context, Label, RichText, ScrollArea, Ui};
+use egui::{Context, ScrollArea, Ui};
 
 use super::step;
 use crate::base::{ProjectId, RunId};
@@ -9,6 +9,7 @@ use crate::prompt::action::Envelope;
 use crate::runtime::runs::RewindPlan;
 use crate::runtime::runs::timeline::Timeline;
 use crate::t;
+use crate::ui::screens::changes::path_list;
 use crate::ui::widgets::*;
 use crate::ui::{Cx, Job, theme};
 
@@ -42,7 +43,8 @@ impl RewindDialog {
         }
         self.plan = self.planning.take().or(self.plan.take());
         let view = cx.view.projects.get(&self.project).filter(|_| !self.rewinding.is_busy());
-        let is_busy = view.is_some_and(|view| view.state.is_running() && view.state.is_live());
+        let is_busy =
+            view.is_some_and(|view| !view.project.is_isolated() && view.state.is_running() && view.state.is_live());
         let replaces = view.is_some_and(|view| view.project.is_listed() && view.state.open_run().is_some());
         let has_text = self.was_blank || self.parts.iter().any(|(_, text)| !text.trim().is_empty());
         let dialog =
@@ -86,22 +88,15 @@ fn consequences(ui: &mut Ui, plan: &RewindPlan) {
     if !others.is_empty() {
         ui.label(t!("runs-rewind-others", names = others.join(", ")));
     }
+    if plan.is_isolated() {
+        ui.label(muted(t!("isolation-rewind")));
+        return;
+    }
     ui.label(strong(t!("runs-rewind-files", count = plan.changed.len())));
     if plan.changed.is_empty() {
         return;
     }
     ui.add_space(-theme::GAP / 2.0);
     ui.label(muted(t!("runs-rewind-files-help")));
-    card(ui, |ui| {
-        ui.spacing_mut().item_spacing.y = 2.0;
-        let height = ui.fonts_mut(|fonts| fonts.row_height(&theme::code()));
-        let scroll = ScrollArea::vertical().max_height(110.0).min_scrolled_height(110.0).auto_shrink([false, true]);
-        scroll.show_rows(ui, height, plan.changed.len(), |ui, range| {
-            for path in &plan.changed[range] {
-                ui.add(
-                    Label::new(RichText::new(path.to_string_lossy()).font(theme::code())).truncate().selectable(true),
-                );
-            }
-        });
-    });
+    path_list(ui, plan.changed.len(), |index| plan.changed[index].display().to_string());
 }

@@ -10,12 +10,14 @@ use super::report::Reading;
 use super::rewind::RewindDialog;
 use super::timeline::TimelineTab;
 use super::{Wish, charts, duration, menu_items, state_of};
+use crate::base::RunId;
 use crate::base::text::excerpt;
-use crate::base::{ProjectId, RunId};
 use crate::engine::state::WorkState;
+use crate::model::files::ChangeState;
 use crate::model::order::Order;
 use crate::runtime::runs::timeline::Timeline;
 use crate::runtime::runs::{RunState, TimelinePage};
+use crate::ui::screens::changes::Changes;
 use crate::ui::theme::{self, GAP, PAD, icon};
 use crate::ui::widgets::*;
 use crate::ui::{Cx, Intent, Job};
@@ -23,6 +25,7 @@ use crate::{i18n, t};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Tab {
+    Changes,
     #[default]
     Timeline,
     Replay,
@@ -45,6 +48,9 @@ pub(super) struct RunView {
     opening: Job<Timeline>,
     timeline_page: Job<TimelinePage>,
     tab: Tab,
+    /// Until the user picks a tab, a run that has ended with a change shows that.
+    has_picked_tab: bool,
+    changes: Changes,
     timeline_tab: TimelineTab,
     replay: Replay,
     files: Files,
@@ -157,8 +163,10 @@ impl RunView {
         let project = timeline.project.id.clone();
         let is_free = !self.order.is_busy();
         let mut offer = |label: String, glyph| Button::outlined(label).icon(glyph).enabled(is_free).show(ui).clicked();
-        let may_start =
-            timeline.turns.is_empty() && matches!(timeline.run.run_state, RunState::NotStarted | RunState::Failed);
+        // An isolated run that has not begun is started by its queue.
+        let may_start = !timeline.project.is_isolated()
+            && timeline.turns.is_empty()
+            && matches!(timeline.run.run_state, RunState::NotStarted | RunState::Failed);
         let order = match work_state(cx, timeline) {
             None if may_start && offer(t!("harness-start"), icon::PLAY) => {
                 return self.order.start(cx.handle.begin_harness(project, None));
@@ -182,23 +190,34 @@ impl RunView {
     }
 
     fn tabs(&mut self, ui: &mut Ui, cx: &mut Cx<'_>, timeline: &Timeline) {
+        let run = &timeline.run.record;
+        let has_change = run.change_state() != ChangeState::None;
+        if has_change && run.end.is_some() && !self.has_picked_tab {
+            self.tab = Tab::Changes;
+        } else if !has_change && self.tab == Tab::Changes {
+            self.tab = Tab::Timeline;
+        }
         ui.add_space(-GAP / 2.0);
         ui.spacing_mut().item_spacing.y = 0.0;
         ui.horizontal(|ui| {
             ui.add_space(GAP / 2.0);
             let options = [
+                (Tab::Changes, t!("changes-tab")),
                 (Tab::Timeline, t!("runs-tab-timeline")),
                 (Tab::Replay, t!("runs-tab-replay")),
                 (Tab::Usage, t!("runs-tab-usage")),
                 (Tab::Files, t!("runs-tab-files")),
                 (Tab::Report, t!("runs-tab-report")),
             ];
-            tabs(ui, &mut self.tab, &options);
+            let before = self.tab;
+            tabs(ui, &mut self.tab, &options[usize::from(!has_change)..]);
+            self.has_picked_tab |= self.tab != before;
         });
         divider(ui);
         let content = ui.push_id((&timeline.run.record.id, self.tab as u8), |ui| {
             ui.spacing_mut().item_spacing.y = GAP;
             match self.tab {
+                Tab::Changes => self.changes.show(ui, cx, run),
                 Tab::Files => self.files.show(ui, cx, timeline),
                 Tab::Report => self.reading.show(ui, cx, timeline),
                 _ if timeline.steps.is_empty() => Empty::new(icon::HOURGLASS, t!("runs-no-steps")).show(ui),
@@ -218,14 +237,18 @@ impl RunView {
             Some(Go::File(path)) => (self.files.wanted, self.tab) = (Some(path), Tab::Files),
             None => return,
         }
+        self.has_picked_tab = true;
         ui.request_repaint();
     }
 
-    /// Gives the run that a rewind has started.
-    pub fn dialogs(&mut self, ctx: &Context, cx: &mut Cx<'_>) -> Option<(ProjectId, RunId)> {
+    /// Gives the run that a rewind or a follow-up has started.
+    pub fn dialogs(&mut self, ctx: &Context, cx: &mut Cx<'_>) -> Option<RunId> {
+        if let Some(follow_up) = self.changes.dialogs(ctx, cx) {
+            return Some(follow_up);
+        }
         let outcome = self.rewind.as_mut()?.show(ctx, cx)?;
         self.rewind = None;
-        outcome
+        outcome.map(|(_, run)| run)
     }
 }
 
@@ -246,12 +269,13 @@ fn run_state(ui: &mut Ui, cx: &mut Cx<'_>, timeline: &Timeline) {
     if run.run_state == RunState::Running && !working.is_empty() {
         word = t!("runs-working", names = working.join(", "), count = working.len());
     }
-    let mut facts = vec![i18n::moment(summary.started, cx.now), duration(run, cx)];
+    let mut facts = vec![i18n::moment(summary.started.max(summary.created), cx.now), duration(run, cx)];
     facts.push(t!("runs-turn-count", count = summary.spent.turns));
     facts.extend((timeline.continued > 0).then(|| t!("runs-continued-count", count = timeline.continued)));
     facts.extend((summary.spent.tokens > 0).then(|| t!("runs-token-count", count = summary.spent.tokens)));
     facts.extend((timeline.cached() > 0).then(|| t!("runs-cached-count", count = timeline.cached())));
     facts.extend((summary.attempt > 0).then(|| t!("runs-attempt", number = summary.attempt)));
+    facts.extend(summary.is_isolated().then(|| t!("isolation-fact")));
     facts.extend(summary.rewind_of.is_some().then(|| t!("runs-rewound")));
     facts.extend((!run.is_stored() && !timeline.turns.is_empty()).then(|| t!("runs-from-task-bridge")));
     ui.add_space(-GAP);

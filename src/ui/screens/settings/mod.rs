@@ -6,6 +6,7 @@ mod fonts;
 mod general;
 mod notify_command;
 mod preview;
+mod space;
 
 use std::path::PathBuf;
 
@@ -50,6 +51,7 @@ pub(in crate::ui) struct SettingsScreen {
     theme: appearance::ThemeEditor,
     codex: general::CodexSettings,
     notify_command: notify_command::NotifyCommand,
+    space: space::Space,
 }
 
 impl SettingsScreen {
@@ -60,6 +62,7 @@ impl SettingsScreen {
             theme: Default::default(),
             codex: Default::default(),
             notify_command: Default::default(),
+            space: Default::default(),
         }
     }
 
@@ -92,7 +95,10 @@ impl SettingsScreen {
         codex_notice: impl FnOnce(&mut Ui, &mut Cx<'_>),
     ) {
         page(ui, self.section, |ui| match self.section {
-            Section::General => general::general(ui, cx, &mut preferences.settings, &self.home),
+            Section::General => {
+                general::general(ui, cx, &mut preferences.settings, &self.home);
+                self.space.show(ui, cx);
+            }
             Section::Appearance => {
                 self.theme.show(ui, cx, &mut preferences.settings.appearance, &preferences.fonts.found())
             }

@@ -1,0 +1,54 @@
+//! The space that the chosen project's checkpoints and working copies take, and freeing what no run needs.
+
+use egui::Ui;
+
+use super::{group, setting};
+use crate::base::ProjectId;
+use crate::files::SpaceInUse;
+use crate::ui::widgets::{Button, error, muted};
+use crate::ui::{Cx, Job};
+use crate::{i18n, t};
+
+#[derive(Default)]
+pub(super) struct Space {
+    /// The project that was measured, and the frame in which that was shown last.
+    shown: Option<(ProjectId, u64)>,
+    measuring: Job<SpaceInUse>,
+    in_use: Option<SpaceInUse>,
+}
+
+impl Space {
+    pub fn show(&mut self, ui: &mut Ui, cx: &Cx<'_>) {
+        let Some(project) = cx.project().map(|known| &known.project) else { return };
+        let frame = ui.cumulative_frame_nr();
+        let before = self.shown.replace((project.id.clone(), frame));
+        if before.is_none_or(|(id, last_frame)| id != project.id || last_frame + 1 < frame) {
+            self.in_use = None;
+            self.measuring.start(cx.handle.space_in_use(project.id.clone()));
+        }
+        self.in_use = self.measuring.take().or(self.in_use);
+        group(ui, t!("space-title", name = &project.name), |ui| {
+            let checkpoints = self.in_use.map(|space| space.checkpoints);
+            let copies = self.in_use.map(|space| space.copies);
+            setting(ui, t!("space-checkpoints"), t!("space-checkpoints-help"), |ui| ui.label(muted(size(checkpoints))));
+            setting(ui, t!("space-copies"), t!("space-copies-help"), |ui| ui.label(muted(size(copies))));
+            let free = Button::outlined(t!("space-free")).enabled(!self.measuring.is_busy());
+            let mut is_clicked = false;
+            setting(ui, t!("space-free"), t!("space-free-help"), |ui| {
+                let response = free.show(ui);
+                is_clicked = response.clicked();
+                response
+            });
+            if is_clicked {
+                self.measuring.start(cx.handle.free_space(project.id.clone()));
+            }
+            if let Some(message) = &self.measuring.error {
+                error(ui, message);
+            }
+        });
+    }
+}
+
+fn size(bytes: Option<u64>) -> String {
+    bytes.map_or_else(|| "…".to_owned(), |bytes| format!("{} MB", i18n::number(bytes.div_ceil(1_000_000) as i64)))
+}
