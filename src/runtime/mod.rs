@@ -4,6 +4,7 @@ mod agents;
 mod auto_start;
 mod awake;
 mod background;
+pub mod backlog;
 pub mod changes;
 pub mod chats;
 mod checks;

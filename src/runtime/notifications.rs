@@ -33,6 +33,7 @@ pub(super) enum NotificationKind {
     RunFinished,
     /// The run ended with work left undone.
     RunStopped,
+    QueueEnded,
     Test,
 }
 
@@ -97,7 +98,11 @@ impl Runtime {
             Event::RunFinished { end, .. } => (NotificationKind::RunStopped, end.msg()),
             _ => return,
         };
-        self.notify_user(kind, project, entry.run.as_ref(), &message);
+        // A part of a run is told of through its parent.
+        let record = entry.run.as_ref().and_then(|run| self.store.read(|reader| reader.run(run)).ok()?);
+        if record.is_none_or(|record| record.parent.is_none()) {
+            self.notify_user(kind, project, entry.run.as_ref(), &message);
+        }
     }
 
     /// `project` may be the workplace of a run apart.

@@ -33,6 +33,7 @@ pub struct View {
     pub ended_checks: Vec<super::RunningCheck>,
     /// The commands that agents have left running.
     pub background: Vec<super::BackgroundCommand>,
+    pub accepting: Arc<super::backlog::Accepting>,
     pub link: Link,
     pub quota: Quota,
     pub models: Arc<Vec<ModelInfo>>,

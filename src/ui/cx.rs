@@ -54,8 +54,11 @@ pub enum Page {
     Prompts,
     Setup,
     Runs,
+    /// The queue, and the board of its tasks.
+    Backlog,
     /// All of the user's Codex chats: reading, watching and adopting.
     Chats,
+    /// The task ledger.
     Tasks,
     Settings,
 }
@@ -63,7 +66,7 @@ pub enum Page {
 impl Page {
     /// Whether it shows the chosen project, and so has nothing to show without one.
     pub fn needs_project(self) -> bool {
-        !matches!(self, Page::Runs | Page::Chats | Page::Tasks | Page::Settings)
+        !matches!(self, Page::Runs | Page::Backlog | Page::Chats | Page::Tasks | Page::Settings)
     }
 }
 
@@ -102,4 +105,6 @@ pub enum Intent {
         at_once: bool,
     },
     NewHarnessRun,
+    /// Opens New run, set to add to the queue.
+    QueueTasks,
 }

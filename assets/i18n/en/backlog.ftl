@@ -1,9 +1,89 @@
+page-backlog = Backlog
+backlog-queued = Queued
+backlog-working = Working
+backlog-needs-you = Needs you
+backlog-ready = Ready
+backlog-done = Done
+backlog-empty = Tasks in the evening, changes in the morning
+backlog-empty-help = Each task in the queue gets a working copy of its own. Your folder changes only when you accept a result.
+backlog-add = Add tasks…
+backlog-keys = Choose a card with the arrow keys. Enter reads it, A accepts its change, D discards it, and S sends it back.
+backlog-keys-decide = Enter reads · A accepts · D discards · S sends back
+
+backlog-after = After: { $task }
+backlog-with-agent = With { $name }
+backlog-accepting = Being accepted
+backlog-accepted = Accepted
+backlog-discarded = Discarded
+backlog-no-change = No file changed
+backlog-size = { $files ->
+        [one] 1 file
+       *[other] { $files } files
+    } · +{ $added } −{ $removed }
+backlog-cost = { $tokens } tokens · { $time }
+backlog-collides = Collides with { $count } others
+backlog-collides-with = Collides with: { $tasks }
+backlog-passes = Checks passed
+backlog-check-failed = A Check failed
+backlog-flagged = { $count ->
+        [one] 1 thing to look at
+       *[other] { $count } things to look at
+    }
+backlog-unfinished = Checked, but unfinished
+backlog-unchecked = Not checked
+
+backlog-answer = Answer
+backlog-read = Read
+backlog-accept = Accept
+backlog-discard = Discard
+backlog-send-back = Send back…
+backlog-update = Bring up to date
+backlog-edit = Edit…
+backlog-move-up = Move up
+backlog-move-down = Move down
+backlog-start-after = Start from…
+backlog-remove = Remove…
+backlog-accept-all = Accept all that pass ({ $count })
+backlog-accept-all-help = One after another, with the Checks on each combination. A change that conflicts or fails is set aside under “Needs you”.
+backlog-stop-accepting = Stop accepting ({ $count } left)
+
+backlog-edit-title = Edit the task
+backlog-after-title = Start from another task’s result
+backlog-after-field = Starts from
+backlog-after-help = The task waits until the other has finished, and builds on its files.
+backlog-after-nothing = The project’s folder
+backlog-remove-title = Remove this task from the queue?
+backlog-remove-confirm = Remove
+backlog-send-back-title = Send the change back
+backlog-send-back-confirm = Send back
+backlog-comments = What should be different?
+backlog-comments-help = A new run goes on from this change, and takes its place.
+
+backlog-queue-of = Queue of { $project }
+backlog-queue-start = Start queue
+backlog-queue-stop = Stop queue
+backlog-queue-stop-help = No further task begins, and its runs pause after their current turns. The next start takes them up.
+backlog-queue-later = Start later
+backlog-queue-plan = Set the start
+backlog-queue-time = Time of day
+backlog-queue-time-help = The program has to be running then. You can close the window and let it keep working.
+backlog-queue-bad-time = Give the time as hours and minutes, such as 22:30.
+backlog-queue-settings = Queue settings
+backlog-queue-jobs = Tasks at once
+backlog-queue-turns = Limit the turns
+backlog-queue-tokens = Limit the tokens
+backlog-queue-reserve = Keep a reserve of the quota
+backlog-queue-bound = { $turns ->
+        [one] The queued tasks take at most one routed turn.
+       *[other] The queued tasks take at most { $turns } routed turns.
+    }
 inbox-task = Task: { $task }
 
 estimate-run = { $runs ->
         [one] The last run took: { $amounts }
        *[other] The last { $runs } runs each took: { $amounts }
     }
+estimate-queue = Going by earlier runs: { $amounts }
 estimate-tokens = { $range } tokens
 estimate-minutes = { $range } min
 estimate-quota-hours = { $range }% of the { $hours }-hour quota
@@ -14,10 +94,12 @@ notify-command-help = When you are needed or work ends, it gets a line of JSON o
 notify-test = Send a test event
 notify-test-message = This is a test.
 notify-test-passed = The command took the test event.
+notify-queue-done = The queue is through. Finished: { $finished } of { $begun }.
 notify-failed = Your notification command failed: { $cause }
 notify-too-slow = Your notification command was ended after { $seconds } seconds.
 
 closing-keep-working = Keep working
 closing-hides = The work can go on without the window. Start the program again to bring it back. The program ends by itself when nothing is left to do.
 closing-minimises = The work can go on while the window is minimised.
+closing-accepting = Accepting changes
 closing-more = and { $count } more

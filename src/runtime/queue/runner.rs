@@ -12,6 +12,7 @@ use crate::engine::state::{Handoff, WorkState};
 use crate::model::order::Order;
 use crate::model::run::Spent;
 use crate::msg;
+use crate::runtime::notifications::NotificationKind;
 use crate::runtime::{Handle, Pending, Runtime, now};
 use crate::workflow::schedule::When;
 
@@ -195,8 +196,17 @@ impl Runtime {
 
         let runner = self.runner(project);
         let counts = (runner.begun, runner.finished);
+        let is_stopped_by_user = matches!(runner.halt, Some(Halt::ByUser));
         if !status.is_on() && runner.beginning.is_empty() && tally.live == 0 {
             self.queues.runners.remove(project);
+        }
+        let was_busy = self.view.queues.get(project).is_some_and(|shown| shown.status.is_busy());
+        if was_busy && !status.is_busy() && !is_stopped_by_user {
+            let message = match &status {
+                QueueStatus::Off => msg!("notify-queue-done", begun = counts.0, finished = counts.1),
+                status => status.msg(),
+            };
+            self.notify_user(NotificationKind::QueueEnded, project, None, &message);
         }
         let shown = self.view.queues.get(project);
         if shown.is_none_or(|shown| {

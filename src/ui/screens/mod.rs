@@ -4,6 +4,7 @@
 //! its `dialogs(ctx, cx)` on every frame, and its `on_intent(intent, cx)` for every intent, where it has those.
 
 pub mod agents;
+mod backlog;
 pub mod canvas;
 mod changes;
 pub mod chat;
@@ -32,6 +33,7 @@ use super::{Cx, Intent, Page};
 
 #[derive(Default)]
 pub(super) struct Screens {
+    backlog: backlog::BacklogScreen,
     canvas: canvas::Canvas,
     chat: chat::ChatScreen,
     manager: manager::Manager,
@@ -84,6 +86,7 @@ impl Screens {
             Page::Chats => self.watching.show(ui, cx),
 
             Page::Runs => self.runs.show(ui, cx),
+            Page::Backlog => self.backlog.show(ui, cx),
 
             Page::Tasks => self.tasks.show(ui, cx),
 
@@ -104,6 +107,7 @@ impl Screens {
     }
 
     pub fn dialogs(&mut self, ctx: &Context, cx: &mut Cx<'_>) {
+        self.backlog.dialogs(ctx, cx);
         self.canvas.dialogs(ctx, cx);
         self.chat.dialogs(ctx, cx);
         self.manager.dialogs(ctx, cx);

@@ -59,13 +59,18 @@ struct Outlook {
 
 impl NewRun {
     pub fn on_intent(&mut self, intent: &Intent, cx: &mut Cx<'_>) {
-        let (Intent::Command(Command::NewRun), Some(known)) = (intent, cx.project()) else { return };
+        let (Intent::Command(Command::NewRun) | Intent::QueueTasks, Some(known)) = (intent, cx.project()) else {
+            return;
+        };
         let project = &known.project;
         if self.open.replace(project.id.clone()).is_none() {
             let form = self.forms.entry(project.id.clone()).or_default();
             form.workflow = project.workflow.id.clone();
             form.starting.error = None;
             form.isolation.look_at(project, cx);
+            if *intent == Intent::QueueTasks {
+                form.queue.choose_queue();
+            }
         }
     }
 

@@ -38,6 +38,12 @@ impl QueueOptions {
         self.timing != Timing::Now
     }
 
+    pub fn choose_queue(&mut self) {
+        if !self.is_queueing() {
+            self.timing = Timing::Queued;
+        }
+    }
+
     fn list(&self) -> Option<&TaskList> {
         self.reading.as_ref().filter(|_| self.timing == Timing::QueuedList)?.1.as_ref().ok()
     }

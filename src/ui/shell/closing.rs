@@ -26,7 +26,14 @@ pub struct Closing {
 /// The names of the queues, projects and tasks whose work would end with this process.
 fn at_work(view: &View) -> Vec<String> {
     let driven = view.projects.values().filter(|project| project.driven_here && project.state.is_live());
-    driven.map(|known| known.project.name.clone()).collect()
+    let queues =
+        view.queues.iter().filter(|(_, queue)| queue.status.is_busy()).filter_map(|(id, _)| view.projects.get(id));
+    let mut names: Vec<String> = queues.map(|known| t!("backlog-queue-of", project = &known.project.name)).collect();
+    names.extend(driven.map(|known| known.project.name.clone()));
+    if !view.accepting.line.is_empty() {
+        names.push(t!("closing-accepting"));
+    }
+    names
 }
 
 /// Wayland lets no program hide its window. These are the variables by which winit chooses it.

@@ -29,7 +29,7 @@ use crate::runtime::Pending;
 const ROOM_FOR_LOG: f32 = 1100.0;
 /// In a narrower window the log gives way to the canvas's own side panel.
 const ROOM_FOR_BOTH: f32 = 1600.0;
-const TABS: [Page; 5] = [Page::Chat, Page::Workflow, Page::Prompts, Page::Setup, Page::Runs];
+const TABS: [Page; 6] = [Page::Chat, Page::Workflow, Page::Prompts, Page::Setup, Page::Runs, Page::Backlog];
 
 pub(super) struct Shell {
     pub preferences: Preferences,

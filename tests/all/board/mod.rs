@@ -2,4 +2,5 @@
 #![cfg(target_os = "linux")]
 
 mod alone;
+mod deciding;
 mod estimate;

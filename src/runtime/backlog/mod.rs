@@ -1,0 +1,217 @@
+//! Reads the backlog: every task of a project, or of all, in the column that says how it stands.
+
+mod accepting;
+mod changes;
+mod outlook;
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
+
+pub use accepting::Accepting;
+use changes::KnownChanges;
+pub use changes::{ChangeFacts, Evidence};
+pub use outlook::QueueOutlook;
+
+use super::queue::{QueuedTask, Readiness};
+use super::{Handle, Pending, View};
+use crate::base::{Msg, ProjectId, RunId, Time};
+use crate::journal::run::RunRecord;
+use crate::model::files::ChangeState;
+use crate::model::run::{End, Spent};
+use crate::msg;
+use crate::store::Store;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Column {
+    #[default]
+    Queued,
+    Working,
+    NeedsYou,
+    /// The run has ended, and its change waits for a decision.
+    Ready,
+    Done,
+}
+
+impl Column {
+    pub const ALL: [Self; 5] = [Self::Queued, Self::Working, Self::NeedsYou, Self::Ready, Self::Done];
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Card {
+    pub run: RunId,
+    pub project: ProjectId,
+    /// Who takes the run's orders: its project, or for an isolated run the run itself.
+    pub workplace: ProjectId,
+    pub title: String,
+    pub column: Column,
+    /// Who works on it, what it waits for, or what became of it.
+    pub status: Option<Msg>,
+    /// `None` while it is queued.
+    pub started: Option<Time>,
+    pub end: Option<End>,
+    /// The task from whose result a queued one starts.
+    pub after: Option<RunId>,
+    pub is_isolated: bool,
+    pub spent: Spent,
+    pub change: ChangeState,
+    /// `None` without a change, and until it has been read.
+    pub facts: Option<Arc<ChangeFacts>>,
+    /// The titles of the open changes that cannot be accepted together with this one.
+    pub collides_with: Vec<String>,
+}
+
+impl Card {
+    /// Whether its change waits for the user's decision.
+    pub fn is_decidable(&self) -> bool {
+        self.end.is_some() && self.change == ChangeState::Open
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Backlog {
+    columns: [Vec<Card>; 5],
+    pub outlooks: HashMap<ProjectId, QueueOutlook>,
+    /// Some changes are yet to be read or compared. The next reading goes on with them.
+    pub is_partial: bool,
+}
+
+impl Backlog {
+    pub fn column(&self, column: Column) -> &[Card] {
+        &self.columns[column as usize]
+    }
+
+    pub fn cards(&self) -> impl Iterator<Item = &Card> {
+        self.columns.iter().flatten()
+    }
+
+    /// The ready changes that pass, in the order in which they began, so that each comes after the one it builds on.
+    pub fn passing(&self) -> Vec<RunId> {
+        let passes = |card: &&Card| card.facts.as_ref().is_some_and(|facts| facts.evidence == Evidence::Passes);
+        self.column(Column::Ready).iter().filter(passes).map(|card| card.run.clone()).collect()
+    }
+}
+
+/// What one reading hands on to the next, so that no change is read or compared twice.
+#[derive(Clone, Default)]
+pub struct BacklogCache(Arc<Mutex<KnownChanges>>);
+
+impl Handle {
+    /// For one project, or for all.
+    pub fn backlog(&self, project: Option<ProjectId>, cache: BacklogCache) -> Pending<Arc<Backlog>> {
+        self.task(|handle| async move {
+            let sources =
+                handle.with(|runtime| Ok((runtime.store.clone(), runtime.options.home.clone(), runtime.view.clone())));
+            let (store, data_folder, view) = sources.await?;
+            let work_out = move || {
+                let mut known = cache.0.lock().unwrap_or_else(PoisonError::into_inner);
+                read(&store, &data_folder, &view, project.as_ref(), &mut known).map(Arc::new)
+            };
+            handle.blocking(work_out).await
+        })
+    }
+}
+
+fn read(
+    store: &Store,
+    data_folder: &Path,
+    view: &View,
+    project: Option<&ProjectId>,
+    known: &mut KnownChanges,
+) -> Result<Backlog, Msg> {
+    let is_wanted = |owner: &ProjectId| project.is_none_or(|project| project == owner);
+    let mut runs = store.read(|reader| reader.all_runs())?;
+    runs.retain(|run| run.parent.is_none() && run.owner().is_some_and(is_wanted));
+    runs.sort_by_key(|run| run.started);
+    let begun: Vec<&RunRecord> = runs.iter().filter(|run| run.has_begun()).collect();
+    let mut backlog = Backlog { is_partial: !known.catch_up(store, data_folder, &begun), ..Backlog::default() };
+
+    let by_id: HashMap<&RunId, &RunRecord> = runs.iter().map(|run| (&run.id, run)).collect();
+    let mut cards = Vec::new();
+    for (project, queue) in view.queues.iter().filter(|(project, queue)| is_wanted(project) && !queue.tasks.is_empty())
+    {
+        // A task may have begun since the view was taken.
+        let waiting = queue.tasks.iter().filter(|task| by_id.get(&task.id).is_some_and(|run| !run.has_begun()));
+        cards.extend(waiting.map(|task| queued_card(project, task, &by_id)));
+        backlog.outlooks.insert(project.clone(), QueueOutlook::read(store, &runs, project, queue)?);
+    }
+    for run in begun {
+        let mut card = run_card(run, view);
+        card.facts = known.facts(run);
+        card.collides_with =
+            known.collisions(&run.id).filter_map(|other| by_id.get(other)).map(|run| title(run)).collect();
+        cards.push(card);
+    }
+    for card in cards {
+        backlog.columns[card.column as usize].push(card);
+    }
+    backlog.columns[Column::Done as usize].reverse();
+    Ok(backlog)
+}
+
+fn title(run: &RunRecord) -> String {
+    if run.task.is_empty() { run.name.clone() } else { run.task.clone() }
+}
+
+fn queued_card(project: &ProjectId, task: &QueuedTask, runs: &HashMap<&RunId, &RunRecord>) -> Card {
+    let earlier = task.after.as_ref().and_then(|after| runs.get(after));
+    let (column, status) = match &task.readiness {
+        Readiness::Blocked(why) => (Column::NeedsYou, Some(why.clone())),
+        _ => (Column::Queued, earlier.map(|earlier| msg!("backlog-after", task = title(earlier)))),
+    };
+    Card {
+        run: task.id.clone(),
+        project: project.clone(),
+        title: task.title.clone(),
+        column,
+        status,
+        after: task.after.clone(),
+        is_isolated: true,
+        ..Card::default()
+    }
+}
+
+fn run_card(run: &RunRecord, view: &View) -> Card {
+    let (column, status) = standing(run, view);
+    Card {
+        run: run.id.clone(),
+        project: run.owner().unwrap_or(&run.project).clone(),
+        workplace: run.project.clone(),
+        title: title(run),
+        column,
+        status,
+        started: Some(run.started),
+        end: run.end,
+        is_isolated: run.is_isolated(),
+        spent: run.spent,
+        change: run.change_state(),
+        ..Card::default()
+    }
+}
+
+fn standing(run: &RunRecord, view: &View) -> (Column, Option<Msg>) {
+    let Some(end) = run.end else {
+        let request = view.requests.iter().find(|asked| asked.project.as_ref() == Some(&run.project));
+        return match run.inbox_item.clone().or_else(|| request.map(|asked| asked.msg())) {
+            Some(reason) => (Column::NeedsYou, Some(reason)),
+            None if run.last_agent.is_empty() => (Column::Working, None),
+            None => (Column::Working, Some(msg!("backlog-with-agent", name = &run.last_agent))),
+        };
+    };
+    match run.change_state() {
+        ChangeState::Open if view.accepting.line.contains(&run.id) => {
+            (Column::Working, Some(msg!("backlog-accepting")))
+        }
+        ChangeState::Open => match view.accepting.set_aside.get(&run.id) {
+            Some(why) => (Column::NeedsYou, Some(why.clone())),
+            None if end.is_finished() => (Column::Ready, None),
+            None => (Column::Ready, Some(end.msg())),
+        },
+        ChangeState::Discarded => (Column::Done, Some(msg!("backlog-discarded"))),
+        ChangeState::Accepted if run.is_isolated() || end.is_finished() => {
+            (Column::Done, Some(msg!("backlog-accepted")))
+        }
+        ChangeState::None if end.is_finished() => (Column::Done, Some(msg!("backlog-no-change"))),
+        ChangeState::Accepted | ChangeState::None => (Column::Done, Some(end.msg())),
+    }
+}
