@@ -35,3 +35,5 @@ projects-forget-text = Seine Agenten, sein Workflow, seine Läufe und sein Proto
 projects-forget-action = Entfernen
 projects-name-empty = Das Projekt braucht einen Namen.
 projects-at-work = In diesem Projekt arbeiten Agenten. Drücke Auto Stop und lass ihre Turns enden.
+projects-language = Sprache der Anweisungen
+projects-language-help = In dieser Sprache weist die App die Agenten ab ihrer nächsten Nachricht an. Deine Prompts und Status bleiben, wie sie sind.

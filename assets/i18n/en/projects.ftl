@@ -35,3 +35,5 @@ projects-forget-text = Its agents, its workflow, its runs and its log are delete
 projects-forget-action = Remove
 projects-name-empty = The project needs a name.
 projects-at-work = Agents are at work in this project. Press Auto Stop, and let their turns end.
+projects-language = Language of the instructions
+projects-language-help = The app instructs the agents in it from their next message on. Your prompts and statuses stay as they are.

@@ -142,3 +142,14 @@ fn saving_keeps_what_another_window_changed() {
     stored.take_changes(&before, Settings { answer_sound: true, ..before.clone() });
     assert_eq!(stored, Settings { language: Some(Lang::De), answer_sound: true, ..before });
 }
+
+#[test]
+fn a_projects_language_can_be_changed() {
+    let stage = Stage::quiet();
+    let project = super::draw(&stage, "Shop", crate::lab::flow("start A").workflow(), false);
+    let mut window = Window::open(without_codex(&stage));
+    window.nav().intents.push(codex_orchestrator::ui::Intent::ProjectSettings);
+    window.click("Deutsch");
+    window.click("Save");
+    window.until(|view| view.projects[&project].project.lang == Lang::De);
+}

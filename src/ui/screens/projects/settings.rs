@@ -2,7 +2,7 @@
 
 use egui::{Context, Label, Ui};
 
-use crate::base::{Msg, ProjectId};
+use crate::base::{Lang, Msg, ProjectId};
 use crate::model::access::{Access, Network, WriteScope};
 use crate::runtime::ProjectView;
 use crate::t;
@@ -12,6 +12,7 @@ use crate::ui::{Cx, Job};
 pub(super) struct Settings {
     project: ProjectId,
     name: String,
+    language: Lang,
     access: Access,
     /// These two lists as the user types them.
     hosts: String,
@@ -36,6 +37,7 @@ impl Settings {
         Self {
             project: known.project.id.clone(),
             name: known.project.name.clone(),
+            language: known.project.lang,
             hosts: access.package_hosts().join(", "),
             variables: access.variables.join(", "),
             access,
@@ -68,7 +70,12 @@ impl Settings {
         match answer {
             Answer::Confirmed if forgetting => self.job.start(cx.handle.forget_project(id)),
             Answer::Confirmed => match self.chosen_access() {
-                Ok(access) => self.job.start(cx.handle.set_up_project(id, self.name.clone(), access)),
+                Ok(access) => {
+                    if self.language != known.project.lang {
+                        cx.handle.set_project_language(id.clone(), self.language);
+                    }
+                    self.job.start(cx.handle.set_up_project(id, self.name.clone(), access));
+                }
                 Err(error) => self.job.error = Some(error),
             },
             _ => {}
@@ -114,6 +121,10 @@ impl Settings {
         name.show(ui, |ui| Input::line(&mut self.name).autofocus().show(ui));
         let access = &mut self.access;
         let stopped = known.state.open_run().is_none();
+        let languages = [(Lang::De, "Deutsch".to_owned()), (Lang::En, "English".to_owned())];
+        Field::new(t!("projects-language"))
+            .help(t!("projects-language-help"))
+            .show(ui, |ui| widgets::segmented(ui, &mut self.language, &languages));
         ui.add_enabled_ui(stopped, |ui| write_scope(ui, &mut access.write));
         if !stopped {
             ui.add(Label::new(widgets::caption(t!("projects-scope-locked"))).wrap());
