@@ -126,6 +126,17 @@ pub struct Appearance {
     /// The size of text and controls, in percent.
     pub size: u16,
     pub compact: bool,
+    /// The palettes that the user has kept. They are no part of a theme file.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub own: Vec<OwnTheme>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OwnTheme {
+    pub name: String,
+    /// Whether it is for the dark mode.
+    pub dark: bool,
+    pub palette: Palette,
 }
 
 impl Appearance {
@@ -142,6 +153,7 @@ impl Default for Appearance {
             code_font: Font::Bundled,
             size: 100,
             compact: false,
+            own: Vec::new(),
         }
     }
 }
@@ -149,7 +161,7 @@ impl Default for Appearance {
 impl Appearance {
     /// The text of a theme file. Fonts from files are left out: their paths mean nothing on another computer.
     pub fn to_file(&self) -> String {
-        serde_json::to_string_pretty(&self.clone().without_font_files()).expect("plain data") + "\n"
+        serde_json::to_string_pretty(&self.clone().portable()).expect("plain data") + "\n"
     }
 
     pub fn from_file(text: &str) -> Result<Self, Msg> {
@@ -167,11 +179,12 @@ impl Appearance {
         } else if !Self::SIZES.contains(&theme.size) {
             out_of_range("size", *Self::SIZES.start(), *Self::SIZES.end())
         } else {
-            Ok(theme.without_font_files())
+            Ok(theme.portable())
         }
     }
 
-    fn without_font_files(mut self) -> Self {
+    fn portable(mut self) -> Self {
+        self.own.clear();
         for font in [&mut self.ui_font, &mut self.code_font] {
             if matches!(font, Font::File(_)) {
                 *font = Font::Bundled;

@@ -15,6 +15,7 @@ use crate::journal::{Digest, Entry, Event};
 use crate::model::chat::Outcome;
 use crate::project::files;
 use crate::store::Store;
+use crate::workflow::status_title;
 use crate::{i18n, msg};
 
 /// How many of the latest attempts and confirmations the handoff log holds.
@@ -49,6 +50,12 @@ pub struct Line {
     /// The chat that it tells of, and the turn there.
     pub place: Option<(ChatId, Option<TurnId>)>,
     pub record: Option<Box<Record>>,
+    /// The handoff whose progress it tells of.
+    pub handoff: Option<HandoffId>,
+    /// The name of the agent whose turn it belongs to.
+    pub agent: Option<String>,
+    /// The status by which an answer was routed.
+    pub status: Option<Msg>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -175,7 +182,23 @@ fn event_line(entry: &Entry) -> Option<Line> {
         Event::Attempt { chat, .. } | Event::ChatMade { chat, .. } => Some((chat.clone(), None)),
         event => event.turn().map(|(chat, turn)| (chat.clone(), Some(turn.clone()))),
     };
+    let (handoff, agent) = match &entry.event {
+        Event::Queued { content } => (Some(&content.id), Some(&content.to)),
+        Event::Attempt { handoff, name, .. }
+        | Event::Confirmed { handoff, name, .. }
+        | Event::TurnEnded { handoff, name, .. }
+        | Event::Closed { handoff, name, .. } => (Some(handoff), Some(name)),
+        Event::Routed { name, .. } | Event::ChatMade { name, replaces: None, .. } => (None, Some(name)),
+        _ => (None, None),
+    };
+    let status = match &entry.event {
+        Event::Routed { status, .. } => status.as_deref().map(status_title),
+        _ => None,
+    };
     Some(Line {
+        handoff: handoff.cloned(),
+        agent: agent.cloned(),
+        status,
         seq: entry.seq,
         at: entry.at,
         run: entry.run.clone(),
@@ -202,5 +225,16 @@ fn handoff_line(Entry { seq, at, run, event }: Entry) -> Option<Line> {
     let (answer, sent) = digests.unzip();
     let time = DateTime::from_timestamp_millis(at).unwrap_or_default();
     let record = Record { at: time, event, id, message, run: run.clone(), agent, chat, turn, answer, sent };
-    Some(Line { seq, at, run, msg, kind, place, record: Some(Box::new(record)) })
+    Some(Line {
+        seq,
+        at,
+        run,
+        msg,
+        kind,
+        place,
+        record: Some(Box::new(record)),
+        handoff: None,
+        agent: None,
+        status: None,
+    })
 }

@@ -55,3 +55,5 @@ agents-being-made = Der Chat für { $name } wird bereits angelegt.
 agents-chat-taken = Dieser Chat ist bereits der Agent { $name } in { $project }. Du kannst eine Kopie davon übernehmen.
 agents-chat-internal = Dieser Chat gehört zur Diagnose der App und kann kein Agent sein.
 agents-chat-not-renamed = Der Agent heißt jetzt { $name }, aber sein Chat behält in Codex den alten Namen: { $why }
+agents-existing = Codex hat in diesem Ordner schon Chats. Wähle die aus, die Agenten werden sollen.
+agents-adopt-ticked = Auswahl übernehmen

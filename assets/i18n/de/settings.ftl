@@ -100,3 +100,7 @@ theme-compact-help = Niedrigere Zeilen und weniger Abstand dazwischen.
 theme-sample-lead = Leitung
 theme-sample-builder = Entwickler
 theme-sample-reviewer = Prüfer
+theme-own-name = Name für diese Farben
+theme-keep-own = Als Design speichern
+theme-replace-own = Design ersetzen
+theme-delete-own = „{ $name }“ löschen

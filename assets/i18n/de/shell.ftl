@@ -41,8 +41,8 @@ shell-demo = Demo
 shell-demo-help = Die Agenten dieses Projekts sind simuliert. Es braucht kein Codex und verbraucht kein Kontingent.
 shell-demo-status = Demo: Antworten sind simuliert
 shell-need-you = { $count ->
-        [one] 1 braucht dich
-       *[other] { $count } brauchen dich
+        [one] 1 Rückfrage
+       *[other] { $count } Rückfragen
     }
 shell-resume = Fortsetzen
 shell-stop-help = Beendet den Lauf. Laufende Turns dürfen enden, aber nichts wird weitergegeben.
@@ -115,12 +115,12 @@ closing-title = Schließen, obwohl noch Arbeit läuft?
 closing-text = Das Beenden bricht laufende Turns ab und hält ihre Läufe an; nach dem nächsten Start kannst du sie fortsetzen.
 closing-close = Trotzdem beenden
 
-alert-needs-you = { $project } braucht dich
+alert-needs-you = Rückfrage in { $project }
 alert-run-ended = { $project }: Der Lauf ist zu Ende
 
 inbox-title = Braucht dich
 inbox-close = Eingang schließen
-inbox-empty = Nichts braucht dich
+inbox-empty = Keine Rückfragen
 inbox-empty-help = Hier sammeln sich Fragen, Freigaben und angehaltene Läufe aus allen Projekten.
 inbox-reply = Deine Antwort
 inbox-answer = Zustimmen und weiter
@@ -150,7 +150,7 @@ log-problems-only = Nur Probleme
 log-newest = Zur neuesten Zeile
 log-no-match = Keine Zeile passt
 log-empty = Hier erscheinen Läufe
-log-empty-help = Jeder Start, jede Übergabe und jede Antwort bekommt eine Zeile, die zu ihrem Turn führt.
+log-empty-help = Jeder Turn, also eine Nachricht an einen Agenten samt seiner Antwort, bekommt hier eine Zeile.
 log-no-handoffs = Noch keine Übergaben
 log-no-handoffs-help = Die letzten 1.000 Versuche und Bestätigungen, mit Größen und Hashes, aber nie mit dem Text.
 log-export = Übergabeprotokoll exportieren …

@@ -16,3 +16,6 @@ path-no-folder = Unter diesem Pfad gibt es keinen Ordner.
 path-no-file = Unter diesem Pfad gibt es keine Datei.
 path-taken = Dort gibt es schon etwas mit diesem Namen. Wähle einen anderen.
 widget-stray-key = Du hast den Text verlassen. { $keys } löst das hier aus.
+text-cut = Ausschneiden
+text-paste = Einfügen
+log-turn-details = Einzelheiten des Turns

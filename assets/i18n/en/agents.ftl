@@ -55,3 +55,5 @@ agents-being-made = The chat for { $name } is already being made.
 agents-chat-taken = This chat is already the agent { $name } in { $project }. You can adopt a copy of it.
 agents-chat-internal = This chat belongs to the app's own diagnosis, and cannot be an agent.
 agents-chat-not-renamed = The agent is now called { $name }, but its chat keeps its old name in Codex: { $why }
+agents-existing = Codex already has chats in this folder. Tick those that are to become agents.
+agents-adopt-ticked = Adopt the ticked chats

@@ -100,3 +100,7 @@ theme-compact-help = Lower rows and less space between them.
 theme-sample-lead = Lead
 theme-sample-builder = Builder
 theme-sample-reviewer = Reviewer
+theme-own-name = A name for these colours
+theme-keep-own = Save as a theme
+theme-replace-own = Replace the theme
+theme-delete-own = Delete “{ $name }”

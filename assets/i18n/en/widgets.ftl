@@ -16,3 +16,6 @@ path-no-folder = There is no folder at this path.
 path-no-file = There is no file at this path.
 path-taken = Something of this name is there already. Choose another name.
 widget-stray-key = You have left the text. { $keys } presses this.
+text-cut = Cut
+text-paste = Paste
+log-turn-details = Details of the turn

@@ -3,11 +3,13 @@
 use egui::{DragAndDrop, Id, LayerId, Order, Rect, Response, ScrollArea, Sense, Stroke, StrokeKind, Ui, vec2};
 
 use super::agents::AgentIntent;
+use super::agents::existing::ExistingChats;
 use super::canvas::Act;
 use crate::base::AgentId;
 use crate::engine::state::AgentState;
 use crate::runtime::ProjectView;
 use crate::ui::commands::Command;
+use crate::ui::identity::Identity;
 use crate::ui::theme::{self, GAP, RADIUS, icon};
 use crate::ui::widgets::{self, Button, Empty, MenuItem, Row, State, icon_button, menu_item};
 use crate::ui::{Cx, Intent, Page};
@@ -18,6 +20,7 @@ use crate::{i18n, t};
 pub struct Rail {
     /// The agent whose menu is open, which keeps its buttons while the pointer is away.
     menu: Option<AgentId>,
+    existing: ExistingChats,
 }
 
 /// The agent's mark and its state in words. While it works, the words hold the time and the window ticks.
@@ -65,6 +68,7 @@ impl Rail {
             known.project.workflow.agents.iter().partition(|agent| agent.hidden);
         let open = self.menu.take();
         ScrollArea::vertical().id_salt("agents").auto_shrink(false).show(ui, |ui| {
+            self.existing.show(ui, cx, known);
             if shown.is_empty() && hidden.is_empty() {
                 return first_agent(ui, cx, known);
             }
@@ -102,8 +106,12 @@ impl Rail {
         let hovered = ui.rect_contains_pointer(place) && !DragAndDrop::has_any_payload(ui);
         let held =
             cx.view.prompt_files(&known.project.id, &agent.id).is_some_and(|prompt_files| prompt_files.mark.held);
-        let row =
-            Row::new(&agent.name).mark(state).selected(selected).dimmed(agent.hidden).sense(Sense::click_and_drag());
+        let identity = Identity::of(ui, &known.project.workflow, &agent.name);
+        let row = Row::new(&agent.name)
+            .agent(identity)
+            .selected(selected)
+            .dimmed(agent.hidden)
+            .sense(Sense::click_and_drag());
         let row = match (tokens.compact, agent.manager) {
             (true, _) if state == State::Idle || hovered => row,
             (true, _) => row.detail(&word),
@@ -112,6 +120,10 @@ impl Rail {
         };
         let response = row.show_with(ui, |ui| {
             ui.spacing_mut().item_spacing.x = 0.0;
+            if state != State::Idle {
+                let (_, mark) = ui.allocate_space(vec2(theme::ICON + GAP / 2.0, theme::ICON));
+                widgets::paint_mark(ui, mark.center(), state);
+            }
             if hovered || selected || menu_open {
                 let name = t!("agents-actions", name = &agent.name);
                 let shown = widgets::more_menu(ui, name, |ui| menu(ui, cx, known, agent, neighbours));

@@ -43,8 +43,8 @@ fn profile(ui: &mut Ui, name: &str) -> bool {
     }
     let avatar = rect.left_center() + vec2(16.0, 0.0);
     let initials: String = name.split_whitespace().take(2).filter_map(|word| word.chars().next()).collect();
-    ui.painter().circle_filled(avatar, 11.0, tokens.accent);
-    ui.painter().text(avatar, Align2::CENTER_CENTER, initials.to_uppercase(), theme::semibold(10.0), tokens.on_accent);
+    ui.painter().circle_filled(avatar, 11.0, tokens.fill);
+    ui.painter().text(avatar, Align2::CENTER_CENTER, initials.to_uppercase(), theme::semibold(10.0), tokens.on_fill);
     let text = elided(ui, name, theme::strong(), tokens.text, rect.width() - 66.0);
     paint_line(ui, avatar + vec2(17.0, 0.0), text);
     paint_icon(ui, rect.right_center() - vec2(16.0, 0.0), settings.spec().icon, tokens.muted);

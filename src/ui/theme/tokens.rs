@@ -40,6 +40,11 @@ pub struct Tokens {
     pub accent: Color32,
     /// Text on a fill of `accent`, or of any other text colour.
     pub on_accent: Color32,
+    /// The accent as the user chose it, for buttons and switches. Only `on_fill` is corrected.
+    pub fill: Color32,
+    pub on_fill: Color32,
+    /// What tells agents apart. Green and red are left to states.
+    pub agents: [Color32; 8],
     pub green: Color32,
     pub blue: Color32,
     pub orange: Color32,
@@ -99,6 +104,11 @@ impl Tokens {
         let [blue, orange, amber, violet] =
             [hue(0x6cb0ff, 0x1a5fc4), hue(0xff9f52, 0xa84a00), hue(0xf0c94d, 0x7d5f00), hue(0xc7a2ff, 0x7440c4)]
                 .map(readable);
+        let fill = from_rgb(palette.accent);
+        let opposite = if contrast(fill, paper) >= TEXT_RATIO { paper } else { ink };
+        let [pink, cyan, olive, sand] =
+            [hue(0xff9ad0, 0xb0286f), hue(0x5fd4ee, 0x0a6c85), hue(0xb9d45c, 0x566c0c), hue(0xd9b8a0, 0x7d5538)]
+                .map(readable);
         let status = |choice: Option<Rgb>, default| choice.map_or(default, |rgb| readable(from_rgb(rgb)));
         Self {
             dark,
@@ -120,6 +130,9 @@ impl Tokens {
             muted,
             accent,
             on_accent: background,
+            fill,
+            on_fill: shift(background, opposite, &[fill], TEXT_RATIO),
+            agents: [blue, violet, orange, cyan, pink, olive, amber, sand],
             green,
             blue,
             orange,

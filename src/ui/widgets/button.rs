@@ -46,7 +46,7 @@ impl Button {
         }
     }
 
-    /// The window has one, Auto Start, and a dialog has one.
+    /// The main action of a view, a card or a dialog.
     pub fn filled(label: impl Into<String>) -> Self {
         Self::new(Kind::Filled, label.into())
     }
@@ -108,7 +108,8 @@ impl Button {
         let tokens = theme::tokens(ui);
         let selected = self.selected == Some(true);
         let ink = match self.kind {
-            Kind::Filled => tokens.on_accent,
+            Kind::Filled if self.colour.is_some() => tokens.on_accent,
+            Kind::Filled => tokens.on_fill,
             Kind::Danger => tokens.red,
             _ if selected => self.colour.unwrap_or(tokens.accent),
             Kind::Icon => self.colour.unwrap_or(tokens.muted),
@@ -132,7 +133,7 @@ impl Button {
             let fill = match self.kind {
                 Kind::Filled => {
                     let lift = if hovered && !pressed { 0.18 } else { 0.0 };
-                    mix(self.colour.unwrap_or(tokens.accent), tokens.text, lift)
+                    mix(self.colour.unwrap_or(tokens.fill), tokens.text, lift)
                 }
                 Kind::Danger if hovered => tokens.diff_removed,
                 _ if selected || pressed => self.colour.map_or(tokens.selection, |colour| tokens.tint(colour)),
@@ -141,6 +142,10 @@ impl Button {
             };
             let border = match self.kind {
                 Kind::Outlined => Stroke::new(1.0, if hovered { tokens.outline } else { tokens.border }),
+                // The accent may be as faint as the user likes, and the button must still be found.
+                Kind::Filled if self.colour.is_none() && tokens.fill != tokens.accent => {
+                    Stroke::new(1.0, tokens.accent)
+                }
                 Kind::Danger => Stroke::new(1.0, mix(tokens.background, tokens.red, 0.55)),
                 _ => Stroke::NONE,
             };

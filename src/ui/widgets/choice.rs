@@ -30,11 +30,8 @@ pub fn switch(ui: &mut Ui, on: &mut bool, label: impl Into<String>) -> Response 
         ..WidgetInfo::selected(WidgetType::Checkbox, ui.is_enabled(), *on, "")
     });
     let track = Rect::from_center_size(rect.left_center() + vec2(TRACK.x / 2.0, 0.0), TRACK);
-    let (fill, border, knob) = if *on {
-        (tokens.accent, tokens.accent, tokens.on_accent)
-    } else {
-        (tokens.card, tokens.outline, tokens.muted)
-    };
+    let (fill, border, knob) =
+        if *on { (tokens.fill, tokens.accent, tokens.on_fill) } else { (tokens.card, tokens.outline, tokens.muted) };
     let radius = TRACK.y / 2.0;
     let travel = ui.animate_bool(response.id, *on);
     ui.painter().rect(track, radius, fill, Stroke::new(1.0, border), StrokeKind::Inside);

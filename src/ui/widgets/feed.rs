@@ -104,7 +104,13 @@ impl Feed {
     }
 
     /// Fills the space that is left. `draw` gets a row's index.
-    pub fn show(&mut self, ui: &mut Ui, id: Id, mut draw: impl FnMut(&mut Ui, usize)) {
+    pub fn show(&mut self, ui: &mut Ui, id: Id, draw: impl FnMut(&mut Ui, usize)) {
+        let across = column(ui.available_rect_before_wrap().x_range());
+        self.show_across(ui, id, across, draw);
+    }
+
+    /// Like [`Self::show`], with rows that span `across` in place of the reading column.
+    pub fn show_across(&mut self, ui: &mut Ui, id: Id, across: Rangef, mut draw: impl FnMut(&mut Ui, usize)) {
         let (view, Some(last)) = (ui.available_rect_before_wrap(), self.slots.len().checked_sub(1)) else { return };
         self.view_height = view.height();
         // What a click unfolds opens downwards, also at the end.
@@ -119,7 +125,7 @@ impl Feed {
 
         let area = ScrollArea::vertical().id_salt(id).auto_shrink(false).animated(false).min_scrolled_height(0.0);
         let output = area.vertical_scroll_offset(offset).show(ui, |ui| {
-            let growth = self.draw_rows(ui, id, view, pinned, &mut draw);
+            let growth = self.draw_rows(ui, id, Rect::from_x_y_ranges(across, view.y_range()), pinned, &mut draw);
             ui.set_min_height(total + growth);
         });
         let scrolled = output.state.offset.y - offset + selection_pull(ui, view);
@@ -146,7 +152,7 @@ impl Feed {
     ) -> f32 {
         let reach = selection_reach(ui);
         let kept = self.drawn.clone();
-        let across = column(view.x_range());
+        let across = view.x_range();
         let margin = |row: usize, least: f32| if kept.contains(&row) { reach.max(least) } else { least };
         let mut row = self.anchor;
         let mut y = view.top() - self.within;

@@ -9,6 +9,7 @@ use egui::{Align, DragValue, Id, Key, Margin, Response, Stroke, TextEdit, Ui, ve
 use super::{caption, error, focus_ring, glyph, name, strong};
 use crate::base::Msg;
 use crate::ui::stray_keys::FieldKind;
+use crate::ui::text_menu::text_menu;
 use crate::ui::theme::{self, GAP, RADIUS};
 
 /// A label above a control, with help or an error below it.
@@ -54,8 +55,8 @@ impl<'a> Field<'a> {
 #[must_use = "call show"]
 pub struct Input<'a> {
     edit: TextEdit<'a>,
-    /// The length of a one-line input's text.
-    one_line: Option<usize>,
+    /// How many characters its text has.
+    length: usize,
     kind: FieldKind,
     name: Option<String>,
     autofocus: bool,
@@ -63,27 +64,16 @@ pub struct Input<'a> {
 
 impl<'a> Input<'a> {
     pub fn line(text: &'a mut String) -> Self {
-        let one_line = Some(text.chars().count());
+        let length = text.chars().count();
         let edit = TextEdit::singleline(text).vertical_align(Align::Center).margin(Margin::symmetric(8, 2));
-        Self {
-            edit: edit.desired_width(f32::INFINITY),
-            one_line,
-            kind: FieldKind::OneLine,
-            name: None,
-            autofocus: false,
-        }
+        Self { edit: edit.desired_width(f32::INFINITY), length, kind: FieldKind::OneLine, name: None, autofocus: false }
     }
 
     /// Grows with its text, from `rows` lines.
     pub fn lines(text: &'a mut String, rows: usize) -> Self {
+        let length = text.chars().count();
         let edit = TextEdit::multiline(text).desired_rows(rows).margin(Margin::symmetric(8, 6));
-        Self {
-            edit: edit.desired_width(f32::INFINITY),
-            one_line: None,
-            kind: FieldKind::Lines,
-            name: None,
-            autofocus: false,
-        }
+        Self { edit: edit.desired_width(f32::INFINITY), length, kind: FieldKind::Lines, name: None, autofocus: false }
     }
 
     /// Any other option of egui's text edit.
@@ -131,21 +121,23 @@ impl<'a> Input<'a> {
     pub fn show(self, ui: &mut Ui) -> Response {
         let tokens = theme::tokens(ui);
         let style = ui.style().clone();
+        let is_one_line = self.kind == FieldKind::OneLine;
         ui.visuals_mut().widgets.inactive.bg_stroke = Stroke::new(1.0, tokens.outline);
         ui.visuals_mut().widgets.hovered.bg_stroke = Stroke::new(1.0, tokens.muted);
-        ui.spacing_mut().extra_text_line_spacing = if self.one_line.is_some() { 0.0 } else { 3.0 };
+        ui.spacing_mut().extra_text_line_spacing = if is_one_line { 0.0 } else { 3.0 };
         let response = ui.add(self.edit.min_size(vec2(0.0, tokens.row)));
         ui.set_style(style);
         self.kind.declare(&response);
+        text_menu(&response, self.length);
         if let Some(text) = &self.name {
             name(&response, text);
         }
         let tabbed =
             response.gained_focus() && ui.input(|input| input.key_pressed(Key::Tab) || input.key_down(Key::Tab));
         let appears = self.autofocus && !ui.is_sizing_pass() && super::age(ui, response.id) == 0.0;
-        if let Some(length) = self.one_line.filter(|_| tabbed || appears) {
+        if is_one_line && (tabbed || appears) {
             let mut state = TextEdit::load_state(ui, response.id).unwrap_or_default();
-            state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(0_usize), CCursor::new(length))));
+            state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(0_usize), CCursor::new(self.length))));
             state.store(ui, response.id);
         }
         if appears {

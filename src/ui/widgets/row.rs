@@ -3,11 +3,13 @@
 use egui::{Align, Color32, Layout, Response, Sense, Ui, UiBuilder, WidgetInfo, WidgetType, pos2, vec2};
 
 use super::{State, elided, focus_ring, paint_icon, paint_line, paint_mark};
+use crate::ui::identity::Identity;
 use crate::ui::theme::{self, GAP, ICON, RADIUS};
 
 enum Lead {
     Icon(&'static str, Option<Color32>),
     Mark(State),
+    Agent(Identity),
 }
 
 #[must_use = "call show"]
@@ -52,6 +54,10 @@ impl Row {
 
     pub fn mark(self, state: State) -> Self {
         Self { lead: Some(Lead::Mark(state)), ..self }
+    }
+
+    pub fn agent(self, identity: Identity) -> Self {
+        Self { lead: Some(Lead::Agent(identity)), ..self }
     }
 
     pub fn selected(self, selected: bool) -> Self {
@@ -106,6 +112,11 @@ impl Row {
                 );
             }
             Some(Lead::Mark(state)) => paint_mark(ui, centre, state),
+            Some(Lead::Agent(identity)) => {
+                let side = if self.subtitle.is_some() { 28.0 } else { 20.0 };
+                identity.paint(ui, pos2(left + side / 2.0, centre.y), side);
+                left += side - ICON;
+            }
             None => left -= ICON + GAP,
         }
         left += ICON + GAP;

@@ -88,7 +88,7 @@ fn the_rail_shows_states_and_is_put_in_order() {
     tell(&window.handle, &"B".into(), "Hello.");
     await_state(&mut window, "Working 0:");
     gate.open();
-    await_state(&mut window, "Error");
+    await_state(&mut window, "Failed");
 
     let [from, to] = ["A", "C"].map(|name| window.control(name).unwrap().rect().left_center() + egui::vec2(40.0, 6.0));
     let button = |pos, pressed| Event::PointerButton {
@@ -225,4 +225,21 @@ fn a_missing_folder_is_located() {
     let hosts = Some(vec!["mirror.example.org".to_owned()]);
     let wanted = Access { network: Network::Packages, hosts, variables: vec!["NPM_TOKEN".into()], ..Access::default() };
     window.until(|view| view.projects[&project()].project.access == wanted);
+}
+
+#[test]
+fn a_projects_existing_chats_are_adopted_together() {
+    let stage = Stage::quiet();
+    let mut other = stage.other_client();
+    for name in ["Checkout bugs", "Holiday plans", "Search index"] {
+        let chat = other.chat(name, &stage.project);
+        other.turn(&chat, "Hello.");
+    }
+    seed(&stage, Workflow::default());
+    let mut window = Window::open(stage.options());
+    window.click("Checkout bugs");
+    window.click("Search index");
+    window.click("Adopt the ticked chats");
+    window.until(|view| names(view) == ["Checkout bugs", "Search index"]);
+    window.wait("the offer to go", |window| !window.shows("Holiday plans"));
 }

@@ -107,3 +107,30 @@ fn the_handoff_log_exports_hashes_and_never_the_text() {
     assert_eq!(attempt["sent"]["sha256"], sha256(&stage.turns_of("B")[0].last_user()));
     assert!(confirmation["turn"].is_string());
 }
+
+#[test]
+fn a_turn_is_one_line_of_the_log_until_it_is_unfolded() {
+    let stage = Stage::quiet();
+    let mut window = Window::open(without_codex(&stage));
+    run_demo(&mut window);
+    window.wait_for("Reviewer answered");
+    let shows_progress = |window: &Window| window.labels().iter().any(|label| label.ends_with(" is working"));
+    window.wait("every turn to be folded", |window| !shows_progress(window));
+    window.click("Details of the turn");
+    window.expect(shows_progress);
+}
+
+#[test]
+fn a_text_fields_menu_selects_its_text() {
+    let stage = Stage::quiet();
+    draw(&stage, "Shop", flow("start A").workflow(), false);
+    let mut window = Window::open(without_codex(&stage));
+    window.fill("Filter the log", "first words");
+    window.control("Filter the log").unwrap().click_secondary();
+    window.settle();
+    assert!(window.shows("Cut") && window.control("Cut").is_none());
+    window.click("Select all");
+    window.write("second");
+    window
+        .expect(|window| window.shows("second") && !window.labels().iter().any(|label| label.contains("first words")));
+}

@@ -1,19 +1,27 @@
 //! The theme: readable whatever is picked, and exchanged as a file.
 
 use codex_orchestrator::model::appearance::{Appearance, Font, Palette, Rgb, StatusColours};
+use codex_orchestrator::ui::Page;
+use codex_orchestrator::ui::identity::initials;
 use codex_orchestrator::ui::theme::Tokens;
 use codex_orchestrator::ui::theme::colour::{contrast, to_rgb};
+
+use super::without_codex;
+use crate::lab::Stage;
+use crate::lab::window::Window;
 
 fn assert_readable(palette: &Palette) {
     let t = Tokens::new(palette, false);
     let surfaces = [t.background, t.panel, t.card, t.popup, t.hover, t.selection, t.diff_added, t.diff_removed];
     let texts = [t.text, t.muted, t.accent, t.green, t.blue, t.orange, t.amber, t.red, t.violet];
-    for text in texts.into_iter().chain([t.running, t.done, t.needs_you, t.failed]) {
+    for text in texts.into_iter().chain([t.running, t.done, t.needs_you, t.failed]).chain(t.agents) {
         let pairs = surfaces.map(|surface| (text, surface)).into_iter();
         for (ink, paper) in pairs.chain([(text, t.tint(text)), (t.text, t.tint(text)), (t.on_accent, text)]) {
             assert!(contrast(ink, paper) >= 4.5, "{ink:?} on {paper:?} with {palette:?}");
         }
     }
+    assert_eq!(to_rgb(t.fill), palette.accent);
+    assert!(contrast(t.on_fill, t.fill) >= 4.5, "text on the accent with {palette:?}");
     assert!(contrast(t.outline, t.background) >= 3.0, "the outline with {palette:?}");
 }
 
@@ -80,4 +88,29 @@ fn a_bad_theme_file_is_refused_with_its_cause() {
         let error = format!("{:?}", Appearance::from_file(&text).unwrap_err());
         assert!(error.contains(cause), "{error} should name {cause}");
     }
+}
+
+#[test]
+fn initials_tell_similar_names_apart() {
+    let names = ["Planner", "Dev2", "code reviewer", "Über-Prüfer", "A", "设计师", "🦀"];
+    assert_eq!(names.map(initials), ["Pl", "D2", "CR", "ÜP", "A", "设计", "🦀"]);
+}
+
+#[test]
+fn an_own_theme_is_kept_by_name() {
+    let stage = Stage::quiet();
+    let mut window = Window::open(without_codex(&stage));
+    window.nav().page = Page::Settings;
+    window.click("Appearance");
+    window.click("Ember");
+    window.fill("A name for these colours", "Evening");
+    window.click("Save as a theme");
+    window.click("Midnight");
+    window.click("Evening");
+    window.until(|view| {
+        let appearance = &view.settings.appearance;
+        appearance.own.first().is_some_and(|own| own.name == "Evening" && own.palette == appearance.dark)
+    });
+    window.click("Delete “Evening”");
+    window.until(|view| view.settings.appearance.own.is_empty());
 }

@@ -1,6 +1,7 @@
 //! The dialogs that create, adopt, rename and remove agents.
 
 mod adopt;
+pub mod existing;
 
 use adopt::Adopt;
 use egui::{Context, Label, Ui};

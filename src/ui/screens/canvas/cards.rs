@@ -8,6 +8,7 @@ use super::paint::{Pen, kind_colour, kind_icon, problem_sign};
 use super::picture::Picture;
 use super::words;
 use crate::t;
+use crate::ui::identity::Identity;
 use crate::ui::theme::colour::mix;
 use crate::ui::theme::{self, CARD_RADIUS, icon};
 use crate::ui::widgets::{State, paint_mark};
@@ -133,16 +134,22 @@ impl Pen {
     }
 
     fn tile(&self, tile: Rect, picture: &Picture, node: usize) {
-        let kind = picture.graph.kind(node);
-        let colour = kind_colour(kind, &self.tokens);
-        let leads = picture.graph.agent_at(node).is_some_and(|agent| agent.manager);
-        self.painter.rect_filled(tile, 7.0 * self.zoom(), mix(self.paper(), colour, 0.16));
-        self.icon(
-            tile.center(),
-            if leads { icon::CROWN_SIMPLE } else { kind_icon(kind) },
-            self.font_size(17.0),
-            colour,
-        );
+        let radius = 7.0 * self.zoom();
+        let Some(agent) = picture.graph.agent_at(node) else {
+            let kind = picture.graph.kind(node);
+            let colour = kind_colour(kind, &self.tokens);
+            self.painter.rect_filled(tile, radius, mix(self.paper(), colour, 0.16));
+            return self.icon(tile.center(), kind_icon(kind), self.font_size(17.0), colour);
+        };
+        let Identity { colour, initials } = Identity::of(self.painter.ctx(), &picture.graph, &agent.name);
+        self.painter.rect_filled(tile, radius, mix(self.paper(), colour, 0.16));
+        let font = theme::semibold(self.font_size(12.0));
+        self.painter.text(tile.center(), Align2::CENTER_CENTER, initials, font, colour);
+        if agent.manager {
+            let crown = tile.right_top() + vec2(-1.0, 1.0);
+            self.painter.circle_filled(crown, 7.0, self.paper());
+            self.icon(crown, icon::CROWN_SIMPLE, 11.0, colour);
+        }
     }
 
     fn second_line(&self, picture: &Picture, node: usize, mark: &Mark) -> Option<(String, Color32)> {

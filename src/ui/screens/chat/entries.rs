@@ -16,6 +16,7 @@ use crate::model::order::Order;
 use crate::prompt::status;
 use crate::prompt::wording::PLAN_HINT;
 use crate::runtime::chats::{ChatEntry, Draft, Turn};
+use crate::ui::identity::Identity;
 use crate::ui::theme::{self, GAP, PAD, icon};
 use crate::ui::widgets::{Banner, Button, State, caption, card, chip, muted, state_label, strong};
 use crate::ui::{Cx, markdown};
@@ -31,6 +32,9 @@ pub fn byline(ui: &mut Ui, cx: &Cx, subject: &Subject, turn: &Turn, place: usize
     ui.add_space(PAD);
     ui.spacing_mut().interact_size.y = theme::LINE;
     ui.horizontal(|ui| {
+        if let Some(member) = subject.member {
+            Identity::of(ui, &member.project.project.workflow, subject.name).show(ui);
+        }
         ui.label(strong(excerpt(subject.name, 60)));
         turn.started.map(|time| ui.label(caption(i18n::moment(time, cx.now))));
     });

@@ -95,7 +95,7 @@ impl Requests {
     }
 
     fn buttons(&self, ui: &mut Ui, asked: &Asked) -> Option<Response> {
-        let main = |label: String| Button::outlined(label).icon(icon::CHECK).colour(theme::tokens(ui).accent);
+        let main = |label: String| Button::filled(label).icon(icon::CHECK);
         let mut choices = match &asked.request.asks {
             Asks::Questions(questions) if questions.is_empty() => vec![(main(t!("request-allow")), Response::Accept)],
             Asks::Questions(questions) => {

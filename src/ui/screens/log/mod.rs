@@ -1,15 +1,19 @@
 //! The side pane with a project's event log and handoff log.
 
+mod entries;
 mod pager;
 
-use egui::{Align, Context, Frame, Label, Layout, Margin, Rect, RichText, ScrollArea, Sense, Ui, vec2};
+use std::collections::HashSet;
+
+use egui::{Align, Context, Frame, Label, Layout, Margin, Rect, RichText, Ui, vec2};
+use entries::{Click, Entry};
 use pager::{Pager, Reader};
 
 use crate::base::{Msg, ProjectId};
-use crate::runtime::Pending;
 use crate::runtime::log::{Kind, Line, Log, Query, Record};
+use crate::runtime::{Pending, ProjectView};
 use crate::ui::commands::Command;
-use crate::ui::theme::{self, GAP, TAB_HEIGHT, Tokens, icon};
+use crate::ui::theme::{self, GAP, TAB_HEIGHT, icon};
 use crate::ui::widgets::*;
 use crate::ui::{Cx, Intent};
 use crate::{i18n, t};
@@ -24,8 +28,12 @@ pub struct LogPane {
     problems_only: bool,
     pager: Pager,
     reader: Reader,
-    offset: f32,
-    to_end: bool,
+    entries: Vec<Entry>,
+    /// The pager's revision that `entries` were made of.
+    folded_at: Option<u64>,
+    /// The turns whose details are shown, each by its first line.
+    unfolded: HashSet<u64>,
+    feed: Feed,
     details: Option<Box<Record>>,
     asking_to_clear: bool,
     clearing: Option<Pending<()>>,
@@ -38,6 +46,9 @@ impl LogPane {
     /// Reads the log afresh, since entries have gone.
     pub fn reload(&mut self) {
         self.pager = Pager::default();
+        self.folded_at = None;
+        self.unfolded.clear();
+        self.feed = Feed::default();
     }
 
     pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
@@ -54,8 +65,10 @@ impl LogPane {
             self.reload();
         }
         let before = self.pager.query.clone();
-        let added = self.pager.update(cx.handle, &query, project.last_seq, self.reader);
-        self.to_end |= self.pager.query != before;
+        self.pager.update(cx.handle, &query, project.last_seq, self.reader);
+        if self.pager.query != before {
+            self.feed.follow();
+        }
 
         Frame::new().inner_margin(Margin::symmetric(8, 0)).show(ui, |ui| {
             self.filter(ui);
@@ -67,7 +80,7 @@ impl LogPane {
             }
         });
         if !self.pager.lines.is_empty() {
-            self.list(ui, cx, &query.project, added);
+            self.list(ui, cx, project);
         } else if self.pager.is_loading() {
             placeholder_rows(ui, 6);
         } else if query.problems_only || !query.words.trim().is_empty() {
@@ -118,49 +131,57 @@ impl LogPane {
         });
     }
 
-    /// `added` lines have just been put in front, and must not move those in view.
-    fn list(&mut self, ui: &mut Ui, cx: &mut Cx<'_>, project: &ProjectId, added: usize) {
+    /// Folds the lines into entries again if they have changed.
+    fn refold(&mut self, ui: &Ui) {
+        if self.folded_at == Some(self.pager.revision) {
+            return;
+        }
+        self.folded_at = Some(self.pager.revision);
+        let lines = &self.pager.lines;
+        let height = theme::tokens(ui).row;
+        self.entries = entries::fold(lines);
+        self.feed.set_rows(self.entries.iter().map(|entry| (egui::Id::new(lines[entry.lines[0]].seq), height)));
+    }
+
+    fn list(&mut self, ui: &mut Ui, cx: &mut Cx<'_>, project: &ProjectView) {
         let tokens = theme::tokens(ui);
-        let height = Row::height(ui, false);
-        let count = self.pager.lines.len();
-        let top_line = &self.pager.lines[((self.offset / height) as usize + added).min(count - 1)];
+        self.refold(ui);
+        let lines = &self.pager.lines;
+        let top_line = &lines[self.entries[self.feed.top_row().min(self.entries.len() - 1)].headline];
         if i18n::moment(top_line.at, cx.now) == i18n::date_time(top_line.at) {
             ui.vertical_centered(|ui| ui.label(caption(i18n::date_time(top_line.at))));
         }
-        ui.spacing_mut().item_spacing.y = 0.0;
-        let end = (count as f32 * height - ui.available_height()).max(0.0);
-        let mut scroll = ScrollArea::vertical().auto_shrink(false).content_margin(Margin::symmetric(8, 0));
-        if std::mem::take(&mut self.to_end) || (!self.reader.scrolled_up && self.offset != end) {
-            scroll = scroll.vertical_scroll_offset(end);
-        } else if added > 0 {
-            scroll = scroll.vertical_scroll_offset(self.offset + added as f32 * height);
-        }
-        let shown = scroll.show_rows(ui, height, count, |ui, rows| {
-            for line in self.pager.lines.range(rows) {
-                let (glyph, colour) = symbol(line.kind, &tokens);
-                let target = target(line, project, cx);
-                let routine = colour == tokens.muted;
-                let sense = if target.is_some() { Sense::click() } else { Sense::hover() };
-                let row = Row::new(line.msg.to_string()).coloured_icon(glyph, colour).detail(i18n::clock(line.at));
-                if ui.push_id(line.seq, |ui| row.dimmed(routine).sense(sense).show(ui)).inner.clicked() {
-                    self.details.clone_from(&line.record);
-                    cx.nav.intents.extend(target.filter(|_| line.record.is_none()));
-                }
+        let view = ui.available_rect_before_wrap();
+        let mut clicked = None;
+        self.feed.show_across(ui, ui.id().with("log"), view.x_range().shrink(GAP), |ui, row| {
+            let entry = &self.entries[row];
+            let key = lines[entry.lines[0]].seq;
+            let is_open = self.unfolded.contains(&key);
+            match entry.show(ui, lines, &project.project.workflow, is_open) {
+                Some(Click::Line(place)) => clicked = Some(&lines[place]),
+                Some(Click::Details) if is_open => drop(self.unfolded.remove(&key)),
+                Some(Click::Details) => drop(self.unfolded.insert(key)),
+                None => {}
             }
         });
-        self.offset = shown.state.offset.y;
-        let reader =
-            Reader { near_top: self.offset < LOOK_AHEAD as f32 * height, scrolled_up: self.offset < end - 1.0 };
+        if let Some(line) = clicked {
+            self.details.clone_from(&line.record);
+            let target = target(line, &project.project.id, cx);
+            cx.nav.intents.extend(target.filter(|_| line.record.is_none()));
+        }
+        let reader = Reader { near_top: self.feed.top_row() < LOOK_AHEAD, scrolled_up: !self.feed.is_following() };
         if reader.near_top && !self.reader.near_top {
             ui.request_repaint();
         }
         self.reader = reader;
         if reader.scrolled_up {
-            let place =
-                Rect::from_min_size(shown.inner_rect.right_bottom() - vec2(44.0, 40.0), egui::Vec2::splat(tokens.row));
+            let place = Rect::from_min_size(view.right_bottom() - vec2(44.0, 40.0), egui::Vec2::splat(tokens.row));
             ui.painter().rect(place, theme::RADIUS, tokens.popup, (1.0, tokens.border), egui::StrokeKind::Outside);
             let jump = |ui: &mut Ui| icon_button(ui, icon::ARROW_DOWN, t!("log-newest"));
-            self.to_end = ui.place(place, jump).clicked();
+            if ui.place(place, jump).clicked() {
+                self.feed.follow();
+                ui.request_repaint();
+            }
         }
     }
 
@@ -193,22 +214,6 @@ impl LogPane {
             }
             self.details.take_if(|_| answer != Answer::Open);
         }
-    }
-}
-
-fn symbol(kind: Kind, tokens: &Tokens) -> (&'static str, egui::Color32) {
-    match kind {
-        Kind::Started => (icon::PLAY, tokens.green),
-        Kind::Ended => (icon::FLAG_CHECKERED, tokens.text),
-        Kind::Sent => (icon::ARROW_RIGHT, tokens.blue),
-        Kind::Confirmed => (icon::CHECKS, tokens.muted),
-        Kind::Answered => (icon::CHECK_CIRCLE, tokens.done),
-        Kind::Interrupted => (icon::PAUSE_CIRCLE, tokens.text),
-        Kind::Routed => (icon::ARROW_BEND_DOWN_RIGHT, tokens.muted),
-        Kind::Waiting => (icon::HOURGLASS, tokens.muted),
-        Kind::InboxItem(_) => (icon::WARNING_CIRCLE, tokens.needs_you),
-        Kind::Problem => (icon::X_CIRCLE, tokens.failed),
-        Kind::Other => (icon::INFO, tokens.muted),
     }
 }
 

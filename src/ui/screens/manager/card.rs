@@ -12,14 +12,16 @@ use crate::model::project::Project;
 use crate::runtime::ProjectView;
 use crate::runtime::manager::{PlanTarget, Review, Step};
 use crate::t;
+use crate::ui::identity::Identity;
 use crate::ui::screens::canvas::{Mark, Marks, Preview};
 use crate::ui::theme::{self, GAP, LINE, Tokens, icon};
 use crate::ui::widgets::{
-    self, Answer, Button, Dialog, State, caption, error, fold, glyph, icon_button, muted, sides, state_label, strong,
+    self, Answer, Button, Dialog, Row, State, caption, error, fold, glyph, icon_button, muted, sides, state_label,
+    strong,
 };
 use crate::ui::{Cx, Intent, Job, Page};
-use crate::workflow::Kind;
 use crate::workflow::plan::{Change, Proposal, Sign};
+use crate::workflow::{Agent, Kind, Workflow};
 
 /// The height from which the graph and the changes are shown together.
 const ROOM_FOR_BOTH: f32 = 240.0;
@@ -74,20 +76,43 @@ pub(super) fn graph(ui: &mut Ui, preview: &mut Preview, review: &Review) {
     preview.show(ui, &review.graph, &marks);
 }
 
-fn changes(ui: &mut Ui, changes: &[Change]) {
-    if changes.is_empty() {
+/// What goes, then who is in the team, then what comes.
+fn changes(ui: &mut Ui, review: &Review) {
+    let (removals, others): (Vec<&Change>, Vec<&Change>) =
+        review.changes.iter().partition(|change| change.sign == Sign::Removed);
+    if review.changes.is_empty() {
         ui.label(muted(t!("plan-changes", count = 0)));
     }
     ui.spacing_mut().item_spacing = vec2(GAP / 2.0, 2.0);
     ScrollArea::vertical().id_salt("changes").auto_shrink(false).min_scrolled_height(0.0).show(ui, |ui| {
+        two_columns(ui, "removals", &removals, |ui, place, change| line(ui, place, change));
+        two_columns(ui, "roster", &review.graph.agents, |ui, _, agent| member(ui, &review.graph, agent));
+        two_columns(ui, "others", &others, |ui, place, change| line(ui, place, change));
+    });
+}
+
+fn two_columns<T>(ui: &mut Ui, id: &str, items: &[T], draw: impl Fn(&mut Ui, usize, &T)) {
+    if items.is_empty() {
+        return;
+    }
+    ui.push_id(id, |ui| {
         ui.columns(2, |columns| {
-            for (place, change) in changes.iter().enumerate() {
-                let column = &mut columns[usize::from(place >= changes.len().div_ceil(2))];
+            for (place, item) in items.iter().enumerate() {
+                let column = &mut columns[usize::from(place >= items.len().div_ceil(2))];
                 let row = vec2(column.available_width() - GAP, 0.0);
-                column.allocate_ui_with_layout(row, Layout::left_to_right(Align::Min), |ui| line(ui, place, change));
+                column.allocate_ui_with_layout(row, Layout::left_to_right(Align::Min), |ui| draw(ui, place, item));
             }
         });
     });
+    ui.add_space(GAP);
+}
+
+fn member(ui: &mut Ui, team: &Workflow, agent: &Agent) {
+    let mut row = Row::new(&agent.name).agent(Identity::of(ui, team, &agent.name)).sense(Sense::hover());
+    if let Some(role) = &agent.role {
+        row = row.subtitle(role);
+    }
+    row.show(ui);
 }
 
 fn line(ui: &mut Ui, place: usize, change: &Change) {
@@ -190,7 +215,7 @@ impl Card {
             (false, false) => (Some(whole), None),
         };
         picture.into_iter().for_each(|rect| graph(&mut child(ui, "graph", rect), &mut self.preview, review));
-        list.into_iter().for_each(|rect| changes(&mut child(ui, "changes", rect), &review.changes));
+        list.into_iter().for_each(|rect| changes(&mut child(ui, "changes", rect), review));
     }
 
     fn buttons(&mut self, ui: &mut Ui, cx: &mut Cx<'_>, known: &ProjectView, proposal: &Proposal, review: &Verdict) {
@@ -199,7 +224,7 @@ impl Card {
         ui.horizontal_wrapped(|ui| {
             if let Ok(shown) = &**review {
                 let label = if proposal.begun { t!("plan-complete") } else { t!("plan-apply") };
-                let apply = Button::outlined(label).icon(icon::CHECK).colour(theme::tokens(ui).accent);
+                let apply = Button::filled(label).icon(icon::CHECK);
                 if apply.enabled(is_stopped && !self.applying.is_busy()).show(ui).clicked() {
                     match shown.commands.is_empty() {
                         true => self.apply(ui, cx, id.clone(), shown),

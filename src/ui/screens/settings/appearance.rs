@@ -8,7 +8,7 @@ use super::colour::colour_input;
 use super::fonts::FontChoice;
 use super::{group, preview, setting, toggle};
 use crate::base::Msg;
-use crate::model::appearance::{Appearance, Mode, Palette};
+use crate::model::appearance::{Appearance, Mode, OwnTheme, Palette};
 use crate::runtime::Pending;
 use crate::t;
 use crate::ui::Cx;
@@ -27,6 +27,8 @@ pub(super) struct ThemeEditor {
     exporting: Option<Pending<PathBuf>>,
     ui_font: FontChoice,
     code_font: FontChoice,
+    /// Under which the colours in force are to be kept.
+    name: String,
 }
 
 fn presets() -> [(Theme, String, Palette); 8] {
@@ -56,6 +58,7 @@ impl ThemeEditor {
             None => {}
         }
         self.presets(ui, appearance);
+        self.keep(ui, appearance);
         preview::sample(ui);
 
         let theme = ui.theme();
@@ -88,6 +91,7 @@ impl ThemeEditor {
     }
 
     fn replace(&mut self, appearance: &mut Appearance, with: Appearance) {
+        let with = Appearance { own: appearance.own.clone(), ..with };
         if *appearance != with {
             self.replaced = Some(std::mem::replace(appearance, with));
         }
@@ -116,8 +120,9 @@ impl ThemeEditor {
             ui.spacing_mut().item_spacing.x = 0.0;
             let dialog = || rfd::FileDialog::new().add_filter(t!("theme-title"), &["json"]);
             let reset = Button::bare(t!("theme-reset")).icon(icon::ARROW_COUNTER_CLOCKWISE);
-            if reset.enabled(*appearance != Appearance::default()).show(ui).clicked() {
-                self.replace(appearance, Appearance::default());
+            let default = Appearance { own: appearance.own.clone(), ..Appearance::default() };
+            if reset.enabled(*appearance != default).show(ui).clicked() {
+                self.replace(appearance, default);
             }
             if Button::bare(t!("theme-export")).icon(icon::EXPORT).show(ui).clicked() {
                 self.export.open(ui, Pick::Save, dialog().set_file_name("theme.json"));
@@ -134,9 +139,38 @@ impl ThemeEditor {
         sides(ui, |ui| ui.label(heading(t!("theme-title"))), buttons);
     }
 
+    /// Keeps the colours in force under a name, or deletes the own theme that has them.
+    fn keep(&mut self, ui: &mut Ui, appearance: &mut Appearance) {
+        let dark = ui.theme() == Theme::Dark;
+        let palette = *palette_of(appearance, ui.theme());
+        let in_force = appearance.own.iter().position(|own| own.dark == dark && own.palette == palette);
+        if let Some(place) = in_force {
+            let label = t!("theme-delete-own", name = &appearance.own[place].name);
+            if Button::bare(label).icon(icon::TRASH).show(ui).clicked() {
+                appearance.own.remove(place);
+            }
+            return;
+        }
+        let name = self.name.trim().to_owned();
+        let is_taken = appearance.own.iter().any(|own| own.name == name);
+        let label = if is_taken { t!("theme-replace-own") } else { t!("theme-keep-own") };
+        let input = Input::line(&mut self.name).hint(t!("theme-own-name")).name(t!("theme-own-name"));
+        let (_, button) =
+            sides(ui, |ui| input.show(ui), |ui| Button::outlined(label).enabled(!name.is_empty()).show(ui));
+        if button.clicked() {
+            appearance.own.retain(|own| own.name != name);
+            appearance.own.push(OwnTheme { name, dark, palette });
+            self.name.clear();
+            // An undo would take the new theme away again.
+            self.replaced = None;
+        }
+    }
+
     /// A preset of the other kind also switches to that kind.
     fn presets(&mut self, ui: &mut Ui, appearance: &mut Appearance) {
-        for row in presets().chunks(4) {
+        let own = appearance.own.iter().map(|own| (Theme::from_dark_mode(own.dark), own.name.clone(), own.palette));
+        let themes: Vec<_> = presets().into_iter().chain(own).collect();
+        for row in themes.chunks(4) {
             let width = ((ui.available_width() - 3.0 * GAP) / 4.0).floor();
             ui.horizontal(|ui| {
                 for (theme, name, palette) in row {

@@ -30,7 +30,7 @@ pub(super) fn thumbnail(ui: &mut Ui, width: f32, name: &str, palette: &Palette, 
     let room = rect.right() - rail.right() - 20.0;
     paint_line(ui, pos2(left, rect.top() + 17.0), elided(ui, name, theme::strong(), its.text, room - 16.0));
     bar(left, 33.0, room * 0.8, its.border);
-    painter.rect_filled(Rect::from_min_size(pos2(left, rect.top() + 44.0), vec2(26.0, 10.0)), 3.0, its.accent);
+    painter.rect_filled(Rect::from_min_size(pos2(left, rect.top() + 44.0), vec2(26.0, 10.0)), 3.0, its.fill);
     for (place, colour) in [(36.0, its.green), (47.0, its.blue), (58.0, its.orange)] {
         painter.circle_filled(pos2(left + place, rect.top() + 49.0), 3.5, colour);
     }

@@ -98,6 +98,7 @@ impl Tasks {
         ];
         bar(ui, Margin::symmetric(PAD as i8, 0), |ui| {
             let titled = ui.available_width() > 760.0;
+            let has_room = ui.available_width() > 600.0;
             let tabs = |ui: &mut Ui| {
                 if titled {
                     ui.label(widgets::heading(t!("page-tasks")));
@@ -105,7 +106,13 @@ impl Tasks {
                 }
                 widgets::segmented(ui, &mut self.tab, &tabs)
             };
-            Sides::new().height(TAB_HEIGHT + GAP).show(ui, tabs, |ui| daemon_switch(ui, cx, snapshot));
+            let switch = |ui: &mut Ui| daemon_switch(ui, cx, snapshot);
+            if has_room {
+                Sides::new().height(TAB_HEIGHT + GAP).show(ui, tabs, switch);
+            } else {
+                Sides::new().height(TAB_HEIGHT + GAP).show(ui, tabs, |_| ());
+                Sides::new().height(TAB_HEIGHT).show(ui, switch, |_| ());
+            }
         });
     }
 
