@@ -1,4 +1,4 @@
-//! The one trait through which the program reaches chats, whether in Codex or simulated.
+//! The one trait through which the program reaches chats, whichever backend has them.
 
 use std::path::PathBuf;
 use std::pin::Pin;
@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::base::{ChatId, Msg, TurnId};
+use crate::model::backend::{Destination, NeededChat};
 use crate::model::chat::{
     Attachment, ChatInfo, CodexInfo, CommandResult, Found, Item, Link, ModelInfo, Page, Quota, Request, Response,
     Sandbox, TurnError, TurnReport,
@@ -16,14 +17,24 @@ use crate::msg;
 mod calls;
 pub mod capture;
 mod check_control;
+pub mod claude;
 pub mod codex;
 pub mod openclaw;
 pub mod process;
+pub mod router;
+mod search;
 pub mod simulated;
 
 /// A request to a backend. It begins when it is made, and always ends: each has a time limit. Calls that change or
 /// look at one chat run in the order in which they were made.
 pub type Call<T> = Pin<Box<dyn Future<Output = Result<T, Error>> + Send>>;
+
+fn done<T: Send + 'static>(result: Result<T, Error>) -> Call<T> {
+    Box::pin(std::future::ready(result))
+}
+
+/// No backend has an input for a plain file, so its path goes as a text that begins like this.
+const ATTACHED: &str = "Attached file: ";
 
 /// Takes a backend's events, in the order in which they happened.
 pub type Sink = Arc<dyn Fn(Event) + Send + Sync>;
@@ -38,6 +49,10 @@ pub use self::check_control::CheckControl;
 pub use crate::model::chat::Trouble;
 
 impl Error {
+    fn refused(msg: Msg) -> Self {
+        Self { kind: Trouble::Refused, msg }
+    }
+
     fn busy() -> Self {
         Self { kind: Trouble::Busy, msg: msg!("codex-chat-busy") }
     }
@@ -130,6 +145,8 @@ pub struct Message {
 
 #[derive(Clone, Debug, Default)]
 pub struct TurnSetup {
+    /// The turn is refused in a chat that is elsewhere.
+    pub destination: Destination,
     pub sandbox: Sandbox,
     /// Whether the model may ask to leave the sandbox.
     pub approvals: bool,
@@ -142,15 +159,25 @@ pub struct TurnSetup {
     pub schema: Option<serde_json::Value>,
 }
 
+/// What a new chat has to know of its first turn.
+#[derive(Clone, Debug, Default)]
+pub struct FirstTurn {
+    pub destination: Destination,
+    pub model: Option<String>,
+    pub sandbox: Sandbox,
+    /// Its model can run and read nothing.
+    pub without_tools: bool,
+}
+
 /// Every call starts the backend if it is not up. In the chats that it holds, self-started turns and the tools
 /// that message other chats are off.
 pub trait Backend: Send + Sync {
     /// Fails, naming the cause, unless turns can run now: Codex is there, new enough and signed in, and has its sandbox.
     fn ready(&self) -> Call<CodexInfo> {
-        self.ready_for(vec![None])
+        self.ready_for(vec![NeededChat::default()])
     }
-    /// The same for turns in these chats, where `None` is a new one. Only their providers' logins are needed.
-    fn ready_for(&self, chats: Vec<Option<ChatId>>) -> Call<CodexInfo>;
+    /// The same for turns in these chats. Only their providers' logins are needed.
+    fn ready_for(&self, chats: Vec<NeededChat>) -> Call<CodexInfo>;
     fn models(&self) -> Call<Vec<ModelInfo>>;
     /// The names and folders of Codex's own projects.
     fn projects(&self) -> Call<Vec<(String, PathBuf)>>;
@@ -163,9 +190,9 @@ pub trait Backend: Send + Sync {
 
     /// Makes a chat that outlasts a restart, with no model turn. Without `tools` its model can run and read nothing.
     fn create(&self, name: &str, folder: PathBuf, tools: bool) -> Call<ChatId>;
-    /// Like `create`, for a chat whose first turn follows at once. It need not be loaded again for that sandbox.
-    fn create_in(&self, name: &str, sandbox: Sandbox, tools: bool) -> Call<ChatId> {
-        self.create(name, sandbox.folder, tools)
+    /// Like `create`, with the agent's backend and provider. The chat need not be loaded again for that sandbox.
+    fn create_for(&self, name: &str, first: FirstTurn) -> Call<ChatId> {
+        self.create(name, first.sandbox.folder, !first.without_tools)
     }
     /// Makes a chat with tools that is gone after a restart or a release, unless `rename` has named it by then.
     fn draft(&self, folder: PathBuf) -> Call<ChatId>;

@@ -24,6 +24,20 @@ impl Process {
         Ok(Self { child: command.kill_on_drop(true).process_group(0).spawn()? })
     }
 
+    /// For a child that goes on working when its input closes, and so does not notice that we were killed.
+    /// It must be started on a thread that lasts. On macOS it can outlive us all the same.
+    pub fn spawn_bound(command: &mut Command) -> io::Result<Self> {
+        // SAFETY: `prctl` takes plain numbers here, and may be called between fork and exec.
+        #[cfg(target_os = "linux")]
+        unsafe {
+            command.pre_exec(|| match libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL) {
+                -1 => Err(io::Error::last_os_error()),
+                _ => Ok(()),
+            });
+        }
+        Self::spawn(command)
+    }
+
     /// For an interactive shell, which would otherwise take our terminal over, or stop until it gets it.
     #[cfg(unix)]
     pub fn spawn_without_terminal(command: &mut Command) -> io::Result<Self> {

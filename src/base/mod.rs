@@ -5,4 +5,4 @@ mod msg;
 pub mod text;
 
 pub use ids::{AgentId, ChatId, HandoffId, NodeId, ProjectId, RunId, TurnId, WorkflowId};
-pub use msg::{Arg, Lang, Msg, Time};
+pub use msg::{Arg, Lang, Msg, MsgKind, Time};

@@ -17,7 +17,7 @@ pub enum Lang {
 }
 
 impl Lang {
-    /// One of two wordings. For texts that models read; the user's texts come from the catalogues.
+    /// One of two things that differ by language, such as two files. Sentences come from the catalogues.
     pub fn pick<T>(self, english: T, german: T) -> T {
         match self {
             Lang::En => english,
@@ -33,6 +33,56 @@ pub struct Msg {
     pub key: Cow<'static, str>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub args: Vec<(Cow<'static, str>, Arg)>,
+    /// What code goes by. The key is only for the wording.
+    #[serde(default, skip_serializing_if = "MsgKind::is_plain")]
+    pub kind: MsgKind,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum MsgKind {
+    /// Nobody treats it specially.
+    #[default]
+    Plain,
+    /// The user asked for something that is wrong or cannot be done now. So are the next three.
+    BadInput,
+    InvalidWorkflow,
+    /// A run has nothing to begin with.
+    NoTask,
+    /// The inbox item that a decision is for has gone.
+    AlreadyDecided,
+    /// A change collides with the folder or the repository, and nothing was written.
+    Conflict,
+    /// Another process drives the project.
+    DrivenElsewhere,
+    /// The project has been forgotten, or never was.
+    UnknownProject,
+    /// A run waits, with nothing to decide.
+    Paused,
+    /// A run waits after a failure.
+    Failure,
+    /// The note that a harness run was cancelled. Its argument is the reason.
+    Cancelled,
+}
+
+impl MsgKind {
+    fn is_plain(&self) -> bool {
+        *self == MsgKind::Plain
+    }
+
+    pub fn is_bad_input(self) -> bool {
+        matches!(self, MsgKind::BadInput | MsgKind::InvalidWorkflow | MsgKind::NoTask | MsgKind::AlreadyDecided)
+    }
+}
+
+impl Msg {
+    pub fn of_kind(self, kind: MsgKind) -> Self {
+        Self { kind, ..self }
+    }
+
+    pub fn bad_input(self) -> Self {
+        self.of_kind(MsgKind::BadInput)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -54,6 +104,7 @@ macro_rules! msg {
         $crate::base::Msg {
             key: $key.into(),
             args: vec![$((stringify!($name).into(), $crate::base::Arg::from($value))),*],
+            kind: $crate::base::MsgKind::Plain,
         }
     };
 }

@@ -23,7 +23,7 @@ use clap::{Arg, ArgGroup, Args, CommandFactory, Parser, Subcommand, ValueEnum};
 pub use run::follow;
 
 use self::output::{parse, print_json, warn};
-use crate::base::Msg;
+use crate::base::{Msg, MsgKind};
 use crate::model::project::WriteScope;
 use crate::runtime::{LongWaits, Options};
 use crate::workflow::file;
@@ -167,16 +167,10 @@ struct Failure(Exit, Msg);
 
 impl From<Msg> for Failure {
     fn from(msg: Msg) -> Self {
-        let exit = match &*msg.key {
-            "project-driven-elsewhere" => Exit::DrivenElsewhere,
-            "folder-missing" | "folder-is-link" | "runs-unknown" | "runs-still-open" => Exit::Invalid,
-            "edit-during-run" => Exit::Invalid,
-            "files-conflict" | "files-markers" | "files-not-on-head" | "files-staged-conflict" => Exit::Paused,
-            "files-no-repository" | "files-no-commit" | "files-empty-message" => Exit::Invalid,
-            "files-invalid-branch" | "files-branch-exists" => Exit::Invalid,
-            key if key.starts_with("decide-refused-") => Exit::Invalid,
-            key if key.starts_with("workflows-") => Exit::Invalid,
-            key if key.starts_with("start-") || key.starts_with("order-") => Exit::Invalid,
+        let exit = match msg.kind {
+            MsgKind::DrivenElsewhere => Exit::DrivenElsewhere,
+            MsgKind::Conflict => Exit::Paused,
+            kind if kind.is_bad_input() => Exit::Invalid,
             _ => Exit::Failed,
         };
         Failure(exit, msg)

@@ -133,8 +133,7 @@ fn add(args: AddArgs) -> Result<Exit, Failure> {
     let queued = handle.queue_tasks(project.clone(), NewTasks { request, tasks, after, setup: Setup::AsFound }).wait();
     let ids = queued.map_err(|refusal| {
         run::undo_opening(handle, &project, &args.project, scope_before);
-        let is_bad_input = refusal.key.starts_with("queue-after-") || refusal.key == "chat-too-long";
-        if is_bad_input { invalid(refusal) } else { refusal.into() }
+        Failure::from(refusal)
     })?;
 
     let summaries = handle.run_summaries(args.project).wait()?;

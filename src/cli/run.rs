@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::events::Printer;
 use super::output::{say, warn};
 use super::{Exit, Failure, IfHeld, ResumeArgs, RunArgs, Write, invalid, signal, workflows};
-use crate::base::{Msg, ProjectId};
+use crate::base::{Msg, MsgKind, ProjectId};
 use crate::engine::state::WorkState;
 use crate::journal::Entry;
 use crate::model::access::{Grant, Network};
@@ -80,7 +80,7 @@ pub(super) fn run(args: RunArgs) -> Result<Exit, Failure> {
     };
     let run = started.wait().map_err(|refusal| {
         undo_opening(handle, &project, &args.project, scope_before);
-        if refusal.key == "start-needs-task" { invalid(msg!("cli-input-needed")) } else { refusal.into() }
+        if refusal.kind == MsgKind::NoTask { invalid(msg!("cli-input-needed")) } else { refusal.into() }
     })?;
     let project = if args.isolate { ProjectId::from(&*run) } else { project };
     if let Some(replaced) = before.open_run().filter(|_| !args.isolate) {
@@ -88,7 +88,7 @@ pub(super) fn run(args: RunArgs) -> Result<Exit, Failure> {
             .inbox_items
             .iter()
             .find(|inbox_item| inbox_item.in_run)
-            .map_or_else(|| msg!("need-paused"), InboxItem::reason);
+            .map_or_else(|| msg!("need-paused").of_kind(MsgKind::Paused), InboxItem::reason);
         warn(&msg!("cli-run-replaced", run = &replaced.id, reason = reason));
     }
     let mut printer = Printer::new(args.json);
@@ -113,7 +113,7 @@ pub(super) fn undo_opening(handle: &Handle, project: &ProjectId, folder: &Path, 
 pub(super) fn resume(args: ResumeArgs) -> Result<Exit, Failure> {
     let service = open()?;
     let handle = &service.handle;
-    let project = handle.find_project(args.project.clone()).wait()?.ok_or_else(|| msg!("order-no-run"))?;
+    let project = handle.find_project(args.project.clone()).wait()?.ok_or_else(|| msg!("order-no-run").bad_input())?;
     let project = workplace(handle, project, args.run.as_deref())?;
     let decision = match args {
         ResumeArgs { answer: Some(ref text), .. } => Some(Decision::Answer(text.clone())),
@@ -136,7 +136,7 @@ pub(super) fn resume(args: ResumeArgs) -> Result<Exit, Failure> {
     // An answer can be left for another process that drives the run. Anything else needs the project to itself.
     let is_answer = matches!(decision, Some(Decision::Answer(_) | Decision::Reject(_)));
     let elsewhere = match handle.claim(project.clone()).wait() {
-        Err(error) if is_answer && error.key == "project-driven-elsewhere" => true,
+        Err(error) if is_answer && error.kind == MsgKind::DrivenElsewhere => true,
         claimed => claimed.map(|()| false)?,
     };
     let found = state(handle, &project);
@@ -144,9 +144,9 @@ pub(super) fn resume(args: ResumeArgs) -> Result<Exit, Failure> {
     if found.run.is_some() && found.open_run().is_none() && decision.is_none() {
         return conclude(handle, &found, printer);
     }
-    let run = found.open_run().ok_or_else(|| msg!("order-no-run"))?;
+    let run = found.open_run().ok_or_else(|| msg!("order-no-run").bad_input())?;
     let orders = decision.map_or(Ok(vec![Order::Resume]), |decision| decide(&found.inbox_items, decision))?;
-    if !elsewhere && !handle.view().projects.get(&project).is_some_and(|view| view.project.demo) {
+    if !elsewhere && !handle.view().projects.get(&project).is_some_and(|view| view.project.is_simulated()) {
         handle.codex_ready_for(&run.graph).wait()?;
     }
     let entries = handle.entries();
@@ -154,7 +154,9 @@ pub(super) fn resume(args: ResumeArgs) -> Result<Exit, Failure> {
         let given =
             if elsewhere { handle.order(project.clone(), order) } else { handle.order_here(project.clone(), order) };
         // The first decision may end the run, and the later inbox items with it.
-        given.wait().or_else(|error| if place > 0 && error.key == "order-need-gone" { Ok(()) } else { Err(error) })?;
+        given
+            .wait()
+            .or_else(|error| if place > 0 && error.kind == MsgKind::AlreadyDecided { Ok(()) } else { Err(error) })?;
     }
     let state = follow(handle, &project, entries, |entry| printer.entry(entry))?;
     conclude(handle, &state, printer)

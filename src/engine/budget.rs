@@ -9,21 +9,15 @@ use crate::model::run::Interruption;
 use crate::workflow::UNBOUNDED_TURNS;
 
 impl Engine<'_> {
-    /// Whether the run's budget and the quota allow another message. If not, the run pauses or waits.
-    /// A message that is `paid` needs no turn of the budget.
-    pub(super) fn may_spend(&mut self, paid: bool) -> bool {
+    /// Whether the run's budget and the quota allow this message. If not, the run pauses or the message waits.
+    pub(super) fn may_spend(&mut self, index: usize) -> bool {
         let now = self.env.now;
-        let quota = self.env.quota;
-        let run = self.run();
-        run.quota_wait.take_if(|until| *until <= now);
-        if run.quota_wait.is_some() {
+        self.run().quota_wait.take_if(|until| *until <= now);
+        if self.destination(&self.content(index)).uses_quota() && self.waits_for_quota() {
             return false;
         }
-        if let Some(until) = run.graph.limits.reserve_percent.and_then(|percent| quota.low_until(percent, now)) {
-            run.quota_wait = Some(until);
-            self.record(Event::Waiting { name: String::new(), until, quota: true });
-            return false;
-        }
+        // A message that is paid needs no turn of the budget.
+        let paid = self.state.handoffs[index].paid;
         if !paid && self.is_rest_of_budget_promised() {
             return false;
         }
@@ -31,6 +25,21 @@ impl Engine<'_> {
         let Some(cause) = out_of_turns.or(self.used_up_tokens_or_time()) else { return true };
         self.raise(self.inbox_item(cause));
         false
+    }
+
+    fn waits_for_quota(&mut self) -> bool {
+        let now = self.env.now;
+        let quota = self.env.quota;
+        let run = self.run();
+        if run.quota_wait.is_some() {
+            return true;
+        }
+        let Some(until) = run.graph.limits.reserve_percent.and_then(|percent| quota.low_until(percent, now)) else {
+            return false;
+        };
+        run.quota_wait = Some(until);
+        self.record(Event::Waiting { name: String::new(), until, quota: true });
+        true
     }
 
     /// The open run, unless it is a child run, which spends its parent's budget.

@@ -196,7 +196,7 @@ impl Engine<'_> {
         }
         let handoff = &self.state.handoffs[index];
         if handoff.via_queue && handoff.phase == (Phase::WaitsForUser { unconfirmed: true }) {
-            return Err(msg!("order-may-run-elsewhere", name = &content.to));
+            return Err(msg!("order-may-run-elsewhere", name = &content.to).bad_input());
         }
         if let Some(run_chat) = self.run_chat_mut(&content) {
             run_chat.source = None;
@@ -208,8 +208,8 @@ impl Engine<'_> {
 
     /// Gives an agent an empty chat for the rest of the open run.
     pub(super) fn renew_chat(&mut self, id: &AgentId) -> Result<(), Msg> {
-        let run = self.state.open_run().ok_or_else(|| msg!("order-no-run"))?;
-        let agent = run.graph.agent(id).ok_or_else(|| msg!("order-no-agent"))?;
+        let run = self.state.open_run().ok_or_else(|| msg!("order-no-run").bad_input())?;
+        let agent = run.graph.agent(id).ok_or_else(|| msg!("order-no-agent").bad_input())?;
         if self.find(|open| open.content.agent == *id).is_some() {
             return Err(msg!("agents-busy", name = &agent.name));
         }

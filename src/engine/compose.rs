@@ -100,6 +100,7 @@ impl Engine<'_> {
             outgoing.context.push(("automation".into(), wording::automation(self.state.open_run().is_some(), lang)));
         }
         let current = self.receiver(content).unwrap_or(agent);
+        outgoing.destination = current.destination();
         outgoing.model = current.model.clone();
         outgoing.effort = current.effort.clone();
         if let Some(model) = self.state.open_run().and_then(|run| run.models.get(&agent.id)) {

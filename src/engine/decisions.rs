@@ -1,8 +1,8 @@
 //! Carries out the user's decision on an inbox item.
 
 use super::Engine;
-use crate::base::Msg;
 use crate::base::text::fingerprint;
+use crate::base::{Msg, MsgKind};
 use crate::engine::state::{Phase, Retries};
 use crate::journal::{Event, Fate};
 use crate::model::background::Occasion;
@@ -19,10 +19,10 @@ impl Engine<'_> {
             .inbox_items
             .iter()
             .position(|inbox_item| inbox_item.id == id)
-            .ok_or_else(|| msg!("order-need-gone"))?;
+            .ok_or_else(|| msg!("order-need-gone").of_kind(MsgKind::AlreadyDecided))?;
         let inbox_item = self.state.inbox_items.remove(index);
         if !inbox_item.allows(&decision) {
-            return Err(msg!("order-wrong-remedy", reason = inbox_item.reason()));
+            return Err(msg!("order-wrong-remedy", reason = inbox_item.reason()).bad_input());
         }
         if inbox_item.is_question() {
             return self.settle_question(inbox_item, decision);
@@ -48,7 +48,7 @@ impl Engine<'_> {
                     && !payload.status.as_ref().is_some_and(is_routed)
                     && self.node_at(&inbox_item).is_some_and(|node| !self.graph().is_plain_from(node))
                 {
-                    return Err(msg!("order-needs-route", known = inbox_item.statuses.join(", ")));
+                    return Err(msg!("order-needs-route", known = inbox_item.statuses.join(", ")).bad_input());
                 }
                 self.pass_on(&inbox_item, handoff, payload);
             }
@@ -56,13 +56,13 @@ impl Engine<'_> {
             (Decision::Answer(text), _) => self.reply(inbox_item, text, false),
             (Decision::Reject(text), _) => self.reply(inbox_item, text, true),
             (Decision::Switch { new_chat, model }, Some(index)) => self.switch(index, new_chat, model)?,
-            (Decision::Switch { .. }, None) => return Err(msg!("order-need-gone")),
+            (Decision::Switch { .. }, None) => return Err(msg!("order-need-gone").of_kind(MsgKind::AlreadyDecided)),
             (Decision::Fork, handoff) => handoff.into_iter().for_each(|index| {
                 self.reset_retries(index);
                 self.make_chat(index, true);
             }),
             (Decision::Queue, Some(index)) if self.state.handoffs[index].turn.is_some() => {
-                return Err(msg!("order-cut-turn-not-queued", name = &inbox_item.name));
+                return Err(msg!("order-cut-turn-not-queued", name = &inbox_item.name).bad_input());
             }
             (Decision::Queue, Some(index)) if self.may_queue(index) => {
                 if inbox_item.in_run {
@@ -71,9 +71,9 @@ impl Engine<'_> {
                 self.state.handoffs[index].via_queue = true;
                 self.take_up_again(index);
             }
-            (Decision::Queue, _) => return Err(msg!("order-may-not-queue", name = &inbox_item.name)),
+            (Decision::Queue, _) => return Err(msg!("order-may-not-queue", name = &inbox_item.name).bad_input()),
             (Decision::CheckAgain, _) if !inbox_item.is_at_check() => {
-                let no_check = || msg!("order-wrong-remedy", reason = inbox_item.reason());
+                let no_check = || msg!("order-wrong-remedy", reason = inbox_item.reason()).bad_input();
                 let (check, payload) = inbox_item.before_failed_check(&self.graph()).ok_or_else(no_check)?;
                 self.wait_at(check, payload);
             }
@@ -203,7 +203,7 @@ fn amended(inbox_item: &InboxItem, text: Option<String>, chosen: Option<String>)
         }
     }
     if payload.text().trim().is_empty() {
-        return Err(msg!("order-empty-result"));
+        return Err(msg!("order-empty-result").bad_input());
     }
     let known = inbox_item.statuses.iter().map(String::as_str);
     let Some(chosen) = chosen else {
@@ -216,6 +216,6 @@ fn amended(inbox_item: &InboxItem, text: Option<String>, chosen: Option<String>)
     };
     match status::resolve(&chosen, known) {
         Some(status) => Ok(payload.with_status(status)),
-        None => Err(msg!("order-unknown-status", status = chosen, known = inbox_item.statuses.join(", "))),
+        None => Err(msg!("order-unknown-status", status = chosen, known = inbox_item.statuses.join(", ")).bad_input()),
     }
 }

@@ -41,6 +41,7 @@ use self::checkpoints::{FileReply, FileTask};
 use crate::base::{ChatId, HandoffId, Msg, RunId, Time, TurnId};
 use crate::engine::state::{Handoff, Phase, Run, WorkState};
 use crate::journal::Event;
+use crate::model::backend::Destination;
 use crate::model::chat::{Attachment, CommandResult, Found, Question, Quota, Trouble, TurnReport};
 use crate::model::files::CopyPlace;
 use crate::model::handoff::HandoffContent;
@@ -180,6 +181,8 @@ pub enum Effect {
         fork: Option<ChatId>,
         internal: bool,
         copy: Option<CopyPlace>,
+        destination: Destination,
+        model: Option<String>,
     },
     /// Makes a run's chat as a copy of another. The reply is [`Input::ChatMade`].
     CopyChat {
@@ -230,6 +233,7 @@ pub struct Outgoing {
     pub files: Vec<(PathBuf, String)>,
     /// The run whose files this turn may read.
     pub run: Option<RunId>,
+    pub destination: Destination,
     pub model: Option<String>,
     pub effort: Option<String>,
     pub schema: Option<serde_json::Value>,
@@ -397,6 +401,10 @@ impl Engine<'_> {
             Some(run) => run.graph.agent(&content.agent),
             None => self.env.project.workflow.agent(&content.agent),
         }
+    }
+
+    fn destination(&self, content: &HandoffContent) -> Destination {
+        self.receiver(content).map(Agent::destination).unwrap_or_default()
     }
 
     /// Records an event of the open run.

@@ -86,7 +86,7 @@ impl Engine<'_> {
                 continue;
             }
             if in_run {
-                if free_slots == 0 || !self.may_spend(handoff.paid) {
+                if free_slots == 0 || !self.may_spend(index) {
                     continue;
                 }
                 free_slots -= 1;
@@ -227,7 +227,11 @@ impl Engine<'_> {
         let internal = handoff.content.purpose == Purpose::Diagnosis;
         let fork = handoff.chat.clone().filter(|_| fork);
         let copy = self.copy_of(&self.state.handoffs[index].files);
-        self.effects.push(Effect::MakeChat { ticket, name, fork, internal, copy });
+        let content = self.content(index);
+        let destination = self.destination(&content);
+        // A chat on the default provider begins with the default model, to which its agent can then return.
+        let model = destination.provider.as_ref().and_then(|_| self.receiver(&content)?.model.clone());
+        self.effects.push(Effect::MakeChat { ticket, name, fork, internal, copy, destination, model });
     }
 
     pub(super) fn chat_made(&mut self, ticket: u64, reply: Reply<ChatId>) {

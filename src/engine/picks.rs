@@ -117,7 +117,7 @@ impl Engine<'_> {
 
     pub(super) fn take_users_pick(&mut self, inbox_item: &InboxItem, number: u32) -> Result<(), Msg> {
         let batch = inbox_item.payload.as_ref().and_then(|payload| self.batch_shown_in(payload));
-        self.pick(batch.ok_or_else(|| msg!("order-need-gone"))?, number);
+        self.pick(batch.ok_or_else(|| msg!("order-need-gone").of_kind(MsgKind::AlreadyDecided))?, number);
         Ok(())
     }
 

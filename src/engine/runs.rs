@@ -28,7 +28,7 @@ impl Engine<'_> {
             Order::Pause if self.state.is_running() => self.raise(self.inbox_item(Cause::Paused)),
             Order::Pause => {}
             Order::Resume => {
-                self.state.open_run().ok_or_else(|| msg!("order-no-run"))?;
+                self.state.open_run().ok_or_else(|| msg!("order-no-run").bad_input())?;
                 self.run().quota_wait = None;
                 // The end of a pause is no approval of a result that is held for review.
                 let paused = self.state.inbox_items.iter().any(InboxItem::is_halt);
@@ -47,7 +47,7 @@ impl Engine<'_> {
                 }
             }
             Order::Allow(turns) => {
-                self.state.open_run().ok_or_else(|| msg!("order-no-run"))?;
+                self.state.open_run().ok_or_else(|| msg!("order-no-run").bad_input())?;
                 (self.run().renewed.turns, self.run().allowed) = (self.run().spent.turns, Some(turns));
             }
             Order::Decide { inbox_item, decision } => self.decide(inbox_item, decision)?,
@@ -75,9 +75,10 @@ impl Engine<'_> {
             content.purpose = Purpose::Direct;
         }
         if !content.agent.is_empty() || content.chat.is_none() {
-            let agent = self.env.project.workflow.agent(&content.agent).ok_or_else(|| msg!("order-no-agent"))?;
+            let agent =
+                self.env.project.workflow.agent(&content.agent).ok_or_else(|| msg!("order-no-agent").bad_input())?;
             if content.purpose == Purpose::Plan && !(agent.manager && agent.plans) {
-                return Err(msg!("order-may-not-plan", name = &agent.name));
+                return Err(msg!("order-may-not-plan", name = &agent.name).bad_input());
             }
             content.to = agent.name.clone();
             self.choose_chat_outside_run(agent, &mut content);
@@ -90,7 +91,7 @@ impl Engine<'_> {
 
     fn withdraw(&mut self, id: &HandoffId) -> Result<(), Msg> {
         let index = self.find(|handoff| handoff.content.id == *id && !handoff.is_under_way());
-        let index = index.ok_or_else(|| msg!("order-already-sent"))?;
+        let index = index.ok_or_else(|| msg!("order-already-sent").bad_input())?;
         if self.is_work(&self.state.handoffs[index]) {
             self.run().skipped = true;
         }
@@ -102,7 +103,7 @@ impl Engine<'_> {
         // A run apart has its state to itself, so a second start there could only be the same run again.
         let has_begun = !self.env.project.is_listed() && self.state.run.is_some();
         if has_begun || (self.state.is_running() && self.state.is_live()) {
-            return Err(msg!("order-already-running"));
+            return Err(msg!("order-already-running").bad_input());
         }
         self.finish(End::Replaced);
         // A plan is for the project's team, so a manager from a file could spend turns on one only in vain.

@@ -146,8 +146,11 @@ impl Engine<'_> {
         if !content.purpose.is_routed() {
             return self.failed(index, error.message, last_note);
         }
+        let is_on_account = self.destination(&content).uses_quota();
         let retries = &mut self.state.handoffs[index].retries;
         let (until, quota): (Time, bool) = match error.kind {
+            // Another provider's limit holds up this agent alone.
+            ErrorKind::UsageLimit if !is_on_account => (now + quota_backoff(retries.waits), false),
             ErrorKind::UsageLimit => {
                 let reset = self.env.quota.low_until(0, now).map(|reset| reset + 1000);
                 (reset.unwrap_or(now + quota_backoff(retries.waits)), true)
@@ -163,7 +166,10 @@ impl Engine<'_> {
             }
             ErrorKind::Login => {
                 self.turn_to(index, again, true);
-                return self.leave_to_user(index, Cause::Login, None, false);
+                // Signing in to Codex would not help with another provider's login.
+                let cause =
+                    if is_on_account { Cause::Login } else { Cause::Failed { error: excerpt(&error.message, 300) } };
+                return self.leave_to_user(index, cause, None, false);
             }
             _ => return self.failed(index, error.message, last_note),
         };

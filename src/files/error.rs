@@ -75,8 +75,8 @@ impl From<Error> for Msg {
         match error {
             Error::Io { path, source } => msg!("files-io", path = &path, cause = source.to_string()),
             Error::Git(error) => msg!("files-git", cause = error.message()),
-            Error::Conflict(paths) => msg!("files-conflict", paths = list(&paths)),
-            Error::Markers(paths) => msg!("files-markers", paths = list(&paths)),
+            Error::Conflict(paths) => msg!("files-conflict", paths = list(&paths)).of_kind(MsgKind::Conflict),
+            Error::Markers(paths) => msg!("files-markers", paths = list(&paths)).of_kind(MsgKind::Conflict),
             Error::LeftOut(paths) => msg!("files-left-out", paths = list(&paths)),
             Error::FolderChanged(path) => msg!("files-folder-changed", path = path),
             Error::UnsafePath(path) => msg!("files-unsafe-path", path = path),
@@ -84,17 +84,21 @@ impl From<Error> for Msg {
             Error::Interrupted => msg!("files-interrupted"),
             Error::CopyInUse(path) => msg!("files-copy-in-use", path = &path),
             Error::InvalidSetupFile { path, reason } => msg!("files-invalid-setup", path = &path, cause = reason),
-            Error::NoRepository => msg!("files-no-repository"),
-            Error::NoCommit => msg!("files-no-commit"),
+            Error::NoRepository => msg!("files-no-repository").bad_input(),
+            Error::NoCommit => msg!("files-no-commit").bad_input(),
             Error::NoIdentity => msg!("files-no-identity"),
-            Error::EmptyMessage => msg!("files-empty-message"),
+            Error::EmptyMessage => msg!("files-empty-message").bad_input(),
             Error::RepositoryBusy => msg!("files-repository-busy"),
-            Error::DoesNotApplyToHead(paths) => msg!("files-not-on-head", paths = list(&paths)),
-            Error::StagedConflict(paths) => msg!("files-staged-conflict", paths = list(&paths)),
+            Error::DoesNotApplyToHead(paths) => {
+                msg!("files-not-on-head", paths = list(&paths)).of_kind(MsgKind::Conflict)
+            }
+            Error::StagedConflict(paths) => {
+                msg!("files-staged-conflict", paths = list(&paths)).of_kind(MsgKind::Conflict)
+            }
             Error::InSubmodule(path) => msg!("files-in-submodule", path = path),
             Error::NeedsFilter(path) => msg!("files-needs-filter", path = path),
-            Error::InvalidBranchName(name) => msg!("files-invalid-branch", name = name),
-            Error::BranchExists(name) => msg!("files-branch-exists", name = name),
+            Error::InvalidBranchName(name) => msg!("files-invalid-branch", name = name).bad_input(),
+            Error::BranchExists(name) => msg!("files-branch-exists", name = name).bad_input(),
         }
     }
 }

@@ -9,6 +9,7 @@ use crate::base::text::excerpt;
 use crate::base::{Lang, Msg, ProjectId, RunId, Time};
 use crate::files::Change;
 use crate::model::access::Access;
+use crate::model::backend::BackendId;
 use crate::model::files::{ChangeState, InFolder};
 use crate::model::handoff::Purpose;
 use crate::model::items::ItemLabel;
@@ -77,7 +78,7 @@ pub struct Apart {
     pub place: Place,
     pub lang: Lang,
     pub access: Access,
-    pub demo: bool,
+    pub backend: BackendId,
 }
 
 impl RunRecord {
@@ -142,7 +143,7 @@ impl RunRecord {
 
     /// For a run apart: its folder, access and team, in the form in which the engine and the window take a project's.
     pub fn workplace(&self, workflow: Workflow) -> Option<Project> {
-        let Apart { place, lang, access, demo, .. } = self.apart.clone()?;
+        let Apart { place, lang, access, backend, .. } = self.apart.clone()?;
         let id = self.project.clone();
         let text = self.item.as_ref().and_then(|item| item.text.as_ref());
         let name = excerpt(text.unwrap_or(&self.task), 60);
@@ -153,7 +154,7 @@ impl RunRecord {
             lang,
             access,
             workflow,
-            demo,
+            backend,
             place,
             ..Project::default()
         })

@@ -34,6 +34,15 @@ pub struct Page {
     pub next: Option<String>,
 }
 
+impl Page {
+    /// Up to `count` of a chat's turns, which are given oldest first.
+    pub fn of(all: &[Turn], cursor: Option<String>, count: u32) -> Self {
+        let end = cursor.and_then(|cursor| cursor.parse().ok()).unwrap_or(usize::MAX).min(all.len());
+        let start = end.saturating_sub(count.max(1) as usize);
+        Self { turns: all[start..end].iter().rev().cloned().collect(), next: (start > 0).then(|| start.to_string()) }
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Turn {
     pub id: TurnId,

@@ -7,7 +7,7 @@ use super::handoff::{Payload, Purpose};
 use super::items::{Candidate, OfItem};
 use crate::base::text::excerpt;
 use crate::base::text::ticks;
-use crate::base::{AgentId, HandoffId, Msg, NodeId, Time};
+use crate::base::{AgentId, HandoffId, Msg, MsgKind, NodeId, Time};
 use crate::msg;
 use crate::workflow::Kind;
 use crate::workflow::graph::Graph;
@@ -335,8 +335,8 @@ impl InboxItem {
     fn own_reason(&self) -> Msg {
         let name = &self.name;
         match &self.cause {
-            Cause::Restarted => msg!("need-restarted"),
-            Cause::Paused => msg!("need-paused"),
+            Cause::Restarted => msg!("need-restarted").of_kind(MsgKind::Paused),
+            Cause::Paused => msg!("need-paused").of_kind(MsgKind::Paused),
             Cause::TurnBudget { turns } => msg!("need-turn-budget", turns = *turns),
             Cause::TokenBudget { tokens } => msg!("need-token-budget", tokens = *tokens),
             Cause::TimeBudget { minutes } => msg!("need-time-budget", minutes = *minutes),
@@ -344,7 +344,7 @@ impl InboxItem {
             Cause::ChatUnsaved { error } => msg!("need-chat-unsaved", name = name, error = error),
             Cause::ChatHeld => msg!("need-chat-held", name = name),
             Cause::ChatGone => msg!("need-chat-gone", name = name),
-            Cause::Undelivered { why } => msg!("need-undelivered", name = name, why = why),
+            Cause::Undelivered { why } => msg!("need-undelivered", name = name, why = why).of_kind(MsgKind::Failure),
             Cause::Login => msg!("need-login"),
             Cause::NoCredit { error } => msg!("need-no-credit", error = error),
             Cause::Question { question, .. } => msg!("need-question", name = name, question = excerpt(question, 600)),
@@ -355,8 +355,8 @@ impl InboxItem {
             Cause::UnclearStatus => msg!("need-unclear-status", name = name),
             Cause::NoRoute { status: Some(status) } => msg!("need-no-route", name = name, status = status),
             Cause::NoRoute { status: None } => msg!("need-unclear-status", name = name),
-            Cause::Failed { error } => msg!("need-failed", name = name, error = error),
-            Cause::Invalid { reason } => msg!("need-invalid", name = name, reason = reason),
+            Cause::Failed { error } => msg!("need-failed", name = name, error = error).of_kind(MsgKind::Failure),
+            Cause::Invalid { reason } => msg!("need-invalid", name = name, reason = reason).of_kind(MsgKind::Failure),
             Cause::NotForwarded => msg!("need-not-forwarded", name = name),
             Cause::Repeat => msg!("need-repeat", name = name),
             Cause::CounterSpent { limit } if self.payload.as_ref().is_some_and(Payload::failed_check) => {

@@ -2,6 +2,7 @@
 
 pub mod access;
 pub mod appearance;
+pub mod backend;
 pub mod background;
 pub mod chat;
 pub mod files;

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::access::Grant;
 pub use super::access::{Access, WriteScope};
+use super::backend::BackendId;
 use super::files::CopyPlace;
 use super::run_chat::ChatOwner;
 use super::workflows::StoredWorkflow;
@@ -32,7 +33,9 @@ pub struct Project {
     pub workflow: Workflow,
     /// See [`super::workflows`].
     pub other_workflows: Vec<StoredWorkflow>,
-    /// It runs on the simulated backend.
+    /// The backend of its Checks and of its list of chats. A simulated one also stands in for its agents' backends.
+    pub backend: BackendId,
+    /// It is the project that comes with the program.
     pub demo: bool,
     /// Anything but [`Place::InPlace`] marks the workplace of a run apart, which is made from that run's record and
     /// is not stored as a project.
@@ -55,6 +58,18 @@ pub enum Place {
 }
 
 impl Project {
+    pub fn is_simulated(&self) -> bool {
+        !self.backend.capabilities().does_real_work
+    }
+
+    /// Makes a change by the user, after which no agent keeps a chat that is with another backend or provider.
+    pub fn edit<T>(&mut self, change: impl FnOnce(&mut Project) -> T) -> T {
+        let before = self.workflow.destinations_of_chats();
+        let value = change(self);
+        self.workflow.drop_chats_left_behind(&before);
+        value
+    }
+
     /// The manager whose team plan waits for the user.
     pub fn planner(&self) -> Option<&crate::workflow::Agent> {
         self.workflow.agent(&self.proposal.as_ref()?.manager)

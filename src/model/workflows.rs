@@ -88,7 +88,7 @@ impl Project {
             return Ok(self.workflow.clone());
         }
         let stored = self.other_workflows.iter().find(|other| other.graph.id == *id);
-        stored.map(|stored| stored.with_team(&self.workflow)).ok_or_else(|| msg!("workflows-gone"))
+        stored.map(|stored| stored.with_team(&self.workflow)).ok_or_else(|| msg!("workflows-gone").bad_input())
     }
 
     /// The workflow of this name, in any letter case.
@@ -99,7 +99,7 @@ impl Project {
             return self.workflow_by_id(id);
         }
         let known: Vec<String> = known.into_iter().map(|(_, name)| name).collect();
-        Err(msg!("workflows-unknown", name = name, known = known.join(", ")))
+        Err(msg!("workflows-unknown", name = name, known = known.join(", ")).bad_input())
     }
 
     /// The workflow, or the team with an empty graph of that ID if the project has no such workflow.
@@ -138,7 +138,7 @@ impl Project {
             return Err(fault);
         }
         if self.is_workflow_name_taken(&name, own) {
-            return Err(msg!("workflows-name-taken", name = name));
+            return Err(msg!("workflows-name-taken", name = name).bad_input());
         }
         Ok(name)
     }
@@ -197,7 +197,7 @@ impl Project {
     /// The agents stay. In the place of the last workflow comes an empty one, with the ID `spare`.
     pub fn delete_workflow(&mut self, id: &WorkflowId, spare: WorkflowId) -> Result<(), Msg> {
         if !self.has_workflow(id) {
-            return Err(msg!("workflows-gone"));
+            return Err(msg!("workflows-gone").bad_input());
         }
         if self.workflow.id == *id {
             match self.workflow_names().into_iter().find(|(other, _)| other != id) {

@@ -12,7 +12,7 @@ use crate::msg;
 /// The folder's one spelling, with links followed.
 pub fn canonical(folder: &Path) -> Result<PathBuf, Msg> {
     if !folder.is_dir() {
-        return Err(msg!("folder-missing", path = folder));
+        return Err(msg!("folder-missing", path = folder).bad_input());
     }
     dunce::canonicalize(folder).map_err(|cause| unreadable(folder, cause))
 }
@@ -28,7 +28,7 @@ pub fn holds_files(folder: &Path) -> Result<bool, Msg> {
 /// that is a link is refused, since the sandbox would follow it, and an agent may have made it.
 pub fn prepare(project: &Project) -> Result<(), Msg> {
     if !project.folder.is_dir() {
-        return Err(msg!("folder-missing", path = &project.folder));
+        return Err(msg!("folder-missing", path = &project.folder).bad_input());
     }
     let work = project.work_folder();
     for folder in project.run_folder().into_iter().chain([&*work]).filter(|folder| **folder != project.folder) {
@@ -38,7 +38,7 @@ pub fn prepare(project: &Project) -> Result<(), Msg> {
 }
 
 pub(super) fn refuse_link(path: &Path) -> Result<(), Msg> {
-    if path.is_symlink() { Err(msg!("folder-is-link", path = path)) } else { Ok(()) }
+    if path.is_symlink() { Err(msg!("folder-is-link", path = path).bad_input()) } else { Ok(()) }
 }
 
 /// Whether this is a file with more than white space at its start.

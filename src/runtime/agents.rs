@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use super::sandbox::DIAGNOSIS_FOLDER;
 use super::{Handle, KeptBefore, Pending, ProjectView, Runtime, View, random_id};
-use crate::backend::{Backend, Trouble};
+use crate::backend::{Backend, FirstTurn, Trouble};
 use crate::base::text::fold;
 use crate::base::{AgentId, ChatId, Msg, ProjectId};
-use crate::model::chat::ChatInfo;
+use crate::model::backend::{BackendId, Destination};
+use crate::model::chat::{ChatInfo, Sandbox};
 use crate::model::project::folder_key;
 use crate::msg;
 use crate::project::folder;
@@ -65,10 +66,10 @@ impl ProjectView {
 
 impl Handle {
     /// Looks a chat up without taking it from its client.
-    pub fn find_chat(&self, demo: bool, chat: ChatId) -> Pending<ChatInfo> {
+    pub fn find_chat(&self, backend: BackendId, chat: ChatId) -> Pending<ChatInfo> {
         self.task(|handle| async move {
             let (backend, home) =
-                handle.with(move |runtime| Ok((runtime.backend(demo), runtime.options.home.clone()))).await?;
+                handle.with(move |runtime| Ok((runtime.backend(backend), runtime.options.home.clone()))).await?;
             let info = backend.chat(&chat).await?;
             let is_ours = folder_key(&info.folder) == folder_key(&home.join(DIAGNOSIS_FOLDER));
             if is_ours { Err(msg!("agents-chat-internal")) } else { Ok(info) }
@@ -89,7 +90,7 @@ impl Handle {
                 if !runtime.agents.0.insert((id, fold(&name))) {
                     return Err(msg!("agents-being-made", name = name));
                 }
-                Ok((runtime.backend(known.project.demo), known, name))
+                Ok((runtime.backend(known.project.backend), known, name))
             });
             let (backend, known, name) = reserved.await?;
             let chat = obtain(&handle, &backend, &known, &name, &origin).await;
@@ -114,7 +115,7 @@ impl Handle {
             runtime.update_project(&project, |project| project.change_team(|team| team.rename_agent(&agent, &name)))?;
             let (known, agent) = runtime.agent(&project, &agent)?;
             if let Some(chat) = &agent.chat {
-                let renamed = runtime.backend(known.project.demo).rename(chat, &agent.name);
+                let renamed = runtime.backend(known.project.backend).rename(chat, &agent.name);
                 runtime.handle.then(renamed, move |runtime, renamed| {
                     if let Err(error) = renamed {
                         runtime.notice(msg!("agents-chat-not-renamed", name = agent.name, why = error.msg));
@@ -163,12 +164,12 @@ impl Handle {
             let checked = handle.with(move |runtime| {
                 let (known, agent) = runtime.agent(&id, &who)?;
                 known.may_let_go(&agent)?;
-                let demo = known.project.demo;
-                Ok(agent.chat.filter(|_| archive).map(|chat| (runtime.backend(demo).archive(&chat), demo)))
+                let backend = known.project.backend;
+                Ok(agent.chat.filter(|_| archive).map(|chat| (runtime.backend(backend).archive(&chat), backend)))
             });
-            if let Some((archiving, demo)) = checked.await? {
+            if let Some((archiving, backend)) = checked.await? {
                 archiving.await.or_else(|error| if error.kind == Trouble::Gone { Ok(()) } else { Err(error) })?;
-                handle.list_chats(demo, true);
+                handle.list_chats(backend, true);
             }
             let removed = handle.with(move |runtime| {
                 let selected = runtime.project(&project)?.project.workflow.id.clone();
@@ -192,10 +193,28 @@ async fn obtain(
     origin: &Origin,
 ) -> Result<ChatId, Msg> {
     match origin {
-        Origin::Fresh => Ok(backend.create(name, known.project.work_folder(), true).await?),
-        Origin::Adopt(chat) => Ok(handle.find_chat(known.project.demo, chat.clone()).await?.id),
+        Origin::Fresh => {
+            let folder = known.project.work_folder();
+            let elsewhere =
+                known.project.workflow.agent_named(name).filter(|agent| agent.destination() != Destination::default());
+            let call = match elsewhere {
+                None => backend.create(name, folder, true),
+                Some(agent) => {
+                    let sandbox = Sandbox { folder, ..Sandbox::default() };
+                    let first = FirstTurn {
+                        destination: agent.destination(),
+                        model: agent.model.clone(),
+                        sandbox,
+                        without_tools: false,
+                    };
+                    backend.create_for(name, first)
+                }
+            };
+            Ok(call.await?)
+        }
+        Origin::Adopt(chat) => Ok(handle.find_chat(known.project.backend, chat.clone()).await?.id),
         Origin::Fork(chat) => {
-            handle.find_chat(known.project.demo, chat.clone()).await?;
+            handle.find_chat(known.project.backend, chat.clone()).await?;
             let copy = backend.fork(chat, None).await?;
             if let Err(error) = backend.rename(&copy, name).await {
                 backend.archive(&copy).await.ok();
@@ -220,6 +239,10 @@ impl Runtime {
             Owner::New(name) => known.may_add_agents().and(known.project.workflow.check_agent_name(name, None))?,
             Owner::Existing(agent) => {
                 let (_, agent) = self.agent(id, agent)?;
+                let backend = agent.backend.capabilities();
+                if *origin != Origin::Fresh && !backend.adopts_chats {
+                    return Err(msg!("backend-adopts-nothing", name = agent.name, backend = backend.name));
+                }
                 known.may_let_go(&agent).map(|()| agent.name)?
             }
         };

@@ -2,8 +2,9 @@
 
 use super::starting::last_answer;
 use super::{Handle, Pending, ProjectView};
-use crate::base::{Msg, ProjectId, TurnId};
+use crate::base::{Msg, MsgKind, ProjectId, TurnId};
 use crate::journal::{Entry, Event};
+use crate::model::backend::BackendId;
 use crate::model::chat::{Body, Turn};
 use crate::model::handoff::{Part, Source, handoff_of};
 use crate::workflow::graph::Graph;
@@ -44,16 +45,16 @@ impl Handle {
         self.task(|handle| async move {
             match handle.start_run(project, None, task).await {
                 Ok(_) => Ok(AutoStart::Started),
-                Err(error) if error.key == "start-needs-task" => Ok(AutoStart::Asks(Question::NoTask)),
+                Err(error) if error.kind == MsgKind::NoTask => Ok(AutoStart::Asks(Question::NoTask)),
                 Err(error) => Err(error),
             }
         })
     }
 }
 
-/// The question to ask if a run would begin as the last one did. The demo costs nothing, and may be repeated.
+/// The question to ask if a run would begin as the last one did. A simulated run costs nothing, and may be repeated.
 async fn repetition(handle: &Handle, known: &ProjectView) -> Result<Option<Question>, Msg> {
-    let Some(last) = known.state.run.as_ref().filter(|_| !known.project.demo) else { return Ok(None) };
+    let Some(last) = known.state.run.as_ref().filter(|_| !known.project.is_simulated()) else { return Ok(None) };
     let graph = Graph::new(known.project.workflow.clone());
     if let Some(task) = graph.task() {
         let is_same = last.graph.id == graph.id && last.graph.task() == Some(task);
@@ -77,7 +78,7 @@ async fn has_nothing_new(
 ) -> Result<bool, Msg> {
     let is_told = known.state.handoffs.iter().any(|open| open.content.run.is_none() && open.content.agent == agent.id);
     let Some(chat) = agent.chat.as_ref().filter(|_| !is_told) else { return Ok(false) };
-    let backend = handle.with(|runtime| Ok(runtime.backend(false))).await?;
+    let backend = handle.with(|runtime| Ok(runtime.backend(BackendId::default()))).await?;
     let is_same = match source {
         StartSource::Text => match backend.history(chat, None, 1).await?.turns.first() {
             Some(newest) => was_sent_by_a_run(handle, newest).await?,

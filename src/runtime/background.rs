@@ -9,6 +9,7 @@ use super::{Handle, Pending, Runtime, now};
 use crate::backend::{Backend, ChatEvent, Event, Trouble};
 use crate::base::text::excerpt;
 use crate::base::{ChatId, ProjectId, Time};
+use crate::model::backend::BackendId;
 use crate::model::chat::{Body, Outcome};
 use crate::msg;
 
@@ -52,9 +53,9 @@ impl Handle {
 
 impl Runtime {
     /// It must see a turn's end before the engine does, which closes the handoff that names the agent.
-    pub(super) fn background_on_backend(&mut self, demo: bool, event: &Event) {
+    pub(super) fn background_on_backend(&mut self, backend: BackendId, event: &Event) {
         match event {
-            _ if demo => {}
+            _ if !backend.capabilities().has_link => {}
             Event::Lost => {
                 self.background = Background::default();
                 self.view_mut().background.clear();

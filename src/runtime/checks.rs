@@ -75,7 +75,7 @@ impl Runtime {
     ) {
         let key = (project.id.clone(), ticket);
         let control = CheckControl::default();
-        let call = self.backend(project.demo).exec(&command, sandbox, timeout, control.clone());
+        let call = self.backend(project.backend).exec(&command, sandbox, timeout, control.clone());
         if self.options.window.is_some() {
             self.follow_check_output(key.clone(), &control);
         }

@@ -5,22 +5,28 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Handle, Pending, Runtime, now};
+use super::{Handle, Pending, Runtime, View, now};
+use crate::backend::claude::{self, Claude};
 use crate::backend::codex::{Codex, Config, WindowsSandbox};
+use crate::backend::router::Router;
 use crate::backend::simulated::Simulated;
 use crate::backend::{Backend, Call, ChatEvent, Event, Sink};
 use crate::base::{ChatId, Msg, ProjectId, RunId};
 use crate::engine::Input;
 use crate::engine::state::Run;
-use crate::model::chat::{Link, Quota};
+use crate::model::backend::BackendId;
+use crate::model::chat::{Link, ModelInfo, Outcome, Quota, TurnReport};
+use crate::msg;
+use crate::workflow::Agent;
 
 /// Long enough for Codex to load a very long chat from a slow disk.
 const PATIENCE: Duration = Duration::from_secs(90);
 
 #[derive(Default)]
 pub(super) struct Backends {
-    /// With the program that it was told to use.
-    codex: Option<(Arc<Codex>, Option<PathBuf>)>,
+    real: Option<Arc<Router>>,
+    /// The program that Codex was told to use.
+    codex_program: Option<PathBuf>,
     simulated: Option<Arc<Simulated>>,
     warned: HashMap<ProjectId, Warned>,
 }
@@ -30,6 +36,28 @@ pub(super) struct Backends {
 struct Warned {
     run: Option<RunId>,
     warnings: Vec<Msg>,
+}
+
+impl View {
+    /// Whether a call to the backend would be answered without starting anything.
+    pub fn can_reach(&self, backend: BackendId) -> bool {
+        !backend.capabilities().has_link || matches!(self.link, Link::Up(_))
+    }
+
+    /// The models that the agent can be given. Those of another provider than Codex's default are not known.
+    pub fn models_for(&self, agent: &Agent) -> Arc<Vec<ModelInfo>> {
+        let backend = agent.backend.capabilities();
+        if backend.fixed_models.is_empty() && agent.destination().uses_quota() {
+            return self.models.clone();
+        }
+        let models = backend.fixed_models.iter().enumerate().map(|(index, name)| ModelInfo {
+            id: name.to_string(),
+            name: name.to_string(),
+            efforts: backend.fixed_efforts.iter().map(|effort| effort.to_string()).collect(),
+            is_default: index == 0,
+        });
+        Arc::new(models.collect())
+    }
 }
 
 impl Handle {
@@ -57,37 +85,65 @@ impl Handle {
 }
 
 impl Runtime {
-    /// The simulated backend if `demo`, else Codex.
-    pub(super) fn backend(&mut self, demo: bool) -> Arc<dyn Backend> {
-        if demo { self.simulated() } else { self.codex() }
+    /// For a project's `backend`. It passes each call on to the backend of the agent or chat that it is for.
+    pub(super) fn backend(&mut self, backend: BackendId) -> Arc<dyn Backend> {
+        if backend.capabilities().does_real_work { self.real() } else { self.simulated() }
+    }
+
+    /// For a chat of which the project is not known.
+    pub(super) fn backend_of(&mut self, chat: &ChatId) -> BackendId {
+        if self.view.projects.values().any(|known| known.project.is_simulated()) && self.simulated().has(chat) {
+            BackendId::Simulated
+        } else {
+            BackendId::default()
+        }
     }
 
     /// A window starts Codex at once, and again when the setting names another one.
     pub(super) fn follow_codex_setting(&mut self) {
-        match &self.backends.codex {
-            _ if self.options.window.is_none() => {}
-            None => drop(self.codex().ready()),
-            Some((_, program)) if *program != self.codex_program() => self.reconnect(),
-            Some(_) => {}
+        if self.options.window.is_none() {
+            return;
+        }
+        if self.backends.real.is_none() {
+            drop(self.codex().ready());
+            self.look_for_other_backends();
+        } else if self.backends.codex_program != self.codex_program() {
+            self.reconnect();
         }
     }
 
-    pub(super) fn track_link(&mut self, demo: bool, event: &Event) {
+    pub(super) fn track_link(&mut self, backend: BackendId, event: &Event) {
         match event {
-            _ if demo => {}
+            _ if !backend.capabilities().has_link => {}
             Event::Link(link) => {
                 if *link != self.view.link {
                     self.view_mut().link = link.clone();
                 }
                 if matches!(link, Link::Up(_)) && self.options.window.is_some() {
                     self.load_models();
+                    self.load_providers();
                 }
             }
             Event::Quota(quota) => self.take_quota(quota),
             Event::Note(note) => self.note(note),
             Event::Chat(chat, ChatEvent::Warning(warning)) => self.log_once(chat, warning, false),
             Event::Chat(chat, ChatEvent::ToolFailed(failure)) => self.log_once(chat, failure, true),
+            Event::Chat(chat, ChatEvent::TurnEnded(report)) => self.note_uncounted(chat, report),
             _ => {}
+        }
+    }
+
+    /// An answer always costs tokens, so one without any comes from a provider that does not report them.
+    fn note_uncounted(&mut self, chat: &ChatId, report: &TurnReport) {
+        if report.tokens + report.cached > 0 || !matches!(report.outcome, Outcome::Answer(_)) {
+            return;
+        }
+        let has_budget = |run: &Run| run.graph.limits.tokens.is_some();
+        let budgeted = self.view.projects.values().filter(|known| known.state.open_run().is_some_and(has_budget));
+        let mut handoffs = budgeted.flat_map(|known| &known.state.handoffs);
+        if let Some(handoff) = handoffs.find(|handoff| handoff.chat.as_ref() == Some(chat)) {
+            let warning = msg!("provider-counts-nothing", name = &handoff.content.to);
+            self.log_once(chat, &warning, true);
         }
     }
 
@@ -108,14 +164,18 @@ impl Runtime {
         if let Some(simulated) = self.backends.simulated.take() {
             simulated.shut_down().await.ok();
         }
-        if let Some((codex, _)) = self.backends.codex.take() {
-            codex.shut_down().await.ok();
+        if let Some(real) = self.backends.real.take() {
+            real.shut_down().await.ok();
         }
     }
 
     /// Goes into the log of each project that is at work on Codex here, or else straight to the user.
     fn note(&mut self, note: &Msg) {
-        let at_work = self.view.projects.values().filter(|known| known.driven_here && !known.project.demo);
+        let at_work = self
+            .view
+            .projects
+            .values()
+            .filter(|known| known.driven_here && known.project.backend.capabilities().has_link);
         let at_work: Vec<ProjectId> = at_work.map(|known| known.project.id.clone()).collect();
         if at_work.is_empty() {
             self.notice(note.clone());
@@ -139,25 +199,36 @@ impl Runtime {
     }
 
     pub(super) fn codex(&mut self) -> Arc<Codex> {
-        if let Some((codex, _)) = &self.backends.codex {
-            return codex.clone();
+        self.real().codex.clone()
+    }
+
+    fn real(&mut self) -> Arc<Router> {
+        if let Some(real) = &self.backends.real {
+            return real.clone();
         }
+        self.backends.codex_program = self.codex_program();
         let program = self.codex_program();
-        let env = self.options.codex_env.clone();
-        let folder = self.options.home.join("codex");
-        let codex = Codex::new(Config { program: program.clone(), env, folder, patience: PATIENCE }, self.sink(false));
-        self.backends.codex.insert((Arc::new(codex), program)).0.clone()
+        let home = &self.options.home;
+        let env = &self.options.codex_env;
+        let sink = self.sink(BackendId::default());
+        let codex = Codex::new(
+            Config { program, env: env.clone(), folder: home.join("codex"), patience: PATIENCE },
+            sink.clone(),
+        );
+        let claude =
+            Claude::new(claude::Config { env: env.clone(), folder: home.join("claude"), patience: PATIENCE }, sink);
+        self.backends.real.insert(Arc::new(Router { codex: Arc::new(codex), claude })).clone()
     }
 
     pub(super) fn simulated(&mut self) -> Arc<Simulated> {
         let folder = self.options.home.join("demo/chats");
-        let sink = self.sink(true);
+        let sink = self.sink(BackendId::Simulated);
         self.backends.simulated.get_or_insert_with(|| Arc::new(Simulated::new(folder, sink))).clone()
     }
 
-    fn sink(&self, demo: bool) -> Sink {
+    fn sink(&self, backend: BackendId) -> Sink {
         let handle = self.handle.clone();
-        Arc::new(move |event| handle.post(move |runtime| runtime.on_backend(demo, event)))
+        Arc::new(move |event| handle.post(move |runtime| runtime.on_backend(backend, event)))
     }
 
     fn codex_program(&self) -> Option<PathBuf> {
@@ -167,10 +238,28 @@ impl Runtime {
 
     /// The link tells how it went.
     fn reconnect(&mut self) {
-        let codex = self.codex();
         let program = self.codex_program();
-        drop(codex.reconnect(program.clone()));
-        self.backends.codex = Some((codex, program));
+        drop(self.codex().reconnect(program.clone()));
+        self.backends.codex_program = program;
+        self.look_for_other_backends();
+    }
+
+    fn look_for_other_backends(&mut self) {
+        let installed = self.real().others_installed();
+        self.handle.then(installed, |runtime, installed| {
+            if let Some(installed) = installed.ok().filter(|installed| *installed != runtime.view.other_backends) {
+                runtime.view_mut().other_backends = installed;
+            }
+        });
+    }
+
+    fn load_providers(&mut self) {
+        let providers = self.codex().providers();
+        self.handle.then(providers, |runtime, providers| match providers {
+            Ok(providers) if providers != *runtime.view.providers => runtime.view_mut().providers = Arc::new(providers),
+            Ok(_) => {}
+            Err(error) => tracing::warn!(key = %error.msg.key, "Codex's providers were not listed"),
+        });
     }
 
     fn load_models(&mut self) {

@@ -2,6 +2,7 @@
 
 use super::{Handle, Pending, random_id};
 use crate::base::ProjectId;
+use crate::model::backend::BackendId;
 use crate::model::project::Project;
 use crate::project::files::unwritable;
 use crate::project::folder;
@@ -22,7 +23,16 @@ impl Handle {
             let id = random_id().into();
             let name = workflow.name.clone();
             let folder = folder::canonical(&place)?;
-            runtime.add_project(&Project { id, name, folder, lang, workflow, demo: true, ..Project::default() })
+            runtime.add_project(&Project {
+                id,
+                name,
+                folder,
+                lang,
+                workflow,
+                demo: true,
+                backend: BackendId::Simulated,
+                ..Project::default()
+            })
         })
     }
 

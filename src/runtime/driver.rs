@@ -10,11 +10,12 @@ use tokio::sync::oneshot;
 
 use super::left_orders::{LeftOrder, Sender};
 use super::{Handle, Pending, ProjectView, Runtime, now};
-use crate::base::{ChatId, Msg, ProjectId, Time};
+use crate::base::{ChatId, Msg, MsgKind, ProjectId, Time};
 use crate::engine::state::{Phase, Run, WorkState};
 use crate::engine::watchdog::Watchdog;
 use crate::engine::{self, Env, Input};
 use crate::journal::run::RunRecord;
+use crate::model::backend::BackendId;
 use crate::model::order::{Launch, Order};
 use crate::store::StepRecord;
 use crate::store::lock::DriverLock;
@@ -36,7 +37,7 @@ pub(super) struct Drivers {
 
 pub(super) struct Driver {
     _lock: DriverLock,
-    pub(super) demo: bool,
+    pub(super) backend: BackendId,
     deadline: Option<Time>,
     alarm: Option<Time>,
     pub(super) watchdog: Watchdog,
@@ -47,9 +48,9 @@ pub(super) struct Driver {
 }
 
 impl Driver {
-    fn new(lock: DriverLock, demo: bool) -> Self {
+    fn new(lock: DriverLock, backend: BackendId) -> Self {
         let (deadline, alarm, watchdog, chats, unstored) = Default::default();
-        Self { _lock: lock, demo, deadline, alarm, watchdog, chats, unstored }
+        Self { _lock: lock, backend, deadline, alarm, watchdog, chats, unstored }
     }
 }
 
@@ -83,7 +84,7 @@ impl Handle {
         Pending(result)
     }
 
-    /// Like [`Handle::order`], but fails with the key `project-driven-elsewhere` unless this process can drive.
+    /// Like [`Handle::order`], but fails with [`MsgKind::DrivenElsewhere`] unless this process can drive.
     pub fn order_here(&self, project: ProjectId, order: Order) -> Pending<()> {
         self.as_driver(project, Some(order))
     }
@@ -114,7 +115,7 @@ impl Handle {
                     Some(_) => tokio::time::sleep(Duration::from_millis(50)).await,
                 }
             }
-            Err(msg!("project-driven-elsewhere"))
+            Err(msg!("project-driven-elsewhere").of_kind(MsgKind::DrivenElsewhere))
         })
     }
 }
@@ -141,11 +142,11 @@ impl Runtime {
         if self.drivers.active.contains_key(id) {
             return Ok(true);
         }
-        let demo = self.project(id)?.project.demo;
+        let backend = self.project(id)?.project.backend;
         let Some(lock) = DriverLock::take(&self.options.home, id)? else { return Ok(false) };
         self.reload_project(id)?;
         let was_left = self.project(id)?.state.is_live();
-        self.drivers.active.insert(id.clone(), Driver::new(lock, demo));
+        self.drivers.active.insert(id.clone(), Driver::new(lock, backend));
         self.show_driven(id, true);
         if was_left {
             self.step(id, Input::Recovered, None)?;
@@ -157,9 +158,13 @@ impl Runtime {
     /// Stores a new run apart and its start in one transaction, so that no crash leaves a run that has not begun.
     pub(super) fn start_apart(&mut self, run: RunRecord, launch: Launch) -> Result<(), Msg> {
         let id = run.project.clone();
-        let project = Arc::new(run.workplace(launch.workflow.clone()).ok_or_else(|| msg!("project-unknown"))?);
-        let lock = DriverLock::take(&self.options.home, &id)?.ok_or_else(|| msg!("project-driven-elsewhere"))?;
-        self.drivers.active.insert(id.clone(), Driver { unstored: Some(run), ..Driver::new(lock, project.demo) });
+        let project = Arc::new(
+            run.workplace(launch.workflow.clone())
+                .ok_or_else(|| msg!("project-unknown").of_kind(MsgKind::UnknownProject))?,
+        );
+        let lock = DriverLock::take(&self.options.home, &id)?
+            .ok_or_else(|| msg!("project-driven-elsewhere").of_kind(MsgKind::DrivenElsewhere))?;
+        self.drivers.active.insert(id.clone(), Driver { unstored: Some(run), ..Driver::new(lock, project.backend) });
         let view = ProjectView { project, state: Arc::default(), last_seq: 0, driven_here: true };
         self.view_mut().projects.insert(id.clone(), view);
         let started = self.step(&id, Input::Order(Order::Start(Box::new(launch))), None);
@@ -211,7 +216,7 @@ impl Runtime {
             zone: &chrono::Local,
             project: &view.project,
             settings: &self.view.settings,
-            quota: if view.project.demo { &no_quota } else { &self.view.quota },
+            quota: if view.project.backend.capabilities().has_quota { &self.view.quota } else { &no_quota },
             data_folder: &self.options.home,
             keeps_files: true,
             most_turns,
@@ -267,7 +272,7 @@ impl Runtime {
     fn lose_store(&mut self, id: &ProjectId, fault: &Msg) {
         tracing::error!("a write to the store failed");
         if let Some(driver) = self.drivers.active.remove(id) {
-            self.release(driver.demo, driver.chats);
+            self.release(driver.backend, driver.chats);
         }
         self.show_driven(id, false);
         self.view_mut().store_fault = Some(fault.clone());
@@ -293,10 +298,10 @@ impl Runtime {
 
     fn let_go(&mut self, id: &ProjectId) {
         let (Some(driver), Some(view)) = (self.drivers.active.get_mut(id), self.view.projects.get(id)) else { return };
-        let demo = driver.demo;
+        let backend = driver.backend;
         let is_live = view.state.is_live();
         let idle: Vec<ChatId> = driver.chats.extract_if(|chat| !is_live || !is_in_use(&view.state, chat)).collect();
-        self.release(demo, idle);
+        self.release(backend, idle);
         // While a Check is still ending, the lock keeps other processes' runs out of the folder.
         if !is_live && !self.checks.any_in(id) {
             self.drivers.active.remove(id);
@@ -304,12 +309,12 @@ impl Runtime {
         }
     }
 
-    fn release(&mut self, demo: bool, chats: impl IntoIterator<Item = ChatId>) {
+    fn release(&mut self, backend: BackendId, chats: impl IntoIterator<Item = ChatId>) {
         for chat in chats {
             if self.keeps_for_background(&chat) {
                 continue;
             }
-            let release = self.backend(demo).release(&chat);
+            let release = self.backend(backend).release(&chat);
             self.handle.tokio.spawn(release);
         }
     }

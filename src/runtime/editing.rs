@@ -107,7 +107,7 @@ impl Runtime {
 
     pub(super) fn refuse_during_run(&mut self, id: &ProjectId, workflow: &WorkflowId) -> Result<(), Msg> {
         if self.is_being_run(id, workflow)? {
-            return Err(msg!("edit-during-run"));
+            return Err(msg!("edit-during-run").bad_input());
         }
         Ok(())
     }

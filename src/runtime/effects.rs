@@ -5,11 +5,12 @@ use std::time::Duration;
 
 use super::sandbox::{self, admit_attachments};
 use super::{Runtime, now};
-use crate::backend::{Call, ChatEvent, Error, Event, Message, TurnSetup};
+use crate::backend::{Call, ChatEvent, Error, Event, FirstTurn, Message, TurnSetup};
 use crate::base::{ChatId, Lang, Msg, ProjectId, TurnId};
 use crate::engine::watchdog::Sign;
 use crate::engine::{Effect, Input, Outgoing, Reply, Way};
 use crate::i18n;
+use crate::model::backend::BackendId;
 use crate::model::chat::{Body, Link, Trouble};
 use crate::model::project::Project;
 use crate::project::{files, folder};
@@ -21,7 +22,7 @@ fn refused<T: Send + 'static>(msg: Msg) -> Call<T> {
 impl Runtime {
     pub(super) fn act(&mut self, id: &ProjectId, effect: Effect) {
         let Some(project) = self.view.projects.get(id).map(|view| view.project.clone()) else { return };
-        let backend = self.backend(project.demo);
+        let backend = self.backend(project.backend);
         match effect {
             Effect::Send(outgoing) => {
                 self.hold(id, &outgoing.chat);
@@ -29,12 +30,14 @@ impl Runtime {
                 let call = self.send(&project, *outgoing);
                 self.reply_to(id, call, move |reply| Input::Sent { ticket, reply });
             }
-            Effect::MakeChat { ticket, name, fork, internal, copy } => {
+            Effect::MakeChat { ticket, name, fork, internal, copy, destination, model } => {
                 let sandbox =
                     if internal { self.diagnosis_sandbox() } else { self.latest_runs_sandbox(&project, copy.as_ref()) };
                 let call = match (fork, sandbox) {
                     (Some(chat), _) => backend.fork(&chat, None),
-                    (None, Ok(sandbox)) => backend.create_in(&name, sandbox, !internal),
+                    (None, Ok(sandbox)) => {
+                        backend.create_for(&name, FirstTurn { destination, model, sandbox, without_tools: internal })
+                    }
                     (None, Err(msg)) => refused(msg),
                 };
                 self.await_chat(id, ticket, call);
@@ -80,7 +83,7 @@ impl Runtime {
             }
         }
         let Outgoing { chat, way, id, text, attachments, context, quoted, model, effort, schema, .. } = outgoing;
-        let backend = self.backend(project.demo);
+        let backend = self.backend(project.backend);
         let message = Message { id, text, attachments };
         let sandbox = if outgoing.internal {
             self.diagnosis_sandbox()
@@ -98,14 +101,22 @@ impl Runtime {
                 admit_attachments(&mut sandbox, &message.attachments);
                 let approvals =
                     self.options.window.is_some() && !project.access.decline_approvals && !sandbox.read_only;
-                let mut setup = TurnSetup { sandbox, approvals, context, quoted, model, effort, schema };
+                let mut setup = TurnSetup {
+                    destination: outgoing.destination,
+                    sandbox,
+                    approvals,
+                    context,
+                    quoted,
+                    model,
+                    effort,
+                    schema,
+                };
                 match self.paste_to_plain_chat(&project.id, &chat) {
                     Some(character) => super::watching::send_in_own_folder(backend, chat, character, message, setup),
                     None if outgoing.internal => backend.send(&chat, message, setup),
                     None => {
-                        setup
-                            .context
-                            .extend(sandbox::context(&project.working_in(outgoing.copy.as_ref()), &setup.sandbox));
+                        let context = sandbox::context(&project.working_in(outgoing.copy.as_ref()), &setup);
+                        setup.context.extend(context);
                         backend.send(&chat, message, setup)
                     }
                 }
@@ -139,9 +150,9 @@ impl Runtime {
         });
     }
 
-    pub(super) fn drive_on_backend(&mut self, demo: bool, event: &Event) {
+    pub(super) fn drive_on_backend(&mut self, backend: BackendId, event: &Event) {
         let mut inputs = Vec::new();
-        for (id, driver) in self.drivers.active.iter_mut().filter(|(_, driver)| driver.demo == demo) {
+        for (id, driver) in self.drivers.active.iter_mut().filter(|(_, driver)| driver.backend == backend) {
             let input = match event {
                 Event::Lost => Some(Input::Lost),
                 Event::Link(Link::Restarting(why)) => {
@@ -205,5 +216,5 @@ fn sign_of(event: &ChatEvent) -> Option<(Option<&TurnId>, Sign)> {
 fn is_present(project: &Project, file: &str) -> bool {
     let stays_inside =
         Path::new(file).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
-    project.demo || (stays_inside && folder::has_content(&project.files_folder().join(file)))
+    project.is_simulated() || (stays_inside && folder::has_content(&project.files_folder().join(file)))
 }

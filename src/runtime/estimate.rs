@@ -176,7 +176,8 @@ impl Handle {
 
 impl Runtime {
     pub(super) fn meter_quota_on_entry(&mut self, project: &ProjectId, entry: &Entry) {
-        let is_ours = self.view.projects.get(project).is_some_and(|known| known.driven_here && !known.project.demo);
+        let is_ours =
+            self.view.projects.get(project).is_some_and(|known| known.driven_here && !known.project.is_simulated());
         if !is_ours {
             return;
         }

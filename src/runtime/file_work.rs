@@ -89,7 +89,7 @@ impl Handle {
             let mut whole = (*project).clone();
             whole.access.write = WriteScope::Project;
             let sandbox = runtime.latest_runs_sandbox(&whole, Some(&place))?;
-            Ok(runtime.backend(project.demo).exec(&command, sandbox, SETUP_TIME, CheckControl::default()))
+            Ok(runtime.backend(project.backend).exec(&command, sandbox, SETUP_TIME, CheckControl::default()))
         });
         let result = running.await?.await?;
         if result.exit_code != Some(0) {

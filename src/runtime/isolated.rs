@@ -101,7 +101,7 @@ impl Handle {
 
         super::starting::give_ids(&mut launch.workflow);
         let place = Place::Isolated { project: project.id.clone(), setup };
-        let apart = Apart { place, lang: project.lang, access, demo: project.demo };
+        let apart = Apart { place, lang: project.lang, access, backend: project.backend };
         let mut run = RunRecord::apart(id.clone(), project.folder.clone(), apart, &launch.workflow, now());
         run.files = Some(Change::new(&start, &start));
         Ok((run, launch))
@@ -114,7 +114,9 @@ impl Handle {
                 let read = runtime
                     .store
                     .read(|reader| Ok((reader.run(&id)?, reader.run_workflow(&id)?, reader.run_beginning(&id)?)))?;
-                let (Some(run), Some(workflow), Some(begin)) = read else { return Err(msg!("order-already-running")) };
+                let (Some(run), Some(workflow), Some(begin)) = read else {
+                    return Err(msg!("order-already-running").bad_input());
+                };
                 Ok((run.project, Launch { id, workflow, drawn: false, begin, files: run.files }))
             });
             let (workplace, launch) = stored.await?;

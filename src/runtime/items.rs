@@ -25,7 +25,8 @@ impl Handle {
             let (store, data_folder) =
                 handle.with(|runtime| Ok((runtime.store.clone(), runtime.options.home.clone()))).await?;
             let patch_of = move |id: &RunId| -> Result<String, Msg> {
-                let run = store.read(|reader| reader.run(id))?.ok_or_else(|| msg!("runs-unknown", run = id))?;
+                let run =
+                    store.read(|reader| reader.run(id))?.ok_or_else(|| msg!("runs-unknown", run = id).bad_input())?;
                 let Some(change) = &run.files else { return Ok(String::new()) };
                 Ok(String::from_utf8_lossy(&file_store_of(&data_folder, &run)?.patch(change)?).into_owned())
             };
@@ -94,7 +95,7 @@ impl Runtime {
         }
         if !self.view.projects.contains_key(&workplace) {
             if item.report.is_some() {
-                return Err(msg!("runs-unknown", run = &item.run));
+                return Err(msg!("runs-unknown", run = &item.run).bad_input());
             }
             if state.is_paused() {
                 return Ok(());
@@ -140,7 +141,7 @@ impl Runtime {
             isolated @ Place::Isolated { .. } => isolated.clone(),
             _ => Place::Isolated { project: project.id.clone(), setup: None },
         };
-        let apart = Apart { place, lang: project.lang, access, demo: project.demo };
+        let apart = Apart { place, lang: project.lang, access, backend: project.backend };
         let mut record = RunRecord::apart(item.run.clone(), project.folder.clone(), apart, &launch.workflow, now());
         record.parent = Some(run.id.clone());
         record.item = Some(item.label.clone());
@@ -156,7 +157,10 @@ impl Runtime {
             if is_ours && (state.open_run().is_some() || (abandoned.interrupt && runs_on)) {
                 self.step(&workplace, Input::Order(Order::Stop { interrupt: abandoned.interrupt }), None)?;
             }
-            self.project(&workplace)?.state.report_to_parent().ok_or_else(|| msg!("runs-unknown", run = run))
+            self.project(&workplace)?
+                .state
+                .report_to_parent()
+                .ok_or_else(|| msg!("runs-unknown", run = run).bad_input())
         });
         if report.as_ref().ok().is_none_or(|report| report.ending.is_some()) {
             self.feed(id, Input::ItemReported { run: run.clone(), report });

@@ -1,8 +1,8 @@
 //! The user's chats, and the folders that they and Codex's own projects are in.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use super::sandbox::DIAGNOSIS_FOLDER;
 use super::{Handle, Runtime, View, now};
@@ -10,6 +10,7 @@ use crate::backend::{ChatEvent, Event};
 use crate::base::text::{excerpt, fold};
 use crate::base::{ChatId, Msg, Time};
 use crate::files::OWN_FOLDER;
+use crate::model::backend::BackendId;
 use crate::model::chat::{ChatInfo, Link};
 use crate::model::project::folder_key;
 use crate::project::folder::canonical;
@@ -118,39 +119,43 @@ impl Listing {
 }
 
 impl View {
-    /// The simulated backend's chats if `demo`, else Codex's.
-    pub fn listing(&self, demo: bool) -> &Listing {
-        &self.listings[usize::from(demo)]
+    pub fn listing(&self, backend: BackendId) -> &Listing {
+        static UNREAD: LazyLock<Listing> = LazyLock::new(Listing::default);
+        self.listings.get(&backend).unwrap_or(&UNREAD)
+    }
+
+    fn listing_mut(&mut self, backend: BackendId) -> &mut Listing {
+        self.listings.entry(backend).or_default()
     }
 }
 
 #[derive(Default)]
 pub(super) struct Listings {
-    /// Something changed while the list was being read.
-    again: [bool; 2],
+    /// Something changed while these backends' lists were being read.
+    again: HashSet<BackendId>,
 }
 
 impl Handle {
     /// Reads the list of chats again: in any case if `now`, else unless it is fresh or Codex is not up.
-    pub fn list_chats(&self, demo: bool, now: bool) {
+    pub fn list_chats(&self, backend: BackendId, now: bool) {
         self.post(move |runtime| {
-            let listing = runtime.view.listing(demo);
+            let listing = runtime.view.listing(backend);
             let stale = !listing.reading && listing.read.is_none_or(|read| (super::now() - read).abs() > FRESH);
-            if now || (stale && (demo || matches!(runtime.view.link, Link::Up(_)))) {
-                runtime.list_chats(demo);
+            if now || (stale && runtime.view.can_reach(backend)) {
+                runtime.list_chats(backend);
             }
         });
     }
 }
 
 impl Runtime {
-    pub(super) fn listing_on_backend(&mut self, demo: bool, event: &Event) {
-        let listing = self.view.listing(demo);
+    pub(super) fn listing_on_backend(&mut self, backend: BackendId, event: &Event) {
+        let listing = self.view.listing(backend);
         match event {
-            Event::Link(Link::Up(_)) if !demo && !listing.reading => self.list_chats(demo),
+            Event::Link(Link::Up(_)) if !listing.reading => self.list_chats(backend),
             Event::Chat(chat, ChatEvent::Renamed(title)) => {
                 if let Some(&place) = listing.places.get(chat) {
-                    let chats = &mut self.view_mut().listings[usize::from(demo)].chats;
+                    let chats = &mut self.view_mut().listing_mut(backend).chats;
                     let listed = &mut Arc::make_mut(chats)[place];
                     *listed = ListedChat::new(chat.clone(), title, listed.updated, listed.folder.clone());
                 }
@@ -159,30 +164,35 @@ impl Runtime {
         }
     }
 
-    pub(super) fn list_chats(&mut self, demo: bool) {
-        let slot = usize::from(demo);
-        self.listings.again[slot] = self.view.listings[slot].reading;
-        if self.options.window.is_none() || self.listings.again[slot] {
+    pub(super) fn list_chats(&mut self, backend: BackendId) {
+        if self.options.window.is_none() {
             return;
         }
-        self.view_mut().listings[slot].reading = true;
+        if self.view.listing(backend).reading {
+            self.listings.again.insert(backend);
+            return;
+        }
+        self.view_mut().listing_mut(backend).reading = true;
         let known = self.view.projects.values().map(|known| &known.project).filter(|project| project.is_listed());
         let known: Vec<_> = known.map(|project| (project.name.clone(), project.folder.clone())).collect();
-        let backend = self.backend(demo);
+        let source = self.backend(backend);
         let handle = self.handle.clone();
         let hidden = self.options.home.join(DIAGNOSIS_FOLDER);
         let read = async move {
-            let (chats, projects) = tokio::try_join!(backend.chats(), backend.projects())?;
+            let (chats, projects) = tokio::try_join!(source.chats(), source.projects())?;
             handle.blocking(move || Ok(Listing::new(chats, &projects, &known, &hidden))).await
         };
         self.handle.then(read, move |runtime, read: Result<Listing, Msg>| {
-            let listing = &mut runtime.view_mut().listings[slot];
+            let listing = runtime.view_mut().listing_mut(backend);
             match read {
                 Ok(new) => *listing = new,
-                Err(fault) => (listing.reading, listing.fault) = (false, Some(fault)),
+                Err(fault) => {
+                    listing.reading = false;
+                    listing.fault = Some(fault);
+                }
             }
-            if runtime.listings.again[slot] {
-                runtime.list_chats(demo);
+            if runtime.listings.again.remove(&backend) {
+                runtime.list_chats(backend);
             }
         });
     }

@@ -196,7 +196,7 @@ impl Runtime {
         let _lock = lock.ok_or_else(|| msg!("plan-being-applied"))?;
         self.reload_project(id)?;
         let project = self.project(id)?.project;
-        Ok(Setup { _lock, handle: self.handle.clone(), backend: self.backend(project.demo), project })
+        Ok(Setup { _lock, handle: self.handle.clone(), backend: self.backend(project.backend), project })
     }
 
     /// Fails unless the stored team is the plan's, with each agent's chat and prompt file.

@@ -73,9 +73,10 @@ pub use workflows::IfNameTaken;
 pub use crate::backend::codex::WindowsSandbox;
 use crate::base::{Msg, ProjectId, Time};
 use crate::journal::Entry;
+use crate::model::backend::BackendId;
+use crate::msg;
 use crate::project::files::unwritable;
 use crate::store::Store;
-use crate::{backend, msg};
 
 /// How often the store is read for other processes' changes.
 const POLL: Duration = Duration::from_millis(250);
@@ -236,14 +237,14 @@ impl Runtime {
         self.load_all().map(|()| self.follow_codex_setting())
     }
 
-    /// From the simulated backend if `demo`, else from Codex.
-    fn on_backend(&mut self, demo: bool, event: backend::Event) {
-        self.track_link(demo, &event);
-        self.listing_on_backend(demo, &event);
+    /// `backend` is that of the projects for which the event can be.
+    fn on_backend(&mut self, backend: BackendId, event: crate::backend::Event) {
+        self.track_link(backend, &event);
+        self.listing_on_backend(backend, &event);
         self.watching_on_backend(&event);
-        self.background_on_backend(demo, &event);
-        self.drive_on_backend(demo, &event);
-        self.chats_on_backend(demo, &event);
+        self.background_on_backend(backend, &event);
+        self.drive_on_backend(backend, &event);
+        self.chats_on_backend(backend, &event);
     }
 
     /// After a new journal entry, of this process or another, has been committed.

@@ -134,7 +134,9 @@ impl Runtime {
     ) -> Result<Option<Notification>, Msg> {
         let mut notification = Notification::new(kind, i18n::text_in(self.language(), message));
         self.store.read(|reader| {
-            let Some(workplace) = reader.project(project)?.filter(|workplace| !workplace.demo) else { return Ok(None) };
+            let Some(workplace) = reader.project(project)?.filter(|workplace| !workplace.is_simulated()) else {
+                return Ok(None);
+            };
             if let Some(record) = run.map(|run| reader.run(run)).transpose()?.flatten() {
                 if record.parent.is_some() {
                     return Ok(None);

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Handle, Pending, ProjectView, Runtime, now, random_id};
-use crate::base::{Lang, Msg, ProjectId};
+use crate::base::{Lang, Msg, MsgKind, ProjectId};
 use crate::journal::Event;
 use crate::journal::run::RunRecord;
 use crate::model::project::{Access, Project, WriteScope, folder_key};
@@ -61,7 +61,7 @@ impl Runtime {
         if !self.view.projects.contains_key(id) {
             self.reload_project(id)?;
         }
-        self.view.projects.get(id).cloned().ok_or_else(|| msg!("project-unknown"))
+        self.view.projects.get(id).cloned().ok_or_else(|| msg!("project-unknown").of_kind(MsgKind::UnknownProject))
     }
 
     /// Stores a new project. If its folder already has one, that one is the result.
@@ -86,7 +86,7 @@ impl Runtime {
     ) -> Result<T, Msg> {
         let value = self.store.write(|writer| {
             let mut project = writer.project(id)?;
-            let value = change(&mut project)?;
+            let value = project.edit(change)?;
             writer.put_project(&project).map(|()| value)
         })?;
         self.reload_project(id)?;

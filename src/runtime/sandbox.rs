@@ -3,8 +3,10 @@
 use std::path::Path;
 
 use super::Runtime;
+use crate::backend::TurnSetup;
 use crate::base::text::sha256;
 use crate::base::{Lang, Msg, ProjectId, RunId};
+use crate::i18n::text_in;
 use crate::model::access::{Grant, Network};
 use crate::model::chat::{Attachment, Sandbox};
 use crate::model::files::CopyPlace;
@@ -27,7 +29,7 @@ impl Runtime {
         run: Option<&RunId>,
         copy: Option<&CopyPlace>,
     ) -> Result<Sandbox, Msg> {
-        if !project.demo {
+        if project.backend.capabilities().has_link {
             self.need_accepted_gaps()?;
         }
         let working = project.working_in(copy);
@@ -116,7 +118,11 @@ pub(super) fn admit_attachments(sandbox: &mut Sandbox, attachments: &[Attachment
 }
 
 /// What an agent has to know of its sandbox and its project, as named texts for the turn's context.
-pub(super) fn context(project: &Project, sandbox: &Sandbox) -> Vec<(String, String)> {
+pub(super) fn context(project: &Project, setup: &TurnSetup) -> Vec<(String, String)> {
+    if !setup.destination.backend.capabilities().runs_commands {
+        return vec![("sandbox".to_owned(), text_in(project.lang, &msg!("model-no-commands")))];
+    }
+    let sandbox = &setup.sandbox;
     let mut context = vec![("sandbox".to_owned(), limits(sandbox, project.lang))];
     if let Some(instructions) = missed_instructions(project, sandbox) {
         context.push(("project_instructions".to_owned(), instructions));

@@ -5,8 +5,9 @@ use std::path::Path;
 use super::chats::Draft;
 use super::{Handle, Pending, now, random_id};
 use crate::backend::Backend;
-use crate::base::{ChatId, Msg, ProjectId, RunId, TurnId, WorkflowId};
+use crate::base::{ChatId, Msg, MsgKind, ProjectId, RunId, TurnId, WorkflowId};
 use crate::model::access::{Grant, WriteScope};
+use crate::model::backend::BackendId;
 use crate::model::chat::{Attachment, Outcome};
 use crate::model::handoff::{Payload, Source};
 use crate::model::order::{Begin, Launch, Order};
@@ -53,7 +54,7 @@ impl Handle {
     /// Fails, naming the cause, unless Codex can run turns now.
     pub fn codex_ready(&self) -> Pending<()> {
         self.task(|handle| async move {
-            handle.with(|runtime| Ok(runtime.backend(false))).await?.ready().await?;
+            handle.with(|runtime| Ok(runtime.backend(BackendId::default()))).await?.ready().await?;
             Ok(())
         })
     }
@@ -62,13 +63,13 @@ impl Handle {
     pub fn codex_ready_for(&self, workflow: &Workflow) -> Pending<()> {
         let chats = workflow.chats();
         self.task(|handle| async move {
-            handle.with(|runtime| Ok(runtime.backend(false))).await?.ready_for(chats).await?;
+            handle.with(|runtime| Ok(runtime.backend(BackendId::default()))).await?.ready_for(chats).await?;
             Ok(())
         })
     }
 
     /// Auto Start: starts a run of `workflow`, or of the selected one. `input` takes the place of Start's text.
-    /// Fails with the key `start-needs-task` if there is nothing to go on. All keys for bad input begin with `start-`.
+    /// Fails with [`MsgKind::NoTask`] if there is nothing to go on.
     pub fn start_run(&self, project: ProjectId, workflow: Option<Workflow>, input: Option<String>) -> Pending<RunId> {
         let workflow = workflow.map_or(WorkflowChoice::Selected, |workflow| WorkflowChoice::File(Box::new(workflow)));
         self.start_requested(project, RunRequest { workflow, task: input, ..RunRequest::default() })
@@ -103,7 +104,7 @@ impl Handle {
             };
             templates::update_old_checks(&mut workflow);
             let view = runtime.project(&project)?;
-            Ok((runtime.backend(view.project.demo), view, workflow))
+            Ok((runtime.backend(view.project.backend), view, workflow))
         });
         let (backend, view, workflow) = found.await?;
         let graph = Graph::new(workflow);
@@ -135,7 +136,7 @@ impl Handle {
             let run = launch.id.clone();
             let found = handle.with(move |runtime| {
                 let project = runtime.project(&id)?.project;
-                Ok((runtime.backend(project.demo), project))
+                Ok((runtime.backend(project.backend), project))
             });
             let (backend, stored) = found.await?;
             backend.ready_for(launch.workflow.chats()).await?;
@@ -154,7 +155,7 @@ pub(super) fn give_ids(workflow: &mut Workflow) {
 
 fn refuse_problems(graph: &Graph) -> Result<(), Msg> {
     match validate::problems(graph, now(), &chrono::Local).into_iter().find(|problem| !problem.hint) {
-        Some(problem) => Err(msg!("start-invalid", problem = problem.msg)),
+        Some(problem) => Err(msg!("start-invalid", problem = problem.msg).of_kind(MsgKind::InvalidWorkflow)),
         None => Ok(()),
     }
 }
@@ -168,7 +169,7 @@ async fn beginning(
 ) -> Result<Begin, Msg> {
     let input = input.filter(|input| !input.trim().is_empty());
     let Some(Kind::Start { text, source }) = graph.start().map(|start| graph.kind(start)) else {
-        return input.map_or(Ok(Begin::Signal(String::new())), |_| Err(msg!("start-takes-no-input")));
+        return input.map_or(Ok(Begin::Signal(String::new())), |_| Err(msg!("start-takes-no-input").bad_input()));
     };
     if let Some(input) = input {
         return Ok(Begin::Signal(input));
@@ -181,7 +182,7 @@ async fn beginning(
         // Each agent acts on the latest instruction in its chat. A Check needs none.
         for agent in agents {
             if !is_told(&agent.name) && !has_history(agent, backend).await? {
-                return Err(msg!("start-needs-task", name = &agent.name));
+                return Err(msg!("start-needs-task", name = &agent.name).of_kind(MsgKind::NoTask));
             }
         }
         return Ok(Begin::Signal(String::new()));
@@ -201,7 +202,7 @@ async fn from_last_answer(agent: &Agent, backend: &dyn Backend) -> Result<Begin,
         Some(chat) => last_answer(backend, chat).await?,
         None => None,
     };
-    let (turn, text) = answer.ok_or_else(|| msg!("start-no-answer", name = &agent.name))?;
+    let (turn, text) = answer.ok_or_else(|| msg!("start-no-answer", name = &agent.name).bad_input())?;
     let from = Source::Agent { name: agent.name.clone(), status: None, chat: agent.chat.clone(), turn: Some(turn) };
     Ok(Begin::Answer(Payload::of(from, text)))
 }

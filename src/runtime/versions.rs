@@ -147,7 +147,7 @@ impl Runtime {
             let mut project = writer.project(id)?;
             let own = project.workflow_by_id(workflow).ok();
             let others = project.workflows_besides(workflow);
-            change(&mut project)?;
+            project.edit(change)?;
             let is_altered = |old: &Workflow| {
                 let new = project.workflow_by_id(&old.id).ok();
                 has_content(old) && new.is_none_or(|new| file::portable(old) != file::portable(&new))

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use crate::base::{AgentId, Msg, ProjectId};
 use crate::engine::state::WorkState;
+use crate::model::backend::{BackendId, Provider};
 use crate::model::chat::{Link, ModelInfo, Quota};
 use crate::model::project::Project;
 use crate::model::settings::Settings;
@@ -21,8 +22,7 @@ pub struct View {
     /// The projects whose folders are not there.
     pub gone: BTreeSet<ProjectId>,
     pub prompt_files: BTreeMap<ProjectId, Arc<BTreeMap<AgentId, super::PromptFiles>>>,
-    /// Codex's chats, and the simulated backend's.
-    pub listings: [super::Listing; 2],
+    pub listings: BTreeMap<BackendId, super::Listing>,
     pub watching: super::watching::WatchView,
     pub chats: super::chats::Chats,
     /// What Codex waits for the user to answer, oldest first.
@@ -37,6 +37,9 @@ pub struct View {
     pub link: Link,
     pub quota: Quota,
     pub models: Arc<Vec<ModelInfo>>,
+    pub providers: Arc<Vec<Provider>>,
+    /// The backends besides Codex that are installed.
+    pub other_backends: Vec<BackendId>,
     /// Errors that have no better place, each with a number for dismissing it.
     pub notices: Vec<(u64, Msg)>,
     /// The store cannot be written, so nothing is sent.

@@ -59,7 +59,7 @@ impl Handle {
                 project.import_workflow(&target, incoming, || random_id().into());
                 let is_replaced = !before.nodes.is_empty() && project.workflow_by_id(&target)? != before;
                 if is_replaced && if_taken == IfNameTaken::Refuse {
-                    return Err(msg!("workflows-import-taken", name = name));
+                    return Err(msg!("workflows-import-taken", name = name).bad_input());
                 }
                 Ok(())
             })?;
@@ -82,7 +82,7 @@ impl Handle {
     pub fn delete_workflow(&self, project: ProjectId, workflow: WorkflowId) -> Pending<()> {
         self.with(move |runtime| {
             if runtime.is_being_run(&project, &workflow)? {
-                return Err(msg!("workflows-delete-during-run"));
+                return Err(msg!("workflows-delete-during-run").bad_input());
             }
             runtime.update_keeping_version(&project, &workflow, KeptBefore::Deletion, |project| {
                 project.delete_workflow(&workflow, random_id().into())

@@ -1,23 +1,24 @@
 //! Turns format 1 into format 2.
 //!
 //! Format 1 kept each project's state in one row and every text wherever it was quoted. A harness run was a project of
-//! its own, and only a run that had begun had a record.
+//! its own, and only a run that had begun had a record. `demo` chose the simulated backend, and a message had no kind.
 
 use std::path::PathBuf;
 
 use redb::{ReadableTable, TableDefinition};
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::journal::JOURNAL;
 use super::projects::PROJECTS;
 use super::runs::RUN_WORKFLOWS;
-use super::{Json, Result, Writer, get, put, runs, states, texts, values};
-use crate::base::{Lang, ProjectId, RunId};
+use super::{DOCUMENTS, Json, Result, Writer, get, put, runs, states, texts, values};
+use crate::base::{Lang, MsgKind, ProjectId, RunId};
 use crate::engine::state::WorkState;
 use crate::journal::run::{Apart, RunRecord};
 use crate::journal::{Entry, Event};
 use crate::model::access::Access;
+use crate::model::backend::BackendId;
 use crate::model::handoff::Purpose;
 use crate::model::project::Place;
 use crate::workflow::Workflow;
@@ -46,13 +47,45 @@ pub(super) fn migrate(writer: &mut Writer) -> Result<()> {
     let projects: Vec<OldProject> = values(writer.txn.open_table(PROJECTS)?.iter()?)?;
     for project in projects {
         let own = old_runs.extract_if(.., |run| run.project == project.id).collect();
+        migrate_backend(writer, &project)?;
         migrate_runs(writer, &project, own)?;
         migrate_state(writer, &project.id)?;
         migrate_journal(writer, &project.id)?;
     }
+    migrate_watches(writer)?;
     writer.txn.delete_table(OLD_RUNS)?;
     writer.txn.delete_table(OLD_STATES)?;
     Ok(())
+}
+
+fn backend_for(demo: bool) -> BackendId {
+    if demo { BackendId::Simulated } else { BackendId::Codex }
+}
+
+fn migrate_backend(writer: &mut Writer, project: &OldProject) -> Result<()> {
+    let mut projects = writer.txn.open_table(PROJECTS)?;
+    let Some(mut row) = get::<_, Value>(&projects, &project.id)? else { return Ok(()) };
+    row["backend"] = json!(backend_for(project.demo));
+    put(&mut projects, &project.id, &row)
+}
+
+fn migrate_watches(writer: &mut Writer) -> Result<()> {
+    let mut documents = writer.txn.open_table(DOCUMENTS)?;
+    let Some(mut watches) = get::<_, Value>(&documents, "watching")? else { return Ok(()) };
+    for watch in watches.get_mut("chats").and_then(Value::as_array_mut).into_iter().flatten() {
+        watch["backend"] = json!(backend_for(watch["demo"] == true));
+    }
+    put(&mut documents, "watching", &watches)
+}
+
+/// For the stored messages that code goes by.
+fn kind_by_key(key: &str) -> MsgKind {
+    match key {
+        "need-paused" | "need-restarted" => MsgKind::Paused,
+        "need-failed" | "need-invalid" | "need-undelivered" => MsgKind::Failure,
+        "harness-cancelled" => MsgKind::Cancelled,
+        _ => MsgKind::Plain,
+    }
 }
 
 fn migrate_runs(writer: &mut Writer, project: &OldProject, mut runs: Vec<RunRecord>) -> Result<()> {
@@ -60,7 +93,7 @@ fn migrate_runs(writer: &mut Writer, project: &OldProject, mut runs: Vec<RunReco
     if let Some(run_folder) = project.run_folder.clone() {
         let place = Place::Beside { run_folder };
         let access = project.access.clone();
-        apart = Some(Apart { place, lang: project.lang, access, demo: project.demo });
+        apart = Some(Apart { place, lang: project.lang, access, backend: backend_for(project.demo) });
         writer.txn.open_table(PROJECTS)?.remove(&*project.id)?;
         if runs.is_empty() {
             put(&mut writer.txn.open_table(RUN_WORKFLOWS)?, &project.id, &project.workflow)?;
@@ -73,6 +106,9 @@ fn migrate_runs(writer: &mut Writer, project: &OldProject, mut runs: Vec<RunReco
         run.folder = project.folder.clone();
         run.apart = apart.clone();
         run.created = run.started;
+        if let Some(reason) = &mut run.inbox_item {
+            reason.kind = kind_by_key(&reason.key);
+        }
         let task = match project.workflow.task() {
             Some(task) if apart.is_some() => task.to_owned(),
             _ => first_task(writer, &run)?.unwrap_or_else(|| run.task.clone()),
@@ -121,8 +157,13 @@ fn migrate_journal(writer: &mut Writer, id: &ProjectId) -> Result<()> {
             return Ok(());
         };
         let seq = key.value().1;
-        let entry: Value = serde_json::from_slice(row.value())?;
+        let mut entry: Value = serde_json::from_slice(row.value())?;
         drop((key, row));
+        if let Some(note) = entry.get_mut("msg")
+            && let kind @ MsgKind::Cancelled = kind_by_key(note["key"].as_str().unwrap_or_default())
+        {
+            note["kind"] = json!(kind);
+        }
         let row = texts.encode(entry["run"].as_str().unwrap_or(id), &entry)?;
         journal.insert((&**id, seq), row.as_slice())?;
         next = seq + 1;

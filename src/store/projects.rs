@@ -8,7 +8,7 @@ use super::erase::rewrite;
 use super::runs::{RUN_WORKFLOWS, RUNS, workplace_of_run};
 use super::states::ACTIVE;
 use super::{CHANGES, Change, DOCUMENTS, Json, Reader, Result, Writer, get, put, revision_in, texts};
-use crate::base::{Msg, ProjectId};
+use crate::base::{Msg, MsgKind, ProjectId};
 use crate::model::order::Order;
 use crate::model::project::Project;
 use crate::msg;
@@ -91,7 +91,8 @@ impl Reader {
 
 impl Writer {
     pub fn project(&self, id: &ProjectId) -> Result<Project> {
-        get(&self.txn.open_table(PROJECTS)?, id)?.ok_or_else(|| msg!("project-unknown").into())
+        get(&self.txn.open_table(PROJECTS)?, id)?
+            .ok_or_else(|| msg!("project-unknown").of_kind(MsgKind::UnknownProject).into())
     }
 
     /// Stores a new project and returns its ID, or returns that of the project which its folder already has.

@@ -36,7 +36,7 @@ impl Alerts {
     }
 
     pub fn update(&mut self, ctx: &Context, view: &View, settings: &Settings) {
-        let working = view.projects.values().any(|project| !project.project.demo && project.state.is_live());
+        let working = view.projects.values().any(|project| !project.project.is_simulated() && project.state.is_live());
         if self.awake != (working && settings.keep_awake) {
             self.awake = !self.awake;
             self.signal(Signal::KeepAwake(self.awake));

@@ -6,6 +6,7 @@ use super::screens::agents::AgentIntent;
 use super::screens::settings::Section;
 use super::screens::watching::ChatIntent;
 use crate::base::{AgentId, ChatId, ProjectId, RunId, Time, TurnId};
+use crate::model::backend::BackendId;
 use crate::runtime::{Handle, ProjectView, View};
 use crate::workflow::Agent;
 
@@ -25,9 +26,9 @@ impl<'a> Cx<'a> {
         self.project()?.project.workflow.agent(self.nav.agent.as_ref()?)
     }
 
-    /// Whether the chosen project runs on the simulated backend.
-    pub fn is_demo(&self) -> bool {
-        self.project().is_some_and(|known| known.project.demo)
+    /// That of the chosen project.
+    pub fn backend(&self) -> BackendId {
+        self.project().map(|known| known.project.backend).unwrap_or_default()
     }
 
     /// Asks for something that another screen does.

@@ -6,6 +6,7 @@ use super::validate::{name_fault, status_name_fault};
 use super::{Kind, Node, Status, Wire, Workflow, is_failure, same_status, tidy_name};
 use crate::base::text::same_name;
 use crate::base::{AgentId, ChatId, Msg, NodeId};
+use crate::model::backend::{Destination, NeededChat};
 use crate::msg;
 
 impl Workflow {
@@ -40,12 +41,28 @@ impl Workflow {
         self.nodes_where(|kind| matches!(kind, Kind::Agent { agent, .. } if same_name(agent, &own.name)))
     }
 
-    /// The chat of each agent that has a node, or `None` for one that gets a new chat.
-    pub fn chats(&self) -> Vec<Option<ChatId>> {
+    /// The chat of each agent that has a node.
+    pub fn chats(&self) -> Vec<NeededChat> {
         let placed = self.agents.iter().filter(|own| {
             self.nodes.iter().any(|node| node.kind.agent_name().is_some_and(|agent| same_name(agent, &own.name)))
         });
-        placed.map(|agent| agent.chat.clone().filter(|_| agent.new_chat == super::NewChat::Never)).collect()
+        let needed = placed.map(|agent| NeededChat {
+            destination: agent.destination(),
+            chat: agent.chat.clone().filter(|_| agent.new_chat == super::NewChat::Never),
+        });
+        needed.collect()
+    }
+
+    /// A chat cannot change its backend or provider, so an agent that has been given another loses its chat.
+    pub fn drop_chats_left_behind(&mut self, before: &[(ChatId, Destination)]) {
+        for agent in &mut self.agents {
+            let destination = agent.destination();
+            agent.chat.take_if(|chat| before.iter().any(|(own, was)| own == chat && *was != destination));
+        }
+    }
+
+    pub fn destinations_of_chats(&self) -> Vec<(ChatId, Destination)> {
+        self.agents.iter().filter_map(|agent| Some((agent.chat.clone()?, agent.destination()))).collect()
     }
 
     /// The wires that go with the agent, each in words such as "Builder → Reviewer".

@@ -150,7 +150,7 @@ fn forget_project(workflow: &mut Workflow) {
 /// that errors keep their lines. A quote inside a string is escaped, so no string can be taken for such a field.
 fn lower_keywords(text: &str) -> String {
     let mut lowered = text.to_owned();
-    for field in [r#""kind""#, r#""on""#, r#""source""#, r#""if_held""#, r#""new_chat""#] {
+    for field in [r#""kind""#, r#""on""#, r#""source""#, r#""if_held""#, r#""backend""#, r#""new_chat""#] {
         for (index, _) in text.match_indices(field) {
             let value = text[index + field.len()..].trim_start().strip_prefix(':');
             if let Some(value) = value.and_then(|value| value.trim_start().strip_prefix('"')) {

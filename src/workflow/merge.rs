@@ -9,6 +9,7 @@ use super::validate::MAX_NAME;
 use super::{Agent, IfHeld, Kind, Limits, Workflow, is_failure, status_key};
 use crate::base::text::{fold, same_name};
 use crate::base::{AgentId, NodeId};
+use crate::model::backend::Destination;
 
 /// The nodes with the wires among them, and the agents and statuses that they need.
 pub fn part(workflow: &Workflow, nodes: &HashSet<NodeId>) -> Workflow {
@@ -105,6 +106,9 @@ pub fn cast(other: &mut Workflow, role: &str, own: &Agent) {
     other.agent_uses().filter(|used| same_name(used, role)).for_each(|used| used.clone_from(&own.name));
     for agent in other.agents.iter_mut().filter(|agent| same_name(&agent.name, role)) {
         agent.name.clone_from(&own.name);
+        if !can_follow(own, agent) {
+            agent.move_to(own.destination());
+        }
         if !is_same_job(own, agent) {
             agent.prompt.clear();
         }
@@ -113,13 +117,29 @@ pub fn cast(other: &mut Workflow, role: &str, own: &Agent) {
 
 /// Whether an agent of the project can stand for its namesake in a file.
 pub fn is_same_job(own: &Agent, other: &Agent) -> bool {
+    if !can_follow(own, other) {
+        return false;
+    }
     let keeps_its_limits = own.only_reads() || !other.only_reads();
     let [own, other] = [own, other].map(|agent| agent.prompt.trim());
     own.is_empty() || other.is_empty() || (own == other && keeps_its_limits)
 }
 
+/// Whether `own` has the backend and provider that `other` asks for, if any, or has nothing to lose by taking them.
+fn can_follow(own: &Agent, other: &Agent) -> bool {
+    let wanted = other.destination();
+    wanted == Destination::default()
+        || wanted == own.destination()
+        || (own.prompt.trim().is_empty() && own.chat.is_none())
+}
+
 /// An agent that has no prompt yet takes on the job of its namesake.
 fn adopt_setup(own: &mut Agent, other: Agent) {
+    if ![Destination::default(), own.destination()].contains(&other.destination()) {
+        own.move_to(other.destination());
+        own.model.clone_from(&other.model);
+        own.effort.clone_from(&other.effort);
+    }
     let new: Vec<String> = other.statuses.into_iter().filter(|status| !own.statuses.contains(status)).collect();
     own.statuses.extend(new);
     if own.prompt.trim().is_empty() {

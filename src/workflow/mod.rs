@@ -24,6 +24,7 @@ use unicode_normalization::UnicodeNormalization;
 use self::schedule::Schedule;
 use crate::base::text::{fold, same_name};
 use crate::base::{AgentId, ChatId, Msg, NodeId, WorkflowId};
+use crate::model::backend::{BackendId, Destination};
 use crate::msg;
 
 /// The version of the workflow file that this program reads and writes.
@@ -165,7 +166,7 @@ pub struct Status {
     pub meaning: String,
 }
 
-/// A Codex chat with a job.
+/// A chat with a job.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Agent {
@@ -184,6 +185,12 @@ pub struct Agent {
     /// Without it, the role is "you are" and the name.
     #[serde(default, skip_serializing_if = "is_default")]
     pub role: Option<String>,
+    /// The program that runs its turns.
+    #[serde(default, deserialize_with = "BackendId::named_by_agent", skip_serializing_if = "is_default")]
+    pub backend: BackendId,
+    /// One of the providers in the user's Codex configuration, or `ollama` or `lmstudio`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub provider: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub model: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -223,6 +230,24 @@ pub struct Agent {
 }
 
 impl Agent {
+    pub fn destination(&self) -> Destination {
+        Destination { backend: self.backend, provider: self.provider.clone() }
+    }
+
+    /// Its model and effort mean nothing there, so they go. The project takes away its chat.
+    pub fn move_to(&mut self, destination: Destination) {
+        if self.destination() != destination {
+            self.backend = destination.backend;
+            self.provider = destination.provider;
+            self.model = None;
+            self.effort = None;
+            if !self.backend.capabilities().runs_commands && !self.manager {
+                self.read_only = true;
+                self.if_held = IfHeld::Ask;
+            }
+        }
+    }
+
     pub fn only_reads(&self) -> bool {
         self.manager || self.read_only
     }
@@ -234,6 +259,8 @@ impl Agent {
             prompt: String::new(),
             prompt_file: None,
             role: None,
+            backend: BackendId::default(),
+            provider: None,
             model: None,
             effort: None,
             statuses: Vec::new(),

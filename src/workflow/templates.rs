@@ -2,11 +2,14 @@
 
 use super::{Kind, Workflow, file};
 use crate::base::{Lang, Msg};
+use crate::model::backend::BackendId;
 use crate::msg;
 
 pub struct Template {
     pub title: fn() -> Msg,
     pub summary: fn() -> Msg,
+    /// A backend besides Codex, without which it is not offered.
+    pub needs: Option<BackendId>,
     files: [&'static str; 2],
 }
 
@@ -15,6 +18,7 @@ macro_rules! template {
         Template {
             title: || $title,
             summary: || $summary,
+            needs: None,
             files: [
                 include_str!(concat!("../../assets/templates/en/", $file, ".json")),
                 include_str!(concat!("../../assets/templates/de/", $file, ".json")),
@@ -32,6 +36,7 @@ pub const ALL: &[Template] = &[
     template!("plan-and-build", msg!("template-items"), msg!("template-items-summary")),
     template!("best-of-three", msg!("template-attempts"), msg!("template-attempts-summary")),
     HARNESS,
+    template!("claude-reviews", msg!("template-claude"), msg!("template-claude-summary")).needing(BackendId::Claude),
 ];
 
 pub const HARNESS: Template = template!("codex-team", msg!("harness-title"), msg!("harness-summary"));
@@ -99,6 +104,10 @@ fn check_instructions(lang: Lang, command: &str) -> String {
 }
 
 impl Template {
+    const fn needing(self, backend: BackendId) -> Self {
+        Self { needs: Some(backend), ..self }
+    }
+
     /// For a project with no test command: its Check, if it has one, runs a script that an agent writes.
     pub fn workflow(&self, lang: Lang) -> Workflow {
         self.with_check(lang, System::THIS.script_command())

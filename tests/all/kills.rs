@@ -1,33 +1,73 @@
-//! Kills the program, its Codex or both at random moments of a relay, and counts each handoff in the chats.
+//! Kills the program, its backend or both at random moments of a relay, and counts each handoff in the chats.
 
 use std::thread::sleep;
 use std::time::Duration;
 
+use serde_json::json;
+
+use crate::lab::claude::ClaudeModel;
 use crate::lab::processes::{Signal, signal};
-use crate::lab::{Gate, Reply, Request, Running, Stage, flow, wait_for};
+use crate::lab::{Gate, Reply, Running, Stage, flow, wait_for};
 
 /// The numbers of the handoffs in a chat's history.
-fn batons(request: &Request) -> Vec<usize> {
-    let messages = request.texts("user").join("\n");
+fn batons(messages: &str) -> Vec<usize> {
     let numbers = messages.split("baton-").skip(1).map(|rest| rest.split(|it: char| !it.is_ascii_digit()).next());
     numbers.filter_map(|number| number?.parse().ok()).collect()
+}
+
+fn next_baton(messages: &str) -> String {
+    format!("baton-{}", batons(messages).last().map_or(0, |last| last + 1))
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum On {
+    Codex,
+    Claude,
 }
 
 /// Two agents answer each baton with the next one, so that their histories show every loss and every repeat.
 struct Relay {
     program: Running,
     stage: Stage,
+    claude: Option<ClaudeModel>,
     rounds: usize,
 }
 
 impl Relay {
-    fn start(rounds: usize) -> Self {
-        let stage = Stage::new(|request| {
-            Reply::from(format!("baton-{}", batons(request).last().map_or(0, |last| last + 1))).delayed(30)
-        });
-        let program = stage.begin(&flow(&format!("start A B rounds={rounds} A")), "baton-0");
-        stage.await_requests(1);
-        Self { program, stage, rounds }
+    fn start(on: On, rounds: usize) -> Self {
+        let mut stage = Stage::new(|request| Reply::from(next_baton(&request.texts("user").join("\n"))).delayed(30));
+        let mut workflow = flow(&format!("start A B rounds={rounds} A"));
+        let mut claude = None;
+        if on == On::Claude {
+            claude = Some(ClaudeModel::attach(&mut stage, |asked| next_baton(&asked.messages())));
+            for agent in ["A", "B"] {
+                workflow = workflow.agent(agent, json!({"backend": "claude", "read_only": true}));
+            }
+        }
+        let program = stage.begin(&workflow, "baton-0");
+        let relay = Self { program, stage, claude, rounds };
+        wait_for("a model request", || relay.count() > 0);
+        relay
+    }
+
+    fn count(&self) -> usize {
+        self.claude.as_ref().map_or_else(|| self.stage.model.count(), |claude| claude.requests().len())
+    }
+
+    /// The batons that the agent's newest model request held.
+    fn batons_of(&self, agent: &str) -> Vec<usize> {
+        let messages = match &self.claude {
+            Some(claude) => {
+                let own = claude.requests().into_iter().rfind(|it| it.system().contains(&format!("<<agent:{agent}>>")));
+                own.map(|asked| asked.messages())
+            }
+            None => self.stage.turns_of(agent).pop().map(|request| request.texts("user").join("\n")),
+        };
+        batons(&messages.unwrap_or_default())
+    }
+
+    fn backend_processes(&self) -> Vec<u32> {
+        if self.claude.is_some() { self.stage.our_claude() } else { self.stage.our_codex() }
     }
 
     fn resume(&mut self) {
@@ -51,19 +91,20 @@ impl Relay {
     }
 
     fn is_near_its_end(&self) -> bool {
-        self.stage.model.requests().iter().rev().take(2).flat_map(|it| batons(it)).any(|it| it + 6 > 2 * self.rounds)
+        ["A", "B"].into_iter().flat_map(|agent| self.batons_of(agent)).any(|it| it + 6 > 2 * self.rounds)
     }
 
-    /// `victims` is 0 for us, 1 for Codex and 2 for both. Says whether there was one.
+    /// `victims` is 0 for us, 1 for the backend and 2 for both. Says whether there was one.
     fn kill(&mut self, victims: usize, chance: &mut fastrand::Rng) -> bool {
         // One kill in four lands in the recovery from the one before.
         if chance.u8(..4) > 0 {
-            let seen = self.stage.model.count();
-            self.keep_going_until("a model request", |relay| relay.stage.model.count() > seen);
+            let seen = self.count();
+            self.keep_going_until("a model request", |relay| relay.count() > seen);
         }
-        self.keep_going_until("Codex", |relay| !relay.stage.our_codex().is_empty());
-        let codex = self.stage.our_codex();
-        sleep(Duration::from_micros(chance.u64(..250_000)));
+        self.keep_going_until("the backend", |relay| !relay.backend_processes().is_empty());
+        // Claude Code has a process for each turn, and takes a while to start.
+        sleep(Duration::from_micros(chance.u64(..if self.claude.is_some() { 700_000 } else { 250_000 })));
+        let backend = self.backend_processes();
         if self.exit_code().is_some() {
             return false;
         }
@@ -71,7 +112,7 @@ impl Relay {
             self.program.child.kill().unwrap();
         }
         if victims != 0 {
-            codex.into_iter().for_each(|codex| signal(codex, Signal::Kill));
+            backend.into_iter().for_each(|process| signal(process, Signal::Kill));
         }
         if victims != 1 {
             self.program.child.wait().unwrap();
@@ -83,22 +124,22 @@ impl Relay {
     /// Lets it run out, and gives the number of its handoffs.
     fn finish(mut self) -> usize {
         while self.exit_code() != Some(0) {
-            let seen = self.stage.model.count();
-            self.keep_going_until("its end", |relay| relay.exit_code() == Some(0) || relay.stage.model.count() > seen);
+            let seen = self.count();
+            self.keep_going_until("its end", |relay| relay.exit_code() == Some(0) || relay.count() > seen);
         }
         for (agent, first) in [("A", 0), ("B", 1)] {
             let wanted: Vec<usize> = (first..=2 * self.rounds).step_by(2).collect();
-            assert_eq!(batons(&self.stage.turns_of(agent).pop().unwrap()), wanted, "the handoffs in {agent}'s chat");
+            assert_eq!(self.batons_of(agent), wanted, "the handoffs in {agent}'s chat");
         }
-        wait_for("the end of every Codex", || self.stage.our_codex().is_empty());
+        wait_for("the end of every backend process", || self.backend_processes().is_empty());
         2 * self.rounds + 1
     }
 }
 
-fn survive(kills: usize, rounds: usize, seed: u64) {
+fn survive(on: On, kills: usize, rounds: usize, seed: u64) {
     let (mut chance, mut killed, mut handoffs) = (fastrand::Rng::with_seed(seed), 0, 0);
     while killed < kills {
-        let mut relay = Relay::start(rounds);
+        let mut relay = Relay::start(on, rounds);
         while killed < kills && !relay.is_near_its_end() {
             killed += usize::from(relay.kill(killed % 3, &mut chance));
         }
@@ -120,11 +161,22 @@ fn the_log_says_why_codex_was_started_again() {
 
 #[test]
 fn no_handoff_is_lost_or_doubled_in_a_few_kills() {
-    survive(6, 8, 1);
+    survive(On::Codex, 6, 8, 1);
 }
 
 #[test]
 #[ignore = "takes many minutes"]
 fn no_handoff_is_lost_or_doubled_in_500_kills() {
-    survive(500, 30, 2);
+    survive(On::Codex, 500, 30, 2);
+}
+
+#[test]
+fn no_handoff_to_claude_is_lost_or_doubled_in_a_few_kills() {
+    survive(On::Claude, 6, 7, 3);
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn no_handoff_to_claude_is_lost_or_doubled_in_100_kills() {
+    survive(On::Claude, 100, 30, 4);
 }

@@ -33,6 +33,7 @@ fn a_data_file_of_each_format_opens_and_its_paused_run_goes_on() {
         let view = service.handle.view();
         assert_eq!((view.settings.language, view.settings.stall_seconds), (Some(Lang::De), 77));
         let (id, shown) = view.projects.first_key_value().unwrap();
+        assert!(shown.project.is_simulated());
         assert!(shown.project.workflow.agents.iter().filter(|agent| agent.chat.is_some()).count() >= 2);
 
         let (entries, runs) = Store::open(&path)

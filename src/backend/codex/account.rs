@@ -16,6 +16,7 @@ use super::warnings::Warnings;
 use crate::backend::{Error, Event, Trouble, TurnSetup};
 use crate::base::ChatId;
 use crate::base::text::excerpt;
+use crate::model::backend::NeededChat;
 use crate::model::chat::{CodexInfo, Link, Quota, QuotaWindow};
 use crate::msg;
 
@@ -143,14 +144,17 @@ impl Server {
         })
     }
 
-    /// Fails if one of the chats needs a login that is not there. `None` is a new chat, with the default provider.
-    pub async fn need_login(&self, chats: &[Option<ChatId>]) -> Result<(), Error> {
+    /// Fails if one of the chats needs a login that is not there.
+    pub async fn need_login(&self, chats: &[NeededChat]) -> Result<(), Error> {
         let Some(fault) = self.state().account.login_fault.clone() else { return Ok(()) };
         let Ok(settings) = self.settings(None).await else { return Err(fault) };
-        for chat in chats {
-            let Some(chat) = chat else { return Err(fault) };
-            let Ok(thread) = self.thread(chat).await else { return Err(fault) };
-            if settings.needs_openai_login(&thread.model_provider) {
+        for needed in chats {
+            let provider = match (&needed.chat, &needed.destination.provider) {
+                (Some(chat), _) => self.thread(chat).await.map_err(|_| fault.clone())?.model_provider,
+                (None, Some(provider)) => provider.clone(),
+                (None, None) => return Err(fault),
+            };
+            if settings.needs_openai_login(&provider) {
                 return Err(fault);
             }
         }

@@ -21,7 +21,6 @@ use super::sandbox::profile;
 use super::server::{Ending, Server};
 use super::write;
 use crate::backend::{CheckControl, Error, Trouble};
-use crate::base::Msg;
 use crate::base::text::excerpt;
 use crate::model::chat::{CommandResult, Sandbox};
 use crate::msg;
@@ -100,7 +99,7 @@ impl Server {
         // A start-up file that exits with 0 must not pass for the tests.
         if !check.output(CheckOutput::has_started) {
             let said = excerpt(&format!("{output} {}", reply.stderr), 600);
-            return Err(refused(msg!("check-not-started", code = reply.exit_code.to_string(), output = said)));
+            return Err(Error::refused(msg!("check-not-started", code = reply.exit_code.to_string(), output = said)));
         }
         Ok(CommandResult { exit_code: Some(reply.exit_code), output })
     }
@@ -121,7 +120,7 @@ impl<'a> RunningCheck<'a> {
         if cfg!(windows) {
             let path = server.config.scratch().join(format!("{id}.log"));
             let unwritable = |cause: io::Error| msg!("file-unwritable", path = &path, cause = cause.to_string());
-            log = Some(LogFile::create(&path).map_err(|cause| refused(unwritable(cause)))?);
+            log = Some(LogFile::create(&path).map_err(|cause| Error::refused(unwritable(cause)))?);
         }
         server.state().checks.insert(id.clone(), CheckOutput::default());
         Ok(Self { server, sandbox, id, log })
@@ -225,8 +224,4 @@ impl Drop for LogFile {
     fn drop(&mut self) {
         fs::remove_file(&self.path).ok();
     }
-}
-
-fn refused(msg: Msg) -> Error {
-    Error { kind: Trouble::Refused, msg }
 }

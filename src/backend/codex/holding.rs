@@ -13,7 +13,7 @@ use super::protocol::{
 use super::sandbox::lacks_profile;
 use super::server::Server;
 use super::write;
-use crate::backend::{Error, Trouble};
+use crate::backend::{Error, FirstTurn, Trouble};
 use crate::base::{ChatId, TurnId};
 use crate::model::chat::{Sandbox, TurnReport};
 
@@ -123,16 +123,18 @@ impl Server {
         if archived { Err(Error::gone()) } else { Ok(thread) }
     }
 
-    pub async fn draft(&self, folder: &Path, tools: bool, sandbox: Option<&Sandbox>) -> Result<ChatId, Error> {
+    pub async fn draft(&self, folder: &Path, tools: bool, first: Option<&FirstTurn>) -> Result<ChatId, Error> {
         let mut params = if tools { ThreadParams::default() } else { self.sealed().await? };
         params.cwd = Some(write::path(folder));
-        if let Some(sandbox) = sandbox {
+        if let Some(FirstTurn { destination, model, sandbox, .. }) = first {
+            params.model_provider.clone_from(&destination.provider);
+            params.model.clone_from(model);
             // If a new chat can write to its folder, Codex marks that folder as trusted in the user's `config.toml`,
             // and from then on runs its hooks and tool servers.
             self.confine(&mut params, &Sandbox { read_only: true, ..sandbox.clone() }).await?;
         }
         let chat = self.note_loaded(self.query("thread/start", json!(params)).await?);
-        if let Some(sandbox) = sandbox {
+        if let Some(FirstTurn { sandbox, .. }) = first {
             self.held(&chat, |held| held.sandbox = Some(sandbox.clone()));
             self.unname_profile(&chat, sandbox).await;
         }
@@ -144,9 +146,9 @@ impl Server {
         name: &str,
         folder: &Path,
         tools: bool,
-        sandbox: Option<&Sandbox>,
+        first: Option<&FirstTurn>,
     ) -> Result<ChatId, Error> {
-        let chat = self.draft(folder, tools, sandbox).await?;
+        let chat = self.draft(folder, tools, first).await?;
         // Only a name or a turn makes Codex keep the chat.
         let named = self.ask("thread/name/set", json!({"threadId": chat, "name": name})).await;
         if named.is_err() {

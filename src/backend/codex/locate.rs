@@ -10,6 +10,7 @@ use tokio::process::Command;
 
 use super::Config;
 use crate::backend::process::Process;
+use crate::backend::search::{on_path, variable};
 use crate::model::chat::Link;
 use crate::msg;
 
@@ -70,7 +71,7 @@ async fn login_path(config: &Config) -> Option<OsString> {
     use tokio::io::{AsyncBufReadExt, BufReader};
 
     const MARK: &str = "ORCHESTRATOR_PATH_FOLLOWS";
-    let mut command = Command::new(variable(config, "SHELL")?);
+    let mut command = Command::new(variable(&config.env, "SHELL")?);
     command.args(["-i", "-l", "-c", &format!("echo {MARK}; /usr/bin/printenv PATH")]).envs(config.env.iter().cloned());
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
     let mut shell = Process::spawn_without_terminal(&mut command).ok()?;
@@ -97,18 +98,8 @@ async fn version(program: &Path, config: &Config) -> Option<Version> {
     text.lines().find_map(|line| line.strip_prefix("codex")?.split_whitespace().last()?.parse().ok())
 }
 
-fn variable(config: &Config, name: &str) -> Option<OsString> {
-    let given = config.env.iter().rfind(|(key, _)| key == name);
-    given.map(|(_, value)| value.clone()).or_else(|| env::var_os(name))
-}
-
-fn on_path(name: &Path, path: Option<OsString>) -> Vec<PathBuf> {
-    let found = which::which_in_all(name.to_owned(), path, env::current_dir().unwrap_or_default());
-    found.map(Iterator::collect).unwrap_or_default()
-}
-
 fn candidates(config: &Config) -> Vec<PathBuf> {
-    let on_path = |name: &Path| on_path(name, variable(config, "PATH"));
+    let on_path = |name: &Path| on_path(name, variable(&config.env, "PATH"));
     if let Some(named) = &config.program {
         // Explorer's "Copy as path" adds the quotes.
         let named = named.to_str().map_or(named.as_path(), |text| Path::new(text.trim().trim_matches('"')));
@@ -116,7 +107,7 @@ fn candidates(config: &Config) -> Vec<PathBuf> {
         let shim = std::path::absolute(&named).ok().and_then(|named| behind_shim(&named));
         return shim.into_iter().chain(on_path(&named)).take(1).collect();
     }
-    let under = |name: &str, rest: &str| variable(config, name).map(|base| Path::new(&base).join(rest));
+    let under = |name: &str, rest: &str| variable(&config.env, name).map(|base| Path::new(&base).join(rest));
     let mut folders: Vec<PathBuf> = if cfg!(windows) {
         let desktop = under("LOCALAPPDATA", r"OpenAI\Codex\bin");
         let releases = desktop.iter().flat_map(|folder| newest_first(folder)).map(Some).collect::<Vec<_>>();

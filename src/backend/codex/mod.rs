@@ -13,6 +13,7 @@ mod holding;
 mod locate;
 mod models;
 mod protocol;
+mod providers;
 mod read;
 mod requests;
 mod sandbox;
@@ -38,8 +39,9 @@ use self::server::Server;
 use self::supervisor::Supervisor;
 pub use self::windows_sandbox::WindowsSandbox;
 use super::calls::Calls;
-use super::{Backend, Call, CheckControl, Error, Message, Sink, TurnSetup};
+use super::{Backend, Call, CheckControl, Error, FirstTurn, Message, Sink, TurnSetup};
 use crate::base::{ChatId, TurnId};
+use crate::model::backend::NeededChat;
 use crate::model::chat::{ChatInfo, CodexInfo, CommandResult, Found, ModelInfo, Page, Response, Sandbox};
 use crate::model::run_chat::ChatCopy;
 
@@ -130,7 +132,7 @@ impl Drop for Codex {
 }
 
 impl Backend for Codex {
-    fn ready_for(&self, chats: Vec<Option<ChatId>>) -> Call<CodexInfo> {
+    fn ready_for(&self, chats: Vec<NeededChat>) -> Call<CodexInfo> {
         let supervisor = self.supervisor.clone();
         self.calls.start(async move {
             // A running Codex does not notice a sign-in or a set-up that was done elsewhere.
@@ -141,6 +143,7 @@ impl Backend for Codex {
             let server = supervisor.server().await?;
             // A run's reserve holds from its first turn.
             tokio::time::timeout(Duration::from_secs(3), server.refresh_quota()).await.ok();
+            server.need_providers(&chats).await?;
             server.need_login(&chats).await?;
             server.readiness()
         })
@@ -188,9 +191,11 @@ impl Backend for Codex {
         self.call(move |server| async move { server.create(&name, &folder, tools, None).await })
     }
 
-    fn create_in(&self, name: &str, sandbox: Sandbox, tools: bool) -> Call<ChatId> {
+    fn create_for(&self, name: &str, first: FirstTurn) -> Call<ChatId> {
         let name = name.to_owned();
-        self.call(move |server| async move { server.create(&name, &sandbox.folder, tools, Some(&sandbox)).await })
+        self.call(move |server| async move {
+            server.create(&name, &first.sandbox.folder, !first.without_tools, Some(&first)).await
+        })
     }
 
     fn draft(&self, folder: PathBuf) -> Call<ChatId> {

@@ -5,16 +5,13 @@ use super::protocol::{
     Failure, ItemContent, ItemStatus, OtherItem, Patch, PatchKind, Phase, ProviderReply, RateWindow, Refusal, Thread,
     ThreadItem, ThreadTurn, TurnStatus, UserInput,
 };
-use crate::backend::{Error, Trouble};
+use crate::backend::{ATTACHED, Error, Trouble};
 use crate::base::Time;
 use crate::base::text::excerpt;
 use crate::model::chat::{
     Attachment, Body, ChatInfo, ErrorKind, FileChange, Item, Outcome, Progress, Question, QuotaWindow, Turn, TurnError,
 };
 use crate::msg;
-
-/// Codex has no input for a plain file, so its path goes as a text that begins like this.
-pub const ATTACHED: &str = "Attached file: ";
 
 fn time(seconds: i64) -> Time {
     seconds.saturating_mul(1000)

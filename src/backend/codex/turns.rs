@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::holding::LINGER;
 use super::protocol::{SteerParams, TurnParams};
+use super::providers::need_same_provider;
 use super::sandbox::profile;
 use super::server::{Ending, Server, State};
 use super::write;
@@ -18,6 +19,9 @@ impl Server {
             self.need_sandbox()?;
         }
         self.hold_in(chat, &setup.sandbox).await?;
+        if let Some(wanted) = &setup.destination.provider {
+            need_same_provider(wanted, &self.held(chat, |held| held.provider.clone()).ok_or_else(Error::gone)?)?;
+        }
         let choice = self.choose_model(chat, &setup).await?;
         let sticky = self.held(chat, |held| held.sticky.clone()).unwrap_or_default();
         // Codex forgets some of these over a restart and keeps others for good, so every turn states them.

@@ -5,8 +5,7 @@ use std::path::Path;
 use serde_json::{Map, Value, json};
 
 use super::protocol::{InputPart, MessageParams};
-use super::read::ATTACHED;
-use crate::backend::Message;
+use crate::backend::{ATTACHED, Message};
 use crate::base::ChatId;
 use crate::base::text::sha256;
 use crate::model::chat::Attachment;

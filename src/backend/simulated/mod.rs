@@ -19,8 +19,9 @@ use serde::{Deserialize, Serialize};
 use tokio::task::AbortHandle;
 
 use self::script::Scene;
-use super::{Backend, Call, ChatEvent, CheckControl, Error, Event, Message, Sink, TurnSetup};
+use super::{Backend, Call, ChatEvent, CheckControl, Error, Event, Message, Sink, TurnSetup, done};
 use crate::base::{ChatId, Time, TurnId};
+use crate::model::backend::NeededChat;
 use crate::model::chat::{
     Body, ChatInfo, CodexInfo, CommandResult, ErrorKind, Found, Item, ModelInfo, Outcome, Page, Response, Sandbox,
     Turn, TurnError, TurnReport,
@@ -56,10 +57,6 @@ fn now() -> Time {
 
 fn new_id() -> String {
     uuid::Uuid::new_v4().to_string()
-}
-
-fn done<T: Send + 'static>(result: Result<T, Error>) -> Call<T> {
-    Box::pin(std::future::ready(result))
 }
 
 fn user_item(message: Message) -> Item {
@@ -159,7 +156,7 @@ impl World {
 }
 
 impl Backend for Simulated {
-    fn ready_for(&self, _chats: Vec<Option<ChatId>>) -> Call<CodexInfo> {
+    fn ready_for(&self, _chats: Vec<NeededChat>) -> Call<CodexInfo> {
         done(Ok(CodexInfo { signed_in: true, sandbox_ready: true, ..CodexInfo::default() }))
     }
 
@@ -183,12 +180,7 @@ impl Backend for Simulated {
     }
 
     fn history(&self, chat: &ChatId, cursor: Option<String>, turns: u32) -> Call<Page> {
-        done(self.0.read(chat, |chat| {
-            let end = cursor.and_then(|cursor| cursor.parse().ok()).unwrap_or(usize::MAX).min(chat.turns.len());
-            let start = end.saturating_sub(turns.max(1) as usize);
-            let turns = chat.turns[start..end].iter().rev().cloned().collect();
-            Ok(Page { turns, next: (start > 0).then(|| start.to_string()) })
-        }))
+        done(self.0.read(chat, |chat| Ok(Page::of(&chat.turns, cursor, turns))))
     }
 
     fn create(&self, name: &str, folder: PathBuf, _tools: bool) -> Call<ChatId> {

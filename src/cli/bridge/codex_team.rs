@@ -10,7 +10,7 @@ use clap::{ArgGroup, Args, Command, Parser, Subcommand, ValueEnum, value_parser}
 use serde_json::{Value, json};
 
 use super::output::refuse;
-use crate::base::{Msg, ProjectId};
+use crate::base::{Msg, MsgKind, ProjectId};
 use crate::cli::output::{parse, print_json, warn};
 use crate::cli::{follow, run};
 use crate::journal::Entry;
@@ -198,7 +198,7 @@ impl Run {
     fn view(&self, running: &Running) -> Result<crate::runtime::ProjectView> {
         let view = self.service.handle.harness(self.id.clone()).wait()?;
         match running.runner {
-            Some(runner) if (runner == Runner::Capture) != view.project.demo => {
+            Some(runner) if (runner == Runner::Capture) != view.project.is_simulated() => {
                 Err(msg!("harness-other-runner").into())
             }
             _ => Ok(view),
@@ -219,7 +219,7 @@ impl Run {
         self.drive(false, |handle| {
             if no_run {
                 return self.give([Order::Pause, answer]);
-            } else if !view.project.demo {
+            } else if !view.project.is_simulated() {
                 handle.codex_ready().wait()?;
             }
             self.give([Order::Allow(running.max_steps), answer, Order::Resume])
@@ -240,7 +240,7 @@ impl Run {
                 return handle.begin_harness(self.id.clone(), Some(running.max_steps)).wait();
             }
             handle.claim(self.id.clone()).wait()?;
-            if !view.project.demo {
+            if !view.project.is_simulated() {
                 handle.codex_ready().wait()?;
             }
             self.give([Order::Allow(running.max_steps), Order::Resume])
@@ -278,7 +278,7 @@ impl Run {
             Ok(_) if metadata.state == "failed" => 5,
             Ok(_) => 0,
             Err(error) => {
-                let is_busy = error.key == "project-driven-elsewhere";
+                let is_busy = error.kind == MsgKind::DrivenElsewhere;
                 let name = if is_busy { "RunnerLockBusy" } else { "RunnerUnavailable" };
                 (outcome["event"], outcome["error"]) =
                     ("runner_error".into(), metadata::error(name, error.to_string()));

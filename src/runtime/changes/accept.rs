@@ -53,7 +53,7 @@ impl Handle {
                 if run.record.change_state() == ChangeState::None {
                     return Ok(ChangeOutcome::NOTHING_TO_DO);
                 }
-                return Err(msg!("decide-refused-nothing-left"));
+                return Err(msg!("decide-refused-nothing-left").bad_input());
             }
             let message = match target {
                 AcceptTarget::Folder => None,

@@ -33,7 +33,7 @@ impl Handle {
         self.task(|handle| async move {
             let project = handle.load_project(project).await?.project;
             if project.is_isolated() {
-                return Err(msg!("decide-refused-part", run = &project.id));
+                return Err(msg!("decide-refused-part", run = &project.id).bad_input());
             }
             let host = project.id.clone();
             let owner = format!("undo-{}", random_id());

@@ -33,13 +33,13 @@ impl Handle {
     pub fn follow_up(&self, run: RunId, request: FollowUpRequest) -> Pending<RunId> {
         self.task(|handle| async move {
             if matches!(&request, FollowUpRequest::Comments(text) if text.trim().is_empty()) {
-                return Err(msg!("decide-refused-no-comments"));
+                return Err(msg!("decide-refused-no-comments").bad_input());
             }
             let mut source = handle.lock_run(run).await?;
             source.refuse_unless_final()?;
             let (mut workflow, mut point) = handle.end_of(&source).await?;
             let project = source.project.clone();
-            let backend = handle.with(move |runtime| Ok(runtime.backend(project.demo))).await?;
+            let backend = handle.with(move |runtime| Ok(runtime.backend(project.backend))).await?;
             backend.ready_for(workflow.chats()).await?;
             plan_chats(&*backend, &mut workflow, &mut point).await?;
 
@@ -79,7 +79,7 @@ impl Handle {
                 store.read(|reader| reader.run_workflow(&record.id))?.ok_or_else(|| unknown(&record.id))?;
             let has_start = workflow.nodes.iter().any(|node| matches!(node.kind, Kind::Start { .. }));
             if !has_start || record.owner().is_none() {
-                return Err(msg!("decide-refused-no-follow-up"));
+                return Err(msg!("decide-refused-no-follow-up").bad_input());
             }
             for node in &mut workflow.nodes {
                 if let Kind::Schedule(schedule) = &mut node.kind {
@@ -115,7 +115,7 @@ impl Handle {
             place: Place::Isolated { project: project.id.clone(), setup: None },
             lang: project.lang,
             access: project.access.clone(),
-            demo: project.demo,
+            backend: project.backend,
         });
         let run = RunRecord::apart(launch.id.clone(), project.folder.clone(), apart, &launch.workflow, now());
         self.with(move |runtime| runtime.start_apart(run, launch)).await

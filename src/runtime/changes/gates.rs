@@ -147,7 +147,7 @@ impl Handle {
         let id = run.record.id.clone();
         let running = self.with(move |runtime| {
             let sandbox = runtime.sandbox(&project, Some(&id), Some(&place))?;
-            Ok(runtime.backend(project.demo).exec(&command, sandbox, time, CheckControl::default()))
+            Ok(runtime.backend(project.backend).exec(&command, sandbox, time, CheckControl::default()))
         });
         Ok(running.await?.await?)
     }

@@ -114,11 +114,11 @@ impl LockedRun {
     fn refuse_unless_final(&self) -> Result<(), Msg> {
         let RunRecord { id, project, parent, end, .. } = &self.record;
         if let Some(parent) = parent {
-            return Err(msg!("decide-refused-part", run = parent));
+            return Err(msg!("decide-refused-part", run = parent).bad_input());
         }
         let state = self.store.read(|reader| reader.state(project, None))?;
         if end.is_none() || state.handoffs.iter().any(|handoff| handoff.content.run.as_ref() == Some(id)) {
-            return Err(msg!("decide-refused-open"));
+            return Err(msg!("decide-refused-open").bad_input());
         }
         Ok(())
     }

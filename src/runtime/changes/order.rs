@@ -11,7 +11,7 @@ impl LockedRun {
         while let Some(id) = link {
             let Some(earlier) = self.store.read(|reader| reader.run(&id))? else { break };
             if earlier.change_state() == ChangeState::Open {
-                return Err(msg!("decide-refused-before-earlier", run = &id, task = &earlier.task));
+                return Err(msg!("decide-refused-before-earlier", run = &id, task = &earlier.task).bad_input());
             }
             link = earlier.after;
         }

@@ -19,6 +19,7 @@ pub use requests::Asked;
 use super::{Handle, Runtime, now};
 use crate::backend::{ChatEvent, Event};
 use crate::journal::Entry;
+use crate::model::backend::BackendId;
 use crate::model::chat::{Link, Page, Request};
 use crate::model::handoff::{self, HandoffContent};
 
@@ -80,11 +81,6 @@ impl Handle {
 }
 
 impl Runtime {
-    /// Whether it is a chat of the simulated backend.
-    fn is_demo(&mut self, chat: &ChatId) -> bool {
-        self.view.projects.values().any(|known| known.project.demo) && self.simulated().has(chat)
-    }
-
     /// A change to a chat that is not shown reaches the window with the next view, and does not cause one.
     fn chat_mut(&mut self, chat: &ChatId) -> &mut Chat {
         self.view_changed |= self.view.chats.shown.as_ref() == Some(chat);
@@ -150,8 +146,8 @@ impl Runtime {
     ) {
         self.chats.reading.insert(id.clone(), false);
         let turns = if cursor.is_some() { OLDER_TURNS } else { NEWEST_TURNS };
-        let demo = self.is_demo(&id);
-        let call = self.backend(demo).history(&id, cursor, turns);
+        let backend = self.backend_of(&id);
+        let call = self.backend(backend).history(&id, cursor, turns);
         self.handle.then(call, move |runtime, page| {
             let again = runtime.chats.reading.remove(&id) == Some(true);
             let Some(chat) = runtime.view.chats.known.get_mut(&id).filter(|_| runtime.chats.recent.contains(&id))
@@ -174,8 +170,8 @@ impl Runtime {
         });
     }
 
-    pub(super) fn chats_on_backend(&mut self, demo: bool, event: &Event) {
-        self.requests_on_backend(demo, event);
+    pub(super) fn chats_on_backend(&mut self, backend: BackendId, event: &Event) {
+        self.requests_on_backend(backend, event);
         if self.options.window.is_none() {
             return;
         }
@@ -200,7 +196,7 @@ impl Runtime {
             Event::Lost => {
                 let ids: Vec<ChatId> = self.view.chats.known.keys().cloned().collect();
                 for id in ids {
-                    if self.is_demo(&id) == demo {
+                    if self.backend_of(&id) == backend {
                         self.chat_mut(&id).lose_process();
                     }
                 }

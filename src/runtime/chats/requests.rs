@@ -6,6 +6,7 @@ use crate::backend::{ChatEvent, Event};
 use crate::base::text::excerpt;
 use crate::base::{AgentId, ChatId, Msg, ProjectId, Time};
 use crate::engine::state::AgentState;
+use crate::model::backend::BackendId;
 use crate::model::chat::{Asks, Request, Response};
 use crate::model::order::Order;
 use crate::msg;
@@ -20,7 +21,7 @@ pub struct Asked {
     /// The name of whoever asks.
     pub name: String,
     pub since: Time,
-    demo: bool,
+    backend: BackendId,
 }
 
 impl Asked {
@@ -89,7 +90,7 @@ impl Handle {
                 if let (true, Some(project), Some(agent)) = (ends_turn, &asked.project, &asked.agent) {
                     runtime.order(project, Order::Interrupt(agent.clone()))?;
                 }
-                Ok(runtime.backend(asked.demo).respond(asked.request.id, response))
+                Ok(runtime.backend(asked.backend).respond(asked.request.id, response))
             });
             call.await?.await.or_else(|error| if ends_turn { Ok(()) } else { Err(error) })?;
             handle.post(move |runtime| {
@@ -102,10 +103,10 @@ impl Handle {
 }
 
 impl Runtime {
-    pub(super) fn requests_on_backend(&mut self, demo: bool, event: &Event) {
+    pub(super) fn requests_on_backend(&mut self, backend: BackendId, event: &Event) {
         let goes = |asked: &Asked| match event {
-            Event::Lost => asked.demo == demo,
-            Event::Chat(_, ChatEvent::RequestClosed(id)) => asked.demo == demo && asked.request.id == *id,
+            Event::Lost => asked.backend == backend,
+            Event::Chat(_, ChatEvent::RequestClosed(id)) => asked.backend == backend && asked.request.id == *id,
             Event::Chat(chat, ChatEvent::TurnEnded(report)) => {
                 asked.request.chat == *chat && asked.request.turn.as_ref() == Some(&report.turn)
             }
@@ -116,7 +117,7 @@ impl Runtime {
         }
         let Event::Chat(chat, ChatEvent::Request(request)) = event else { return };
         let (project, agent, name) = self.asker(chat);
-        let asked = Asked { request: request.clone(), project, agent, name, since: now(), demo };
+        let asked = Asked { request: request.clone(), project, agent, name, since: now(), backend };
         let owner = asked.project.as_ref().and_then(|id| self.view.projects.get(id));
         let forbidden = owner.is_some_and(|known| known.project.access.decline_approvals);
         let request_msg = asked.msg();
@@ -141,7 +142,7 @@ impl Runtime {
             None => tracing::warn!(key = %line.key, "request answered unasked"),
         }
         let response = if allowed { Response::AcceptForChat } else { Response::Decline };
-        let call = self.backend(demo).respond(request.id, response);
+        let call = self.backend(backend).respond(request.id, response);
         self.handle.then(call, |_, _| {});
     }
 

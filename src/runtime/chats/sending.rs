@@ -41,7 +41,7 @@ impl Handle {
     /// A draft can lie for days, and its files may have gone or grown meanwhile.
     pub(in crate::runtime) async fn check_draft(&self, draft: &Draft) -> Result<(), Msg> {
         if draft.text.chars().count() > MOST_CHARACTERS {
-            return Err(msg!("chat-too-long", limit = MOST_CHARACTERS));
+            return Err(msg!("chat-too-long", limit = MOST_CHARACTERS).bad_input());
         }
         let paths = draft.attachments.iter().map(|attachment| attachment.path().to_owned());
         self.attach(paths.collect()).await?.into_iter().try_for_each(|checked| checked.map(drop))

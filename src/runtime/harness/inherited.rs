@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::metadata::{self, Metadata, STAGES};
 use crate::base::text::excerpt;
-use crate::base::{Lang, Msg, Time};
+use crate::base::{Lang, Msg, MsgKind, Time};
 use crate::journal::run::{EXCERPT_CHARACTERS, RunRecord};
 use crate::journal::{Digest, Entry, Event, Fate};
 use crate::ledger::Stamp;
@@ -96,7 +96,9 @@ pub(in crate::runtime) fn timeline(folder: &Path) -> Result<Timeline, Msg> {
                 (msg!("runs-you-answered", text = text(&answers.next().unwrap_or_default()["answer"])), false)
             }
             "resume_started" => (msg!("runs-you-resumed"), false),
-            "cancelled" => (msg!("harness-cancelled", reason = text(&event["reason"])), false),
+            "cancelled" => {
+                (msg!("harness-cancelled", reason = text(&event["reason"])).of_kind(MsgKind::Cancelled), false)
+            }
             "failed" | "runner_error" | "invalid_output" => {
                 let error = event.get("error").unwrap_or(&event);
                 (

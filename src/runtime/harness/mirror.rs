@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::metadata::{self, EVENTS, METADATA, Metadata, QUESTION, STAGES};
-use crate::base::{Arg, Msg, ProjectId};
+use crate::base::{Arg, Msg, MsgKind, ProjectId};
 use crate::engine::state::{Phase, WorkState};
 use crate::i18n;
 use crate::journal::{Entry, Event};
@@ -201,7 +201,7 @@ impl Mirror {
     /// Before a run has started, notes are all that it has.
     fn note(&mut self, msg: &Msg, problem: bool) {
         let has_started = self.timeline.steps.iter().any(|step| step.turn().is_some());
-        if let ("harness-cancelled", [(_, Arg::Text(reason))]) = (&*msg.key, msg.args.as_slice()) {
+        if let (MsgKind::Cancelled, [(_, Arg::Text(reason))]) = (msg.kind, msg.args.as_slice()) {
             self.cancel_reason.clone_from(reason);
             if !has_started {
                 self.cancelled();

@@ -12,8 +12,9 @@ use self::metadata::Metadata;
 use self::mirror::Files;
 use super::runs::{admit, unknown};
 use super::{Handle, Pending, Runtime, ledger, random_id};
-use crate::base::{Msg, ProjectId, RunId};
+use crate::base::{Msg, MsgKind, ProjectId, RunId};
 use crate::journal::run::{Apart, RunRecord};
+use crate::model::backend::BackendId;
 use crate::model::order::{Begin, Launch, Order};
 use crate::model::project::Place;
 use crate::model::project::{Access, Project, WriteScope};
@@ -82,9 +83,10 @@ impl Handle {
                     request.text.trim().clone_into(text);
                 }
             }
-            let Request { git, network, simulated: demo, .. } = request;
+            let Request { git, network, simulated, .. } = request;
+            let backend = if simulated { BackendId::Simulated } else { BackendId::default() };
             let access = Access { write: WriteScope::Project, git, network: network.into(), ..Access::default() };
-            let settings = Project { folder, lang, access, demo, ..Project::default() };
+            let settings = Project { folder, lang, access, backend, ..Project::default() };
             runtime.add_harness(&settings, &workflow).map(|workplace| workplace.id.clone())
         })
     }
@@ -94,14 +96,14 @@ impl Handle {
         self.task(|handle| async move {
             let (project, state) = handle.harness(id.clone()).await.map(|view| (view.project, view.state))?;
             if state.run.is_some() {
-                return Err(msg!("order-already-running"));
+                return Err(msg!("order-already-running").bad_input());
             }
             let begin = Begin::Signal(project.workflow.task().unwrap_or_default().to_owned());
             let mut workflow = project.workflow.clone();
             workflow.limits.turns = turns.or(workflow.limits.turns);
             let launch = Launch { id: RunId::from(&*id), workflow, drawn: true, begin, files: None };
             match handle.launch(id.clone(), launch).await {
-                Err(error) if error.key != "project-driven-elsewhere" => {
+                Err(error) if error.kind != MsgKind::DrivenElsewhere => {
                     handle.note_in_harness(id, error.clone(), true).await.and(Err(error))
                 }
                 launched => launched.map(drop),
@@ -123,7 +125,13 @@ impl Handle {
         self.task(|handle| async move {
             let state = handle.harness(id.clone()).await?.state;
             if state.run.is_none() || state.open_run().is_some() {
-                handle.note_in_harness(id.clone(), msg!("harness-cancelled", reason = reason), false).await?;
+                handle
+                    .note_in_harness(
+                        id.clone(),
+                        msg!("harness-cancelled", reason = reason).of_kind(MsgKind::Cancelled),
+                        false,
+                    )
+                    .await?;
             }
             handle.order(id, Order::Stop { interrupt: true }).await
         })
@@ -209,7 +217,7 @@ impl Runtime {
         files::write(&folder.join("input.md"), format!("{task}\n"))?;
 
         let place = Place::Beside { run_folder: folder::canonical(&folder)? };
-        let apart = Apart { place, lang: like.lang, access: like.access.clone(), demo: like.demo };
+        let apart = Apart { place, lang: like.lang, access: like.access.clone(), backend: like.backend };
         let run = RunRecord::apart(id, like.folder.clone(), apart, workflow, super::now());
         Ok((run, folder))
     }

@@ -13,6 +13,7 @@ use crate::base::{AgentId, Msg, ProjectId, text};
 use crate::ledger::team;
 use crate::model::handoff::Purpose;
 use crate::model::order::Order;
+use crate::model::project::Project;
 use crate::msg;
 use crate::runtime::{Handle, Pending, Runtime, random_id};
 use crate::workflow::Agent;
@@ -77,7 +78,7 @@ impl Handle {
                         project.workflow.agents.push(agent.clone());
                         agent
                     });
-                    can_work(&agent, project.demo)?;
+                    can_work(&agent, &project)?;
                     members.push((role, Member { project: project.id.clone(), agent: agent.id }));
                 }
                 Ok(members)
@@ -88,11 +89,17 @@ impl Handle {
     }
 }
 
-fn can_work(agent: &Agent, demo: bool) -> Result<(), Msg> {
-    match (agent.manager, demo) {
-        (true, _) => Err(msg!("ledger-codex-manager", name = &agent.name)),
-        (_, true) => Err(msg!("ledger-codex-demo")),
-        _ => Ok(()),
+fn can_work(agent: &Agent, project: &Project) -> Result<(), Msg> {
+    let backend = agent.backend.capabilities();
+    if agent.manager {
+        Err(msg!("ledger-codex-manager", name = &agent.name))
+    } else if project.is_simulated() {
+        Err(msg!("ledger-codex-demo"))
+    } else if !backend.runs_commands {
+        // A worker reports through the ledger's commands.
+        Err(msg!("backend-cannot", backend = backend.name))
+    } else {
+        Ok(())
     }
 }
 
@@ -115,7 +122,7 @@ impl Runtime {
     /// Fails unless the member exists and can write back.
     pub(super) fn worker(&mut self, member: &Member) -> Result<(), Msg> {
         let project = self.project(&member.project)?.project;
-        can_work(project.workflow.agent(&member.agent).ok_or_else(|| msg!("ledger-codex-gone"))?, project.demo)
+        can_work(project.workflow.agent(&member.agent).ok_or_else(|| msg!("ledger-codex-gone"))?, &project)
     }
 
     /// Lets a member of the team use the ledger in the turns that the user starts, so that a leader can be asked for

@@ -137,12 +137,14 @@ pub(super) struct Queues {
 
 /// Whether a task can start from the result of `earlier`, which is `None` if it has been deleted.
 fn readiness_after(earlier: Option<&RunRecord>) -> Readiness {
-    let Some(earlier) = earlier else { return Readiness::Blocked(msg!("queue-after-deleted")) };
+    let Some(earlier) = earlier else { return Readiness::Blocked(msg!("queue-after-deleted").bad_input()) };
     match earlier.end {
         None => Readiness::Waits,
-        Some(end) if !end.is_finished() => Readiness::Blocked(msg!("queue-after-stopped", task = &earlier.task)),
+        Some(end) if !end.is_finished() => {
+            Readiness::Blocked(msg!("queue-after-stopped", task = &earlier.task).bad_input())
+        }
         Some(_) if earlier.change_state() == ChangeState::Discarded => {
-            Readiness::Blocked(msg!("queue-after-discarded", task = &earlier.task))
+            Readiness::Blocked(msg!("queue-after-discarded", task = &earlier.task).bad_input())
         }
         Some(_) => Readiness::Ready,
     }

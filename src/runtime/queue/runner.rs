@@ -7,7 +7,7 @@ use chrono::NaiveTime;
 use super::failures::{Failure, Failures};
 use super::starting::Attempt;
 use super::{QueueSettings, QueueStatus, Readiness, StoredQueue, document_of};
-use crate::base::{Msg, ProjectId, RunId, Time};
+use crate::base::{Msg, MsgKind, ProjectId, RunId, Time};
 use crate::engine::state::{Handoff, WorkState};
 use crate::model::order::Order;
 use crate::model::run::Spent;
@@ -230,7 +230,7 @@ impl Runtime {
             let state = match self.project(&workplace) {
                 Ok(known) => known.state,
                 // It has been deleted.
-                Err(error) if error.key == "project-unknown" => Default::default(),
+                Err(error) if error.kind == MsgKind::UnknownProject => Default::default(),
                 Err(error) => return Err(error),
             };
             if state.is_live() {
@@ -292,9 +292,9 @@ impl Runtime {
             self.runner(project).left = Some(left);
         }
         let queue = self.view.queues.get(project).cloned().unwrap_or_default();
-        let is_demo = self.project(project)?.project.demo;
+        let has_quota = self.project(project)?.project.backend.capabilities().has_quota;
         let reserve_percent = self.runner(project).settings.reserve_percent;
-        let low_until = reserve_percent.filter(|_| !is_demo).and_then(|share| self.view.quota.low_until(share, now()));
+        let low_until = reserve_percent.filter(|_| has_quota).and_then(|share| self.view.quota.low_until(share, now()));
         let handle = self.handle.clone();
 
         let runner = self.runner(project);

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{Readiness, readiness_after};
-use crate::base::{Msg, ProjectId, RunId};
+use crate::base::{Msg, MsgKind, ProjectId, RunId};
 use crate::files::Change;
 use crate::model::inbox::{Cause, Decision};
 use crate::model::order::{Launch, Order};
@@ -42,7 +42,7 @@ impl Handle {
     pub(super) async fn take_up(&self, id: RunId, was_paused_by_queue: bool) -> Result<Attempt, Msg> {
         let workplace = ProjectId::from(&*id);
         match self.claim(workplace.clone()).await {
-            Err(error) if error.key == "project-driven-elsewhere" => return Ok(Attempt::NotOurs),
+            Err(error) if error.kind == MsgKind::DrivenElsewhere => return Ok(Attempt::NotOurs),
             claimed => claimed?,
         }
         let state = self.load_project(workplace.clone()).await?.state.clone();
@@ -52,7 +52,7 @@ impl Handle {
             let order = Order::Decide { inbox_item: inbox_item.id, decision: Decision::Resume };
             match self.order_here(workplace.clone(), order).await {
                 Ok(()) => attempt = Attempt::Going,
-                Err(error) if matches!(&*error.key, "project-driven-elsewhere" | "order-need-gone") => {}
+                Err(error) if matches!(error.kind, MsgKind::DrivenElsewhere | MsgKind::AlreadyDecided) => {}
                 Err(error) => return Err(error),
             }
         }
@@ -73,7 +73,8 @@ fn claim(store: &Store, home: &Path, id: RunId) -> Result<Option<(DriverLock, La
             Readiness::Ready => {}
             Readiness::Waits | Readiness::Blocked(_) => return Ok(None),
         }
-        let result = earlier.and_then(|earlier| earlier.files).ok_or_else(|| msg!("queue-after-no-files"))?.to;
+        let result =
+            earlier.and_then(|earlier| earlier.files).ok_or_else(|| msg!("queue-after-no-files").bad_input())?.to;
         file_store_of(home, &run)?.keep(&id, &result)?;
         files = Some(Change::new(&result, &result));
     }

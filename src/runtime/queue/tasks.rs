@@ -94,7 +94,7 @@ impl Handle {
             });
             let (workflow, begin) = stored.await?.ok_or_else(|| msg!("queue-task-begun"))?;
             if !workflow.nodes.iter().any(|node| matches!(node.kind, crate::workflow::Kind::Start { .. })) {
-                return Err(msg!("start-takes-no-input"));
+                return Err(msg!("start-takes-no-input").bad_input());
             }
             let edit = handle.change_queue(project, move |writer, home| {
                 let record = waiting_run(writer, home, &run)?;
@@ -222,7 +222,7 @@ fn check_after(writer: &Writer, run: &RunRecord, earlier: Option<&RunId>) -> Res
     let Some(id) = earlier else { return Ok(()) };
     let earlier = writer.run(id)?.ok_or_else(|| unknown(id))?;
     if earlier.owner() != run.owner() {
-        return Err(msg!("queue-after-other-project", run = id).into());
+        return Err(msg!("queue-after-other-project", run = id).bad_input().into());
     }
     if let Readiness::Blocked(why) = readiness_after(Some(&earlier)) {
         return Err(why.into());
@@ -230,7 +230,7 @@ fn check_after(writer: &Writer, run: &RunRecord, earlier: Option<&RunId>) -> Res
     let mut link = Some(earlier);
     while let Some(ancestor) = link {
         if ancestor.id == run.id {
-            return Err(msg!("queue-after-circle").into());
+            return Err(msg!("queue-after-circle").bad_input().into());
         }
         link = ancestor.after.map(|id| writer.run(&id)).transpose()?.flatten();
     }

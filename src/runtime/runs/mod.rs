@@ -23,7 +23,7 @@ pub use summary::{Progress, RunSummary};
 use self::timeline::Timeline;
 use super::harness::{self, inherited};
 use super::{Handle, Pending, Runtime};
-use crate::base::{Msg, ProjectId, RunId};
+use crate::base::{Msg, MsgKind, ProjectId, RunId};
 use crate::journal::Entry;
 use crate::journal::run::RunRecord;
 use crate::model::project::Project;
@@ -76,13 +76,13 @@ impl RunState {
 
 impl Listed {
     fn stored(record: RunRecord) -> Self {
-        let run_state = match (record.end, record.inbox_item.as_ref().map(|inbox_item| &*inbox_item.key)) {
+        let run_state = match (record.end, record.inbox_item.as_ref().map(|reason| reason.kind)) {
             (Some(end), _) if end.is_finished() => RunState::Finished,
             (Some(_), _) => RunState::Stopped,
             (None, _) if !record.has_begun() => RunState::NotStarted,
             (None, None) => RunState::Running,
-            (None, Some("need-paused" | "need-restarted")) => RunState::Paused,
-            (None, Some("need-failed" | "need-invalid" | "need-undelivered")) => RunState::Failed,
+            (None, Some(MsgKind::Paused)) => RunState::Paused,
+            (None, Some(MsgKind::Failure)) => RunState::Failed,
             (None, Some(_)) => RunState::NeedsYou,
         };
         Self { folder: record.folder_key(), record, run_state }
@@ -196,7 +196,7 @@ impl Runtime {
         let Ok(view) = self.project(&id) else { return harness::folder_of(&self.bridge_home()?, run).map(Some) };
         let works = view.state.handoffs.iter().any(|open| open.content.run.as_ref() == Some(run));
         if works || view.state.open_run().is_some_and(|open| open.id == *run) {
-            return Err(msg!("runs-still-open"));
+            return Err(msg!("runs-still-open").bad_input());
         }
         let record = self.store.read(|reader| reader.run(run))?.ok_or_else(|| unknown(run))?;
         self.store.write(|writer| writer.delete_run(&record))?;
@@ -205,7 +205,7 @@ impl Runtime {
 }
 
 pub(super) fn unknown(run: &str) -> Msg {
-    msg!("runs-unknown", run = run)
+    msg!("runs-unknown", run = run).bad_input()
 }
 
 fn open(store: &Store, home: &Path, run: &RunId) -> Result<Timeline, Msg> {

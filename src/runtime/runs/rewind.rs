@@ -100,7 +100,7 @@ impl Handle {
             let found = handle.with(move |runtime| {
                 let view = runtime.project(&id)?;
                 let is_busy = view.state.is_running() && view.state.is_live();
-                if is_busy { Err(msg!("runs-rewind-busy")) } else { Ok((runtime.backend(view.project.demo), view)) }
+                if is_busy { Err(msg!("runs-rewind-busy")) } else { Ok((runtime.backend(view.project.backend), view)) }
             });
             let (backend, view) = found.await?;
             if plan.point.open_batches > 0 || view.state.as_item().is_some() {

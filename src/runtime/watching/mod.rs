@@ -14,7 +14,8 @@ use super::{Handle, Pending, Runtime, now};
 use crate::backend::{self, Backend, ChatEvent, Event};
 use crate::base::text::excerpt;
 use crate::base::{ChatId, Msg, Time, TurnId};
-use crate::model::chat::{Link, Outcome, Turn};
+use crate::model::backend::BackendId;
+use crate::model::chat::{Outcome, Turn};
 
 const DOCUMENT: &str = "watching";
 const KEPT_COMPLETIONS: usize = 200;
@@ -38,7 +39,7 @@ pub struct Watches {
 #[serde(default)]
 pub struct Watch {
     pub chat: ChatId,
-    pub demo: bool,
+    pub backend: BackendId,
     pub title: String,
     pub paused: bool,
     /// The last turn that has been counted or had ended before the watch began.
@@ -145,11 +146,11 @@ fn completions(chat: &ChatId, title: &str, turns: &[Turn]) -> Vec<Completion> {
 
 impl Handle {
     /// Starts to watch the chat, or goes on after a pause. What has ended by now is not counted.
-    pub fn watch_chat(&self, demo: bool, chat: ChatId) -> Pending<()> {
+    pub fn watch_chat(&self, backend: BackendId, chat: ChatId) -> Pending<()> {
         self.task(|handle| async move {
-            let backend = handle.with(move |runtime| Ok(runtime.backend(demo))).await?;
-            let (info, page) = tokio::try_join!(backend.chat(&chat), backend.history(&chat, None, 2))?;
-            let mut new = Watch { chat, demo, title: excerpt(&info.title, 200), ..Watch::default() };
+            let source = handle.with(move |runtime| Ok(runtime.backend(backend))).await?;
+            let (info, page) = tokio::try_join!(source.chat(&chat), source.history(&chat, None, 2))?;
+            let mut new = Watch { chat, backend, title: excerpt(&info.title, 200), ..Watch::default() };
             new.count(&page.turns);
             let stored = handle.change_watches(move |watches| {
                 match watches.chats.iter_mut().find(|watch| watch.chat == new.chat) {
@@ -177,10 +178,10 @@ impl Handle {
     }
 
     /// The chat's latest completions, newest first, whether or not it is watched.
-    pub fn chat_completions(&self, demo: bool, chat: ChatId) -> Pending<Vec<Completion>> {
+    pub fn chat_completions(&self, backend: BackendId, chat: ChatId) -> Pending<Vec<Completion>> {
         self.task(|handle| async move {
-            let backend = handle.with(move |runtime| Ok(runtime.backend(demo))).await?;
-            Ok(completions(&chat, "", &backend.history(&chat, None, TURNS).await?.turns))
+            let source = handle.with(move |runtime| Ok(runtime.backend(backend))).await?;
+            Ok(completions(&chat, "", &source.history(&chat, None, TURNS).await?.turns))
         })
     }
 
@@ -225,16 +226,15 @@ impl Runtime {
 
     pub(super) fn watching_on_poll(&mut self) {
         let now = now();
-        let is_up = matches!(self.view.link, Link::Up(_));
         if self.view.watching.copied.as_ref().is_some_and(|copied| copied.has_expired(now)) {
             self.view_mut().watching.copied = None;
         }
         for watch in &self.view.watching.watches.clone().chats {
             let trace = self.watching.traces.get(&watch.chat).copied();
             let due = !watch.paused && trace.is_none_or(|trace| (now - trace.read).abs() >= PAUSE);
-            if due && (watch.demo || is_up) && self.watching.reading.insert(watch.chat.clone()) {
+            if due && self.view.can_reach(watch.backend) && self.watching.reading.insert(watch.chat.clone()) {
                 let chat = watch.chat.clone();
-                let reading = read(self.backend(watch.demo), watch.clone(), trace);
+                let reading = read(self.backend(watch.backend), watch.clone(), trace);
                 self.handle.then(reading, move |runtime, read| runtime.take_reading(chat, read));
             }
         }
@@ -259,7 +259,7 @@ impl Runtime {
             return;
         }
         // The stored watch does the counting, so that a second window counts nothing again.
-        let title = self.view.listing(watch.demo).chat(&chat).map_or(watch.title, |listed| listed.title.clone());
+        let title = self.view.listing(watch.backend).chat(&chat).map_or(watch.title, |listed| listed.title.clone());
         let counted = self.change_watches(|watches| {
             let Some(watch) = watches.chats.iter_mut().find(|watch| watch.chat == chat) else { return };
             watch.title = title;

@@ -7,6 +7,7 @@ use super::Seen;
 use crate::backend::{Backend, Call, Error, Message, TurnSetup};
 use crate::base::text::{excerpt, sha256};
 use crate::base::{ChatId, Msg, ProjectId, Time, TurnId};
+use crate::model::backend::BackendId;
 use crate::model::chat::Trouble;
 use crate::model::handoff::{HandoffContent, Payload, Purpose, Source};
 use crate::model::order::Order;
@@ -21,7 +22,7 @@ const LIFETIME: Time = 60 * 60_000;
 pub struct Copied {
     id: String,
     pub chat: ChatId,
-    pub demo: bool,
+    pub backend: BackendId,
     /// The name of the agent or the chat that gave it.
     pub from: String,
     turn: TurnId,
@@ -53,8 +54,9 @@ fn run_uses(known: &ProjectView, chat: &ChatId) -> bool {
 
 impl View {
     /// The copied answer, if nothing that is known here stands against pasting it into the chat.
-    pub fn pastable(&self, demo: bool, chat: &ChatId, now: Time) -> Result<&Arc<Copied>, Msg> {
-        let copied = self.watching.copied.as_ref().filter(|copied| copied.demo == demo && !copied.has_expired(now));
+    pub fn pastable(&self, backend: BackendId, chat: &ChatId, now: Time) -> Result<&Arc<Copied>, Msg> {
+        let copied =
+            self.watching.copied.as_ref().filter(|copied| copied.backend == backend && !copied.has_expired(now));
         let copied = copied.ok_or_else(|| msg!("watching-nothing-copied"))?;
         let mut handoffs = self.projects.values().flat_map(|known| &known.state.handoffs);
         if copied.chat == *chat {
@@ -72,9 +74,9 @@ impl View {
 
     /// The project under whose rules a pasted answer is worked on: that of the chat's agent, else the innermost that
     /// holds the chat's folder, else the one that is open.
-    pub fn paste_project(&self, demo: bool, chat: &ChatId, open: Option<&ProjectId>) -> Option<&ProjectView> {
+    pub fn paste_project(&self, backend: BackendId, chat: &ChatId, open: Option<&ProjectId>) -> Option<&ProjectView> {
         let holder = || {
-            let folder = &self.listing(demo).chat(chat)?.folder;
+            let folder = &self.listing(backend).chat(chat)?.folder;
             let listed = self.projects.values().filter(|known| known.project.is_listed());
             let holders = listed.filter(|known| folder.is_within(&known.project.folder_key()));
             holders.max_by_key(|known| known.project.folder.as_os_str().len())
@@ -85,18 +87,18 @@ impl View {
 
 impl Handle {
     /// Copies the chat's last finished answer, and gives its text.
-    pub fn copy_answer(&self, demo: bool, chat: ChatId) -> Pending<String> {
+    pub fn copy_answer(&self, backend: BackendId, chat: ChatId) -> Pending<String> {
         self.task(|handle| async move {
-            let backend = handle.with(move |runtime| Ok(runtime.backend(demo))).await?;
-            let title = excerpt(&backend.chat(&chat).await?.title, 80);
-            let answer = last_answer(&*backend, &chat).await?;
+            let source = handle.with(move |runtime| Ok(runtime.backend(backend))).await?;
+            let title = excerpt(&source.chat(&chat).await?.title, 80);
+            let answer = last_answer(&*source, &chat).await?;
             let (turn, text) = answer.ok_or_else(|| msg!("watching-no-answer", name = &title))?;
             let kept = handle.with(move |runtime| {
                 let from = runtime.view.agent_in(&chat).map_or(title, |(_, agent)| agent.name.clone());
                 let id = random_id();
                 let expires = now() + LIFETIME;
                 let pasted = Vec::new();
-                let copied = Copied { id, chat, demo, from, turn, text: text.clone(), expires, pasted };
+                let copied = Copied { id, chat, backend, from, turn, text: text.clone(), expires, pasted };
                 runtime.view_mut().watching.copied = Some(Arc::new(copied));
                 Ok(text)
             });
@@ -105,10 +107,10 @@ impl Handle {
     }
 
     /// The folder that the chat works in. The list of chats shows only the project that this belongs to.
-    pub fn chat_folder(&self, demo: bool, chat: ChatId) -> Pending<PathBuf> {
+    pub fn chat_folder(&self, backend: BackendId, chat: ChatId) -> Pending<PathBuf> {
         self.task(|handle| async move {
-            let backend = handle.with(move |runtime| Ok(runtime.backend(demo))).await?;
-            Ok(backend.chat(&chat).await?.folder)
+            let source = handle.with(move |runtime| Ok(runtime.backend(backend))).await?;
+            Ok(source.chat(&chat).await?.folder)
         })
     }
 
@@ -123,15 +125,15 @@ impl Handle {
             let id = project.clone();
             let target = chat.clone();
             let checked = handle.with(move |runtime| {
-                let demo = runtime.project(&id)?.project.demo;
-                runtime.view.pastable(demo, &target, now())?;
-                Ok(runtime.backend(demo))
+                let backend = runtime.project(&id)?.project.backend;
+                runtime.view.pastable(backend, &target, now())?;
+                Ok(runtime.backend(backend))
             });
             let backend = checked.await?;
             let (info, page) = tokio::try_join!(backend.chat(&chat), backend.history(&chat, None, 1))?;
             let sent = handle.with(move |runtime| {
                 let known = runtime.project(&project)?;
-                let mut copied = Copied::clone(runtime.view.pastable(known.project.demo, &chat, now())?);
+                let mut copied = Copied::clone(runtime.view.pastable(known.project.backend, &chat, now())?);
                 let works = |seen: &Seen| matches!(seen, Seen::Working { .. });
                 let watched = runtime.view.watching.seen.get(&chat).is_some_and(works);
                 let newest = page.turns.first();
@@ -191,7 +193,7 @@ pub(in crate::runtime) fn send_in_own_folder(
     Box::pin(async move {
         let folder = backend.chat(&chat).await?.folder;
         if !folder.is_dir() {
-            return Err(Error { kind: Trouble::Refused, msg: msg!("folder-missing", path = &folder) });
+            return Err(Error { kind: Trouble::Refused, msg: msg!("folder-missing", path = &folder).bad_input() });
         }
         setup.sandbox.read_only |= !content.also_writable.contains(&folder);
         setup.sandbox.also_writable.clear();

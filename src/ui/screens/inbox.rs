@@ -382,7 +382,7 @@ fn actions(ui: &mut Ui, cx: &mut Cx<'_>, project: &ProjectView, inbox_item: &Inb
     if failed_check.is_some() && Button::outlined(t!("check-again")).show(ui).clicked() {
         choice = settle(inbox_item, Decision::CheckAgain);
     }
-    if let Some(decision) = switches(ui, cx, inbox_item) {
+    if let Some(decision) = switches(ui, cx, project, inbox_item) {
         choice = settle(inbox_item, decision);
     }
     let by = |status: Option<&String>| Decision::Send { text: None, status: status.cloned() };
@@ -402,7 +402,7 @@ fn actions(ui: &mut Ui, cx: &mut Cx<'_>, project: &ProjectView, inbox_item: &Inb
 }
 
 /// The ways on for an agent that is stuck: a new chat, or another model.
-fn switches(ui: &mut Ui, cx: &Cx<'_>, inbox_item: &InboxItem) -> Option<Decision> {
+fn switches(ui: &mut Ui, cx: &Cx<'_>, project: &ProjectView, inbox_item: &InboxItem) -> Option<Decision> {
     // For a chat that is gone, resuming is what makes a new one.
     if !inbox_item.is_stuck() || inbox_item.cause == Cause::ChatGone {
         return None;
@@ -411,9 +411,11 @@ fn switches(ui: &mut Ui, cx: &Cx<'_>, inbox_item: &InboxItem) -> Option<Decision
     if Button::outlined(t!("chats-new")).tooltip(t!("chats-switch-chat-help")).show(ui).clicked() {
         decision = Some(Decision::Switch { new_chat: true, model: None });
     }
-    if inbox_item.in_run && !cx.view.models.is_empty() {
+    let agent = project.state.open_run().zip(inbox_item.agent.as_ref()).and_then(|(run, id)| run.graph.agent(id));
+    let models = agent.map(|agent| cx.view.models_for(agent)).unwrap_or_default();
+    if inbox_item.in_run && !models.is_empty() {
         menu(&Button::outlined(t!("chats-switch-model")).tooltip(t!("chats-switch-model-help")).show(ui), |ui| {
-            for model in cx.view.models.iter() {
+            for model in models.iter() {
                 if MenuItem::new(&model.name).show(ui).clicked() {
                     decision = Some(Decision::Switch { new_chat: false, model: Some(model.id.clone()) });
                 }

@@ -151,7 +151,7 @@ impl Shell {
             if cx.nav.page != Page::Settings && !welcoming {
                 self.top_bar.refusal(ui, cx);
                 // The ledger has workers other than Codex.
-                if !cx.is_demo() && cx.nav.page != Page::Tasks {
+                if cx.backend().capabilities().has_link && cx.nav.page != Page::Tasks {
                     self.notices.codex(ui, cx);
                 }
                 if !self.inbox_open {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use egui::{Align, Context, Layout, Ui};
 
-use crate::base::{Msg, ProjectId};
+use crate::base::{Msg, MsgKind, ProjectId};
 use crate::model::order::Order;
 use crate::model::project::Project;
 use crate::runtime::{AutoStart, Pending, ProjectView, Question};
@@ -161,7 +161,7 @@ impl TopBar {
         else {
             return;
         };
-        let invalid = error.key == "start-invalid";
+        let invalid = error.kind == MsgKind::InvalidWorkflow;
         let banner = Banner::error(error.to_string());
         if invalid { banner } else { banner.title(t!("shell-not-started")) }.show_with(ui, |ui| {
             if invalid {

@@ -58,6 +58,13 @@ impl Report<'_> {
             if let Some(other) = agent.chat.as_ref().and_then(|chat| chats.insert(chat, name)) {
                 faults.push(msg!("problem-shared-chat", name = name, other = other));
             }
+            let backend = agent.backend.capabilities();
+            if !backend.runs_commands && !agent.only_reads() {
+                faults.push(msg!("problem-backend-reads-only", name = name, backend = backend.name));
+            }
+            if !backend.has_providers && agent.provider.is_some() {
+                faults.push(msg!("problem-backend-no-provider", name = name, backend = backend.name));
+            }
             let given = agent.statuses.iter().chain(agent.actions.iter().map(|action| &action.status));
             for status in given.filter(|status| !statuses.contains(&status_key(status))) {
                 faults.push(msg!("problem-agent-status", name = name, status = status));

@@ -12,6 +12,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use codex_orchestrator::base::{AgentId, ChatId, Msg, ProjectId};
+use codex_orchestrator::model::backend::BackendId;
 use codex_orchestrator::model::handoff::{HandoffContent, Purpose};
 use codex_orchestrator::model::order::Order;
 use codex_orchestrator::model::project::Project;
@@ -68,9 +69,11 @@ fn until(handle: &Handle, what: &str, mut holds: impl FnMut(&View) -> bool) -> A
 
 /// The list as Codex has it now.
 fn listing(handle: &Handle) -> Listing {
-    handle.list_chats(false, true);
+    handle.list_chats(BackendId::default(), true);
     handle.update_settings(|_| {}).wait().unwrap();
-    let listing = until(handle, "the list of chats", |view| !view.listing(false).reading).listing(false).clone();
+    let listing = until(handle, "the list of chats", |view| !view.listing(BackendId::default()).reading)
+        .listing(BackendId::default())
+        .clone();
     assert_eq!(listing.fault, None);
     listing
 }

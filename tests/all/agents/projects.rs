@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use codex_orchestrator::model::backend::BackendId;
 use codex_orchestrator::model::chat::ChatInfo;
 use codex_orchestrator::model::project::{Access, WriteScope};
 use codex_orchestrator::runtime::Listing;
@@ -22,8 +23,8 @@ fn all_of_300_chats_and_their_folders_appear_by_themselves() {
     stage.other_client().call("project/create", created);
 
     let service = stage.service();
-    let view = until(&service.handle, "the list", |view| view.listing(false).read.is_some());
-    let listing = view.listing(false);
+    let view = until(&service.handle, "the list", |view| view.listing(BackendId::default()).read.is_some());
+    let listing = view.listing(BackendId::default());
     assert_eq!(listing.chats.len(), 300, "all but those of the diagnosis");
     let mut folders: Vec<_> = listing.folders.iter().map(|folder| (folder.name.as_str(), &folder.path)).collect();
     folders.sort();

@@ -1,5 +1,6 @@
 //! Creating, adopting, renaming, ordering and removing agents.
 
+use codex_orchestrator::model::backend::BackendId;
 use codex_orchestrator::runtime::{Origin, Owner};
 use codex_orchestrator::workflow::Kind;
 use serde_json::json;
@@ -12,7 +13,7 @@ fn add(handle: &Handle, name: &str, origin: Origin) -> Pending<AgentId> {
 }
 
 fn title(handle: &Handle, chat: &ChatId) -> String {
-    handle.find_chat(false, chat.clone()).wait().unwrap().title
+    handle.find_chat(BackendId::default(), chat.clone()).wait().unwrap().title
 }
 
 #[test]

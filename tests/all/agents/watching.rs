@@ -1,5 +1,6 @@
 //! Watching chats of another client, and passing answers between chats.
 
+use codex_orchestrator::model::backend::BackendId;
 use codex_orchestrator::model::chat::{Outcome, Turn};
 use codex_orchestrator::runtime::{PasteAccess, SILENCE, Seen, now};
 
@@ -31,7 +32,7 @@ fn a_chat_is_watched_while_another_client_keeps_it() {
     let chat = other.chat("Theirs", &stage.project);
     other.turn(&chat, "Old");
     let service = stage.service();
-    service.handle.watch_chat(false, chat.clone()).wait().unwrap();
+    service.handle.watch_chat(BackendId::default(), chat.clone()).wait().unwrap();
     await_seen(&service.handle, &chat, |seen| matches!(seen, Seen::Finished { .. }), 0);
     other.begin_turn(&chat, "Slowly");
     await_seen(&service.handle, &chat, |seen| matches!(seen, Seen::Working { .. }), 0);
@@ -50,13 +51,13 @@ fn a_chat_is_watched_while_another_client_keeps_it() {
         view.watching.watches.activity.iter().map(|done| done.finished).collect::<Vec<_>>(),
         [false, true, true, true]
     );
-    assert_eq!(handle.chat_completions(false, chat.clone()).wait().unwrap().len(), 5);
+    assert_eq!(handle.chat_completions(BackendId::default(), chat.clone()).wait().unwrap().len(), 5);
     drop(second);
 
     handle.clear_activity().wait().unwrap();
     handle.pause_watch(chat.clone()).wait().unwrap();
     other.turn(&chat, "Unseen");
-    handle.watch_chat(false, chat.clone()).wait().unwrap();
+    handle.watch_chat(BackendId::default(), chat.clone()).wait().unwrap();
     await_seen(handle, &chat, |seen| matches!(seen, Seen::Finished { .. }), 0);
 }
 
@@ -82,11 +83,14 @@ fn an_answer_is_pasted_once_and_only_where_it_may_go() {
     let handle = &service.handle;
     let paste = |chat: &ChatId| handle.paste_answer(project(), chat.clone(), PasteAccess::Read);
     assert_eq!(refusal(paste(&plain)), "watching-nothing-copied");
-    assert_eq!(refusal(handle.copy_answer(false, plain.clone())), "watching-no-answer");
-    assert_eq!(handle.copy_answer(false, source.clone()).wait().unwrap(), "Echo: The secret word");
+    assert_eq!(refusal(handle.copy_answer(BackendId::default(), plain.clone())), "watching-no-answer");
+    assert_eq!(handle.copy_answer(BackendId::default(), source.clone()).wait().unwrap(), "Echo: The secret word");
     let stored = fs::read(stage.dir.join("data/store.redb")).unwrap();
     assert!(!stored.windows(11).any(|bytes| bytes == b"secret word"), "the copy is not stored");
-    assert_eq!(handle.view().pastable(false, &plain, now() + 3_600_000).unwrap_err().key, "watching-nothing-copied");
+    assert_eq!(
+        handle.view().pastable(BackendId::default(), &plain, now() + 3_600_000).unwrap_err().key,
+        "watching-nothing-copied"
+    );
     assert_eq!(refusal(paste(&source)), "watching-paste-source");
 
     other.begin_turn(&plain, "Slowly");
@@ -130,7 +134,7 @@ fn a_chat_that_is_pasted_into_stays_in_its_folder_and_writes_only_if_allowed() {
     let service = stage.service();
     let handle = &service.handle;
     for (access, requests) in [(PasteAccess::Read, 4), (PasteAccess::Write, 6)] {
-        handle.copy_answer(false, source.clone()).wait().unwrap();
+        handle.copy_answer(BackendId::default(), source.clone()).wait().unwrap();
         handle.paste_answer(project(), target.clone(), access).wait().unwrap();
         stage.await_requests(requests);
         rest(handle);

@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use codex_orchestrator::model::backend::BackendId;
 use codex_orchestrator::ui::Page;
 use egui::{Event, Key, Modifiers, pos2};
 
@@ -22,9 +23,9 @@ fn ten_thousand_chats() {
     seed(&stage, flow("start Lead Builder Reviewer").workflow());
     let start = Instant::now();
     let mut window = Window::open(stage.options());
-    wait_for("the list", || window.handle.view().listing(false).read.is_some());
+    wait_for("the list", || window.handle.view().listing(BackendId::default()).read.is_some());
     let listed = format!("{:.1} s", start.elapsed().as_secs_f64());
-    assert_eq!(window.handle.view().listing(false).chats.len(), CHATS);
+    assert_eq!(window.handle.view().listing(BackendId::default()).chats.len(), CHATS);
     row("Launch to a list of 10,000 chats, with Codex's start", listed, "");
 
     window.nav().page = Page::Chats;

@@ -25,13 +25,18 @@ pub fn version() -> String {
 
 /// Where npm has put this version of Codex. It is installed on first use.
 pub fn packages(version: &str) -> PathBuf {
-    let folder = cache().join(format!("codex-{version}"));
+    install(&format!("codex-{version}"), &format!("@openai/codex@{version}"))
+}
+
+/// Has npm put the package into the cache's folder of this name, unless it is there, and gives its `node_modules`.
+pub fn install(name: &str, package: &str) -> PathBuf {
+    let folder = cache().join(name);
     let lock = File::create(cache().join("install.lock")).unwrap();
     lock.lock().unwrap();
     if !folder.join("complete").exists() {
-        let mut npm = Command::new(which::which("npm").expect("the tests need npm, to install Codex"));
+        let mut npm = Command::new(which::which("npm").expect("the tests need npm, to install Codex and Claude Code"));
         let npm = npm.args(["install", "--no-audit", "--no-fund", "--prefix"]).arg(&folder);
-        let output = npm.arg(format!("@openai/codex@{version}")).output().unwrap();
+        let output = npm.args(["--ignore-scripts", package]).output().unwrap();
         assert!(output.status.success(), "npm failed: {}", String::from_utf8_lossy(&output.stderr));
         File::create(folder.join("complete")).unwrap();
     }

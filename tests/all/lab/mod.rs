@@ -1,5 +1,6 @@
 //! What the tests run on: the real Codex with a scripted model, the program around it, and its window.
 
+pub mod claude;
 pub mod codex;
 mod flow;
 pub mod lived_in;

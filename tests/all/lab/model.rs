@@ -94,6 +94,7 @@ pub struct Reply {
     note: Option<String>,
     part: Option<String>,
     without_phases: bool,
+    without_usage: bool,
     cached: u64,
     fills_context: bool,
     call: Option<Value>,
@@ -197,6 +198,11 @@ impl Reply {
         Self { part: Some(part.into()), ..self }
     }
 
+    /// Like a provider that counts no tokens.
+    pub fn without_usage(self) -> Self {
+        Self { without_usage: true, ..self }
+    }
+
     /// Like a provider that does not tell notes from answers.
     pub fn without_phases(self) -> Self {
         Self { without_phases: true, ..self }
@@ -243,7 +249,7 @@ impl Gate {
         self.0.1.notify_all();
     }
 
-    fn pass(&self) {
+    pub(super) fn pass(&self) {
         drop(self.0.1.wait_timeout_while(self.0.0.lock().unwrap(), 2 * PATIENCE, |open| !*open));
     }
 }
@@ -368,6 +374,9 @@ impl Shared {
         let input = if reply.fills_context { 5_000_000 } else { 990 };
         response["usage"] = json!({"input_tokens": input, "output_tokens": 10, "total_tokens": input + 10});
         response["usage"]["input_tokens_details"] = json!({"cached_tokens": reply.cached});
+        if reply.without_usage {
+            response["usage"] = Value::Null;
+        }
         events += &event("completed", json!({"response": response}));
         request.done_at.get_or_init(Instant::now);
         stream.write_all(events.as_bytes())
@@ -397,7 +406,7 @@ fn event(kind: &str, mut data: Value) -> String {
 }
 
 /// Its path and its body.
-fn read_request(stream: &TcpStream) -> io::Result<(String, Vec<u8>)> {
+pub(super) fn read_request(stream: &TcpStream) -> io::Result<(String, Vec<u8>)> {
     let (mut reader, mut head) = (BufReader::new(stream), Vec::new());
     while !head.ends_with(b"\r\n\r\n") && reader.read_until(b'\n', &mut head)? > 0 {}
     let mut headers = [httparse::EMPTY_HEADER; 64];

@@ -13,6 +13,12 @@ impl Stage {
         let folder = self.dir.join("data/codex");
         working_in(&folder, |arguments| arguments.get(1).is_some_and(|first| first == "app-server"))
     }
+
+    /// The live Claude Code processes that run a turn on this stage.
+    pub fn our_claude(&self) -> Vec<u32> {
+        let is_turn = |arguments: &[std::ffi::OsString]| arguments.iter().any(|argument| argument == "--restricted");
+        [self.project.clone(), self.project.join("workspace")].iter().flat_map(|it| working_in(it, is_turn)).collect()
+    }
 }
 
 /// The live processes in a folder of the test's own, by their command lines.

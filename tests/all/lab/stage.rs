@@ -39,6 +39,8 @@ impl Stage {
         }
         for (name, path) in [
             ("HOME", ""),
+            // A Claude Code that is on this machine is never used.
+            ("CLAUDE_BIN", "no-claude"),
             ("CODEX_HOME", "codex"),
             ("CODEX_ORCHESTRATOR_HOME", "data"),
             ("TASK_BRIDGE_HOME", "bridge"),

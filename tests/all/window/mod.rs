@@ -12,6 +12,7 @@ mod theme;
 
 use codex_orchestrator::base::ProjectId;
 use codex_orchestrator::journal::Event;
+use codex_orchestrator::model::backend::BackendId;
 use codex_orchestrator::model::project::Project;
 use codex_orchestrator::runtime::{Options, View};
 use codex_orchestrator::store::Store;
@@ -35,7 +36,8 @@ pub fn draw(stage: &Stage, name: &str, mut workflow: Workflow, demo: bool) -> Pr
     workflow.agents.iter_mut().for_each(|agent| agent.id = format!("{name}-{}", agent.name).to_lowercase().into());
     let folder = stage.project.join(name);
     std::fs::create_dir(&folder).unwrap();
-    let project = Project { id: name.into(), name: name.into(), folder, workflow, demo, ..Project::default() };
+    let backend = if demo { BackendId::Simulated } else { BackendId::Codex };
+    let project = Project { id: name.into(), name: name.into(), folder, workflow, demo, backend, ..Project::default() };
     store(stage).write(|writer| writer.add_project(&project)).unwrap()
 }
 

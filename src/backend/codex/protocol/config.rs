@@ -6,9 +6,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::{non_empty, null_as_empty};
-
-/// The provider that Codex has built in, and uses unless another is configured.
-pub const OPENAI: &str = "openai";
+use crate::model::backend::OPENAI;
 
 #[derive(Deserialize)]
 pub struct ConfigReply<T = Settings> {
@@ -57,4 +55,10 @@ pub struct WindowsSettings {
 pub struct Feature {
     pub name: String,
     pub enabled: bool,
+}
+
+#[derive(Deserialize)]
+pub struct ListedProvider {
+    pub id: String,
+    pub name: String,
 }

@@ -30,9 +30,9 @@ pub(super) struct Adopt {
 impl Adopt {
     pub(super) fn new(cx: &Cx, agent: Option<AgentId>, chat: Option<ChatId>) -> Box<Self> {
         let mut adopt = Box::new(Self { agent, scope: Scope::fitting(cx), ..Self::default() });
-        cx.handle.list_chats(cx.is_demo(), false);
+        cx.handle.list_chats(cx.backend(), false);
         if let Some(chat) = chat {
-            adopt.finding.start(cx.handle.find_chat(cx.is_demo(), chat));
+            adopt.finding.start(cx.handle.find_chat(cx.backend(), chat));
         }
         adopt
     }
@@ -122,7 +122,7 @@ impl Adopt {
         if let Some(chat) = list.inner {
             // Enter has left the field, where a wrong ID would be mended.
             field.request_focus();
-            self.finding.start(cx.handle.find_chat(known.project.demo, chat));
+            self.finding.start(cx.handle.find_chat(known.project.backend, chat));
         }
     }
 }

@@ -13,6 +13,7 @@ use super::{Act, Preview, Sheet, schedule};
 use crate::base::text::excerpt;
 use crate::base::{Lang, Msg};
 use crate::runtime::{Pending, now, random_id};
+use crate::ui::Cx;
 use crate::ui::theme::{self, CARD_RADIUS, GAP, PAD, icon};
 use crate::ui::widgets::{
     Answer, Banner, Button, Dialog, Field, FilePicker, Input, Pick, caption, card, focus_ring, heading, muted, number,
@@ -64,12 +65,12 @@ enum Placement {
 
 impl Sheet {
     /// What an empty workflow shows.
-    pub(super) fn gallery(&mut self, ui: &mut Ui) {
+    pub(super) fn gallery(&mut self, ui: &mut Ui, cx: &Cx) {
         page(ui, "gallery", |ui| {
             ui.label(heading(t!("canvas-empty")));
             ui.label(muted(t!("canvas-empty-help")));
             ui.add_space(GAP);
-            self.template_cards(ui);
+            self.template_cards(ui, cx);
             ui.add_space(GAP);
             ui.horizontal_wrapped(|ui| {
                 if Button::outlined(t!("canvas-draw")).icon(icon::PENCIL_SIMPLE).show(ui).clicked() {
@@ -82,15 +83,19 @@ impl Sheet {
         });
     }
 
-    fn template_cards(&mut self, ui: &mut Ui) {
+    fn template_cards(&mut self, ui: &mut Ui, cx: &Cx) {
         let columns = if ui.available_width() > 480.0 { 2 } else { 1 };
-        for row in templates::ALL.chunks(columns) {
+        let is_usable = |template: &&templates::Template| {
+            template.needs.is_none_or(|backend| cx.view.other_backends.contains(&backend))
+        };
+        let offered: Vec<&'static templates::Template> = templates::ALL.iter().filter(is_usable).collect();
+        for row in offered.chunks(columns) {
             let width = (ui.available_width() + GAP) / columns as f32 - GAP - 2.0 * PAD - 2.0;
             let height_of = |template: &templates::Template| {
                 let summary = (template.summary)().to_string();
                 ui.painter().layout(summary, theme::body(), theme::tokens(ui).muted, width).size().y
             };
-            let height = row.iter().map(height_of).fold(36.0, f32::max) + theme::LINE + GAP / 2.0;
+            let height = row.iter().copied().map(height_of).fold(36.0, f32::max) + theme::LINE + GAP / 2.0;
             ui.columns(columns, |cells| {
                 for (ui, template) in cells.iter_mut().zip(row) {
                     let title = (template.title)().to_string();
@@ -162,7 +167,7 @@ impl Sheet {
         }
     }
 
-    pub(super) fn transfer_dialogs(&mut self, ctx: &Context) {
+    pub(super) fn transfer_dialogs(&mut self, ctx: &Context, cx: &Cx) {
         self.versions_dialog(ctx);
         let handle = self.editor.handle.clone();
         let project = self.editor.project.id.clone();
@@ -186,7 +191,7 @@ impl Sheet {
         }
         if self.transfer.choosing {
             let dialog = Dialog::new("templates", t!("canvas-templates-title")).width(620.0);
-            if dialog.show(ctx, |ui| self.template_cards(ui)) != Answer::Open {
+            if dialog.show(ctx, |ui| self.template_cards(ui, cx)) != Answer::Open {
                 self.transfer.choosing = false;
             }
             // A dialog that opened in the same frame would not get the focus.

@@ -297,7 +297,7 @@ impl Sheet {
         }
         self.refresh(cx);
         if self.editor.graph.nodes.is_empty() && !self.tools_open && !tools::is_dragging(ui) {
-            self.gallery(ui);
+            self.gallery(ui, cx);
         } else {
             Panel::bottom("canvas-foot").frame(bar).resizable(false).show(ui, |ui| self.foot(ui, cx));
             if let Some(note) = &self.note {
@@ -314,7 +314,7 @@ impl Sheet {
                 self.editor.arrange_for(room_on(self.camera.rect));
             }
         }
-        self.transfer_dialogs(ui);
+        self.transfer_dialogs(ui, cx);
         if self.stale || !Arc::ptr_eq(&self.editor.graph, &self.picture.graph) {
             ui.request_repaint();
         }

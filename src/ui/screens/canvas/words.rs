@@ -6,10 +6,11 @@ use super::picture::Pin;
 use crate::base::Time;
 use crate::base::text::excerpt;
 use crate::i18n::moment;
+use crate::model::backend::BackendId;
 use crate::t;
-use crate::workflow::Kind;
 use crate::workflow::graph::Graph;
 use crate::workflow::schedule::{Schedule, UNITS, When};
+use crate::workflow::{Agent, Kind};
 
 /// The label of an output, on a node that has two.
 pub fn output(kind: &Kind, output: usize) -> Option<String> {
@@ -39,7 +40,7 @@ pub fn pin(kind: &Kind, pin: Pin) -> String {
 pub fn summary(graph: &Graph, node: usize, now: Time) -> Option<String> {
     let text = match graph.kind(node) {
         Kind::Agent { file: Some(file), .. } => file.clone(),
-        Kind::Agent { .. } => t!("agents-waiting"),
+        Kind::Agent { .. } => graph.agent_at(node).and_then(model_of).unwrap_or_else(|| t!("agents-waiting")),
         Kind::Counter { limit } => t!("canvas-count", count = 0, limit = *limit),
         Kind::Schedule(schedule) => rule(schedule, now)?,
         Kind::Check { command, .. } => excerpt(command, 40),
@@ -52,6 +53,13 @@ pub fn summary(graph: &Graph, node: usize, now: Time) -> Option<String> {
         Kind::Start { .. } | Kind::Status { .. } | Kind::Stop {} => return None,
     };
     Some(text).filter(|text| !text.is_empty())
+}
+
+/// Who thinks for the agent, such as "small · ollama", unless that is Codex's default.
+fn model_of(agent: &Agent) -> Option<String> {
+    let backend = (agent.backend != BackendId::default()).then_some(agent.backend.capabilities().name);
+    let parts: Vec<&str> = [agent.model.as_deref(), agent.provider.as_deref(), backend].into_iter().flatten().collect();
+    (!parts.is_empty()).then(|| parts.join(" · "))
 }
 
 /// When a Schedule fires, such as "Every 2 hours".

@@ -35,7 +35,7 @@ fn title(ui: &mut Ui, text: String) {
 
 pub fn model(ui: &mut Ui, cx: &Cx, member: ProjectAgent) {
     let agent = member.agent;
-    let models = &cx.view.models;
+    let models = cx.view.models_for(agent);
     let info =
         |model: &Option<String>| models.iter().find(|info| model.as_ref().map_or(info.is_default, |id| *id == info.id));
     let name = agent.model.as_ref().map(|id| excerpt(info(&agent.model).map_or(id, |info| &info.name), 22));
@@ -108,7 +108,10 @@ pub fn usage(ui: &mut Ui, cx: &Cx, subject: &Subject, member: ProjectAgent) {
                 let detail = t!("chat-context-tokens", used = usage.context, window = usage.window.unwrap_or(0));
                 gauge(ui, t!("chat-context", percent = percent(share)), share, Some(detail));
             }
-            for window in cx.view.quota.windows.iter().filter(|_| !member.project.project.demo) {
+            let uses_quota =
+                member.project.project.backend.capabilities().has_quota && member.agent.destination().uses_quota();
+            let windows = if uses_quota { cx.view.quota.windows.as_slice() } else { &[] };
+            for window in windows {
                 let share = window.used_percent as f32 / 100.0;
                 let name = match window.minutes {
                     Some(minutes @ 1440..) => t!("chat-quota-days", days = minutes / 1440, percent = percent(share)),
@@ -125,6 +128,9 @@ pub fn usage(ui: &mut Ui, cx: &Cx, subject: &Subject, member: ProjectAgent) {
             let total = usage.map_or_else(|| t!("chat-usage-unknown"), |usage| t!("chat-tokens", tokens = usage.total));
             ui.add(Label::new(muted(total)).wrap());
         });
+        if !member.agent.backend.capabilities().compacts_on_request {
+            return;
+        }
         divider(ui);
         let has_turns = subject.history.is_some_and(|history| !history.turns.is_empty());
         let asked = member.handoffs().any(|handoff| handoff.content.purpose == Purpose::Compact);

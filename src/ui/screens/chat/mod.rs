@@ -73,11 +73,15 @@ impl<'a> Subject<'a> {
         self.history.is_some_and(|history| history.running().is_some())
     }
 
+    fn can_be_steered(&self) -> bool {
+        self.is_running() && self.member.is_some_and(|member| member.agent.backend.capabilities().takes_steering)
+    }
+
     /// Steers the running turn with the draft if `steer`, and else puts it into the agent's queue.
     fn send(&self, cx: &Cx, member: ProjectAgent, draft: Draft, steer: bool) -> Pending<()> {
         let project = member.project.project.id.clone();
         let agent = member.agent.id.clone();
-        if steer && self.is_running() {
+        if steer && self.can_be_steered() {
             cx.handle.steer(project, agent, draft)
         } else {
             cx.handle.say(project, agent, draft)
@@ -195,7 +199,7 @@ impl ChatScreen {
         let tokens = theme::tokens(ui);
         let state = subject.member.map(|member| super::rail::agent_state(ui, cx, member.project, member.agent));
         let listed =
-            subject.chat.as_ref().and_then(|chat| [false, true].iter().find_map(|demo| view.listing(*demo).chat(chat)));
+            subject.chat.as_ref().and_then(|chat| view.listings.values().find_map(|listing| listing.chat(chat)));
         let left = |ui: &mut Ui| {
             let back = state.is_none() && icon_button(ui, icon::ARROW_LEFT, t!("chat-back")).clicked();
             let title = listed.filter(|_| state.is_none()).map_or(subject.name, |listed| &listed.title);
@@ -239,7 +243,7 @@ fn reading_note(ui: &mut Ui, cx: &mut Cx, subject: &Subject) {
         let adopt = |ui: &mut Ui| {
             // The chat of an ended run is archived, and so is not listed.
             let is_free =
-                |chat: &ChatId| cx.view.listing(cx.is_demo()).chat(chat).is_some() && cx.view.agent_in(chat).is_none();
+                |chat: &ChatId| cx.view.listing(cx.backend()).chat(chat).is_some() && cx.view.agent_in(chat).is_none();
             if let Some(chat) = subject.chat.clone().filter(|chat| cx.project().is_some() && is_free(chat))
                 && Button::outlined(t!("chat-adopt-this")).icon(icon::LINK).show(ui).clicked()
             {

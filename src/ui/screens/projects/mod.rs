@@ -10,6 +10,7 @@ use rfd::FileDialog;
 use settings::Settings;
 
 use crate::base::ProjectId;
+use crate::model::backend::BackendId;
 use crate::model::project::WriteScope;
 use crate::runtime::{Folder, ProjectView, View};
 use crate::t;
@@ -86,7 +87,7 @@ fn choices(view: &View) -> Vec<Choice<'_>> {
     let is_new = |folder: &&Arc<Folder>| {
         !keys.iter().any(|key| folder.key.strip_prefix(key).is_some_and(|rest| ["", "/workspace"].contains(&rest)))
     };
-    let found = view.listing(false).folders.iter().filter(is_new).map(Choice::Found);
+    let found = view.listing(BackendId::default()).folders.iter().filter(is_new).map(Choice::Found);
     known.into_iter().map(Choice::Known).chain(found).collect()
 }
 
@@ -100,7 +101,7 @@ impl Projects {
         widgets::name(&button.inner, &t!("projects-picker"));
         if button.inner.clicked() {
             self.search = Search::default();
-            cx.handle.list_chats(false, false);
+            cx.handle.list_chats(BackendId::default(), false);
         }
         widgets::menu(&button.inner, |ui| self.menu(ui, cx));
     }
@@ -145,7 +146,7 @@ impl Projects {
             }
             chosen = chosen.or(row.clicked().then_some(place));
         }
-        if cx.view.listing(false).reading && cx.view.listing(false).read.is_none() {
+        if cx.view.listing(BackendId::default()).reading && cx.view.listing(BackendId::default()).read.is_none() {
             widgets::loading(ui, t!("watching-loading"));
         } else if hits.is_empty() || more > 0 {
             let text = if more > 0 { t!("projects-more", count = more) } else { t!("projects-none") };
@@ -160,7 +161,7 @@ impl Projects {
     /// The folders that Codex has worked in, for the first screen.
     pub fn welcome(&mut self, ui: &mut Ui, cx: &mut Cx) {
         let choices = choices(cx.view);
-        let listing = cx.view.listing(false);
+        let listing = cx.view.listing(BackendId::default());
         if choices.is_empty() {
             if listing.reading {
                 widgets::loading(ui, t!("watching-loading"));

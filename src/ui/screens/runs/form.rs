@@ -25,7 +25,7 @@ pub(super) struct Form {
 impl Form {
     pub fn open(&mut self, cx: &Cx<'_>) {
         if self.request.text.trim().is_empty() {
-            let project = cx.project().map(|view| &view.project).filter(|project| !project.demo);
+            let project = cx.project().map(|view| &view.project).filter(|project| !project.is_simulated());
             self.repository = project.map(|project| project.folder.display().to_string()).unwrap_or_default();
             self.request = Request { turns: TURNS, ..Request::default() };
         }

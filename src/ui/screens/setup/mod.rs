@@ -1,5 +1,6 @@
 //! The Setup page: an agent's name, role, model and chat. Every change is stored as it is made.
 
+mod model;
 mod routing;
 
 use egui::{Context, Id, Label, Ui};
@@ -68,7 +69,7 @@ impl Setup {
             widgets::section(ui, t!("setup-agent"));
             widgets::card(ui, |ui| {
                 form.fields(ui, known, agent);
-                model(ui, cx, &subject);
+                model::show(ui, cx, &subject);
             });
             routing::show(ui, cx, &subject);
             widgets::section(ui, t!("setup-chat"));
@@ -150,42 +151,6 @@ impl Form {
     }
 }
 
-/// Codex's default, what Codex offers, and the present choice even if Codex no longer offers it.
-fn options(offered: impl Iterator<Item = (String, String)>, chosen: Option<&String>) -> Vec<(Option<String>, String)> {
-    let mut options = vec![(None, t!("setup-default"))];
-    options.extend(offered.map(|(value, label)| (Some(value), label)));
-    if let Some(chosen) = chosen.filter(|chosen| options.iter().all(|(value, _)| value.as_ref() != Some(chosen))) {
-        options.push((Some(chosen.clone()), chosen.clone()));
-    }
-    options
-}
-
-fn model(ui: &mut Ui, cx: &Cx, subject: &Subject) {
-    let models = &cx.view.models;
-    let mut model = subject.agent.model.clone();
-    let mut effort = subject.agent.effort.clone();
-    let efforts_of = |model: &Option<String>| {
-        let info = models.iter().find(|info| model.as_ref().map_or(info.is_default, |model| *model == info.id));
-        info.map_or(&[][..], |info| &info.efforts)
-    };
-    let named = options(models.iter().map(|info| (info.id.clone(), info.name.clone())), model.as_ref());
-    let efforts = options(
-        efforts_of(&model).iter().map(|effort| (effort.clone(), super::chat::effort_name(effort))),
-        effort.as_ref(),
-    );
-    ui.columns_const(|[left, right]| {
-        let help = if models.is_empty() { t!("setup-no-models") } else { t!("setup-model-help") };
-        if Field::new(t!("setup-model")).help(help).show(left, |ui| widgets::select(ui, &mut model, &named)).changed() {
-            let effort = effort.clone().filter(|effort| efforts_of(&model).contains(effort));
-            subject.change(cx, |agent| (agent.model, agent.effort) = (model, effort));
-        }
-        let field = Field::new(t!("setup-effort")).help(t!("setup-effort-help"));
-        if field.show(right, |ui| widgets::select(ui, &mut effort, &efforts)).changed() {
-            subject.change(cx, |agent| agent.effort = effort);
-        }
-    });
-}
-
 fn new_chat(ui: &mut Ui, cx: &Cx, subject: &Subject) {
     let mut new_chat = subject.agent.new_chat;
     let choices = [
@@ -213,6 +178,9 @@ fn chat(ui: &mut Ui, cx: &mut Cx, subject: &Subject) {
         None => drop(
             Field::new(t!("watching-id")).show(ui, |ui| ui.add(Label::new(widgets::muted(t!("setup-no-chat"))).wrap())),
         ),
+    }
+    if !agent.backend.capabilities().adopts_chats {
+        return;
     }
     let mut choices = vec![(IfHeld::Ask, t!("setup-held-ask")), (IfHeld::Fork, t!("setup-held-fork"))];
     choices.extend((!agent.only_reads()).then(|| (IfHeld::Queue, t!("setup-held-queue"))));

@@ -118,11 +118,10 @@ fn kind(ui: &mut Ui, cx: &Cx, subject: &Subject) {
         (false, true) => (Place::Reader, t!("setup-reader-help")),
         (false, false) => (Place::Specialist, t!("setup-specialist-help")),
     };
-    let places = [
-        (Place::Specialist, t!("setup-specialist")),
-        (Place::Reader, t!("setup-reader")),
-        (Place::Manager, t!("setup-manager")),
-    ];
+    let mut places = vec![(Place::Reader, t!("setup-reader")), (Place::Manager, t!("setup-manager"))];
+    if agent.backend.capabilities().runs_commands {
+        places.insert(0, (Place::Specialist, t!("setup-specialist")));
+    }
     if widgets::segmented(ui, &mut place, &places).changed() {
         subject.change(cx, move |agent| place.give_to(agent));
     }

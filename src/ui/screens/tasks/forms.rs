@@ -94,7 +94,7 @@ impl Forms {
         let busy = self.saving.is_busy() || self.setting_up.is_busy();
         let error = self.saving.error.as_ref().or(self.setting_up.error.as_ref());
         let dialog = |title: String| Dialog::new("tasks", title).busy(busy).error(error);
-        let project = cx.project().map(|seen| &seen.project).filter(|project| !project.demo);
+        let project = cx.project().map(|seen| &seen.project).filter(|project| !project.is_simulated());
         let form = self.form.as_mut()?;
         let answer = match form {
             Form::Job { title, notify } => dialog(t!("tasks-new-job"))

@@ -26,7 +26,7 @@ pub(super) fn names(cx: &Cx, snapshot: &Snapshot) -> Vec<String> {
 
 /// The chosen project's agents that can work on tasks.
 fn candidates(cx: &Cx) -> Vec<(String, Member)> {
-    let Some(project) = cx.project().map(|seen| &seen.project).filter(|project| !project.demo) else {
+    let Some(project) = cx.project().map(|seen| &seen.project).filter(|project| !project.is_simulated()) else {
         return Vec::new();
     };
     let agents = project.workflow.agents.iter().filter(|agent| !agent.manager);

@@ -58,7 +58,7 @@ pub(super) fn watch_toggle(cx: &Cx, chat: &ChatId) -> (ChatIntent, &'static str,
 
 /// The items of a chat's menu.
 pub fn menu_items(ui: &mut Ui, cx: &mut Cx, chat: &ChatId) {
-    let refusal = cx.view.pastable(cx.is_demo(), chat, cx.now).err();
+    let refusal = cx.view.pastable(cx.backend(), chat, cx.now).err();
     let unwatch = cx.view.watching.watch(chat).map(|_| (ChatIntent::Unwatch, icon::EYE_SLASH, t!("watching-unwatch")));
     let items = [
         Some((ChatIntent::Copy, icon::COPY, t!("watching-copy"))),
@@ -82,23 +82,23 @@ pub fn menu_items(ui: &mut Ui, cx: &mut Cx, chat: &ChatId) {
 
 fn title(cx: &Cx, chat: &ChatId) -> String {
     let agent = cx.view.agent_in(chat).map(|(_, agent)| &agent.name);
-    let listed = cx.view.listing(cx.is_demo()).chat(chat).map(|listed| &listed.title);
+    let listed = cx.view.listing(cx.backend()).chat(chat).map(|listed| &listed.title);
     let watched = cx.view.watching.watch(chat).map(|watch| &watch.title);
     agent.or(listed).or(watched).map_or_else(|| chat.to_string(), |title| excerpt(title, 60))
 }
 
 impl Actions {
     pub(super) fn start(&mut self, cx: &Cx, chat: &ChatId, intent: ChatIntent) {
-        let demo = cx.is_demo();
+        let backend = cx.backend();
         let chat = chat.clone();
         match intent {
-            ChatIntent::Watch => drop(cx.handle.watch_chat(demo, chat)),
+            ChatIntent::Watch => drop(cx.handle.watch_chat(backend, chat)),
             ChatIntent::Pause => drop(cx.handle.pause_watch(chat)),
             ChatIntent::Unwatch => drop(cx.handle.end_watch(chat)),
-            ChatIntent::Copy => self.copying.start(cx.handle.copy_answer(demo, chat)),
+            ChatIntent::Copy => self.copying.start(cx.handle.copy_answer(backend, chat)),
             ChatIntent::Paste if self.paste.is_some() => {}
             ChatIntent::Paste => {
-                let project = cx.view.paste_project(demo, &chat, cx.nav.project.as_ref());
+                let project = cx.view.paste_project(backend, &chat, cx.nav.project.as_ref());
                 let project = project.map(|known| known.project.id.clone());
                 let asks = cx.view.agent_in(&chat).is_none();
                 let mut paste = Paste {
@@ -111,7 +111,7 @@ impl Actions {
                     job: Job::default(),
                 };
                 if asks {
-                    paste.finding_folder.start(cx.handle.chat_folder(demo, paste.chat.clone()));
+                    paste.finding_folder.start(cx.handle.chat_folder(backend, paste.chat.clone()));
                 } else {
                     paste.send(cx);
                 }
@@ -119,7 +119,7 @@ impl Actions {
             }
             ChatIntent::Details => {
                 let mut job = Job::default();
-                job.start(cx.handle.chat_completions(demo, chat.clone()));
+                job.start(cx.handle.chat_completions(backend, chat.clone()));
                 self.details = Some(Details { chat, job, completions: Vec::new() });
             }
         }
@@ -192,7 +192,7 @@ impl Details {
         let dialog = Dialog::new("chat details", title(cx, &self.chat)).width(500.0).error(self.job.error.as_ref());
         let answer = dialog.show(ctx, |ui| {
             copyable(ui, t!("watching-id"), &self.chat);
-            if let Some(listed) = cx.view.listing(cx.is_demo()).chat(&self.chat) {
+            if let Some(listed) = cx.view.listing(cx.backend()).chat(&self.chat) {
                 copyable(ui, t!("watching-folder"), &listed.folder.path.to_string_lossy());
             }
             if let Some((state, words)) = list::watch_state(cx, &self.chat) {

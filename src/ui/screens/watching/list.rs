@@ -24,7 +24,7 @@ impl Scope {
     /// The project's chats if it has any, else all.
     pub fn fitting(cx: &Cx) -> Self {
         let key = Scope::Project.folder_key(cx);
-        let chats = &cx.view.listing(cx.is_demo()).chats;
+        let chats = &cx.view.listing(cx.backend()).chats;
         let has_chats = key.is_some_and(|key| chats.iter().any(|chat| chat.folder.is_within(&key)));
         if has_chats { Scope::Project } else { Scope::Everywhere }
     }
@@ -65,7 +65,7 @@ pub(super) fn chat_row(
     selected: bool,
     trailing: &mut impl FnMut(&mut Ui, &mut Cx, &ChatId),
 ) -> Response {
-    let listed = cx.view.listing(cx.is_demo()).chat(chat);
+    let listed = cx.view.listing(cx.backend()).chat(chat);
     let row = Row::new(listed.map_or(title, |listed| &listed.title)).selected(selected);
     let place = listed.map_or_else(
         || chat.to_string(),
@@ -103,12 +103,12 @@ impl ChatList {
             let clicked = chat_row(ui, cx, (&chat, &t!("watching-by-id")), true, &mut trailing).clicked();
             return (clicked || self.search.navigate(field, 1).is_some()).then_some(chat);
         }
-        let listing = cx.view.listing(cx.is_demo());
+        let listing = cx.view.listing(cx.backend());
         let changed = self.find(listing, scope.folder_key(cx));
         if let Some(fault) = &listing.fault {
             let again = |ui: &mut Ui| Button::outlined(t!("retry")).enabled(!listing.reading).show(ui).clicked();
             if Banner::error(fault.to_string()).title(t!("watching-unlisted")).show_with(ui, again) {
-                cx.handle.list_chats(cx.is_demo(), true);
+                cx.handle.list_chats(cx.backend(), true);
             }
         }
         if self.hits.is_empty() {

@@ -35,16 +35,16 @@ pub struct Watching {
 impl Watching {
     pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
         let frame = ui.cumulative_frame_nr();
-        let demo = cx.is_demo();
+        let backend = cx.backend();
         if ui.input(|input| input.focused) && std::mem::replace(&mut self.seen, frame + 1) < frame {
-            cx.handle.list_chats(demo, false);
+            cx.handle.list_chats(backend, false);
         }
-        let listing = cx.view.listing(demo);
+        let listing = cx.view.listing(backend);
         let mut tab = match self.tab.unwrap_or_else(|| Tab::Chats(Scope::fitting(cx))) {
             Tab::Chats(_) if cx.project().is_none() => Tab::Chats(Scope::Everywhere),
             tab => tab,
         };
-        let watched = cx.view.watching.watches.chats.iter().filter(|watch| watch.demo == demo).count();
+        let watched = cx.view.watching.watches.chats.iter().filter(|watch| watch.backend == backend).count();
         let tabs = [
             (Tab::Chats(Scope::Project), t!("watching-scope-project")),
             (Tab::Chats(Scope::Everywhere), t!("watching-scope-all")),
@@ -54,7 +54,7 @@ impl Watching {
         let side = ((ui.available_width() - 900.0) / 2.0).max(PAD);
         let mut area = ui.available_rect_before_wrap().shrink2(egui::vec2(side, PAD));
         // Below the list, so that no row moves under the pointer when it appears.
-        if let Some(answer) = cx.view.watching.copied.as_ref().filter(|copied| copied.demo == demo) {
+        if let Some(answer) = cx.view.watching.copied.as_ref().filter(|copied| copied.backend == backend) {
             let bar = area.with_min_y(area.bottom() - Row::height(ui, true));
             copied(&mut ui.new_child(UiBuilder::new().id(ui.id().with("copied")).max_rect(bar)), cx, answer);
             area.max.y = bar.top() - GAP;
@@ -90,13 +90,13 @@ impl Watching {
 
 fn tools(ui: &mut Ui, cx: &Cx, tab: Tab) {
     match tab {
-        Tab::Chats(_) if cx.view.listing(cx.is_demo()).reading => {
+        Tab::Chats(_) if cx.view.listing(cx.backend()).reading => {
             ui.add_space(GAP - 2.0);
             widgets::state_mark(ui, State::Running, t!("watching-loading"));
         }
         Tab::Chats(_) => {
             if icon_button(ui, icon::ARROWS_CLOCKWISE, t!("watching-refresh")).clicked() {
-                cx.handle.list_chats(cx.is_demo(), true);
+                cx.handle.list_chats(cx.backend(), true);
             }
         }
         Tab::Activity => {
@@ -136,7 +136,7 @@ fn buttons(ui: &mut Ui, cx: &mut Cx, chat: &ChatId) {
     ];
     if cx.view.watching.copied.is_some() {
         let paste = Button::icon_only(icon::CLIPBOARD_TEXT, t!("watching-paste"));
-        offers.push(match cx.view.pastable(cx.is_demo(), chat, cx.now) {
+        offers.push(match cx.view.pastable(cx.backend(), chat, cx.now) {
             Ok(_) => (ChatIntent::Paste, paste.colour(theme::tokens(ui).accent)),
             Err(why) => (ChatIntent::Paste, paste.enabled(false).tooltip(why.to_string())),
         });
@@ -160,7 +160,7 @@ fn rows(ui: &mut Ui, id: &str, count: usize, mut row: impl FnMut(&mut Ui, usize)
 }
 
 fn watched_chats(ui: &mut Ui, cx: &mut Cx) -> Option<Intent> {
-    let watches: Vec<_> = cx.view.watching.watches.chats.iter().filter(|watch| watch.demo == cx.is_demo()).collect();
+    let watches: Vec<_> = cx.view.watching.watches.chats.iter().filter(|watch| watch.backend == cx.backend()).collect();
     if watches.is_empty() {
         Empty::new(icon::EYE, t!("watching-no-watches")).text(t!("watching-no-watches-text")).show(ui);
         return None;
