@@ -21,7 +21,10 @@ use crate::{i18n, msg, t};
 const MAX_INPUT_MEGABYTES: u64 = 1;
 
 pub(super) fn open() -> Result<Service, Msg> {
-    let service = Service::start(Options::from_env())?;
+    let options = Options::from_env();
+    let data_folder = options.home.clone();
+    let service = Service::start(options)?;
+    crate::runtime::log_files::start_logging(&data_folder);
     service.handle.view().settings.language.into_iter().for_each(i18n::set_language);
     Ok(service)
 }

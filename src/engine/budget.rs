@@ -16,8 +16,11 @@ impl Engine<'_> {
         if self.destination(&self.content(index)).uses_quota() && self.waits_for_quota() {
             return false;
         }
-        // A message that is paid needs no turn of the budget.
-        let paid = self.state.handoffs[index].paid;
+        self.has_budget(self.state.handoffs[index].paid)
+    }
+
+    /// Whether the budget allows another message. One that is `paid` needs no turn of it.
+    pub(super) fn has_budget(&mut self, paid: bool) -> bool {
         if !paid && self.is_rest_of_budget_promised() {
             return false;
         }

@@ -171,7 +171,7 @@ impl Engine<'_> {
         };
         if is_over_budget {
             if self.state.is_running() && self.find_item(|item| reports(item, |report| report.has_queued)).is_some() {
-                self.may_spend(true);
+                self.has_budget(true);
             }
             return;
         }
@@ -179,7 +179,7 @@ impl Engine<'_> {
         while let Some(index) = self.find_item(asks).filter(|_| self.state.is_running()) {
             let own = self.state.handoffs.iter().filter(|open| open.is_under_way() && self.in_open_run(&open.content));
             let is_full = own.count() + self.turns_of_items() >= self.graph().limits.at_once();
-            if is_full || self.is_rest_of_budget_promised() || !self.may_spend(false) {
+            if is_full || self.is_rest_of_budget_promised() || !self.has_budget(false) {
                 return;
             }
             self.item(index).allowed_turns += 1;

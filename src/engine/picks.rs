@@ -3,7 +3,7 @@
 use super::Engine;
 use super::batches::{ItemIndex, parts_of};
 use super::checkpoints::FileWork;
-use crate::base::Msg;
+use crate::base::{Msg, MsgKind};
 use crate::journal::{Event, Fate};
 use crate::model::files::Findings;
 use crate::model::handoff::{FollowUp, HandoffContent, Part, Payload, Purpose, Source};

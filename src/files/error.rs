@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::base::{Arg, Msg};
+use crate::base::{Arg, Msg, MsgKind};
 use crate::msg;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;

@@ -275,8 +275,10 @@ pub enum Found {
 pub struct Sandbox {
     pub folder: PathBuf,
     pub read_only: bool,
-    /// The project's folder, which is `folder` or holds it.
+    /// The project's folder. Unless there is a `copy`, it is `folder` or holds it.
     pub project: Option<PathBuf>,
+    /// What stands for the project's folder in the working copy that holds `folder`.
+    pub copy: Option<PathBuf>,
     pub also_writable: Vec<PathBuf>,
     /// What stays read-only inside the writable folders.
     pub protected: Vec<PathBuf>,

@@ -294,7 +294,7 @@ impl InboxItem {
     }
 
     fn is_after_failed_check(&self) -> bool {
-        matches!(self.cause, Cause::CounterSpent { .. } | Cause::Ask { .. })
+        matches!(self.cause, Cause::CounterSpent { .. } | Cause::Ask { .. } | Cause::NoProgress { .. })
             && self.payload.as_ref().is_some_and(Payload::failed_check)
     }
 
@@ -306,6 +306,9 @@ impl InboxItem {
         }
         let mut payload = self.payload.clone()?;
         payload.parts.pop();
+        if matches!(self.cause, Cause::NoProgress { .. }) {
+            return Some((graph.index_of(self.node.as_ref()?)?, payload));
+        }
         loop {
             let node = graph.index_of(&graph.wires[payload.via.pop()?].from)?;
             match graph.kind(node) {

@@ -25,6 +25,7 @@ pub mod ledger;
 mod left_orders;
 mod listing;
 pub mod log;
+pub mod log_files;
 mod long_waits;
 pub mod manager;
 mod notifications;

@@ -53,6 +53,7 @@ impl Runtime {
             also_readable: copy.iter().map(|copy| copy.root.clone()).collect(),
             set_variables: copy.map(|copy| copy.variables.clone()).unwrap_or_default(),
             project: Some(project.folder.clone()),
+            copy: copy.map(|copy| copy.folder.clone()),
             also_writable: project.run_folder().map(Path::to_owned).into_iter().collect(),
             network: project.access.network.max(grant.network),
             hosts: project.access.package_hosts(),

@@ -1,29 +1,15 @@
-//! The log files, and what the user is told when the program cannot go on.
+//! What the user is told when the program cannot go on.
 
 use std::panic::PanicHookInfo;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use tracing_appender::rolling::{RollingFileAppender, Rotation};
-
+use crate::runtime::log_files::{log_folder, start_logging};
 use crate::t;
 
-const KEPT_DAYS: usize = 7;
-
-pub(super) fn log_folder(home: &Path) -> PathBuf {
-    home.join("logs")
-}
-
-/// Logs to one file a day, and makes a panic of the window or the runtime end the program with a dialog.
+/// Begins to log, and makes a panic of the window or the runtime end the program with a dialog.
 pub(super) fn keep_logs(home: &Path) {
+    start_logging(home);
     let folder = log_folder(home);
-    std::fs::create_dir_all(&folder).ok();
-    let files =
-        RollingFileAppender::builder().rotation(Rotation::DAILY).filename_suffix("log").max_log_files(KEPT_DAYS);
-    if let Ok(files) = files.build(&folder) {
-        tracing_subscriber::fmt().with_writer(files).try_init().ok();
-    }
-    tracing::info!(version = env!("CARGO_PKG_VERSION"), "started");
-
     let print = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
         let thread = std::thread::current();

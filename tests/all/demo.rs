@@ -39,7 +39,9 @@ fn the_demo_runs_to_its_stop_without_codex_in_both_languages_and_again() {
             }
         }
         assert_eq!(statuses.join(" "), wanted);
-        assert_eq!(handle.view().projects[&demo].project.work_folder().read_dir().unwrap().count(), 0);
+        let cart =
+            std::fs::read_to_string(handle.view().projects[&demo].project.work_folder().join("cart.py")).unwrap();
+        assert!(cart.contains("raise UnknownCode(code)") && cart.contains("quantize"), "{cart}");
     }
     assert_eq!(handle.view().projects.len(), 2);
 }

@@ -42,7 +42,7 @@ fn newest(stage: &Stage) -> (RunRecord, Change, FileStore) {
     (run.clone(), run.files.unwrap(), store)
 }
 
-fn changed(stage: &Stage) -> Vec<String> {
+pub fn changed(stage: &Stage) -> Vec<String> {
     let (_, change, store) = newest(stage);
     store.changed_paths(&change).unwrap()
 }

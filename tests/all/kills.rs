@@ -22,11 +22,14 @@ fn next_baton(messages: &str) -> String {
 #[derive(Clone, Copy, PartialEq)]
 enum On {
     Codex,
+    /// An isolated run on Codex, in which each turn also makes a file with the name of its answer.
+    Files,
     Claude,
 }
 
 /// Two agents answer each baton with the next one, so that their histories show every loss and every repeat.
 struct Relay {
+    on: On,
     program: Running,
     stage: Stage,
     claude: Option<ClaudeModel>,
@@ -35,7 +38,13 @@ struct Relay {
 
 impl Relay {
     fn start(on: On, rounds: usize) -> Self {
-        let mut stage = Stage::new(|request| Reply::from(next_baton(&request.texts("user").join("\n"))).delayed(30));
+        let mut stage = Stage::new(move |request| {
+            let baton = next_baton(&request.texts("user").join("\n"));
+            if on == On::Files && !request.after_tool() {
+                return Reply::shell(&format!("touch {baton}"));
+            }
+            Reply::from(baton).delayed(30)
+        });
         let mut workflow = flow(&format!("start A B rounds={rounds} A"));
         let mut claude = None;
         if on == On::Claude {
@@ -44,8 +53,13 @@ impl Relay {
                 workflow = workflow.agent(agent, json!({"backend": "claude", "read_only": true}));
             }
         }
-        let program = stage.begin(&workflow, "baton-0");
-        let relay = Self { program, stage, claude, rounds };
+        let program = if on == On::Files {
+            let file = stage.file(&workflow);
+            stage.start_here(&["run", &file, "--json", "--input", "baton-0", "--write", "project", "--isolate"])
+        } else {
+            stage.begin(&workflow, "baton-0")
+        };
+        let relay = Self { on, program, stage, claude, rounds };
         wait_for("a model request", || relay.count() > 0);
         relay
     }
@@ -131,6 +145,12 @@ impl Relay {
             let wanted: Vec<usize> = (first..=2 * self.rounds).step_by(2).collect();
             assert_eq!(self.batons_of(agent), wanted, "the handoffs in {agent}'s chat");
         }
+        if self.on == On::Files {
+            let mut wanted: Vec<String> = (1..=2 * self.rounds + 1).map(|number| format!("baton-{number}")).collect();
+            wanted.sort();
+            assert_eq!(crate::isolated::changed(&self.stage), wanted, "the files in the change");
+            assert_eq!(self.stage.project.read_dir().unwrap().count(), 0, "the files in the project");
+        }
         wait_for("the end of every backend process", || self.backend_processes().is_empty());
         2 * self.rounds + 1
     }
@@ -157,6 +177,7 @@ fn the_log_says_why_codex_was_started_again() {
     signal(stage.our_codex()[0], Signal::Kill);
     let out = program.finish().exits(0).out;
     assert!(out.contains("Codex ended unexpectedly (signal: 9"), "{out}");
+    assert_eq!(stage.dir.join("data/logs").read_dir().unwrap().count(), 1, "the command line keeps a log file");
 }
 
 #[test]
@@ -168,6 +189,17 @@ fn no_handoff_is_lost_or_doubled_in_a_few_kills() {
 #[ignore = "takes many minutes"]
 fn no_handoff_is_lost_or_doubled_in_500_kills() {
     survive(On::Codex, 500, 30, 2);
+}
+
+#[test]
+fn no_file_is_lost_in_a_few_kills() {
+    survive(On::Files, 6, 6, 5);
+}
+
+#[test]
+#[ignore = "takes many minutes"]
+fn no_file_is_lost_in_500_kills() {
+    survive(On::Files, 500, 20, 6);
 }
 
 #[test]

@@ -27,6 +27,24 @@ fn the_users_bans_and_separate_folders_are_taken_over() {
 }
 
 #[test]
+fn the_users_bans_follow_the_files_into_a_working_copy() {
+    let stage = stage();
+    let by_path = json!(stage.project.join("salaries.csv"));
+    let config = stage.dir.join("codex/config.toml");
+    let bans = format!(
+        "default_permissions = 'mine'
+        permissions.mine.extends = ':workspace'
+        permissions.mine.filesystem = {{ {by_path} = 'deny', ':workspace_roots' = {{ '*.env' = 'deny' }} }}\n"
+    );
+    fs::write(&config, bans + &fs::read_to_string(&config).unwrap()).unwrap();
+    for name in ["README", "salaries.csv", "keys.env"] {
+        put(stage.project.join(name), SECRET);
+    }
+    let script = each_succeeds(&["cat ../README", "cat ../salaries.csv", "cat ../keys.env"]);
+    assert_eq!(probe(&stage, &script, &["--isolate"]), ["YNN"; 2]);
+}
+
+#[test]
 fn a_saved_rule_lets_nobody_out_and_a_manager_writes_nowhere() {
     let mut stage = Stage::new(|request| match request.after_tool() {
         true => Reply::from("Done."),

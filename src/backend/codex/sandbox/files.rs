@@ -100,8 +100,28 @@ impl<'a> Rules<'a> {
                 self.take_entry(&self.environment.expand(place.trim_end_matches("/**")), below, mode);
             }
         }
+        self.repeat_bans_in_copy();
         if self.project() != self.sandbox.folder {
             self.shared.paths.entry(self.project().to_owned()).or_insert(Mode::Read);
+        }
+    }
+
+    /// A working copy has the project's files under another path, where the user's bans would miss them.
+    fn repeat_bans_in_copy(&mut self) {
+        let Some(copy) = &self.sandbox.copy else { return };
+        let project = self.project();
+        for (path, mode) in self.shared.paths.clone() {
+            let real = dunce::canonicalize(&path).unwrap_or_else(|_| path.clone());
+            let inside = path.strip_prefix(project).or_else(|_| real.strip_prefix(project));
+            if let (Ok(inside), Mode::Deny) = (inside, mode) {
+                self.shared.restrict(copy.join(inside), mode);
+            }
+        }
+        for ((glob, below), mode) in self.shared.verbatim.clone() {
+            let inside = glob.strip_prefix(&escaped(project)).filter(|inside| inside.starts_with(['/', '\\']));
+            if let (Some(inside), Mode::Deny) = (inside, mode) {
+                self.shared.verbatim.insert((format!("{}{inside}", escaped(copy)), below), mode);
+            }
         }
     }
 

@@ -37,7 +37,7 @@ impl ExistingChats {
             return;
         }
         let folder = known.project.folder_key();
-        let listed = cx.view.listing(cx.is_demo()).chats.iter();
+        let listed = cx.view.listing(cx.backend()).chats.iter();
         let free = listed.filter(|chat| chat.folder.is_within(&folder) && cx.view.agent_in(&chat.id).is_none());
         let chats: Vec<&ListedChat> = free.take(MOST_SHOWN).collect();
         if chats.is_empty() {
@@ -84,7 +84,7 @@ impl ExistingChats {
     /// One at a time, so that each name is chosen knowing those before it.
     fn adopt_next(&mut self, cx: &Cx, known: &ProjectView) {
         let Some(chat) = self.ticked.first() else { return };
-        let title = cx.view.listing(cx.is_demo()).chat(chat).map_or("Agent", |listed| &listed.title);
+        let title = cx.view.listing(cx.backend()).chat(chat).map_or("Agent", |listed| &listed.title);
         // The frame's view may be older than the adoption that has just ended.
         let view = cx.handle.view();
         let team = &view.projects.get(&self.project).unwrap_or(known).project.workflow;

@@ -9,13 +9,14 @@ use super::{group, setting, toggle};
 use crate::base::Lang;
 use crate::base::text::unquoted;
 use crate::model::settings::Settings;
+use crate::runtime::log_files::log_folder;
 use crate::t;
 use crate::ui::desktop::Chime;
 use crate::ui::preferences::suggested_name;
 use crate::ui::screens::canvas::Act;
 use crate::ui::theme::{self, icon};
 use crate::ui::widgets::*;
-use crate::ui::{Cx, Intent, commands, crash, link_state};
+use crate::ui::{Cx, Intent, commands, link_state};
 
 pub(super) fn general(ui: &mut Ui, cx: &Cx<'_>, settings: &mut Settings, home: &Path) {
     group(ui, t!("settings-profile"), |ui| {
@@ -32,7 +33,7 @@ pub(super) fn general(ui: &mut Ui, cx: &Cx<'_>, settings: &mut Settings, home: &
     group(ui, t!("settings-about"), |ui| {
         setting(ui, t!("settings-version"), None, |ui| ui.label(muted(env!("CARGO_PKG_VERSION"))));
         setting(ui, t!("settings-data"), t!("settings-data-help"), |ui| path(ui, home));
-        setting(ui, t!("settings-logs"), t!("settings-logs-help"), |ui| path(ui, &crash::log_folder(home)));
+        setting(ui, t!("settings-logs"), t!("settings-logs-help"), |ui| path(ui, &log_folder(home)));
     });
 }
 
