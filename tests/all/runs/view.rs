@@ -56,6 +56,8 @@ fn a_run_is_read_replayed_rewound_and_deleted() {
     let stage = reviewed_build();
     let mut window = runs_page(&stage);
     window.click("Begin the work.");
+    window.wait_for("Reviewer said “Done” on exactly these files.");
+    window.click("Timeline");
     window.wait_for("Rework → Builder");
     window.expect(|window| window.shows("Built All tests pass.") && !window.shows("# Built"));
     window.click("1. Builder");
@@ -78,10 +80,12 @@ fn a_run_is_read_replayed_rewound_and_deleted() {
     (0..2).for_each(|_| window.click("Next step"));
     window.expect(|window| window.shows("Step 3 of 5") && window.shows("Mended in request 4."));
     window.click("Rewind to here…");
-    window.wait_for("No file has changed since then");
+    window.wait_for("No file in the project’s folder is changed");
     window.fill("Handoff from Reviewer", "Use a table.");
     window.click("Run on from here");
-    window.wait("the rewound run's end", |window| window.shows("Rewound") && window.shows("Last answer"));
+    window.wait("the rewound run's end", |window| window.shows("Rewound") && window.shows("Finished"));
+    window.click("Timeline");
+    window.wait_for("Last answer");
     assert!(stage.turns()[4].last_user().contains("Use a table."));
 
     window.click("More for this run");
