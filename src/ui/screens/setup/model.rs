@@ -18,7 +18,7 @@ pub fn show(ui: &mut Ui, cx: &Cx, subject: &Subject) {
         info.map_or(&[][..], |info| &info.efforts)
     };
     let has_catalogue = agent.backend.capabilities().fixed_models.is_empty();
-    let default = if has_catalogue { t!("setup-default") } else { t!("chat-model-default") };
+    let default = if has_catalogue { t!("setup-default") } else { t!("chat-effort-default") };
     let mut model = agent.model.clone();
     let mut effort = agent.effort.clone();
     let named = options(&default, models.iter().map(|info| (info.id.clone(), info.name.clone())), model.as_ref());
