@@ -8,7 +8,7 @@ use crate::base::{AgentId, Msg, NodeId, Time};
 use crate::msg;
 use crate::workflow::graph::Graph;
 use crate::workflow::schedule::Zone;
-use crate::workflow::{Agent, FAILURE, Kind, NewChat, Wire, Workflow, file, is_failure, validate};
+use crate::workflow::{Agent, FAILURE, Kind, NewChat, StartSource, Wire, Workflow, file, is_failure, validate};
 
 /// The name of the prompt file that a plan gives an agent.
 const PROMPT_FILE: &str = "Anweisung";
@@ -139,6 +139,10 @@ fn keep_users_choices(team: &Workflow, merged: &mut Workflow) {
         });
         node.pos = known.and_then(|known| known.pos);
         known.into_iter().for_each(|known| node.kind = known.kind.clone());
+        // The manager's last answer is now the plan itself, which is no work to pass on.
+        if matches!(node.kind, Kind::Start { source: StartSource::LastAnswer, .. }) {
+            node.kind = Kind::Start { text: String::new(), source: StartSource::Text };
+        }
     }
     if merged.nodes.iter().any(|node| node.pos.is_none() && team.node(&node.id).is_none()) {
         merged.nodes.iter_mut().for_each(|node| node.pos = None);

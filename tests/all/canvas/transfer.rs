@@ -62,6 +62,10 @@ fn a_template_takes_its_task_at_once_and_can_replace_another() {
     let mut board = Board::with(flow("start A").workflow());
     for (template, task) in [("Parallel reviews", "Review it."), ("Counted dialogue", "Tabs or spaces?")] {
         ["More workflow actions", "Templates…", template].into_iter().for_each(|label| board.click(label));
+        if template == "Counted dialogue" {
+            assert!(board.shows("Review it."), "the typed task is kept");
+            board.key(egui::Modifiers::COMMAND, egui::Key::A);
+        }
         board.write(task);
         board.click("Replace this one");
         board.click("Use the template");

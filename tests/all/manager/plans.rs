@@ -242,3 +242,13 @@ fn the_request_has_the_team_the_task_and_the_wish_but_none_of_the_users_settings
         assert!(!["if_held", "small", "{manager}"].iter().any(|it| request.contains(it)), "{request}");
     }
 }
+
+#[test]
+fn start_never_passes_on_the_plan_itself() {
+    let is_start = |kind: &Kind| matches!(kind, Kind::Start { .. });
+    let mut before = team();
+    let start = before.nodes.iter_mut().find(|node| is_start(&node.kind)).unwrap();
+    start.kind = Kind::Start { text: String::new(), source: codex_orchestrator::workflow::StartSource::LastAnswer };
+    let after = merged(&chain(2).to_string(), &before).unwrap();
+    assert_eq!(after.kind(after.start().unwrap()), &Kind::Start { text: String::new(), source: Default::default() });
+}

@@ -150,6 +150,9 @@ impl Sheet {
         if incoming.has_check() {
             incoming.check = Some(TemplateCheck::new(template, &self.editor));
         }
+        if let Some(task) = self.editor.graph.task() {
+            incoming.workflow.set_task(task);
+        }
         incoming.summary = Some(summary);
         self.transfer.incoming = Some(incoming);
         self.transfer.choosing = false;
