@@ -19,3 +19,4 @@ widget-stray-key = Du hast den Text verlassen. { $keys } löst das hier aus.
 text-cut = Ausschneiden
 text-paste = Einfügen
 log-turn-details = Einzelheiten des Turns
+inbox-answer-only = Antworten

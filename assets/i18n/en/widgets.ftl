@@ -19,3 +19,4 @@ widget-stray-key = You have left the text. { $keys } presses this.
 text-cut = Cut
 text-paste = Paste
 log-turn-details = Details of the turn
+inbox-answer-only = Answer

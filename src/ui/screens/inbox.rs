@@ -344,6 +344,16 @@ enum Choice {
     Edit,
 }
 
+/// Whether both outputs of the Ask lead to the same nodes, so that there is nothing to approve.
+fn only_asks(project: &ProjectView, inbox_item: &InboxItem) -> bool {
+    let Some(run) = project.state.open_run() else { return false };
+    let Some(node) = inbox_item.node.as_ref().and_then(|node| run.graph.index_of(node)) else { return false };
+    let targets = |second: bool| -> std::collections::BTreeSet<usize> {
+        run.graph.leaving(node).iter().filter(|edge| edge.second == second).map(|edge| edge.to).collect()
+    };
+    run.graph.has_output(node, true) && targets(false) == targets(true)
+}
+
 /// The likely ways on from this inbox item.
 fn actions(ui: &mut Ui, cx: &mut Cx<'_>, project: &ProjectView, inbox_item: &InboxItem, reply: &str) -> Option<Choice> {
     ui.spacing_mut().item_spacing = egui::Vec2::splat(GAP - 2.0);
@@ -365,8 +375,9 @@ fn actions(ui: &mut Ui, cx: &mut Cx<'_>, project: &ProjectView, inbox_item: &Inb
         .open_run()
         .zip(inbox_item.node.as_ref())
         .is_some_and(|(run, node)| run.graph.index_of(node).is_some_and(|node| run.graph.has_output(node, true)));
+    let answer = if only_asks(project, inbox_item) { t!("inbox-answer-only") } else { t!("inbox-answer") };
     let buttons = [
-        (Decision::Answer(reply.to_owned()), t!("inbox-answer")),
+        (Decision::Answer(reply.to_owned()), answer),
         (Decision::Reject(reply.to_owned()), if leads_on { t!("inbox-reject") } else { t!("inbox-reject-ends") }),
         (Decision::Resume, inbox_item.resume_label().to_string()),
         (Decision::Fork, t!("inbox-fork")),

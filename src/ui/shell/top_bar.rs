@@ -76,7 +76,7 @@ impl TopBar {
             labels.iter().map(|label| elided(ui, label, theme::strong(), ui.visuals().text_color(), 400.0).size().x);
         let width = widths.fold(0.0, f32::max).ceil() + 48.0;
         let (command, button) = match (running, open) {
-            (true, _) => (Command::AutoStop, Command::AutoStop.button(Button::filled).tooltip(t!("shell-stop-help"))),
+            (true, _) => (Command::AutoStop, Command::AutoStop.button(Button::danger).tooltip(t!("shell-stop-help"))),
             (false, true) => {
                 let resume = Button::filled(t!("shell-resume")).icon(icon::PLAY);
                 (Command::AutoStart, resume.keys(Command::AutoStart.spec().keys))

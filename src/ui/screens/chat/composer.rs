@@ -17,6 +17,7 @@ use crate::runtime::chats::{Attached, Draft};
 use crate::t;
 use crate::ui::Cx;
 use crate::ui::stray_keys::FieldKind;
+use crate::ui::text_menu::text_menu;
 use crate::ui::theme::{self, CARD_RADIUS, GAP, LINE, icon};
 use crate::ui::widgets::{self, Button, error, icon_button, muted};
 
@@ -230,6 +231,7 @@ impl Composer {
             widgets::name(&response, &t!("chat-message"));
             let kind = if listing { FieldKind::KeepsTab } else { FieldKind::Lines };
             kind.declare(&response);
+            text_menu(&response, pad.draft.text.chars().count());
             if response.changed() {
                 pad.error = None;
                 ui.request_repaint();

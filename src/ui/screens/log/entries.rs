@@ -15,7 +15,7 @@ use crate::{i18n, t};
 
 /// Where the text begins, to the right of the initials or the icon.
 const INDENT: f32 = LINE + GAP + 2.0;
-const CLOCK_WIDTH: f32 = 52.0;
+const CLOCK_WIDTH: f32 = 60.0;
 
 /// A turn, or a line that belongs to none. Both fields are places among the log's lines.
 pub(super) struct Entry {

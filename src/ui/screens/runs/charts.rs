@@ -3,7 +3,7 @@
 use egui::{Align2, CornerRadius, Rect, Sense, Ui, WidgetInfo, WidgetType, pos2, vec2};
 
 use super::view::Go;
-use super::{agent_colour, step};
+use super::{identity, step};
 use crate::base::Time;
 use crate::i18n::{elapsed, number};
 use crate::runtime::runs::timeline::{Tally, Timeline, Turn};
@@ -96,7 +96,7 @@ fn shares(ui: &mut Ui, timeline: &Timeline, measure: &Measure, title: &str) {
         let track = rect.with_min_y(rect.bottom() - 6.0).with_max_x(rect.left() + width);
         ui.painter().rect_filled(track, 3.0, tokens.hover);
         let length = (width * value as f32 / most as f32).max(6.0);
-        ui.painter().rect_filled(track.with_max_x(track.left() + length), 3.0, agent_colour(ui, place));
+        ui.painter().rect_filled(track.with_max_x(track.left() + length), 3.0, identity(ui, timeline, place).colour);
     }
 }
 
@@ -143,7 +143,7 @@ fn bars(ui: &mut Ui, timeline: &Timeline, measure: &Measure, title: String, now:
         }
         let bar = lane.shrink2(vec2(slot * 0.15, 0.0)).with_min_y(plot.bottom() - height(value).max(1.0));
         let rounding = if slot > 8.0 { CornerRadius { nw: 2, ne: 2, sw: 0, se: 0 } } else { CornerRadius::ZERO };
-        painter.rect_filled(bar, rounding, agent_colour(ui, agent));
+        painter.rect_filled(bar, rounding, identity(ui, timeline, agent).colour);
         if place % labelled.max(1) == 0 && lane.center().x + GAP < rect.right() {
             let at = lane.center_bottom() + vec2(0.0, GAP / 2.0);
             let text = number((place * group + 1) as i64);

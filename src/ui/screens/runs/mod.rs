@@ -11,15 +11,17 @@ mod step;
 mod timeline;
 mod view;
 
-use egui::{Color32, Context, CursorIcon, Label, Sense, Ui};
+use egui::{Context, CursorIcon, Label, Sense, Ui};
 
 use self::form::Form;
 use self::list::List;
 use self::view::RunView;
 use crate::base::{ProjectId, RunId};
 use crate::model::files::ChangeState;
+use crate::runtime::runs::timeline::Timeline;
 use crate::runtime::runs::{Listed, RunState};
 use crate::t;
+use crate::ui::identity::Identity;
 use crate::ui::theme::{self, icon};
 use crate::ui::widgets::{Answer, Banner, Dialog, MenuItem, State, caption, menu_item, strong};
 use crate::ui::{Cx, Intent, Job, Page};
@@ -168,11 +170,9 @@ fn duration(run: &Listed, cx: &Cx<'_>) -> String {
     crate::i18n::elapsed(spent.millis)
 }
 
-/// The colour that stands for an agent, by its place in a timeline.
-fn agent_colour(ctx: &Context, agent: usize) -> Color32 {
-    let tokens = theme::tokens(ctx);
-    let colours = [tokens.blue, tokens.violet, tokens.orange, tokens.accent, tokens.amber, tokens.green];
-    colours[agent % colours.len()]
+/// The colour and initials of the agent at this place in the timeline.
+fn identity(ctx: &Context, timeline: &Timeline, agent: usize) -> Identity {
+    Identity::of(ctx, &timeline.graph, &timeline.agents[agent].name)
 }
 
 /// Whether something is drawn again after having been out of sight. `last` is the frame in which it was drawn last.

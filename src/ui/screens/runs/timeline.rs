@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use egui::{Frame, Id, Margin, Rect, Sense, Ui, WidgetInfo, WidgetType, pos2, vec2};
 
 use super::view::Go;
-use super::{agent_colour, step};
+use super::{identity, step};
 use crate::runtime::runs::timeline::{Step, Timeline, What};
 use crate::ui::screens::chat::work::Fold;
 use crate::ui::theme::{self, GAP, ICON, LINE, PAD, RADIUS, SECTION, icon};
@@ -143,13 +143,18 @@ fn line(ui: &mut Ui, cx: &Cx<'_>, timeline: &Timeline, step: &Step, is_open: boo
     let room = right - left - figures.size().x - GAP;
     paint_line(ui, pos2(right - figures.size().x, y), figures);
     let (font, colour) = match step.turn() {
-        Some(turn) => (theme::strong(), agent_colour(ui, turn.agent)),
+        Some(turn) => (theme::strong(), identity(ui, timeline, turn.agent).colour),
         None if is_note => (theme::body(), tokens.muted),
         None => (theme::strong(), tokens.text),
     };
-    let title = elided(ui, &brief.title, font, colour, room);
+    let mut indent = 0.0;
+    if let Some(turn) = step.turn() {
+        identity(ui, timeline, turn.agent).paint(ui, pos2(left + LINE / 2.0, y), LINE);
+        indent = LINE + GAP;
+    }
+    let title = elided(ui, &brief.title, font, colour, room - indent);
     let is_cut = title.elided;
-    paint_line(ui, pos2(left, y), title);
+    paint_line(ui, pos2(left + indent, y), title);
     if has_gist {
         y += LINE;
         paint_line(ui, pos2(left, y), elided(ui, &brief.gist, theme::body(), tokens.text, right - left));
