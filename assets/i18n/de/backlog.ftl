@@ -7,8 +7,8 @@ backlog-done = Erledigt
 backlog-empty = Abends Aufgaben, morgens Änderungen
 backlog-empty-help = Jede Aufgabe in der Warteschlange bekommt eine eigene Arbeitskopie. Dein Ordner ändert sich erst, wenn du ein Ergebnis übernimmst.
 backlog-add = Aufgaben hinzufügen …
-backlog-keys = Wähle mit den Pfeiltasten eine Karte. Die Eingabetaste öffnet sie, A übernimmt ihre Änderung, D verwirft sie und S gibt sie zurück.
-backlog-keys-decide = Eingabe öffnet · A übernimmt · D verwirft · S gibt zurück
+backlog-keys = Wähle mit den Pfeiltasten eine Karte. Die Eingabetaste öffnet sie, A übernimmt ihre Änderung, X verwirft sie und S gibt sie zurück.
+backlog-keys-decide = Eingabe öffnet · A übernimmt · X verwirft · S gibt zurück
 
 backlog-after = Nach: { $task }
 backlog-with-agent = Bei { $name }

@@ -7,8 +7,8 @@ backlog-done = Done
 backlog-empty = Tasks in the evening, changes in the morning
 backlog-empty-help = Each task in the queue gets a working copy of its own. Your folder changes only when you accept a result.
 backlog-add = Add tasks…
-backlog-keys = Choose a card with the arrow keys. Enter reads it, A accepts its change, D discards it, and S sends it back.
-backlog-keys-decide = Enter reads · A accepts · D discards · S sends back
+backlog-keys = Choose a card with the arrow keys. Enter reads it, A accepts its change, X discards it, and S sends it back.
+backlog-keys-decide = Enter reads · A accepts · X discards · S sends back
 
 backlog-after = After: { $task }
 backlog-with-agent = With { $name }

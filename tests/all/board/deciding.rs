@@ -85,7 +85,7 @@ fn accepting_all_sets_aside_what_conflicts_or_fails_together_and_keys_decide_the
     window.wait("both accepted", |window| window.labels().iter().filter(|label| *label == "Accepted").count() == 2);
     window.wait("none in line", |window| !window.shows("Being accepted"));
     window.key(Modifiers::NONE, Key::ArrowDown);
-    window.key(Modifiers::NONE, Key::D);
+    window.key(Modifiers::NONE, Key::X);
     window.key(Modifiers::NONE, Key::S);
     window.fill("What should be different?", "Leave it as it is.");
     window.click("Send back");

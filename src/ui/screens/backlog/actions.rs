@@ -12,6 +12,9 @@ use crate::ui::theme::{self, GAP, LINE, icon};
 use crate::ui::widgets::{Button, caption, divider, strong};
 use crate::ui::{Cx, Intent, Job};
 
+/// In a narrower bar, the German labels fit only without their icons.
+const ROOM_FOR_ICONS: f32 = 680.0;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Action {
     Answer,
@@ -60,7 +63,8 @@ impl Action {
         let (modifiers, key) = match self {
             _ if self == Self::main_of(card) => (Modifiers::NONE, Key::Enter),
             Accept => (Modifiers::NONE, Key::A),
-            Discard => (Modifiers::NONE, Key::D),
+            // D leads from any page to the chosen agent's board.
+            Discard => (Modifiers::NONE, Key::X),
             SendBack => (Modifiers::NONE, Key::S),
             BringUpToDate => (Modifiers::NONE, Key::U),
             MoveUp => (Modifiers::SHIFT, Key::ArrowUp),
@@ -76,7 +80,7 @@ impl Action {
         Self::ALL.into_iter().find(|action| action.applies_to(card) && action.keys(card) == pressed)
     }
 
-    fn button(self) -> Button {
+    fn button(self, bar_width: f32) -> Button {
         let (label, icon) = match self {
             Answer => (t!("backlog-answer"), icon::TRAY),
             Read => (t!("backlog-read"), icon::EYE),
@@ -91,7 +95,8 @@ impl Action {
             StartAfter => (t!("backlog-start-after"), icon::GIT_BRANCH),
             Remove => (t!("backlog-remove"), icon::TRASH),
         };
-        Button::outlined(label).icon(icon)
+        let button = Button::outlined(label);
+        if bar_width < ROOM_FOR_ICONS { button } else { button.icon(icon) }
     }
 }
 
@@ -117,10 +122,11 @@ pub(super) fn bar(ui: &mut Ui, card: Option<&Card>) -> Option<Action> {
         details.push(t!("backlog-keys-decide"));
     }
     ui.add(Label::new(caption(details.join(" · "))).truncate());
+    let width = ui.available_width();
     let mut chosen = None;
     ui.horizontal(|ui| {
         for action in Action::ALL.into_iter().filter(|action| action.applies_to(card)) {
-            if action.button().keys(action.keys(card)).show(ui).clicked() {
+            if action.button(width).keys(action.keys(card)).show(ui).clicked() {
                 chosen = Some(action);
             }
         }
