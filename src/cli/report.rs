@@ -38,6 +38,6 @@ fn latest(handle: &Handle, folder: PathBuf) -> Result<RunId, Msg> {
     let key =
         folder_key(&dunce::canonicalize(&folder).map_err(|_| msg!("folder-missing", path = &folder).bad_input())?);
     let runs = handle.runs(Default::default()).wait()?;
-    let latest = runs.iter().find(|run| run.folder == key);
+    let latest = runs.iter().find(|run| run.folder == key && run.record.parent.is_none());
     latest.map(|run| run.record.id.clone()).ok_or_else(|| msg!("runs-none-in", path = &folder))
 }

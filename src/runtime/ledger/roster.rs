@@ -78,7 +78,7 @@ impl Handle {
                         project.workflow.agents.push(agent.clone());
                         agent
                     });
-                    can_work(&agent, &project)?;
+                    can_work(&agent, project)?;
                     members.push((role, Member { project: project.id.clone(), agent: agent.id }));
                 }
                 Ok(members)
