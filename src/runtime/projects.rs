@@ -5,9 +5,11 @@ use std::path::PathBuf;
 use super::{Handle, Pending, Runtime};
 use crate::base::text::excerpt;
 use crate::base::{Msg, ProjectId};
+use crate::files::FileStore;
 use crate::model::project::Access;
 use crate::msg;
 use crate::project::folder::canonical;
+use crate::store::files_folder;
 
 impl Handle {
     /// Changes the name, unless it is blank, and the user's choices of what agents may touch.
@@ -45,6 +47,7 @@ impl Handle {
     /// Drops the project with its agents, workflows, runs, checkpoints and working copies. Its folder and its chats stay.
     pub fn forget_project(&self, id: ProjectId) -> Pending<()> {
         let forgotten = self.with(move |runtime| {
+            let files = files_folder(&runtime.options.home, &id);
             runtime.reload_project(&id)?;
             if runtime.project(&id)?.state.is_live() || runtime.has_live_run_apart(&id)? {
                 return Err(msg!("projects-at-work"));
@@ -52,10 +55,12 @@ impl Handle {
             runtime.store.write(|writer| writer.delete_project(&id))?;
             runtime.reload_project(&id)?;
             runtime.forget_versions(&id)?;
-            runtime.forget_prompts(&id)
+            runtime.forget_prompts(&id).map(|()| files)
         });
         self.task(|handle| async move {
-            forgotten.await?;
+            // A project that only had isolated runs has no journal, whose erasing would take its files along.
+            let files = forgotten.await?;
+            handle.blocking(move || Ok(FileStore::delete(&files)?)).await?;
             handle.erase_deleted().await
         })
     }
