@@ -114,8 +114,10 @@ fn processes_that_start_at_once_make_one_file_between_them() {
     for running in [(); 6].map(|()| stage.start_here(&["stop"])) {
         running.finish().exits(0);
     }
-    let names: Vec<_> = fs::read_dir(stage.dir.join("data")).unwrap().map(|entry| entry.unwrap().file_name()).collect();
-    assert_eq!(names, [FILE]);
+    let entries = fs::read_dir(stage.dir.join("data")).unwrap();
+    let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name()).collect();
+    names.sort();
+    assert_eq!(names, ["logs", FILE]);
 }
 
 #[test]
