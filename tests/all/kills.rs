@@ -116,8 +116,13 @@ impl Relay {
             self.keep_going_until("a model request", |relay| relay.count() > seen);
         }
         self.keep_going_until("the backend", |relay| !relay.backend_processes().is_empty());
-        // Claude Code has a process for each turn, and takes a while to start.
-        sleep(Duration::from_micros(chance.u64(..if self.claude.is_some() { 700_000 } else { 250_000 })));
+        // About as long as a handoff takes, so that a kill can land anywhere in it.
+        let longest_wait = match self.on {
+            On::Codex => 250_000,
+            On::Claude => 700_000,
+            On::Files => 900_000,
+        };
+        sleep(Duration::from_micros(chance.u64(..longest_wait)));
         let backend = self.backend_processes();
         if self.exit_code().is_some() {
             return false;
@@ -193,7 +198,7 @@ fn no_handoff_is_lost_or_doubled_in_500_kills() {
 
 #[test]
 fn no_file_is_lost_in_a_few_kills() {
-    survive(On::Files, 6, 6, 5);
+    survive(On::Files, 6, 8, 5);
 }
 
 #[test]
