@@ -96,24 +96,38 @@ fn accepting_all_sets_aside_what_conflicts_or_fails_together_and_keys_decide_the
     assert_eq!(fs::read_to_string(workspace.join("colour")).unwrap().trim(), colour.to_lowercase());
 }
 
+/// The board is read beside the window, so a click before it shows the new order could land on another card.
+#[track_caller]
+fn await_queued(window: &mut Window, titles: &str) {
+    await_column(window, Column::Queued, titles);
+    window.wait(titles, |window| {
+        let mut shown = window.labels();
+        shown.retain(|label| ["One", "Two", "Three", "First"].contains(&label.as_str()));
+        shown.dedup();
+        shown.join(" ") == titles
+    });
+}
+
 #[test]
 fn queued_tasks_are_moved_edited_chained_and_removed_and_the_inbox_names_them() {
     let stage = obedient();
     let workflow = flow("start A ask stop").node("ask", json!({"question": "Go on?"}));
     let (mut window, project) = board(&stage, &workflow, ["One", "Two", "Three"].map(String::from).to_vec());
+    window.wait_for("at most 3 routed turns");
+    await_queued(&mut window, "One Two Three");
     window.click("One");
     window.key(Modifiers::SHIFT, Key::ArrowDown);
-    await_column(&mut window, Column::Queued, "Two One Three");
+    await_queued(&mut window, "Two One Three");
 
     window.key(Modifiers::NONE, Key::Enter);
     window.fill("Task", "First");
     window.click("Save");
-    await_column(&mut window, Column::Queued, "Two First Three");
+    await_queued(&mut window, "Two First Three");
 
     window.click("Three");
     window.key(Modifiers::NONE, Key::Delete);
     window.click("Remove");
-    await_column(&mut window, Column::Queued, "Two First");
+    await_queued(&mut window, "Two First");
 
     window.click("First");
     window.click("Start from…");
