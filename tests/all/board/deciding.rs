@@ -101,9 +101,9 @@ fn accepting_all_sets_aside_what_conflicts_or_fails_together_and_keys_decide_the
 fn await_queued(window: &mut Window, titles: &str) {
     await_column(window, Column::Queued, titles);
     window.wait(titles, |window| {
-        let mut shown = window.labels();
-        shown.retain(|label| ["One", "Two", "Three", "First"].contains(&label.as_str()));
-        shown.dedup();
+        // The column has its heading, its count and its cards, and then the next one begins.
+        let from_heading = window.labels().into_iter().skip_while(|label| label != "Queued");
+        let shown: Vec<String> = from_heading.skip(2).take_while(|label| label != "Working").collect();
         shown.join(" ") == titles
     });
 }
