@@ -106,6 +106,22 @@ fn await_queued(window: &mut Window, titles: &str) {
         let shown: Vec<String> = from_heading.skip(2).take_while(|label| label != "Working").collect();
         shown.join(" ") == titles
     });
+    await_no_dialog(window);
+}
+
+/// A dialog closes a moment after its work is stored, and takes every click until then.
+#[track_caller]
+fn await_no_dialog(window: &mut Window) {
+    window.wait("the dialog to close", |window| !window.shows("Cancel"));
+}
+
+/// Clicks until the bar below the board names the card too: the lines above the cards load late, and move them.
+#[track_caller]
+fn choose_card(window: &mut Window, title: &str) {
+    window.wait(title, |window| {
+        window.click(title);
+        window.labels().iter().filter(|label| *label == title).count() == 2
+    });
 }
 
 #[test]
@@ -115,7 +131,7 @@ fn queued_tasks_are_moved_edited_chained_and_removed_and_the_inbox_names_them() 
     let (mut window, project) = board(&stage, &workflow, ["One", "Two", "Three"].map(String::from).to_vec());
     window.wait_for("at most 3 routed turns");
     await_queued(&mut window, "One Two Three");
-    window.click("One");
+    choose_card(&mut window, "One");
     window.key(Modifiers::SHIFT, Key::ArrowDown);
     await_queued(&mut window, "Two One Three");
 
@@ -124,22 +140,24 @@ fn queued_tasks_are_moved_edited_chained_and_removed_and_the_inbox_names_them() 
     window.click("Save");
     await_queued(&mut window, "Two First Three");
 
-    window.click("Three");
+    choose_card(&mut window, "Three");
     window.key(Modifiers::NONE, Key::Delete);
     window.click("Remove");
     await_queued(&mut window, "Two First");
 
-    window.click("First");
+    choose_card(&mut window, "First");
     window.click("Start from…");
     window.click("Starts from");
     window.click("Two");
     window.click("Save");
     window.wait_for("After: Two");
+    await_no_dialog(&mut window);
 
     window.click("Queue settings");
     window.click("Keep a reserve of the quota");
     window.click("Save");
     window.until(|view| view.queues[&project].settings.reserve_percent == Some(20));
+    await_no_dialog(&mut window);
 
     window.click("Start queue");
     window.wait_for("Go on?");
