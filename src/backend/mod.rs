@@ -19,7 +19,6 @@ pub mod capture;
 mod check_control;
 pub mod claude;
 pub mod codex;
-pub mod openclaw;
 pub mod process;
 pub mod router;
 mod search;

@@ -1,17 +1,16 @@
 //! The command line: reads the arguments, and opens the window or runs a command.
 
-pub mod bridge;
 mod changes;
 mod check;
 mod delete;
 mod events;
-mod output;
+pub(crate) mod output;
 mod queue;
 mod report;
-mod run;
+pub(crate) mod run;
 mod runs;
-mod signal;
-mod streams;
+pub(crate) mod signal;
+pub(crate) mod streams;
 mod workflows;
 
 use std::ffi::OsString;
@@ -26,6 +25,7 @@ use self::output::{parse, print_json, warn};
 use crate::base::{Msg, MsgKind};
 use crate::model::project::WriteScope;
 use crate::runtime::{LongWaits, Options};
+use crate::task_bridge::cli as bridge;
 use crate::workflow::file;
 use crate::{t, ui};
 

@@ -20,7 +20,7 @@ use crate::{i18n, msg, t};
 /// Codex takes no more than about a million characters in one message.
 const MAX_INPUT_MEGABYTES: u64 = 1;
 
-pub(super) fn open() -> Result<Service, Msg> {
+pub(crate) fn open() -> Result<Service, Msg> {
     let options = Options::from_env();
     let data_folder = options.home.clone();
     let service = Service::start(options)?;

@@ -122,7 +122,7 @@ impl Handle {
 
 impl Runtime {
     /// For an order that nobody waits for. If another process refuses it, that becomes a notice.
-    pub(super) fn order(&mut self, project: &ProjectId, order: Order) -> Result<(), Msg> {
+    pub(crate) fn order(&mut self, project: &ProjectId, order: Order) -> Result<(), Msg> {
         let left = self.carry_out_or_leave(project, order)?;
         self.drivers.left_orders.extend(left);
         Ok(())

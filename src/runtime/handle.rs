@@ -14,15 +14,15 @@ use crate::msg;
 #[derive(Clone)]
 pub struct Handle {
     pub(super) sender: EventSender,
-    pub(super) view: watch::Receiver<Arc<View>>,
-    pub(super) tokio: tokio::runtime::Handle,
+    pub(crate) view: watch::Receiver<Arc<View>>,
+    pub(crate) tokio: tokio::runtime::Handle,
     /// Whether a reply wakes the window. The runtime's own handle does not.
-    pub(super) wakes: bool,
+    pub(crate) wakes: bool,
 }
 
 /// The result of a command, once the view shows its effect. Await it, `take` it each frame, or drop it: an error that
 /// nobody waits for becomes a notice.
-pub struct Pending<T>(pub(super) oneshot::Receiver<Result<T, Msg>>);
+pub struct Pending<T>(pub(crate) oneshot::Receiver<Result<T, Msg>>);
 
 /// Journal entries as they are made, by this process or another.
 pub type Entries = mpsc::UnboundedReceiver<(ProjectId, Arc<Entry>)>;
@@ -56,7 +56,7 @@ impl Handle {
     }
 
     /// Runs `work` in the loop, which does nothing else meanwhile: keep it short.
-    pub(super) fn with<T: Send + 'static>(
+    pub(crate) fn with<T: Send + 'static>(
         &self,
         work: impl FnOnce(&mut Runtime) -> Result<T, Msg> + Send + 'static,
     ) -> Pending<T> {
@@ -70,7 +70,7 @@ impl Handle {
     }
 
     /// Runs a command of several steps beside the loop. It gets a handle for its turns in the loop.
-    pub(super) fn task<T: Send + 'static, F>(&self, work: impl FnOnce(Handle) -> F) -> Pending<T>
+    pub(crate) fn task<T: Send + 'static, F>(&self, work: impl FnOnce(Handle) -> F) -> Pending<T>
     where
         F: Future<Output = Result<T, Msg>> + Send + 'static,
     {
@@ -81,7 +81,7 @@ impl Handle {
     }
 
     /// Runs slow reading or computing beside the loop.
-    pub(super) fn blocking<T: Send + 'static>(
+    pub(crate) fn blocking<T: Send + 'static>(
         &self,
         work: impl FnOnce() -> Result<T, Msg> + Send + 'static,
     ) -> Pending<T> {
@@ -90,7 +90,7 @@ impl Handle {
     }
 
     /// Awaits `future` beside the loop, and gives its output to `finish` in the loop.
-    pub(super) fn then<T: Send + 'static>(
+    pub(crate) fn then<T: Send + 'static>(
         &self,
         future: impl Future<Output = T> + Send + 'static,
         finish: impl FnOnce(&mut Runtime, T) + Send + 'static,
@@ -103,7 +103,7 @@ impl Handle {
     }
 
     /// Runs `work` in the loop, with no reply. After the loop has ended it does nothing.
-    pub(super) fn post(&self, work: impl FnOnce(&mut Runtime) + Send + 'static) {
+    pub(crate) fn post(&self, work: impl FnOnce(&mut Runtime) + Send + 'static) {
         self.sender.send(Event::Work(Box::new(work))).ok();
     }
 }

@@ -17,11 +17,9 @@ mod ended_runs;
 pub mod estimate;
 pub mod file_work;
 mod handle;
-pub mod harness;
 mod hidden_window;
 mod isolated;
 mod items;
-pub mod ledger;
 mod left_orders;
 mod listing;
 pub mod log;
@@ -78,6 +76,7 @@ use crate::model::backend::BackendId;
 use crate::msg;
 use crate::project::files::unwritable;
 use crate::store::Store;
+use crate::task_bridge::ledger;
 
 /// How often the store is read for other processes' changes.
 const POLL: Duration = Duration::from_millis(250);
@@ -167,11 +166,11 @@ enum Event {
 type EventSender = mpsc::UnboundedSender<Event>;
 
 /// Each feature keeps its state in a field here, and its part of the view in a field of [`View`].
-struct Runtime {
-    options: Options,
-    store: Arc<Store>,
-    handle: Handle,
-    view: View,
+pub(crate) struct Runtime {
+    pub(crate) options: Options,
+    pub(crate) store: Arc<Store>,
+    pub(crate) handle: Handle,
+    pub(crate) view: View,
     publisher: watch::Sender<Arc<View>>,
     view_changed: bool,
     wake: bool,
@@ -193,7 +192,7 @@ struct Runtime {
     quota_meter: estimate::QuotaMeter,
     prompts: prompts::Prompts,
     watching: watching::Watching,
-    ledger: ledger::InWindow,
+    pub(crate) ledger: ledger::InWindow,
 }
 
 impl Runtime {
@@ -319,13 +318,13 @@ impl Runtime {
     }
 
     /// The view, to be changed. Every call makes the window paint again.
-    fn view_mut(&mut self) -> &mut View {
+    pub(crate) fn view_mut(&mut self) -> &mut View {
         self.view_changed = true;
         &mut self.view
     }
 
     /// Shows an error that has no better place.
-    fn notice(&mut self, msg: Msg) {
+    pub(crate) fn notice(&mut self, msg: Msg) {
         tracing::warn!(key = %msg.key, "notice");
         if self.view.notices.iter().all(|(_, shown)| *shown != msg) {
             let id = self.view.notices.last().map_or(0, |(id, _)| id + 1);

@@ -52,12 +52,12 @@ impl Handle {
 
 impl Runtime {
     /// The language for a new project.
-    pub(super) fn language(&self) -> Lang {
+    pub(crate) fn language(&self) -> Lang {
         self.view.settings.language.unwrap_or_else(i18n::system_language)
     }
 
     /// The project, which comes into the view if it is not there yet.
-    pub(super) fn project(&mut self, id: &ProjectId) -> Result<ProjectView, Msg> {
+    pub(crate) fn project(&mut self, id: &ProjectId) -> Result<ProjectView, Msg> {
         if !self.view.projects.contains_key(id) {
             self.reload_project(id)?;
         }
@@ -72,14 +72,14 @@ impl Runtime {
     }
 
     /// Stores a run apart that has not begun, and gives its workplace.
-    pub(super) fn add_run(&mut self, run: &RunRecord, workflow: &Workflow, task: &str) -> Result<Arc<Project>, Msg> {
+    pub(crate) fn add_run(&mut self, run: &RunRecord, workflow: &Workflow, task: &str) -> Result<Arc<Project>, Msg> {
         self.store.write(|writer| writer.add_run(run, workflow, task))?;
         Ok(self.project(&run.project)?.project)
     }
 
     /// Changes the stored project in one transaction, so that another process's changes are kept. An error from
     /// `change` leaves it as it was.
-    pub(super) fn update_project<T>(
+    pub(crate) fn update_project<T>(
         &mut self,
         id: &ProjectId,
         change: impl FnOnce(&mut Project) -> Result<T, Msg>,
@@ -94,7 +94,7 @@ impl Runtime {
     }
 
     /// Adds a line to the project's log.
-    pub(super) fn log(&mut self, id: &ProjectId, msg: Msg, problem: bool) {
+    pub(crate) fn log(&mut self, id: &ProjectId, msg: Msg, problem: bool) {
         let written = self.store.write(|writer| writer.append(id, vec![(None, Event::Note { msg, problem })], now()));
         if let Err(error) = written.and_then(|_| self.reload_project(id)) {
             self.notice(error);
@@ -196,7 +196,7 @@ impl Runtime {
     }
 
     /// Reads the project again. The state of a project that is driven here is already the latest.
-    pub(super) fn reload_project(&mut self, id: &ProjectId) -> Result<(), Msg> {
+    pub(crate) fn reload_project(&mut self, id: &ProjectId) -> Result<(), Msg> {
         let known = self.view.projects.get(id).cloned();
         let read = self.store.read(|reader| {
             let Some(project) = reader.project(id)? else { return Ok(None) };

@@ -44,7 +44,7 @@ pub struct View {
     pub notices: Vec<(u64, Msg)>,
     /// The store cannot be written, so nothing is sent.
     pub store_fault: Option<Msg>,
-    pub ledger: super::ledger::LedgerView,
+    pub ledger: crate::task_bridge::ledger::LedgerView,
 }
 
 #[derive(Clone)]

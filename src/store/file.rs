@@ -15,23 +15,23 @@ use crate::base::Arg;
 use crate::msg;
 
 /// A file that is being made. It gets its name only when it is whole, so an empty file of that name is always a loss.
-pub(super) struct Unfinished {
+pub(crate) struct Unfinished {
     temporary: TempPath,
     path: PathBuf,
 }
 
 impl Unfinished {
-    pub(super) fn begin(path: &Path) -> io::Result<Self> {
+    pub(crate) fn begin(path: &Path) -> io::Result<Self> {
         let temporary = NamedTempFile::new_in(folder_of(path))?.into_temp_path();
         Ok(Self { temporary, path: path.to_owned() })
     }
 
-    pub(super) fn open(&self) -> Result<Database, DatabaseError> {
+    pub(crate) fn open(&self) -> Result<Database, DatabaseError> {
         open(&self.temporary)
     }
 
     /// Gives the file its name, unless another process has been quicker.
-    pub(super) fn finish(self) -> io::Result<()> {
+    pub(crate) fn finish(self) -> io::Result<()> {
         match self.temporary.persist_noclobber(&self.path) {
             Err(failure) if failure.error.kind() != io::ErrorKind::AlreadyExists => Err(failure.error),
             _ => Ok(()),
@@ -39,21 +39,21 @@ impl Unfinished {
     }
 }
 
-pub(super) fn folder_of(path: &Path) -> &Path {
+pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().unwrap_or(path)
 }
 
-pub(super) fn is_empty(path: &Path) -> bool {
+pub(crate) fn is_empty(path: &Path) -> bool {
     path.metadata().is_ok_and(|file| file.len() == 0)
 }
 
 /// The copy that is kept of a file before it leaves this format.
-pub(super) fn backup_path(path: &Path, format: u64) -> PathBuf {
+pub(crate) fn backup_path(path: &Path, format: u64) -> PathBuf {
     path.with_extension(format!("format-{format}.redb"))
 }
 
 /// Call it in a write transaction, so that no other process changes the file meanwhile.
-pub(super) fn keep_backup(path: &Path, format: u64) -> io::Result<()> {
+pub(crate) fn keep_backup(path: &Path, format: u64) -> io::Result<()> {
     let mut copy = NamedTempFile::new_in(folder_of(path))?;
     io::copy(&mut File::open(path)?, copy.as_file_mut())?;
     copy.as_file().sync_all()?;
@@ -61,23 +61,23 @@ pub(super) fn keep_backup(path: &Path, format: u64) -> io::Result<()> {
     Ok(())
 }
 
-pub(super) fn open(path: &Path) -> Result<Database, DatabaseError> {
+pub(crate) fn open(path: &Path) -> Result<Database, DatabaseError> {
     let file = File::options().read(true).write(true).open(path)?;
     builder().create_with_backend(Backend::new(file, path))
 }
 
-pub(super) fn open_read_only(path: &Path) -> Result<ReadOnlyDatabase, DatabaseError> {
+pub(crate) fn open_read_only(path: &Path) -> Result<ReadOnlyDatabase, DatabaseError> {
     builder().open_read_only_with_backend(Backend::new(File::open(path)?, path))
 }
 
 /// Reads the whole file against its checksums, which takes a while for a large one.
-pub(super) fn is_damaged(path: &Path) -> bool {
+pub(crate) fn is_damaged(path: &Path) -> bool {
     let Ok(file) = File::open(path) else { return false };
     let opened = builder().set_check_integrity_on_open(true).open_read_only_with_backend(Backend::new(file, path));
     opened.is_err_and(|error| is_damage(&error))
 }
 
-pub(super) fn is_damage(error: &DatabaseError) -> bool {
+pub(crate) fn is_damage(error: &DatabaseError) -> bool {
     matches!(error, DatabaseError::Storage(StorageError::Corrupted(_)))
 }
 

@@ -4,10 +4,9 @@
 
 pub mod damage;
 mod erase;
-mod file;
+pub(crate) mod file;
 mod format_2;
 mod journal;
-pub mod ledger;
 pub mod lock;
 pub mod private;
 mod projects;

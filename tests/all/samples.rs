@@ -10,6 +10,7 @@ use codex_orchestrator::model::order::Order;
 use codex_orchestrator::model::run::End;
 use codex_orchestrator::runtime::{Options, Service};
 use codex_orchestrator::store::{self, Store};
+use codex_orchestrator::task_bridge;
 use serde_json::json;
 
 use crate::lab::{Stage, flow, wait_for};
@@ -59,9 +60,9 @@ fn a_data_file_of_each_format_opens_and_its_paused_run_goes_on() {
 
 #[test]
 fn a_ledger_of_each_format_opens() {
-    for format in 1..=store::ledger::FORMAT {
+    for format in 1..=task_bridge::store::FORMAT {
         let stage = Stage::quiet();
-        place(sample("ledger", format), stage.dir.join("bridge").join(store::ledger::FILE));
+        place(sample("ledger", format), stage.dir.join("bridge").join(task_bridge::store::FILE));
         let tasks = stage.cli(&["task-bridge", "list-tasks", "--json"]).exits(0).json();
         let rows: Vec<_> = tasks
             .as_array()
@@ -107,5 +108,5 @@ fn write_the_missing_samples() {
     let task = bridge(&["create-task", "--requirement", "Größe, 完成.", "--assign", "code-agent"]);
     bridge(&["complete", task["id"].as_str().unwrap(), "--result", "Built."]);
     bridge(&["create-task", "--requirement", "Test it.", "--assign", "quality-agent"]);
-    keep(folder.path().join("bridge").join(store::ledger::FILE), sample("ledger", store::ledger::FORMAT));
+    keep(folder.path().join("bridge").join(task_bridge::store::FILE), sample("ledger", task_bridge::store::FORMAT));
 }

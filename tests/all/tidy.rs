@@ -36,13 +36,13 @@ fn modules_used(code: &str) -> BTreeSet<&str> {
 fn modules_use_only_what_they_may() {
     // Each may use those before it, but for the exceptions below.
     let layers = [
-        "base", "i18n", "files", "workflow", "model", "prompt", "journal", "engine", "ledger", "project", "store",
-        "backend", "runtime", "ui", "cli",
+        "base", "i18n", "files", "workflow", "model", "prompt", "journal", "engine", "project", "store", "backend",
+        "runtime", "ui", "cli",
     ];
     let plain_data = ["workflow", "model", "prompt", "journal"];
     let must_not_use = |module: &str, used: &str| match module {
         "ui" | "cli" => ["project", "store", "backend"].contains(&used),
-        "backend" => ["journal", "engine", "ledger", "project", "store"].contains(&used),
+        "backend" => ["journal", "engine", "project", "store"].contains(&used),
         _ => false,
     };
     let mut faults = Vec::new();
@@ -63,7 +63,7 @@ fn modules_use_only_what_they_may() {
 
 #[test]
 fn the_pure_modules_have_no_io_clock_or_chance() {
-    let pure = ["base", "workflow", "model", "prompt", "journal", "engine", "ledger"];
+    let pure = ["base", "workflow", "model", "prompt", "journal", "engine", "task_bridge/rules"];
     let impure = ["std::fs", "std::thread", "std::process", "tokio", "redb", "egui", "fastrand", "uuid", "::now()"];
     for (path, text) in pure.into_iter().flat_map(|module| files(&format!("src/{module}"), "rs")) {
         let code = code(&text);

@@ -38,7 +38,7 @@ pub enum Content {
 }
 
 /// The file, if it is one and lies in the run's or the project's folder once links are followed.
-pub(in crate::runtime) fn admit(project: &Project, path: &Path) -> Option<Artifact> {
+pub(crate) fn admit(project: &Project, path: &Path) -> Option<Artifact> {
     let path = dunce::canonicalize(path.is_absolute().then_some(path)?).ok()?;
     let in_run = project.run_folder().and_then(|folder| path.strip_prefix(folder).ok());
     let below = in_run.or_else(|| path.strip_prefix(&project.folder).ok().filter(|_| project.folder.is_absolute()))?;

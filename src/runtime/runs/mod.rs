@@ -14,14 +14,13 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub(super) use artifacts::admit;
+pub(crate) use artifacts::admit;
 pub use artifacts::{Artifact, Content};
 pub use rewind::RewindPlan;
 pub(super) use rewind::{entries_from, plan_chats};
 pub use summary::{Progress, RunSummary};
 
 use self::timeline::Timeline;
-use super::harness::{self, inherited};
 use super::{Handle, Pending, Runtime};
 use crate::base::{Msg, MsgKind, ProjectId, RunId};
 use crate::journal::Entry;
@@ -30,6 +29,7 @@ use crate::model::project::Project;
 use crate::msg;
 use crate::project::files::unwritable;
 use crate::store::Store;
+use crate::task_bridge::harness::{self, inherited};
 use crate::workflow::graph::Graph;
 
 /// How many entries are read at a time, so that a long run shows at once and fills in.
@@ -204,7 +204,7 @@ impl Runtime {
     }
 }
 
-pub(super) fn unknown(run: &str) -> Msg {
+pub(crate) fn unknown(run: &str) -> Msg {
     msg!("runs-unknown", run = run).bad_input()
 }
 

@@ -174,7 +174,7 @@ impl Timeline {
         self.agents.iter().map(|agent| agent.cached).sum()
     }
 
-    pub(in crate::runtime) fn new(run: Listed, project: Arc<Project>, graph: Arc<Graph>) -> Self {
+    pub(crate) fn new(run: Listed, project: Arc<Project>, graph: Arc<Graph>) -> Self {
         let (steps, turns, agents, continued, counts, open, inbox_items, leaving) = Default::default();
         let seen = 0;
         let is_whole = true;
@@ -239,7 +239,7 @@ impl Timeline {
         files
     }
 
-    pub(in crate::runtime) fn absorb(&mut self, Entry { at, event, .. }: Entry) {
+    pub(crate) fn absorb(&mut self, Entry { at, event, .. }: Entry) {
         let place = |node: &NodeId| self.graph.index_of(node);
         match event {
             Event::Queued { content } => self.queue(at, content, None),

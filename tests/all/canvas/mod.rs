@@ -11,7 +11,8 @@ mod versions;
 use std::ops::{Deref, DerefMut};
 
 use codex_orchestrator::base::ProjectId;
-use codex_orchestrator::runtime::{Options, ledger};
+use codex_orchestrator::runtime::Options;
+use codex_orchestrator::task_bridge::ledger;
 use codex_orchestrator::ui::Page;
 use codex_orchestrator::workflow::patch::Patch;
 use codex_orchestrator::workflow::{Workflow, arrange};

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
 
-use codex_orchestrator::runtime::{Options, Service, ledger};
+use codex_orchestrator::runtime::{Options, Service};
+use codex_orchestrator::task_bridge::ledger;
 use serde_json::Value;
 use tempfile::{NamedTempFile, TempDir};
 

@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use codex_orchestrator::ledger::Refusal;
-use codex_orchestrator::runtime::ledger::Ledger;
+use codex_orchestrator::task_bridge::ledger::Ledger;
+use codex_orchestrator::task_bridge::rules::Refusal;
 use redb::TableDefinition;
 
 use super::{Bridge, id};

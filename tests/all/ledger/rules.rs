@@ -2,10 +2,10 @@
 
 use std::cell::LazyCell;
 
-use codex_orchestrator::ledger::{
+use codex_orchestrator::msg;
+use codex_orchestrator::task_bridge::rules::{
     Board, Budget, Fault, Job, LEADER, Phase, Report, Rules, Stage, Stamp, State, Subject, Task,
 };
-use codex_orchestrator::msg;
 
 struct Team {
     board: Board,

@@ -3,7 +3,7 @@
 use std::fs;
 
 use codex_orchestrator::runtime::Options;
-use codex_orchestrator::runtime::ledger::Config;
+use codex_orchestrator::task_bridge::ledger::Config;
 use codex_orchestrator::ui::Page;
 use egui::{Key, Modifiers};
 

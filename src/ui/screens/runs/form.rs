@@ -6,8 +6,8 @@ use egui::Context;
 
 use crate::base::ProjectId;
 use crate::base::text::unquoted;
-use crate::runtime::harness::{Request, TURNS};
 use crate::t;
+use crate::task_bridge::harness::{Request, TURNS};
 use crate::ui::theme::icon;
 use crate::ui::widgets::*;
 use crate::ui::{Cx, Job};

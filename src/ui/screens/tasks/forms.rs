@@ -4,10 +4,10 @@ use egui::{Context, Ui};
 
 use super::workers;
 use crate::base::text::same_name;
-use crate::ledger::{LEADER, State, Task, WORKERS, team};
-use crate::runtime::ledger::snapshot::Focus;
-use crate::runtime::ledger::team::{Setup, Written};
-use crate::runtime::ledger::{Ledger, Result};
+use crate::task_bridge::ledger::snapshot::Focus;
+use crate::task_bridge::ledger::team::{Setup, Written};
+use crate::task_bridge::ledger::{Ledger, Result};
+use crate::task_bridge::rules::{LEADER, State, Task, WORKERS, team};
 use crate::ui::theme::{GAP, icon};
 use crate::ui::widgets::{self, Answer, Banner, Dialog, Field, Input, MenuItem};
 use crate::ui::{Cx, Job, markdown};

@@ -3,8 +3,8 @@
 use egui::{Label, Ui};
 
 use super::when;
-use crate::ledger::Stamp;
-use crate::runtime::ledger::snapshot::Snapshot;
+use crate::task_bridge::ledger::snapshot::Snapshot;
+use crate::task_bridge::rules::Stamp;
 use crate::ui::Cx;
 use crate::ui::widgets::{self, State};
 use crate::{i18n, t};

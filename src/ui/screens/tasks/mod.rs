@@ -11,8 +11,8 @@ mod workers;
 use egui::{Context, CursorIcon, Frame, Label, Margin, Sense, Sides, Ui};
 
 use self::forms::{Form, Forms};
-use crate::ledger::{Stamp, State};
-use crate::runtime::ledger::snapshot::{Focus, Snapshot, TaskRow};
+use crate::task_bridge::ledger::snapshot::{Focus, Snapshot, TaskRow};
+use crate::task_bridge::rules::{Stamp, State};
 use crate::ui::theme::{self, GAP, PAD, TAB_HEIGHT, icon};
 use crate::ui::widgets::{self, Banner, Button, Empty, Row};
 use crate::ui::{Cx, Page};

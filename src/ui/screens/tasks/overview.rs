@@ -4,8 +4,8 @@ use egui::{Rect, RichText, Sense, Ui, vec2};
 
 use super::forms::Form;
 use super::{Tab, Tasks, mark, rows, task_row, title, when};
-use crate::ledger::State;
-use crate::runtime::ledger::snapshot::{Focus, Snapshot, Tally, TaskRow};
+use crate::task_bridge::ledger::snapshot::{Focus, Snapshot, Tally, TaskRow};
+use crate::task_bridge::rules::State;
 use crate::ui::Cx;
 use crate::ui::theme::{self, GAP, icon};
 use crate::ui::widgets::{self, Banner, Button, Empty, Row};

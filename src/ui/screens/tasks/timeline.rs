@@ -4,8 +4,8 @@ use egui::{Align2, Rangef, Rect, ScrollArea, Sense, Stroke, Ui, pos2, vec2};
 
 use super::{mark, padded, run_state, title, when, worker_name};
 use crate::i18n;
-use crate::ledger::Stamp;
-use crate::runtime::ledger::snapshot::TaskRow;
+use crate::task_bridge::ledger::snapshot::TaskRow;
+use crate::task_bridge::rules::Stamp;
 use crate::ui::Cx;
 use crate::ui::theme::{self, GAP};
 use crate::ui::widgets::Row;

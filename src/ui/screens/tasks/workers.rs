@@ -5,17 +5,17 @@ use egui::Ui;
 use super::forms::Form;
 use super::{Tasks, rows, run_state, task_row};
 use crate::base::text;
-use crate::ledger::LEADER;
-use crate::runtime::ledger::Member;
-use crate::runtime::ledger::snapshot::{Snapshot, WorkerRow};
 use crate::t;
+use crate::task_bridge::ledger::Member;
+use crate::task_bridge::ledger::snapshot::{Snapshot, WorkerRow};
+use crate::task_bridge::rules::LEADER;
 use crate::ui::theme::{self, icon};
 use crate::ui::widgets::{self, Button, MenuItem};
 use crate::ui::{Cx, Page};
 
 /// The names that have tasks, and the Codex agents that have none yet.
 pub(super) fn names(cx: &Cx, snapshot: &Snapshot) -> Vec<String> {
-    let mut names: Vec<String> = crate::ledger::WORKERS.map(str::to_owned).into();
+    let mut names: Vec<String> = crate::task_bridge::rules::WORKERS.map(str::to_owned).into();
     for name in snapshot.contents.workers.iter().map(|worker| &worker.agent).chain(cx.view.ledger.roster.codex.keys()) {
         if name != LEADER && !names.iter().any(|known| text::same_name(known, name)) {
             names.push(name.clone());
@@ -58,7 +58,7 @@ impl Tasks {
         let (tasks, queued) = worker.map_or((&[][..], 0), |worker| (&worker.tasks[..], worker.queued));
         let who = |ui: &mut Ui| {
             ui.label(widgets::strong(name));
-            let is_busy = tasks.first().is_some_and(|task| task.state == crate::ledger::State::Running);
+            let is_busy = tasks.first().is_some_and(|task| task.state == crate::task_bridge::rules::State::Running);
             ui.label(widgets::muted(match (is_busy, queued) {
                 (false, 0) if name == LEADER => t!("tasks-leads"),
                 (true, _) => t!("tasks-busy", count = queued),

@@ -7,11 +7,11 @@ use serde_json::{Map, Value, json};
 
 use crate::base::Lang;
 use crate::cli::output::{print_json, warn};
-use crate::ledger::{Refusal, team};
 use crate::model::project::WriteScope;
-use crate::runtime::ledger::team::Setup;
-use crate::runtime::ledger::{Config, Member, Result};
 use crate::runtime::{Options, Service};
+use crate::task_bridge::ledger::team::Setup;
+use crate::task_bridge::ledger::{Config, Member, Result};
+use crate::task_bridge::rules::{Refusal, team};
 use crate::{i18n, msg};
 
 #[derive(Args)]

@@ -12,10 +12,10 @@ use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System}
 use super::import::read_json;
 use super::{Ledger, Post, Result, folder, guarded, now};
 use crate::base::Msg;
-use crate::ledger::{PhaseError, Refusal, Report, Rules};
 use crate::msg;
-use crate::store::ledger::{Writer, pretty};
 use crate::store::lock::Locked;
+use crate::task_bridge::rules::{PhaseError, Refusal, Report, Rules};
+use crate::task_bridge::store::{Writer, pretty};
 
 const LOCK: &str = "daemon.lock";
 const PID: &str = "daemon.pid";

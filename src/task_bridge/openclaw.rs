@@ -51,7 +51,7 @@ fn run(agent: &str, arguments: &[&OsStr], limit: Option<Duration>) -> Result<(),
         command.args(["agent", "--agent", agent]).args(arguments);
         let mut child = command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(errors.try_clone()?).spawn()?;
         #[cfg(windows)]
-        let _job = super::process::Job::around(std::os::windows::io::AsRawHandle::as_raw_handle(&child))?;
+        let _job = crate::backend::process::Job::around(std::os::windows::io::AsRawHandle::as_raw_handle(&child))?;
         let started = Instant::now();
         while limit.is_some() && child.try_wait()?.is_none() {
             if Some(started.elapsed()) >= limit {

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use crate::cli::output::warn;
 use crate::cli::streams;
-use crate::ledger::Refusal;
+use crate::task_bridge::rules::Refusal;
 
 /// How many bytes of an array are written at a time.
 const CHUNK: usize = 1 << 17;

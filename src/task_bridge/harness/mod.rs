@@ -1,6 +1,6 @@
 //! The Codex Team harness: runs of its template beside any others, each with a run folder as task-bridge has it.
 
-pub(super) mod inherited;
+pub(crate) mod inherited;
 pub mod metadata;
 mod mirror;
 
@@ -10,8 +10,7 @@ use std::sync::Arc;
 
 use self::metadata::Metadata;
 use self::mirror::Files;
-use super::runs::{admit, unknown};
-use super::{Handle, Pending, Runtime, ledger, random_id};
+use super::ledger;
 use crate::base::{Msg, MsgKind, ProjectId, RunId};
 use crate::journal::run::{Apart, RunRecord};
 use crate::model::backend::BackendId;
@@ -21,6 +20,8 @@ use crate::model::project::{Access, Project, WriteScope};
 use crate::msg;
 use crate::project::files::{self, unwritable};
 use crate::project::folder;
+use crate::runtime::runs::{admit, unknown};
+use crate::runtime::{Handle, Pending, ProjectView, Runtime, now, random_id};
 use crate::store::lock::DriverLock;
 use crate::store::private;
 use crate::workflow::{Kind, Workflow, templates};
@@ -48,7 +49,7 @@ fn runs_folder(home: &Path) -> PathBuf {
 }
 
 /// Every run folder below task-bridge's data folder.
-pub(super) fn folders(home: &Path) -> impl Iterator<Item = (RunId, PathBuf)> {
+pub(crate) fn folders(home: &Path) -> impl Iterator<Item = (RunId, PathBuf)> {
     let entries = fs::read_dir(runs_folder(home)).into_iter().flatten().flatten();
     entries.filter_map(|entry| Some((entry.file_name().to_str()?.into(), entry.path())))
 }
@@ -138,7 +139,7 @@ impl Handle {
     }
 
     /// The run's workplace. A run that only task-bridge knows has none.
-    pub fn harness(&self, id: ProjectId) -> Pending<super::ProjectView> {
+    pub fn harness(&self, id: ProjectId) -> Pending<ProjectView> {
         self.with(move |runtime| {
             let view = runtime.project(&id).ok().filter(|view| !view.project.is_listed());
             view.ok_or_else(|| msg!("harness-inherited", run = &id))
@@ -179,12 +180,12 @@ impl Handle {
 
 impl Runtime {
     /// task-bridge's data folder.
-    pub(super) fn bridge_home(&self) -> Result<PathBuf, Msg> {
+    pub(crate) fn bridge_home(&self) -> Result<PathBuf, Msg> {
         self.options.ledger.as_ref().map_or_else(ledger::home, |(home, _)| Ok(home.clone()))
     }
 
     /// The record of a new run like `original`, whose folder begins with copies of the named files. It is not stored.
-    pub(super) fn copy_harness(
+    pub(crate) fn copy_harness(
         &mut self,
         original: &Project,
         workflow: &Workflow,
@@ -218,7 +219,7 @@ impl Runtime {
 
         let place = Place::Beside { run_folder: folder::canonical(&folder)? };
         let apart = Apart { place, lang: like.lang, access: like.access.clone(), backend: like.backend };
-        let run = RunRecord::apart(id, like.folder.clone(), apart, workflow, super::now());
+        let run = RunRecord::apart(id, like.folder.clone(), apart, workflow, now());
         Ok((run, folder))
     }
 }

@@ -10,7 +10,6 @@ use crate::base::text::excerpt;
 use crate::base::{Lang, Msg, MsgKind, Time};
 use crate::journal::run::{EXCERPT_CHARACTERS, RunRecord};
 use crate::journal::{Digest, Entry, Event, Fate};
-use crate::ledger::Stamp;
 use crate::model::chat::{Outcome, TurnReport};
 use crate::model::handoff::{HandoffContent, Payload, Purpose, Source};
 use crate::model::project::Place;
@@ -19,6 +18,7 @@ use crate::model::run::{End, Spent};
 use crate::msg;
 use crate::runtime::runs::timeline::Timeline;
 use crate::runtime::runs::{Listed, RunState};
+use crate::task_bridge::rules::Stamp;
 use crate::workflow::graph::{Edge, Graph};
 use crate::workflow::{Kind, templates};
 
@@ -30,7 +30,7 @@ fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
 
-pub(in crate::runtime) fn listed(folder: &Path) -> Result<Listed, Msg> {
+pub(crate) fn listed(folder: &Path) -> Result<Listed, Msg> {
     Metadata::read(folder).map(|metadata| row(folder, &metadata))
 }
 
@@ -69,7 +69,7 @@ fn row(folder: &Path, metadata: &Metadata) -> Listed {
 }
 
 /// The run's events, retold as turns on the harness's graph.
-pub(in crate::runtime) fn timeline(folder: &Path) -> Result<Timeline, Msg> {
+pub(crate) fn timeline(folder: &Path) -> Result<Timeline, Msg> {
     let metadata = Metadata::read(folder)?;
     let run = row(folder, &metadata);
     let graph = Arc::new(Graph::new(templates::HARNESS.workflow(Lang::En)));

@@ -10,12 +10,12 @@ use serde::{Deserialize, Serialize};
 
 use super::{Config, codex, folder};
 use crate::base::{AgentId, Msg, ProjectId, text};
-use crate::ledger::team;
 use crate::model::handoff::Purpose;
 use crate::model::order::Order;
 use crate::model::project::Project;
 use crate::msg;
 use crate::runtime::{Handle, Pending, Runtime, random_id};
+use crate::task_bridge::rules::team;
 use crate::workflow::Agent;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -127,7 +127,7 @@ impl Runtime {
 
     /// Lets a member of the team use the ledger in the turns that the user starts, so that a leader can be asked for
     /// work in its own chat.
-    pub(in crate::runtime) fn with_ledger_access(&self, project: &ProjectId, mut order: Order) -> Order {
+    pub(crate) fn with_ledger_access(&self, project: &ProjectId, mut order: Order) -> Order {
         if let Order::Send(character) = &mut order
             && character.purpose == Purpose::Direct
             && self

@@ -9,10 +9,10 @@ use serde::de::DeserializeOwned;
 
 use super::{Result, copies, now};
 use crate::base::Msg;
-use crate::ledger::{Change, Event, Job, LEADER, Lane, Notes, Stamp, Task, texts};
 use crate::msg;
 use crate::project::files;
-use crate::store::ledger::{Record, Writer};
+use crate::task_bridge::rules::{Change, Event, Job, LEADER, Lane, Notes, Stamp, Task, texts};
+use crate::task_bridge::store::{Record, Writer};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]

@@ -9,8 +9,8 @@ use super::snapshot::{Focus, Lens, Snapshot};
 use super::team::{Setup, Written};
 use super::{Ledger, Post, Roster, guarded};
 use crate::base::{Msg, ProjectId};
-use crate::ledger::{Rules, team};
 use crate::runtime::{Handle, Pending, Runtime};
+use crate::task_bridge::rules::{Rules, team};
 
 #[derive(Clone, Default)]
 pub struct LedgerView {
@@ -22,7 +22,7 @@ pub struct LedgerView {
 }
 
 #[derive(Default)]
-pub(in crate::runtime) struct InWindow {
+pub(crate) struct InWindow {
     /// Set while the tasks view is shown. Nothing is read at other times.
     watched: Option<(Focus, Arc<Mutex<Lens>>)>,
     looking: bool,
@@ -123,7 +123,7 @@ impl Handle {
 
 impl Runtime {
     /// Takes in the roster, and as the window opens starts the daemon if it ran in the last one.
-    pub(in crate::runtime) fn load_roster(&mut self, opening: bool) {
+    pub(crate) fn load_roster(&mut self, opening: bool) {
         let Ok(roster) = self.roster() else { return };
         if opening && roster.serve && self.options.window.is_some() {
             drop(self.handle.serve_ledger(true));
@@ -133,7 +133,7 @@ impl Runtime {
         }
     }
 
-    pub(in crate::runtime) fn look_at_ledger(&mut self) {
+    pub(crate) fn look_at_ledger(&mut self) {
         let Some((focus, lens)) = self.ledger.watched.clone().filter(|_| !self.ledger.looking) else { return };
         self.ledger.looking = true;
         let looked_at = focus.clone();

@@ -16,10 +16,10 @@ use self::output::{Array, refuse};
 use crate::base::Msg;
 use crate::cli::output::{parse, print_json, print_line, warn};
 use crate::cli::signal;
-use crate::ledger::{Stamp, State, Task};
 use crate::runtime::Options;
-use crate::runtime::ledger::daemon::{self, Daemon};
-use crate::runtime::ledger::{self, Backfill, Config, Filter, Ledger, Post, Result};
+use crate::task_bridge::ledger::daemon::{self, Daemon};
+use crate::task_bridge::ledger::{self, Backfill, Config, Filter, Ledger, Post, Result};
+use crate::task_bridge::rules::{Stamp, State, Task};
 use crate::{msg, ui};
 
 /// Runs one command. `args` are those after the word `task-bridge`.

@@ -6,9 +6,9 @@ use redb::{Database, DatabaseError, ReadOnlyDatabase, ReadableDatabase};
 
 use super::{Book, FILE, FORMAT, Reader, Result, Writer, migrate};
 use crate::base::Arg;
-use crate::ledger::Refusal;
 use crate::msg;
 use crate::store::{cause, damage, file};
+use crate::task_bridge::rules::Refusal;
 
 enum Handle {
     /// Reads without waiting for a writer, and without touching the file.

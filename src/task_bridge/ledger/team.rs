@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use super::folder::{self, path_variable, user_folder};
 use crate::base::{Lang, Msg};
-use crate::ledger::team;
 use crate::project::files;
+use crate::task_bridge::rules::team;
 
 pub struct Setup {
     pub language: Lang,

@@ -9,9 +9,9 @@ use serde_json::Value;
 
 use super::{Ledger, Result, daemon, guarded};
 use crate::base::{Msg, text};
-use crate::ledger::{Event, Job, Lane, PhaseError, Stamp, State, Task};
 use crate::project::files;
-use crate::store::ledger::{FILE, Reader};
+use crate::task_bridge::rules::{Event, Job, Lane, PhaseError, Stamp, State, Task};
+use crate::task_bridge::store::{FILE, Reader};
 
 /// So many alerts, errors, and tasks of one queue are shown.
 const SHOWN: usize = 50;

@@ -12,9 +12,9 @@ use serde::{Deserialize, Serialize};
 
 pub use file::{LedgerStore, guarded};
 
-use super::cause;
-use crate::ledger::{Board, Event, Job, Lane, Notes, Refusal, Stamp, State, Task, texts};
 use crate::msg;
+use crate::store::cause;
+use crate::task_bridge::rules::{Board, Event, Job, Lane, Notes, Refusal, Stamp, State, Task, texts};
 
 pub const FILE: &str = "ledger.redb";
 pub const FORMAT: u64 = 2;

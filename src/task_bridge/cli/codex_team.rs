@@ -14,13 +14,13 @@ use crate::base::{Msg, MsgKind, ProjectId};
 use crate::cli::output::{parse, print_json, warn};
 use crate::cli::{follow, run};
 use crate::journal::Entry;
-use crate::ledger::Refusal;
 use crate::model::inbox::{Cause, Decision};
 use crate::model::order::Order;
-use crate::runtime::harness::metadata::{self, Metadata};
-use crate::runtime::harness::{self, Request};
-use crate::runtime::ledger::{self, Result};
 use crate::runtime::{Handle, Service, read_text};
+use crate::task_bridge::harness::metadata::{self, Metadata};
+use crate::task_bridge::harness::{self, Request};
+use crate::task_bridge::ledger::{self, Result};
+use crate::task_bridge::rules::Refusal;
 use crate::{msg, t};
 
 /// How long `cancel` waits for the running turn to end.

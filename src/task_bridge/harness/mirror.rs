@@ -11,20 +11,21 @@ use crate::base::{Arg, Msg, MsgKind, ProjectId};
 use crate::engine::state::{Phase, WorkState};
 use crate::i18n;
 use crate::journal::{Entry, Event};
-use crate::ledger::Stamp;
 use crate::model::handoff::{HandoffContent, Source};
 use crate::model::inbox::{Cause, Decision, InboxItem};
 use crate::model::project::Project;
 use crate::project::files::{self, unwritable};
 use crate::prompt::action::{self, Envelope};
+use crate::runtime::Runtime;
 use crate::runtime::runs::timeline::{Timeline, Turn, TurnReason};
 use crate::runtime::runs::{Listed, admit};
-use crate::runtime::{Runtime, ledger};
+use crate::task_bridge::ledger;
+use crate::task_bridge::rules::Stamp;
 use crate::workflow::graph::Graph;
 
 impl Runtime {
     /// After the last entry of each step that this process takes in a harness run.
-    pub(in crate::runtime) fn mirror_on_entry(&mut self, id: &ProjectId, entry: &Entry) {
+    pub(crate) fn mirror_on_entry(&mut self, id: &ProjectId, entry: &Entry) {
         let view = self.view.projects.get(id).filter(|view| view.driven_here && view.project.run_folder().is_some());
         if view.is_some_and(|view| view.last_seq == entry.seq) {
             self.mirror(id).unwrap_or_else(|error| self.notice(error));

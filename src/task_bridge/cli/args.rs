@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::{Args, Command, Parser, Subcommand};
 
 use super::team::{BindArgs, TeamArgs};
-use crate::ledger::{LEADER, Rules};
 use crate::t;
+use crate::task_bridge::rules::{LEADER, Rules};
 
 #[derive(Parser)]
 #[command(name = "task-bridge", version, arg_required_else_help = true)]

@@ -13,8 +13,8 @@ pub fn command_line(language: Lang, command: &str) -> String {
 macro_rules! prompt {
     ($language:expr, $($file:literal),+) => {
         $language.pick(
-            concat!($(include_str!(concat!("../../assets/team/en/", $file))),+),
-            concat!($(include_str!(concat!("../../assets/team/de/", $file))),+),
+            concat!($(include_str!(concat!("../../../assets/team/en/", $file))),+),
+            concat!($(include_str!(concat!("../../../assets/team/de/", $file))),+),
         )
     };
 }

@@ -9,8 +9,8 @@ use std::path::{Component, Path, PathBuf};
 use super::import::read_json;
 use super::{Ledger, Result, folder};
 use crate::base::Msg;
-use crate::ledger::{Task, texts};
-use crate::store::ledger::{Reader, Record, pretty};
+use crate::task_bridge::rules::{Task, texts};
+use crate::task_bridge::store::{Reader, Record, pretty};
 
 const LIST: &str = "outdated_copies.json";
 

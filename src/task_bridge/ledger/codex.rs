@@ -13,12 +13,12 @@ use super::{Ledger, Result};
 use crate::base::{HandoffId, Msg};
 use crate::engine::state::Handoff;
 use crate::journal::Event;
-use crate::ledger::{Delivery, Phase, Stage};
 use crate::model::handoff::{HandoffContent, Purpose};
 use crate::model::order::Order;
 use crate::msg;
 use crate::runtime::{Entries, Handle, Options, Runtime, Service};
 use crate::store::{self, Store};
+use crate::task_bridge::rules::{Delivery, Phase, Stage};
 
 /// An open handoff is handed in again after this time, in case the process that drove its project has gone.
 const HAND_IN_AGAIN: Duration = Duration::from_secs(10);

@@ -16,17 +16,18 @@ use super::codex::Codex;
 use super::commands::find_task;
 use super::folder::{self, path_variable, variable};
 use super::{Ledger, Result, Roster, daemon, now};
-use crate::backend::{capture, openclaw};
+use crate::backend::capture;
 use crate::base::Msg;
-use crate::ledger::texts::Wording;
-use crate::ledger::{
-    Board, Budget, Delivery, Fault, Lane, Notes, Notifications, Phase, Report, Rules, Stage, Stamp, Subject, Task,
-    TaskRef,
-};
 use crate::msg;
 use crate::project::files;
 use crate::runtime::Options;
-use crate::store::ledger::Writer;
+use crate::task_bridge::openclaw;
+use crate::task_bridge::rules::texts::Wording;
+use crate::task_bridge::rules::{
+    Board, Budget, Delivery, Fault, Lane, Notes, Notifications, Phase, Report, Rules, Stage, Stamp, Subject, Task,
+    TaskRef,
+};
+use crate::task_bridge::store::Writer;
 
 /// How messages are sent.
 #[derive(Clone, Debug)]

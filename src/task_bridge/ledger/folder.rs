@@ -5,11 +5,12 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use crate::base::Msg;
-use crate::ledger::Stamp;
 use crate::msg;
 use crate::project::files::unwritable;
 use crate::store::lock::Locked;
-use crate::store::{self, private, waiting};
+use crate::store::{private, waiting};
+use crate::task_bridge::rules::Stamp;
+use crate::task_bridge::store;
 
 /// Whoever changes the ledger holds this file's lock.
 pub(super) const TURN_LOCK: &str = "ledger.lock";
@@ -81,12 +82,12 @@ pub(super) fn is_locked(path: &Path) -> bool {
 pub(super) fn wait_for_turn(home: &Path) -> Result<Locked, Msg> {
     let path = home.join(TURN_LOCK);
     let file = open_private(&path)?;
-    let taken = waiting::until(&home.join(store::ledger::FILE), || match file.try_lock() {
+    let taken = waiting::until(&home.join(store::FILE), || match file.try_lock() {
         Ok(()) => Ok(true),
         Err(TryLockError::WouldBlock) => Ok(false),
         Err(TryLockError::Error(cause)) => Err(cause),
     });
-    taken.map_err(|error| msg!("file-unwritable", path = &path, cause = store::cause(error)))?;
+    taken.map_err(|error| msg!("file-unwritable", path = &path, cause = crate::store::cause(error)))?;
     Ok(Locked(file))
 }
 

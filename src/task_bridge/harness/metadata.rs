@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::base::Msg;
-use crate::ledger::Stamp;
 use crate::project::files;
+use crate::task_bridge::rules::Stamp;
 use crate::{msg, t};
 
 pub(super) const METADATA: &str = "metadata.json";

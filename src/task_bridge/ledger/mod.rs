@@ -18,15 +18,15 @@ pub use commands::{Filter, Queue, Worker};
 pub use folder::{home, new_id, now};
 pub use post::{Backfill, Config, Post};
 pub use roster::{Member, Roster};
-pub(super) use window::InWindow;
+pub(crate) use window::InWindow;
 pub use window::LedgerView;
 
 use crate::base::Msg;
-use crate::ledger::{Board, Refusal, Stamp};
 use crate::msg;
-use crate::store::ledger as store;
-pub use crate::store::ledger::guarded;
-use crate::store::ledger::{LedgerStore, Reader, Writer};
+use crate::task_bridge::rules::{Board, Refusal, Stamp};
+use crate::task_bridge::store;
+pub use crate::task_bridge::store::guarded;
+use crate::task_bridge::store::{LedgerStore, Reader, Writer};
 
 pub type Result<T> = std::result::Result<T, Refusal>;
 

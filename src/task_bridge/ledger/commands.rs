@@ -8,10 +8,10 @@ use serde::Serialize;
 
 use super::{Ledger, Result, new_id};
 use crate::base::{Lang, Msg, text};
-use crate::ledger::{Event, Job, LEADER, Lane, Notes, Refusal, Stamp, State, Task, WORKERS, within_limit};
 use crate::msg;
 use crate::project::files::unwritable;
-use crate::store::ledger::{Book, Tables, Writer};
+use crate::task_bridge::rules::{Event, Job, LEADER, Lane, Notes, Refusal, Stamp, State, Task, WORKERS, within_limit};
+use crate::task_bridge::store::{Book, Tables, Writer};
 
 /// Which of a job's tasks to list.
 #[derive(Default)]
