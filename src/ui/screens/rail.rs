@@ -11,7 +11,7 @@ use crate::runtime::ProjectView;
 use crate::ui::commands::Command;
 use crate::ui::identity::Identity;
 use crate::ui::theme::{self, GAP, RADIUS, icon};
-use crate::ui::widgets::{self, Button, Empty, MenuItem, Row, State, icon_button, menu_item};
+use crate::ui::widgets::{self, Button, Empty, MenuItem, Row, State, menu_item};
 use crate::ui::{Cx, Intent, Page};
 use crate::workflow::Agent;
 use crate::{i18n, t};
@@ -129,7 +129,8 @@ impl Rail {
                 let shown = widgets::more_menu(ui, name, |ui| menu(ui, cx, known, agent, neighbours));
                 self.menu = self.menu.take().or(shown.map(|()| agent.id.clone()));
             }
-            if hovered && icon_button(ui, icon::FLOW_ARROW, t!("agents-board")).clicked() {
+            let board = Button::icon_only(icon::FLOW_ARROW, t!("agents-board")).tooltip(t!("term-board"));
+            if hovered && board.show(ui).clicked() {
                 open(cx, agent, Page::Workflow);
             }
             let prompts = match held {

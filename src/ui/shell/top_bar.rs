@@ -102,7 +102,7 @@ impl TopBar {
             if cost != (Cost::Bounded { turns: 0 }) && !project.project.workflow.wires.is_empty() {
                 let label =
                     egui::Label::new(muted(cost.label().to_string())).truncate().show_tooltip_when_elided(false);
-                ui.add(label).on_hover_text(cost.explanation().to_string());
+                ui.add(label).on_hover_text(cost.explanation().to_string()).on_hover_text(muted(t!("term-turn")));
             }
             return;
         };
@@ -113,7 +113,8 @@ impl TopBar {
         ui.label(muted(match run.bound.filter(|bound| spent.turns <= *bound) {
             Some(bound) => t!("shell-turns-of", turns = spent.turns, bound = bound),
             None => t!("shell-turns", turns = spent.turns),
-        }));
+        }))
+        .on_hover_text(t!("term-turn"));
         let working = project.state.is_working();
         let (state, word) = match run.quota_wait {
             _ if project.state.is_paused() => (State::Paused, t!("shell-paused")),

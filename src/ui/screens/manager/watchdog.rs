@@ -60,7 +60,7 @@ pub fn button(ui: &mut Ui, cx: &mut Cx<'_>) {
     ui.painter().text(key.center(), egui::Align2::CENTER_CENTER, "W", theme::semibold(10.0), colour);
     paint_line(ui, key.right_center() + vec2(5.0, 0.0), text);
     focus_ring(ui, &response, RADIUS);
-    if response.on_hover_text(name).clicked() {
+    if response.on_hover_text(name).on_hover_text(muted(t!("term-watchdog"))).clicked() {
         cx.ask(Intent::ShowDiagnosis);
     }
 }

@@ -47,6 +47,7 @@ impl Tasks {
                 self.team_button(ui);
                 add_agent(ui, cx);
             });
+            ui.label(widgets::muted(t!("term-worker")));
             for name in std::iter::once(LEADER.to_owned()).chain(names(cx, snapshot)) {
                 let worker = snapshot.contents.workers.iter().find(|worker| text::same_name(&worker.agent, &name));
                 ui.push_id(&name, |ui| widgets::card(ui, |ui| self.worker(ui, cx, &name, worker)));
