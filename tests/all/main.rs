@@ -29,6 +29,7 @@ mod simulation;
 mod status;
 mod storage;
 mod store;
+mod terms;
 mod tidy;
 pub mod window;
 mod wine;

@@ -11,4 +11,4 @@ chat-no-credit = Das Konto hat kein Guthaben
 need-no-credit = Das Konto hat kein Guthaben mehr. Lade es auf und versuche es dann erneut. Die Meldung lautet: { $error }
 need-question = { $name } fragt, ohne auf dich zu warten: { $question }
 inbox-send-reply = Antwort senden
-inbox-dismiss = Verwerfen
+inbox-dismiss = Ausblenden

@@ -1,7 +1,7 @@
 page-backlog = Backlog
 backlog-queued = Eingereiht
 backlog-working = In Arbeit
-backlog-needs-you = Braucht dich
+backlog-needs-you = Wartet auf dich
 backlog-ready = Bereit
 backlog-done = Erledigt
 backlog-empty = Abends Aufgaben, morgens Änderungen
@@ -44,7 +44,7 @@ backlog-move-down = Nach unten
 backlog-start-after = Aufbauen auf …
 backlog-remove = Entfernen …
 backlog-accept-all = Alle bestandenen übernehmen ({ $count })
-backlog-accept-all-help = Eine nach der anderen, mit den Prüfungen für jede Kombination. Was kollidiert oder durchfällt, wird unter „Braucht dich“ zurückgestellt.
+backlog-accept-all-help = Eine nach der anderen, mit den Prüfungen für jede Kombination. Was kollidiert oder durchfällt, wird unter „Wartet auf dich“ zurückgestellt.
 backlog-stop-accepting = Übernehmen abbrechen (noch { $count })
 
 backlog-edit-title = Aufgabe bearbeiten
@@ -61,18 +61,18 @@ backlog-comments-help = Ein neuer Lauf arbeitet an dieser Änderung weiter und t
 
 backlog-queue-of = Warteschlange von { $project }
 backlog-queue-start = Abarbeiten
-backlog-queue-stop = Anhalten
-backlog-queue-stop-help = Es beginnt keine weitere Aufgabe, und die Läufe halten nach dem laufenden Turn an. Der nächste Start setzt sie fort.
+backlog-queue-stop = Stoppen
+backlog-queue-stop-help = Es beginnt keine weitere Aufgabe, und die Läufe pausieren nach dem laufenden Turn. Der nächste Start setzt sie fort.
 backlog-queue-later = Später starten
-backlog-queue-plan = Start festlegen
+backlog-queue-plan = Startzeit festlegen
 backlog-queue-time = Uhrzeit
 backlog-queue-time-help = Das Programm muss dann laufen. Du kannst das Fenster schließen und es weiterarbeiten lassen.
 backlog-queue-bad-time = Gib die Uhrzeit in Stunden und Minuten an, etwa 22:30.
 backlog-queue-settings = Einstellungen der Warteschlange
-backlog-queue-jobs = Aufgaben gleichzeitig
+backlog-queue-jobs = Gleichzeitige Aufgaben
 backlog-queue-turns = Turns begrenzen
 backlog-queue-tokens = Tokens begrenzen
-backlog-queue-reserve = Reserve vom Kontingent behalten
+backlog-queue-reserve = Kontingent-Reserve behalten
 backlog-queue-bound = { $turns ->
         [one] Die eingereihten Aufgaben brauchen höchstens einen Turn.
        *[other] Die eingereihten Aufgaben brauchen höchstens { $turns } Turns.

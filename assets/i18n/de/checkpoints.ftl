@@ -4,7 +4,7 @@ need-recheck-failed = Die Dateien haben sich nach einer bestandenen Prüfung ge�
 need-files-failed = Die Dateien für { $name } ließen sich nicht bereitstellen. { $why }
 need-not-recorded = Was { $name } geändert hat, ließ sich nicht festhalten. Ein neuer Versuch kostet keinen Turn. { $why }
 need-conflict = Die Arbeit von { $name } steht auch nach zwei Lösungsversuchen im Konflikt mit einem anderen Zweig: { $paths }
-remedy-approve-script = Änderung gutheißen
+remedy-approve-script = Änderung freigeben
 
 event-no-checkpoint = Es ließ sich kein Zwischenstand sichern. Die Änderungen dieses Turns lassen sich daher weder zeigen noch zurücknehmen. { $why }
 event-conflict = Die Arbeit von { $name } steht im Konflikt mit einem anderen Zweig: { $paths }
@@ -23,4 +23,4 @@ model-changed-files = Dieser Lauf hat bisher { $count ->
         [one] eine Datei
        *[other] { $count } Dateien
     } geändert. Der ganze Diff steht in der Datei { $path }
-model-resolve = Ein anderer Zweig hat dieselben Dateien geändert wie du. Dein Ordner enthält jetzt beides. Löse in den folgenden Dateien jeden Konflikt so, dass die Absicht beider Seiten erhalten bleibt, und entferne die Konfliktmarken. Eine Datei ohne Marken hat eine Seite gelöscht, oder sie ist binär: Prüfe, ob sie so stimmt. Gib dann deine vollständige abschließende Antwort noch einmal.
+model-resolve = Ein anderer Zweig hat dieselben Dateien geändert wie du. Dein Ordner enthält jetzt beides. Löse in den folgenden Dateien jeden Konflikt so, dass die Absicht beider Seiten erhalten bleibt, und entferne die Konfliktmarkierungen. Eine Datei ohne Markierungen hat eine Seite gelöscht, oder sie ist binär: Prüfe, ob sie so stimmt. Gib dann deine vollständige abschließende Antwort noch einmal.

@@ -25,7 +25,7 @@ background-help = Ein Hintergrundbefehl läuft, bis du ihn beendest oder dieses 
 background-ends-with-run = { $name } hat einen Befehl weiterlaufen lassen. Ohne das Fenster wird er beendet, sobald der Lauf endet oder pausiert: { $command }
 
 link-sandbox-basic = Ohne Administrator einrichten
-link-sandbox-choice = Die vollständige Sandbox braucht Administratorrechte. Die Variante ohne sie schützt weniger, und Node-Werkzeuge wie npm scheitern darin.
+link-sandbox-choice = Die vollständige Sandbox braucht Administratorrechte. Die Variante ohne sie schützt weniger, und Node-Werkzeuge wie npm funktionieren darin nicht.
 
 check-again = Prüfung wiederholen
 check-you-ran-again = Du hast die Prüfung wiederholt.

@@ -26,12 +26,12 @@ decide-about-accept = Die Änderung eines Laufs in den Projektordner, einen Comm
 decide-about-discard = Die Änderung eines Laufs verwerfen oder wieder aus dem Ordner nehmen
 decide-about-rewind = Ab einem Turn neu ausführen, mit den Chats und Dateien von damals
 decide-flag-run = Die ID des Laufs, wie „runs“ sie zeigt
-decide-flag-turn = Die Nummer des Turns, ab 1 gezählt wie im Verlauf
+decide-flag-turn = Die Nummer des Turns, ab 1 gezählt wie in der Zeitleiste
 decide-flag-commit = Die Änderung auch committen, und nichts sonst
 decide-flag-branch = Die Änderung auf einen neuen Branch legen und den Ordner unberührt lassen
 decide-flag-message = Die Commit-Nachricht, statt der aus der Aufgabe gebildeten
 decide-flag-no-checks = Die Prüfungen nicht auf der Änderung zusammen mit dem Ordner ausführen
 
-decide-model-comments = Der Nutzer hat sich die Arbeit an dieser Aufgabe angesehen und hat die folgenden Anmerkungen. Die bisherige Arbeit steht in den Dateien. Gehe auf jede Anmerkung ein und lass die übrige Arbeit, wie sie ist.
+decide-model-comments = Der Benutzer hat sich die Arbeit an dieser Aufgabe angesehen und hat die folgenden Anmerkungen. Die bisherige Arbeit steht in den Dateien. Gehe auf jede Anmerkung ein und lass die übrige Arbeit, wie sie ist.
 decide-model-up-to-date = Das Projekt hat sich verändert, seit an dieser Aufgabe gearbeitet wurde. Die Dateien enthalten jetzt beides: das Projekt, wie es heute ist, und diese Arbeit. Passe die Arbeit so an, dass alles baut und die Tests bestehen. Nimm die Änderungen des Projekts nicht zurück.
 decide-model-conflicts = Beide haben die folgenden Dateien geändert. Wo Konfliktmarkierungen stehen, erhalte, was beide Seiten wollten, und entferne jede Markierung. Wo keine stehen, hat eine Seite die Datei gelöscht, oder sie ist kein Text. Sieh dann nach, ob sie so ist, wie sie sein soll.

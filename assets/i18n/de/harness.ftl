@@ -9,7 +9,7 @@ harness-at-work = { $count ->
         [one] Codex Team arbeitet
        *[other] { $count } Codex Teams arbeiten
     }
-harness-request = Auftrag
+harness-request = Aufgabe
 harness-request-hint = Was soll gebaut werden, und woran erkennst du, dass es fertig ist?
 harness-repository = Repository
 harness-repository-help = Das Team schreibt direkt in das ganze Repository: Es kann dort jede Datei ändern und löschen, ebenso im Ordner des Laufs.
@@ -38,7 +38,7 @@ harness-about-show = Metadaten, Ereignisse und offene Frage eines Laufs ausgeben
 harness-about-logs = Die letzten Ereignisse eines Laufs ausgeben
 harness-about-answer = Die Frage eines Laufs beantworten und ihn weiter ausführen
 harness-about-resume = Einen fehlgeschlagenen, unterbrochenen oder nicht gestarteten Lauf fortsetzen
-harness-about-cancel = Einen Lauf beenden und seinen Turn abbrechen
+harness-about-cancel = Einen Lauf beenden und seinen Turn unterbrechen
 harness-flag-run = Die ID des Laufs
 harness-flag-input = Was gebaut werden soll
 harness-flag-text = Die Antwort

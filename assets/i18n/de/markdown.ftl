@@ -8,7 +8,7 @@ work-declined = abgelehnt
 work-exit-code = Exit-Code { $code }
 work-output = Ausgabe
 work-show-all = { $lines ->
-        [one] Ganze Zeile zeigen
-       *[other] Alle { $lines } Zeilen zeigen
+        [one] Ganze Zeile anzeigen
+       *[other] Alle { $lines } Zeilen anzeigen
     }
 work-no-diff = Es wurde kein Text geändert.

@@ -3,19 +3,19 @@
 queue-status-off = Die Warteschlange ist aus.
 queue-status-starts-at = Start der Warteschlange: { $time }.
 queue-status-running = Die Warteschlange läuft.
-queue-status-quota = Die Warteschlange wartet, bis das Kontingent zurückgesetzt wird: { $time }.
-queue-status-needs-you = Alles, was noch in der Warteschlange steht, braucht dich.
+queue-status-quota = Die Warteschlange wartet, bis sich das Kontingent erneuert: { $time }.
+queue-status-needs-you = Alle übrigen Aufgaben der Warteschlange warten auf dich.
 queue-out-of-turns = Die Warteschlange hat ihr Budget von { $turns ->
         [one] einem Turn
        *[other] { $turns } Turns
     } verbraucht. Starte sie erneut, um fortzufahren.
 queue-out-of-tokens = Die Warteschlange hat ihr Budget von { $tokens } Tokens verbraucht. Starte sie erneut, um fortzufahren.
-queue-fail-alike = Die Warteschlange hat angehalten, weil { $count } Aufgaben nacheinander mit demselben Fehler fehlgeschlagen sind: { $reason }
+queue-fail-alike = Die Warteschlange wurde gestoppt, weil { $count } Aufgaben nacheinander mit demselben Fehler fehlgeschlagen sind: { $reason }
 queue-task-begun = Diese Aufgabe hat schon begonnen.
 queue-task-blank = Eine Aufgabe braucht einen Text.
 queue-id-taken = Ein anderer Lauf hat gerade dieselbe ID erhalten. Es wurde nichts eingereiht; bitte versuche es noch einmal.
 queue-after-deleted = Der Lauf, auf dessen Ergebnis die Aufgabe aufbauen soll, wurde gelöscht.
-queue-after-stopped = Der Lauf, auf dessen Ergebnis die Aufgabe aufbauen soll, wurde nicht abgeschlossen: { $task }
+queue-after-stopped = Der Lauf, auf dessen Ergebnis die Aufgabe aufbauen soll, ist nicht fertig geworden: { $task }
 queue-after-discarded = Das Ergebnis, auf dem die Aufgabe aufbauen soll, wurde verworfen: { $task }
 queue-after-no-files = Zu dem Lauf, auf dessen Ergebnis die Aufgabe aufbauen soll, sind keine Dateien gespeichert.
 queue-after-other-project = Der Lauf { $run } gehört zu einem anderen Projekt.
@@ -43,19 +43,19 @@ queue-about = Aufgaben einreihen und abarbeiten
 queue-about-add = Eine Aufgabe einreihen, oder eine je Punkt einer Liste
 queue-about-run = Die eingereihten Aufgaben ausführen, bis nichts mehr weitergehen kann
 queue-flag-each = Eine Liste von Aufgaben: einfache Zeilen, eine Markdown-Liste oder ein JSON-Array
-queue-flag-after = Auf dem Ergebnis dieses Laufs aufbauen, sobald er abgeschlossen ist
+queue-flag-after = Auf dem Ergebnis dieses Laufs aufbauen, sobald er fertig ist
 queue-flag-jobs = Wie viele Läufe gleichzeitig arbeiten (2, sofern im Fenster nicht anders eingestellt)
 queue-flag-at = Bis zu dieser Uhrzeit warten
 queue-flag-max-turns = Das Budget an Turns für alle Läufe zusammen
 queue-flag-max-tokens = Das Budget an Tokens für alle Läufe zusammen
-queue-flag-reserve = Diesen Anteil des Kontingents übrig lassen und warten, bis es zurückgesetzt wird
+queue-flag-reserve = Diesen Anteil des Kontingents übrig lassen und warten, bis es sich erneuert
 queue-added = { $count ->
         [one] Eine Aufgabe wurde eingereiht.
        *[other] { $count } Aufgaben wurden eingereiht.
     }
 queue-nothing-to-run = Die Warteschlange hat nichts auszuführen.
 queue-task-blocked = { $run } kann nicht beginnen. { $why }
-queue-summary = Abgeschlossen: { $finished } von { $begun }. Noch eingereiht: { $left }.
+queue-summary = Fertig: { $finished } von { $begun }. Noch eingereiht: { $left }.
 
 ## New run
 

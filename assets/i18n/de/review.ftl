@@ -17,7 +17,7 @@ changes-side-by-side = Nebeneinander
 changes-scope = Welche Änderungen zu sehen sind
 changes-whole-run = Der ganze Lauf
 changes-turn = Turn { $number } · { $name }
-diff-unfold = { $count } unveränderte Zeilen zeigen
+diff-unfold = { $count } unveränderte Zeilen anzeigen
 
 changes-open-editor = Im Editor öffnen
 changes-open-copy = Kopie öffnen
@@ -85,7 +85,7 @@ changes-comment = Was soll hier anders werden?
 changes-comment-save = Kommentar speichern
 changes-removed-line = { $path }, entfernte Zeile { $line }
 changes-follow-up = { $count ->
-        [0] Nachbessern …
+        [0] Zurückgeben …
         [one] 1 Kommentar senden …
        *[other] { $count } Kommentare senden …
     }

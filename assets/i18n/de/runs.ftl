@@ -1,11 +1,11 @@
 runs-state-not-started = Nicht gestartet
 runs-state-running = Läuft
 runs-state-paused = Pausiert
-runs-state-needs-you = Braucht dich
+runs-state-needs-you = Wartet auf dich
 runs-state-failed = Fehlgeschlagen
 runs-state-finished = Fertig
 runs-state-stopped = Gestoppt
-runs-state-unfinished = Unvollendet
+runs-state-unfinished = Unfertig
 runs-here = Dieses Projekt
 runs-everywhere = Alle
 runs-search = Läufe durchsuchen
@@ -13,8 +13,8 @@ runs-no-match = Kein Lauf passt
 runs-empty = Noch keine Läufe
 runs-empty-help = Hier bleibt jeder Lauf erhalten: was geschehen ist, was er gekostet hat, und ein Weg zurück zu jeder Übergabe.
 runs-show-elsewhere = { $count ->
-        [one] Einen Lauf in einem anderen Ordner zeigen
-       *[other] { $count } Läufe in anderen Ordnern zeigen
+        [one] Einen Lauf in einem anderen Ordner anzeigen
+       *[other] { $count } Läufe in anderen Ordnern anzeigen
     }
 runs-column-run = Lauf
 runs-column-state = Zustand
@@ -24,7 +24,7 @@ runs-column-attempt = Versuch
 runs-column-route = Route
 runs-rewound = Zurückgespult
 runs-from-task-bridge = Aus task-bridge
-runs-continued-count = { $count } wieder aufgenommen
+runs-continued-count = { $count } fortgesetzt
 runs-turn-count = { $count ->
         [one] 1 Turn
        *[other] { $count } Turns
@@ -53,24 +53,24 @@ runs-delete-folder = Seine Schritte und sein Laufordner mit dem Plan und den Bew
 runs-still-open = Dieser Lauf ist nicht beendet. Stoppe ihn zuerst und lass seine Turns enden.
 runs-unknown = Es gibt keinen Lauf { $run }.
 runs-none-in = In { $path } gab es noch keinen Lauf.
-runs-tab-timeline = Verlauf
+runs-tab-timeline = Zeitleiste
 runs-tab-replay = Wiedergabe
 runs-tab-usage = Verbrauch
 runs-tab-files = Dateien
 runs-tab-report = Bericht
 runs-no-steps = In diesem Lauf ist noch nichts geschehen
-runs-task = Auftrag
+runs-task = Aufgabe
 runs-result = Ergebnis
 runs-result-of = Letzte Antwort, von { $name }
 runs-reason = Begründung
 runs-turn-repair = Korrektur-Turn
 runs-turn-again = Erneut gefragt
-runs-turn-continued = Wieder aufgenommen
+runs-turn-continued = Fortgesetzt
 runs-turn-refused = Antwort abgelehnt
 runs-turn-failed = Fehlgeschlagen
-runs-turn-interrupted = Abgebrochen
+runs-turn-interrupted = Unterbrochen
 runs-turn-unsent = Nie gesendet
-runs-turn-queued = Wartet
+runs-turn-queued = Eingereiht
 runs-waited = Hat auf dich gewartet
 runs-branch-ends = Ende des Zweigs
 runs-evidence = { $commands ->
@@ -101,7 +101,7 @@ runs-part-check = Ausgabe der Prüfung
 runs-part-reply = Deine Antwort
 runs-read-file = Diese Datei lesen
 runs-open-chat = Chat öffnen
-runs-show-replay = In der Wiedergabe zeigen
+runs-show-replay = In der Wiedergabe anzeigen
 runs-show-details = Details
 runs-play = Abspielen
 runs-halt = Wiedergabe anhalten
@@ -145,7 +145,7 @@ runs-report-attempts = Versuche
 runs-report-rewind-of = Zurückgespult aus
 runs-report-last-word = Die letzte Antwort, von { $name }:
 runs-report-files = Geänderte Dateien
-runs-report-files-note = Dieser Lauf hat keine Checkpoints, deshalb stehen hier nur die Patches der Agenten.
+runs-report-files-note = Dieser Lauf hat keine Zwischenstände, deshalb stehen hier nur die Patches der Agenten.
 runs-report-changed = { $path } geändert
 runs-report-delivered = { $path } abgeliefert
 runs-report-about = Den Bericht eines Laufs als Markdown ausgeben

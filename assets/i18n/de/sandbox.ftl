@@ -1,4 +1,4 @@
-sandbox-network = Netzwerkzugriff der Befehle
+sandbox-network = Netzwerkzugriff für Befehle
 sandbox-network-none = Kein Netzwerk
 sandbox-network-packages = Paketquellen
 sandbox-network-all = Alles
@@ -18,7 +18,7 @@ sandbox-flag-allow-network = Die Befehle dieses Laufs dürfen jeden Host erreich
 sandbox-flag-allow-git = Die Agenten dieses Laufs dürfen Git-Commits anlegen
 
 sandbox-dead = Die Sandbox von Codex kann hier nicht starten, jeder Befehl würde also fehlschlagen. Unter Linux braucht sie User-Namespaces, die Container und AppArmor oft verbieten. Codex meldet: { $cause }
-sandbox-landlock = Codex ist auf seine alte Sandbox eingestellt, die Agenten nicht von den Daten dieser App fernhalten kann. Entferne „use_legacy_landlock“ aus der config.toml von Codex.
+sandbox-landlock = Codex ist auf seine alte Sandbox eingestellt, die Agenten nicht von den Daten dieses Programms fernhalten kann. Entferne „use_legacy_landlock“ aus der config.toml von Codex.
 sandbox-config-unknown = Die Berechtigungen in der config.toml von Codex haben eine Form, die diese Version nicht kennt. Daraus lässt sich keine Sandbox bilden: { $cause }
 sandbox-path-unfit = Die Sandbox von Codex nimmt { $path } nicht an, weil der Pfad eines der Zeichen [ ] * ? enthält. Benenne den Ordner um.
 sandbox-git-foreign = { $path } verweist auf ein Repository, das diesen Ordner weder als Worktree noch als Submodul führt. Es wird deshalb nicht für Commits geöffnet. Wurde der Ordner verschoben, führe dort „git worktree repair“ aus.
@@ -28,7 +28,7 @@ sandbox-gaps-title = Die Sandbox ist auf diesem Computer schwächer
 sandbox-gaps-accept = Mit diesen Grenzen arbeiten
 sandbox-gaps-unaccepted = Die Sandbox ist auf diesem Computer schwächer. Lies zuerst den Hinweis oben im Fenster und bestätige ihn.
 sandbox-gap-warning = Die Sandbox ist auf diesem Computer schwächer: { $gap }
-sandbox-gap-read-bans = Agenten können alle deine Dateien lesen, auch die in deinem Codex-Profil gesperrten und die Daten dieser App.
+sandbox-gap-read-bans = Agenten können alle deine Dateien lesen, auch die in deinem Codex-Profil gesperrten und die Daten dieses Programms.
 sandbox-gap-saved-rules = Ein Befehl, den du in Codex einmal dauerhaft erlaubt hast, läuft außerhalb der Sandbox.
 sandbox-gap-open-network = Ein Programm, das Proxy-Einstellungen ignoriert, erreicht das Netzwerk.
 sandbox-gap-other-runs = Agenten können die langen Übergaben, Zwischenstände und Arbeitskopien anderer Läufe sowie die Paket-Caches anderer Projekte lesen.

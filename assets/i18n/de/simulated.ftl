@@ -38,7 +38,7 @@ simulated-rounding-summary =
     Decimal('14.99')
     ```
 simulated-two-findings =
-    Der Aufbau ist gut, aber zwei Eingaben, die im Alltag vorkommen, scheitern:
+    Der Aufbau ist gut, aber zwei Eingaben, die im Alltag vorkommen, führen zu Fehlern:
 
     1. **Schreibweise und Leerzeichen.** `" welcome10 "` wird nicht erkannt.
     2. **Unbekannte Codes** enden in einem nackten `KeyError`, den die Kasse nicht anzeigen kann.

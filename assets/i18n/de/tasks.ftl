@@ -5,7 +5,7 @@ tasks-tab-alerts = { $count ->
     [0] Hinweise
    *[other] Hinweise ({ $count })
 }
-tasks-tab-health = Zustand
+tasks-tab-health = Betrieb
 tasks-unreadable = Das Aufgabenbuch lässt sich nicht lesen
 tasks-dispatching = Verteilen
 tasks-dispatching-help = Lässt den Daemon laufen, solange dieses Fenster offen ist: Er verteilt Aufgaben, erinnert Worker und benachrichtigt die Teamleitung. Das kostet Turns.
@@ -28,7 +28,7 @@ tasks-job = Auftrag
 tasks-progress = { $done } von { $all } erledigt
 tasks-count = { $state }: { $count }
 tasks-current = Aktuell
-tasks-make-current = Aktuell setzen
+tasks-make-current = Zum aktuellen machen
 tasks-current-help = Die Teamleitung erfährt nur von den Aufgaben des aktuellen Auftrags.
 tasks-no-alerts = Keine Hinweise
 tasks-no-alerts-text = Hier erscheinen fehlgeschlagene Nachrichten, stumme Worker sowie blockierte und fehlgeschlagene Aufgaben des aktuellen Auftrags.
@@ -127,7 +127,7 @@ tasks-worker-help = Ohne Worker bleibt die Aufgabe liegen.
 tasks-worker-unknown = Ein Worker dieses Namens ist nicht bekannt. Die Aufgabe kommt nur an, wenn OpenClaw einen solchen Agenten hat.
 tasks-not-dispatching = Solange „Verteilen“ aus ist, wird nichts gesendet.
 tasks-known-workers = Bekannte Worker
-tasks-retry-running = Der Worker arbeitet womöglich noch und wird nicht angehalten. Die Aufgabe wird neu gesendet.
+tasks-retry-running = Der Worker arbeitet womöglich noch und wird nicht gestoppt. Die Aufgabe wird neu gesendet.
 tasks-delete-title = Aufgabe löschen?
 tasks-delete-text = Auch ihr Verlauf wird gelöscht. Ihre Belegdateien bleiben.
 

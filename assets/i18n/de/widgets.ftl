@@ -18,5 +18,5 @@ path-taken = Dort gibt es schon etwas mit diesem Namen. Wähle einen anderen.
 widget-stray-key = Du hast den Text verlassen. { $keys } löst das hier aus.
 text-cut = Ausschneiden
 text-paste = Einfügen
-log-turn-details = Einzelheiten des Turns
+log-turn-details = Details zum Turn
 inbox-answer-only = Antworten

@@ -2,7 +2,7 @@ agents-title = Agents
 agents-new = New agent
 agents-adopt = Adopt a chat
 agents-first = Add your first agent
-agents-first-text = An agent is a Codex chat with a job.
+agents-first-text = An agent is a Codex chat with a role.
 agents-none = No agent is selected
 agents-create-one = Create agent
 agents-hidden = Hidden ({ $count })
@@ -29,7 +29,7 @@ agents-name-hint = Reviewer
 agents-name-help = Its chat in Codex gets the same name.
 agents-new-help = It gets a new Codex chat. That uses none of your quota.
 agents-create = Create
-agents-creating = Codex is making the chat…
+agents-creating = Codex is creating the chat…
 agents-rename-title = Rename { $name }
 agents-delete-title = Delete { $name }?
 agents-delete-text = The agent leaves the project, and its chat is archived in Codex. Its prompt files stay in the folder.
@@ -38,22 +38,22 @@ agents-remove-text = Its chat stays in Codex as it is, and you can adopt it agai
 agents-remove-action = Remove
 agents-wires-lost =
     { $count ->
-        [one] This wire goes with it
-       *[other] These { $count } wires go with it
+        [one] This wire is removed too
+       *[other] These { $count } wires are removed too
     }
 agents-change-title = Another chat for { $name }
 agents-fresh-chat = Start a new chat
 agents-choose-other = Choose another
 agents-adopt-action = Adopt
 agents-fork = Adopt a copy
-agents-adopt-changes = Adopting changes the chat: from its next turn it works in { $folder }, with this project's limits and the agent's instructions.
+agents-adopt-changes = Adopting changes the chat: from its next turn it works in { $folder }, with this project’s limits and the agent’s instructions.
 agents-fork-help = A copy has the same history, and leaves the original as it is.
-agents-stop-first = Agents are added while automation is off. Press Auto Stop first.
+agents-stop-first = Agents can only be added while automation is off. Press Auto Stop first.
 agents-in-run = { $name } is part of the current run. Press Auto Stop first.
-agents-busy = { $name } has a message under way. Let it finish, or interrupt or withdraw it in the chat.
-agents-being-made = The chat for { $name } is already being made.
+agents-busy = { $name } is busy with a message. Let it finish, or interrupt or withdraw it in the chat.
+agents-being-made = The chat for { $name } is already being created.
 agents-chat-taken = This chat is already the agent { $name } in { $project }. You can adopt a copy of it.
-agents-chat-internal = This chat belongs to the app's own diagnosis, and cannot be an agent.
+agents-chat-internal = This chat belongs to the program’s own diagnosis, and cannot be an agent.
 agents-chat-not-renamed = The agent is now called { $name }, but its chat keeps its old name in Codex: { $why }
-agents-existing = Codex already has chats in this folder. Tick those that are to become agents.
+agents-existing = Codex already has chats in this folder. Tick the ones that should become agents.
 agents-adopt-ticked = Adopt the ticked chats

@@ -3,7 +3,7 @@
 claude-not-found = Claude Code was not found. Install it with “npm install -g @anthropic-ai/claude-code”, or name its program in CLAUDE_BIN.
 claude-not-there = There is no program at { $path }. Correct the path to Claude Code in CLAUDE_BIN.
 claude-not-claude = { $path } is not Claude Code.
-claude-too-old = Claude Code { $found } at { $path } is too old. It takes { $needed } or later: run “claude update”.
+claude-too-old = Claude Code { $found } at { $path } is too old. Version { $needed } or later is needed: run “claude update”.
 claude-unstartable = Claude Code at { $path } could not be started: { $cause }
 claude-signed-out = Claude Code is not signed in. Run “claude auth login” in a terminal, then try again.
 claude-silent = Claude Code does not answer.
@@ -25,7 +25,7 @@ provider-counts-nothing = The provider of { $name } reports no tokens, so the ru
 setup-provider = Provider
 setup-provider-help = A chat stays with its provider, so another one means a new chat.
 setup-provider-reads-only = { $backend } only reads: it runs no commands and changes no files.
-setup-model-of-provider = The name that the provider has for it.
+setup-model-of-provider = The provider’s name for the model.
 setup-model-of-backend = From the next turn on.
 template-claude = Codex builds, Claude reviews
 template-claude-summary = Like “Build and review”, but your Claude Code judges the work: another vendor’s model, which only reads.

@@ -50,21 +50,21 @@ backlog-stop-accepting = Stop accepting ({ $count } left)
 backlog-edit-title = Edit the task
 backlog-after-title = Start from another task’s result
 backlog-after-field = Starts from
-backlog-after-help = The task waits until the other has finished, and builds on its files.
+backlog-after-help = The task waits until the other one has finished, and builds on its files.
 backlog-after-nothing = The project’s folder
 backlog-remove-title = Remove this task from the queue?
 backlog-remove-confirm = Remove
 backlog-send-back-title = Send the change back
 backlog-send-back-confirm = Send back
 backlog-comments = What should be different?
-backlog-comments-help = A new run goes on from this change, and takes its place.
+backlog-comments-help = A new run continues from this change, and takes its place.
 
 backlog-queue-of = Queue of { $project }
 backlog-queue-start = Start queue
 backlog-queue-stop = Stop queue
-backlog-queue-stop-help = No further task begins, and its runs pause after their current turns. The next start takes them up.
+backlog-queue-stop-help = No more tasks begin, and the open runs pause after their current turns. They resume at the next start.
 backlog-queue-later = Start later
-backlog-queue-plan = Set the start
+backlog-queue-plan = Set start time
 backlog-queue-time = Time of day
 backlog-queue-time-help = The program has to be running then. You can close the window and let it keep working.
 backlog-queue-bad-time = Give the time as hours and minutes, such as 22:30.
@@ -74,8 +74,8 @@ backlog-queue-turns = Limit the turns
 backlog-queue-tokens = Limit the tokens
 backlog-queue-reserve = Keep a reserve of the quota
 backlog-queue-bound = { $turns ->
-        [one] The queued tasks take at most one routed turn.
-       *[other] The queued tasks take at most { $turns } routed turns.
+        [one] The queued tasks take at most one turn.
+       *[other] The queued tasks take at most { $turns } turns.
     }
 inbox-task = Task: { $task }
 
@@ -83,7 +83,7 @@ estimate-run = { $runs ->
         [one] The last run took: { $amounts }
        *[other] The last { $runs } runs each took: { $amounts }
     }
-estimate-queue = Going by earlier runs: { $amounts }
+estimate-queue = Estimated from earlier runs: { $amounts }
 estimate-tokens = { $range } tokens
 estimate-minutes = { $range } min
 estimate-quota-hours = { $range }% of the { $hours }-hour quota
@@ -93,13 +93,13 @@ notify-command = Run a command
 notify-command-help = When you are needed or work ends, it gets a line of JSON on standard input, and can pass it on to your phone.
 notify-test = Send a test event
 notify-test-message = This is a test.
-notify-test-passed = The command took the test event.
-notify-queue-done = The queue is through. Finished: { $finished } of { $begun }.
+notify-test-passed = The command received the test event.
+notify-queue-done = The queue is done. Finished: { $finished } of { $begun }.
 notify-failed = Your notification command failed: { $cause }
 notify-too-slow = Your notification command was ended after { $seconds } seconds.
 
 closing-keep-working = Keep working
-closing-hides = The work can go on without the window. Start the program again to bring it back. The program ends by itself when nothing is left to do.
-closing-minimises = The work can go on while the window is minimised.
+closing-hides = The work can continue without the window. Start the program again to bring it back. The program ends by itself when nothing is left to do.
+closing-minimises = The work can continue while the window is minimised.
 closing-accepting = Accepting changes
 closing-more = and { $count } more

@@ -29,4 +29,4 @@ link-sandbox-choice = The full sandbox needs an administrator’s permission. Th
 
 check-again = Run the Check again
 check-you-ran-again = You ran the Check again.
-cli-flag-check-again = Run the failed Check again, and go on by its new result
+cli-flag-check-again = Run the failed Check again, and continue with its new result

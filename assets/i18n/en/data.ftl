@@ -7,10 +7,10 @@ cli-input-file-empty = { $path } is empty, so there is no task to run.
 cli-run-replaced = This run takes the place of { $run }, which was waiting: { $reason }
     That run has ended. “report { $run }” shows how far it came.
 
-driver-unresponsive = The process that drives this project does not respond, so nothing was done. If you have suspended it, let it go on or end it.
+driver-unresponsive = The process that drives this project does not respond, so nothing was done. If you have suspended it, let it continue or end it.
 
 store-empty = The data file { $path } is empty, and has been left as it is. Restore it from a backup, or delete it to start afresh.
-store-waiting = Waiting for { $path }, which is locked for writing. If you have suspended another process of this program, let it go on or end it.
+store-waiting = Waiting for { $path }, which is locked for writing. If you have suspended another process of this program, let it continue or end it.
 store-held = another process has kept it locked for a minute, and may be suspended
 store-not-erased = Deleted, but not yet erased from the data folder. That is tried again at the next deletion, and when the window opens. { $cause }
 
@@ -28,4 +28,4 @@ workflow-prompt-twice = The agent also has a prompt. Keep one of the two.
 workflow-prompt-no-folder = It can only be read when the workflow is opened as a file. Put its text into “prompt”.
 workflow-prompt-outside = It must be the relative path of a .md or .txt file in the workflow’s folder or below, and must not be hidden.
 
-need-chat-unsaved = Codex could not save the last turn of { $name }: { $error }. The answer is kept here, but that chat may not remember the turn. Make room on the drive with Codex’s data folder before you go on.
+need-chat-unsaved = Codex could not save the last turn of { $name }: { $error }. The answer is kept here, but that chat may not remember the turn. Make room on the drive with Codex’s data folder before you continue.

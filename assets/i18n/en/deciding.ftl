@@ -29,7 +29,7 @@ decide-flag-run = The run’s ID, as “runs” shows it
 decide-flag-turn = The turn’s number, counted from 1 as in the timeline
 decide-flag-commit = Also commit the change, and nothing else
 decide-flag-branch = Put the change on a new branch, and leave the folder alone
-decide-flag-message = The commit’s message, in the place of the one made from the task
+decide-flag-message = The commit’s message, instead of the one made from the task
 decide-flag-no-checks = Do not run the Checks on the change together with the folder
 
 decide-model-comments = The user has looked at the work on this task, and has the comments below. The work so far is in the files. Deal with each comment, and leave the rest of the work as it is.

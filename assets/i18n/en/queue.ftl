@@ -3,21 +3,21 @@
 queue-status-off = The queue is off.
 queue-status-starts-at = The queue starts at { $time }.
 queue-status-running = The queue is running.
-queue-status-quota = The queue waits for the quota's reset at { $time }.
-queue-status-needs-you = All that is left in the queue needs you.
+queue-status-quota = The queue waits for the quota’s reset at { $time }.
+queue-status-needs-you = Everything left in the queue needs you.
 queue-out-of-turns = The queue has used its budget of { $turns ->
         [one] one turn
        *[other] { $turns } turns
-    }. Start it again to go on.
-queue-out-of-tokens = The queue has used its budget of { $tokens } tokens. Start it again to go on.
-queue-fail-alike = The queue has stopped, because { $count } tasks in a row failed alike: { $reason }
+    }. Start it again to continue.
+queue-out-of-tokens = The queue has used its budget of { $tokens } tokens. Start it again to continue.
+queue-fail-alike = The queue has stopped, because { $count } tasks in a row failed in the same way: { $reason }
 queue-task-begun = This task has already begun.
 queue-task-blank = A task needs a text.
 queue-id-taken = Another run has just been given the same ID. Nothing was queued; please try again.
-queue-after-deleted = The run from whose result it should start has been deleted.
-queue-after-stopped = The run from whose result it should start did not finish: { $task }
-queue-after-discarded = The result from which it should start has been discarded: { $task }
-queue-after-no-files = The run from whose result it should start has no recorded files.
+queue-after-deleted = The run that this task builds on has been deleted.
+queue-after-stopped = The run that this task builds on did not finish: { $task }
+queue-after-discarded = The result that this task builds on has been discarded: { $task }
+queue-after-no-files = The run that this task builds on has no recorded files.
 queue-after-other-project = The run { $run } belongs to another project.
 queue-after-circle = These tasks would wait for each other.
 decide-refused-before-earlier = This change builds on that of { $run }, which has to be accepted first: { $task }
@@ -29,9 +29,9 @@ queue-setting-turns-help = The limit for all runs together. Further turns wait.
 
 ## Lists
 
-queue-list-empty = The list holds no task.
+queue-list-empty = The list contains no task.
 queue-list-all-ticked = Every item of the list is ticked.
-queue-list-too-long = The list holds { $count } tasks. At most { $limit } can be added at once.
+queue-list-too-long = The list contains { $count } tasks. At most { $limit } can be added at once.
 queue-list-bad-json = The list is not a valid JSON array: { $cause }
 queue-list-bad-entry = Entry { $number } of the list is neither a text nor an object with a “title”.
 queue-list-in = { $path }: { $why }
@@ -41,7 +41,7 @@ queue-list-stray = Left out, since it belongs to no item: { $line }
 
 queue-about = Queue tasks, and work through them
 queue-about-add = Add one task, or one for each item of a list
-queue-about-run = Run the queued tasks until nothing can go on
+queue-about-run = Run the queued tasks until none can continue
 queue-flag-each = A list of tasks: plain lines, a Markdown list, or a JSON array
 queue-flag-after = Start from the result of this run, once it has finished
 queue-flag-jobs = How many runs work at once (2 unless set in the window)
@@ -67,7 +67,7 @@ queue-add = { $count ->
        *[other] Queue { $count } tasks
     }
 queue-help-off = A queued task works in a copy of the files as they are now. It begins once you start the queue.
-queue-help-on = A queued task works in a copy of the files as they are now. The queue is on, so it begins in its turn.
+queue-help-on = A queued task works in a copy of the files as they are now. The queue is on, so it begins when a place is free.
 queue-open-list = Open a list…
 queue-list-help = Paste plain lines, a Markdown list or a JSON array above. Each item becomes a run.
 queue-read-nothing = No tasks yet

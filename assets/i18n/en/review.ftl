@@ -44,8 +44,8 @@ changes-tests-deleted = Tests were deleted: { $path }
 changes-tests-skipped = Tests were switched off: { $path }
 changes-test-configuration = The test configuration changed: { $path }
 changes-ci-configuration = The CI configuration changed: { $path }
-changes-not-recorded = Could not be recorded, so it is no part of the change: { $path }
-changes-included-file = An ignored file was changed, and is no part of the change: { $path }
+changes-not-recorded = Could not be recorded, so it is not part of the change: { $path }
+changes-included-file = An ignored file was changed, and is not part of the change: { $path }
 changes-more-findings = { $count ->
         [one] 1 more deserves a look.
        *[other] { $count } more deserve a look.
@@ -82,18 +82,18 @@ changes-delete-open = Its change has not been accepted, and is lost with it.
 diff-comment-on = Comment on line { $line }
 diff-comment-on-removed = Comment on removed line { $line }
 changes-comment = What should change here?
-changes-comment-save = Keep the comment
+changes-comment-save = Save the comment
 changes-removed-line = { $path }, removed line { $line }
 changes-follow-up = { $count ->
-        [0] Ask for changes…
+        [0] Send back…
         [one] Send 1 comment…
        *[other] Send { $count } comments…
     }
 changes-follow-up-title = Back to the team
 changes-follow-up-help = { $count ->
-        [0] A new run goes on with this change and its chats. To comment on a line, click its number in the diff.
-        [one] A new run goes on with this change and its chats, and gets your comment on one line.
-       *[other] A new run goes on with this change and its chats, and gets your comments on { $count } lines.
+        [0] A new run continues with this change and its chats. To comment on a line, click its number in the diff.
+        [one] A new run continues with this change and its chats, and gets your comment on one line.
+       *[other] A new run continues with this change and its chats, and gets your comments on { $count } lines.
     }
 changes-follow-up-general = On the change as a whole
 changes-follow-up-confirm = Send to the team
@@ -116,10 +116,10 @@ isolation-switch = Work in a copy
 isolation-help = Your folder stays untouched until you accept the change. Any number of such runs can work at once.
 isolation-whole = May change the whole project
 isolation-whole-help = Otherwise the agents write only to workspace/ in the copy.
-isolation-script = Set the copy up with this script
+isolation-script = Set up the copy with this script
 isolation-script-own = It is from .codex/environments/environment.toml, and runs in the sandbox.
 isolation-script-proposed = It is proposed from the project’s lock files, and runs in the sandbox.
-isolation-looking = Looking for a set-up script…
+isolation-looking = Looking for a setup script…
 isolation-fact = working copy
 isolation-at-work = { $count ->
         [one] 1 run works in a copy
@@ -132,5 +132,5 @@ space-checkpoints = Checkpoints
 space-checkpoints-help = The files before and after each turn. Deleting a run frees its share.
 space-copies = Working copies
 space-copies-help = They are used again, so that dependencies and builds stay.
-space-free = Free space
+space-free = Free up space
 space-free-help = Removes the copies and checkpoints that no run needs.

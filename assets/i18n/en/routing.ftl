@@ -15,7 +15,7 @@ need-time-budget = The run has used its budget of { $minutes ->
        *[other] { $minutes } minutes
     }.
 need-foreign-turn = Someone else started a turn in the chat of { $name }. Its answer is not routed.
-need-chat-held = The chat of { $name } is open in another Codex client. Close it there, go on in a copy, or send through that client’s queue.
+need-chat-held = The chat of { $name } is open in another Codex client. Close it there, continue in a copy, or send through that client’s queue.
 need-chat-gone = The chat of { $name } is archived or no longer exists.
 need-undelivered = The message to { $name } could not be confirmed. { $why }
 need-login = Codex refused the login. Sign in again, then try again.
@@ -41,7 +41,7 @@ need-ask = { $question }
 
 remedy-go-on = Resume
 remedy-renew = Renew the budget
-remedy-new-chat = Go on in a new chat
+remedy-new-chat = Continue in a new chat
 remedy-do-the-rest = Do the rest
 remedy-send = Send
 remedy-let-through = Let it through once
@@ -92,7 +92,7 @@ event-retry-wait = { $name } tries again: { $until }
 event-stalled = The watchdog interrupted { $name }: no progress
 event-too-long = The watchdog interrupted { $name }: the turn took too long
 event-chat-made = New chat for { $name }
-event-chat-replaced = { $name } goes on in another chat
+event-chat-replaced = { $name } continues in another chat
 event-plan-offered = The manager answered with a team plan
 event-left-in-queue = The message to { $name } is still in the queue of another Codex client, and may yet be answered there.
 
@@ -128,8 +128,8 @@ order-may-not-plan = { $name } is not a manager that may propose a team.
 order-already-sent = The message has already been sent.
 order-already-running = A run is already under way in this project.
 order-need-gone = This has already been dealt with.
-order-wrong-remedy = That is no way on from here. { $reason }
-order-cut-turn-not-queued = The turn of { $name } was cut off, and cannot go on through the queue. Close the chat there, or go on in a copy.
+order-wrong-remedy = That does not apply here. { $reason }
+order-cut-turn-not-queued = The turn of { $name } was cut off, and cannot continue through the queue. Close the chat there, or continue in a copy.
 order-may-not-queue = { $name } cannot be reached through the queue: the other client would run the turn in its own sandbox.
 order-empty-result = There is no text to send on.
 order-needs-route = The text has no status that leads on. Choose its route: { $known }.

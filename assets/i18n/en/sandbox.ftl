@@ -1,4 +1,4 @@
-sandbox-network = Their commands may reach
+sandbox-network = Network access for commands
 sandbox-network-none = No network
 sandbox-network-packages = Package registries
 sandbox-network-all = Everything
@@ -18,9 +18,9 @@ sandbox-flag-allow-network = Let this run’s commands reach every host
 sandbox-flag-allow-git = Let this run’s agents make Git commits
 
 sandbox-dead = Codex’s sandbox cannot start here, so every command would fail. On Linux it needs user namespaces, which containers and AppArmor often forbid. Codex says: { $cause }
-sandbox-landlock = Codex is set to its old sandbox, which cannot keep agents from this app’s data. Remove “use_legacy_landlock” from Codex’s config.toml.
+sandbox-landlock = Codex is set to its old sandbox, which cannot keep agents from this program’s data. Remove “use_legacy_landlock” from Codex’s config.toml.
 sandbox-config-unknown = The permissions in Codex’s config.toml have a form that this version does not know, so no sandbox can be made from them: { $cause }
-sandbox-path-unfit = Codex’s sandbox cannot be given { $path }, since the path has one of the signs [ ] * ?. Rename that folder.
+sandbox-path-unfit = Codex’s sandbox cannot be given { $path }, since the path has one of the characters [ ] * ?. Rename that folder.
 sandbox-git-foreign = { $path } names a repository that does not list this folder as a worktree or submodule, so it is not opened for commits. If the folder was moved, run “git worktree repair” there.
 sandbox-git-redirected = { $path } makes Git take its hooks and settings from another folder, and an agent may have written it. Look at it and remove it before you use Git here.
 
@@ -28,7 +28,7 @@ sandbox-gaps-title = The sandbox is weaker on this computer
 sandbox-gaps-accept = Work with these limits
 sandbox-gaps-unaccepted = The sandbox is weaker on this computer. Read the notice at the top of the window, and accept it first.
 sandbox-gap-warning = The sandbox is weaker on this computer: { $gap }
-sandbox-gap-read-bans = Agents can read all your files, also those that your Codex profile bans and this app’s data.
+sandbox-gap-read-bans = Agents can read all your files, also those that your Codex profile bans and this program’s data.
 sandbox-gap-saved-rules = A command that you once told Codex always to allow runs outside the sandbox.
 sandbox-gap-open-network = A program that ignores proxy settings can reach the network.
 sandbox-gap-other-runs = Agents can read the long handoffs, checkpoints and working copies of other runs, and the package caches of other projects.

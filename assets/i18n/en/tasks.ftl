@@ -8,7 +8,7 @@ tasks-tab-alerts = { $count ->
 tasks-tab-health = Health
 tasks-unreadable = The task ledger cannot be read
 tasks-dispatching = Dispatch
-tasks-dispatching-help = Runs the daemon while this window is open: it hands out tasks, reminds workers and tells the leader. That costs model turns.
+tasks-dispatching-help = Runs the daemon while this window is open: it hands out tasks, reminds workers and tells the leader. That costs turns.
 tasks-daemon-elsewhere = Daemon running
 tasks-start-daemon = Start dispatching
 tasks-no-daemon = { $count ->
@@ -16,10 +16,10 @@ tasks-no-daemon = { $count ->
    *[other] { $count } tasks are queued, but no daemon is running to hand them out.
 }
 tasks-empty = No jobs yet
-tasks-empty-text = A leader splits a job into tasks. Each worker, an agent that carries tasks out, gets one at a time, and the leader hears when it has ended. Workers can be Codex agents, OpenClaw agents or both.
+tasks-empty-text = A leader splits a job into tasks. Each worker, an agent that carries tasks out, gets one at a time, and the leader is told when it has ended. Workers can be Codex agents, OpenClaw agents or both.
 tasks-import-title = A task-bridge folder was found
-tasks-import-text = Its jobs and tasks in { $path } can be taken over. From then on, use this program in the place of task-bridge.
-tasks-import-running = task-bridge's daemon is still running. Stop it first.
+tasks-import-text = Its jobs and tasks in { $path } can be taken over. From then on, use this program instead of task-bridge.
+tasks-import-running = task-bridge’s daemon is still running. Stop it first.
 tasks-import = Take over
 
 tasks-needs-attention = Needs attention
@@ -29,9 +29,9 @@ tasks-progress = { $done } of { $all } done
 tasks-count = { $state }: { $count }
 tasks-current = Current
 tasks-make-current = Make current
-tasks-current-help = The leader hears only of the current job's tasks.
+tasks-current-help = The leader is only told about the current job’s tasks.
 tasks-no-alerts = No alerts
-tasks-no-alerts-text = Failed messages, silent workers, and the current job's blocked or failed tasks appear here.
+tasks-no-alerts-text = Failed messages, silent workers, and the current job’s blocked or failed tasks appear here.
 tasks-skipped = { $count ->
     [one] One damaged file was skipped
    *[other] { $count } damaged files were skipped
@@ -58,7 +58,7 @@ tasks-evidence = Evidence (detail.md)
 tasks-history = History
 tasks-more = More for this task
 tasks-copy-id = Copy ID
-tasks-ended-by-hand = The user ended this task by hand. This is no report of its worker.
+tasks-ended-by-hand = The user ended this task by hand. This is not a report from its worker.
 tasks-mark-done = Mark as done
 tasks-mark-failed = Mark as failed
 tasks-event-created = Created
@@ -80,8 +80,8 @@ tasks-event-followed-up = The leader was asked what follows
 tasks-team = Team
 tasks-set-up-team = Set up team…
 tasks-add-agent = Add Codex agent
-tasks-add-agent-help = Lets an agent of the open project take tasks. It may then also write to the ledger's folder.
-tasks-leads = Creates tasks and hears of their ends
+tasks-add-agent-help = Lets an agent of the open project take tasks. It may then also write to the ledger’s folder.
+tasks-leads = Creates tasks and is told when they end
 tasks-busy = { $count ->
     [0] Busy
    *[other] Busy · { $count } queued
@@ -120,7 +120,7 @@ tasks-create = Create
 tasks-requeue = Queue again
 tasks-title = Title
 tasks-notify = Notify
-tasks-notify-help = The agent that hears of each task's end. The new job becomes the current one.
+tasks-notify-help = The agent that is told when a task ends. The new job becomes the current one.
 tasks-requirement-help = The worker knows nothing else: name the goal, the folder and what counts as done.
 tasks-worker = Worker
 tasks-worker-help = Without a worker the task waits.

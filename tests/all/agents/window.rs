@@ -63,7 +63,7 @@ fn a_new_user_opens_a_codex_folder_and_builds_a_team() {
 
     window.click("Adopt a chat");
     window.write("codex://threads/1234");
-    window.wait_for("This is no chat ID");
+    window.wait_for("This is not a chat ID");
     window.key(Modifiers::COMMAND, Key::A);
     window.write(&format!(" codex://threads/{} ", chats[1].to_uppercase()));
     press(&mut window, Key::Enter);

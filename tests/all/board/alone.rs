@@ -47,7 +47,7 @@ fn the_settings_try_the_command_and_say_why_it_fails() {
     window.wait_for("7 no phone");
     window.fill("Run a command", "cat >> events.jsonl");
     window.click("Send a test event");
-    window.wait_for("The command took the test event.");
+    window.wait_for("The command received the test event.");
     window.until(|view| view.settings.notify_command == "cat >> events.jsonl");
     assert_eq!(events(&stage)[0]["event"], "test");
 }

@@ -60,7 +60,7 @@ fn accepting_all_sets_aside_what_conflicts_or_fails_together_and_keys_decide_the
     ];
     let tasks = tasks.map(|(name, command)| format!("{name} RUN<{command}>END"));
     let (mut window, _) = board(&stage, &workflow, tasks.to_vec());
-    window.wait_for("at most 4 routed turns");
+    window.wait_for("at most 4 turns");
     window.configure(|settings| settings.notify_command = "cat >> events.jsonl".to_owned());
     window.click("Start queue");
     window.wait_for("Accept all that pass (4)");
@@ -129,7 +129,7 @@ fn queued_tasks_are_moved_edited_chained_and_removed_and_the_inbox_names_them() 
     let stage = obedient();
     let workflow = flow("start A ask stop").node("ask", json!({"question": "Go on?"}));
     let (mut window, project) = board(&stage, &workflow, ["One", "Two", "Three"].map(String::from).to_vec());
-    window.wait_for("at most 3 routed turns");
+    window.wait_for("at most 3 turns");
     await_queued(&mut window, "One Two Three");
     choose_card(&mut window, "One");
     window.key(Modifiers::SHIFT, Key::ArrowDown);

@@ -143,7 +143,7 @@ fn a_status_is_renamed_everywhere_and_its_deletion_names_its_uses() {
     let mut board = Board::with(flow("start A [Go] B [Done] stop").workflow());
     board.key(BARE, Key::S);
     board.fill("Name of Go", "done");
-    assert!(board.shows("There already is a status"));
+    assert!(board.shows("There is already a status"));
     let label = board.card("Go");
     board.fill("Name of Go", "Onward");
     board.key(BARE, Key::Enter);

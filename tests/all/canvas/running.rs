@@ -152,7 +152,7 @@ fn a_template_takes_the_test_command_of_the_agents_folder() {
     window.click("Build and review");
     window.write("Build the shop.");
     window.wait_for("Found from package.json");
-    assert!(window.shows("npm test") && window.shows("at most 10 routed turns"), "{:#?}", window.labels());
+    assert!(window.shows("npm test") && window.shows("at most 10 turns"), "{:#?}", window.labels());
     window.click("Use the template");
     window.click("Auto Start");
     window.until(|view| end(view) == Some(End::StopNode));

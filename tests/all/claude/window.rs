@@ -52,7 +52,7 @@ fn without_claude_code_only_the_providers_of_codex_are_offered() {
     chat.window.click("Provider");
     chat.window.expect(|window| window.shows("Ollama") && !window.shows("Claude Code"));
     chat.window.click("Ollama");
-    chat.window.wait_for("The name that the provider has for it.");
+    chat.window.wait_for("The provider’s name for the model.");
     chat.window.fill("Model", "small");
 
     chat.window.until(|view| {

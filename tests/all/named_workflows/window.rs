@@ -78,7 +78,7 @@ fn a_new_run_takes_its_task_files_and_images_to_the_chosen_workflows_first_agent
     window.click("Attach files");
     window.wait_for("Remove notes.txt");
     ["Workflow", "Bugfix"].into_iter().for_each(|label| window.click(label));
-    window.wait_for("at most 2 routed turns");
+    window.wait_for("at most 2 turns");
     window.click("Start the run");
     window.until(|view| view.projects[&id].state.run.as_ref().is_some_and(|run| run.end.is_some()));
 

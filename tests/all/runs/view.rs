@@ -82,7 +82,7 @@ fn a_run_is_read_replayed_rewound_and_deleted() {
     window.click("Rewind to here…");
     window.wait_for("No file in the project’s folder is changed");
     window.fill("Handoff from Reviewer", "Use a table.");
-    window.click("Run on from here");
+    window.click("Run again from here");
     window.wait("the rewound run's end", |window| window.shows("Rewound") && window.shows("Finished"));
     window.click("Timeline");
     window.wait_for("Last answer");
@@ -147,7 +147,7 @@ fn the_form_starts_a_run_beside_one_of_task_bridge() {
     window.click("Back to the runs");
 
     window.click("New Codex Team run");
-    window.fill("Request", "Paint the shed.");
+    window.fill("Task", "Paint the shed.");
     window.fill("Repository", "absent");
     window.click("Start");
     window.wait_for("The folder absent does not exist.");

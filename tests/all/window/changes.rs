@@ -76,7 +76,7 @@ fn a_task_goes_through_a_comment_to_a_commit_without_the_file_that_was_left_out(
     window.click("Side by side");
     window.click("Comment on line 20");
     window.write("Make it 15.");
-    for label in ["Keep the comment", "Send 1 comment…", "Send to the team"] {
+    for label in ["Save the comment", "Send 1 comment…", "Send to the team"] {
         window.click(label);
     }
     window.wait_for("discount = 15");

@@ -74,7 +74,7 @@ fn needs_of_several_projects_are_visited_in_turn_and_settled_each_in_its_own() {
 
     window.wait_for("Reject and end here");
     window.fill("Your reply", "Yes, on Monday.");
-    window.click("Approve and go on");
+    window.click("Approve and continue");
     window.wait_for("1 needs you");
     stage.await_requests(3);
     assert!(stage.turns_of("B")[0].last_user().contains("Yes, on Monday."));
@@ -88,7 +88,7 @@ fn a_result_is_skipped_and_a_run_is_stopped() {
     let stage = Stage::quiet();
     let mut window = waiting(&stage, &[("Shop", flow("start A B").agent("A", json!({"forward": false})))]);
     let end = |window: &mut Window, action| {
-        window.click("More ways on");
+        window.click("More options");
         window.click(action);
         window.until(have_ended);
         window.handle.view().projects[&"Shop".into()].state.run.as_ref().unwrap().end
