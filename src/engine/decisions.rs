@@ -52,6 +52,7 @@ impl Engine<'_> {
                 }
                 self.pass_on(&inbox_item, handoff, payload);
             }
+            (Decision::Outdated, _) => unreachable!("no inbox item allows it"),
             (Decision::Pick(number), _) => self.take_users_pick(&inbox_item, number)?,
             (Decision::Answer(text), _) => self.reply(inbox_item, text, false),
             (Decision::Reject(text), _) => self.reply(inbox_item, text, true),

@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::Engine;
-use crate::journal::Event;
+use crate::journal::{Event, Fate};
 use crate::model::handoff::{Payload, Source};
-use crate::model::inbox::{Cause, Given, InboxItem};
+use crate::model::inbox::{Cause, Decision, Given, InboxItem};
 use crate::msg;
 use crate::workflow::graph::{Edge, Graph};
 use crate::workflow::round::{self, Lineage, Round, Superseded};
-use crate::workflow::{FAILURE, same_status, status_title};
+use crate::workflow::{FAILURE, Kind, same_status, status_title};
 
 impl Engine<'_> {
     /// Marks a result that leaves `from` by several `ways` with a round for each Join in which they meet again.
@@ -49,7 +49,48 @@ impl Engine<'_> {
         self.run().superseded.retain(|(_, superseded)| carried.contains(&superseded.round));
     }
 
-    fn record_outdated(&mut self, payload: &Payload) {
+    /// Whether a result that goes on from this node can only end in Joins in which it no longer counts.
+    pub(super) fn is_in_vain(&self, node: usize, payload: &Payload) -> bool {
+        let Some(run) = self.state.open_run().filter(|run| !run.superseded.is_empty()) else { return false };
+        let graph = &run.graph;
+        let is_join = |node: usize| matches!(graph.kind(node), Kind::Join {});
+        let is_onward = |edge: Edge| !edge.second && !graph.is_failure_route(edge);
+        let mut on_its_way = graph.reach([node], |edge| is_onward(edge) && !is_join(edge.to));
+        on_its_way.push(node);
+
+        let mut into_joins = Vec::new();
+        for passed in on_its_way {
+            let onward: Vec<Edge> = graph.leaving(passed).iter().copied().filter(|&edge| is_onward(edge)).collect();
+            if onward.is_empty() {
+                return false;
+            }
+            into_joins.extend(onward.into_iter().filter(|edge| is_join(edge.to)));
+        }
+        let is_left_out = |edge: &Edge| {
+            run.superseded.iter().any(|(_, superseded)| payload.lineage.is_outdated(edge.to, edge.wire, superseded))
+        };
+        !into_joins.is_empty() && into_joins.iter().all(is_left_out)
+    }
+
+    /// Takes back each request for a review whose result would be left out whatever the user said.
+    pub(super) fn withdraw_outdated_reviews(&mut self) {
+        let is_outdated = |inbox_item: &&InboxItem| {
+            let is_review = matches!(inbox_item.cause, Cause::Ask { .. } | Cause::NotForwarded);
+            let node = self.state.open_run().zip(inbox_item.node.as_ref());
+            let held = node.and_then(|(run, node)| run.graph.index_of(node)).zip(inbox_item.payload.as_ref());
+            is_review && inbox_item.holds_work() && held.is_some_and(|(node, payload)| self.is_in_vain(node, payload))
+        };
+        let outdated: Vec<InboxItem> = self.state.inbox_items.iter().filter(is_outdated).cloned().collect();
+        for inbox_item in outdated {
+            self.state.inbox_items.retain(|open| open.id != inbox_item.id);
+            self.record(Event::Decided { inbox_item: inbox_item.id, decision: Decision::Outdated });
+            if let Some(index) = self.find(|open| Some(&open.content.id) == inbox_item.handoff.as_ref()) {
+                self.close(index, Fate::Answered);
+            }
+        }
+    }
+
+    pub(super) fn record_outdated(&mut self, payload: &Payload) {
         self.record(Event::Note { msg: msg!("event-outdated", name = payload.maker()), problem: false });
     }
 

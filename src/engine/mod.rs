@@ -324,6 +324,7 @@ impl Engine<'_> {
         self.return_unheard_steering();
         self.work_on_files();
         self.advance_batches();
+        self.withdraw_outdated_reviews();
         self.end_if_idle();
         if self.state.is_running() {
             self.fire_schedules();

@@ -221,6 +221,7 @@ impl Engine<'_> {
         let graph = self.graph();
         let id = graph.nodes[node].id.clone();
         match graph.kind(node) {
+            Kind::Ask { .. } if self.is_in_vain(node, &payload) => self.record_outdated(&payload),
             Kind::Ask { question } => {
                 let reason = Envelope::parse(payload.text()).map(|envelope| envelope.reason).unwrap_or_default();
                 let inbox_item =

@@ -245,6 +245,7 @@ impl Event {
             Event::Added { addition } => addition.line(300)?,
             Event::NeedsYou { inbox_item } => inbox_item.reason(),
             Event::Decided { decision: Decision::Skip, .. } => msg!("event-skipped"),
+            Event::Decided { decision: Decision::Outdated, .. } => msg!("event-review-outdated"),
             Event::Decided { .. } => msg!("event-settled"),
             Event::Queued { content } => queued(content),
             Event::Attempt { name, number: 1.., .. } => msg!("event-nudged", name = name),

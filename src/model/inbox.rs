@@ -213,6 +213,8 @@ pub enum Decision {
     Pick(u32),
     /// Gives up this result or message. The rest of the run goes on.
     Skip,
+    /// Not the user's to give: a newer round has taken the held result's place, so there is nothing left to decide.
+    Outdated,
 }
 
 impl InboxItem {
@@ -283,7 +285,7 @@ impl InboxItem {
             Decision::Switch { new_chat, model: None } => self.is_stuck() && *new_chat,
             Decision::Fork | Decision::Queue => self.cause == Cause::ChatHeld,
             Decision::CheckAgain => self.is_at_check() || self.is_after_failed_check(),
-            Decision::Pick(_) => false,
+            Decision::Pick(_) | Decision::Outdated => false,
             Decision::Skip => self.handoff.is_some() || self.payload.is_some() || self.of_item.is_some(),
         }
     }

@@ -84,6 +84,7 @@ pub enum StopState {
 impl StopState {
     /// The state once the user has decided on a piece of the run's work. To send any of it on is to ask for the rest.
     pub fn after(self, decision: &Decision) -> Self {
-        if self == StopState::Reached && *decision != Decision::Skip { StopState::Overruled } else { self }
+        let sends_on = !matches!(decision, Decision::Skip | Decision::Outdated);
+        if self == StopState::Reached && sends_on { StopState::Overruled } else { self }
     }
 }

@@ -82,6 +82,7 @@ event-routed = { $name }: { $status }
 event-counted = Zähler: { $count } von { $limit }
 event-joined = Alle Zweige sind eingetroffen
 event-outdated = Nicht zusammengeführt, weil eine neuere Runde begonnen hat: { $name }
+event-review-outdated = Wartet nicht mehr auf dich, weil eine neuere Runde begonnen hat
 event-join-left = Eine Zusammenführung blieb unvollständig, mit: { $names }
 event-steered = Du hast bei { $name } eingegriffen: { $text }
 event-check-passed = Prüfung bestanden: { $command }

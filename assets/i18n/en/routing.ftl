@@ -82,6 +82,7 @@ event-routed = { $name }: { $status }
 event-counted = Counter: { $count } of { $limit }
 event-joined = All branches have arrived
 event-outdated = Left out of the Join, since a newer round has begun: { $name }
+event-review-outdated = No longer waits for you, since a newer round has begun
 event-join-left = A Join was left half filled, with: { $names }
 event-steered = You steered { $name }: { $text }
 event-check-passed = Check passed: { $command }

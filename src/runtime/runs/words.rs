@@ -27,6 +27,7 @@ impl Timeline {
             Decision::Switch { .. } => msg!("chats-you-changed-chat"),
             Decision::Pick(number) => msg!("items-you-picked", number = *number),
             Decision::Skip => msg!("runs-you-skipped"),
+            Decision::Outdated => msg!("event-review-outdated"),
             Decision::Send { .. } => msg!("runs-you-sent"),
             Decision::CheckAgain => msg!("check-you-ran-again"),
             Decision::Resume | Decision::Fork | Decision::Queue => msg!("runs-you-resumed"),

@@ -57,6 +57,56 @@ fn a_result_that_comes_after_its_round_was_superseded_is_left_out() {
     assert_eq!(rig.end_of_run(), Some(End::AllDone));
 }
 
+/// The texts that wait for the user's review.
+fn under_review(rig: &Rig) -> Vec<&str> {
+    rig.state.inbox_items.iter().filter_map(|inbox_item| Some(inbox_item.payload.as_ref()?.text())).collect()
+}
+
+/// A run in which a failed `lint` sends the work back to A, beside the `other` branches.
+fn linted_beside(other: &str) -> Rig {
+    let workflow = flow(&format!("start A lint:pass join Ship; lint:fail rounds=5 A; {other}"));
+    let mut workflow = workflow.node("lint", json!({"kind": "check", "command": "lint"}));
+    if other.contains("ask") {
+        workflow = workflow.node("ask", json!({"question": "Good?"}));
+    }
+    if other.contains("Manual") {
+        workflow = workflow.agent("Manual", json!({"forward": false}));
+    }
+    let mut rig = Rig::started(&workflow);
+    rig.answer("A", "v1");
+    rig.check("lint", 1);
+    rig.answer("A", "v2");
+    rig.check("lint", 0);
+    rig
+}
+
+#[test]
+fn a_question_about_a_superseded_round_is_taken_back_or_never_asked() {
+    let mut rig = linted_beside("A ask join");
+    assert_eq!(under_review(&rig), ["v2"]);
+    rig.decide(Decision::Answer(String::new()));
+    rig.answer("Ship", "Shipped.");
+    assert_eq!(rig.end_of_run(), Some(End::AllDone));
+
+    let mut rig = linted_beside("A Slow ask join");
+    rig.answer("Slow", "On v1");
+    rig.answer("Slow", "On v2");
+    assert_eq!(under_review(&rig), ["On v2"]);
+    assert_eq!(rig.log.iter().filter(|line| line.contains("Good?")).count(), 1);
+
+    let mut rig = linted_beside("A Manual join");
+    rig.answer("Manual", "On v1");
+    rig.answer("Manual", "On v2");
+    assert_eq!(under_review(&rig), ["On v2"]);
+}
+
+#[test]
+fn a_question_of_a_superseded_round_stays_if_its_answer_leads_anywhere_else() {
+    for other in ["A ask join; ask Publish", "A Docs join; A ask Publish"] {
+        assert_eq!(under_review(&linted_beside(other)), ["v1", "v2"], "{other}");
+    }
+}
+
 #[test]
 fn rounds_that_do_not_descend_from_each_other_join_separately() {
     let mut rig = Rig::started(&flow("start Boss One A; Boss Two A; A B join Ship; A C join"));
