@@ -229,7 +229,7 @@ pub(super) fn conclude(handle: &Handle, state: &WorkState, mut printer: Printer)
         printer.rest(state, None);
     } else {
         let timeline = handle.whole_run(run.id.clone()).wait()?;
-        printer.rest(state, timeline.result().and_then(|(turn, _)| turn.answer()));
+        printer.rest(state, timeline.result().map(|result| result.answer).as_deref());
     }
     Ok(if run.end.is_some_and(|end| end.is_finished()) { Exit::Finished } else { Exit::Paused })
 }

@@ -8,7 +8,7 @@ use crate::journal::run::EXCERPT_CHARACTERS;
 use crate::journal::{Event, Fate};
 use crate::model::handoff::{FollowUp, HandoffContent, Part, Payload, Purpose, Source};
 use crate::model::inbox::Cause;
-use crate::model::run::End;
+use crate::model::run::{End, StopState};
 use crate::msg;
 use crate::prompt::action::{self, Envelope};
 use crate::prompt::status;
@@ -232,7 +232,9 @@ impl Engine<'_> {
         record.failures_in_a_row = 0;
         record.forwarded = false;
         record.last = excerpt(payload.text(), LAST_WORK_CHARACTERS);
-        self.run().result = excerpt(status::split(payload.text()).0, EXCERPT_CHARACTERS);
+        if self.run().stop == StopState::Ahead {
+            self.run().result = excerpt(status::split(payload.text()).0, EXCERPT_CHARACTERS);
+        }
         let choices = self.route_choices(&content);
         let is_chosen =
             payload.status.as_ref().is_some_and(|status| choices.iter().any(|known| same_status(known, status)));

@@ -73,6 +73,7 @@ impl Engine<'_> {
         if routes.iter().any(|route| route.reaches_stop(&graph)) {
             passage.has_reached_stop = true;
             self.reach_stop();
+            self.take_as_result(&payload);
         }
         let arrivals = routes.iter().filter(|route| route.end == RouteEnd::Arrives);
         let last_edges: Vec<Edge> = arrivals.filter_map(|route| route.edges.last().copied()).collect();

@@ -100,7 +100,7 @@ pub struct Run {
     pub rejected: bool,
     /// The user gave up some of the work.
     pub skipped: bool,
-    /// The start of the last answer that was accepted.
+    /// The start of the answer that reached Stop, or else of the last one that was accepted.
     pub result: String,
 }
 

@@ -11,7 +11,7 @@ use crate::base::{AgentId, Arg, ChatId, HandoffId, Msg, NodeId, RunId, Time, Tur
 use crate::files::{Change, ObjectId};
 use crate::model::background::Addition;
 use crate::model::chat::{CommandResult, Outcome, TurnReport};
-use crate::model::handoff::{HandoffContent, Payload, Purpose};
+use crate::model::handoff::{HandoffContent, Part, Payload, Purpose};
 use crate::model::inbox::{Decision, InboxItem};
 use crate::model::items::{ItemLabel, ItemState};
 use crate::model::run::{End, Interruption, Spent};
@@ -55,6 +55,10 @@ pub enum Event {
     },
     /// A result has reached a Stop node for the first time in this run.
     StopReached,
+    /// These answers have reached a Stop node, and so are the run's result unless others follow.
+    ResultAtStop {
+        answers: Vec<Part>,
+    },
     NeedsYou {
         #[serde(rename = "need")]
         inbox_item: Box<InboxItem>,

@@ -41,7 +41,7 @@ pub struct RunRecord {
     pub name: String,
     /// The start of its task.
     pub task: String,
-    /// The start of the last answer that was handed on, or that ended a branch.
+    /// The start of the answer that reached Stop, or else of the last one.
     pub result: String,
     /// From the files at its start to its files now.
     pub files: Option<Change>,

@@ -76,10 +76,10 @@ fn facts(timeline: &Timeline) -> String {
 fn result(timeline: &Timeline) -> Vec<String> {
     let waits =
         timeline.run.record.inbox_item.iter().map(|inbox_item| format!("**{}**", plain(&inbox_item.to_string())));
-    let last = timeline.result().into_iter().flat_map(|(turn, route)| {
-        let said = t!("runs-report-last-word", name = plain(&turn.content.to));
-        let evidence = timeline.run.is_stored().then(|| turn.evidence().to_string());
-        [Some(said), quote(turn.words()), Some(list(route.as_deref().map(routed).into_iter().chain(evidence)))]
+    let last = timeline.result().into_iter().flat_map(|result| {
+        let said = t!("runs-report-last-word", name = plain(&result.names));
+        let evidence = result.evidence.filter(|_| timeline.run.is_stored()).map(|evidence| evidence.to_string());
+        [Some(said), quote(&result.words), Some(list(result.route.as_deref().map(routed).into_iter().chain(evidence)))]
     });
     waits.chain(last.flatten()).collect()
 }

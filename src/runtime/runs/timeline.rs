@@ -1,16 +1,19 @@
 //! A run's journal, read as steps: who worked on what, what it cost, and where each result went.
 
+mod result;
+
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use self::result::RunResult;
 use super::Listed;
 use crate::base::{ChatId, HandoffId, Msg, NodeId, RunId, Time};
 use crate::engine::{legal_actions, required_file};
 use crate::files::Change;
 use crate::journal::{Entry, Event};
 use crate::model::chat::{CommandResult, CommandRun, FileChange, Outcome, TurnReport};
-use crate::model::handoff::HandoffContent;
+use crate::model::handoff::{HandoffContent, Part};
 use crate::model::inbox::{Cause, Decision, InboxItem};
 use crate::model::project::Project;
 use crate::msg;
@@ -36,6 +39,8 @@ pub struct Timeline {
     pub seen: u64,
     /// False while more entries are known to wait.
     pub is_whole: bool,
+    /// The answers that reached Stop last.
+    at_stop: Vec<Part>,
     attempt: u32,
     /// The latest step of each open handoff.
     open: HashMap<HandoffId, usize>,
@@ -190,6 +195,7 @@ impl Timeline {
             counts,
             seen,
             is_whole,
+            at_stop: Vec::new(),
             attempt,
             open,
             inbox_items,
@@ -207,16 +213,6 @@ impl Timeline {
         let first = self.steps.iter().take(3).find_map(Step::turn).map(|turn| &turn.content.payload);
         let own = first.filter(|payload| payload.senders().is_empty() && !payload.text().trim().is_empty());
         own.map_or(&self.run.record.task, |payload| payload.text())
-    }
-
-    /// The last turn that was answered, and the route that the answer took.
-    pub fn result(&self) -> Option<(&Turn, Option<String>)> {
-        let is_result = |(_, turn): &(usize, &Turn)| {
-            turn.answer().is_some()
-                && turn.content.purpose.is_routed()
-                && turn.turn_reason != Some(TurnReason::AskedAgain)
-        };
-        self.sent().rfind(is_result).map(|(step, turn)| (turn, self.route_line(&self.steps[step])))
     }
 
     /// The nodes at which a route ends.
@@ -263,6 +259,7 @@ impl Timeline {
             Event::Counted { node, count, .. } => {
                 self.counts.extend(place(&node).map(|node| (self.steps.len(), node, count)));
             }
+            Event::ResultAtStop { answers } => self.at_stop = answers,
             Event::AttemptEnded { attempt } => self.attempt = attempt,
             Event::Checked { node, command, millis, result, .. } => {
                 let step = self.add(at - millis, place(&node), What::Check { command, millis, result });

@@ -61,3 +61,24 @@ fn a_turn_that_keeps_working_is_interrupted_at_the_budget_and_one_that_has_answe
     stage.resume(&[]).exits(0);
     assert_eq!(stage.order(), "A A");
 }
+
+#[test]
+fn the_printed_result_is_what_reached_stop() {
+    let checked = flow("start A tests:pass stop; tests:pass Notifier");
+    let judged = flow("start attempts A pick stop; Judge").node("attempts", json!({"count": 2}));
+    let cases = [
+        (flow("start A stop; A Notifier"), "\nBy A."),
+        (checked.node("tests", json!({"kind": "check", "command": "echo fine"})), "\nBy A."),
+        (flow("start A B join stop; A C join Notifier"), "\n### B\n\nBy B.\n\n### C\n\nBy C."),
+        (judged.node("pick", json!({"agent": "Judge"})), "\nBy A."),
+    ];
+    let stage = Stage::new(|request| match &*request.agent() {
+        "Judge" => "[Pick: 2]".to_owned(),
+        name => format!("By {name}."),
+    });
+    for (workflow, result) in cases {
+        let file = stage.file(&workflow);
+        let printed = stage.start_here(&["run", &file, "--write", "workspace", "--input", "Go."]).finish().exits(0).out;
+        assert!(printed.trim_end().ends_with(result), "{printed}");
+    }
+}

@@ -57,11 +57,11 @@ fn overview(ui: &mut Ui, timeline: &Timeline) {
     if timeline.task() != timeline.run.title() && !timeline.task().is_empty() {
         Fold::new(icon::FLAG, t!("runs-task")).show(ui, "task", |ui| markdown::show(ui, "text", timeline.task()));
     }
-    if let Some((turn, route)) = timeline.result().filter(|_| timeline.run.record.end.is_some() && timeline.is_whole) {
+    if let Some(result) = timeline.result().filter(|_| timeline.run.record.end.is_some() && timeline.is_whole) {
         card(ui, |ui| {
-            let facts: Vec<String> = [t!("runs-result-of", name = &turn.content.to)].into_iter().chain(route).collect();
+            let facts: Vec<String> = [t!("runs-result-of", name = &result.names)].into_iter().chain(result.route).collect();
             ui.label(caption(facts.join(" · ")));
-            let words = turn.words();
+            let words = result.words.as_str();
             let start = &words[..words.floor_char_boundary(RESULT_BYTES)];
             markdown::answer(
                 ui,
