@@ -31,6 +31,15 @@ const OUT_OF_REACH: [&str; 6] = [
 
 /// Codex has one code for these and for a usage limit, but they have no reset to wait for.
 const NO_CREDIT: [&str; 4] = ["Quota exceeded", "out of credits", "spend cap", "To use Codex with your ChatGPT plan"];
+/// What providers say of the same. Codex has no code for it, and passes their words on.
+const BILLING: [&str; 6] = [
+    "billing_hard_limit_reached",
+    "Billing hard limit has been reached",
+    "billing_not_active",
+    "check your billing details",
+    "insufficient_quota",
+    "credit balance is too low",
+];
 /// Codex says this of a dropped stream, and of a server's error within a stream.
 const STREAM_DROPPED: &str = "stream disconnected before completion";
 /// It may follow: the provider ended the response on purpose, as for a content filter.
@@ -108,6 +117,7 @@ pub fn turn_error(failure: &Failure) -> TurnError {
         ("apiKeySpendLimitExceeded" | "projectSpendLimitExceeded" | "organizationSpendLimitExceeded", _)
         | (_, Some(402)) => ErrorKind::NoCredit,
         ("usageLimitExceeded", _) => ErrorKind::UsageLimit,
+        _ if BILLING.into_iter().any(says) => ErrorKind::NoCredit,
         ("unauthorized", _) | (_, Some(401)) => ErrorKind::Login,
         _ if says(LOGIN_REFUSED) => ErrorKind::Login,
         _ if OUT_OF_REACH.into_iter().any(says) => ErrorKind::Passing,

@@ -149,6 +149,11 @@ impl Reply {
         Self { failure: Some((status, json!({"message": message}))), ..Self::default() }
     }
 
+    /// An HTTP error with a code of the provider's.
+    pub fn fail_with_code(status: u16, code: &str, message: &str) -> Self {
+        Self { failure: Some((status, json!({"code": code, "message": message}))), ..Self::default() }
+    }
+
     /// `resets` is in seconds since 1970.
     pub fn usage_limit(resets: i64) -> Self {
         let error = json!({"type": "usage_limit_reached", "resets_at": resets});
