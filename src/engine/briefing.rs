@@ -1,6 +1,6 @@
 //! Keeps a run's task and the user's additions in force in each of its chats, and revokes them afterwards.
 
-use super::long_texts::{Keep, Shortener};
+use super::long_texts::Shortener;
 use super::{Engine, Outgoing};
 use crate::base::text::sha256;
 use crate::base::{ChatId, NodeId};
@@ -95,7 +95,7 @@ impl Engine<'_> {
         let mut shortener = Shortener::new(self.env, Some(&run.id), &mut outgoing.files);
         let mut room = BACKGROUND_BYTES;
         for (name, heading, text) in texts {
-            outgoing.quoted.push((name, heading + &shortener.shorten(text, room, Keep::Start)));
+            outgoing.quoted.push((name, heading + &shortener.shorten(text, room)));
             room = room.saturating_sub(text.len());
         }
     }

@@ -8,7 +8,7 @@ use super::long_texts::Shortener;
 use super::{Engine, Outgoing, Way};
 use crate::base::ChatId;
 use crate::engine::state::Handoff;
-use crate::model::handoff::{HandoffContent, Purpose, message_id};
+use crate::model::handoff::{HandoffContent, Payload, Purpose, message_id};
 use crate::msg;
 use crate::prompt::{action, wording};
 use crate::workflow::graph::Graph;
@@ -68,17 +68,11 @@ impl Engine<'_> {
 
     /// The handoff as the model reads it. What the user typed into the chat goes as it is, however long.
     fn text_of(&self, content: &HandoffContent, outgoing: &mut Outgoing) -> String {
-        let lang = self.env.project.lang;
+        let word = |payload: &Payload| wording::content(content.purpose, payload, self.env.project.lang);
         if !content.purpose.is_routed() && content.purpose != Purpose::Paste {
-            return wording::content(content, lang);
+            return word(&content.payload);
         }
-        match Shortener::new(self.env, content.run.as_ref(), &mut outgoing.files).fit(&content.payload) {
-            Some(payload) => wording::content(
-                &HandoffContent { purpose: content.purpose, payload, ..HandoffContent::default() },
-                lang,
-            ),
-            None => wording::content(content, lang),
-        }
+        Shortener::new(self.env, content.run.as_ref(), &mut outgoing.files).fit(&content.payload, word)
     }
 
     /// The receiver's role, model and sandbox. While a run is open, its copy of the agent holds for every message.

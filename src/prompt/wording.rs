@@ -6,7 +6,7 @@ use super::{items, status};
 use crate::base::text::sha256;
 use crate::base::{Lang, Msg};
 use crate::i18n::text_in;
-use crate::model::handoff::{FollowUp, HandoffContent, Part, Purpose, Source};
+use crate::model::handoff::{FollowUp, Part, Payload, Purpose, Source};
 use crate::msg;
 use crate::workflow::Agent;
 use crate::workflow::graph::Graph;
@@ -76,10 +76,10 @@ pub fn diagnosis_role(lang: Lang) -> &'static str {
 }
 
 /// The message that carries a handoff.
-pub fn content(content: &HandoffContent, lang: Lang) -> String {
-    let own = content.payload.text();
+pub fn content(purpose: Purpose, payload: &Payload, lang: Lang) -> String {
+    let own = payload.text();
     let headed = |heading: String| format!("{MARK} {heading}\n\n{own}");
-    match content.purpose {
+    match purpose {
         Purpose::Start if own.trim().is_empty() => {
             format!("{MARK} {}", text_in(lang, &msg!("model-automation-started")))
         }
@@ -88,7 +88,7 @@ pub fn content(content: &HandoffContent, lang: Lang) -> String {
         Purpose::Prompt => format!("{}\n{}", text_in(lang, &msg!("model-standing-instructions")), fenced(own)),
         Purpose::Handoff | Purpose::Paste => {
             // A Start without text that leads to a Check has no task to pass on.
-            let parts = content.payload.parts.iter().filter(|part| part.from != Source::User || !part.text.is_empty());
+            let parts = payload.parts.iter().filter(|part| part.from != Source::User || !part.text.is_empty());
             let blocks: Vec<String> = parts.map(|part| block(part, lang)).collect();
             let closing = text_in(lang, &msg!("model-answer-here"));
             format!("{MARK} {}\n{closing}", blocks.join("\n\n"))

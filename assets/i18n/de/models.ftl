@@ -6,6 +6,7 @@ model-added-steering = Der Benutzer hat { $name } während der Arbeit gesagt:
 model-added-reply = Der Benutzer wurde gefragt: „{ $question }“ Seine Antwort:
 model-added-rejection = Der Benutzer wurde gefragt: „{ $question }“ Er hat das Ergebnis abgelehnt und dazu gesagt:
 model-text-cut = [Hier gekürzt. Lies den ganzen Text, bevor du antwortest. Er steht in der Datei { $path } ]
+model-texts-cut = [Die Texte oben sind gekürzt. Lies alle vollständig, bevor du antwortest. Sie stehen in der Datei { $path } ]
 model-ask-status = Welchen Status hat deine letzte Antwort? Arbeite nicht weiter. Antworte mit genau einer dieser Zeilen und sonst nichts:
 model-plan-team = Das Team jetzt:
 model-plan-task = Die Aufgabe des Teams:

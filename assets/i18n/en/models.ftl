@@ -6,6 +6,7 @@ model-added-steering = The user told { $name } during the work:
 model-added-reply = The user was asked “{ $question }”, and replied:
 model-added-rejection = The user was asked “{ $question }”, rejected the result, and said:
 model-text-cut = [Cut here. Read the whole text before you answer. It is in the file { $path } ]
+model-texts-cut = [The texts above are cut. Read all of them in full before you answer. They are in the file { $path } ]
 model-ask-status = Which status does your last answer have? Do no more work. Reply with exactly one of these lines, and nothing else:
 model-plan-team = The team now:
 model-plan-task = The team's task:

@@ -196,3 +196,23 @@ fn the_longest_chain_of_joins_needs_no_deep_stack() {
     rig.answer("A", "Built.");
     assert_eq!(rig.end_of_run(), Some(End::StopNode));
 }
+
+#[test]
+fn a_join_of_any_width_keeps_to_the_size_of_a_handoff_and_loses_nothing() {
+    let name = |number: usize| format!("W{number:075}");
+    for (width, bytes, files) in [(3, 20_000, 0), (3, 21_400, 3), (3, 90_000, 3), (100, 1000, 1), (500, 10, 1)] {
+        let paths: Vec<String> = (0..width).map(|number| format!("start {} join Ship", name(number))).collect();
+        let mut rig = Rig::started(&flow(&paths.join("; ")));
+        let answers: Vec<String> = (0..width).map(|number| format!("{number}:{}", "ä".repeat(bytes / 2))).collect();
+        for (number, answer) in answers.iter().enumerate() {
+            rig.answer(&name(number), answer);
+        }
+        let sent = rig.last("Ship");
+        assert!(sent.text.len() <= 64_000, "{width} of {bytes}: {}", sent.text.len());
+        assert_eq!(sent.files.len(), files, "{width} of {bytes}");
+        assert!(sent.files.iter().all(|(path, _)| sent.text.contains(path.to_str().unwrap())));
+        let readable: Vec<&String> = sent.files.iter().map(|(_, text)| text).chain([&sent.text]).collect();
+        assert!(answers.iter().all(|answer| readable.iter().any(|text| text.contains(answer))));
+        assert!(width > 100 || sent.text.contains(&format!("{}:ää", width - 1)), "each result shows its start");
+    }
+}
