@@ -72,6 +72,7 @@ problem-join-starves = Diese Zusammenführung wird nie voll: Einer ihrer Eingän
 problem-join-of-one = Diese Zusammenführung hat nur einen Eingang und wartet daher auf nichts.
 problem-join-exclusive = Diese Zusammenführung wartet auf Zweige, die sich ausschließen: Ein Ergebnis von { $name } nimmt nur einen davon.
 problem-stop-ends-repeats = Ein wiederkehrender Zeitplan führt zu diesem Stopp, der auch die Wiederholungen beendet.
+problem-wire-cut-by-stop = Die Verbindung zu „{ $name }“ wird nie genommen: Jedes Ergebnis erreicht hier auch den Stopp und beginnt dann keine weitere Runde. Setze einen Status vor den Stopp oder führe vom zweiten Ausgang eines Zählers dorthin.
 problem-manager-failure-route = Schlägt der Turn eines Managers fehl, pausiert der Lauf. Seine Fehler-Route wird nie genommen.
 problem-status-without-route = Der Status „{ $status }“ hat keine Route. Wird er gemeldet, pausiert der Lauf.
 edit-during-run = Während eines Laufs lassen sich Bausteine verschieben, aber nicht ändern oder neu verbinden.

@@ -72,6 +72,7 @@ problem-join-starves = This Join can never fill: one of its inputs gets no resul
 problem-join-of-one = This Join has only one input, so it waits for nothing.
 problem-join-exclusive = This Join waits for branches that exclude each other: a result of { $name } takes only one of them.
 problem-stop-ends-repeats = A repeating Schedule leads to this Stop, which ends the repeats too.
+problem-wire-cut-by-stop = The wire to “{ $name }” is never taken: each result here also reaches Stop, and then starts no further round. Put a Status before the Stop, or lead there from a Counter’s second output.
 problem-manager-failure-route = When a manager fails, the run pauses. Its Error route is never taken.
 problem-status-without-route = The status “{ $status }” has no route. If it is given, the run pauses.
 edit-during-run = During a run, nodes can be moved but not changed or rewired.

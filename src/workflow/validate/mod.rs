@@ -2,6 +2,7 @@
 
 mod sections;
 mod shape;
+mod stop;
 mod values;
 
 pub use shape::refusal;
@@ -27,6 +28,7 @@ pub fn problems(graph: &Graph, now: Time, zone: &dyn Zone) -> Vec<Problem> {
     report.nodes(now, zone);
     report.wiring();
     report.flow();
+    report.wires_cut_by_stop();
     report.sections();
     report.found.sort_by_key(|problem| problem.hint);
     report.found

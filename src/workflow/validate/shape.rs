@@ -197,7 +197,7 @@ impl Report<'_> {
 }
 
 /// The status that the wire's end lets through, if that is a filter.
-fn filter_of(graph: &Graph, edge: Edge) -> Option<String> {
+pub(super) fn filter_of(graph: &Graph, edge: Edge) -> Option<String> {
     if let Kind::Status { status } = graph.kind(edge.to) { Some(status_key(status)) } else { None }
 }
 

@@ -70,6 +70,11 @@ fn hints_do_not_block() {
         (flow("start A join B"), "only one input"),
         (flow("start A [X] B [Y] stop").agent("A", json!({"statuses": ["Y"]})), "no route"),
         (boss("start Boss [Fehler] A"), "never taken"),
+        (flow("start A B stop; B n=3 A"), "to “A” is never taken"),
+        (flow("start A B stop; B [Rework] A"), "to “A” is never taken"),
+        (flow("start A B [Done] stop; B [Done] C A"), "to “C” is never taken"),
+        (flow("start A B n=3 A; n stop"), "to “A” is never taken"),
+        (check("start A check:pass stop; check:pass A"), "to “A” is never taken"),
     ];
     for (flow, words) in cases {
         let found = problems_of(&flow.workflow());
@@ -81,6 +86,9 @@ fn hints_do_not_block() {
 fn usual_shapes_have_no_problems() {
     let flows = [
         flow("start A B [Rework] n=3 A; B [Done] stop"),
+        flow("start A B n=3 A; n:done stop"),
+        flow("start A B [Done] stop; B n=3 A"),
+        flow("start A B stop; B Notifier; B [Fehler] A"),
         flow("start A B join D [Again] A; A C join"),
         check("start A check:fail n=3 A"),
         check("start check:pass stop; check:fail A stop"),
