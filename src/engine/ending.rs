@@ -2,15 +2,15 @@
 
 use super::Engine;
 use crate::base::NodeId;
+use crate::base::text::excerpt;
 use crate::engine::state::{Handoff, HeldResult, Phase, Run};
+use crate::journal::run::EXCERPT_CHARACTERS;
 use crate::journal::{Event, Fate};
 use crate::model::handoff::{Part, Payload, Purpose, Source};
-use crate::base::text::excerpt;
-use crate::journal::run::EXCERPT_CHARACTERS;
-use crate::prompt::status;
 use crate::model::inbox::Cause;
 use crate::model::run::{End, Interruption, StopState};
 use crate::msg;
+use crate::prompt::status;
 
 impl Engine<'_> {
     /// Ends the Schedules and the monitoring. What is queued or running is still carried out.
@@ -31,7 +31,8 @@ impl Engine<'_> {
 
     /// What reaches Stop is the run's result, whatever other branches answer afterwards.
     pub(super) fn take_as_result(&mut self, payload: &Payload) {
-        let is_no_answer = |part: &&Part| matches!(part.from, Source::User | Source::Check { .. } | Source::Reply { .. });
+        let is_no_answer =
+            |part: &&Part| matches!(part.from, Source::User | Source::Check { .. } | Source::Reply { .. });
         let answers: Vec<Part> = payload.parts.iter().filter(|part| !is_no_answer(part)).cloned().collect();
         let Some(last) = answers.last() else { return };
         self.run().result = excerpt(status::split(&last.text).0, EXCERPT_CHARACTERS);

@@ -20,7 +20,6 @@ sandbox-flag-allow-git = Die Agenten dieses Laufs dürfen Git-Commits anlegen
 sandbox-dead = Die Sandbox von Codex kann hier nicht starten, jeder Befehl würde also fehlschlagen. Unter Linux braucht sie User-Namespaces, die Container und AppArmor oft verbieten. Codex meldet: { $cause }
 sandbox-landlock = Codex ist auf seine alte Sandbox eingestellt, die Agenten nicht von den Daten dieses Programms fernhalten kann. Entferne „use_legacy_landlock“ aus der config.toml von Codex.
 sandbox-config-unknown = Die Berechtigungen in der config.toml von Codex haben eine Form, die diese Version nicht kennt. Daraus lässt sich keine Sandbox bilden: { $cause }
-sandbox-path-unfit = Die Sandbox von Codex nimmt { $path } nicht an, weil der Pfad eines der Zeichen [ ] * ? enthält. Benenne den Ordner um.
 sandbox-git-foreign = { $path } verweist auf ein Repository, das diesen Ordner weder als Worktree noch als Submodul führt. Es wird deshalb nicht für Commits geöffnet. Wurde der Ordner verschoben, führe dort „git worktree repair“ aus.
 sandbox-git-redirected = Wegen { $path } holt Git seine Hooks und Einstellungen aus einem anderen Ordner, und die Datei könnte von einem Agenten stammen. Sieh sie dir an und entferne sie, bevor du hier Git benutzt.
 

@@ -20,7 +20,6 @@ sandbox-flag-allow-git = Let this run’s agents make Git commits
 sandbox-dead = Codex’s sandbox cannot start here, so every command would fail. On Linux it needs user namespaces, which containers and AppArmor often forbid. Codex says: { $cause }
 sandbox-landlock = Codex is set to its old sandbox, which cannot keep agents from this program’s data. Remove “use_legacy_landlock” from Codex’s config.toml.
 sandbox-config-unknown = The permissions in Codex’s config.toml have a form that this version does not know, so no sandbox can be made from them: { $cause }
-sandbox-path-unfit = Codex’s sandbox cannot be given { $path }, since the path has one of the characters [ ] * ?. Rename that folder.
 sandbox-git-foreign = { $path } names a repository that does not list this folder as a worktree or submodule, so it is not opened for commits. If the folder was moved, run “git worktree repair” there.
 sandbox-git-redirected = { $path } makes Git take its hooks and settings from another folder, and an agent may have written it. Look at it and remove it before you use Git here.
 

@@ -96,6 +96,16 @@ fn a_projects_path_may_have_brackets() {
 }
 
 #[test]
+fn the_data_folders_path_may_have_brackets() {
+    let mut stage = stage();
+    stage.set("CODEX_ORCHESTRATOR_HOME", stage.dir.join("[my] data"));
+    let script = each_succeeds(&["touch here", "cat ~/'[my] data/store.redb'", "touch ~/'[my] data/new'"]);
+    assert_eq!(probe(&stage, &script, &[]), ["YNN"; 2]);
+    assert_eq!(probe(&stage, &script, &["--isolate"]), ["YNN"; 2]);
+    assert!(stage.dir.join("[my] data/store.redb").exists());
+}
+
+#[test]
 fn another_client_can_open_a_chat_that_was_cut_off_under_our_profile() {
     let stage = Stage::new(|request| match request.number {
         0 => Reply::shell("true").delayed(300),

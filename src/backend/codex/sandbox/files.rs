@@ -1,6 +1,6 @@
 //! The `filesystem` table of our profiles: what commands may write, and what they may not read.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -51,7 +51,7 @@ impl<'a> Rules<'a> {
         Ok(rules)
     }
 
-    pub fn for_reader(&self) -> Result<Value, Msg> {
+    pub fn for_reader(&self) -> Value {
         let mut table = self.shared.clone();
         if Sandbox::READERS_HAVE_SCRATCH {
             table.allow_writing(self.sandbox.cache.iter().chain([&self.environment.scratch]));
@@ -60,7 +60,7 @@ impl<'a> Rules<'a> {
         table.into_json(&self.sandbox.folder)
     }
 
-    pub fn for_writer(&self) -> Result<Value, Msg> {
+    pub fn for_writer(&self) -> Value {
         let sandbox = self.sandbox;
         let mut table = self.shared.clone();
         let own = [sandbox.folder.clone(), self.environment.scratch.clone()];
@@ -202,20 +202,19 @@ impl Table {
         *known = mode.max(*known);
     }
 
-    fn into_json(mut self, folder: &Path) -> Result<Value, Msg> {
+    fn into_json(mut self, folder: &Path) -> Value {
+        let mut named_as_they_are = BTreeSet::new();
         for (path, mode) in self.paths {
             let text = dunce::simplified(&path).to_string_lossy().into_owned();
             let inside = path.strip_prefix(folder).ok().map(|inside| inside.to_string_lossy().replace('\\', "/"));
             let key = match inside {
-                // Named this way, the folder may have brackets in its path.
                 Some(inside) if inside.is_empty() => (WORKSPACE_ROOTS.into(), ".".into()),
                 Some(inside) if !inside.contains(GLOB_SIGNS) => (WORKSPACE_ROOTS.into(), inside),
                 _ if !text.contains(GLOB_SIGNS) => (text, ".".into()),
-                _ if mode == Mode::Deny && path.is_dir() => (format!("{}/**", escaped(&path)), ".".into()),
-                _ if mode == Mode::Deny => (escaped(&path), ".".into()),
-                // The project around the folder, which can be read unless the user has banned it.
-                _ if mode == Mode::Read && folder.starts_with(&path) => continue,
-                _ => return Err(msg!("sandbox-path-unfit", path = &path)),
+                _ => {
+                    named_as_they_are.insert(text.clone());
+                    (text, ".".into())
+                }
             };
             self.verbatim.insert(key, mode);
         }
@@ -226,15 +225,17 @@ impl Table {
         }
         let mut table = json!({});
         for (place, parts) in places {
+            // Codex takes a key with a plain mode for a glob, and one with a table for a path.
+            let needs_table = parts.len() > 1 || named_as_they_are.contains(&place);
             table[place] = match parts.get(".") {
-                Some(mode) if parts.len() == 1 => json!(mode),
+                Some(mode) if !needs_table => json!(mode),
                 _ => json!(parts),
             };
         }
         if let Some(depth) = self.glob_depth {
             table["glob_scan_max_depth"] = depth.into();
         }
-        Ok(table)
+        table
     }
 }
 

@@ -70,8 +70,8 @@ impl Server {
             let mut caches = environment.caches(&sandbox)?;
             let rules = Rules::new(&sandbox, &user, &environment, system)?;
             let network = network(&sandbox, system);
-            let writer = rules.for_writer()?;
-            let reader = rules.for_reader()?;
+            let writer = rules.for_writer();
+            let reader = rules.for_reader();
 
             let secrets = environment.secrets(&sandbox, &user);
             if purpose == Purpose::Check && cfg!(unix) {

@@ -59,7 +59,8 @@ fn overview(ui: &mut Ui, timeline: &Timeline) {
     }
     if let Some(result) = timeline.result().filter(|_| timeline.run.record.end.is_some() && timeline.is_whole) {
         card(ui, |ui| {
-            let facts: Vec<String> = [t!("runs-result-of", name = &result.names)].into_iter().chain(result.route).collect();
+            let facts: Vec<String> =
+                [t!("runs-result-of", name = &result.names)].into_iter().chain(result.route).collect();
             ui.label(caption(facts.join(" · ")));
             let words = result.words.as_str();
             let start = &words[..words.floor_char_boundary(RESULT_BYTES)];
