@@ -133,17 +133,26 @@ impl Runtime {
         self.add_project(&project).map(Some)
     }
 
-    /// Checks the whole file beside the loop. Damage stops all writing.
+    /// Checks the whole file beside the loop, if that is due. Damage stops all writing.
     pub(super) fn verify_store(&self) {
+        if !self.store.needs_verifying() {
+            return self.tidy_store();
+        }
         let store = self.store.clone();
         self.handle.then(self.handle.blocking(move || store.verify()), |runtime, verified| {
-            if let Err(damage) = verified {
-                runtime.view_mut().store_fault = Some(damage);
-            } else if runtime.options.window.is_some() {
-                // A deletion may have been cut off. A command would not live long enough to complete it.
-                drop(runtime.handle.erase_deleted());
+            match verified {
+                Ok(()) => runtime.tidy_store(),
+                Err(damage) => runtime.view_mut().store_fault = Some(damage),
             }
         });
+    }
+
+    /// Completes a deletion that was cut off, and drops what has piled up. A command would not live long enough.
+    fn tidy_store(&self) {
+        if self.options.window.is_some() {
+            let store = self.store.clone();
+            drop(self.handle.blocking(move || store.erase_deleted().and_then(|()| store.prune(now()))));
+        }
     }
 
     pub(super) fn load_all(&mut self) -> Result<(), Msg> {

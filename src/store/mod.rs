@@ -2,6 +2,7 @@
 //!
 //! Values are JSON. Every write names what it changed under a new revision, which is how other processes learn of it.
 
+mod checking;
 pub mod damage;
 mod erase;
 pub(crate) mod file;
@@ -10,6 +11,7 @@ mod journal;
 pub mod lock;
 pub mod private;
 mod projects;
+mod pruning;
 mod runs;
 mod states;
 mod texts;
@@ -18,7 +20,8 @@ pub mod waiting;
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{PoisonError, RwLock};
+use std::sync::{OnceLock, PoisonError, RwLock};
+use std::time::SystemTime;
 
 use redb::{Database, DatabaseError, Key, ReadTransaction, ReadableDatabase, ReadableTable};
 use redb::{StorageError, TableDefinition, WriteTransaction};
@@ -29,6 +32,7 @@ pub use erase::{files_folder, run_folder};
 pub use file::cause;
 pub use journal::StepRecord;
 pub use projects::OrderFate;
+pub use pruning::pasted_folder;
 
 use crate::base::{Arg, Msg, ProjectId};
 use crate::msg;
@@ -111,6 +115,18 @@ pub struct Store {
     format: u64,
     /// Once damage has been found, the file is not written again.
     damaged: AtomicBool,
+    /// When the whole file was found to be sound, by this process or an earlier one.
+    checked: OnceLock<SystemTime>,
+}
+
+impl Drop for Store {
+    fn drop(&mut self) {
+        // Closing writes to the file.
+        *self.database.get_mut().unwrap_or_else(PoisonError::into_inner) = None;
+        if let (Some(checked), false) = (self.checked.get(), *self.damaged.get_mut()) {
+            checking::leave_note(&self.path, *checked);
+        }
+    }
 }
 
 pub struct Reader(ReadTransaction);
@@ -126,6 +142,7 @@ impl Store {
         if !path.exists() {
             Self::create(path)?;
         }
+        let checked = checking::last_valid_check(path);
         // Opening for writing marks the file, so its first pages are read without that. After a crash only a writer
         // can open it.
         let readable = damage::guarded(|| match file::open_read_only(path) {
@@ -135,7 +152,8 @@ impl Store {
         if readable != Some(true) {
             return Err(msg!("store-damaged", path = path));
         }
-        let store = Self::migrated(open_file(path)?, path, &MIGRATIONS)?;
+        let mut store = Self::migrated(open_file(path)?, path, &MIGRATIONS)?;
+        store.checked = checked.map_or_else(OnceLock::new, OnceLock::from);
         private::close_to_others(path).map_err(|error| unopenable(path, error))?;
         Ok(store)
     }
@@ -148,13 +166,21 @@ impl Store {
     }
 
     fn new(database: Database, path: &Path, format: u64) -> Self {
-        Self { database: RwLock::new(Some(database)), path: path.to_owned(), format, damaged: false.into() }
+        let database = RwLock::new(Some(database));
+ Self { database, path: path.to_owned(), format, damaged: false.into(), checked: OnceLock::new() }
     }
 
     /// Reads the whole file against its checksums, which takes a while for a large one.
     pub fn verify(&self) -> std::result::Result<(), Msg> {
         self.damaged.fetch_or(self.guarded(|| file::is_damaged(&self.path))?, Ordering::Relaxed);
-        self.guarded(|| ())
+        self.guarded(|| ())?;
+        self.checked.get_or_init(SystemTime::now);
+        Ok(())
+    }
+
+    /// Whether [`Store::verify`] is due. A large file is checked once a day, and after a crash or a change from outside.
+    pub fn needs_verifying(&self) -> bool {
+        self.checked.get().is_none()
     }
 
     fn guarded<T>(&self, work: impl FnOnce() -> T) -> std::result::Result<T, Msg> {

@@ -16,7 +16,7 @@ use crate::msg;
 pub(super) const PROJECTS: TableDefinition<&str, Json> = TableDefinition::new("projects");
 /// The project of each folder.
 const FOLDERS: TableDefinition<&str, &str> = TableDefinition::new("folders");
-const ORDERS: TableDefinition<(&str, u64), Json> = TableDefinition::new("orders");
+pub(super) const ORDERS: TableDefinition<(&str, u64), Json> = TableDefinition::new("orders");
 
 /// The document that says why the latest refused orders were refused, by their numbers.
 const REFUSALS: &str = "refused orders";

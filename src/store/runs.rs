@@ -17,7 +17,7 @@ pub(super) const RUN_WORKFLOWS: TableDefinition<&str, Json> = TableDefinition::n
 /// A record has only the start of its task, since it is written with every step.
 const RUN_TASKS: TableDefinition<&str, Json> = TableDefinition::new("run tasks");
 /// How each run that is stored before its start will begin.
-const RUN_BEGINNINGS: TableDefinition<&str, Json> = TableDefinition::new("run beginnings");
+pub(super) const RUN_BEGINNINGS: TableDefinition<&str, Json> = TableDefinition::new("run beginnings");
 
 pub(super) fn create_tables(txn: &WriteTransaction) -> Result<()> {
     txn.open_table(RUNS)?;

@@ -18,7 +18,7 @@ use crate::base::text::sha256;
 pub(super) type Key = (&'static str, &'static str, u32);
 
 /// By owner, hash and the number of the piece.
-const TEXTS: TableDefinition<Key, Json> = TableDefinition::new("texts");
+pub(super) const TEXTS: TableDefinition<Key, Json> = TableDefinition::new("texts");
 
 /// A shorter string stays in its row, since a reference and a key would take about as much room.
 const LONG: usize = 200;

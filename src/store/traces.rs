@@ -64,7 +64,7 @@ impl Writer {
     }
 
     /// A text stays if the user has also sent it outside the run.
-    fn delete_unless_quoted(&mut self, project: &ProjectId, references: HashSet<String>) -> Result<()> {
+    pub(super) fn delete_unless_quoted(&mut self, project: &ProjectId, references: HashSet<String>) -> Result<()> {
         if references.is_empty() {
             return Ok(());
         }

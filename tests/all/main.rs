@@ -20,6 +20,7 @@ mod markdown;
 mod named_workflows;
 mod privacy;
 mod providers;
+mod pruning;
 mod queue;
 mod running;
 mod runs;

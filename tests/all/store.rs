@@ -166,3 +166,25 @@ fn whoever_waits_for_a_stuck_writer_says_so_and_then_goes_on() {
     change.wait().unwrap();
     assert!(!is_shown());
 }
+
+#[test]
+fn a_large_file_is_checked_again_only_after_a_change_from_outside() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join(FILE);
+    let is_due_at_next_start = |verified: bool| {
+        let store = Store::open(&path).unwrap();
+        if verified {
+            store.verify().unwrap();
+        }
+        store.update_document("starts", |starts: &mut u32| *starts += 1).unwrap();
+        drop(store);
+        Store::open(&path).unwrap().needs_verifying()
+    };
+    assert!(is_due_at_next_start(true), "a small file is always checked");
+    Store::open(&path).unwrap().update_document("large", |text: &mut String| *text = "x".repeat(17 << 20)).unwrap();
+    assert!(is_due_at_next_start(false));
+    assert!(!is_due_at_next_start(true));
+    assert!(!is_due_at_next_start(false));
+    fs::File::options().write(true).open(&path).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    assert!(is_due_at_next_start(false));
+}

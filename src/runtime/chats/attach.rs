@@ -9,6 +9,7 @@ use crate::model::project::Project;
 use crate::msg;
 use crate::project::files::{self, unreadable};
 use crate::runtime::{Handle, Pending, random_id};
+use crate::store::pasted_folder;
 
 pub const ATTACHMENT_MEGABYTES: u64 = 20;
 pub const MOST_ATTACHMENTS: usize = 10;
@@ -64,7 +65,7 @@ impl Handle {
     /// Like [`Handle::attach`], with the files or the image on the clipboard.
     pub fn attach_clipboard(&self) -> Pending<Attached> {
         self.task(|handle| async move {
-            let folder = handle.with(|runtime| Ok(runtime.options.home.join("pasted"))).await?;
+            let folder = handle.with(|runtime| Ok(pasted_folder(&runtime.options.home))).await?;
             let paths = handle.blocking(move || pasted(&folder)).await?;
             handle.attach(paths).await
         })
