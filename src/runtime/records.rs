@@ -139,11 +139,9 @@ impl Runtime {
             return self.tidy_store();
         }
         let store = self.store.clone();
-        self.handle.then(self.handle.blocking(move || store.verify()), |runtime, verified| {
-            match verified {
-                Ok(()) => runtime.tidy_store(),
-                Err(damage) => runtime.view_mut().store_fault = Some(damage),
-            }
+        self.handle.then(self.handle.blocking(move || store.verify()), |runtime, verified| match verified {
+            Ok(()) => runtime.tidy_store(),
+            Err(damage) => runtime.view_mut().store_fault = Some(damage),
         });
     }
 

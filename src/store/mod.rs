@@ -167,7 +167,7 @@ impl Store {
 
     fn new(database: Database, path: &Path, format: u64) -> Self {
         let database = RwLock::new(Some(database));
- Self { database, path: path.to_owned(), format, damaged: false.into(), checked: OnceLock::new() }
+        Self { database, path: path.to_owned(), format, damaged: false.into(), checked: OnceLock::new() }
     }
 
     /// Reads the whole file against its checksums, which takes a while for a large one.

@@ -27,6 +27,17 @@ impl Times {
     }
 }
 
+/// For a bare client. Under a read ban like ours, Codex starts a sandbox of its own for each turn.
+pub fn bare_stage() -> Stage {
+    let stage = Stage::quiet();
+    std::fs::create_dir(stage.dir.join("banned")).unwrap();
+    stage.configure(
+        "default_permissions = 'floor'
+        permissions.floor = { extends = ':workspace', filesystem = { '~/banned' = 'deny' } }",
+    );
+    stage
+}
+
 /// The program and the bare client take this many turns each in alternation, so that both meet the same machine.
 const BLOCK: usize = 20;
 
@@ -34,13 +45,7 @@ const BLOCK: usize = 20;
 #[ignore = "benchmark"]
 fn the_gap_beside_a_bare_client() {
     const TURNS: usize = 1060;
-    let floor = Stage::quiet();
-    // Under a read ban like ours, Codex starts a sandbox of its own for each turn.
-    std::fs::create_dir(floor.dir.join("banned")).unwrap();
-    floor.configure(
-        "default_permissions = 'floor'
-        permissions.floor = { extends = ':workspace', filesystem = { '~/banned' = 'deny' } }",
-    );
+    let floor = bare_stage();
     let mut client = floor.other_client();
     let chats = ["A", "B"].map(|name| client.chat(name, &floor.project));
 

@@ -4,6 +4,9 @@
 mod agents;
 mod canvas;
 mod chat;
+#[cfg(target_os = "linux")]
+mod files;
+mod growth;
 mod handoffs;
 #[cfg(target_os = "linux")]
 mod ledger;
@@ -12,7 +15,7 @@ mod runs;
 mod window;
 
 use std::fmt::Display;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// Prints one row of a Markdown table.
 pub fn row(what: impl Display, figure: impl Display, target: impl Display) {
@@ -21,4 +24,16 @@ pub fn row(what: impl Display, figure: impl Display, target: impl Display) {
 
 fn millis(time: Duration) -> String {
     format!("{:.1} ms", time.as_secs_f64() * 1000.0)
+}
+
+fn time(action: impl FnOnce()) -> Duration {
+    let start = Instant::now();
+    action();
+    start.elapsed()
+}
+
+fn median(times: impl IntoIterator<Item = Duration>) -> Duration {
+    let mut times: Vec<Duration> = times.into_iter().collect();
+    times.sort();
+    times[times.len() / 2]
 }

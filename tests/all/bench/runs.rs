@@ -84,7 +84,7 @@ fn fill(stage: &Stage) {
 }
 
 /// Draws frames until `text` is on screen.
-fn time_until(window: &mut Window, text: &str) -> Duration {
+pub fn time_until(window: &mut Window, text: &str) -> Duration {
     let start = Instant::now();
     while !window.shows(text) {
         assert!(start.elapsed() < PATIENCE, "{text} never showed: {:#?}", window.labels());
@@ -94,13 +94,13 @@ fn time_until(window: &mut Window, text: &str) -> Duration {
     start.elapsed()
 }
 
-fn open(window: &mut Window, label: &str, text: &str) -> Duration {
+pub fn open(window: &mut Window, label: &str, text: &str) -> Duration {
     window.wait_for(label);
     window.control(label).unwrap().click();
     time_until(window, text)
 }
 
-fn scrolling(window: &mut Window) -> Duration {
+pub fn scrolling(window: &mut Window) -> Duration {
     window.harness.hover_at(pos2(700.0, 500.0));
     window.frame_cpu(300, |harness, _| {
         harness.event(Window::wheel(-60.0));
