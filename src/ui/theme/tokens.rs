@@ -2,11 +2,13 @@
 
 use egui::{Color32, Stroke};
 
-use super::colour::{contrast, from_rgb, mix, shift};
+use super::colour::{contrast, from_rgb, lighten, mix, shift};
 use crate::model::appearance::{Palette, Rgb};
 
 const TEXT_RATIO: f32 = 4.5;
 const LINE_RATIO: f32 = 3.0;
+/// A background on which even black or white has less than this leaves text little room for a hue.
+const ROOMY_RATIO: f32 = 9.0;
 
 /// Every text colour has 4.5:1 on every surface, and `outline` has 3:1.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,7 +21,10 @@ pub struct Tokens {
 
     pub background: Color32,
     pub panel: Color32,
+    /// Set off from the page, such as behind code. In the light mode it is darker than the page.
     pub card: Color32,
+    /// Cards that hold content or controls. In the light mode it is lighter than the page, since grey looks disabled.
+    pub sheet: Color32,
     /// Menus, tooltips and dialogs.
     pub popup: Color32,
     pub hover: Color32,
@@ -56,6 +61,10 @@ pub struct Tokens {
     pub done: Color32,
     pub needs_you: Color32,
     pub failed: Color32,
+    /// The status colours as the user chose them, for filled marks. [`Tokens::on`] gives the colour of a sign on one.
+    pub done_fill: Color32,
+    pub needs_you_fill: Color32,
+    pub failed_fill: Color32,
     pub syntax: Syntax,
 }
 
@@ -85,18 +94,25 @@ impl Tokens {
         // Oklab's first steps up from black are too small for a screen to show.
         let base = if dark { shift(background, ink, &[Color32::BLACK], 1.06) } else { background };
         let raised = |share: f32| mix(base, foreground, share * strength);
-        // On a middle grey no text could reach the ratio on a raised surface, so such a surface sinks instead.
-        let surface = |colour| shift(colour, paper, &[ink], TEXT_RATIO);
-        let surfaces @ [_, panel, card, hover, selection, diff_added, diff_removed] = [
+        // On a middle tone, surfaces that came nearer to the text would push it on to black or white. They recede instead.
+        let room = contrast(background, ink);
+        let is_middle_tone = room < ROOMY_RATIO;
+        let away_from_ink = if dark { -0.75 } else { 0.75 };
+        let layer = |share: f32| {
+            if is_middle_tone { lighten(base, away_from_ink * share * strength) } else { raised(share) }
+        };
+        let least_room = if is_middle_tone { room } else { TEXT_RATIO };
+        let surfaces @ [_, panel, card, sheet, hover, selection, diff_added, diff_removed] = [
             background,
-            raised(0.03),
-            raised(0.06),
-            raised(0.09),
+            layer(0.03),
+            layer(0.06),
+            if dark { layer(0.03) } else { lighten(background, 0.025) },
+            layer(0.09),
             mix(base, from_rgb(palette.accent), 0.14),
             mix(base, green, 0.14),
             mix(base, red, 0.14),
         ]
-        .map(surface);
+        .map(|surface| shift(surface, paper, &[ink], least_room));
 
         let readable = |colour| shift(colour, ink, &surfaces, TEXT_RATIO);
         let [accent, muted, green, red] =
@@ -105,7 +121,6 @@ impl Tokens {
             [hue(0x6cb0ff, 0x1a5fc4), hue(0xff9f52, 0xa84a00), hue(0xf0c94d, 0x7d5f00), hue(0xc7a2ff, 0x7440c4)]
                 .map(readable);
         let fill = from_rgb(palette.accent);
-        let opposite = if contrast(fill, paper) >= TEXT_RATIO { paper } else { ink };
         let [pink, cyan, olive, sand] =
             [hue(0xff9ad0, 0xb0286f), hue(0x5fd4ee, 0x0a6c85), hue(0xb9d45c, 0x566c0c), hue(0xd9b8a0, 0x7d5538)]
                 .map(readable);
@@ -117,6 +132,7 @@ impl Tokens {
             background,
             panel,
             card,
+            sheet,
             popup: if dark { panel } else { background },
             hover,
             selection,
@@ -126,12 +142,12 @@ impl Tokens {
             border: raised(0.24),
             outline: shift(mix(background, foreground, 0.44), ink, &[background, panel, card], LINE_RATIO),
             shadow: Color32::from_black_alpha(if dark { 120 } else { 40 }),
-            text: readable(foreground),
+            text: readable(from_rgb(palette.foreground)),
             muted,
             accent,
             on_accent: background,
             fill,
-            on_fill: shift(background, opposite, &[fill], TEXT_RATIO),
+            on_fill: readable_on(fill, background),
             agents: [blue, violet, orange, cyan, pink, olive, amber, sand],
             green,
             blue,
@@ -143,6 +159,9 @@ impl Tokens {
             done: status(palette.status.done, green),
             needs_you: status(palette.status.needs_you, amber),
             failed: status(palette.status.failed, red),
+            done_fill: palette.status.done.map_or(green, from_rgb),
+            needs_you_fill: palette.status.needs_you.map_or(amber, from_rgb),
+            failed_fill: palette.status.failed.map_or(red, from_rgb),
             syntax: Syntax {
                 keyword: violet,
                 string: green,
@@ -152,6 +171,11 @@ impl Tokens {
                 kind: amber,
             },
         }
+    }
+
+    /// The colour of text or a sign on any fill.
+    pub fn on(&self, fill: Color32) -> Color32 {
+        readable_on(fill, self.background)
     }
 
     /// A faint fill in a colour's hue, for chips, banners and highlights. Text colours stay readable on it.
@@ -167,4 +191,10 @@ impl Tokens {
     pub fn focus_stroke(&self) -> Stroke {
         Stroke::new(2.0, self.accent)
     }
+}
+
+/// `text`, made as much lighter or darker as it takes to be read on `fill`.
+fn readable_on(fill: Color32, text: Color32) -> Color32 {
+    let is_dark = contrast(fill, Color32::WHITE) > contrast(fill, Color32::BLACK);
+    shift(text, if is_dark { Color32::WHITE } else { Color32::BLACK }, &[fill], TEXT_RATIO)
 }

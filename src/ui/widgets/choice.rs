@@ -117,7 +117,7 @@ pub fn tabs<T: PartialEq + Clone>(ui: &mut Ui, value: &mut T, options: &[(T, Str
     cells(ui, value, options, (TAB_HEIGHT, WidgetType::SelectableLabel), |ui, cell, chosen| {
         if chosen || cell.hovered() {
             let line = cell.rect.shrink2(vec2(PAD - 2.0, 0.0)).with_min_y(cell.rect.bottom() - 2.0);
-            ui.painter().rect_filled(line, 1.0, if chosen { tokens.accent } else { tokens.border });
+            ui.painter().rect_filled(line, 1.0, if chosen { tokens.fill } else { tokens.border });
         }
     })
 }

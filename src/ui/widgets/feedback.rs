@@ -38,7 +38,7 @@ pub fn meter(ui: &mut Ui, used: f32, width: f32, name: impl Into<String>) -> Res
     let colour = match used {
         0.95.. => tokens.red,
         0.8.. => tokens.amber,
-        _ => tokens.accent,
+        _ => tokens.fill,
     };
     let track = Rect::from_center_size(rect.center(), vec2(width, 4.0));
     ui.painter().rect_filled(track, 2.0, tokens.border);

@@ -22,7 +22,7 @@ pub fn page<R>(ui: &mut Ui, id: impl egui::AsIdSalt, content: impl FnOnce(&mut U
 
 pub fn card_frame(ui: &Ui) -> Frame {
     let tokens = theme::tokens(ui);
-    Frame::new().fill(tokens.panel).stroke(tokens.hairline_stroke()).corner_radius(CARD_RADIUS).inner_margin(PAD)
+    Frame::new().fill(tokens.sheet).stroke(tokens.hairline_stroke()).corner_radius(CARD_RADIUS).inner_margin(PAD)
 }
 
 /// A bordered surface as wide as the space it is in.

@@ -38,6 +38,16 @@ impl State {
             State::Failed => tokens.failed,
         }
     }
+
+    /// The colour of its mark's disc, which unlike that of its word is never corrected.
+    pub fn fill(self, tokens: &Tokens) -> Color32 {
+        match self {
+            State::Done => tokens.done_fill,
+            State::NeedsYou => tokens.needs_you_fill,
+            State::Failed => tokens.failed_fill,
+            State::Idle | State::Queued | State::Running | State::Paused => self.colour(tokens),
+        }
+    }
 }
 
 /// Paints the mark into a square of 16 points.
@@ -46,13 +56,15 @@ pub fn paint_mark(ui: &Ui, centre: Pos2, state: State) {
     let painter = ui.painter();
     let colour = state.colour(&tokens);
     let stroke = Stroke::new(1.5, colour);
+    let fill = state.fill(&tokens);
+    let sign = tokens.on(fill);
     let line = |points: &[(f32, f32)], colour| {
         painter.line(points.iter().map(|&(x, y)| centre + vec2(x, y)).collect(), Stroke::new(1.5, colour));
     };
     match state {
         State::Idle | State::Queued | State::Paused => painter.circle_stroke(centre, RADIUS - 0.75, stroke),
         State::Running => painter.circle_stroke(centre, RADIUS - 0.75, Stroke::new(1.5, colour.gamma_multiply(0.25))),
-        State::Done | State::NeedsYou | State::Failed => painter.circle_filled(centre, RADIUS + 1.5, colour),
+        State::Done | State::NeedsYou | State::Failed => painter.circle(centre, RADIUS + 0.75, fill, Stroke::new(0.75, colour)),
     };
     match state {
         State::Idle => {}
@@ -63,12 +75,12 @@ pub fn paint_mark(ui: &Ui, centre: Pos2, state: State) {
             let arc = (0..=12u8).map(|step| centre + RADIUS * Vec2::angled(start + f32::from(step) * TAU / 36.0));
             painter.add(Shape::line(arc.collect(), stroke));
         }
-        State::Done => line(&[(-3.2, 0.2), (-1.0, 2.4), (3.2, -2.2)], tokens.on_accent),
+        State::Done => line(&[(-3.2, 0.2), (-1.0, 2.4), (3.2, -2.2)], sign),
         State::NeedsYou => {
-            line(&[(0.0, -3.8), (0.0, 1.0)], tokens.on_accent);
-            painter.circle_filled(centre + vec2(0.0, 3.1), 1.0, tokens.on_accent);
+            line(&[(0.0, -3.8), (0.0, 1.0)], sign);
+            painter.circle_filled(centre + vec2(0.0, 3.1), 1.0, sign);
         }
-        State::Failed => [-2.6, 2.6].into_iter().for_each(|y| line(&[(-2.6, y), (2.6, -y)], tokens.on_accent)),
+        State::Failed => [-2.6, 2.6].into_iter().for_each(|y| line(&[(-2.6, y), (2.6, -y)], sign)),
     }
 }
 

@@ -4,7 +4,8 @@ use codex_orchestrator::model::appearance::{Appearance, Font, Palette, Rgb, Stat
 use codex_orchestrator::ui::Page;
 use codex_orchestrator::ui::identity::initials;
 use codex_orchestrator::ui::theme::Tokens;
-use codex_orchestrator::ui::theme::colour::{contrast, to_rgb};
+use codex_orchestrator::ui::theme::colour::{contrast, from_rgb, to_rgb};
+use egui::Color32;
 
 use super::without_codex;
 use crate::lab::Stage;
@@ -12,7 +13,7 @@ use crate::lab::window::Window;
 
 fn assert_readable(palette: &Palette) {
     let t = Tokens::new(palette, false);
-    let surfaces = [t.background, t.panel, t.card, t.popup, t.hover, t.selection, t.diff_added, t.diff_removed];
+    let surfaces = [t.background, t.panel, t.card, t.sheet, t.popup, t.hover, t.selection, t.diff_added, t.diff_removed];
     let texts = [t.text, t.muted, t.accent, t.green, t.blue, t.orange, t.amber, t.red, t.violet];
     for text in texts.into_iter().chain([t.running, t.done, t.needs_you, t.failed]).chain(t.agents) {
         let pairs = surfaces.map(|surface| (text, surface)).into_iter();
@@ -46,6 +47,74 @@ fn text_is_readable_whatever_is_picked() {
     }
     assert_readable(&Palette::DARK);
     assert_readable(&Palette::LIGHT);
+}
+
+/// The strength and the angle in degrees of a colour's hue.
+fn chroma_and_hue(colour: Color32) -> (f32, f32) {
+    let colour = oklab::srgb_to_oklab(oklab::Rgb::new(colour.r(), colour.g(), colour.b()));
+    (colour.a.hypot(colour.b), colour.b.atan2(colour.a).to_degrees())
+}
+
+/// A colour that is shown as text may differ from the choice only in lightness, and only as far as reading needs.
+fn assert_keeps_its_hue(chosen: Rgb, shown: Color32, palette: &Palette) {
+    if shown == from_rgb(chosen) {
+        return;
+    }
+    let t = Tokens::new(palette, false);
+    let what = format!("{chosen} is shown as {} with {palette:?}", to_rgb(shown));
+    let surfaces = [t.background, t.panel, t.card, t.sheet, t.hover, t.selection, t.diff_added, t.diff_removed];
+    let least = surfaces.map(|surface| contrast(shown, surface)).into_iter().fold(f32::MAX, f32::min);
+    assert!(least < 4.65, "corrected too far: {what}");
+
+    let (chosen_chroma, chosen_hue) = chroma_and_hue(from_rgb(chosen));
+    let (chroma, hue) = chroma_and_hue(shown);
+    let is_at_screens_limit = [shown.r(), shown.g(), shown.b()].iter().any(|channel| !(4..=253).contains(channel));
+    assert!(chroma > chosen_chroma - 0.01 || is_at_screens_limit, "faded: {what}");
+    // Eight bits a channel blur the angle of a weak colour, so the distance from the chosen hue is what counts.
+    let turn = (hue - chosen_hue + 540.0) % 360.0 - 180.0;
+    assert!(chroma.min(chosen_chroma) * turn.abs().to_radians() < 0.01, "another hue: {what}");
+}
+
+#[test]
+fn a_chosen_colour_stays_in_fills_and_keeps_its_hue_in_text() {
+    let mut random = fastrand::Rng::with_seed(17);
+    for _ in 0..400 {
+        let strength = random.u8(..=100);
+        let [background, foreground, accent, running, done, needs_you, failed] =
+            std::array::from_fn(|_| Rgb::hex(random.u32(..)));
+        let status =
+            StatusColours { running: Some(running), done: Some(done), needs_you: Some(needs_you), failed: Some(failed) };
+        let palette = Palette { background, foreground, accent, contrast: strength, status };
+        let t = Tokens::new(&palette, false);
+
+        let fills = [t.background, t.fill, t.done_fill, t.needs_you_fill, t.failed_fill];
+        assert_eq!(fills.map(to_rgb), [background, accent, done, needs_you, failed]);
+        assert!(fills.iter().all(|&fill| contrast(t.on(fill), fill) >= 4.5), "{palette:?}");
+        let texts = [t.text, t.accent, t.running, t.done, t.needs_you, t.failed];
+        for (chosen, shown) in [foreground, accent, running, done, needs_you, failed].into_iter().zip(texts) {
+            assert_keeps_its_hue(chosen, shown, &palette);
+        }
+    }
+}
+
+#[test]
+fn yellow_on_pink_is_not_black_and_an_orange_accent_is_not_cream() {
+    for pink in [0xff69b4, 0xffc0cb, 0xff80c0] {
+        let text = Tokens::new(&Palette::of(pink, 0xffff00, 0xff8800), false).text;
+        assert!(text.r() > 45 && text.g() > 45 && text.b() < 10, "{text:?} on {pink:x}");
+    }
+    for background in [0x101214, 0x3050a0, 0xc2185b, 0xff69b4, 0xfcfcfd] {
+        let tokens = Tokens::new(&Palette::of(background, 0xffff00, 0xff8800), false);
+        assert_eq!(to_rgb(tokens.fill), Rgb::hex(0xff8800));
+    }
+}
+
+#[test]
+fn in_the_light_mode_a_card_is_no_darker_than_the_page() {
+    for background in [0xfcfcfd, 0xfaf6ee, 0xffffff, 0xffc0cb] {
+        let tokens = Tokens::new(&Palette::of(background, 0x1b1e22, 0x0b7568), false);
+        assert!(contrast(tokens.sheet, Color32::BLACK) >= contrast(tokens.background, Color32::BLACK));
+    }
 }
 
 #[test]
