@@ -3,8 +3,14 @@ widget-working = In Arbeit
 key-control = Strg
 key-shift = Umschalt
 key-delete = Entf
-font-not-installed = Die Schrift „{ $name }“ ist nicht installiert. Stattdessen gilt die mitgelieferte.
-font-not-a-font = { $path } ist keine TrueType- oder OpenType-Schrift. Stattdessen gilt die mitgelieferte.
+font-not-installed = Die Schrift „{ $name }“ ist nicht installiert.
+font-not-a-font = { $path } ist keine TrueType- oder OpenType-Schrift.
+font-lacks-letter = „{ $name }“ kann die Oberfläche nicht darstellen: Das Zeichen „{ $letter }“ fehlt.
+font-replaced = { $cause } Stattdessen wird die mitgelieferte Schrift verwendet.
+font-preview = Vorschau der Schrift
+font-sample =
+    Zwölf Boxkämpfer jagen Viktor
+    0123456789 Il1 O0 (äöüß)
 path-file = Datei wählen
 path-folder = Ordner wählen
 path-save = Speichern unter

@@ -3,8 +3,14 @@ widget-working = Working
 key-control = Ctrl
 key-shift = Shift
 key-delete = Del
-font-not-installed = The font “{ $name }” is not installed. The bundled one is used in its place.
-font-not-a-font = { $path } is not a TrueType or OpenType font. The bundled one is used in its place.
+font-not-installed = The font “{ $name }” is not installed.
+font-not-a-font = { $path } is not a TrueType or OpenType font.
+font-lacks-letter = “{ $name }” cannot show the interface: it has no “{ $letter }”.
+font-replaced = { $cause } The bundled font is used instead.
+font-preview = Preview of the font
+font-sample =
+    The quick brown fox jumps
+    0123456789 Il1 O0 (äöüß)
 path-file = Choose a file
 path-folder = Choose a folder
 path-save = Save as

@@ -9,6 +9,7 @@ use egui::mutex::Mutex;
 use egui::{Context, FontData, FontDefinitions, FontFamily, FontTweak};
 use fontdb::{Database, Family, Query, Source, Weight};
 
+use super::font_sample::{Sample, missing_letter};
 use crate::base::Msg;
 use crate::model::appearance::Font;
 use crate::msg;
@@ -67,40 +68,59 @@ pub struct Found {
     pub code_error: Option<Msg>,
 }
 
+/// What to try out, and where the outcome goes.
+pub struct Trial {
+    pub font: Font,
+    /// The name of the font that [`Font::Bundled`] stands for.
+    pub bundled: &'static str,
+    pub text: String,
+    pub outcome: mpsc::Sender<Result<Sample, Msg>>,
+}
+
+enum Request {
+    Use { ui: Font, code: Font },
+    Try(Trial),
+}
+
 /// The window's end of the font thread, which ends with it.
 pub struct Fonts {
-    choices: mpsc::Sender<(Font, Font)>,
+    requests: mpsc::Sender<Request>,
     found: Arc<Mutex<Found>>,
 }
 
 impl Fonts {
     pub fn start(ctx: &Context) -> Self {
-        let (choices, chosen) = mpsc::channel::<(Font, Font)>();
+        let (requests, inbox) = mpsc::channel();
         let found = Arc::new(Mutex::new(Found::default()));
         let ctx = ctx.clone();
         let shared = found.clone();
         std::thread::spawn(move || {
             let mut library = Library::default();
             library.installed.load_system_fonts();
-            let families = library.families();
-            for (ui, code) in chosen {
-                let mut fonts = bundled();
-                library.add_fallbacks(&mut fonts);
-                let mut lead = |font, family, weight| library.lead(&mut fonts, font, family, weight).err();
-                let ui_error = lead(&ui, FontFamily::Proportional, Weight::NORMAL)
-                    .or_else(|| lead(&ui, FontFamily::Name(SEMIBOLD.into()), Weight::SEMIBOLD));
-                let code_error = lead(&code, FontFamily::Monospace, Weight::NORMAL);
-                ctx.set_fonts(fonts);
-                *shared.lock() = Found { families: families.clone(), ui_error, code_error };
+            for request in inbox {
+                match request {
+                    Request::Use { ui, code } => {
+                        let found = library.put_into_force(&ctx, &ui, &code);
+                        *shared.lock() = found;
+                    }
+                    Request::Try(trial) => {
+                        trial.outcome.send(library.sample(&trial, ctx.pixels_per_point())).ok();
+                    }
+                }
                 ctx.request_repaint();
             }
         });
-        Self { choices, found }
+        Self { requests, found }
     }
 
     /// Puts these fonts into force as soon as they are loaded. One that cannot be is replaced by the bundled one.
     pub fn choose(&self, ui: &Font, code: &Font) {
-        self.choices.send((ui.clone(), code.clone())).ok();
+        self.requests.send(Request::Use { ui: ui.clone(), code: code.clone() }).ok();
+    }
+
+    /// Draws a sample of a font or says why it cannot be used, and leaves the fonts in force as they are.
+    pub fn try_out(&self, trial: Trial) {
+        self.requests.send(Request::Try(trial)).ok();
     }
 
     pub fn found(&self) -> Found {
@@ -116,6 +136,26 @@ struct Library {
 }
 
 impl Library {
+    fn put_into_force(&mut self, ctx: &Context, ui: &Font, code: &Font) -> Found {
+        let mut fonts = bundled();
+        self.add_fallbacks(&mut fonts);
+        let mut lead = |font, family, weight| {
+            let cause = self.lead(&mut fonts, font, family, weight).err()?;
+            Some(msg!("font-replaced", cause = cause))
+        };
+        let ui_error = lead(ui, FontFamily::Proportional, Weight::NORMAL)
+            .or_else(|| lead(ui, FontFamily::Name(SEMIBOLD.into()), Weight::SEMIBOLD));
+        let code_error = lead(code, FontFamily::Monospace, Weight::NORMAL);
+        ctx.set_fonts(fonts);
+        Found { families: self.families(), ui_error, code_error }
+    }
+
+    fn sample(&mut self, trial: &Trial, pixels_per_point: f32) -> Result<Sample, Msg> {
+        let data = self.load(&trial.font, Weight::NORMAL)?;
+        let data = data.map_or_else(|| bundled().font_data[trial.bundled].clone(), Arc::new);
+        Ok(Sample::new(&data, trial.text.clone(), pixels_per_point))
+    }
+
     /// Emoji fonts are left out: their digits are blank.
     fn families(&self) -> Arc<[String]> {
         let names: BTreeSet<&String> =
@@ -151,6 +191,20 @@ impl Library {
         Ok(FontData { index, ..FontData::from_static(self.map(path)?) })
     }
 
+    /// `None` for the bundled font. One that cannot show the interface is refused.
+    fn load(&mut self, font: &Font, weight: Weight) -> Result<Option<FontData>, Msg> {
+        let (mut data, name) = match font {
+            Font::Bundled => return Ok(None),
+            Font::Installed(name) => (self.installed(name, weight)?, name.clone()),
+            Font::File(path) => (self.file(path)?, path.file_name().unwrap_or_default().display().to_string()),
+        };
+        data.tweak.coords.push(b"wght", weight.0.into());
+        match missing_letter(&data) {
+            Some(letter) => Err(msg!("font-lacks-letter", name = name, letter = letter.to_string())),
+            None => Ok(Some(data)),
+        }
+    }
+
     /// Makes `font` the first that `family` tries.
     fn lead(
         &mut self,
@@ -159,12 +213,7 @@ impl Library {
         family: FontFamily,
         weight: Weight,
     ) -> Result<(), Msg> {
-        let mut data = match font {
-            Font::Bundled => return Ok(()),
-            Font::Installed(name) => self.installed(name, weight)?,
-            Font::File(path) => self.file(path)?,
-        };
-        data.tweak.coords.push(b"wght", weight.0.into());
+        let Some(data) = self.load(font, weight)? else { return Ok(()) };
         // egui compares new fonts with the old ones in the order of their names. A difference in the first name
         // keeps it from reading all of the mapped fallbacks into memory.
         let name = format!(" {font:?} {family}");

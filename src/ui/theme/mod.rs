@@ -2,6 +2,7 @@
 #![allow(clippy::disallowed_methods)]
 
 pub mod colour;
+pub mod font_sample;
 pub mod fonts;
 mod style;
 mod tokens;

@@ -64,7 +64,9 @@ pub fn paint_mark(ui: &Ui, centre: Pos2, state: State) {
     match state {
         State::Idle | State::Queued | State::Paused => painter.circle_stroke(centre, RADIUS - 0.75, stroke),
         State::Running => painter.circle_stroke(centre, RADIUS - 0.75, Stroke::new(1.5, colour.gamma_multiply(0.25))),
-        State::Done | State::NeedsYou | State::Failed => painter.circle(centre, RADIUS + 0.75, fill, Stroke::new(0.75, colour)),
+        State::Done | State::NeedsYou | State::Failed => {
+            painter.circle(centre, RADIUS + 0.75, fill, Stroke::new(0.75, colour))
+        }
     };
     match state {
         State::Idle => {}

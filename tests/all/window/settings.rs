@@ -97,10 +97,33 @@ fn a_font_file_is_used_and_a_file_that_is_no_font_is_named() {
         std::fs::write(stage.dir.join(name), content).unwrap();
         pick(&mut window, "Use a font file…", stage.dir.join(name));
         window.wait_for(&format!("{name} is not a TrueType or OpenType font"));
-        assert!(is_fixed(&mut window));
+        assert!(!is_fixed(&mut window), "the font before stays");
     }
     window.configure(|settings| settings.appearance.ui_font = Font::Installed("No Such Sans".into()));
     window.wait_for("“No Such Sans” is not installed");
+}
+
+#[test]
+fn a_font_has_a_preview_and_one_without_letters_is_refused() {
+    let stage = Stage::quiet();
+    let mut window = in_section(&stage, "Appearance");
+    window.click("Code font");
+    window.wait_for("DejaVu Serif");
+    window.write("DejaVu Serif");
+    window.wait_for("Preview of the font");
+    assert_eq!(window.handle.view().settings.appearance.code_font, Font::Bundled);
+    window.key(Modifiers::NONE, Key::Enter);
+    let serif = Font::Installed("DejaVu Serif".into());
+    window.until(|view| view.settings.appearance.code_font == serif);
+
+    let emoji = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("fonts/NotoEmoji-Regular.ttf");
+    pick(&mut window, "Use a font file…", &emoji);
+    window.wait_for("“NotoEmoji-Regular.ttf” cannot show the interface: it has no “A”.");
+    assert_eq!(window.handle.view().settings.appearance.code_font, serif);
+
+    // A stored choice or an imported theme is held to the same.
+    window.configure(|settings| settings.appearance.ui_font = Font::File(emoji));
+    window.wait_for("it has no “A”. The bundled font is used instead.");
 }
 
 #[test]

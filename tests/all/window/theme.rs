@@ -13,7 +13,8 @@ use crate::lab::window::Window;
 
 fn assert_readable(palette: &Palette) {
     let t = Tokens::new(palette, false);
-    let surfaces = [t.background, t.panel, t.card, t.sheet, t.popup, t.hover, t.selection, t.diff_added, t.diff_removed];
+    let surfaces =
+        [t.background, t.panel, t.card, t.sheet, t.popup, t.hover, t.selection, t.diff_added, t.diff_removed];
     let texts = [t.text, t.muted, t.accent, t.green, t.blue, t.orange, t.amber, t.red, t.violet];
     for text in texts.into_iter().chain([t.running, t.done, t.needs_you, t.failed]).chain(t.agents) {
         let pairs = surfaces.map(|surface| (text, surface)).into_iter();
@@ -82,8 +83,12 @@ fn a_chosen_colour_stays_in_fills_and_keeps_its_hue_in_text() {
         let strength = random.u8(..=100);
         let [background, foreground, accent, running, done, needs_you, failed] =
             std::array::from_fn(|_| Rgb::hex(random.u32(..)));
-        let status =
-            StatusColours { running: Some(running), done: Some(done), needs_you: Some(needs_you), failed: Some(failed) };
+        let status = StatusColours {
+            running: Some(running),
+            done: Some(done),
+            needs_you: Some(needs_you),
+            failed: Some(failed),
+        };
         let palette = Palette { background, foreground, accent, contrast: strength, status };
         let t = Tokens::new(&palette, false);
 

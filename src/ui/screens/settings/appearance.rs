@@ -12,7 +12,7 @@ use crate::model::appearance::{Appearance, Mode, OwnTheme, Palette};
 use crate::runtime::Pending;
 use crate::t;
 use crate::ui::Cx;
-use crate::ui::theme::fonts::{BUNDLED_CODE, BUNDLED_UI, Found};
+use crate::ui::theme::fonts::{BUNDLED_CODE, BUNDLED_UI, Fonts};
 use crate::ui::theme::{self, GAP, colour, icon};
 use crate::ui::widgets::*;
 
@@ -49,7 +49,7 @@ fn palette_of(appearance: &mut Appearance, theme: Theme) -> &mut Palette {
 }
 
 impl ThemeEditor {
-    pub fn show(&mut self, ui: &mut Ui, cx: &Cx<'_>, appearance: &mut Appearance, fonts: &Found) {
+    pub fn show(&mut self, ui: &mut Ui, cx: &Cx<'_>, appearance: &mut Appearance, fonts: &Fonts) {
         self.files(cx, appearance);
         self.header(ui, appearance);
         match &self.outcome {
@@ -57,30 +57,35 @@ impl ThemeEditor {
             Some(Err(error)) => Banner::error(error.to_string()).show(ui),
             None => {}
         }
+        let modes =
+            [(Mode::System, t!("settings-system")), (Mode::Light, t!("theme-light")), (Mode::Dark, t!("theme-dark"))];
+        card(ui, |ui| {
+            setting(ui, t!("theme-mode"), t!("theme-mode-help"), |ui| segmented(ui, &mut appearance.mode, &modes))
+        });
         self.presets(ui, appearance);
-        self.keep(ui, appearance);
         preview::sample(ui);
 
         let theme = ui.theme();
         group(ui, if theme == Theme::Dark { t!("theme-dark-colours") } else { t!("theme-light-colours") }, |ui| {
-            let modes = [
-                (Mode::System, t!("settings-system")),
-                (Mode::Light, t!("theme-light")),
-                (Mode::Dark, t!("theme-dark")),
-            ];
-            setting(ui, t!("theme-mode"), t!("theme-mode-help"), |ui| segmented(ui, &mut appearance.mode, &modes));
             colours(ui, palette_of(appearance, theme));
+            divider(ui);
+            self.keep(ui, appearance);
         });
         group(ui, t!("theme-status-colours"), |ui| status_colours(ui, palette_of(appearance, theme)));
         group(ui, t!("theme-type"), |ui| {
+            let found = fonts.found();
             setting(ui, t!("theme-ui-font"), None, |ui| {
-                self.ui_font.show(ui, &mut appearance.ui_font, BUNDLED_UI, &fonts.families)
+                self.ui_font.show(ui, &mut appearance.ui_font, BUNDLED_UI, fonts)
             });
-            fonts.ui_error.as_ref().map(|message| error(ui, message));
+            if let Some(message) = self.ui_font.refusal.as_ref().or(found.ui_error.as_ref()) {
+                error(ui, message);
+            }
             setting(ui, t!("theme-code-font"), None, |ui| {
-                self.code_font.show(ui, &mut appearance.code_font, BUNDLED_CODE, &fonts.families)
+                self.code_font.show(ui, &mut appearance.code_font, BUNDLED_CODE, fonts)
             });
-            fonts.code_error.as_ref().map(|message| error(ui, message));
+            if let Some(message) = self.code_font.refusal.as_ref().or(found.code_error.as_ref()) {
+                error(ui, message);
+            }
             let mut sizes: Vec<u16> = Appearance::SIZES.step_by(10).chain([appearance.size]).collect();
             sizes.sort_unstable();
             sizes.dedup();
@@ -212,7 +217,7 @@ fn colours(ui: &mut Ui, palette: &mut Palette) {
 fn contrast(ui: &mut Ui, value: &mut u8) -> Response {
     let tokens = theme::tokens(ui);
     ui.add_sized([28.0, tokens.row], egui::Label::new(muted(value.to_string()).font(theme::code())));
-    ui.visuals_mut().selection.bg_fill = tokens.accent;
+    ui.visuals_mut().selection.bg_fill = tokens.fill;
     ui.visuals_mut().widgets.inactive.bg_fill = tokens.border;
     ui.spacing_mut().interact_size.y = theme::LINE;
     let slider = ui.add(egui::Slider::new(value, 0..=100).show_value(false).smart_aim(false));
@@ -231,7 +236,7 @@ fn status_colours(ui: &mut Ui, palette: &mut Palette) {
     ];
     for (label, choice, state) in rows {
         setting(ui, label.clone(), None, |ui| {
-            let before = choice.unwrap_or(colour::to_rgb(state.colour(&tokens)));
+            let before = choice.unwrap_or(colour::to_rgb(state.fill(&tokens)));
             let mut rgb = before;
             let input = colour_input(ui, &label, &mut rgb);
             if rgb != before {

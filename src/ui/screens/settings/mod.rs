@@ -99,9 +99,7 @@ impl SettingsScreen {
                 general::general(ui, cx, &mut preferences.settings, &self.home);
                 self.space.show(ui, cx);
             }
-            Section::Appearance => {
-                self.theme.show(ui, cx, &mut preferences.settings.appearance, &preferences.fonts.found())
-            }
+            Section::Appearance => self.theme.show(ui, cx, &mut preferences.settings.appearance, &preferences.fonts),
             Section::Alerts => general::alerts(ui, cx, &mut preferences.settings, &mut self.notify_command),
             Section::Codex => self.codex.show(ui, cx, &mut preferences.settings, codex_notice),
             Section::Keys => general::keys(ui),
