@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use codex_orchestrator::model::settings::Settings;
 use codex_orchestrator::runtime::Service;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::lab::processes::working_in;
 use crate::lab::{Flow, Gate, Reply, Stage, flow, wait_for};
@@ -32,6 +32,22 @@ struct Windows {
 }
 
 impl Windows {
+    /// The .exe is put in a folder of its own, so that it can use nothing that lies beside it.
+    fn new(stage: Stage) -> Self {
+        let built = PathBuf::from(std::env::var_os("TEST_WINDOWS_EXE").expect("scripts/try-windows names the .exe"));
+        fs::create_dir(stage.dir.join("alone")).unwrap();
+        fs::copy(&built, stage.dir.join("alone/codex-orchestrator.exe")).unwrap();
+        Self { stage, built }
+    }
+
+    /// Runs a command that must succeed, and gives what it printed.
+    #[track_caller]
+    fn succeed(&self, args: &[&str]) -> String {
+        let ended = self.command(args).output().unwrap();
+        assert!(ended.status.success(), "{args:?}: {ended:?}");
+        String::from_utf8(ended.stdout).unwrap()
+    }
+
     fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new("wine");
         command.arg(self.stage.dir.join("alone/codex-orchestrator.exe")).args(args).current_dir(&self.stage.dir);
@@ -102,10 +118,7 @@ fn the_exe_alone_sets_up_the_sandbox_keeps_its_settings_and_runs_a_workflow() {
         (3, "A") => "Built.".into(),
         _ => Reply::default().after(&Gate::default()),
     });
-    let built = PathBuf::from(std::env::var_os("TEST_WINDOWS_EXE").expect("scripts/try-windows names the .exe"));
-    fs::create_dir(stage.dir.join("alone")).unwrap();
-    fs::copy(&built, stage.dir.join("alone/codex-orchestrator.exe")).unwrap();
-    let windows = Windows { stage, built };
+    let windows = Windows::new(stage);
     let stage = &windows.stage;
 
     assert_eq!(output(&mut windows.command(&["--version"])), concat!("codex-orchestrator ", env!("CARGO_PKG_VERSION")));
@@ -142,4 +155,58 @@ fn the_exe_alone_sets_up_the_sandbox_keeps_its_settings_and_runs_a_workflow() {
     program.kill().unwrap();
     program.wait().unwrap();
     wait_for("Codex to end with us", || !windows.codex_runs());
+}
+
+#[test]
+#[ignore = "needs Wine and the .exe: scripts/try-windows"]
+fn the_exe_runs_tasks_in_working_copies_and_accepts_and_discards_their_changes() {
+    let stage = Stage::new(|request| {
+        if request.after_tool() {
+            return Reply::from(format!("Result {}.", request.number));
+        }
+        let new_file = if request.last_user().contains("Second") { "second.txt" } else { "first.txt" };
+        let command = format!("echo new> {new_file}& echo more>> src\\shop.py");
+        Reply::tool("exec_command", json!({"cmd": command, "shell": "cmd"}))
+    });
+    stage.configure("windows.sandbox = 'unelevated'");
+    let shop = stage.project.join("src/shop.py");
+    fs::create_dir(stage.project.join("src")).unwrap();
+    fs::write(&shop, "price = 1\r\n").unwrap();
+    let windows = Windows::new(stage);
+    let stage = &windows.stage;
+    let git = |args: &str| {
+        output(Command::new("git").args(args.split(' ')).current_dir(&stage.project).envs(stage.env.clone()))
+    };
+    for step in ["init -q", "config user.name Test", "config user.email test@example.com", "config core.autocrlf true"]
+    {
+        git(step);
+    }
+    git("add .");
+    git("commit -qmFirst");
+    let file = windows_path(stage.file(&flow("start A stop")).as_ref());
+    let project = windows_path(&stage.project);
+    let newest_run = || -> String {
+        let runs: Value = serde_json::from_str(&windows.succeed(&["runs", "--project", &project, "--json"])).unwrap();
+        runs[0]["id"].as_str().unwrap().to_owned()
+    };
+
+    windows.succeed(&["run", &file, "--project", &project, "--write", "project", "--isolate", "--input", "First"]);
+    let first = newest_run();
+    assert!(!stage.project.join("first.txt").exists());
+    let diff: Value = serde_json::from_str(&windows.succeed(&["diff", &first, "--json"])).unwrap();
+    let files = json!([{"path": "first.txt", "change": "added"}, {"path": "src/shop.py", "change": "modified"}]);
+    assert_eq!(diff["files"], files);
+    windows.succeed(&["accept", &first]);
+    assert_eq!(fs::read_to_string(&shop).unwrap(), "price = 1\r\nmore\r\n");
+    windows.succeed(&["discard", &first]);
+    assert_eq!(fs::read_to_string(&shop).unwrap(), "price = 1\r\n");
+    assert!(!stage.project.join("first.txt").exists());
+
+    windows.succeed(&["queue", "add", &file, "--project", &project, "--input", "Second"]);
+    windows.succeed(&["queue", "run", "--project", &project]);
+    windows.succeed(&["accept", &newest_run(), "--commit"]);
+    assert_eq!(git("show HEAD:src/shop.py"), "price = 1\nmore");
+    assert_eq!(git("show --format= --name-only"), "second.txt\nsrc/shop.py");
+    assert_eq!(git("status --porcelain"), "");
+    windows.succeed(&["delete", &first]);
 }
