@@ -16,6 +16,7 @@ mod kills;
 pub mod lab;
 mod ledger;
 mod manager;
+mod manual;
 mod markdown;
 mod named_workflows;
 mod privacy;
