@@ -20,8 +20,8 @@ ledger-rebuilt = { $path } fehlte und wurde aus den JSON-Dateien mit { $count ->
         [one] einer Aufgabe
        *[other] { $count } Aufgaben
     } neu aufgebaut. Die Verläufe sind verloren.
-ledger-held-back = { $task } wird zurückgehalten: Die JSON-Datei war beim Neuaufbau des Aufgabenbuchs veraltet, die Aufgabe ist also vielleicht schon erledigt. Wiederhole sie, damit sie gesendet wird.
-ledger-copy-outdated = Die JSON-Datei von { $task } war beim Neuaufbau des Aufgabenbuchs veraltet. Prüfe den Zustand der Aufgabe.
+ledger-held-back = { $task } wird zurückgehalten: Die JSON-Datei war beim Neuaufbau des Auftragsbuchs veraltet, die Aufgabe ist also vielleicht schon erledigt. Wiederhole sie, damit sie gesendet wird.
+ledger-copy-outdated = Die JSON-Datei von { $task } war beim Neuaufbau des Auftragsbuchs veraltet. Prüfe den Zustand der Aufgabe.
 
 workflow-prompt-file = Die prompt_file „{ $file }“ von { $name } lässt sich nicht verwenden. { $cause }
 workflow-prompt-twice = Der Agent hat auch einen prompt. Behalte eines von beiden.

@@ -4,7 +4,7 @@ page-prompts = Prompts
 page-setup = Setup
 page-runs = Läufe
 page-chats = Alle Chats
-page-tasks = Aufgabenbuch
+page-tasks = Auftragsbuch
 page-settings = Einstellungen
 
 command-auto-start = Auto Start

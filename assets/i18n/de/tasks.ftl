@@ -6,7 +6,7 @@ tasks-tab-alerts = { $count ->
    *[other] Hinweise ({ $count })
 }
 tasks-tab-health = Betrieb
-tasks-unreadable = Das Aufgabenbuch lässt sich nicht lesen
+tasks-unreadable = Das Auftragsbuch lässt sich nicht lesen
 tasks-dispatching = Verteilen
 tasks-dispatching-help = Lässt den Daemon laufen, solange dieses Fenster offen ist: Er verteilt Aufgaben, erinnert Worker und benachrichtigt die Teamleitung. Das kostet Turns.
 tasks-daemon-elsewhere = Daemon läuft
@@ -80,7 +80,7 @@ tasks-event-followed-up = Die Teamleitung wurde gefragt, was folgt
 tasks-team = Team
 tasks-set-up-team = Team einrichten …
 tasks-add-agent = Codex-Agent aufnehmen
-tasks-add-agent-help = Lässt einen Agenten des geöffneten Projekts Aufgaben übernehmen. Er darf dann auch in den Ordner des Aufgabenbuchs schreiben.
+tasks-add-agent-help = Lässt einen Agenten des geöffneten Projekts Aufgaben übernehmen. Er darf dann auch in den Ordner des Auftragsbuchs schreiben.
 tasks-leads = Legt Aufgaben an und erfährt von ihrem Ende
 tasks-busy = { $count ->
     [0] Beschäftigt

@@ -16,7 +16,7 @@ ledger-text-too-long = The text is longer than { $bytes } bytes. Put it into a f
 
 ledger-no-home = Your home folder is not known. Set TASK_BRIDGE_HOME.
 ledger-bad-variable = { $name } must be a number, 0 or more, but is “{ $value }”.
-ledger-store-failed = The task ledger ({ $path }) cannot be read or written: { $cause }
+ledger-store-failed = The job ledger ({ $path }) cannot be read or written: { $cause }
 ledger-store-unusable = { $path } cannot be opened and was left as it is: { $cause }. If it is damaged, move it away: jobs and tasks are then read again from their JSON files.
 ledger-store-newer = { $path } has format { $found }, and this version reads format { $known }. Update the program. The file was left as it is.
 ledger-file-damaged = { $path } is damaged: { $cause }
@@ -34,7 +34,7 @@ ledger-openclaw-timeout = openclaw did not reset the session within { $seconds }
 ledger-no-courier = The process that carries the message could not be started: { $cause }
 ledger-courier-lost = The process that carried the message ended before the outcome was known.
 
-bridge-about = The task ledger of an agent team. Every command prints JSON.
+bridge-about = The job ledger of an agent team. Every command prints JSON.
 bridge-about-create-job = Create a job, which becomes the current one
 bridge-about-list-jobs = List all jobs
 bridge-about-show-job = Show a job
@@ -93,7 +93,7 @@ bridge-flag-openclaw = Give the name back to OpenClaw
 ledger-name-empty = A worker needs a name.
 ledger-no-such-agent = No project at { $path } has an agent named { $name }.
 ledger-needs-write = { $path } already contains files. Say where the agents may write: --write workspace or --write project.
-ledger-codex-manager = { $name } is a manager and cannot write files, so it cannot write to the task ledger.
+ledger-codex-manager = { $name } is a manager and cannot write files, so it cannot write to the job ledger.
 ledger-codex-demo = The demo’s agents are simulated and cannot work on tasks.
 ledger-codex-gone = Its Codex agent is no longer in the project.
 ledger-codex-withdrawn = The message was withdrawn before it reached the chat.

@@ -4,7 +4,7 @@ page-prompts = Prompts
 page-setup = Setup
 page-runs = Runs
 page-chats = All chats
-page-tasks = Task ledger
+page-tasks = Job ledger
 page-settings = Settings
 
 command-auto-start = Auto Start

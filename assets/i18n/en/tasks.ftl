@@ -6,7 +6,7 @@ tasks-tab-alerts = { $count ->
    *[other] Alerts ({ $count })
 }
 tasks-tab-health = Health
-tasks-unreadable = The task ledger cannot be read
+tasks-unreadable = The job ledger cannot be read
 tasks-dispatching = Dispatch
 tasks-dispatching-help = Runs the daemon while this window is open: it hands out tasks, reminds workers and tells the leader. That costs turns.
 tasks-daemon-elsewhere = Daemon running

@@ -11,6 +11,8 @@ use crate::ui::widgets::{Row, elided, focus_ring, paint_icon, paint_line};
 use crate::ui::{Cx, Page};
 
 const PAGES: [Page; 2] = [Page::Chats, Page::Tasks];
+/// From this width on, the ledger's row says whose ledger it is.
+const ROOM_FOR_ORIGIN: f32 = 210.0;
 const ROW_GAP: f32 = 2.0;
 
 pub(super) fn show(ui: &mut Ui, whole: Rect, cx: &mut Cx<'_>, screens: &mut Screens, preferences: &Preferences) {
@@ -23,7 +25,11 @@ pub(super) fn show(ui: &mut Ui, whole: Rect, cx: &mut Cx<'_>, screens: &mut Scre
         ui.spacing_mut().item_spacing.y = ROW_GAP;
         for page in PAGES {
             let command = Command::Go(page);
-            if Row::new(command.label()).icon(command.spec().icon).selected(cx.nav.page == page).show(ui).clicked() {
+            let mut row = Row::new(command.label()).icon(command.spec().icon).selected(cx.nav.page == page);
+            if page == Page::Tasks && ui.available_width() >= ROOM_FOR_ORIGIN {
+                row = row.detail("task-bridge");
+            }
+            if row.show(ui).clicked() {
                 cx.nav.page = page;
             }
         }

@@ -203,7 +203,7 @@ fn the_tasks_page_does_not_ask_for_codex() {
     super::draw(&stage, "Shop", Default::default(), false);
     let mut window = Window::open(super::without_codex(&stage));
     window.wait_for("Look again");
-    window.click("Task ledger");
+    window.click("Job ledger");
     window.wait_for("Overview");
     assert!(!window.shows("Look again"));
 }
