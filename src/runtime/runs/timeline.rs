@@ -345,6 +345,7 @@ impl Timeline {
             }
             self.queue(at, content, Some(turn_reason));
         }
+        self.move_behind_sent_turns(self.open[handoff]);
         let place = self.open[handoff];
         let Step { at: sent, what: What::Turn(turn), .. } = &mut self.steps[place] else { return None };
         *sent = at;
@@ -356,6 +357,27 @@ impl Timeline {
             self.continued += usize::from(turn.turn_reason == Some(TurnReason::Continued));
         }
         Some(())
+    }
+
+    /// A turn is numbered when it is sent, so one that was overtaken while it waited takes its place behind the others.
+    fn move_behind_sent_turns(&mut self, from: usize) {
+        let is_waiting = self.steps[from].turn().is_some_and(|turn| turn.number.is_none());
+        let Some(&to) = self.turns.last().filter(|&&last| is_waiting && last > from) else { return };
+        self.steps[from..=to].rotate_left(1);
+        let later_turns = self.turns.iter_mut().rev().take_while(|place| **place > from);
+        let others = self.open.values_mut().chain(self.inbox_items.values_mut()).chain(self.leaving.values_mut());
+        for place in later_turns.chain(others) {
+            if *place == from {
+                *place = to;
+            } else if (from..=to).contains(place) {
+                *place -= 1;
+            }
+        }
+        for (steps_before, ..) in self.counts.iter_mut().rev().take_while(|(steps_before, ..)| *steps_before > from) {
+            if *steps_before <= to + 1 {
+                *steps_before -= 1;
+            }
+        }
     }
 
     fn end(&mut self, handoff: &HandoffId, millis: i64, mut report: Box<TurnReport>) -> Option<()> {

@@ -52,6 +52,32 @@ fn the_report_sets_claims_beside_commands() {
 }
 
 #[test]
+fn a_turn_that_was_overtaken_while_it_waited_is_listed_by_its_number() {
+    let gate = Gate::default();
+    let held = gate.clone();
+    let stage = Stage::new(move |request| {
+        let reply = Reply::from(format!("Answer {}.", request.number));
+        match request.agent().as_str() {
+            "Slow" => return reply.after(&held),
+            "Last" => held.open(),
+            _ => {}
+        }
+        reply
+    });
+    // The second handoff to Slow waits for its first turn, which lasts until Last has been sent.
+    let paths = flow("start Slow; start Quick again; Quick Next Last");
+    stage.run(&paths.node("again", json!({"kind": "agent", "agent": "Slow"}))).exits(0);
+    let service = stage.service();
+    let run = service.handle.runs(Default::default()).wait().unwrap()[0].record.id.clone();
+    let timeline = service.handle.open_run(run).wait().unwrap();
+    let turns: Vec<_> = timeline.steps.iter().filter_map(|step| step.turn()).collect();
+    assert_eq!(turns.iter().filter_map(|turn| turn.number).collect::<Vec<_>>(), [1, 2, 3, 4, 5]);
+    assert_eq!(turns[4].content.to, "Slow");
+    assert!(turns.iter().all(|turn| turn.answer().is_some()));
+    assert!(timeline.sent().zip(&turns).all(|((_, sent), listed)| sent.number == listed.number));
+}
+
+#[test]
 fn a_run_is_read_replayed_rewound_and_deleted() {
     let stage = reviewed_build();
     let mut window = runs_page(&stage);
