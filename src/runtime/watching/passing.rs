@@ -93,16 +93,26 @@ impl Handle {
             let title = excerpt(&source.chat(&chat).await?.title, 80);
             let answer = last_answer(&*source, &chat).await?;
             let (turn, text) = answer.ok_or_else(|| msg!("watching-no-answer", name = &title))?;
-            let kept = handle.with(move |runtime| {
-                let from = runtime.view.agent_in(&chat).map_or(title, |(_, agent)| agent.name.clone());
-                let id = random_id();
-                let expires = now() + LIFETIME;
-                let pasted = Vec::new();
-                let copied = Copied { id, chat, backend, from, turn, text: text.clone(), expires, pasted };
-                runtime.view_mut().watching.copied = Some(Arc::new(copied));
-                Ok(text)
-            });
-            kept.await
+            handle.keep_answer(backend, chat, title, turn, text.clone()).await?;
+            Ok(text)
+        })
+    }
+
+    /// Keeps this answer to be pasted. `title` names its sender, unless the chat is an agent's.
+    pub fn keep_answer(
+        &self,
+        backend: BackendId,
+        chat: ChatId,
+        title: String,
+        turn: TurnId,
+        text: String,
+    ) -> Pending<()> {
+        self.with(move |runtime| {
+            let from = runtime.view.agent_in(&chat).map_or(title, |(_, agent)| agent.name.clone());
+            let expires = now() + LIFETIME;
+            let copied = Copied { id: random_id(), chat, backend, from, turn, text, expires, pasted: Vec::new() };
+            runtime.view_mut().watching.copied = Some(Arc::new(copied));
+            Ok(())
         })
     }
 

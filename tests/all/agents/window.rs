@@ -2,6 +2,7 @@
 
 use codex_orchestrator::model::access::{Access, Network};
 use codex_orchestrator::model::project::WriteScope;
+use codex_orchestrator::t;
 use codex_orchestrator::ui::Page;
 use codex_orchestrator::ui::widgets::FilePicker;
 use codex_orchestrator::workflow::{IfHeld, Monitor};
@@ -200,6 +201,25 @@ fn the_chats_page_copies_and_pastes_an_answer() {
     window.click("Activity");
     window.click("Clear the activity");
     window.wait_for("No completions yet");
+}
+
+#[test]
+fn the_button_below_an_answer_copies_it_for_a_handoff_too() {
+    let stage = Stage::new(|request| format!("Answer {}.", request.number));
+    seed(&stage, flow("start A B").workflow());
+    let mut window = Window::open(stage.options());
+    for agent in ["B", "A"] {
+        tell(&window.handle, &agent.into(), "Hello.");
+        rest(&window.handle);
+    }
+    window.wait_for("Answer 1.");
+    window.click(&t!("chat-copy-answer"));
+    window.click("B");
+    window.click(&t!("chat-more"));
+    window.click(&t!("watching-paste"));
+    stage.await_requests(3);
+    let pasted = stage.turns()[2].last_user();
+    assert!(pasted.contains("Handoff from A") && pasted.contains("Answer 1."), "{pasted}");
 }
 
 #[test]

@@ -215,7 +215,13 @@ pub fn end(ui: &mut Ui, cx: &Cx, subject: &Subject, turn: &Turn, is_last: bool) 
             ui.horizontal(|ui| {
                 ui.spacing_mut().item_spacing.x = 2.0;
                 ui.add_space(-6.0);
-                markdown::copy_button(ui, t!("chat-copy-answer"), || answer.clone());
+                markdown::copy_button(ui, t!("chat-copy-answer"), || {
+                    if let Some(chat) = subject.chat.clone() {
+                        let title = excerpt(subject.name, 80);
+                        cx.handle.keep_answer(cx.backend(), chat, title, turn.id.clone(), answer.clone());
+                    }
+                    answer.clone()
+                });
                 if let Some(millis @ 1000..) = turn.ended.zip(turn.started).map(|(ended, started)| ended - started) {
                     ui.label(caption(t!("chat-took", time = i18n::elapsed(millis))));
                 }
