@@ -173,6 +173,17 @@ impl Handle {
         self.change_watches(move |watches| watches.chats.retain(|watch| watch.chat != chat))
     }
 
+    /// Puts a watched chat just above another, or just below it.
+    pub fn move_watch(&self, chat: ChatId, beside: ChatId, below: bool) -> Pending<()> {
+        self.change_watches(move |watches| {
+            let place = |chat: &ChatId| watches.chats.iter().position(|watch| watch.chat == *chat);
+            let (Some(from), Some(neighbour)) = (place(&chat), place(&beside)) else { return };
+            let gap = neighbour + usize::from(below);
+            let watch = watches.chats.remove(from);
+            watches.chats.insert(if from < gap { gap - 1 } else { gap }, watch);
+        })
+    }
+
     pub fn clear_activity(&self) -> Pending<()> {
         self.change_watches(|watches| watches.activity.clear())
     }

@@ -1,6 +1,6 @@
 //! The rail's list of agents: their states, their order, and what can be done with each.
 
-use egui::{DragAndDrop, Id, LayerId, Order, Rect, Response, ScrollArea, Sense, Stroke, StrokeKind, Ui, vec2};
+use egui::{DragAndDrop, Id, LayerId, Order, Rect, ScrollArea, Sense, Stroke, StrokeKind, Ui, vec2};
 
 use super::agents::AgentIntent;
 use super::agents::existing::ExistingChats;
@@ -146,8 +146,10 @@ impl Rail {
         if response.clicked() {
             go(cx, agent, if has_page { cx.nav.page } else { Page::Chat });
         }
-        response.dnd_set_drag_payload(agent.id.clone());
-        take_drop(ui, cx, known, agent, &response);
+        if let Some(dropped) = widgets::reorder(ui, &response, &agent.id) {
+            let moved = AgentId::clone(&dropped.key);
+            cx.handle.move_agent(known.project.id.clone(), moved, agent.id.clone(), dropped.is_below);
+        }
     }
 }
 
@@ -209,18 +211,6 @@ fn menu(ui: &mut Ui, cx: &mut Cx, known: &ProjectView, agent: &Agent, neighbours
     }
     if MenuItem::new(t!("agents-delete")).icon(icon::TRASH).danger().show(ui).clicked() {
         cx.ask(Intent::Agent(id.clone(), AgentIntent::Remove { archive: true }));
-    }
-}
-
-/// Marks where a dragged agent would land beside this one, and moves it there when it is let go.
-fn take_drop(ui: &Ui, cx: &Cx, known: &ProjectView, agent: &Agent, row: &Response) {
-    let dragged = row.dnd_hover_payload::<AgentId>().filter(|dragged| **dragged != agent.id);
-    let (Some(dragged), Some(pointer)) = (dragged, ui.pointer_latest_pos()) else { return };
-    let after = pointer.y > row.rect.center().y;
-    let y = if after { row.rect.bottom() } else { row.rect.top() };
-    ui.painter().hline(row.rect.x_range(), y, Stroke::new(2.0, theme::tokens(ui).accent));
-    if row.dnd_release_payload::<AgentId>().is_some() {
-        cx.handle.move_agent(known.project.id.clone(), AgentId::clone(&dragged), agent.id.clone(), after);
     }
 }
 

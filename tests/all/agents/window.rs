@@ -91,17 +91,7 @@ fn the_rail_shows_states_and_is_put_in_order() {
     gate.open();
     await_state(&mut window, "Failed");
 
-    let [from, to] = ["A", "C"].map(|name| window.control(name).unwrap().rect().left_center() + egui::vec2(40.0, 6.0));
-    let button = |pos, pressed| Event::PointerButton {
-        pos,
-        button: PointerButton::Primary,
-        pressed,
-        modifiers: Modifiers::NONE,
-    };
-    for event in [Event::PointerMoved(from), button(from, true), Event::PointerMoved(to), button(to, false)] {
-        window.harness.event(event);
-        window.settle();
-    }
+    window.drag_below("A", "C");
     window.until(|view| names(view) == ["B", "C", "A"]);
 
     window.click("C");

@@ -151,6 +151,22 @@ impl Window {
         self.settle();
     }
 
+    /// Drags the row with this name to the lower half of another.
+    pub fn drag_below(&mut self, dragged: &str, other: &str) {
+        let [from, to] =
+            [dragged, other].map(|name| self.control(name).unwrap().rect().left_center() + vec2(40.0, 6.0));
+        let button = |pos, pressed| Event::PointerButton {
+            pos,
+            button: egui::PointerButton::Primary,
+            pressed,
+            modifiers: Modifiers::NONE,
+        };
+        for event in [Event::PointerMoved(from), button(from, true), Event::PointerMoved(to), button(to, false)] {
+            self.harness.event(event);
+            self.settle();
+        }
+    }
+
     /// Replaces the text of the input with this name.
     #[track_caller]
     pub fn fill(&mut self, label: &str, text: &str) {

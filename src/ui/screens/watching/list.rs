@@ -57,16 +57,21 @@ pub(super) fn watch_state(cx: &Cx, chat: &ChatId) -> Option<(State, String)> {
     })
 }
 
+/// Whether the end of a row has room for more than is needed most.
+pub(super) fn is_roomy(ui: &Ui) -> bool {
+    ui.max_rect().width() >= 480.0
+}
+
 /// A chat's row. `title` is for one that is not listed.
 pub(super) fn chat_row(
     ui: &mut Ui,
     cx: &mut Cx,
     (chat, title): (&ChatId, &str),
-    selected: bool,
+    style: impl FnOnce(Row) -> Row,
     trailing: &mut impl FnMut(&mut Ui, &mut Cx, &ChatId),
 ) -> Response {
     let listed = cx.view.listing(cx.backend()).chat(chat);
-    let row = Row::new(listed.map_or(title, |listed| &listed.title)).selected(selected);
+    let row = style(Row::new(listed.map_or(title, |listed| &listed.title)));
     let place = listed.map_or_else(
         || chat.to_string(),
         |listed| format!("{} · {}", listed.folder.name, i18n::moment(listed.updated, cx.now)),
@@ -79,7 +84,7 @@ pub(super) fn chat_row(
     };
     row.show_with(ui, |ui| {
         trailing(ui, cx, chat);
-        if let Some((_, agent)) = cx.view.agent_in(chat) {
+        if let Some((_, agent)) = cx.view.agent_in(chat).filter(|_| is_roomy(ui)) {
             widgets::chip(ui, t!("watching-agent", name = &agent.name), theme::tokens(ui).accent);
         }
     })
@@ -100,7 +105,8 @@ impl ChatList {
         mut trailing: impl FnMut(&mut Ui, &mut Cx, &ChatId),
     ) -> Option<ChatId> {
         if let Some(chat) = parse_chat(&self.search.query) {
-            let clicked = chat_row(ui, cx, (&chat, &t!("watching-by-id")), true, &mut trailing).clicked();
+            let row = chat_row(ui, cx, (&chat, &t!("watching-by-id")), |row| row.selected(true), &mut trailing);
+            let clicked = row.clicked();
             return (clicked || self.search.navigate(field, 1).is_some()).then_some(chat);
         }
         let listing = cx.view.listing(cx.backend());
@@ -132,7 +138,8 @@ impl ChatList {
                 for place in rows {
                     let chat = &listing.chats[self.hits[place]];
                     let selected = place == cursor && field.has_focus();
-                    let row = ui.push_id(&chat.id, |ui| chat_row(ui, cx, (&chat.id, ""), selected, &mut trailing));
+                    let style = |row: Row| row.selected(selected);
+                    let row = ui.push_id(&chat.id, |ui| chat_row(ui, cx, (&chat.id, ""), style, &mut trailing));
                     chosen = chosen.or(row.inner.clicked().then_some(place));
                 }
             },

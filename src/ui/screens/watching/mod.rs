@@ -4,14 +4,14 @@ mod actions;
 mod list;
 
 pub use actions::{ChatIntent, copyable, menu_items};
-use egui::{Align, Context, Frame, Layout, ScrollArea, Sense, Ui, UiBuilder};
+use egui::{Align, Context, DragAndDrop, Frame, Layout, ScrollArea, Sense, Ui, UiBuilder};
 pub use list::{ChatList, Scope};
 
 use crate::base::ChatId;
 use crate::base::text::excerpt;
-use crate::runtime::{Completion, Copied};
+use crate::runtime::{Completion, Copied, Watch};
 use crate::ui::theme::{self, GAP, PAD, icon};
-use crate::ui::widgets::{self, Button, Empty, Row, State, icon_button};
+use crate::ui::widgets::{self, Button, Empty, MenuItem, Row, State, icon_button};
 use crate::ui::{Cx, Intent};
 use crate::{i18n, t};
 
@@ -44,7 +44,7 @@ impl Watching {
             Tab::Chats(_) if cx.project().is_none() => Tab::Chats(Scope::Everywhere),
             tab => tab,
         };
-        let watched = cx.view.watching.watches.chats.iter().filter(|watch| watch.backend == backend).count();
+        let watched = watches(cx).len();
         let tabs = [
             (Tab::Chats(Scope::Project), t!("watching-scope-project")),
             (Tab::Chats(Scope::Everywhere), t!("watching-scope-all")),
@@ -120,20 +120,31 @@ fn copied(ui: &mut Ui, cx: &Cx, copied: &Copied) {
             if icon_button(ui, icon::X, t!("watching-discard")).clicked() {
                 cx.handle.discard_copy();
             }
-            ui.label(widgets::caption(until));
+            if list::is_roomy(ui) {
+                ui.label(widgets::caption(until));
+            }
         })
     });
 }
 
 /// The controls at the end of a chat's row.
 fn buttons(ui: &mut Ui, cx: &mut Cx, chat: &ChatId) {
+    buttons_with(ui, cx, chat, |_, _| ());
+}
+
+/// `more_items` adds to the row's menu.
+fn buttons_with(ui: &mut Ui, cx: &mut Cx, chat: &ChatId, more_items: impl FnOnce(&mut Ui, &Cx)) {
     ui.spacing_mut().item_spacing.x = 0.0;
-    widgets::more_menu(ui, t!("watching-actions"), |ui| menu_items(ui, cx, chat));
-    let (watch, icon, label) = actions::watch_toggle(cx, chat);
-    let mut offers = vec![
-        (watch, Button::icon_only(icon, label)),
-        (ChatIntent::Copy, Button::icon_only(icon::COPY, t!("watching-copy"))),
-    ];
+    widgets::more_menu(ui, t!("watching-actions"), |ui| {
+        menu_items(ui, cx, chat);
+        more_items(ui, cx);
+    });
+    let mut offers = Vec::new();
+    if list::is_roomy(ui) {
+        let (watch, icon, label) = actions::watch_toggle(cx, chat);
+        offers.push((watch, Button::icon_only(icon, label)));
+    }
+    offers.push((ChatIntent::Copy, Button::icon_only(icon::COPY, t!("watching-copy"))));
     if cx.view.watching.copied.is_some() {
         let paste = Button::icon_only(icon::CLIPBOARD_TEXT, t!("watching-paste"));
         offers.push(match cx.view.pastable(cx.backend(), chat, cx.now) {
@@ -160,16 +171,44 @@ fn rows(ui: &mut Ui, id: &str, count: usize, mut row: impl FnMut(&mut Ui, usize)
 }
 
 fn watched_chats(ui: &mut Ui, cx: &mut Cx) -> Option<Intent> {
-    let watches: Vec<_> = cx.view.watching.watches.chats.iter().filter(|watch| watch.backend == cx.backend()).collect();
+    let watches = watches(cx);
     if watches.is_empty() {
         Empty::new(icon::EYE, t!("watching-no-watches")).text(t!("watching-no-watches-text")).show(ui);
         return None;
     }
-    rows(ui, "watched", watches.len(), |ui, place| {
-        let watch = watches[place];
-        let row = list::chat_row(ui, cx, (&watch.chat, &watch.title), false, &mut buttons);
-        row.clicked().then(|| Intent::ShowChat { chat: watch.chat.clone(), turn: None })
-    })
+    rows(ui, "watched", watches.len(), |ui, place| watched_row(ui, cx, &watches, place))
+}
+
+/// Those of the chosen project's backend, in the user's order.
+fn watches<'a>(cx: &Cx<'a>) -> Vec<&'a Watch> {
+    cx.view.watching.watches.chats.iter().filter(|watch| watch.backend == cx.backend()).collect()
+}
+
+fn watched_row(ui: &mut Ui, cx: &mut Cx, watches: &[&Watch], place: usize) -> Option<Intent> {
+    let Watch { chat, title, .. } = watches[place];
+    let moves = |ui: &mut Ui, cx: &Cx| {
+        widgets::divider(ui);
+        let above = place.checked_sub(1).map(|above| watches[above]);
+        let below = watches.get(place + 1).copied();
+        let ways = [
+            (icon::ARROW_UP, t!("agents-move-up"), above, false),
+            (icon::ARROW_DOWN, t!("agents-move-down"), below, true),
+        ];
+        for (icon, label, neighbour, is_below) in ways {
+            let item = MenuItem::new(label).icon(icon).enabled(neighbour.is_some()).show(ui);
+            if let Some(neighbour) = neighbour.filter(|_| item.clicked()) {
+                cx.handle.move_watch(chat.clone(), neighbour.chat.clone(), is_below);
+            }
+        }
+    };
+    let mut trailing = |ui: &mut Ui, cx: &mut Cx, chat: &ChatId| buttons_with(ui, cx, chat, moves);
+    let is_dragged = DragAndDrop::payload::<ChatId>(ui).is_some_and(|dragged| *dragged == *chat);
+    let style = |row: Row| row.selected(is_dragged).sense(Sense::click_and_drag());
+    let row = list::chat_row(ui, cx, (chat, title), style, &mut trailing);
+    if let Some(dropped) = widgets::reorder(ui, &row, chat) {
+        cx.handle.move_watch(ChatId::clone(&dropped.key), chat.clone(), dropped.is_below);
+    }
+    row.clicked().then(|| Intent::ShowChat { chat: chat.clone(), turn: None })
 }
 
 /// How the turn ended, and when.
@@ -187,10 +226,11 @@ fn activity(ui: &mut Ui, cx: &Cx) -> Option<Intent> {
         Empty::new(icon::PULSE, t!("watching-no-activity")).text(t!("watching-no-activity-text")).show(ui);
         return None;
     }
-    rows(ui, "activity", activity.len(), |ui, place| {
-        let completion = &activity[place];
-        let (state, words) = ending(&activity[place]);
-        let row = Row::new(&completion.title).mark(state).subtitle(words).show(ui);
-        row.clicked().then(|| Intent::ShowChat { chat: completion.chat.clone(), turn: Some(completion.turn.clone()) })
-    })
+    rows(ui, "activity", activity.len(), |ui, place| completion_row(ui, &activity[place]))
+}
+
+fn completion_row(ui: &mut Ui, completion: &Completion) -> Option<Intent> {
+    let (state, words) = ending(completion);
+    let row = Row::new(&completion.title).mark(state).subtitle(words).show(ui);
+    row.clicked().then(|| Intent::ShowChat { chat: completion.chat.clone(), turn: Some(completion.turn.clone()) })
 }
