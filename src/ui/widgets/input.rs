@@ -160,6 +160,12 @@ pub fn number<N: Numeric>(ui: &mut Ui, value: &mut N, range: RangeInclusive<N>, 
         let input = DragValue::new(value).range(range).clamp_existing_to_range(false).update_while_editing(false);
         ui.add(input.suffix(suffix))
     });
+    number_menu(&scope.inner, value.to_f64());
     focus_ring(ui, &scope.inner, RADIUS);
     scope.inner
+}
+
+/// Gives a number input the menu of a text field, which it is while it has the focus.
+pub fn number_menu(input: &Response, value: f64) {
+    text_menu(input, value.to_string().len());
 }

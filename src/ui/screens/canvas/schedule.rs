@@ -7,7 +7,9 @@ use crate::base::Time;
 use crate::i18n::date_time;
 use crate::t;
 use crate::ui::theme::{self, icon};
-use crate::ui::widgets::{Button, Field, Input, caption, icon_button, name, number, select, sides, strong, switch};
+use crate::ui::widgets::{
+    Button, Field, Input, caption, icon_button, name, number, number_menu, select, sides, strong, switch,
+};
 use crate::workflow::schedule::{Schedule, UNITS, When, Zone};
 
 pub fn form(ui: &mut Ui, schedule: &mut Schedule, now: Time) {
@@ -79,6 +81,7 @@ fn clock(ui: &mut Ui, time: &mut NaiveTime) {
         let response =
             ui.add_sized(vec2(44.0, theme::tokens(ui).row), input.custom_formatter(|value, _| format!("{value:02.0}")));
         name(&response, &label);
+        number_menu(&response, f64::from(most));
         response
     };
     ui.horizontal(|ui| {
