@@ -178,7 +178,7 @@ impl Inbox {
                             &reason,
                             |_| (),
                         );
-                        if Button::outlined(t!("plan-review")).colour(tokens.accent).show(ui).clicked() {
+                        if Button::filled(t!("plan-review")).show(ui).clicked() {
                             open_chat(cx, project, &manager.id);
                         }
                     }
@@ -186,7 +186,7 @@ impl Inbox {
                         let project = asked.project.as_ref().and_then(|id| cx.view.projects.get(id));
                         let origin = Origin::of(cx.view, project, project.and_then(|known| known.state.open_run()));
                         summary(ui, origin, &asked.name, i18n::moment(asked.since, cx.now), &asked.msg(), |_| ());
-                        if Button::outlined(t!("inbox-in-chat")).colour(tokens.accent).show(ui).clicked() {
+                        if Button::filled(t!("inbox-in-chat")).show(ui).clicked() {
                             cx.ask(Intent::ShowChat { chat: asked.request.chat.clone(), turn: None });
                         }
                     }
@@ -224,7 +224,7 @@ impl Inbox {
             Input::lines(&mut card.text, 2).hint(t!("inbox-reply")).name(t!("inbox-reply")).show(ui);
         }
         if let Cause::Pick { candidates } = &inbox_item.cause
-            && Button::outlined(t!("items-compare")).colour(theme::tokens(ui).accent).show(ui).clicked()
+            && Button::filled(t!("items-compare")).show(ui).clicked()
         {
             self.comparison = Some(Comparison::open(cx, project.project.id.clone(), inbox_item.id, candidates));
         }
@@ -366,7 +366,7 @@ fn actions(ui: &mut Ui, cx: &mut Cx<'_>, project: &ProjectView, inbox_item: &Inb
         return settle(inbox_item, Decision::Answer(reply?));
     }
     let mut choice = None;
-    let mut first = Some(theme::tokens(ui).accent);
+    let mut is_first = true;
     if inbox_item.cause == Cause::Login {
         Command::SignIn.offer(ui, cx, Button::outlined(Command::SignIn.label()));
     }
@@ -384,8 +384,7 @@ fn actions(ui: &mut Ui, cx: &mut Cx<'_>, project: &ProjectView, inbox_item: &Inb
         (Decision::Queue, t!("inbox-queue")),
     ];
     for (decision, label) in buttons.into_iter().filter(|(decision, _)| inbox_item.allows(decision)) {
-        let colour = first.take().unwrap_or(theme::tokens(ui).text);
-        if Button::outlined(label).colour(colour).show(ui).clicked() {
+        if Button::outlined(label).main(std::mem::take(&mut is_first)).show(ui).clicked() {
             choice = settle(inbox_item, decision);
         }
     }
@@ -452,7 +451,7 @@ fn reply_buttons(ui: &mut Ui, options: &[String], typed: &str) -> Option<String>
             reply = Some(option.clone());
         }
     }
-    let send = Button::outlined(t!("inbox-send-reply")).colour(theme::tokens(ui).accent);
+    let send = Button::filled(t!("inbox-send-reply"));
     if send.enabled(!typed.is_empty()).show(ui).clicked() {
         reply = Some(typed.to_owned());
     }

@@ -15,13 +15,14 @@ enum Kind {
     Outlined,
     Bare,
     Danger,
-    Icon,
 }
 
 #[must_use = "call show"]
 pub struct Button {
     kind: Kind,
     label: String,
+    /// Otherwise it is a square with its icon.
+    shows_label: bool,
     icon: Option<&'static str>,
     colour: Option<Color32>,
     tooltip: Option<String>,
@@ -36,6 +37,7 @@ impl Button {
         Self {
             kind,
             label,
+            shows_label: true,
             icon: None,
             colour: None,
             tooltip: None,
@@ -65,7 +67,12 @@ impl Button {
 
     /// A square with an icon. `name` is its tooltip and its accessible name.
     pub fn icon_only(icon: &'static str, name: impl Into<String>) -> Self {
-        Self::new(Kind::Icon, name.into()).icon(icon)
+        Self { shows_label: false, ..Self::bare(name) }.icon(icon)
+    }
+
+    /// Fills it if it is the main action just now.
+    pub fn main(self, is_main: bool) -> Self {
+        if is_main { Self { kind: Kind::Filled, ..self } } else { self }
     }
 
     pub fn icon(self, icon: &'static str) -> Self {
@@ -112,11 +119,11 @@ impl Button {
             Kind::Filled => tokens.on_fill,
             Kind::Danger => tokens.red,
             _ if selected => self.colour.unwrap_or(tokens.accent),
-            Kind::Icon => self.colour.unwrap_or(tokens.muted),
+            Kind::Bare if !self.shows_label => self.colour.unwrap_or(tokens.muted),
             Kind::Outlined | Kind::Bare => self.colour.unwrap_or(tokens.text),
         };
         let font = if self.kind == Kind::Filled { theme::strong() } else { theme::body() };
-        let text = (self.kind != Kind::Icon).then(|| elided(ui, &self.label, font, ink, 420.0));
+        let text = self.shows_label.then(|| elided(ui, &self.label, font, ink, 420.0));
         let icon_width = if self.icon.is_some() { ICON + ICON_GAP } else { 0.0 };
         let content = text.as_ref().map_or(ICON, |text| icon_width + text.size().x);
         let padding = if self.kind == Kind::Bare { 16.0 } else { 24.0 };
@@ -166,7 +173,7 @@ impl Button {
     }
 
     fn explain(self, response: Response) -> Response {
-        let Some(text) = self.tooltip.or((self.kind == Kind::Icon || self.keys.is_some()).then_some(self.label)) else {
+        let Some(text) = self.tooltip.or((!self.shows_label || self.keys.is_some()).then_some(self.label)) else {
             return response;
         };
         let tooltip = |ui: &mut Ui| {

@@ -6,7 +6,7 @@ use crate::base::text::{excerpt, same_name};
 use crate::base::{AgentId, ChatId, ProjectId};
 use crate::runtime::{ListedChat, Origin, Owner, ProjectView};
 use crate::t;
-use crate::ui::theme::{self, GAP, icon};
+use crate::ui::theme::{GAP, icon};
 use crate::ui::widgets::{self, Button, Row};
 use crate::ui::{Cx, Job};
 use crate::workflow::Workflow;
@@ -75,7 +75,7 @@ impl ExistingChats {
             ui.add(Label::new(widgets::caption(changes)).wrap());
             ui.add_space(GAP / 2.0);
         }
-        let button = Button::outlined(t!("agents-adopt-ticked")).colour(theme::tokens(ui).accent).icon(icon::LINK);
+        let button = Button::filled(t!("agents-adopt-ticked")).icon(icon::LINK);
         if button.enabled(!self.ticked.is_empty() && !self.adopting.is_busy()).show(ui).clicked() {
             self.adopt_next(cx, known);
         }

@@ -150,7 +150,7 @@ fn remove(ctx: &Context, cx: &Cx, known: &ProjectView, agent: &Agent, archive: b
 
 /// What a page that is about one agent shows while there is none.
 pub fn no_agent(ui: &mut Ui, cx: &mut Cx, icon: &'static str, text: String) {
-    if Empty::new(icon, t!("agents-none")).text(text).action(ui, Button::outlined(t!("agents-create-one"))) {
+    if Empty::new(icon, t!("agents-none")).text(text).action(ui, Button::filled(t!("agents-create-one"))) {
         cx.ask(Intent::NewAgent);
     }
 }

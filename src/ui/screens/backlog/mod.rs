@@ -143,6 +143,7 @@ impl BacklogScreen {
             }
             let passing = backlog.map(Backlog::passing).unwrap_or_default();
             let accept = Button::outlined(t!("backlog-accept-all", count = passing.len())).icon(icon::CHECKS);
+            let accept = accept.main(!passing.is_empty());
             if accept.tooltip(t!("backlog-accept-all-help")).enabled(!passing.is_empty()).show(ui).clicked() {
                 cx.handle.accept_in_turn(passing);
             }
@@ -255,7 +256,7 @@ fn neighbours<'a>(backlog: &'a Backlog, card: &Card) -> (&'a [Card], &'a [Card])
 }
 
 fn add_tasks(ui: &mut Ui, cx: &mut Cx<'_>) {
-    let button = Button::outlined(t!("backlog-add")).icon(icon::PLUS);
+    let button = Button::filled(t!("backlog-add")).icon(icon::PLUS);
     if button.enabled(cx.project().is_some()).show(ui).clicked() {
         cx.ask(Intent::QueueTasks);
     }

@@ -63,7 +63,7 @@ impl QueueBar {
                     if Button::icon_only(icon::CLOCK, t!("backlog-queue-later")).enabled(has_tasks).show(ui).clicked() {
                         form = Some(Form::StartLater { time: "22:00".to_owned() });
                     }
-                    let start = Button::outlined(t!("backlog-queue-start")).icon(icon::PLAY);
+                    let start = Button::outlined(t!("backlog-queue-start")).icon(icon::PLAY).main(has_tasks);
                     if start.enabled(has_tasks).show(ui).clicked() {
                         cx.handle.start_queue(project.clone(), QueueStart::default());
                     }

@@ -10,7 +10,7 @@ use crate::model::files::ChangeState;
 use crate::runtime::changes::{Accept, AcceptTarget, ChangeOutcome, FollowUpRequest, Recheck, propose_branch_name};
 use crate::runtime::runs::review::Review;
 use crate::t;
-use crate::ui::theme::{self, icon};
+use crate::ui::theme::icon;
 use crate::ui::widgets::*;
 use crate::ui::{Cx, Job};
 
@@ -60,7 +60,7 @@ impl Deciding {
         let is_free = !self.is_busy();
         let can_accept = is_free && browser.left_out.len() < review.files.len();
         if !review.run.is_in_folder() {
-            let accept = Button::outlined(t!("changes-accept")).icon(icon::CHECK).colour(theme::tokens(ui).accent);
+            let accept = Button::filled(t!("changes-accept")).icon(icon::CHECK);
             if accept.tooltip(t!("changes-accept-help")).enabled(can_accept).show(ui).clicked() {
                 self.start_accept(cx, review, accept_of(AcceptTarget::Folder, review, browser));
             }

@@ -266,7 +266,7 @@ impl Composer {
                 true => button(icon::QUEUE, t!("chat-queue")).tooltip(t!("chat-queue-help")),
                 false => button(icon::ARROW_UP, t!("chat-send")),
             };
-            let mut wish = send.keys(SEND).colour(tokens.accent).enabled(ready).show(ui).clicked().then_some(false);
+            let mut wish = send.keys(SEND).main(true).enabled(ready).show(ui).clicked().then_some(false);
             if subject.can_be_steered() && ready {
                 let steer = button(icon::STEERING_WHEEL, t!("chat-steer")).tooltip(t!("chat-steer-help"));
                 wish = wish.or(steer.keys(STEER).show(ui).clicked().then_some(true));

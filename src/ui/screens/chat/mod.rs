@@ -245,7 +245,7 @@ fn reading_note(ui: &mut Ui, cx: &mut Cx, subject: &Subject) {
             let is_free =
                 |chat: &ChatId| cx.view.listing(cx.backend()).chat(chat).is_some() && cx.view.agent_in(chat).is_none();
             if let Some(chat) = subject.chat.clone().filter(|chat| cx.project().is_some() && is_free(chat))
-                && Button::outlined(t!("chat-adopt-this")).icon(icon::LINK).show(ui).clicked()
+                && Button::filled(t!("chat-adopt-this")).icon(icon::LINK).show(ui).clicked()
             {
                 cx.ask(Intent::Adopt(chat));
             }
@@ -256,7 +256,7 @@ fn reading_note(ui: &mut Ui, cx: &mut Cx, subject: &Subject) {
 
 fn no_agents(ui: &mut Ui, cx: &mut Cx) {
     Empty::new(icon::CHATS_CIRCLE, t!("chat-no-agents")).text(t!("chat-no-agents-text")).show_with(ui, |ui| {
-        if Button::outlined(t!("agents-create-one")).icon(icon::PLUS).show(ui).clicked() {
+        if Button::filled(t!("agents-create-one")).icon(icon::PLUS).show(ui).clicked() {
             cx.ask(Intent::NewAgent);
         }
         if Button::bare(t!("chat-adopt")).show(ui).clicked() {

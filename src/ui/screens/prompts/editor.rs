@@ -193,17 +193,13 @@ impl Editor {
             }
             if active {
                 let offered = free && !handed && (dirty || !mark.held) && !self.draft.text.trim().is_empty();
-                if Button::outlined(t!("prompts-hand"))
-                    .icon(icon::PAPER_PLANE_RIGHT)
-                    .enabled(offered)
-                    .show(ui)
-                    .clicked()
+                if Button::filled(t!("prompts-hand")).icon(icon::PAPER_PLANE_RIGHT).enabled(offered).show(ui).clicked()
                 {
                     self.save(cx, self.draft.clone());
                     self.hands_over = true;
                 }
             } else {
-                let button = Button::outlined(t!("prompts-activate")).icon(icon::CHECK_CIRCLE);
+                let button = Button::filled(t!("prompts-activate")).icon(icon::CHECK_CIRCLE);
                 let button = if dirty { button.tooltip(t!("prompts-save-first")) } else { button };
                 let clicked = button.enabled(free && !dirty && found.is_some()).show(ui).clicked();
                 found.filter(|_| clicked).inspect(|found| self.activate(cx, found));

@@ -89,7 +89,7 @@ impl Prompts {
             let empty =
                 Empty::new(icon::FILE_TEXT, t!("prompts-empty", name = &agent.name)).text(t!("prompts-empty-text"));
             return empty.show_with(ui, |ui| {
-                if Button::outlined(t!("prompts-new")).icon(icon::PLUS).show(ui).clicked() {
+                if Button::filled(t!("prompts-new")).icon(icon::PLUS).show(ui).clicked() {
                     self.ask_name(subject);
                 }
                 prompt_files.fault.as_ref().map(|fault| widgets::error(ui, fault));

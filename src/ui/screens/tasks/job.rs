@@ -103,7 +103,7 @@ impl Tasks {
             }
         };
         let actions = |ui: &mut Ui| {
-            let new = Button::outlined(t!("tasks-new-task")).icon(icon::PLUS).show(ui).clicked();
+            let new = Button::filled(t!("tasks-new-task")).icon(icon::PLUS).show(ui).clicked();
             widgets::segmented(ui, &mut as_timeline, &[(false, t!("tasks-list")), (true, t!("tasks-timeline"))]);
             new
         };

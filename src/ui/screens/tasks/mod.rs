@@ -128,7 +128,7 @@ impl Tasks {
     fn offer_import(&mut self, ui: &mut Ui, cx: &Cx, snapshot: &Snapshot) {
         let running = snapshot.daemon.running;
         let text = if running { t!("tasks-import-running") } else { t!("tasks-import-text", path = &snapshot.home) };
-        let button = Button::outlined(t!("tasks-import")).enabled(!running);
+        let button = Button::filled(t!("tasks-import")).enabled(!running);
         if Empty::new(icon::TRAY_ARROW_DOWN, t!("tasks-import-title")).text(text).action(ui, button) {
             cx.handle.in_ledger(|_| Ok(()));
         }

@@ -28,7 +28,9 @@ impl Tasks {
             }
             ui.add_space(GAP * 2.0);
             let heading = |ui: &mut Ui| ui.label(widgets::heading(t!("tasks-jobs")));
-            if widgets::sides(ui, heading, |ui| Button::bare(t!("tasks-new-job")).icon(icon::PLUS).show(ui)).1.clicked()
+            if widgets::sides(ui, heading, |ui| Button::filled(t!("tasks-new-job")).icon(icon::PLUS).show(ui))
+                .1
+                .clicked()
             {
                 self.forms.open(Form::job());
             }

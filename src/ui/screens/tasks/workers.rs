@@ -35,7 +35,7 @@ fn candidates(cx: &Cx) -> Vec<(String, Member)> {
 
 impl Tasks {
     pub(super) fn team_button(&mut self, ui: &mut Ui) {
-        if Button::outlined(t!("tasks-set-up-team")).icon(icon::USERS_THREE).show(ui).clicked() {
+        if Button::filled(t!("tasks-set-up-team")).icon(icon::USERS_THREE).show(ui).clicked() {
             self.forms.open(Form::team());
         }
     }
