@@ -105,6 +105,8 @@ pub enum Intent {
     PlanTeam {
         at_once: bool,
     },
+    /// A team plan has changed the chosen project's workflow.
+    PlanApplied,
     NewHarnessRun,
     /// Opens New run, set to add to the queue.
     QueueTasks,

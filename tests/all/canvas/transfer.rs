@@ -76,6 +76,16 @@ fn a_template_takes_its_task_at_once_and_can_replace_another() {
 }
 
 #[test]
+fn a_template_that_is_added_below_gives_its_task_to_the_start_that_is_there() {
+    let mut board = Board::with(flow("start A").workflow());
+    ["More workflow actions", "Templates…", "Parallel reviews"].into_iter().for_each(|label| board.click(label));
+    board.write("Review it.");
+    board.click(&codex_orchestrator::t!("canvas-add-below"));
+    board.click("Use the template");
+    board.wait("the task", |window| window.stored().task() == Some("Review it."));
+}
+
+#[test]
 fn a_pasted_command_needs_approval_too() {
     let mut board = Board::with(Workflow::default());
     board.harness.event(Event::Paste(foreign()));

@@ -267,6 +267,12 @@ impl Incoming {
         if self.placement == Placement::NewWorkflow {
             project.limits = Default::default();
         }
+        // Below a workflow that has a Start, the template's own is left out, but not the task typed into it.
+        if let Some(task) = self.workflow.task().filter(|_| self.summary.is_some()) {
+            for node in project.nodes.iter_mut().filter(|node| matches!(node.kind, Kind::Start { .. })) {
+                node.kind = Kind::Start { text: task.to_owned(), source: StartSource::Text };
+            }
+        }
         let cast = self.cast(project);
         merge::import(project, cast, || random_id().into());
     }

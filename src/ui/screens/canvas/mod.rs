@@ -105,6 +105,11 @@ impl Canvas {
             cx.nav.page = Page::Workflow;
             self.asked = Some(*act);
         }
+        if let (Intent::PlanApplied, Some(known)) = (intent, cx.project())
+            && let Some(sheet) = self.sheets.get_mut(&sheet_key(&known.project))
+        {
+            sheet.show_board(None);
+        }
     }
 }
 

@@ -270,6 +270,7 @@ impl Card {
     pub fn dialogs(&mut self, ctx: &Context, cx: &mut Cx<'_>) {
         if self.applying.take().is_some() {
             self.open.get_or_insert(Open::Ready);
+            cx.ask(Intent::PlanApplied);
         }
         let Some(mut open) = self.open.take() else { return };
         let answer = match &mut open {
