@@ -6,7 +6,7 @@ use codex_orchestrator::t;
 use codex_orchestrator::ui::Page;
 use codex_orchestrator::ui::widgets::FilePicker;
 use codex_orchestrator::workflow::{IfHeld, Monitor};
-use egui::{Event, Key, Modifiers, PointerButton};
+use egui::{Key, Modifiers};
 
 use super::prompts::path;
 use super::*;

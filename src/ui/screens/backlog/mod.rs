@@ -110,7 +110,7 @@ impl BacklogScreen {
         };
         if backlog.cards().next().is_none() {
             let empty = Empty::new(icon::KANBAN, t!("backlog-empty")).text(t!("backlog-empty-help"));
-            return empty.show_with(ui, |ui| add_tasks(ui, cx));
+            return empty.show_with(ui, |ui| add_tasks(ui, cx, Button::filled));
         }
 
         let mut action = self.keys(ui, &backlog);
@@ -255,8 +255,8 @@ fn neighbours<'a>(backlog: &'a Backlog, card: &Card) -> (&'a [Card], &'a [Card])
     }
 }
 
-fn add_tasks(ui: &mut Ui, cx: &mut Cx<'_>) {
-    let button = Button::filled(t!("backlog-add")).icon(icon::PLUS);
+fn add_tasks(ui: &mut Ui, cx: &mut Cx<'_>, style: fn(String) -> Button) {
+    let button = style(t!("backlog-add")).icon(icon::PLUS);
     if button.enabled(cx.project().is_some()).show(ui).clicked() {
         cx.ask(Intent::QueueTasks);
     }

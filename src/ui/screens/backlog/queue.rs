@@ -68,7 +68,7 @@ impl QueueBar {
                         cx.handle.start_queue(project.clone(), QueueStart::default());
                     }
                 }
-                add_tasks(ui, cx);
+                add_tasks(ui, cx, Button::outlined);
             });
             if let Some(text) = backlog.and_then(|backlog| backlog.outlooks.get(project)).and_then(outlook_text) {
                 ui.add(Label::new(caption(text)).wrap());
