@@ -5,6 +5,7 @@ mod closing;
 mod notices;
 mod palette;
 mod rail;
+mod refusal;
 mod status_bar;
 mod top_bar;
 mod welcome;

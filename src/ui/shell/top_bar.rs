@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use egui::{Align, Context, Layout, Ui};
 
-use crate::base::{Msg, MsgKind, ProjectId};
+use super::refusal::Refusal;
+use crate::base::{MsgKind, ProjectId};
 use crate::model::order::Order;
 use crate::model::project::Project;
 use crate::runtime::{AutoStart, Pending, ProjectView, Question};
@@ -25,7 +26,7 @@ pub(super) struct TopBar {
     /// The project that the fields below are about.
     project: ProjectId,
     starting: Option<Pending<AutoStart>>,
-    refusal: Option<Msg>,
+    refusal: Option<Refusal>,
     /// Why the dialog for the task is open.
     question: Option<Question>,
     task: String,
@@ -157,11 +158,11 @@ impl TopBar {
     }
 
     pub fn refusal(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
-        let Some(error) =
-            self.refusal.as_ref().filter(|_| self.question.is_none() && cx.nav.project.as_ref() == Some(&self.project))
-        else {
+        if self.question.is_some() || cx.nav.project.as_ref() != Some(&self.project) {
             return;
-        };
+        }
+        self.refusal = self.refusal.take().and_then(|refusal| refusal.as_of_now(cx, &self.project));
+        let Some(Refusal { reason: error, .. }) = &self.refusal else { return };
         let invalid = error.kind == MsgKind::InvalidWorkflow;
         let banner = Banner::error(error.to_string());
         if invalid { banner } else { banner.title(t!("shell-not-started")) }.show_with(ui, |ui| {
@@ -187,7 +188,7 @@ impl TopBar {
                 self.question = Some(question);
             }
             Some(Err(error)) => {
-                self.refusal = Some(error);
+                self.refusal = Some(Refusal::new(error, cx.view, &self.project));
                 ctx.request_repaint();
             }
             None => {}
@@ -208,7 +209,8 @@ impl TopBar {
             Question::SameTask { .. } => t!("shell-task-repeats"),
             Question::SameChat { agent } => t!("shell-task-same-chat", name = agent),
         };
-        let answer = dialog.enabled(ready).busy(self.starting.is_some()).error(self.refusal.as_ref()).show(ctx, |ui| {
+        let error = self.refusal.as_ref().map(|refusal| &refusal.reason);
+        let answer = dialog.enabled(ready).busy(self.starting.is_some()).error(error).show(ctx, |ui| {
             let field = Field::new(t!("shell-task")).help(help);
             field.show(ui, |ui| Input::lines(&mut self.task, 5).hint(t!("shell-task-hint")).autofocus().show(ui));
         });

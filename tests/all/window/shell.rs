@@ -1,9 +1,13 @@
 //! First start, starting and stopping, keys, alerts, closing, and what is remembered.
 
+use codex_orchestrator::model::chat::Link;
 use codex_orchestrator::model::run::End;
+use codex_orchestrator::t;
 use codex_orchestrator::ui::Page;
 use codex_orchestrator::ui::commands::table;
 use codex_orchestrator::ui::desktop::{Chime, Signal};
+use codex_orchestrator::workflow::Workflow;
+use codex_orchestrator::workflow::patch::Patch;
 use egui::accesskit::{Action, Role};
 use egui::{Key, Modifiers, ViewportCommand, ViewportEvent, ViewportId};
 use egui_kittest::kittest::NodeT;
@@ -63,6 +67,34 @@ fn a_refused_start_says_why_and_spends_nothing() {
     window.click("Auto Start");
     window.wait_for("The workflow cannot start");
     assert_eq!(stage.model.count(), 0);
+}
+
+#[test]
+fn a_refusal_goes_when_its_cause_does() {
+    let stage = Stage::quiet();
+    let project = draw(&stage, "Shop", flow("A B stop").workflow(), false);
+    let mut window = Window::open(stage.options());
+    window.click("Auto Start");
+    window.wait_for("The workflow cannot start");
+    window.configure(|settings| settings.answer_sound = true);
+    assert!(window.shows("The workflow cannot start"));
+
+    let faulty = window.handle.view().projects[&project].project.workflow.clone();
+    let sound = flow("start A B stop").node("start", json!({"text": "Go."})).workflow();
+    let mended = Workflow { nodes: sound.nodes, wires: sound.wires, ..faulty.clone() };
+    window.handle.edit_workflow(project.clone(), Patch::between(&faulty, &mended));
+    window.expect(|window| !window.shows("The workflow cannot start"));
+
+    window.until(|view| matches!(view.link, Link::Up(_)));
+    let folder = stage.project.join("Shop");
+    std::fs::remove_dir_all(&folder).unwrap();
+    window.handle.check_folder(project.clone());
+    window.until(|view| view.gone.contains(&project));
+    window.click("Auto Start");
+    window.wait_for(&t!("shell-not-started"));
+    std::fs::create_dir(&folder).unwrap();
+    window.handle.check_folder(project.clone());
+    window.expect(|window| !window.shows(&t!("shell-not-started")));
 }
 
 /// Whether the window refused to close.
