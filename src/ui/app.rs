@@ -4,11 +4,12 @@ use std::path::PathBuf;
 use std::sync::mpsc::Sender;
 use std::time::Duration;
 
-use egui::{Context, Event, Ui, Vec2, ViewportCommand};
+use egui::{Context, Event, Ui};
 
 use super::alerts::Alerts;
 use super::commands::Command;
 use super::desktop::Signal;
+use super::placement::Placement;
 use super::preferences::Preferences;
 use super::shell::Shell;
 use super::stray_keys::StrayKeys;
@@ -19,9 +20,6 @@ use crate::runtime::{self, Handle, View};
 /// A caret stops blinking after this many seconds without input, so that an idle window is not painted.
 const BLINK_SECONDS: f64 = 4.0;
 
-/// What a title bar and a task bar take from the screen.
-const DESKTOP_BARS: Vec2 = Vec2::new(0.0, 80.0);
-
 pub struct App {
     pub nav: Nav,
     handle: Handle,
@@ -30,8 +28,7 @@ pub struct App {
     stray_keys: StrayKeys,
     saved: Layout,
     blink_until: f64,
-    /// The user has not chosen the window's size, and it has yet to be compared with the screen's.
-    unmeasured: bool,
+    placement: Placement,
 }
 
 impl App {
@@ -53,11 +50,10 @@ impl App {
             intents: Vec::from_iter(opening.demo.then_some(Intent::Command(Command::Demo))),
         };
         let shell = Shell::new(Preferences::new(ctx, &handle.view()), layout.clone(), home);
-        let unmeasured = layout.size == Layout::default().size;
         Self {
             nav,
             shell,
-            unmeasured,
+            placement: Placement::new(&layout),
             alerts: Alerts::new(&handle, desktop),
             handle,
             stray_keys: StrayKeys::default(),
@@ -96,16 +92,8 @@ impl App {
         }
         self.shell.preferences.sync(ui, &self.handle);
         self.rest_caret(ui);
-        self.fit_screen(ui);
+        self.placement.follow(ui, &mut self.shell.layout);
         self.remember(ui);
-    }
-
-    fn fit_screen(&mut self, ctx: &Context) {
-        let Some(screen) = ctx.input(|input| input.viewport().monitor_size) else { return };
-        let spare = screen * ctx.zoom_factor() - DESKTOP_BARS - Vec2::from(Layout::default().size);
-        if std::mem::take(&mut self.unmeasured) && spare.min_elem() < 0.0 {
-            ctx.send_viewport_cmd(ViewportCommand::Maximized(true));
-        }
     }
 
     fn rest_caret(&mut self, ctx: &Context) {
@@ -122,15 +110,10 @@ impl App {
         }
     }
 
-    /// A new size alone is saved on exit, not at every step of a resize.
+    /// A new size or place alone is saved on exit, not at every step of a resize.
     fn remember(&mut self, ctx: &Context) {
         let layout = &mut self.shell.layout;
-        let (maximized, dragging) =
-            ctx.input(|input| (input.viewport().maximized == Some(true), input.pointer.any_down()));
-        layout.maximized = maximized;
-        if !maximized {
-            layout.size = (ctx.content_rect().size() * ctx.zoom_factor()).round().into();
-        }
+        let dragging = ctx.input(|input| input.pointer.any_down());
         if layout.page != self.nav.page || layout.project != self.nav.project || layout.agent != self.nav.agent {
             layout.project = self.nav.project.clone();
             layout.agent = self.nav.agent.clone();
@@ -138,6 +121,8 @@ impl App {
             ctx.request_repaint();
         }
         self.saved.size = layout.size;
+        self.saved.narrow.size = layout.narrow.size;
+        self.saved.narrow.position = layout.narrow.position;
         if *layout != self.saved && !dragging {
             self.saved = layout.clone();
             self.handle.save_layout(layout);

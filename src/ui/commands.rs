@@ -38,6 +38,8 @@ pub enum Command {
     PreviousAgent,
     ToggleLog,
     HandoffLog,
+    ToggleNarrow,
+    ToggleOnTop,
     Palette,
     Theme,
     ToggleDark,
@@ -97,6 +99,8 @@ pub fn table() -> &'static [Spec] {
             (PreviousAgent, msg!("command-previous-agent"), icon::ARROW_UP, keys(Modifiers::ALT, Key::ArrowUp)),
             (ToggleLog, msg!("command-toggle-log"), icon::LIST_DASHES, control(Key::J)),
             (HandoffLog, msg!("command-handoff-log"), icon::ARROWS_LEFT_RIGHT, None),
+            (ToggleNarrow, msg!("narrow-command"), icon::SIDEBAR_SIMPLE, bare(Key::F9)),
+            (ToggleOnTop, msg!("narrow-on-top"), icon::PUSH_PIN, None),
             (Palette, msg!("command-palette"), icon::MAGNIFYING_GLASS, control(Key::K)),
             (Theme, msg!("command-theme"), icon::PALETTE, None),
             (ToggleDark, msg!("command-toggle-dark"), icon::CIRCLE_HALF, None),
@@ -151,6 +155,14 @@ impl Command {
             Command::Go(page) => state.is_some() || !page.needs_project(),
             _ => true,
         }
+    }
+
+    /// Whether narrow mode can show what it does. Any other command brings the whole window back.
+    pub fn fits_narrow(self) -> bool {
+        use Command::*;
+        matches!(self, AutoStart | AutoStop | Pause | StopNow | NewRun | NextInboxItem | Inbox | Diagnosis | Quit)
+            || matches!(self, SignIn | SetUpSandbox | SetUpBasicSandbox | Demo | Palette)
+            || matches!(self, ToggleNarrow | ToggleOnTop | ToggleDark | ZoomIn | ZoomOut | ZoomReset)
     }
 
     /// The command's button in one of [`Button`]'s styles, with its icon and keys.

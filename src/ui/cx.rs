@@ -111,3 +111,15 @@ pub enum Intent {
     /// Opens New run, set to add to the queue.
     QueueTasks,
 }
+
+impl Intent {
+    /// Whether narrow mode can show what it does. Any other intent brings the whole window back.
+    pub fn fits_narrow(&self) -> bool {
+        match self {
+            Intent::Command(command) => command.fits_narrow(),
+            Intent::Chat(..) | Intent::AutoStart | Intent::ShowInboxItem { .. } | Intent::ShowDiagnosis => true,
+            Intent::Chime(_) | Intent::RunDeleted | Intent::PlanApplied => true,
+            _ => false,
+        }
+    }
+}

@@ -4,9 +4,9 @@ use std::process::ExitCode;
 use std::sync::{Arc, OnceLock};
 
 use eframe::{NativeOptions, Renderer};
-use egui::{Context, ViewportBuilder};
+use egui::Context;
 
-use super::{App, Layout, Page, crash, desktop};
+use super::{App, Layout, Page, crash, desktop, placement};
 use crate::base::Msg;
 use crate::runtime::{Options, Service, recall_hidden_window};
 use crate::{i18n, msg, t};
@@ -28,13 +28,18 @@ pub struct Opening {
     pub page: Option<Page>,
 }
 
+impl Opening {
+    fn is_plain(&self) -> bool {
+        !self.demo && self.project.is_none() && self.page.is_none()
+    }
+}
+
 /// Runs until the window is closed.
 pub fn launch(options: Options, opening: Opening) -> ExitCode {
     #[cfg(windows)]
     super::console::close_own();
     // A launch that asks for something special gets a window of its own.
-    let is_plain = !opening.demo && opening.project.is_none() && opening.page.is_none();
-    if is_plain && recall_hidden_window(&options.home) {
+    if opening.is_plain() && recall_hidden_window(&options.home) {
         return ExitCode::SUCCESS;
     }
     crash::keep_logs(&options.home);
@@ -55,13 +60,9 @@ fn run(mut options: Options, opening: &Opening) -> Result<(), Msg> {
     let home = options.home.clone();
     let service = Service::start(options)?;
     i18n::set_language(service.handle.view().settings.language.unwrap_or_else(i18n::system_language));
-    let layout: Layout = service.handle.layout().wait().unwrap_or_default();
-    let viewport = ViewportBuilder::default()
-        .with_app_id("codex-orchestrator")
-        .with_icon(icon().clone())
-        .with_inner_size(layout.size)
-        .with_min_inner_size([720.0, 480.0])
-        .with_maximized(layout.maximized);
+    let mut layout: Layout = service.handle.layout().wait().unwrap_or_default();
+    layout.narrow.is_on &= opening.is_plain();
+    let viewport = placement::viewport(&layout).with_app_id("codex-orchestrator").with_icon(icon().clone());
 
     let mut causes = Vec::new();
     for &renderer in RENDERERS {

@@ -18,6 +18,24 @@ pub struct Layout {
     pub project: Option<ProjectId>,
     pub agent: Option<AgentId>,
     pub page: Page,
+    pub narrow: Narrow,
+}
+
+/// The window as a column that stands beside another program.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Narrow {
+    pub is_on: bool,
+    pub is_on_top: bool,
+    /// In the system's points, like the position.
+    pub size: [f32; 2],
+    pub position: Option<[f32; 2]>,
+}
+
+impl Default for Narrow {
+    fn default() -> Self {
+        Self { is_on: false, is_on_top: false, size: [380.0, 720.0], position: None }
+    }
 }
 
 impl Default for Layout {
@@ -31,6 +49,7 @@ impl Default for Layout {
             project: None,
             agent: None,
             page: Page::Chat,
+            narrow: Narrow::default(),
         }
     }
 }

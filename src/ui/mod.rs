@@ -13,6 +13,7 @@ mod job;
 mod launch;
 mod layout;
 pub mod markdown;
+mod placement;
 mod preferences;
 pub mod screens;
 mod shell;

@@ -85,7 +85,7 @@ fn plans(view: &View) -> impl Iterator<Item = Item<'_>> {
 fn open_chat(cx: &mut Cx<'_>, project: &ProjectView, agent: &AgentId) {
     cx.nav.project = Some(project.project.id.clone());
     cx.nav.agent = Some(agent.clone());
-    cx.nav.page = Page::Chat;
+    cx.ask(Intent::Command(Command::Go(Page::Chat)));
 }
 
 fn key(project: &ProjectView, inbox_item: &InboxItem) -> Key {
@@ -147,11 +147,13 @@ impl Inbox {
         ui.add_space(-ui.spacing().item_spacing.y);
         let scroll =
             ScrollArea::vertical().auto_shrink(false).content_margin(egui::Margin { top: 0, ..egui::Margin::same(8) });
-        scroll.show(ui, |ui| {
-            for item in items(cx.view) {
-                ui.push_id(item.key(), |ui| self.card(ui, cx, item));
-            }
-        });
+        scroll.show(ui, |ui| self.cards(ui, cx));
+    }
+
+    pub fn cards(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
+        for item in items(cx.view) {
+            ui.push_id(item.key(), |ui| self.card(ui, cx, item));
+        }
     }
 
     fn card(&mut self, ui: &mut Ui, cx: &mut Cx<'_>, item: Item<'_>) {

@@ -73,6 +73,17 @@ impl Screens {
         self.running.banner(ui, cx);
     }
 
+    /// Above the column of narrow mode, whose inbox has the team plans.
+    pub fn narrow_banners(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
+        self.projects.banner(ui, cx);
+        manager::watchdog_notice(ui, cx);
+    }
+
+    /// In the column of narrow mode.
+    pub fn watched_chats(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
+        self.watching.column(ui, cx);
+    }
+
     /// The page has the whole rectangle, with no margin.
     pub fn page(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
         match cx.nav.page {

@@ -15,6 +15,10 @@ const ZOOM_STEP: u16 = 10;
 
 impl Shell {
     pub fn on_intent(&mut self, ctx: &Context, intent: &Intent, cx: &mut Cx<'_>) {
+        let is_ignored = matches!(intent, Intent::Command(command) if !command.applies(cx));
+        if !is_ignored && !intent.fits_narrow() {
+            self.layout.narrow.is_on = false;
+        }
         match intent {
             Intent::Command(command) if command.applies(cx) => self.carry_out(ctx, *command, cx),
             Intent::AutoStart => cx.ask(Intent::Command(Command::AutoStart)),
@@ -61,6 +65,13 @@ impl Shell {
             Command::HandoffLog => {
                 self.log.shown = Log::Handoffs;
                 self.set_log_open(ctx, true, cx);
+            }
+            Command::ToggleNarrow => self.layout.narrow.is_on ^= true,
+            Command::ToggleOnTop => {
+                // Only the narrow window stays on top, so from the whole one this leads there.
+                let narrow = &mut self.layout.narrow;
+                narrow.is_on_top = !(narrow.is_on && narrow.is_on_top);
+                narrow.is_on = true;
             }
             Command::Palette => self.palette.open(),
             Command::Theme => self.open_settings(Section::Appearance, cx),

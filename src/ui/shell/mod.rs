@@ -2,8 +2,10 @@
 
 mod actions;
 mod closing;
+mod narrow;
 mod notices;
 mod palette;
+mod progress;
 mod rail;
 mod refusal;
 mod status_bar;
@@ -74,9 +76,25 @@ impl Shell {
     }
 
     pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
-        let tokens = theme::tokens(ui);
         self.await_demo(cx);
         self.notices.tend(ui, cx);
+        if self.layout.narrow.is_on {
+            self.show_narrow(ui, cx);
+        } else {
+            self.show_whole(ui, cx);
+        }
+        self.settings.tend(ui, &mut self.preferences);
+        self.screens.dialogs(ui, cx);
+        self.top_bar.dialogs(ui, cx);
+        self.inbox.dialogs(ui, cx);
+        self.log.dialogs(ui, cx);
+        self.palette.show(ui, cx);
+        PathPrompt::show(ui);
+        self.closing.show(ui, cx);
+    }
+
+    fn show_whole(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
+        let tokens = theme::tokens(ui);
         let in_settings = cx.nav.page == Page::Settings;
         if !in_settings {
             self.before_settings = cx.nav.page;
@@ -117,15 +135,6 @@ impl Shell {
         }
 
         egui::CentralPanel::no_frame().frame(flat(tokens.background)).show(ui, |ui| self.centre(ui, cx));
-
-        self.settings.tend(ui, &mut self.preferences);
-        self.screens.dialogs(ui, cx);
-        self.top_bar.dialogs(ui, cx);
-        self.inbox.dialogs(ui, cx);
-        self.log.dialogs(ui, cx);
-        self.palette.show(ui, cx);
-        PathPrompt::show(ui);
-        self.closing.show(ui, cx);
     }
 
     fn is_cramped(&self, ctx: &egui::Context, cx: &Cx<'_>) -> bool {

@@ -93,7 +93,11 @@ impl Palette {
         let place = match modal.inner.map(|index| entries.swap_remove(index).target) {
             None => return,
             Some(Target::Command(command)) => return cx.ask(Intent::Command(command)),
-            Some(Target::Agent(agent)) => (cx.nav.project.take(), Some(agent)),
+            Some(Target::Agent(agent)) => {
+                let page = if cx.nav.page.needs_project() { cx.nav.page } else { Page::Chat };
+                cx.ask(Intent::Command(Command::Go(page)));
+                (cx.nav.project.take(), Some(agent))
+            }
             Some(Target::Project(project)) => (Some(project), None),
         };
         (cx.nav.project, cx.nav.agent) = place;

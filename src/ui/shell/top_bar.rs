@@ -1,25 +1,25 @@
 //! The top bar, and starting a run from it: the question for a task, and the reason for a refusal.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use egui::{Align, Context, Layout, Ui};
 
+use super::progress;
 use super::refusal::Refusal;
 use crate::base::{MsgKind, ProjectId};
 use crate::model::order::Order;
 use crate::model::project::Project;
 use crate::runtime::{AutoStart, Pending, ProjectView, Question};
+use crate::t;
 use crate::ui::commands::Command;
 use crate::ui::screens::canvas::Act;
 use crate::ui::screens::{Screens, inbox};
 use crate::ui::theme::{self, GAP, icon};
-use crate::ui::widgets::{Answer, Banner, Button, Dialog, Field, Input, State, chip, elided, muted, state_label};
+use crate::ui::widgets::{Answer, Banner, Button, Dialog, Field, Input, chip, elided, muted, state_label};
 use crate::ui::{Cx, Intent};
 use crate::workflow::cost::Cost;
 use crate::workflow::graph::Graph;
 use crate::workflow::patch::Patch;
-use crate::{i18n, t};
 
 #[derive(Default)]
 pub(super) struct TopBar {
@@ -33,11 +33,16 @@ pub(super) struct TopBar {
     cost: Option<(Arc<Project>, Cost)>,
 }
 
+/// Whether the window has room only for the icons of lesser buttons.
+fn is_small(ctx: &Context) -> bool {
+    ctx.content_rect().width() < 800.0
+}
+
 impl TopBar {
     pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx<'_>, screens: &mut Screens, inbox_open: bool) {
         ui.horizontal_centered(|ui| {
             ui.push_id("picker", |ui| {
-                ui.set_max_width(ui.available_width() * 0.3);
+                ui.set_max_width(ui.available_width() * if is_small(ui) { 0.22 } else { 0.3 });
                 screens.project_picker(ui, cx);
             });
             if cx.project().is_some_and(|project| project.project.demo) {
@@ -46,7 +51,7 @@ impl TopBar {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 if let Some(project) = cx.project() {
                     self.run_buttons(ui, cx, project);
-                    let has_room = project.state.open_run().is_none();
+                    let has_room = project.state.open_run().is_none() && !is_small(ui);
                     let new_run =
                         if has_room { Command::NewRun.button(Button::outlined) } else { Command::NewRun.icon_button() };
                     Command::NewRun.offer(ui, cx, new_run);
@@ -60,6 +65,7 @@ impl TopBar {
                 } else {
                     Command::Inbox.offer(ui, cx, Command::Inbox.icon_button().selected(inbox_open));
                 }
+                Command::ToggleNarrow.offer(ui, cx, Command::ToggleNarrow.icon_button());
                 Command::Palette.offer(ui, cx, Command::Palette.icon_button());
                 if let Some(project) = cx.project().filter(|_| ui.available_width() > 200.0) {
                     ui.add_space(GAP / 2.0);
@@ -69,7 +75,8 @@ impl TopBar {
         });
     }
 
-    fn run_buttons(&self, ui: &mut Ui, cx: &mut Cx<'_>, project: &ProjectView) {
+    /// The main button, then Pause or Auto Stop where they apply.
+    pub fn run_buttons(&self, ui: &mut Ui, cx: &mut Cx<'_>, project: &ProjectView) {
         let running = project.state.is_running();
         let open = project.state.open_run().is_some();
         let labels = [Command::AutoStart.label(), Command::AutoStop.label(), t!("shell-resume")];
@@ -91,6 +98,8 @@ impl TopBar {
         }
         if running {
             Command::Pause.offer(ui, cx, Command::Pause.icon_button());
+        } else if open && is_small(ui) {
+            Command::AutoStop.offer(ui, cx, Command::AutoStop.icon_button());
         } else if open {
             Command::AutoStop.offer(ui, cx, Command::AutoStop.button(Button::outlined));
         }
@@ -107,38 +116,17 @@ impl TopBar {
             }
             return;
         };
-        let spent = run.spent_at(cx.now);
-        let time = egui::RichText::new(i18n::elapsed(spent.millis)).font(theme::code());
-        ui.label(time.weak());
+        progress::clock(ui, &project.state, run, cx.now);
         ui.label(muted("·"));
-        ui.label(muted(match run.bound.filter(|bound| spent.turns <= *bound) {
-            Some(bound) => t!("shell-turns-of", turns = spent.turns, bound = bound),
-            None => t!("shell-turns", turns = spent.turns),
-        }))
-        .on_hover_text(t!("term-turn"));
-        let working = project.state.is_working();
-        let (state, word) = match run.quota_wait {
-            _ if project.state.is_paused() => (State::Paused, t!("shell-paused")),
-            Some(until) => (State::Queued, t!("shell-quota-wait", until = i18n::moment(until, cx.now))),
-            None if working => (State::Running, t!("shell-running")),
-            None => {
-                match run.schedules.values().min().filter(|due| **due > cx.now && project.state.inbox_items.is_empty())
-                {
-                    Some(&due) => (State::Queued, t!("shell-waiting-until", until = i18n::moment(due, cx.now))),
-                    None => (State::Queued, t!("shell-waiting")),
-                }
-            }
-        };
+        ui.add(egui::Label::new(muted(progress::turns(run))).truncate());
         if ui.available_width() > 120.0 {
+            let (state, word) = progress::state(&project.state, run, cx.now);
             ui.add_space(GAP / 2.0);
-            state_label(ui, state, word);
-        }
-        if working && run.counting_since.is_some() {
-            ui.request_repaint_after(Duration::from_secs(1));
+            ui.scope(|ui| state_label(ui, state, word));
         }
     }
 
-    fn cost(&mut self, project: &Arc<Project>) -> Cost {
+    pub fn cost(&mut self, project: &Arc<Project>) -> Cost {
         self.cost.take_if(|(known, _)| !Arc::ptr_eq(known, project));
         self.cost.get_or_insert_with(|| (project.clone(), Cost::of(&Graph::new(project.workflow.clone())))).1
     }

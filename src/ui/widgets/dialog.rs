@@ -89,8 +89,8 @@ impl<'a> Dialog<'a> {
         let gutter = Margin { right: 12, ..Margin::ZERO };
         let is_new = age(ctx, self.id) == 0.0;
         let modal = Modal::new(self.id).frame(frame).backdrop_color(tokens.shadow).show(ctx, |ui| {
-            ui.set_width(self.width.min(screen.width() - 80.0) + gutter.rightf());
-            ui.label(heading(&self.title));
+            ui.set_width(self.width.min(screen.width() - 64.0) + gutter.rightf());
+            ui.add(egui::Label::new(heading(&self.title)).wrap());
             ui.add_space(GAP / 2.0);
             let height = screen.height() - 170.0;
             let scroll = ScrollArea::vertical().auto_shrink([false, true]).content_margin(gutter);
@@ -100,7 +100,8 @@ impl<'a> Dialog<'a> {
                 self.error.map(|message| error(ui, message));
                 ui.add_space(GAP);
                 let row = egui::vec2(ui.available_width(), tokens.row);
-                ui.allocate_ui_with_layout(row, Layout::right_to_left(Align::Center), |ui| self.buttons(ui)).inner
+                let layout = Layout::right_to_left(Align::Center).with_main_wrap(true);
+                ui.allocate_ui_with_layout(row, layout, |ui| self.buttons(ui)).inner
             };
             Frame::new().inner_margin(gutter).show(ui, foot).inner
         });

@@ -29,21 +29,31 @@ pub fn chip(ui: &mut Ui, text: impl Into<String>, colour: Color32) -> Response {
 pub fn meter(ui: &mut Ui, used: f32, width: f32, name: impl Into<String>) -> Response {
     let tokens = theme::tokens(ui);
     let name = name.into();
-    let used = used.clamp(0.0, 1.0);
-    let (rect, response) = ui.allocate_exact_size(vec2(width, theme::ICON), Sense::hover());
-    response.widget_info(|| WidgetInfo {
-        value: Some(f64::from(used * 100.0).round()),
-        ..WidgetInfo::labeled(WidgetType::ProgressIndicator, true, &name)
-    });
     let colour = match used {
         0.95.. => tokens.red,
         0.8.. => tokens.amber,
-        _ => tokens.fill,
+        _ => tokens.accent,
     };
-    let track = Rect::from_center_size(rect.center(), vec2(width, 4.0));
-    ui.painter().rect_filled(track, 2.0, tokens.border);
-    ui.painter().rect_filled(track.with_max_x(track.left() + width * used), 2.0, colour);
-    response.on_hover_text(name)
+    bar(ui, used, vec2(width, theme::ICON), colour, &name).on_hover_text(name)
+}
+
+/// A bar below a line of text, for how far something has come, from 0 to 1.
+pub fn progress_bar(ui: &mut Ui, share: f32, colour: Color32, name: &str) -> Response {
+    ui.add_space(GAP / 2.0 - ui.spacing().item_spacing.y);
+    bar(ui, share, vec2(ui.available_width(), 6.0), colour, name)
+}
+
+fn bar(ui: &mut Ui, share: f32, size: egui::Vec2, colour: Color32, name: &str) -> Response {
+    let share = share.clamp(0.0, 1.0);
+    let (rect, response) = ui.allocate_exact_size(size, Sense::hover());
+    response.widget_info(|| WidgetInfo {
+        value: Some(f64::from(share * 100.0).round()),
+        ..WidgetInfo::labeled(WidgetType::ProgressIndicator, true, name)
+    });
+    let track = Rect::from_center_size(rect.center(), vec2(size.x, 4.0));
+    ui.painter().rect_filled(track, 2.0, theme::tokens(ui).border);
+    ui.painter().rect_filled(track.with_max_x(track.left() + size.x * share), 2.0, colour);
+    response
 }
 
 /// Draws an icon, and `content` in a column to the right of it.

@@ -69,6 +69,15 @@ pub fn pane_header<R>(ui: &mut Ui, title: impl Into<String>, actions: impl FnOnc
     Sides::new().height(TAB_HEIGHT).shrink_left().truncate().show(ui, title, actions).1
 }
 
+/// The heading of a list in a column of several. `actions` adds from the right edge leftwards.
+pub fn list_header<R>(ui: &mut Ui, title: impl Into<String>, actions: impl FnOnce(&mut Ui) -> R) -> R {
+    let spacing = ui.spacing().item_spacing.y;
+    ui.add_space(GAP - spacing);
+    let result = pane_header(ui, title, actions);
+    ui.add_space(-spacing);
+    result
+}
+
 /// A muted line that opens to show `content`. Closed at first.
 pub fn fold<R>(
     ui: &mut Ui,

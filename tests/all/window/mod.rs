@@ -4,6 +4,7 @@ mod changes;
 mod inbox;
 mod log;
 mod monkey;
+mod narrow;
 mod settings;
 mod shell;
 mod snapshots;

@@ -8,6 +8,7 @@ mod watchdog;
 use egui::{Context, Frame, Margin, Ui};
 
 pub use self::request::button as plan_button;
+pub use self::watchdog::notice as watchdog_notice;
 use crate::t;
 use crate::ui::theme::{self, CARD_RADIUS, PAD};
 use crate::ui::widgets::{Button, State, state_mark, wrapped_sides};

@@ -107,7 +107,7 @@ impl Projects {
     }
 
     fn menu(&mut self, ui: &mut Ui, cx: &mut Cx) {
-        ui.set_width(360.0);
+        ui.set_width((ui.content_rect().width() - 32.0).min(360.0));
         let field = self.search.field(ui, t!("projects-search"), true);
         ui.add_space(GAP / 2.0);
         if menu_item(ui, icon::FOLDER_PLUS, t!("projects-add")) {

@@ -1,6 +1,7 @@
 //! The Chats page: all of the user's Codex chats, those that are watched, and their completions.
 
 mod actions;
+mod column;
 mod list;
 
 pub use actions::{ChatIntent, copyable, menu_items};
@@ -9,7 +10,7 @@ pub use list::{ChatList, Scope};
 
 use crate::base::ChatId;
 use crate::base::text::excerpt;
-use crate::runtime::{Completion, Copied, Watch};
+use crate::runtime::{Completion, Copied};
 use crate::ui::theme::{self, GAP, PAD, icon};
 use crate::ui::widgets::{self, Button, Empty, MenuItem, Row, State, icon_button};
 use crate::ui::{Cx, Intent};
@@ -28,6 +29,8 @@ pub struct Watching {
     tab: Option<Tab>,
     list: ChatList,
     actions: actions::Actions,
+    /// The dialog in which narrow mode's user chooses chats to watch.
+    choosing: Option<ChatList>,
     /// The last frame in which the page was seen in a window that had the focus.
     seen: u64,
 }
@@ -84,6 +87,7 @@ impl Watching {
     }
 
     pub fn dialogs(&mut self, ctx: &Context, cx: &mut Cx) {
+        self.choosing.take_if(|list| column::choose(ctx, cx, list) != widgets::Answer::Open);
         self.actions.dialogs(ctx, cx);
     }
 }
@@ -179,13 +183,14 @@ fn watched_chats(ui: &mut Ui, cx: &mut Cx) -> Option<Intent> {
     rows(ui, "watched", watches.len(), |ui, place| watched_row(ui, cx, &watches, place))
 }
 
-/// Those of the chosen project's backend, in the user's order.
-fn watches<'a>(cx: &Cx<'a>) -> Vec<&'a Watch> {
-    cx.view.watching.watches.chats.iter().filter(|watch| watch.backend == cx.backend()).collect()
+/// Those of the chosen project's backend, with their titles, in the user's order.
+fn watches<'a>(cx: &Cx<'a>) -> Vec<(&'a ChatId, &'a str)> {
+    let own = cx.view.watching.watches.chats.iter().filter(|watch| watch.backend == cx.backend());
+    own.map(|watch| (&watch.chat, &*watch.title)).collect()
 }
 
-fn watched_row(ui: &mut Ui, cx: &mut Cx, watches: &[&Watch], place: usize) -> Option<Intent> {
-    let Watch { chat, title, .. } = watches[place];
+fn watched_row(ui: &mut Ui, cx: &mut Cx, watches: &[(&ChatId, &str)], place: usize) -> Option<Intent> {
+    let (chat, title) = watches[place];
     let moves = |ui: &mut Ui, cx: &Cx| {
         widgets::divider(ui);
         let above = place.checked_sub(1).map(|above| watches[above]);
@@ -196,8 +201,8 @@ fn watched_row(ui: &mut Ui, cx: &mut Cx, watches: &[&Watch], place: usize) -> Op
         ];
         for (icon, label, neighbour, is_below) in ways {
             let item = MenuItem::new(label).icon(icon).enabled(neighbour.is_some()).show(ui);
-            if let Some(neighbour) = neighbour.filter(|_| item.clicked()) {
-                cx.handle.move_watch(chat.clone(), neighbour.chat.clone(), is_below);
+            if let Some((neighbour, _)) = neighbour.filter(|_| item.clicked()) {
+                cx.handle.move_watch(chat.clone(), neighbour.clone(), is_below);
             }
         }
     };
