@@ -68,7 +68,7 @@ pub fn split(text: &str) -> (&str, Option<String>) {
 
 /// The lines that are not blank, with `None` for those that are not the author's own words: quotations and code.
 /// A closing code block of one line is only a way of formatting them.
-fn own_lines(answer: &str) -> Vec<Option<&str>> {
+pub(super) fn own_lines(answer: &str) -> Vec<Option<&str>> {
     let mut own = Vec::new();
     let mut inside = Vec::new();
     let mut closer: Option<&str> = None;
@@ -102,7 +102,7 @@ fn own_lines(answer: &str) -> Vec<Option<&str>> {
     own
 }
 
-fn bare(text: &str) -> &str {
+pub(super) fn bare(text: &str) -> &str {
     text.trim_matches(|character: char| character.is_whitespace() || TRIMMINGS.contains(&character))
 }
 
