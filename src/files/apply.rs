@@ -34,10 +34,23 @@ impl ApplyPlan {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 struct Journal {
     owner: String,
     /// Deletions come first, since a new file or folder may need the name.
     steps: Vec<Difference>,
+    /// Of the steps. An older journal has none.
+    checksum: Option<u32>,
+}
+
+impl Journal {
+    fn new(owner: &str, steps: Vec<Difference>) -> Self {
+        Self { owner: owner.to_owned(), checksum: Some(checksum_of(&steps)), steps }
+    }
+}
+
+fn checksum_of(steps: &[Difference]) -> u32 {
+    crc32fast::hash(&serde_json::to_vec(steps).expect("steps are plain data"))
 }
 
 /// What became of a change that was cut off.
@@ -74,7 +87,7 @@ impl FileStore {
         let mut steps = tree::differences(&objects.repo, Some(before.tree), Some(merge.checkpoint.tree))?;
         steps.iter().try_for_each(|step| disk::refuse_unsafe(&step.path))?;
         steps.sort_by_key(|step| step.new.is_some());
-        Ok(ApplyPlan { before, after: merge.checkpoint, journal: Journal { owner: owner.to_owned(), steps } })
+        Ok(ApplyPlan { before, after: merge.checkpoint, journal: Journal::new(owner, steps) })
     }
 
     /// Carries out a plan. After any error but [`Error::Interrupted`], the folder is as it was.
@@ -110,7 +123,12 @@ impl FileStore {
     /// project's folder is used; it costs next to nothing if there is none.
     pub fn recover(&self) -> Result<Option<Recovery>> {
         let _applying = self.lock_for_applying()?;
-        let Some(journal) = disk::read_json::<Journal>(&self.journal_path())? else { return Ok(None) };
+        let read = self.read_journal();
+        if matches!(read, Err(Error::DamagedJournal)) {
+            // It would block the project for good. The change's own record is enough to complete it or take it back.
+            disk::remove(&self.journal_path())?;
+        }
+        let Some(journal) = read? else { return Ok(None) };
         let objects = self.objects()?;
         let outcome = if journal.steps.iter().all(|step| self.take_step(&objects.repo, step).is_ok()) {
             disk::remove(&self.journal_path())?;
@@ -124,8 +142,18 @@ impl FileStore {
 
     /// The contents that a change which was cut off still needs, whoever owns them.
     pub(super) fn objects_being_applied(&self) -> Result<Vec<ObjectId>> {
-        let steps = disk::read_json::<Journal>(&self.journal_path())?.into_iter().flat_map(|journal| journal.steps);
+        let steps = self.read_journal()?.into_iter().flat_map(|journal| journal.steps);
         Ok(steps.flat_map(|step| [step.old, step.new]).flatten().map(|entry| entry.id).collect())
+    }
+
+    fn read_journal(&self) -> Result<Option<Journal>> {
+        let path = self.journal_path();
+        let Some(bytes) = disk::if_present(fs::read(&path)).at(&path)? else { return Ok(None) };
+        let journal: Journal = serde_json::from_slice(&bytes).map_err(|_| Error::DamagedJournal)?;
+        if journal.checksum.is_some_and(|checksum| checksum != checksum_of(&journal.steps)) {
+            return Err(Error::DamagedJournal);
+        }
+        Ok(Some(journal))
     }
 
     fn journal_path(&self) -> PathBuf {

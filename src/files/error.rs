@@ -30,6 +30,8 @@ pub enum Error {
     TakenBack(Box<Error>),
     /// A change is half applied. [`FileStore::recover`](super::FileStore::recover) ends that.
     Interrupted,
+    /// A change may be half applied, and the list of its steps cannot be trusted, as after a power cut.
+    DamagedJournal,
     /// Another thread or process works in the copy.
     CopyInUse(PathBuf),
     InvalidSetupFile {
@@ -74,6 +76,7 @@ impl From<Error> for Msg {
     fn from(error: Error) -> Self {
         match error {
             Error::Io { path, source } => msg!("files-io", path = &path, cause = source.to_string()),
+            Error::Git(error) if is_failed_write(&error) => msg!("files-git-unwritten"),
             Error::Git(error) => msg!("files-git", cause = error.message()),
             Error::Conflict(paths) => msg!("files-conflict", paths = list(&paths)).of_kind(MsgKind::Conflict),
             Error::Markers(paths) => msg!("files-markers", paths = list(&paths)).of_kind(MsgKind::Conflict),
@@ -82,6 +85,7 @@ impl From<Error> for Msg {
             Error::UnsafePath(path) => msg!("files-unsafe-path", path = path),
             Error::TakenBack(cause) => msg!("files-taken-back", cause = Msg::from(*cause)),
             Error::Interrupted => msg!("files-interrupted"),
+            Error::DamagedJournal => msg!("files-damaged-journal"),
             Error::CopyInUse(path) => msg!("files-copy-in-use", path = &path),
             Error::InvalidSetupFile { path, reason } => msg!("files-invalid-setup", path = &path, cause = reason),
             Error::NoRepository => msg!("files-no-repository").bad_input(),
@@ -101,6 +105,12 @@ impl From<Error> for Msg {
             Error::BranchExists(name) => msg!("files-branch-exists", name = name).bad_input(),
         }
     }
+}
+
+/// When writing an object fails, as on a full disk, libgit2 has no message, or still that of its look-up beforehand.
+fn is_failed_write(error: &git2::Error) -> bool {
+    let has_no_reason = error.class() == git2::ErrorClass::None || error.message().starts_with("object not found");
+    error.code() == git2::ErrorCode::GenericError && has_no_reason
 }
 
 fn list(paths: &[String]) -> Arg {

@@ -19,9 +19,11 @@ const RECORD_BYTES: usize = KEY_BYTES + 20;
 
 pub(super) type StatCache = HashMap<u64, ObjectId>;
 
-/// A cache that cannot be read is empty, which only costs time.
+/// A cache that cannot be read or is damaged is empty, which only costs time.
 pub(super) fn load(path: &Path) -> StatCache {
-    let bytes = fs::read(path).unwrap_or_default();
+    let file = fs::read(path).unwrap_or_default();
+    let whole = file.split_last_chunk().filter(|(bytes, checksum)| crc32fast::hash(bytes).to_le_bytes() == **checksum);
+    let Some((bytes, _)) = whole else { return StatCache::new() };
     let mut cache = StatCache::with_capacity(bytes.len() / RECORD_BYTES);
     cache.extend(bytes.chunks_exact(RECORD_BYTES).filter_map(|record| {
         let (key, id) = record.split_first_chunk::<KEY_BYTES>()?;
@@ -36,6 +38,7 @@ pub(super) fn save(path: &Path, records: impl IntoIterator<Item = (u64, ObjectId
         bytes.extend(key.to_le_bytes());
         bytes.extend(id.0.as_bytes());
     }
+    bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
     disk::write_atomically(path, &bytes)
 }
 

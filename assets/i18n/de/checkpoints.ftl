@@ -23,4 +23,4 @@ model-changed-files = Dieser Lauf hat bisher { $count ->
         [one] eine Datei
        *[other] { $count } Dateien
     } geändert. Der ganze Diff steht in der Datei { $path }
-model-resolve = Ein anderer Zweig hat dieselben Dateien geändert wie du. Dein Ordner enthält jetzt beides. Löse in den folgenden Dateien jeden Konflikt so, dass die Absicht beider Seiten erhalten bleibt, und entferne die Konfliktmarkierungen. Eine Datei ohne Markierungen hat eine Seite gelöscht, oder sie ist binär: Prüfe, ob sie so stimmt. Gib dann deine vollständige abschließende Antwort noch einmal.
+model-resolve = Ein anderer Zweig hat dieselben Dateien geändert wie du. Dein Ordner enthält jetzt beides. Löse in den folgenden Dateien jeden Konflikt so, dass die Absicht beider Seiten erhalten bleibt, und entferne die Konfliktmarkierungen. Eine Datei ohne Markierungen hat eine Seite gelöscht: Prüfe, ob sie so stimmt. Eine Binärdatei oder ein Link hat nur die Fassung der anderen Seite, nimm die verlorene Änderung daran also noch einmal vor. Gib dann deine vollständige abschließende Antwort noch einmal.

@@ -1,4 +1,5 @@
 files-io = { $path } lässt sich nicht lesen oder schreiben: { $cause }
+files-git-unwritten = Die Git-Daten lassen sich nicht schreiben. Prüfe, ob auf den Laufwerken des Projekts und des Datenordners noch Platz ist.
 files-git = Die Git-Daten lassen sich nicht lesen oder schreiben: { $cause }
 files-conflict = Die Änderung steht im Konflikt mit dem jetzigen Inhalt des Ordners, deshalb wurde nichts geändert: { $paths }
 files-markers = Die Änderung enthält noch Konfliktmarkierungen, deshalb wurde nichts geändert: { $paths }
@@ -6,6 +7,7 @@ files-left-out = Die Änderung betrifft Dateien, die zu groß oder nicht lesbar 
 files-folder-changed = { $path } wurde inzwischen bearbeitet.
 files-unsafe-path = { $path } lässt sich nicht sicher schreiben: Der Name ist auf diesem System reserviert, oder der Pfad führt durch einen Link oder eine Datei.
 files-taken-back = Die Änderung ließ sich nicht übernehmen, und der Ordner ist wie zuvor. { $cause }
+files-damaged-journal = Eine Änderung wurde auf dem Weg in den Ordner oder aus ihm heraus abgebrochen, und die Liste ihrer Schritte ist beschädigt. Der Ordner enthält sie vielleicht nur zum Teil. Übernimm oder verwirf diese Änderung noch einmal.
 files-interrupted = Eine Änderung ist nur zum Teil im Ordner. Schließe Programme, die ihre Dateien geöffnet haben, und versuche es erneut, um sie abzuschließen oder zurückzunehmen.
 files-copy-in-use = Die Arbeitskopie { $path } wird gerade verwendet.
 files-invalid-setup = Die Einrichtungsdatei { $path } ist ungültig: { $cause }
@@ -24,3 +26,4 @@ files-and-more = { $paths } und { $count ->
         [one] eine weitere
        *[other] { $count } weitere
     }
+files-list-unclosed = Der Codeblock oder Kommentar, der in Zeile { $number } beginnt, wird nie geschlossen: { $line }

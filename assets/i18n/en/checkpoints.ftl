@@ -23,4 +23,4 @@ model-changed-files = This run has changed { $count ->
         [one] one file
        *[other] { $count } files
     } so far. The whole diff is in the file { $path }
-model-resolve = Another branch has changed the same files as you. Your folder now holds both. In the files below, resolve each conflict so that the intent of both sides is kept, and remove the conflict markers. A file without markers was deleted by one side or is binary: check that it is as it should be. Then give your whole final answer again.
+model-resolve = Another branch has changed the same files as you. Your folder now holds both. In the files below, resolve each conflict so that the intent of both sides is kept, and remove the conflict markers. A file without markers was deleted by one side: check that it is as it should be. A binary file or a link has only the other side’s version, so make the lost change to it again. Then give your whole final answer again.

@@ -44,8 +44,9 @@ pub fn read_list_file(path: &Path) -> Result<String, Msg> {
 
 impl TaskList {
     pub fn read(text: &str) -> Result<Self, Msg> {
-        let text = with_plain_line_ends(text.trim_start_matches('\u{feff}'));
-        let list = if is_meant_as_json(&text) { read_json(&text)? } else { read_lines(&text) };
+        // Files that were joined have a byte order mark each.
+        let text = with_plain_line_ends(&text.replace('\u{feff}', ""));
+        let list = if is_meant_as_json(&text) { read_json(&text)? } else { read_lines(&text)? };
         match list.tasks.len() {
             0 if list.ticked > 0 => Err(msg!("queue-list-all-ticked")),
             0 => Err(msg!("queue-list-empty")),
@@ -110,8 +111,11 @@ impl Item<'_> {
             return;
         }
         let filled = self.more_lines.iter().filter(|line| !line.is_empty());
-        let shared_indent = filled.map(|line| line.len() - unindented(line).len()).min().unwrap_or(0);
-        let more_lines = self.more_lines.iter().map(|line| line.get(shared_indent..).unwrap_or_default());
+        let shared_indent = filled.map(|line| line.chars().take_while(|first| first.is_whitespace()).count()).min();
+        let more_lines = self.more_lines.iter().map(|line| {
+            let start = line.char_indices().nth(shared_indent.unwrap_or(0));
+            start.map_or("", |(index, _)| &line[index..])
+        });
         let lines: Vec<&str> = std::iter::once(first_line).chain(more_lines).collect();
         let task = lines.join("\n");
         if !task.trim().is_empty() {
@@ -120,20 +124,21 @@ impl Item<'_> {
     }
 }
 
-fn read_lines(text: &str) -> TaskList {
+fn read_lines(text: &str) -> Result<TaskList, Msg> {
     let lines: Vec<&str> = text.lines().map(str::trim_end).collect();
-    let form = form_of(&lines);
+    let roles = roles_of(&lines)?;
+    let form = form_of(&lines, &roles);
     let mut list = TaskList::empty(form);
     let mut items: Vec<Item> = Vec::new();
     let mut is_in_item = false;
-    let mut is_in_code = false;
     for (index, &line) in lines.iter().enumerate() {
+        if roles[index] == Role::Comment {
+            continue;
+        }
         let content = unindented(line);
         let indent = indent_of(line);
         let bullet = after_bullet(content);
-        let is_fence = is_fence(content);
-        let is_code = is_in_code || is_fence;
-        is_in_code ^= is_fence;
+        let is_code = roles[index] == Role::Code;
 
         let current = items.last_mut().filter(|_| is_in_item);
         // Bullets that differ by one space, as in a list numbered from 9 to 10, stand on the same level.
@@ -147,7 +152,7 @@ fn read_lines(text: &str) -> TaskList {
             }
         } else if is_heading(content) || is_rule(content) || is_underlined {
             is_in_item = false;
-        } else if bullet.is_some() || form == ListForm::Lines {
+        } else if bullet.is_some() || form == ListForm::Lines || split_tick(content).0.is_some() {
             items.push(Item { indent, first_line: bullet.unwrap_or(content), more_lines: Vec::new() });
             is_in_item = true;
         } else if let Some(item) = current.filter(|_| !lines[index - 1].is_empty() && !content.ends_with(':')) {
@@ -159,17 +164,47 @@ fn read_lines(text: &str) -> TaskList {
         }
     }
     items.into_iter().for_each(|item| item.add_to(&mut list));
-    list
+    Ok(list)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Text,
+    /// Part of a code block, with its fences.
+    Code,
+    /// Part of an HTML comment, by which Markdown hides lines.
+    Comment,
+}
+
+/// Refuses a code block or comment that never ends, since it would swallow the tasks below it.
+fn roles_of(lines: &[&str]) -> Result<Vec<Role>, Msg> {
+    let mut roles = Vec::with_capacity(lines.len());
+    while let Some(line) = lines.get(roles.len()) {
+        let start = roles.len();
+        let unclosed = || msg!("files-list-unclosed", number = start + 1, line = text::excerpt(line, 80));
+        let content = unindented(line);
+        let bullet = after_bullet(content);
+        if let Some(fence) = fence_of(bullet.unwrap_or(content)) {
+            let closes = |line: &&str| unindented(line).starts_with(fence) && fence_of(line.trim()) == Some(line.trim());
+            let inside = lines[start + 1..].iter().position(closes).ok_or_else(unclosed)?;
+            roles.push(if bullet.is_some() { Role::Text } else { Role::Code });
+            roles.resize(start + inside + 2, Role::Code);
+        } else if line.starts_with("<!--") && line.split_once("-->").is_none_or(|(_, rest)| rest.is_empty()) {
+            let last = lines[start..].iter().position(|line| line.contains("-->")).ok_or_else(unclosed)?;
+            roles.resize(start + last + 1, Role::Comment);
+        } else {
+            roles.push(Role::Text);
+        }
+    }
+    Ok(roles)
 }
 
 /// Bullets that are only indented under plain lines are details of those lines.
-fn form_of(lines: &[&str]) -> ListForm {
+fn form_of(lines: &[&str], roles: &[Role]) -> ListForm {
     let mut plain_indent = None;
-    let mut is_in_code = false;
-    for line in lines {
+    for (line, role) in lines.iter().zip(roles) {
         let content = unindented(line);
-        is_in_code ^= is_fence(content);
-        if is_in_code || content.is_empty() || is_heading(content) || is_rule(content) {
+        if *role != Role::Text || content.is_empty() || is_heading(content) || is_rule(content) {
             continue;
         }
         if after_bullet(content).is_none() {
@@ -181,8 +216,9 @@ fn form_of(lines: &[&str]) -> ListForm {
     ListForm::Lines
 }
 
+/// Text that is copied from a web page is indented with no-break spaces.
 fn unindented(line: &str) -> &str {
-    line.trim_start_matches([' ', '\t'])
+    line.trim_start()
 }
 
 fn indent_of(line: &str) -> usize {
@@ -190,13 +226,13 @@ fn indent_of(line: &str) -> usize {
     indent.chars().map(|character| if character == '\t' { 4 } else { 1 }).sum()
 }
 
-/// What follows `-`, `*`, `+`, `•`, `1.` or `1)`.
+/// What follows `-`, `*`, `+`, `1.` or `1)`, or a bullet that a word processor puts in their place.
 fn after_bullet(content: &str) -> Option<&str> {
     let after_digits = content.trim_start_matches(|character: char| character.is_ascii_digit());
     let rest = if after_digits.len() < content.len() {
         after_digits.strip_prefix(['.', ')'])?
     } else {
-        content.strip_prefix(['-', '*', '+', '•'])?
+        content.strip_prefix(['-', '*', '+', '•', '◦', '▪', '·', '–'])?
     };
     is_word_end(rest).then(|| rest.trim_start())
 }
@@ -219,8 +255,12 @@ fn is_heading(content: &str) -> bool {
     content.starts_with('#') && is_word_end(content.trim_start_matches('#'))
 }
 
-fn is_fence(content: &str) -> bool {
-    ["```", "~~~"].iter().any(|fence| content.strip_prefix(fence).is_some_and(|rest| !rest.contains(&fence[..1])))
+/// The backticks or tildes with which the line opens or closes a code block.
+fn fence_of(content: &str) -> Option<&str> {
+    ['`', '~'].into_iter().find_map(|mark| {
+        let (fence, rest) = content.split_at(content.len() - content.trim_start_matches(mark).len());
+        (fence.len() >= 3 && !rest.contains(mark)).then_some(fence)
+    })
 }
 
 fn is_rule(content: &str) -> bool {
