@@ -185,7 +185,8 @@ fn roles_of(lines: &[&str]) -> Result<Vec<Role>, Msg> {
         let content = unindented(line);
         let bullet = after_bullet(content);
         if let Some(fence) = fence_of(bullet.unwrap_or(content)) {
-            let closes = |line: &&str| unindented(line).starts_with(fence) && fence_of(line.trim()) == Some(line.trim());
+            let closes =
+                |line: &&str| unindented(line).starts_with(fence) && fence_of(line.trim()) == Some(line.trim());
             let inside = lines[start + 1..].iter().position(closes).ok_or_else(unclosed)?;
             roles.push(if bullet.is_some() { Role::Text } else { Role::Code });
             roles.resize(start + inside + 2, Role::Code);

@@ -91,7 +91,7 @@ fn a_file_that_cannot_be_written_takes_all_back() {
 }
 
 /// Leaves the folder and the store as a kill after that many files would.
-fn die_while_applying(project: &Project, change: &Change, files: usize) {
+pub(super) fn die_while_applying(project: &Project, change: &Change, files: usize) {
     let plan = project.store.plan_apply(RUN, change).unwrap();
     let die = |done| {
         if done == files {

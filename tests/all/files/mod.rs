@@ -5,6 +5,7 @@ mod applying;
 mod checkpoints;
 mod commits;
 mod copies;
+mod damage;
 mod diffs_and_merges;
 mod review;
 

@@ -2,7 +2,9 @@
 
 use chrono::Utc;
 use codex_orchestrator::model::chat::parse_chat;
+use codex_orchestrator::prompt::items::{pick_line, read_list, read_pick};
 use codex_orchestrator::prompt::status;
+use codex_orchestrator::runtime::queue::TaskList;
 use codex_orchestrator::ui::screens::canvas::picture::{Picture, placed};
 use codex_orchestrator::workflow::bound::max_turns;
 use codex_orchestrator::workflow::graph::Graph;
@@ -13,7 +15,7 @@ use serde_json::{Value, json};
 
 use super::{NOW, english, problems_of, random, seeds};
 
-const PIECES: [&str; 32] = [
+const PIECES: [&str; 38] = [
     "\"",
     "\\",
     "{",
@@ -46,10 +48,16 @@ const PIECES: [&str; 32] = [
     "/",
     "w",
     "[Workflow-Status:",
+    "[Pick:",
+    "[]",
+    "\n- ",
+    "\u{a0}",
+    "~~~",
+    "18446744073709551615",
 ];
 
 /// Cuts, repeats and inserts a few pieces.
-fn damage(rng: &mut Rng, text: &str) -> String {
+pub fn damage(rng: &mut Rng, text: &str) -> String {
     let mut text = text.to_owned();
     for _ in 0..rng.usize(1..4) {
         let start = text.floor_char_boundary(rng.usize(..=text.len()));
@@ -64,8 +72,20 @@ fn damage(rng: &mut Rng, text: &str) -> String {
     text
 }
 
+/// What a power cut or a failing drive leaves of a file: it is cut short, or has zeros or a wrong bit in it.
+pub fn damage_bytes(rng: &mut Rng, bytes: &[u8]) -> Vec<u8> {
+    let mut bytes = bytes.to_vec();
+    let place = rng.usize(..bytes.len());
+    match rng.usize(..4) {
+        0 => bytes.truncate(place),
+        1 => bytes[place..].iter_mut().take(16).for_each(|byte| *byte = 0),
+        _ => bytes[place] ^= 1 << rng.usize(..8),
+    }
+    bytes
+}
+
 /// Puts a few values in the places of others, which keeps many files readable.
-fn confuse(rng: &mut Rng, value: &mut Value, seen: &mut Vec<Value>) {
+pub fn confuse(rng: &mut Rng, value: &mut Value, seen: &mut Vec<Value>) {
     match value {
         Value::Array(items) => items.iter_mut().for_each(|item| confuse(rng, item, seen)),
         Value::Object(fields) => {
@@ -147,6 +167,124 @@ fn no_text_before_it_changes_a_closing_status() {
         if !body.contains("``") {
             let closed = format!("{body}\n\nThat is all.\n\n{}", status::line("Überarbeiten"));
             assert_eq!(status::read(&closed).as_deref(), Some("Überarbeiten"), "{closed:?}");
+        }
+    }
+}
+
+#[test]
+fn code_and_comments_neither_swallow_tasks_nor_become_any() {
+    let cases: [(&str, &[&str]); 7] = [
+        ("- one\n````\n```\n- code\n````\n- two", &["one\n````\n```\n- code\n````", "two"]),
+        ("- one\n```\n~~~\n```\n- two", &["one\n```\n~~~\n```", "two"]),
+        ("- ```sh\n  - code\n  ```\n- two", &["```sh\n- code\n```", "two"]),
+        ("- one\n<!--\n- not now\n-->\n<!-- a note -->\n- two", &["one", "two"]),
+        ("- [x] done\n[ ] one\n[x] done too", &["one"]),
+        ("- one\n\u{a0}\u{a0}- detail\n\u{feff}- two", &["one\n- detail", "two"]),
+        ("– one\n  more\n▪ two", &["one\nmore", "two"]),
+    ];
+    for (text, wanted) in cases {
+        assert_eq!(TaskList::read(text).unwrap().tasks, wanted, "{text:?}");
+    }
+    for text in ["- one\n- [x] done\n```\n- two", "- one\n<!--\n- two"] {
+        assert_eq!(TaskList::read(text).unwrap_err().key, "files-list-unclosed", "{text:?}");
+    }
+}
+
+#[test]
+fn a_damaged_task_list_is_explained_or_keeps_its_last_task() {
+    let lists = [
+        "# To do\r\n\r\n- [ ] one\r\n  with care\r\n- [x] done\n  ```sh\n  - code\n  ```\n 9. Größe\n\t完\n",
+        "one\n  - detail\n[bug] two\n\n---\nthree\n",
+        r#"[{"title": "A", "body": "b\r\nc"}, "two", {"title": "D", "body": null}]"#,
+    ];
+    for seed in seeds(3000) {
+        let mut rng = Rng::with_seed(seed);
+        let whole = lists[rng.usize(..lists.len())];
+        let mut text = damage(&mut rng, whole);
+        let is_json = whole.starts_with('[');
+        if !is_json {
+            text.push_str("\n\n- the last\n");
+        }
+        match TaskList::read(&text) {
+            Err(error) => assert!(english(&error).contains(' '), "{text:?}"),
+            Ok(list) => {
+                assert!(list.tasks.iter().all(|task| !task.is_empty() && task.trim() == task), "{text:?}");
+                assert!(is_json || list.tasks.last().is_some_and(|task| task == "the last"), "{text:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn only_a_list_that_is_meant_as_one_is_split_into_items() {
+    let cases: [(&str, Option<&[&str]>); 14] = [
+        (r#"First ["a"], or better: ["b", " ", "c"]. See [1]."#, Some(&["b", "c"])),
+        ("Nothing is left: `[]`.\n\n[Workflow-Status: Done]", Some(&[])),
+        ("All is done.\r\n```json\r\n[\r\n]\r\n```", Some(&[])),
+        (r#"{"items": []}"#, Some(&[])),
+        ("I did [\"a\"].\n\n[]", Some(&[])),
+        ("[\"a\"]\nThe function must not return `[]`.", Some(&["a"])),
+        ("[\"a\"]\nOpen questions: []", Some(&["a"])),
+        ("It returns [] now. I would first fix a, and then b.", None),
+        ("let items = [];", None),
+        (r#"["Return [] if empty", "b",]"#, None),
+        (r#"The files ["a.py"] need: ["one" "two"]"#, None),
+        (r#"[{"task": "one" "files": ["a.py"]}]"#, None),
+        ("It was [\"a\"]. Now:\n[\n  \"one\",\n  \"tw", None),
+        ("Not [\"a\", ...\n\nbut [\"b\"]", Some(&["b"])),
+    ];
+    for (answer, wanted) in cases {
+        let list = read_list([answer], 5).ok();
+        let items: Option<Vec<&str>> = list.as_ref().map(|list| list.items.iter().map(String::as_str).collect());
+        assert_eq!(items.as_deref(), wanted, "{answer:?}");
+    }
+}
+
+#[test]
+fn a_damaged_array_never_passes_for_an_empty_one() {
+    let answer =
+        "The plan:\n```json\n[\"Make it return [] and not null\", \"Größe 完\", \"Read row[0] with care\"]\n```\n";
+    for seed in seeds(5000) {
+        let text = damage(&mut Rng::with_seed(seed), answer);
+        if let Ok(list) = read_list([text.as_str()], 5) {
+            // The damage itself may have added an empty array.
+            assert!(
+                !list.items.is_empty() || text.matches('[').count() != 3 || text.matches("[]").count() > 1,
+                "{text:?}"
+            );
+        }
+        let mended = format!("{text}\n\nOnce more:\n\n[\"a\", \"b\"]");
+        assert_eq!(read_list([mended.as_str()], 5).unwrap().items, ["a", "b"], "{mended:?}");
+    }
+}
+
+#[test]
+fn only_the_pick_with_which_an_answer_closes_counts() {
+    let cases = [
+        ("Both work.\r\n\r\n**[PICK: 2]**\r\n", Some(2)),
+        ("I take the second: [Pick: Attempt 2].", Some(2)),
+        ("- `[ pick : Versuch #2 ]`", Some(2)),
+        ("```\n[Pick: 2]\n```", Some(2)),
+        ("[Pick: 2]\n\n[Workflow-Status: Done]", Some(2)),
+        ("[Pick: 1]\nNo, that one deletes the tests. The second is right.", None),
+        ("Its answer ends with:\n> [Pick: 1]", None),
+        ("I cannot say [Pick: 1] or [Pick: 2].", None),
+        ("Choose one:\n- [Pick: 1]\n- [Pick: 2]", None),
+        ("~~[Pick: 1]~~", None),
+        ("[Pick: 1 or 2]", None),
+        ("[Pick: -1]", None),
+    ];
+    for (answer, wanted) in cases {
+        assert_eq!(read_pick(answer), wanted, "{answer:?}");
+    }
+    for seed in seeds(3000) {
+        let body =
+            damage(&mut Rng::with_seed(seed), "İ like [Pick: 1] less.\n\n> [Pick: 3]\n\n**[Pick: Attempt 1]**\n");
+        read_pick(&body);
+        // An unclosed fence would make the rest code.
+        if !body.contains("``") && !body.contains("~~") {
+            assert_eq!(read_pick(&format!("{body}\n\nThat is all.")), None, "{body:?}");
+            assert_eq!(read_pick(&format!("{body}\n\nThat is all.\n{}", pick_line(2))), Some(2), "{body:?}");
         }
     }
 }

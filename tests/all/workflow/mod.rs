@@ -5,7 +5,7 @@ mod bound;
 mod cost;
 mod edits;
 mod file;
-mod fuzz;
+pub mod fuzz;
 mod problems;
 pub mod random;
 mod schedule;
@@ -34,7 +34,7 @@ fn problems_of(workflow: &Workflow) -> Vec<Problem> {
 }
 
 /// `cases` times the factor in `ORCHESTRATOR_FUZZ`, for a longer search.
-fn seeds(cases: u64) -> std::ops::Range<u64> {
+pub fn seeds(cases: u64) -> std::ops::Range<u64> {
     0..cases * std::env::var("ORCHESTRATOR_FUZZ").map_or(1, |factor| factor.parse().expect("a whole number"))
 }
 
