@@ -166,7 +166,7 @@ impl Handle {
         self.task(|handle| async move {
             let store = handle.with(|runtime| Ok(runtime.store.clone())).await?;
             let work_out = move || {
-                let runs = store.read(|reader| reader.all_runs())?;
+                let runs = store.read(|reader| reader.begun_runs(Some(&project)))?;
                 Ok(Estimate::from_history(&history(&store, &runs, &project, &workflow)?, &quota_rates(&store)?))
             };
             handle.blocking(work_out).await

@@ -1,5 +1,7 @@
 //! The record of each run, with its own copy of the workflow and its task.
 
+use std::collections::HashSet;
+
 use redb::{ReadableTable, TableDefinition, WriteTransaction};
 
 use super::erase::rewrite;
@@ -44,9 +46,45 @@ pub(super) fn workplace_of_run(
     Ok(run.workplace(get(workflows, id)?.unwrap_or_default()))
 }
 
+/// The records in which this ID stands anywhere. Searching a record's bytes takes a fraction of decoding it.
+fn runs_naming(runs: &impl ReadableTable<&'static str, Json>, id: &str) -> Result<Vec<RunRecord>> {
+    let quoted = serde_json::to_string(id)?;
+    let names_id = |json: &[u8]| String::from_utf8_lossy(json).contains(&quoted);
+    values(runs.iter()?.filter(|row| row.as_ref().map_or(true, |(_, json)| names_id(json.value()))))
+}
+
+fn runs_of(runs: &impl ReadableTable<&'static str, Json>, project: &ProjectId) -> Result<Vec<RunRecord>> {
+    let mut runs = runs_naming(runs, project)?;
+    runs.retain(|run| run.owner() == Some(project));
+    Ok(runs)
+}
+
 impl Reader {
     pub fn all_runs(&self) -> Result<Vec<RunRecord>> {
         values(self.0.open_table(RUNS)?.iter()?)
+    }
+
+    /// The project's runs, in place and apart, with its queued tasks.
+    pub fn runs_of(&self, project: &ProjectId) -> Result<Vec<RunRecord>> {
+        runs_of(&self.0.open_table(RUNS)?, project)
+    }
+
+    /// The runs of one project or of all, without reading the records of queued tasks.
+    pub fn begun_runs(&self, project: Option<&ProjectId>) -> Result<Vec<RunRecord>> {
+        let mut waiting = HashSet::new();
+        for row in self.0.open_table(RUN_BEGINNINGS)?.iter()? {
+            waiting.insert(row?.0.value().to_owned());
+        }
+        let table = self.0.open_table(RUNS)?;
+        let rows = table.iter()?.filter(|row| !row.as_ref().is_ok_and(|(id, _)| waiting.contains(id.value())));
+        let mut runs: Vec<RunRecord> = values(rows)?;
+        runs.retain(|run| run.has_begun() && project.is_none_or(|project| run.owner() == Some(project)));
+        Ok(runs)
+    }
+
+    /// Of all projects, with those of queued tasks and child runs.
+    pub fn run_ids(&self) -> Result<Vec<RunId>> {
+        self.0.open_table(RUNS)?.iter()?.map(|row| Ok(row?.0.value().into())).collect()
     }
 
     pub fn run(&self, id: &RunId) -> Result<Option<RunRecord>> {
@@ -139,8 +177,8 @@ impl Writer {
     /// Removes a run in which nothing goes on, with its entries, texts and child runs. Its bytes stay until
     /// [`super::Store::erase_deleted`].
     pub fn delete_run(&mut self, run: &RunRecord) -> Result<()> {
-        let all: Vec<RunRecord> = values(self.txn.open_table(RUNS)?.iter()?)?;
-        for child in all.iter().filter(|child| child.parent.as_ref() == Some(&run.id)) {
+        let related = runs_naming(&self.txn.open_table(RUNS)?, &run.id)?;
+        for child in related.iter().filter(|child| child.parent.as_ref() == Some(&run.id)) {
             self.delete_work(&child.project)?;
             self.delete_record(&child.id)?;
         }
@@ -162,9 +200,16 @@ impl Writer {
 
     /// The project's runs, in place and apart.
     fn runs_of(&self, project: &ProjectId) -> Result<Vec<RunRecord>> {
-        let mut runs: Vec<RunRecord> = values(self.txn.open_table(RUNS)?.iter()?)?;
-        runs.retain(|run| run.owner() == Some(project));
-        Ok(runs)
+        runs_of(&self.txn.open_table(RUNS)?, project)
+    }
+
+    /// Lets the runs that start from the result of `earlier` start from that of `successor`.
+    pub fn relink_runs(&mut self, earlier: &RunId, successor: &RunId) -> Result<()> {
+        let related = runs_naming(&self.txn.open_table(RUNS)?, earlier)?;
+        for run in related.into_iter().filter(|run| run.after.as_ref() == Some(earlier)) {
+            self.put_run(&RunRecord { after: Some(successor.clone()), ..run })?;
+        }
+        Ok(())
     }
 
     /// For a project whose folder has moved.

@@ -39,11 +39,11 @@ impl Handle {
 
     /// Frees what only these runs of the project have kept, now that they are deleted.
     pub(in crate::runtime) fn release_runs(&self, project: ProjectId, runs: Vec<RunRecord>) -> Pending<()> {
-        self.in_existing_files(project, move |store, files| {
+        self.in_existing_files(project.clone(), move |store, files| {
             runs.iter().try_for_each(|run| files.release(&run.id))?;
-            let left = store.read(|reader| reader.all_runs())?;
+            let left = store.read(|reader| reader.runs_of(&project))?;
             // Copies stay warm for the next run, unless the user has deleted every run that used them.
-            if !left.iter().any(|run| run.is_isolated() && runs.iter().any(|gone| gone.owner() == run.owner())) {
+            if !left.iter().any(RunRecord::is_isolated) {
                 files.remove_unused_copies()?;
             }
             Ok(files.remove_unused_checkpoints()?)
@@ -71,7 +71,7 @@ impl Handle {
 
 /// This also takes what a kill has left of a deleted run.
 fn release_old_messages(store: &Store, files: &FileStore) -> Result<bool, Msg> {
-    let runs = store.read(|reader| reader.all_runs())?;
-    let lasting: Vec<&str> = runs.iter().map(|run| &*run.id).collect();
+    let runs = store.read(|reader| reader.run_ids())?;
+    let lasting: Vec<&str> = runs.iter().map(|run| &**run).collect();
     Ok(files.release_oldest(&lasting, KEPT_MESSAGES)?)
 }
