@@ -53,7 +53,7 @@ impl Runtime {
             grant: known.project.grants.get(&run.id).copied().unwrap_or_default(),
             ..RunRequest::default()
         };
-        let queued = self.handle.queue_tasks(project, NewTasks { request, setup, ..NewTasks::default() });
+        let queued = self.handle.queue_unattended(project, NewTasks { request, setup, ..NewTasks::default() });
         let workplace = workplace.clone();
         self.view_mut().firings_to_queue += 1;
         self.handle.then(queued, move |runtime, queued| {

@@ -8,7 +8,7 @@ use crate::files::Change;
 use crate::model::inbox::{Cause, Decision};
 use crate::model::order::{Launch, Order};
 use crate::msg;
-use crate::runtime::Handle;
+use crate::runtime::{Handle, ProjectView};
 use crate::runtime::file_work::file_store_of;
 use crate::store::Store;
 use crate::store::lock::DriverLock;
@@ -45,8 +45,13 @@ impl Handle {
             Err(error) if error.kind == MsgKind::DrivenElsewhere => return Ok(Attempt::NotOurs),
             claimed => claimed?,
         }
-        let state = self.load_project(workplace.clone()).await?.state.clone();
+        let ProjectView { project, state, .. } = self.load_project(workplace.clone()).await?;
         let is_ours = |cause: &Cause| *cause == Cause::Restarted || (was_paused_by_queue && *cause == Cause::Paused);
+        if state.inbox_items.iter().any(|inbox_item| is_ours(&inbox_item.cause)) {
+            let chats = project.workflow.chats();
+            let backend = self.with(move |runtime| Ok(runtime.backend(project.backend))).await?;
+            backend.ready_for(chats).await?;
+        }
         let mut attempt = Attempt::NotOurs;
         for inbox_item in state.inbox_items.iter().filter(|inbox_item| is_ours(&inbox_item.cause)) {
             let order = Order::Decide { inbox_item: inbox_item.id, decision: Decision::Resume };

@@ -7,13 +7,14 @@ use super::starting::lock_task;
 use super::{Readiness, StoredQueue, document_of, read_list_file, readiness_after};
 use crate::base::{Msg, ProjectId, RunId};
 use crate::journal::run::RunRecord;
+use crate::model::backend::Destination;
 use crate::model::order::Begin;
 use crate::msg;
 use crate::runtime::chats::Draft;
 use crate::runtime::file_work::file_store_of;
 use crate::runtime::isolated::task_of;
 use crate::runtime::runs::unknown;
-use crate::runtime::{Handle, Pending, RunRequest, Setup, new_run_id, now};
+use crate::runtime::{Handle, Pending, RunRequest, Setup, WorkflowChoice, new_run_id, now};
 use crate::store::{Fault, Writer};
 
 #[derive(Clone, Debug, Default)]
@@ -34,7 +35,32 @@ impl Handle {
     }
 
     /// Queues all of them or none, on one checkpoint of the project's files as they are now. Gives their IDs in order.
+    /// A provider or a Claude Code that could not run them is refused now, while the user is there to see to it.
     pub fn queue_tasks(&self, project: ProjectId, new: NewTasks) -> Pending<Vec<RunId>> {
+        self.task(|handle| async move {
+            handle.need_other_backends(project.clone(), new.request.workflow.clone()).await?;
+            handle.queue_unattended(project, new).await
+        })
+    }
+
+    /// Codex is not started for a workflow that uses only its default provider.
+    async fn need_other_backends(&self, project: ProjectId, choice: WorkflowChoice) -> Result<(), Msg> {
+        let project = self.load_project(project).await?.project;
+        let mut chats = match choice {
+            WorkflowChoice::Selected => project.workflow.chats(),
+            WorkflowChoice::Drawn(id) => project.workflow_by_id(&id)?.chats(),
+            WorkflowChoice::File(workflow) => workflow.chats(),
+        };
+        chats.retain(|needed| needed.destination != Destination::default());
+        if !chats.is_empty() {
+            let backend = self.with(move |runtime| Ok(runtime.backend(project.backend))).await?;
+            backend.ready_for(chats).await?;
+        }
+        Ok(())
+    }
+
+    /// [`Handle::queue_tasks`] without the look at the backends, which each task gets again when it begins.
+    pub(super) fn queue_unattended(&self, project: ProjectId, new: NewTasks) -> Pending<Vec<RunId>> {
         self.task(|handle| async move {
             let NewTasks { mut request, tasks, after, setup } = new;
             for task in &tasks {
