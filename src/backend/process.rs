@@ -10,6 +10,9 @@ use std::process::{Output, Stdio};
 
 use tokio::process::{Child, Command};
 
+/// A variable of each Codex that we start, by which `mcp` knows that an agent has started it.
+pub const AGENT_MARK: &str = "CODEX_ORCHESTRATOR_AGENT";
+
 /// Dropping it kills the child.
 pub struct Process {
     pub child: Child,

@@ -4,6 +4,7 @@ mod changes;
 mod check;
 mod delete;
 mod events;
+mod mcp;
 pub(crate) mod output;
 mod queue;
 mod report;
@@ -23,6 +24,7 @@ pub use run::follow;
 
 use self::output::{parse, print_json, warn};
 use crate::base::{Msg, MsgKind};
+use crate::model::access::{Grant, Network};
 use crate::model::project::WriteScope;
 use crate::runtime::{LongWaits, Options};
 use crate::task_bridge::cli as bridge;
@@ -69,6 +71,7 @@ enum Command {
         #[arg(id = "deleted", value_name = "RUN")]
         run: String,
     },
+    Mcp,
     Schema,
     Completions {
         shell: clap_complete::Shell,
@@ -92,14 +95,28 @@ struct RunArgs {
     write: Option<Write>,
     #[arg(long)]
     isolate: bool,
+    #[command(flatten)]
+    allow: AllowArgs,
+    #[arg(long)]
+    json: bool,
+}
+
+// What one run may do beyond what its project allows.
+#[derive(Args)]
+struct AllowArgs {
     #[arg(long, conflicts_with = "allow_network")]
     allow_packages: bool,
     #[arg(long)]
     allow_network: bool,
     #[arg(long)]
     allow_git: bool,
-    #[arg(long)]
-    json: bool,
+}
+
+impl AllowArgs {
+    fn grant(&self) -> Grant {
+        let network = if self.allow_packages { Network::Packages } else { self.allow_network.into() };
+        Grant { git: self.allow_git, network }
+    }
 }
 
 #[derive(Args)]
@@ -214,6 +231,7 @@ fn carry_out() -> ExitCode {
         Some(Command::Check { file, json }) => Ok(check::check(&file, json)),
         Some(Command::Report(args)) => report::report(args),
         Some(Command::Delete { run }) => delete::delete(&run),
+        Some(Command::Mcp) => mcp::serve(),
         Some(Command::Schema) => {
             print_json(&file::schema());
             Ok(Exit::Finished)
@@ -250,6 +268,7 @@ fn describe(command: clap::Command) -> clap::Command {
             "check" => t!("cli-about-check"),
             "report" => t!("runs-report-about"),
             "delete" => t!("cli-about-delete"),
+            "mcp" => t!("mcp-about"),
             "schema" => t!("cli-about-schema"),
             "completions" => t!("cli-about-completions"),
             "task-bridge" => t!("bridge-about"),

@@ -9,11 +9,10 @@ use clap::{ArgGroup, Args, Subcommand, value_parser};
 
 use super::events::Printer;
 use super::output::{print_json, say, warn};
-use super::{Exit, Failure, Write, invalid, run, signal, workflows};
+use super::{AllowArgs, Exit, Failure, Write, invalid, run, signal, workflows};
 use crate::base::text::excerpt;
 use crate::base::{Msg, ProjectId, RunId};
 use crate::journal::{Entry, Event};
-use crate::model::access::{Grant, Network};
 use crate::runtime::queue::{
     NewTasks, QueueSettings, QueueStart, QueueStatus, QueueView, Readiness, TaskList, read_list_file,
 };
@@ -46,12 +45,8 @@ pub(super) struct AddArgs {
     after: Option<String>,
     #[arg(long, ignore_case = true)]
     write: Option<Write>,
-    #[arg(long, conflicts_with = "allow_network")]
-    allow_packages: bool,
-    #[arg(long)]
-    allow_network: bool,
-    #[arg(long)]
-    allow_git: bool,
+    #[command(flatten)]
+    allow: AllowArgs,
     #[arg(long)]
     json: bool,
 }
@@ -115,8 +110,7 @@ fn add(args: AddArgs) -> Result<Exit, Failure> {
         Some(path) => read_tasks(path).map_err(invalid)?,
         None => run::task(args.input, args.input_file).map_err(invalid)?.into_iter().collect(),
     };
-    let network = if args.allow_packages { Network::Packages } else { args.allow_network.into() };
-    let grant = Grant { git: args.allow_git, network };
+    let grant = args.allow.grant();
 
     let service = run::open()?;
     let handle = &service.handle;

@@ -9,7 +9,6 @@ use super::{Exit, Failure, IfHeld, ResumeArgs, RunArgs, Write, invalid, signal, 
 use crate::base::{Msg, MsgKind, ProjectId};
 use crate::engine::state::WorkState;
 use crate::journal::Entry;
-use crate::model::access::{Grant, Network};
 use crate::model::inbox::{Cause, Decision, InboxItem};
 use crate::model::order::Order;
 use crate::model::project::WriteScope;
@@ -52,8 +51,7 @@ pub(super) fn run(args: RunArgs) -> Result<Exit, Failure> {
     let file = args.file.as_deref().map(workflows::read_valid).transpose()?;
     let task = task(args.input, args.input_file).map_err(invalid)?;
     let write = args.write.map(Write::scope);
-    let network = if args.allow_packages { Network::Packages } else { args.allow_network.into() };
-    let grant = Grant { git: args.allow_git, network };
+    let grant = args.allow.grant();
 
     let service = open()?;
     let handle = &service.handle;

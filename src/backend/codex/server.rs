@@ -22,7 +22,7 @@ use super::requests::Open;
 use super::sandbox::System;
 use super::unanswered::{Unanswered, chat_of};
 use super::{Config, read, write};
-use crate::backend::process::Process;
+use crate::backend::process::{AGENT_MARK, Process};
 use crate::backend::{Error, Event, Sink, Trouble};
 use crate::base::text::excerpt;
 use crate::base::{ChatId, Msg};
@@ -100,6 +100,7 @@ impl Server {
         command.args(settings.iter().flat_map(|setting| ["-c", setting]));
         // Compilers need a temporary folder. The sandbox opens this one, and keeps the system's closed.
         command.envs(config.env.iter().cloned()).envs(["TMPDIR", "TEMP", "TMP"].map(|name| (name, &scratch)));
+        command.env(AGENT_MARK, "1");
         if cfg!(windows) {
             // PowerShell's default policy refuses every script, and `npm` is one. Downloaded scripts stay refused.
             command.env("PSExecutionPolicyPreference", "RemoteSigned");

@@ -4,6 +4,7 @@
 //! after a restart.
 
 mod failures;
+mod from_chats;
 mod list;
 mod runner;
 mod schedules;
@@ -15,6 +16,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+pub use from_chats::is_started_by_agent;
 pub use list::{ListForm, TaskList, read_list_file};
 pub use runner::QueueStart;
 pub use tasks::NewTasks;

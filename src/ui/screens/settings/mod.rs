@@ -4,6 +4,7 @@ mod appearance;
 mod colour;
 mod fonts;
 mod general;
+pub mod mcp;
 mod notify_command;
 mod preview;
 mod space;
@@ -101,7 +102,10 @@ impl SettingsScreen {
             }
             Section::Appearance => self.theme.show(ui, cx, &mut preferences.settings.appearance, &preferences.fonts),
             Section::Alerts => general::alerts(ui, cx, &mut preferences.settings, &mut self.notify_command),
-            Section::Codex => self.codex.show(ui, cx, &mut preferences.settings, codex_notice),
+            Section::Codex => {
+                self.codex.show(ui, cx, &mut preferences.settings, codex_notice);
+                mcp::show(ui, &self.home);
+            }
             Section::Keys => general::keys(ui),
         });
     }
