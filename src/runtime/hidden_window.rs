@@ -6,6 +6,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use tokio::sync::oneshot;
+
 use super::{Handle, Pending};
 use crate::base::{Msg, ProjectId};
 use crate::store::lock::DriverLock;
@@ -53,14 +55,20 @@ impl Handle {
         })
     }
 
-    /// Resolves when the program is launched again.
+    /// Resolves when the program is launched again. Dropping the result ends the wait, and frees the lock.
     pub fn await_second_launch(&self, hidden: HiddenWindow) -> Pending<()> {
-        self.task(|_| async move {
+        let (mut reply, result) = oneshot::channel();
+        let wakes = self.wakes;
+        let wait = async move {
             while fs::remove_file(&hidden.call).is_err() {
-                tokio::time::sleep(POLL).await;
+                if tokio::time::timeout(POLL, reply.closed()).await.is_ok() {
+                    break;
+                }
             }
             drop(hidden);
-            Ok(())
-        })
+            reply
+        };
+        self.then(wait, move |runtime, reply| runtime.reply(reply, Ok(()), wakes));
+        Pending(result)
     }
 }

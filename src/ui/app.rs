@@ -156,6 +156,7 @@ impl Drop for App {
 impl eframe::App for App {
     fn logic(&mut self, ctx: &Context, _: &mut eframe::Frame) {
         self.tend(ctx);
+        self.shell.closing.tend_tray(ctx, &self.handle.view());
     }
 
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {

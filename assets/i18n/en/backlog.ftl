@@ -103,3 +103,18 @@ closing-hides = The work can continue without the window. Start the program agai
 closing-minimises = The work can continue while the window is minimised.
 closing-accepting = Accepting changes
 closing-more = and { $count } more
+closing-queue-stays-on = A queue that is on continues when you start the program again. Stop it first if it should not.
+
+tray-working = Codex Orchestrator is working
+tray-needs-you = { $count ->
+        [one] Codex Orchestrator: 1 thing needs you
+       *[other] Codex Orchestrator: { $count } things need you
+    }
+tray-open = Open
+tray-quit = Quit
+
+pick-file = File to compare
+pick-previous-file = Previous file
+pick-next-file = Next file
+pick-file-count = File { $number } of { $count }
+pick-file-unchanged = This attempt left the file alone.

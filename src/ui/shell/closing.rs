@@ -2,9 +2,11 @@
 
 use egui::{Context, ViewportCommand};
 
+use super::tray::{Tray, TrayRequest};
 use crate::runtime::{Handle, HiddenWindow, Pending, View};
 use crate::t;
 use crate::ui::Cx;
+use crate::ui::screens::inbox;
 use crate::ui::widgets::{Answer, Dialog, State, caption, state_label};
 
 /// A hidden window waits this many seconds after the last work, for the next task to begin and the last alert to leave.
@@ -18,9 +20,10 @@ pub struct Closing {
     asking: bool,
     agreed: bool,
     claim: Option<Pending<Option<HiddenWindow>>>,
-    /// Set while the window is hidden.
+    /// Set while the window is hidden. Dropping it gives up the right to hide.
     second_launch: Option<Pending<()>>,
     idle_since: Option<f64>,
+    tray: Option<Tray>,
 }
 
 /// The names of the queues, projects and tasks whose work would end with this process.
@@ -70,6 +73,28 @@ impl Closing {
         self.end_when_idle(ctx, view);
     }
 
+    /// In every frame of the native window, after [`Closing::tend`].
+    pub fn tend_tray(&mut self, ctx: &Context, view: &View) {
+        if self.second_launch.is_none() {
+            self.tray = None;
+            return;
+        }
+        let waiting = inbox::count(view);
+        self.tray.get_or_insert_with(|| Tray::show(ctx, waiting)).update(ctx, waiting);
+        match Tray::take_request() {
+            Some(TrayRequest::Open) => {
+                self.second_launch = None;
+                self.tray = None;
+                come_forward(ctx);
+            }
+            Some(TrayRequest::Quit) => {
+                self.agreed = true;
+                ctx.send_viewport_cmd(ViewportCommand::Close);
+            }
+            None => {}
+        }
+    }
+
     fn end_when_idle(&mut self, ctx: &Context, view: &View) {
         if self.second_launch.is_none() || !at_work(view).is_empty() {
             self.idle_since = None;
@@ -98,6 +123,9 @@ impl Closing {
                 ui.label(caption(t!("closing-more", count = names.len() - NAMED)));
             }
             ui.label(caption(t!("closing-text")));
+            if cx.view.queues.values().any(|queue| queue.status.is_busy()) {
+                ui.label(caption(t!("closing-queue-stays-on")));
+            }
         });
         self.asking = answer == Answer::Open;
         self.agreed = answer == Answer::Alternative;

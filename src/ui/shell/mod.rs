@@ -10,6 +10,7 @@ mod rail;
 mod refusal;
 mod status_bar;
 mod top_bar;
+mod tray;
 mod welcome;
 
 use std::path::PathBuf;
