@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use super::file_work::file_store_of;
-use super::{Handle, Pending, Runtime, now};
+use super::{Runtime, now};
 use crate::base::{Msg, ProjectId, RunId};
 use crate::engine::Input;
 use crate::engine::state::{Run, WorkState};
@@ -16,23 +15,6 @@ use crate::msg;
 /// A child run has its state under its own ID.
 fn workplace_of(run: &RunId) -> ProjectId {
     ProjectId::from(&**run)
-}
-
-impl Handle {
-    /// Each run's change as a patch.
-    pub fn patches_of(&self, runs: Vec<RunId>) -> Pending<Vec<String>> {
-        self.task(|handle| async move {
-            let (store, data_folder) =
-                handle.with(|runtime| Ok((runtime.store.clone(), runtime.options.home.clone()))).await?;
-            let patch_of = move |id: &RunId| -> Result<String, Msg> {
-                let run =
-                    store.read(|reader| reader.run(id))?.ok_or_else(|| msg!("runs-unknown", run = id).bad_input())?;
-                let Some(change) = &run.files else { return Ok(String::new()) };
-                Ok(String::from_utf8_lossy(&file_store_of(&data_folder, &run)?.patch(change)?).into_owned())
-            };
-            handle.blocking(move || runs.iter().map(patch_of).collect()).await
-        })
-    }
 }
 
 impl Runtime {

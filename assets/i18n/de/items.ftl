@@ -75,5 +75,4 @@ items-compare-title = Versuch auswählen
 items-pick-this = Versuch { $number } wählen
 items-open-run = Lauf öffnen
 items-no-change = Keine Datei wurde geändert.
-items-diff-cut = Den Rest des Diffs zeigt der Lauf des Versuchs.
 items-no-rewind = Bei diesem Turn liefen Einträge oder Versuche, die sich nicht dorthin zurückspulen lassen. Wähle einen Turn davor oder danach.

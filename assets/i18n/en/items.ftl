@@ -75,5 +75,4 @@ items-compare-title = Pick an attempt
 items-pick-this = Pick attempt { $number }
 items-open-run = Open its run
 items-no-change = No file was changed.
-items-diff-cut = The rest of the diff is in the attempt’s run.
 items-no-rewind = Items or attempts were under way at that turn, and cannot be taken back to it. Rewind to a turn before or after them.

@@ -8,6 +8,7 @@ use crate::base::{AgentId, ChatId, Msg, ProjectId, Time};
 use crate::engine::state::AgentState;
 use crate::model::backend::BackendId;
 use crate::model::chat::{Asks, Request, Response};
+use crate::model::items::ItemState;
 use crate::model::order::Order;
 use crate::msg;
 use crate::runtime::notifications::NotificationKind;
@@ -58,8 +59,24 @@ impl Asked {
 }
 
 impl View {
-    /// The agent's state on its state, unless Codex waits for the user on its behalf.
+    /// How the agent stands in the project, or in the most pressing of the items and attempts that run for it.
     pub fn agent_state(&self, project: &ProjectView, agent: &AgentId) -> AgentState {
+        let items = project.state.open_run().into_iter().flat_map(|run| run.items());
+        let running = items.filter(|item| item.state == ItemState::Running);
+        let children = running.filter_map(|item| self.projects.get(&ProjectId::from(&*item.run)));
+        let states = std::iter::once(project).chain(children).map(|known| self.own_state(known, agent));
+        let most_pressing = states.min_by_key(|state| match state {
+            AgentState::NeedsYou => 0,
+            AgentState::Working { .. } => 1,
+            AgentState::Error(_) => 2,
+            AgentState::Queued { .. } => 3,
+            AgentState::Waiting | AgentState::Forwarded => 4,
+        });
+        most_pressing.unwrap_or(AgentState::Waiting)
+    }
+
+    /// What the engine says, unless Codex waits for the user on the agent's behalf.
+    fn own_state(&self, project: &ProjectView, agent: &AgentId) -> AgentState {
         let asks = |asked: &Arc<Asked>| {
             asked.agent.as_ref() == Some(agent) && asked.project.as_ref() == Some(&project.project.id)
         };

@@ -1,36 +1,58 @@
-//! The user's Pick: the attempts' answers and diffs side by side.
+//! The user's Pick: the attempts' answers and diffs side by side, one file at a time.
 
-use egui::{Context, ScrollArea, Ui};
+use std::collections::BTreeSet;
+use std::sync::Arc;
 
+use egui::{Context, Label, ScrollArea, Ui, vec2};
+
+use super::changes::FileView;
 use crate::base::ProjectId;
 use crate::model::handoff::{Payload, Source};
 use crate::model::inbox::{Cause, Decision};
 use crate::model::items::Candidate;
 use crate::model::order::Order;
+use crate::runtime::runs::review::{Review, StoreAddress, total_lines};
 use crate::t;
 use crate::ui::theme::{self, icon};
 use crate::ui::widgets::*;
 use crate::ui::{Cx, Intent, Job, markdown};
 
-const COLUMN_WIDTH: f32 = 380.0;
-const ANSWER_HEIGHT: f32 = 120.0;
+const COLUMN_WIDTH: f32 = 520.0;
 
-/// How much of each diff is shown here. The attempt's run has all of it.
-const SHOWN_BYTES: usize = 40_000;
+/// With less room for each attempt, they scroll sideways.
+const LEAST_COLUMN_WIDTH: f32 = 320.0;
+
+const ANSWER_HEIGHT: f32 = 84.0;
+
+/// What the dialog needs of the window's height for all but the diffs.
+const AROUND_THE_DIFFS: f32 = 400.0;
 
 pub struct Comparison {
     project: ProjectId,
     inbox_item: u64,
-    reading: Job<Vec<String>>,
-    patches: Vec<String>,
+    attempts: Vec<Attempt>,
+    /// The files that any attempt has changed, as options for [`select`].
+    paths: Vec<(String, String)>,
+    path: String,
     picking: Job<()>,
+}
+
+#[derive(Default)]
+struct Attempt {
+    reading: Job<Arc<Review>>,
+    review: Option<Arc<Review>>,
+    file: FileView,
 }
 
 impl Comparison {
     pub fn open(cx: &Cx<'_>, project: ProjectId, inbox_item: u64, candidates: &[Candidate]) -> Self {
-        let mut reading = Job::default();
-        reading.start(cx.handle.patches_of(candidates.iter().map(|candidate| candidate.run.clone()).collect()));
-        Self { project, inbox_item, reading, patches: Vec::new(), picking: Job::default() }
+        let read = |candidate: &Candidate| {
+            let mut attempt = Attempt::default();
+            attempt.reading.start(cx.handle.review_run(candidate.run.clone()));
+            attempt
+        };
+        let attempts = candidates.iter().map(read).collect();
+        Self { project, inbox_item, attempts, paths: Vec::new(), path: String::new(), picking: Job::default() }
     }
 
     /// Says whether it stays open.
@@ -41,27 +63,69 @@ impl Comparison {
             return false;
         };
         self.picking.take();
-        if let Some(patches) = self.reading.take() {
-            self.patches = patches;
-        }
-        let failure = self.picking.error.clone().or(self.reading.error.clone());
-        let width = (COLUMN_WIDTH + ctx.global_style().spacing.item_spacing.x) * candidates.len() as f32;
+        self.load();
+        let unread = self.attempts.iter().find_map(|attempt| attempt.reading.error.clone());
+        let failure = self.picking.error.clone().or(unread);
+        let count = candidates.len() as f32;
         let mut has_left = false;
-        let dialog = Dialog::new("compare attempts", t!("items-compare-title")).width(width).error(failure.as_ref());
-        let answer = dialog.show(ctx, |ui| {
+        let dialog = Dialog::new("compare attempts", t!("items-compare-title")).width(COLUMN_WIDTH * count);
+        let answer = dialog.error(failure.as_ref()).show(ctx, |ui| {
+            self.file_choice(ui);
+            let width = ui.available_width().max(LEAST_COLUMN_WIDTH * count);
             ScrollArea::horizontal().show(ui, |ui| {
-                ui.set_width(width - ui.spacing().item_spacing.x);
+                ui.set_width(width);
                 ui.columns(candidates.len(), |columns| {
                     for (position, (ui, candidate)) in columns.iter_mut().zip(candidates).enumerate() {
                         ui.push_id(position, |ui| {
                             has_left |= self.heading(ui, cx, candidate);
-                            self.work(ui, position, answer_of(payload, candidate.number));
+                            if let Some(attempt) = self.attempts.get_mut(position) {
+                                attempt.show(ui, cx, answer_of(payload, candidate.number), &self.path);
+                            }
                         });
                     }
                 });
             });
         });
         answer == Answer::Open && !has_left
+    }
+
+    fn load(&mut self) {
+        let mut has_news = false;
+        for attempt in &mut self.attempts {
+            if let Some(review) = attempt.reading.take() {
+                attempt.review = Some(review);
+                has_news = true;
+            }
+        }
+        if has_news {
+            let files = self.attempts.iter().flat_map(|attempt| &attempt.review).flat_map(|review| &review.files);
+            let paths: BTreeSet<&String> = files.map(|file| &file.path).collect();
+            self.paths = paths.into_iter().map(|path| (path.clone(), path.clone())).collect();
+            self.path = self.paths.first().map(|(path, _)| path.clone()).unwrap_or_default();
+        }
+    }
+
+    fn file_choice(&mut self, ui: &mut Ui) {
+        let Some(place) = self.paths.iter().position(|(path, _)| *path == self.path) else { return };
+        ui.horizontal(|ui| {
+            ui.scope(|ui| {
+                ui.set_max_width(LEAST_COLUMN_WIDTH);
+                name(&select(ui, &mut self.path, &self.paths), &t!("pick-file"));
+            });
+            let steps = [
+                (icon::CARET_LEFT, t!("pick-previous-file"), place.checked_sub(1)),
+                (icon::CARET_RIGHT, t!("pick-next-file"), Some(place + 1)),
+            ];
+            for (glyph, label, target) in steps {
+                let target = target.and_then(|target| self.paths.get(target));
+                let is_clicked = Button::icon_only(glyph, label).enabled(target.is_some()).show(ui).clicked();
+                if let Some((path, _)) = target.filter(|_| is_clicked) {
+                    self.path.clone_from(path);
+                }
+            }
+            ui.label(caption(t!("pick-file-count", number = place + 1, count = self.paths.len())));
+        });
+        divider(ui);
     }
 
     /// Says whether the user has gone to the attempt's run.
@@ -79,23 +143,46 @@ impl Comparison {
         }
         row.inner
     }
+}
 
-    fn work(&self, ui: &mut Ui, position: usize, answer: &str) {
+impl Attempt {
+    fn show(&mut self, ui: &mut Ui, cx: &Cx<'_>, answer: &str, path: &str) {
         let scroll = ScrollArea::vertical().max_height(ANSWER_HEIGHT).min_scrolled_height(ANSWER_HEIGHT);
         scroll.auto_shrink(false).show(ui, |ui| markdown::show(ui, "answer", answer));
-        divider(ui);
-        let Some(patch) = self.patches.get(position) else {
+        let Some(review) = &self.review else {
             return placeholder_rows(ui, if self.reading.is_busy() { 4 } else { 0 });
         };
-        if patch.is_empty() {
-            ui.label(muted(t!("items-no-change")));
-            return;
-        }
-        markdown::code(ui, "diff", "diff", &patch[..patch.floor_char_boundary(SHOWN_BYTES)]);
-        if patch.len() > SHOWN_BYTES {
-            ui.label(muted(t!("items-diff-cut")));
-        }
+        ui.add(Label::new(caption(summary(review))).truncate());
+        divider(ui);
+        let height = (ui.content_rect().height() - AROUND_THE_DIFFS).max(2.0 * ANSWER_HEIGHT);
+        ui.allocate_ui(vec2(ui.available_width(), height), |ui| {
+            ui.set_height(height);
+            match review.files.iter().find(|file| file.path == path) {
+                Some(file) => {
+                    self.file.load(ui, cx, &StoreAddress::of(&review.run), file);
+                    self.file.show(ui, DiffLayout::Unified, None);
+                }
+                None if review.files.is_empty() => Empty::new(icon::GIT_DIFF, t!("items-no-change")).show(ui),
+                None => Empty::new(icon::FILE_DASHED, t!("pick-file-unchanged")).show(ui),
+            }
+        });
     }
+}
+
+/// The size of the attempt's change, and how its Checks went.
+fn summary(review: &Review) -> String {
+    let lines = total_lines(&review.files);
+    let mut parts = vec![t!("backlog-size", files = review.files.len(), added = lines.added, removed = lines.removed)];
+    let current = || review.checks.iter().filter(|check| check.is_current);
+    if current().any(|check| !check.has_passed) {
+        parts.push(t!("backlog-check-failed"));
+    } else if current().next().is_some() {
+        parts.push(t!("backlog-passes"));
+    }
+    if !review.findings.is_empty() {
+        parts.push(t!("backlog-flagged", count = review.findings.len()));
+    }
+    parts.join(" · ")
 }
 
 /// The first text below the attempt's heading.

@@ -2,5 +2,6 @@
 #![cfg(target_os = "linux")]
 
 mod alone;
+mod attempts;
 mod deciding;
 mod estimate;

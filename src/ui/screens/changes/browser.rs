@@ -2,17 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use egui::{CentralPanel, ColorImage, Frame, Id, Margin, Panel, TextureHandle, Ui};
-use image::RgbaImage;
+use egui::{CentralPanel, Frame, Id, Margin, Panel, Ui};
 
 use super::comments::Comments;
+use super::file_view::FileView;
 use super::tree::{self, FileTree};
 use crate::files::{ChangeKind, FileDiff};
-use crate::runtime::runs::review::{FileContent, StoreAddress, total_lines};
+use crate::runtime::runs::review::{StoreAddress, total_lines};
 use crate::t;
 use crate::ui::theme::{self, GAP, PAD, icon};
 use crate::ui::widgets::*;
-use crate::ui::{Cx, Job};
+use crate::ui::Cx;
 
 #[derive(Default)]
 pub(super) struct Browser {
@@ -24,9 +24,7 @@ pub(super) struct Browser {
     pub left_out: BTreeSet<String>,
     /// The file that the user wants to see in their editor.
     pub to_edit: Option<String>,
-    chosen: Option<FileDiff>,
-    reading: Job<FileContent>,
-    shown: Option<Shown>,
+    view: FileView,
 }
 
 /// What the user can do besides reading.
@@ -35,12 +33,6 @@ pub(super) struct Offers<'a> {
     pub comments: Option<&'a mut Comments>,
     pub leaving_out: bool,
     pub editor: bool,
-}
-
-enum Shown {
-    Diff(Box<DiffView>),
-    Pictures([Option<TextureHandle>; 2]),
-    Note(String),
 }
 
 impl Browser {
@@ -70,7 +62,7 @@ impl Browser {
                 ui.add_space(GAP / 2.0);
                 tree::line_counts(ui, total_lines(&self.files));
             });
-            let chosen = self.chosen.as_ref().map_or("", |file| &file.path);
+            let chosen = self.view.file().map_or("", |file| &file.path);
             if let Some(path) = self.tree.show(ui, &self.files, chosen, &self.left_out) {
                 self.wanted = path;
                 ui.request_repaint();
@@ -82,28 +74,12 @@ impl Browser {
     fn load(&mut self, ui: &Ui, cx: &Cx<'_>, address: &StoreAddress) {
         let wanted = self.files.iter().position(|file| file.path == self.wanted);
         let file = &self.files[wanted.or_else(|| self.tree.first_file()).unwrap_or(0)];
-        if self.chosen.as_ref() != Some(file) {
-            self.reading.start(cx.handle.file_content(address.clone(), file.clone()));
-            self.wanted.clone_from(&file.path);
-            self.chosen = Some(file.clone());
-            self.shown = None;
-        }
-        let texture = |picture: RgbaImage| {
-            let size = [picture.width(), picture.height()].map(|side| side as usize);
-            ui.load_texture("changed picture", ColorImage::from_rgba_unmultiplied(size, &picture), Default::default())
-        };
-        let Some(content) = self.reading.take() else { return };
-        self.shown = Some(match content {
-            FileContent::Lines(lines) if !lines.is_empty() => Shown::Diff(Box::new(DiffView::new(&file.path, lines))),
-            FileContent::Lines(_) if file.old == file.new => Shown::Note(t!("changes-same-content")),
-            FileContent::Lines(_) => Shown::Note(t!("runs-file-empty")),
-            FileContent::Pictures { before, after } => Shown::Pictures([before.map(texture), after.map(texture)]),
-            FileContent::Binary { before, after } => Shown::Note(t!("changes-binary", before = before, after = after)),
-        });
+        self.wanted.clone_from(&file.path);
+        self.view.load(ui, cx, address, file);
     }
 
     fn file(&mut self, ui: &mut Ui, offers: Offers<'_>) {
-        let Some(file) = self.chosen.clone() else { return };
+        let Some(file) = self.view.file().cloned() else { return };
         // The choice holds for every diff in the window.
         let layout_id = Id::new("diff layout");
         let mut layout: DiffLayout = ui.data(|data| data.get_temp(layout_id)).unwrap_or_default();
@@ -118,18 +94,10 @@ impl Browser {
         ui.data_mut(|data| data.insert_temp(layout_id, layout));
         divider(ui);
         ui.spacing_mut().item_spacing.y = GAP;
-        ui.push_id((&file.path, file.old, file.new), |ui| match (&mut self.shown, &self.reading.error) {
-            (Some(Shown::Diff(diff)), _) => {
-                let wanted = diff.show(ui, layout, offers.comments.as_ref().map(|comments| comments.on(&file.path)));
-                if let Some((comments, comment)) = offers.comments.zip(wanted) {
-                    comments.edit(&file.path, comment);
-                }
-            }
-            (Some(Shown::Pictures(textures)), _) => page(ui, "pictures", |ui| pictures(ui, textures)),
-            (Some(Shown::Note(note)), _) => Empty::new(icon::FILE_DASHED, &*note).show(ui),
-            (None, Some(why)) => Empty::new(icon::FILE_X, t!("runs-file-not-shown")).text(why.to_string()).show(ui),
-            (None, None) => placeholder_rows(ui, 6),
-        });
+        let wanted = self.view.show(ui, layout, offers.comments.as_ref().map(|comments| comments.on(&file.path)));
+        if let Some((comments, comment)) = offers.comments.zip(wanted) {
+            comments.edit(&file.path, comment);
+        }
     }
 
     fn buttons(&mut self, ui: &mut Ui, file: &FileDiff, offers: &Offers<'_>, layout: &mut DiffLayout) {
@@ -150,15 +118,3 @@ impl Browser {
     }
 }
 
-fn pictures(ui: &mut Ui, textures: &[Option<TextureHandle>; 2]) {
-    ui.columns(2, |columns| {
-        let titles = [t!("changes-before"), t!("changes-after")];
-        for ((ui, texture), title) in columns.iter_mut().zip(textures).zip(titles) {
-            ui.label(strong(&title));
-            match texture {
-                Some(texture) => ui.add(egui::Image::new(texture).max_width(ui.available_width()).alt_text(title)),
-                None => ui.label(muted(t!("changes-no-picture"))),
-            };
-        }
-    });
-}
