@@ -167,7 +167,7 @@ fn work(args: WorkArgs) -> Result<Exit, Failure> {
     handle.start_queue(project.clone(), QueueStart { at, settings: Some(settings) }).wait()?;
     let queue = handle.block_on(follow(handle, &project, entries, args.json))?;
 
-    for task in &queue.tasks {
+    for task in queue.tasks.iter() {
         if let Readiness::Blocked(why) = &task.readiness {
             warn(&msg!("queue-task-blocked", run = &task.id, why = why));
         }

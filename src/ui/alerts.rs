@@ -37,6 +37,8 @@ impl Alerts {
 
     pub fn update(&mut self, ctx: &Context, view: &View, settings: &Settings) {
         let working = view.projects.values().any(|project| !project.project.is_simulated() && project.state.is_live());
+        // A queue that waits for its time or for the quota would sleep through it.
+        let working = working || view.queues.values().any(|queue| queue.status.is_waiting());
         if self.awake != (working && settings.keep_awake) {
             self.awake = !self.awake;
             self.signal(Signal::KeepAwake(self.awake));

@@ -91,3 +91,9 @@ queue-read-stray = { $count ->
         [one] Eine Zeile gehört zu keinem Punkt und wird ausgelassen: { $line }
        *[other] { $count } Zeilen gehören zu keinem Punkt und werden ausgelassen, etwa: { $line }
     }
+
+## Nach einem Neustart
+
+queue-still-on = Die Warteschlange von { $project } war eingeschaltet, als das Programm endete, und ist es wieder.
+queue-start-missed = Die Warteschlange sollte starten ({ $time }), aber das Programm lief nicht.
+queue-break-too-long = Die Warteschlange steht seit { $time } still und ist deshalb nicht von selbst weitergelaufen.

@@ -91,3 +91,9 @@ queue-read-stray = { $count ->
         [one] One line belongs to no item and is left out: { $line }
        *[other] { $count } lines belong to no item and are left out, such as: { $line }
     }
+
+## After a restart
+
+queue-still-on = The queue of { $project } was on when the program ended, and is on again.
+queue-start-missed = The queue was to start at { $time }, but the program was not running.
+queue-break-too-long = The queue has stood still since { $time }, so it did not continue by itself.

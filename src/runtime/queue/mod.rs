@@ -1,7 +1,6 @@
 //! Each project's queue: isolated runs that have not begun, in the order in which they will.
 //!
-//! The store holds the order and the settings. Whether a queue is on belongs to the process, so nothing starts unasked
-//! after a restart.
+//! The store holds the order and the settings. A queue is on in one process, and a window's stays on until it is stopped.
 
 mod failures;
 mod from_chats;
@@ -9,6 +8,7 @@ mod list;
 mod runner;
 mod schedules;
 mod starting;
+mod staying_on;
 mod tasks;
 
 use std::collections::HashMap;
@@ -27,14 +27,15 @@ use crate::journal::run::RunRecord;
 use crate::model::files::ChangeState;
 use crate::model::run::Spent;
 use crate::msg;
+use crate::store::{Fault, Writer};
 
 /// The name of a queue's document is this and its project's ID.
 const DOCUMENT_PREFIX: &str = "queue ";
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct QueueView {
-    /// Those that have not begun, in order.
-    pub tasks: Vec<QueuedTask>,
+    /// Those that have not begun, in order. They are shared, since the rest changes with every turn.
+    pub tasks: Arc<Vec<QueuedTask>>,
     pub settings: QueueSettings,
     pub status: QueueStatus,
     /// What its runs have spent since the queue was last started.
@@ -105,6 +106,11 @@ impl QueueStatus {
         self.is_on() && *self != QueueStatus::WaitsForUser
     }
 
+    /// Whether it will go on at a known time.
+    pub fn is_waiting(&self) -> bool {
+        matches!(self, QueueStatus::StartsAt(_) | QueueStatus::WaitsForQuota(_))
+    }
+
     pub fn msg(&self) -> Msg {
         match self {
             QueueStatus::Off => msg!("queue-status-off"),
@@ -129,6 +135,11 @@ struct StoredQueue {
 
 fn document_of(project: &ProjectId) -> String {
     format!("{DOCUMENT_PREFIX}{project}")
+}
+
+/// Has every process read the project's queue again.
+pub(super) fn note_queue_changed(writer: &mut Writer, project: &ProjectId) -> Result<(), Fault> {
+    writer.update_document(&document_of(project), |_: &mut StoredQueue| {}).map(drop)
 }
 
 /// The queues that are on in this process.
@@ -202,7 +213,7 @@ impl Runtime {
             }
         }
         let queue = self.queue_mut(project);
-        queue.tasks = tasks;
+        queue.tasks = Arc::new(tasks);
         queue.settings = stored.settings;
         Ok(())
     }
@@ -211,7 +222,12 @@ impl Runtime {
         let mut projects: Vec<ProjectId> = self.view.queues.keys().cloned().collect();
         let listed = self.view.projects.iter().filter(|(_, known)| known.project.is_listed());
         projects.extend(listed.map(|(id, _)| id.clone()).filter(|id| !self.view.queues.contains_key(id)));
-        projects.iter().try_for_each(|project| self.reload_queue(project))
+        for project in &projects {
+            self.reload_queue(project)?;
+            // The window must open also if its data cannot be written.
+            self.resume_queue(project).unwrap_or_else(|error| self.notice(error));
+        }
+        Ok(())
     }
 
     pub(super) fn queues_on_document(&mut self, name: &str) -> Result<(), Msg> {
@@ -244,7 +260,8 @@ impl Runtime {
             let is_outdated =
                 |task: &QueuedTask| (has_left && task.id == run) || (is_followed(task) && task.readiness != readiness);
             if queue.tasks.iter().any(is_outdated) {
-                let tasks = &mut self.queue_mut(&project).tasks;
+                drop(queue);
+                let tasks = Arc::make_mut(&mut self.queue_mut(&project).tasks);
                 tasks.retain(|task| !has_left || task.id != run);
                 tasks.iter_mut().filter(|task| is_followed(task)).for_each(|task| task.readiness = readiness.clone());
             }

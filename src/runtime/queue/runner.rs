@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use chrono::NaiveTime;
 
 use super::failures::{Failure, Failures};
-use super::starting::Attempt;
+use super::starting::{Attempt, is_for_queue};
+use super::staying_on::{Keeper, Progress};
 use super::{QueueSettings, QueueStatus, Readiness, StoredQueue, document_of};
 use crate::base::{Msg, MsgKind, ProjectId, RunId, Time};
 use crate::engine::state::{Handoff, WorkState};
@@ -44,6 +45,8 @@ pub(super) struct Runner {
     failures: Failures,
     /// Why nothing more is begun.
     halt: Option<Halt>,
+    /// Set if the queue stays on across a restart.
+    keeper: Option<Keeper>,
 }
 
 struct LeftRun {
@@ -107,12 +110,20 @@ impl Handle {
             let mut runner =
                 Runner { settings: start.settings.unwrap_or(stored.settings), starts_at, ..Runner::default() };
             if let Some(earlier) = runtime.queues.runners.remove(&project) {
+                runner.keeper = earlier.keeper;
                 runner.beginning = earlier.beginning;
                 runner.begun = earlier.open.len();
                 for (id, open) in earlier.open {
                     let spent_before = runtime.spent_by(&id);
                     runner.open.insert(id, OpenRun { spent_before, ..open });
                 }
+            }
+            if runner.keeper.is_none() {
+                runner.keeper = runtime.claim_queue(&project)?;
+            }
+            // After a restart the stored settings hold, which may have a larger budget than these.
+            if let Some(mut keeper) = runner.keeper.take_if(|_| start.settings.is_some()) {
+                keeper.note(&runtime.store, None)?;
             }
             runtime.queues.runners.insert(project.clone(), runner);
             runtime.reload_queue(&project)?;
@@ -194,8 +205,14 @@ impl Runtime {
             None => self.fill_jobs(project, &tally)?,
         };
 
+        let store = self.store.clone();
         let runner = self.runner(project);
         let counts = (runner.begun, runner.finished);
+        if let Some(keeper) = &mut runner.keeper {
+            let begun = runner.begun.saturating_sub(tally.live);
+            let progress = Progress { begun, finished: runner.finished, ..Progress::of(&status, tally.spent) };
+            keeper.note(&store, (status.is_on() && runner.halt.is_none()).then_some(progress))?;
+        }
         let is_stopped_by_user = matches!(runner.halt, Some(Halt::ByUser));
         if !status.is_on() && runner.beginning.is_empty() && tally.live == 0 {
             self.queues.runners.remove(project);
@@ -330,18 +347,25 @@ impl Runtime {
         })
     }
 
-    /// The project's isolated runs in which something goes on or waits, oldest first.
+    /// The project's isolated runs that may be the queue's to take up, oldest first.
     fn left_runs(&mut self, project: &ProjectId) -> Result<VecDeque<LeftRun>, Msg> {
+        let stored: StoredQueue = self.store.document(&document_of(project))?;
         let mut runs = self.store.read(|reader| {
             let mut runs = Vec::new();
             for workplace in reader.current_projects()? {
-                runs.extend(reader.run(&RunId::from(&*workplace))?);
+                let Some(run) = reader.run(&RunId::from(&*workplace))? else { continue };
+                if !run.is_isolated() || run.owner() != Some(project) || run.parent.is_some() {
+                    continue;
+                }
+                let state = reader.state(&workplace, None)?;
+                let was_paused = stored.paused.contains(&run.id);
+                if state.is_live() || state.inbox_items.iter().any(|item| is_for_queue(&item.cause, was_paused)) {
+                    runs.push(run);
+                }
             }
             Ok(runs)
         })?;
-        runs.retain(|run| run.is_isolated() && run.owner() == Some(project) && run.parent.is_none());
         runs.sort_by_key(|run| run.started);
-        let stored: StoredQueue = self.store.document(&document_of(project))?;
         let left = runs.into_iter().map(|run| LeftRun {
             was_paused_by_queue: stored.paused.contains(&run.id),
             spent: run.spent,
@@ -374,9 +398,14 @@ impl Runtime {
             Ok(Attempt::NotOurs) => drop(runner.passed_over.insert(id.clone(), now())),
             Err(why) => {
                 runner.begun += 1;
-                runner.refused.insert(id, why.clone());
-                runner.note_outcome(Some(Failure::to_begin(why)));
-                return self.reload_queue(project);
+                runner.refused.insert(id.clone(), why.clone());
+                runner.note_outcome(Some(Failure::to_begin(why.clone())));
+                self.reload_queue(project)?;
+                // Only a task that has not begun shows the reason itself.
+                if self.view.queues[project].tasks.iter().all(|task| task.id != id) {
+                    self.notice(why);
+                }
+                return Ok(());
             }
         }
         self.queues_on_change(&ProjectId::from(&*id))
@@ -400,6 +429,18 @@ impl Handle {
 }
 
 impl Runner {
+    pub fn resumed(settings: QueueSettings, progress: Progress, keeper: Keeper) -> Self {
+        Self {
+            settings,
+            starts_at: progress.starts_at.unwrap_or(0),
+            begun: progress.begun,
+            finished: progress.finished,
+            spent_by_ended: Spent { turns: progress.turns, tokens: progress.tokens, ..Spent::default() },
+            keeper: Some(keeper),
+            ..Self::default()
+        }
+    }
+
     fn has_room(&self, tally: &Tally) -> bool {
         // Each run that begins takes a turn at once.
         let promised_turns = tally.spent.turns + self.beginning.len() as u64;

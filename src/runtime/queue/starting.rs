@@ -25,6 +25,11 @@ pub(super) fn lock_task(home: &Path, run: &RunId) -> Result<Option<DriverLock>, 
     DriverLock::take(home, &format!("{run}.queued").into())
 }
 
+/// Whether the queue ends this pause by itself. Any other is the user's to end.
+pub(super) fn is_for_queue(cause: &Cause, was_paused_by_queue: bool) -> bool {
+    *cause == Cause::Restarted || (was_paused_by_queue && *cause == Cause::Paused)
+}
+
 impl Handle {
     pub(super) async fn begin_queued(&self, id: RunId, reserve_percent: Option<u8>) -> Result<Attempt, Msg> {
         let (store, home) = self.with(|runtime| Ok((runtime.store.clone(), runtime.options.home.clone()))).await?;
@@ -46,7 +51,7 @@ impl Handle {
             claimed => claimed?,
         }
         let ProjectView { project, state, .. } = self.load_project(workplace.clone()).await?;
-        let is_ours = |cause: &Cause| *cause == Cause::Restarted || (was_paused_by_queue && *cause == Cause::Paused);
+        let is_ours = |cause: &Cause| is_for_queue(cause, was_paused_by_queue);
         if state.inbox_items.iter().any(|inbox_item| is_ours(&inbox_item.cause)) {
             let chats = project.workflow.chats();
             let backend = self.with(move |runtime| Ok(runtime.backend(project.backend))).await?;
