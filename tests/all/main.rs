@@ -18,6 +18,7 @@ mod ledger;
 mod manager;
 mod manual;
 mod markdown;
+mod mcp;
 mod named_workflows;
 mod privacy;
 mod providers;
