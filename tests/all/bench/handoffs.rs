@@ -87,7 +87,7 @@ fn our_bytes_per_handoff() {
 }
 
 /// A process's resident megabytes, and its CPU milliseconds so far.
-fn usage(process: u32) -> (f64, f64) {
+pub(super) fn usage(process: u32) -> (f64, f64) {
     let (mut system, process) = (System::new().unwrap(), Pid::from_u32(process));
     let details = ProcessRefreshKind::nothing().with_memory().with_cpu();
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[process]), true, details);

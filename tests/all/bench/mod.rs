@@ -11,6 +11,7 @@ mod handoffs;
 #[cfg(target_os = "linux")]
 mod ledger;
 mod manager;
+mod queue;
 mod runs;
 mod window;
 
