@@ -12,6 +12,7 @@ use crate::base::{Msg, RunId};
 use crate::files::{Change, ChangeKind, FileStore};
 use crate::runtime::changes::{Accept, AcceptTarget, ChangeOutcome, Recheck};
 use crate::runtime::runs::timeline::{Timeline, Turn};
+use crate::runtime::{Handle, Pending};
 use crate::{msg, t};
 
 #[derive(Args)]
@@ -129,7 +130,8 @@ pub(super) fn accept(args: AcceptArgs) -> Result<Exit, Failure> {
         None => AcceptTarget::Folder,
     };
     let checks = if args.no_checks { Recheck::Skip } else { Recheck::IfDifferent };
-    let outcome = handle.accept_change(args.run.id(), Accept { target, checks, ..Accept::default() }).wait()?;
+    let outcome =
+        wait_for(handle, handle.accept_change(args.run.id(), Accept { target, checks, ..Accept::default() }))?;
     let exit = tell(&outcome)?;
     handle.open_run(args.run.id()).wait()?.run.record.files.iter().for_each(name_what_is_missing);
     Ok(exit)
@@ -137,9 +139,20 @@ pub(super) fn accept(args: AcceptArgs) -> Result<Exit, Failure> {
 
 pub(super) fn discard(run: RunName) -> Result<Exit, Failure> {
     let service = run::open()?;
-    let exit = tell(&service.handle.discard_change(run.id()).wait()?)?;
+    let exit = tell(&wait_for(&service.handle, service.handle.discard_change(run.id()))?)?;
     say(&t!("decide-discarded", run = &run.id()));
     Ok(exit)
+}
+
+/// Says so if a turn in the folder holds the change up, which can take many minutes.
+fn wait_for(handle: &Handle, mut outcome: Pending<ChangeOutcome>) -> Result<ChangeOutcome, Msg> {
+    handle.block_on(async {
+        tokio::select! {
+            outcome = &mut outcome => return outcome,
+            _ = handle.view_when(|view| !view.accepting.waits_in.is_empty()) => warn(&msg!("decide-waits-for-turn")),
+        }
+        outcome.await
+    })
 }
 
 fn tell(outcome: &ChangeOutcome) -> Result<Exit, Failure> {

@@ -50,6 +50,12 @@ pub struct RunRecord {
     pub in_folder: InFolder,
     /// The paths that the user left out when accepting it.
     pub left_out: Vec<String>,
+    /// Why its open change could not be accepted from the board.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub set_aside: Option<Msg>,
+    /// An accept has committed its change on the user's current branch.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub was_committed: bool,
     pub created: Time,
     /// Zero until it has begun.
     pub started: Time,

@@ -9,8 +9,7 @@ use codex_orchestrator::ui::screens::settings::mcp::{McpClient, Quoting};
 use serde_json::{Value, json};
 
 use crate::lab::lived_in::put;
-use crate::lab::stage::PROGRAM;
-use crate::lab::{Gate, Reply, Stage, codex, flow};
+use crate::lab::{Gate, PROGRAM, Reply, Stage, codex, flow};
 
 fn import_feature(stage: &Stage) {
     let file = stage.file(&flow("start A stop"));

@@ -5,8 +5,12 @@ use std::fs;
 
 use codex_orchestrator::base::{ProjectId, RunId};
 use codex_orchestrator::model::project::WriteScope;
-use codex_orchestrator::runtime::queue::{NewTasks, QueueStart, QueueStatus, Readiness, TaskList, read_list_file};
-use codex_orchestrator::runtime::{Handle, RunRequest, WorkflowChoice, now, read_workflow_file};
+use codex_orchestrator::runtime::changes::FollowUpRequest;
+use codex_orchestrator::runtime::queue::{
+    NewTasks, QueueSettings, QueueStart, QueueStatus, Readiness, TaskList, read_list_file,
+};
+use codex_orchestrator::runtime::{Handle, ProjectView, RunRequest, WorkflowChoice, now, read_workflow_file};
+use codex_orchestrator::store::{FILE, Store};
 use serde_json::json;
 
 use crate::lab::{Flow, Gate, Reply, Request, Running, Stage, flow};
@@ -253,6 +257,134 @@ fn one_limit_caps_the_turns_of_all_runs() {
     let times = |event| ended.events(event).into_iter().map(|event| event["at"].as_str().unwrap().to_owned());
     assert_eq!(times("turn_started").count(), 3);
     assert!(times("turn_ended").zip(times("turn_started").skip(1)).all(|(end, next)| end <= next));
+}
+
+#[test]
+fn the_limit_on_turns_holds_across_processes() {
+    let stage = Stage::new(|_| Reply::from("Done.").delayed(500));
+    stage.service().handle.update_settings(|settings| settings.turns_at_once = 1).wait().unwrap();
+    add(&stage, &flow("start A stop"), &items(4), &[]);
+    for running in [work(&stage, &[]), work(&stage, &[])] {
+        running.finish().exits(0);
+    }
+    let turns = stage.turns();
+    assert_eq!(turns.len(), 4);
+    assert!(turns.windows(2).all(|pair| *pair[0].done_at.wait() <= pair[1].at));
+}
+
+#[test]
+fn a_windows_queue_stays_on_with_the_rest_of_its_budget_until_it_is_stopped() {
+    let gate = Gate::default();
+    let held = gate.clone();
+    let stage = Stage::new(move |request| match request.number {
+        1 => Reply::from("Done.").after(&held),
+        _ => Reply::from("Done."),
+    });
+    let service = stage.service();
+    let (project, _) = queue_in(&stage, &service.handle, 5);
+    let settings = QueueSettings { jobs: 1, turns: Some(3), ..QueueSettings::default() };
+    service.handle.set_queue_settings(project.clone(), settings).wait().unwrap();
+    service.handle.start_queue(project.clone(), QueueStart::default()).wait().unwrap();
+    stage.await_requests(2);
+    let status_at_launch = || stage.service().handle.load_queue(project.clone()).wait().unwrap().status.clone();
+    assert_eq!(status_at_launch(), QueueStatus::Off, "a second window leaves it to the first");
+    drop(service);
+    gate.open();
+
+    let service = stage.service();
+    await_status(&service.handle, &project, |status| matches!(status, QueueStatus::Halted(_)));
+    assert_eq!(states(&stage)[..2], ["finished"; 2]);
+    assert_eq!(states(&stage)[3..], ["queued"; 2]);
+    let at = Some((chrono::Local::now() + chrono::TimeDelta::hours(3)).time());
+    service.handle.start_queue(project.clone(), QueueStart { at, settings: None }).wait().unwrap();
+    let planned = service.handle.view().queues[&project].status.clone();
+    drop(service);
+
+    let service = stage.service();
+    assert_eq!(await_status(&service.handle, &project, QueueStatus::is_on), planned);
+    service.handle.stop_queue(project.clone()).wait().unwrap();
+    drop(service);
+    let service = stage.service();
+    service.handle.load_queue(project.clone()).wait().unwrap();
+    assert!(service.handle.view().notices.is_empty() && !service.handle.view().queues[&project].status.is_on());
+}
+
+#[test]
+fn a_queue_whose_time_is_long_past_stays_off_and_says_why() {
+    let stage = Stage::quiet();
+    let (project, _) = queue_in(&stage, &stage.service().handle, 1);
+    let hours_ago = |hours: i64| now() - hours * 3_600_000;
+    let cases = [
+        (json!({"progress": {"is_busy": true, "starts_at": hours_ago(2)}}), "queue-start-missed"),
+        (json!({"progress": {"is_busy": true}, "written_at": hours_ago(25)}), "queue-break-too-long"),
+    ];
+    for (stored, key) in cases {
+        let store = Store::open(&stage.options().home.join(FILE)).unwrap();
+        store.update_document(&format!("queue-progress {project}"), |document| *document = stored).unwrap();
+        let status = stage.service().handle.view().queues[&project].status.clone();
+        assert!(matches!(&status, QueueStatus::Halted(why) if why.key == key), "{status:?}");
+    }
+    assert_eq!(states(&stage), ["queued"]);
+}
+
+#[test]
+fn no_task_is_queued_for_a_provider_or_a_claude_code_that_is_missing() {
+    let stage = Stage::quiet();
+    let agents =
+        [(json!({"provider": "absent"}), "absent"), (json!({"backend": "claude", "read_only": true}), "Claude")];
+    for (agent, named) in agents {
+        let file = stage.file(&flow("start A stop").agent("A", agent));
+        let refused = stage.start_here(&["queue", "add", &file, "--input", "item-1"]).finish();
+        assert!(refused.code != Some(0) && refused.err.contains(named), "{refused:?}");
+    }
+    assert!(states(&stage).is_empty());
+}
+
+#[test]
+fn a_follow_up_keeps_its_place_in_the_order_of_accepting() {
+    let stage = Stage::new(|request| match request.after_tool() {
+        true => Reply::from("Done."),
+        false => Reply::shell(&format!("touch {}.txt", request.number)),
+    });
+    let workflow = flow("start A stop");
+    let first = add(&stage, &workflow, &items(1), &[]).remove(0);
+    let second = add(&stage, &workflow, &items(1), &["--after", &first]).remove(0);
+    work(&stage, &[]).finish().exits(0);
+    let service = stage.service();
+    let send_back = |run: &str| {
+        let id = service.handle.follow_up(run.into(), FollowUpRequest::Comments("More.".into())).wait().unwrap();
+        let is_over = |known: &ProjectView| known.state.open_run().is_none() && !known.state.is_live();
+        crate::lab::wait_for("its end", || is_over(&service.handle.view().projects[&ProjectId::from(&*id)]));
+        id
+    };
+
+    let second = send_back(&second);
+    assert!(stage.cli(&["accept", &second]).exits(2).err.contains(&first));
+    let first = send_back(&first);
+    assert!(stage.cli(&["accept", &second]).exits(2).err.contains(&*first));
+    stage.cli(&["accept", &first]).exits(0);
+    stage.cli(&["accept", &second]).exits(0);
+}
+
+#[test]
+fn an_accept_says_that_it_waits_for_a_turn_in_the_folder() {
+    let gate = Gate::default();
+    let held = gate.clone();
+    let stage = Stage::new(move |request| match request.number {
+        0 => Reply::shell("touch new.txt"),
+        1 => Reply::from("Done."),
+        _ => Reply::from("Done.").after(&held),
+    });
+    let run = add(&stage, &flow("start A stop"), &items(1), &[]).remove(0);
+    work(&stage, &[]).finish().exits(0);
+    let in_place = stage.begin(&flow("start A stop"), "Take your time.");
+    stage.await_requests(3);
+    let accepting = stage.start(&["accept", &run]);
+    crate::lab::wait_for("the reason", || accepting.err().contains("Waiting for the turn"));
+    assert!(!stage.project.join("new.txt").exists());
+    gate.open();
+    in_place.finish().exits(0);
+    accepting.finish().exits(0);
 }
 
 #[test]

@@ -35,3 +35,6 @@ decide-flag-no-checks = Die Prüfungen nicht auf der Änderung zusammen mit dem 
 decide-model-comments = Der Benutzer hat sich die Arbeit an dieser Aufgabe angesehen und hat die folgenden Anmerkungen. Die bisherige Arbeit steht in den Dateien. Gehe auf jede Anmerkung ein und lass die übrige Arbeit, wie sie ist.
 decide-model-up-to-date = Das Projekt hat sich verändert, seit an dieser Aufgabe gearbeitet wurde. Die Dateien enthalten jetzt beides: das Projekt, wie es heute ist, und diese Arbeit. Passe die Arbeit so an, dass alles baut und die Tests bestehen. Nimm die Änderungen des Projekts nicht zurück.
 decide-model-conflicts = Beide haben die folgenden Dateien geändert. Wo Konfliktmarkierungen stehen, erhalte, was beide Seiten wollten, und entferne jede Markierung. Wo keine stehen, hat eine Seite die Datei gelöscht, oder sie ist kein Text. Sieh dann nach, ob sie so ist, wie sie sein soll.
+
+decide-waits-for-turn = Wartet auf den Turn, der gerade im Projektordner läuft
+changes-state-committed = Committet

@@ -35,3 +35,6 @@ decide-flag-no-checks = Do not run the Checks on the change together with the fo
 decide-model-comments = The user has looked at the work on this task, and has the comments below. The work so far is in the files. Deal with each comment, and leave the rest of the work as it is.
 decide-model-up-to-date = The project has changed since the work on this task was done. The files now hold both: the project as it is today, and that work. Make the work fit again, so that everything builds and its tests pass. Do not undo the project’s changes.
 decide-model-conflicts = Both changed the files below. Where there are conflict markers, keep what both sides meant and remove every marker. Where there are none, one side deleted the file or it is no text, so see that it is as it should be.
+
+decide-waits-for-turn = Waiting for the turn that is running in the project’s folder
+changes-state-committed = Committed

@@ -97,15 +97,15 @@ fn show_run(handle: &Handle, id: RunId) -> Result<Value, Msg> {
     let summary = summary_of(handle, &record.folder, &id)?;
     let review = if timeline.run.is_stored() { handle.review_run(id).wait()? } else { Arc::new(Review::default()) };
     let files = review.files.iter().take(LISTED_FILES).map(|file| json!({"path": file.path, "change": file.kind}));
-    let checks = review.checks.iter().map(|check| {
-        json!({"command": check.command, "passed": check.has_passed, "on_present_files": check.is_current})
-    });
+    let checks = review.checks.iter().map(
+        |check| json!({"command": check.command, "passed": check.has_passed, "on_present_files": check.is_current}),
+    );
 
     let mut shown = json!(summary);
     shown["task"] = json!(bounded(&summary.task));
     shown["waits_for"] = json!(record.inbox_item.as_ref().map(|reason| bounded(&reason.to_string())));
     shown["end"] = json!(record.end.map(|end| end.msg().to_string()));
-    shown["answer"] = json!(timeline.result().and_then(|(turn, _)| turn.answer()).map(bounded));
+    shown["answer"] = json!(timeline.result().map(|result| bounded(&result.answer)));
     shown["file_count"] = json!(review.files.len());
     shown["files"] = files.collect();
     shown["checks"] = checks.collect();
@@ -125,5 +125,9 @@ fn shortened(run: RunSummary) -> RunSummary {
 }
 
 fn bounded(text: &str) -> String {
-    if text.len() <= TEXT_BYTES { text.to_owned() } else { format!("{}…", &text[..text.floor_char_boundary(TEXT_BYTES)]) }
+    if text.len() <= TEXT_BYTES {
+        text.to_owned()
+    } else {
+        format!("{}…", &text[..text.floor_char_boundary(TEXT_BYTES)])
+    }
 }

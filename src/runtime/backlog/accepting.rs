@@ -1,9 +1,10 @@
 //! Accepts changes one after another, and sets aside those that conflict or fail a Check with the ones before.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 use std::sync::Arc;
 
-use crate::base::{Msg, RunId};
+use crate::base::{Msg, ProjectId, RunId};
+use crate::model::files::ChangeState;
 use crate::runtime::changes::Accept;
 use crate::runtime::{Handle, Pending, Runtime};
 
@@ -11,18 +12,17 @@ use crate::runtime::{Handle, Pending, Runtime};
 pub struct Accepting {
     /// The first is being accepted, and the others wait.
     pub line: VecDeque<RunId>,
-    /// The changes that could not be accepted, with the reason.
-    pub set_aside: BTreeMap<RunId, Msg>,
+    /// The projects in whose folders a change waits for a running turn.
+    pub waits_in: Vec<ProjectId>,
 }
 
 impl Handle {
     /// Puts the changes in line. [`View::accepting`](crate::runtime::View::accepting) shows what becomes of them.
     pub fn accept_in_turn(&self, runs: Vec<RunId>) -> Pending<()> {
         self.with(|runtime| {
-            let accepting = Arc::make_mut(&mut runtime.view_mut().accepting);
+            let accepting = runtime.accepting_mut();
             let was_idle = accepting.line.is_empty();
             for run in runs {
-                accepting.set_aside.remove(&run);
                 if !accepting.line.contains(&run) {
                     accepting.line.push_back(run);
                 }
@@ -36,22 +36,39 @@ impl Handle {
 
     /// The change that is being accepted is completed.
     pub fn stop_accepting(&self) {
-        self.post(|runtime| Arc::make_mut(&mut runtime.view_mut().accepting).line.truncate(1));
+        self.post(|runtime| runtime.accepting_mut().line.truncate(1));
+    }
+
+    async fn accept_or_set_aside(&self, run: RunId) -> Result<(), Msg> {
+        let why = match self.accept_change(run.clone(), Accept::default()).await {
+            Ok(outcome) if outcome.is_done() => return Ok(()),
+            Ok(outcome) => outcome.msg(),
+            Err(error) => error,
+        };
+        let note = self.beside_the_loop(move |store, _| {
+            store.write(|writer| match writer.run(&run)? {
+                Some(mut record) if record.change_state() == ChangeState::Open => {
+                    record.set_aside = Some(why);
+                    writer.put_run(&record)
+                }
+                _ => Err(why.into()),
+            })
+        });
+        note.await
     }
 }
 
 impl Runtime {
+    pub(in crate::runtime) fn accepting_mut(&mut self) -> &mut Accepting {
+        Arc::make_mut(&mut self.view_mut().accepting)
+    }
+
     fn accept_next(&mut self) {
         let Some(run) = self.view.accepting.line.front().cloned() else { return };
-        self.handle.then(self.handle.accept_change(run.clone(), Accept::default()), |runtime, outcome| {
-            let refusal = match outcome {
-                Ok(outcome) if outcome.is_done() => None,
-                Ok(outcome) => Some(outcome.msg()),
-                Err(error) => Some(error),
-            };
-            let accepting = Arc::make_mut(&mut runtime.view_mut().accepting);
-            accepting.line.pop_front();
-            accepting.set_aside.extend(refusal.map(|refusal| (run, refusal)));
+        let handle = self.handle.clone();
+        self.handle.then(async move { handle.accept_or_set_aside(run).await }, |runtime, done| {
+            runtime.accepting_mut().line.pop_front();
+            done.unwrap_or_else(|error| runtime.notice(error));
             runtime.accept_next();
         });
     }

@@ -50,7 +50,7 @@ pub struct Card {
     /// `None` while it is queued.
     pub started: Option<Time>,
     pub end: Option<End>,
-    /// The task from whose result a queued one starts.
+    /// The task from whose result it starts.
     pub after: Option<RunId>,
     pub is_isolated: bool,
     pub spent: Spent,
@@ -85,10 +85,21 @@ impl Backlog {
         self.columns.iter().flatten()
     }
 
-    /// The ready changes that pass, in the order in which they began, so that each comes after the one it builds on.
+    /// The ready changes that pass, in the order in which they began, but each after the one that it builds on.
     pub fn passing(&self) -> Vec<RunId> {
         let passes = |card: &&Card| card.facts.as_ref().is_some_and(|facts| facts.evidence == Evidence::Passes);
-        self.column(Column::Ready).iter().filter(passes).map(|card| card.run.clone()).collect()
+        let mut left: HashMap<&RunId, &Card> =
+            self.column(Column::Ready).iter().filter(passes).map(|card| (&card.run, card)).collect();
+        let mut order = Vec::new();
+        for card in self.column(Column::Ready) {
+            let chain_start = order.len();
+            let mut link = Some(&card.run);
+            while let Some(card) = link.and_then(|run| left.remove(run)) {
+                order.insert(chain_start, card.run.clone());
+                link = card.after.as_ref();
+            }
+        }
+        order
     }
 }
 
@@ -120,10 +131,10 @@ fn read(
     known: &mut KnownChanges,
 ) -> Result<Backlog, Msg> {
     let is_wanted = |owner: &ProjectId| project.is_none_or(|project| project == owner);
-    let mut runs = store.read(|reader| reader.all_runs())?;
+    let mut runs = store.read(|reader| reader.begun_runs(project))?;
     runs.retain(|run| run.parent.is_none() && run.owner().is_some_and(is_wanted));
     runs.sort_by_key(|run| run.started);
-    let begun: Vec<&RunRecord> = runs.iter().filter(|run| run.has_begun()).collect();
+    let begun: Vec<&RunRecord> = runs.iter().collect();
     let mut backlog = Backlog { is_partial: !known.catch_up(store, data_folder, &begun), ..Backlog::default() };
 
     let by_id: HashMap<&RunId, &RunRecord> = runs.iter().map(|run| (&run.id, run)).collect();
@@ -131,8 +142,10 @@ fn read(
     for (project, queue) in view.queues.iter().filter(|(project, queue)| is_wanted(project) && !queue.tasks.is_empty())
     {
         // A task may have begun since the view was taken.
-        let waiting = queue.tasks.iter().filter(|task| by_id.get(&task.id).is_some_and(|run| !run.has_begun()));
-        cards.extend(waiting.map(|task| queued_card(project, task, &by_id)));
+        let waiting = queue.tasks.iter().filter(|task| !by_id.contains_key(&task.id));
+        let titles: HashMap<&RunId, &String> = queue.tasks.iter().map(|task| (&task.id, &task.title)).collect();
+        let title_of = |id: &RunId| by_id.get(id).map(|run| title(run)).or_else(|| titles.get(id).copied().cloned());
+        cards.extend(waiting.map(|task| queued_card(project, task, task.after.as_ref().and_then(title_of))));
         backlog.outlooks.insert(project.clone(), QueueOutlook::read(store, &runs, project, queue)?);
     }
     for run in begun {
@@ -153,11 +166,11 @@ fn title(run: &RunRecord) -> String {
     if run.task.is_empty() { run.name.clone() } else { run.task.clone() }
 }
 
-fn queued_card(project: &ProjectId, task: &QueuedTask, runs: &HashMap<&RunId, &RunRecord>) -> Card {
-    let earlier = task.after.as_ref().and_then(|after| runs.get(after));
+/// `earlier` is the title of the task from whose result it starts.
+fn queued_card(project: &ProjectId, task: &QueuedTask, earlier: Option<String>) -> Card {
     let (column, status) = match &task.readiness {
         Readiness::Blocked(why) => (Column::NeedsYou, Some(why.clone())),
-        _ => (Column::Queued, earlier.map(|earlier| msg!("backlog-after", task = title(earlier)))),
+        _ => (Column::Queued, earlier.map(|earlier| msg!("backlog-after", task = earlier))),
     };
     Card {
         run: task.id.clone(),
@@ -182,6 +195,7 @@ fn run_card(run: &RunRecord, view: &View) -> Card {
         status,
         started: Some(run.started),
         end: run.end,
+        after: run.after.clone(),
         is_isolated: run.is_isolated(),
         spent: run.spent,
         change: run.change_state(),
@@ -200,9 +214,10 @@ fn standing(run: &RunRecord, view: &View) -> (Column, Option<Msg>) {
     };
     match run.change_state() {
         ChangeState::Open if view.accepting.line.contains(&run.id) => {
-            (Column::Working, Some(msg!("backlog-accepting")))
+            let waits = run.owner().is_some_and(|owner| view.accepting.waits_in.contains(owner));
+            (Column::Working, Some(if waits { msg!("decide-waits-for-turn") } else { msg!("backlog-accepting") }))
         }
-        ChangeState::Open => match view.accepting.set_aside.get(&run.id) {
+        ChangeState::Open => match &run.set_aside {
             Some(why) => (Column::NeedsYou, Some(why.clone())),
             None if end.is_finished() => (Column::Ready, None),
             None => (Column::Ready, Some(end.msg())),

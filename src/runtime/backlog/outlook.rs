@@ -22,7 +22,7 @@ impl QueueOutlook {
     pub(super) fn read(store: &Store, runs: &[RunRecord], project: &ProjectId, queue: &QueueView) -> Result<Self, Msg> {
         // Each task has its own copy of its workflow. The newest stands for all of that name.
         let mut by_workflow: BTreeMap<&str, (&RunId, usize)> = BTreeMap::new();
-        for task in &queue.tasks {
+        for task in queue.tasks.iter() {
             let (newest, count) = by_workflow.entry(&task.workflow).or_insert((&task.id, 0));
             *newest = (*newest).max(&task.id);
             *count += 1;

@@ -4,8 +4,10 @@ use super::gates::{Gates, Verdict};
 use super::{ChangeOutcome, LockedRun, Planned};
 use crate::base::{Msg, RunId};
 use crate::files::{ApplyPlan, Change, Error, FileStore};
+use crate::journal::run::RunRecord;
 use crate::model::files::{ChangeState, InFolder};
 use crate::msg;
+use crate::runtime::file_work::file_store_of;
 use crate::runtime::{Handle, Pending};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -66,6 +68,18 @@ impl Handle {
         })
     }
 
+    /// Whether the repository's HEAD has what was accepted of the run's change, whoever committed it.
+    pub fn is_committed(&self, run: RunRecord) -> Pending<bool> {
+        self.beside_the_loop(move |_, data_folder| {
+            let is_decided = run.end.is_some() && run.change_state() == ChangeState::Accepted;
+            let Some(whole) = run.files.as_ref().filter(|_| is_decided) else { return Ok(false) };
+            let files = file_store_of(&data_folder, &run)?;
+            let change = files.without_paths(&run.id, whole, &run.left_out)?;
+            // Without a repository, or where later commits have changed the same lines, Git cannot tell.
+            Ok(files.is_committed(&change).unwrap_or(run.was_committed))
+        })
+    }
+
     async fn accept_into_folder(&self, run: &mut LockedRun, chosen: Chosen) -> Result<ChangeOutcome, Msg> {
         let Chosen { change, left_out, message, checks } = chosen;
         if run.record.is_in_folder() && message.is_none() {
@@ -109,6 +123,8 @@ impl Handle {
         let commit = committed?;
         run.update(|record| {
             record.decision = Some(ChangeState::Accepted);
+            record.set_aside = None;
+            record.was_committed |= commit.is_some();
             if let InFolder::Moving(written) = &record.in_folder {
                 record.in_folder = InFolder::Written(written.clone());
                 record.left_out = left_out;
@@ -152,7 +168,10 @@ impl Handle {
             Verdict::Failed(outcome) => return Ok(outcome),
         };
         let commit = self.in_files(&run.files, move |files| files.branch(&change, &name, &message)).await?;
-        run.update(|record| record.decision = Some(ChangeState::Accepted))?;
+        run.update(|record| {
+            record.decision = Some(ChangeState::Accepted);
+            record.set_aside = None;
+        })?;
         Ok(ChangeOutcome::Done { paths: Vec::new(), commit: Some(commit) })
     }
 }

@@ -29,20 +29,30 @@ impl Handle {
         Ok(lock)
     }
 
+    /// The view says so while it waits.
     pub(super) async fn wait_for_turns(&self, host: &ProjectId) -> Result<(), Msg> {
-        loop {
-            let host = host.clone();
-            let is_at_work = self.beside_the_loop(move |store, data_folder| {
-                let state = store.read(|reader| reader.state(&host, None))?;
-                let has_work = state.is_working() || state.handoffs.iter().any(|open| open.files.ticket.is_some());
-                // What a dead process has left is not running.
-                Ok(has_work && DriverLock::take(&data_folder, &host)?.is_none())
-            });
-            if !is_at_work.await? {
-                return Ok(());
-            }
-            tokio::time::sleep(TURN_POLL).await;
+        if !self.has_turn_in_folder(host.clone()).await? {
+            return Ok(());
         }
+        let waiting = host.clone();
+        self.post(move |runtime| runtime.accepting_mut().waits_in.push(waiting));
+        let mut has_turn = Ok(true);
+        while has_turn == Ok(true) {
+            tokio::time::sleep(TURN_POLL).await;
+            has_turn = self.has_turn_in_folder(host.clone()).await;
+        }
+        let done = host.clone();
+        self.post(move |runtime| runtime.accepting_mut().waits_in.retain(|waiting| *waiting != done));
+        has_turn.map(drop)
+    }
+
+    fn has_turn_in_folder(&self, host: ProjectId) -> Pending<bool> {
+        self.beside_the_loop(move |store, data_folder| {
+            let state = store.read(|reader| reader.state(&host, None))?;
+            let has_work = state.is_working() || state.handoffs.iter().any(|open| open.files.ticket.is_some());
+            // What a dead process has left is not running.
+            Ok(has_work && DriverLock::take(&data_folder, &host)?.is_none())
+        })
     }
 
     /// Completes a change that was cut off, and merges this one with the folder.
@@ -124,6 +134,7 @@ impl LockedRun {
     pub fn note_discarded(&mut self) -> Result<(), Msg> {
         self.update(|record| {
             record.decision = Some(ChangeState::Discarded);
+            record.set_aside = None;
             record.in_folder = InFolder::TakenOut;
             record.left_out.clear();
         })

@@ -65,6 +65,7 @@ impl Handle {
             }
             handle.start_isolated_after(&source, launch).await?;
             if source.record.part_in_folder().is_none() {
+                source.pass_followers_to(&id)?;
                 source.note_discarded()?;
             }
             Ok(id)
@@ -117,7 +118,9 @@ impl Handle {
             access: project.access.clone(),
             backend: project.backend,
         });
-        let run = RunRecord::apart(launch.id.clone(), project.folder.clone(), apart, &launch.workflow, now());
+        let mut run = RunRecord::apart(launch.id.clone(), project.folder.clone(), apart, &launch.workflow, now());
+        // Its change builds on the same earlier one.
+        run.after.clone_from(&source.record.after);
         self.with(move |runtime| runtime.start_apart(run, launch)).await
     }
 

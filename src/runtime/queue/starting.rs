@@ -8,8 +8,8 @@ use crate::files::Change;
 use crate::model::inbox::{Cause, Decision};
 use crate::model::order::{Launch, Order};
 use crate::msg;
-use crate::runtime::{Handle, ProjectView};
 use crate::runtime::file_work::file_store_of;
+use crate::runtime::{Handle, ProjectView};
 use crate::store::Store;
 use crate::store::lock::DriverLock;
 

@@ -36,7 +36,8 @@ pub(super) struct Progress {
 
 impl Progress {
     pub fn of(status: &QueueStatus, spent: Spent) -> Self {
-        let mut progress = Self { is_busy: status.is_busy(), turns: spent.turns, tokens: spent.tokens, ..Self::default() };
+        let mut progress =
+            Self { is_busy: status.is_busy(), turns: spent.turns, tokens: spent.tokens, ..Self::default() };
         match status {
             QueueStatus::StartsAt(time) => progress.starts_at = Some(*time),
             QueueStatus::WaitsForQuota(time) => progress.reset_at = Some(*time),

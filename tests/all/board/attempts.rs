@@ -25,7 +25,9 @@ fn an_agent_is_shown_at_work_in_its_attempts_and_their_diffs_are_compared_by_fil
     let mut window = Window::open(stage.options());
     window.key(Modifiers::NONE, Key::F5);
     stage.await_requests(2);
-    window.until(|view| matches!(view.agent_state(&view.projects[&project], &"shop-a".into()), AgentState::Working { .. }));
+    window.until(|view| {
+        matches!(view.agent_state(&view.projects[&project], &"shop-a".into()), AgentState::Working { .. })
+    });
     gate.open();
 
     window.until(|view| !view.projects[&project].state.inbox_items.is_empty());

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use codex_orchestrator::base::ProjectId;
+use codex_orchestrator::base::{Msg, ProjectId};
 use codex_orchestrator::runtime::backlog::{BacklogCache, Column};
 use codex_orchestrator::runtime::queue::NewTasks;
 use codex_orchestrator::runtime::{RunRequest, Setup};
@@ -76,7 +76,12 @@ fn accepting_all_sets_aside_what_conflicts_or_fails_together_and_keys_decide_the
     let (spice, other_spice) = first_of("Salt", "Sugar");
 
     window.click("Accept all that pass (4)");
-    window.until(|view| view.accepting.set_aside.len() == 2 && view.accepting.line.is_empty());
+    window.wait("two to be set aside", |window| column(window, Column::NeedsYou).split(' ').count() == 2);
+    window.until(|view| view.accepting.line.is_empty());
+    let later = stage.service().handle.backlog(None, BacklogCache::default()).wait().unwrap();
+    let reasons: Vec<String> =
+        later.column(Column::NeedsYou).iter().flat_map(|card| &card.status).map(Msg::to_string).collect();
+    assert!(reasons.concat().contains("colour") && reasons.concat().contains("The Check"), "{reasons:?}");
     let workspace = stage.project.join("Shop/workspace");
     assert_eq!(fs::read_to_string(workspace.join("colour")).unwrap().trim(), colour.to_lowercase());
     assert!(workspace.join(spice.to_lowercase()).exists() && !workspace.join(other_spice.to_lowercase()).exists());

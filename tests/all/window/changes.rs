@@ -88,6 +88,7 @@ fn a_task_goes_through_a_comment_to_a_commit_without_the_file_that_was_left_out(
     window.fill("Commit message", "Give a discount");
     window.click("Commit");
     window.wait("the commit", |window| window.control("Accept").is_none() && !window.shows("To review"));
+    window.wait("Commit to go", |window| window.shows("Committed") && !window.shows("Commit…"));
     assert_eq!(git(&folder, "show --format=%s --name-only"), "Give a discount\n\nshop.py\n");
     assert!(fs::read_to_string(folder.join("shop.py")).unwrap().contains("discount = 15"));
     assert!(folder.join("test_shop.py").exists());

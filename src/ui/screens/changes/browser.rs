@@ -10,9 +10,9 @@ use super::tree::{self, FileTree};
 use crate::files::{ChangeKind, FileDiff};
 use crate::runtime::runs::review::{StoreAddress, total_lines};
 use crate::t;
+use crate::ui::Cx;
 use crate::ui::theme::{self, GAP, PAD, icon};
 use crate::ui::widgets::*;
-use crate::ui::Cx;
 
 #[derive(Default)]
 pub(super) struct Browser {
@@ -117,4 +117,3 @@ impl Browser {
         }
     }
 }
-

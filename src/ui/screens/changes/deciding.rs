@@ -6,6 +6,7 @@ use super::browser::Browser;
 use super::comments::Comments;
 use super::path_list;
 use crate::base::{Lang, RunId};
+use crate::journal::run::RunRecord;
 use crate::model::files::ChangeState;
 use crate::runtime::changes::{Accept, AcceptTarget, ChangeOutcome, FollowUpRequest, Recheck, propose_branch_name};
 use crate::runtime::runs::review::Review;
@@ -25,6 +26,9 @@ pub(super) struct Deciding {
     accept: Option<Accept>,
     outcome: Option<ChangeOutcome>,
     pub following_up: Job<RunId>,
+    /// The repository's HEAD has the change, so there is nothing left to commit.
+    pub is_committed: bool,
+    reading_head: Job<bool>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -36,8 +40,13 @@ enum Question {
 }
 
 impl Deciding {
+    pub fn look_at_head(&mut self, cx: &Cx<'_>, run: &RunRecord) {
+        self.reading_head.start(cx.handle.is_committed(run.clone()));
+    }
+
     /// Takes in what has ended, and says whether the change may stand differently now.
     pub fn follow(&mut self) -> bool {
+        self.is_committed = self.reading_head.take().unwrap_or(self.is_committed);
         if let Some(message) = self.proposing.take().filter(|_| self.message.is_empty()) {
             self.message = message;
         }
@@ -65,7 +74,7 @@ impl Deciding {
                 self.start_accept(cx, review, accept_of(AcceptTarget::Folder, review, browser));
             }
         }
-        if review.is_repository {
+        if review.is_repository && !self.is_committed {
             let offers = [(Question::Commit, t!("changes-commit")), (Question::Branch, t!("changes-branch"))];
             for (question, label) in offers {
                 if Button::outlined(label).enabled(can_accept).show(ui).clicked() {
@@ -106,7 +115,7 @@ impl Deciding {
             return;
         }
         if self.deciding.is_busy() {
-            loading(ui, t!("changes-working"));
+            loading(ui, if waits_for_turn(cx, review) { t!("decide-waits-for-turn") } else { t!("changes-working") });
         }
         for message in [&self.deciding.error, &self.following_up.error].into_iter().flatten() {
             error(ui, message);
@@ -182,6 +191,7 @@ impl Deciding {
                 Field::new(t!("changes-branch-name")).show(ui, |ui| Input::line(&mut self.branch).code().show(ui));
             }
             Field::new(t!("changes-message")).show(ui, |ui| Input::lines(&mut self.message, 6).autofocus().show(ui));
+            say_if_waiting(ui, cx, review);
         });
         if answer == Answer::Confirmed {
             let message = self.message.clone();
@@ -201,6 +211,7 @@ impl Deciding {
         let answer = dialog.busy(self.deciding.is_busy()).error(self.deciding.error.as_ref()).show(ctx, |ui| {
             ui.label(if is_in_folder { t!("changes-discard-accepted") } else { t!("changes-discard-open") });
             path_list(ui, review.files.len(), |index| review.files[index].path.clone());
+            say_if_waiting(ui, cx, review);
         });
         if answer == Answer::Confirmed {
             self.deciding.start(cx.handle.discard_change(review.run.id.clone()));
@@ -226,6 +237,16 @@ impl Deciding {
         }
         answer
     }
+}
+
+fn say_if_waiting(ui: &mut Ui, cx: &Cx<'_>, review: &Review) {
+    if waits_for_turn(cx, review) {
+        loading(ui, t!("decide-waits-for-turn"));
+    }
+}
+
+fn waits_for_turn(cx: &Cx<'_>, review: &Review) -> bool {
+    cx.view.accepting.waits_in.contains(review.run.owner().unwrap_or(&review.run.project))
 }
 
 /// A renamed file is left out under both its names.

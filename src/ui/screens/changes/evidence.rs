@@ -55,12 +55,13 @@ pub(super) fn show(ui: &mut Ui, review: &Review) -> Option<String> {
     clicked
 }
 
-pub(super) fn state_chip(ui: &mut Ui, review: &Review) {
+pub(super) fn state_chip(ui: &mut Ui, review: &Review, is_committed: bool) {
     let tokens = theme::tokens(ui);
     let (text, colour) = match review.run.change_state() {
         ChangeState::None => return,
         _ if review.run.end.is_none() => (t!("changes-state-growing"), tokens.running),
         ChangeState::Open => (t!("changes-state-open"), tokens.needs_you),
+        ChangeState::Accepted if is_committed => (t!("changes-state-committed"), tokens.done),
         ChangeState::Accepted => (t!("changes-state-accepted"), tokens.done),
         ChangeState::Discarded => (t!("changes-state-discarded"), tokens.muted),
     };

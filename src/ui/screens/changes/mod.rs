@@ -4,6 +4,7 @@ mod browser;
 mod comments;
 mod deciding;
 mod evidence;
+mod file_view;
 pub(super) mod of_message;
 mod tree;
 
@@ -15,6 +16,7 @@ use egui::{Context, Frame, Id, Label, Margin, RichText, ScrollArea, Ui};
 use self::browser::{Browser, Offers};
 use self::comments::Comments;
 use self::deciding::Deciding;
+pub(super) use self::file_view::FileView;
 use crate::base::RunId;
 use crate::files::FileDiff;
 use crate::journal::run::RunRecord;
@@ -99,13 +101,15 @@ impl Changes {
         }
         if !self.loading.is_busy() && self.asked_for.as_ref() != Some(run) {
             self.loading.start(cx.handle.review_run(run.id.clone()));
+            self.deciding.look_at_head(cx, run);
             self.asked_for = Some(run.clone());
         }
     }
 
     fn head(&mut self, ui: &mut Ui, cx: &Cx<'_>, review: &Review) {
+        let is_committed = self.deciding.is_committed;
         let state = |ui: &mut Ui| {
-            evidence::state_chip(ui, review);
+            evidence::state_chip(ui, review, is_committed);
             if !self.browser.left_out.is_empty() {
                 ui.label(muted(t!("changes-left-out-count", count = self.browser.left_out.len())));
             }
