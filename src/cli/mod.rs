@@ -26,10 +26,10 @@ use self::output::{parse, print_json, warn};
 use crate::base::{Msg, MsgKind};
 use crate::model::access::{Grant, Network};
 use crate::model::project::WriteScope;
-use crate::runtime::{LongWaits, Options};
+use crate::runtime::LongWaits;
 use crate::task_bridge::cli as bridge;
 use crate::workflow::file;
-use crate::{t, ui};
+use crate::{t, task_bridge, ui};
 
 const PROGRAM: &str = "codex-orchestrator";
 
@@ -215,7 +215,7 @@ fn carry_out() -> ExitCode {
         Err(code) => return code,
     };
     let outcome = match cli.command {
-        None => return ui::launch(Options::from_env(), ui::Opening { demo: cli.demo, ..Default::default() }),
+        None => return ui::launch(task_bridge::options(), ui::Opening { demo: cli.demo, ..Default::default() }),
         Some(Command::TaskBridge) => return bridge::main(Vec::new()),
         Some(Command::Run(args)) => run::run(args),
         Some(Command::Resume(args)) => run::resume(args),

@@ -13,14 +13,14 @@ use crate::model::inbox::{Cause, Decision, InboxItem};
 use crate::model::order::Order;
 use crate::model::project::WriteScope;
 use crate::runtime::runs::Listed;
-use crate::runtime::{Awake, Entries, Handle, Options, RunRequest, Service, Setup, WorkflowChoice, read_text};
-use crate::{i18n, msg, t};
+use crate::runtime::{Awake, Entries, Handle, RunRequest, Service, Setup, WorkflowChoice, read_text};
+use crate::{i18n, msg, t, task_bridge};
 
 /// Codex takes no more than about a million characters in one message.
 const MAX_INPUT_MEGABYTES: u64 = 1;
 
 pub(crate) fn open() -> Result<Service, Msg> {
-    let options = Options::from_env();
+    let options = task_bridge::options();
     let data_folder = options.home.clone();
     let service = Service::start(options)?;
     crate::runtime::log_files::start_logging(&data_folder);

@@ -341,7 +341,7 @@ impl Engine<'_> {
     pub(super) fn leave_to_user(&mut self, index: usize, cause: Cause, payload: Option<Payload>, unconfirmed: bool) {
         let content = self.content(index);
         let wanted = match content.purpose {
-            Purpose::Monitor | Purpose::Diagnosis | Purpose::Report | Purpose::Ledger | Purpose::Compact => false,
+            Purpose::Monitor | Purpose::Diagnosis | Purpose::Report | Purpose::Automatic | Purpose::Compact => false,
             _ => content.run.is_some() || cause != Cause::Interrupted,
         };
         // What a judge has said cannot be sent on in the place of an attempt.

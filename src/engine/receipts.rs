@@ -149,8 +149,8 @@ impl Engine<'_> {
             }
             let handoff = &mut self.state.handoffs[index];
             // The run's pause holds its messages back, all but a diagnosis.
-            handoff.left_over =
-                (content.run.is_none() && content.purpose != Purpose::Ledger) || content.purpose == Purpose::Diagnosis;
+            handoff.left_over = (content.run.is_none() && content.purpose != Purpose::Automatic)
+                || content.purpose == Purpose::Diagnosis;
             handoff.retries.cuts = 0;
             handoff.retries.sends = 0;
             handoff.retries.looks = 0;

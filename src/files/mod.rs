@@ -9,6 +9,7 @@
 //! [`FileStore::release`] is called for that owner.
 
 mod apply;
+pub mod blocking;
 mod check_scripts;
 mod checkpoint;
 mod commit;

@@ -45,6 +45,7 @@ pub(super) struct Objects {
 impl FileStore {
     /// Opens the store in `folder`, or makes it. No agent should be able to write there.
     pub fn open(folder: &Path, project: &Path) -> Result<Self> {
+        super::blocking::assert_allowed();
         configure_library();
         fs::create_dir_all(folder.join("kept")).at(folder)?;
         let store = Self {

@@ -339,6 +339,6 @@ fn queued(content: &HandoffContent) -> Msg {
         Purpose::Plan => msg!("event-plan-asked", name = name),
         Purpose::Diagnosis => msg!("event-diagnosis"),
         Purpose::Report => msg!("event-report", name = name),
-        Purpose::Handoff | Purpose::Paste | Purpose::Direct | Purpose::Ledger => msg!("event-message", name = name),
+        Purpose::Handoff | Purpose::Paste | Purpose::Direct | Purpose::Automatic => msg!("event-message", name = name),
     }
 }

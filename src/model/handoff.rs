@@ -211,8 +211,9 @@ pub enum Purpose {
     Prompt,
     /// Not a message: the chat's history is compacted.
     Compact,
-    /// A message of the task ledger.
-    Ledger,
+    /// A message from a program that keeps its own record of it. It is sent on after a restart without asking the user.
+    #[serde(rename = "ledger")]
+    Automatic,
     Monitor,
     /// The request for a team plan.
     Plan,
@@ -252,7 +253,7 @@ pub struct HandoffContent {
     pub payload: Payload,
     #[serde(skip_serializing_if = "is_default")]
     pub attachments: Vec<Attachment>,
-    /// Folders that this turn may write to besides the project's: the ledger's, for a worker.
+    /// Folders that this turn may write to besides the project's.
     #[serde(skip_serializing_if = "is_default")]
     pub also_writable: Vec<PathBuf>,
 }

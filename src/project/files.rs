@@ -5,6 +5,7 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 
 use crate::base::{Msg, text};
+use crate::files::blocking;
 use crate::msg;
 
 pub fn unreadable(path: &Path, cause: io::Error) -> Msg {
@@ -17,6 +18,7 @@ pub fn unwritable(path: &Path, cause: io::Error) -> Msg {
 
 /// The file's bytes. Reads no further than the limit.
 pub fn read_bytes(path: &Path, megabytes: u64) -> Result<Vec<u8>, Msg> {
+    blocking::assert_allowed();
     let limit = megabytes * 1_000_000;
     let mut bytes = Vec::new();
     File::open(path)
@@ -32,6 +34,7 @@ pub fn read_text(path: &Path, megabytes: u64) -> Result<String, Msg> {
 
 /// Replaces the file in one step, so that no reader sees half of it. Makes its folder.
 pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<(), Msg> {
+    blocking::assert_allowed();
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let attempt = || -> io::Result<()> {
         fs::create_dir_all(folder)?;

@@ -6,11 +6,13 @@ use std::path::{Path, PathBuf};
 
 use super::files::{unreadable, unwritable};
 use crate::base::{Msg, text};
+use crate::files::blocking;
 use crate::model::project::Project;
 use crate::msg;
 
 /// The folder's one spelling, with links followed.
 pub fn canonical(folder: &Path) -> Result<PathBuf, Msg> {
+    blocking::assert_allowed();
     if !folder.is_dir() {
         return Err(msg!("folder-missing", path = folder).bad_input());
     }
@@ -19,6 +21,7 @@ pub fn canonical(folder: &Path) -> Result<PathBuf, Msg> {
 
 /// Whether the folder holds visible files of the user's, so that they have to say where agents may write.
 pub fn holds_files(folder: &Path) -> Result<bool, Msg> {
+    blocking::assert_allowed();
     let mut names =
         fs::read_dir(folder).map_err(|cause| unreadable(folder, cause))?.flatten().map(|entry| entry.file_name());
     Ok(names.any(|name| name != "workspace" && !name.as_encoded_bytes().starts_with(b".")))
@@ -27,6 +30,7 @@ pub fn holds_files(folder: &Path) -> Result<bool, Msg> {
 /// Makes the folder in which the agents work. A project folder that has gone is not made again. A writable folder
 /// that is a link is refused, since the sandbox would follow it, and an agent may have made it.
 pub fn prepare(project: &Project) -> Result<(), Msg> {
+    blocking::assert_allowed();
     if !project.folder.is_dir() {
         return Err(msg!("folder-missing", path = &project.folder).bad_input());
     }
@@ -43,6 +47,7 @@ pub(super) fn refuse_link(path: &Path) -> Result<(), Msg> {
 
 /// Whether this is a file with more than white space at its start.
 pub fn has_content(path: &Path) -> bool {
+    blocking::assert_allowed();
     let mut start = Vec::new();
     let read = path.is_file() && File::open(path).and_then(|file| file.take(1 << 16).read_to_end(&mut start)).is_ok();
     read && text::decode(&start).is_none_or(|text| !text.trim().is_empty())

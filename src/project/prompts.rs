@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::files::{self, unwritable};
 use crate::base::text::{fold, same_name, sha256};
 use crate::base::{AgentId, Msg};
-use crate::files::OWN_FOLDER;
+use crate::files::{OWN_FOLDER, blocking};
 use crate::msg;
 
 const MEGABYTES: u64 = 1;
@@ -28,6 +28,7 @@ pub fn root(project: &Path) -> PathBuf {
 
 /// Keeps our folder out of the user's commits, if the project has one. Rules that the user has put there stay.
 pub fn hide_own_folder_from_git(project: &Path) -> Result<(), Msg> {
+    blocking::assert_allowed();
     let folder = project.join(OWN_FOLDER);
     let rules = folder.join(".gitignore");
     if folder.is_dir() && rules.symlink_metadata().is_err() { files::write(&rules, "*\n") } else { Ok(()) }
@@ -68,6 +69,7 @@ pub struct PromptFolder {
 
 impl PromptFolder {
     pub fn read(project: &Path, agent: &AgentId) -> Self {
+        blocking::assert_allowed();
         let plain = file_name(agent).is_ok_and(|name| name == **agent);
         let path = root(project).join(if plain { agent.to_string() } else { sha256(agent)[..12].to_owned() });
         let read = |path: PathBuf| {
@@ -113,6 +115,7 @@ impl PromptFolder {
     }
 
     pub fn rename(self, name: &str, to: &str) -> Result<(), Msg> {
+        blocking::assert_allowed();
         let file = self.file(name).ok_or_else(|| msg!("prompts-file-gone", name = name))?;
         if self.file(to).is_some_and(|other| other.path != file.path) {
             return Err(msg!("prompts-name-taken", name = to));
@@ -121,6 +124,7 @@ impl PromptFolder {
     }
 
     pub fn delete(self, name: &str) -> Result<(), Msg> {
+        blocking::assert_allowed();
         self.file(name)
             .map_or(Ok(()), |file| fs::remove_file(&file.path).map_err(|cause| unwritable(&file.path, cause)))
     }

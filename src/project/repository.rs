@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::files::{self, read_text, unreadable, unwritable};
 use super::folder::refuse_link;
 use crate::base::Msg;
+use crate::files::blocking;
 use crate::msg;
 
 #[derive(Debug, Default)]
@@ -17,6 +18,7 @@ pub struct GitFolders {
 
 /// The top of the working tree that holds `folder`.
 pub fn top(folder: &Path) -> Option<&Path> {
+    blocking::assert_allowed();
     // While a command runs, the sandbox keeps an empty `.git` in its folder.
     folder.ancestors().find(|above| above.join(".git").is_file() || above.join(".git/HEAD").is_file())
 }

@@ -6,10 +6,12 @@ use std::path::Path;
 use serde::Deserialize;
 
 use super::files;
+use crate::files::blocking;
 use crate::workflow::templates::{System, TestCommand};
 
 /// A folder with several kinds of project gets the tests of all of them, so that none fails unnoticed.
 pub fn find(path: &Path, system: System) -> Option<TestCommand> {
+    blocking::assert_allowed();
     let folder = Folder { path, names: names_in(path), system };
     // A task runner's `test` is the project's own word on how all of it is tested. Windows seldom has the runner or
     // the shell that its recipes need, so there it comes last.

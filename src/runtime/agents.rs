@@ -84,9 +84,6 @@ impl Handle {
             let from = origin.clone();
             let reserved = handle.with(move |runtime| {
                 let (known, name) = runtime.check_gift(&id, &who, &from)?;
-                if from == Origin::Fresh {
-                    folder::prepare(&known.project)?;
-                }
                 if !runtime.agents.0.insert((id, fold(&name))) {
                     return Err(msg!("agents-being-made", name = name));
                 }
@@ -194,6 +191,8 @@ async fn obtain(
 ) -> Result<ChatId, Msg> {
     match origin {
         Origin::Fresh => {
+            let project = known.project.clone();
+            handle.blocking(move || folder::prepare(&project)).await?;
             let folder = known.project.work_folder();
             let elsewhere =
                 known.project.workflow.agent_named(name).filter(|agent| agent.destination() != Destination::default());

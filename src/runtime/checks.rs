@@ -74,6 +74,10 @@ impl Runtime {
         timeout: Duration,
     ) {
         let key = (project.id.clone(), ticket);
+        // Its run may have ended while the sandbox was being prepared.
+        if !self.waits_for(&key) {
+            return;
+        }
         let control = CheckControl::default();
         let call = self.backend(project.backend).exec(&command, sandbox, timeout, control.clone());
         if self.options.window.is_some() {

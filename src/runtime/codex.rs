@@ -227,8 +227,10 @@ impl Runtime {
     }
 
     fn sink(&self, backend: BackendId) -> Sink {
-        let handle = self.handle.clone();
-        Arc::new(move |event| handle.post(move |runtime| runtime.on_backend(backend, event)))
+        let sender = self.handle.sender.clone();
+        Arc::new(move |event| {
+            sender.send(super::Event::Backend(backend, Box::new(event))).ok();
+        })
     }
 
     fn codex_program(&self) -> Option<PathBuf> {

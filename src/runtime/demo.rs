@@ -11,28 +11,30 @@ use crate::workflow::file;
 impl Handle {
     /// The demo project in the user's language, as they left it. It is made on first use.
     pub fn open_demo(&self) -> Pending<ProjectId> {
-        self.with(|runtime| {
-            let lang = runtime.language();
+        self.task(|handle| async move {
+            let (lang, home) = handle.with(|runtime| Ok((runtime.language(), runtime.options.home.clone()))).await?;
             let mut workflow = file::parse(
                 lang.pick(include_str!("../../assets/demo/en.json"), include_str!("../../assets/demo/de.json")),
             )?;
             workflow.agents.iter_mut().for_each(|agent| agent.id = random_id().into());
-            let place = runtime.options.home.join("demo").join(lang.pick("en", "de"));
-            std::fs::create_dir_all(&place).map_err(|cause| unwritable(&place, cause))?;
-            crate::backend::simulated::write_demo_file(&place).map_err(|cause| unwritable(&place, cause))?;
-            let id = random_id().into();
-            let name = workflow.name.clone();
-            let folder = folder::canonical(&place)?;
-            runtime.add_project(&Project {
-                id,
-                name,
+            let place = home.join("demo").join(lang.pick("en", "de"));
+            let make_folder = move || {
+                std::fs::create_dir_all(&place).map_err(|cause| unwritable(&place, cause))?;
+                crate::backend::simulated::write_demo_file(&place).map_err(|cause| unwritable(&place, cause))?;
+                folder::canonical(&place)
+            };
+            let folder = handle.blocking(make_folder).await?;
+            let project = Project {
+                id: random_id().into(),
+                name: workflow.name.clone(),
                 folder,
                 lang,
                 workflow,
                 demo: true,
                 backend: BackendId::Simulated,
                 ..Project::default()
-            })
+            };
+            handle.with(move |runtime| runtime.add_project(&project)).await
         })
     }
 

@@ -8,6 +8,8 @@ use std::time::Duration;
 
 use tokio::sync::oneshot;
 
+use super::effects::EffectQueue;
+use super::event::Event;
 use super::left_orders::{LeftOrder, Sender};
 use super::{Handle, Pending, ProjectView, Runtime, now};
 use crate::base::{ChatId, Msg, MsgKind, ProjectId, Time};
@@ -43,20 +45,44 @@ pub(super) struct Driver {
     pub(super) watchdog: Watchdog,
     /// The chats that Codex holds for this project.
     pub(super) chats: HashSet<ChatId>,
+    pub(super) effects: EffectQueue,
     /// A new run apart, which is stored with its first step.
     unstored: Option<RunRecord>,
 }
 
 impl Driver {
     fn new(lock: DriverLock, backend: BackendId) -> Self {
-        let (deadline, alarm, watchdog, chats, unstored) = Default::default();
-        Self { _lock: lock, backend, deadline, alarm, watchdog, chats, unstored }
+        Self {
+            _lock: lock,
+            backend,
+            deadline: None,
+            alarm: None,
+            watchdog: Watchdog::default(),
+            chats: HashSet::new(),
+            effects: EffectQueue::default(),
+            unstored: None,
+        }
+    }
+
+    fn is_due(&self) -> bool {
+        self.deadline.is_some_and(|deadline| deadline <= now())
     }
 }
 
 impl Drivers {
     pub(super) fn deadline(&self) -> Option<Time> {
         self.active.values().flat_map(|driver| [driver.deadline, driver.alarm]).flatten().min()
+    }
+
+    /// The projects whose deadlines have come.
+    pub(super) fn due(&self) -> impl Iterator<Item = ProjectId> {
+        self.active.iter().filter(|(_, driver)| driver.is_due()).map(|(id, _)| id.clone())
+    }
+
+    /// For how many milliseconds the computer has slept since the last call, if it has.
+    pub(super) fn time_asleep(&mut self) -> Option<i64> {
+        let last_awake = self.last_awake.replace(now())?;
+        Some(now() - last_awake).filter(|gap| *gap > SLEEP)
     }
 
     pub(super) fn forget(&mut self, project: &ProjectId) {
@@ -73,14 +99,8 @@ impl Handle {
     /// result is that of the order.
     pub fn order(&self, project: ProjectId, order: Order) -> Pending<()> {
         let (reply, result) = oneshot::channel();
-        let wakes = self.wakes;
-        self.post(move |runtime| match runtime.carry_out_or_leave(&project, order) {
-            Ok(Some(mut left)) => {
-                left.sender = Some(Sender { reply, wakes });
-                runtime.drivers.left_orders.push(left);
-            }
-            done => runtime.reply(reply, done.map(drop), wakes),
-        });
+        let sender = Sender { reply, wakes: self.wakes };
+        self.sender.send(Event::Order { project, order, sender }).ok();
         Pending(result)
     }
 
@@ -122,14 +142,24 @@ impl Handle {
 
 impl Runtime {
     /// For an order that nobody waits for. If another process refuses it, that becomes a notice.
-    pub(crate) fn order(&mut self, project: &ProjectId, order: Order) -> Result<(), Msg> {
+    pub(super) fn order(&mut self, project: &ProjectId, order: Order) -> Result<(), Msg> {
         let left = self.carry_out_or_leave(project, order)?;
         self.drivers.left_orders.extend(left);
         Ok(())
     }
 
-    fn carry_out_or_leave(&mut self, project: &ProjectId, order: Order) -> Result<Option<LeftOrder>, Msg> {
-        let order = self.with_ledger_access(project, order);
+    pub(super) fn on_order(&mut self, project: &ProjectId, order: Order, sender: Sender) {
+        match self.carry_out_or_leave(project, order) {
+            Ok(Some(mut left)) => {
+                left.sender = Some(sender);
+                self.drivers.left_orders.push(left);
+            }
+            done => self.reply(sender.reply, done.map(drop), sender.wakes),
+        }
+    }
+
+    fn carry_out_or_leave(&mut self, project: &ProjectId, mut order: Order) -> Result<Option<LeftOrder>, Msg> {
+        self.tell_extension(|extension, host| extension.amend_order(host, project, &mut order));
         if self.take_over(project)? {
             self.step(project, Input::Order(order), None)?;
             return Ok(None);
@@ -263,8 +293,9 @@ impl Runtime {
     fn set_going(&mut self, id: &ProjectId, deadline: Option<Time>, effects: Vec<engine::Effect>) {
         if let Some(driver) = self.drivers.active.get_mut(id) {
             driver.deadline = deadline;
+            driver.effects.extend(effects);
         }
-        effects.into_iter().for_each(|effect| self.act(id, effect));
+        self.carry_out_effects(id);
     }
 
     /// After a failed write the stored state is the truth again: the project is given up as by a crash, and is
@@ -278,12 +309,16 @@ impl Runtime {
         self.view_mut().store_fault = Some(fault.clone());
     }
 
-    /// Gives the engine the deadlines that have come, and lets go of chats and projects in which nothing goes on.
-    pub(super) fn drive_on_time(&mut self) {
+    pub(super) fn on_deadline(&mut self, id: &ProjectId) {
+        // An earlier event of the batch may have stepped the engine, and so moved the deadline.
+        if self.drivers.active.get(id).is_some_and(Driver::is_due) {
+            self.feed(id, Input::Tick);
+        }
+    }
+
+    /// Raises the watchdogs' alarms that are due, and lets go of chats and projects in which nothing goes on.
+    pub(super) fn watch_drivers(&mut self) {
         for id in self.drivers.ids() {
-            if self.drivers.active[&id].deadline.is_some_and(|deadline| deadline <= now()) {
-                self.feed(&id, Input::Tick);
-            }
             let (Some(driver), Some(view)) = (self.drivers.active.get_mut(&id), self.view.projects.get(&id)) else {
                 continue;
             };
@@ -298,6 +333,9 @@ impl Runtime {
 
     fn let_go(&mut self, id: &ProjectId) {
         let (Some(driver), Some(view)) = (self.drivers.active.get_mut(id), self.view.projects.get(id)) else { return };
+        if !driver.effects.is_empty() {
+            return;
+        }
         let backend = driver.backend;
         let is_live = view.state.is_live();
         let idle: Vec<ChatId> = driver.chats.extract_if(|chat| !is_live || !is_in_use(&view.state, chat)).collect();
@@ -341,9 +379,8 @@ impl Runtime {
         }
     }
 
-    pub(super) fn notice_sleep(&mut self) {
-        let gap = self.drivers.last_awake.replace(now()).map_or(0, |last| now() - last);
-        for id in self.drivers.ids().into_iter().filter(|_| gap > SLEEP) {
+    pub(super) fn on_waking(&mut self, gap: i64) {
+        for id in self.drivers.ids() {
             self.drivers.active.entry(id.clone()).and_modify(|driver| driver.watchdog.slept(gap));
             self.feed(&id, Input::Slept(gap));
         }

@@ -86,14 +86,22 @@ impl Handle {
 
     /// Writes the workflow to `path`, or else to a new file in the project's folder, and logs where.
     pub fn export_workflow(&self, id: ProjectId, workflow: WorkflowId, path: Option<PathBuf>) -> Pending<()> {
-        self.with(move |runtime| {
-            let project = runtime.project(&id)?.project;
+        let loaded = self.load_project(id.clone());
+        self.task(|handle| async move {
+            let project = loaded.await?.project;
             let name = chrono::Local::now().format("%Y-%m-%d_%H-%M-%S-%3f.json").to_string();
             let path = path.unwrap_or_else(|| project.folder.join(OWN_FOLDER).join("workflows").join(name));
-            files::write(&path, file::export(&project.workflow_alone(&workflow)?))?;
-            hide_own_folder_from_git(&project.folder)?;
-            runtime.log(&id, msg!("edit-exported", path = &path), false);
-            Ok(())
+            let note = msg!("edit-exported", path = &path);
+            let write = move || {
+                files::write(&path, file::export(&project.workflow_alone(&workflow)?))?;
+                hide_own_folder_from_git(&project.folder)
+            };
+            handle.blocking(write).await?;
+            let logged = handle.with(move |runtime| {
+                runtime.log(&id, note, false);
+                Ok(())
+            });
+            logged.await
         })
     }
 }
@@ -112,10 +120,9 @@ impl Runtime {
         Ok(())
     }
 
-    /// The workflow with the prompts that the files hold now, and without the agents of other workflows, whose
-    /// managers would monitor this run. [`templates::update_old_checks`] is stored, so that the canvas shows what runs.
+    /// The workflow without the agents of other workflows, whose managers would monitor this run.
+    /// [`templates::update_old_checks`] is stored, so that the canvas shows what runs.
     pub(super) fn workflow_to_run(&mut self, id: &ProjectId, workflow: &WorkflowId) -> Result<Workflow, Msg> {
-        self.sync_prompts(id)?;
         let mut found = self.project(id)?.project.workflow_alone(workflow)?;
         if let Some(command) = templates::update_old_checks(&mut found) {
             self.update_project(id, |project| {

@@ -1,6 +1,8 @@
 //! Carries out the engine's effects, and turns what the backends report into its inputs.
 
-use std::path::{Component, Path};
+use std::collections::VecDeque;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::sandbox::{self, admit_attachments};
@@ -19,28 +21,83 @@ fn refused<T: Send + 'static>(msg: Msg) -> Call<T> {
     Box::pin(std::future::ready(Err(Error { kind: Trouble::Refused, msg })))
 }
 
+/// A project's effects that have not begun. While one's files are being prepared beside the loop the later ones wait,
+/// since a look at a chat or an interruption must never overtake the message.
+#[derive(Default)]
+pub(super) struct EffectQueue {
+    waiting: VecDeque<Effect>,
+    /// The ticket of the effect that is being prepared.
+    preparing: Option<u64>,
+}
+
+impl EffectQueue {
+    pub(super) fn extend(&mut self, effects: Vec<Effect>) {
+        self.waiting.extend(effects);
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.preparing.is_none() && self.waiting.is_empty()
+    }
+
+    fn take_next(&mut self) -> Option<Effect> {
+        if self.preparing.is_some() { None } else { self.waiting.pop_front() }
+    }
+}
+
 impl Runtime {
-    pub(super) fn act(&mut self, id: &ProjectId, effect: Effect) {
+    pub(super) fn carry_out_effects(&mut self, id: &ProjectId) {
+        while let Some(effect) = self.drivers.active.get_mut(id).and_then(|driver| driver.effects.take_next()) {
+            self.act(id, effect);
+        }
+    }
+
+    /// Does an effect's work on files beside the loop, and then the rest of it in the loop.
+    fn prepare<T: Send + 'static>(
+        &mut self,
+        id: &ProjectId,
+        ticket: u64,
+        work: impl FnOnce() -> Result<T, Msg> + Send + 'static,
+        finish: impl FnOnce(&mut Runtime, &ProjectId, Result<T, Msg>) + Send + 'static,
+    ) {
+        let Some(driver) = self.drivers.active.get_mut(id) else { return };
+        driver.effects.preparing = Some(ticket);
+        let id = id.clone();
+        self.handle.then(self.handle.spawn_blocking(work), move |runtime, prepared| {
+            // A project that was given up meanwhile is recovered as after a crash, and must not get this message too.
+            let driver = runtime.drivers.active.get_mut(&id);
+            if driver.and_then(|driver| driver.effects.preparing.take_if(|own| *own == ticket)).is_some() {
+                finish(runtime, &id, prepared);
+                runtime.carry_out_effects(&id);
+            }
+        });
+    }
+
+    fn act(&mut self, id: &ProjectId, effect: Effect) {
         let Some(project) = self.view.projects.get(id).map(|view| view.project.clone()) else { return };
         let backend = self.backend(project.backend);
         match effect {
             Effect::Send(outgoing) => {
                 self.hold(id, &outgoing.chat);
-                let ticket = outgoing.ticket;
-                let call = self.send(&project, *outgoing);
-                self.reply_to(id, call, move |reply| Input::Sent { ticket, reply });
+                if outgoing.way == Way::Turn {
+                    self.start_turn(id, project, *outgoing);
+                } else {
+                    self.send_without_setup(id, &project, *outgoing);
+                }
             }
-            Effect::MakeChat { ticket, name, fork, internal, copy, destination, model } => {
-                let sandbox =
-                    if internal { self.diagnosis_sandbox() } else { self.latest_runs_sandbox(&project, copy.as_ref()) };
-                let call = match (fork, sandbox) {
-                    (Some(chat), _) => backend.fork(&chat, None),
-                    (None, Ok(sandbox)) => {
-                        backend.create_for(&name, FirstTurn { destination, model, sandbox, without_tools: internal })
-                    }
-                    (None, Err(msg)) => refused(msg),
+            Effect::MakeChat { ticket, fork: Some(chat), .. } => self.await_chat(id, ticket, backend.fork(&chat, None)),
+            Effect::MakeChat { ticket, name, fork: None, internal, copy, destination, model } => {
+                let plan = if internal {
+                    Ok(self.diagnosis_sandbox(project))
+                } else {
+                    self.latest_runs_sandbox(project, copy)
                 };
-                self.await_chat(id, ticket, call);
+                let make_sandbox = move || plan?.make();
+                self.prepare(id, ticket, make_sandbox, move |runtime, id, sandbox| {
+                    let call = sandbox.map_or_else(refused, |sandbox| {
+                        backend.create_for(&name, FirstTurn { destination, model, sandbox, without_tools: internal })
+                    });
+                    runtime.await_chat(id, ticket, call);
+                });
             }
             Effect::CopyChat { ticket, name, copy } => {
                 let name = match copy.source.last_turn {
@@ -55,10 +112,12 @@ impl Runtime {
             }
             Effect::Check { ticket, command, seconds, copy } => {
                 let timeout = Duration::from_secs(seconds.into());
-                match self.latest_runs_sandbox(&project, copy.as_ref()) {
-                    Ok(sandbox) => self.start_check(&project, ticket, command, sandbox, timeout),
-                    Err(msg) => self.reply_to(id, refused(msg), move |reply| Input::Checked { ticket, reply }),
-                }
+                let plan = self.latest_runs_sandbox(project.clone(), copy);
+                let make_sandbox = move || plan?.make();
+                self.prepare(id, ticket, make_sandbox, move |runtime, id, sandbox| match sandbox {
+                    Ok(sandbox) => runtime.start_check(&project, ticket, command, sandbox, timeout),
+                    Err(msg) => runtime.reply_to(id, refused(msg), move |reply| Input::Checked { ticket, reply }),
+                });
             }
             Effect::Files(task) => self.work_on_files(project, *task),
             Effect::Verify { handoff, file, copy } => {
@@ -75,53 +134,57 @@ impl Runtime {
         }
     }
 
-    fn send(&mut self, project: &Project, outgoing: Outgoing) -> Call<()> {
-        // This cannot wait in the background: a look at the chat must never overtake the message.
-        for (path, text) in outgoing.files.iter().filter(|(path, _)| !path.exists()) {
-            if let Err(msg) = files::write(path, text) {
-                return refused(msg);
-            }
-        }
-        let Outgoing { chat, way, id, text, attachments, context, quoted, model, effort, schema, .. } = outgoing;
-        let backend = self.backend(project.backend);
-        let message = Message { id, text, attachments };
-        let sandbox = if outgoing.internal {
-            self.diagnosis_sandbox()
+    fn start_turn(&mut self, id: &ProjectId, project: Arc<Project>, outgoing: Outgoing) {
+        let plan = if outgoing.internal {
+            Ok(self.diagnosis_sandbox(project.clone()))
         } else {
-            self.sandbox(project, outgoing.run.as_ref(), outgoing.copy.as_ref())
+            self.sandbox(project.clone(), outgoing.run.clone(), outgoing.copy.clone())
         };
-        match (way, sandbox) {
-            (Way::Compact, _) => backend.compact(&chat),
-            (Way::Steer(turn), _) => backend.steer(&chat, &turn, message),
-            (Way::Queue, _) => backend.enqueue(&chat, message),
-            (Way::Turn, Err(msg)) => refused(msg),
-            (Way::Turn, Ok(mut sandbox)) => {
-                sandbox.read_only |= outgoing.read_only;
-                sandbox.also_writable.extend(outgoing.also_writable);
-                admit_attachments(&mut sandbox, &message.attachments);
-                let approvals =
-                    self.options.window.is_some() && !project.access.decline_approvals && !sandbox.read_only;
-                let mut setup = TurnSetup {
-                    destination: outgoing.destination,
-                    sandbox,
-                    approvals,
-                    context,
-                    quoted,
-                    model,
-                    effort,
-                    schema,
-                };
-                match self.paste_to_plain_chat(&project.id, &chat) {
-                    Some(character) => super::watching::send_in_own_folder(backend, chat, character, message, setup),
-                    None if outgoing.internal => backend.send(&chat, message, setup),
-                    None => {
-                        let context = sandbox::context(&project.working_in(outgoing.copy.as_ref()), &setup);
-                        setup.context.extend(context);
-                        backend.send(&chat, message, setup)
-                    }
-                }
+        let backend = self.backend(project.backend);
+        let ticket = outgoing.ticket;
+        let chat = outgoing.chat.clone();
+        let paste = self.paste_to_plain_chat(id, &chat);
+        let is_in_project = paste.is_none() && !outgoing.internal;
+        let can_ask_user = self.options.window.is_some() && !project.access.decline_approvals;
+        let set_up = move || -> Result<(Message, TurnSetup), Msg> {
+            write_long_texts(&outgoing.files)?;
+            let mut sandbox = plan?.make()?;
+            sandbox.read_only |= outgoing.read_only;
+            sandbox.also_writable.extend(outgoing.also_writable);
+            admit_attachments(&mut sandbox, &outgoing.attachments);
+            let approvals = can_ask_user && !sandbox.read_only;
+            let Outgoing { id, text, attachments, destination, context, quoted, model, effort, schema, .. } = outgoing;
+            let mut setup = TurnSetup { destination, sandbox, approvals, context, quoted, model, effort, schema };
+            if is_in_project {
+                let context = sandbox::context(&project.working_in(outgoing.copy.as_ref()), &setup);
+                setup.context.extend(context);
             }
-        }
+            Ok((Message { id, text, attachments }, setup))
+        };
+        self.prepare(id, ticket, set_up, move |runtime, id, prepared| {
+            let call = prepared.map_or_else(refused, |(message, setup)| match paste {
+                Some(content) => super::watching::send_in_own_folder(backend, chat, content, message, setup),
+                None => backend.send(&chat, message, setup),
+            });
+            runtime.reply_to(id, call, move |reply| Input::Sent { ticket, reply });
+        });
+    }
+
+    /// For the ways that start no turn with a sandbox of ours.
+    fn send_without_setup(&mut self, id: &ProjectId, project: &Project, outgoing: Outgoing) {
+        let backend = self.backend(project.backend);
+        let Outgoing { ticket, chat, way, files, .. } = outgoing;
+        let message = Message { id: outgoing.id, text: outgoing.text, attachments: outgoing.attachments };
+        let write = move || write_long_texts(&files);
+        self.prepare(id, ticket, write, move |runtime, id, written| {
+            let call = written.map_or_else(refused, |()| match way {
+                Way::Compact => backend.compact(&chat),
+                Way::Steer(turn) => backend.steer(&chat, &turn, message),
+                Way::Queue => backend.enqueue(&chat, message),
+                Way::Turn => unreachable!("`start_turn` sends it"),
+            });
+            runtime.reply_to(id, call, move |reply| Input::Sent { ticket, reply });
+        });
     }
 
     fn await_chat(&self, id: &ProjectId, ticket: u64, call: Call<ChatId>) {
@@ -170,6 +233,10 @@ impl Runtime {
         }
         inputs.into_iter().for_each(|(id, input)| self.feed(&id, input));
     }
+}
+
+fn write_long_texts(texts: &[(PathBuf, String)]) -> Result<(), Msg> {
+    texts.iter().filter(|(path, _)| !path.exists()).try_for_each(|(path, text)| files::write(path, text))
 }
 
 fn input_of(chat: &ChatId, event: &ChatEvent) -> Option<Input> {

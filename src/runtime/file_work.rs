@@ -5,7 +5,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Handle, Runtime};
-use crate::backend::CheckControl;
 use crate::base::text::sha256;
 use crate::base::{Msg, ProjectId};
 use crate::engine::Input;
@@ -83,15 +82,11 @@ impl Handle {
             return Ok(copy);
         }
         let place = place_of(&copy);
-        let command = script.clone();
-        let running = self.with(move |runtime| {
-            // The script prepares the whole copy, whatever part of it the agents may write to.
-            let mut whole = (*project).clone();
-            whole.access.write = WriteScope::Project;
-            let sandbox = runtime.latest_runs_sandbox(&whole, Some(&place))?;
-            Ok(runtime.backend(project.backend).exec(&command, sandbox, SETUP_TIME, CheckControl::default()))
-        });
-        let result = running.await?.await?;
+        // The script prepares the whole copy, whatever part of it the agents may write to.
+        let mut whole = (*project).clone();
+        whole.access.write = WriteScope::Project;
+        let plan = self.with(move |runtime| runtime.latest_runs_sandbox(Arc::new(whole), Some(place))).await?;
+        let result = self.run_in_sandbox(plan, &script, SETUP_TIME).await?;
         if result.exit_code != Some(0) {
             let end = &result.output[result.output.ceil_char_boundary(result.output.len().saturating_sub(1500))..];
             return Err(msg!("copy-setup-failed", output = end.trim()));

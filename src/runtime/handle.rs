@@ -1,12 +1,14 @@
 //! The way into the runtime from other threads. Each feature adds its commands as methods of [`Handle`].
 
+use std::panic::Location;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll};
 
 use tokio::sync::{mpsc, oneshot, watch};
 
-use super::{Event, EventSender, Runtime, View};
+use super::event::{Event, Work};
+use super::{EventSender, Extension, Runtime, View};
 use crate::base::{Msg, ProjectId};
 use crate::journal::Entry;
 use crate::msg;
@@ -14,15 +16,16 @@ use crate::msg;
 #[derive(Clone)]
 pub struct Handle {
     pub(super) sender: EventSender,
-    pub(crate) view: watch::Receiver<Arc<View>>,
-    pub(crate) tokio: tokio::runtime::Handle,
+    pub(super) view: watch::Receiver<Arc<View>>,
+    pub(super) tokio: tokio::runtime::Handle,
     /// Whether a reply wakes the window. The runtime's own handle does not.
-    pub(crate) wakes: bool,
+    pub(super) wakes: bool,
+    pub(super) extension: Arc<dyn Extension>,
 }
 
 /// The result of a command, once the view shows its effect. Await it, `take` it each frame, or drop it: an error that
 /// nobody waits for becomes a notice.
-pub struct Pending<T>(pub(crate) oneshot::Receiver<Result<T, Msg>>);
+pub struct Pending<T>(pub(super) oneshot::Receiver<Result<T, Msg>>);
 
 /// Journal entries as they are made, by this process or another.
 pub type Entries = mpsc::UnboundedReceiver<(ProjectId, Arc<Entry>)>;
@@ -55,8 +58,10 @@ impl Handle {
         self.post(move |runtime| runtime.view_mut().notices.retain(|(notice, _)| *notice != id));
     }
 
-    /// Runs `work` in the loop, which does nothing else meanwhile: keep it short.
-    pub(crate) fn with<T: Send + 'static>(
+    /// Runs `work` in the loop, which does nothing else meanwhile: keep it short, and leave files to
+    /// [`Handle::blocking`].
+    #[track_caller]
+    pub(super) fn with<T: Send + 'static>(
         &self,
         work: impl FnOnce(&mut Runtime) -> Result<T, Msg> + Send + 'static,
     ) -> Pending<T> {
@@ -70,41 +75,56 @@ impl Handle {
     }
 
     /// Runs a command of several steps beside the loop. It gets a handle for its turns in the loop.
+    #[track_caller]
     pub(crate) fn task<T: Send + 'static, F>(&self, work: impl FnOnce(Handle) -> F) -> Pending<T>
     where
         F: Future<Output = Result<T, Msg>> + Send + 'static,
     {
         let (sender, receiver) = oneshot::channel();
-        let (wakes, work) = (self.wakes, work(Handle { wakes: false, ..self.clone() }));
+        let wakes = self.wakes;
+        let work = work(Handle { wakes: false, ..self.clone() });
         self.then(work, move |runtime, result| runtime.reply(sender, result, wakes));
         Pending(receiver)
     }
 
-    /// Runs slow reading or computing beside the loop.
+    /// Runs work on files, or slow computing, beside the loop.
+    #[track_caller]
     pub(crate) fn blocking<T: Send + 'static>(
         &self,
         work: impl FnOnce() -> Result<T, Msg> + Send + 'static,
     ) -> Pending<T> {
+        self.task(|_| self.spawn_blocking(work))
+    }
+
+    /// Like [`Handle::blocking`], for [`Handle::then`]: the result does not wait for the next view.
+    pub(super) fn spawn_blocking<T: Send + 'static, W: FnOnce() -> Result<T, Msg> + Send + 'static>(
+        &self,
+        work: W,
+    ) -> impl Future<Output = Result<T, Msg>> + Send + use<T, W> {
         let work = self.tokio.spawn_blocking(work);
-        self.task(|_| async { work.await.unwrap_or_else(|_| Err(msg!("runtime-ended"))) })
+        async { work.await.unwrap_or_else(|_| Err(msg!("runtime-ended"))) }
     }
 
     /// Awaits `future` beside the loop, and gives its output to `finish` in the loop.
-    pub(crate) fn then<T: Send + 'static>(
+    #[track_caller]
+    pub(super) fn then<T: Send + 'static>(
         &self,
         future: impl Future<Output = T> + Send + 'static,
         finish: impl FnOnce(&mut Runtime, T) + Send + 'static,
     ) {
-        let handle = self.clone();
+        let caller = Location::caller();
+        let sender = self.sender.clone();
         self.tokio.spawn(async move {
             let output = future.await;
-            handle.post(move |runtime| finish(runtime, output));
+            let run = Box::new(move |runtime: &mut Runtime| finish(runtime, output));
+            sender.send(Event::Finished(Work { caller, run })).ok();
         });
     }
 
     /// Runs `work` in the loop, with no reply. After the loop has ended it does nothing.
-    pub(crate) fn post(&self, work: impl FnOnce(&mut Runtime) + Send + 'static) {
-        self.sender.send(Event::Work(Box::new(work))).ok();
+    #[track_caller]
+    pub(super) fn post(&self, work: impl FnOnce(&mut Runtime) + Send + 'static) {
+        self.sender.send(Event::Command(Work { caller: Location::caller(), run: Box::new(work) })).ok();
     }
 }
 

@@ -41,7 +41,7 @@ impl Runtime {
     pub(super) fn show_long_waits(&self) -> Option<LongWaits> {
         let wake = self.options.window.clone()?;
         let publisher = self.publisher.clone();
-        let folders = [Some(self.options.home.clone()), self.bridge_home().ok()];
+        let folders = [Some(self.options.home.clone()), self.options.extension.data_folder().ok()];
         Some(LongWaits::with(Arc::new(move |path, wait| {
             if !folders.iter().flatten().any(|folder| path.starts_with(folder)) {
                 return;

@@ -251,7 +251,8 @@ impl Setup {
 
     async fn apply(&self, shown: Arc<[Change]>, progress: impl Fn(Step)) -> Result<(), Msg> {
         self.backend.ready().await?;
-        folder::prepare(&self.project)?;
+        let project = self.project.clone();
+        self.handle.blocking(move || folder::prepare(&project)).await?;
         // The target is stored, so that a setup which is cut short goes on there whatever is selected by then.
         let begin = |project: &mut Project, review: Review| {
             let proposal = proposal_mut(project)?;
@@ -292,7 +293,7 @@ impl Setup {
         self.change(&shown, store_team).await?;
 
         progress(Step::Prompts);
-        self.with(Runtime::sync_prompts).await?;
+        self.handle.sync_prompts(self.project.id.clone()).await?;
 
         progress(Step::Verify);
         self.with(Runtime::verify_team).await?;

@@ -15,6 +15,8 @@ mod editing;
 mod effects;
 mod ended_runs;
 pub mod estimate;
+mod event;
+mod extension;
 pub mod file_work;
 mod handle;
 mod hidden_window;
@@ -49,6 +51,7 @@ use std::thread::JoinHandle;
 use std::time::Duration;
 
 use tokio::sync::{mpsc, oneshot, watch};
+use tokio::time::Instant;
 
 pub use agents::{Origin, Owner};
 pub use auto_start::{AutoStart, Question};
@@ -57,6 +60,7 @@ pub use background::BackgroundCommand;
 pub use chats::Asked;
 pub use checks::RunningCheck;
 pub use editing::read_workflow_file;
+pub use extension::{Extension, Host, RunFolders};
 pub use handle::{Entries, Handle, Pending};
 pub use hidden_window::{HiddenWindow, recall_hidden_window};
 pub use isolated::Setup;
@@ -69,6 +73,7 @@ pub use view::{ProjectView, View};
 pub use watching::{Completion, Copied, PasteAccess, SILENCE, Seen};
 pub use workflows::IfNameTaken;
 
+use self::event::{Event, LoggedEvent};
 pub use crate::backend::codex::WindowsSandbox;
 use crate::base::{Msg, ProjectId, Time};
 use crate::journal::Entry;
@@ -76,10 +81,12 @@ use crate::model::backend::BackendId;
 use crate::msg;
 use crate::project::files::unwritable;
 use crate::store::Store;
-use crate::task_bridge::ledger;
 
 /// How often the store is read for other processes' changes.
 const POLL: Duration = Duration::from_millis(250);
+
+/// How long the end waits for work on prompt files, whose drive may not answer.
+const ENDING_PATIENCE: Duration = Duration::from_secs(10);
 
 pub fn now() -> Time {
     chrono::Utc::now().timestamp_millis()
@@ -101,18 +108,17 @@ pub struct Options {
     /// Called when there is something new to show. `None` without a window: then no approval can be asked for, and
     /// nothing is loaded or started until it is needed.
     pub window: Option<Arc<dyn Fn() + Send + Sync>>,
-    /// The task ledger's folder, and how it sends. `None` goes by the `TASK_BRIDGE_*` variables.
-    pub ledger: Option<(PathBuf, ledger::Config)>,
+    pub extension: Arc<dyn Extension>,
 }
 
 impl Options {
     /// By `CODEX_ORCHESTRATOR_HOME` and `CODEX_BIN`, without a window.
-    pub fn from_env() -> Self {
+    pub fn from_env(extension: Arc<dyn Extension>) -> Self {
         let path = |name: &str| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
         let home = path("CODEX_ORCHESTRATOR_HOME")
             .unwrap_or_else(|| dirs::data_local_dir().unwrap_or_default().join("codex-orchestrator"));
         let home = std::path::absolute(&home).unwrap_or(home);
-        Self { home, codex_program: path("CODEX_BIN"), codex_env: Vec::new(), window: None, ledger: None }
+        Self { home, codex_program: path("CODEX_BIN"), codex_env: Vec::new(), window: None, extension }
     }
 }
 
@@ -130,9 +136,10 @@ impl Service {
         let no_threads = |cause: std::io::Error| msg!("runtime-unstartable", cause = cause.to_string());
         let tokio = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build();
         let tokio = tokio.map_err(no_threads)?;
-        let (sender, mut post) = mpsc::unbounded_channel();
+        let (sender, mut events) = mpsc::unbounded_channel();
         let (publisher, view) = watch::channel(Arc::default());
-        let handle = Handle { sender, view, tokio: tokio.handle().clone(), wakes: false };
+        let extension = options.extension.clone();
+        let handle = Handle { sender, view, tokio: tokio.handle().clone(), wakes: false, extension };
         let mut runtime = {
             let _inside = tokio.enter();
             let mut runtime = Runtime::new(options, store, handle.clone(), publisher);
@@ -141,8 +148,9 @@ impl Service {
         };
         runtime.publish();
         let thread = std::thread::Builder::new().name("runtime".into()).spawn(move || {
-            tokio.block_on(runtime.run(&mut post));
-            drop((runtime, post));
+            crate::files::blocking::forbid_on_this_thread();
+            tokio.block_on(runtime.run(&mut events));
+            drop((runtime, events));
             tokio.shutdown_background();
         });
         Ok(Self { handle: Handle { wakes: true, ..handle }, thread: Some(thread.map_err(no_threads)?) })
@@ -158,19 +166,14 @@ impl Drop for Service {
     }
 }
 
-enum Event {
-    Work(Box<dyn FnOnce(&mut Runtime) + Send>),
-    End,
-}
-
 type EventSender = mpsc::UnboundedSender<Event>;
 
 /// Each feature keeps its state in a field here, and its part of the view in a field of [`View`].
-pub(crate) struct Runtime {
-    pub(crate) options: Options,
-    pub(crate) store: Arc<Store>,
-    pub(crate) handle: Handle,
-    pub(crate) view: View,
+struct Runtime {
+    options: Options,
+    store: Arc<Store>,
+    handle: Handle,
+    view: View,
     publisher: watch::Sender<Arc<View>>,
     view_changed: bool,
     wake: bool,
@@ -178,6 +181,8 @@ pub(crate) struct Runtime {
     listeners: Vec<mpsc::UnboundedSender<(ProjectId, Arc<Entry>)>>,
     /// The store's revision that the view has caught up with.
     revision: u64,
+    /// When the end was asked for.
+    ending_since: Option<Instant>,
     chats: chats::ChatService,
     checks: checks::Checks,
     background: background::Background,
@@ -192,7 +197,6 @@ pub(crate) struct Runtime {
     quota_meter: estimate::QuotaMeter,
     prompts: prompts::Prompts,
     watching: watching::Watching,
-    pub(crate) ledger: ledger::InWindow,
 }
 
 impl Runtime {
@@ -212,7 +216,6 @@ impl Runtime {
             quota_meter: estimate::QuotaMeter::default(),
             prompts: prompts::Prompts::default(),
             watching: watching::Watching::default(),
-            ledger: ledger::InWindow::default(),
             options,
             store,
             handle,
@@ -223,6 +226,7 @@ impl Runtime {
             replies: Vec::new(),
             listeners: Vec::new(),
             revision: 0,
+            ending_since: None,
         }
     }
 
@@ -232,19 +236,18 @@ impl Runtime {
     fn begin(&mut self) -> Result<(), Msg> {
         self.verify_store();
         self.load_drafts()?;
-        self.load_roster(true);
+        self.tell_extension(|extension, host| extension.begin(host));
         self.load_watches()?;
         self.load_all().map(|()| self.follow_codex_setting())
     }
 
-    /// `backend` is that of the projects for which the event can be.
-    fn on_backend(&mut self, backend: BackendId, event: crate::backend::Event) {
-        self.track_link(backend, &event);
-        self.listing_on_backend(backend, &event);
-        self.watching_on_backend(&event);
-        self.background_on_backend(backend, &event);
-        self.drive_on_backend(backend, &event);
-        self.chats_on_backend(backend, &event);
+    fn on_backend(&mut self, backend: BackendId, event: &crate::backend::Event) {
+        self.track_link(backend, event);
+        self.listing_on_backend(backend, event);
+        self.watching_on_backend(event);
+        self.background_on_backend(backend, event);
+        self.drive_on_backend(backend, event);
+        self.chats_on_backend(backend, event);
     }
 
     /// After a new journal entry, of this process or another, has been committed.
@@ -253,7 +256,7 @@ impl Runtime {
         self.meter_quota_on_entry(project, entry);
         self.prompts_on_entry(project, entry);
         self.chats_on_entry(entry);
-        self.mirror_on_entry(project, entry);
+        self.tell_extension(|extension, host| extension.on_entry(host, project));
         self.listeners.retain(|listener| listener.send((project.clone(), entry.clone())).is_ok());
         self.queues_on_entry(project, entry);
     }
@@ -265,7 +268,7 @@ impl Runtime {
 
     /// After a stored document may have changed, in this process or another.
     fn on_document(&mut self, name: &str) -> Result<(), Msg> {
-        self.load_roster(false);
+        self.tell_extension(|extension, host| extension.on_document(host, name));
         self.prompts_on_document(name);
         self.watching_on_document(name)?;
         self.queues_on_document(name)?;
@@ -280,51 +283,82 @@ impl Runtime {
         self.drop_ended_runs();
         self.background_on_poll();
         self.watching_on_poll();
-        self.look_at_ledger();
+        self.tell_extension(|extension, host| extension.on_poll(host));
     }
 
-    async fn run(&mut self, post: &mut mpsc::UnboundedReceiver<Event>) {
+    fn on_batch_end(&mut self) {
+        // First, so that no child run is let go that may go on, and again for what has changed since.
+        self.drive_items();
+        self.watch_drivers();
+        self.share_free_turns();
+        self.drive_items();
+        self.advance_queues();
+        self.cancel_unwanted_checks();
+        self.publish();
+    }
+
+    async fn run(&mut self, events: &mut mpsc::UnboundedReceiver<Event>) {
         let _long_waits = self.show_long_waits();
-        let mut next_poll = tokio::time::Instant::now();
+        let mut next_poll = Instant::now();
         let mut batch = Vec::new();
         loop {
             let due = self.drivers.deadline().map(|due| Duration::from_millis((due - now()).max(0) as u64));
-            let until = due.map_or(next_poll, |due| next_poll.min(tokio::time::Instant::now() + due.min(POLL)));
-            tokio::time::timeout_at(until, post.recv_many(&mut batch, 256)).await.ok();
-            self.notice_sleep();
-            for next in batch.drain(..) {
-                match next {
-                    Event::Work(work) => work(self),
-                    Event::End => {
-                        self.save_drafts(true);
-                        self.shut_down_backends().await;
-                        return self.notifications.finish().await;
-                    }
+            let until = due.map_or(next_poll, |due| next_poll.min(Instant::now() + due.min(POLL)));
+            tokio::time::timeout_at(until, events.recv_many(&mut batch, 256)).await.ok();
+            if let Some(millis) = self.drivers.time_asleep() {
+                batch.insert(0, Event::Slept(millis));
+            }
+            if Instant::now() >= next_poll {
+                next_poll = Instant::now() + POLL;
+                batch.push(Event::Poll);
+            }
+            batch.extend(self.drivers.due().map(Event::Deadline));
+            batch.push(Event::BatchEnded);
+            for event in batch.drain(..) {
+                self.handle_event(event);
+                if self.may_end() {
+                    return self.end().await;
                 }
             }
-            if tokio::time::Instant::now() >= next_poll {
-                next_poll = tokio::time::Instant::now() + POLL;
-                self.on_poll();
-            }
-            // Before, so that no child run is let go that may go on, and after, for what the deadlines have changed.
-            self.drive_items();
-            self.drive_on_time();
-            self.share_free_turns();
-            self.drive_items();
-            self.advance_queues();
-            self.cancel_unwanted_checks();
-            self.publish();
         }
     }
 
+    fn handle_event(&mut self, event: Event) {
+        let logged = LoggedEvent::begin(&event);
+        match event {
+            Event::Backend(backend, event) => self.on_backend(backend, &event),
+            Event::Order { project, order, sender } => self.on_order(&project, order, sender),
+            Event::Command(work) | Event::Finished(work) => (work.run)(self),
+            Event::Deadline(project) => self.on_deadline(&project),
+            Event::Slept(millis) => self.on_waking(millis),
+            Event::Poll => self.on_poll(),
+            Event::BatchEnded => self.on_batch_end(),
+            Event::End => self.ending_since = Some(Instant::now()),
+        }
+        logged.end();
+    }
+
+    /// The reading of the prompt files after the last turn is waited for. Without it, the next process would take what
+    /// an agent has written there for the user's change.
+    fn may_end(&mut self) -> bool {
+        self.ending_since.is_some_and(|since| self.prompts.is_idle() || since.elapsed() > ENDING_PATIENCE)
+    }
+
+    async fn end(&mut self) {
+        self.save_drafts(true);
+        self.shut_down_backends().await;
+        self.end_extension().await;
+        self.notifications.finish().await;
+    }
+
     /// The view, to be changed. Every call makes the window paint again.
-    pub(crate) fn view_mut(&mut self) -> &mut View {
+    fn view_mut(&mut self) -> &mut View {
         self.view_changed = true;
         &mut self.view
     }
 
     /// Shows an error that has no better place.
-    pub(crate) fn notice(&mut self, msg: Msg) {
+    fn notice(&mut self, msg: Msg) {
         tracing::warn!(key = %msg.key, "notice");
         if self.view.notices.iter().all(|(_, shown)| *shown != msg) {
             let id = self.view.notices.last().map_or(0, |(id, _)| id + 1);

@@ -31,16 +31,20 @@ impl Handle {
 
     /// Points the project at the place to which its folder was moved.
     pub fn relocate_project(&self, id: ProjectId, folder: PathBuf) -> Pending<()> {
-        self.with(move |runtime| {
-            let folder = canonical(&folder)?;
-            if runtime.project(&id)?.state.is_live() {
-                return Err(msg!("projects-at-work"));
-            }
-            runtime.update_project(&id, |project| {
-                project.folder = folder;
-                Ok(())
-            })?;
-            runtime.read_prompts(&id)
+        self.task(|handle| async move {
+            let folder = handle.blocking(move || canonical(&folder)).await?;
+            let moved = id.clone();
+            let stored = handle.with(move |runtime| {
+                if runtime.project(&moved)?.state.is_live() {
+                    return Err(msg!("projects-at-work"));
+                }
+                runtime.update_project(&moved, |project| {
+                    project.folder = folder;
+                    Ok(())
+                })
+            });
+            stored.await?;
+            handle.read_prompts(id).await
         })
     }
 
@@ -67,7 +71,7 @@ impl Handle {
 
     /// Looks again whether the project's folder is there, and reads its prompt files.
     pub fn check_folder(&self, id: ProjectId) {
-        self.post(move |runtime| runtime.check_folder(&id));
+        self.post(move |runtime| runtime.read_prompts_soon(&id));
     }
 }
 
@@ -83,27 +87,13 @@ impl Runtime {
         })
     }
 
-    /// Looks beside the loop first, since a network drive that has gone takes long to say so.
-    pub(super) fn check_folder(&mut self, id: &ProjectId) {
-        let Some(known) = self.view.projects.get(id) else { return };
-        let id = id.clone();
-        let folder = known.project.folder.clone();
-        self.handle.task(|handle| async move {
-            let there = handle.blocking(move || Ok(folder.is_dir())).await?;
-            let read = handle.with(move |runtime| -> Result<(), Msg> {
-                if runtime.note_folder(&id, there) { runtime.read_prompts(&id) } else { Ok(()) }
-            });
-            read.await
-        });
-    }
-
-    /// Shows in the view whether the project's folder is there, and passes that on.
-    pub(super) fn note_folder(&mut self, id: &ProjectId, there: bool) -> bool {
-        match (there, self.view.gone.contains(id)) {
-            (true, true) => self.view_mut().gone.remove(id),
-            (false, false) => self.view_mut().gone.insert(id.clone()),
-            _ => false,
-        };
-        there
+    /// Shows in the view whether the project's folder is there.
+    pub(super) fn note_folder(&mut self, id: &ProjectId, is_there: bool) {
+        let is_shown_as_gone = self.view.gone.contains(id);
+        if is_there && is_shown_as_gone {
+            self.view_mut().gone.remove(id);
+        } else if !is_there && !is_shown_as_gone {
+            self.view_mut().gone.insert(id.clone());
+        }
     }
 }

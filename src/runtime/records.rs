@@ -1,6 +1,6 @@
 //! Keeps the view's projects and settings in step with the store, and changes them there.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{Handle, Pending, ProjectView, Runtime, now, random_id};
@@ -19,7 +19,10 @@ const SETTINGS: &str = "settings";
 impl Handle {
     /// The project of a folder, if it has one.
     pub fn find_project(&self, folder: PathBuf) -> Pending<Option<ProjectId>> {
-        self.with(move |runtime| runtime.find_project(&folder))
+        self.task(|handle| async move {
+            let folder = handle.blocking(move || folder::canonical(&folder)).await?;
+            handle.with(move |runtime| runtime.find_project(&folder_key(&folder))).await
+        })
     }
 
     /// Brings a project, or the workplace of a run apart, into the view.
@@ -30,7 +33,18 @@ impl Handle {
     /// The project of a folder, made if need be. `write` is remembered. Gives `None`, and makes nothing, for a new
     /// folder that holds files while `write` is not given.
     pub fn open_project(&self, folder: PathBuf, write: Option<WriteScope>) -> Pending<Option<ProjectId>> {
-        self.with(move |runtime| runtime.open_project(&folder, write))
+        self.task(|handle| async move {
+            let folder = handle.blocking(move || folder::canonical(&folder)).await?;
+            let key = folder_key(&folder);
+            if let Some(id) = handle.with(move |runtime| runtime.find_project(&key)).await? {
+                return handle.with(move |runtime| runtime.set_write_scope(&id, write).map(|()| Some(id))).await;
+            }
+            let looked_at = folder.clone();
+            if write.is_none() && handle.blocking(move || folder::holds_files(&looked_at)).await? {
+                return Ok(None);
+            }
+            handle.with(move |runtime| runtime.make_project(folder, write.unwrap_or_default()).map(Some)).await
+        })
     }
 
     /// Erases the texts and files of all that has been deleted.
@@ -52,12 +66,12 @@ impl Handle {
 
 impl Runtime {
     /// The language for a new project.
-    pub(crate) fn language(&self) -> Lang {
+    pub(super) fn language(&self) -> Lang {
         self.view.settings.language.unwrap_or_else(i18n::system_language)
     }
 
     /// The project, which comes into the view if it is not there yet.
-    pub(crate) fn project(&mut self, id: &ProjectId) -> Result<ProjectView, Msg> {
+    pub(super) fn project(&mut self, id: &ProjectId) -> Result<ProjectView, Msg> {
         if !self.view.projects.contains_key(id) {
             self.reload_project(id)?;
         }
@@ -72,14 +86,14 @@ impl Runtime {
     }
 
     /// Stores a run apart that has not begun, and gives its workplace.
-    pub(crate) fn add_run(&mut self, run: &RunRecord, workflow: &Workflow, task: &str) -> Result<Arc<Project>, Msg> {
+    pub(super) fn add_run(&mut self, run: &RunRecord, workflow: &Workflow, task: &str) -> Result<Arc<Project>, Msg> {
         self.store.write(|writer| writer.add_run(run, workflow, task))?;
         Ok(self.project(&run.project)?.project)
     }
 
     /// Changes the stored project in one transaction, so that another process's changes are kept. An error from
     /// `change` leaves it as it was.
-    pub(crate) fn update_project<T>(
+    pub(super) fn update_project<T>(
         &mut self,
         id: &ProjectId,
         change: impl FnOnce(&mut Project) -> Result<T, Msg>,
@@ -94,43 +108,37 @@ impl Runtime {
     }
 
     /// Adds a line to the project's log.
-    pub(crate) fn log(&mut self, id: &ProjectId, msg: Msg, problem: bool) {
+    pub(super) fn log(&mut self, id: &ProjectId, msg: Msg, problem: bool) {
         let written = self.store.write(|writer| writer.append(id, vec![(None, Event::Note { msg, problem })], now()));
         if let Err(error) = written.and_then(|_| self.reload_project(id)) {
             self.notice(error);
         }
     }
 
-    fn find_project(&mut self, folder: &Path) -> Result<Option<ProjectId>, Msg> {
-        let key = folder_key(&folder::canonical(folder)?);
-        let found = self.store.read(|reader| reader.project_at(&key))?;
+    fn find_project(&mut self, folder_key: &str) -> Result<Option<ProjectId>, Msg> {
+        let found = self.store.read(|reader| reader.project_at(folder_key))?;
         found.map(|id| self.project(&id).map(|_| id)).transpose()
     }
 
-    fn open_project(&mut self, folder: &Path, write: Option<WriteScope>) -> Result<Option<ProjectId>, Msg> {
-        if let Some(id) = self.find_project(folder)? {
-            let known = self.project(&id)?;
-            if let Some(write) = write.filter(|write| *write != known.project.access.write) {
-                self.update_project(&id, |project| {
-                    project.access.write = write;
-                    Ok(())
-                })?;
-            }
-            return Ok(Some(id));
-        }
-        let folder = folder::canonical(folder)?;
-        if write.is_none() && folder::holds_files(&folder)? {
-            return Ok(None);
-        }
+    fn set_write_scope(&mut self, id: &ProjectId, write: Option<WriteScope>) -> Result<(), Msg> {
+        let before = self.project(id)?.project.access.write;
+        let Some(write) = write.filter(|write| *write != before) else { return Ok(()) };
+        self.update_project(id, |project| {
+            project.access.write = write;
+            Ok(())
+        })
+    }
+
+    fn make_project(&mut self, folder: PathBuf, write: WriteScope) -> Result<ProjectId, Msg> {
         let project = Project {
             id: random_id().into(),
             name: folder.file_name().unwrap_or(folder.as_os_str()).to_string_lossy().into_owned(),
             folder,
             lang: self.language(),
-            access: Access { write: write.unwrap_or_default(), ..Access::default() },
+            access: Access { write, ..Access::default() },
             ..Project::default()
         };
-        self.add_project(&project).map(Some)
+        self.add_project(&project)
     }
 
     /// Checks the whole file beside the loop, if that is due. Damage stops all writing.
@@ -203,7 +211,7 @@ impl Runtime {
     }
 
     /// Reads the project again. The state of a project that is driven here is already the latest.
-    pub(crate) fn reload_project(&mut self, id: &ProjectId) -> Result<(), Msg> {
+    pub(super) fn reload_project(&mut self, id: &ProjectId) -> Result<(), Msg> {
         let known = self.view.projects.get(id).cloned();
         let read = self.store.read(|reader| {
             let Some(project) = reader.project(id)? else { return Ok(None) };

@@ -1,14 +1,16 @@
 //! Works out where a project's turns and Checks run, what they may touch, and what agents are told about it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
 
-use super::Runtime;
-use crate::backend::TurnSetup;
+use super::{Handle, Runtime};
+use crate::backend::{CheckControl, TurnSetup};
 use crate::base::text::sha256;
 use crate::base::{Lang, Msg, ProjectId, RunId};
 use crate::i18n::text_in;
 use crate::model::access::{Grant, Network};
-use crate::model::chat::{Attachment, Sandbox};
+use crate::model::chat::{Attachment, CommandResult, Sandbox};
 use crate::model::files::CopyPlace;
 use crate::model::project::Project;
 use crate::msg;
@@ -21,29 +23,40 @@ pub(super) const DIAGNOSIS_FOLDER: &str = "diagnosis";
 /// As much as Codex reads of a project's instructions.
 const MOST_INSTRUCTION_BYTES: usize = 32 * 1024;
 
-impl Runtime {
-    /// For a turn or a Check of `run`, or for a message outside any run. It works in the `copy`, if one is given. Its folder exists when this returns.
-    pub(super) fn sandbox(
-        &self,
-        project: &Project,
-        run: Option<&RunId>,
-        copy: Option<&CopyPlace>,
-    ) -> Result<Sandbox, Msg> {
-        if project.backend.capabilities().has_link {
-            self.need_accepted_gaps()?;
+/// What the loop knows of a sandbox. The rest takes a look at the disk.
+pub(super) struct SandboxPlan {
+    project: Arc<Project>,
+    /// `None` for a message outside any run.
+    run: Option<RunId>,
+    latest_run: Option<RunId>,
+    copy: Option<CopyPlace>,
+    data_folder: PathBuf,
+    is_for_diagnosis: bool,
+}
+
+impl SandboxPlan {
+    /// Blocks. The sandbox's folder exists when this returns.
+    pub(super) fn make(&self) -> Result<Sandbox, Msg> {
+        if self.is_for_diagnosis {
+            // The diagnosis worker has no tools, so there is nothing to hide from it.
+            let folder = self.data_folder.join(DIAGNOSIS_FOLDER);
+            std::fs::create_dir_all(&folder).map_err(|cause| unwritable(&folder, cause))?;
+            return Ok(Sandbox { folder, read_only: true, ..Sandbox::default() });
         }
+        let project = &self.project;
+        let run = self.run.as_ref();
+        let copy = self.copy.as_ref();
         let working = project.working_in(copy);
         // An isolated run never writes to the user's folder, not even to make `workspace/`.
         let is_outside_copy = project.is_isolated() && copy.is_none();
         if !is_outside_copy {
             folder::prepare(&working)?;
         }
-        let data = folder::canonical(&self.options.home)?;
+        let data = folder::canonical(&self.data_folder)?;
         let grant = run.and_then(|run| project.grants.get(run)).copied().unwrap_or_default();
         // A message between a run's turns goes to a chat whose history names that run's files.
-        let latest_run = self.latest_run(&project.id);
         let mut handoffs = vec![project.handoff_folder(&data, None)];
-        if let Some(run) = run.or(latest_run.as_ref()) {
+        if let Some(run) = run.or(self.latest_run.as_ref()) {
             handoffs.push(project.handoff_folder(&data, Some(run)));
         }
         handoffs.retain(|folder| folder.is_dir());
@@ -70,16 +83,57 @@ impl Runtime {
         }
         Ok(sandbox)
     }
+}
 
-    pub(super) fn latest_runs_sandbox(&self, project: &Project, copy: Option<&CopyPlace>) -> Result<Sandbox, Msg> {
-        self.sandbox(project, self.latest_run(&project.id).as_ref(), copy)
+impl Handle {
+    /// Runs a command that is no Check of a run, such as a set-up script, to its end.
+    pub(super) async fn run_in_sandbox(
+        &self,
+        plan: SandboxPlan,
+        command: &str,
+        time: Duration,
+    ) -> Result<CommandResult, Msg> {
+        let backend = plan.project.backend;
+        let sandbox = self.blocking(move || plan.make()).await?;
+        let backend = self.with(move |runtime| Ok(runtime.backend(backend))).await?;
+        Ok(backend.exec(command, sandbox, time, CheckControl::default()).await?)
+    }
+}
+
+impl Runtime {
+    /// For a turn or a Check of `run`, or for a message outside any run. It works in the `copy`, if one is given.
+    pub(super) fn sandbox(
+        &self,
+        project: Arc<Project>,
+        run: Option<RunId>,
+        copy: Option<CopyPlace>,
+    ) -> Result<SandboxPlan, Msg> {
+        if project.backend.capabilities().has_link {
+            self.need_accepted_gaps()?;
+        }
+        let latest_run = self.latest_run(&project.id);
+        Ok(SandboxPlan {
+            project,
+            run,
+            latest_run,
+            copy,
+            data_folder: self.options.home.clone(),
+            is_for_diagnosis: false,
+        })
     }
 
-    /// The diagnosis worker has no tools, so there is nothing to hide from it.
-    pub(super) fn diagnosis_sandbox(&self) -> Result<Sandbox, Msg> {
-        let folder = self.options.home.join(DIAGNOSIS_FOLDER);
-        std::fs::create_dir_all(&folder).map_err(|cause| unwritable(&folder, cause))?;
-        Ok(Sandbox { folder, read_only: true, ..Sandbox::default() })
+    pub(super) fn latest_runs_sandbox(
+        &self,
+        project: Arc<Project>,
+        copy: Option<CopyPlace>,
+    ) -> Result<SandboxPlan, Msg> {
+        let run = self.latest_run(&project.id);
+        self.sandbox(project, run, copy)
+    }
+
+    pub(super) fn diagnosis_sandbox(&self, project: Arc<Project>) -> SandboxPlan {
+        let data_folder = self.options.home.clone();
+        SandboxPlan { project, run: None, latest_run: None, copy: None, data_folder, is_for_diagnosis: true }
     }
 
     fn latest_run(&self, project: &ProjectId) -> Option<RunId> {

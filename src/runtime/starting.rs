@@ -93,6 +93,9 @@ impl Handle {
     pub(super) async fn prepare_launch(&self, project: ProjectId, request: RunRequest) -> Result<Launch, Msg> {
         let RunRequest { workflow: choice, task, attachments, .. } = request;
         let drawn = !matches!(choice, WorkflowChoice::File(_));
+        if drawn {
+            self.sync_prompts(project.clone()).await?;
+        }
         let found = self.with(move |runtime| {
             let mut workflow = match choice {
                 WorkflowChoice::Selected => {
@@ -141,7 +144,8 @@ impl Handle {
             let (backend, stored) = found.await?;
             backend.ready_for(launch.workflow.chats()).await?;
             let starting = run.clone();
-            handle.with(move |runtime| runtime.sandbox(&stored, Some(&starting), None)).await?;
+            let plan = handle.with(move |runtime| runtime.sandbox(stored, Some(starting), None)).await?;
+            handle.blocking(move || plan.make()).await?;
             handle.order_here(project, Order::Start(Box::new(launch))).await.map(|()| run)
         })
     }

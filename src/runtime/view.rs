@@ -1,6 +1,7 @@
 //! What the window and the command line see of the runtime. A snapshot is copied on every change, so all that is
 //! large in it sits behind an `Arc`.
 
+use std::any::Any;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -44,7 +45,8 @@ pub struct View {
     pub notices: Vec<(u64, Msg)>,
     /// The store cannot be written, so nothing is sent.
     pub store_fault: Option<Msg>,
-    pub ledger: crate::task_bridge::ledger::LedgerView,
+    /// What the [`super::Extension`] shows.
+    pub extension: Option<Arc<dyn Any + Send + Sync>>,
 }
 
 #[derive(Clone)]

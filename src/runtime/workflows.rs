@@ -48,7 +48,8 @@ impl Handle {
 
     /// Stores a file under its own name, and gives it as it was stored. The selection stays, unless nothing is drawn.
     pub fn import_workflow(&self, id: ProjectId, incoming: Workflow, if_taken: IfNameTaken) -> Pending<Workflow> {
-        self.with(move |runtime| {
+        let project = id.clone();
+        let imported = self.with(move |runtime| {
             runtime.catch_up();
             let target = import_target(&runtime.project(&id)?.project, &incoming.name);
             runtime.refuse_during_run(&id, &target)?;
@@ -63,8 +64,12 @@ impl Handle {
                 }
                 Ok(())
             })?;
-            runtime.read_prompts(&id)?;
-            runtime.project(&id)?.project.workflow_by_id(&target)
+            Ok(target)
+        });
+        self.task(|handle| async move {
+            let target = imported.await?;
+            handle.read_prompts(project.clone()).await?;
+            handle.load_project(project).await?.project.workflow_by_id(&target)
         })
     }
 

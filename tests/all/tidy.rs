@@ -36,8 +36,21 @@ fn modules_used(code: &str) -> BTreeSet<&str> {
 fn modules_use_only_what_they_may() {
     // Each may use those before it, but for the exceptions below.
     let layers = [
-        "base", "i18n", "files", "workflow", "model", "prompt", "journal", "engine", "project", "store", "backend",
-        "runtime", "ui", "cli",
+        "base",
+        "i18n",
+        "files",
+        "workflow",
+        "model",
+        "prompt",
+        "journal",
+        "engine",
+        "project",
+        "store",
+        "backend",
+        "runtime",
+        "task_bridge",
+        "ui",
+        "cli",
     ];
     let plain_data = ["workflow", "model", "prompt", "journal"];
     let must_not_use = |module: &str, used: &str| match module {
@@ -48,6 +61,9 @@ fn modules_use_only_what_they_may() {
     let mut faults = Vec::new();
     for (layer, module) in layers.into_iter().enumerate().filter(|(_, module)| Path::new("src").join(module).is_dir()) {
         for (path, text) in files(&format!("src/{module}"), "rs") {
+            // These are commands like those of `cli`, and may use what they may.
+            let is_command = path.starts_with("src/task_bridge/cli");
+            let (layer, module) = if is_command { (layers.len() - 1, "cli") } else { (layer, module) };
             let code = code(&text);
             let is_forbidden = |used: &&str| {
                 let are_peers = plain_data.contains(&module) && plain_data.contains(used);
@@ -59,6 +75,28 @@ fn modules_use_only_what_they_may() {
         }
     }
     assert_eq!(faults, Vec::<String>::new());
+}
+
+#[test]
+fn the_core_does_not_know_task_bridge() {
+    let is_outside_core =
+        |path: &Path| ["src/task_bridge", "src/ui", "src/cli", "src/lib.rs"].iter().any(|part| path.starts_with(part));
+    let names = ["task_bridge", "task-bridge", "taskbridge", "ledger", "openclaw"];
+    let mut faults = Vec::new();
+    for (path, text) in files("src", "rs").into_iter().filter(|(path, _)| !is_outside_core(path)) {
+        // What was stored keeps its name.
+        let lines = text.lines().filter(|line| !line.contains("serde(rename"));
+        let naming = lines.filter(|line| names.iter().any(|name| line.to_lowercase().contains(name)));
+        faults.extend(naming.map(|line| format!("{path:?}: {line}")));
+    }
+    assert_eq!(faults, Vec::<String>::new());
+}
+
+#[test]
+fn only_the_runtime_adds_to_its_own_types() {
+    for (path, text) in files("src", "rs").into_iter().filter(|(path, _)| !path.starts_with("src/runtime")) {
+        assert!(!text.contains("impl Handle ") && !text.contains("impl Runtime "), "{path:?}");
+    }
 }
 
 #[test]

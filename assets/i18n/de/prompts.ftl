@@ -51,3 +51,4 @@ prompts-reject = Früheren Text wiederherstellen
 prompts-log-taken = { $file }.md von { $name } wurde in einem anderen Editor geändert, und der neue Text gilt.
 prompts-log-held = { $file }.md von { $name } wurde während eines Turns geändert. Der frühere Text gilt, bis du die Änderung unter Prompts annimmst.
 prompts-log-gone = { $file }.md von { $name } wurde gelöscht. Der letzte Text gilt weiter.
+prompts-first-name = Anweisung

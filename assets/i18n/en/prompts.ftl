@@ -51,3 +51,4 @@ prompts-reject = Restore the earlier text
 prompts-log-taken = { $file }.md of { $name } was changed in another editor, and the new text is in force.
 prompts-log-held = { $file }.md of { $name } changed during a turn. The earlier text stays in force until you accept the change under Prompts.
 prompts-log-gone = { $file }.md of { $name } has been deleted. Its last text stays in force.
+prompts-first-name = Instructions

@@ -7,7 +7,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{ChangeOutcome, LockedRun, Recheck};
-use crate::backend::CheckControl;
 use crate::base::Msg;
 use crate::files::{Change, Checkpoint, Hook};
 use crate::journal::Event;
@@ -145,11 +144,8 @@ impl Handle {
         time: Duration,
     ) -> Result<CommandResult, Msg> {
         let id = run.record.id.clone();
-        let running = self.with(move |runtime| {
-            let sandbox = runtime.sandbox(&project, Some(&id), Some(&place))?;
-            Ok(runtime.backend(project.backend).exec(&command, sandbox, time, CheckControl::default()))
-        });
-        Ok(running.await?.await?)
+        let plan = self.with(move |runtime| runtime.sandbox(project.into(), Some(id), Some(place))).await?;
+        self.run_in_sandbox(plan, &command, time).await
     }
 }
 

@@ -143,7 +143,8 @@ impl Handle {
     }
 
     /// Runs `work` with the store and our data folder.
-    pub(super) fn beside_the_loop<T: Send + 'static>(
+    #[track_caller]
+    pub(crate) fn beside_the_loop<T: Send + 'static>(
         &self,
         work: impl FnOnce(Arc<Store>, PathBuf) -> Result<T, Msg> + Send + 'static,
     ) -> Pending<T> {

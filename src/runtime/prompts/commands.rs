@@ -1,6 +1,8 @@
 //! What the user does with prompt files. A command that puts a text in force names the text that the user saw.
 
-use super::{PromptDraft, PromptMark};
+use std::path::PathBuf;
+
+use super::{PromptDraft, PromptMark, Revised};
 use crate::base::text::{same_name, sha256};
 use crate::base::{AgentId, Msg, ProjectId};
 use crate::model::handoff::{HandoffContent, Purpose};
@@ -8,7 +10,7 @@ use crate::model::order::Order;
 use crate::msg;
 use crate::project::folder::canonical;
 use crate::project::prompts::{PromptFolder, file_name};
-use crate::runtime::{Handle, Pending, Runtime};
+use crate::runtime::{Handle, Pending};
 use crate::workflow::Agent;
 
 impl Handle {
@@ -115,8 +117,8 @@ impl Handle {
 
     /// Sends the prompt that is in force to the agent's chat. False if the chat has been given that text already.
     pub fn hand_over_prompt(&self, project: ProjectId, agent: AgentId) -> Pending<bool> {
-        self.with(move |runtime| {
-            let prompt = runtime.revise_prompt(&project, &agent, |agent, mark, _| {
+        self.in_prompt_order(project, |handle, project| async move {
+            let marked = handle.revise_now(project.clone(), agent.clone(), |agent, mark, _| {
                 if agent.prompt.trim().is_empty() {
                     return Err(msg!("prompts-nothing-to-hand", name = &agent.name));
                 } else if mark.has_handed(&agent.prompt) {
@@ -124,14 +126,17 @@ impl Handle {
                 }
                 mark.handed = Some(sha256(&agent.prompt));
                 Ok(Some(agent.prompt.clone()))
-            })?;
-            let Some(prompt) = prompt else { return Ok(false) };
-            let content = HandoffContent::message(agent.clone(), Purpose::Prompt, prompt);
-            let sent = runtime.order(&project, Order::Send(Box::new(content)));
-            if sent.is_err() {
-                runtime.forget_handed(&project, &agent)?;
-            }
-            sent.map(|()| true)
+            });
+            let Some(prompt) = marked.await? else { return Ok(false) };
+            let sent = handle.with(move |runtime| {
+                let content = HandoffContent::message(agent.clone(), Purpose::Prompt, prompt);
+                let sent = runtime.order(&project, Order::Send(Box::new(content)));
+                if sent.is_err() {
+                    runtime.forget_handed(&project, &agent)?;
+                }
+                sent.map(|()| true)
+            });
+            sent.await
         })
     }
 
@@ -141,38 +146,42 @@ impl Handle {
         agent: AgentId,
         change: impl FnOnce(&mut Agent, &mut PromptMark, PromptFolder) -> Result<T, Msg> + Send + 'static,
     ) -> Pending<T> {
-        self.with(move |runtime| runtime.revise_prompt(&project, &agent, change))
+        self.in_prompt_order(project, |handle, project| async move { handle.revise_now(project, agent, change).await })
     }
-}
 
-impl Runtime {
-    /// Lets the prompt be handed over again, since it did not arrive or the agent has another chat.
-    pub(in crate::runtime) fn forget_handed(&mut self, id: &ProjectId, agent: &AgentId) -> Result<(), Msg> {
-        if self.view.prompt_files(id, agent).is_none_or(|prompt_files| prompt_files.mark.handed.is_none()) {
-            return Ok(());
-        }
-        self.revise_prompt(id, agent, |_, mark, _| {
-            mark.handed = None;
-            Ok(())
+    /// The caller has reached its place in the project's queue.
+    async fn revise_now<T: Send + 'static>(
+        &self,
+        project: ProjectId,
+        agent: AgentId,
+        change: impl FnOnce(&mut Agent, &mut PromptMark, PromptFolder) -> Result<T, Msg> + Send + 'static,
+    ) -> Result<T, Msg> {
+        let (folder, before, stored) = self.prompt_as_stored(project.clone(), agent).await?;
+        let changed = self.spawn_blocking(move || {
+            let folder = PromptFolder::read(&canonical(&folder)?, &before.id);
+            let mut after = before.clone();
+            let mut mark = stored.clone();
+            let result = change(&mut after, &mut mark, folder);
+            let is_changed = result.is_ok() && (after != before || mark != stored);
+            Ok((result, is_changed.then_some((before, after, mark))))
+        });
+        let (result, revised) = changed.await?;
+        self.store_and_read_prompts(project, revised).await.and(result)
+    }
+
+    /// The project's folder, the agent and its mark.
+    fn prompt_as_stored(&self, project: ProjectId, agent: AgentId) -> Pending<(PathBuf, Agent, PromptMark)> {
+        self.with(move |runtime| {
+            let mark = runtime.marks_and_project(&project)?.remove(&agent).unwrap_or_default();
+            let (known, agent) = runtime.agent(&project, &agent)?;
+            Ok((known.project.folder.clone(), agent, mark))
         })
     }
 
-    fn revise_prompt<T>(
-        &mut self,
-        id: &ProjectId,
-        agent: &AgentId,
-        change: impl FnOnce(&mut Agent, &mut PromptMark, PromptFolder) -> Result<T, Msg>,
-    ) -> Result<T, Msg> {
-        let stored = self.marks_and_project(id)?.remove(agent).unwrap_or_default();
-        let (known, before) = self.agent(id, agent)?;
-        let folder = PromptFolder::read(&canonical(&known.project.folder)?, agent);
-        let mut after = before.clone();
-        let mut mark = stored.clone();
-        let result = change(&mut after, &mut mark, folder);
-        if result.is_ok() && (after != before || mark != stored) {
-            self.store_prompts(id, vec![(before, after, mark)])?;
-        }
-        self.read_prompts(id).and(result)
+    async fn store_and_read_prompts(&self, project: ProjectId, revised: Option<Revised>) -> Result<(), Msg> {
+        let id = project.clone();
+        self.with(move |runtime| runtime.store_prompts(&id, Vec::from_iter(revised))).await?;
+        self.clone().read_prompts_now(project).await
     }
 }
 

@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::text::sha256;
 use crate::base::{Lang, Msg};
-use crate::msg;
 use crate::project::prompts::{PromptFolder, file_name};
 use crate::workflow::Agent;
+use crate::{i18n, msg};
 
 /// What is stored about an agent's prompt files.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -101,7 +101,8 @@ pub(super) fn reconcile(
         None if prompt.is_empty() => None,
         None => {
             let wanted = agent.prompt_file.as_deref().and_then(|name| file_name(name).ok());
-            let name = folder.free_name(wanted.as_deref().map_or(first_name(lang), |name| stem_in(folder, name)));
+            let first = first_name(lang);
+            let name = folder.free_name(wanted.as_deref().map_or(&first, |name| stem_in(folder, name)));
             folder.write(&name, &prompt)?;
             Some(name)
         }
@@ -119,8 +120,8 @@ fn stem_in<'a>(folder: &PromptFolder, name: &'a str) -> &'a str {
 }
 
 /// The name of an agent's first prompt file.
-pub fn first_name(lang: Lang) -> &'static str {
-    lang.pick("Instructions", "Anweisung")
+pub fn first_name(lang: Lang) -> String {
+    i18n::text_in(lang, &msg!("prompts-first-name"))
 }
 
 fn copy_of(prompt: &str, folder: &PromptFolder) -> Option<String> {

@@ -21,7 +21,7 @@ pub(super) use rewind::{entries_from, plan_chats};
 pub use summary::{Progress, RunSummary};
 
 use self::timeline::Timeline;
-use super::{Handle, Pending, Runtime};
+use super::{Extension, Handle, Pending, Runtime};
 use crate::base::{Msg, MsgKind, ProjectId, RunId};
 use crate::journal::Entry;
 use crate::journal::run::RunRecord;
@@ -29,7 +29,6 @@ use crate::model::project::Project;
 use crate::msg;
 use crate::project::files::unwritable;
 use crate::store::Store;
-use crate::task_bridge::harness::{self, inherited};
 use crate::workflow::graph::Graph;
 
 /// How many entries are read at a time, so that a long run shows at once and fills in.
@@ -55,7 +54,7 @@ pub enum RunState {
     Failed,
     Finished,
     Stopped,
-    /// task-bridge left it open.
+    /// Only its folder tells of it, and says that it is open.
     Unfinished,
 }
 
@@ -123,14 +122,14 @@ impl Timeline {
 impl Handle {
     /// Every run, newest first. Run folders that `earlier` tells of are not read again.
     pub fn runs(&self, earlier: Arc<Vec<Listed>>) -> Pending<Arc<Vec<Listed>>> {
-        self.read_runs(move |store, home| {
+        self.read_runs(move |store, extension| {
             let stored = store.read(|reader| reader.all_runs())?;
             let mut runs: Vec<Listed> = stored.into_iter().map(Listed::stored).collect();
             let known: HashSet<RunId> = runs.iter().map(|run| run.record.id.clone()).collect();
             let settled = earlier.iter().filter(|run| !run.is_stored() && run.record.end.is_some());
             let settled: HashMap<&RunId, &Listed> = settled.map(|run| (&run.record.id, run)).collect();
-            for (id, folder) in harness::folders(home).filter(|(id, _)| !known.contains(id)) {
-                runs.extend(settled.get(&id).map(|&run| run.clone()).or_else(|| inherited::listed(&folder).ok()));
+            for (id, folder) in extension.run_folders()?.into_iter().filter(|(id, _)| !known.contains(id)) {
+                runs.extend(settled.get(&id).map(|&run| run.clone()).or_else(|| extension.listed_from(&folder).ok()));
             }
             runs.sort_by_key(|run| std::cmp::Reverse((run.record.created, run.record.first)));
             Ok(Arc::new(runs))
@@ -139,7 +138,7 @@ impl Handle {
 
     /// The start of a run's timeline.
     pub fn open_run(&self, run: RunId) -> Pending<Timeline> {
-        self.read_runs(move |store, home| open(store, home, &run))
+        self.read_runs(move |store, extension| open(store, extension, &run))
     }
 
     pub fn next_timeline_page(&self, timeline: &Timeline) -> Pending<TimelinePage> {
@@ -151,7 +150,7 @@ impl Handle {
 
     /// A run's timeline to its end.
     pub fn whole_run(&self, run: RunId) -> Pending<Timeline> {
-        self.read_runs(move |store, home| whole(store, open(store, home, &run)?))
+        self.read_runs(move |store, extension| whole(store, open(store, extension, &run)?))
     }
 
     /// Erases a run that has ended, with its checkpoints and its run folder. Its chats and the user's files stay.
@@ -161,29 +160,36 @@ impl Handle {
         self.task(|handle| async move {
             let mut gone = handle.beside_the_loop(|store, _| store.read(|reader| reader.all_runs())).await?;
             gone.retain(|run| run.id == id || run.parent.as_ref() == Some(&id));
-            let folder = handle.with(move |runtime| runtime.forget_run(&project, &id)).await?;
+            let stored = id.clone();
+            let folder = match handle.with(move |runtime| runtime.forget_run(&project, &stored)).await {
+                Err(error) if error.kind == MsgKind::UnknownProject => {
+                    Some(handle.read_runs(move |_, extension| extension.run_folder(&id)).await?)
+                }
+                forgotten => forgotten?,
+            };
             let released = match owner {
                 Some(owner) if !owner.is_empty() => handle.release_runs(owner, gone).await,
                 _ => Ok(()),
             };
             let erased = handle.erase_deleted().await;
-            if let Some(folder) = folder.filter(|folder| folder.exists()) {
-                let remove = move || std::fs::remove_dir_all(&folder).map_err(|cause| unwritable(&folder, cause));
+            if let Some(folder) = folder {
+                let remove = move || match std::fs::remove_dir_all(&folder) {
+                    Err(cause) if folder.exists() => Err(unwritable(&folder, cause)),
+                    _ => Ok(()),
+                };
                 handle.blocking(remove).await?;
             }
             erased.and(released)
         })
     }
 
-    /// Runs `work` beside the loop, with the store and task-bridge's data folder.
+    /// Runs `work` beside the loop, with the store and the keeper of the run folders.
     fn read_runs<T: Send + 'static>(
         &self,
-        work: impl FnOnce(&Store, &Path) -> Result<T, Msg> + Send + 'static,
+        work: impl FnOnce(&Store, &dyn Extension) -> Result<T, Msg> + Send + 'static,
     ) -> Pending<T> {
-        self.task(|handle| async move {
-            let (store, home) = handle.with(|runtime| Ok((runtime.store.clone(), runtime.bridge_home()?))).await?;
-            handle.blocking(move || work(&store, &home)).await
-        })
+        let extension = self.extension.clone();
+        self.beside_the_loop(move |store, _| work(&store, &*extension))
     }
 }
 
@@ -193,7 +199,7 @@ impl Runtime {
         let id = if project.is_empty() { ProjectId::from(&**run) } else { project.clone() };
         // Another process may have ended the run since the view was last brought up to date.
         self.reload_project(&id)?;
-        let Ok(view) = self.project(&id) else { return harness::folder_of(&self.bridge_home()?, run).map(Some) };
+        let view = self.project(&id)?;
         let works = view.state.handoffs.iter().any(|open| open.content.run.as_ref() == Some(run));
         if works || view.state.open_run().is_some_and(|open| open.id == *run) {
             return Err(msg!("runs-still-open").bad_input());
@@ -208,12 +214,12 @@ pub(crate) fn unknown(run: &str) -> Msg {
     msg!("runs-unknown", run = run).bad_input()
 }
 
-fn open(store: &Store, home: &Path, run: &RunId) -> Result<Timeline, Msg> {
+fn open(store: &Store, extension: &dyn Extension, run: &RunId) -> Result<Timeline, Msg> {
     let found = store.read(|reader| {
         let Some(record) = reader.run(run)? else { return Ok(None) };
         Ok(reader.project(&record.project)?.zip(reader.run_workflow(run)?))
     })?;
-    let Some((project, workflow)) = found else { return inherited::timeline(&harness::folder_of(home, run)?) };
+    let Some((project, workflow)) = found else { return extension.timeline_from(&extension.run_folder(run)?) };
     let first = timeline_page(store, &project, run, 0)?;
     let mut timeline = Timeline::new(Listed::default(), Arc::new(project), Arc::new(Graph::new(workflow)));
     timeline.extend(first);

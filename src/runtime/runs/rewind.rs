@@ -109,7 +109,8 @@ impl Handle {
             plan.project = view.project;
             backend.ready_for(plan.workflow.chats()).await?;
             if !plan.is_isolated() {
-                folder::prepare(&plan.project)?;
+                let project = plan.project.clone();
+                handle.blocking(move || folder::prepare(&project)).await?;
             }
             plan_chats(&*backend, &mut plan.workflow, &mut plan.point).await?;
             handle.start_rewound(plan).await
@@ -133,14 +134,13 @@ impl Handle {
             self.start_isolated_after(&source, launch).await?;
             return Ok((ProjectId::from(&*id), id));
         }
-        // Harness runs share their folder, so taking one's files back could take another's work with them.
-        let started = self.with(move |runtime| {
-            let run = runtime.copy_harness(&project, &launch.workflow, &delivered)?;
-            let ids = (run.project.clone(), run.id.clone());
-            launch.id = run.id.clone();
-            runtime.start_apart(run, launch).map(|()| ids)
-        });
-        started.await
+        // Runs with a run folder share the project's, so taking one's files back could take another's work with them.
+        let extension = self.extension.clone();
+        let workflow = launch.workflow.clone();
+        let run = self.blocking(move || extension.copy_run(&project, &workflow, &delivered)).await?;
+        let ids = (run.project.clone(), run.id.clone());
+        launch.id = run.id.clone();
+        self.with(move |runtime| runtime.start_apart(run, launch).map(|()| ids)).await
     }
 }
 

@@ -17,6 +17,7 @@ use crate::journal::Entry;
 use crate::model::inbox::{Cause, Decision};
 use crate::model::order::Order;
 use crate::runtime::{Handle, Service, read_text};
+use crate::task_bridge::Bridge;
 use crate::task_bridge::harness::metadata::{self, Metadata};
 use crate::task_bridge::harness::{self, Request};
 use crate::task_bridge::ledger::{self, Result};
@@ -148,7 +149,7 @@ fn folder(run: &str) -> Result<PathBuf> {
 }
 
 fn current(service: &Service, run: &str) -> Result<Metadata> {
-    Ok(service.handle.harness_metadata(run.trim().into(), folder(run)?).wait()?)
+    Ok(Bridge::of(&service.handle).harness_metadata(run.trim().into(), folder(run)?).wait()?)
 }
 
 /// The text that was typed, or that of the file.
@@ -172,13 +173,13 @@ fn start(args: Start) -> Result<ExitCode> {
         simulated: args.running.runner == Some(Runner::Capture),
     };
     let service = run::open()?;
-    let id = service.handle.create_harness(request).wait()?;
+    let id = Bridge::of(&service.handle).create_harness(request).wait()?;
     let run = Run { id, service };
     if args.no_run {
         print_json(&current(&run.service, &run.id)?);
         return Ok(ExitCode::SUCCESS);
     }
-    run.drive(true, |handle| handle.begin_harness(run.id.clone(), None).wait())
+    run.drive(true, |handle| Bridge::of(handle).begin_harness(run.id.clone(), None).wait())
 }
 
 /// A run that this program can drive.
@@ -191,12 +192,12 @@ impl Run {
     fn open(id: &str) -> Result<Self> {
         folder(id)?;
         let run = Self { id: id.trim().into(), service: run::open()? };
-        run.service.handle.harness(run.id.clone()).wait()?;
+        Bridge::of(&run.service.handle).harness(run.id.clone()).wait()?;
         Ok(run)
     }
 
     fn view(&self, running: &Running) -> Result<crate::runtime::ProjectView> {
-        let view = self.service.handle.harness(self.id.clone()).wait()?;
+        let view = Bridge::of(&self.service.handle).harness(self.id.clone()).wait()?;
         match running.runner {
             Some(runner) if (runner == Runner::Capture) != view.project.is_simulated() => {
                 Err(msg!("harness-other-runner").into())
@@ -237,7 +238,7 @@ impl Run {
         }
         self.drive(true, |handle| {
             if view.state.run.is_none() {
-                return handle.begin_harness(self.id.clone(), Some(running.max_steps)).wait();
+                return Bridge::of(handle).begin_harness(self.id.clone(), Some(running.max_steps)).wait();
             }
             handle.claim(self.id.clone()).wait()?;
             if !view.project.is_simulated() {
@@ -249,13 +250,13 @@ impl Run {
 
     fn cancel(&self, reason: String) -> Result<()> {
         let handle = &self.service.handle;
-        handle.cancel_harness(self.id.clone(), reason).wait()?;
+        Bridge::of(handle).cancel_harness(self.id.clone(), reason).wait()?;
         let ended = handle.view_when(|view| view.projects.get(&self.id).is_none_or(|run| run.state.is_idle()));
         let waited = handle.block_on(async { tokio::time::timeout(CANCEL_PATIENCE, ended).await });
         if waited.is_err() {
             warn(&msg!("cli-stop-unheard"));
         }
-        handle.refresh_harness(self.id.clone()).wait()?;
+        Bridge::of(handle).refresh_harness(self.id.clone()).wait()?;
         print_json(&outcome(&current(&self.service, &self.id)?));
         Ok(())
     }
@@ -271,7 +272,7 @@ impl Run {
         let show = |entry: &Entry| entry.event.msg().filter(|_| is_watched).iter().for_each(warn);
         let entries = handle.entries();
         let driven = set_going(handle).and_then(|()| follow(handle, &self.id, entries, show));
-        handle.refresh_harness(self.id.clone()).wait()?;
+        Bridge::of(handle).refresh_harness(self.id.clone()).wait()?;
         let metadata = current(&self.service, &self.id)?;
         let mut outcome = outcome(&metadata);
         let code = match driven {

@@ -17,6 +17,7 @@ use crate::base::Msg;
 use crate::cli::output::{parse, print_json, print_line, warn};
 use crate::cli::signal;
 use crate::runtime::Options;
+use crate::task_bridge::BridgeExtension;
 use crate::task_bridge::ledger::daemon::{self, Daemon};
 use crate::task_bridge::ledger::{self, Backfill, Config, Filter, Ledger, Post, Result};
 use crate::task_bridge::rules::{Stamp, State, Task};
@@ -44,7 +45,7 @@ fn run(Bridge { home, action }: Bridge) -> Result<ExitCode> {
             if host.is_some() || port.is_some() {
                 warn(&msg!("bridge-no-port"));
             }
-            let options = Options { ledger: Some((home, Config::from_environment()?)), ..Options::from_env() };
+            let options = Options::from_env(BridgeExtension::at(home, Config::from_environment()?));
             return Ok(ui::launch(options, ui::Opening { page: Some(ui::Page::Tasks), ..Default::default() }));
         }
         Action::CodexTeam => return Ok(codex_team::main(&[])),

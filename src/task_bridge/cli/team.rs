@@ -10,8 +10,9 @@ use crate::cli::output::{print_json, warn};
 use crate::model::project::WriteScope;
 use crate::runtime::{Options, Service};
 use crate::task_bridge::ledger::team::Setup;
-use crate::task_bridge::ledger::{Config, Member, Result};
+use crate::task_bridge::ledger::{Config, LedgerView, Member, Result};
 use crate::task_bridge::rules::{Refusal, team};
+use crate::task_bridge::{Bridge, BridgeExtension};
 use crate::{i18n, msg};
 
 #[derive(Args)]
@@ -49,14 +50,14 @@ fn word<T: serde::de::DeserializeOwned>(text: &str) -> serde_json::Result<T> {
 }
 
 fn start(home: &Path) -> Result<Service> {
-    let ledger = Some((home.to_owned(), Config::from_environment()?));
-    Ok(Service::start(Options { ledger, ..Options::from_env() })?)
+    let extension = BridgeExtension::at(home.to_owned(), Config::from_environment()?);
+    Ok(Service::start(Options::from_env(extension))?)
 }
 
 /// The Codex agents of the team, as `{name: {project, agent}}`.
 fn codex_agents(service: &Service) -> Map<String, Value> {
     let view = service.handle.view();
-    view.ledger.roster.codex.iter().map(|(name, member)| (name.clone(), json!(member))).collect()
+    LedgerView::of(&view).roster.codex.iter().map(|(name, member)| (name.clone(), json!(member))).collect()
 }
 
 pub fn set_up(home: &Path, args: TeamArgs) -> Result<()> {
@@ -69,7 +70,7 @@ pub fn set_up(home: &Path, args: TeamArgs) -> Result<()> {
     }
     let language = args.language.unwrap_or_else(i18n::system_language);
     let setup = Setup { language, workspaces: args.workspaces, bin: args.bin, replace: args.force };
-    let written = service.handle.set_up_team(setup, codex).wait()?;
+    let written = Bridge::of(&service.handle).set_up_team(setup, codex).wait()?;
     written.kept.iter().for_each(|path| warn(&msg!("ledger-file-kept", path = path)));
     let mut output = json!(written);
     output["codex"] = codex_agents(&service).into();
@@ -89,7 +90,7 @@ pub fn bind(home: &Path, args: BindArgs) -> Result<()> {
         member =
             Some(found.ok_or_else(|| Refusal::NotFound(msg!("ledger-no-such-agent", name = name, path = &folder)))?);
     }
-    service.handle.bind_worker(args.name, member).wait()?;
+    Bridge::of(&service.handle).bind_worker(args.name, member).wait()?;
     print_json(&json!({"codex": codex_agents(&service)}));
     Ok(())
 }

@@ -30,7 +30,7 @@ fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
 
-pub(crate) fn listed(folder: &Path) -> Result<Listed, Msg> {
+pub(in crate::task_bridge) fn listed(folder: &Path) -> Result<Listed, Msg> {
     Metadata::read(folder).map(|metadata| row(folder, &metadata))
 }
 
@@ -69,7 +69,7 @@ fn row(folder: &Path, metadata: &Metadata) -> Listed {
 }
 
 /// The run's events, retold as turns on the harness's graph.
-pub(crate) fn timeline(folder: &Path) -> Result<Timeline, Msg> {
+pub(in crate::task_bridge) fn timeline(folder: &Path) -> Result<Timeline, Msg> {
     let metadata = Metadata::read(folder)?;
     let run = row(folder, &metadata);
     let graph = Arc::new(Graph::new(templates::HARNESS.workflow(Lang::En)));

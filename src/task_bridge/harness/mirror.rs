@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::metadata::{self, EVENTS, METADATA, Metadata, QUESTION, STAGES};
-use crate::base::{Arg, Msg, MsgKind, ProjectId};
+use crate::base::{Arg, Msg, MsgKind};
 use crate::engine::state::{Phase, WorkState};
 use crate::i18n;
 use crate::journal::{Entry, Event};
@@ -16,35 +16,11 @@ use crate::model::inbox::{Cause, Decision, InboxItem};
 use crate::model::project::Project;
 use crate::project::files::{self, unwritable};
 use crate::prompt::action::{self, Envelope};
-use crate::runtime::Runtime;
 use crate::runtime::runs::timeline::{Timeline, Turn, TurnReason};
 use crate::runtime::runs::{Listed, admit};
 use crate::task_bridge::ledger;
 use crate::task_bridge::rules::Stamp;
 use crate::workflow::graph::Graph;
-
-impl Runtime {
-    /// After the last entry of each step that this process takes in a harness run.
-    pub(crate) fn mirror_on_entry(&mut self, id: &ProjectId, entry: &Entry) {
-        let view = self.view.projects.get(id).filter(|view| view.driven_here && view.project.run_folder().is_some());
-        if view.is_some_and(|view| view.last_seq == entry.seq) {
-            self.mirror(id).unwrap_or_else(|error| self.notice(error));
-        }
-    }
-
-    pub(super) fn mirror(&mut self, id: &ProjectId) -> Result<(), Msg> {
-        self.read_journal(id, Files::Write).map(drop)
-    }
-
-    /// How the run stands by its journal.
-    pub(super) fn read_journal(&mut self, id: &ProjectId, files: Files) -> Result<Metadata, Msg> {
-        let view = self.project(id)?;
-        let entries = self.store.read(|reader| reader.entries(id, 1..=view.last_seq))?;
-        let mut mirror = Mirror::new(view.project, files)?;
-        entries.into_iter().try_for_each(|entry| mirror.absorb(entry))?;
-        mirror.finish(&view.state)
-    }
-}
 
 /// What reading the journal does to the run folder.
 #[derive(Clone, Copy, PartialEq)]
@@ -53,18 +29,25 @@ pub(super) enum Files {
     Leave,
 }
 
-struct Mirror {
+pub(super) struct Mirror {
     files: Files,
     timeline: Timeline,
     metadata: Metadata,
     /// The lines of `events.jsonl`. Each names the entry that it tells of, and is never written anew.
-    events: Vec<Value>,
+    events: String,
+    /// How much of `events` has been written.
+    written_bytes: usize,
+    /// The number of the last entry that the file told of when it was read.
     told: u64,
     /// The number and time of the entry that is being read.
     entry: (u64, Stamp),
     answers: Vec<Value>,
     cancel_reason: String,
     timed_out: bool,
+}
+
+fn as_lines(values: &[Value]) -> String {
+    values.iter().map(|value| format!("{value}\n")).collect()
 }
 
 fn role(content: &HandoffContent) -> String {
@@ -78,7 +61,7 @@ fn created(id: &str) -> Stamp {
 }
 
 impl Mirror {
-    fn new(project: Arc<Project>, files: Files) -> Result<Self, Msg> {
+    pub(super) fn new(project: Arc<Project>, files: Files) -> Result<Self, Msg> {
         let run_home = project.files_folder();
         let created = created(&project.id);
         let events = metadata::events(&run_home);
@@ -97,9 +80,18 @@ impl Mirror {
         metadata.enter("created", None);
         let graph = Arc::new(Graph::new(project.workflow.clone()));
         let timeline = Timeline::new(Listed::default(), project, graph.clone());
-        let entry = (0, created);
-        let (answers, cancel_reason, timed_out) = Default::default();
-        let mut mirror = Self { files, timeline, metadata, events, told, entry, answers, cancel_reason, timed_out };
+        let mut mirror = Self {
+            files,
+            timeline,
+            metadata,
+            events: as_lines(&events),
+            written_bytes: 0,
+            told,
+            entry: (0, created),
+            answers: Vec::new(),
+            cancel_reason: String::new(),
+            timed_out: false,
+        };
         if mirror.events.is_empty() {
             mirror.add("run_created", json!({"repo_root": mirror.metadata.repo_root}));
             for agent in &graph.agents {
@@ -108,6 +100,22 @@ impl Mirror {
             }
         }
         Ok(mirror)
+    }
+
+    pub(super) fn last_seq(&self) -> u64 {
+        self.entry.0
+    }
+
+    /// False if another process, or an agent, has changed the events since this mirror wrote them.
+    pub(super) fn matches_folder(&self) -> bool {
+        let file = self.metadata.run_home.join(EVENTS).symlink_metadata();
+        file.is_ok_and(|file| file.len() == self.written_bytes as u64)
+    }
+
+    /// Takes in the entries that follow those it has had, and says how the run stands.
+    pub(super) fn catch_up(&mut self, entries: Vec<Entry>, state: &WorkState) -> Result<Metadata, Msg> {
+        entries.into_iter().try_for_each(|entry| self.absorb(entry))?;
+        self.write_standing(state)
     }
 
     fn is_new(&self) -> bool {
@@ -124,7 +132,7 @@ impl Mirror {
         let mut event = json!({"schema_version": 1, "at": self.entry.1, "type": kind});
         details.as_object().into_iter().flatten().for_each(|(key, value)| event[key] = value.clone());
         event["seq"] = self.entry.0.into();
-        self.events.push(event);
+        self.events += &as_lines(&[event]);
     }
 
     fn word(&self, msg: &Msg) -> String {
@@ -272,8 +280,9 @@ impl Mirror {
         })
     }
 
-    /// Takes in what the run waits for, and writes the files that change.
-    fn finish(mut self, state: &WorkState) -> Result<Metadata, Msg> {
+    /// Writes the files that say how the run stands. What it waits for holds only now, so the mirror does not keep that.
+    fn write_standing(&mut self, state: &WorkState) -> Result<Metadata, Msg> {
+        let mut metadata = self.metadata.clone();
         let inbox_items = || state.inbox_items.iter().filter(|inbox_item| inbox_item.in_run);
         let question = inbox_items().find_map(|inbox_item| match &inbox_item.cause {
             Cause::Ask { question } => Some((inbox_item, question)),
@@ -284,13 +293,13 @@ impl Mirror {
             let last = open.content.payload.parts.last().map(|part| &part.from);
             matches!((&open.phase, last, open.number), (Phase::Queued { .. }, Some(Source::Reply { .. }), 0))
         });
-        self.metadata.driven = state.is_running() && state.is_live();
+        metadata.driven = state.is_running() && state.is_live();
         if let Some((code, inbox_item)) =
             inbox_items().find_map(|inbox_item| Some((self.error_code(inbox_item)?, inbox_item)))
         {
-            self.metadata.fail(code, self.word(&inbox_item.reason()));
+            metadata.fail(code, self.word(&inbox_item.reason()));
         } else if inbox_items().next().is_some() && !is_answered {
-            self.metadata.enter("paused", Some("user"));
+            metadata.enter("paused", Some("user"));
         }
 
         if let Some((inbox_item, question)) = question {
@@ -303,13 +312,15 @@ impl Mirror {
         } else if self.files == Files::Write {
             std::fs::remove_file(self.metadata.run_home.join(QUESTION)).ok();
         }
-        for (name, lines) in [(EVENTS, &self.events), ("answers.jsonl", &self.answers)] {
-            if !lines.is_empty() {
-                self.write(name, &lines.iter().map(|line| format!("{line}\n")).collect::<String>())?;
-            }
+        if self.events.len() != self.written_bytes {
+            self.write(EVENTS, &self.events)?;
+            self.written_bytes = self.events.len();
         }
-        self.write_json(METADATA, &self.metadata)?;
-        Ok(self.metadata)
+        if !self.answers.is_empty() {
+            self.write("answers.jsonl", &as_lines(&self.answers))?;
+        }
+        self.write_json(METADATA, &metadata)?;
+        Ok(metadata)
     }
 
     fn write_json(&self, name: &str, value: &impl Serialize) -> Result<(), Msg> {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::post::fault;
-use super::roster::{Member, Roster};
+use super::roster::{Member, Roster, check_worker};
 use super::team::quoted;
 use super::{Ledger, Result};
 use crate::base::{HandoffId, Msg};
@@ -16,7 +16,7 @@ use crate::journal::Event;
 use crate::model::handoff::{HandoffContent, Purpose};
 use crate::model::order::Order;
 use crate::msg;
-use crate::runtime::{Entries, Handle, Options, Runtime, Service};
+use crate::runtime::{Entries, Handle, Host, Options, Service};
 use crate::store::{self, Store};
 use crate::task_bridge::rules::{Delivery, Phase, Stage};
 
@@ -49,10 +49,10 @@ impl Codex {
         Codex { options, store: None, runtime: None, service: None, handed_in: HashMap::new() }
     }
 
-    pub(super) fn within(runtime: &Runtime) -> Codex {
-        let store = Some(runtime.store.clone());
-        let handle = runtime.handle.clone();
-        Codex { store, runtime: Some((handle.clone(), handle.entries())), ..Codex::on_demand(runtime.options.clone()) }
+    pub(super) fn within(host: &Host) -> Codex {
+        let store = Some(host.store().clone());
+        let handle = host.handle().clone();
+        Codex { store, runtime: Some((handle.clone(), handle.entries())), ..Codex::on_demand(host.options().clone()) }
     }
 
     pub(super) fn roster(&mut self, home: &Path) -> Result<Roster> {
@@ -103,7 +103,7 @@ impl Codex {
         let content = text.map(|text| HandoffContent {
             id: id.as_str().into(),
             also_writable: vec![ledger.home().to_owned()],
-            ..HandoffContent::message(member.agent.clone(), Purpose::Ledger, text)
+            ..HandoffContent::message(member.agent.clone(), Purpose::Automatic, text)
         });
         if content.is_none() && delivery.stage == Stage::Waiting {
             return Ok(());
@@ -117,7 +117,7 @@ impl Codex {
         let progress = match self.handle() {
             // If the runtime does not answer, it is ending, and the delivery stays open for the next one.
             Ok(handle) => {
-                handle.with(move |runtime| runtime.follow_handoff(&member, &handoff, content, hand_in)).wait()?
+                handle.with_host(move |host| follow_handoff(host, &member, &handoff, content, hand_in)).wait()?
             }
             Err(cause) => Progress::Ended(Err(cause)),
         };
@@ -139,54 +139,54 @@ impl Codex {
     }
 }
 
-impl Runtime {
-    /// `handoff` is `None` once its tasks have changed, so that it is no longer worth a turn.
-    fn follow_handoff(
-        &mut self,
-        member: &Member,
-        id: &HandoffId,
-        content: Option<HandoffContent>,
-        hand_in: bool,
-    ) -> std::result::Result<Progress, Msg> {
-        let project = &member.project;
-        let withdrawn = || msg!("ledger-codex-withdrawn");
-        let Some(queued) = self.store.read(|reader| reader.content(id))? else {
-            let sent = match content {
-                Some(_) if !hand_in => Ok(()),
-                Some(content) => self.worker(member).and_then(|_| self.order(project, Order::Send(Box::new(content)))),
-                None => Err(withdrawn()),
-            };
-            return Ok(sent.map_or_else(|cause| Progress::Ended(Err(cause)), |()| Progress::Open { arrived: false }));
+/// `content` is `None` once its tasks have changed, so that it is no longer worth a turn.
+fn follow_handoff(
+    host: &mut Host,
+    member: &Member,
+    id: &HandoffId,
+    content: Option<HandoffContent>,
+    hand_in: bool,
+) -> std::result::Result<Progress, Msg> {
+    let project = &member.project;
+    let withdrawn = || msg!("ledger-codex-withdrawn");
+    let Some(queued) = host.store().read(|reader| reader.content(id))? else {
+        let sent = match content {
+            Some(_) if !hand_in => Ok(()),
+            Some(content) => {
+                check_worker(host, member).and_then(|()| host.order(project, Order::Send(Box::new(content))))
+            }
+            None => Err(withdrawn()),
         };
-        let mut arrived = false;
-        let mut closed_at = None;
-        let mut failure = None;
-        self.store.read(|reader| {
-            reader.visit_back(project, 0..=u64::MAX, &mut |entry| {
-                match entry.event {
-                    Event::Queued { content } if content.id == *id => return false,
-                    Event::Confirmed { handoff, .. } => arrived |= handoff == *id,
-                    Event::Closed { handoff, .. } if handoff == *id => closed_at = Some(entry.seq),
-                    // The engine says why just before it gives up.
-                    Event::Note { msg, problem: true } if closed_at == Some(entry.seq + 1) => failure = Some(msg),
-                    _ => {}
-                }
-                true
-            })
-        })?;
-        let seen = match (closed_at, self.project(project)) {
-            (None, Ok(seen)) => seen,
-            _ if arrived => return Ok(Progress::Ended(Ok(()))),
-            (_, seen) => return Ok(Progress::Ended(Err(failure.or(seen.err()).unwrap_or_else(withdrawn)))),
-        };
-        let waits = |handoff: &Handoff| handoff.content.id == *id && !handoff.is_under_way();
-        let order = if content.is_none() && !arrived && seen.state.handoffs.iter().any(waits) {
-            Order::Withdraw(id.clone())
-        } else if hand_in && !seen.driven_here {
-            Order::Send(Box::new((*queued).clone()))
-        } else {
-            return Ok(Progress::Open { arrived });
-        };
-        self.order(project, order).map(|()| Progress::Open { arrived })
-    }
+        return Ok(sent.map_or_else(|cause| Progress::Ended(Err(cause)), |()| Progress::Open { arrived: false }));
+    };
+    let mut arrived = false;
+    let mut closed_at = None;
+    let mut failure = None;
+    host.store().read(|reader| {
+        reader.visit_back(project, 0..=u64::MAX, &mut |entry| {
+            match entry.event {
+                Event::Queued { content } if content.id == *id => return false,
+                Event::Confirmed { handoff, .. } => arrived |= handoff == *id,
+                Event::Closed { handoff, .. } if handoff == *id => closed_at = Some(entry.seq),
+                // The engine says why just before it gives up.
+                Event::Note { msg, problem: true } if closed_at == Some(entry.seq + 1) => failure = Some(msg),
+                _ => {}
+            }
+            true
+        })
+    })?;
+    let seen = match (closed_at, host.project(project)) {
+        (None, Ok(seen)) => seen,
+        _ if arrived => return Ok(Progress::Ended(Ok(()))),
+        (_, seen) => return Ok(Progress::Ended(Err(failure.or(seen.err()).unwrap_or_else(withdrawn)))),
+    };
+    let waits = |handoff: &Handoff| handoff.content.id == *id && !handoff.is_under_way();
+    let order = if content.is_none() && !arrived && seen.state.handoffs.iter().any(waits) {
+        Order::Withdraw(id.clone())
+    } else if hand_in && !seen.driven_here {
+        Order::Send(Box::new((*queued).clone()))
+    } else {
+        return Ok(Progress::Open { arrived });
+    };
+    host.order(project, order).map(|()| Progress::Open { arrived })
 }

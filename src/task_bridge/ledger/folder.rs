@@ -69,7 +69,7 @@ pub(super) fn open_private(path: &Path) -> Result<File, Msg> {
 }
 
 /// Waits for the lock, which lasts until it is dropped or the process dies.
-pub(super) fn lock(path: &Path) -> Result<Locked, Msg> {
+pub(in crate::task_bridge) fn lock(path: &Path) -> Result<Locked, Msg> {
     let file = open_private(path)?;
     file.lock().map_err(|cause| unwritable(path, cause))?;
     Ok(Locked(file))

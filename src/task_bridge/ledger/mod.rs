@@ -15,10 +15,11 @@ mod window;
 use std::path::{Path, PathBuf};
 
 pub use commands::{Filter, Queue, Worker};
+pub(super) use folder::lock;
 pub use folder::{home, new_id, now};
 pub use post::{Backfill, Config, Post};
 pub use roster::{Member, Roster};
-pub(crate) use window::InWindow;
+pub(super) use window::InWindow;
 pub use window::LedgerView;
 
 use crate::base::Msg;

@@ -20,7 +20,7 @@ use crate::backend::capture;
 use crate::base::Msg;
 use crate::msg;
 use crate::project::files;
-use crate::runtime::Options;
+use crate::task_bridge;
 use crate::task_bridge::openclaw;
 use crate::task_bridge::rules::texts::Wording;
 use crate::task_bridge::rules::{
@@ -119,7 +119,7 @@ impl Ledger {
 
 impl Post {
     pub fn new(config: Config) -> Post {
-        Post::with(config, Codex::on_demand(Options::from_env()))
+        Post::with(config, Codex::on_demand(task_bridge::options()))
     }
 
     pub(super) fn with(config: Config, codex: Codex) -> Post {

@@ -5,18 +5,23 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Config, codex, folder};
+use super::{LedgerView, codex, folder};
 use crate::base::{AgentId, Msg, ProjectId, text};
 use crate::model::handoff::Purpose;
 use crate::model::order::Order;
 use crate::model::project::Project;
 use crate::msg;
-use crate::runtime::{Handle, Pending, Runtime, random_id};
+use crate::runtime::{Extension, Host, Pending, random_id};
+use crate::task_bridge::Bridge;
 use crate::task_bridge::rules::team;
 use crate::workflow::Agent;
+
+/// A roster's document is named so, and then by the ledger's folder.
+const DOCUMENT: &str = "ledger ";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Member {
@@ -35,8 +40,13 @@ pub struct Roster {
 }
 
 impl Roster {
+    /// `home` has its links followed.
     pub(super) fn document(home: &Path) -> String {
-        format!("ledger {}", dunce::canonicalize(home).as_deref().unwrap_or(home).display())
+        format!("{DOCUMENT}{}", home.display())
+    }
+
+    pub(in crate::task_bridge) fn is_document(name: &str) -> bool {
+        name.starts_with(DOCUMENT)
     }
 
     pub fn member(&self, name: &str) -> Option<&Member> {
@@ -49,44 +59,114 @@ impl Roster {
     }
 }
 
-impl Handle {
+impl Bridge {
     /// Lets a Codex agent do this name's work, or with `None` OpenClaw's agent of that name.
     pub fn bind_worker(&self, name: String, member: Option<Member>) -> Pending<Roster> {
-        self.with(move |runtime| {
+        self.task(|bridge| async move {
             if name.trim().is_empty() {
                 return Err(msg!("ledger-name-empty"));
             }
-            member.as_ref().map(|member| runtime.worker(member)).transpose()?;
-            runtime.update_roster(|roster| roster.bind(&name, member))
+            let home = bridge.prepared_home().await?;
+            let inside = bridge.clone();
+            let bound = bridge.handle.with_host(move |host| {
+                member.as_ref().map(|member| check_worker(host, member)).transpose()?;
+                inside.update_roster(host, home, |roster| roster.bind(&name, member))
+            });
+            bound.await
         })
     }
 
     /// Gives the project an agent for each of these roles of the five-role team, unless it has one of that name, and
     /// binds the roles to them. Their chats are made with their first messages.
-    pub fn add_codex_team(&self, project: ProjectId, roles: Vec<String>) -> Pending<Roster> {
-        self.with(move |runtime| {
-            let (home, config) = runtime.ledger_place()?;
-            let command = codex::command(&config.program, &folder::prepare(&home)?);
-            let members = runtime.update_project(&project, |project| {
-                let mut members = Vec::new();
-                for (role, prompt) in
-                    team::roles(project.lang).into_iter().filter(|(role, _)| roles.iter().any(|r| r == role))
-                {
-                    let agent = project.workflow.agent_named(role).cloned().unwrap_or_else(|| {
-                        let prompt = format!("{prompt}\n{}\n", team::command_line(project.lang, &command));
-                        let agent = Agent { id: random_id().into(), prompt, ..Agent::named(role) };
-                        project.workflow.agents.push(agent.clone());
-                        agent
-                    });
-                    can_work(&agent, project)?;
-                    members.push((role, Member { project: project.id.clone(), agent: agent.id }));
-                }
-                Ok(members)
-            })?;
-            runtime
-                .update_roster(|roster| members.into_iter().for_each(|(role, member)| roster.bind(role, Some(member))))
-        })
+    pub(super) async fn add_codex_team(&self, project: ProjectId, roles: Vec<String>) -> Result<Roster, Msg> {
+        let home = self.prepared_home().await?;
+        let command = codex::command(&self.state.config()?.program, &home);
+        let inside = self.clone();
+        let bound = self.handle.with_host(move |host| {
+            let members = host.update_project(&project, |project| add_agents(project, &roles, &command))?;
+            inside.update_roster(host, home, |roster| {
+                members.into_iter().for_each(|(role, member)| roster.bind(role, Some(member)));
+            })
+        });
+        bound.await
     }
+
+    /// The ledger's folder, which need not exist, with links followed. It blocks.
+    pub(super) fn resolved_home(&self) -> Result<PathBuf, Msg> {
+        let home = self.state.data_folder()?;
+        Ok(dunce::canonicalize(&home).unwrap_or(home))
+    }
+
+    /// The same, once it has been made.
+    pub(super) fn prepared_home(&self) -> Pending<PathBuf> {
+        let home = self.state.data_folder();
+        self.handle.blocking(move || folder::prepare(&home?))
+    }
+
+    pub(in crate::task_bridge) fn reload_roster(&self) {
+        self.task(|bridge| async move {
+            let inside = bridge.clone();
+            let home = bridge.handle.blocking(move || inside.resolved_home()).await?;
+            let inside = bridge.clone();
+            bridge.handle.with_host(move |host| inside.load_roster(host, home)).await
+        });
+    }
+
+    pub(super) fn load_roster(&self, host: &mut Host, home: PathBuf) -> Result<Roster, Msg> {
+        let roster: Roster = host.store().document(&Roster::document(&home))?;
+        self.state.in_window().home = Some(home);
+        if roster != *LedgerView::of(host.view()).roster {
+            LedgerView::change(host, |shown| shown.roster = Arc::new(roster.clone()));
+        }
+        Ok(roster)
+    }
+
+    pub(super) fn update_roster(
+        &self,
+        host: &mut Host,
+        home: PathBuf,
+        change: impl FnOnce(&mut Roster),
+    ) -> Result<Roster, Msg> {
+        host.store().update_document(&Roster::document(&home), change)?;
+        self.load_roster(host, home)
+    }
+
+    /// Lets a member of the team use the ledger in the turns that the user starts, so that a leader can be asked for
+    /// work in its own chat.
+    pub(in crate::task_bridge) fn give_ledger_access(&self, host: &Host, project: &ProjectId, order: &mut Order) {
+        let Order::Send(content) = order else { return };
+        let mut members = LedgerView::of(host.view()).roster.codex.values();
+        let is_member = members.any(|member| member.project == *project && member.agent == content.agent);
+        if is_member && content.purpose == Purpose::Direct {
+            content.also_writable.extend(self.state.in_window().home.clone());
+            // If the user has deleted the folder, the agent could not make it again from inside its sandbox.
+            drop(self.prepared_home());
+        }
+    }
+}
+
+fn add_agents(project: &mut Project, roles: &[String], command: &str) -> Result<Vec<(&'static str, Member)>, Msg> {
+    let mut members = Vec::new();
+    for (role, prompt) in team::roles(project.lang) {
+        if !roles.iter().any(|wanted| wanted == role) {
+            continue;
+        }
+        let agent = project.workflow.agent_named(role).cloned().unwrap_or_else(|| {
+            let prompt = format!("{prompt}\n{}\n", team::command_line(project.lang, command));
+            let agent = Agent { id: random_id().into(), prompt, ..Agent::named(role) };
+            project.workflow.agents.push(agent.clone());
+            agent
+        });
+        can_work(&agent, project)?;
+        members.push((role, Member { project: project.id.clone(), agent: agent.id }));
+    }
+    Ok(members)
+}
+
+/// Fails unless the member exists and can write back.
+pub(super) fn check_worker(host: &mut Host, member: &Member) -> Result<(), Msg> {
+    let project = host.project(&member.project)?.project;
+    can_work(project.workflow.agent(&member.agent).ok_or_else(|| msg!("ledger-codex-gone"))?, &project)
 }
 
 fn can_work(agent: &Agent, project: &Project) -> Result<(), Msg> {
@@ -100,46 +180,5 @@ fn can_work(agent: &Agent, project: &Project) -> Result<(), Msg> {
         Err(msg!("backend-cannot", backend = backend.name))
     } else {
         Ok(())
-    }
-}
-
-impl Runtime {
-    pub(super) fn ledger_place(&self) -> Result<(PathBuf, Config), Msg> {
-        self.options.ledger.clone().map_or_else(|| Ok((folder::home()?, Config::from_environment()?)), Ok)
-    }
-
-    pub(super) fn roster(&self) -> Result<Roster, Msg> {
-        self.store.document(&Roster::document(&self.ledger_place()?.0))
-    }
-
-    pub(super) fn update_roster(&mut self, change: impl FnOnce(&mut Roster)) -> Result<Roster, Msg> {
-        let home = folder::prepare(&self.ledger_place()?.0)?;
-        let roster = self.store.update_document(&Roster::document(&home), change)?;
-        self.view_mut().ledger.roster = roster.clone().into();
-        Ok(roster)
-    }
-
-    /// Fails unless the member exists and can write back.
-    pub(super) fn worker(&mut self, member: &Member) -> Result<(), Msg> {
-        let project = self.project(&member.project)?.project;
-        can_work(project.workflow.agent(&member.agent).ok_or_else(|| msg!("ledger-codex-gone"))?, &project)
-    }
-
-    /// Lets a member of the team use the ledger in the turns that the user starts, so that a leader can be asked for
-    /// work in its own chat.
-    pub(crate) fn with_ledger_access(&self, project: &ProjectId, mut order: Order) -> Order {
-        if let Order::Send(character) = &mut order
-            && character.purpose == Purpose::Direct
-            && self
-                .view
-                .ledger
-                .roster
-                .codex
-                .values()
-                .any(|member| member.project == *project && member.agent == character.agent)
-        {
-            character.also_writable.extend(self.ledger_place().and_then(|(home, _)| folder::prepare(&home)));
-        }
-        order
     }
 }

@@ -1,7 +1,8 @@
 //! The ledger inside the window: the live snapshot, the user's changes, and the daemon.
 
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use super::codex::Codex;
 use super::daemon::{Daemon, Seat};
@@ -9,7 +10,8 @@ use super::snapshot::{Focus, Lens, Snapshot};
 use super::team::{Setup, Written};
 use super::{Ledger, Post, Roster, guarded};
 use crate::base::{Msg, ProjectId};
-use crate::runtime::{Handle, Pending, Runtime};
+use crate::runtime::{Extension, Host, Pending, View};
+use crate::task_bridge::Bridge;
 use crate::task_bridge::rules::{Rules, team};
 
 #[derive(Clone, Default)]
@@ -21,8 +23,23 @@ pub struct LedgerView {
     pub serving: bool,
 }
 
+impl LedgerView {
+    pub fn of(view: &View) -> &LedgerView {
+        static NOTHING_YET: LazyLock<LedgerView> = LazyLock::new(LedgerView::default);
+        view.extension.as_ref().and_then(|part| part.downcast_ref()).unwrap_or(&NOTHING_YET)
+    }
+
+    pub(super) fn change(host: &mut Host, change: impl FnOnce(&mut LedgerView)) {
+        let mut shown = Self::of(host.view()).clone();
+        change(&mut shown);
+        host.show(Arc::new(shown));
+    }
+}
+
 #[derive(Default)]
-pub(crate) struct InWindow {
+pub(in crate::task_bridge) struct InWindow {
+    /// The ledger's folder with links followed, as it was when the roster was read.
+    pub(super) home: Option<PathBuf>,
     /// Set while the tasks view is shown. Nothing is read at other times.
     watched: Option<(Focus, Arc<Mutex<Lens>>)>,
     looking: bool,
@@ -41,21 +58,19 @@ impl Drop for Serving {
     }
 }
 
-impl Handle {
+impl Bridge {
     /// Keeps the view's snapshot up to date, or with `None` stops doing so.
     pub fn watch_ledger(&self, focus: Option<Focus>) {
-        self.post(move |runtime| {
-            let lens = runtime.ledger.watched.take().map(|(_, lens)| lens);
-            let Some(focus) = focus else { return };
-            match runtime.ledger_place() {
-                Ok((home, config)) => {
-                    let lens = lens.unwrap_or_else(|| Arc::new(Mutex::new(Lens::new(home, config.capture))));
-                    runtime.ledger.watched = Some((focus, lens));
-                    runtime.look_at_ledger();
-                }
-                Err(error) => runtime.view_mut().ledger.snapshot = Some(Err(error)),
+        let lens = self.state.in_window().watched.take().map(|(_, lens)| lens);
+        let Some(focus) = focus else { return };
+        match self.state.data_folder().and_then(|home| Ok((home, self.state.config()?))) {
+            Ok((home, config)) => {
+                let lens = lens.unwrap_or_else(|| Arc::new(Mutex::new(Lens::new(home, config.capture))));
+                self.state.in_window().watched = Some((focus, lens));
+                self.look_at_ledger();
             }
-        });
+            Err(error) => drop(self.show_snapshot(Some(Err(error)))),
+        }
     }
 
     /// Runs a command on the ledger, which is made or imported if need be.
@@ -63,90 +78,102 @@ impl Handle {
         &self,
         command: impl FnOnce(&mut Ledger) -> super::Result<T> + Send + 'static,
     ) -> Pending<T> {
-        self.task(|handle| async move {
-            let (home, _) = handle.with(|runtime| runtime.ledger_place()).await?;
+        self.task(|bridge| async move {
+            let home = bridge.state.data_folder()?;
             let run = move || {
                 let mut ledger = Ledger::open(&home)?;
                 Ok((guarded(&home, || command(&mut ledger))?, ledger.warnings))
             };
-            let (outcome, warnings) = handle.blocking(run).await?;
-            handle.post(|runtime| {
-                warnings.into_iter().take(3).for_each(|warning| runtime.notice(warning));
-                runtime.look_at_ledger();
-            });
+            let (outcome, warnings) = bridge.handle.blocking(run).await?;
+            warnings.into_iter().take(3).for_each(|warning| bridge.handle.notice(warning));
+            bridge.look_at_ledger();
             Ok(outcome)
         })
     }
 
     /// Starts or stops the daemon in this process. The next window does the same.
     pub fn serve_ledger(&self, on: bool) -> Pending<()> {
-        self.task(move |handle| async move {
+        self.task(move |bridge| async move {
             let mut serving = None;
             if on {
-                let post =
-                    handle.with(|runtime| Ok(Post::with(runtime.ledger_place()?.1, Codex::within(runtime)))).await?;
+                let config = bridge.state.config()?;
+                let post = bridge.handle.with_host(|host| Ok(Post::with(config, Codex::within(host)))).await?;
                 let start = |ledger: &mut Ledger| Daemon::start(Ledger::open(ledger.home())?, post, Rules::USUAL);
-                let (mut daemon, seat) = handle.in_ledger(start).await?;
+                let (mut daemon, seat) = bridge.in_ledger(start).await?;
                 let stop = Arc::new(AtomicBool::new(false));
                 serving = Some(Serving { stop: stop.clone(), _seat: seat });
                 std::thread::spawn(move || daemon.run(0, &|| stop.load(Ordering::Relaxed), |_| {}));
             }
-            let switch = move |runtime: &mut Runtime| {
-                runtime.ledger.daemon = serving;
-                runtime.view_mut().ledger.serving = on;
-                runtime.look_at_ledger();
-                runtime.update_roster(|roster| roster.serve = on).map(drop)
+            let home = bridge.prepared_home().await?;
+            let inside = bridge.clone();
+            let switch = move |host: &mut Host| {
+                inside.state.in_window().daemon = serving;
+                LedgerView::change(host, |shown| shown.serving = on);
+                inside.look_at_ledger();
+                inside.update_roster(host, home, |roster| roster.serve = on).map(drop)
             };
-            handle.with(switch).await
+            bridge.handle.with_host(switch).await
         })
     }
 
     /// Sets up the five-role team: the roles in `codex` as agents of that project, the others for OpenClaw.
     pub fn set_up_team(&self, setup: Setup, codex: Option<(ProjectId, Vec<String>)>) -> Pending<Written> {
-        self.task(|handle| async move {
+        self.task(|bridge| async move {
             let in_codex = codex.as_ref().map(|(_, roles)| roles.clone()).unwrap_or_default();
             if let Some((project, roles)) = codex {
-                handle.add_codex_team(project, roles).await?;
+                bridge.add_codex_team(project, roles).await?;
             }
             for role in team::ROLES.into_iter().filter(|role| !in_codex.iter().any(|name| name == role)) {
-                handle.bind_worker(role.to_owned(), None).await?;
+                bridge.bind_worker(role.to_owned(), None).await?;
             }
-            let (_, config) = handle.with(|runtime| runtime.ledger_place()).await?;
+            let config = bridge.state.config()?;
             let write = move |ledger: &mut Ledger| {
                 ledger.set_language(setup.language)?;
                 Ok(setup.write(&config.program, &in_codex)?)
             };
-            handle.in_ledger(write).await
+            bridge.in_ledger(write).await
         })
     }
-}
 
-impl Runtime {
     /// Takes in the roster, and as the window opens starts the daemon if it ran in the last one.
-    pub(crate) fn load_roster(&mut self, opening: bool) {
-        let Ok(roster) = self.roster() else { return };
-        if opening && roster.serve && self.options.window.is_some() {
-            drop(self.handle.serve_ledger(true));
-        }
-        if roster != *self.view.ledger.roster {
-            self.view_mut().ledger.roster = Arc::new(roster);
+    pub(in crate::task_bridge) fn begin_ledger(&self, host: &mut Host) {
+        let roster = self.resolved_home().and_then(|home| self.load_roster(host, home));
+        if roster.is_ok_and(|roster| roster.serve) && host.options().window.is_some() {
+            drop(self.serve_ledger(true));
         }
     }
 
-    pub(crate) fn look_at_ledger(&mut self) {
-        let Some((focus, lens)) = self.ledger.watched.clone().filter(|_| !self.ledger.looking) else { return };
-        self.ledger.looking = true;
-        let looked_at = focus.clone();
-        let look = move || lens.lock().unwrap_or_else(PoisonError::into_inner).look(&focus);
-        self.handle.then(self.handle.tokio.spawn_blocking(look), move |runtime, seen| {
-            runtime.ledger.looking = false;
-            let seen = seen.ok().map(|seen| seen.map(Arc::new).map_err(Msg::from));
-            if seen != runtime.view.ledger.snapshot {
-                runtime.view_mut().ledger.snapshot = seen;
+    /// Begins a look if the tasks view is shown and none is under way.
+    pub(in crate::task_bridge) fn look_at_ledger(&self) {
+        let mut in_window = self.state.in_window();
+        let Some((focus, lens)) = in_window.watched.clone().filter(|_| !in_window.looking) else { return };
+        in_window.looking = true;
+        drop(in_window);
+        self.task(|bridge| async move {
+            let looked_at = focus.clone();
+            let look = move || Ok(lens.lock().unwrap_or_else(PoisonError::into_inner).look(&focus));
+            let seen = bridge.handle.blocking(look).await.ok();
+            bridge.show_snapshot(seen.map(|seen| seen.map(Arc::new).map_err(Msg::from))).await.ok();
+            if bridge.end_look(&looked_at) {
+                bridge.look_at_ledger();
             }
-            if runtime.ledger.watched.as_ref().is_some_and(|(focus, _)| *focus != looked_at) {
-                runtime.look_at_ledger();
-            }
+            Ok(())
         });
+    }
+
+    /// Says whether the user has turned to something else meanwhile.
+    fn end_look(&self, looked_at: &Focus) -> bool {
+        let mut in_window = self.state.in_window();
+        in_window.looking = false;
+        in_window.watched.as_ref().is_some_and(|(focus, _)| focus != looked_at)
+    }
+
+    fn show_snapshot(&self, seen: Option<Result<Arc<Snapshot>, Msg>>) -> Pending<()> {
+        self.handle.with_host(move |host| {
+            if seen != LedgerView::of(host.view()).snapshot {
+                LedgerView::change(host, |shown| shown.snapshot = seen);
+            }
+            Ok(())
+        })
     }
 }

@@ -2,12 +2,13 @@
 
 use super::{LEADER, WORKERS};
 use crate::base::Lang;
+use crate::{i18n, msg};
 
 pub const ROLES: [&str; 5] = [LEADER, WORKERS[0], WORKERS[1], WORKERS[2], WORKERS[3]];
 
 /// Tells an agent how to call this program.
 pub fn command_line(language: Lang, command: &str) -> String {
-    format!("{}: {command}", language.pick("The ledger's command is", "Der Befehl des Aufgabenbuchs lautet"))
+    i18n::text_in(language, &msg!("model-ledger-command", command = command))
 }
 
 macro_rules! prompt {

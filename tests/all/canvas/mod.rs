@@ -12,7 +12,7 @@ use std::ops::{Deref, DerefMut};
 
 use codex_orchestrator::base::ProjectId;
 use codex_orchestrator::runtime::Options;
-use codex_orchestrator::task_bridge::ledger;
+use codex_orchestrator::task_bridge::{BridgeExtension, ledger};
 use codex_orchestrator::ui::Page;
 use codex_orchestrator::workflow::patch::Patch;
 use codex_orchestrator::workflow::{Workflow, arrange};
@@ -46,10 +46,10 @@ impl Board {
         let folder = tempfile::tempdir().unwrap();
         let (home, project) = (folder.path().join("data"), folder.path().join("Shop"));
         std::fs::create_dir(&project).unwrap();
-        let ledger = Some((folder.path().join("bridge"), ledger::Config::from_environment().unwrap()));
+        let extension = BridgeExtension::at(folder.path().join("bridge"), ledger::Config::from_environment().unwrap());
         let options = Options {
             home,
-            ledger,
+            extension,
             codex_program: Some(folder.path().join("no-codex")),
             codex_env: Vec::new(),
             window: None,

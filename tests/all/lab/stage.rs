@@ -7,7 +7,7 @@ use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
 
 use codex_orchestrator::runtime::{Options, Service};
-use codex_orchestrator::task_bridge::ledger;
+use codex_orchestrator::task_bridge::{BridgeExtension, ledger};
 use serde_json::Value;
 use tempfile::{NamedTempFile, TempDir};
 
@@ -109,7 +109,7 @@ impl Stage {
             codex_program: self.env.iter().rfind(|(name, _)| name == "CODEX_BIN").map(|(_, path)| path.into()),
             codex_env: self.env.clone(),
             window: None,
-            ledger: Some((self.dir.join("bridge"), post)),
+            extension: BridgeExtension::at(self.dir.join("bridge"), post),
         }
     }
 

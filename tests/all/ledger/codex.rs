@@ -5,6 +5,8 @@ use std::fs;
 use codex_orchestrator::model::handoff::{HandoffContent, Purpose};
 use codex_orchestrator::model::order::Order;
 use codex_orchestrator::runtime::Options;
+use codex_orchestrator::task_bridge::BridgeExtension;
+use codex_orchestrator::task_bridge::ledger::LedgerView;
 use codex_orchestrator::ui::Page;
 use serde_json::json;
 
@@ -125,8 +127,8 @@ fn a_team_made_in_the_window_is_led_from_the_leaders_chat() {
         }
     });
     let bridge = Bridge::on(&stage);
-    let ledger = Some((bridge.home(), bridge.config(false)));
-    let mut window = Window::open(Options { ledger, ..stage.options() });
+    let extension = BridgeExtension::at(bridge.home(), bridge.config(false));
+    let mut window = Window::open(Options { extension, ..stage.options() });
     let project = window.handle.open_project(stage.project.clone(), None).wait().unwrap().unwrap();
     window.settle();
     window.nav().page = Page::Tasks;
@@ -136,7 +138,7 @@ fn a_team_made_in_the_window_is_led_from_the_leaders_chat() {
     window.click("Close");
     window.click("Dispatch");
 
-    let leader = window.handle.view().ledger.roster.member("team-leader").unwrap().agent.clone();
+    let leader = LedgerView::of(&window.handle.view()).roster.member("team-leader").unwrap().agent.clone();
     let request = HandoffContent::message(leader, Purpose::Direct, "Build a cart.");
     window.handle.order(project, Order::Send(Box::new(request))).wait().unwrap();
     stage.await_requests(5);

@@ -3,7 +3,8 @@
 use std::fs;
 
 use codex_orchestrator::runtime::Options;
-use codex_orchestrator::task_bridge::ledger::Config;
+use codex_orchestrator::task_bridge::BridgeExtension;
+use codex_orchestrator::task_bridge::ledger::{Config, LedgerView};
 use codex_orchestrator::ui::Page;
 use egui::{Key, Modifiers};
 
@@ -19,9 +20,9 @@ impl Bridge {
     }
 
     pub fn window(&self) -> Window {
-        let (ledger, codex_program) = (Some((self.home(), self.config(true))), Some(self.path("no-codex")));
-        let mut window =
-            Window::open(Options { home: self.path("data"), codex_program, ledger, ..Options::from_env() });
+        let options = Options::from_env(BridgeExtension::at(self.home(), self.config(true)));
+        let codex_program = Some(self.path("no-codex"));
+        let mut window = Window::open(Options { home: self.path("data"), codex_program, ..options });
         window.nav().page = Page::Tasks;
         window
     }
@@ -72,7 +73,7 @@ fn tasks_are_created_edited_dispatched_and_retried() {
     let mut window = bridge.window();
     window.wait_for("Dispatching tasks");
     window.click("Dispatch");
-    window.until(|view| !view.ledger.serving);
+    window.until(|view| !LedgerView::of(view).serving);
     bridge.round();
 }
 

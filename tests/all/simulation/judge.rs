@@ -130,7 +130,7 @@ impl Judge {
     pub fn restarted(&mut self, codex: &Codex, was_live: bool) {
         self.driver_ends(codex);
         let open = self.files.values_mut().filter(|file| file.content.run.is_none() && !file.closed);
-        open.for_each(|file| file.unasked = file.content.purpose != Purpose::Ledger);
+        open.for_each(|file| file.unasked = file.content.purpose != Purpose::Automatic);
         self.run.iter_mut().for_each(|run| run.unasked = was_live || self.inbox_items.iter().any(InboxItem::pauses));
     }
 

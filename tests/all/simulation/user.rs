@@ -21,7 +21,7 @@ pub fn start(chance: &mut Chance, project: &Project) -> Order {
 
 /// Any order, whether or not it makes sense now.
 pub fn meddle(chance: &mut Chance, project: &Project, state: &WorkState) -> Order {
-    use Purpose::{Compact, Direct, Ledger, Paste, Plan};
+    use Purpose::{Automatic, Compact, Direct, Paste, Plan};
     let agent = chance.rng.choice(&project.workflow.agents).expect("a team has agents").id.clone();
     match chance.rng.u8(..18) {
         0 => start(chance, project),
@@ -38,7 +38,7 @@ pub fn meddle(chance: &mut Chance, project: &Project, state: &WorkState) -> Orde
         8 | 9 if !state.inbox_items.is_empty() => decide(chance, state),
         10 | 11 => Order::Steer(Box::new(HandoffContent::message(agent, Direct, "A hint from the user."))),
         _ => {
-            let purpose = chance.pick(&[Direct, Direct, Direct, Paste, Ledger, Compact, Plan]);
+            let purpose = chance.pick(&[Direct, Direct, Direct, Paste, Automatic, Compact, Plan]);
             Order::Send(Box::new(HandoffContent::message(agent, purpose, "A word from the user.")))
         }
     }

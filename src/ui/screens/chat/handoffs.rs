@@ -35,7 +35,7 @@ pub fn content(ui: &mut Ui, cx: &mut Cx, content: &Arc<HandoffContent>, sent: &s
         Purpose::Start => icon::PLAY,
         Purpose::Schedule => icon::CLOCK,
         Purpose::Handoff | Purpose::Paste => icon::ARROW_BEND_DOWN_RIGHT,
-        Purpose::Ledger => icon::KANBAN,
+        Purpose::Automatic => icon::KANBAN,
         Purpose::Prompt
         | Purpose::Compact
         | Purpose::Monitor

@@ -83,7 +83,7 @@ fn waiting(ui: &mut Ui, cx: &Cx, member: ProjectAgent, handoff: &Handoff) -> Opt
     };
     let state = if is_unheard(member, handoff) { State::Failed } else { State::Queued };
     Row::new(title).mark(state).detail(word).sense(Sense::hover()).show_with(ui, |ui| {
-        if content.run.is_some() || content.purpose == Purpose::Ledger || handoff.is_under_way() {
+        if content.run.is_some() || content.purpose == Purpose::Automatic || handoff.is_under_way() {
             return;
         }
         let withdraw = || member.order(cx, Order::Withdraw(content.id.clone()));

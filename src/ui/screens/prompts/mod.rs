@@ -129,7 +129,7 @@ impl Prompts {
     }
 
     fn ask_name(&mut self, subject: Subject) {
-        let name = subject.prompt_files.folder.free_name(first_name(subject.known.project.lang));
+        let name = subject.prompt_files.folder.free_name(&first_name(subject.known.project.lang));
         self.asking = Some((subject.place(""), Question::Name { name, job: Job::default() }));
     }
 

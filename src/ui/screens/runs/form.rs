@@ -7,6 +7,7 @@ use egui::Context;
 use crate::base::ProjectId;
 use crate::base::text::unquoted;
 use crate::t;
+use crate::task_bridge::Bridge;
 use crate::task_bridge::harness::{Request, TURNS};
 use crate::ui::theme::icon;
 use crate::ui::widgets::*;
@@ -69,7 +70,7 @@ impl Form {
         if answer == Answer::Confirmed {
             // Windows copies a path with quotation marks around it.
             let repository = PathBuf::from(unquoted(&self.repository));
-            self.starting.start(cx.handle.start_harness(Request { repository, ..self.request.clone() }));
+            self.starting.start(Bridge::of(cx.handle).start_harness(Request { repository, ..self.request.clone() }));
         }
         self.is_open = answer != Answer::Cancelled || self.starting.is_busy();
         None

@@ -17,6 +17,7 @@ use crate::model::files::ChangeState;
 use crate::model::order::Order;
 use crate::runtime::runs::timeline::Timeline;
 use crate::runtime::runs::{RunState, TimelinePage};
+use crate::task_bridge::Bridge;
 use crate::ui::screens::changes::Changes;
 use crate::ui::theme::{self, GAP, PAD, icon};
 use crate::ui::widgets::*;
@@ -169,7 +170,7 @@ impl RunView {
             && matches!(timeline.run.run_state, RunState::NotStarted | RunState::Failed);
         let order = match work_state(cx, timeline) {
             None if may_start && offer(t!("harness-start"), icon::PLAY) => {
-                return self.order.start(cx.handle.begin_harness(project, None));
+                return self.order.start(Bridge::of(cx.handle).begin_harness(project, None));
             }
             Some(_) if offer(t!("harness-stop"), icon::STOP) => Order::Stop { interrupt: true },
             Some(work_state)

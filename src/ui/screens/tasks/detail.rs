@@ -6,6 +6,8 @@ use super::forms::{Form, Forms};
 use super::{mark, run_state, when, worker_name};
 use crate::base::text;
 use crate::t;
+use crate::task_bridge::Bridge;
+use crate::task_bridge::ledger::LedgerView;
 use crate::task_bridge::ledger::snapshot::{Detail, TaskRow};
 use crate::task_bridge::rules::{Change, Event, State, Task};
 use crate::ui::theme::{self, GAP, icon};
@@ -30,8 +32,8 @@ pub(super) fn show(ui: &mut Ui, cx: &Cx, detail: &Detail, forms: &mut Forms) {
             {
                 Banner::warning(alert.to_string()).show(ui);
             }
-            let has_daemon = cx.view.ledger.snapshot.iter().flatten().any(|snapshot| snapshot.daemon.running);
-            if task.state == State::Queued && !cx.view.ledger.serving && !has_daemon {
+            let has_daemon = LedgerView::of(cx.view).snapshot.iter().flatten().any(|snapshot| snapshot.daemon.running);
+            if task.state == State::Queued && !LedgerView::of(cx.view).serving && !has_daemon {
                 Banner::info(t!("tasks-not-dispatching")).show(ui);
             }
             part(ui, t!("tasks-requirement"));
@@ -72,7 +74,7 @@ fn actions(ui: &mut Ui, cx: &Cx, task: &Task, row: &TaskRow, forms: &mut Forms) 
                 let id = task.id.clone();
                 let result = t!("tasks-ended-by-hand");
                 let end = move |task: &mut Task, now| task.set_state(state, &result, now);
-                cx.handle.in_ledger(move |ledger| ledger.change_task(Some(&job), &id, end));
+                Bridge::of(cx.handle).in_ledger(move |ledger| ledger.change_task(Some(&job), &id, end));
             }
         }
         if MenuItem::new(t!("delete")).icon(icon::TRASH).danger().enabled(task.can_be_deleted()).show(ui).clicked() {

@@ -4,6 +4,8 @@ use egui::{Context, Ui};
 
 use super::workers;
 use crate::base::text::same_name;
+use crate::task_bridge::Bridge;
+use crate::task_bridge::ledger::LedgerView;
 use crate::task_bridge::ledger::snapshot::Focus;
 use crate::task_bridge::ledger::team::{Setup, Written};
 use crate::task_bridge::ledger::{Ledger, Result};
@@ -138,12 +140,14 @@ impl Forms {
                     team::ROLES.iter().zip(in_codex).filter(|(_, codex)| **codex).map(|(role, _)| role.to_string());
                 let language = project.map_or_else(i18n::language, |project| project.lang);
                 let setup = Setup { language, workspaces: None, bin: None, replace: *replace };
-                self.setting_up
-                    .start(cx.handle.set_up_team(setup, project.map(|project| (project.id.clone(), roles.collect()))));
+                self.setting_up.start(
+                    Bridge::of(cx.handle)
+                        .set_up_team(setup, project.map(|project| (project.id.clone(), roles.collect()))),
+                );
             }
             (Answer::Confirmed, form) => {
                 let form = form.clone();
-                self.saving.start(cx.handle.in_ledger(|ledger| form.apply(ledger)));
+                self.saving.start(Bridge::of(cx.handle).in_ledger(|ledger| form.apply(ledger)));
             }
             (Answer::Cancelled, _) => *self = Forms::default(),
             _ => {}
@@ -155,7 +159,7 @@ impl Forms {
 /// Any name can be typed, and the known ones are in a menu.
 fn worker_field(ui: &mut Ui, cx: &Cx, agent: &mut String) {
     let known: Vec<String> =
-        cx.view.ledger.snapshot.iter().flatten().flat_map(|snapshot| workers::names(cx, snapshot)).collect();
+        LedgerView::of(cx.view).snapshot.iter().flatten().flat_map(|snapshot| workers::names(cx, snapshot)).collect();
     let is_known = known.iter().map(String::as_str).chain([LEADER, ""]).any(|name| same_name(name, agent));
     Field::new(t!("tasks-worker")).help(t!("tasks-worker-help")).show(ui, |ui| {
         let line = ui.horizontal(|ui| {

@@ -3,6 +3,7 @@
 use egui::{Label, Ui};
 
 use super::when;
+use crate::task_bridge::ledger::LedgerView;
 use crate::task_bridge::ledger::snapshot::Snapshot;
 use crate::task_bridge::rules::Stamp;
 use crate::ui::Cx;
@@ -11,7 +12,7 @@ use crate::{i18n, t};
 
 pub(super) fn show(ui: &mut Ui, cx: &Cx, snapshot: &Snapshot) {
     let daemon = &snapshot.daemon;
-    let (state, words) = match (cx.view.ledger.serving, daemon.running) {
+    let (state, words) = match (LedgerView::of(cx.view).serving, daemon.running) {
         (true, _) => (State::Done, t!("tasks-daemon-here")),
         (_, true) => (State::Done, t!("tasks-daemon-process", pid = daemon.pid.unwrap_or_default().to_string())),
         _ if daemon.pid_file_stale => (State::Failed, t!("tasks-daemon-died")),

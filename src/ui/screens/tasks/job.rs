@@ -8,6 +8,7 @@ use super::forms::Form;
 use super::{Tasks, bar, detail, padded, run_state, task_row, timeline, title, worker_name};
 use crate::base::text;
 use crate::t;
+use crate::task_bridge::Bridge;
 use crate::task_bridge::ledger::snapshot::{Contents, Focus, Snapshot};
 use crate::task_bridge::rules::{Job, State};
 use crate::ui::Cx;
@@ -99,7 +100,7 @@ impl Tasks {
                     .on_hover_text(t!("tasks-current-help"));
             } else if Button::bare(t!("tasks-make-current")).tooltip(t!("tasks-current-help")).show(ui).clicked() {
                 let id = job.id.clone();
-                cx.handle.in_ledger(move |ledger| ledger.use_job(&id));
+                Bridge::of(cx.handle).in_ledger(move |ledger| ledger.use_job(&id));
             }
         };
         let actions = |ui: &mut Ui| {

@@ -11,6 +11,8 @@ mod workers;
 use egui::{Context, CursorIcon, Frame, Label, Margin, Sense, Sides, Ui};
 
 use self::forms::{Form, Forms};
+use crate::task_bridge::Bridge;
+use crate::task_bridge::ledger::LedgerView;
 use crate::task_bridge::ledger::snapshot::{Focus, Snapshot, TaskRow};
 use crate::task_bridge::rules::{Stamp, State};
 use crate::ui::theme::{self, GAP, PAD, TAB_HEIGHT, icon};
@@ -40,7 +42,7 @@ pub struct Tasks {
 
 impl Tasks {
     pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
-        let snapshot = match &cx.view.ledger.snapshot {
+        let snapshot = match &LedgerView::of(cx.view).snapshot {
             None => return widgets::page(ui, "tasks", |ui| widgets::placeholder_rows(ui, 6)),
             Some(Err(error)) => {
                 return widgets::page(ui, "tasks", |ui| {
@@ -72,13 +74,13 @@ impl Tasks {
         let wanted = (cx.nav.page == Page::Tasks).then(|| self.focus.clone());
         if self.watched != wanted {
             self.watched = wanted.clone();
-            cx.handle.watch_ledger(wanted);
+            Bridge::of(cx.handle).watch_ledger(wanted);
         }
     }
 
     /// The daemon spends turns whatever page is open, so the status bar says that it runs.
     pub fn status(ui: &mut Ui, cx: &mut Cx) {
-        if cx.view.ledger.serving {
+        if LedgerView::of(cx.view).serving {
             ui.add_space(PAD);
             let label = Label::new(widgets::caption(t!("tasks-status-dispatching"))).sense(Sense::click());
             if ui.add(label).on_hover_cursor(CursorIcon::PointingHand).clicked() {
@@ -130,7 +132,7 @@ impl Tasks {
         let text = if running { t!("tasks-import-running") } else { t!("tasks-import-text", path = &snapshot.home) };
         let button = Button::filled(t!("tasks-import")).enabled(!running);
         if Empty::new(icon::TRAY_ARROW_DOWN, t!("tasks-import-title")).text(text).action(ui, button) {
-            cx.handle.in_ledger(|_| Ok(()));
+            Bridge::of(cx.handle).in_ledger(|_| Ok(()));
         }
     }
 
@@ -142,14 +144,14 @@ impl Tasks {
 }
 
 fn daemon_switch(ui: &mut Ui, cx: &Cx, snapshot: &Snapshot) {
-    let mut on = cx.view.ledger.serving;
+    let mut on = LedgerView::of(cx.view).serving;
     if snapshot.daemon.running && snapshot.daemon.pid != Some(std::process::id()) && !on {
         widgets::chip(ui, t!("tasks-daemon-elsewhere"), theme::tokens(ui).running);
     } else if widgets::switch(ui, &mut on, t!("tasks-dispatching"))
         .on_hover_text(t!("tasks-dispatching-help"))
         .changed()
     {
-        cx.handle.serve_ledger(on);
+        Bridge::of(cx.handle).serve_ledger(on);
     }
 }
 

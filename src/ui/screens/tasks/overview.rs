@@ -4,6 +4,7 @@ use egui::{Rect, RichText, Sense, Ui, vec2};
 
 use super::forms::Form;
 use super::{Tab, Tasks, mark, rows, task_row, title, when};
+use crate::task_bridge::Bridge;
 use crate::task_bridge::ledger::snapshot::{Focus, Snapshot, Tally, TaskRow};
 use crate::task_bridge::rules::State;
 use crate::ui::Cx;
@@ -81,7 +82,7 @@ impl Tasks {
                 let banner =
                     Banner::warning(causes.join("\n")).title(t!("tasks-skipped", count = contents.skipped.len()));
                 if banner.show_with(ui, |ui| Button::outlined(t!("tasks-read-again")).show(ui)).clicked() {
-                    cx.handle.in_ledger(|ledger| ledger.look_at_skipped());
+                    Bridge::of(cx.handle).in_ledger(|ledger| ledger.look_at_skipped());
                 }
             }
             self.alert_rows(ui, cx, &contents.alerts);
@@ -108,7 +109,7 @@ fn idle_warning(ui: &mut Ui, cx: &Cx, snapshot: &Snapshot) {
     if queued > 0 && !snapshot.daemon.running {
         let start = |ui: &mut Ui| Button::outlined(t!("tasks-start-daemon")).icon(icon::PLAY).show(ui);
         if Banner::info(t!("tasks-no-daemon", count = queued)).show_with(ui, start).clicked() {
-            cx.handle.serve_ledger(true);
+            Bridge::of(cx.handle).serve_ledger(true);
         }
         ui.add_space(GAP / 2.0);
     }

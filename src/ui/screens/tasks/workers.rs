@@ -6,6 +6,8 @@ use super::forms::Form;
 use super::{Tasks, rows, run_state, task_row};
 use crate::base::text;
 use crate::t;
+use crate::task_bridge::Bridge;
+use crate::task_bridge::ledger::LedgerView;
 use crate::task_bridge::ledger::Member;
 use crate::task_bridge::ledger::snapshot::{Snapshot, WorkerRow};
 use crate::task_bridge::rules::LEADER;
@@ -16,7 +18,9 @@ use crate::ui::{Cx, Page};
 /// The names that have tasks, and the Codex agents that have none yet.
 pub(super) fn names(cx: &Cx, snapshot: &Snapshot) -> Vec<String> {
     let mut names: Vec<String> = crate::task_bridge::rules::WORKERS.map(str::to_owned).into();
-    for name in snapshot.contents.workers.iter().map(|worker| &worker.agent).chain(cx.view.ledger.roster.codex.keys()) {
+    for name in
+        snapshot.contents.workers.iter().map(|worker| &worker.agent).chain(LedgerView::of(cx.view).roster.codex.keys())
+    {
         if name != LEADER && !names.iter().any(|known| text::same_name(known, name)) {
             names.push(name.clone());
         }
@@ -84,12 +88,12 @@ impl Tasks {
 
 fn add_agent(ui: &mut Ui, cx: &Cx) {
     let mut others = candidates(cx);
-    others.retain(|(_, member)| !cx.view.ledger.roster.codex.values().any(|bound| bound == member));
+    others.retain(|(_, member)| !LedgerView::of(cx.view).roster.codex.values().any(|bound| bound == member));
     let button = Button::bare(t!("tasks-add-agent")).icon(icon::PLUS).tooltip(t!("tasks-add-agent-help"));
     widgets::menu(&button.enabled(!others.is_empty()).show(ui), |ui| {
         for (name, member) in others {
             if MenuItem::new(&name).show(ui).clicked() {
-                cx.handle.bind_worker(name, Some(member));
+                Bridge::of(cx.handle).bind_worker(name, Some(member));
             }
         }
     });
@@ -97,7 +101,7 @@ fn add_agent(ui: &mut Ui, cx: &Cx) {
 
 /// Says who does this name's work, and lets the user choose another.
 fn binding(ui: &mut Ui, cx: &mut Cx, name: &str) {
-    let member = cx.view.ledger.roster.member(name);
+    let member = LedgerView::of(cx.view).roster.member(name);
     let project = member.and_then(|member| cx.view.projects.get(&member.project)).map(|seen| &seen.project);
     let agent =
         project.zip(member).and_then(|(project, member)| Some((project, project.workflow.agent(&member.agent)?)));
@@ -117,7 +121,7 @@ fn binding(ui: &mut Ui, cx: &mut Cx, name: &str) {
         let choices = candidates(cx).into_iter().map(|(label, member)| (label, Some(member)));
         for (label, choice) in std::iter::once((t!("tasks-openclaw"), None)).chain(choices) {
             if MenuItem::new(label).checked(choice.as_ref() == member).show(ui).clicked() {
-                cx.handle.bind_worker(name.to_owned(), choice);
+                Bridge::of(cx.handle).bind_worker(name.to_owned(), choice);
             }
         }
     });
