@@ -160,7 +160,7 @@ impl Tokens {
             needs_you: status(palette.status.needs_you, amber),
             failed: status(palette.status.failed, red),
             done_fill: palette.status.done.map_or(green, from_rgb),
-            needs_you_fill: palette.status.needs_you.map_or(amber, from_rgb),
+            needs_you_fill: palette.status.needs_you.map_or(hue(0xf0c94d, 0xf2b824), from_rgb),
             failed_fill: palette.status.failed.map_or(red, from_rgb),
             syntax: Syntax {
                 keyword: violet,
@@ -171,6 +171,11 @@ impl Tokens {
                 kind: amber,
             },
         }
+    }
+
+    /// The fill of a card that lies on `panel`. It is lighter than that in both modes.
+    pub fn sheet_on_panel(&self) -> Color32 {
+        if self.dark { self.card } else { self.sheet }
     }
 
     /// The colour of text or a sign on any fill.

@@ -9,7 +9,7 @@ use crate::runtime::backlog::{Backlog, Card, Column};
 use crate::runtime::changes::FollowUpRequest;
 use crate::t;
 use crate::ui::theme::{self, GAP, LINE, icon};
-use crate::ui::widgets::{Button, caption, divider, strong};
+use crate::ui::widgets::{Button, caption, strong};
 use crate::ui::{Cx, Intent, Job};
 
 /// In a narrower bar, the German labels fit only without their icons.
@@ -100,17 +100,17 @@ impl Action {
     }
 }
 
-pub(super) fn bar_height(ui: &Ui) -> f32 {
-    theme::tokens(ui).row + 2.0 * LINE + GAP
+pub(super) fn bar_height(ui: &Ui, card: Option<&Card>) -> f32 {
+    // The row of buttons is always kept free, so that the second half of a double click on a card cannot press one.
+    theme::tokens(ui).row + if card.is_some() { 2.0 * LINE } else { 0.0 }
 }
 
 /// The selected card's title, what a card is too narrow to tell, and its actions.
 pub(super) fn bar(ui: &mut Ui, card: Option<&Card>) -> Option<Action> {
     ui.spacing_mut().item_spacing.y = GAP / 2.0;
-    divider(ui);
     let Some(card) = card else {
         ui.add_space(GAP);
-        ui.add(Label::new(caption(t!("backlog-keys"))).wrap());
+        ui.add(Label::new(caption(t!("backlog-keys"))).truncate());
         return None;
     };
     ui.add(Label::new(strong(&card.title)).truncate());
@@ -126,7 +126,8 @@ pub(super) fn bar(ui: &mut Ui, card: Option<&Card>) -> Option<Action> {
     let mut chosen = None;
     ui.horizontal(|ui| {
         for action in Action::ALL.into_iter().filter(|action| action.applies_to(card)) {
-            if action.button(width).keys(action.keys(card)).show(ui).clicked() {
+            let is_main = action == Answer || (action == Accept && card.column == Column::Ready);
+            if action.button(width).main(is_main).keys(action.keys(card)).show(ui).clicked() {
                 chosen = Some(action);
             }
         }

@@ -7,13 +7,17 @@ use crate::base::RunId;
 use crate::model::files::ChangeState;
 use crate::runtime::backlog::{Card, Column, Evidence};
 use crate::ui::Cx;
-use crate::ui::theme::{self, CARD_RADIUS, GAP, Tokens, icon};
+use crate::ui::theme::{self, CARD_RADIUS, Tokens, icon};
 use crate::ui::widgets::{State, elided, paint_line};
 use crate::{i18n, t};
 
 const MARGIN: f32 = 10.0;
 const ROW: f32 = 18.0;
 const ICON_WIDTH: f32 = 18.0;
+const BETWEEN_CARDS: f32 = 6.0;
+
+/// A card has as many lines side by side as it has room for at this width.
+const LINE_WIDTH: f32 = 210.0;
 
 /// A little above the mean width of a title's characters. It tells a card's height without laying the title out.
 const CHARACTER_WIDTH: f32 = 7.2;
@@ -67,10 +71,10 @@ impl<'a> List<'a, '_> {
             let corner = ui.cursor().min;
             let mut top = 0.0;
             for card in self.cards {
-                let rows = title_rows(card, width) + self.lines(card).count();
+                let rows = title_rows(card, width) + self.lines(card).count().div_ceil(lines_per_row(width));
                 let size = vec2(width, rows as f32 * ROW + 2.0 * MARGIN - 2.0);
                 let rect = Rect::from_min_size(corner + vec2(0.0, top), size);
-                top += size.y + GAP;
+                top += size.y + BETWEEN_CARDS;
                 if self.scrolls && self.selected == Some(&card.run) {
                     ui.scroll_to_rect(rect, None);
                 }
@@ -81,7 +85,7 @@ impl<'a> List<'a, '_> {
                     }
                 }
             }
-            ui.allocate_space(vec2(width, (top - GAP).max(0.0)));
+            ui.allocate_space(vec2(width, (top - BETWEEN_CARDS).max(0.0)));
         });
         clicked
     }
@@ -104,12 +108,12 @@ impl<'a> List<'a, '_> {
         // The arrow keys move between cards, so Tab passes them by.
         let response = ui.interact(rect, ui.id().with(&card.run), Sense::CLICK);
         response.widget_info(|| WidgetInfo::selected(WidgetType::Button, true, is_selected, &card.title));
-        let fill = match (is_selected, response.hovered()) {
-            (true, _) => tokens.selection,
-            (false, true) => tokens.hover,
-            (false, false) => tokens.panel,
+        let fill = if is_selected { tokens.selection } else { tokens.sheet_on_panel() };
+        let stroke = match (is_selected, response.hovered()) {
+            (true, _) => Stroke::new(1.5, tokens.accent),
+            (false, true) => Stroke::new(1.0, tokens.outline),
+            (false, false) => tokens.hairline_stroke(),
         };
-        let stroke = if is_selected { Stroke::new(1.5, tokens.accent) } else { tokens.hairline_stroke() };
         ui.painter().rect(rect, CARD_RADIUS, fill, stroke, StrokeKind::Inside);
 
         let inner = rect.shrink(MARGIN);
@@ -119,10 +123,12 @@ impl<'a> List<'a, '_> {
         title.wrap = TextWrapping { max_width: inner.width(), max_rows, ..TextWrapping::default() };
         ui.painter().galley(inner.min, ui.painter().layout_job(title), colour);
 
+        let per_row = lines_per_row(rect.width());
+        let size = vec2((inner.width() / per_row as f32).floor(), ROW);
         for (index, line) in self.lines(card).enumerate() {
             let (glyph, text, colour) = line_face(line, card, cx, &tokens);
-            let row =
-                Rect::from_min_size(inner.min + vec2(0.0, (max_rows + index) as f32 * ROW), vec2(inner.width(), ROW));
+            let place = vec2((index % per_row) as f32, (max_rows + index / per_row) as f32);
+            let row = Rect::from_min_size(inner.min + place * size, size);
             ui.painter().text(row.left_center(), Align2::LEFT_CENTER, glyph, theme::icons(13.0), colour);
             let galley = elided(ui, &text, theme::caption(), colour, row.width() - ICON_WIDTH);
             paint_line(ui, row.left_center() + vec2(ICON_WIDTH, 0.0), galley);
@@ -131,6 +137,10 @@ impl<'a> List<'a, '_> {
         }
         response
     }
+}
+
+fn lines_per_row(width: f32) -> usize {
+    ((width / LINE_WIDTH) as usize).max(1)
 }
 
 fn title_rows(card: &Card, width: f32) -> usize {

@@ -17,7 +17,7 @@ use crate::runtime::View;
 use crate::runtime::backlog::{Backlog, BacklogCache, Card, Column};
 use crate::runtime::changes::ChangeOutcome;
 use crate::t;
-use crate::ui::theme::{self, GAP, PAD, icon};
+use crate::ui::theme::{self, CARD_RADIUS, GAP, PAD, icon};
 use crate::ui::widgets::{Button, Empty, caption, error, placeholder_rows, segmented, sides, state_label, tabs};
 use crate::ui::{Cx, Intent, Job};
 
@@ -25,7 +25,10 @@ use crate::ui::{Cx, Intent, Job};
 const REFRESH: f64 = 0.4;
 
 /// With less room for each column, one is shown at a time.
-const LEAST_COLUMN: f32 = 168.0;
+const LEAST_COLUMN: f32 = 176.0;
+
+/// Between a column's edge and its cards.
+const LANE_MARGIN: f32 = 6.0;
 
 #[derive(Default)]
 pub struct BacklogScreen {
@@ -115,7 +118,8 @@ impl BacklogScreen {
 
         let mut action = self.keys(ui, &backlog);
         let whole = ui.available_rect_before_wrap();
-        let (board, foot) = whole.split_top_bottom_at_y(whole.bottom() - actions::bar_height(ui));
+        let foot_height = actions::bar_height(ui, self.selected_card(&backlog));
+        let (board, foot) = whole.split_top_bottom_at_y(whole.bottom() - foot_height);
         action = self.board(ui, cx, &backlog, board).or(action);
         let card = self.selected_card(&backlog);
         action = ui.scope_builder(UiBuilder::new().max_rect(foot), |ui| actions::bar(ui, card)).inner.or(action);
@@ -173,15 +177,16 @@ impl BacklogScreen {
         for (place, column) in shown.into_iter().enumerate() {
             let corner = space.min + vec2(place as f32 * (width + GAP), 0.0);
             let rect = Rect::from_min_size(corner, vec2(width, (space.height() - GAP).max(0.0)));
-            let mut ui = ui.new_child(UiBuilder::new().id_salt(column).max_rect(rect));
+            ui.painter().rect_filled(rect, CARD_RADIUS + 2.0, theme::tokens(ui).panel);
+            let mut ui = ui.new_child(UiBuilder::new().id_salt(column).max_rect(rect.shrink(LANE_MARGIN)));
+            ui.spacing_mut().item_spacing.y = GAP / 2.0;
             let cards = backlog.column(column);
             if !is_narrow {
                 ui.horizontal(|ui| {
+                    ui.add_space(GAP);
                     state_label(ui, cards::column_state(column, cards), cards::column_name(column));
                     ui.label(caption(cards.len().to_string()));
                 });
-                ui.painter().hline(rect.x_range(), ui.cursor().top() - GAP / 2.0, theme::tokens(&ui).hairline_stroke());
-                ui.add_space(GAP / 2.0);
             }
             let list = cards::List { cards, selected: self.selected.as_ref(), scrolls, names_project: self.everywhere };
             if let Some((card, response)) = list.show(&mut ui, cx) {

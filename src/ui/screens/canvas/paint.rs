@@ -91,7 +91,7 @@ impl Pen {
     }
 
     pub fn paper(&self) -> Color32 {
-        if self.tokens.dark { self.tokens.card } else { self.tokens.sheet }
+        self.tokens.sheet_on_panel()
     }
 
     /// A font size at this zoom. It goes in steps, since each size takes room in the fonts' atlas.

@@ -79,7 +79,7 @@ pub(super) fn sample(ui: &mut Ui) {
     ];
     for (rect, name, state, word) in nodes {
         let border = if state == State::Queued { tokens.running } else { tokens.border };
-        ui.painter().rect(rect, CARD_RADIUS, tokens.sheet, Stroke::new(1.0, border), StrokeKind::Inside);
+        ui.painter().rect(rect, CARD_RADIUS, tokens.sheet_on_panel(), Stroke::new(1.0, border), StrokeKind::Inside);
         paint_mark(ui, rect.left_center() + vec2(20.0, 0.0), state);
         let room = rect.width() - 44.0;
         paint_line(ui, rect.left_center() + vec2(38.0, -8.0), elided(ui, &name, theme::strong(), tokens.text, room));
