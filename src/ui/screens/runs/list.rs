@@ -7,7 +7,7 @@ use egui::{Color32, FontId, Frame, Margin, ScrollArea, Sense, Ui, WidgetInfo, Wi
 use super::{Wish, duration, is_back, menu_items, state_of};
 use crate::base::text::fold;
 use crate::model::files::ChangeState;
-use crate::runtime::runs::Listed;
+use crate::runtime::runs::{Listed, RunState};
 use crate::ui::theme::{self, GAP, PAD, icon};
 use crate::ui::widgets::*;
 use crate::ui::{Cx, Intent, Job};
@@ -16,9 +16,9 @@ use crate::{i18n, t};
 /// While runs go on, the list is read again no more often than this, in seconds.
 const REFRESH: f64 = 0.5;
 
-/// The widths of state, duration, owner, attempt and route. The last ones go when there is no room.
-const COLUMNS: [f32; 5] = [112.0, 64.0, 88.0, 58.0, 96.0];
-const LEAST_TITLE: f32 = 220.0;
+/// The widths of state, duration, owner, route and attempt. The last ones go when there is no room.
+const COLUMNS: [f32; 5] = [120.0, 60.0, 104.0, 96.0, 58.0];
+const LEAST_TITLE: f32 = 380.0;
 
 #[derive(Default)]
 pub(super) struct List {
@@ -142,8 +142,8 @@ fn heads(ui: &mut Ui, columns: usize) {
         t!("runs-column-state"),
         t!("runs-column-duration"),
         t!("runs-column-owner"),
-        t!("runs-column-attempt"),
         t!("runs-column-route"),
+        t!("runs-column-attempt"),
     ];
     let first = |ui: &mut Ui| {
         ui.add_space(GAP);
@@ -170,12 +170,13 @@ fn row(ui: &mut Ui, cx: &Cx<'_>, run: &Listed, columns: usize, with_folder: bool
     facts.extend((run.title() != summary.name).then(|| summary.name.clone()));
     facts.extend((summary.spent.turns > 0).then(|| t!("runs-turn-count", count = summary.spent.turns)));
     let plain = |text: String| (if text.is_empty() { "–".to_owned() } else { text }, theme::body(), tokens.muted);
+    let has_begun = run.run_state != RunState::NotStarted;
     let texts = [
         (word, theme::body(), state.colour(&tokens)),
-        (duration(run, cx), theme::code(), tokens.muted),
+        if has_begun { (duration(run, cx), theme::code(), tokens.muted) } else { plain(String::new()) },
         plain(summary.last_agent.clone()),
-        plain(if summary.attempt > 0 { summary.attempt.to_string() } else { String::new() }),
         plain(summary.status.clone().unwrap_or_default()),
+        plain(if summary.attempt > 0 { summary.attempt.to_string() } else { String::new() }),
     ];
     let row = Row::new(run.title()).mark(state).subtitle(facts.join(" · "));
     let response = row.show_with(ui, |ui| cells(ui, columns, texts));

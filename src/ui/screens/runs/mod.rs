@@ -153,6 +153,7 @@ fn state_of(run: &Listed, cx: &Cx<'_>) -> (State, String) {
     let is_idle = || cx.view.projects.get(&run.record.project).is_some_and(|view| !view.state.is_working());
     let state = match run.run_state {
         RunState::Running if is_idle() => return (State::Queued, t!("shell-waiting")),
+        RunState::NotStarted if run.record.is_isolated() => return (State::Queued, t!("backlog-queued")),
         RunState::NotStarted | RunState::Stopped | RunState::Unfinished => State::Idle,
         RunState::Running => State::Running,
         RunState::Paused => State::Paused,
