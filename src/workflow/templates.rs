@@ -6,6 +6,8 @@ use crate::model::backend::BackendId;
 use crate::msg;
 
 pub struct Template {
+    /// The name of its file, without the extension.
+    pub id: &'static str,
     pub title: fn() -> Msg,
     pub summary: fn() -> Msg,
     /// A backend besides Codex, without which it is not offered.
@@ -16,6 +18,7 @@ pub struct Template {
 macro_rules! template {
     ($file:literal, $title:expr, $summary:expr) => {
         Template {
+            id: $file,
             title: || $title,
             summary: || $summary,
             needs: None,

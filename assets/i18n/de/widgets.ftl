@@ -9,7 +9,7 @@ font-lacks-letter = „{ $name }“ kann die Oberfläche nicht darstellen: Das Z
 font-replaced = { $cause } Stattdessen wird die mitgelieferte Schrift verwendet.
 font-preview = Vorschau der Schrift
 font-sample =
-    Zwölf Boxkämpfer jagen Viktor
+    Zwölf Boxkämpfer jagen
     0123456789 Il1 O0 (äöüß)
 path-file = Datei wählen
 path-folder = Ordner wählen

@@ -9,7 +9,7 @@ font-lacks-letter = “{ $name }” cannot show the interface: it has no “{ $l
 font-replaced = { $cause } The bundled font is used instead.
 font-preview = Preview of the font
 font-sample =
-    The quick brown fox jumps
+    The quick brown fox
     0123456789 Il1 O0 (äöüß)
 path-file = Choose a file
 path-folder = Choose a folder

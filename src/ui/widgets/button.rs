@@ -12,6 +12,8 @@ const ICON_GAP: f32 = 6.0;
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
     Filled,
+    /// A filled button while it is disabled.
+    Unavailable,
     Outlined,
     Bare,
     Danger,
@@ -107,7 +109,11 @@ impl Button {
         Self { selected: Some(selected), ..self }
     }
 
-    pub fn show(self, ui: &mut Ui) -> Response {
+    pub fn show(mut self, ui: &mut Ui) -> Response {
+        // A faded label could not be read on a faded fill.
+        if self.kind == Kind::Filled && !(self.enabled && ui.is_enabled()) {
+            self.kind = Kind::Unavailable;
+        }
         ui.add_enabled(self.enabled, |ui: &mut Ui| self.draw(ui))
     }
 
@@ -117,12 +123,13 @@ impl Button {
         let ink = match self.kind {
             Kind::Filled if self.colour.is_some() => tokens.on_accent,
             Kind::Filled => tokens.on_fill,
+            Kind::Unavailable => tokens.text,
             Kind::Danger => tokens.red,
             _ if selected => self.colour.unwrap_or(tokens.accent),
             Kind::Bare if !self.shows_label => self.colour.unwrap_or(tokens.muted),
             Kind::Outlined | Kind::Bare => self.colour.unwrap_or(tokens.text),
         };
-        let font = if self.kind == Kind::Filled { theme::strong() } else { theme::body() };
+        let font = if matches!(self.kind, Kind::Filled | Kind::Unavailable) { theme::strong() } else { theme::body() };
         let text = self.shows_label.then(|| elided(ui, &self.label, font, ink, 420.0));
         let icon_width = if self.icon.is_some() { ICON + ICON_GAP } else { 0.0 };
         let content = text.as_ref().map_or(ICON, |text| icon_width + text.size().x);
@@ -142,6 +149,7 @@ impl Button {
                     let lift = if hovered && !pressed { 0.18 } else { 0.0 };
                     mix(self.colour.unwrap_or(tokens.fill), tokens.text, lift)
                 }
+                Kind::Unavailable => tokens.hairline,
                 Kind::Danger if hovered => tokens.diff_removed,
                 _ if selected || pressed => self.colour.map_or(tokens.selection, |colour| tokens.tint(colour)),
                 _ if hovered => tokens.hover,

@@ -95,7 +95,12 @@ impl<'a> Dialog<'a> {
             let height = screen.height() - 170.0;
             let scroll = ScrollArea::vertical().auto_shrink([false, true]).content_margin(gutter);
             let scroll = if is_new { scroll.vertical_scroll_offset(0.0) } else { scroll };
-            scroll.max_height(height).min_scrolled_height(height).show(ui, body);
+            let shown = scroll.max_height(height).min_scrolled_height(height).show(ui, body);
+            // Without a line, a body that scrolls would seem to be cut off by the buttons.
+            if shown.content_size.y > height + 1.0 {
+                let edge = shown.inner_rect.left()..=shown.inner_rect.right() - gutter.rightf();
+                ui.painter().hline(edge, shown.inner_rect.bottom(), tokens.hairline_stroke());
+            }
             let foot = |ui: &mut Ui| {
                 self.error.map(|message| error(ui, message));
                 ui.add_space(GAP);

@@ -169,3 +169,16 @@ pub fn number<N: Numeric>(ui: &mut Ui, value: &mut N, range: RangeInclusive<N>, 
 pub fn number_menu(input: &Response, value: f64) {
     text_menu(input, value.to_string().len());
 }
+
+/// A slider without its number. Put it in a [`Field`], or give it a [`name`].
+pub fn slider<N: Numeric>(ui: &mut Ui, value: &mut N, range: RangeInclusive<N>) -> Response {
+    let tokens = theme::tokens(ui);
+    let scope = ui.scope(|ui| {
+        ui.visuals_mut().selection.bg_fill = tokens.fill;
+        ui.visuals_mut().widgets.inactive.bg_fill = tokens.border;
+        ui.spacing_mut().interact_size.y = theme::ICON;
+        ui.add(egui::Slider::new(value, range).show_value(false).smart_aim(false))
+    });
+    focus_ring(ui, &scope.inner, RADIUS);
+    scope.inner
+}

@@ -16,8 +16,8 @@ use crate::runtime::{Pending, now, random_id};
 use crate::ui::Cx;
 use crate::ui::theme::{self, CARD_RADIUS, GAP, PAD, icon};
 use crate::ui::widgets::{
-    Answer, Banner, Button, Dialog, Field, FilePicker, Input, Pick, caption, card, focus_ring, heading, muted, number,
-    page, segmented, strong,
+    Answer, Banner, Button, Dialog, Field, FilePicker, Input, Pick, caption, card, focus_ring, glyph, heading, muted,
+    number, page, segmented, strong,
 };
 use crate::workflow::cost::Cost;
 use crate::workflow::graph::Graph;
@@ -102,7 +102,11 @@ impl Sheet {
                     let content = |ui: &mut Ui| {
                         ui.set_min_height(height);
                         ui.spacing_mut().item_spacing.y = GAP / 2.0;
-                        ui.label(strong(&title));
+                        ui.spacing_mut().interact_size.y = theme::LINE;
+                        ui.horizontal_top(|ui| {
+                            ui.label(glyph(template_icon(template)).color(theme::tokens(ui).accent));
+                            ui.add(Label::new(strong(&title)).truncate());
+                        });
                         ui.add(Label::new(muted((template.summary)().to_string())).wrap());
                     };
                     let builder =
@@ -226,6 +230,21 @@ impl Sheet {
         } else {
             self.transfer.incoming = Some(Incoming { error: Some(msg!("edit-during-run")), ..incoming });
         }
+    }
+}
+
+fn template_icon(template: &templates::Template) -> &'static str {
+    match template.id {
+        "build-and-review" => icon::HAMMER,
+        "dialogue" => icon::CHATS_CIRCLE,
+        "parallel-reviews" => icon::SCALES,
+        "nightly" => icon::MOON_STARS,
+        "managed-team" => icon::TREE_STRUCTURE,
+        "plan-and-build" => icon::LIST_CHECKS,
+        "best-of-three" => icon::TROPHY,
+        "codex-team" => icon::USERS_THREE,
+        "claude-reviews" => icon::EYE,
+        _ => icon::FLOW_ARROW,
     }
 }
 

@@ -26,7 +26,12 @@ impl Sheet {
             &mut limits.tokens,
             (1_000_000, 1000..=100_000_000_000, ""),
         );
-        limit(ui, [t!("canvas-max-time"), t!("canvas-max-time-help")], &mut limits.minutes, (60, 1..=1_000_000, "min"));
+        limit(
+            ui,
+            [t!("canvas-max-time"), t!("canvas-max-time-help")],
+            &mut limits.minutes,
+            (60, 1..=1_000_000, &t!("settings-minutes")),
+        );
         limit(ui, [t!("canvas-reserve"), t!("canvas-reserve-help")], &mut limits.reserve_percent, (10, 1..=99, "%"));
         divider(ui);
         let mut parallel = limits.parallel.unwrap_or(PARALLEL_TURNS);

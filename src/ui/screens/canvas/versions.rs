@@ -48,10 +48,11 @@ impl Versions {
         }
         let error =
             [&self.restoring.error, &self.reading.error, &self.listing.error].into_iter().find_map(Clone::clone);
-        let mut dialog = Dialog::new("versions", t!("versions-title")).width(680.0).error(error.as_ref());
+        let mut dialog = Dialog::new("versions", t!("versions-title")).error(error.as_ref());
         if !self.list.is_empty() {
             let is_read = self.graph.is_some() && !self.reading.is_busy();
-            dialog = dialog.confirm(t!("versions-restore")).enabled(is_read).busy(self.restoring.is_busy());
+            dialog =
+                dialog.width(680.0).confirm(t!("versions-restore")).enabled(is_read).busy(self.restoring.is_busy());
         }
         match dialog.show(ctx, |ui| self.body(ui, editor)) {
             Answer::Confirmed => {

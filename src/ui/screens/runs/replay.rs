@@ -1,6 +1,6 @@
 //! Plays a run back on its own copy of the canvas, a step at a time.
 
-use egui::{Frame, Key, Label, Margin, Modifiers, Panel, Slider, Ui};
+use egui::{Frame, Key, Label, Margin, Modifiers, Panel, Ui};
 
 use super::step;
 use super::view::Go;
@@ -76,9 +76,7 @@ impl Replay {
             let place = |step: usize| t!("runs-step-of", step = step + 1, count = last + 1);
             let widest = elided(ui, &place(last), theme::body(), theme::tokens(ui).muted, f32::INFINITY).size().x;
             ui.spacing_mut().slider_width = (ui.available_width() - widest - PAD - GAP).max(40.0);
-            let slider =
-                ui.add(Slider::new(&mut self.step, 0..=last).show_value(false).smart_aim(false).trailing_fill(true));
-            name(&slider, &t!("runs-step"));
+            name(&slider(ui, &mut self.step, 0..=last), &t!("runs-step"));
             ui.label(muted(place(self.step)));
             self.playing.take_if(|_| self.step != before);
             if toggles && self.playing.take().is_none() {

@@ -217,12 +217,7 @@ fn colours(ui: &mut Ui, palette: &mut Palette) {
 fn contrast(ui: &mut Ui, value: &mut u8) -> Response {
     let tokens = theme::tokens(ui);
     ui.add_sized([28.0, tokens.row], egui::Label::new(muted(value.to_string()).font(theme::code())));
-    ui.visuals_mut().selection.bg_fill = tokens.fill;
-    ui.visuals_mut().widgets.inactive.bg_fill = tokens.border;
-    ui.spacing_mut().interact_size.y = theme::LINE;
-    let slider = ui.add(egui::Slider::new(value, 0..=100).show_value(false).smart_aim(false));
-    focus_ring(ui, &slider, theme::RADIUS);
-    slider
+    slider(ui, value, 0..=100)
 }
 
 fn status_colours(ui: &mut Ui, palette: &mut Palette) {
