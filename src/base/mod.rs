@@ -1,5 +1,6 @@
-//! What every other module is built on: IDs, messages for the user, and small operations on text.
+//! What every other module is built on: IDs, messages for the user, and small operations on text and files.
 
+pub mod disk;
 mod ids;
 mod msg;
 pub mod text;

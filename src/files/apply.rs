@@ -3,6 +3,7 @@
 //! The steps go into a journal first. Each one replaces a whole file by renaming, so after a kill every file is either
 //! old or new, and [`FileStore::recover`] can go on or go back.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -15,6 +16,7 @@ use super::merge::{files_with_markers, paths_of};
 use super::names::{IGNORES_CASE, TEMPORARY_FILE, split};
 use super::tree::{self, Difference, Entry, Mode};
 use super::{Change, Checkpoint, Error, FileStore, ObjectId, Result};
+use crate::base::disk::when_unlocked;
 
 /// What applying a change would do to the folder as it was just now.
 #[derive(Clone, Debug)]
@@ -37,7 +39,7 @@ impl ApplyPlan {
 #[serde(deny_unknown_fields)]
 struct Journal {
     owner: String,
-    /// Deletions come first, since a new file or folder may need the name.
+    /// Deletions come first, since a new file or folder may need the name. Links come last, after their targets.
     steps: Vec<Difference>,
     /// Of the steps. An older journal has none.
     checksum: Option<u32>,
@@ -86,7 +88,7 @@ impl FileStore {
         refuse_any(paths_of(merge.conflicts), Error::Conflict)?;
         let mut steps = tree::differences(&objects.repo, Some(before.tree), Some(merge.checkpoint.tree))?;
         steps.iter().try_for_each(|step| disk::refuse_unsafe(&step.path))?;
-        steps.sort_by_key(|step| step.new.is_some());
+        steps.sort_by_key(|step| step.new.map(|new| new.mode == Mode::Link));
         Ok(ApplyPlan { before, after: merge.checkpoint, journal: Journal::new(owner, steps) })
     }
 
@@ -101,8 +103,12 @@ impl FileStore {
         self.refuse_if_interrupted()?;
         let objects = self.objects()?;
         let steps = &plan.journal.steps;
+        let deletions = steps.iter().filter(|step| IGNORES_CASE && step.new.is_none());
+        let freed_names: HashSet<String> = deletions.map(|step| step.path.to_lowercase()).collect();
         for step in steps {
-            if self.on_disk(&step.path)? != OnDisk::Known(step.old) {
+            // Where a folder's name changes in case alone, the old file answers to the new path until it is deleted.
+            let is_respelled = step.old.is_none() && freed_names.contains(&step.path.to_lowercase());
+            if !is_respelled && self.on_disk(&step.path)? != OnDisk::Known(step.old) {
                 return Err(Error::FolderChanged(step.path.clone()));
             }
         }
@@ -211,11 +217,11 @@ impl FileStore {
         disk::create(&temporary, new.mode, repo.find_blob(new.id.0)?.content()).at(&place)?;
         if new.mode.is_file() && step.old.is_some_and(|old| old.mode.is_file()) {
             // Otherwise a power cut could leave the user with neither the old content nor the new.
-            let written = disk::when_unlocked(|| fs::File::options().write(true).open(&temporary));
+            let written = when_unlocked(|| fs::File::options().write(true).open(&temporary));
             written.and_then(|file| file.sync_data()).at(&place)?;
             keep_permissions(&place, &temporary, new.mode)?;
         }
-        disk::when_unlocked(|| fs::rename(&temporary, &place)).at(&place)
+        disk::replace(&temporary, &place).at(&place)
     }
 
     fn remove_temporary_file(&self, beside: &str) -> Result<()> {

@@ -3,7 +3,6 @@
 use std::fs::{self, File, Metadata, TryLockError};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -12,6 +11,7 @@ use super::error::AtPath;
 use super::names::{NameRules, WORKSPACE, is_safe_path, parents};
 use super::tree::Mode;
 use super::{Error, Result};
+use crate::base::disk::{put_in_place, rename, when_unlocked};
 
 /// Turns "there is no such file" into `None`.
 pub(super) fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
@@ -20,20 +20,6 @@ pub(super) fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
         Err(error) => Err(error),
     }
-}
-
-/// On Windows, a virus scanner or an indexer locks a new file for a moment. Tries again for up to a second then.
-pub(super) fn when_unlocked<T>(mut access: impl FnMut() -> io::Result<T>) -> io::Result<T> {
-    const SHARING_VIOLATION: i32 = 32;
-    for _ in 0..10 {
-        match access() {
-            Err(error) if cfg!(windows) && error.raw_os_error() == Some(SHARING_VIOLATION) => {
-                std::thread::sleep(Duration::from_millis(100));
-            }
-            result => return result,
-        }
-    }
-    access()
 }
 
 /// What is at the path itself. A link or a junction is neither a file nor a folder.
@@ -128,22 +114,45 @@ fn create_link(path: &Path, target: &[u8]) -> io::Result<()> {
     std::os::unix::fs::symlink(std::ffi::OsStr::from_bytes(target), path)
 }
 
+/// Windows has one kind of link for files and another for folders, so make a link only once its target is there.
 #[cfg(windows)]
 fn create_link(path: &Path, target: &[u8]) -> io::Result<()> {
+    const PRIVILEGE_NOT_HELD: i32 = 1314;
     let target = PathBuf::from(String::from_utf8_lossy(target).replace('/', "\\"));
-    if path.with_file_name("").join(&target).is_dir() {
-        std::os::windows::fs::symlink_dir(target, path)
+    let destination = path.with_file_name("").join(&target);
+    let linked = if destination.is_dir() {
+        std::os::windows::fs::symlink_dir(&target, path)
     } else {
-        std::os::windows::fs::symlink_file(target, path)
+        std::os::windows::fs::symlink_file(&target, path)
+    };
+    // Most users may make no symbolic links. What they have are junctions, which lead to a folder by its full path.
+    let could_be_junction = target.is_absolute() && !destination.is_file();
+    match linked {
+        Err(error) if error.raw_os_error() == Some(PRIVILEGE_NOT_HELD) && could_be_junction => {
+            junction::create(&target, path)
+        }
+        linked => linked,
     }
+}
+
+/// Renames a new file over an old one, if there is one. A read-only file stays so.
+pub(super) fn replace(new: &Path, old: &Path) -> io::Result<()> {
+    // Only Windows refuses to replace such a file.
+    let is_in_the_way = |found: &Metadata| cfg!(windows) && found.is_file() && found.permissions().readonly();
+    let Some(protected) = fs::symlink_metadata(old).ok().filter(is_in_the_way) else { return rename(new, old) };
+    make_writable(old, &protected)?;
+    let renamed = rename(new, old);
+    // An error here would say that the file has not been replaced.
+    let _ = fs::set_permissions(old, protected.permissions());
+    renamed
 }
 
 /// Removes whatever is at the path. Of a link or junction, only the link goes.
 pub(super) fn remove(path: &Path) -> Result<()> {
     let Some(metadata) = metadata(path)? else { return Ok(()) };
     if metadata.is_symlink() {
-        // This removes the link alone, and unlike `remove_file` also a link to a folder on Windows.
-        return fs::remove_dir_all(path).at(path);
+        // Windows takes a link to a folder for a folder, and a link to a file for a file.
+        return fs::remove_file(path).or_else(|_| fs::remove_dir(path)).at(path);
     }
     let removed = if metadata.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) };
     if removed.is_ok() {
@@ -154,10 +163,10 @@ pub(super) fn remove(path: &Path) -> Result<()> {
         make_writable(path, &metadata).at(path)?;
     }
     if !metadata.is_dir() {
-        return fs::remove_file(path).at(path);
+        return when_unlocked(|| fs::remove_file(path)).at(path);
     }
     children(path)?.iter().try_for_each(|child| remove(child))?;
-    fs::remove_dir(path).at(path)
+    when_unlocked(|| fs::remove_dir(path)).at(path)
 }
 
 fn make_writable(path: &Path, metadata: &Metadata) -> io::Result<()> {
@@ -195,8 +204,7 @@ pub(super) fn write_atomically(path: &Path, content: &[u8]) -> Result<()> {
     fs::create_dir_all(&folder).at(&folder)?;
     let mut file = tempfile::NamedTempFile::new_in(&folder).at(&folder)?;
     file.write_all(content).at(path)?;
-    file.persist(path).at(path)?;
-    Ok(())
+    put_in_place(file, path).at(path)
 }
 
 pub(super) fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
