@@ -17,8 +17,8 @@ use super::error::AtPath;
 use super::names::{WORKSPACE, is_within, split};
 use super::repository::UserRepository;
 use super::scan::{Scan, ScanRequest};
-use super::setup::{FinishedSetup, is_build_folder, is_dependency_folder};
-use super::tree::{self, Difference, Entry, TreeReader};
+use super::setup::{FinishedSetup, is_build_folder, is_dependency_folder, is_private_cache};
+use super::tree::{self, Difference, Entry, Mode, TreeReader};
 use super::{Checkpoint, Error, FileStore, LeftOutReason, ObjectId, Result, copy_git, included, parallel, stat_cache};
 
 pub const PORTS_PER_COPY: u16 = 10;
@@ -92,26 +92,48 @@ impl FileStore {
     /// new one is assigned, with the files of `start`.
     pub fn take_copy(&self, owner: &str, branch: &str, start: &Checkpoint) -> Result<WorkingCopy> {
         let assignment = Assignment { owner: owner.to_owned(), branch: branch.to_owned() };
-        let (slot, lock) = self.lock_slot(&assignment)?;
+        // They stay locked, so that each is tried once.
+        let mut blocked = Vec::new();
+        loop {
+            let mut copy = self.lock_copy(&assignment)?;
+            if copy.is_resumed {
+                return Ok(copy);
+            }
+            let is_reused = copy.state.assignment.is_none() && copy.slot.checkout().exists();
+            match copy.prepare(start) {
+                Ok(()) => {
+                    // Assigned only now, so that a copy which a kill left half made is never resumed.
+                    copy.state.assignment = Some(assignment);
+                    copy.state.last_owner = Some(owner.to_owned());
+                    copy.save_state()?;
+                    return Ok(copy);
+                }
+                // On Windows, a build server or an editor that has a file open keeps it from being removed.
+                Err(Error::Io { .. } | Error::Git(_)) if is_reused => blocked.push(copy),
+                Err(error) => {
+                    if !is_reused {
+                        // Otherwise each attempt would leave one more copy.
+                        let _ = disk::remove(&copy.slot.checkout());
+                    }
+                    return Err(error);
+                }
+            }
+        }
+    }
+
+    fn lock_copy(&self, assignment: &Assignment) -> Result<WorkingCopy> {
+        let (slot, lock) = self.lock_slot(assignment)?;
         let state = slot.state()?;
-        let mut copy = WorkingCopy {
+        let folder = self.project_folder_in(&slot);
+        Ok(WorkingCopy {
             store: self.clone(),
-            owner: owner.to_owned(),
-            folder: self.project_folder_in(&slot),
-            is_resumed: false,
+            owner: assignment.owner.clone(),
+            is_resumed: state.assignment.is_some() && disk::is_folder(&folder),
+            folder,
             state,
             slot,
             _lock: lock,
-        };
-        copy.is_resumed = copy.state.assignment.is_some() && disk::is_folder(&copy.folder);
-        if !copy.is_resumed {
-            copy.prepare(start)?;
-            // Assigned only now, so that a copy which a kill left half made is never resumed.
-            copy.state.assignment = Some(assignment);
-            copy.state.last_owner = Some(owner.to_owned());
-            copy.save_state()?;
-        }
-        Ok(copy)
+        })
     }
 
     /// The folder of each copy that is assigned to the owner, by branch, for the user to open.
@@ -343,17 +365,25 @@ impl WorkingCopy {
             let name = split(path).1;
             let place = self.folder.join(path);
             let is_warm = disk::is_folder(&place) && (is_dependency_folder(name) || is_build_folder(name));
-            if !is_warm && !made.iter().any(|made| is_within(made, path)) {
-                disk::remove(&place)?;
+            if is_warm || made.iter().any(|made| is_within(made, path)) {
+                continue;
+            }
+            let removed = disk::remove(&place);
+            if !is_private_cache(name) {
+                removed?;
             }
         }
+        // Only below a path in this form does Windows take `nul` for a file's name, and keep a dot at a name's end.
+        let exact = |folder: &Path| fs::canonicalize(folder).at(folder);
         for path in scan.left_out.keys() {
-            let place = self.folder.join(path);
+            let place = exact(&self.folder)?.join(path);
             if let Some(owner) = &self.state.last_owner
                 && self.store.owners_place("kept", owner)?.exists()
                 && disk::metadata(&place)?.is_some()
             {
-                let shelter = self.store.left_out_folder(owner)?.join(self.slot.number.to_string()).join(path);
+                let shelters = self.store.left_out_folder(owner)?.join(self.slot.number.to_string());
+                fs::create_dir_all(&shelters).at(&shelters)?;
+                let shelter = exact(&shelters)?.join(path);
                 fs::create_dir_all(shelter.with_file_name("")).at(&shelter)?;
                 disk::remove(&shelter)?;
                 fs::rename(&place, &shelter).at(&place)?;
@@ -373,10 +403,13 @@ impl WorkingCopy {
             disk::remove_empty_parents(&self.folder, &file.path);
         }
         let new: Vec<(&str, Entry)> = files.iter().filter_map(|file| Some((file.path.as_str(), file.new?))).collect();
+        let (links, plain): (Vec<_>, Vec<_>) = new.iter().copied().partition(|(_, entry)| entry.mode == Mode::Link);
         // One thread for each stretch of one folder's files, since writers in the same folder wait for each other.
-        let by_folder = new.chunk_by(|first, second| split(first.0).0 == split(second.0).0);
+        let by_folder = plain.chunk_by(|first, second| split(first.0).0 == split(second.0).0);
         let batches: Vec<_> = by_folder.flat_map(|batch| batch.chunks(64)).collect();
         parallel::map(&batches, || self.store.open_repo(), |repo, batch| self.write_batch(repo, batch))?;
+        // Windows has to see a link's target to choose the kind of link.
+        parallel::map(&links, || self.store.open_repo(), |repo, link| self.write_batch(repo, &[*link]))?;
         Ok(new.into_iter().map(|(path, entry)| (path.to_owned(), entry.id)).collect())
     }
 

@@ -41,7 +41,7 @@ pub(super) fn make_checkout(
     index.read_tree(&repo.find_tree(head_tree.0)?)?;
     if !user.prefix.is_empty() {
         index.write()?;
-        check_out_surroundings(&repo, head_tree, root, &user.prefix)?;
+        check_out_surroundings(&repo, &index, head_tree, root, user)?;
         index.read(true)?;
     }
     let committed = match user.prefix.as_str() {
@@ -49,7 +49,7 @@ pub(super) fn make_checkout(
         prefix => TreeReader::new(&repo, Some(head_tree)).entry(prefix)?.map(|entry| entry.id),
     };
     let differences = tree::differences(&repo, committed, Some(files.tree))?;
-    mark_unchanged_files(&repo, &mut index, root, &user.prefix, &differences, files)?;
+    mark_unchanged_files(&repo, &mut index, root, user, &differences, files)?;
     index.write()?;
 
     let is_submodule = |file: &&Difference| file.old.is_some_and(|old| old.mode == Mode::Submodule);
@@ -121,11 +121,15 @@ fn init(store: &FileStore, user: &UserRepository, head: Option<&Commit>, root: &
 }
 
 /// Checks out, as committed, what lies around a project that is a subfolder. Its build may well need that.
-fn check_out_surroundings(repo: &Repository, head_tree: ObjectId, root: &Path, prefix: &str) -> Result<()> {
+fn check_out_surroundings(repo: &Repository, index: &Index, head_tree: ObjectId, root: &Path, user: &UserRepository) -> Result<()> {
+    let prefix = user.prefix.as_str();
+    let is_sparse = is_sparse(user);
     let mut committed = TreeReader::new(repo, Some(head_tree));
     let mut paths = HashSet::new();
     for folder in [""].into_iter().chain(parents(prefix)) {
-        paths.extend(committed.folder(folder)?.keys().map(|name| join(folder, name)));
+        if !is_sparse {
+            paths.extend(committed.folder(folder)?.keys().map(|name| join(folder, name)));
+        }
         for child in disk::children(&root.join(folder))? {
             let path = join(folder, &child.file_name().unwrap_or_default().to_string_lossy());
             if !paths.contains(&path) && path != ".git" && !is_within(prefix, &path) {
@@ -134,6 +138,11 @@ fn check_out_surroundings(repo: &Repository, head_tree: ObjectId, root: &Path, p
         }
     }
     paths.retain(|path| !is_within(prefix, path));
+    if is_sparse {
+        // The rest can be vast, and a partial clone does not even have it.
+        let around = index.iter().map(|entry| path_of(&entry)).filter(|path| !is_within(path, prefix));
+        paths.extend(around.filter(|path| has_file(&user.root, path)));
+    }
     if paths.is_empty() {
         return Ok(());
     }
@@ -145,29 +154,42 @@ fn check_out_surroundings(repo: &Repository, head_tree: ObjectId, root: &Path, p
     Ok(repo.checkout_head(Some(&mut checkout))?)
 }
 
+fn is_sparse(user: &UserRepository) -> bool {
+    user.repo.config().and_then(|config| config.get_bool("core.sparseCheckout")).unwrap_or(false)
+}
+
+fn has_file(root: &Path, path: &str) -> bool {
+    fs::symlink_metadata(root.join(path)).is_ok()
+}
+
 /// Notes in the index which files are as committed. In the sandbox Git cannot write its index, so without this every
 /// `git status` would read all files and run their filters.
 fn mark_unchanged_files(
     repo: &Repository,
     index: &mut Index,
     root: &Path,
-    prefix: &str,
+    user: &UserRepository,
     differences: &[Difference],
     files: &Checkpoint,
 ) -> Result<()> {
+    let prefix = user.prefix.as_str();
+    let is_sparse = is_sparse(user);
     let differing: HashMap<String, &Difference> =
         differences.iter().map(|file| (join(prefix, &file.path), file)).collect();
     let mut unchanged = Vec::new();
     for mut entry in index.iter().collect::<Vec<_>>() {
         let path = path_of(&entry);
-        match differing.get(&path) {
+        let difference = differing.get(&path);
+        let is_left_out = difference.is_some_and(|file| file.new.is_none() && files.leaves_out(&file.path));
+        if is_left_out || (is_sparse && !has_file(&user.root, &path) && !has_file(root, &path)) {
+            // Otherwise Git would show the file as deleted.
+            entry.flags |= IndexEntryFlag::EXTENDED.bits();
+            entry.flags_extended |= IndexEntryExtendedFlag::SKIP_WORKTREE.bits();
+            index.add(&entry)?;
+            continue;
+        }
+        match difference {
             None if is_within(&path, prefix) => unchanged.push((path, entry)),
-            Some(file) if file.new.is_none() && files.leaves_out(&file.path) => {
-                // Otherwise Git would show the file as deleted.
-                entry.flags |= IndexEntryFlag::EXTENDED.bits();
-                entry.flags_extended |= IndexEntryExtendedFlag::SKIP_WORKTREE.bits();
-                index.add(&entry)?;
-            }
             Some(file) if filters::differs_only_by_checkout(repo, &path, file)? => unchanged.push((path, entry)),
             _ => {}
         }

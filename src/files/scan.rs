@@ -13,6 +13,7 @@ use super::error::AtPath;
 use super::ignore_rules::IgnoreRules;
 use super::names::{NameRules, OWN_FOLDER, TEMPORARY_FILE, is_safe_path, is_within, join, split};
 use super::repository::UserRepository;
+use super::setup::is_private_cache;
 use super::size_limits::{SizedFile, choose_left_out, space_for};
 use super::stat_cache::{self, FileKeys, StatCache};
 use super::tree::{self, Entry, Mode, TreeReader};
@@ -329,7 +330,7 @@ impl Lister<'_> {
                 continue;
             }
             let is_ignored =
-                folder.is_ignored || self.also_ignored.contains(path.as_str()) || rules.ignores(&path, kind.is_dir());
+                folder.is_ignored || self.also_ignored.contains(path.as_str()) || rules.ignores(&path, kind.is_dir()) || (kind.is_dir() && is_private_cache(&name));
             if raw_name.to_str().is_none() || !is_safe_path(&name, NameRules::HERE) {
                 if !is_ignored {
                     listing.left_out.push((path, LeftOutReason::UnsafeName));

@@ -56,6 +56,12 @@ pub(super) fn is_build_folder(name: &str) -> bool {
     names.contains(&name) || name.starts_with("cmake-build-")
 }
 
+/// Python opens these folders to their maker alone, who in Codex's Windows sandbox is another user. So we can read
+/// neither them nor the `.gitignore` with which they hide themselves.
+pub(super) fn is_private_cache(name: &str) -> bool {
+    name == ".pytest_cache" || name.starts_with("pytest-cache-files-")
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SetupScript {
     pub text: String,
