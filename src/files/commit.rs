@@ -1,12 +1,18 @@
 //! Puts a change, and nothing else, into a commit in the user's repository. No hook runs; see [`super::hooks`].
 
+mod signing;
+
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use git2::{Branch, BranchType, IndexEntry, IndexTime, Oid, RepositoryState, Signature};
+use git2::{
+    Branch, BranchType, ErrorCode, IndexEntry, IndexTime, ObjectFormat, Oid, Repository, RepositoryState, Signature,
+};
 
+use self::signing::NewCommit;
 use super::apply::refuse_any;
 use super::merge::{files_with_markers, merge_trees, paths_of};
-use super::names::{join, parents};
+use super::names::{join, parents, split};
 use super::repository::UserRepository;
 use super::store::Objects;
 use super::tree::{self, Difference, Edits, Entry, Mode, TreeReader};
@@ -44,24 +50,31 @@ impl FileStore {
         if draft.tree == draft.parent_tree {
             return Ok(None);
         }
-        let index_edits = draft.index_edits()?;
+        draft.index_edits()?;
         let user = self.user_repository()?;
-        let commit = draft.write(&objects, &user, message)?;
+        let branch = user.repo.head()?.name()?.to_owned();
+        let commit = draft.write(self, &objects, &user, message)?;
+        // Signing can wait for the user, who may stage something or switch branches meanwhile.
+        let index_edits = draft.index_edits()?;
         for entry in index_edits.values().flatten() {
             tree::copy_object(&draft.user.repo, &user.repo, entry.id.0)?;
         }
 
-        let branch = user.repo.head()?.name()?.to_owned();
-        let mut transaction = user.repo.transaction()?;
-        transaction.lock_ref(&branch)?;
-        if user.repo.refname_to_id(&branch)? != draft.parent {
+        let head = user.repo.head()?;
+        if head.name()? != branch || head.target() != Some(draft.parent) {
             return Err(Error::RepositoryBusy);
         }
         // The index comes first. After a kill here the change is staged, and committing again completes it.
-        stage(&mut user.repo.index()?, &index_edits)?;
-        let subject = message.trim().lines().next().unwrap_or_default();
-        transaction.set_target(&branch, commit, None, &format!("commit: {subject}"))?;
-        transaction.commit()?;
+        let mut index = user.repo.index()?;
+        let staged_before: Edits = index_edits.keys().map(|path| (path.clone(), staged_entry(&index, path))).collect();
+        stage(&mut index, &index_edits)?;
+        let note = format!("commit: {}", message.trim().lines().next().unwrap_or_default());
+        // libgit2 cannot lock a branch in a reftable, but it can move one on condition that nobody else has.
+        if let Err(error) = user.repo.reference_matching(&branch, commit, true, draft.parent, &note) {
+            stage(&mut index, &staged_before)?;
+            let is_busy = matches!(error.code(), ErrorCode::Modified | ErrorCode::Locked);
+            return Err(if is_busy { Error::RepositoryBusy } else { error.into() });
+        }
         Ok(Some(commit.to_string()))
     }
 
@@ -81,13 +94,18 @@ impl FileStore {
             }
             return Err(Error::BranchExists(name.to_owned()));
         }
-        let commit = draft.write(&objects, &user, message)?;
+        let commit = draft.write(self, &objects, &user, message)?;
         user.repo.branch(name, &user.repo.find_commit(commit)?, false)?;
         Ok(commit.to_string())
     }
 
     pub(super) fn user_repository(&self) -> Result<UserRepository> {
-        UserRepository::find(&self.project).ok_or(Error::NoRepository)
+        UserRepository::find(&self.project).ok_or_else(|| match Repository::discover(&self.project) {
+            Ok(repo) if repo.object_format() != ObjectFormat::Sha1 => Error::Sha256Repository,
+            // Such as one that belongs to another user, and is not listed under `safe.directory`.
+            Err(error) if error.code() != ErrorCode::NotFound => Error::Git(error),
+            _ => Error::NoRepository,
+        })
     }
 
     pub(super) fn draft_commit(&self, objects: &Objects, change: &Change) -> Result<DraftCommit> {
@@ -99,21 +117,31 @@ impl FileStore {
         refuse_any(files_with_markers(&objects.repo, &files)?, Error::Markers)?;
 
         let mut committed = TreeReader::new(&user.repo, Some(parent_tree));
-        let has_file_modes = user.repo.config()?.get_bool("core.filemode").unwrap_or(true) && cfg!(unix);
-        let mut converted = Vec::new();
+        let settings = user.repo.config()?;
+        let has_file_modes = settings.get_bool("core.filemode").unwrap_or(true) && cfg!(unix);
+        let has_links = settings.get_bool("core.symlinks").unwrap_or(true);
+        let ignores_case = settings.get_bool("core.ignorecase").unwrap_or(false);
+        let mut at_start = TreeReader::new(&objects.repo, Some(change.from.tree));
+        let mut converted: BTreeMap<String, Difference> = BTreeMap::new();
         let mut lfs_files = Vec::new();
         for file in files {
-            let path = join(&user.prefix, &file.path);
+            let mut path = join(&user.prefix, &file.path);
+            if ignores_case {
+                path = spelled_as_committed(&mut committed, &mut at_start, &user.prefix, &file.path)?;
+            }
             for parent in parents(&path) {
                 if committed.entry(parent)?.is_some_and(|entry| entry.mode == Mode::Submodule) {
                     return Err(Error::InSubmodule(file.path));
                 }
             }
-            let committed_mode = committed.file(&path)?.map(|entry| entry.mode).filter(|mode| mode.is_file());
+            let committed_mode = committed.file(&path)?.map(|entry| entry.mode);
+            // Git for Windows checks a link out as a file that holds its target.
+            let stands_for_link = !has_links && committed_mode == Some(Mode::Link);
+            let committed_mode = committed_mode.filter(|mode| mode.is_file());
             let mut convert = |entry: Entry| -> Result<Entry> {
                 let content = tree::read_blob(&objects.repo, Some(entry.id))?;
-                if !entry.mode.is_file() {
-                    return Ok(Entry { id: tree::write_blob(&user.repo, &content)?, ..entry });
+                if entry.mode == Mode::Link || stands_for_link {
+                    return Ok(Entry { mode: Mode::Link, id: tree::write_blob(&user.repo, &content)? });
                 }
                 if Some(entry) == file.new {
                     lfs_files.extend(filters::lfs_place(&user.repo, &path, &content)?.map(|place| (place, entry.id)));
@@ -123,10 +151,12 @@ impl FileStore {
             };
             let old = file.old.map(&mut convert).transpose()?;
             let new = file.new.map(&mut convert).transpose()?;
-            if old != new {
-                converted.push(Difference { path, old, new });
-            }
+            // The two halves of a renaming can come to one spelling.
+            let difference = converted.entry(path.clone()).or_insert(Difference { path, old, new });
+            difference.old = difference.old.or(old);
+            difference.new = difference.new.or(new);
         }
+        let converted: Vec<Difference> = converted.into_values().filter(|file| file.old != file.new).collect();
         // Merging against the change's own start keeps out the uncommitted work that it began with.
         let base = tree::edit(&user.repo, Some(parent_tree), &tree::old_sides(&converted))?;
         let merged = merge_trees(&user.repo, base, parent_tree, &converted)?;
@@ -144,7 +174,8 @@ impl DraftCommit {
     /// What the index needs, so that it holds the commit and still all that the user has staged.
     fn index_edits(&self) -> Result<Edits> {
         let repo = &self.user.repo;
-        let mut index = repo.index()?;
+        let mut index = repo.index().map_err(Error::UnreadableIndex)?;
+        index.read(false)?;
         if repo.state() != RepositoryState::Clean || index.has_conflicts() {
             return Err(Error::RepositoryBusy);
         }
@@ -156,19 +187,60 @@ impl DraftCommit {
     }
 
     /// Writes the commit to the user's repository. Nothing refers to it yet.
-    fn write(&self, objects: &Objects, user: &UserRepository, message: &str) -> Result<Oid> {
+    fn write(&self, store: &FileStore, objects: &Objects, user: &UserRepository, message: &str) -> Result<Oid> {
         let message = git2::message_prettify(message, None)?;
         if message.is_empty() {
             return Err(Error::EmptyMessage);
         }
-        let identity = self.identity()?;
+        let author = self.identity()?;
+        let committer = user.repo.committer_from_env().unwrap_or_else(|_| author.clone());
         for (place, content) in self.lfs_files.iter().filter(|(place, _)| !place.exists()) {
             disk::write_atomically(place, &tree::read_blob(&objects.repo, Some(*content))?)?;
         }
         tree::copy_object(&self.user.repo, &user.repo, self.tree.0)?;
+        if signing::is_wanted(user)? {
+            let commit = NewCommit {
+                tree: self.tree.0,
+                parent: self.parent,
+                author: &author,
+                committer: &committer,
+                message: &message,
+            };
+            return signing::write_signed(store, user, &commit);
+        }
         let tree = user.repo.find_tree(self.tree.0)?;
-        Ok(user.repo.commit(None, &identity, &identity, &message, &tree, &[&user.repo.find_commit(self.parent)?])?)
+        Ok(user.repo.commit(None, &author, &committer, &message, &tree, &[&user.repo.find_commit(self.parent)?])?)
     }
+}
+
+/// The path of a project's file in the repository. Where case is ignored, a name on disk can differ from the committed
+/// one without Git noticing. A name that the change itself has brought is meant as it is.
+fn spelled_as_committed(
+    committed: &mut TreeReader,
+    at_start: &mut TreeReader,
+    prefix: &str,
+    path: &str,
+) -> Result<String> {
+    let whole = join(prefix, path);
+    let mut spelled = String::new();
+    for way in parents(&whole).chain([whole.as_str()]) {
+        let name = split(way).1;
+        let in_project = way.get(prefix.len()..).unwrap_or_default().trim_start_matches('/');
+        let was_there = in_project.is_empty() || at_start.entry(in_project)?.is_some();
+        let names = committed.folder(&spelled)?;
+        let mut chosen = name;
+        if was_there && !names.contains_key(name) {
+            let folded = name.to_lowercase();
+            chosen = names.keys().find(|other| other.to_lowercase() == folded).map_or(name, String::as_str);
+        }
+        spelled = join(&spelled, chosen);
+    }
+    Ok(spelled)
+}
+
+fn staged_entry(index: &git2::Index, path: &str) -> Option<Entry> {
+    let entry = index.get_path(Path::new(path), 0)?;
+    Some(Entry { mode: Mode::from_git(entry.mode), id: ObjectId(entry.id) })
 }
 
 /// Changes these entries of an index and writes it.

@@ -121,7 +121,13 @@ fn init(store: &FileStore, user: &UserRepository, head: Option<&Commit>, root: &
 }
 
 /// Checks out, as committed, what lies around a project that is a subfolder. Its build may well need that.
-fn check_out_surroundings(repo: &Repository, index: &Index, head_tree: ObjectId, root: &Path, user: &UserRepository) -> Result<()> {
+fn check_out_surroundings(
+    repo: &Repository,
+    index: &Index,
+    head_tree: ObjectId,
+    root: &Path,
+    user: &UserRepository,
+) -> Result<()> {
     let prefix = user.prefix.as_str();
     let is_sparse = is_sparse(user);
     let mut committed = TreeReader::new(repo, Some(head_tree));

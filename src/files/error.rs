@@ -39,6 +39,11 @@ pub enum Error {
         reason: String,
     },
     NoRepository,
+    Sha256Repository,
+    /// libgit2 reads neither a split nor a sparse index.
+    UnreadableIndex(git2::Error),
+    /// The user's settings ask for a signature, and Git gave this reason for making none.
+    NotSigned(String),
     NoCommit,
     NoIdentity,
     EmptyMessage,
@@ -89,6 +94,9 @@ impl From<Error> for Msg {
             Error::CopyInUse(path) => msg!("files-copy-in-use", path = &path),
             Error::InvalidSetupFile { path, reason } => msg!("files-invalid-setup", path = &path, cause = reason),
             Error::NoRepository => msg!("files-no-repository").bad_input(),
+            Error::Sha256Repository => msg!("files-sha256-repository").bad_input(),
+            Error::UnreadableIndex(error) => msg!("files-unreadable-index", cause = error.message()),
+            Error::NotSigned(cause) => msg!("files-not-signed", cause = cause),
             Error::NoCommit => msg!("files-no-commit").bad_input(),
             Error::NoIdentity => msg!("files-no-identity"),
             Error::EmptyMessage => msg!("files-empty-message").bad_input(),

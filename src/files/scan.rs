@@ -329,8 +329,10 @@ impl Lister<'_> {
                 listing.passed_over.push(path);
                 continue;
             }
-            let is_ignored =
-                folder.is_ignored || self.also_ignored.contains(path.as_str()) || rules.ignores(&path, kind.is_dir()) || (kind.is_dir() && is_private_cache(&name));
+            let is_ignored = folder.is_ignored
+                || self.also_ignored.contains(path.as_str())
+                || rules.ignores(&path, kind.is_dir())
+                || (kind.is_dir() && is_private_cache(&name));
             if raw_name.to_str().is_none() || !is_safe_path(&name, NameRules::HERE) {
                 if !is_ignored {
                     listing.left_out.push((path, LeftOutReason::UnsafeName));

@@ -215,3 +215,28 @@ fn an_included_file_that_setup_made_stays_and_is_not_named() {
     copy.release().unwrap();
     assert!(project.change("test -f .env").changed_included_files().is_empty());
 }
+
+#[test]
+fn a_copy_that_cannot_be_cleared_is_passed_over_and_used_again_later() {
+    let mut project = Project::without_git();
+    project.store = project.store.with_limits(SizeLimits { file_bytes: 10_000, total_bytes: 1_000_000 });
+    let first = take(&project, "first");
+    let folder = first.folder().to_owned();
+    shell(&folder, "head -c 20000 /dev/zero > large.bin");
+    first.release().unwrap();
+    project.shell("touch ../store/left-out");
+    let second = take(&project, "second");
+    assert_ne!(second.folder(), folder);
+    assert_eq!(read(second.folder(), "notes.txt"), "notes\n");
+    project.shell("rm ../store/left-out");
+    assert_eq!(take(&project, "third").folder(), folder);
+}
+
+#[test]
+fn pytests_cache_is_no_part_of_a_change_even_without_its_ignore_file() {
+    let project = Project::without_git();
+    let change =
+        project.change("for name in .pytest_cache pytest-cache-files-x1 kept; do mkdir $name; echo x > $name/x; done");
+    assert_eq!(project.paths(&change), ["kept/x"]);
+    assert!(!take(&project, "next").folder().join(".pytest_cache").exists());
+}

@@ -7,6 +7,7 @@ mod commits;
 mod copies;
 mod damage;
 mod diffs_and_merges;
+mod repositories;
 mod review;
 
 use std::collections::BTreeMap;
@@ -48,7 +49,8 @@ fn shell(folder: &Path, script: &str) -> String {
     String::from_utf8(output.stdout).unwrap()
 }
 
-const INIT: &str = "git init -qb main; git config user.name Test; git config user.email test@example.com";
+const INIT: &str = "git init -qb main; git config user.name Test; git config user.email test@example.com; \
+                    git config commit.gpgsign false";
 
 /// Each file's permissions and bytes, and each link's target. `.git` is passed over.
 fn contents(folder: &Path) -> BTreeMap<PathBuf, (u32, Vec<u8>)> {

@@ -1,0 +1,122 @@
+//! Copies and commits in the less usual kinds of repository, and under the settings of Git for Windows.
+
+use codex_orchestrator::files::Error;
+
+use super::*;
+
+const FIRST_COMMIT: &str = "git add -A; git commit -qm First";
+
+fn committed_after(script: &str) -> Project {
+    Project::made_by(&format!("{INIT}; {script}"), "")
+}
+
+fn accept_and_commit(project: &Project, script: &str) {
+    let change = project.change(script);
+    project.accept(&change).unwrap();
+    project.store.commit(&change, "Second").unwrap().unwrap();
+}
+
+/// A clone that has checked out `app` and `lib`, and not `other`.
+fn sparse_clone(options: &str, path: &str) -> Project {
+    let script = format!(
+        "{INIT}; for name in app lib other; do mkdir $name; echo $name > $name/file; done; {FIRST_COMMIT}; \
+         git config uploadpack.allowFilter true; git clone -q --sparse {options} \"file://$PWD\" clone; cd clone; \
+         {INIT} 2>&1; git sparse-checkout set app lib"
+    );
+    Project::made_by(&script, path)
+}
+
+#[test]
+fn commits_are_signed_if_the_settings_ask_and_no_program_of_the_repository_runs() {
+    let project = Project::with_git();
+    project.shell(
+        "ssh-keygen -q -t ed25519 -N '' -f ../key; echo \"test@example.com $(cat ../key.pub)\" > ../signers; \
+         printf '#!/bin/sh\\ntouch \"$0.ran\"' > ../program; chmod +x ../program; \
+         git config gpg.ssh.program \"$PWD/../program\"; git config gpg.ssh.allowedSignersFile ../signers; \
+         git config commit.gpgsign true; git config gpg.format ssh; git config user.signingkey \"$PWD/../absent\"",
+    );
+    let change = project.change(EDIT);
+    let state = || project.shell("git rev-parse HEAD; git ls-files --stage");
+    let before = state();
+    assert_fails!(project.store.commit(&change, "Second"), Error::NotSigned(cause) if cause.contains("absent"));
+    assert_eq!(state(), before);
+
+    project.shell("git config user.signingkey \"$PWD/../key\"");
+    project.store.branch(&change, "side", "Zwölf").unwrap();
+    project.store.commit(&change, "Second").unwrap().unwrap();
+    assert!(!project.around.path().join("program.ran").exists());
+    let log = "for name in side main; do git -c gpg.ssh.program=ssh-keygen log -1 --format='%G? %an %s' $name; done";
+    assert_eq!(project.shell(log), "G Test Zwölf\nG Test Second\n");
+}
+
+#[test]
+fn a_repository_with_a_reftable_takes_commits_and_branches() {
+    let project = Project::made_by(&format!("git init -qb main --ref-format=reftable; {INIT}; {FIRST_COMMIT}"), "");
+    let change = project.change(&format!("test \"$(git log --format='%s %D')\" = 'First HEAD -> main'; {EDIT}"));
+    project.store.branch(&change, "side", "Side").unwrap();
+    project.accept(&change).unwrap();
+    project.store.commit(&change, "Second").unwrap().unwrap();
+    let seen = project.shell("git fsck --no-dangling; git status -s; git show -s --format=%s main side");
+    assert_eq!(seen, "Second\nSide\n");
+}
+
+#[test]
+fn a_locked_branch_leaves_the_index_as_it_was_and_a_detached_head_moves() {
+    let project = Project::with_git();
+    let change = project.change(EDIT);
+    let before = project.shell("touch .git/refs/heads/main.lock; git ls-files --stage");
+    assert_fails!(project.store.commit(&change, "Second"), Error::RepositoryBusy);
+    assert_eq!(project.shell("git ls-files --stage"), before);
+    project.shell("git checkout -q --detach");
+    project.store.commit(&change, "Second").unwrap().unwrap();
+    assert_eq!(project.shell("git show -s --format=%s HEAD main"), "Second\nFirst\n");
+}
+
+#[test]
+fn a_repository_that_takes_no_commit_says_why() {
+    let project = Project::made_by(&format!("git init -qb main --object-format=sha256; {INIT}; {FIRST_COMMIT}"), "");
+    let change = project.change(EDIT);
+    assert_fails!(project.store.check_commit(&change), Error::Sha256Repository);
+    project.accept(&change).unwrap();
+
+    let project = committed_after(&format!("{FIRST_COMMIT}; git update-index --split-index"));
+    let change = project.change(EDIT);
+    assert_fails!(project.store.check_commit(&change), Error::UnreadableIndex(_));
+    project.store.branch(&change, "side", "Side").unwrap();
+}
+
+#[test]
+fn a_sparse_clone_is_as_sparse_in_its_copy_and_loses_nothing_in_a_commit() {
+    for options in ["--depth=1", "--filter=blob:none"] {
+        for path in ["clone", "clone/app"] {
+            let project = sparse_clone(options, path);
+            let looks_right = "(cd \"$(git rev-parse --show-toplevel)\"; test -f lib/file; test ! -e other; git log -1); \
+                               test -z \"$(git status -s)\"";
+            accept_and_commit(&project, &format!("{looks_right}; echo new > new.txt"));
+            let seen = project
+                .shell("git status -s; git show --name-status --relative --format=; git ls-files :/other | wc -l");
+            assert_eq!(seen, "A\tnew.txt\n1\n", "{options} {path}");
+        }
+    }
+}
+
+#[test]
+fn a_link_that_is_checked_out_as_a_file_stays_a_link() {
+    let project = committed_after(&format!(
+        "ln -s shop.py one; ln -s shop.py two; {FIRST_COMMIT}; git config core.symlinks false; rm one two; git checkout -q ."
+    ));
+    accept_and_commit(&project, "printf notes.txt > one; rm two");
+    let seen = project.shell("git status -s; git ls-tree HEAD one two | cut -c1-6; git show HEAD:one");
+    assert_eq!(seen, "120000\nnotes.txt");
+}
+
+#[test]
+fn where_case_is_ignored_a_commit_keeps_the_committed_spelling_unless_the_change_renames() {
+    let project = committed_after(&format!(
+        "mkdir src docs; echo a > src/a; echo d > docs/d; {FIRST_COMMIT}; git config core.ignorecase true; \
+         mv src Src; mv docs Docs"
+    ));
+    accept_and_commit(&project, "echo more >> Src/a; echo b > Src/b; mv notes.txt Notes.txt; mv Docs docs");
+    let seen = project.shell("git show --name-status --no-renames --format=");
+    assert_eq!(seen, "A\tNotes.txt\nD\tnotes.txt\nM\tsrc/a\nA\tsrc/b\n");
+}
