@@ -5,6 +5,7 @@ pub mod codex;
 mod flow;
 pub mod lived_in;
 mod model;
+pub mod overlaps;
 pub mod processes;
 mod stage;
 pub mod window;

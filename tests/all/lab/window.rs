@@ -213,7 +213,7 @@ impl Window {
         self.settle();
     }
 
-    fn image(&mut self) -> image::RgbaImage {
+    pub fn image(&mut self) -> image::RgbaImage {
         // One at a time, since each renderer takes every core.
         static RENDERING: Mutex<()> = Mutex::new(());
         self.harness.remove_cursor();

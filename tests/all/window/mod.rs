@@ -7,6 +7,7 @@ mod monkey;
 mod narrow;
 mod settings;
 mod shell;
+mod small;
 mod snapshots;
 mod starting;
 mod theme;
