@@ -6,6 +6,7 @@ use egui::{Align, Frame, Label, Layout, Margin, Panel, ScrollArea, Ui};
 use super::{Shell, link_state, notices, progress};
 use crate::base::text::excerpt;
 use crate::engine::state::{Run, WorkState};
+use crate::prompt::status;
 use crate::runtime::ProjectView;
 use crate::t;
 use crate::ui::commands::Command;
@@ -13,7 +14,7 @@ use crate::ui::identity::Identity;
 use crate::ui::screens::{inbox, rail};
 use crate::ui::theme::{self, GAP, PAD, icon};
 use crate::ui::widgets::{self, Button, Row, State, caption, chip, muted, sides, state_label, strong};
-use crate::ui::{Cx, Intent, Page};
+use crate::ui::{Cx, Intent, Page, markdown};
 use crate::workflow::Kind;
 use crate::workflow::cost::Cost;
 
@@ -111,9 +112,12 @@ fn run_progress(ui: &mut Ui, cx: &Cx<'_>, work: &WorkState, run: &Run) {
     let (state, words) = run_state(cx, work, run);
     sides(ui, |ui| state_label(ui, state, words), |ui| progress::clock(ui, work, run, cx.now));
     ui.add_space(-GAP / 2.0);
-    let task = if run.background.task.trim().is_empty() { &run.graph.name } else { &run.background.task };
-    if !task.is_empty() {
-        let mut job = LayoutJob::single_section(excerpt(task, 300), TextFormat::simple(theme::strong(), tokens.text));
+    let (text, font) = match run.end {
+        None => (excerpt(&run.background.task, 300), theme::strong()),
+        Some(_) => (markdown::gist(status::split(&run.result).0), theme::body()),
+    };
+    if !text.is_empty() {
+        let mut job = LayoutJob::single_section(text, TextFormat::simple(font, tokens.text));
         job.wrap.max_rows = 2;
         ui.add(Label::new(job).wrap());
     }
