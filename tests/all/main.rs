@@ -10,6 +10,7 @@ mod chat;
 mod checks;
 mod claude;
 mod demo;
+mod event_loop;
 mod files;
 mod isolated;
 mod kills;

@@ -7,10 +7,12 @@ use codex_orchestrator::base::Lang;
 use codex_orchestrator::journal::Event;
 use codex_orchestrator::model::inbox::{Cause, Decision};
 use codex_orchestrator::model::order::Order;
+use codex_orchestrator::model::project::folder_key;
 use codex_orchestrator::model::run::End;
 use codex_orchestrator::runtime::{Options, Service};
 use codex_orchestrator::store::{self, Store};
 use codex_orchestrator::task_bridge;
+use redb::{ReadableTable, TableDefinition};
 use serde_json::json;
 
 use crate::lab::{Stage, flow, wait_for};
@@ -56,6 +58,95 @@ fn a_data_file_of_each_format_opens_and_its_paused_run_goes_on() {
             .unwrap();
         assert_eq!(service.handle.view().projects[id].state.run.as_ref().unwrap().end, Some(End::StopNode));
     }
+}
+
+/// Where the sample `work-1` was made.
+const MADE_IN: &str = "/var/tmp/sample";
+
+/// Puts that sample on the stage, with the project in the folder `project` chosen.
+fn unpack_work(stage: &mut Stage, project: &str) {
+    let sample = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples/work-1");
+    let here = stage.dir.to_str().unwrap().replace('\\', "/");
+    for entry in ignore::WalkBuilder::new(&sample).standard_filters(false).build() {
+        let path = entry.unwrap().into_path();
+        if path.is_file() {
+            let copy = stage.dir.join(path.strip_prefix(&sample).unwrap());
+            place(path, copy.clone());
+            if let Ok(text) = fs::read_to_string(&copy) {
+                fs::write(copy, text.replace(MADE_IN, &here)).unwrap();
+            }
+        }
+    }
+    move_projects(&stage.dir.join("data").join(store::FILE), &here);
+    stage.project = stage.dir.join(project);
+    fs::create_dir(&stage.project).unwrap();
+}
+
+/// Changes the projects' folders in a data file of format 1, and nothing else.
+fn move_projects(file: &Path, here: &str) {
+    let database = redb::Database::open(file).unwrap();
+    let writing = database.begin_write().unwrap();
+    let mut projects = writing.open_table(TableDefinition::<&str, &[u8]>::new("projects")).unwrap();
+    let mut folders = writing.open_table(TableDefinition::<&str, &str>::new("folders")).unwrap();
+    let mut moved = Vec::new();
+    for row in projects.iter().unwrap() {
+        let (id, project) = row.unwrap();
+        moved.push((id.value().to_owned(), String::from_utf8_lossy(project.value()).replace(MADE_IN, here)));
+    }
+    for (id, project) in moved {
+        projects.insert(&*id, project.as_bytes()).unwrap();
+    }
+    for name in ["paused", "cut"] {
+        let id = folders.remove(&*format!("{MADE_IN}/{name}")).unwrap().unwrap().value().to_owned();
+        folders.insert(&*folder_key(&Path::new(here).join(name)), &*id).unwrap();
+    }
+    drop((projects, folders));
+    writing.commit().unwrap();
+}
+
+#[test]
+fn a_run_that_format_1_left_at_a_half_filled_join_goes_on() {
+    let mut stage = Stage::quiet();
+    unpack_work(&mut stage, "paused");
+    stage.resume(&["--answer", "Yes."]).exits(0);
+    assert_eq!(stage.order(), "D");
+    let handoff = stage.turns()[0].last_user();
+    assert!(handoff.contains("Result of B.") && handoff.contains("Result of C."), "{handoff}");
+    assert_eq!(stage.start_here(&["runs", "--json"]).finish().exits(0).json()[0]["state"], "finished");
+}
+
+#[test]
+fn a_turn_that_was_cut_under_format_1_goes_on_in_its_chat_and_is_not_sent_twice() {
+    let mut stage = Stage::quiet();
+    unpack_work(&mut stage, "cut");
+    stage.resume(&[]).exits(0);
+    assert_eq!(stage.order(), "Cut Last");
+    let continued = &stage.turns()[0];
+    assert_eq!(continued.texts("user").join("\n").matches("Handoff from First").count(), 1);
+    assert!(!continued.last_user().contains("Handoff from First"), "the handoff was in the chat already");
+}
+
+#[test]
+fn a_harness_run_of_format_1_takes_its_answer_in_the_planners_chat() {
+    let mut stage = Stage::new(|_| {
+        let stop = json!({
+            "schema_version": 1, "status": "completed", "summary": "Nothing to build.", "action": "stop",
+            "target": "system", "reason": "It is blue already.", "artifacts": [],
+        });
+        stop.to_string()
+    });
+    unpack_work(&mut stage, "harness");
+    let team = |args: &[&str]| stage.cli(&[&["task-bridge", "codex-team"], args].concat()).exits(0).json();
+    let run = "codex-run-20270102-134315-2fa303";
+    assert_eq!(team(&["show", run])["pending_question"]["question"], "Which colour?");
+    assert_eq!(team(&["answer", run, "--text", "Blue."])["state"], "completed");
+
+    let planner = &stage.turns()[0];
+    assert!(planner.last_user().contains("Blue."));
+    assert!(planner.texts("assistant").concat().contains("Which colour?"), "it is the chat that asked");
+    let events = team(&["logs", run])["events"].clone();
+    let routes = events.as_array().unwrap().iter().filter(|event| event["type"] == "route");
+    assert_eq!(Vec::from_iter(routes.map(|route| route["action"].clone())), ["ask_user", "stop"]);
 }
 
 #[test]
