@@ -8,8 +8,8 @@ use std::time::Duration;
 use crate::base::{ChatId, Msg, TurnId};
 use crate::model::backend::{Destination, NeededChat};
 use crate::model::chat::{
-    Attachment, ChatInfo, CodexInfo, CommandResult, Found, Item, Link, ModelInfo, Page, Quota, Request, Response,
-    Sandbox, TurnError, TurnReport,
+    Attachment, ChatHit, ChatInfo, CodexInfo, CommandResult, Found, Item, Link, Mode, ModelInfo, OtherLimits, Page,
+    Quota, Request, Response, Sandbox, TurnError, TurnReport,
 };
 use crate::model::run_chat::ChatCopy;
 use crate::msg;
@@ -81,6 +81,7 @@ pub enum Event {
     /// The process has ended, with every turn and request in it. No later event belongs to it.
     Lost,
     Quota(Quota),
+    OtherLimits(OtherLimits),
     Chat(ChatId, ChatEvent),
     /// Something for the log, such as a request that was refused because this version does not know it.
     Note(Msg),
@@ -146,6 +147,7 @@ pub struct Message {
 pub struct TurnSetup {
     /// The turn is refused in a chat that is elsewhere.
     pub destination: Destination,
+    pub mode: Mode,
     pub sandbox: Sandbox,
     /// Whether the model may ask to leave the sandbox.
     pub approvals: bool,
@@ -182,6 +184,8 @@ pub trait Backend: Send + Sync {
     fn projects(&self) -> Call<Vec<(String, PathBuf)>>;
     /// Every chat that is not archived, newest first.
     fn chats(&self) -> Call<Vec<ChatInfo>>;
+    /// The chats whose messages or answers hold the words, in any letter case. Archived ones are among them.
+    fn search(&self, words: &str) -> Call<Vec<ChatHit>>;
     /// Like `history`, it never takes the chat from another client.
     fn chat(&self, chat: &ChatId) -> Call<ChatInfo>;
     /// A chat that has had no turn gives an empty page.

@@ -10,7 +10,9 @@ use super::codex::Codex;
 use super::{Backend, Call, CheckControl, Error, FirstTurn, Message, Trouble, TurnSetup, done};
 use crate::base::{ChatId, TurnId};
 use crate::model::backend::{BackendId, NeededChat};
-use crate::model::chat::{ChatInfo, CodexInfo, CommandResult, Found, ModelInfo, Page, Response, Sandbox};
+use crate::model::chat::{
+    ChatHit, ChatInfo, CodexInfo, CommandResult, Found, Mode, ModelInfo, Page, Response, Sandbox,
+};
 use crate::model::run_chat::ChatCopy;
 use crate::msg;
 
@@ -72,6 +74,12 @@ impl Backend for Router {
         self.codex.chats()
     }
 
+    fn search(&self, words: &str) -> Call<Vec<ChatHit>> {
+        let of_codex = self.codex.search(words);
+        let of_claude = self.claude.search(words);
+        Box::pin(async move { Ok([of_codex.await?, of_claude.await?].concat()) })
+    }
+
     fn chat(&self, chat: &ChatId) -> Call<ChatInfo> {
         if Claude::owns(chat) { self.claude.chat(chat) } else { self.codex.chat(chat) }
     }
@@ -128,6 +136,7 @@ impl Backend for Router {
     fn send(&self, chat: &ChatId, message: Message, setup: TurnSetup) -> Call<()> {
         match need_owner(chat, setup.destination.backend) {
             Err(error) => done(Err(error)),
+            Ok(()) if Claude::owns(chat) && setup.mode != Mode::Work => beyond_claude(),
             Ok(()) if Claude::owns(chat) => self.claude.send(chat, message, setup),
             Ok(()) => self.codex.send(chat, message, setup),
         }

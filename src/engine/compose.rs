@@ -8,6 +8,7 @@ use super::long_texts::Shortener;
 use super::{Engine, Outgoing, Way};
 use crate::base::ChatId;
 use crate::engine::state::Handoff;
+use crate::model::chat::Mode;
 use crate::model::handoff::{HandoffContent, Payload, Purpose, message_id};
 use crate::msg;
 use crate::prompt::{action, wording};
@@ -30,9 +31,12 @@ impl Engine<'_> {
             outgoing.copy = self.copy_of(&handoff.files);
             outgoing.read_only = outgoing.copy.is_none() || self.receiver(content).is_none_or(|agent| agent.manager);
         }
-        outgoing.read_only |= self.is_for_pick(content);
+        outgoing.mode = content.mode;
+        outgoing.read_only |= self.is_for_pick(content) || content.mode != Mode::Work;
         let choices = self.route_choices(content);
         outgoing.text = match (&handoff.follow_up, content.purpose) {
+            // A reviewer does not know the history, so it has to be asked anew.
+            _ if content.mode == Mode::Review => content.payload.text().to_owned(),
             (Some(follow_up), _) => wording::follow_up(follow_up, &choices, lang, self.env.word),
             (None, Purpose::Plan) => plan::request(content.payload.text(), &content.agent, &project.workflow, lang),
             (None, _) => {

@@ -42,7 +42,7 @@ use crate::base::{ChatId, HandoffId, Msg, RunId, Time, TurnId};
 use crate::engine::state::{Handoff, Phase, Run, WorkState};
 use crate::journal::Event;
 use crate::model::backend::Destination;
-use crate::model::chat::{Attachment, CommandResult, Found, Question, Quota, Trouble, TurnReport};
+use crate::model::chat::{Attachment, CommandResult, Found, Mode, Question, Quota, Trouble, TurnReport};
 use crate::model::files::CopyPlace;
 use crate::model::handoff::HandoffContent;
 use crate::model::inbox::{Cause, InboxItem};
@@ -221,6 +221,7 @@ pub struct Outgoing {
     pub ticket: u64,
     pub chat: ChatId,
     pub way: Way,
+    pub mode: Mode,
     /// The message's ID.
     pub id: String,
     pub text: String,

@@ -8,7 +8,7 @@ use super::{Effect, Engine, Outgoing, Reply};
 use crate::base::{ChatId, Msg, Time};
 use crate::engine::state::{Handoff, Phase, Retries};
 use crate::journal::{Digest, Event, Fate};
-use crate::model::chat::Trouble;
+use crate::model::chat::{Mode, Trouble};
 use crate::model::handoff::{FollowUp, HandoffContent, Payload, Purpose};
 use crate::model::inbox::{Cause, Decision, InboxItem};
 use crate::model::run::Interruption;
@@ -206,6 +206,7 @@ impl Engine<'_> {
         // While a run is open, its copy of the agent holds for the user's messages too.
         let in_run = self.state.open_run().and_then(|run| run.graph.agent(&handoff.content.agent));
         let only_reads = self.receiver(&handoff.content).into_iter().chain(in_run).any(|agent| agent.only_reads());
+        let only_reads = only_reads || handoff.content.mode != Mode::Work;
         !only_reads && !self.is_isolated() && !handoff.via_queue && handoff.content.purpose != Purpose::Compact
     }
 

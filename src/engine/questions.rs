@@ -6,7 +6,7 @@ use super::Engine;
 use crate::base::text::excerpt;
 use crate::base::{AgentId, ChatId, Msg, TurnId};
 use crate::engine::state::{Handoff, Phase};
-use crate::model::chat::Question;
+use crate::model::chat::{Mode, Question};
 use crate::model::handoff::{HandoffContent, Purpose};
 use crate::model::inbox::{Cause, Decision, InboxItem};
 
@@ -14,7 +14,8 @@ impl Engine<'_> {
     pub(super) fn note_questions(&mut self, chat: &ChatId, turn: &TurnId, questions: Vec<Question>) {
         let Some(index) = self.in_turn(chat, turn) else { return };
         let content = self.content(index);
-        if content.agent.is_empty() {
+        // A reply from the inbox would end plan mode unasked. The question can be answered in the chat.
+        if content.agent.is_empty() || content.mode != Mode::Work {
             return;
         }
         for question in questions {

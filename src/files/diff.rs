@@ -104,7 +104,7 @@ impl FileStore {
 }
 
 /// libgit2's diff of two trees that hold these files alone.
-fn library_diff<'a>(scratch: &'a Repository, files: &[Difference]) -> Result<Diff<'a>> {
+pub(super) fn library_diff<'a>(scratch: &'a Repository, files: &[Difference]) -> Result<Diff<'a>> {
     let old = scratch.find_tree(tree::edit(scratch, None, &tree::old_sides(files))?.0)?;
     let new = scratch.find_tree(tree::edit(scratch, None, &tree::new_sides(files))?.0)?;
     let mut options = DiffOptions::new();

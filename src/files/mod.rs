@@ -35,6 +35,7 @@ mod space;
 mod stat_cache;
 mod store;
 mod tree;
+mod uncommitted;
 
 pub use apply::{ApplyPlan, Recovery, RecoveryOutcome};
 pub use check_scripts::ChangedScript;
@@ -51,3 +52,4 @@ pub use setup::{SetupScript, SetupSource};
 pub use size_limits::SizeLimits;
 pub use space::SpaceInUse;
 pub use store::FileStore;
+pub use uncommitted::FilePatch;

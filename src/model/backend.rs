@@ -35,6 +35,10 @@ pub struct Capabilities {
     /// A message can join a running turn.
     pub takes_steering: bool,
     pub compacts_on_request: bool,
+    pub has_plan_mode: bool,
+    pub has_reviewer: bool,
+    pub has_skills: bool,
+    pub has_tool_servers: bool,
     /// For a backend that has no catalogue to ask.
     pub fixed_models: &'static [&'static str],
     pub fixed_efforts: &'static [&'static str],
@@ -50,6 +54,10 @@ const CODEX: Capabilities = Capabilities {
     adopts_chats: true,
     takes_steering: true,
     compacts_on_request: true,
+    has_plan_mode: true,
+    has_reviewer: true,
+    has_skills: true,
+    has_tool_servers: true,
     fixed_models: &[],
     fixed_efforts: &[],
 };
@@ -64,12 +72,25 @@ const CLAUDE: Capabilities = Capabilities {
     adopts_chats: false,
     takes_steering: false,
     compacts_on_request: false,
+    has_plan_mode: false,
+    has_reviewer: false,
+    has_skills: false,
+    has_tool_servers: false,
     fixed_models: &["fable", "opus", "sonnet", "haiku"],
     fixed_efforts: &["low", "medium", "high", "xhigh", "max"],
 };
 
-const SIMULATED: Capabilities =
-    Capabilities { does_real_work: false, has_link: false, has_quota: false, has_providers: false, ..CODEX };
+const SIMULATED: Capabilities = Capabilities {
+    does_real_work: false,
+    has_link: false,
+    has_quota: false,
+    has_providers: false,
+    has_plan_mode: false,
+    has_reviewer: false,
+    has_skills: false,
+    has_tool_servers: false,
+    ..CODEX
+};
 
 impl BackendId {
     pub fn capabilities(self) -> &'static Capabilities {

@@ -26,6 +26,39 @@ pub struct ChatInfo {
     pub updated: Time,
 }
 
+/// A chat that holds the words of a search.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ChatHit {
+    pub chat: ChatInfo,
+    /// The words with some text around them.
+    pub snippet: String,
+}
+
+impl ChatHit {
+    /// Looks for the words, in any letter case, in the messages and answers of these turns.
+    pub fn among<'a>(turns: impl Iterator<Item = &'a Turn>, chat: &ChatInfo, words: &str) -> Option<Self> {
+        let words = words.to_lowercase();
+        let texts = turns.flat_map(|turn| &turn.items).filter_map(|item| match &item.body {
+            Body::User { text, .. } | Body::Answer { text } => Some(text),
+            _ => None,
+        });
+        let line = texts.flat_map(|text| text.lines()).find(|line| line.to_lowercase().contains(&words))?;
+        Some(Self { chat: chat.clone(), snippet: excerpt(line, 300) })
+    }
+}
+
+/// What a message asks of its turn. A mode holds for that one turn, and never for the chat.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Mode {
+    #[default]
+    Work,
+    /// The agent only reads, may ask questions, and proposes a plan.
+    Plan,
+    /// The backend's own reviewer answers. It only reads, and does not know the chat's history.
+    Review,
+}
+
 /// Turns of a chat, newest first.
 #[derive(Clone, Debug, Default)]
 pub struct Page {
@@ -82,7 +115,12 @@ pub enum Body {
     Reasoning {
         text: String,
     },
+    /// The checklist that an agent keeps while it works.
     Plan {
+        text: String,
+    },
+    /// What a turn in [`Mode::Plan`] proposes to do.
+    Proposal {
         text: String,
     },
     Command {
@@ -396,10 +434,52 @@ pub struct ModelInfo {
     pub is_default: bool,
 }
 
-/// The account's usage windows, such as five hours and a week.
+/// Instructions that a message calls up as `$name`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Skill {
+    pub name: String,
+    pub description: String,
+}
+
+/// An MCP server from the user's configuration.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ToolServer {
+    pub name: String,
+    pub state: ToolServerState,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ToolServerState {
+    Ready { tools: Vec<String> },
+    Starting,
+    NeedsLogin,
+    Failed { cause: String },
+    Off,
+}
+
+/// The windows of the account's main limit, such as five hours and a week.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Quota {
     pub windows: Vec<QuotaWindow>,
+}
+
+/// What the account has besides its [`Quota`]. It is only shown, and holds up no run.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct OtherLimits {
+    /// The limits that single models have, by their names.
+    pub of_models: Vec<(String, Vec<QuotaWindow>)>,
+    /// The cap that a workspace has put on this user's spending.
+    pub spending_cap: Option<QuotaWindow>,
+    pub credits: Option<Credits>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Credits {
+    Unlimited,
+    /// There are some, but the account does not say how many.
+    Available,
+    /// Rounded to whole credits.
+    Balance(u64),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

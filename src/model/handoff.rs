@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::chat::Attachment;
+use super::chat::{Attachment, Mode};
 use crate::base::text::{excerpt, ticks};
 use crate::base::{AgentId, ChatId, HandoffId, Msg, NodeId, RunId, TurnId};
 use crate::msg;
@@ -256,6 +256,9 @@ pub struct HandoffContent {
     /// Folders that this turn may write to besides the project's.
     #[serde(skip_serializing_if = "is_default")]
     pub also_writable: Vec<PathBuf>,
+    /// Only a message of the user's has another than the default.
+    #[serde(skip_serializing_if = "is_default")]
+    pub mode: Mode,
 }
 
 impl HandoffContent {

@@ -7,7 +7,7 @@ use super::sandbox::DIAGNOSIS_FOLDER;
 use super::{Handle, KeptBefore, Pending, ProjectView, Runtime, View, random_id};
 use crate::backend::{Backend, FirstTurn, Trouble};
 use crate::base::text::fold;
-use crate::base::{AgentId, ChatId, Msg, ProjectId};
+use crate::base::{AgentId, ChatId, Msg, ProjectId, TurnId};
 use crate::model::backend::{BackendId, Destination};
 use crate::model::chat::{ChatInfo, Sandbox};
 use crate::model::project::folder_key;
@@ -30,6 +30,11 @@ pub enum Origin {
     Fresh,
     Adopt(ChatId),
     Fork(ChatId),
+    /// A copy of the agent's own chat, up to and including this turn.
+    Beginning {
+        chat: ChatId,
+        last_turn: TurnId,
+    },
 }
 
 /// The agents whose chats are being made, by project and folded name, so that a second request makes no second chat.
@@ -214,14 +219,24 @@ async fn obtain(
         Origin::Adopt(chat) => Ok(handle.find_chat(known.project.backend, chat.clone()).await?.id),
         Origin::Fork(chat) => {
             handle.find_chat(known.project.backend, chat.clone()).await?;
-            let copy = backend.fork(chat, None).await?;
-            if let Err(error) = backend.rename(&copy, name).await {
-                backend.archive(&copy).await.ok();
-                return Err(error.msg);
-            }
-            Ok(copy)
+            named_copy(backend, chat, None, name).await
         }
+        Origin::Beginning { chat, last_turn } => named_copy(backend, chat, Some(last_turn.clone()), name).await,
     }
+}
+
+async fn named_copy(
+    backend: &Arc<dyn Backend>,
+    chat: &ChatId,
+    last_turn: Option<TurnId>,
+    name: &str,
+) -> Result<ChatId, Msg> {
+    let copy = backend.fork(chat, last_turn).await?;
+    if let Err(error) = backend.rename(&copy, name).await {
+        backend.archive(&copy).await.ok();
+        return Err(error.msg);
+    }
+    Ok(copy)
 }
 
 impl Runtime {
@@ -239,7 +254,7 @@ impl Runtime {
             Owner::Existing(agent) => {
                 let (_, agent) = self.agent(id, agent)?;
                 let backend = agent.backend.capabilities();
-                if *origin != Origin::Fresh && !backend.adopts_chats {
+                if matches!(origin, Origin::Adopt(_) | Origin::Fork(_)) && !backend.adopts_chats {
                     return Err(msg!("backend-adopts-nothing", name = agent.name, backend = backend.name));
                 }
                 known.may_let_go(&agent).map(|()| agent.name)?

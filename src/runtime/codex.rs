@@ -79,7 +79,10 @@ impl Handle {
         self.ask_codex(move |codex| codex.set_up_sandbox(mode))
     }
 
-    fn ask_codex<T: Send + 'static>(&self, call: impl FnOnce(&Codex) -> Call<T> + Send + 'static) -> Pending<T> {
+    pub(super) fn ask_codex<T: Send + 'static>(
+        &self,
+        call: impl FnOnce(&Codex) -> Call<T> + Send + 'static,
+    ) -> Pending<T> {
         self.task(|handle| async move { Ok(handle.with(move |runtime| Ok(call(&runtime.codex()))).await?.await?) })
     }
 }
@@ -125,6 +128,7 @@ impl Runtime {
                 }
             }
             Event::Quota(quota) => self.take_quota(quota),
+            Event::OtherLimits(limits) => self.view_mut().other_limits = Arc::new(limits.clone()),
             Event::Note(note) => self.note(note),
             Event::Chat(chat, ChatEvent::Warning(warning)) => self.log_once(chat, warning, false),
             Event::Chat(chat, ChatEvent::ToolFailed(failure)) => self.log_once(chat, failure, true),

@@ -153,8 +153,9 @@ impl Runtime {
             sandbox.also_writable.extend(outgoing.also_writable);
             admit_attachments(&mut sandbox, &outgoing.attachments);
             let approvals = can_ask_user && !sandbox.read_only;
-            let Outgoing { id, text, attachments, destination, context, quoted, model, effort, schema, .. } = outgoing;
-            let mut setup = TurnSetup { destination, sandbox, approvals, context, quoted, model, effort, schema };
+            let Outgoing { id, text, attachments, destination, mode, context, quoted, model, effort, schema, .. } =
+                outgoing;
+            let mut setup = TurnSetup { destination, mode, sandbox, approvals, context, quoted, model, effort, schema };
             if is_in_project {
                 let context = sandbox::context(&project.working_in(outgoing.copy.as_ref()), &setup);
                 setup.context.extend(context);

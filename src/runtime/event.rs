@@ -106,6 +106,7 @@ fn backend_event_name(event: &backend::Event) -> &'static str {
         backend::Event::Link(_) => "link",
         backend::Event::Lost => "lost",
         backend::Event::Quota(_) => "quota",
+        backend::Event::OtherLimits(_) => "other limits",
         backend::Event::Note(_) => "note",
         backend::Event::Chat(_, ChatEvent::TurnStarted { .. }) => "turn started",
         backend::Event::Chat(_, ChatEvent::TurnEnded(_)) => "turn ended",

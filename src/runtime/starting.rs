@@ -117,7 +117,7 @@ impl Handle {
         };
         let begin = match beginning(&graph, task, &*backend, is_told).await? {
             Begin::Signal(text) => {
-                let draft = Draft { text, attachments };
+                let draft = Draft { text, attachments, ..Draft::default() };
                 self.check_draft(&draft).await?;
                 if draft.attachments.is_empty() {
                     Begin::Signal(draft.text)

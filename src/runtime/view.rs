@@ -8,7 +8,7 @@ use std::sync::Arc;
 use crate::base::{AgentId, Msg, ProjectId};
 use crate::engine::state::WorkState;
 use crate::model::backend::{BackendId, Provider};
-use crate::model::chat::{Link, ModelInfo, Quota};
+use crate::model::chat::{Link, ModelInfo, OtherLimits, Quota};
 use crate::model::project::Project;
 use crate::model::settings::Settings;
 
@@ -37,6 +37,7 @@ pub struct View {
     pub accepting: Arc<super::backlog::Accepting>,
     pub link: Link,
     pub quota: Quota,
+    pub other_limits: Arc<OtherLimits>,
     pub models: Arc<Vec<ModelInfo>>,
     pub providers: Arc<Vec<Provider>>,
     /// The backends besides Codex that are installed.

@@ -19,7 +19,6 @@ setup-status-wired = Verbunden
 setup-status-wired-help = Eine seiner Verbindungen nutzt diesen Status, daher bleibt er erlaubt.
 setup-edit-statuses = Status des Projekts bearbeiten
 setup-actions = Strukturierte Aktionen
-setup-actions-help = Dieser Agent antwortet mit einer dieser Aktionen, die an die Stelle eines Status tritt. Sie stehen in der Workflow-Datei.
 setup-action = Aktion
 setup-action-target = Ziel
 setup-action-status = Geleitet als

@@ -19,7 +19,6 @@ setup-status-wired = On a wire
 setup-status-wired-help = One of its wires uses this status, so it stays allowed.
 setup-edit-statuses = Edit the project’s statuses
 setup-actions = Structured actions
-setup-actions-help = This agent answers with one of these actions, which takes the place of a status. They are set in the workflow file.
 setup-action = Action
 setup-action-target = Target
 setup-action-status = Routed as

@@ -21,7 +21,7 @@ use self::turn::Running;
 use super::calls::Calls;
 use super::{Call, Error, Message, Sink, Trouble, TurnSetup};
 use crate::base::{ChatId, TurnId};
-use crate::model::chat::{ChatInfo, Found, Page, TurnReport};
+use crate::model::chat::{ChatHit, ChatInfo, Found, Page, TurnReport};
 use crate::msg;
 
 #[derive(Clone, Debug)]
@@ -100,6 +100,23 @@ impl Claude {
             let (_, conversation) = shared.read(&chat).await?;
             let all: Vec<_> = conversation.turns.into_iter().map(|stored| stored.turn).collect();
             Ok(Page::of(&all, cursor, turns))
+        })
+    }
+
+    /// A chat that can no longer be read is left out.
+    pub fn search(&self, words: &str) -> Call<Vec<ChatHit>> {
+        let shared = self.shared.clone();
+        let words = words.to_owned();
+        self.calls.start(async move {
+            let home = shared.config.folder.clone();
+            let mut hits = Vec::new();
+            for chat in blocking(move || Ok(ChatFolder::all(&home))).await? {
+                if let Ok((record, conversation)) = shared.read(&chat).await {
+                    let turns = conversation.turns.iter().map(|stored| &stored.turn);
+                    hits.extend(ChatHit::among(turns, &record.info, &words));
+                }
+            }
+            Ok(hits)
         })
     }
 

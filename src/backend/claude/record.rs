@@ -78,6 +78,13 @@ impl ChatFolder {
         Ok(Self { chat: chat.clone(), path: home.join(&session), session })
     }
 
+    /// The chats that have a folder in `home`.
+    pub fn all(home: &Path) -> Vec<ChatId> {
+        let names = fs::read_dir(home).into_iter().flatten().flatten().map(|entry| entry.file_name());
+        let chats = names.map(|name| ChatId::from(format!("{CHAT_PREFIX}{}", name.to_string_lossy())));
+        chats.filter(|chat| Self::of(home, chat).is_ok()).collect()
+    }
+
     pub fn create(home: &Path, mut record: Record) -> Result<ChatId, Error> {
         record.info.id = format!("{CHAT_PREFIX}{}", Uuid::new_v4()).into();
         record.info.updated = chrono::Utc::now().timestamp_millis();

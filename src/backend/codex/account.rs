@@ -1,23 +1,20 @@
-//! What Codex says about itself and its account: sign-in, configuration, sandbox, requirements and quota.
+//! What Codex says about itself and its account: sign-in, configuration, sandbox and requirements.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
-use tokio::task::JoinHandle;
-use tokio::time::sleep;
 
 use super::models::ListedModel;
-use super::protocol::{AccountReply, Login, RateLimit, RateLimits, RequirementsReply, StatusReply, Warning};
-use super::read;
+use super::protocol::{AccountReply, Login, RequirementsReply, StatusReply, Warning};
+use super::quota::Limits;
 use super::server::Server;
 use super::warnings::Warnings;
 use crate::backend::{Error, Event, Trouble, TurnSetup};
 use crate::base::ChatId;
 use crate::base::text::excerpt;
 use crate::model::backend::NeededChat;
-use crate::model::chat::{CodexInfo, Link, Quota, QuotaWindow};
+use crate::model::chat::{CodexInfo, Link};
 use crate::msg;
 
 /// How Codex begins its log line when it could not renew a ChatGPT login.
@@ -31,9 +28,8 @@ const LOG_LAG: Duration = Duration::from_millis(200);
 pub struct Account {
     info: CodexInfo,
     greeted: bool,
-    by_chatgpt: bool,
-    /// Those of the account's main limit, by their places in it.
-    windows: BTreeMap<&'static str, QuotaWindow>,
+    pub by_chatgpt: bool,
+    pub limits: Limits,
     pub models: Option<Vec<ListedModel>>,
     /// The approval policies that the administrator allows, once they are known. Empty allows all.
     approval_policies: Option<Vec<Value>>,
@@ -129,10 +125,11 @@ impl Server {
         account.login_fault = login_fault;
         account.models = None;
         account.approval_policies = None;
-        self.refresh_quota();
         if !self.is_ending() {
             (self.sink)(Event::Link(Link::Up(account.info.clone())));
         }
+        drop(state);
+        self.refresh_quota();
         Ok(())
     }
 
@@ -205,48 +202,6 @@ impl Server {
     pub fn readiness(&self) -> Result<CodexInfo, Error> {
         self.need_sandbox()?;
         Ok(self.state().account.info.clone())
-    }
-
-    /// The reply counts whether or not the task is waited for. Only a ChatGPT account can be asked.
-    pub fn refresh_quota(self: &Arc<Self>) -> JoinHandle<()> {
-        let server = self.clone();
-        tokio::spawn(async move {
-            let by_chatgpt = server.state().account.by_chatgpt;
-            if by_chatgpt && let Ok(reply) = server.query::<RateLimits>("account/rateLimits/read", Value::Null).await {
-                server.take_limit(&reply.rate_limits);
-            }
-        })
-    }
-
-    /// Other clients use the quota too, and it can come back before its reset.
-    pub async fn follow_quota(self: Arc<Self>) {
-        loop {
-            sleep(self.patience * 2).await;
-            self.refresh_quota();
-        }
-    }
-
-    /// Some models have a limit of their own, which says nothing about the others. Codex passes on only one limit
-    /// of a reply, so the main one may have been left out.
-    pub fn on_limit(self: &Arc<Self>, limit: &RateLimit) {
-        match limit.limit_id.as_deref() {
-            None | Some("codex") => self.take_limit(limit),
-            Some(_) => drop(self.refresh_quota()),
-        }
-    }
-
-    /// A window that is null is unknown, not empty: it keeps its last value.
-    fn take_limit(&self, limit: &RateLimit) {
-        let windows = &mut self.state().account.windows;
-        let mut changed = false;
-        for (place, window) in [("primary", &limit.primary), ("secondary", &limit.secondary)] {
-            if let Some(window) = window.as_ref().map(read::quota_window) {
-                changed |= windows.insert(place, window) != Some(window);
-            }
-        }
-        if changed && !self.is_ending() {
-            (self.sink)(Event::Quota(Quota { windows: windows.values().copied().collect() }));
-        }
     }
 }
 

@@ -7,9 +7,8 @@ use super::account::RENEWAL_FAILED;
 use super::answer::Answer;
 use super::holding::Held;
 use super::protocol::{Notification, PlanStep, ThreadItem, ThreadTurn, TokenUsage, TurnNews};
-use super::read;
 use super::server::Server;
-use super::warnings;
+use super::{read, review, warnings};
 use crate::backend::{ChatEvent, Event};
 use crate::base::{ChatId, TurnId};
 use crate::model::chat::{Body, ErrorKind, FileChange, Item, Outcome, Progress, TurnReport};
@@ -17,6 +16,9 @@ use crate::msg;
 
 pub struct Running {
     pub turn: TurnId,
+    is_review: bool,
+    /// In a review, the turn that Codex takes an interrupt for.
+    pub reviewers_turn: Option<TurnId>,
     /// The IDs of the messages whose receipts have come.
     pub messages: Vec<String>,
     /// The changes that have been announced, by item. A request for their approval does not repeat them.
@@ -34,12 +36,19 @@ impl Running {
         Self {
             report: TurnReport { only_talked: true, ..TurnReport::bare(turn.clone(), Outcome::Interrupted) },
             turn,
+            is_review: false,
+            reviewers_turn: None,
             messages: Vec::new(),
             patches: HashMap::new(),
             commands: Vec::new(),
             replies: 0,
             answer: Answer::default(),
         }
+    }
+
+    /// `None` for an item that is not worth telling.
+    fn read(&self, received: &ThreadItem) -> Option<Item> {
+        if self.is_review { review::item(received) } else { Some(read::item(received)) }
     }
 
     fn see(&mut self, item: &Item, done: bool) {
@@ -60,7 +69,7 @@ impl Running {
 impl Server {
     pub fn on_notification(self: &Arc<Self>, chat: Option<ChatId>, notification: Notification) {
         match (notification, chat) {
-            (Notification::RateLimitsUpdated(limits), _) => self.on_limit(&limits.rate_limits),
+            (Notification::RateLimitsUpdated(limits), _) => self.on_limits(&limits),
             (Notification::LoginCompleted(completion), _) => match completion.result() {
                 Ok(()) => self.read_account_again(),
                 Err(cause) => (self.sink)(Event::Note(msg!("codex-sign-in-failed", cause = cause))),
@@ -150,13 +159,18 @@ impl Held {
         Some(match news {
             TurnNews::Started { turn } => {
                 self.starting = false;
-                self.running = Some(Running::new(turn.id.clone()));
-                self.turns += 1;
-                ChatEvent::TurnStarted { turn: turn.id }
+                if let Some(running) = self.running.as_mut().filter(|running| running.is_review) {
+                    running.reviewers_turn = Some(turn.id);
+                    return None;
+                }
+                self.begin(Running::new(turn.id))
+            }
+            TurnNews::ItemStarted { turn_id, item } if review::opens_review(&item) => {
+                self.begin(Running { is_review: true, ..Running::new(turn_id) })
             }
             TurnNews::Completed { turn } => ChatEvent::TurnEnded(self.complete(&turn)),
-            TurnNews::ItemStarted { turn_id, item } => self.begin_item(turn_id, &item),
-            TurnNews::ItemCompleted { turn_id, item } => self.complete_item(turn_id, &item),
+            TurnNews::ItemStarted { turn_id, item } => self.begin_item(turn_id, &item)?,
+            TurnNews::ItemCompleted { turn_id, item } => self.complete_item(turn_id, &item)?,
             TurnNews::Delta { turn_id, item_id, delta } => {
                 ChatEvent::Delta { turn: turn_id, item: item_id, text: delta }
             }
@@ -180,28 +194,41 @@ impl Held {
         })
     }
 
+    fn begin(&mut self, running: Running) -> ChatEvent {
+        let turn = running.turn.clone();
+        self.running = Some(running);
+        self.turns += 1;
+        ChatEvent::TurnStarted { turn }
+    }
+
     fn running_turn(&mut self, turn: &TurnId) -> Option<&mut Running> {
         self.running.as_mut().filter(|running| running.turn == *turn)
     }
 
-    fn begin_item(&mut self, turn: TurnId, received: &ThreadItem) -> ChatEvent {
+    fn begin_item(&mut self, turn: TurnId, received: &ThreadItem) -> Option<ChatEvent> {
         let mut item = read::item(received);
+        // A reviewer's own answer begins, but never completes.
+        let is_review = self.running_turn(&turn).is_some_and(|running| running.is_review);
+        if is_review && matches!(item.body, Body::User { .. } | Body::Answer { .. } | Body::Commentary { .. }) {
+            return None;
+        }
         if let Body::Tool { progress, .. } = &mut item.body {
             *progress = Progress::Running;
         }
         if let Some(running) = self.running_turn(&turn) {
             running.see(&item, false);
         }
-        ChatEvent::Item { turn, item, done: false }
+        Some(ChatEvent::Item { turn, item, done: false })
     }
 
-    fn complete_item(&mut self, turn: TurnId, received: &ThreadItem) -> ChatEvent {
-        let item = read::item(received);
-        if let Some(running) = self.running_turn(&turn) {
-            running.see(&item, true);
-            running.answer.add(received);
-        }
-        ChatEvent::Item { turn, item, done: true }
+    fn complete_item(&mut self, turn: TurnId, received: &ThreadItem) -> Option<ChatEvent> {
+        let Some(running) = self.running_turn(&turn) else {
+            return Some(ChatEvent::Item { turn, item: read::item(received), done: true });
+        };
+        let item = running.read(received)?;
+        running.see(&item, true);
+        running.answer.add(received);
+        Some(ChatEvent::Item { turn, item, done: true })
     }
 
     fn count_tokens(&mut self, turn: Option<TurnId>, usage: &TokenUsage) -> Vec<ChatEvent> {
@@ -233,8 +260,8 @@ impl Held {
     fn complete(&mut self, turn: &ThreadTurn) -> TurnReport {
         let id = turn.id.clone();
         let running = self.running.take_if(|running| running.turn == id);
-        // A turn can fail before it has begun.
-        self.starting &= running.is_some();
+        // A turn can fail before it has begun, and a review before its reviewer has.
+        self.starting &= running.as_ref().is_some_and(|running| !running.is_review);
         let Running { messages, commands, replies, answer, mut report, .. } =
             running.unwrap_or_else(|| Running::new(id));
         commands.iter().for_each(|unfinished| report.add(&unfinished.body));

@@ -1,4 +1,4 @@
-//! Reading a chat's stored turns, and learning from them what became of a message.
+//! Reading and searching chats' stored turns, and learning from them what became of a message.
 
 use std::time::Duration;
 
@@ -7,15 +7,18 @@ use tokio::time::sleep;
 
 use super::answer::Answer;
 use super::holding::LINGER;
-use super::protocol::{ItemContent, Paged, ThreadItem, ThreadTurn, TurnStatus};
-use super::read;
+use super::protocol::{ItemContent, Paged, SearchResult, ThreadItem, ThreadTurn, TurnStatus};
 use super::server::Server;
+use super::{read, review};
 use crate::backend::{Error, Trouble};
 use crate::base::{ChatId, TurnId};
-use crate::model::chat::{Found, Page, TurnReport};
+use crate::model::chat::{Body, ChatHit, Found, Page, TurnReport};
 
 /// Time enough for a message that has left Codex's queue to show in a turn.
 const DEQUEUE: Duration = Duration::from_secs(1);
+
+/// How many chats a search gives, of the archived ones and of the others.
+const MOST_HITS: u32 = 50;
 
 enum Search {
     Found(ThreadTurn),
@@ -25,8 +28,30 @@ enum Search {
 
 impl Server {
     pub async fn history(&self, chat: &ChatId, cursor: Option<String>, turns: u32) -> Result<Page, Error> {
-        let page = self.page(chat, cursor, turns, "full").await?;
-        Ok(Page { turns: page.data.iter().map(read::turn).collect(), next: page.next_cursor })
+        let mut page = self.page(chat, cursor, turns, "full").await?;
+        if let (Some(oldest), Some(next)) = (page.data.last(), &page.next_cursor)
+            && review::is_review(oldest)
+        {
+            let older = self.page(chat, Some(next.clone()), 1, "full").await?;
+            if older.data.iter().all(|turn| review::is_reviewer_of(oldest, turn)) {
+                page.data.extend(older.data);
+                page.next_cursor = older.next_cursor;
+            }
+        }
+        let turns = review::join_reviewers(page.data);
+        Ok(Page { turns: turns.iter().map(read::turn).collect(), next: page.next_cursor })
+    }
+
+    pub async fn search_chats(&self, words: &str) -> Result<Vec<ChatHit>, Error> {
+        let mut hits = Vec::new();
+        for archived in [false, true] {
+            let params =
+                json!({"searchTerm": words, "archived": archived, "sortKey": "updated_at", "limit": MOST_HITS});
+            let page: Paged<SearchResult> = self.query("thread/search", params).await?;
+            let found = page.data.into_iter();
+            hits.extend(found.map(|found| ChatHit { chat: read::chat(&found.thread), snippet: found.snippet }));
+        }
+        Ok(hits)
     }
 
     pub async fn look(&self, chat: &ChatId, message: &str) -> Result<Found, Error> {
@@ -129,7 +154,10 @@ impl Server {
 }
 
 fn turn_with(turns: Vec<ThreadTurn>, message: &str) -> Option<ThreadTurn> {
-    let is_message = |item: &ThreadItem| matches!(&item.content, ItemContent::UserMessage { client_id: Some(id), .. } if id == message);
+    let is_message = |item: &ThreadItem| {
+        let may_be = matches!(item.content, ItemContent::UserMessage { .. }) || review::opens_review(item);
+        may_be && matches!(read::item(item).body, Body::User { message: Some(id), .. } if id == message)
+    };
     turns.into_iter().find(|turn| turn.items.iter().any(is_message))
 }
 

@@ -8,7 +8,8 @@ use tokio::time::{Instant, sleep};
 
 use super::events::Running;
 use super::protocol::{
-    Choice, ExistingThread, LoadedThread, QueuedMessage, StatusReply, Thread, ThreadParams, ThreadReply, parse,
+    Choice, ExistingThread, LoadedThread, ModeKind, QueuedMessage, StatusReply, Thread, ThreadParams, ThreadReply,
+    parse,
 };
 use super::sandbox::lacks_profile;
 use super::server::Server;
@@ -46,6 +47,10 @@ pub struct Held {
     pub sticky: Choice,
     /// Those of an agent that names none: an adopted chat's own, or else those of the user's configuration.
     pub default: Option<Choice>,
+    /// The mode that its last turn had, or that it was loaded in.
+    pub mode: ModeKind,
+    /// Whether reasoning summaries have been settled since it was loaded.
+    pub has_settled_summaries: bool,
     /// The turn may have no approvals, but Codex could not be told not to ask.
     pub declines_approvals: bool,
 }
@@ -225,6 +230,7 @@ impl Server {
         let held = state.chats.entry(loaded.thread.id.clone()).or_default();
         held.provider = loaded.model_provider;
         held.sticky = Choice { model: loaded.model, effort: loaded.reasoning_effort };
+        held.mode = loaded.collaboration_mode.map(|stored| stored.mode).unwrap_or_default();
         if is_adopted(&loaded.thread) {
             held.default = Some(held.sticky.clone());
         }

@@ -12,13 +12,17 @@ mod history;
 mod holding;
 mod locate;
 mod models;
+mod modes;
 mod protocol;
 mod providers;
+mod quota;
 mod read;
 mod requests;
+mod review;
 mod sandbox;
 mod server;
 mod supervisor;
+mod tools;
 mod turns;
 mod unanswered;
 mod warnings;
@@ -42,7 +46,7 @@ use super::calls::Calls;
 use super::{Backend, Call, CheckControl, Error, FirstTurn, Message, Sink, TurnSetup};
 use crate::base::{ChatId, TurnId};
 use crate::model::backend::NeededChat;
-use crate::model::chat::{ChatInfo, CodexInfo, CommandResult, Found, ModelInfo, Page, Response, Sandbox};
+use crate::model::chat::{ChatHit, ChatInfo, CodexInfo, CommandResult, Found, ModelInfo, Page, Response, Sandbox};
 use crate::model::run_chat::ChatCopy;
 
 #[derive(Clone, Debug)]
@@ -142,7 +146,7 @@ impl Backend for Codex {
             }
             let server = supervisor.server().await?;
             // A run's reserve holds from its first turn.
-            tokio::time::timeout(Duration::from_secs(3), server.refresh_quota()).await.ok();
+            server.await_quota().await;
             server.need_providers(&chats).await?;
             server.need_login(&chats).await?;
             server.readiness()
@@ -174,6 +178,11 @@ impl Backend for Codex {
             chats.sort_by_key(|chat| std::cmp::Reverse(chat.updated));
             Ok(chats)
         })
+    }
+
+    fn search(&self, words: &str) -> Call<Vec<ChatHit>> {
+        let words = words.to_owned();
+        self.call(|server| async move { server.search_chats(&words).await })
     }
 
     fn chat(&self, chat: &ChatId) -> Call<ChatInfo> {

@@ -1,4 +1,4 @@
-//! Chooses the model and the reasoning effort of a turn.
+//! Chooses the model, the reasoning effort and the reasoning summaries of a turn.
 
 use std::path::Path;
 
@@ -9,6 +9,7 @@ use super::protocol::Choice;
 use super::server::Server;
 use crate::backend::{ChatEvent, Error, TurnSetup};
 use crate::base::ChatId;
+use crate::model::backend::OPENAI;
 use crate::model::chat::ModelInfo;
 use crate::msg;
 
@@ -92,6 +93,17 @@ impl Server {
         }
         choice.effort = Some(effort);
         Ok(choice)
+    }
+
+    /// Codex's own models give no reasoning summaries unless they are asked to. A choice of the user's is kept.
+    pub async fn choose_summary(&self, chat: &ChatId, folder: &Path) -> Result<Option<&'static str>, Error> {
+        let provider = self.held(chat, |held| (!held.has_settled_summaries).then(|| held.provider.clone()));
+        let Some(provider) = provider.flatten() else { return Ok(None) };
+        // With an API key, OpenAI refuses the whole request unless the key's organisation is verified.
+        if provider == OPENAI && !self.state().account.by_chatgpt {
+            return Ok(None);
+        }
+        Ok(self.settings(Some(folder)).await?.model_reasoning_summary.is_none().then_some("auto"))
     }
 
     /// What a turn gets whose agent names no model or effort.

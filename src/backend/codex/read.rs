@@ -2,18 +2,19 @@
 
 use super::answer::Answer;
 use super::protocol::{
-    Failure, ItemContent, ItemStatus, OtherItem, Patch, PatchKind, Phase, ProviderReply, RateWindow, Refusal, Thread,
-    ThreadItem, ThreadTurn, TurnStatus, UserInput,
+    Failure, ItemContent, ItemStatus, OtherItem, Patch, PatchKind, Phase, ProviderReply, Refusal, Thread, ThreadItem,
+    ThreadTurn, TurnStatus, UserInput,
 };
+use super::review;
 use crate::backend::{ATTACHED, Error, Trouble};
 use crate::base::Time;
 use crate::base::text::excerpt;
 use crate::model::chat::{
-    Attachment, Body, ChatInfo, ErrorKind, FileChange, Item, Outcome, Progress, Question, QuotaWindow, Turn, TurnError,
+    Attachment, Body, ChatInfo, ErrorKind, FileChange, Item, Outcome, Progress, Question, Turn, TurnError,
 };
 use crate::msg;
 
-fn time(seconds: i64) -> Time {
+pub fn time(seconds: i64) -> Time {
     seconds.saturating_mul(1000)
 }
 
@@ -75,14 +76,6 @@ pub fn chat(thread: &Thread) -> ChatInfo {
     }
 }
 
-pub fn quota_window(window: &RateWindow) -> QuotaWindow {
-    QuotaWindow {
-        used_percent: window.used_percent,
-        minutes: window.window_duration_mins.and_then(|minutes| minutes.try_into().ok()),
-        resets: window.resets_at.map(time),
-    }
-}
-
 pub fn turn(turn: &ThreadTurn) -> Turn {
     let has_ended = match turn.status {
         TurnStatus::InProgress => false,
@@ -95,7 +88,11 @@ pub fn turn(turn: &ThreadTurn) -> Turn {
         started: turn.started_at.map(time),
         ended: turn.completed_at.map(time),
         outcome: has_ended.then(|| outcome(turn, Answer::of(&turn.items).text())),
-        items: turn.items.iter().map(item).collect(),
+        items: if review::is_review(turn) {
+            turn.items.iter().filter_map(review::item).collect()
+        } else {
+            turn.items.iter().map(item).collect()
+        },
     }
 }
 
@@ -163,7 +160,9 @@ pub fn item(item: &ThreadItem) -> Item {
         }
         ItemContent::AgentMessage { text, .. } => Body::Answer { text: text.clone() },
         ItemContent::Reasoning { summary } => Body::Reasoning { text: without_empty(summary).join("\n\n") },
-        ItemContent::Plan { text } => Body::Plan { text: text.clone() },
+        ItemContent::Plan { text } => Body::Proposal { text: text.clone() },
+        ItemContent::EnteredReviewMode { review: request } => review::request(request.clone(), Vec::new()),
+        ItemContent::ExitedReviewMode { review: findings } => Body::Answer { text: findings.clone() },
         ItemContent::CommandExecution { command, aggregated_output, exit_code } => Body::Command {
             command: without_shell(command),
             output: aggregated_output.clone().unwrap_or_default(),
@@ -208,7 +207,12 @@ fn user_message(message: Option<String>, content: &[UserInput]) -> Body {
             UserInput::Other { path } => attachments.extend(path.clone().map(Attachment::File)),
         }
     }
-    Body::User { text: texts.join("\n"), message, attachments }
+    let text = texts.join("\n");
+    if message.is_none() {
+        // Of a review that was cut off, only the reviewer's own turn may be left.
+        return review::request(text, attachments);
+    }
+    Body::User { text, message, attachments }
 }
 
 /// `ls -l` for `/bin/bash -lc 'ls -l'`.

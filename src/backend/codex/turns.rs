@@ -3,13 +3,14 @@
 use serde_json::{Value, json};
 
 use super::holding::LINGER;
-use super::protocol::{SteerParams, TurnParams};
+use super::protocol::{ModeKind, SteerParams, TurnParams};
 use super::providers::need_same_provider;
 use super::sandbox::profile;
 use super::server::{Ending, Server, State};
-use super::write;
+use super::{modes, write};
 use crate::backend::{Error, Message, Trouble, TurnSetup};
 use crate::base::{ChatId, TurnId};
+use crate::model::chat::Mode;
 use crate::msg;
 
 impl Server {
@@ -23,6 +24,10 @@ impl Server {
             need_same_provider(wanted, &self.held(chat, |held| held.provider.clone()).ok_or_else(Error::gone)?)?;
         }
         let choice = self.choose_model(chat, &setup).await?;
+        if setup.mode == Mode::Review {
+            return self.review(chat, message, &setup, choice).await;
+        }
+        let mode = modes::kind_of(setup.mode);
         let sticky = self.held(chat, |held| held.sticky.clone()).unwrap_or_default();
         // Codex forgets some of these over a restart and keeps others for good, so every turn states them.
         let params = TurnParams {
@@ -34,9 +39,18 @@ impl Server {
             additional_context: write::context(&setup.context, &setup.quoted),
             output_schema: setup.schema,
             choice: (choice != sticky).then(|| choice.clone()),
+            collaboration_mode: self.mode_for_turn(chat, mode, &choice),
+            summary: self.choose_summary(chat, &setup.sandbox.folder).await?,
         };
         self.begin_turn(chat, "turn/start", json!(params)).await?;
-        self.held(chat, |held| held.sticky = choice);
+        if mode == ModeKind::Plan {
+            self.leave_plan_mode(chat, &choice).await;
+        }
+        self.held(chat, |held| {
+            held.sticky = choice;
+            held.mode = mode;
+            held.has_settled_summaries = true;
+        });
         self.unname_profile(chat, &setup.sandbox).await;
         Ok(())
     }
@@ -47,7 +61,7 @@ impl Server {
     }
 
     /// Returns when the turn has begun, so that it can be interrupted, or when it can never begin.
-    async fn begin_turn(&self, chat: &ChatId, method: &str, params: Value) -> Result<(), Error> {
+    pub async fn begin_turn(&self, chat: &ChatId, method: &str, params: Value) -> Result<(), Error> {
         let claimed = self.held(chat, |held| !held.is_busy() && !std::mem::replace(&mut held.starting, true));
         if !claimed.ok_or_else(Error::gone)? {
             return Err(Error::busy());
@@ -76,7 +90,9 @@ impl Server {
         let running = || self.held(chat, |held| held.running.as_ref().map(|running| running.turn.clone()));
         let Some(turn) = running() else { return Ok(()) };
         if let Some(turn) = turn {
-            let result = self.demand("turn/interrupt", json!({"threadId": chat, "turnId": turn})).await;
+            let reviewer = self.held(chat, |held| held.running.as_ref()?.reviewers_turn.clone()).flatten();
+            let params = json!({"threadId": chat, "turnId": reviewer.as_ref().unwrap_or(&turn)});
+            let result = self.demand("turn/interrupt", params).await;
             // It may have ended by itself meanwhile.
             let is_over = |state: &State| {
                 state.chats.get(chat).and_then(|held| held.running.as_ref()).is_none_or(|running| running.turn != turn)

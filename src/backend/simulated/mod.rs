@@ -23,8 +23,8 @@ use super::{Backend, Call, ChatEvent, CheckControl, Error, Event, Message, Sink,
 use crate::base::{ChatId, Time, TurnId};
 use crate::model::backend::NeededChat;
 use crate::model::chat::{
-    Body, ChatInfo, CodexInfo, CommandResult, ErrorKind, Found, Item, ModelInfo, Outcome, Page, Response, Sandbox,
-    Turn, TurnError, TurnReport,
+    Body, ChatHit, ChatInfo, CodexInfo, CommandResult, ErrorKind, Found, Item, ModelInfo, Outcome, Page, Response,
+    Sandbox, Turn, TurnError, TurnReport,
 };
 use crate::model::schema::objection;
 
@@ -173,6 +173,11 @@ impl Backend for Simulated {
             self.0.chats().values().filter(|chat| !chat.archived).map(|chat| chat.info.clone()).collect();
         chats.sort_by_key(|chat| std::cmp::Reverse(chat.updated));
         done(Ok(chats))
+    }
+
+    fn search(&self, words: &str) -> Call<Vec<ChatHit>> {
+        let chats = self.0.chats();
+        done(Ok(chats.values().filter_map(|chat| ChatHit::among(chat.turns.iter(), &chat.info, words)).collect()))
     }
 
     fn chat(&self, chat: &ChatId) -> Call<ChatInfo> {

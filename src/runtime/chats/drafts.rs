@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Usage;
 use crate::base::{AgentId, ChatId, Msg, ProjectId, Time};
-use crate::model::chat::Attachment;
+use crate::model::chat::{Attachment, Mode};
+use crate::model::handoff::HandoffContent;
 use crate::runtime::{Handle, Runtime, now};
 
 const DRAFTS: &str = "drafts";
@@ -21,9 +22,14 @@ const USAGE_DELAY: Time = 30_000;
 pub struct Draft {
     pub text: String,
     pub attachments: Vec<Attachment>,
+    pub mode: Mode,
 }
 
 impl Draft {
+    pub fn of(content: &HandoffContent) -> Self {
+        Self { text: content.payload.text().to_owned(), attachments: content.attachments.clone(), mode: content.mode }
+    }
+
     pub fn is_blank(&self) -> bool {
         self.text.trim().is_empty() && self.attachments.is_empty()
     }
@@ -92,7 +98,8 @@ impl Runtime {
                 stored.retain(|project, drafts| {
                     let team = self.view.projects.get(project).map(|known| &known.project.workflow);
                     drafts.retain(|agent, draft| {
-                        !draft.is_blank() && team.is_some_and(|team| team.agent(agent).is_some())
+                        (!draft.is_blank() || draft.mode != Mode::Work)
+                            && team.is_some_and(|team| team.agent(agent).is_some())
                     });
                     !drafts.is_empty()
                 });

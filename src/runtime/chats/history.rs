@@ -6,10 +6,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use serde::{Deserialize, Serialize};
 
+use super::Draft;
 use crate::backend::ChatEvent;
 use crate::base::{Msg, Time, TurnId};
-use crate::model::chat::{self, Body, Item, Outcome, Page, Progress, TurnError};
-use crate::model::handoff::HandoffContent;
+use crate::model::chat::{self, Body, Item, Mode, Outcome, Page, Progress, TurnError};
+use crate::model::handoff::{HandoffContent, Purpose, handoff_of};
 
 /// Of a longer output of a command, the start and the end are kept.
 const OUTPUT_BYTES: usize = 200_000;
@@ -77,6 +78,18 @@ impl ChatEntry {
         };
         Arc::new(Self { key: hasher.finish(), item, content, done })
     }
+
+    /// The message as the user wrote it, here or in another client. `None` for any other item.
+    pub fn typed(&self) -> Option<Draft> {
+        let Body::User { text, message, attachments } = &self.item.body else { return None };
+        if message.as_ref().is_some_and(|message| handoff_of(message).1) {
+            return None;
+        }
+        match &self.content {
+            Some(content) => (content.purpose == Purpose::Direct).then(|| Draft::of(content)),
+            None => Some(Draft { text: text.clone(), attachments: attachments.clone(), mode: Mode::Work }),
+        }
+    }
 }
 
 fn shorten(output: &mut String) {
@@ -99,6 +112,11 @@ impl Turn {
             posts,
             live: false,
         })
+    }
+
+    /// That of the message which began it.
+    pub fn mode(&self) -> Mode {
+        self.posts.first().and_then(|post| post.content.as_ref()).map(|content| content.mode).unwrap_or_default()
     }
 
     /// No more events will come, so nothing in it may go on looking busy.
@@ -182,7 +200,8 @@ impl Chat {
                         | Body::Commentary { text }
                         | Body::Aside { text, .. }
                         | Body::Reasoning { text }
-                        | Body::Plan { text },
+                        | Body::Plan { text }
+                        | Body::Proposal { text },
                     ) => text.push_str(more),
                     _ => {}
                 }

@@ -1,8 +1,12 @@
 //! The chats that the window shows: reads their pages, follows them live, and keeps only a few in memory.
 
 mod attach;
+mod changes;
 mod drafts;
+mod editing;
 mod history;
+mod links;
+mod lookups;
 mod of_agent;
 mod requests;
 mod sending;
@@ -11,8 +15,11 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 pub use attach::{ATTACHMENT_MEGABYTES, Attached, MOST_ATTACHMENTS};
+pub use changes::{ChatDiff, DiffKind};
 pub use drafts::{Draft, Drafts};
+pub use editing::Edit;
 pub use history::{Chat, ChatEntry, Turn, Usage};
+pub use links::{FileLink, LinkedContent};
 pub use of_agent::UsedChat;
 pub use requests::Asked;
 

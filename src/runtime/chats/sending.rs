@@ -32,6 +32,7 @@ impl Handle {
             handle.check_draft(&draft).await?;
             let content = HandoffContent {
                 attachments: draft.attachments,
+                mode: draft.mode,
                 ..HandoffContent::message(agent, Purpose::Direct, draft.text)
             };
             handle.order(project, order(Box::new(content))).await

@@ -202,7 +202,7 @@ impl Handle {
         if task.trim().is_empty() {
             return Err(msg!("queue-task-blank"));
         }
-        self.check_draft(&Draft { text: task.to_owned(), attachments: Vec::new() }).await
+        self.check_draft(&Draft { text: task.to_owned(), ..Draft::default() }).await
     }
 }
 

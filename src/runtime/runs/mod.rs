@@ -1,7 +1,7 @@
 //! Runs as they are looked back on: their list, their timelines, their files and reports, deleting and rewinding them.
 
 mod artifacts;
-mod opening;
+pub(super) mod opening;
 mod report;
 mod restore;
 pub mod review;

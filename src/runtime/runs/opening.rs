@@ -19,11 +19,7 @@ impl Handle {
         self.beside_the_loop(move |_, data_folder| {
             let folder = if run.is_in_folder() { run.folder.clone() } else { copy_to_look_at(&data_folder, &run)? };
             let file = folder.join(path);
-            let editor = EDITORS.into_iter().find_map(|name| which::which(name).ok());
-            let editor = editor.ok_or_else(|| msg!("changes-no-editor", path = &file))?;
-            let mut child =
-                std::process::Command::new(editor).arg(&file).spawn().map_err(|why| not_opened(&file, &why))?;
-            std::thread::spawn(move || child.wait());
+            start_editor(&file, None)?;
             Ok(file)
         })
     }
@@ -36,6 +32,24 @@ impl Handle {
             Ok(folder)
         })
     }
+}
+
+/// `file` is absolute, so that no editor can take it for an option.
+pub(in crate::runtime) fn start_editor(file: &Path, line: Option<u32>) -> Result<(), Msg> {
+    let found = EDITORS.into_iter().find_map(|name| Some((name, which::which(name).ok()?)));
+    let (name, program) = found.ok_or_else(|| msg!("changes-no-editor", path = file))?;
+    let mut command = std::process::Command::new(program);
+    match (name, line) {
+        ("code" | "cursor" | "codium", Some(line)) => command.arg("--goto").arg(format!("{}:{line}", file.display())),
+        ("zed" | "subl", Some(line)) => command.arg(format!("{}:{line}", file.display())),
+        ("notepad++", Some(line)) => command.arg(format!("-n{line}")).arg(file),
+        ("gedit", Some(line)) => command.arg(format!("+{line}")).arg(file),
+        ("kate", Some(line)) => command.arg("--line").arg(line.to_string()).arg(file),
+        _ => command.arg(file),
+    };
+    let mut child = command.spawn().map_err(|why| not_opened(file, &why))?;
+    std::thread::spawn(move || child.wait());
+    Ok(())
 }
 
 fn not_opened(path: &Path, why: &std::io::Error) -> Msg {

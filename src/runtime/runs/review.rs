@@ -292,7 +292,7 @@ fn read_message_changes(
     Ok(readable.collect())
 }
 
-fn picture(bytes: &[u8]) -> Option<RgbaImage> {
+pub(in crate::runtime) fn picture(bytes: &[u8]) -> Option<RgbaImage> {
     let picture = image::load_from_memory(bytes).ok()?;
     if picture.width().max(picture.height()) > PICTURE_SIDE {
         return Some(picture.thumbnail(PICTURE_SIDE, PICTURE_SIDE).into_rgba8());

@@ -5,6 +5,7 @@ mod blocks;
 pub(super) mod highlight;
 mod parse;
 mod reader;
+mod source;
 mod text;
 
 use std::sync::Arc;
@@ -12,7 +13,8 @@ use std::sync::Arc;
 use egui::mutex::Mutex;
 use egui::{AsIdSalt, Id, IdMap, Rangef, Rect, Ui, UiBuilder, vec2};
 pub use reader::{Reader, Section};
-pub use text::{Needle, marking};
+pub use source::SourceView;
+pub use text::{Needle, marking, with_file_links};
 
 use self::highlight::Colours;
 use self::parse::Block;

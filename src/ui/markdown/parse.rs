@@ -145,6 +145,16 @@ impl Rich {
     }
 }
 
+/// Whether this inline code is like `src/cart.rs:12`, and not like `example.org:8080` or `127.0.0.1:80`.
+fn names_line_of_file(code: &str) -> bool {
+    let path = code.trim_end_matches(|character: char| character.is_ascii_digit() || ":-".contains(character));
+    let has_line = code[path.len()..].strip_prefix(':').is_some_and(|line| line.starts_with(char::is_numeric));
+    let Some((_, ending)) = path.rsplit_once('.') else { return false };
+    let is_ending = !ending.is_empty() && ending.chars().all(|character| character.is_ascii_alphabetic());
+    let is_host = ["com", "org", "net", "io", "dev", "de", "local", "internal"].contains(&ending);
+    has_line && is_ending && !is_host && !path.contains(char::is_whitespace) && !path.contains("://")
+}
+
 fn web_address(text: &str) -> Option<Range<usize>> {
     let mut starts = text.match_indices("http").map(|(start, _)| start);
     let start = starts.find(|start| ["https://", "http://"].iter().any(|scheme| text[*start..].starts_with(scheme)))?;
@@ -178,7 +188,10 @@ pub fn markdown(text: &str, soft_break: &str) -> Vec<Block> {
         match event {
             Event::Start(tag) => builder.open(tag, style),
             Event::End(tag) => builder.close(tag),
-            Event::Code(text) => builder.write(&text, &Style { code: true, ..style }),
+            Event::Code(text) => {
+                let link = style.link.clone().or_else(|| names_line_of_file(&text).then(|| Arc::from(&*text)));
+                builder.write(&text, &Style { code: true, link, ..style });
+            }
             Event::InlineHtml(tag) if builder.table.is_some() && ["<br>", "<br/>", "<br />"].contains(&&*tag) => {
                 builder.write("\n", &style);
             }

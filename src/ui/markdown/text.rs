@@ -9,6 +9,7 @@ use egui::{Color32, CursorIcon, FontId, Galley, Id, OpenUrl, Pos2, Rect, Sense, 
 use egui::{WidgetInfo, WidgetType, vec2};
 
 use super::parse::Rich;
+use crate::runtime::chats::FileLink;
 use crate::t;
 use crate::ui::theme::colour::mix;
 use crate::ui::theme::{self, LINE, RADIUS};
@@ -173,10 +174,23 @@ pub(super) fn paint(ui: &Ui, id: Id, area: Rect, corner: Pos2, galley: Arc<Galle
     LabelSelectionState::label_text_selection(ui, &response, corner, galley, tokens.text, Stroke::NONE);
 }
 
-/// Only a web address is opened. Any other target, such as a file, could start a program, so it is copied.
+/// The link to a file that has been clicked within [`with_file_links`].
+#[derive(Clone, Default)]
+struct ClickedFile(Option<FileLink>);
+
+/// Lets the links to files in `content` be followed. Gives the one that was clicked.
+pub fn with_file_links(ui: &mut Ui, content: impl FnOnce(&mut Ui)) -> Option<FileLink> {
+    ui.data_mut(|data| data.insert_temp(Id::NULL, ClickedFile(None)));
+    content(ui);
+    ui.data_mut(|data| data.remove_temp::<ClickedFile>(Id::NULL))?.0
+}
+
+/// Only a web address is given to the system, which could start a program for any other. Those are copied, unless they
+/// name a file and the caller reads files.
 fn link(ui: &Ui, id: Id, rect: Rect, label: &str, target: &str) {
     let scheme = target.split_once("://").map(|(scheme, _)| scheme.to_ascii_lowercase());
     let is_web = matches!(scheme.as_deref(), Some("http" | "https"));
+    let file = ui.data(|data| data.get_temp::<ClickedFile>(Id::NULL)).and_then(|_| FileLink::parse(target));
     let response = ui.interact(rect, id, Sense::click()).on_hover_cursor(CursorIcon::PointingHand);
     response.widget_info(|| WidgetInfo::labeled(WidgetType::Link, true, label));
     if response.hovered() {
@@ -185,13 +199,22 @@ fn link(ui: &Ui, id: Id, rect: Rect, label: &str, target: &str) {
     focus_ring(ui, &response, 2.0);
     match (response.clicked(), is_web) {
         (true, true) => ui.open_url(OpenUrl::new_tab(target)),
+        (true, false) if file.is_some() => {
+            ui.data_mut(|data| {
+                data.insert_temp(Id::NULL, ClickedFile(file.clone()));
+            });
+        }
         (true, false) => ui.copy_text(target.to_owned()),
         (false, _) => {}
     }
     let explain = |ui: &mut Ui| {
         ui.set_max_width(ui.spacing().tooltip_width);
         ui.label(crate::base::text::excerpt(target, 400));
-        ui.label(caption(if is_web { t!("markdown-link-opens") } else { t!("markdown-link-copies") }));
+        ui.label(caption(match (is_web, &file) {
+            (true, _) => t!("markdown-link-opens"),
+            (false, Some(_)) => t!("file-link-help"),
+            (false, None) => t!("markdown-link-copies"),
+        }));
     };
     if response.has_focus() { response.show_tooltip_ui(explain) } else { drop(response.on_hover_ui(explain)) }
 }

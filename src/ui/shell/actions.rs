@@ -53,7 +53,7 @@ impl Shell {
             Command::AddFolder => cx.ask(Intent::AddFolder),
             Command::NewHarnessRun => cx.ask(Intent::NewHarnessRun),
             Command::Diagnosis => cx.ask(Intent::ShowDiagnosis),
-            Command::Canvas(_) | Command::Workflow(_) | Command::NewRun => {}
+            Command::Canvas(_) | Command::Workflow(_) | Command::SearchChats | Command::NewRun => {}
             Command::Demo => self.opening_demo = Some(cx.handle.open_demo()),
             Command::SignIn => self.notices.sign_in(cx),
             Command::SetUpSandbox => self.notices.set_up_sandbox(cx, WindowsSandbox::Elevated),

@@ -1,12 +1,13 @@
 //! The status bar: the connection to Codex, what is running, and the quota.
 
-use egui::{Align, Layout, RichText, Ui};
+use egui::{Align, Frame, Layout, RichText, Sense, Ui, UiBuilder};
 
-use crate::model::chat::{Link, QuotaWindow};
+use crate::model::chat::{Credits, Link, OtherLimits, QuotaWindow};
 use crate::ui::screens::Screens;
+use crate::ui::screens::chat::quota;
 use crate::ui::screens::settings::Section;
 use crate::ui::theme::{self, GAP, icon};
-use crate::ui::widgets::{State, caption, meter};
+use crate::ui::widgets::{State, caption, menu, meter, name};
 use crate::ui::{Cx, Intent};
 use crate::{i18n, t};
 
@@ -63,19 +64,45 @@ pub(super) fn show(ui: &mut Ui, cx: &mut Cx<'_>, screens: &mut Screens) {
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             ui.push_id("screens", |ui| screens.status(ui, cx));
-            for window in cx.view.quota.windows.iter().rev() {
-                if ui.available_width() > 200.0 {
-                    quota(ui, cx, window);
-                }
-            }
+            limits(ui, cx);
         });
     });
 }
 
-fn quota(ui: &mut Ui, cx: &Cx<'_>, window: &QuotaWindow) {
-    let used =
-        if window.resets.is_some_and(|resets| resets <= cx.now) { 0.0 } else { window.used_percent.clamp(0.0, 100.0) };
-    let left = (100.0 - used).round() as u32;
+/// The main limit and the credits, as far as they fit. A click shows all limits.
+fn limits(ui: &mut Ui, cx: &Cx<'_>) {
+    let others = &*cx.view.other_limits;
+    if cx.view.quota.windows.is_empty() && *others == OtherLimits::default() {
+        return;
+    }
+    let summary = ui.scope_builder(UiBuilder::new().id_salt("limits").sense(Sense::click()), |ui| {
+        ui.style_mut().interaction.selectable_labels = false;
+        ui.add_space(GAP);
+        ui.label(RichText::new(icon::GAUGE).font(theme::icons(13.0)).color(theme::tokens(ui).muted));
+        for window in cx.view.quota.windows.iter().rev() {
+            if ui.available_width() > 200.0 {
+                main_window(ui, cx, window);
+            }
+        }
+        // Most plans have none, which is not worth the room.
+        if let Some(credits) = others.credits.filter(|credits| *credits != Credits::Balance(0))
+            && ui.available_width() > 160.0
+        {
+            ui.add_space(GAP);
+            ui.label(caption(quota::credits(credits)));
+        }
+    });
+    let button = summary.response.on_hover_cursor(egui::CursorIcon::PointingHand);
+    name(&button, &t!("quota-all"));
+    menu(&button, |ui| {
+        ui.set_width(quota::WIDTH + 2.0 * GAP);
+        Frame::new().inner_margin(GAP).show(ui, |ui| quota::details(ui, cx));
+    });
+}
+
+fn main_window(ui: &mut Ui, cx: &Cx<'_>, window: &QuotaWindow) {
+    let used = quota::used_percent(window, cx.now);
+    let left = 100 - used;
     let text = match window.minutes {
         Some(minutes) if minutes == 7 * DAY => t!("quota-week", left = left),
         Some(minutes @ DAY..) => t!("quota-days", days = minutes / DAY, left = left),

@@ -6,7 +6,7 @@ mod stop;
 mod values;
 
 pub use shape::refusal;
-pub use values::{MAX_NAME, name_fault, status_name_fault};
+pub use values::{MAX_NAME, file_fault, name_fault, status_name_fault};
 
 use super::graph::Graph;
 use super::schedule::Zone;

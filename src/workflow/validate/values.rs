@@ -31,6 +31,12 @@ pub fn status_name_fault(name: &str) -> Option<Msg> {
     name_fault(name).or_else(|| (fold(name) == "none").then(|| msg!("name-reserved", name = name)))
 }
 
+/// Why this cannot be the name of a required file.
+pub fn file_fault(file: &str) -> Option<Msg> {
+    let leaves = file.contains(':') || file.split(['/', '\\']).any(|part| matches!(part.trim(), "" | ".."));
+    leaves.then(|| msg!("problem-file-outside", file = file))
+}
+
 impl Report<'_> {
     pub(super) fn team(&mut self) {
         let graph = self.graph;
@@ -118,10 +124,8 @@ impl Report<'_> {
     }
 
     fn file(&mut self, node: Option<usize>, file: &Option<String>) {
-        let leaves =
-            |file: &&String| file.contains(':') || file.split(['/', '\\']).any(|part| matches!(part.trim(), "" | ".."));
-        if let Some(file) = file.as_ref().filter(leaves) {
-            self.fault(node, msg!("problem-file-outside", file = file));
+        if let Some(fault) = file.as_deref().and_then(file_fault) {
+            self.fault(node, fault);
         }
     }
 

@@ -1,5 +1,6 @@
 //! Projects, agents, prompt files and watched chats, on the real Codex.
 
+mod actions;
 mod projects;
 mod prompts;
 mod team;

@@ -3,7 +3,7 @@
 use std::fs;
 
 use codex_orchestrator::backend::{Backend, ChatEvent, Event};
-use codex_orchestrator::model::chat::{ErrorKind, Link, Outcome};
+use codex_orchestrator::model::chat::{Credits, ErrorKind, Link, Outcome};
 use serde_json::json;
 
 use super::Rig;
@@ -106,6 +106,29 @@ fn one_models_limit_neither_counts_nor_hides_the_main_one() {
     rig.turn(&rig.chat(), "m");
     wait_for("the main limit", || used(&rig).contains(&40.0));
     assert!(!used(&rig).contains(&100.0), "{:?}", used(&rig));
+}
+
+#[test]
+fn every_limit_and_the_credits_are_read() {
+    let stage = signed_in(Stage::quiet(), 200);
+    let limit = |percent: u8| {
+        let window = json!({"used_percent": percent, "limit_window_seconds": 18_000, "reset_after_seconds": 1, "reset_at": RESET});
+        json!({"allowed": true, "limit_reached": false, "primary_window": window})
+    };
+    let usage = json!({
+        "plan_type": "plus",
+        "rate_limit": limit(30),
+        "additional_rate_limits": [{"limit_name": "Fast model", "metered_feature": "codex_fast", "rate_limit": limit(80)}],
+        "credits": {"has_credits": true, "unlimited": false, "balance": "1249.75"},
+    });
+    stage.model.set_page("/usage", 200, usage);
+    let rig = Rig::on(&stage);
+    rig.ok(rig.it.ready());
+
+    let others = rig.next(|event| if let Event::OtherLimits(others) = event { Some(others.clone()) } else { None });
+    let (name, windows) = &others.of_models[0];
+    assert_eq!((used(&rig), name.as_str(), windows[0].used_percent), (vec![30.0], "Fast model", 80.0));
+    assert_eq!(others.credits, Some(Credits::Balance(1250)));
 }
 
 #[test]

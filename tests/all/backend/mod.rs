@@ -5,6 +5,7 @@ mod answers;
 mod chats;
 mod homes;
 mod link;
+mod modes;
 mod receipts;
 mod requests;
 mod schema;

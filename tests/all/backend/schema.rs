@@ -118,7 +118,19 @@ fn codex_has_all_that_the_connector_uses_and_asks_for_nothing_new() {
     let (stage, words) = (Stage::quiet(), words());
     let (pinned, tested) = (schema(&stage, codex::PINNED), schema(&stage, &codex::version()));
     let known = Facts::of(&pinned, &words);
-    let families = ["thread/", "turn/", "item/", "account/", "model/", "command/", "config/", "windowsSandbox/"];
+    let families = [
+        "thread/",
+        "turn/",
+        "item/",
+        "account/",
+        "model/",
+        "command/",
+        "config/",
+        "windowsSandbox/",
+        "review/",
+        "skills/",
+        "mcpServerStatus/",
+    ];
     let methods = words.iter().filter(|word| families.iter().any(|family| word.starts_with(family)));
     assert_eq!(
         methods.filter(|method| !known.offers.contains(*method)).collect::<Vec<_>>(),

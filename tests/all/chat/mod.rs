@@ -1,5 +1,8 @@
 //! The chat in the whole window, on the real Codex.
 
+mod commands;
+mod editing;
+mod finding;
 mod history;
 mod other_chats;
 mod requests;

@@ -38,6 +38,12 @@ fn an_agent_that_moves_to_claude_gets_a_new_chat_which_reads_like_any_other() {
 
     assert!(claude.last().body["model"].as_str().unwrap().contains("haiku"));
     assert_eq!(stage.model.count(), 0);
+
+    let hits = chat.window.handle.search_chats(Default::default(), "OBJECT".into()).wait().unwrap();
+    assert_eq!(hits[0].snippet, "Nothing to object to.");
+    chat.window.write("/review");
+    chat.window.key(egui::Modifiers::NONE, egui::Key::Enter);
+    chat.window.wait_for("/review is not available for Builder");
 }
 
 #[test]

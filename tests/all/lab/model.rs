@@ -93,6 +93,7 @@ pub struct Reply {
     trickle: Option<Duration>,
     note: Option<String>,
     part: Option<String>,
+    reasoning: Option<String>,
     without_phases: bool,
     without_usage: bool,
     cached: u64,
@@ -196,6 +197,11 @@ impl Reply {
     /// A progress note comes first. On `Reply::default()` it is all that the turn gives.
     pub fn with_note(self, note: &str) -> Self {
         Self { note: Some(note.into()), ..self }
+    }
+
+    /// A summary of the reasoning comes first, if the request asks for one.
+    pub fn with_reasoning(self, summary: &str) -> Self {
+        Self { reasoning: Some(summary.into()), ..self }
     }
 
     /// An earlier part of the answer comes first.
@@ -350,6 +356,11 @@ impl Shared {
         }
         let mut response = json!({"id": self.id("resp")});
         let mut events = head(200, "text/event-stream") + &event("created", json!({"response": response}));
+        if let Some(text) = reply.reasoning.as_ref().filter(|_| request.body["reasoning"]["summary"].is_string()) {
+            let item =
+                json!({"type": "reasoning", "id": self.id("rs"), "summary": [{"type": "summary_text", "text": text}]});
+            events += &event("output_item.done", json!({"item": item}));
+        }
         events.extend(reply.note.iter().flat_map(|note| self.message(note, Some("commentary"), usize::MAX)));
         events.extend(reply.part.iter().flat_map(|part| self.message(part, Some("partial_answer"), usize::MAX)));
         stream.write_all(events.as_bytes())?;

@@ -2,7 +2,7 @@
 #![cfg(target_os = "linux")]
 
 mod files;
-mod git;
+pub mod git;
 mod network;
 mod system;
 mod tools;

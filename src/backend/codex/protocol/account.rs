@@ -1,9 +1,11 @@
 //! The account, its limits, and what its administrator requires.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::null_as_empty;
+use super::{if_readable, non_empty, null_as_empty};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -33,14 +35,42 @@ pub struct LoginStarted {
 #[serde(rename_all = "camelCase")]
 pub struct RateLimits {
     pub rate_limits: RateLimit,
+    /// Only the reply has them all.
+    #[serde(default, deserialize_with = "null_as_empty")]
+    pub rate_limits_by_limit_id: BTreeMap<String, RateLimit>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct RateLimit {
     pub limit_id: Option<String>,
+    #[serde(default, deserialize_with = "non_empty")]
+    pub limit_name: Option<String>,
     pub primary: Option<RateWindow>,
     pub secondary: Option<RateWindow>,
+    #[serde(default, deserialize_with = "if_readable")]
+    pub credits: Option<CreditBalance>,
+    #[serde(default, deserialize_with = "if_readable")]
+    pub individual_limit: Option<SpendingCap>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct CreditBalance {
+    pub has_credits: bool,
+    pub unlimited: bool,
+    /// A decimal number.
+    pub balance: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SpendingCap {
+    /// A decimal number, or `unlimited`.
+    pub limit: String,
+    pub remaining_percent: f64,
+    /// In seconds since 1970.
+    pub resets_at: i64,
 }
 
 #[derive(Deserialize)]

@@ -20,6 +20,8 @@ pub struct Settings {
     pub model: Option<String>,
     #[serde(deserialize_with = "non_empty")]
     pub model_reasoning_effort: Option<String>,
+    #[serde(deserialize_with = "non_empty")]
+    pub model_reasoning_summary: Option<String>,
     model_provider: Option<String>,
     #[serde(deserialize_with = "null_as_empty")]
     pub model_providers: BTreeMap<String, ProviderSettings>,

@@ -53,6 +53,14 @@ pub enum ItemContent {
     Plan {
         text: String,
     },
+    /// What the reviewer was asked.
+    EnteredReviewMode {
+        review: String,
+    },
+    /// What it has found. An agent message with the same text follows.
+    ExitedReviewMode {
+        review: String,
+    },
     CommandExecution {
         command: String,
         aggregated_output: Option<String>,
@@ -143,8 +151,6 @@ pub struct OtherItem {
     #[serde(deserialize_with = "if_readable")]
     prompt: Option<String>,
     #[serde(deserialize_with = "if_readable")]
-    review: Option<String>,
-    #[serde(deserialize_with = "if_readable")]
     revised_prompt: Option<String>,
     arguments: Option<Value>,
     /// Codex refused the call or could not make it. An error that the tool itself returns is not here.
@@ -155,7 +161,7 @@ pub struct OtherItem {
 impl OtherItem {
     /// What the call was about.
     pub fn detail(&self) -> Option<String> {
-        let details = [&self.query, &self.path, &self.prompt, &self.review, &self.revised_prompt];
+        let details = [&self.query, &self.path, &self.prompt, &self.revised_prompt];
         let detail = details.into_iter().flatten().find(|detail| !detail.is_empty());
         detail.cloned().or_else(|| self.arguments.as_ref().map(Value::to_string))
     }

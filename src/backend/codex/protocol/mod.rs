@@ -9,6 +9,7 @@ mod notifications;
 mod params;
 mod requests;
 mod threads;
+mod tools;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
@@ -21,6 +22,7 @@ pub use self::notifications::*;
 pub use self::params::*;
 pub use self::requests::*;
 pub use self::threads::*;
+pub use self::tools::*;
 use crate::backend::{Error, Trouble};
 use crate::msg;
 

@@ -1,6 +1,6 @@
 //! The parameters of those of our requests that are put together in several steps.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::base::{ChatId, TurnId};
@@ -70,6 +70,45 @@ pub struct TurnParams {
     /// Left out, the chat keeps the last ones.
     #[serde(flatten)]
     pub choice: Option<Choice>,
+    /// Left out, the chat keeps its mode.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub collaboration_mode: Option<CollaborationMode>,
+    /// The kind of reasoning summary, for this turn and later ones.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub summary: Option<&'static str>,
+}
+
+/// What a review takes from its thread, since its own request has no such fields.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ReviewSettings {
+    pub thread_id: ChatId,
+    pub cwd: String,
+    pub permissions: &'static str,
+    pub approval_policy: Value,
+    #[serde(flatten)]
+    pub choice: Choice,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct CollaborationMode {
+    pub mode: ModeKind,
+    pub settings: ModeSettings,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ModeKind {
+    #[default]
+    Default,
+    Plan,
+}
+
+/// These outrank a turn's own model and effort. Without instructions of ours, Codex uses its own for the mode.
+#[derive(Serialize, Deserialize)]
+pub struct ModeSettings {
+    pub model: Option<String>,
+    pub reasoning_effort: Option<String>,
 }
 
 #[derive(Clone, Default, PartialEq, Serialize)]

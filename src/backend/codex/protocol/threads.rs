@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
-use super::{ThreadItem, if_readable, non_empty};
+use super::{CollaborationMode, ThreadItem, if_readable, non_empty};
 use crate::base::{ChatId, TurnId};
 
 #[derive(Deserialize)]
@@ -45,6 +45,15 @@ pub struct LoadedThread {
     pub model: Option<String>,
     #[serde(default, deserialize_with = "non_empty")]
     pub reasoning_effort: Option<String>,
+    /// Only a resumed thread has one. A new one or a copy is in the default mode.
+    #[serde(default, deserialize_with = "if_readable")]
+    pub collaboration_mode: Option<CollaborationMode>,
+}
+
+#[derive(Deserialize)]
+pub struct SearchResult {
+    pub thread: Thread,
+    pub snippet: String,
 }
 
 #[derive(Deserialize)]

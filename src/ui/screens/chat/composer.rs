@@ -1,4 +1,4 @@
-//! Where the user writes to an agent. A draft is kept until its message has been taken on.
+//! Where the user writes to an agent.
 
 use std::collections::HashMap;
 
@@ -6,28 +6,27 @@ use egui::{Event, EventFilter, Frame, Id, ImeEvent, Key, KeyboardShortcut, Modif
 use egui::{TextEdit, Ui, UiBuilder, vec2};
 
 use super::attachments::Intake;
+use super::commands::{ChatCommand, CommandMenu};
+use super::diff::DiffDialog;
 use super::mentions::{self, Mentions};
-use super::queue::{self, TakenBack};
-use super::{ProjectAgent, Subject, attachments, meters, pressed};
-use crate::base::{AgentId, Msg, ProjectId};
+use super::pad::{Next, Pad, Place, Wish};
+use super::{ProjectAgent, Subject, attachments, meters, planning, pressed, queue};
 use crate::engine::state::Handoff;
+use crate::model::chat::Mode;
 use crate::model::order::Order;
-use crate::runtime::Pending;
-use crate::runtime::chats::{Attached, Draft};
 use crate::t;
-use crate::ui::Cx;
 use crate::ui::stray_keys::FieldKind;
 use crate::ui::text_menu::text_menu;
 use crate::ui::theme::{self, CARD_RADIUS, GAP, LINE, icon};
-use crate::ui::widgets::{self, Button, error, icon_button, muted};
+use crate::ui::widgets::{self, Banner, Button, Row, error, icon_button, menu, muted};
+use crate::ui::{Cx, Page};
 
+const MENU_WIDTH: f32 = 560.0;
 const MOST_LINES: f32 = 8.0;
 const SEND: KeyboardShortcut = KeyboardShortcut::new(Modifiers::NONE, Key::Enter);
 const STEER: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::Enter);
 const NEW_LINE: KeyboardShortcut = KeyboardShortcut::new(Modifiers::SHIFT, Key::Enter);
 const INTERRUPT: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::Period);
-
-type Place = (ProjectId, AgentId);
 
 #[derive(Default)]
 pub struct Composer {
@@ -38,72 +37,10 @@ pub struct Composer {
     /// An input method is putting a word together.
     composing: bool,
     mentions: Mentions,
+    commands: CommandMenu,
     intake: Intake,
-}
-
-/// One agent's draft, and what is being done with it.
-#[derive(Default)]
-struct Pad {
-    draft: Draft,
-    /// As the runtime last heard of it.
-    kept: Draft,
-    error: Option<Msg>,
-    /// The user has asked to send, and whether to steer.
-    wish: Option<bool>,
-    sending: Option<Pending<()>>,
-    sent: Draft,
-    attaching: Vec<Option<Pending<Attached>>>,
-    taken_back: Vec<TakenBack>,
-}
-
-impl Pad {
-    /// Takes in the results that have come. Returns whether text came back into the draft.
-    fn settle(&mut self) -> bool {
-        match Pending::take(&mut self.sending) {
-            Some(Ok(())) => {
-                self.draft.text = self.draft.text.replacen(&self.sent.text, "", 1);
-                self.draft.attachments.retain(|attachment| !self.sent.attachments.contains(attachment));
-            }
-            Some(Err(error)) => (self.error, self.wish) = (Some(error), None),
-            None => {}
-        }
-        if let Err(error) = attachments::take_checked(&mut self.attaching, &mut self.draft) {
-            self.error = Some(error);
-            self.wish = None;
-        }
-        let length = self.draft.text.len();
-        self.taken_back.retain_mut(|back| {
-            match Pending::take(&mut back.withdrawal) {
-                None if back.withdrawal.is_some() => return true,
-                Some(Err(error)) => self.error = Some(error),
-                _ => {
-                    self.draft.text.push_str(if self.draft.text.is_empty() { "" } else { "\n\n" });
-                    self.draft.text.push_str(&back.draft.text);
-                    self.draft.attachments.append(&mut back.draft.attachments);
-                }
-            }
-            false
-        });
-        self.draft.text.len() > length
-    }
-
-    fn keep(&mut self, cx: &Cx, (project, agent): &Place) {
-        if self.draft != self.kept {
-            self.kept.clone_from(&self.draft);
-            cx.handle.keep_draft(project.clone(), agent.clone(), self.draft.clone());
-        }
-    }
-
-    /// Sends once the message before has gone and the attachments have been looked at. Returns whether it did.
-    fn send(&mut self, cx: &Cx, subject: &Subject, member: ProjectAgent) -> bool {
-        let ready = self.sending.is_none() && self.attaching.is_empty();
-        let Some(steer) = self.wish.take_if(|_| ready).filter(|_| !self.draft.is_blank()) else { return false };
-        let text = self.draft.text.trim_start_matches('\n').trim_end().to_owned();
-        self.sending = Some(subject.send(cx, member, Draft { text, ..self.draft.clone() }, steer));
-        self.sent = self.draft.clone();
-        self.error = None;
-        true
-    }
+    diff: Option<DiffDialog>,
+    wants_model_menu: bool,
 }
 
 impl Composer {
@@ -130,8 +67,12 @@ impl Composer {
         let mut pad = self.pads.remove(&place).unwrap_or_else(|| {
             let draft =
                 cx.view.chats.drafts.get(&place.0).and_then(|drafts| drafts.get(&place.1)).cloned().unwrap_or_default();
-            Pad { kept: draft.clone(), draft, ..Pad::default() }
+            Pad::new(draft)
         });
+        // The agent may have moved to another backend since.
+        if !member.can(|backend| backend.has_plan_mode) {
+            pad.draft.mode = Mode::Work;
+        }
         self.take_focus(ui, &place);
         let focused = ui.memory(|memory| memory.has_focus(id));
         let tokens = theme::tokens(ui);
@@ -142,8 +83,10 @@ impl Composer {
             pad.taken_back.push(back);
             ui.request_repaint();
         }
-        self.wants_focus |= self.mentions.show(ui, cx, &member.project.project, id, &mut pad.draft.text, keys);
-        pad.error.as_ref().map(|message| error(ui, message));
+        self.offers(ui, cx, subject, member, &mut pad, keys);
+        if let Some(message) = &pad.error {
+            error(ui, message);
+        }
 
         let dropping = ui.input(|input| !input.raw.hovered_files.is_empty());
         let stroke = Stroke::new(1.0, if focused || dropping { tokens.accent } else { tokens.outline });
@@ -152,6 +95,7 @@ impl Composer {
         let surface = ui.scope_builder(surface, |ui| {
             frame.show(ui, |ui| {
                 ui.spacing_mut().item_spacing.y = GAP / 2.0;
+                planning::mode_row(ui, &mut pad.draft.mode);
                 attachments::row(ui, &mut pad.draft);
                 let hint = if dropping { t!("chat-drop-here") } else { t!("chat-hint", name = subject.name) };
                 self.field(ui, id, &mut pad, hint);
@@ -159,13 +103,79 @@ impl Composer {
             })
         });
         self.wants_focus |= surface.response.clicked();
-        if keys && let Some(steer) = entered(ui) {
-            pad.wish = Some(steer);
+        if keys && let Some(wish) = entered(ui) {
+            pad.wish = Some(wish);
         }
-        let sent = pad.send(cx, subject, member);
+        if pad.wish.is_some() {
+            ui.request_repaint_after_secs(0.02);
+        }
+        let next = pad.act(cx, subject, member);
         pad.keep(cx, &place);
         self.pads.insert(place, pad);
-        sent
+
+        match next {
+            Next::ShowDiff => self.diff = Some(DiffDialog::open(cx, subject, member)),
+            // Another provider's models cannot be listed, so Setup takes a name.
+            Next::ChooseModel if cx.view.models_for(member.agent).is_empty() => cx.nav.page = Page::Setup,
+            Next::ChooseModel => self.wants_model_menu = true,
+            Next::FollowChat | Next::Nothing => {}
+        }
+        self.wants_focus |= self.diff.take_if(|dialog| dialog.show(ui)).is_some();
+        next == Next::FollowChat
+    }
+
+    /// What stands above the field and depends on the draft. It takes its keys before the field does.
+    fn offers(&mut self, ui: &mut Ui, cx: &Cx, subject: &Subject, member: ProjectAgent, pad: &mut Pad, keys: bool) {
+        let id = field_id(&place_of(member));
+        if planning::offer(ui, subject, member) && !pad.is_sending() {
+            pad.wish = Some(Wish::CarryOutPlan);
+            self.wants_focus = true;
+        }
+        if let Some(history) = subject.history.filter(|_| keys) {
+            pad.recall.take_keys(ui, history, id, &mut pad.draft.text);
+        }
+        // A message that comes back may end in a mention, whose list would take the keys.
+        if pad.recall.is_showing(&pad.draft.text) {
+            self.mentions = Mentions::default();
+            self.commands = CommandMenu::default();
+        } else {
+            self.mentions.offers_skills = member.can(|backend| backend.has_skills);
+            self.wants_focus |= self.mentions.show(ui, cx, &member.project.project, id, &mut pad.draft.text, keys);
+            if !pad.is_sending()
+                && let Some(command) = self.commands.show(ui, member, id, &mut pad.draft.text, keys)
+            {
+                let whole = 0..pad.draft.text.len();
+                mentions::replace(ui, id, &mut pad.draft.text, whole, command.name());
+                pad.wish = Some(Wish::Send);
+                self.wants_focus = true;
+            }
+        }
+        let send_anyway = |ui: &mut Ui| Button::outlined(t!("slash-send-as-text")).show(ui).clicked();
+        if pad.unclear.as_ref().is_some_and(|why| Banner::warning(why.to_string()).show_with(ui, send_anyway)) {
+            pad.wish = Some(Wish::SendAsText);
+            self.wants_focus = true;
+        }
+    }
+
+    /// The way to the commands and skills by mouse, which leaves the draft as it is.
+    fn command_button(&mut self, ui: &mut Ui, member: ProjectAgent, pad: &mut Pad) {
+        let width = ui.available_width().min(MENU_WIDTH);
+        menu(&icon_button(ui, icon::COMMAND, t!("slash-commands")), |ui| {
+            ui.set_width(width);
+            for command in ChatCommand::offered(member) {
+                if command.row().show(ui).clicked() {
+                    pad.wish = Some(Wish::Command(command));
+                    self.wants_focus = command != ChatCommand::Model;
+                    ui.close();
+                }
+            }
+            let skills = Row::new("$").icon(icon::SPARKLE).detail(t!("skills-use"));
+            if member.can(|backend| backend.has_skills) && skills.show(ui).clicked() {
+                mentions::begin_with('$', ui, field_id(&place_of(member)), &mut pad.draft.text);
+                self.wants_focus = true;
+                ui.close();
+            }
+        });
     }
 
     /// The caret goes here when the chat appears, and when the user types while nothing has the focus.
@@ -220,7 +230,7 @@ impl Composer {
     }
 
     fn field(&self, ui: &mut Ui, id: Id, pad: &mut Pad, hint: String) {
-        let listing = self.mentions.is_open();
+        let listing = self.mentions.is_open() || self.commands.is_open();
         let filter = EventFilter { tab: listing, escape: listing, horizontal_arrows: true, vertical_arrows: true };
         let area = ScrollArea::vertical().id_salt(id).max_height(MOST_LINES * LINE + GAP).min_scrolled_height(0.0);
         area.show(ui, |ui| {
@@ -234,6 +244,7 @@ impl Composer {
             text_menu(&response, pad.draft.text.chars().count());
             if response.changed() {
                 pad.error = None;
+                pad.unclear = None;
                 ui.request_repaint();
             }
         });
@@ -244,7 +255,8 @@ impl Composer {
         let ready = !pad.draft.is_blank();
         let busy = member.handoffs().any(Handoff::is_under_way);
         let id = field_id(&place_of(member));
-        let narrow = ui.available_width() < if busy && ready { 720.0 } else { 600.0 };
+        let can_steer = subject.can_be_steered(pad.draft.mode);
+        let narrow = ui.available_width() < if busy && ready { 740.0 } else { 630.0 };
         let left = |ui: &mut Ui| {
             ui.spacing_mut().item_spacing.x = 0.0;
             self.intake.button(ui, &member.project.project);
@@ -252,7 +264,14 @@ impl Composer {
                 mentions::begin(ui, id, &mut pad.draft.text);
                 self.wants_focus = true;
             }
-            meters::model(ui, cx, member);
+            self.command_button(ui, member, pad);
+            let model = meters::model(ui, cx, member);
+            if std::mem::take(&mut self.wants_model_menu) {
+                egui::Popup::open_id(ui, egui::Popup::default_response_id(&model));
+                // Down then leads into the menu.
+                ui.memory_mut(|memory| memory.surrender_focus(id));
+                ui.request_repaint();
+            }
             meters::usage(ui, cx, subject, member);
             crate::ui::screens::manager::plan_button(ui, cx, member.project, member.agent, narrow)
         };
@@ -266,10 +285,10 @@ impl Composer {
                 true => button(icon::QUEUE, t!("chat-queue")).tooltip(t!("chat-queue-help")),
                 false => button(icon::ARROW_UP, t!("chat-send")),
             };
-            let mut wish = send.keys(SEND).main(true).enabled(ready).show(ui).clicked().then_some(false);
-            if subject.can_be_steered() && ready {
+            let mut wish = send.keys(SEND).main(true).enabled(ready).show(ui).clicked().then_some(Wish::Send);
+            if can_steer && ready {
                 let steer = button(icon::STEERING_WHEEL, t!("chat-steer")).tooltip(t!("chat-steer-help"));
-                wish = wish.or(steer.keys(STEER).show(ui).clicked().then_some(true));
+                wish = wish.or(steer.keys(STEER).show(ui).clicked().then_some(Wish::Steer));
             }
             if busy {
                 let stop = button(icon::STOP_CIRCLE, t!("chat-interrupt")).keys(INTERRUPT);
@@ -281,8 +300,8 @@ impl Composer {
         };
         let (intent, wish) = egui::Sides::new().show(ui, left, right);
         cx.nav.intents.extend(intent);
-        if let Some(steer) = wish {
-            pad.wish = Some(steer);
+        if wish.is_some() {
+            pad.wish = wish;
             self.wants_focus = true;
         }
     }
@@ -296,12 +315,12 @@ fn field_id(place: &Place) -> Id {
     Id::new(("composer", place))
 }
 
-/// Whether Enter was pressed to send, and with the key that steers.
-fn entered(ui: &Ui) -> Option<bool> {
+/// What an Enter in this frame asks for.
+fn entered(ui: &Ui) -> Option<Wish> {
     ui.input(|input| {
         input.events.iter().find_map(|event| match event {
             Event::Key { key: Key::Enter, pressed: true, repeat: false, modifiers, .. } if !modifiers.shift => {
-                Some(modifiers.command)
+                Some(if modifiers.command { Wish::Steer } else { Wish::Send })
             }
             _ => None,
         })

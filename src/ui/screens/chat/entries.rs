@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use egui::{Label, Ui};
+use egui::{Label, Rect, Ui};
 
 use super::work::{self, Fold};
 use super::{ProjectAgent, Subject, handoffs};
 use crate::base::text::excerpt;
 use crate::engine::state::Phase;
-use crate::model::chat::{Body, ErrorKind, Outcome, Progress, Question, TurnError};
+use crate::model::chat::{Body, ErrorKind, Mode, Outcome, Progress, Question, TurnError};
 use crate::model::handoff::{Purpose, handoff_of};
 use crate::model::inbox::Decision;
 use crate::model::order::Order;
@@ -18,7 +18,7 @@ use crate::prompt::wording::PLAN_HINT;
 use crate::runtime::chats::{ChatEntry, Draft, Turn};
 use crate::ui::identity::Identity;
 use crate::ui::theme::{self, GAP, PAD, icon};
-use crate::ui::widgets::{Banner, Button, State, caption, card, chip, muted, state_label, strong};
+use crate::ui::widgets::{Banner, Button, State, caption, card, chip, muted, sides, state_label, strong};
 use crate::ui::{Cx, markdown};
 use crate::workflow::is_failure;
 use crate::{i18n, msg, t};
@@ -78,7 +78,8 @@ fn quietly(ui: &mut Ui, text: &str) {
     });
 }
 
-pub fn post(ui: &mut Ui, cx: &mut Cx, subject: &Subject, turn: &Turn, place: usize) {
+/// Gives the place of its bubble, if it is a message of the user's.
+pub fn post(ui: &mut Ui, cx: &mut Cx, subject: &Subject, turn: &Turn, place: usize) -> Option<Rect> {
     let post = &turn.posts[place];
     let waits = waits(cx, turn);
     // Nothing turns while the user is waited for, which may be all night.
@@ -88,8 +89,8 @@ pub fn post(ui: &mut Ui, cx: &mut Cx, subject: &Subject, turn: &Turn, place: usi
             let follow_up = message.as_ref().is_some_and(|message| handoff_of(message).1);
             match &post.content {
                 _ if follow_up => handoffs::instruction(ui, t!("chat-nudge"), text),
-                Some(content) => handoffs::content(ui, cx, content, text, turn.started),
-                None => handoffs::bubble(ui, text, attachments),
+                Some(content) => return handoffs::content(ui, cx, content, text, turn.started),
+                None => return handoffs::bubble(ui, text, attachments, Mode::Work),
             }
         }
         Body::Answer { text } => {
@@ -130,9 +131,17 @@ pub fn post(ui: &mut Ui, cx: &mut Cx, subject: &Subject, turn: &Turn, place: usi
             let fold = Fold::new(icon::LIST_CHECKS, t!("chat-plan")).open_at_first(true);
             fold.show(ui, "plan", |ui| markdown::show(ui, "text", text));
         }
+        Body::Proposal { text } => {
+            ui.add_space(GAP / 2.0);
+            card(ui, |ui| {
+                let copy = |ui: &mut Ui| markdown::copy_button(ui, t!("plan-copy"), || text.clone());
+                sides(ui, |ui| ui.label(caption(t!("plan-proposed"))), copy);
+                markdown::show(ui, "text", text);
+            });
+        }
         Body::Aside { text, questions } => {
             ui.add_space(GAP / 2.0);
-            card(ui, |ui| aside(ui, cx, subject, text, questions));
+            card(ui, |ui| aside(ui, cx, subject, turn.mode(), text, questions));
         }
         Body::Command { command, output, exit_code, progress } => {
             work::command(ui, "command", command, output, *exit_code, shown(*progress));
@@ -152,6 +161,7 @@ pub fn post(ui: &mut Ui, cx: &mut Cx, subject: &Subject, turn: &Turn, place: usi
             }
         }
     }
+    None
 }
 
 /// The folder from which paths are shown.
@@ -160,7 +170,7 @@ pub fn folder(subject: &Subject) -> PathBuf {
 }
 
 /// A click on an option sends it as a message, into the running turn if there is one.
-fn aside(ui: &mut Ui, cx: &Cx, subject: &Subject, text: &str, questions: &[Question]) {
+fn aside(ui: &mut Ui, cx: &Cx, subject: &Subject, mode: Mode, text: &str, questions: &[Question]) {
     ui.spacing_mut().item_spacing.y = GAP;
     if !text.trim().is_empty() && questions.iter().all(|question| !text.contains(&question.text)) {
         markdown::show(ui, "text", text);
@@ -175,7 +185,7 @@ fn aside(ui: &mut Ui, cx: &Cx, subject: &Subject, text: &str, questions: &[Quest
                 let clicked = button.enabled(subject.member.is_some()).show(ui).clicked();
                 if let Some(member) = subject.member.filter(|_| clicked && chosen.as_ref() != Some(option)) {
                     let text = format!("> {}\n\n{option}", excerpt(&question.text, 300));
-                    subject.send(cx, member, Draft { text, ..Draft::default() }, true);
+                    subject.send(cx, member, Draft { text, mode, ..Draft::default() }, true);
                     ui.data_mut(|data| data.insert_temp(id, option.clone()));
                 }
             }
@@ -205,9 +215,9 @@ pub fn end(ui: &mut Ui, cx: &Cx, subject: &Subject, turn: &Turn, is_last: bool) 
         None if is_last && !is_cut => drop(ui.add(Label::new(caption(t!("chat-not-ended"))).wrap())),
         None => drop(state_label(ui, State::Paused, t!("chat-cut-off"))),
         Some(Outcome::Interrupted) => drop(state_label(ui, State::Paused, t!("chat-interrupted"))),
-        Some(Outcome::Failed(error)) => failure(ui, cx, subject, error, subject.member.filter(|_| is_last)),
+        Some(Outcome::Failed(error)) => failure(ui, cx, subject, turn, error, subject.member.filter(|_| is_last)),
         Some(Outcome::Answer(answer)) if answer.trim().is_empty() => {
-            if turn.posts.iter().all(|post| post.item.body != Body::Compaction) {
+            if turn.posts.iter().all(|post| !matches!(post.item.body, Body::Compaction | Body::Proposal { .. })) {
                 ui.label(muted(t!("chat-no-answer")));
             }
         }
@@ -231,7 +241,7 @@ pub fn end(ui: &mut Ui, cx: &Cx, subject: &Subject, turn: &Turn, is_last: bool) 
 }
 
 /// The failed message is still in the history, so a retry does not send it again.
-fn failure(ui: &mut Ui, cx: &Cx, subject: &Subject, error: &TurnError, member: Option<ProjectAgent>) {
+fn failure(ui: &mut Ui, cx: &Cx, subject: &Subject, turn: &Turn, error: &TurnError, member: Option<ProjectAgent>) {
     let title = match error.kind {
         ErrorKind::UsageLimit => t!("chat-failed-quota"),
         ErrorKind::Login => t!("chat-failed-login"),
@@ -254,11 +264,14 @@ fn failure(ui: &mut Ui, cx: &Cx, subject: &Subject, error: &TurnError, member: O
     let retry = banner.show_with(ui, |ui| Button::outlined(t!("retry")).icon(icon::ARROW_CLOCKWISE).show(ui));
     if retry.clicked() && !retry.double_clicked() {
         let text = i18n::text_in(member.project.project.lang, &msg!("chat-retry-message"));
+        // A reviewer does not know the history, so it has to be asked anew.
+        let review = turn.posts.first().and_then(|post| post.typed()).filter(|asked| asked.mode == Mode::Review);
+        let again = review.unwrap_or(Draft { text, mode: turn.mode(), ..Draft::default() });
         match inbox_item {
             Some(inbox_item) => {
                 member.order(cx, Order::Decide { inbox_item: inbox_item.id, decision: Decision::Resume })
             }
-            None => subject.send(cx, member, Draft { text, ..Draft::default() }, false),
+            None => subject.send(cx, member, again, false),
         };
     }
 }

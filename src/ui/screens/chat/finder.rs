@@ -36,7 +36,8 @@ fn holds(post: &ChatEntry, needle: &Needle) -> bool {
             | Body::Commentary { text }
             | Body::Aside { text, .. }
             | Body::Reasoning { text }
-            | Body::Plan { text },
+            | Body::Plan { text }
+            | Body::Proposal { text },
             _,
         ) => needle.is_in(text),
         (Body::Command { command, output, .. }, _) => needle.is_in(command) || needle.is_in(output),
@@ -56,6 +57,10 @@ impl Finder {
     pub fn toggle(&mut self) {
         *self =
             Self { words: (!self.is_open()).then(String::new), focus: true, left_at: self.current, ..Self::default() };
+    }
+
+    pub fn look_for(&mut self, words: String) {
+        *self = Self { words: Some(words), ..Self::default() };
     }
 
     /// Draws the bar if it is open. Returns a post's key in the frame in which the search goes to it.

@@ -10,7 +10,7 @@ use super::work::{Fold, is_open};
 use crate::base::Time;
 use crate::base::text::excerpt;
 use crate::journal::Event;
-use crate::model::chat::Attachment;
+use crate::model::chat::{Attachment, Mode};
 use crate::model::handoff::{HandoffContent, Part, Purpose, Source};
 use crate::prompt::status;
 use crate::ui::theme::{self, CARD_RADIUS, GAP, LINE, PAD, icon};
@@ -28,10 +28,18 @@ pub fn title(content: &Arc<HandoffContent>) -> String {
     Event::Queued { content: content.clone() }.msg().map(|msg| msg.to_string()).unwrap_or_default()
 }
 
-/// `sent` is the text that the model got.
-pub fn content(ui: &mut Ui, cx: &mut Cx, content: &Arc<HandoffContent>, sent: &str, at: Option<Time>) {
+pub fn mode_name(mode: Mode) -> Option<String> {
+    match mode {
+        Mode::Work => None,
+        Mode::Plan => Some(t!("plan-mode")),
+        Mode::Review => Some(t!("slash-review-mode")),
+    }
+}
+
+/// `sent` is the text that the model got. Gives the place of its bubble, if it has one.
+pub fn content(ui: &mut Ui, cx: &mut Cx, content: &Arc<HandoffContent>, sent: &str, at: Option<Time>) -> Option<Rect> {
     let symbol = match content.purpose {
-        Purpose::Direct => return bubble(ui, content.payload.text(), &content.attachments),
+        Purpose::Direct => return bubble(ui, content.payload.text(), &content.attachments, content.mode),
         Purpose::Start => icon::PLAY,
         Purpose::Schedule => icon::CLOCK,
         Purpose::Handoff | Purpose::Paste => icon::ARROW_BEND_DOWN_RIGHT,
@@ -42,7 +50,8 @@ pub fn content(ui: &mut Ui, cx: &mut Cx, content: &Arc<HandoffContent>, sent: &s
         | Purpose::Plan
         | Purpose::Diagnosis
         | Purpose::Report => {
-            return instruction(ui, title(content), sent);
+            instruction(ui, title(content), sent);
+            return None;
         }
     };
     ui.add_space(PAD);
@@ -95,6 +104,7 @@ pub fn content(ui: &mut Ui, cx: &mut Cx, content: &Arc<HandoffContent>, sent: &s
                 .show(ui, "sent", |ui| markdown::plain(ui, "text", sent));
         }
     });
+    None
 }
 
 pub fn status_chip(ui: &mut Ui, status: &str) {
@@ -127,8 +137,13 @@ pub fn instruction(ui: &mut Ui, title: String, sent: &str) {
     Fold::new(icon::GEAR_SIX, title).show(ui, "instruction", |ui| markdown::plain(ui, "text", sent));
 }
 
-pub fn bubble(ui: &mut Ui, text: &str, attached: &[Attachment]) {
+/// Gives its place, unless it has no text.
+pub fn bubble(ui: &mut Ui, text: &str, attached: &[Attachment], mode: Mode) -> Option<Rect> {
     ui.add_space(PAD);
+    if let Some(mode) = mode_name(mode) {
+        let layout = Layout::right_to_left(Align::Min);
+        ui.allocate_ui_with_layout(vec2(ui.available_width(), 0.0), layout, |ui| ui.label(caption(mode)));
+    }
     let tokens = theme::tokens(ui);
     let id = ui.id().with("whole");
     let text = text.trim_end();
@@ -139,7 +154,7 @@ pub fn bubble(ui: &mut Ui, text: &str, attached: &[Attachment]) {
         });
     }
     if text.is_empty() {
-        return;
+        return None;
     }
     let start = &text[..text.floor_char_boundary(BUBBLE_BYTES)];
     let start = start.match_indices('\n').nth(BUBBLE_LINES - 1).map_or(start, |(end, _)| &start[..end]);
@@ -150,7 +165,7 @@ pub fn bubble(ui: &mut Ui, text: &str, attached: &[Attachment]) {
     let space = ui.available_rect_before_wrap();
     let place = Rect::from_x_y_ranges(space.right() - width - 2.0 * PAD..=space.right(), space.y_range());
     let frame = Frame::new().fill(tokens.selection).corner_radius(CARD_RADIUS + 2.0).inner_margin(vec2(PAD, GAP));
-    ui.scope_builder(UiBuilder::new().max_rect(place), |ui| {
+    let shown = ui.scope_builder(UiBuilder::new().max_rect(place), |ui| {
         frame.show(ui, |ui| {
             let whole = !is_long || is_open(ui, id, false, false);
             markdown::plain(ui, "text", if whole { text } else { start });
@@ -161,4 +176,5 @@ pub fn bubble(ui: &mut Ui, text: &str, attached: &[Attachment]) {
             }
         })
     });
+    Some(shown.inner.response.rect)
 }

@@ -1,17 +1,15 @@
 //! The composer's two menus: model and effort, and the meters for context, tokens and quota.
 
-use egui::{Label, Ui};
+use egui::{Label, Response, Ui};
 
+use super::commands::ChatCommand;
+use super::quota::{self, WIDTH, gauge};
 use super::{ProjectAgent, Subject};
 use crate::base::text::excerpt;
-use crate::model::handoff::{HandoffContent, Purpose};
-use crate::model::order::Order;
+use crate::t;
 use crate::ui::Cx;
 use crate::ui::theme::{self, GAP, icon};
-use crate::ui::widgets::{Button, MenuItem, caption, divider, menu, meter, muted, name};
-use crate::{i18n, t};
-
-const WIDTH: f32 = 250.0;
+use crate::ui::widgets::{Button, MenuItem, caption, divider, menu, muted, name};
 
 /// A level of reasoning effort in the user's language.
 pub fn effort_name(effort: &str) -> String {
@@ -33,7 +31,8 @@ fn title(ui: &mut Ui, text: String) {
     egui::Frame::new().inner_margin(egui::vec2(GAP, GAP / 2.0)).show(ui, |ui| ui.add(Label::new(caption(text)).wrap()));
 }
 
-pub fn model(ui: &mut Ui, cx: &Cx, member: ProjectAgent) {
+/// Gives the button whose menu it is.
+pub fn model(ui: &mut Ui, cx: &Cx, member: ProjectAgent) -> Response {
     let agent = member.agent;
     let models = cx.view.models_for(agent);
     let info =
@@ -78,6 +77,7 @@ pub fn model(ui: &mut Ui, cx: &Cx, member: ProjectAgent) {
             title(ui, t!("chat-model-in-run"));
         }
     });
+    button
 }
 
 /// A button that says how full the context is, and opens the meters.
@@ -97,12 +97,6 @@ pub fn usage(ui: &mut Ui, cx: &Cx, subject: &Subject, member: ProjectAgent) {
     name(&button, &t!("chat-usage"));
     menu(&button, |ui| {
         ui.set_width(WIDTH + 2.0 * GAP);
-        let gauge = |ui: &mut Ui, name: String, share: f32, detail: Option<String>| {
-            ui.label(&name);
-            meter(ui, share, WIDTH, name);
-            detail.map(|detail| ui.add(Label::new(caption(detail)).wrap()));
-            ui.add_space(GAP);
-        };
         egui::Frame::new().inner_margin(egui::vec2(GAP, GAP / 2.0)).show(ui, |ui| {
             if let Some((usage, share)) = usage.zip(share) {
                 let detail = t!("chat-context-tokens", used = usage.context, window = usage.window.unwrap_or(0));
@@ -110,40 +104,20 @@ pub fn usage(ui: &mut Ui, cx: &Cx, subject: &Subject, member: ProjectAgent) {
             }
             let uses_quota =
                 member.project.project.backend.capabilities().has_quota && member.agent.destination().uses_quota();
-            let windows = if uses_quota { cx.view.quota.windows.as_slice() } else { &[] };
-            for window in windows {
-                let share = window.used_percent as f32 / 100.0;
-                let name = match window.minutes {
-                    Some(minutes @ 1440..) => t!("chat-quota-days", days = minutes / 1440, percent = percent(share)),
-                    Some(minutes @ 60..) => t!("chat-quota-hours", hours = minutes / 60, percent = percent(share)),
-                    _ => t!("chat-quota", percent = percent(share)),
-                };
-                gauge(
-                    ui,
-                    name,
-                    share,
-                    window.resets.map(|time| t!("chat-quota-resets", time = i18n::moment(time, cx.now))),
-                );
+            if uses_quota {
+                quota::details(ui, cx);
             }
             let total = usage.map_or_else(|| t!("chat-usage-unknown"), |usage| t!("chat-tokens", tokens = usage.total));
             ui.add(Label::new(muted(total)).wrap());
         });
-        if !member.agent.backend.capabilities().compacts_on_request {
+        if !member.can(|backend| backend.compacts_on_request) {
             return;
         }
         divider(ui);
-        let has_turns = subject.history.is_some_and(|history| !history.turns.is_empty());
-        let asked = member.handoffs().any(|handoff| handoff.content.purpose == Purpose::Compact);
-        if MenuItem::new(t!("chat-compact"))
-            .icon(icon::ARROWS_IN_LINE_VERTICAL)
-            .enabled(has_turns && !asked && subject.chat == member.project.state.working_chat(member.agent))
-            .show(ui)
-            .clicked()
+        let is_possible = ChatCommand::Compact.obstacle(subject, member).is_none();
+        if MenuItem::new(t!("chat-compact")).icon(icon::ARROWS_IN_LINE_VERTICAL).enabled(is_possible).show(ui).clicked()
         {
-            member.order(
-                cx,
-                Order::Send(Box::new(HandoffContent::message(member.agent.id.clone(), Purpose::Compact, ""))),
-            );
+            member.compact(cx);
         }
     });
 }

@@ -1,15 +1,26 @@
 //! The chat: an agent's history with its composer, or any other chat just for reading.
 
 pub(super) mod attachments;
+mod commands;
 mod composer;
+mod diff;
+mod editing;
 mod entries;
 mod finder;
 mod handoffs;
+mod linked_file;
 pub(super) mod mentions;
 mod meters;
 mod other_chats;
+mod pad;
+mod picker;
+mod planning;
 mod queue;
+pub mod quota;
+mod recall;
 mod requests;
+mod search;
+mod tool_servers;
 mod transcript;
 pub mod work;
 
@@ -21,13 +32,19 @@ use self::transcript::Transcript;
 use self::composer::Composer;
 use self::other_chats::OtherChats;
 use self::requests::Requests;
-use crate::base::ChatId;
+use self::search::SearchDialog;
+use self::tool_servers::ToolServers;
+use crate::base::{ChatId, TurnId};
 use crate::engine::state::Handoff;
+use crate::model::backend::Capabilities;
+use crate::model::chat::Mode;
+use crate::model::handoff::{HandoffContent, Purpose};
 use crate::model::inbox::InboxItem;
 use crate::model::order::Order;
 use crate::runtime::chats::{Chat, Draft};
 use crate::runtime::{Pending, ProjectView, View};
 use crate::t;
+use crate::ui::commands::Command;
 use crate::ui::theme::{self, GAP, PAD, TAB_HEIGHT, icon};
 use crate::ui::widgets::{self, Button, Empty, MenuItem, chip, column, icon_button, state_label, strong};
 use crate::ui::{Cx, Intent, Page};
@@ -43,6 +60,8 @@ pub struct ChatScreen {
     transcript: Transcript,
     requests: Requests,
     composer: Composer,
+    tool_servers: ToolServers,
+    search: Option<SearchDialog>,
     dock_height: f32,
     /// With its queue.
     composer_height: f32,
@@ -69,19 +88,22 @@ impl<'a> Subject<'a> {
         Self { chat, history, member, name: member.map_or("Codex", |member| &member.agent.name) }
     }
 
-    fn is_running(&self) -> bool {
-        self.history.is_some_and(|history| history.running().is_some())
+    fn is_empty(&self) -> bool {
+        self.chat.is_none()
+            || self.history.is_some_and(|chat| chat.loaded && chat.turns.is_empty() && chat.fault.is_none())
     }
 
-    fn can_be_steered(&self) -> bool {
-        self.is_running() && self.member.is_some_and(|member| member.agent.backend.capabilities().takes_steering)
+    /// A message that joins a turn is in that turn's mode, so it has to be the one that it asks for.
+    fn can_be_steered(&self, mode: Mode) -> bool {
+        let fits = self.history.and_then(Chat::running).is_some_and(|turn| turn.mode() == mode && mode != Mode::Review);
+        fits && self.member.is_some_and(|member| member.can(|backend| backend.takes_steering))
     }
 
     /// Steers the running turn with the draft if `steer`, and else puts it into the agent's queue.
     fn send(&self, cx: &Cx, member: ProjectAgent, draft: Draft, steer: bool) -> Pending<()> {
         let project = member.project.project.id.clone();
         let agent = member.agent.id.clone();
-        if steer && self.can_be_steered() {
+        if steer && self.can_be_steered(draft.mode) {
             cx.handle.steer(project, agent, draft)
         } else {
             cx.handle.say(project, agent, draft)
@@ -92,6 +114,15 @@ impl<'a> Subject<'a> {
 impl<'a> ProjectAgent<'a> {
     fn order(self, cx: &Cx, order: Order) -> Pending<()> {
         cx.handle.order(self.project.project.id.clone(), order)
+    }
+
+    /// Whether both the agent's backend and the project's, which may stand in for it, have this capability.
+    fn can(self, has: fn(&Capabilities) -> bool) -> bool {
+        has(self.agent.backend.capabilities()) && has(self.project.project.backend.capabilities())
+    }
+
+    fn compact(self, cx: &Cx) -> Pending<()> {
+        self.order(cx, Order::Send(Box::new(HandoffContent::message(self.agent.id.clone(), Purpose::Compact, ""))))
     }
 
     fn handoffs(self) -> impl Iterator<Item = &'a Handoff> {
@@ -114,7 +145,14 @@ fn pressed(ui: &Ui, keys: KeyboardShortcut) -> bool {
 
 impl ChatScreen {
     pub fn on_intent(&mut self, intent: &Intent, cx: &mut Cx) {
-        let Intent::ShowChat { chat, turn } = intent else { return };
+        match intent {
+            Intent::ShowChat { chat, turn } => self.go_to(chat, turn.clone(), cx),
+            Intent::Command(Command::SearchChats) => self.search = Some(SearchDialog::default()),
+            _ => {}
+        }
+    }
+
+    fn go_to(&mut self, chat: &ChatId, turn: Option<TurnId>, cx: &mut Cx) {
         if let Some((known, agent)) = cx.view.agent_showing(chat) {
             cx.nav.project = Some(known.project.id.clone());
             cx.nav.agent = Some(agent.id.clone());
@@ -124,7 +162,7 @@ impl ChatScreen {
             self.reading = Some((chat.clone(), from));
             cx.nav.page = Page::Chats;
         }
-        self.transcript.go_to(chat, turn.clone());
+        self.transcript.go_to(chat, turn);
     }
 
     /// Whether it takes the place of the list of chats, to show one that is no agent's.
@@ -133,13 +171,27 @@ impl ChatScreen {
     }
 
     pub fn dialogs(&mut self, ctx: &egui::Context, cx: &mut Cx) {
+        self.settle(ctx, cx);
+        match self.search.as_mut().map(|dialog| dialog.show(ctx, cx)) {
+            None | Some(search::Outcome::Open) => {}
+            Some(search::Outcome::Closed) => self.search = None,
+            Some(search::Outcome::Chosen { chat, words }) => {
+                self.search = None;
+                self.go_to(&chat, None, cx);
+                self.transcript.finder.look_for(words);
+                ctx.request_repaint();
+            }
+        }
+    }
+
+    fn settle(&mut self, ctx: &egui::Context, cx: &Cx) {
         self.reading.take_if(|_| cx.nav.page != Page::Chats);
         self.composer.settle(ctx, cx);
     }
 
     /// `cards` adds to what stands above the composer, and is given the page's height.
     pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx, cards: impl FnOnce(&mut Ui, &mut Cx, f32)) {
-        self.dialogs(ui, cx);
+        self.settle(ui, cx);
         let subject = match (&self.reading, cx.project(), cx.agent()) {
             (Some((chat, _)), ..) => Subject::new(cx.view, Some(chat.clone()), None),
             (None, Some(project), Some(agent)) => {
@@ -221,11 +273,18 @@ impl ChatScreen {
                     if MenuItem::new(t!("chat-reload")).icon(icon::ARROW_CLOCKWISE).show(ui).clicked() {
                         cx.handle.show_chat(chat.clone());
                     }
+                    let search = Command::SearchChats.spec();
+                    if MenuItem::new(search.label.to_string()).icon(search.icon).keys(search.keys).show(ui).clicked() {
+                        cx.ask(Intent::Command(search.command));
+                    }
                 });
                 let find = Button::icon_only(icon::MAGNIFYING_GLASS, t!("chat-find")).keys(FIND);
                 if find.selected(self.transcript.finder.is_open()).show(ui).clicked() {
                     self.transcript.finder.toggle();
                 }
+            }
+            if subject.member.is_some_and(|member| member.can(|backend| backend.has_tool_servers)) {
+                self.tool_servers.button(ui, cx, subject.chat.as_ref());
             }
             if let Some(chat) = subject.member.and_then(|member| self.other_chats.buttons(ui, cx, subject, member)) {
                 cx.ask(Intent::ShowChat { chat, turn: None });

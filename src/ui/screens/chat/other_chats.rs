@@ -35,9 +35,7 @@ impl OtherChats {
         let chosen = menu(&earlier, |ui| self.list(ui, cx, subject)).flatten();
 
         let refusal = member.project.may_renew_chat(member.agent).err();
-        let is_empty = subject.chat.is_none()
-            || subject.history.is_some_and(|chat| chat.loaded && chat.turns.is_empty() && chat.fault.is_none());
-        let is_possible = refusal.is_none() && !is_empty && !self.renewing.is_busy();
+        let is_possible = refusal.is_none() && !subject.is_empty() && !self.renewing.is_busy();
         let new = Button::icon_only(icon::NOTE_PENCIL, t!("chats-new")).enabled(is_possible).show(ui);
         if new.clicked() {
             self.renewing.start(cx.handle.new_chat(project.clone(), member.agent.id.clone()));

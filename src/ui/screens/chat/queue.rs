@@ -72,6 +72,7 @@ fn waiting(ui: &mut Ui, cx: &Cx, member: ProjectAgent, handoff: &Handoff) -> Opt
     let mut taken = None;
     let is_typed = content.purpose == Purpose::Direct && !content.payload.text().trim().is_empty();
     let title = if is_typed { markdown::gist(content.payload.text()) } else { handoffs::title(content) };
+    let title = handoffs::mode_name(content.mode).map_or_else(|| title.clone(), |mode| format!("{mode} · {title}"));
     let word = match handoff.phase {
         Phase::Queued { not_before } if not_before > cx.now + 2000 => {
             t!("chat-queued-until", time = i18n::moment(not_before, cx.now))
@@ -94,7 +95,7 @@ fn waiting(ui: &mut Ui, cx: &Cx, member: ProjectAgent, handoff: &Handoff) -> Opt
             && handoff.number == 0
             && icon_button(ui, icon::PENCIL_SIMPLE, t!("chat-take-back")).clicked()
         {
-            let draft = Draft { text: content.payload.text().to_owned(), attachments: content.attachments.clone() };
+            let draft = Draft::of(content);
             taken = Some(TakenBack { draft, withdrawal: Some(withdraw()) });
         }
     });

@@ -5,14 +5,16 @@ use std::ops::Range;
 
 use egui::{Align, Event, Frame, Id, Layout, Rect, Shape, Ui, UiBuilder, vec2};
 
+use super::editing::{self, EditDialog};
 use super::finder::Finder;
+use super::linked_file::{self, LinkedFile};
 use super::work::{Fold, Unfold, unfolding};
 use super::{ProjectAgent, Subject, entries, handoffs};
 use crate::base::{ChatId, TurnId};
 use crate::engine::state::{Handoff, Phase};
 use crate::model::chat::Body;
 use crate::model::handoff::Purpose;
-use crate::runtime::chats::{Chat, ChatEntry};
+use crate::runtime::chats::{Chat, ChatEntry, FileLink};
 use crate::t;
 use crate::ui::screens::changes::of_message::MessageChanges;
 use crate::ui::theme::{self, CARD_RADIUS, GAP, LINE, PAD, SECTION, icon};
@@ -48,6 +50,8 @@ pub struct Transcript {
     wanted: Option<TurnId>,
     flash: Option<(TurnId, f64)>,
     changes: MessageChanges,
+    editing: Option<EditDialog>,
+    linked_file: Option<LinkedFile>,
     pub finder: Finder,
 }
 
@@ -75,7 +79,8 @@ impl Transcript {
     }
 
     fn switch_to(&mut self, chat: Option<&ChatId>) {
-        if self.chat.as_ref() != chat || self.rows.is_empty() && self.wanted.is_none() {
+        let is_unused = self.rows.is_empty() && self.wanted.is_none() && !self.finder.is_open();
+        if self.chat.as_ref() != chat || is_unused {
             *self = Self { chat: chat.cloned(), ..Self::default() };
             self.feed.follow();
         }
@@ -104,12 +109,26 @@ impl Transcript {
         let leaving = leaving(subject);
 
         if self.notes(ui, cx, subject, history, !leaving.is_empty()) {
-            self.list(ui, cx, subject, history, (hit, &leaving));
+            let clicked = markdown::with_file_links(ui, |ui| self.list(ui, cx, subject, history, (hit, &leaving)));
+            if let Some(link) = clicked {
+                self.open_link(ui, cx, subject, link);
+            }
         }
+        self.editing.take_if(|dialog| dialog.show(ui, cx));
+        self.linked_file.take_if(|dialog| dialog.show(ui, cx));
         let wants_older = self.wanted.is_some() || !self.finder.needle.is_empty() || self.feed.top_row() < NEAR_TOP;
         if let Some(chat) = self.chat.clone().filter(|_| wants_older && history.has_older() && history.fault.is_none())
         {
             cx.handle.read_older(chat);
+        }
+    }
+
+    fn open_link(&mut self, ui: &Ui, cx: &Cx, subject: &Subject, link: FileLink) {
+        let folders = linked_file::folders(cx, subject);
+        if ui.input(|input| input.modifiers.command) {
+            cx.handle.open_link_in_editor(link, folders);
+        } else {
+            self.linked_file = Some(LinkedFile::open(cx, link, folders));
         }
     }
 
@@ -236,7 +255,7 @@ impl Transcript {
             self.feed.take_page_keys(ui);
         }
         let left_at = self.finder.left_at.take();
-        let Self { feed, rows, opened, shape, finder, flash, changes, .. } = self;
+        let Self { feed, rows, opened, shape, finder, flash, changes, editing: edit_dialog, .. } = self;
         feed.show(ui, Id::new(("transcript", &subject.chat)), |ui, index| {
             ui.spacing_mut().item_spacing.y = GAP / 2.0;
             let backdrop = ui.painter().add(Shape::Noop);
@@ -246,8 +265,8 @@ impl Transcript {
                     loading(ui, t!("chat-loading-older"));
                 }
                 Row::Top => ui.add_space(GAP),
-                Row::ChatEntry(turn, place) => {
-                    let turn = &history.turns[*turn];
+                Row::ChatEntry(number, place) => {
+                    let turn = &history.turns[*number];
                     let key = Some(turn.posts[*place].key);
                     let unfold = if finder.current == key {
                         Unfold::ForNow
@@ -259,9 +278,15 @@ impl Transcript {
                     if !matches!(rows[index - 1], Row::Steps(..)) || !is_step(&turn.posts[*place]) {
                         entries::byline(ui, cx, subject, turn, *place);
                     }
+                    let mut bubble = None;
                     markdown::marking(ui, &finder.needle, hit == key, |ui| {
-                        unfolding(ui, unfold, |ui| entries::post(ui, cx, subject, turn, *place));
+                        unfolding(ui, unfold, |ui| bubble = entries::post(ui, cx, subject, turn, *place));
                     });
+                    if let (0, Some(bubble)) = (*place, bubble)
+                        && let Some(opened) = editing::button(ui, cx, subject, history, *number, bubble)
+                    {
+                        *edit_dialog = Some(opened);
+                    }
                 }
                 Row::Steps(turn, places) => {
                     let turn = &history.turns[*turn];

@@ -1,5 +1,6 @@
 //! The Setup page: an agent's name, role, model and chat. Every change is stored as it is made.
 
+mod actions;
 mod model;
 mod routing;
 
@@ -34,6 +35,7 @@ struct Form {
     name_typed: bool,
     renaming: Job<()>,
     role_typed: Typing,
+    action: Option<actions::ActionDialog>,
 }
 
 /// The agent on the page, and the way to change it.
@@ -71,7 +73,7 @@ impl Setup {
                 form.fields(ui, known, agent);
                 model::show(ui, cx, &subject);
             });
-            routing::show(ui, cx, &subject);
+            routing::show(ui, cx, &subject, &mut form.action);
             widgets::section(ui, t!("setup-chat"));
             widgets::card(ui, |ui| chat(ui, cx, &subject));
             ui.add_space(4.0);
@@ -85,6 +87,7 @@ impl Setup {
                 }
             });
         });
+        form.action.take_if(|dialog| dialog.show(ui, cx, &subject));
     }
 
     /// Stores what was typed, also when the page has been left meanwhile.

@@ -1,8 +1,9 @@
 //! The part of an agent's setup that steers a run: statuses, structured actions, forwarding, and managing.
 
-use egui::{Label, RichText, Ui};
+use egui::{Label, Ui};
 
 use super::Subject;
+use super::actions::{self, ActionDialog};
 use crate::base::text::same_name;
 use crate::t;
 use crate::ui::commands::Command;
@@ -15,7 +16,7 @@ use crate::workflow::{Agent, IfHeld, Monitor, is_failure};
 
 const MONITOR_MINUTES: u32 = 10;
 
-pub(super) fn show(ui: &mut Ui, cx: &mut Cx, subject: &Subject) {
+pub(super) fn show(ui: &mut Ui, cx: &mut Cx, subject: &Subject, dialog: &mut Option<ActionDialog>) {
     widgets::section(ui, t!("setup-routing"));
     widgets::card(ui, |ui| {
         let mut forward = subject.agent.forward;
@@ -23,7 +24,14 @@ pub(super) fn show(ui: &mut Ui, cx: &mut Cx, subject: &Subject) {
             subject.change(cx, move |agent| agent.forward = forward);
         }
         widgets::divider(ui);
-        if subject.agent.actions.is_empty() { statuses(ui, cx, subject) } else { actions(ui, subject.agent) }
+        if subject.agent.actions.is_empty() {
+            statuses(ui, cx, subject);
+            widgets::divider(ui);
+            heading(ui, t!("setup-actions"), t!("action-none-help"));
+        } else {
+            heading(ui, t!("setup-actions"), t!("action-some-help"));
+        }
+        actions::list(ui, cx, subject, dialog);
     });
     widgets::section(ui, t!("setup-kind"));
     widgets::card(ui, |ui| kind(ui, cx, subject));
@@ -65,28 +73,6 @@ fn statuses(ui: &mut Ui, cx: &mut Cx, subject: &Subject) {
 fn set_member(names: &mut Vec<String>, name: String, is_member: bool) {
     names.retain(|other| !same_name(other, &name));
     names.extend(is_member.then_some(name));
-}
-
-fn actions(ui: &mut Ui, agent: &Agent) {
-    heading(ui, t!("setup-actions"), t!("setup-actions-help"));
-    let code = |text: &str| RichText::new(text).font(theme::code());
-    egui::ScrollArea::horizontal().show(ui, |ui| {
-        egui::Grid::new("actions").spacing([theme::SECTION, 2.0]).show(ui, |ui| {
-            for title in
-                [t!("setup-action"), t!("setup-action-target"), t!("setup-action-status"), t!("setup-action-file")]
-            {
-                ui.label(widgets::caption(title));
-            }
-            ui.end_row();
-            for action in &agent.actions {
-                ui.label(code(&action.action));
-                ui.label(code(&action.target));
-                widgets::chip(ui, &action.status, theme::tokens(ui).blue);
-                ui.label(code(action.file.as_deref().unwrap_or("–")));
-                ui.end_row();
-            }
-        });
-    });
 }
 
 /// An agent's place in its team.

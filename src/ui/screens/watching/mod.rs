@@ -11,6 +11,7 @@ pub use list::{ChatList, Scope};
 use crate::base::ChatId;
 use crate::base::text::excerpt;
 use crate::runtime::{Completion, Copied};
+use crate::ui::commands::Command;
 use crate::ui::theme::{self, GAP, PAD, icon};
 use crate::ui::widgets::{self, Button, Empty, MenuItem, Row, State, icon_button};
 use crate::ui::{Cx, Intent};
@@ -66,7 +67,10 @@ impl Watching {
             ui.horizontal(|ui| {
                 let chose = widgets::segmented(ui, &mut tab, &tabs[usize::from(cx.project().is_none())..]).changed();
                 self.tab = (chose || self.tab.is_some() || listing.read.is_some()).then_some(tab);
-                ui.with_layout(Layout::right_to_left(Align::Center), |ui| tools(ui, cx, tab));
+                ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                    tools(ui, cx, tab);
+                    Command::SearchChats.offer(ui, cx, Command::SearchChats.icon_button());
+                });
             });
             let chosen = match tab {
                 Tab::Chats(scope) => {

@@ -1,0 +1,146 @@
+//! Follows the account's limits and credits.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::Value;
+use tokio::time::sleep;
+
+use super::protocol::{CreditBalance, RateLimit, RateLimits, RateWindow};
+use super::read;
+use super::server::Server;
+use crate::backend::Event;
+use crate::model::chat::{Credits, OtherLimits, Quota, QuotaWindow};
+
+/// The ID of the limit that holds for all models without one of their own.
+const MAIN: &str = "codex";
+const QUOTA_WAIT: Duration = Duration::from_secs(3);
+
+#[derive(Default)]
+pub struct Limits {
+    by_id: BTreeMap<String, Limit>,
+    spending_cap: Option<QuotaWindow>,
+    credits: Option<Credits>,
+    reads_under_way: u32,
+}
+
+#[derive(Default)]
+struct Limit {
+    name: Option<String>,
+    primary: Option<QuotaWindow>,
+    secondary: Option<QuotaWindow>,
+}
+
+impl Limit {
+    fn windows(&self) -> Vec<QuotaWindow> {
+        self.primary.into_iter().chain(self.secondary).collect()
+    }
+}
+
+impl Limits {
+    /// What is null is unknown, not empty: it keeps its last value.
+    fn take(&mut self, received: &RateLimit) {
+        let limit = self.by_id.entry(id_of(received).to_owned()).or_default();
+        limit.name = received.limit_name.clone().or(limit.name.take());
+        limit.primary = received.primary.as_ref().map(window).or(limit.primary);
+        limit.secondary = received.secondary.as_ref().map(window).or(limit.secondary);
+        self.credits = received.credits.as_ref().map(credits).or(self.credits);
+        if let Some(cap) = &received.individual_limit {
+            let resets = Some(read::time(cap.resets_at));
+            let window = QuotaWindow { used_percent: 100.0 - cap.remaining_percent, minutes: None, resets };
+            self.spending_cap = (cap.limit != "unlimited").then_some(window);
+        }
+    }
+
+    fn quota(&self) -> Quota {
+        Quota { windows: self.by_id.get(MAIN).map(Limit::windows).unwrap_or_default() }
+    }
+
+    fn others(&self) -> OtherLimits {
+        let others = self.by_id.iter().filter(|(id, limit)| *id != MAIN && !limit.windows().is_empty());
+        let named = others.map(|(id, limit)| (limit.name.as_ref().unwrap_or(id).clone(), limit.windows()));
+        OtherLimits { of_models: named.collect(), spending_cap: self.spending_cap, credits: self.credits }
+    }
+}
+
+fn id_of(limit: &RateLimit) -> &str {
+    limit.limit_id.as_deref().unwrap_or(MAIN)
+}
+
+fn window(received: &RateWindow) -> QuotaWindow {
+    QuotaWindow {
+        used_percent: received.used_percent,
+        minutes: received.window_duration_mins.and_then(|minutes| minutes.try_into().ok()),
+        resets: received.resets_at.map(read::time),
+    }
+}
+
+fn credits(received: &CreditBalance) -> Credits {
+    match received.balance.as_ref().and_then(|balance| balance.trim().parse::<f64>().ok()) {
+        _ if received.unlimited => Credits::Unlimited,
+        _ if !received.has_credits => Credits::Balance(0),
+        Some(balance @ 0.5..) => Credits::Balance(balance.round() as u64),
+        _ => Credits::Available,
+    }
+}
+
+impl Server {
+    /// Reads the limits in the background. Only a ChatGPT account can be asked.
+    pub fn refresh_quota(self: &Arc<Self>) {
+        if !self.state().account.by_chatgpt {
+            return;
+        }
+        self.state().account.limits.reads_under_way += 1;
+        let server = self.clone();
+        tokio::spawn(async move {
+            if let Ok(reply) = server.query::<RateLimits>("account/rateLimits/read", Value::Null).await {
+                server.take_limits(&reply);
+            }
+            server.state().account.limits.reads_under_way -= 1;
+            server.changed.notify_waiters();
+        });
+    }
+
+    /// Waits a moment for fresh limits, by the read that is under way or else by a new one.
+    pub async fn await_quota(self: &Arc<Self>) {
+        if self.state().account.limits.reads_under_way == 0 {
+            self.refresh_quota();
+        }
+        self.until(QUOTA_WAIT, |state| state.account.limits.reads_under_way == 0).await.ok();
+    }
+
+    /// Other clients use the quota too, and it can come back before its reset.
+    pub async fn follow_quota(self: Arc<Self>) {
+        loop {
+            sleep(self.patience * 2).await;
+            self.refresh_quota();
+        }
+    }
+
+    /// Codex passes on only one limit of a model's reply, so the main one may have been left out.
+    pub fn on_limits(self: &Arc<Self>, received: &RateLimits) {
+        self.take_limits(received);
+        if id_of(&received.rate_limits) != MAIN {
+            self.refresh_quota();
+        }
+    }
+
+    fn take_limits(&self, received: &RateLimits) {
+        let limits = &mut self.state().account.limits;
+        let quota_before = limits.quota();
+        let others_before = limits.others();
+        for limit in received.rate_limits_by_limit_id.values().chain([&received.rate_limits]) {
+            limits.take(limit);
+        }
+        if self.is_ending() {
+            return;
+        }
+        if limits.quota() != quota_before {
+            (self.sink)(Event::Quota(limits.quota()));
+        }
+        if limits.others() != others_before {
+            (self.sink)(Event::OtherLimits(limits.others()));
+        }
+    }
+}
