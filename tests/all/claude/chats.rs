@@ -14,7 +14,7 @@ use crate::backend::message;
 use crate::lab::claude::{ClaudeModel, Said};
 use crate::lab::{Gate, PATIENCE, Stage};
 
-struct Client {
+pub(super) struct Client {
     claude: Claude,
     setup: TurnSetup,
     events: Receiver<Event>,
@@ -22,7 +22,7 @@ struct Client {
 }
 
 impl Client {
-    fn on(stage: &Stage) -> Self {
+    pub fn on(stage: &Stage) -> Self {
         let tokio = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap();
         let (sender, events) = channel();
         let config = Config { env: stage.env.clone(), folder: stage.dir.join("data/claude"), patience: PATIENCE };
@@ -35,16 +35,16 @@ impl Client {
         self.tokio.block_on(call)
     }
 
-    fn chat(&self) -> ChatId {
+    pub fn chat(&self) -> ChatId {
         self.wait(self.claude.create("--Reviewer", self.setup.sandbox.folder.clone())).unwrap()
     }
 
-    fn send(&self, chat: &ChatId, message: Message) -> Result<(), Error> {
+    pub fn send(&self, chat: &ChatId, message: Message) -> Result<(), Error> {
         self.wait(self.claude.send(chat, message, self.setup.clone()))
     }
 
     /// With the last form of each item that was told.
-    fn await_end(&self) -> (TurnReport, Vec<Item>) {
+    pub fn await_end(&self) -> (TurnReport, Vec<Item>) {
         let mut items: Vec<Item> = Vec::new();
         loop {
             match self.events.recv_timeout(PATIENCE).unwrap() {
@@ -60,12 +60,12 @@ impl Client {
         }
     }
 
-    fn turn(&self, chat: &ChatId, id: &str) -> TurnReport {
+    pub fn turn(&self, chat: &ChatId, id: &str) -> TurnReport {
         self.send(chat, message(id)).unwrap();
         self.await_end().0
     }
 
-    fn look(&self, chat: &ChatId, id: &str) -> Result<Found, Trouble> {
+    pub fn look(&self, chat: &ChatId, id: &str) -> Result<Found, Trouble> {
         self.wait(self.claude.look(chat, id)).map_err(|error| error.kind)
     }
 }

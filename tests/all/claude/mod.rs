@@ -1,6 +1,7 @@
 //! Claude Code as a reviewer: the real program, against a scripted model.
 
 mod chats;
+mod damage;
 mod runs;
 mod window;
 

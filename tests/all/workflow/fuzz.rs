@@ -53,7 +53,7 @@ const PIECES: [&str; 38] = [
     "\n- ",
     "\u{a0}",
     "~~~",
-    "18446744073709551615",
+    "<!--",
 ];
 
 /// Cuts, repeats and inserts a few pieces.
@@ -164,7 +164,7 @@ fn no_text_before_it_changes_a_closing_status() {
         let body = damage(&mut Rng::with_seed(seed), answer);
         assert!(status::read(&body).is_none_or(|given| given.len() < body.len()), "{body:?}");
         // An unclosed fence would make the rest code.
-        if !body.contains("``") {
+        if !body.contains("``") && !body.contains("~~") {
             let closed = format!("{body}\n\nThat is all.\n\n{}", status::line("Überarbeiten"));
             assert_eq!(status::read(&closed).as_deref(), Some("Überarbeiten"), "{closed:?}");
         }
@@ -186,7 +186,7 @@ fn code_and_comments_neither_swallow_tasks_nor_become_any() {
         assert_eq!(TaskList::read(text).unwrap().tasks, wanted, "{text:?}");
     }
     for text in ["- one\n- [x] done\n```\n- two", "- one\n<!--\n- two"] {
-        assert_eq!(TaskList::read(text).unwrap_err().key, "files-list-unclosed", "{text:?}");
+        assert_eq!(TaskList::read(text).unwrap_err().key, "queue-list-unclosed", "{text:?}");
     }
 }
 
@@ -243,13 +243,13 @@ fn only_a_list_that_is_meant_as_one_is_split_into_items() {
 #[test]
 fn a_damaged_array_never_passes_for_an_empty_one() {
     let answer =
-        "The plan:\n```json\n[\"Make it return [] and not null\", \"Größe 完\", \"Read row[0] with care\"]\n```\n";
+        "The plan:\n```json\n[\"Make it return [  ] and not null\", \"Größe 完\", \"Read row[0] with care\"]\n```\n";
     for seed in seeds(5000) {
         let text = damage(&mut Rng::with_seed(seed), answer);
         if let Ok(list) = read_list([text.as_str()], 5) {
             // The damage itself may have added an empty array.
             assert!(
-                !list.items.is_empty() || text.matches('[').count() != 3 || text.matches("[]").count() > 1,
+                !list.items.is_empty() || text.matches('[').count() != 3 || text.contains("[]"),
                 "{text:?}"
             );
         }
