@@ -125,7 +125,7 @@ pub(super) fn accept(args: AcceptArgs) -> Result<Exit, Failure> {
     let handle = &service.handle;
     let message = || args.message.clone().map_or_else(|| handle.propose_commit_message(args.run.id()).wait(), Ok);
     let target = match args.branch.clone() {
-        Some(name) => AcceptTarget::Branch { name, message: message()? },
+        Some(name) => AcceptTarget::Branch { name: name.trim().to_owned(), message: message()? },
         None if args.commit => AcceptTarget::Commit { message: message()? },
         None => AcceptTarget::Folder,
     };

@@ -12,7 +12,7 @@ use git2::{
 use self::signing::NewCommit;
 use super::apply::refuse_any;
 use super::merge::{files_with_markers, merge_trees, paths_of};
-use super::names::{join, parents, split};
+use super::names::{is_within, join, parents, split};
 use super::repository::UserRepository;
 use super::store::Objects;
 use super::tree::{self, Difference, Edits, Entry, Mode, TreeReader};
@@ -93,6 +93,13 @@ impl FileStore {
                 return Ok(commit.id().to_string());
             }
             return Err(Error::BranchExists(name.to_owned()));
+        }
+        // Git cannot have both `team` and `team/shop`.
+        for branch in user.repo.branches(Some(BranchType::Local))? {
+            let other = String::from_utf8_lossy(branch?.0.name_bytes()?).into_owned();
+            if is_within(name, &other) || is_within(&other, name) {
+                return Err(Error::BranchExists(other));
+            }
         }
         let commit = draft.write(self, &objects, &user, message)?;
         user.repo.branch(name, &user.repo.find_commit(commit)?, false)?;

@@ -64,6 +64,8 @@ fn a_branch_leaves_the_folder_alone() {
     assert_eq!(state(), before);
     assert_eq!(project.store.branch(&change, "team/shop", "Second").unwrap(), commit);
     assert_fails!(project.store.branch(&change, "main", "Second"), Error::BranchExists(_));
+    assert_fails!(project.store.branch(&change, "main/x", "Second"), Error::BranchExists(name) if name == "main");
+    assert_fails!(project.store.branch(&change, "team", "Second"), Error::BranchExists(name) if name == "team/shop");
     assert_fails!(project.store.branch(&change, "a b..", "Second"), Error::InvalidBranchName(_));
 }
 
