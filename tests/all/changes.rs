@@ -187,18 +187,30 @@ fn hooks_run_in_a_copy_before_a_commit_or_a_branch() {
     assert_eq!(git(&stage, &["status", "--porcelain"]), "?? mine.txt\n");
 }
 
+/// Leaves the change of [`edited`] as a kill after its first file would.
+fn cut_off_accept(stage: &Stage, run: &str) {
+    let files = files(stage, run);
+    let mut cut_off = record(stage, run);
+    let plan = files.plan_apply(run, cut_off.files.as_ref().unwrap()).unwrap();
+    cut_off.in_folder = InFolder::Moving(Box::new(Change::new(&plan.before, &plan.after)));
+    store(stage).write(|writer| writer.put_run(&cut_off)).unwrap();
+    std::panic::catch_unwind(|| files.apply_with_progress(&plan, |_| panic!("killed"))).unwrap_err();
+    assert!(read(stage, "new.txt") == "new\n" && !read(stage, "shop.py").contains("agent"));
+}
+
+#[test]
+fn deleting_a_run_leaves_no_half_of_its_change() {
+    let (stage, run) = edited();
+    cut_off_accept(&stage, &run);
+    stage.cli(&["delete", &run]).exits(0);
+    assert!(read(&stage, "shop.py").contains("by the agent"));
+}
+
 #[test]
 fn an_accept_that_was_cut_off_is_completed_or_taken_back() {
     let (stage, run) = edited();
-    let files = files(&stage, &run);
     for (command, expected) in [("discard", ""), ("accept", "new\n")] {
-        let mut cut_off = record(&stage, &run);
-        let plan = files.plan_apply(&run, cut_off.files.as_ref().unwrap()).unwrap();
-        cut_off.in_folder = InFolder::Moving(Box::new(Change::new(&plan.before, &plan.after)));
-        store(&stage).write(|writer| writer.put_run(&cut_off)).unwrap();
-        std::panic::catch_unwind(|| files.apply_with_progress(&plan, |_| panic!("killed"))).unwrap_err();
-        assert!(read(&stage, "new.txt") == "new\n" && !read(&stage, "shop.py").contains("agent"));
-
+        cut_off_accept(&stage, &run);
         stage.cli(&[command, &run]).exits(0);
         assert_eq!(read(&stage, "new.txt"), expected);
         assert_eq!(read(&stage, "shop.py").contains("agent"), command == "accept");

@@ -144,6 +144,9 @@ fn tasks_run_as_they_were_edited_moved_and_linked() {
     after(4, 3).unwrap();
     handle.remove_queued(project.clone(), vec![ids[3].clone()]).wait().unwrap();
     drop(service);
+    for command in ["stop", "resume"] {
+        assert!(stage.start_here(&[command, "--run", &ids[0]]).finish().exits(2).err.contains("still queued"));
+    }
 
     work(&stage, &["--jobs", "1"]).finish().exits(0);
     assert_eq!(worked_on(&stage), ["item-3", "item-7", "item-1"]);

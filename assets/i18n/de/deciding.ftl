@@ -16,6 +16,7 @@ decide-restoring = Stelle { $path } wieder her
 decide-no-turn = Es gibt keinen Turn { $turn }. Turns in diesem Lauf: { $count }.
 decide-no-handoff = Der Lauf lässt sich nicht zu Turn { $turn } zurückspulen, weil das keine Übergabe seines Workflows ist.
 decide-refused-open = Der Lauf ist noch nicht zu Ende. Lass ihn fertig werden oder stoppe ihn zuerst.
+decide-refused-delete-part = Der Lauf { $run } ist nicht beendet und braucht diese Arbeit noch. Überspringe sie dort oder stoppe zuerst diesen Lauf.
 decide-refused-part = Diese Arbeit gehört zum Lauf { $run }. Übernimm oder verwirf dessen Änderung.
 decide-refused-nothing-left = Alle Dateien der Änderung sind abgewählt. Wähle mindestens eine aus oder verwirf die Änderung.
 decide-refused-no-comments = Schreibe, was das Team ändern soll.

@@ -29,4 +29,3 @@ files-and-more = { $paths } und { $count ->
         [one] eine weitere
        *[other] { $count } weitere
     }
-files-list-unclosed = Der Codeblock oder Kommentar, der in Zeile { $number } beginnt, wird nie geschlossen: { $line }

@@ -11,6 +11,7 @@ queue-out-of-turns = Die Warteschlange hat ihr Budget von { $turns ->
     } verbraucht. Starte sie erneut, um fortzufahren.
 queue-out-of-tokens = Die Warteschlange hat ihr Budget von { $tokens } Tokens verbraucht. Starte sie erneut, um fortzufahren.
 queue-fail-alike = Die Warteschlange wurde gestoppt, weil { $count } Aufgaben nacheinander mit demselben Fehler fehlgeschlagen sind: { $reason }
+queue-task-not-begun = Die Aufgabe { $run } ist noch eingereiht. „queue run“ startet sie, „delete { $run }“ entfernt sie.
 queue-task-begun = Diese Aufgabe hat schon begonnen.
 queue-task-blank = Eine Aufgabe braucht einen Text.
 queue-id-taken = Ein anderer Lauf hat gerade dieselbe ID erhalten. Es wurde nichts eingereiht; bitte versuche es noch einmal.
@@ -18,6 +19,7 @@ queue-after-deleted = Der Lauf, auf dessen Ergebnis die Aufgabe aufbauen soll, w
 queue-after-stopped = Der Lauf, auf dessen Ergebnis die Aufgabe aufbauen soll, ist nicht fertig geworden: { $task }
 queue-after-discarded = Das Ergebnis, auf dem die Aufgabe aufbauen soll, wurde verworfen: { $task }
 queue-after-no-files = Zu dem Lauf, auf dessen Ergebnis die Aufgabe aufbauen soll, sind keine Dateien gespeichert.
+queue-after-part = Eine Aufgabe kann nicht auf einem einzelnen Eintrag oder Versuch aufbauen. Nenne den ganzen Lauf: { $run }
 queue-after-other-project = Der Lauf { $run } gehört zu einem anderen Projekt.
 queue-after-circle = Diese Aufgaben würden aufeinander warten.
 decide-refused-before-earlier = Diese Änderung baut auf der von { $run } auf, die zuerst übernommen werden muss: { $task }
@@ -34,6 +36,7 @@ queue-list-all-ticked = Alle Punkte der Liste sind abgehakt.
 queue-list-too-long = Die Liste enthält { $count } Aufgaben. Höchstens { $limit } lassen sich auf einmal einreihen.
 queue-list-bad-json = Die Liste ist kein gültiges JSON-Array: { $cause }
 queue-list-bad-entry = Eintrag { $number } der Liste ist weder ein Text noch ein Objekt mit „title“.
+queue-list-unclosed = Der Codeblock oder Kommentar, der in Zeile { $number } beginnt, wird nie geschlossen: { $line }
 queue-list-in = { $path }: { $why }
 queue-list-stray = Ausgelassen, weil die Zeile zu keinem Punkt gehört: { $line }
 

@@ -16,6 +16,7 @@ decide-restoring = Restoring { $path }
 decide-no-turn = There is no turn { $turn }. Turns in this run: { $count }.
 decide-no-handoff = The run cannot be rewound to turn { $turn }, since that is no handoff of its workflow.
 decide-refused-open = The run has not ended. Let it finish, or stop it first.
+decide-refused-delete-part = The run { $run } has not ended and still needs this work. Skip it there, or stop that run first.
 decide-refused-part = This work is part of the run { $run }. Accept or discard that run’s change.
 decide-refused-nothing-left = Every file of the change is left out. Choose at least one, or discard the change.
 decide-refused-no-comments = Write what the team should change.

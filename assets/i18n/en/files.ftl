@@ -26,4 +26,3 @@ files-needs-filter = Git converts { $path } with a filter, which this program do
 files-invalid-branch = “{ $name }” is not a valid name for a branch.
 files-branch-exists = The branch “{ $name }” already exists. Choose another name.
 files-and-more = { $paths } and { $count } more
-files-list-unclosed = The code block or comment that begins in line { $number } is never closed: { $line }

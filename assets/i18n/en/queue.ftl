@@ -11,6 +11,7 @@ queue-out-of-turns = The queue has used its budget of { $turns ->
     }. Start it again to continue.
 queue-out-of-tokens = The queue has used its budget of { $tokens } tokens. Start it again to continue.
 queue-fail-alike = The queue has stopped, because { $count } tasks in a row failed in the same way: { $reason }
+queue-task-not-begun = The task { $run } is still queued. “queue run” starts it, and “delete { $run }” removes it.
 queue-task-begun = This task has already begun.
 queue-task-blank = A task needs a text.
 queue-id-taken = Another run has just been given the same ID. Nothing was queued; please try again.
@@ -18,6 +19,7 @@ queue-after-deleted = The run that this task builds on has been deleted.
 queue-after-stopped = The run that this task builds on did not finish: { $task }
 queue-after-discarded = The result that this task builds on has been discarded: { $task }
 queue-after-no-files = The run that this task builds on has no recorded files.
+queue-after-part = A task cannot start from one item or attempt. Name the whole run: { $run }
 queue-after-other-project = The run { $run } belongs to another project.
 queue-after-circle = These tasks would wait for each other.
 decide-refused-before-earlier = This change builds on that of { $run }, which has to be accepted first: { $task }
@@ -34,6 +36,7 @@ queue-list-all-ticked = Every item of the list is ticked.
 queue-list-too-long = The list contains { $count } tasks. At most { $limit } can be added at once.
 queue-list-bad-json = The list is not a valid JSON array: { $cause }
 queue-list-bad-entry = Entry { $number } of the list is neither a text nor an object with a “title”.
+queue-list-unclosed = The code block or comment that begins in line { $number } is never closed: { $line }
 queue-list-in = { $path }: { $why }
 queue-list-stray = Left out, since it belongs to no item: { $line }
 

@@ -181,7 +181,7 @@ fn roles_of(lines: &[&str]) -> Result<Vec<Role>, Msg> {
     let mut roles = Vec::with_capacity(lines.len());
     while let Some(line) = lines.get(roles.len()) {
         let start = roles.len();
-        let unclosed = || msg!("files-list-unclosed", number = start + 1, line = text::excerpt(line, 80));
+        let unclosed = || msg!("queue-list-unclosed", number = start + 1, line = text::excerpt(line, 80));
         let content = unindented(line);
         let bullet = after_bullet(content);
         if let Some(fence) = fence_of(bullet.unwrap_or(content)) {

@@ -151,6 +151,10 @@ pub(super) struct Queues {
 /// Whether a task can start from the result of `earlier`, which is `None` if it has been deleted.
 fn readiness_after(earlier: Option<&RunRecord>) -> Readiness {
     let Some(earlier) = earlier else { return Readiness::Blocked(msg!("queue-after-deleted").bad_input()) };
+    // Its change can never be accepted, and so neither could the task's.
+    if let Some(parent) = &earlier.parent {
+        return Readiness::Blocked(msg!("queue-after-part", run = parent).bad_input());
+    }
     match earlier.end {
         None => Readiness::Waits,
         Some(end) if !end.is_finished() => {

@@ -158,6 +158,7 @@ impl Handle {
         let owner = run.record.owner().cloned();
         let RunRecord { id, project, .. } = run.record.clone();
         self.task(|handle| async move {
+            let locked = handle.lock_for_deleting(id.clone()).await?;
             let mut gone = handle.beside_the_loop(|store, _| store.read(|reader| reader.all_runs())).await?;
             gone.retain(|run| run.id == id || run.parent.as_ref() == Some(&id));
             let stored = id.clone();
@@ -167,6 +168,7 @@ impl Handle {
                 }
                 forgotten => forgotten?,
             };
+            drop(locked);
             let released = match owner {
                 Some(owner) if !owner.is_empty() => handle.release_runs(owner, gone).await,
                 _ => Ok(()),

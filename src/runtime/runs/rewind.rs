@@ -104,7 +104,7 @@ impl Handle {
             });
             let (backend, view) = found.await?;
             if plan.point.open_batches > 0 || view.state.as_item().is_some() {
-                return Err(msg!("items-no-rewind"));
+                return Err(msg!("items-no-rewind").bad_input());
             }
             plan.project = view.project;
             backend.ready_for(plan.workflow.chats()).await?;

@@ -164,6 +164,12 @@ fn only_the_attempt_that_the_user_picks_reaches_the_folder() {
     let shown = paused.events("needs_you").pop().unwrap()["text"].as_str().unwrap().to_owned();
     let second = &shown[shown.rfind("value-").unwrap()..][..7];
     stage.resume(&["--pick", "3"]).exits(2);
+    let attempt = paused.events("item").pop().unwrap()["item_run"].as_str().unwrap().to_owned();
+    stage.cli(&["delete", &attempt]).exits(2);
+    stage.cli(&["rewind", &attempt, "--turn", "1"]).exits(2);
+    let file = stage.file(&flow("start A stop"));
+    let refused = stage.start_here(&["queue", "add", &file, "--input", "Go on.", "--after", &attempt]).finish();
+    assert!(refused.exits(2).err.contains("whole run"));
     stage.resume(&["--pick", "2"]).exits(0);
     let kept: Vec<&str> = ["value-0", "value-1"].into_iter().filter(|name| read(&stage, name).is_some()).collect();
     assert_eq!(kept, [second]);

@@ -248,10 +248,7 @@ fn a_damaged_array_never_passes_for_an_empty_one() {
         let text = damage(&mut Rng::with_seed(seed), answer);
         if let Ok(list) = read_list([text.as_str()], 5) {
             // The damage itself may have added an empty array.
-            assert!(
-                !list.items.is_empty() || text.matches('[').count() != 3 || text.contains("[]"),
-                "{text:?}"
-            );
+            assert!(!list.items.is_empty() || text.matches('[').count() != 3 || text.contains("[]"), "{text:?}");
         }
         let mended = format!("{text}\n\nOnce more:\n\n[\"a\", \"b\"]");
         assert_eq!(read_list([mended.as_str()], 5).unwrap().items, ["a", "b"], "{mended:?}");
