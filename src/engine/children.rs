@@ -3,9 +3,11 @@
 use super::Engine;
 use super::batches::{ItemIndex, child_id};
 use super::state::{Run, WorkState};
-use crate::base::{Msg, ProjectId, RunId};
+use crate::base::{Msg, ProjectId, RunId, Time};
 use crate::files::Change;
 use crate::journal::Event;
+use crate::journal::run::{Apart, RunRecord};
+use crate::model::project::{Place, Project};
 use crate::model::background::{Addition, Background, Occasion};
 use crate::model::handoff::{Part, Payload, Source};
 use crate::model::inbox::{Cause, Decision, InboxItem};
@@ -16,6 +18,35 @@ use crate::msg;
 use crate::workflow::{Kind, NewChat, Workflow, is_failure};
 
 impl WorkState {
+    pub(super) fn running_items(&self) -> impl Iterator<Item = &Item> {
+        self.open_run().into_iter().flat_map(Run::items).filter(|item| item.state == ItemState::Running)
+    }
+
+    /// The record and the start of an item's child run. `project` is the workplace that has this state.
+    pub fn child_to_start(&self, project: &Project, child: &RunId, now: Time) -> Result<(RunRecord, Launch), Msg> {
+        let unknown = || msg!("runs-unknown", run = child).bad_input();
+        let run = self.open_run().ok_or_else(unknown)?;
+        let mut items = run.batches.iter().flat_map(|batch| batch.items.iter().map(move |item| (batch, item)));
+        let (batch, item) = items.find(|(_, item)| item.run == *child).ok_or_else(unknown)?;
+        let launch = run.launch_of(&project.id, batch, item);
+        let mut access = project.access.clone();
+        if let Some(grant) = project.grants.get(&run.id) {
+            access.git |= grant.git;
+            access.network = access.network.max(grant.network);
+        }
+        // A run in place has no set-up script that the user has approved.
+        let place = match &project.place {
+            isolated @ Place::Isolated { .. } => isolated.clone(),
+            _ => Place::Isolated { project: project.id.clone(), setup: None },
+        };
+        let apart = Apart { place, lang: project.lang, access, backend: project.backend };
+        let mut record = RunRecord::apart(child.clone(), project.folder.clone(), apart, &launch.workflow, now);
+        record.parent = Some(run.id.clone());
+        record.item = Some(item.label.clone());
+        record.files.clone_from(&launch.files);
+        Ok((record, launch))
+    }
+
     /// What the item's child run may do now.
     pub fn allowance_of(&self, item: &Item) -> Allowance {
         let is_over_budget = self.open_run().is_some_and(|run| run.is_over_budget);
@@ -186,22 +217,18 @@ impl Engine<'_> {
         }
     }
 
-    fn running_items(&self) -> impl Iterator<Item = &Item> {
-        self.state.open_run().into_iter().flat_map(Run::items).filter(|item| item.state == ItemState::Running)
-    }
-
     /// How many turns the children have under way, or are about to begin.
     pub(super) fn turns_of_items(&self) -> usize {
         let turns = |item: &Item| {
             let under_way = item.report.as_ref().map_or(0, |report| report.turns_under_way);
             under_way.max(unspent_turns(item) as usize)
         };
-        self.running_items().map(turns).sum()
+        self.state.running_items().map(turns).sum()
     }
 
     /// Whether the turns that are left have all been given to children that have yet to begin them.
     pub(super) fn is_rest_of_budget_promised(&self) -> bool {
-        let promised: u64 = self.running_items().map(unspent_turns).sum();
+        let promised: u64 = self.state.running_items().map(unspent_turns).sum();
         promised > 0 && self.turns_left().is_some_and(|left| left <= promised)
     }
 

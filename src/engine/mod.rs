@@ -14,6 +14,7 @@ mod compose;
 mod copies;
 mod decisions;
 mod ending;
+pub mod family;
 mod invariants;
 mod joins;
 mod long_texts;
