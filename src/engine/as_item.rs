@@ -25,7 +25,13 @@ impl WorkState {
     /// Whether the parent, if there is one, lets this queued message leave.
     pub(super) fn parent_allows(&self, handoff: &Handoff) -> bool {
         let (Some(allowance), Some(run)) = (self.allowance(), &self.run) else { return true };
-        !allowance.is_paused && !allowance.is_over_budget && (handoff.paid || run.spent.turns < allowance.turns)
+        let has_turn = handoff.paid || run.spent.turns < allowance.turns;
+        !allowance.is_paused && !allowance.is_over_budget && has_turn && self.turns_under_way() < allowance.slots
+    }
+
+    /// How many turns of runs are under way. The user's own messages do not count.
+    pub fn turns_under_way(&self) -> usize {
+        self.handoffs.iter().filter(|handoff| handoff.content.run.is_some() && handoff.is_under_way()).count()
     }
 
     pub fn report_to_parent(&self) -> Option<Report> {
@@ -45,7 +51,7 @@ impl WorkState {
             is_live: self.is_live(),
             has_queued: queued().next().is_some(),
             wants_turn: queued().any(|handoff| !handoff.paid),
-            turns_under_way: own().filter(|handoff| handoff.is_under_way()).count(),
+            turns_under_way: self.turns_under_way(),
             waiting: self.inbox_items.iter().filter(|inbox_item| inbox_item.in_run).cloned().collect(),
             ending,
         })

@@ -114,6 +114,7 @@ impl Engine<'_> {
             conflict: None,
             resolutions: 0,
             allowed_turns: 0,
+            slots: 0,
             report: None,
             decisions: Vec::new(),
         };

@@ -50,7 +50,7 @@ impl WorkState {
     /// What the item's child run may do now.
     pub fn allowance_of(&self, item: &Item) -> Allowance {
         let is_over_budget = self.open_run().is_some_and(|run| run.is_over_budget);
-        Allowance { turns: item.allowed_turns, is_paused: self.is_paused(), is_over_budget }
+        Allowance { turns: item.allowed_turns, slots: item.slots, is_paused: self.is_paused(), is_over_budget }
     }
 }
 
@@ -186,6 +186,7 @@ impl Engine<'_> {
         item.run = child_id(&parent, batch, item.label.number, item.restarts);
         item.state = ItemState::Queued;
         item.allowed_turns = 0;
+        item.slots = 0;
         item.report = None;
         item.decisions.clear();
     }
@@ -206,23 +207,42 @@ impl Engine<'_> {
             }
             return;
         }
-        let asks = |item: &Item| reports(item, |report| report.wants_turn) && unspent_turns(item) == 0;
-        while let Some(index) = self.find_item(asks).filter(|_| self.state.is_running()) {
-            let own = self.state.handoffs.iter().filter(|open| open.is_under_way() && self.in_open_run(&open.content));
-            let is_full = own.count() + self.turns_of_items() >= self.graph().limits.at_once();
-            if is_full || self.is_rest_of_budget_promised() || !self.has_budget(false) {
-                return;
+        for batch in 0..self.run().batches.len() {
+            for item in 0..self.batch(batch).items.len() {
+                let index = ItemIndex { batch, item };
+                if reports(self.item(index), |report| report.has_queued) && self.state.is_running() {
+                    self.let_next_message_leave(index);
+                }
             }
-            self.item(index).allowed_turns += 1;
         }
+    }
+
+    /// A message needs a slot among the turns that run at once, and most need a turn of the budget too.
+    fn let_next_message_leave(&mut self, index: ItemIndex) {
+        let item = self.item(index);
+        let Some(&Report { turns_under_way, wants_turn, .. }) = item.report.as_ref() else { return };
+        let needs_turn = wants_turn && unspent_turns(item) == 0;
+        if item.slots <= turns_under_way && !self.has_free_slot() {
+            return;
+        }
+        if needs_turn && !self.has_budget(false) {
+            // The child to which the last turn is promised may need the slot.
+            self.item(index).slots = turns_under_way;
+            return;
+        }
+        let item = self.item(index);
+        item.allowed_turns += u64::from(needs_turn);
+        item.slots = turns_under_way + 1;
+    }
+
+    fn has_free_slot(&mut self) -> bool {
+        let own = self.state.handoffs.iter().filter(|open| open.is_under_way() && self.in_open_run(&open.content));
+        own.count() + self.turns_of_items() < self.graph().limits.at_once()
     }
 
     /// How many turns the children have under way, or are about to begin.
     pub(super) fn turns_of_items(&self) -> usize {
-        let turns = |item: &Item| {
-            let under_way = item.report.as_ref().map_or(0, |report| report.turns_under_way);
-            under_way.max(unspent_turns(item) as usize)
-        };
+        let turns = |item: &Item| item.slots.max(item.report.as_ref().map_or(0, |report| report.turns_under_way));
         self.state.running_items().map(turns).sum()
     }
 
@@ -266,6 +286,7 @@ impl Engine<'_> {
         let item = self.item(index);
         let before = item.report.replace(report.clone()).unwrap_or_default();
         item.decisions.retain(|(id, _)| report.waiting.iter().any(|waiting| waiting.id == *id));
+        item.slots = item.slots.min(report.turns_under_way + usize::from(report.has_queued));
         if !report.has_queued && report.turns_under_way == 0 {
             item.allowed_turns = report.spent.turns;
         }

@@ -61,6 +61,9 @@ pub struct Item {
     pub resolutions: u32,
     /// How many turns its child run may have spent.
     pub allowed_turns: u64,
+    /// How many turns its child run may have under way.
+    #[serde(default)]
+    pub slots: usize,
     /// `None` until its child run exists.
     pub report: Option<Report>,
     /// What the user has decided on the child's inbox items, until the child has taken it in.
@@ -158,6 +161,9 @@ pub struct Ending {
 pub struct Allowance {
     /// In all, since the child began.
     pub turns: u64,
+    /// How many may be under way at once.
+    #[serde(default)]
+    pub slots: usize,
     pub is_paused: bool,
     /// The parent's tokens or time are used up.
     pub is_over_budget: bool,
