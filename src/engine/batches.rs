@@ -258,14 +258,7 @@ impl Engine<'_> {
     pub(super) fn batch_files_done(&mut self, ticket: u64, reply: &Result<FileReply, Msg>) -> bool {
         let waits = |batch: &Batch| batch.ticket == Some(ticket);
         let Some(batch) = self.state.open_run().and_then(|run| run.batches.iter().position(waits)) else {
-            // A merge that the run's end has overtaken is in the folder all the same.
-            if let Ok(FileReply::ItemMerged { change, run, .. }) = reply
-                && self.state.run.as_ref().is_some_and(|latest| run.starts_with(&*latest.id))
-                && !self.is_isolated()
-            {
-                self.set_change(change.clone());
-            }
-            return false;
+            return self.overtaken_merge_done(ticket, reply);
         };
         self.batch(batch).ticket = None;
         match (reply.clone(), self.batch(batch).stage) {
@@ -286,6 +279,16 @@ impl Engine<'_> {
                     self.leave_item_to_user(index, Cause::ItemNotMerged { why });
                 }
             }
+        }
+        true
+    }
+
+    /// Such a merge is in the folder all the same, and so belongs to the run's change. Says whether it was one.
+    fn overtaken_merge_done(&mut self, ticket: u64, reply: &Result<FileReply, Msg>) -> bool {
+        let Some(run) = self.state.run.as_mut().filter(|run| run.files.merging == Some(ticket)) else { return false };
+        run.files.merging = None;
+        if let Ok(FileReply::ItemMerged { change, .. }) = reply {
+            self.set_change(change.clone());
         }
         true
     }

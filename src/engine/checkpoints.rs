@@ -4,7 +4,7 @@
 //! run's files before, and what the turn did there is merged into them afterwards. All of this work can be done twice
 //! without harm, so after a restart it is simply asked for again.
 
-use super::state::Phase;
+use super::state::{Phase, Run};
 use super::{Effect, Engine};
 use crate::base::{HandoffId, Msg, RunId};
 use crate::files::{Change, Checkpoint};
@@ -188,7 +188,8 @@ impl Engine<'_> {
 
     /// Whether work is under way whose result becomes the run's files. Two at once would overwrite each other's.
     pub(super) fn is_updating_change(&self) -> bool {
-        if self.state.open_run().is_some_and(|run| run.batches.iter().any(|batch| batch.ticket.is_some())) {
+        let merges = |run: &Run| run.files.merging.is_some() || run.batches.iter().any(|batch| batch.ticket.is_some());
+        if self.state.run.as_ref().is_some_and(merges) {
             return true;
         }
         let is_isolated = self.is_isolated();
@@ -447,6 +448,7 @@ impl Engine<'_> {
         let Some(run) = &mut self.state.run else { return };
         run.files.seen_at = None;
         run.files.releasing = None;
+        run.files.merging = None;
         for taken in run.files.copies.values_mut() {
             taken.holds = None;
         }

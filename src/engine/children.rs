@@ -354,8 +354,13 @@ impl Engine<'_> {
     }
 
     pub(super) fn abandon_all_items(&mut self) {
-        for item in std::mem::take(&mut self.run().batches).iter().flat_map(|batch| &batch.items) {
-            self.abandon(item, false);
+        for batch in std::mem::take(&mut self.run().batches) {
+            if batch.stage == Stage::Merging && batch.ticket.is_some() && !self.is_isolated() {
+                self.run().files.merging = batch.ticket;
+            }
+            for item in &batch.items {
+                self.abandon(item, false);
+            }
         }
     }
 

@@ -331,15 +331,15 @@ impl WorkState {
     /// Whether nothing is under way and no work waits for the user.
     pub fn is_idle(&self) -> bool {
         let has_no_work = self.open_run().is_none() && self.handoffs.is_empty();
-        let has_cleared_up = self.retired_chats.is_empty() && !self.is_releasing_copies();
+        let has_cleared_up = self.retired_chats.is_empty() && !self.is_clearing_up_files();
         has_no_work
             && self.abandoned.is_empty()
             && has_cleared_up
             && self.inbox_items.iter().all(InboxItem::is_question)
     }
 
-    fn is_releasing_copies(&self) -> bool {
-        self.run.as_ref().is_some_and(|run| run.files.releasing.is_some())
+    fn is_clearing_up_files(&self) -> bool {
+        self.run.as_ref().is_some_and(|run| run.files.releasing.is_some() || run.files.merging.is_some())
     }
 
     /// Every result that can still move in the open run.
@@ -384,7 +384,7 @@ impl WorkState {
             run.checks.iter().any(|check| running || check.waits_for_a_reply())
                 || (running && !run.schedules.is_empty())
         });
-        let is_clearing_up = self.is_archiving() || self.is_releasing_copies();
+        let is_clearing_up = self.is_archiving() || self.is_clearing_up_files();
         busy_run || self.has_live_items() || is_clearing_up || self.handoffs.iter().any(|handoff| self.moves(handoff))
     }
 

@@ -20,6 +20,8 @@ pub struct RunFiles {
     pub copies: BTreeMap<u32, TakenCopy>,
     /// The ticket of giving the copies back.
     pub releasing: Option<u64>,
+    /// The ticket of an item's merge into the folder that the run's end has overtaken.
+    pub merging: Option<u64>,
     /// The files on which each Check passed last, unless it has failed since.
     pub passed: BTreeMap<NodeId, ObjectId>,
     /// The files on which each Check failed last, and how often in a row on those.
