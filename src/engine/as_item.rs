@@ -2,6 +2,7 @@
 
 use super::Engine;
 use super::state::{Handoff, Phase, WorkState};
+use crate::journal::Event;
 use crate::model::handoff::Payload;
 use crate::model::inbox::InboxItem;
 use crate::model::items::{Allowance, AsItem, Ending, ItemStart, Report};
@@ -60,12 +61,15 @@ impl WorkState {
 
 impl Engine<'_> {
     pub(super) fn begin_as_item(&mut self, start: ItemStart) {
-        let ItemStart { parent, opener, closer, payload, background, models } = start;
+        let ItemStart { parent, opener, closer, payload, background, models, rewind, .. } = start;
         let run = self.run();
         run.schedules.clear();
         run.monitors.clear();
         run.models = models;
         run.item = Some(AsItem { parent, closer, allowance: Allowance::default(), results: Vec::new() });
+        if let Some(point) = rewind {
+            return self.rewind(point);
+        }
         self.take_as_task(&background.task);
         for addition in background.additions {
             self.add_to_background(None, addition.occasion, &addition.text);
@@ -87,8 +91,9 @@ impl Engine<'_> {
     }
 
     pub(super) fn keep_for_parent(&mut self, payload: Payload) {
-        if let Some(item) = &mut self.run().item {
-            item.results.push(payload);
-        }
+        let Some(item) = &mut self.run().item else { return };
+        item.results.push(payload.clone());
+        let node = item.closer.clone();
+        self.record(Event::Arrived { node, payload });
     }
 }

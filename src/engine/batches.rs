@@ -106,24 +106,28 @@ impl Engine<'_> {
 
         let id = self.serial();
         let parent = self.run().id.clone();
-        let item = |(number, text)| Item {
-            label: ItemLabel { number, text },
-            state: ItemState::Queued,
-            run: child_id(&parent, id, number, 0),
-            restarts: 0,
-            conflict: None,
-            resolutions: 0,
-            allowed_turns: 0,
-            slots: 0,
-            report: None,
-            decisions: Vec::new(),
-        };
+        let item = |(number, text)| Item::queued(ItemLabel { number, text }, child_id(&parent, id, number, 0));
         let items: Vec<Item> = (1..).zip(texts).map(item).collect();
         let opener = graph.nodes[opener].id.clone();
         let closer = graph.nodes[closer].id.clone();
-        self.record(Event::BatchBegun { node: opener.clone(), count: items.len() });
         let stage = Stage::Preparing;
-        self.run().batches.push(Batch { id, opener, closer, payload, rest, base: None, stage, ticket: None, items });
+        self.add_batch(Batch { id, opener, closer, payload, rest, base: None, stage, ticket: None, items });
+    }
+
+    /// Takes over a batch of the run that this one rewinds. What was done is kept, and the rest is done again.
+    pub(super) fn take_up_batch(&mut self, mut batch: Batch) {
+        let parent = self.run().id.clone();
+        for item in batch.items.iter_mut().filter(|item| item.state != ItemState::Done && !item.is_settled()) {
+            let queued = Item::queued(item.label.clone(), child_id(&parent, batch.id, item.label.number, 0));
+            *item = Item { conflict: item.conflict.take(), rewind: item.rewind.take(), ..queued };
+        }
+        self.add_batch(batch);
+    }
+
+    fn add_batch(&mut self, batch: Batch) {
+        let node = batch.opener.clone();
+        self.record(Event::BatchBegun { node, count: batch.items.len(), batch: Some(Box::new(batch.clone())) });
+        self.run().batches.push(batch);
     }
 
     fn hold_at(&mut self, node: usize, cause: Cause, payload: Payload) {
@@ -142,7 +146,7 @@ impl Engine<'_> {
     pub(super) fn remove_batch(&mut self, index: usize) -> Batch {
         let batch = self.run().batches.remove(index);
         let has_skipped = batch.items.iter().any(|item| item.state == ItemState::Skipped);
-        self.record(Event::BatchEnded { node: batch.opener.clone(), has_skipped });
+        self.record(Event::BatchEnded { node: batch.opener.clone(), has_skipped, batch: batch.id });
         batch
     }
 
@@ -181,7 +185,10 @@ impl Engine<'_> {
         let base = self.run().files.change.as_ref().map(|change| change.to.clone());
         let batch = self.batch(index);
         batch.base = base;
-        batch.stage = if batch.items[0].label.text.is_some() { Stage::Merging } else { Stage::Trying };
+        // After a rewind, the attempt that was picked may have been dealt with already.
+        let is_past_pick = |item: &Item| matches!(item.state, ItemState::Merged | ItemState::Skipped);
+        let needs_no_pick = batch.items.iter().any(|item| item.label.text.is_some() || is_past_pick(item));
+        batch.stage = if needs_no_pick { Stage::Merging } else { Stage::Trying };
     }
 
     pub(super) fn ask_for_batch(&mut self, index: usize, work: FileWork) {

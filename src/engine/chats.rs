@@ -72,11 +72,16 @@ pub(super) fn keep_chats_that_start_needs(workflow: &mut Workflow, begin: &Begin
 impl Engine<'_> {
     /// Keeps a rewound run, and a run apart, out of the agents' own chats.
     pub(super) fn plan_first_chats(&mut self, begin: &Begin) {
-        let rewind = if let Begin::Rewind(rewind) = begin { Some(rewind) } else { None };
+        let rewind = begin.rewind();
         if rewind.is_none() && self.env.project.is_listed() {
             return;
         }
-        for plan in rewind.iter().flat_map(|rewind| &rewind.chats) {
+        let plans = match (rewind, begin) {
+            (Some(rewind), _) => &rewind.chats[..],
+            (None, Begin::Item(start)) => &start.chats[..],
+            (None, _) => &[],
+        };
+        for plan in plans {
             self.plan_chat(plan.clone());
         }
         for agent in &self.graph().agents {

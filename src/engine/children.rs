@@ -15,7 +15,8 @@ use crate::model::items::{Abandoned, Allowance, Batch, Item, ItemStart, ItemStat
 use crate::model::order::{Begin, Launch};
 use crate::model::run::Spent;
 use crate::msg;
-use crate::workflow::{Kind, NewChat, Workflow, is_failure};
+use crate::model::run_chat::{ChatPlan, RunChat};
+use crate::workflow::{Agent, Kind, NewChat, Workflow, is_failure};
 
 impl WorkState {
     pub(super) fn running_items(&self) -> impl Iterator<Item = &Item> {
@@ -72,6 +73,9 @@ impl Run {
             payload.parts.push(Part { from: Source::Conflict, text: conflict.paths.join("\n") });
             files = Some(Change::new(&conflict.base, &conflict.marked));
         }
+        if let Some(rewind) = &item.rewind {
+            files.clone_from(&rewind.files);
+        }
         let start = ItemStart {
             parent: Parent { run: self.id.clone(), workplace: workplace.clone() },
             opener: batch.opener.clone(),
@@ -79,6 +83,8 @@ impl Run {
             payload,
             background: self.background_of(batch),
             models: self.models.clone(),
+            chats: self.planned_chats_for(batch),
+            rewind: item.rewind.as_ref().map(|rewind| rewind.point.clone()),
         };
         let begin = Begin::Item(Box::new(start));
         Launch { id: item.run.clone(), workflow: self.workflow_for_items(), drawn: false, begin, files }
@@ -104,6 +110,17 @@ impl Run {
             });
         }
         background
+    }
+
+    /// An agent whose chat in this run is only planned, as after a rewind, begins its items as it would begin there.
+    fn planned_chats_for(&self, batch: &Batch) -> Vec<ChatPlan> {
+        let plan_of = |agent: &Agent| {
+            let serves = |run_chat: &&RunChat| run_chat.origin.is_none() || run_chat.origin == batch.payload.origin;
+            let planned = self.run_chats.get(&agent.id)?.iter().rfind(serves)?;
+            Some(ChatPlan { agent: agent.id.clone(), origin: None, source: planned.source.clone() })
+        };
+        let has_none_yet = |agent: &&Agent| agent.new_chat != NewChat::Turn && self.chat_of(agent).is_none();
+        self.graph.agents.iter().filter(has_none_yet).filter_map(plan_of).collect()
     }
 
     /// An agent that has a chat in this run works in a fork of it.
@@ -171,10 +188,13 @@ impl Engine<'_> {
     }
 
     pub(super) fn set_item_state(&mut self, index: ItemIndex, state: ItemState, why: Option<Msg>) {
+        let batch = self.batch(index.batch).id;
         let item = self.item(index);
         item.state = state;
-        let event = Event::ItemChanged { run: item.run.clone(), label: item.label.clone(), state, why };
-        self.record(event);
+        let run = item.run.clone();
+        let label = item.label.clone();
+        let item = matches!(state, ItemState::Running | ItemState::Done).then(|| Box::new(item.clone()));
+        self.record(Event::ItemChanged { run, label, state, why, batch, item });
     }
 
     /// Queues the item again, for a new child run.
@@ -189,6 +209,7 @@ impl Engine<'_> {
         item.slots = 0;
         item.report = None;
         item.decisions.clear();
+        item.rewind = None;
     }
 
     /// Gives out the budget one turn at a time, so that the children together cannot exceed it.

@@ -72,12 +72,16 @@ impl Engine<'_> {
 
     /// `patches` has an entry for each attempt that can be picked.
     pub(super) fn ask_judge(&mut self, batch: usize, patches: &[Option<Findings>]) {
-        let Some(judge) = self.judge(batch) else { return };
         let word = self.env.word;
         let payload = self.attempts_side_by_side(batch, |position| match patches.get(position) {
             Some(Some(patch)) => word(&msg!("model-attempt-patch", count = patch.count, path = &patch.patch)),
             _ => word(&msg!("model-attempt-unchanged")),
         });
+        self.show_to_judge(batch, payload);
+    }
+
+    pub(super) fn show_to_judge(&mut self, batch: usize, payload: Payload) {
+        let Some(judge) = self.judge(batch) else { return };
         self.batch(batch).stage = Stage::Picking;
         let node = Some(self.batch(batch).closer.clone());
         let content = self.run_content(&judge, Purpose::Handoff, payload);
@@ -125,9 +129,9 @@ impl Engine<'_> {
         self.record(Event::Note { msg: msg!("items-picked", number = number), problem: false });
         self.batch(batch).stage = Stage::Merging;
         for item in 0..self.batch(batch).items.len() {
-            let loser = self.item(ItemIndex { batch, item });
-            if loser.label.number != number {
-                loser.state = ItemState::Out;
+            let index = ItemIndex { batch, item };
+            if self.item(index).label.number != number && self.item(index).state != ItemState::Out {
+                self.set_item_state(index, ItemState::Out, None);
             }
         }
     }

@@ -7,6 +7,8 @@ use crate::files::Change;
 use crate::journal::run::RunRecord;
 use crate::journal::{Entry, Event, Fate};
 use crate::model::chat::Turn;
+use crate::model::handoff::{Part, Source};
+use crate::model::items::{Item, ItemLabel, ItemRewind, ItemState};
 use crate::model::inbox::{Cause, Decision, InboxItem};
 use crate::model::order::Rewind;
 use crate::model::run::StopState;
@@ -22,7 +24,7 @@ pub struct Point {
     pub files: Option<Change>,
     /// The chats that the agents had then, each with the Schedule whose firing it served.
     pub chats: BTreeMap<(AgentId, Option<NodeId>), ChatSource>,
-    /// How many For each and Attempts were under way. Their child runs cannot be taken back to that moment.
+    /// How many For each and Attempts were under way whose entries are too old to say how they stood.
     pub open_batches: usize,
     /// The turns that came later, and those of the handoffs that were open and so are sent again.
     undone: HashSet<TurnId>,
@@ -36,14 +38,55 @@ impl Point {
         let contents = &mut point.rewind.contents;
         let chosen = contents.iter().position(|content| content.id == *handoff)?;
         contents[..=chosen].rotate_right(1);
+        point.undo_turns(earlier, later);
+        Some(point)
+    }
 
+    /// How a parent stood when it began this child run. Items do not depend on each other, so those that were done
+    /// later count as done.
+    pub fn at_start_of(child: &RunId, run: &RunId, workflow: &Workflow, entries: &[Entry]) -> Option<Self> {
+        let begins = |entry: &Entry| matches!(&entry.event, Event::ItemChanged { run, .. } if run == child);
+        let (earlier, later) = entries.split_at(entries.iter().position(begins)? + 1);
+        let mut point = Self::after(earlier, run, workflow);
+        point.undo_turns(earlier, later);
+        for entry in later.iter().filter(|entry| entry.run.as_ref() == Some(run)) {
+            // One that has resolved a conflict since has seen work that may now be undone.
+            if let Event::ItemChanged { state: ItemState::Done, batch, label, item: Some(done), .. } = &entry.event
+                && let Some(item) = point.item(*batch, label)
+                && matches!(item.state, ItemState::Queued | ItemState::Running)
+                && item.run != *child
+                && item.conflict == done.conflict
+            {
+                item.clone_from(done);
+            }
+        }
+        Some(point)
+    }
+
+    /// Lets the item of the `child` run go on from a point of that run.
+    pub fn continue_item(&mut self, child: &RunId, from: Point) {
+        let mut items = self.rewind.batches.iter_mut().flat_map(|batch| &mut batch.items);
+        let Some(item) = items.find(|item| item.run == *child) else { return };
+        let chosen = from.rewind.contents.first().and_then(|content| content.payload.parts.first());
+        if let Some(Part { from: Source::Item { .. }, text }) = chosen {
+            item.label.text = Some(text.clone());
+        }
+        item.rewind = Some(Box::new(ItemRewind { point: from.rewind, files: from.files }));
+    }
+
+    fn item(&mut self, batch: u64, label: &ItemLabel) -> Option<&mut Item> {
+        let batch = self.rewind.batches.iter_mut().find(|own| own.id == batch)?;
+        batch.items.iter_mut().find(|item| item.label.number == label.number)
+    }
+
+    fn undo_turns(&mut self, earlier: &[Entry], later: &[Entry]) {
+        let contents = &self.rewind.contents;
         let is_open = |entry: &&Entry| match &entry.event {
             Event::Confirmed { handoff, .. } => contents.iter().any(|content| content.id == *handoff),
             _ => false,
         };
         let undone = earlier.iter().filter(is_open).chain(later);
-        point.undone = undone.filter_map(|entry| Some(entry.event.turn()?.1.clone())).collect();
-        Some(point)
+        self.undone = undone.filter_map(|entry| Some(entry.event.turn()?.1.clone())).collect();
     }
 
     /// What the agents of an ended run knew at its end, with none of its work.
@@ -113,10 +156,21 @@ impl Point {
                 self.chats.retain(|(_, origin), _| origin.as_ref() != Some(node));
             }
             Event::RunChangedFiles { change } => self.files = Some((**change).clone()),
-            Event::BatchBegun { .. } => self.open_batches += 1,
-            Event::BatchEnded { has_skipped, .. } => {
-                self.open_batches -= 1;
+            Event::BatchBegun { batch: Some(batch), .. } => rewind.batches.push((**batch).clone()),
+            Event::BatchBegun { batch: None, .. } => self.open_batches += 1,
+            Event::ItemChanged { batch, label, state, item: changed, .. } => {
+                rewind.skipped |= *state == ItemState::Skipped;
+                match (self.item(*batch, label), changed) {
+                    (Some(item), Some(changed)) => item.clone_from(changed),
+                    (Some(item), None) => item.state = *state,
+                    (None, _) => {}
+                }
+            }
+            Event::BatchEnded { has_skipped, batch, .. } => {
                 rewind.skipped |= has_skipped;
+                if rewind.batches.extract_if(.., |open| open.id == *batch).count() == 0 {
+                    self.open_batches -= 1;
+                }
             }
             Event::StopReached => rewind.stop = StopState::Reached,
             Event::Checked { node, .. } => take_oldest(rewind, node),

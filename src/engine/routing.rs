@@ -222,6 +222,7 @@ impl Engine<'_> {
         let graph = self.graph();
         let id = graph.nodes[node].id.clone();
         match graph.kind(node) {
+            _ if self.is_own_closer(node) => self.keep_for_parent(payload),
             Kind::Ask { .. } if self.is_in_vain(node, &payload) => self.record_outdated(&payload),
             Kind::Ask { question } => {
                 let reason = Envelope::parse(payload.text()).map(|envelope| envelope.reason).unwrap_or_default();

@@ -9,6 +9,7 @@ use crate::engine::state::Run;
 use crate::journal::{Event, Fate};
 use crate::model::handoff::{HandoffContent, Payload, Purpose, Source};
 use crate::model::inbox::{Cause, Decision, InboxItem};
+use crate::model::items::Stage;
 use crate::model::order::{Begin, Launch, Order, Rewind};
 use crate::model::run::{End, Interruption, StopState};
 use crate::msg;
@@ -124,10 +125,7 @@ impl Engine<'_> {
         self.state.run =
             Some(Run { id, graph: graph.clone(), drawn, bound, started: now, schedules, ..Run::default() });
         self.state.errors.clear();
-        let rewind_of = match &begin {
-            Begin::Rewind(rewind) if rewind.follow_up.is_none() => Some(rewind.of.clone()),
-            _ => None,
-        };
+        let rewind_of = begin.rewind().filter(|rewind| rewind.follow_up.is_none()).map(|rewind| rewind.of.clone());
         let workflow = if graph.name.is_empty() { &self.env.project.name } else { &graph.name };
         self.record(Event::RunStarted { workflow: workflow.clone(), max_turns: bound, rewind_of });
         self.plan_first_chats(&begin);
@@ -156,15 +154,17 @@ impl Engine<'_> {
     }
 
     /// Sets the new run up as an earlier one stood.
-    fn rewind(&mut self, point: Rewind) {
+    pub(super) fn rewind(&mut self, point: Rewind) {
         let graph = self.graph();
         // A rewound harness run is in a project of its own, whose new rounds must not repeat the old ones' numbers.
         let contents = point.contents.iter().map(|content| &content.payload);
         let waiting = point.waiting.iter().map(|(_, payload)| payload);
         let results =
             contents.chain(waiting).chain(point.inbox_items.iter().flat_map(|inbox_item| &inbox_item.payload));
-        let last_round = results.flat_map(|payload| payload.lineage.ids()).max().unwrap_or(0);
-        self.state.serial = self.state.serial.max(last_round);
+        let results = results.chain(point.batches.iter().map(|batch| &batch.payload));
+        let batches = point.batches.iter().map(|batch| batch.id);
+        let last_number = results.flat_map(|payload| payload.lineage.ids()).chain(batches).max().unwrap_or(0);
+        self.state.serial = self.state.serial.max(last_number);
 
         self.run().models = point.models;
         self.take_as_task(&point.background.task);
@@ -185,8 +185,13 @@ impl Engine<'_> {
             self.run().attempt = point.attempt;
             self.record(Event::AttemptEnded { attempt: point.attempt });
         }
+        for batch in point.batches {
+            self.take_up_batch(batch);
+        }
         for content in point.contents {
-            if let Some(node) = content.node.and_then(|node| graph.index_of(&node)) {
+            if let Some(batch) = self.batch_shown_in(&content.payload) {
+                self.show_to_judge(batch, content.payload);
+            } else if let Some(node) = content.node.and_then(|node| graph.index_of(&node)) {
                 self.queue_at(node, content.purpose, content.payload);
             }
         }
@@ -202,6 +207,9 @@ impl Engine<'_> {
             }
         }
         for inbox_item in point.inbox_items {
+            if let Some(batch) = inbox_item.payload.as_ref().and_then(|payload| self.batch_shown_in(payload)) {
+                self.batch(batch).stage = Stage::Picking;
+            }
             self.raise(InboxItem { since: self.env.now, ..inbox_item });
         }
         if let (Some(text), Some(start)) = (point.follow_up, graph.start()) {

@@ -13,7 +13,7 @@ use crate::model::background::Addition;
 use crate::model::chat::{CommandResult, Outcome, TurnReport};
 use crate::model::handoff::{HandoffContent, Part, Payload, Purpose};
 use crate::model::inbox::{Decision, InboxItem};
-use crate::model::items::{ItemLabel, ItemState};
+use crate::model::items::{Batch, Item, ItemLabel, ItemState};
 use crate::model::run::{End, Interruption, Spent};
 use crate::model::run_chat::{ChatOwner, ChatPlan};
 use crate::msg;
@@ -119,7 +119,8 @@ pub enum Event {
         count: u32,
         limit: u32,
     },
-    /// A result waits at a Join, at a Check, or after Stop at an agent. One that waits at an Ask is in its inbox item.
+    /// A result waits at a Join, at a Check, after Stop at an agent, or at a child run's closing node.
+    /// One that waits at an Ask is in its inbox item.
     Arrived {
         node: NodeId,
         #[serde(rename = "parcel")]
@@ -165,6 +166,9 @@ pub enum Event {
     BatchBegun {
         node: NodeId,
         count: usize,
+        /// For a rewind. Older entries lack it.
+        #[serde(default)]
+        batch: Option<Box<Batch>>,
     },
     /// An item's child run has begun, or the item has come further.
     ItemChanged {
@@ -174,10 +178,18 @@ pub enum Event {
         label: ItemLabel,
         state: ItemState,
         why: Option<Msg>,
+        /// The ID of its batch, which is zero in older entries.
+        #[serde(default)]
+        batch: u64,
+        /// For a rewind, when it has begun or is done.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        item: Option<Box<Item>>,
     },
     BatchEnded {
         node: NodeId,
         has_skipped: bool,
+        #[serde(default)]
+        batch: u64,
     },
     Fired {
         node: NodeId,

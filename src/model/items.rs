@@ -11,7 +11,9 @@ use serde::{Deserialize, Serialize};
 use super::background::Background;
 use super::handoff::Payload;
 use super::inbox::{Decision, InboxItem};
+use super::order::Rewind;
 use super::run::{End, Spent};
+use super::run_chat::ChatPlan;
 use crate::base::text::excerpt;
 use crate::base::{AgentId, Msg, NodeId, RunId};
 use crate::files::{Change, Checkpoint, ObjectId};
@@ -68,6 +70,16 @@ pub struct Item {
     pub report: Option<Report>,
     /// What the user has decided on the child's inbox items, until the child has taken it in.
     pub decisions: Vec<(u64, Decision)>,
+    /// Set if its child run goes on from a turn of an earlier one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rewind: Option<Box<ItemRewind>>,
+}
+
+/// An earlier child run as it stood at one of its handoffs.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ItemRewind {
+    pub point: Rewind,
+    pub files: Option<Change>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -103,6 +115,32 @@ pub enum ItemState {
 }
 
 impl Item {
+    /// An item that waits for this child run.
+    pub fn queued(label: ItemLabel, run: RunId) -> Self {
+        Self {
+            label,
+            state: ItemState::Queued,
+            run,
+            restarts: 0,
+            conflict: None,
+            resolutions: 0,
+            allowed_turns: 0,
+            slots: 0,
+            report: None,
+            decisions: Vec::new(),
+            rewind: None,
+        }
+    }
+
+    /// The checkpoints without which it cannot go on.
+    pub fn checkpoints(&self) -> Vec<Checkpoint> {
+        let done = self.ending().and_then(|ending| ending.change.as_ref());
+        let rewound = self.rewind.as_ref().and_then(|rewind| rewind.files.as_ref());
+        let of_changes = done.into_iter().chain(rewound).flat_map(|change| [&change.from, &change.to]);
+        let of_conflict = self.conflict.iter().flat_map(|conflict| [&conflict.base, &conflict.marked]);
+        of_changes.chain(of_conflict).cloned().collect()
+    }
+
     pub fn ending(&self) -> Option<&Ending> {
         self.report.as_ref()?.ending.as_ref()
     }
@@ -194,6 +232,12 @@ pub struct ItemStart {
     pub payload: Payload,
     pub background: Background,
     pub models: BTreeMap<AgentId, String>,
+    /// The chats that the parent has planned and not made.
+    #[serde(default)]
+    pub chats: Vec<ChatPlan>,
+    /// If set, the child goes on from there, and the fields from `payload` on do not count.
+    #[serde(default)]
+    pub rewind: Option<Rewind>,
 }
 
 /// A child run that its parent no longer wants, until it has come to rest.

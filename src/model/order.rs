@@ -8,7 +8,7 @@ use super::background::Background;
 use super::chat::Attachment;
 use super::handoff::{HandoffContent, Payload};
 use super::inbox::{Decision, InboxItem};
-use super::items::ItemStart;
+use super::items::{Batch, ItemStart};
 use super::run::StopState;
 use super::run_chat::ChatPlan;
 use crate::base::{AgentId, HandoffId, NodeId, RunId};
@@ -81,6 +81,17 @@ pub enum Begin {
     Item(Box<ItemStart>),
 }
 
+impl Begin {
+    /// Where an earlier run stood, if this one goes on from there.
+    pub fn rewind(&self) -> Option<&Rewind> {
+        match self {
+            Begin::Rewind(rewind) => Some(rewind),
+            Begin::Item(start) => start.rewind.as_ref(),
+            _ => None,
+        }
+    }
+}
+
 /// An earlier run as it stood at one of its handoffs, or at its end.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -94,6 +105,8 @@ pub struct Rewind {
     /// The results that waited for the user.
     #[serde(rename = "needs")]
     pub inbox_items: Vec<InboxItem>,
+    /// The items and attempts that were under way.
+    pub batches: Vec<Batch>,
     pub superseded: Vec<(NodeId, Superseded)>,
     pub counters: BTreeMap<NodeId, u32>,
     /// What the agents' chats held. One that is not named begins with an empty chat.
