@@ -7,15 +7,15 @@ use crate::base::{Msg, ProjectId, RunId, Time};
 use crate::files::Change;
 use crate::journal::Event;
 use crate::journal::run::{Apart, RunRecord};
-use crate::model::project::{Place, Project};
 use crate::model::background::{Addition, Background, Occasion};
 use crate::model::handoff::{Part, Payload, Source};
 use crate::model::inbox::{Cause, Decision, InboxItem};
 use crate::model::items::{Abandoned, Allowance, Batch, Item, ItemStart, ItemState, OfItem, Parent, Report, Stage};
 use crate::model::order::{Begin, Launch};
+use crate::model::project::{Place, Project};
 use crate::model::run::Spent;
-use crate::msg;
 use crate::model::run_chat::{ChatPlan, RunChat};
+use crate::msg;
 use crate::workflow::{Agent, Kind, NewChat, Workflow, is_failure};
 
 impl WorkState {

@@ -7,6 +7,8 @@ use codex_orchestrator::engine::watchdog::Sign;
 use codex_orchestrator::engine::{Effect, Input};
 use codex_orchestrator::model::chat::Quota;
 
+use super::drivers::DriverId;
+
 pub const SECOND: i64 = 1000;
 pub const MINUTE: i64 = 60 * SECOND;
 pub const HOUR: i64 = 60 * MINUTE;
@@ -39,13 +41,15 @@ const RATES: [u16; 16] = [15, 12, 15, 8, 60, 60, 60, 30, 250, 60, 150, 200, 25, 
 #[allow(clippy::large_enum_variant, reason = "few are due at a time")]
 pub enum Due {
     /// An effect reaches Codex.
-    Call(Effect),
+    Call(DriverId, Effect),
     /// A turn goes into its next stage.
     Progress(ChatId, TurnId),
     /// Codex looks at a chat's queue.
     Dequeue(ChatId),
     /// An event or a reply reaches us.
-    Input(Input),
+    Input(DriverId, Input),
+    /// We learn that Codex has ended.
+    Lost,
     Sign(ChatId, TurnId, Sign),
     Quota(Quota),
     User,
@@ -111,13 +115,13 @@ impl Chance {
     }
 
     /// A reply comes after the events before it, but later ones may overtake it.
-    pub fn reply(&mut self, input: Input) {
+    pub fn reply(&mut self, driver: DriverId, input: Input) {
         let wait = (self.last_event - self.awake).max(0) + self.lag();
         if self.strikes(Fault::Doubled) {
             let again = wait + self.rng.i64(0..2 * MINUTE);
-            self.after(again, Due::Input(input.clone()));
+            self.after(again, Due::Input(driver, input.clone()));
         }
-        self.after(wait, Due::Input(input));
+        self.after(wait, Due::Input(driver, input));
     }
 
     /// Moves on to the next thing that is due, unless `alarm` comes first: then it moves there, and gives `None`.

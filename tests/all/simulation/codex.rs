@@ -12,6 +12,7 @@ use codex_orchestrator::model::chat::{
 use codex_orchestrator::msg;
 
 use super::chance::{Chance, Due, Fault, HOUR, MINUTE, SECOND};
+use super::drivers::DriverId;
 use super::folders::Folders;
 use super::judge::Judge;
 use super::model::{self, Pace};
@@ -23,7 +24,7 @@ const THEIRS: &str = "theirs";
 pub struct Codex {
     pub chats: BTreeMap<ChatId, Chat>,
     /// Every look says that the message is absent, as if nobody looked before sending again.
-    pub blind: bool,
+    blind: bool,
     pub folders: Folders,
     /// When the last work on files is done, by the time awake. It is done in order.
     files_free_at: i64,
@@ -36,6 +37,8 @@ pub struct Chat {
     pub turns: Vec<Turn>,
     pub gone: bool,
     pub holder: Holder,
+    /// Who has made it, and gets its events. The agents' own chats are the project's.
+    pub driver: DriverId,
     queue: VecDeque<Outgoing>,
     /// When the last call to it is done, by the time awake.
     free_at: i64,
@@ -120,8 +123,22 @@ fn failed(effect: &Effect, kind: Trouble) -> Option<Input> {
 }
 
 impl Codex {
+    pub fn new(folders: Folders, blind: bool) -> Self {
+        Self { folders, blind, ..Self::default() }
+    }
+
+    /// The rule that the driver breaks if the effect is for another's chat. It may only copy such a one.
+    pub fn trespass(&self, driver: DriverId, effect: &Effect) -> Option<&'static str> {
+        let chat = match effect {
+            Effect::Send(message) => &message.chat,
+            Effect::Look { chat, .. } | Effect::Interrupt { chat } | Effect::Archive { chat } => chat,
+            _ => return None,
+        };
+        (self.chats[chat].driver != driver).then_some("a run works in a chat that is not its own")
+    }
+
     /// The calls to one chat run in the order in which they were made.
-    pub fn call(&mut self, chance: &mut Chance, effect: Effect) {
+    pub fn call(&mut self, chance: &mut Chance, driver: DriverId, effect: Effect) {
         let mut at = chance.awake() + chance.lag();
         let chat = match &effect {
             Effect::Send(message) => Some(&message.chat),
@@ -138,24 +155,24 @@ impl Codex {
             at = at.max(self.files_free_at);
             self.files_free_at = at;
         }
-        chance.after(at - chance.awake(), Due::Call(effect));
+        chance.after(at - chance.awake(), Due::Call(driver, effect));
     }
 
     fn chat(&mut self, chat: &ChatId) -> &mut Chat {
         self.chats.entry(chat.clone()).or_default()
     }
 
-    pub fn serve(&mut self, chance: &mut Chance, judge: &mut Judge, effect: Effect) {
+    pub fn serve(&mut self, chance: &mut Chance, judge: &mut Judge, driver: DriverId, effect: Effect) {
         if chance.strikes(Fault::Refused) {
             let kind = chance.pick(&[Trouble::Refused, Trouble::Passing, Trouble::Unknown]);
-            return failed(&effect, kind).into_iter().for_each(|input| chance.reply(input));
+            return failed(&effect, kind).into_iter().for_each(|input| chance.reply(driver, input));
         }
         let lost = failed(&effect, Trouble::Unknown).filter(|_| chance.strikes(Fault::Missing));
         let reply = match effect {
             Effect::Send(message) => Input::Sent { ticket: message.ticket, reply: self.send(chance, judge, *message) },
-            Effect::MakeChat { ticket, fork, .. } => Input::ChatMade { ticket, reply: self.make(chance, fork) },
+            Effect::MakeChat { ticket, fork, .. } => Input::ChatMade { ticket, reply: self.make(chance, driver, fork) },
             Effect::CopyChat { ticket, copy, .. } => {
-                Input::ChatMade { ticket, reply: self.make(chance, Some(copy.source.chat)) }
+                Input::ChatMade { ticket, reply: self.make(chance, driver, Some(copy.source.chat)) }
             }
             Effect::Look { ticket, chat, message } => {
                 Input::Looked { ticket, reply: self.look(chance, &chat, &message) }
@@ -166,7 +183,7 @@ impl Codex {
             }
             Effect::Verify { handoff, .. } => Input::Verified { handoff, present: !chance.strikes(Fault::BadAnswer) },
             Effect::Files(task) => {
-                Input::FilesDone { ticket: task.ticket, reply: Ok(self.folders.work(chance, task.work)) }
+                Input::FilesDone { ticket: task.ticket, reply: Ok(self.folders.work(chance, driver, task.work)) }
             }
             Effect::Interrupt { chat } => return self.interrupt(chance, &chat),
             Effect::Archive { chat } => {
@@ -175,7 +192,7 @@ impl Codex {
                 Input::Archived { chat }
             }
         };
-        chance.reply(lost.unwrap_or(reply));
+        chance.reply(driver, lost.unwrap_or(reply));
     }
 
     fn hold(&mut self, chance: &mut Chance, id: &ChatId) -> Reply<()> {
@@ -189,7 +206,7 @@ impl Codex {
         Ok(())
     }
 
-    fn make(&mut self, chance: &mut Chance, fork: Option<ChatId>) -> Reply<ChatId> {
+    fn make(&mut self, chance: &mut Chance, driver: DriverId, fork: Option<ChatId>) -> Reply<ChatId> {
         let mut chat = fork.map(|source| self.chat(&source).clone()).unwrap_or_default();
         if chat.gone {
             return trouble(Trouble::Gone);
@@ -197,7 +214,7 @@ impl Codex {
         chat.cut(chance, false);
         self.serial += 1;
         let id = ChatId::from(format!("chat-{}", self.serial));
-        self.chats.insert(id.clone(), Chat { turns: chat.turns, holder: Holder::We, ..Chat::default() });
+        self.chats.insert(id.clone(), Chat { turns: chat.turns, holder: Holder::We, driver, ..Chat::default() });
         Ok(id)
     }
 
@@ -229,7 +246,8 @@ impl Codex {
             return trouble(Trouble::Refused);
         }
         if !chance.one_in(3) {
-            chance.event(Due::Input(Input::Received { chat, turn, message: Some(message) }));
+            let driver = self.chat(&chat).driver;
+            chance.event(Due::Input(driver, Input::Received { chat, turn, message: Some(message) }));
         }
         Ok(())
     }
@@ -267,7 +285,7 @@ impl Codex {
         }
         let chat = self.chat(&message.chat);
         if chat.holder == Holder::We {
-            chance.event(Due::Input(Input::TurnStarted { chat: message.chat.clone() }));
+            chance.event(Due::Input(chat.driver, Input::TurnStarted { chat: message.chat.clone() }));
         }
         // A compaction has no message.
         let (stage, heard) = (if message.way == Way::Compact { Stage::Answered } else { Stage::Starting }, false);
@@ -277,6 +295,7 @@ impl Codex {
 
     pub fn progress(&mut self, chance: &mut Chance, id: &ChatId, turn: &TurnId) {
         let chat = self.chats.entry(id.clone()).or_default();
+        let driver = chat.driver;
         let (is_ours, is_running) = (chat.holder == Holder::We, chat.running().is_some_and(|last| last.id == *turn));
         let Some(turn) = chat.turns.last_mut().filter(|_| is_running) else { return };
         let sign = |chance: &mut Chance, sign: Sign| {
@@ -288,10 +307,13 @@ impl Codex {
             (Stage::Starting, pace) => {
                 if is_ours && !chance.strikes(Fault::Missing) {
                     let (chat, message) = (id.clone(), Some(turn.message.clone()));
-                    chance.event(Due::Input(Input::Received { chat, turn: turn.id.clone(), message }));
+                    chance.event(Due::Input(driver, Input::Received { chat, turn: turn.id.clone(), message }));
                 }
                 if is_ours && chance.one_in(2) {
-                    chance.event(Due::Input(Input::Spending { chat: id.clone(), turn: turn.id.clone(), tokens: 300 }));
+                    chance.event(Due::Input(
+                        driver,
+                        Input::Spending { chat: id.clone(), turn: turn.id.clone(), tokens: 300 },
+                    ));
                 }
                 match pace {
                     Pace::Quick | Pace::Stalled => {}
@@ -326,7 +348,7 @@ impl Codex {
         let Some(turn) = chat.turns.last_mut() else { return };
         turn.stage = if turn.stage == Stage::Starting { Stage::Empty } else { Stage::Ended };
         for _ in 0..u8::from(chat.holder == Holder::We) << u8::from(chance.strikes(Fault::Doubled)) {
-            chance.event(Due::Input(Input::TurnEnded { chat: id.clone(), report: report(turn) }));
+            chance.event(Due::Input(chat.driver, Input::TurnEnded { chat: id.clone(), report: report(turn) }));
         }
         if !chat.queue.is_empty() {
             chance.after(50, Due::Dequeue(id.clone()));
@@ -372,17 +394,17 @@ impl Codex {
     pub fn kill(&mut self, chance: &mut Chance) {
         let gently = chance.one_in(3);
         self.chats.values_mut().filter(|chat| chat.holder == Holder::We).for_each(|chat| chat.cut(chance, gently));
-        for due in chance.cancel(|due| matches!(due, Due::Call(_))) {
-            let Due::Call(effect) = due else { continue };
-            failed(&effect, Trouble::Unknown).into_iter().for_each(|input| chance.reply(input));
+        for due in chance.cancel(|due| matches!(due, Due::Call(..))) {
+            let Due::Call(driver, effect) = due else { continue };
+            failed(&effect, Trouble::Unknown).into_iter().for_each(|input| chance.reply(driver, input));
         }
-        chance.event(Due::Input(Input::Lost));
+        chance.event(Due::Lost);
     }
 
-    /// Lets go of the chats in which nothing goes on.
-    pub fn release(&mut self, chance: &Chance) {
+    /// Lets go of the driver's chats in which nothing goes on.
+    pub fn release(&mut self, chance: &Chance, driver: DriverId) {
         let is_idle = |chat: &&mut Chat| chat.running().is_none() && chat.free_at <= chance.awake();
-        let ours = self.chats.values_mut().filter(|chat| chat.holder == Holder::We);
+        let ours = self.chats.values_mut().filter(|chat| chat.holder == Holder::We && chat.driver == driver);
         ours.filter(is_idle).for_each(|chat| chat.holder = Holder::Nobody);
     }
 
@@ -406,7 +428,10 @@ impl Codex {
         let chat = self.chat(id);
         match chat.running().filter(|turn| turn.stage == Stage::Working && chat.holder == Holder::We) {
             Some(turn) if chance.one_in(2) => {
-                chance.event(Due::Input(Input::Received { chat: id.clone(), turn: turn.id.clone(), message: None }));
+                chance.event(Due::Input(
+                    chat.driver,
+                    Input::Received { chat: id.clone(), turn: turn.id.clone(), message: None },
+                ));
             }
             _ => chat.queue.push_back(Outgoing { chat: id.clone(), id: THEIRS.into(), ..Outgoing::default() }),
         }

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 use codex_orchestrator::base::RunId;
 use codex_orchestrator::engine::state::WorkState;
 use codex_orchestrator::journal::Event;
+use codex_orchestrator::journal::run::RunRecord;
 use codex_orchestrator::model::project::Project;
 use codex_orchestrator::store::{StepRecord, Store};
 use redb::backends::InMemoryBackend;
@@ -66,28 +67,53 @@ impl Disk {
     }
 
     /// Whether the write is reported as done. With `wear`, the disk fails after so many operations.
-    pub fn write(&self, project: &Project, step: StepRecord, wear: Option<i64>) -> bool {
+    pub fn write<'a>(
+        &self,
+        project: &Project,
+        new_run: Option<&RunRecord>,
+        step: impl FnOnce() -> StepRecord<'a>,
+        wear: Option<i64>,
+    ) -> bool {
         let Some((platter, store)) = &self.0 else { return wear.is_none() };
         platter.left.store(wear.unwrap_or(i64::MAX), Relaxed);
-        store.write(|writer| writer.record(project, step)).is_ok()
+        let written = store.write(|writer| {
+            if let Some(run) = new_run {
+                writer.add_run(run, &project.workflow, "")?;
+            }
+            writer.record(project, step())
+        });
+        written.is_ok()
     }
 
-    /// What a new process reads, and the length of its journal if there is one. `state` is the last that was written.
-    pub fn reopen(&mut self, project: &Project, state: &WorkState) -> (Project, WorkState, Option<u64>) {
-        let Some((platter, store)) = self.0.take() else {
-            let mut read: WorkState = serde_json::from_slice(&serde_json::to_vec(state).unwrap()).unwrap();
-            read.run.iter_mut().zip(&state.run).for_each(|(read, run)| read.graph = run.graph.clone());
-            return (project.clone(), read, None);
-        };
+    /// Opens the store as a new process does.
+    pub fn reopen(&mut self) {
+        let Some((platter, store)) = self.0.take() else { return };
         // A killed process does not get to close the file.
         platter.left.store(0, Relaxed);
         drop(store);
-        let (store, id) = (platter.open(), &project.id);
+        let store = platter.open();
+        self.0 = Some((platter, store));
+    }
+
+    /// `written` is the last state whose write was reported as done.
+    pub fn read(&self, project: &Project, written: &WorkState) -> Stored {
+        let Some((_, store)) = &self.0 else {
+            let mut state: WorkState = serde_json::from_slice(&serde_json::to_vec(written).unwrap()).unwrap();
+            state.run.iter_mut().zip(&written.run).for_each(|(read, run)| read.graph = run.graph.clone());
+            return Stored { project: None, state, entries: None };
+        };
+        let id = &project.id;
         let read = store.read(|reader| Ok((reader.project(id)?, reader.state(id, None)?, reader.last_seq(id)?)));
         let (project, state, entries) = read.expect("the store is readable");
-        self.0 = Some((platter, store));
-        (project.expect("the project is stored"), state, Some(entries))
+        Stored { project, state, entries: Some(entries) }
     }
+}
+
+/// What is read of a workplace. Only the real store has its project and its journal.
+pub struct Stored {
+    pub project: Option<Project>,
+    pub state: WorkState,
+    pub entries: Option<u64>,
 }
 
 /// Whether two states have the same content. A run's graph is otherwise compared by identity.

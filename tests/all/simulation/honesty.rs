@@ -19,6 +19,7 @@ use super::model::RETRACTION;
 #[derive(Default)]
 pub struct Honesty {
     graph: Arc<Graph>,
+    is_of_child: bool,
     contents: HashMap<HandoffId, Arc<HandoffContent>>,
     open: HashSet<HandoffId>,
     /// The handoff that each turn answered.
@@ -35,8 +36,8 @@ pub struct Honesty {
 }
 
 impl Honesty {
-    pub fn new(graph: Arc<Graph>) -> Self {
-        Self { graph, ..Self::default() }
+    pub fn new(graph: Arc<Graph>, is_of_child: bool) -> Self {
+        Self { graph, is_of_child, ..Self::default() }
     }
 
     /// Takes in an event of a `step`. Gives the rule that it breaks.
@@ -54,19 +55,22 @@ impl Honesty {
                 }
             }
             Event::Arrived { node, payload } => {
-                if !matches!(self.kind(node), Kind::Join {}) {
+                if !matches!(self.kind(node), Kind::Join {} | Kind::Pick { .. }) {
                     *self.waiting.entry(node.clone()).or_default() += 1;
                 }
                 return self.mixes_rounds(payload);
             }
+            // A parent takes over the passes of its items, for which nothing has waited.
+            Event::Checked { node, .. }
+                if self.is_of_items(node) && self.waiting.get(node).is_none_or(|&count| count == 0) => {}
             Event::Checked { node, .. } => self.take_waiting(node),
-            Event::NeedsYou { inbox_item } if inbox_item.handoff.is_some() || inbox_item.payload.is_some() => {
+            Event::NeedsYou { inbox_item } if inbox_item.holds_work() => {
                 let was_waiting = |node: &&NodeId| match self.kind(node) {
                     Kind::Check { .. } => {
                         let has_run = step.iter().any(|(_, event)| matches!(event, Event::Checked { .. }));
                         !has_run && matches!(inbox_item.cause, Cause::CheckBroken { .. } | Cause::RecheckFailed { .. })
                     }
-                    _ => format!("{:?}", inbox_item.cause).starts_with("AfterStop"),
+                    _ => matches!(inbox_item.cause, Cause::AfterStop { .. }),
                 };
                 if let Some(node) = inbox_item.node.as_ref().filter(was_waiting) {
                     self.take_waiting(node);
@@ -87,6 +91,11 @@ impl Honesty {
         &self.graph.node(node).expect("it is in the run's graph").kind
     }
 
+    fn is_of_items(&self, node: &NodeId) -> bool {
+        !self.is_of_child
+            && self.graph.index_of(node).is_some_and(|node| self.graph.nodes_in_sections().contains(&node))
+    }
+
     fn take_waiting(&mut self, node: &NodeId) {
         *self.waiting.get_mut(node).expect("a result waited there") -= 1;
     }
@@ -105,7 +114,13 @@ impl Honesty {
         self.contents.insert(content.id.clone(), content.clone());
         self.open.insert(content.id.clone());
         let reaches_stop = |event: &Event| matches!(event, Event::Routed { wires, .. } if self.leads_to_stop(wires));
-        if self.has_reached_stop && !self.may_hand_on && !step.iter().any(|(_, event)| reaches_stop(event)) {
+        // Attempts that are under way at Stop are carried out to their Pick.
+        let is_for_judge = content.node.as_ref().is_some_and(|node| matches!(self.kind(node), Kind::Pick { .. }));
+        if self.has_reached_stop
+            && !self.may_hand_on
+            && !is_for_judge
+            && !step.iter().any(|(_, event)| reaches_stop(event))
+        {
             return Some("a new handoff is made after Stop");
         }
         self.mixes_rounds(&content.payload)
@@ -120,7 +135,7 @@ impl Honesty {
             Decision::Reject(_) if !is_wired => self.shortfall = Some("a run is finished though it was rejected"),
             _ => {}
         }
-        self.may_hand_on |= self.has_reached_stop && *decision != Decision::Skip;
+        self.may_hand_on |= self.has_reached_stop && !matches!(decision, Decision::Skip | Decision::Outdated);
     }
 
     fn routed(&mut self, node: &NodeId, given: Option<&str>, wires: &[usize], step: &Events) -> Option<&'static str> {
@@ -166,6 +181,9 @@ impl Honesty {
         let graph = &self.graph;
         let source = |wire: &usize| graph.index_of(&graph.wires[*wire].from);
         let join = joined.via.first().and_then(source).filter(|&node| matches!(graph.kind(node), Kind::Join {}))?;
+        if graph.closes_section(join) {
+            return None;
+        }
         let branches: Vec<usize> = graph.entering(join).iter().map(|edge| edge.from).collect();
         let fan_out = graph.entering(branches[0])[0].from;
 

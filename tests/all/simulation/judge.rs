@@ -1,33 +1,35 @@
-//! The rules. The judge keeps its own books, from the journal, the effects and the chats, and never reads the state.
+//! The rules for one workplace. Its judge keeps its own books, from the journal, the effects and the chats, and never
+//! reads the state.
 
 use std::collections::{BTreeSet, HashMap};
-use std::fmt::Debug;
+use std::fmt::{self, Debug, Write};
 use std::sync::Arc;
 
 use codex_orchestrator::base::{AgentId, ChatId, HandoffId, NodeId, RunId, Time, TurnId};
 use codex_orchestrator::engine::{Effect, Outgoing, Way};
 use codex_orchestrator::journal::{Event, Fate};
 use codex_orchestrator::model::chat::{ErrorKind, Outcome};
-use codex_orchestrator::model::handoff::{HandoffContent, Purpose, Source, handoff_of};
+use codex_orchestrator::model::handoff::{HandoffContent, Purpose, handoff_of};
 use codex_orchestrator::model::inbox::{Cause, Decision, InboxItem};
 use codex_orchestrator::model::order::Order;
 use codex_orchestrator::model::run_chat::ChatOwner;
 use codex_orchestrator::workflow::graph::Graph;
-use codex_orchestrator::workflow::{Kind, NewChat, UNBOUNDED_TURNS};
+use codex_orchestrator::workflow::{Kind, NewChat};
 
 use super::codex::{Codex, Stage, Turn};
 use super::disk::Events;
 use super::honesty::Honesty;
 use super::model::{CONTENT, Pace};
-use super::user::{EDITED, TASK};
+use super::user::TASK;
 
 pub const DOUBLED: &str = "a message is in its chat twice";
 
 /// The most messages for one handoff between two decisions of the user, the waits for the quota aside.
 const MOST_MESSAGES: u32 = 20;
 
+/// What has come of a seed.
 #[derive(Default)]
-pub struct Judge {
+pub struct Findings {
     /// The first rule that was broken, and how.
     pub broken: Option<(&'static str, String)>,
     /// The kinds of events, causes, decisions and ends that came up.
@@ -37,14 +39,67 @@ pub struct Judge {
     pub closed: u32,
     /// How many inbox items have been settled.
     pub settled: u32,
+    pub checked: u32,
+}
+
+impl Findings {
+    pub fn require(&mut self, holds: bool, rule: &'static str, about: &dyn Debug) {
+        self.note((!holds).then_some(rule), about);
+    }
+
+    pub fn note(&mut self, broken: Option<&'static str>, about: &dyn Debug) {
+        if let (Some(rule), None) = (broken, &self.broken) {
+            self.broken = Some((rule, format!("{about:?}")));
+        }
+    }
+
+    pub fn take_from(&mut self, judge: &mut Judge) {
+        if self.broken.is_none() {
+            self.broken = judge.broken.take();
+        }
+    }
+
+    pub fn see(&mut self, kind: &str) {
+        if !self.seen.contains(kind) {
+            self.seen.insert(kind.to_owned());
+        }
+    }
+
+    pub fn count(&mut self, event: &Event) {
+        self.entries += 1;
+        match event {
+            Event::RunFinished { end, .. } => self.see(&variant(end)),
+            Event::NeedsYou { inbox_item } => self.see(&variant(&inbox_item.cause)),
+            Event::Queued { content } => self.see(&variant(&content.purpose)),
+            Event::ItemChanged { state, label, .. } => {
+                let kind = if label.text.is_some() { "Item" } else { "Attempt" };
+                self.see(&format!("{kind}{state:?}"));
+            }
+            Event::Watchdog { .. } => self.see("Watchdog"),
+            Event::Decided { decision, .. } => {
+                self.see(&variant(decision));
+                self.settled += 1;
+            }
+            Event::Closed { .. } => self.closed += 1,
+            Event::Checked { .. } => self.checked += 1,
+            _ => {}
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Judge {
+    broken: Option<(&'static str, String)>,
+    pub entries: u64,
+    /// Its run is a child run, whose parent asks the user after a restart.
+    is_of_child: bool,
+    has_parents_task: bool,
     files: HashMap<HandoffId, File>,
     inbox_items: Vec<InboxItem>,
     run: Option<Run>,
     honesty: Honesty,
     /// The last handoff that arrived for an agent, from a run or from the user.
     arrived: HashMap<(AgentId, Option<RunId>), u64>,
-    /// The handoffs that have been attempted since the budget was last renewed.
-    booked: BTreeSet<HandoffId>,
     interrupted: BTreeSet<TurnId>,
     /// The turns that outlasted a driver. The next one cannot know what they are silent about.
     outlasting: BTreeSet<TurnId>,
@@ -55,13 +110,13 @@ pub struct Judge {
 }
 
 /// What is known of one handoff.
+#[derive(Default)]
 struct File {
     content: Arc<HandoffContent>,
     entry: u64,
     /// The chat that it was last sent to, and the turn that confirmed it.
     chat: Option<ChatId>,
     turn: Option<TurnId>,
-    attempted: bool,
     arrived: bool,
     messages: u32,
     /// It has waited for the user, so others may have passed it.
@@ -75,29 +130,37 @@ struct File {
 struct Run {
     id: RunId,
     graph: Arc<Graph>,
-    bound: Option<u64>,
-    routed: u64,
-    /// The user has let something through, or sent it another way, so the bound no longer holds.
-    steered: bool,
-    turns: u64,
-    tokens: u64,
     quota_wait: Time,
     unasked: bool,
     team_changed: bool,
     has_task: bool,
     /// The number of the entry with which each Schedule fired last.
     firings: HashMap<NodeId, u64>,
-    /// The turns that were running when the budget was renewed. The budget before has paid for a part of them.
-    paid_in_part: BTreeSet<TurnId>,
 }
 
 /// The name of an enum's variant.
 fn variant(value: &impl Debug) -> String {
-    format!("{value:?}").chars().take_while(char::is_ascii_alphabetic).collect()
+    /// Stops the formatting after its first piece, which is the name.
+    struct FirstPiece(String);
+
+    impl Write for FirstPiece {
+        fn write_str(&mut self, piece: &str) -> fmt::Result {
+            self.0.push_str(piece);
+            Err(fmt::Error)
+        }
+    }
+
+    let mut name = FirstPiece(String::new());
+    write!(name, "{value:?}").ok();
+    name.0
 }
 
 impl Judge {
-    pub fn require(&mut self, holds: bool, rule: &'static str, about: &dyn Debug) {
+    pub fn of_child(has_parents_task: bool) -> Self {
+        Self { is_of_child: true, has_parents_task, ..Self::default() }
+    }
+
+    fn require(&mut self, holds: bool, rule: &'static str, about: &dyn Debug) {
         if !holds && self.broken.is_none() {
             self.broken = Some((rule, format!("{about:?}")));
         }
@@ -131,7 +194,8 @@ impl Judge {
         self.driver_ends(codex);
         let open = self.files.values_mut().filter(|file| file.content.run.is_none() && !file.closed);
         open.for_each(|file| file.unasked = file.content.purpose != Purpose::Automatic);
-        self.run.iter_mut().for_each(|run| run.unasked = was_live || self.inbox_items.iter().any(InboxItem::pauses));
+        let waits = was_live || self.inbox_items.iter().any(InboxItem::pauses);
+        self.run.iter_mut().for_each(|run| run.unasked = waits && !self.is_of_child);
     }
 
     /// A step has been committed. `graph` is that of the latest run.
@@ -146,7 +210,7 @@ impl Judge {
             if let Some(rule) = self.honesty.weigh(run.as_ref(), event, events) {
                 self.require(false, rule, event);
             }
-            self.book(event, graph);
+            self.book(run.as_ref(), event, graph);
             self.weigh(event, order, events, codex);
         }
         if let Some(Order::Stop { .. }) = order {
@@ -154,36 +218,33 @@ impl Judge {
         }
     }
 
-    fn book(&mut self, event: &Event, graph: Option<&Arc<Graph>>) {
+    fn book(&mut self, run: Option<&RunId>, event: &Event, graph: Option<&Arc<Graph>>) {
         match event {
-            Event::RunStarted { max_turns, .. } => {
+            Event::RunStarted { .. } => {
                 let graph = graph.expect("a run has a graph").clone();
-                self.honesty = Honesty::new(graph.clone());
-                self.run = Some(Run { graph, bound: *max_turns, ..Run::default() });
+                let id = run.expect("it is the run's event").clone();
+                self.honesty = Honesty::new(graph.clone(), self.is_of_child);
+                self.run = Some(Run { id, graph, has_task: self.has_parents_task, ..Run::default() });
             }
-            Event::RunFinished { end, .. } => {
-                self.seen.insert(variant(end));
+            Event::RunFinished { .. } => {
                 self.inbox_items.retain(|inbox_item| !inbox_item.in_run);
                 self.run = None;
             }
             Event::NeedsYou { inbox_item } => {
-                self.seen.insert(variant(&inbox_item.cause));
+                let mut inbox_item = (**inbox_item).clone();
+                if inbox_item.of_item.is_some() {
+                    // It is the child's.
+                    inbox_item.handoff = None;
+                }
                 inbox_item.handoff.iter().for_each(|handoff| self.file(handoff).parked = true);
-                self.inbox_items.push((**inbox_item).clone());
+                self.inbox_items.push(inbox_item);
             }
             Event::Decided { inbox_item, decision } => self.settled(*inbox_item, decision),
             Event::Queued { content } => {
-                self.seen.insert(variant(&content.purpose));
-                let (chat, turn, attempted, arrived, messages, parked, closed, unasked) = Default::default();
-                let (content, entry) = (content.clone(), self.entries);
-                let file = File { content, entry, chat, turn, attempted, arrived, messages, parked, closed, unasked };
-                if let Some((run, id)) = self.run.as_mut().zip(file.content.run.clone()) {
-                    run.id = id;
-                }
-                let is_new = self.files.insert(file.content.id.clone(), file).is_none();
+                let file = File { content: content.clone(), entry: self.entries, ..File::default() };
+                let is_new = self.files.insert(content.id.clone(), file).is_none();
                 self.require(is_new, "an ID is used twice", event);
             }
-            Event::Attempt { handoff, .. } => drop(self.booked.insert(handoff.clone())),
             Event::Confirmed { handoff, chat, turn, .. } => {
                 (self.file(handoff).chat, self.file(handoff).turn) = (Some(chat.clone()), Some(turn.clone()));
             }
@@ -192,13 +253,8 @@ impl Judge {
                 if matches!(&report.outcome, Outcome::Failed(error) if error.kind == ErrorKind::UsageLimit) {
                     file.messages = 0;
                 }
-                let content = file.content.clone();
-                self.run.iter_mut().filter(|run| content.run.as_ref() == Some(&run.id)).for_each(|run| {
-                    run.tokens += if run.paid_in_part.contains(&report.turn) { 0 } else { report.tokens };
-                });
             }
             Event::Closed { handoff, .. } => {
-                self.closed += 1;
                 self.inbox_items.retain(|inbox_item| inbox_item.handoff.as_ref() != Some(handoff));
             }
             Event::Waiting { until, quota: true, .. } => self.run.iter_mut().for_each(|run| run.quota_wait = *until),
@@ -207,7 +263,6 @@ impl Judge {
                 if let Some(run) = &mut self.run {
                     run.firings.insert(node.clone(), self.entries);
                 }
-                self.run.iter_mut().filter(|run| run.graph.limits.turns.is_none()).for_each(|run| run.turns = 0);
             }
             _ => {}
         }
@@ -227,13 +282,20 @@ impl Judge {
         self.run_chats.difference(&self.archived).cloned().collect()
     }
 
-    pub fn is_steered(&self) -> bool {
-        self.run.as_ref().is_some_and(|run| run.steered)
+    /// Whether the effect starts a turn or a Check of a run.
+    pub fn is_work_of_run(&self, effect: &Effect) -> bool {
+        match effect {
+            Effect::Send(message) => self.files[&handoff_of(&message.id).0].content.run.is_some(),
+            _ => matches!(effect, Effect::Check { .. }),
+        }
+    }
+
+    pub fn lets_children_work(&self, parent: &RunId, now: Time) -> bool {
+        let is_paused = self.inbox_items.iter().any(|inbox_item| inbox_item.pauses() && inbox_item.since < now);
+        !is_paused && self.run.as_ref().is_some_and(|run| run.id == *parent && !run.unasked)
     }
 
     fn settled(&mut self, inbox_item: u64, decision: &Decision) {
-        self.seen.insert(variant(decision));
-        self.settled += 1;
         let index = self.inbox_items.iter().position(|raised| raised.id == inbox_item).expect("it was raised");
         let inbox_item = self.inbox_items.remove(index);
         if let Some(handoff) = &inbox_item.handoff {
@@ -244,21 +306,9 @@ impl Judge {
             }
         }
         let Some(run) = self.run.as_mut().filter(|_| inbox_item.in_run) else { return };
-        run.unasked = false;
-        match inbox_item.cause {
-            Cause::TurnBudget { .. } | Cause::TokenBudget { .. } | Cause::TimeBudget { .. } => {
-                (run.turns, run.tokens) = (0, 0);
-                for file in self.files.values_mut().filter(|file| !file.closed) {
-                    run.paid_in_part.extend(file.turn.clone());
-                    file.messages = 0;
-                }
-                // The budget before has paid for a message that a crash kept from being sent.
-                std::mem::take(&mut self.booked)
-                    .into_iter()
-                    .for_each(|handoff| self.files.get_mut(&handoff).expect("queued").attempted = true);
-            }
-            Cause::CounterSpent { .. } | Cause::JoinShort { .. } => run.steered = true,
-            _ => run.steered |= matches!(decision, Decision::Send { .. }),
+        run.unasked &= *decision == Decision::Outdated;
+        if matches!(inbox_item.cause, Cause::TurnBudget { .. } | Cause::TokenBudget { .. } | Cause::TimeBudget { .. }) {
+            self.files.values_mut().for_each(|file| file.messages = 0);
         }
     }
 
@@ -266,7 +316,7 @@ impl Judge {
         let any = |wanted: &dyn Fn(&Event) -> bool| events.iter().any(|(_, event)| wanted(event));
         match event {
             Event::Queued { content } => {
-                self.queued(content, codex);
+                self.queued(content);
                 let is_asked = order == Some(&Order::Diagnose) || any(&|event| matches!(event, Event::Watchdog { .. }));
                 let follows_restart = order.is_none()
                     && any(
@@ -287,27 +337,31 @@ impl Judge {
                 let is_ending = any(&|event| matches!(event, Event::RunFinished { .. }));
                 let goes_on = match fate {
                     Fate::Dropped => is_excused || is_ending,
-                    _ => {
-                        any(&|event| matches!(event, Event::Routed { node, .. } if Some(node) == content.node.as_ref()))
-                    }
+                    // What becomes of a judge's answer is for the rules on attempts to say.
+                    _ if self.is_for_pick(&content) => true,
+                    _ => any(&|event| match event {
+                        Event::Routed { node, .. } => Some(node) == content.node.as_ref(),
+                        Event::Decided { decision, .. } => *decision == Decision::Outdated,
+                        _ => false,
+                    }),
                 };
                 self.require(goes_on || !is_routed, "a handoff or its answer is lost", event);
             }
             Event::Routed { wires, .. } => {
                 let Some(graph) = self.run.as_ref().map(|run| run.graph.clone()) else { return };
                 for to in wires.iter().map(|wire| &graph.wires[*wire].to) {
-                    let is_agent = graph.node(to).is_some_and(|node| matches!(node.kind, Kind::Agent { .. }));
+                    let works = |kind: &Kind| matches!(kind, Kind::Agent { .. } | Kind::Attempts { .. });
+                    let is_agent = graph.node(to).is_some_and(|node| works(&node.kind));
                     let gets_it = any(&|event| match event {
                         Event::Queued { content } => content.node.as_ref() == Some(to),
                         Event::NeedsYou { inbox_item } => inbox_item.node.as_ref() == Some(to),
-                        Event::Arrived { node, .. } => node == to,
+                        Event::Arrived { node, .. } | Event::BatchBegun { node, .. } => node == to,
                         _ => false,
                     });
                     self.require(gets_it || !is_agent, "a result is lost on a wire", event);
                 }
             }
             Event::Watchdog { name, .. } => {
-                self.seen.insert("Watchdog".into());
                 let own = self.files.values().filter(|file| !file.closed && file.content.to == *name);
                 let turns = own.filter_map(|file| {
                     codex.chats[file.chat.as_ref()?].turns.iter().find(|turn| Some(&turn.id) == file.turn.as_ref())
@@ -324,22 +378,15 @@ impl Judge {
         }
     }
 
-    fn queued(&mut self, content: &HandoffContent, codex: &Codex) {
-        for part in &content.payload.parts {
-            let Source::Agent { chat: Some(chat), turn: Some(turn), .. } = &part.from else { continue };
-            let turn = codex.chats[chat].turns.iter().find(|known| known.id == *turn).expect("the turn exists");
-            let asked = self.files.get(&handoff_of(&turn.message).0).map(|file| &file.content);
-            let is_routed = asked.is_some_and(|asked| asked.purpose.is_routed() && asked.run == content.run);
-            self.require(is_routed, "an answer travels that is not to this run's work", content);
-            let is_unchanged = turn.outcome == Outcome::Answer(part.text.clone()) || part.text == EDITED;
-            self.require(is_unchanged, "an answer changes on its way", content);
-        }
+    fn is_for_pick(&self, content: &HandoffContent) -> bool {
+        let node = self.run.as_ref().zip(content.node.as_ref()).and_then(|(run, node)| run.graph.node(node));
+        node.is_some_and(|node| matches!(node.kind, Kind::Pick { .. }))
+    }
+
+    fn queued(&mut self, content: &HandoffContent) {
         let Some(run) = self.run.as_mut().filter(|_| content.run.is_some()) else { return };
         run.has_task |= content.purpose == Purpose::Start && content.payload.text() == TASK;
-        run.routed += u64::from(content.purpose.is_routed());
-        let is_bounded = run.steered || run.bound.is_none_or(|bound| run.routed <= bound);
         let has_news = content.purpose != Purpose::Monitor || std::mem::take(&mut run.team_changed);
-        self.require(is_bounded, "a run takes more turns than its graph allows", content);
         self.require(has_news, "an unchanged team costs a monitoring turn", content);
     }
 
@@ -368,8 +415,8 @@ impl Judge {
     fn sends(&mut self, message: &Outgoing, now: Time) {
         let (handoff, is_follow_up) = handoff_of(&message.id);
         let file = self.file(&handoff);
-        let (content, unasked, is_first) = (file.content.clone(), file.unasked, !file.attempted);
-        file.attempted = true;
+        let content = file.content.clone();
+        let unasked = file.unasked;
         let id = &message.id;
         self.require(!unasked, "a message is sent unasked after a restart", id);
         let is_whole = content.payload.parts.iter().all(|part| message.text.contains(&part.text));
@@ -381,7 +428,8 @@ impl Judge {
             return;
         }
         self.require(self.is_in_run(&content), "a message is sent after its run has ended", id);
-        let Some(mut run) = self.run.take() else { return };
+        self.require(message.read_only || !self.is_for_pick(&content), "a judge can write", id);
+        let Some(run) = self.run.take() else { return };
         let is_excused = |inbox_item: &InboxItem| {
             content.purpose == Purpose::Diagnosis && matches!(inbox_item.cause, Cause::Failed { .. })
         };
@@ -391,11 +439,6 @@ impl Judge {
         self.require(self.inbox_items.iter().find(holds_back).is_none(), "a paused run sends", id);
         self.require(!run.unasked, "a run sends unasked after a restart", id);
         self.require(run.quota_wait <= now, "a run sends before the quota's reset", id);
-        let limits = run.graph.limits;
-        run.turns += u64::from(is_first);
-        let most = limits.turns.or(run.bound.is_none().then_some(UNBOUNDED_TURNS));
-        let is_within = most.is_none_or(|most| run.turns <= most) && limits.tokens.is_none_or(|most| run.tokens < most);
-        self.require(is_within, "a run spends more than its budget", id);
         let needs_task = run.has_task && content.purpose.is_routed() && content.payload.origin.is_none();
         let knows_task = message.quoted.iter().any(|(_, text)| text == TASK) || message.text.contains(TASK);
         let follows_in_queue = is_follow_up && message.way == Way::Queue;
@@ -426,12 +469,15 @@ impl Judge {
         self.require(!is_known, "a turn is started in a busy chat", &message.id);
     }
 
-    /// Whether the handoff's run may have one more turn. Turns that it had to leave to the user do not count.
-    fn has_room_for(&self, handoff: &HandoffId, codex: &Codex) -> bool {
-        let Some(run) = self.run.as_ref().filter(|_| self.is_in_run(&self.files[handoff].content)) else { return true };
+    /// How many turns of the open run Codex works on. Those that it had to leave to the user do not count.
+    pub fn running_turns(&self, codex: &Codex) -> usize {
         let running = codex.chats.values().filter_map(|chat| self.files.get(&handoff_of(&chat.running()?.message).0));
-        let counts = |file: &&File| self.is_in_run(&file.content) && !file.parked && !file.closed;
-        running.filter(counts).count() < run.graph.limits.at_once()
+        running.filter(|file| self.is_in_run(&file.content) && !file.parked && !file.closed).count()
+    }
+
+    fn has_room_for(&self, handoff: &HandoffId, codex: &Codex) -> bool {
+        let run = self.run.as_ref().filter(|_| self.is_in_run(&self.files[handoff].content));
+        run.is_none_or(|run| self.running_turns(codex) < run.graph.limits.at_once())
     }
 
     /// A message is about to enter its chat, or that chat's queue.

@@ -3,11 +3,14 @@
 //! `SIMULATION_SEEDS=0..1000000` plays other seeds than CI's, and `SIMULATION_SEEDS=42` tells the story of one.
 
 mod briefings;
+mod budgets;
 mod chance;
 mod chats;
 mod codex;
 mod disk;
+mod drivers;
 mod failures;
+mod families;
 mod finishing;
 mod folders;
 mod found;
@@ -36,7 +39,8 @@ const COVERED: &str = "Start Schedule Handoff Direct Paste Compact Ledger Monito
     Restarted Paused TurnBudget TokenBudget TimeBudget ForeignTurn ChatHeld ChatGone Undelivered Login Unsent \
     Interrupted EmptyAnswer UnclearStatus NoRoute Failed Invalid NotForwarded Repeat CounterSpent CheckFailed \
     CheckBroken JoinShort Ask AfterStop Unheard MixedStatuses CheckAgain FilesFailed NotRecorded Conflict \
-    NoProgress RecheckFailed ScriptChanged";
+    NoProgress RecheckFailed ScriptChanged Outdated NoList ItemsNotPrepared ItemEnded ItemNotMerged ItemConflict NoAttemptLeft \
+    Pick ItemMerged ItemSkipped AttemptMerged AttemptOut CrashInFamily";
 
 #[derive(Default)]
 struct Verdict {
@@ -51,17 +55,17 @@ fn play(seeds: Range<u64>, blind: bool) -> Verdict {
     let work = || {
         for seed in std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|seed| *seed < seeds.end)
         {
-            let judge = std::panic::catch_unwind(|| World::new(seed, blind, false).play());
+            let findings = std::panic::catch_unwind(|| World::new(seed, blind, false).play());
             let mut verdict = verdict.lock().unwrap();
-            let Ok(judge) = judge else {
+            let Ok(findings) = findings else {
                 verdict.broken.entry("a panic").or_default().insert((0, seed));
                 continue;
             };
-            if let Some((rule, _)) = judge.broken {
-                verdict.broken.entry(rule).or_default().insert((judge.entries, seed));
+            if let Some((rule, _)) = findings.broken {
+                verdict.broken.entry(rule).or_default().insert((findings.entries, seed));
             }
-            verdict.handoffs += u64::from(judge.closed);
-            verdict.seen.extend(judge.seen);
+            verdict.handoffs += u64::from(findings.closed);
+            verdict.seen.extend(findings.seen);
         }
     };
     let cores = std::thread::available_parallelism().map_or(1, usize::from);

@@ -3,7 +3,7 @@
 use codex_orchestrator::base::TurnId;
 use codex_orchestrator::engine::Outgoing;
 use codex_orchestrator::model::chat::{ErrorKind, Outcome, TurnError};
-use codex_orchestrator::prompt::status;
+use codex_orchestrator::prompt::{items, status};
 use serde_json::json;
 
 use super::chance::{Chance, Fault};
@@ -46,6 +46,26 @@ pub fn failure(kind: ErrorKind) -> Outcome {
     Outcome::Failed(TurnError { kind, message: format!("{kind:?}") })
 }
 
+/// The list that an answer of this model has, on a line of its own.
+pub fn list_in(answer: &str) -> Option<Vec<String>> {
+    answer.lines().find_map(|line| serde_json::from_str(line).ok())
+}
+
+/// The attempt that a line of this model names.
+pub fn pick_in(line: &str) -> Option<u32> {
+    line.strip_suffix(']')?.rsplit_once("[Pick: ")?.1.parse().ok()
+}
+
+/// A list, if the message asks for one. It is sometimes too long.
+fn list(chance: &mut Chance, message: &Outgoing, turn: &TurnId) -> String {
+    if !message.text.contains("JSON array") && !message.text.contains("JSON-Array") {
+        return String::new();
+    }
+    let length = if chance.strikes(Fault::BadAnswer) { 9 } else { chance.pick(&[0, 1, 2, 2, 2, 3, 3]) };
+    let items: Vec<String> = (1..=length).map(|number| format!("Part {number} of {turn}")).collect();
+    format!("{}\n", json!(items))
+}
+
 pub fn outcome(chance: &mut Chance, message: &Outgoing, turn: &TurnId) -> Outcome {
     use ErrorKind::{Final, Login, Other, Passing};
     if chance.strikes(Fault::FailedTurn) {
@@ -54,9 +74,22 @@ pub fn outcome(chance: &mut Chance, message: &Outgoing, turn: &TurnId) -> Outcom
     if chance.strikes(Fault::BadAnswer) {
         let marked = |status: &str| format!("{CONTENT}.\n{}", status::line(status));
         let retracted = format!("{}\n{RETRACTION}", marked("Go"));
-        let answers = [String::new(), format!("{CONTENT}."), retracted, marked("Go"), marked("Error"), marked("none")];
+        let answers = [
+            String::new(),
+            format!("{CONTENT}."),
+            retracted,
+            marked("Go"),
+            marked("Error"),
+            marked("none"),
+            items::pick_line(9),
+        ];
         return Outcome::Answer(chance.pick(&answers));
     }
+    let candidates = message.text.lines().rev().map_while(pick_in);
+    if let Some(number) = chance.rng.choice(candidates.collect::<Vec<u32>>()) {
+        return Outcome::Answer(format!("{CONTENT} of {turn}.\n{}", items::pick_line(number)));
+    }
+    let list = list(chance, message, turn);
     let schema = message.schema.as_ref().map(ToString::to_string).unwrap_or_default();
     let context = message.context.iter().map(|(_, text)| text);
     let texts: Vec<&String> = [&message.text, &schema].into_iter().chain(context).collect();
@@ -86,6 +119,6 @@ pub fn outcome(chance: &mut Chance, message: &Outgoing, turn: &TurnId) -> Outcom
         .to_string()
     } else {
         let line = choose(&|status| format!(" {}", status::line(status))).map(status::line);
-        format!("{CONTENT} of {turn}.\n{}", line.unwrap_or_default())
+        format!("{CONTENT} of {turn}.\n{list}{}", line.unwrap_or_default())
     })
 }

@@ -13,9 +13,11 @@ pub const STATUSES: [&str; 3] = ["Go", "Back", "Done"];
 const NAMES: [&str; 4] = ["Boss", "Ada", "Bo", "Cy"];
 
 pub fn random(chance: &mut Chance) -> Workflow {
+    let has_sections = chance.one_in(3);
     loop {
         let room = chance.rng.usize(3..14);
-        let graph = Graph::new(Draft { chance, team: Workflow::default(), room }.draw());
+        let graph =
+            Graph::new(Draft { chance, team: Workflow::default(), room, has_sections, in_sections: Vec::new() }.draw());
         if problems(&graph, chance.now(), &chrono::Utc).iter().all(|problem| problem.hint) {
             return graph.clone();
         }
@@ -27,6 +29,10 @@ struct Draft<'a> {
     team: Workflow,
     /// From so many nodes on, every open branch is brought to an end.
     room: usize,
+    /// Whether it may get a For each or Attempts.
+    has_sections: bool,
+    /// The nodes that no wire from outside may enter.
+    in_sections: Vec<usize>,
 }
 
 impl Draft<'_> {
@@ -77,7 +83,9 @@ impl Draft<'_> {
         } else {
             self.wire(start, None, first);
         }
-        if !self.team.agents[0].manager && self.chance.one_in(3) {
+        if !self.team.agents[0].manager && self.has_sections && self.chance.one_in(3) {
+            self.attempts(start, None);
+        } else if !self.team.agents[0].manager && self.chance.one_in(3) {
             let other = self.specialist(start, None);
             self.routes(other);
         }
@@ -126,10 +134,14 @@ impl Draft<'_> {
         node
     }
 
+    fn agent_after(&mut self, from: usize, on: Option<Output>) -> usize {
+        let agent = NAMES[self.chance.rng.usize(1..self.team.agents.len())].into();
+        self.then(from, on, Kind::Agent { agent, file: None })
+    }
+
     /// A new node of a specialist, which may have a `Fehler` route.
     fn specialist(&mut self, from: usize, on: Option<Output>) -> usize {
-        let agent = NAMES[self.chance.rng.usize(1..self.team.agents.len())].into();
-        let node = self.then(from, on, Kind::Agent { agent, file: None });
+        let node = self.agent_after(from, on);
         if !self.chance.one_in(3) {
             let filter = self.then(node, None, Kind::Status { status: FAILURE.into() });
             self.wire(filter, None, 0);
@@ -165,22 +177,84 @@ impl Draft<'_> {
         }
     }
 
-    /// One way from an agent to a Join: a specialist, or a Check that may send the work back.
+    /// One way from an agent to a Join: a specialist, an Ask, or a Check that may send the work back.
     fn branch(&mut self, agent: usize, join: usize) {
-        if self.chance.one_in(2) {
-            let specialist = self.specialist(agent, None);
-            return self.wire(specialist, None, join);
-        }
-        let check = self.then(agent, None, Kind::Check { command: "make test".into(), timeout_seconds: None });
-        self.wire(check, Some(Output::Pass), join);
-        match self.chance.rng.u8(..4) {
-            0 => {}
-            1 => self.onward(check, Some(Output::Fail), true),
-            _ => {
-                let limit = self.chance.rng.u32(1..4);
-                let rounds = self.then(check, Some(Output::Fail), Kind::Counter { limit });
-                self.wire(rounds, None, agent);
+        match self.chance.rng.u8(..9) {
+            0..=3 => {
+                let specialist = self.specialist(agent, None);
+                self.wire(specialist, None, join);
             }
+            4 => {
+                let ask = self.then(agent, None, Kind::Ask { question: "Go on?".into() });
+                self.wire(ask, None, join);
+            }
+            5 => {
+                let check = self.then(agent, None, Kind::Check { command: "make test".into(), timeout_seconds: None });
+                self.wire(check, Some(Output::Pass), join);
+                self.onward(check, Some(Output::Fail), true);
+            }
+            _ => self.branch_through_check(agent, join),
+        }
+    }
+
+    fn for_each(&mut self, from: usize, on: Option<Output>) {
+        let each = Kind::Each { max_items: self.chance.rng.u32(3..5), parallel: self.chance.rng.u32(1..4) };
+        self.section(from, on, each, Kind::Join {});
+    }
+
+    fn attempts(&mut self, from: usize, on: Option<Output>) {
+        let count = self.chance.rng.u32(2..4);
+        let judge = NAMES[self.chance.rng.usize(..self.team.agents.len())];
+        let agent = (!self.chance.one_in(3)).then(|| judge.to_owned());
+        self.section(from, on, Kind::Attempts { count }, Kind::Pick { agent });
+    }
+
+    /// The nodes from an `opener` to its `closer`, and the way on from there.
+    fn section(&mut self, from: usize, on: Option<Output>, opener: Kind, closer: Kind) {
+        let opener = self.then(from, on, opener);
+        let closer = self.node(closer);
+        let builder = self.agent_after(opener, None);
+        match self.chance.rng.u8(..8) {
+            0 | 1 => self.branch_through_check(builder, closer),
+            2 => {
+                let reviewer = self.agent_after(builder, None);
+                let done = self.then(reviewer, None, Kind::Status { status: "Done".into() });
+                self.wire(done, None, closer);
+                let back = self.then(reviewer, None, Kind::Status { status: "Back".into() });
+                let rounds = self.then(back, None, Kind::Counter { limit: 1 });
+                self.wire(rounds, None, builder);
+            }
+            3 => {
+                let other = self.agent_after(opener, None);
+                self.wire(builder, None, closer);
+                self.wire(other, None, closer);
+            }
+            4 => {
+                let ask = self.then(builder, None, Kind::Ask { question: "Go on?".into() });
+                self.wire(ask, None, closer);
+            }
+            5 => {
+                let failure = self.then(builder, None, Kind::Status { status: FAILURE.into() });
+                self.wire(failure, None, closer);
+                self.wire(builder, None, closer);
+            }
+            _ => self.wire(builder, None, closer),
+        }
+        self.in_sections.extend(builder..self.team.nodes.len());
+        if self.chance.one_in(5) {
+            self.by_status(closer, true);
+        } else {
+            self.onward(closer, None, false);
+        }
+    }
+
+    fn branch_through_check(&mut self, agent: usize, end: usize) {
+        let check = self.then(agent, None, Kind::Check { command: "make test".into(), timeout_seconds: None });
+        self.wire(check, Some(Output::Pass), end);
+        if !self.chance.one_in(4) {
+            let limit = self.chance.rng.u32(1..4);
+            let rounds = self.then(check, Some(Output::Fail), Kind::Counter { limit });
+            self.wire(rounds, None, agent);
         }
     }
 
@@ -188,10 +262,15 @@ impl Draft<'_> {
     fn onward(&mut self, from: usize, on: Option<Output>, may_return: bool) {
         let is_full = self.team.nodes.len() >= self.room;
         if may_return && self.chance.rng.u8(..4) < if is_full { 3 } else { 1 } {
-            let is_agent = |node: &usize| matches!(self.team.nodes[*node].kind, Kind::Agent { .. });
+            let is_agent = |node: &usize| {
+                matches!(self.team.nodes[*node].kind, Kind::Agent { .. }) && !self.in_sections.contains(node)
+            };
             let agents: Vec<usize> = (0..self.team.nodes.len()).filter(is_agent).collect();
             let earlier = self.chance.pick(&agents);
             return self.wire(from, on, earlier);
+        }
+        if self.has_sections && !is_full && self.chance.one_in(2) {
+            return if self.chance.one_in(2) { self.for_each(from, on) } else { self.attempts(from, on) };
         }
         let tool = match self.chance.rng.u8(..10) {
             0..=4 if is_full => Kind::Stop {},

@@ -1,128 +1,203 @@
-//! One seed's story: a driver like the runtime's between the engine, the disk and Codex, first in a storm of faults
-//! and then in the calm.
+//! One seed's story: a user, the program and Codex, first in a storm of faults and then in the calm.
 
-use codex_orchestrator::base::{Lang, Time};
-use codex_orchestrator::engine::state::WorkState;
-use codex_orchestrator::engine::watchdog::Watchdog;
-use codex_orchestrator::engine::{self, Env, Input};
-use codex_orchestrator::i18n;
+use codex_orchestrator::base::Lang;
+use codex_orchestrator::engine::Input;
+use codex_orchestrator::journal::run::{Apart, RunRecord};
 use codex_orchestrator::model::chat::Quota;
 use codex_orchestrator::model::order::Order;
 use codex_orchestrator::model::project::{Place, Project};
 use codex_orchestrator::model::settings::Settings;
-use codex_orchestrator::store::StepRecord;
 
+use super::budgets::Budgets;
 use super::chance::{Chance, Due, Fault, HOUR, MINUTE};
 use super::codex::{Codex, Holder};
-use super::disk::{self, Disk, Events};
-use super::folders::{Folders, Keeping};
-use super::judge::Judge;
+use super::disk::Disk;
+use super::drivers::{Driver, DriverId, IN_PLACE, Outage, TurnLimit};
+use super::families::Families;
+use super::folders::Folders;
+use super::judge::Findings;
 use super::{teams, user};
 
 /// One seed in so many runs on the real store.
 const REAL_STORE: u64 = 50;
 
-/// After so many handoffs in the calm, the user stops a run that need not end by itself.
+/// After so many handoffs and Checks in the calm, the user stops a run that need not end by itself.
 const PATIENCE: u32 = 4;
 
 /// In the calm, it never takes longer until a handoff is closed or the user is asked.
 const LONGEST: i64 = 6 * HOUR;
 
+/// Where a seed's user starts runs.
+#[derive(Clone, Copy, PartialEq)]
+enum Placing {
+    InPlace,
+    /// One at a time.
+    Apart,
+    /// In place and apart, and several at once.
+    Everywhere,
+}
+
 pub struct World {
-    chance: Chance,
-    codex: Codex,
-    disk: Disk,
-    judge: Judge,
+    pub chance: Chance,
+    pub codex: Codex,
+    pub disk: Disk,
+    /// That of the project, and then one for each run apart.
+    pub drivers: Vec<Driver>,
+    pub settings: Settings,
+    pub quota: Quota,
+    pub turn_limit: TurnLimit,
+    /// What has struck the program, until it has got over it.
+    pub outage: Option<Outage>,
+    pub findings: Findings,
+    pub families: Families,
+    pub budgets: Budgets,
+    placing: Placing,
+    runs_started: u32,
     trace: bool,
-    project: Project,
-    settings: Settings,
-    state: WorkState,
-    quota: Quota,
-    watchdog: Watchdog,
-    deadline: Option<Time>,
 }
 
 impl World {
     pub fn new(seed: u64, blind: bool, trace: bool) -> Self {
         let mut chance = Chance::new(seed);
-        let (workflow, lang) = (teams::random(&mut chance), chance.pick(&[Lang::En, Lang::De]));
-        let mut project = Project { id: "p".into(), folder: "/project".into(), lang, workflow, ..Project::default() };
-        let has_real_store = seed.is_multiple_of(REAL_STORE);
-        let keeping = match seed % 3 {
-            0 => Keeping::Nothing,
-            // The real store wants the record that the runtime makes for an isolated run.
-            1 if !has_real_store => Keeping::Isolated,
-            _ => Keeping::InPlace,
-        };
-        if keeping == Keeping::Isolated {
-            project.place = Place::Isolated { project: "owner".into(), setup: None };
-        }
-        let disk = Disk::new(&project, has_real_store);
-        let (mut codex, judge, settings, state, quota, watchdog, deadline): (Codex, _, _, _, _, _, _) =
-            Default::default();
-        codex.blind = blind;
-        codex.folders = Folders::new(keeping, &project.workflow);
+        let workflow = teams::random(&mut chance);
+        let lang = chance.pick(&[Lang::En, Lang::De]);
+        let project = Project { id: "p".into(), folder: "/project".into(), lang, workflow, ..Project::default() };
+        let keeps_files = !seed.is_multiple_of(3);
+        let mut codex = Codex::new(Folders::new(keeps_files, &project.workflow), blind);
         for chat in project.workflow.agents.iter().filter_map(|agent| agent.chat.clone()) {
             let is_held = (0..12).any(|_| chance.strikes(Fault::OtherClient));
             codex.chats.entry(chat).or_default().holder = if is_held { Holder::Other } else { Holder::Nobody };
         }
-        Self { chance, codex, disk, judge, trace, project, settings, state, quota, watchdog, deadline }
+        codex.folders.add_driver(&project);
+        let placings = [Placing::InPlace, Placing::InPlace, Placing::InPlace, Placing::Apart, Placing::Everywhere];
+        let most_turns = if chance.one_in(6) { chance.rng.usize(1..4) } else { usize::MAX };
+        Self {
+            placing: chance.pick(&placings),
+            chance,
+            codex,
+            disk: Disk::new(&project, seed.is_multiple_of(REAL_STORE)),
+            drivers: vec![Driver::new(project, None)],
+            settings: Settings::default(),
+            quota: Quota::default(),
+            turn_limit: TurnLimit { most: most_turns, was_reached: false },
+            outage: None,
+            findings: Findings::default(),
+            families: Families::default(),
+            budgets: Budgets::default(),
+            runs_started: 0,
+            trace,
+        }
     }
 
-    pub fn play(mut self) -> Judge {
-        self.say(format_args!("{}", serde_json::json!(self.project.workflow)));
-        let start = user::start(&mut self.chance, &self.project);
-        self.give(Input::Order(start));
-        for _ in 0..self.chance.rng.u32(10..140) {
+    pub fn play(mut self) -> Findings {
+        if self.trace {
+            println!("{}", serde_json::json!(self.project().workflow));
+        }
+        let runs = if self.placing == Placing::Everywhere { self.chance.rng.u32(2..4) } else { 1 };
+        for _ in 0..runs {
+            self.start_run();
+        }
+        // Child runs take many steps before the first of them is merged.
+        let has_items = self.project().workflow.nodes.iter().any(|node| node.kind.opens_section());
+        let longest_storm = 140 * (runs + u32::from(has_items));
+        for _ in 0..self.chance.rng.u32(10..longest_storm) {
             self.strike();
             if !self.next() {
-                let start = user::start(&mut self.chance, &self.project);
-                self.give(Input::Order(start));
+                self.start_run();
             }
         }
         self.calm_down();
-        self.judge
+        self.findings
     }
 
-    fn say(&self, words: std::fmt::Arguments) {
-        if self.trace && self.judge.broken.is_none() {
-            println!("{:>9} {:.400}", self.chance.awake(), words.to_string());
+    fn project(&self) -> &Project {
+        &self.drivers[IN_PLACE].project
+    }
+
+    pub fn say(&self, words: std::fmt::Arguments) {
+        if self.trace && self.findings.broken.is_none() {
+            println!("{:>9} {:.500}", self.chance.awake(), words.to_string());
         }
+    }
+
+    fn start_run(&mut self) {
+        self.runs_started += 1;
+        let id = format!("run-{:03}", self.runs_started);
+        let mut launch = user::launch(&mut self.chance, &self.drivers[IN_PLACE].project, id.into());
+        let is_apart = match self.placing {
+            Placing::InPlace => false,
+            Placing::Apart => true,
+            Placing::Everywhere => self.runs_started > 1 && !self.chance.one_in(3),
+        };
+        if !is_apart {
+            return self.order(IN_PLACE, Order::Start(Box::new(launch)));
+        }
+        launch.files = self.codex.folders.first_change();
+        let project = self.project();
+        let place = match launch.files {
+            Some(_) => Place::Isolated { project: project.id.clone(), setup: None },
+            None => Place::Beside { run_folder: "/run".into() },
+        };
+        let apart = Apart { place, lang: project.lang, access: project.access.clone(), backend: project.backend };
+        let now = self.chance.now();
+        let record = RunRecord::apart(launch.id.clone(), project.folder.clone(), apart, &launch.workflow, now);
+        self.start_apart(record, launch, None).ok();
+        self.end_pass();
     }
 
     fn calm_down(&mut self) {
         self.say(format_args!("the faults end"));
         self.chance.calm = true;
-        let (first, mut progress, mut since) = (self.judge.closed, 0, self.chance.awake());
-        for _ in 0..20_000 {
-            // A bounded run too need not end, while the user lets each result through its Counter.
-            let is_unbounded = self.state.open_run().is_some_and(|run| run.bound.is_none());
-            let is_steered = self.state.open_run().is_some() && self.judge.is_steered();
-            if (is_unbounded && self.judge.closed > first + PATIENCE) || (is_steered && self.judge.closed > first + 100)
-            {
-                self.give(Input::Order(Order::Stop { interrupt: false }));
-            }
-            if self.judge.broken.is_some() || !self.next() || self.chance.awake() > since + LONGEST {
+        let work_done = |findings: &Findings| findings.closed + findings.checked;
+        let work_before = work_done(&self.findings);
+        let mut progress = 0;
+        let mut since = self.chance.awake();
+        for _ in 0..50_000 {
+            self.stop_endless_runs(work_done(&self.findings) - work_before);
+            if self.findings.broken.is_some() || !self.next() || self.chance.awake() > since + LONGEST {
                 break;
             }
-            if progress != self.judge.closed + self.judge.settled {
-                (progress, since) = (self.judge.closed + self.judge.settled, self.chance.awake());
+            if progress != self.findings.closed + self.findings.settled {
+                progress = self.findings.closed + self.findings.settled;
+                since = self.chance.awake();
             }
         }
-        // A Schedule can go on for good without a handoff, if a Check stands before its agent.
-        if self.state.handoffs.is_empty() && self.state.open_run().is_some_and(|run| !run.schedules.is_empty()) {
-            self.give(Input::Order(Order::Stop { interrupt: false }));
+        // A Schedule can go on for good without a handoff or a Check, if it only fills a Join.
+        for id in 0..self.drivers.len() {
+            let state = &self.drivers[id].state;
+            let only_fires = state.open_run().is_some_and(|run| !run.schedules.is_empty() && run.batches.is_empty());
+            if only_fires && state.handoffs.is_empty() {
+                self.order(id, Order::Stop { interrupt: false });
+            }
         }
-        while self.state.open_run().is_none() && self.state.is_live() && self.next() {}
-        self.judge.require(self.state.is_idle(), "the run does not settle", &self.state);
-        let strays = self.judge.stray_chats();
-        self.judge.require(strays.is_empty(), "a run's chat stays in the list", &strays);
+        while self.drivers.iter().all(|driver| driver.state.open_run().is_none()) && self.is_live() && self.next() {}
+        for driver in &self.drivers {
+            self.findings.require(driver.state.is_idle(), "the run does not settle", &driver.state);
+            let strays = driver.judge.stray_chats();
+            self.findings.require(strays.is_empty(), "a run's chat stays in the list", &strays);
+        }
+    }
+
+    fn is_live(&self) -> bool {
+        self.drivers.iter().any(|driver| driver.state.is_live())
+    }
+
+    /// A bounded run too need not end, while the user lets each result through its Counter.
+    fn stop_endless_runs(&mut self, work_done: u32) {
+        for id in 0..self.drivers.len() {
+            let Some(run) = self.drivers[id].state.open_run().filter(|run| run.item.is_none()) else { continue };
+            let is_endless = run.bound.is_none() && work_done > PATIENCE;
+            if is_endless || (work_done > 100 && self.budgets.is_steered(&run.id)) {
+                self.order(id, Order::Stop { interrupt: false });
+            }
+        }
     }
 
     /// Lets any of the faults happen that can come between two steps.
     fn strike(&mut self) {
         if self.chance.strikes(Fault::Crash) {
-            self.restart(None);
+            self.outage = Some(Outage::Kill);
+            self.end_pass();
         }
         if self.chance.strikes(Fault::CodexKilled) {
             self.say(format_args!("Codex is killed"));
@@ -131,15 +206,22 @@ impl World {
         if self.chance.strikes(Fault::Sleep) {
             let millis = self.chance.rng.i64(MINUTE..8 * HOUR);
             self.chance.sleep(millis);
-            self.watchdog.slept(millis);
-            self.give(Input::Slept(millis));
+            for driver in &mut self.drivers {
+                driver.watchdog.slept(millis);
+            }
+            self.feed_all(&Input::Slept(millis));
         }
+        let id = self.driver_in_focus();
         if self.chance.strikes(Fault::Meddling) {
-            let order = user::meddle(&mut self.chance, &self.project, &self.state);
-            self.give(Input::Order(order));
+            let driver = &self.drivers[id];
+            match user::meddle(&mut self.chance, &driver.project, &driver.state) {
+                Some(order) => self.order(id, order),
+                None => self.start_run(),
+            }
         }
-        let agent = self.chance.rng.choice(&self.project.workflow.agents);
-        let Some(chat) = agent.and_then(|agent| self.state.working_chat(agent)) else { return };
+        let driver = &self.drivers[id];
+        let agent = self.chance.rng.choice(&driver.project.workflow.agents);
+        let Some(chat) = agent.and_then(|agent| driver.state.working_chat(agent)) else { return };
         if self.chance.strikes(Fault::OtherClient) {
             self.say(format_args!("another client opens or closes {chat}"));
             self.codex.other_client(&mut self.chance, &chat);
@@ -154,128 +236,56 @@ impl World {
         }
     }
 
+    /// The project's, or that of a run apart, whose being open makes it likelier.
+    fn driver_in_focus(&mut self) -> DriverId {
+        let first = self.chance.rng.usize(..self.drivers.len());
+        if self.drivers[first].state.open_run().is_some() {
+            return first;
+        }
+        self.chance.rng.usize(..self.drivers.len())
+    }
+
+    fn needs_user(driver: &Driver) -> bool {
+        driver.state.inbox_for_user().next().is_some()
+    }
+
     /// Lets the next thing happen, if there is any.
     fn next(&mut self) -> bool {
-        if !self.state.inbox_items.is_empty() && !self.chance.has(|due| matches!(due, Due::User)) {
+        if self.drivers.iter().any(Self::needs_user) && !self.chance.has(|due| matches!(due, Due::User)) {
             let wait = self.chance.pick(&[100, 5000, 20 * MINUTE]);
             self.chance.after(wait, Due::User);
         }
-        let overdue = self.watchdog.next(&self.state, &self.settings, self.chance.now());
-        let alarm = overdue.iter().map(|(time, _)| *time).chain(self.deadline).min();
+        let alarm = self.next_alarm();
         if alarm.is_none() && !self.chance.has(|_| true) {
             return false;
         }
-        match self.chance.next(alarm) {
+        match self.chance.next(alarm.as_ref().map(|(time, ..)| *time)) {
             None => {
-                let overdue = overdue.filter(|(time, _)| *time <= self.chance.now());
-                self.give(overdue.map_or(Input::Tick, |(_, input)| input));
+                let (_, id, input) = alarm.expect("it has come");
+                self.feed(id, input);
             }
-            Some(Due::Call(effect)) => self.codex.serve(&mut self.chance, &mut self.judge, effect),
+            Some(Due::Call(id, effect)) => self.serve(id, effect),
             Some(Due::Progress(chat, turn)) => self.codex.progress(&mut self.chance, &chat, &turn),
             Some(Due::Dequeue(chat)) => self.codex.dequeue(&mut self.chance, &chat),
-            Some(Due::Input(input)) => self.give(input),
-            Some(Due::Sign(chat, turn, sign)) => self.watchdog.sign(&chat, Some(&turn), sign, self.chance.now()),
-            Some(Due::Quota(quota)) => self.quota = quota,
-            Some(Due::User) if self.state.inbox_items.is_empty() => {}
-            Some(Due::User) => {
-                let order = user::decide(&mut self.chance, &self.state);
-                self.give(Input::Order(order));
+            Some(Due::Input(id, input)) => self.feed(id, input),
+            Some(Due::Lost) => self.feed_all(&Input::Lost),
+            Some(Due::Sign(chat, turn, sign)) => {
+                let driver = &mut self.drivers[self.codex.chats[&chat].driver];
+                driver.watchdog.sign(&chat, Some(&turn), sign, self.chance.now());
             }
+            Some(Due::Quota(quota)) => self.quota = quota,
+            Some(Due::User) => self.decide(),
         }
         true
     }
 
-    /// Steps the engine, commits, and acts.
-    fn give(&mut self, mut input: Input) {
-        if let Input::Order(Order::Start(launch)) = &mut input {
-            launch.files = self.codex.folders.first_change();
-        }
-        let order = if let Input::Order(order) = &input { Some(order.clone()) } else { None };
-        if order.is_none() && !self.state.is_live() {
-            return;
-        }
-        self.say(format_args!("{input:?}"));
-        if matches!(input, Input::Sent { reply: Err(_), .. } | Input::ChatMade { .. } | Input::Looked { .. }) {
-            self.judge.stirs();
-        }
-        let (now, project, settings, quota) = (self.chance.now(), &self.project, &self.settings, &self.quota);
-        let word = &|msg: &_| i18n::text_in(project.lang, msg);
-        let env = Env {
-            now,
-            zone: &chrono::Utc,
-            project,
-            settings,
-            quota,
-            data_folder: "/data".as_ref(),
-            keeps_files: self.codex.folders.keeping != Keeping::Nothing,
-            most_turns: usize::MAX,
-            word,
-        };
-        let Ok(transition) = engine::step(&self.state, input, &env) else { return };
-        if let Some(state) = transition.state {
-            let wear = self.chance.strikes(Fault::FailedWrite).then(|| self.chance.rng.i64(0..12));
-            self.judge.require(
-                state.broken_invariant().is_none(),
-                state.broken_invariant().unwrap_or_default(),
-                &state,
-            );
-            let step = StepRecord { before: &self.state, after: &state, events: transition.events.clone(), now };
-            if !self.disk.write(&self.project, step, wear) {
-                return self.restart(Some((order, state, transition.events)));
-            }
-            self.take(order.as_ref(), state, &transition.events);
-        }
-        self.deadline = transition.deadline;
-        for effect in transition.effects {
-            self.say(format_args!("    => {effect:?}"));
-            self.judge.acts(&effect, now);
-            if let Some(rule) = self.codex.folders.acts(&effect) {
-                self.judge.require(false, rule, &effect);
-            }
-            self.codex.call(&mut self.chance, effect);
-        }
-        if !self.state.is_live() {
-            (self.watchdog, self.deadline) = Default::default();
-            self.codex.release(&self.chance);
-            self.judge.driver_ends(&self.codex);
-        }
-    }
-
-    fn take(&mut self, order: Option<&Order>, state: WorkState, events: &Events) {
-        for (_, event) in events {
-            self.say(format_args!("    {event:?}"));
-            self.project.absorb(event);
-            if let Some(rule) = self.codex.folders.weigh(event) {
-                self.judge.require(false, rule, event);
-            }
-        }
-        self.state = state;
-        self.judge.committed(order, events, self.state.run.as_ref().map(|run| &run.graph), &self.codex);
-    }
-
-    /// We die, and Codex with us; or the write of the step `failed`, and we give the project up until the disk works
-    /// again, while Codex goes on. Such a step may be stored all the same, but only whole.
-    fn restart(&mut self, failed: Option<(Option<Order>, WorkState, Events)>) {
-        let is_killed = failed.is_none();
-        self.say(format_args!("{}", if is_killed { "the program is killed" } else { "the write fails" }));
-        let (project, state, entries) = self.disk.reopen(&self.project, &self.state);
-        if let Some((order, written, events)) = failed
-            && disk::same(&state, &written)
-            && entries == Some(self.judge.entries + events.len() as u64)
-        {
-            self.take(order.as_ref(), written, &events);
-        }
-        let is_whole = disk::same(&state, &self.state) && entries.is_none_or(|entries| entries == self.judge.entries);
-        self.judge.require(is_whole && project == self.project, "the store differs from what was written", &state);
-        if is_killed {
-            self.codex.kill(&mut self.chance);
-            self.quota = Quota::default();
-        }
-        if is_killed || self.chance.one_in(2) {
-            self.chance.cancel(|due| matches!(due, Due::Input(_) | Due::Sign(..) | Due::Quota(_)));
-        }
-        (self.state, self.watchdog, self.deadline) = (state, Watchdog::default(), None);
-        self.judge.restarted(&self.codex, self.state.is_live());
-        self.give(Input::Recovered);
+    fn decide(&mut self) {
+        let waiting: Vec<DriverId> =
+            (0..self.drivers.len()).filter(|&id| Self::needs_user(&self.drivers[id])).collect();
+        let Some(id) = self.chance.rng.choice(waiting) else { return };
+        let inbox_items: Vec<_> = self.drivers[id].state.inbox_for_user().collect();
+        let inbox_item = self.chance.pick(&inbox_items);
+        let order = user::decide(&mut self.chance, inbox_item);
+        self.order(id, order);
     }
 }
