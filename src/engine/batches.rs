@@ -270,7 +270,7 @@ impl Engine<'_> {
         self.batch(batch).ticket = None;
         match (reply.clone(), self.batch(batch).stage) {
             (Ok(FileReply::Scanned { change, .. }), _) => {
-                self.set_change(change);
+                self.take_scan(change);
                 self.set_base(batch);
             }
             (Ok(FileReply::Patches(patches)), _) => self.ask_judge(batch, &patches),

@@ -339,7 +339,7 @@ impl Engine<'_> {
         let (files, findings) = match reply {
             FileReply::Scanned { change, findings } => {
                 if in_run {
-                    self.set_change(change.clone());
+                    self.take_scan(change.clone());
                     self.run().files.seen_at = Some(now);
                 }
                 (change.to, findings)
@@ -419,6 +419,14 @@ impl Engine<'_> {
             files.resolutions = 0;
             self.leave_to_user(index, Cause::Conflict { paths }, None, false);
         }
+    }
+
+    /// A turn may have begun since the checkpoint was asked for. What is new in the folder is then the run's own work.
+    pub(super) fn take_scan(&mut self, mut scanned: Change) {
+        if let Some(known) = self.run().files.change.clone().filter(|_| self.has_turn_that_writes()) {
+            scanned.from = known.from;
+        }
+        self.set_change(scanned);
     }
 
     pub(super) fn set_change(&mut self, change: Change) {

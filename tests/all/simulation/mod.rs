@@ -15,6 +15,7 @@ mod finishing;
 mod folders;
 mod found;
 mod honesty;
+mod in_place;
 mod judge;
 mod model;
 pub mod rig;

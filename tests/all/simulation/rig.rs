@@ -20,6 +20,7 @@ pub struct Rig {
     pub project: Project,
     pub state: WorkState,
     pub now: Time,
+    pub keeps_files: bool,
     pub deadline: Option<Time>,
     /// All so far.
     pub effects: Vec<Effect>,
@@ -37,6 +38,7 @@ impl Rig {
             project,
             state: WorkState::default(),
             now: 1_800_000_000_000,
+            keeps_files: false,
             deadline: None,
             effects: Vec::new(),
             log: Vec::new(),
@@ -65,7 +67,7 @@ impl Rig {
             settings,
             quota,
             data_folder: "/data".as_ref(),
-            keeps_files: false,
+            keeps_files: self.keeps_files,
             most_turns: usize::MAX,
             word,
         };

@@ -21,7 +21,7 @@ pub fn launch(chance: &mut Chance, project: &Project, id: RunId) -> Launch {
 
 /// Any order, whether or not it makes sense now. `None` stands for the start of another run.
 pub fn meddle(chance: &mut Chance, project: &Project, state: &WorkState) -> Option<Order> {
-    use Purpose::{Compact, Direct, Automatic, Paste, Plan};
+    use Purpose::{Automatic, Compact, Direct, Paste, Plan};
     let agent = chance.rng.choice(&project.workflow.agents).expect("a team has agents").id.clone();
     Some(match chance.rng.u8(..18) {
         0 => return None,

@@ -1,0 +1,77 @@
+//! What counts as the work of a run in the project's folder, in the rare orders of events.
+
+use codex_orchestrator::engine::checkpoints::FileReply;
+use codex_orchestrator::engine::{Effect, Input};
+use codex_orchestrator::files::{Change, Checkpoint};
+use codex_orchestrator::model::handoff::{Payload, Source};
+use codex_orchestrator::model::items::{Ending, Report};
+use codex_orchestrator::model::order::Order;
+use codex_orchestrator::model::run::End;
+use serde_json::json;
+
+use super::rig::Rig;
+use crate::lab::{Flow, flow};
+
+fn change(from: u8, to: u8) -> Change {
+    let checkpoint = |number: u8| -> Checkpoint {
+        let id = format!("{number:040}");
+        serde_json::from_value(json!({"tree": id, "origin": id})).unwrap()
+    };
+    Change { from: checkpoint(from), to: checkpoint(to) }
+}
+
+fn started(workflow: &Flow) -> Rig {
+    let mut rig = Rig::new(workflow);
+    rig.keeps_files = true;
+    rig.start();
+    rig
+}
+
+/// Replies to the latest work on files.
+fn reply(rig: &mut Rig, reply: FileReply) {
+    let mut tasks = rig.effects.iter().rev();
+    let ticket = tasks.find_map(|effect| if let Effect::Files(task) = effect { Some(task.ticket) } else { None });
+    rig.give(Input::FilesDone { ticket: ticket.unwrap(), reply: Ok(reply) });
+}
+
+fn scanned(rig: &mut Rig, from: u8, to: u8) {
+    reply(rig, FileReply::Scanned { change: change(from, to), findings: None });
+}
+
+fn change_of_run(rig: &Rig) -> Change {
+    rig.state.run.as_ref().unwrap().files.change.clone().unwrap()
+}
+
+#[test]
+fn a_turn_that_begins_while_a_checkpoint_is_taken_is_not_taken_for_someone_else() {
+    let mut rig = started(&flow("start A Writer; A Reader").agent("Reader", json!({"read_only": true})));
+    scanned(&mut rig, 0, 0);
+    rig.answer("A", "Built.");
+    rig.order(Order::Pause);
+    scanned(&mut rig, 0, 1);
+    rig.order(Order::Resume);
+    assert_eq!((rig.sent("Writer").len(), rig.sent("Reader").len()), (1, 0));
+    scanned(&mut rig, 9, 2);
+    assert_eq!(change_of_run(&rig), change(0, 2));
+}
+
+#[test]
+fn an_items_merge_that_auto_stop_overtakes_is_waited_for_and_joins_the_change() {
+    let mut rig = started(&flow("start A each B join stop"));
+    scanned(&mut rig, 0, 0);
+    rig.answer("A", r#"["One"]"#);
+    scanned(&mut rig, 0, 0);
+    scanned(&mut rig, 0, 0);
+    let run = rig.state.run.as_ref().unwrap().items().next().unwrap().run.clone();
+    let results = vec![Payload::of(Source::User, "Built.")];
+    let ending = Ending { end: End::AllDone, results, change: Some(change(0, 1)), passed: Default::default() };
+    rig.give(Input::ItemReported {
+        run: run.clone(),
+        report: Ok(Report { ending: Some(ending), ..Report::default() }),
+    });
+    rig.order(Order::Stop { interrupt: false });
+    assert!(rig.state.is_live());
+    reply(&mut rig, FileReply::ItemMerged { run, change: change(0, 1), conflict: None });
+    assert!(rig.state.is_idle());
+    assert_eq!(change_of_run(&rig), change(0, 1));
+}
