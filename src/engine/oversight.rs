@@ -164,7 +164,8 @@ impl Engine<'_> {
         let team = team.unwrap_or_else(|| Graph::new(self.env.project.workflow.clone()).into());
         let Some(manager) = self.responsible(&team).cloned() else { return };
         self.state.diagnosis.pending = true;
-        if self.state.open_run().is_none() && !left_over {
+        // A run apart never writes to an agent's own chat.
+        if self.state.open_run().is_none() && !left_over && self.env.project.is_listed() {
             let content = HandoffContent::message(manager.id, Purpose::Report, text);
             self.queue(HandoffContent { to: manager.name, chat: manager.chat, ..content });
         }

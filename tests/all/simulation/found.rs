@@ -6,6 +6,7 @@ use codex_orchestrator::model::chat::{Found, Outcome, Trouble, TurnReport};
 use codex_orchestrator::model::handoff::Purpose;
 use codex_orchestrator::model::inbox::{Cause, Decision};
 use codex_orchestrator::model::order::Order;
+use codex_orchestrator::model::project::Place;
 use codex_orchestrator::model::run::Interruption;
 use serde_json::json;
 
@@ -187,4 +188,15 @@ fn a_bad_plan_that_is_found_after_a_restart_is_shown_as_refused() {
     rig.find(|message| ended(message, "{"));
     assert_eq!(rig.sent("Boss").len(), 1);
     assert_eq!(rig.project.proposal.unwrap().plan.unwrap_err().key, "plan-cut-off");
+}
+
+#[test]
+fn a_diagnosis_of_a_run_apart_is_not_sent_to_the_managers_own_chat() {
+    let mut rig = Rig::new(&managed());
+    rig.project.place = Place::Beside { run_folder: "/run".into() };
+    rig.order(Order::Diagnose);
+    rig.make_chat("worker");
+    rig.answer("worker", "Nothing is wrong.");
+    assert!(matches!(rig.state.diagnosis.state, DiagnosisState::Report { .. }));
+    assert!(rig.sent("Boss").is_empty());
 }
