@@ -11,16 +11,28 @@ pub fn decode(bytes: &[u8]) -> Option<String> {
 
 /// The form in which names are compared: letter case, spacing and Unicode composition make no difference.
 pub fn fold(name: &str) -> String {
+    if is_plain_word(name) {
+        return name.to_ascii_lowercase();
+    }
     name.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase().nfc().collect()
 }
 
+/// Most names are, and routing compares them at every step.
+fn is_plain_word(name: &str) -> bool {
+    name.bytes().all(|byte| byte.is_ascii_graphic())
+}
+
 pub fn same_name(a: &str, b: &str) -> bool {
+    if is_plain_word(a) && is_plain_word(b) {
+        return a.eq_ignore_ascii_case(b);
+    }
     a == b || fold(a) == fold(b)
 }
 
 /// SHA-256 in lower-case hexadecimal.
 pub fn sha256(text: &str) -> String {
-    Sha256::digest(text).iter().map(|byte| format!("{byte:02x}")).collect()
+    let digits = Sha256::digest(text).into_iter().flat_map(|byte| [byte >> 4, byte & 0xf]);
+    digits.filter_map(|digit| char::from_digit(digit.into(), 16)).collect()
 }
 
 /// A short hash that is the same in every version of this program.

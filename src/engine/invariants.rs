@@ -31,6 +31,9 @@ impl WorkState {
     }
 
     fn has_distinct_handoffs(&self) -> bool {
+        if self.handoffs.len() < 2 {
+            return true;
+        }
         let mut seen = HashSet::new();
         self.handoffs.iter().all(|handoff| seen.insert(&handoff.content.id))
     }

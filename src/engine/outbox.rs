@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::checkpoints::User;
 use super::{Effect, Engine, Outgoing, Reply};
-use crate::base::{ChatId, Msg, Time};
+use crate::base::{AgentId, ChatId, Msg, Time};
 use crate::engine::state::{Handoff, Phase, Retries};
 use crate::journal::{Digest, Event, Fate};
 use crate::model::chat::{Mode, Trouble};
@@ -24,7 +24,19 @@ pub(super) const SOON: i64 = 1000;
 /// How often one message is sent, each time after a look has shown that it is not in the chat.
 const MOST_SENDS: u32 = 4;
 
+/// Where messages keep their order. After a fork, an agent's may be for two chats, and keep it all the same.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Lane {
+    Chat(ChatId),
+    Agent(AgentId),
+}
+
 impl Handoff {
+    fn lanes(&self) -> Vec<Lane> {
+        let agent = Some(self.content.agent.clone()).filter(|agent| !agent.is_empty());
+        self.chat.clone().map(Lane::Chat).into_iter().chain(agent.map(Lane::Agent)).collect()
+    }
+
     fn shares_chat(&self, other: &Handoff) -> bool {
         self.chat == other.chat
             && self.content.agent == other.content.agent
@@ -61,14 +73,12 @@ impl Engine<'_> {
 
     /// Sends the first waiting message of each idle chat. The user's messages may pass those of a run that has to wait.
     pub(super) fn dispatch(&mut self) {
-        // After a fork, an agent's messages may be for two chats. They keep their order all the same.
-        let lanes = |handoff: &Handoff| -> Vec<String> {
-            let agent = Some(&handoff.content.agent).filter(|agent| !agent.is_empty());
-            handoff.chat.iter().map(|chat| chat.to_string()).chain(agent.map(|agent| format!("@{agent}"))).collect()
-        };
-        let mut busy: HashSet<String> =
-            self.state.handoffs.iter().filter(|open| open.is_under_way()).flat_map(lanes).collect();
-        let mut waiting: HashSet<(String, bool)> = HashSet::new();
+        if !self.state.handoffs.iter().any(|handoff| matches!(handoff.phase, Phase::Queued { .. })) {
+            return;
+        }
+        let mut busy: HashSet<Lane> =
+            self.state.handoffs.iter().filter(|open| open.is_under_way()).flat_map(Handoff::lanes).collect();
+        let mut waiting: HashSet<(Lane, bool)> = HashSet::new();
         let running = self.state.handoffs.iter().filter(|open| open.is_under_way() && self.in_open_run(&open.content));
         let at_once = self.state.open_run().map_or(0, |run| run.graph.limits.at_once());
         let at_once = at_once.saturating_sub(self.turns_of_items());
@@ -76,7 +86,7 @@ impl Engine<'_> {
         for index in 0..self.state.handoffs.len() {
             let handoff = &self.state.handoffs[index];
             let Phase::Queued { not_before } = handoff.phase else { continue };
-            let lanes = lanes(handoff);
+            let lanes = handoff.lanes();
             let in_run = handoff.content.run.is_some();
             let mut is_next = true;
             for lane in &lanes {

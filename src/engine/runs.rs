@@ -231,8 +231,11 @@ impl Engine<'_> {
     }
 
     pub(super) fn fire_schedules(&mut self) {
-        let graph = self.graph();
         let now = self.env.now;
+        if self.run().schedules.values().all(|due| *due > now) {
+            return;
+        }
+        let graph = self.graph();
         for (id, due) in self.run().schedules.clone() {
             let Some(node) = graph.index_of(&id) else { continue };
             let Kind::Schedule(schedule) = graph.kind(node) else { continue };
