@@ -117,7 +117,7 @@ impl Engine<'_> {
     /// Takes over a batch of the run that this one rewinds. What was done is kept, and the rest is done again.
     pub(super) fn take_up_batch(&mut self, mut batch: Batch) {
         let parent = self.run().id.clone();
-        for item in batch.items.iter_mut().filter(|item| item.state != ItemState::Done && !item.is_settled()) {
+        for item in batch.items.iter_mut().filter(|item| item.has_work_left()) {
             let queued = Item::queued(item.label.clone(), child_id(&parent, batch.id, item.label.number, 0));
             *item = Item { conflict: item.conflict.take(), rewind: item.rewind.take(), ..queued };
         }

@@ -25,7 +25,7 @@ pub struct Point {
     /// The chats that the agents had then, each with the Schedule whose firing it served.
     pub chats: BTreeMap<(AgentId, Option<NodeId>), ChatSource>,
     /// How many For each and Attempts were under way whose entries are too old to say how they stood.
-    pub open_batches: usize,
+    pub unrecorded_batches: usize,
     /// The turns that came later, and those of the handoffs that were open and so are sent again.
     undone: HashSet<TurnId>,
 }
@@ -157,7 +157,7 @@ impl Point {
             }
             Event::RunChangedFiles { change } => self.files = Some((**change).clone()),
             Event::BatchBegun { batch: Some(batch), .. } => rewind.batches.push((**batch).clone()),
-            Event::BatchBegun { batch: None, .. } => self.open_batches += 1,
+            Event::BatchBegun { batch: None, .. } => self.unrecorded_batches += 1,
             Event::ItemChanged { batch, label, state, item: changed, .. } => {
                 rewind.skipped |= *state == ItemState::Skipped;
                 match (self.item(*batch, label), changed) {
@@ -169,7 +169,7 @@ impl Point {
             Event::BatchEnded { has_skipped, batch, .. } => {
                 rewind.skipped |= has_skipped;
                 if rewind.batches.extract_if(.., |open| open.id == *batch).count() == 0 {
-                    self.open_batches -= 1;
+                    self.unrecorded_batches -= 1;
                 }
             }
             Event::StopReached => rewind.stop = StopState::Reached,

@@ -163,6 +163,11 @@ impl Item {
         self.state == ItemState::WaitsForUser || self.is_stuck()
     }
 
+    /// Whether a child run has yet to bring it to the closing node.
+    pub fn has_work_left(&self) -> bool {
+        self.state != ItemState::Done && !self.is_settled()
+    }
+
     pub fn is_settled(&self) -> bool {
         matches!(self.state, ItemState::Merged | ItemState::Skipped | ItemState::Out)
     }

@@ -75,4 +75,5 @@ items-compare-title = Versuch auswählen
 items-pick-this = Versuch { $number } wählen
 items-open-run = Lauf öffnen
 items-no-change = Keine Datei wurde geändert.
-items-no-rewind = Bei diesem Turn liefen Einträge oder Versuche, die sich nicht dorthin zurückspulen lassen. Wähle einen Turn davor oder danach.
+items-no-rewind = Dieser Lauf stammt aus einer früheren Version, die den Stand seiner Einträge oder Versuche bei diesem Turn nicht festgehalten hat. Wähle einen Turn davor oder danach.
+items-rewind-again = Bis dahin nicht fertig und deshalb neu begonnen: { $items }

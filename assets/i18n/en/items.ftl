@@ -75,4 +75,5 @@ items-compare-title = Pick an attempt
 items-pick-this = Pick attempt { $number }
 items-open-run = Open its run
 items-no-change = No file was changed.
-items-no-rewind = Items or attempts were under way at that turn, and cannot be taken back to it. Rewind to a turn before or after them.
+items-no-rewind = That run is from an earlier version, which did not record how its items or attempts stood at that turn. Rewind to a turn before or after them.
+items-rewind-again = Not done by then, and begun again: { $items }

@@ -6,6 +6,7 @@ use crate::engine::rewind::Point;
 use crate::files::Change;
 use crate::i18n::text_in;
 use crate::journal::run::{Apart, RunRecord};
+use crate::model::items::Item;
 use crate::model::order::{Begin, Launch, Order};
 use crate::model::project::Place;
 use crate::msg;
@@ -127,8 +128,11 @@ impl Handle {
     /// The new run must not lose its files when the one that it took them from is deleted.
     pub(in crate::runtime) async fn keep_files_of(&self, source: &LockedRun, launch: &Launch) -> Result<(), Msg> {
         let Some(Change { from, to }) = launch.files.clone() else { return Ok(()) };
+        let batches = launch.begin.rewind().into_iter().flat_map(|rewind| &rewind.batches);
+        let mut checkpoints = vec![from, to];
+        checkpoints.extend(batches.flat_map(|batch| &batch.items).flat_map(Item::checkpoints));
         let owner = launch.id.clone();
-        self.in_files(&source.files, move |files| files.keep(&owner, &from).and_then(|()| files.keep(&owner, &to)))
+        self.in_files(&source.files, move |files| checkpoints.iter().try_for_each(|kept| files.keep(&owner, kept)))
             .await
     }
 }

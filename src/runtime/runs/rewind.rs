@@ -1,9 +1,10 @@
 //! Starts a new run from one of an earlier run's handoffs, with the chats and the files as they were then.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::restore::Restoration;
+use super::timeline::Timeline;
 use super::unknown;
 use crate::backend::Backend;
 use crate::base::{ChatId, HandoffId, Msg, ProjectId, RunId, TurnId};
@@ -11,15 +12,16 @@ use crate::engine::rewind::Point;
 use crate::files::Change;
 use crate::journal::Entry;
 use crate::journal::run::RunRecord;
-use crate::model::handoff::{HandoffContent, Purpose};
+use crate::model::handoff::{HandoffContent, Purpose, Source};
 use crate::model::order::{Begin, Launch};
 use crate::model::project::Project;
 use crate::model::run_chat::{ChatPlan, ChatSource};
 use crate::msg;
+use crate::project::files::unwritable;
 use crate::project::folder;
 use crate::runtime::file_work::file_store_of;
 use crate::runtime::{Handle, Pending, new_run_id};
-use crate::store::Store;
+use crate::store::{Store, run_folder};
 use crate::workflow::Workflow;
 
 /// How many entries after the run's last are searched for later turns in its chats. Beyond them their times tell.
@@ -35,12 +37,29 @@ pub struct RewindPlan {
     point: Point,
     /// The run folder's files that had been delivered by then.
     delivered: Vec<String>,
+    /// Set if the chosen handoff is a child run's. The fields above are then its parent's.
+    item: Option<ItemPoint>,
+}
+
+#[derive(Clone)]
+struct ItemPoint {
+    run: RunId,
+    workflow: Workflow,
+    point: Point,
 }
 
 impl RewindPlan {
     /// The chosen handoff, and then the others that were open and are sent again with it.
-    pub fn contents(&self) -> &[HandoffContent] {
-        &self.point.rewind.contents
+    pub fn contents(&self) -> Vec<&HandoffContent> {
+        let points = self.item.iter().map(|item| &item.point).chain([&self.point]);
+        points.flat_map(|point| &point.rewind.contents).collect()
+    }
+
+    /// The other items and attempts that were not done, and so begin again.
+    pub fn items_done_again(&self) -> Vec<Msg> {
+        let is_chosen = |run: &RunId| self.item.as_ref().is_some_and(|item| item.run == *run);
+        let items = self.point.rewind.batches.iter().flat_map(|batch| &batch.items);
+        items.filter(|item| item.has_work_left() && !is_chosen(&item.run)).map(|item| item.label.title()).collect()
     }
 
     /// Whether the new run works in a copy, and so leaves the project's folder alone.
@@ -49,12 +68,40 @@ impl RewindPlan {
     }
 
     /// If the chosen handoff is the task, the new run's Start holds it as edited, and so does its `input.md`.
-    fn keep_edited_task(&mut self) {
-        let chosen = &self.point.rewind.contents[0];
+    fn edit(&mut self, texts: Vec<String>) {
+        let point = self.item.as_mut().map_or(&mut self.point, |item| &mut item.point);
+        let chosen = &mut point.rewind.contents[0];
+        for (part, text) in chosen.payload.parts.iter_mut().zip(texts) {
+            part.text = text;
+        }
         if chosen.purpose == Purpose::Start {
             self.workflow.set_task(chosen.payload.text());
-            self.point.rewind.background.task = chosen.payload.text().to_owned();
+            point.rewind.background.task = chosen.payload.text().to_owned();
         }
+    }
+
+    /// The plan for the timeline's own run, without the files that it restores.
+    fn at_handoff(store: &Store, timeline: &Timeline, handoff: &HandoffId) -> Result<Self, Msg> {
+        let record = &timeline.run.record;
+        let entries = entries_from(store, record)?;
+        let point = Point::before(handoff, &record.id, &timeline.graph, &entries).ok_or_else(|| unknown(handoff))?;
+        let is_undone = |content: &HandoffContent| point.rewind.contents.iter().any(|open| open.id == content.id);
+        let kept = timeline.sent().take_while(|(_, turn)| !is_undone(&turn.content));
+        let delivered = kept.filter_map(|(_, turn)| turn.file.clone()).collect();
+        let workflow = (**timeline.graph).clone();
+        Ok(Self { changed: Vec::new(), project: timeline.project.clone(), workflow, point, delivered, item: None })
+    }
+
+    /// A child run cannot go on by itself, so its parent is rewound to where it began the child.
+    fn within(self, store: &Store, parent: &RunRecord) -> Result<Self, Msg> {
+        let (project, workflow) = store
+            .read(|reader| Ok(reader.project(&parent.project)?.zip(reader.run_workflow(&parent.id)?)))?
+            .ok_or_else(|| unknown(&parent.id))?;
+        let run = self.point.rewind.of.clone();
+        let point = Point::at_start_of(&run, &parent.id, &workflow, &entries_from(store, parent)?)
+            .ok_or_else(|| unknown(&run))?;
+        let item = Some(ItemPoint { run, workflow: self.workflow, point: self.point });
+        Ok(Self { changed: Vec::new(), project: Arc::new(project), workflow, point, delivered: Vec::new(), item })
     }
 }
 
@@ -67,23 +114,22 @@ impl Handle {
                 return Err(unknown(&run));
             }
             let planned = handle.beside_the_loop(move |store, data_folder| {
-                let record = &timeline.run.record;
-                let entries = entries_from(&store, record)?;
-                let point =
-                    Point::before(&handoff, &run, &timeline.graph, &entries).ok_or_else(|| unknown(&handoff))?;
-                let is_undone =
-                    |content: &HandoffContent| point.rewind.contents.iter().any(|open| open.id == content.id);
-                let kept = timeline.sent().take_while(|(_, turn)| !is_undone(&turn.content));
-                let delivered = kept.filter_map(|(_, turn)| turn.file.clone()).collect();
-                let mut changed = Vec::new();
-                if timeline.project.is_listed() {
-                    let files = file_store_of(&data_folder, record)?;
-                    if let Some(restoration) = Restoration::of(&files, record, point.files.as_ref())? {
-                        changed.extend(restoration.paths(&files, record)?.into_iter().map(PathBuf::from));
+                let mut plan = RewindPlan::at_handoff(&store, &timeline, &handoff)?;
+                let mut record = timeline.run.record;
+                if let Some(parent) = &record.parent {
+                    record = store.read(|reader| reader.run(parent))?.ok_or_else(|| unknown(parent))?;
+                    plan = plan.within(&store, &record)?;
+                }
+                if plan.point.unrecorded_batches > 0 {
+                    return Err(msg!("items-no-rewind").bad_input());
+                }
+                if plan.project.is_listed() {
+                    let files = file_store_of(&data_folder, &record)?;
+                    if let Some(restoration) = Restoration::of(&files, &record, plan.point.files.as_ref())? {
+                        plan.changed.extend(restoration.paths(&files, &record)?.into_iter().map(PathBuf::from));
                     }
                 }
-                let workflow = (**timeline.graph).clone();
-                Ok(RewindPlan { changed, project: timeline.project, workflow, point, delivered })
+                Ok(plan)
             });
             planned.await
         })
@@ -91,21 +137,19 @@ impl Handle {
 
     /// Carries the plan out, with `texts` in the place of the chosen handoff's parts. Gives the new run.
     pub fn rewind(&self, mut plan: RewindPlan, texts: Vec<String>) -> Pending<(ProjectId, RunId)> {
-        for (part, text) in plan.point.rewind.contents[0].payload.parts.iter_mut().zip(texts) {
-            part.text = text;
-        }
-        plan.keep_edited_task();
+        plan.edit(texts);
         self.task(|handle| async move {
             let id = plan.project.id.clone();
+            if plan.item.is_some() && plan.project.is_listed() {
+                // The caller knows only the child's workplace.
+                handle.claim(id.clone()).await?;
+            }
             let found = handle.with(move |runtime| {
                 let view = runtime.project(&id)?;
                 let is_busy = view.state.is_running() && view.state.is_live();
                 if is_busy { Err(msg!("runs-rewind-busy")) } else { Ok((runtime.backend(view.project.backend), view)) }
             });
             let (backend, view) = found.await?;
-            if plan.point.open_batches > 0 || view.state.as_item().is_some() {
-                return Err(msg!("items-no-rewind").bad_input());
-            }
             plan.project = view.project;
             backend.ready_for(plan.workflow.chats()).await?;
             if !plan.is_isolated() {
@@ -113,14 +157,30 @@ impl Handle {
                 handle.blocking(move || folder::prepare(&project)).await?;
             }
             plan_chats(&*backend, &mut plan.workflow, &mut plan.point).await?;
-            handle.start_rewound(plan).await
+            if let Some(ItemPoint { run, mut workflow, mut point }) = plan.item.take() {
+                plan_chats(&*backend, &mut workflow, &mut point).await?;
+                plan.point.continue_item(&run, point);
+            }
+
+            let id = new_run_id();
+            let new_run = id.clone();
+            let (plan, copied) = handle
+                .beside_the_loop(move |_, data_folder| {
+                    let copied = copy_patches_for_judges(&mut plan, &data_folder, &new_run)?;
+                    Ok((plan, copied))
+                })
+                .await?;
+            let started = handle.start_rewound(plan, id).await;
+            if let (Err(_), Some(folder)) = (&started, copied) {
+                handle.blocking(move || Ok(std::fs::remove_dir_all(folder).ok())).await?;
+            }
+            started
         })
     }
 
-    async fn start_rewound(&self, plan: RewindPlan) -> Result<(ProjectId, RunId), Msg> {
+    async fn start_rewound(&self, plan: RewindPlan, id: RunId) -> Result<(ProjectId, RunId), Msg> {
         let RewindPlan { project, workflow, point, delivered, .. } = plan;
         let source = point.rewind.of.clone();
-        let id = new_run_id();
         let drawn = !project.is_isolated() && project.has_agents_of(&workflow);
         let mut launch = Launch { id: id.clone(), workflow, drawn, begin: Begin::Rewind(point.rewind), files: None };
         if project.is_listed() {
@@ -142,6 +202,28 @@ impl Handle {
         launch.id = run.id.clone();
         self.with(move |runtime| runtime.start_apart(run, launch).map(|()| ids)).await
     }
+}
+
+/// A judge's handoff names each attempt's diff as a file, and agents can read only their own run's. Gives the folder of
+/// the new run if anything was copied there.
+fn copy_patches_for_judges(plan: &mut RewindPlan, data_folder: &Path, new_run: &RunId) -> Result<Option<PathBuf>, Msg> {
+    let from = plan.project.handoff_folder(data_folder, Some(&plan.point.rewind.of));
+    let to = plan.project.handoff_folder(data_folder, Some(new_run));
+    let parts = plan.point.rewind.contents.iter_mut().flat_map(|content| &mut content.payload.parts);
+    let mut folder = None;
+    for heading in parts.filter(|part| matches!(part.from, Source::Attempt { .. })) {
+        for file in std::fs::read_dir(&from).into_iter().flatten().flatten() {
+            let named = file.path().display().to_string();
+            if heading.text.contains(&named) {
+                let copy = to.join(file.file_name());
+                let copying = std::fs::create_dir_all(&to).and_then(|()| std::fs::copy(file.path(), &copy));
+                copying.map_err(|cause| unwritable(&copy, cause))?;
+                heading.text = heading.text.replace(&named, &copy.display().to_string());
+                folder = Some(run_folder(data_folder, new_run));
+            }
+        }
+    }
+    Ok(folder)
 }
 
 /// The entries of the run's project from the run's start on.

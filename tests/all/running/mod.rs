@@ -9,6 +9,7 @@ mod orders;
 mod other_clients;
 mod output;
 mod recovery;
+mod rewound_items;
 mod routing;
 mod tools;
 

@@ -3,6 +3,7 @@
 use egui::{Context, ScrollArea, Ui};
 
 use super::step;
+use crate::base::text::excerpt;
 use crate::base::{ProjectId, RunId};
 use crate::model::handoff::Part;
 use crate::prompt::action::Envelope;
@@ -84,9 +85,13 @@ fn editable(part: &Part) -> String {
 }
 
 fn consequences(ui: &mut Ui, plan: &RewindPlan) {
-    let others: Vec<&str> = plan.contents()[1..].iter().map(|content| &*content.to).collect();
+    let others: Vec<&str> = plan.contents().into_iter().skip(1).map(|content| &*content.to).collect();
     if !others.is_empty() {
         ui.label(t!("runs-rewind-others", names = others.join(", ")));
+    }
+    let items: Vec<String> = plan.items_done_again().iter().map(ToString::to_string).collect();
+    if !items.is_empty() {
+        ui.label(t!("items-rewind-again", items = excerpt(&items.join(", "), 300)));
     }
     if plan.is_isolated() {
         ui.label(muted(t!("isolation-rewind")));
