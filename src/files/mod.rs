@@ -2,8 +2,8 @@
 //! folder, working copies and commits.
 //!
 //! Start at [`FileStore`]. Every call blocks, and any number of threads and processes may use one store at once.
-//! Objects, diffs and merges are libgit2's, which starts no program, so nothing that a repository's configuration
-//! names is ever run.
+//! Objects, diffs and merges are libgit2's, which starts no program, and Git itself only signs commits. Nothing that a
+//! repository's configuration names is ever run.
 //!
 //! A call that makes a [`Checkpoint`] takes an `owner`, such as a run's ID. The checkpoint stays in the store until
 //! [`FileStore::release`] is called for that owner.

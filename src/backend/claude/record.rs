@@ -12,7 +12,7 @@ use uuid::Uuid;
 
 use super::transcript::{self, StoredTurn};
 use crate::backend::{Error, Trouble};
-use crate::base::{ChatId, TurnId};
+use crate::base::{ChatId, TurnId, disk};
 use crate::model::chat::{Attachment, Body, ChatInfo};
 use crate::msg;
 
@@ -130,8 +130,7 @@ impl ChatFolder {
             let mut draft = tempfile::NamedTempFile::new_in(&self.path)?;
             draft.write_all(&serde_json::to_vec(record)?)?;
             draft.as_file().sync_data()?;
-            draft.persist(self.record_file())?;
-            Ok(())
+            disk::put_in_place(draft, &self.record_file())
         };
         attempt().map_err(|cause| unwritable(&self.record_file(), cause))
     }
