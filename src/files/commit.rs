@@ -118,6 +118,8 @@ impl FileStore {
     pub(super) fn draft_commit(&self, objects: &Objects, change: &Change) -> Result<DraftCommit> {
         let user = self.user_repository()?;
         tree::keep_writes_in_memory(&user.repo)?;
+        // Even a branch needs it, since libgit2 looks there for attributes.
+        user.repo.index().map_err(Error::UnreadableIndex)?;
         let (parent, parent_tree) =
             user.head().map(|head| (head.id(), ObjectId(head.tree_id()))).ok_or(Error::NoCommit)?;
         let files = objects.differences(change)?;
@@ -181,7 +183,7 @@ impl DraftCommit {
     /// What the index needs, so that it holds the commit and still all that the user has staged.
     fn index_edits(&self) -> Result<Edits> {
         let repo = &self.user.repo;
-        let mut index = repo.index().map_err(Error::UnreadableIndex)?;
+        let mut index = repo.index()?;
         index.read(false)?;
         if repo.state() != RepositoryState::Clean || index.has_conflicts() {
             return Err(Error::RepositoryBusy);

@@ -82,7 +82,8 @@ fn a_repository_that_takes_no_commit_says_why() {
     let project = committed_after(&format!("{FIRST_COMMIT}; git update-index --split-index"));
     let change = project.change(EDIT);
     assert_fails!(project.store.check_commit(&change), Error::UnreadableIndex(_));
-    project.store.branch(&change, "side", "Side").unwrap();
+    assert_fails!(project.store.branch(&change, "side", "Side"), Error::UnreadableIndex(_));
+    project.accept(&change).unwrap();
 }
 
 #[test]
