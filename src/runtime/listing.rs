@@ -14,6 +14,7 @@ use crate::model::backend::BackendId;
 use crate::model::chat::{ChatInfo, Link};
 use crate::model::project::folder_key;
 use crate::project::folder::canonical;
+use crate::store::files_folder;
 
 /// A list that is younger than this is not read again unless the user asks.
 const FRESH: Time = 10_000;
@@ -113,6 +114,13 @@ impl Listing {
         Self { chats: Arc::new(chats), folders: Arc::new(folders), places, read: Some(now()), ..Self::default() }
     }
 
+    /// Offers no folder below this one as a project. Their chats stay listed.
+    fn without_folders_in(mut self, parent: &Path) -> Self {
+        let parent = folder_key(&canonical(parent).unwrap_or_else(|_| parent.to_owned()));
+        Arc::make_mut(&mut self.folders).retain(|folder| !folder.is_within(&parent));
+        self
+    }
+
     pub fn chat(&self, id: &ChatId) -> Option<&ListedChat> {
         self.places.get(id).map(|&place| &self.chats[place])
     }
@@ -178,9 +186,11 @@ impl Runtime {
         let source = self.backend(backend);
         let handle = self.handle.clone();
         let hidden = self.options.home.join(DIAGNOSIS_FOLDER);
+        let working_copies = files_folder(&self.options.home, "");
         let read = async move {
             let (chats, projects) = tokio::try_join!(source.chats(), source.projects())?;
-            handle.blocking(move || Ok(Listing::new(chats, &projects, &known, &hidden))).await
+            let list = move || Ok(Listing::new(chats, &projects, &known, &hidden).without_folders_in(&working_copies));
+            handle.blocking(list).await
         };
         self.handle.then(read, move |runtime, read: Result<Listing, Msg>| {
             let listing = runtime.view_mut().listing_mut(backend);

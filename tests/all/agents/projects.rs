@@ -31,6 +31,19 @@ fn all_of_300_chats_and_their_folders_appear_by_themselves() {
     assert_eq!(folders, [("Mein Projekt ä", &stage.project), ("Named in Codex", &own), ("blog", &blog)]);
 }
 
+#[test]
+fn a_working_copy_is_not_offered_as_a_project() {
+    let stage = Stage::quiet();
+    let copy = stage.dir.join("data/files/shop/copies/1/files");
+    fs::create_dir_all(&copy).unwrap();
+    fill_home(&stage, 2, &[stage.project.clone(), copy.clone()]);
+    let service = stage.service();
+    let view = until(&service.handle, "both chats", |view| view.listing(BackendId::default()).chats.len() == 2);
+    let folders: Vec<_> = view.listing(BackendId::default()).folders.iter().map(|folder| &folder.path).collect();
+    assert_eq!(folders, [&stage.project]);
+    assert!(copy.is_dir(), "a missing folder would be left out anyway");
+}
+
 fn listed(folders: &[PathBuf], known: &[(String, PathBuf)]) -> Listing {
     let chat = |(number, folder): (usize, &PathBuf)| ChatInfo {
         id: number.to_string().into(),
