@@ -103,18 +103,18 @@ closing-hides = Die Arbeit kann ohne das Fenster weitergehen. Starte das Program
 closing-minimises = Die Arbeit kann bei minimiertem Fenster weitergehen.
 closing-accepting = Änderungen werden übernommen
 closing-more = und { $count } weitere
-closing-queue-stays-on = Eine eingeschaltete Warteschlange läuft beim nächsten Programmstart weiter. Stoppe sie vorher, wenn sie das nicht soll.
+closing-queue-stays-on = Eine eingeschaltete Warteschlange läuft beim nächsten Programmstart weiter. Stoppe sie vorher, wenn du das nicht möchtest.
 
 tray-working = Codex Orchestrator arbeitet
 tray-needs-you = { $count ->
-        [one] Codex Orchestrator: 1 Sache wartet auf dich
-       *[other] Codex Orchestrator: { $count } Dinge warten auf dich
+        [one] Codex Orchestrator: 1 Rückfrage
+       *[other] Codex Orchestrator: { $count } Rückfragen
     }
 tray-open = Öffnen
 tray-quit = Beenden
 
 pick-file = Zu vergleichende Datei
-pick-previous-file = Vorherige Datei
+pick-previous-file = Vorige Datei
 pick-next-file = Nächste Datei
 pick-file-count = Datei { $number } von { $count }
 pick-file-unchanged = Dieser Versuch hat die Datei nicht geändert.

@@ -1,6 +1,6 @@
 slash-commands = Befehle und Skills
 slash-plan = Planmodus ein- oder ausschalten
-slash-review = Änderungen seit dem Commit prüfen
+slash-review = Änderungen seit dem letzten Commit prüfen
 slash-diff = Geänderte Dateien anzeigen
 slash-model = Modell und Denkaufwand wählen
 slash-compact = Verlauf dieses Chats verdichten
@@ -69,12 +69,12 @@ file-link-reading = Die Datei wird gelesen
 file-link-missing = Die Datei { $path } gibt es nicht.
 file-link-remote = { $path } ist ein Netzwerkpfad außerhalb des Projekts und wird deshalb nicht geöffnet.
 
-tool-servers = Tool-Server
+tool-servers = Werkzeugserver
 tool-servers-reading = Die Server werden abgefragt
-tool-servers-none = Codex hat keine Tool-Server. Mit „codex mcp add“ fügst du einen hinzu.
+tool-servers-none = Codex hat keine Werkzeugserver. Mit „codex mcp add“ fügst du einen hinzu.
 tool-servers-ready = { $count ->
-        [one] 1 Tool
-       *[other] { $count } Tools
+        [one] 1 Werkzeug
+       *[other] { $count } Werkzeuge
     }
 tool-servers-starting = Startet
 tool-servers-no-login = Nicht angemeldet

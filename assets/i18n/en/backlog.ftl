@@ -103,7 +103,7 @@ closing-hides = The work can continue without the window. Start the program agai
 closing-minimises = The work can continue while the window is minimised.
 closing-accepting = Accepting changes
 closing-more = and { $count } more
-closing-queue-stays-on = A queue that is on continues when you start the program again. Stop it first if it should not.
+closing-queue-stays-on = A queue that is on continues when you start the program again. Stop it first if you do not want that.
 
 tray-working = Codex Orchestrator is working
 tray-needs-you = { $count ->
@@ -117,4 +117,4 @@ pick-file = File to compare
 pick-previous-file = Previous file
 pick-next-file = Next file
 pick-file-count = File { $number } of { $count }
-pick-file-unchanged = This attempt left the file alone.
+pick-file-unchanged = This attempt did not change the file.

@@ -54,7 +54,7 @@ edit-message-files = { $count ->
         [one] Also undo what your messages have changed in this file since
        *[other] Also undo what your messages have changed in these { $count } files since
     }
-edit-message-files-stay = The files cannot be taken back
+edit-message-files-stay = The files cannot be restored
 edit-message-other-chat = The agent now works in another chat.
 
 search-chats = Search the text of all chats

@@ -2,7 +2,7 @@
 
 mcp-about = Serve tools with which a Codex or Claude Code chat can queue tasks and read runs
 mcp-title = Tasks from any chat
-mcp-help = Run one of these lines in a terminal. Your chats there can then queue tasks on your workflows and ask how they stand. They cannot start the queue, approve or accept anything.
+mcp-help = Run one of these lines in a terminal. Your chats there can then queue tasks on your workflows and ask about their progress. They cannot start the queue, approve or accept anything.
 mcp-copy = Copy the line for { $name }
 mcp-failed = The tool server has failed: { $cause }
 mcp-no-tool = There is no tool “{ $name }”.

@@ -99,4 +99,4 @@ queue-read-stray = { $count ->
 
 queue-still-on = The queue of { $project } was on when the program ended, and is on again.
 queue-start-missed = The queue was to start at { $time }, but the program was not running.
-queue-break-too-long = The queue has stood still since { $time }, so it did not continue by itself.
+queue-break-too-long = The queue has been idle since { $time }, so it did not continue by itself.

@@ -36,7 +36,7 @@ fn an_agent_is_shown_at_work_in_its_attempts_and_their_diffs_are_compared_by_fil
     let has_line = |window: &Window, text: &str| window.labels().iter().any(|label| label.trim() == text);
     window.expect(|window| has_line(window, "red") && has_line(window, "blue") && window.shows("File 1 of 2"));
     window.click("Next file");
-    window.expect(|window| has_line(window, "large") && window.shows("This attempt left the file alone."));
+    window.expect(|window| has_line(window, "large") && window.shows("This attempt did not change the file."));
     window.click("Pick attempt 1");
     window.wait("the winner's file", |_| fs::exists(stage.project.join("Shop/workspace/colour.txt")).unwrap());
 }
