@@ -225,14 +225,16 @@ impl Inbox {
         {
             Input::lines(&mut card.text, 2).hint(t!("inbox-reply")).name(t!("inbox-reply")).show(ui);
         }
-        if let Cause::Pick { candidates } = &inbox_item.cause
-            && Button::filled(t!("items-compare")).show(ui).clicked()
-        {
-            self.comparison = Some(Comparison::open(cx, project.project.id.clone(), inbox_item.id, candidates));
-        }
         card.sent.error.as_ref().map(|message| error(ui, message));
-        let buttons =
-            |ui: &mut Ui| ui.horizontal_wrapped(|ui| actions(ui, cx, project, inbox_item, card.text.trim())).inner;
+        let row = |ui: &mut Ui| {
+            if let Cause::Pick { candidates } = &inbox_item.cause
+                && Button::filled(t!("items-compare")).show(ui).clicked()
+            {
+                self.comparison = Some(Comparison::open(cx, project.project.id.clone(), inbox_item.id, candidates));
+            }
+            actions(ui, cx, project, inbox_item, card.text.trim())
+        };
+        let buttons = |ui: &mut Ui| ui.horizontal_wrapped(row).inner;
         match ui.add_enabled_ui(!card.sent.is_busy(), buttons).inner.or(from_menu) {
             Some(Choice::Order(order)) => card.sent.start(cx.handle.order(project.project.id.clone(), order)),
             Some(Choice::Edit) => {

@@ -20,12 +20,12 @@ use crate::ui::{Cx, Intent, Job, markdown};
 const COLUMN_WIDTH: f32 = 520.0;
 
 /// With less room for each attempt, they scroll sideways.
-const LEAST_COLUMN_WIDTH: f32 = 320.0;
+const LEAST_COLUMN_WIDTH: f32 = 290.0;
 
-const ANSWER_HEIGHT: f32 = 84.0;
+const ANSWER_HEIGHT: f32 = 104.0;
 
 /// What the dialog needs of the window's height for all but the diffs.
-const AROUND_THE_DIFFS: f32 = 400.0;
+const AROUND_THE_DIFFS: f32 = 410.0;
 
 pub struct Comparison {
     project: ProjectId,
@@ -76,12 +76,15 @@ impl Comparison {
                 ui.set_width(width);
                 ui.columns(candidates.len(), |columns| {
                     for (position, (ui, candidate)) in columns.iter_mut().zip(candidates).enumerate() {
-                        ui.push_id(position, |ui| {
+                        let column = |ui: &mut Ui| {
+                            ui.set_width(ui.available_width());
                             has_left |= self.heading(ui, cx, candidate);
                             if let Some(attempt) = self.attempts.get_mut(position) {
                                 attempt.show(ui, cx, answer_of(payload, candidate.number), &self.path);
                             }
-                        });
+                        };
+                        let frame = card_frame(ui).inner_margin(theme::GAP);
+                        ui.push_id(position, |ui| frame.show(ui, |ui| ui.vertical(column)));
                     }
                 });
             });
@@ -125,7 +128,6 @@ impl Comparison {
             }
             ui.label(caption(t!("pick-file-count", number = place + 1, count = self.paths.len())));
         });
-        divider(ui);
     }
 
     /// Says whether the user has gone to the attempt's run.
@@ -152,9 +154,9 @@ impl Attempt {
         let Some(review) = &self.review else {
             return placeholder_rows(ui, if self.reading.is_busy() { 4 } else { 0 });
         };
-        ui.add(Label::new(caption(summary(review))).truncate());
         divider(ui);
-        let height = (ui.content_rect().height() - AROUND_THE_DIFFS).max(2.0 * ANSWER_HEIGHT);
+        ui.add(Label::new(caption(summary(review))).truncate());
+        let height = (ui.content_rect().height() - AROUND_THE_DIFFS).max(ANSWER_HEIGHT);
         ui.allocate_ui(vec2(ui.available_width(), height), |ui| {
             ui.set_height(height);
             match review.files.iter().find(|file| file.path == path) {

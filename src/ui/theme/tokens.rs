@@ -186,7 +186,13 @@ impl Tokens {
     /// A faint fill in a colour's hue, for chips, banners and highlights. Text colours stay readable on it.
     pub fn tint(&self, colour: Color32) -> Color32 {
         let paper = if self.dark { Color32::BLACK } else { Color32::WHITE };
-        shift(mix(self.background, colour, 0.12), paper, &[colour, self.text, self.muted], TEXT_RATIO)
+        // Text colours are dark in the light mode, and a little of one would give a muddy grey.
+        let wash = if self.dark {
+            mix(self.background, colour, 0.12)
+        } else {
+            lighten(mix(self.background, colour, 0.3), 0.11)
+        };
+        shift(wash, paper, &[colour, self.text, self.muted], TEXT_RATIO)
     }
 
     pub fn hairline_stroke(&self) -> Stroke {

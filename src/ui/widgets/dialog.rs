@@ -99,7 +99,10 @@ impl<'a> Dialog<'a> {
             // Without a line, a body that scrolls would seem to be cut off by the buttons.
             if shown.content_size.y > height + 1.0 {
                 let edge = shown.inner_rect.left()..=shown.inner_rect.right() - gutter.rightf();
-                ui.painter().hline(edge, shown.inner_rect.bottom(), tokens.hairline_stroke());
+                ui.painter().hline(edge.clone(), shown.inner_rect.bottom(), tokens.hairline_stroke());
+                if shown.state.offset.y > 0.0 {
+                    ui.painter().hline(edge, shown.inner_rect.top(), tokens.hairline_stroke());
+                }
             }
             let foot = |ui: &mut Ui| {
                 self.error.map(|message| error(ui, message));

@@ -126,8 +126,7 @@ pub(super) fn bar(ui: &mut Ui, card: Option<&Card>) -> Option<Action> {
     let mut chosen = None;
     ui.horizontal(|ui| {
         for action in Action::ALL.into_iter().filter(|action| action.applies_to(card)) {
-            let is_main = action == Answer || (action == Accept && card.column == Column::Ready);
-            if action.button(width).main(is_main).keys(action.keys(card)).show(ui).clicked() {
+            if action.button(width).keys(action.keys(card)).show(ui).clicked() {
                 chosen = Some(action);
             }
         }

@@ -1,5 +1,7 @@
 //! Draws a column's cards. Only those in view are laid out.
 
+use std::ops::RangeInclusive;
+
 use egui::text::{LayoutJob, TextWrapping};
 use egui::{Align2, Color32, Rect, Response, ScrollArea, Sense, Stroke, StrokeKind, Ui, WidgetInfo, WidgetType, vec2};
 
@@ -14,13 +16,13 @@ use crate::{i18n, t};
 const MARGIN: f32 = 10.0;
 const ROW: f32 = 18.0;
 const ICON_WIDTH: f32 = 18.0;
-const BETWEEN_CARDS: f32 = 6.0;
+pub(super) const AROUND_CARDS: f32 = 6.0;
 
 /// A card has as many lines side by side as it has room for at this width.
 const LINE_WIDTH: f32 = 210.0;
 
-/// A little above the mean width of a title's characters. It tells a card's height without laying the title out.
-const CHARACTER_WIDTH: f32 = 7.2;
+/// The mean width of a title's characters lies in this range. So most cards' heights need no title laid out.
+const CHARACTER_WIDTHS: RangeInclusive<f32> = 5.8..=7.2;
 
 pub(super) fn column_name(column: Column) -> String {
     match column {
@@ -67,14 +69,14 @@ impl<'a> List<'a, '_> {
     pub fn show(&self, ui: &mut Ui, cx: &Cx<'_>) -> Option<(&'a Card, Response)> {
         let mut clicked = None;
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-            let width = ui.available_width();
+            let width = ui.available_width() - AROUND_CARDS;
             let corner = ui.cursor().min;
             let mut top = 0.0;
             for card in self.cards {
-                let rows = title_rows(card, width) + self.lines(card).count().div_ceil(lines_per_row(width));
+                let rows = title_rows(ui, card, width) + self.lines(card).count().div_ceil(lines_per_row(width));
                 let size = vec2(width, rows as f32 * ROW + 2.0 * MARGIN - 2.0);
                 let rect = Rect::from_min_size(corner + vec2(0.0, top), size);
-                top += size.y + BETWEEN_CARDS;
+                top += size.y + AROUND_CARDS;
                 if self.scrolls && self.selected == Some(&card.run) {
                     ui.scroll_to_rect(rect, None);
                 }
@@ -85,7 +87,7 @@ impl<'a> List<'a, '_> {
                     }
                 }
             }
-            ui.allocate_space(vec2(width, (top - BETWEEN_CARDS).max(0.0)));
+            ui.allocate_space(vec2(width, (top - AROUND_CARDS).max(0.0)));
         });
         clicked
     }
@@ -118,7 +120,7 @@ impl<'a> List<'a, '_> {
 
         let inner = rect.shrink(MARGIN);
         let colour = if card.column == Column::Done { tokens.muted } else { tokens.text };
-        let max_rows = title_rows(card, rect.width());
+        let max_rows = title_rows(ui, card, rect.width());
         let mut title = LayoutJob::simple(card.title.clone(), theme::body(), colour, inner.width());
         title.wrap = TextWrapping { max_width: inner.width(), max_rows, ..TextWrapping::default() };
         ui.painter().galley(inner.min, ui.painter().layout_job(title), colour);
@@ -143,8 +145,15 @@ fn lines_per_row(width: f32) -> usize {
     ((width / LINE_WIDTH) as usize).max(1)
 }
 
-fn title_rows(card: &Card, width: f32) -> usize {
-    if card.title.len() as f32 * CHARACTER_WIDTH > width - 2.0 * MARGIN { 2 } else { 1 }
+fn title_rows(ui: &Ui, card: &Card, width: f32) -> usize {
+    let room = width - 2.0 * MARGIN;
+    let room_for_each = room / card.title.len().max(1) as f32;
+    let fits = if CHARACTER_WIDTHS.contains(&room_for_each) {
+        !elided(ui, &card.title, theme::body(), Color32::PLACEHOLDER, room).elided
+    } else {
+        room_for_each > *CHARACTER_WIDTHS.end()
+    };
+    if fits { 1 } else { 2 }
 }
 
 fn line_face(line: Line, card: &Card, cx: &Cx<'_>, tokens: &Tokens) -> (&'static str, String, Color32) {

@@ -27,9 +27,6 @@ const REFRESH: f64 = 0.4;
 /// With less room for each column, one is shown at a time.
 const LEAST_COLUMN: f32 = 176.0;
 
-/// Between a column's edge and its cards.
-const LANE_MARGIN: f32 = 6.0;
-
 #[derive(Default)]
 pub struct BacklogScreen {
     everywhere: bool,
@@ -178,7 +175,9 @@ impl BacklogScreen {
             let corner = space.min + vec2(place as f32 * (width + GAP), 0.0);
             let rect = Rect::from_min_size(corner, vec2(width, (space.height() - GAP).max(0.0)));
             ui.painter().rect_filled(rect, CARD_RADIUS + 2.0, theme::tokens(ui).panel);
-            let mut ui = ui.new_child(UiBuilder::new().id_salt(column).max_rect(rect.shrink(LANE_MARGIN)));
+            // The right margin is left to the list, whose scroll bar lies in it.
+            let inner = rect.shrink(cards::AROUND_CARDS).with_max_x(rect.right());
+            let mut ui = ui.new_child(UiBuilder::new().id_salt(column).max_rect(inner));
             ui.spacing_mut().item_spacing.y = GAP / 2.0;
             let cards = backlog.column(column);
             if !is_narrow {

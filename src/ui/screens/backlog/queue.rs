@@ -63,7 +63,9 @@ impl QueueBar {
                     if Button::icon_only(icon::CLOCK, t!("backlog-queue-later")).enabled(has_tasks).show(ui).clicked() {
                         form = Some(Form::StartLater { time: "22:00".to_owned() });
                     }
-                    let start = Button::outlined(t!("backlog-queue-start")).icon(icon::PLAY).main(has_tasks);
+                    // While changes pass, accepting them is the page's main action.
+                    let is_main = has_tasks && backlog.is_some_and(|backlog| backlog.passing().is_empty());
+                    let start = Button::outlined(t!("backlog-queue-start")).icon(icon::PLAY).main(is_main);
                     if start.enabled(has_tasks).show(ui).clicked() {
                         cx.handle.start_queue(project.clone(), QueueStart::default());
                     }

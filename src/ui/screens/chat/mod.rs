@@ -318,10 +318,10 @@ fn no_agents(ui: &mut Ui, cx: &mut Cx) {
         if Button::filled(t!("agents-create-one")).icon(icon::PLUS).show(ui).clicked() {
             cx.ask(Intent::NewAgent);
         }
-        if Button::bare(t!("chat-adopt")).show(ui).clicked() {
+        if Button::bare(t!("chat-adopt")).icon(icon::LINK).show(ui).clicked() {
             cx.ask(Intent::AdoptChat);
         }
-        if Button::bare(t!("chat-template")).show(ui).clicked() {
+        if Button::bare(t!("chat-template")).icon(icon::SQUARES_FOUR).show(ui).clicked() {
             cx.nav.page = crate::ui::Page::Workflow;
         }
     });

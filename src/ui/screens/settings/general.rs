@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use egui::{Context, Id, Key, KeyboardShortcut, Label, Modifiers, Response, RichText, Ui};
+use egui::{Context, Id, Key, KeyboardShortcut, Label, Modifiers, Response, Ui};
 
 use super::notify_command::NotifyCommand;
 use super::{group, setting, toggle};
@@ -155,8 +155,12 @@ pub(super) fn keys(ui: &mut Ui) {
     for (title, rows) in [(t!("keys-anywhere"), anywhere), (t!("keys-chat"), chat), (t!("page-workflow"), canvas)] {
         group(ui, title, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
-            for (label, keys) in rows {
-                let keys = RichText::new(key_names(ui, keys)).font(theme::code()).weak();
+            for (place, (label, keys)) in rows.into_iter().enumerate() {
+                // A line leads the eye across the wide gap.
+                if place > 0 {
+                    divider(ui);
+                }
+                let keys = muted(key_names(ui, keys));
                 sides(ui, |ui| ui.label(label), |ui| ui.label(keys));
             }
         });

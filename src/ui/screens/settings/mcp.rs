@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use egui::{Label, RichText, Ui};
+use egui::{Frame, Label, RichText, Ui};
 
 use super::group;
 use crate::t;
-use crate::ui::widgets::{caption, divider, sides};
+use crate::ui::widgets::{caption, sides};
 use crate::ui::{markdown, theme};
 
 /// Read once, since Linux gives another path after an update has replaced the file.
@@ -66,10 +66,13 @@ pub(super) fn show(ui: &mut Ui, data_folder: &Path) {
         ui.add(Label::new(caption(t!("mcp-help"))).wrap());
         for (name, client) in [("Codex", McpClient::Codex), ("Claude Code", McpClient::Claude)] {
             let line = client.registration(&PROGRAM, data_folder, quoting);
-            divider(ui);
             let copy = |ui: &mut Ui| markdown::copy_button(ui, t!("mcp-copy", name = name), || line.clone());
             sides(ui, |ui| ui.label(name), copy);
-            ui.add(Label::new(RichText::new(line).font(theme::code()).weak()).wrap().selectable(true));
+            let block = Frame::new().fill(theme::tokens(ui).card).corner_radius(theme::RADIUS).inner_margin(theme::GAP);
+            block.show(ui, |ui| {
+                ui.set_width(ui.available_width());
+                ui.add(Label::new(RichText::new(line).font(theme::code())).wrap().selectable(true));
+            });
         }
     });
 }

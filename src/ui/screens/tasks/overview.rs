@@ -121,8 +121,11 @@ fn figure(ui: &mut Ui, state: State, count: u64) {
         ui.spacing_mut().item_spacing.y = 2.0;
         let number = RichText::new(i18n::number(count as i64));
         let label = state.label().to_string();
-        ui.label(number.font(theme::semibold(22.0)).color(if count == 0 { tokens.muted } else { tokens.text }));
-        widgets::state_label(ui, if count == 0 { widgets::State::Idle } else { mark(state) }, label);
+        let number = number.font(theme::semibold(22.0)).color(if count == 0 { tokens.muted } else { tokens.text });
+        let state = if count == 0 { widgets::State::Idle } else { mark(state) };
+        // The mark stands beside the number, since the longest word needs the whole width.
+        widgets::sides(ui, |ui| ui.label(number), |ui| widgets::state_mark(ui, state, &label));
+        ui.add(egui::Label::new(widgets::muted(label)).truncate());
     });
 }
 
