@@ -5,11 +5,12 @@ use codex_orchestrator::backend::{Backend, ChatEvent, Message, Trouble, TurnSetu
 use codex_orchestrator::base::Lang;
 use codex_orchestrator::journal::Event;
 use codex_orchestrator::model::chat::{Body, Found, Outcome};
+use codex_orchestrator::model::run::End;
 use codex_orchestrator::prompt::{action, wording};
-use codex_orchestrator::workflow::Action;
+use codex_orchestrator::workflow::{Action, templates};
 
 use crate::backend::{Rig, message};
-use crate::lab::Stage;
+use crate::lab::{Stage, wait_for};
 
 fn simulated(stage: &Stage) -> Rig<Simulated> {
     Rig::new(stage.project.clone(), |sink| Simulated::new(stage.dir.join("chats"), sink))
@@ -44,6 +45,53 @@ fn the_demo_runs_to_its_stop_without_codex_in_both_languages_and_again() {
         assert!(cart.contains("raise UnknownCode(code)") && cart.contains("quantize"), "{cart}");
     }
     assert_eq!(handle.view().projects.len(), 2);
+}
+
+#[test]
+fn the_demo_plays_the_templates_with_items_and_attempts() {
+    let mut stage = Stage::quiet();
+    stage.set("CODEX_BIN", stage.dir.join("absent"));
+    let service = stage.service();
+    let handle = &service.handle;
+    handle.hurry_demo();
+    for lang in [Lang::En, Lang::De] {
+        handle.update_settings(move |settings| settings.language = Some(lang)).wait().unwrap();
+        let demo = handle.open_demo().wait().unwrap();
+        let folder = handle.view().projects[&demo].project.work_folder();
+        let workflows = templates::ALL.iter().map(|template| template.workflow(lang));
+        let mut turns = Vec::new();
+        for workflow in workflows.filter(|workflow| workflow.nodes.iter().any(|node| node.kind.opens_section())) {
+            let run = handle.start_run(demo.clone(), Some(workflow), Some("Checkout".into())).wait().unwrap();
+            wait_for("the run's rest", || !handle.view().projects[&demo].state.is_live());
+            let record = handle.whole_run(run).wait().unwrap().run.record;
+            assert_eq!(record.end, Some(End::StopNode), "{:?}", record.inbox_item);
+            turns.push(record.spent.turns);
+        }
+        assert_eq!(turns, [5, 4]);
+        assert!(["shipping.py", "tax.py", "receipt.py"].iter().all(|file| folder.join(file).exists()));
+        assert!(std::fs::read_to_string(folder.join("cart.py")).unwrap().contains("CODES"));
+    }
+}
+
+#[test]
+fn attempts_that_run_at_once_differ_and_the_judge_picks_the_one_that_does_most() {
+    let stage = Stage::quiet();
+    let rig = simulated(&stage);
+    for _ in 0..3 {
+        rig.send(&rig.chat(), "Add discount codes.");
+    }
+    rig.it.hurry();
+    let mut reports = [rig.report(), rig.report(), rig.report()];
+    reports.sort_by_key(|report| report.changes.len());
+    assert_eq!(reports.each_ref().map(|report| report.changes.len()), [1, 2, 3]);
+
+    let section = |(number, index): (u32, usize)| match &reports[index].outcome {
+        Outcome::Answer(answer) => format!("## Attempt {number}\n{answer}\n"),
+        other => panic!("{other:?}"),
+    };
+    let text = [(1, 0), (2, 2), (3, 1)].map(section).concat() + &wording::pick(&[1, 2, 3], Lang::En);
+    rig.ok(rig.it.send(&rig.chat(), Message { text, ..message("m") }, rig.setup()));
+    assert!(matches!(rig.report().outcome, Outcome::Answer(answer) if answer.ends_with("[Pick: 2]")));
 }
 
 #[test]

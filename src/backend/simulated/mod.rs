@@ -1,5 +1,6 @@
-//! A backend with no Codex behind it, for the demo project. Outside its own folder it touches only the demo's file.
+//! A backend with no Codex behind it, for the demo project. Outside its own folder it touches only the demo's files.
 
+mod items;
 mod manager;
 mod play;
 mod schema;
@@ -94,12 +95,13 @@ impl Simulated {
     }
 
     fn begin(&self, chat: &ChatId, message: Option<Message>, setup: &TurnSetup) -> Call<()> {
+        let rivals = message.as_ref().map_or(0, |message| self.0.chats_working_on(&message.text));
         done(self.0.with(chat, |chat| {
             if chat.playing.is_some() {
                 return Err(Error::busy());
             }
             let script = match &message {
-                Some(message) => script::write(&Scene::new(chat, &message.text, setup)),
+                Some(message) => script::write(&Scene::new(chat, &message.text, setup, rivals)),
                 None => script::Script { items: vec![Body::Compaction], hangs: false },
             };
             let turn = TurnId::from(new_id());
@@ -126,6 +128,14 @@ impl World {
 
     fn with<T>(&self, chat: &ChatId, work: impl FnOnce(&mut Chat) -> Result<T, Error>) -> Result<T, Error> {
         work(self.chats().get_mut(chat).filter(|chat| !chat.archived).ok_or_else(Error::gone)?)
+    }
+
+    fn chats_working_on(&self, message: &str) -> usize {
+        let is_it = |item: &Item| matches!(&item.body, Body::User { text, .. } if text == message);
+        let works_on_it = |chat: &&Chat| {
+            chat.playing.is_some() && chat.turns.last().and_then(|turn| turn.items.first()).is_some_and(is_it)
+        };
+        self.chats().values().filter(works_on_it).count()
     }
 
     /// Like `with`, also for an archived chat.

@@ -45,6 +45,7 @@ impl World {
             }
             if let Body::Files { changes, .. } = &body {
                 changes.iter().for_each(super::story::apply);
+                changes.iter().for_each(super::items::apply);
             }
             if let Body::Answer { text } = &body {
                 answer.clone_from(text);

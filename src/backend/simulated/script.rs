@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::{Chat, manager, schema, story};
+use super::{Chat, items, manager, schema, story};
 use crate::backend::TurnSetup;
 use crate::base::Lang;
 use crate::base::text::fold;
@@ -27,6 +27,8 @@ pub struct Scene<'a> {
     context: &'a [(String, String)],
     /// The chat has had no turn before.
     pub is_first: bool,
+    /// How many other chats are at work on the same message, as attempts are.
+    pub rivals: usize,
     pub folder: &'a Path,
     pub read_only: bool,
     pub schema: Option<&'a Value>,
@@ -37,7 +39,7 @@ pub struct Scene<'a> {
 }
 
 impl<'a> Scene<'a> {
-    pub(super) fn new(chat: &'a Chat, message: &'a str, setup: &'a TurnSetup) -> Self {
+    pub(super) fn new(chat: &'a Chat, message: &'a str, setup: &'a TurnSetup, rivals: usize) -> Self {
         let context = || setup.context.iter().map(|(_, text)| text.as_str());
         let listed = context().flat_map(str::lines).filter_map(|line| status_in(line.strip_prefix("- ")?));
         let answers = chat.turns.iter().filter_map(|turn| match &turn.outcome {
@@ -50,6 +52,7 @@ impl<'a> Scene<'a> {
             message,
             context: &setup.context,
             is_first: chat.turns.is_empty(),
+            rivals,
             folder: &setup.sandbox.folder,
             read_only: setup.sandbox.read_only,
             schema: setup.schema.as_ref(),
@@ -76,7 +79,7 @@ impl<'a> Scene<'a> {
 
 /// Every turn starts here.
 pub fn write(scene: &Scene) -> Script {
-    if let Some(script) = manager::write(scene) {
+    if let Some(script) = items::write(scene).filter(|_| scene.schema.is_none()).or_else(|| manager::write(scene)) {
         return script;
     }
     let status = scene.choose(&scene.statuses);

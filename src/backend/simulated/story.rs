@@ -4,9 +4,12 @@ use std::path::Path;
 use std::{fs, io};
 
 use super::script::Scene;
+use crate::base::{Lang, Msg};
 use crate::i18n::text_in;
 use crate::model::chat::{Body, FileChange, Progress};
 use crate::msg;
+
+pub const FILE: &str = "cart.py";
 
 /// The demo's file before the first round.
 const CART: &str = "\"\"\"A shop's cart.\"\"\"
@@ -61,7 +64,7 @@ const DIFFS: [&str; 3] = [
 /// Gives the demo project in `folder` the file that its agents work on, unless it has one.
 pub fn write_demo_file(folder: &Path) -> io::Result<()> {
     let workspace = folder.join("workspace");
-    let file = workspace.join("cart.py");
+    let file = workspace.join(FILE);
     fs::create_dir_all(workspace)?;
     if file.exists() { Ok(()) } else { fs::write(file, CART) }
 }
@@ -78,13 +81,16 @@ fn versions_of_cart() -> Vec<String> {
     versions
 }
 
+/// Whether the file is as the demo has written it.
+pub fn is_demo_file(path: &Path) -> bool {
+    fs::read_to_string(path).is_ok_and(|text| versions_of_cart().contains(&text))
+}
+
 /// Makes a patch of [`build`] real. Only the demo's own file is written, and only while the user has not edited it.
 pub fn apply(change: &FileChange) {
-    let versions = versions_of_cart();
-    let is_ours = fs::read_to_string(&change.path).is_ok_and(|text| versions.contains(&text));
     if let Some(round) = DIFFS.iter().position(|diff| *diff == change.diff)
-        && is_ours
-        && let Err(cause) = fs::write(&change.path, &versions[round + 1])
+        && is_demo_file(&change.path)
+        && let Err(cause) = fs::write(&change.path, &versions_of_cart()[round + 1])
     {
         tracing::warn!(%cause, "the demo's file could not be written");
     }
@@ -116,14 +122,30 @@ pub fn build(scene: &Scene) -> (Vec<Body>, String) {
         1 => (msg!("simulated-fixes-intent"), msg!("simulated-fixes-summary")),
         _ => (msg!("simulated-rounding-intent"), msg!("simulated-rounding-summary")),
     };
-    let change = FileChange { path: scene.folder.join("cart.py"), diff: DIFFS[round].into() };
-    let steps = vec![
-        note(&text_in(scene.language, &intent)),
-        Body::Files { changes: vec![change], progress: Progress::Done },
-        command("pytest -q", test_output(tests)),
-    ];
-    let verdict = text_in(scene.language, &msg!("simulated-tests-pass", tests = tests.to_string()));
-    (steps, format!("{}\n\n{verdict}", text_in(scene.language, &summary)))
+    // Each further attempt at the task also does what the next round would ask for.
+    let last_round = if round == 0 { scene.rivals % DIFFS.len() } else { round };
+    let mut steps = vec![note(&text_in(scene.language, &intent))];
+    for diff in &DIFFS[round..=last_round] {
+        let change = FileChange { path: scene.folder.join(FILE), diff: (*diff).into() };
+        steps.push(Body::Files { changes: vec![change], progress: Progress::Done });
+    }
+    steps.push(command("pytest -q", test_output(tests)));
+
+    let mut paragraphs = vec![summary];
+    paragraphs.extend(improvements().into_iter().take(last_round - round));
+    paragraphs.push(msg!("simulated-tests-pass", tests = tests.to_string()));
+    let paragraphs: Vec<String> = paragraphs.iter().map(|paragraph| text_in(scene.language, paragraph)).collect();
+    (steps, paragraphs.join("\n\n"))
+}
+
+/// What an attempt says of the patches after the first.
+fn improvements() -> [Msg; 2] {
+    [msg!("simulated-also-fixes"), msg!("simulated-also-rounds")]
+}
+
+pub fn improvements_named_in(answer: &str) -> usize {
+    let is_named = |said: &Msg| [Lang::En, Lang::De].into_iter().any(|lang| answer.contains(&text_in(lang, said)));
+    improvements().into_iter().filter(is_named).count()
 }
 
 /// The steps of a turn that judges the work, and its answer.
