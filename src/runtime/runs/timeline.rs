@@ -1,11 +1,13 @@
 //! A run's journal, read as steps: who worked on what, what it cost, and where each result went.
 
+mod moments;
 mod result;
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use self::moments::Moment;
 pub use self::result::RunResult;
 use super::Listed;
 use crate::base::{ChatId, HandoffId, Msg, NodeId, RunId, Time};
@@ -15,6 +17,7 @@ use crate::journal::{Entry, Event};
 use crate::model::chat::{CommandResult, CommandRun, FileChange, Outcome, TurnReport};
 use crate::model::handoff::{HandoffContent, Part};
 use crate::model::inbox::{Cause, Decision, InboxItem};
+use crate::model::items::ItemState;
 use crate::model::project::Project;
 use crate::msg;
 use crate::prompt::action::Envelope;
@@ -41,6 +44,8 @@ pub struct Timeline {
     pub is_whole: bool,
     /// The answers that reached Stop last.
     at_stop: Vec<Part>,
+    /// The closing node of each batch of items, by the batch's ID.
+    closers: HashMap<u64, NodeId>,
     attempt: u32,
     /// The latest step of each open handoff.
     open: HashMap<HandoffId, usize>,
@@ -196,6 +201,7 @@ impl Timeline {
             seen,
             is_whole,
             at_stop: Vec::new(),
+            closers: HashMap::new(),
             attempt,
             open,
             inbox_items,
@@ -288,7 +294,13 @@ impl Timeline {
             }
             Event::Confirmed { .. } | Event::ChatMade { replaces: None, .. } | Event::RunStarted { .. } => {}
             event => {
+                if let Event::BatchBegun { batch: Some(batch), .. } = &event {
+                    self.closers.insert(batch.id, batch.closer.clone());
+                }
                 let node = match &event {
+                    Event::ItemChanged { state: ItemState::Done | ItemState::Merged, batch, .. } => {
+                        self.closers.get(batch).and_then(place)
+                    }
                     Event::Joined { node, .. } | Event::BatchBegun { node, .. } => place(node),
                     _ => None,
                 };

@@ -122,6 +122,30 @@ fn a_run_is_read_replayed_rewound_and_deleted() {
 }
 
 #[test]
+fn a_replay_goes_through_the_turns_of_the_items_and_rewinds_to_one() {
+    let stage = Stage::new(|request| match &*request.agent() {
+        "Planner" => r#"["Cart", "Till"]"#.to_owned(),
+        name => format!("{name} in request {}.", request.number),
+    });
+    stage.run(&flow("start Planner each Builder join Reviewer stop").node("each", json!({"parallel": 1}))).exits(0);
+    let mut window = runs_page(&stage);
+    window.click("Begin the work.");
+    window.click("Replay");
+    window.wait_for("Step 1 of 12");
+    (0..3).for_each(|_| window.click("Next step"));
+    window.expect(|window| window.shows("Item 1 (Cart): 1. Builder") && window.shows("Builder in request 1."));
+
+    window.click("Rewind to here…");
+    window.wait_for("No file in the project’s folder is changed");
+    window.fill("Item 1", "Basket");
+    window.click("Run again from here");
+    window.wait("the rewound run's end", |window| window.shows("Rewound") && window.shows("Finished"));
+    assert_eq!(stage.order(), "Planner Builder Builder Reviewer Builder Reviewer");
+    let joined = stage.turns_of("Reviewer")[1].last_user();
+    assert!(["Basket", "request 4.", "Till", "request 2."].map(|text| joined.find(text).unwrap()).is_sorted());
+}
+
+#[test]
 fn a_run_on_the_command_line_shows_live_with_its_files() {
     let (script, gate) = (play(&[PLAN, BUILD, PASS]), Gate::default());
     let held = gate.clone();

@@ -40,6 +40,8 @@ pub(super) enum Go {
     Timeline(usize),
     Replay(usize),
     Rewind(usize),
+    /// To a turn of a child run.
+    RewindItem(Box<RewindDialog>),
     File(PathBuf),
 }
 
@@ -233,7 +235,11 @@ impl RunView {
                 self.timeline_tab.reveal(step);
                 self.tab = Tab::Timeline;
             }
-            Some(Go::Replay(step)) => (self.replay.step, self.tab) = (step, Tab::Replay),
+            Some(Go::Replay(step)) => {
+                self.replay.go_to(step);
+                self.tab = Tab::Replay;
+            }
+            Some(Go::RewindItem(dialog)) => self.rewind = Some(*dialog),
             Some(Go::Rewind(step)) => self.rewind = RewindDialog::open(timeline, step, cx),
             Some(Go::File(path)) => (self.files.wanted, self.tab) = (Some(path), Tab::Files),
             None => return,
