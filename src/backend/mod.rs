@@ -47,6 +47,9 @@ pub struct Error {
 pub use self::check_control::CheckControl;
 pub use crate::model::chat::Trouble;
 
+/// Long enough for Codex to load a very long chat from a slow disk.
+pub const PATIENCE: Duration = Duration::from_secs(90);
+
 impl Error {
     fn refused(msg: Msg) -> Self {
         Self { kind: Trouble::Refused, msg }

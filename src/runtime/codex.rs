@@ -3,14 +3,13 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
 
 use super::{Handle, Pending, Runtime, View, now};
 use crate::backend::claude::{self, Claude};
 use crate::backend::codex::{Codex, Config, WindowsSandbox};
 use crate::backend::router::Router;
 use crate::backend::simulated::Simulated;
-use crate::backend::{Backend, Call, ChatEvent, Event, Sink};
+use crate::backend::{Backend, Call, ChatEvent, Event, PATIENCE, Sink};
 use crate::base::{ChatId, Msg, ProjectId, RunId};
 use crate::engine::Input;
 use crate::engine::state::Run;
@@ -18,9 +17,6 @@ use crate::model::backend::BackendId;
 use crate::model::chat::{Link, ModelInfo, Outcome, Quota, TurnReport};
 use crate::msg;
 use crate::workflow::Agent;
-
-/// Long enough for Codex to load a very long chat from a slow disk.
-const PATIENCE: Duration = Duration::from_secs(90);
 
 #[derive(Default)]
 pub(super) struct Backends {

@@ -39,6 +39,7 @@ use serde_json::json;
 
 pub use self::check_shell::Invocation;
 use self::protocol::{LoginStarted, Project, Thread};
+pub use self::quota::quota_interval;
 use self::server::Server;
 use self::supervisor::Supervisor;
 pub use self::windows_sandbox::WindowsSandbox;

@@ -85,6 +85,11 @@ fn credits(received: &CreditBalance) -> Credits {
     }
 }
 
+/// How often the limits are read unasked, by how long a reply of Codex is waited for.
+pub fn quota_interval(patience: Duration) -> Duration {
+    patience * 2
+}
+
 impl Server {
     /// Reads the limits in the background. Only a ChatGPT account can be asked.
     pub fn refresh_quota(self: &Arc<Self>) {
@@ -113,7 +118,7 @@ impl Server {
     /// Other clients use the quota too, and it can come back before its reset.
     pub async fn follow_quota(self: Arc<Self>) {
         loop {
-            sleep(self.patience * 2).await;
+            sleep(quota_interval(self.patience)).await;
             self.refresh_quota();
         }
     }

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use codex_orchestrator::backend::codex::{Config, quota_interval};
 use codex_orchestrator::backend::{Backend, ChatEvent, Event};
 use codex_orchestrator::model::chat::{Credits, ErrorKind, Link, Outcome};
 use serde_json::json;
@@ -93,6 +94,18 @@ fn the_reserve_holds_from_the_first_turn_and_a_quota_that_comes_back_shortens_th
     service.handle.codex_ready().wait().unwrap();
     wait_for("a shorter wait", || wait().is_some_and(|until| until < RESET * 1000));
     assert_eq!(stage.model.count(), 0);
+}
+
+#[test]
+fn the_quota_is_read_again_unasked_every_three_minutes() {
+    assert_eq!(quota_interval(codex_orchestrator::backend::PATIENCE), std::time::Duration::from_mins(3));
+    let stage = signed_in(Stage::quiet(), 200);
+    set_usage(&stage, 30);
+    let rig = Rig::with(&stage, Config { patience: std::time::Duration::from_secs(6), ..super::config(&stage) });
+    rig.ok(rig.it.ready());
+    wait_for("the first figure", || used(&rig).contains(&30.0));
+    set_usage(&stage, 40);
+    wait_for("the next figure", || used(&rig).contains(&40.0));
 }
 
 #[test]

@@ -103,6 +103,7 @@ fn failures_are_told_apart_and_only_the_end_of_the_turn_decides() {
         (Reply::cut(), ErrorKind::Passing),
         (Reply::fail_in_stream("server_error"), ErrorKind::Passing),
         (Reply::fail(401, "Who?"), ErrorKind::Login),
+        (Reply::fail(403, "Not for you."), ErrorKind::Final),
         (Reply::fail(400, "Bad."), ErrorKind::Other),
     ];
     let replies = cases.clone().map(|(reply, _)| reply);

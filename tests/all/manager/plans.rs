@@ -45,6 +45,25 @@ fn with(mut plan: Value, pointer: &str, field: &str, value: Value) -> Value {
     plan
 }
 
+#[test]
+fn a_plan_can_have_items_and_attempts_whose_agents_get_no_route_out_of_them() {
+    let mut planned = plan("start Boss [Go] Planner each Builder join attempts Writer pick Reviewer [Done] stop");
+    for node in planned["nodes"].as_array_mut().unwrap() {
+        match node["id"].as_str().unwrap() {
+            "attempts" => node["count"] = 2.into(),
+            "pick" => node["agent"] = "Reviewer".into(),
+            _ => {}
+        }
+    }
+    let graph = merged(&planned.to_string(), &team()).unwrap();
+    assert_eq!(graph.sections().count(), 2);
+    let has_failure_route = |name: &str| {
+        let mut nodes = graph.nodes_of(graph.agent_named(name).unwrap());
+        nodes.any(|node| graph.leaving(node).iter().any(|&edge| graph.is_failure_route(edge)))
+    };
+    assert_eq!(["Planner", "Builder", "Writer", "Reviewer"].map(has_failure_route), [true, false, false, true]);
+}
+
 /// The rules of the Responses API's strict mode. Returns how many properties the schema has.
 fn obeys_strict_mode(schema: &Value, depth: usize) -> usize {
     const KEYWORDS: [&str; 7] = ["type", "properties", "required", "additionalProperties", "items", "enum", "anyOf"];

@@ -14,6 +14,7 @@ mod families;
 mod finishing;
 mod folders;
 mod found;
+mod guarantees;
 mod honesty;
 mod in_place;
 mod judge;
