@@ -33,7 +33,11 @@ impl EstimateLine {
         }
         if let Some(estimate) = &self.estimate {
             let text = t!("estimate-run", runs = estimate.runs, amounts = amounts(estimate));
+            // It continues the help of the field above it, so that field's space below goes after it.
+            let spacing = ui.spacing().item_spacing.y;
+            ui.add_space(-1.5 * spacing);
             ui.add(Label::new(caption(text)).wrap());
+            ui.add_space(spacing);
         }
     }
 }

@@ -90,7 +90,7 @@ impl Composer {
 
         let dropping = ui.input(|input| !input.raw.hovered_files.is_empty());
         let stroke = Stroke::new(1.0, if focused || dropping { tokens.accent } else { tokens.outline });
-        let frame = Frame::new().fill(tokens.panel).stroke(stroke).corner_radius(CARD_RADIUS + 2.0).inner_margin(6);
+        let frame = Frame::new().fill(tokens.sheet).stroke(stroke).corner_radius(CARD_RADIUS + 2.0).inner_margin(6);
         let surface = UiBuilder::new().id(id.with("surface")).sense(Sense::CLICK);
         let surface = ui.scope_builder(surface, |ui| {
             frame.show(ui, |ui| {

@@ -73,6 +73,7 @@ impl Request {
         let answer =
             dialog.enabled(knows_enough || !self.wish.trim().is_empty()).busy(self.job.is_busy()).show(ctx, |ui| {
                 ui.label(t!("plan-ask-help", name = &manager.name));
+                ui.add_space(ui.spacing().item_spacing.y);
                 let help = if knows_enough { t!("plan-ask-wish-optional") } else { t!("plan-ask-wish-help") };
                 self.job.field(
                     ui,

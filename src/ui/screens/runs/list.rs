@@ -180,6 +180,9 @@ fn row(ui: &mut Ui, cx: &Cx<'_>, run: &Listed, columns: usize, with_folder: bool
     ];
     let row = Row::new(run.title()).mark(state).subtitle(facts.join(" · "));
     let response = row.show_with(ui, |ui| cells(ui, columns, texts));
+    // In a wide window, a line leads the eye from the task to its columns.
+    let line = response.rect.shrink2(vec2(GAP, 0.0));
+    ui.painter().hline(line.x_range(), line.bottom() - 0.5, (1.0, tokens.card));
     let open = response.clicked().then(|| Wish::Open(summary.id.clone()));
     context_menu(&response, |ui| menu_items(ui, run)).flatten().or(open)
 }

@@ -20,6 +20,9 @@ use crate::ui::theme::{self, GAP, ICON, icon};
 
 const LINE_HEIGHT: f32 = 18.0;
 
+/// For the plus or minus between a line's numbers and its text.
+const SIGN_WIDTH: f32 = 22.0;
+
 /// The height of a fold or a comment.
 const BAR_HEIGHT: f32 = 26.0;
 
@@ -157,7 +160,7 @@ impl DiffView {
             DiffLayout::Unified => ui.available_width() - 2.0 * number_width,
             DiffLayout::SideBySide => ui.available_width() / 2.0 - number_width,
         };
-        let columns = ((room - ICON - GAP) / character_width).max(8.0) as usize;
+        let columns = ((room - SIGN_WIDTH - GAP) / character_width).max(8.0) as usize;
         Metrics { layout, character_width, number_width, columns }
     }
 
@@ -251,13 +254,13 @@ impl DiffView {
                 ui.painter().text(pos2(x - 2.0, middle), Align2::RIGHT_CENTER, number, theme::code(), tokens.muted);
             }
         }
-        ui.painter().text(pos2(x + ICON / 2.0, middle), Align2::CENTER_CENTER, sign, theme::code(), ink);
+        ui.painter().text(pos2(x + SIGN_WIDTH / 2.0, middle), Align2::CENTER_CENTER, sign, theme::code(), ink);
 
         let mut job = self.coloured(ui, index, ink.gamma_multiply(0.22));
         job.wrap.max_width = (metrics.columns as f32 + 0.5) * metrics.character_width;
         job.wrap.break_anywhere = true;
         let galley = ui.painter().layout_job(job);
-        let (gutter, text) = cell.split_left_right_at_x(x + ICON);
+        let (gutter, text) = cell.split_left_right_at_x(x + SIGN_WIDTH);
         ui.new_child(UiBuilder::new().max_rect(text)).add(Label::new(galley).selectable(true));
         gutter
     }
