@@ -78,6 +78,12 @@ impl FileStore {
         UserRepository::find(&self.project).is_some()
     }
 
+    /// Whether Git tracks any file in a folder, which need not have a store.
+    pub fn holds_tracked_files(folder: &Path) -> bool {
+        let repository = dunce::canonicalize(folder).ok().and_then(|folder| UserRepository::find(&folder));
+        repository.is_some_and(|repository| !repository.tracked_paths().is_empty())
+    }
+
     /// The first checkpoint of a run: the project's folder as it is now. What is ignored now stays ignored in all
     /// checkpoints that follow from this one.
     pub fn first_checkpoint(&self, owner: &str) -> Result<Checkpoint> {

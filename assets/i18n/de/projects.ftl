@@ -18,6 +18,7 @@ projects-relocate = Ordner suchen …
 projects-add-failed = Der Ordner lässt sich nicht hinzufügen
 projects-scope = Wo dürfen die Agenten schreiben?
 projects-holds-files = { $path } enthält bereits Dateien. Lesen können die Agenten in jedem Fall alle, und du kannst deine Wahl in den Projekteinstellungen ändern.
+projects-repository = Das ist ein Git-Repository, deshalb ist das ganze Projekt vorgeschlagen. „Neuer Lauf“ arbeitet in einer Arbeitskopie, bis du die Änderung übernimmst, und eine Änderung im Ordner selbst lässt sich rückgängig machen. Committen dürfen die Agenten nur, wenn du es erlaubst.
 projects-add-action = Projekt hinzufügen
 projects-write = Agenten dürfen schreiben in
 projects-workspace = Nur workspace/

@@ -18,6 +18,7 @@ projects-relocate = Locate folder…
 projects-add-failed = The folder cannot be added
 projects-scope = Where may agents write?
 projects-holds-files = { $path } already contains files. Agents can read all of them either way, and you can change your choice in the project settings.
+projects-repository = This is a Git repository, so the whole project is proposed. New run works in a working copy until you accept its change, and a change in the folder itself can be undone. Agents cannot commit unless you allow it.
 projects-add-action = Add project
 projects-write = Agents may write to
 projects-workspace = Only workspace/

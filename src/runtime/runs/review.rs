@@ -253,6 +253,11 @@ impl Handle {
         self.read_file_store(address, |store| Ok(store.is_repository()))
     }
 
+    /// Whether Git tracks any file in a folder, which need not be a project's.
+    pub fn holds_tracked_files(&self, folder: PathBuf) -> Pending<bool> {
+        self.blocking(move || Ok(FileStore::holds_tracked_files(&folder)))
+    }
+
     fn read_file_store<T: Send + 'static>(
         &self,
         address: StoreAddress,

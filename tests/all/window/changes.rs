@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use codex_orchestrator::files::{DiffLine, LineKind};
+use codex_orchestrator::model::access::WriteScope;
 use codex_orchestrator::runtime::chats::Draft;
 use codex_orchestrator::ui::theme;
-use codex_orchestrator::ui::widgets::{DiffLayout, DiffView};
+use codex_orchestrator::ui::widgets::{DiffLayout, DiffView, FilePicker};
 use egui::{Key, Modifiers};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
@@ -44,6 +45,27 @@ fn repository(stage: &Stage) -> PathBuf {
         git(&folder, step);
     }
     folder
+}
+
+#[test]
+fn the_whole_project_is_proposed_only_for_a_folder_whose_files_git_tracks() {
+    let stage = Stage::quiet();
+    let repository = stage.project.join("Shop");
+    let untracked = repository.join("Letters");
+    fs::create_dir_all(&untracked).unwrap();
+    fs::write(repository.join("shop.py"), "").unwrap();
+    fs::write(untracked.join("letter.txt"), "").unwrap();
+    git(&repository, "init -q");
+    git(&repository, "add shop.py");
+    let mut window = Window::open(super::without_codex(&stage));
+    for (folder, expected) in [(untracked, WriteScope::Workspace), (repository, WriteScope::Project)] {
+        FilePicker::prepare(&window.harness.ctx, vec![folder.clone()]);
+        window.key(Modifiers::COMMAND, Key::O);
+        window.click(&codex_orchestrator::t!("projects-add-action"));
+        window.until(|view| {
+            view.projects.values().any(|known| known.project.folder == folder && known.project.access.write == expected)
+        });
+    }
 }
 
 #[test]

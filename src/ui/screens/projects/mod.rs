@@ -41,6 +41,8 @@ struct Adding {
     /// `Some` while the user is asked where agents may write.
     write: Option<WriteScope>,
     job: Job<Option<ProjectId>>,
+    asking_git: Job<bool>,
+    is_repository: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -239,7 +241,7 @@ impl Projects {
     fn add(&mut self, cx: &Cx, folder: PathBuf) {
         let mut job = Job::default();
         job.start(cx.handle.open_project(folder.clone(), None));
-        self.adding = Some(Adding { folder, write: None, job });
+        self.adding = Some(Adding { folder, write: None, job, asking_git: Job::default(), is_repository: false });
     }
 }
 
@@ -266,17 +268,26 @@ impl Adding {
                 ctx.request_repaint();
                 return false;
             }
-            Some(None) => self.write = Some(WriteScope::Workspace),
+            Some(None) => self.asking_git.start(cx.handle.holds_tracked_files(self.folder.clone())),
             None => {}
         }
+        // Whoever adds a repository wants its code worked on, and has its history. Other files are kept out of reach.
+        if let Some(is_repository) = self.asking_git.take() {
+            self.is_repository = is_repository;
+            self.write = Some(if is_repository { WriteScope::Project } else { WriteScope::Workspace });
+        }
         let Some(write) = &mut self.write else {
-            let failed = Dialog::new("add failed", t!("projects-add-failed")).error(self.job.error.as_ref());
-            return self.job.is_busy() || failed.show(ctx, |_| {}) == Answer::Open;
+            let error = self.job.error.as_ref().or(self.asking_git.error.as_ref());
+            let failed = Dialog::new("add failed", t!("projects-add-failed")).error(error);
+            return self.job.is_busy() || self.asking_git.is_busy() || failed.show(ctx, |_| {}) == Answer::Open;
         };
         let dialog = Dialog::new("add folder", t!("projects-scope")).width(500.0).confirm(t!("projects-add-action"));
         let answer = dialog.busy(self.job.is_busy()).error(self.job.error.as_ref()).show(ctx, |ui| {
             ui.add(Label::new(t!("projects-holds-files", path = &self.folder)).wrap());
             settings::write_scope(ui, write);
+            if self.is_repository && *write == WriteScope::Project {
+                Banner::info(t!("projects-repository")).show(ui);
+            }
         });
         if answer == Answer::Confirmed {
             self.job.start(cx.handle.open_project(self.folder.clone(), Some(*write)));
