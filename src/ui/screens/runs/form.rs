@@ -50,10 +50,11 @@ impl Form {
         let answer = dialog.busy(self.starting.is_busy()).error(self.starting.error.as_ref()).show(ctx, |ui| {
             let request = &mut self.request;
             ui.label(muted(t!("harness-summary")));
+            Banner::warning(t!("harness-repository-help")).show(ui);
             Field::new(t!("harness-request")).show(ui, |ui| {
                 Input::lines(&mut request.text, 5).hint(t!("harness-request-hint")).autofocus().show(ui)
             });
-            Field::new(t!("harness-repository")).help(t!("harness-repository-help")).show(ui, |ui| {
+            Field::new(t!("harness-repository")).show(ui, |ui| {
                 let choose =
                     |ui: &mut egui::Ui| Button::outlined(t!("harness-choose")).icon(icon::FOLDER_OPEN).show(ui);
                 let (input, choose) = sides(ui, |ui| Input::line(&mut self.repository).code().show(ui), choose);
