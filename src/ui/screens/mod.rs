@@ -105,6 +105,18 @@ impl Screens {
         }
     }
 
+    /// The height below which the page's bars would leave its content no room.
+    pub fn least_height(&self, cx: &Cx<'_>) -> f32 {
+        let has_plan = cx.project().is_some_and(|known| known.project.proposal.is_some());
+        match cx.nav.page {
+            Page::Chat if has_plan => 440.0,
+            Page::Backlog => 370.0,
+            Page::Runs if self.runs.shows_a_run() => 370.0,
+            Page::Prompts | Page::Chats | Page::Tasks => 290.0,
+            _ => 200.0,
+        }
+    }
+
     pub fn has_side_panel(&self, cx: &Cx<'_>) -> bool {
         cx.nav.page == Page::Workflow && self.canvas.has_side_panel(cx)
     }

@@ -51,7 +51,8 @@ impl Rail {
 
     fn list(&mut self, ui: &mut Ui, cx: &mut Cx, known: &ProjectView) {
         ui.spacing_mut().item_spacing.y = 2.0;
-        widgets::pane_header(ui, t!("agents-title"), |ui| {
+        let is_slim = Row::is_slim(ui.available_width());
+        let mut buttons = |ui: &mut Ui| {
             let stopped = known.may_add_agents();
             let button = |icon, name: String| {
                 let tooltip = stopped.as_ref().map_or_else(ToString::to_string, |()| name.clone());
@@ -60,14 +61,23 @@ impl Rail {
             if button(icon::PLUS, t!("agents-new")).keys(Command::NewAgent.spec().keys).show(ui).clicked() {
                 cx.ask(Intent::NewAgent);
             }
-            if button(icon::LINK, t!("agents-adopt")).show(ui).clicked() {
+            if !is_slim && button(icon::LINK, t!("agents-adopt")).show(ui).clicked() {
                 cx.ask(Intent::AdoptChat);
             }
-        });
+        };
+        if is_slim {
+            ui.add_space(GAP / 2.0);
+            ui.vertical_centered(&mut buttons);
+        } else {
+            widgets::pane_header(ui, t!("agents-title"), &mut buttons);
+        }
         let (hidden, shown): (Vec<&Agent>, Vec<&Agent>) =
             known.project.workflow.agents.iter().partition(|agent| agent.hidden);
         let open = self.menu.take();
         ScrollArea::vertical().id_salt("agents").auto_shrink(false).show(ui, |ui| {
+            if is_slim {
+                return self.rows(ui, cx, known, &shown, open.as_ref());
+            }
             self.existing.show(ui, cx, known);
             if shown.is_empty() && hidden.is_empty() {
                 return first_agent(ui, cx, known);
@@ -118,7 +128,11 @@ impl Rail {
             (false, true) => row.subtitle(t!("agents-manager-state", state = &word)),
             (false, false) => row.subtitle(&word),
         };
+        let is_slim = Row::is_slim(place.width());
         let response = row.show_with(ui, |ui| {
+            if is_slim {
+                return;
+            }
             ui.spacing_mut().item_spacing.x = 0.0;
             if state != State::Idle {
                 let (_, mark) = ui.allocate_space(vec2(theme::ICON + GAP / 2.0, theme::ICON));
@@ -141,6 +155,11 @@ impl Rail {
                 go(cx, agent, Page::Prompts);
             }
         });
+        if is_slim && state != State::Idle {
+            let corner = response.rect.center() + vec2(13.0, 10.0);
+            ui.painter().circle_filled(corner, 8.0, tokens.panel);
+            widgets::paint_mark(ui, corner, state);
+        }
         ui.accesskit_node_builder(response.id, |node| node.set_description(word));
         widgets::context_menu(&response, |ui| menu(ui, cx, known, agent, neighbours));
         if response.clicked() {
@@ -156,6 +175,8 @@ impl Rail {
 fn go(cx: &mut Cx, agent: &Agent, page: Page) {
     cx.nav.agent = Some(agent.id.clone());
     cx.nav.page = page;
+    // This also takes away a pane that covers the page.
+    cx.ask(Intent::Command(Command::Go(page)));
 }
 
 /// Like `go`, but the workflow opens at the agent's board.

@@ -18,6 +18,9 @@ impl Shell {
         let is_ignored = matches!(intent, Intent::Command(command) if !command.applies(cx));
         if !is_ignored && !intent.fits_narrow() {
             self.layout.narrow.is_on = false;
+            if !matches!(intent, Intent::Command(Command::ToggleLog)) {
+                self.uncover_page(ctx);
+            }
         }
         match intent {
             Intent::Command(command) if command.applies(cx) => self.carry_out(ctx, *command, cx),
@@ -96,6 +99,7 @@ impl Shell {
     fn set_log_open(&mut self, ctx: &Context, open: bool, cx: &mut Cx<'_>) {
         self.inbox_open = false;
         cx.nav.page = Some(self.before_settings).filter(|page| page.needs_project()).unwrap_or_default();
+        self.last_page = cx.nav.page;
         if self.is_cramped(ctx, cx) {
             self.log_squeezed = open;
         } else {

@@ -33,6 +33,9 @@ use crate::runtime::Pending;
 const ROOM_FOR_LOG: f32 = 1100.0;
 /// In a narrower window the log gives way to the canvas's own side panel.
 const ROOM_FOR_BOTH: f32 = 1600.0;
+/// The panes beside a page leave it this width, for which every page is laid out.
+const LEAST_PAGE_WIDTH: f32 = 580.0;
+const SLIM_RAIL_WIDTH: f32 = 60.0;
 const TABS: [Page; 6] = [Page::Chat, Page::Workflow, Page::Prompts, Page::Setup, Page::Runs, Page::Backlog];
 
 pub(super) struct Shell {
@@ -53,6 +56,8 @@ pub(super) struct Shell {
     log_squeezed: bool,
     /// Where "Back to app" leads.
     before_settings: Page,
+    /// The page of the frame before.
+    last_page: Page,
 }
 
 impl Shell {
@@ -73,6 +78,7 @@ impl Shell {
             inbox_open: false,
             log_squeezed: false,
             before_settings: Page::Chat,
+            last_page: Page::Chat,
         }
     }
 
@@ -96,9 +102,11 @@ impl Shell {
 
     fn show_whole(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
         let tokens = theme::tokens(ui);
-        let in_settings = cx.nav.page == Page::Settings;
-        if !in_settings {
+        if cx.nav.page != Page::Settings {
             self.before_settings = cx.nav.page;
+        }
+        if std::mem::replace(&mut self.last_page, cx.nav.page) != cx.nav.page {
+            self.uncover_page(ui);
         }
         let flat = |fill: Color32| Frame::new().fill(fill);
         let bar = flat(tokens.panel).inner_margin(Margin::symmetric(GAP as i8, 0));
@@ -109,33 +117,51 @@ impl Shell {
             status_bar::show(ui, cx, &mut self.screens);
         });
 
-        let most = (ui.available_width() * 0.4).clamp(200.0, 560.0);
-        let side_open = self.inbox_open || self.shows_log(ui, cx);
-        if !side_open || ui.content_rect().width() >= ROOM_FOR_LOG {
+        let width = ui.available_width();
+        let most = (width * 0.4).min(width - LEAST_PAGE_WIDTH).clamp(200.0, 560.0);
+        let side_open = (self.inbox_open || self.shows_log(ui, cx)) && !is_small(ui);
+        if is_small(ui) {
+            let rail = Panel::left("slim rail").resizable(false).exact_size(SLIM_RAIL_WIDTH);
+            rail.frame(flat(tokens.panel)).show(ui, |ui| self.rail(ui, cx));
+        } else if !side_open || width >= ROOM_FOR_LOG {
             let rail = Panel::left("rail").default_size(self.layout.rail_width).size_range(180.0..=most.min(400.0));
-            let rail = rail.frame(flat(tokens.panel)).show(ui, |ui| {
-                let whole = claim(ui);
-                if in_settings {
-                    within(ui, "sections", whole.shrink(GAP), |ui| self.settings.sections(ui, cx));
-                } else {
-                    rail::show(ui, whole, cx, &mut self.screens, &self.preferences);
-                }
-            });
-            self.layout.rail_width = rail.response.rect.width();
+            self.layout.rail_width =
+                rail.frame(flat(tokens.panel)).show(ui, |ui| self.rail(ui, cx)).response.rect.width();
         }
 
         if side_open {
             let side = Panel::right("side").default_size(self.layout.side_width).size_range(260.0_f32.min(most)..=most);
             let side = side.frame(flat(tokens.panel)).show(ui, |ui| {
                 let whole = claim(ui);
-                within(ui, self.inbox_open, whole, |ui| {
-                    if self.inbox_open { self.inbox.show(ui, cx) } else { self.log.show(ui, cx) }
-                });
+                self.side_pane(ui, whole, cx);
             });
             self.layout.side_width = side.response.rect.width();
         }
 
         egui::CentralPanel::no_frame().frame(flat(tokens.background)).show(ui, |ui| self.centre(ui, cx));
+    }
+
+    fn rail(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
+        let whole = claim(ui);
+        if cx.nav.page == Page::Settings {
+            within(ui, "sections", whole.shrink(GAP), |ui| self.settings.sections(ui, cx));
+        } else {
+            rail::show(ui, whole, cx, &mut self.screens, &self.preferences);
+        }
+    }
+
+    fn side_pane(&mut self, ui: &mut Ui, place: Rect, cx: &mut Cx<'_>) {
+        within(ui, self.inbox_open, place, |ui| {
+            if self.inbox_open { self.inbox.show(ui, cx) } else { self.log.show(ui, cx) }
+        });
+    }
+
+    /// In a small window the side pane lies over the page, and has to make way for what the user turns to.
+    fn uncover_page(&mut self, ctx: &egui::Context) {
+        if is_small(ctx) {
+            self.inbox_open = false;
+            self.log_squeezed = false;
+        }
     }
 
     fn is_cramped(&self, ctx: &egui::Context, cx: &Cx<'_>) -> bool {
@@ -154,6 +180,10 @@ impl Shell {
             ui.painter().hline(strip.x_range(), strip.bottom() - 0.5, theme::tokens(ui).hairline_stroke());
             within(ui, "tabs", strip.shrink2(vec2(GAP / 2.0, 0.0)), |ui| self.tabs(ui, cx));
             rest.min.y = strip.bottom();
+        }
+        if is_small(ui) && (self.inbox_open || self.shows_log(ui, cx)) {
+            ui.painter().rect_filled(rest, 0.0, theme::tokens(ui).panel);
+            return self.side_pane(ui, rest, cx);
         }
         let welcoming = cx.project().is_none() && cx.nav.page.needs_project();
         let banners = rest.shrink2(vec2(PAD, GAP));
@@ -175,7 +205,8 @@ impl Shell {
         if used > banners.top() {
             rest.min.y = used;
         }
-        within(ui, cx.nav.page, rest, |ui| match cx.nav.page {
+        let least_height = if welcoming { 0.0 } else { self.screens.least_height(cx) };
+        within_at_least(ui, cx.nav.page, rest, least_height, |ui| match cx.nav.page {
             Page::Settings => self.settings.show(ui, cx, &mut self.preferences, |ui, cx| self.notices.codex(ui, cx)),
             _ if welcoming => self.welcome.show(ui, cx, &mut self.screens, &mut self.notices),
             _ => self.screens.page(ui, cx),
@@ -194,6 +225,28 @@ impl Shell {
             }
         });
     }
+}
+
+/// Whether the window has room only for the page: the rail shrinks to its icons, and the side pane covers the page.
+fn is_small(ctx: &egui::Context) -> bool {
+    ctx.content_rect().width() < LEAST_PAGE_WIDTH + 260.0
+}
+
+/// Like [`within`], for content that needs this height. With less, it scrolls as a whole.
+fn within_at_least(ui: &mut Ui, page: Page, rect: Rect, height: f32, content: impl FnOnce(&mut Ui)) {
+    if rect.height() >= height {
+        return within(ui, page, rect, content);
+    }
+    // The page keeps its ID, and so its focus, when a banner makes it scroll.
+    let id = ui.id().with(page);
+    within(ui, ("scrolling", page), rect, |ui| {
+        egui::ScrollArea::vertical().auto_shrink(false).min_scrolled_height(0.0).show(ui, |ui| {
+            let (_, place) = ui.allocate_space(vec2(ui.available_width(), height));
+            let mut child = ui.new_child(UiBuilder::new().id(id).max_rect(place));
+            child.shrink_clip_rect(place);
+            content(&mut child);
+        });
+    });
 }
 
 /// Takes all of a panel's space, so that its size does not follow its content.

@@ -11,11 +11,12 @@ use crate::ui::widgets::State;
 use crate::{i18n, t};
 
 pub(super) fn state(work: &WorkState, run: &Run, now: Time) -> (State, String) {
-    let next_firing = run.schedules.values().min().filter(|due| **due > now && work.inbox_items.is_empty());
+    let next_firing = run.schedules.values().min().filter(|due| **due > now);
     match (run.quota_wait, next_firing) {
         _ if work.is_paused() => (State::Paused, t!("shell-paused")),
         (Some(until), _) => (State::Queued, t!("shell-quota-wait", until = i18n::moment(until, now))),
         _ if work.is_working() => (State::Running, t!("shell-running")),
+        _ if !work.inbox_items.is_empty() => (State::NeedsYou, t!("agents-needs-you")),
         (None, Some(&due)) => (State::Queued, t!("shell-waiting-until", until = i18n::moment(due, now))),
         (None, None) => (State::Queued, t!("shell-waiting")),
     }

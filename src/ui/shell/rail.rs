@@ -8,7 +8,7 @@ use crate::ui::preferences::Preferences;
 use crate::ui::screens::Screens;
 use crate::ui::theme::{self, GAP, PAD, RADIUS};
 use crate::ui::widgets::{Row, elided, focus_ring, paint_icon, paint_line};
-use crate::ui::{Cx, Page};
+use crate::ui::{Cx, Intent, Page};
 
 const PAGES: [Page; 2] = [Page::Chats, Page::Tasks];
 /// From this width on, the ledger's row says whose ledger it is.
@@ -30,7 +30,7 @@ pub(super) fn show(ui: &mut Ui, whole: Rect, cx: &mut Cx<'_>, screens: &mut Scre
                 row = row.detail("task-bridge");
             }
             if row.show(ui).clicked() {
-                cx.nav.page = page;
+                cx.ask(Intent::Command(command));
             }
         }
         if profile(ui, preferences.display_name(cx.view)) {
@@ -47,13 +47,16 @@ fn profile(ui: &mut Ui, name: &str) -> bool {
     if response.hovered() {
         ui.painter().rect_filled(rect, RADIUS, tokens.hover);
     }
-    let avatar = rect.left_center() + vec2(16.0, 0.0);
+    let is_slim = Row::is_slim(rect.width());
+    let avatar = if is_slim { rect.center() } else { rect.left_center() + vec2(16.0, 0.0) };
     let initials: String = name.split_whitespace().take(2).filter_map(|word| word.chars().next()).collect();
     ui.painter().circle_filled(avatar, 11.0, tokens.fill);
     ui.painter().text(avatar, Align2::CENTER_CENTER, initials.to_uppercase(), theme::semibold(10.0), tokens.on_fill);
-    let text = elided(ui, name, theme::strong(), tokens.text, rect.width() - 66.0);
-    paint_line(ui, avatar + vec2(17.0, 0.0), text);
-    paint_icon(ui, rect.right_center() - vec2(16.0, 0.0), settings.spec().icon, tokens.muted);
+    if !is_slim {
+        let text = elided(ui, name, theme::strong(), tokens.text, rect.width() - 66.0);
+        paint_line(ui, avatar + vec2(17.0, 0.0), text);
+        paint_icon(ui, rect.right_center() - vec2(16.0, 0.0), settings.spec().icon, tokens.muted);
+    }
     focus_ring(ui, &response, RADIUS);
     response.on_hover_text(settings.label()).clicked()
 }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use egui::{Align, Context, Layout, Ui};
 
-use super::progress;
 use super::refusal::Refusal;
+use super::{is_small, progress};
 use crate::base::{MsgKind, ProjectId};
 use crate::model::order::Order;
 use crate::model::project::Project;
@@ -31,11 +31,6 @@ pub(super) struct TopBar {
     question: Option<Question>,
     task: String,
     cost: Option<(Arc<Project>, Cost)>,
-}
-
-/// Whether the window has room only for the icons of lesser buttons.
-fn is_small(ctx: &Context) -> bool {
-    ctx.content_rect().width() < 800.0
 }
 
 impl TopBar {

@@ -44,7 +44,10 @@ impl Welcome {
 /// A card that is one large button.
 fn way(ui: &mut Ui, command: Command, text: String) -> bool {
     let tokens = theme::tokens(ui);
-    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 124.0), Sense::click());
+    let (rect, response) = ui.allocate_exact_size(
+        vec2(ui.available_width(), if ui.available_width() < 280.0 { 140.0 } else { 124.0 }),
+        Sense::click(),
+    );
     response.widget_info(|| WidgetInfo::labeled(WidgetType::Button, true, command.label()));
     let (fill, border) = if response.hovered() { (tokens.card, tokens.accent) } else { (tokens.panel, tokens.border) };
     ui.painter().rect(rect, CARD_RADIUS, fill, Stroke::new(1.0, border), StrokeKind::Inside);

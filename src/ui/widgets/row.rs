@@ -35,6 +35,11 @@ impl Row {
         theme::tokens(ui).row + if with_subtitle { 16.0 } else { 0.0 }
     }
 
+    /// Whether a row of this width shows only its icon, and its words on hover.
+    pub fn is_slim(width: f32) -> bool {
+        width < 64.0
+    }
+
     pub fn subtitle(self, text: impl Into<String>) -> Self {
         Self { subtitle: Some(text.into()), ..self }
     }
@@ -101,7 +106,8 @@ impl Row {
 
         let mut left = inner.left();
         let mut right = end.cursor().right().min(inner.right());
-        let centre = pos2(left + ICON / 2.0, rect.center().y);
+        let is_slim = Self::is_slim(rect.width());
+        let centre = if is_slim { rect.center() } else { pos2(left + ICON / 2.0, rect.center().y) };
         match self.lead {
             Some(Lead::Icon(icon, colour)) => {
                 paint_icon(
@@ -114,10 +120,13 @@ impl Row {
             Some(Lead::Mark(state)) => paint_mark(ui, centre, state),
             Some(Lead::Agent(identity)) => {
                 let side = if self.subtitle.is_some() { 28.0 } else { 20.0 };
-                identity.paint(ui, pos2(left + side / 2.0, centre.y), side);
+                identity.paint(ui, if is_slim { centre } else { pos2(left + side / 2.0, centre.y) }, side);
                 left += side - ICON;
             }
             None => left -= ICON + GAP,
+        }
+        if is_slim {
+            return explain(response, self.title, self.subtitle);
         }
         left += ICON + GAP;
         let title_y = rect.center().y - if self.subtitle.is_some() { 8.0 } else { 0.0 };
@@ -136,13 +145,15 @@ impl Row {
         if let Some(subtitle) = subtitle {
             paint_line(ui, pos2(left, title_y + 16.0), subtitle);
         }
-        if !cut {
-            return response;
-        }
-        response.on_hover_ui(|ui| {
-            ui.set_max_width(ui.spacing().tooltip_width);
-            ui.label(self.title);
-            self.subtitle.map(|subtitle| ui.label(super::muted(subtitle)));
-        })
+        if cut { explain(response, self.title, self.subtitle) } else { response }
     }
+}
+
+/// Shows on hover what the row had no room for.
+fn explain(row: Response, title: String, subtitle: Option<String>) -> Response {
+    row.on_hover_ui(|ui| {
+        ui.set_max_width(ui.spacing().tooltip_width);
+        ui.label(title);
+        subtitle.map(|subtitle| ui.label(super::muted(subtitle)));
+    })
 }

@@ -79,6 +79,7 @@ fn is_cut_off(widget: &WidgetRect, screen: Rect, scroll_bars: &[Rect]) -> bool {
 /// A row or a card may hold what is drawn after it.
 fn overlap(earlier: &Part, later: &Part) -> bool {
     let shared = earlier.widget.interact_rect.intersect(later.widget.interact_rect);
-    let holds = earlier.role != Role::Label && earlier.widget.rect.expand(TOLERANCE).contains_rect(later.widget.rect);
+    let is_row = earlier.role != Role::Label && earlier.widget.rect.width() >= 160.0;
+    let holds = is_row && earlier.widget.rect.expand(TOLERANCE).contains_rect(later.widget.rect);
     shared.size().min_elem() > TOLERANCE && !holds
 }

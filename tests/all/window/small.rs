@@ -25,8 +25,8 @@ use crate::lab::window::Window;
 use crate::lab::{Reply, Stage, flow};
 use crate::ledger::Bridge;
 
-/// The smallest window, and one of 960 by 600 at 150%.
-const SMALL: &[Vec2] = &[vec2(720.0, 480.0), vec2(640.0, 400.0)];
+/// The narrowest window with the whole rail, the smallest window, and one of 960 by 600 at 150%.
+const SMALL: &[Vec2] = &[vec2(840.0, 520.0), vec2(720.0, 480.0), vec2(640.0, 400.0)];
 const NARROW: &[Vec2] = &[vec2(360.0, 640.0)];
 const TASK: &str = "Der Warenkorb soll Rabattcodes annehmen und die Versandkosten ab fünfzig Euro erlassen";
 
@@ -188,6 +188,9 @@ fn a_project_at_work_fits() {
     walk.window.resize(720.0, 480.0);
     walk.visit(Command::ToggleLog);
     walk.visit(Command::HandoffLog);
+    walk.press(&t!("page-setup"));
+    walk.press(&t!("page-chat"));
+    assert!(walk.window.shows(&t!("chat-message")), "the log makes way for the page that is chosen");
 
     walk.sizes = NARROW;
     walk.visit(Command::ToggleNarrow);
@@ -261,7 +264,6 @@ fn the_first_start_the_canvas_and_a_team_plan_fit() {
     for act in [Act::Statuses, Act::Limits, Act::Problems, Act::Versions, Act::Tools, Act::Rehearse] {
         walk.peek_at(Intent::Command(Command::Canvas(act)));
     }
-    walk.press(&t!("rehearsal-end"));
     for template in templates::ALL.iter().filter(|template| template.needs.is_none()) {
         walk.visit(Command::Canvas(Act::Templates));
         walk.peek(&(template.title)().to_string());

@@ -94,7 +94,9 @@ impl Sheet {
                     .colour(tokens.red),
             };
             let listed = button.show(ui).clicked();
-            last_run(ui, cx);
+            if ui.available_width() > 130.0 {
+                last_run(ui, cx);
+            }
             (false, listed)
         };
         let view = |ui: &mut Ui| {

@@ -60,6 +60,10 @@ impl Runs {
         ui.request_repaint();
     }
 
+    pub fn shows_a_run(&self) -> bool {
+        self.shown.is_some()
+    }
+
     fn open(&mut self, run: RunId, cx: &mut Cx<'_>) {
         self.shown = Some(RunView::open(run, cx));
         self.shown_for = cx.nav.project.clone();

@@ -92,7 +92,7 @@ impl Tasks {
             let options: Vec<_> =
                 offered.map(|(_, (job, _))| (job.id.clone(), title(&text::excerpt(&job.title, 80)))).collect();
             ui.scope(|ui| {
-                ui.set_max_width(ui.available_width() - 130.0);
+                ui.set_max_width((ui.available_width() - 130.0).max(80.0));
                 widgets::name(&widgets::select(ui, &mut chosen, &options), &t!("tasks-job"));
             });
             if contents.current_job.as_ref() == Some(&job.id) {
