@@ -4,7 +4,6 @@ use super::gates::{Gates, Verdict};
 use super::{ChangeOutcome, LockedRun, Planned};
 use crate::base::{Msg, RunId};
 use crate::files::{ApplyPlan, Change, Error, FileStore};
-use crate::journal::run::RunRecord;
 use crate::model::files::{ChangeState, InFolder};
 use crate::msg;
 use crate::runtime::file_work::file_store_of;
@@ -69,8 +68,9 @@ impl Handle {
     }
 
     /// Whether the repository's HEAD has what was accepted of the run's change, whoever committed it.
-    pub fn is_committed(&self, run: RunRecord) -> Pending<bool> {
-        self.beside_the_loop(move |_, data_folder| {
+    pub fn is_committed(&self, id: RunId) -> Pending<bool> {
+        self.beside_the_loop(move |store, data_folder| {
+            let Some(run) = store.read(|reader| reader.run(&id))? else { return Ok(false) };
             let is_decided = run.end.is_some() && run.change_state() == ChangeState::Accepted;
             let Some(whole) = run.files.as_ref().filter(|_| is_decided) else { return Ok(false) };
             let files = file_store_of(&data_folder, &run)?;

@@ -6,7 +6,6 @@ use super::browser::Browser;
 use super::comments::Comments;
 use super::path_list;
 use crate::base::{Lang, RunId};
-use crate::journal::run::RunRecord;
 use crate::model::files::ChangeState;
 use crate::runtime::changes::{Accept, AcceptTarget, ChangeOutcome, FollowUpRequest, Recheck, propose_branch_name};
 use crate::runtime::runs::review::Review;
@@ -40,7 +39,7 @@ enum Question {
 }
 
 impl Deciding {
-    pub fn look_at_head(&mut self, cx: &Cx<'_>, run: &RunRecord) {
+    pub fn look_at_head(&mut self, cx: &Cx<'_>, run: &RunId) {
         self.reading_head.start(cx.handle.is_committed(run.clone()));
     }
 

@@ -101,7 +101,7 @@ impl Changes {
         }
         if !self.loading.is_busy() && self.asked_for.as_ref() != Some(run) {
             self.loading.start(cx.handle.review_run(run.id.clone()));
-            self.deciding.look_at_head(cx, run);
+            self.deciding.look_at_head(cx, &run.id);
             self.asked_for = Some(run.clone());
         }
     }
