@@ -61,6 +61,8 @@ pub enum MsgKind {
     Paused,
     /// A run waits after a failure.
     Failure,
+    /// A notice that is no error.
+    News,
     /// The note that a harness run was cancelled. Its argument is the reason.
     Cancelled,
 }

@@ -12,6 +12,7 @@ backlog-keys-decide = Eingabe öffnet · A übernimmt · X verwirft · S gibt zu
 
 backlog-after = Nach: { $task }
 backlog-with-agent = Bei { $name }
+backlog-in-line = Wartet auf Übernahme
 backlog-accepting = Wird übernommen
 backlog-accepted = Übernommen
 backlog-discarded = Verworfen

@@ -12,6 +12,7 @@ backlog-keys-decide = Enter reads · A accepts · X discards · S sends back
 
 backlog-after = After: { $task }
 backlog-with-agent = With { $name }
+backlog-in-line = In line to be accepted
 backlog-accepting = Being accepted
 backlog-accepted = Accepted
 backlog-discarded = Discarded

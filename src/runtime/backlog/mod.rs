@@ -15,7 +15,7 @@ pub use outlook::QueueOutlook;
 
 use super::queue::{QueuedTask, Readiness};
 use super::{Handle, Pending, View};
-use crate::base::{Msg, ProjectId, RunId, Time};
+use crate::base::{Msg, MsgKind, ProjectId, RunId, Time};
 use crate::journal::run::RunRecord;
 use crate::model::files::ChangeState;
 use crate::model::run::{End, Spent};
@@ -66,6 +66,12 @@ impl Card {
     pub fn is_decidable(&self) -> bool {
         self.end.is_some() && self.change == ChangeState::Open
     }
+
+    /// Whether it is queued, or a run that a stop or a crash has left and that starting the queue may take up.
+    pub fn waits_for_queue(&self) -> bool {
+        let is_paused = self.status.as_ref().is_some_and(|status| status.kind == MsgKind::Paused);
+        self.started.is_none() || (self.is_isolated && self.end.is_none() && is_paused)
+    }
 }
 
 #[derive(Debug, Default)]
@@ -85,7 +91,7 @@ impl Backlog {
         self.columns.iter().flatten()
     }
 
-    /// The ready changes that pass, in the order in which they began, but each after the one that it builds on.
+    /// The ready changes that pass, oldest first, but each after the one that it builds on.
     pub fn passing(&self) -> Vec<RunId> {
         let passes = |card: &&Card| card.facts.as_ref().is_some_and(|facts| facts.evidence == Evidence::Passes);
         let mut left: HashMap<&RunId, &Card> =
@@ -133,7 +139,8 @@ fn read(
     let is_wanted = |owner: &ProjectId| project.is_none_or(|project| project == owner);
     let mut runs = store.read(|reader| reader.begun_runs(project))?;
     runs.retain(|run| run.parent.is_none() && run.owner().is_some_and(is_wanted));
-    runs.sort_by_key(|run| run.started);
+    // Tasks that begin together do so in any order, but they were made in the order of their list.
+    runs.sort_by_key(|run| (run.created, run.started));
     let begun: Vec<&RunRecord> = runs.iter().collect();
     let mut backlog = Backlog { is_partial: !known.catch_up(store, data_folder, &begun), ..Backlog::default() };
 
@@ -213,7 +220,10 @@ fn standing(run: &RunRecord, view: &View) -> (Column, Option<Msg>) {
         };
     };
     match run.change_state() {
-        ChangeState::Open if view.accepting.line.contains(&run.id) => {
+        ChangeState::Open if view.accepting.line.iter().skip(1).any(|next| *next == run.id) => {
+            (Column::Working, Some(msg!("backlog-in-line")))
+        }
+        ChangeState::Open if view.accepting.line.front() == Some(&run.id) => {
             let waits = run.owner().is_some_and(|owner| view.accepting.waits_in.contains(owner));
             (Column::Working, Some(if waits { msg!("decide-waits-for-turn") } else { msg!("backlog-accepting") }))
         }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::runner::Runner;
 use super::{QueueStatus, StoredQueue, document_of};
-use crate::base::{Arg, Msg, ProjectId, Time};
+use crate::base::{Arg, Msg, MsgKind, ProjectId, Time};
 use crate::model::run::Spent;
 use crate::msg;
 use crate::runtime::{Runtime, now};
@@ -117,7 +117,7 @@ impl Runtime {
         }
         if progress.is_busy {
             let name = self.project(project)?.project.name.clone();
-            self.notice(msg!("queue-still-on", project = name));
+            self.notice(msg!("queue-still-on", project = name).of_kind(MsgKind::News));
         }
         let settings = self.store.document::<StoredQueue>(&document_of(project))?.settings;
         self.queues.runners.insert(project.clone(), Runner::resumed(settings, progress, keeper));

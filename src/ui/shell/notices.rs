@@ -2,7 +2,7 @@
 
 use egui::{Context, Frame, OpenUrl, Ui};
 
-use crate::base::Msg;
+use crate::base::{Msg, MsgKind};
 use crate::model::chat::{CodexInfo, Link};
 use crate::runtime::WindowsSandbox;
 use crate::t;
@@ -122,10 +122,12 @@ pub(super) fn errors(ui: &mut Ui, cx: &Cx<'_>) {
     if let Some(fault) = &cx.view.store_fault {
         Banner::error(fault.to_string()).title(t!("shell-store-fault")).show(ui);
     }
-    if let Some((id, notice)) = cx.view.notices.last()
-        && Banner::error(notice.to_string()).closable(ui)
-    {
-        cx.handle.dismiss_notice(*id);
+    if let Some((id, notice)) = cx.view.notices.last() {
+        let text = notice.to_string();
+        let banner = if notice.kind == MsgKind::News { Banner::info(text) } else { Banner::error(text) };
+        if banner.closable(ui) {
+            cx.handle.dismiss_notice(*id);
+        }
     }
 }
 

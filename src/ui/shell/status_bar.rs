@@ -1,5 +1,7 @@
 //! The status bar: the connection to Codex, what is running, and the quota.
 
+use std::collections::BTreeSet;
+
 use egui::{Align, Frame, Layout, RichText, Sense, Ui, UiBuilder};
 
 use crate::model::chat::{Credits, Link, OtherLimits, QuotaWindow};
@@ -47,11 +49,11 @@ pub(super) fn show(ui: &mut Ui, cx: &mut Cx<'_>, screens: &mut Screens) {
         if cx.project().is_some_and(|project| project.project.demo) {
             item(ui, icon::FLASK, tokens.violet, t!("shell-demo-status"), plain);
         }
-        let running: Vec<&str> = cx
-            .view
-            .projects
-            .values()
-            .filter(|known| known.state.is_running() && known.state.as_item().is_none())
+        let at_work = cx.view.projects.values().filter(|known| known.state.is_running());
+        let owners: BTreeSet<_> = at_work.map(|known| known.project.owner()).collect();
+        let running: Vec<&str> = owners
+            .into_iter()
+            .filter_map(|owner| cx.view.projects.get(owner))
             .map(|known| &*known.project.name)
             .collect();
         if !running.is_empty() {

@@ -19,7 +19,8 @@ const RUN: usize = 60;
 fn queue_of(count: usize) -> (Stage, Duration) {
     let stage = Stage::quiet();
     let list = stage.dir.join("list.txt");
-    std::fs::write(&list, (0..count).map(|number| format!("Do <task {number}>.\n")).collect::<String>()).unwrap();
+    std::fs::write(&list, (0..count).map(|number| format!("Do <task {number}> in the shop.\n")).collect::<String>())
+        .unwrap();
     let file = stage.file(&flow("start A B stop"));
     let start = Instant::now();
     let added = stage.start_here(&["queue", "add", &file, "--each", list.to_str().unwrap()]).finish();
@@ -72,7 +73,7 @@ fn a_thousand_tasks_eight_at_once() {
     window.handle.backlog(None, BacklogCache::default()).wait().unwrap();
     row("Read the backlog of 1,000 cards", millis(start.elapsed()), "100 ms");
     window.key(Modifiers::COMMAND, Key::B);
-    window.wait_for("Do <task 0>.");
+    window.wait_for("Do <task 0>");
     row("A frame with 1,000 cards", millis(window.frame_cpu(100, |_, _| ())), "4 ms");
     drop(window);
 

@@ -169,6 +169,11 @@ fn queued_tasks_are_moved_edited_chained_and_removed_and_the_inbox_names_them() 
     await_column(&mut window, Column::NeedsYou, "Two");
     window.key(Modifiers::NONE, Key::F8);
     window.wait_for("Task: Two");
+
+    window.key(Modifiers::COMMAND, Key::B);
+    choose_card(&mut window, "Two");
+    window.key(Modifiers::SHIFT, Key::X);
+    await_column(&mut window, Column::Done, "Two");
 }
 
 #[test]

@@ -70,7 +70,8 @@ impl Action {
             MoveUp => (Modifiers::SHIFT, Key::ArrowUp),
             MoveDown => (Modifiers::SHIFT, Key::ArrowDown),
             Remove => (Modifiers::NONE, Key::Delete),
-            Answer | Read | Edit | Stop | StartAfter => return None,
+            Stop => (Modifiers::SHIFT, Key::X),
+            Answer | Read | Edit | StartAfter => return None,
         };
         Some(KeyboardShortcut::new(modifiers, key))
     }

@@ -96,7 +96,8 @@ impl<'a> List<'a, '_> {
         let lines = [
             (Line::Project, self.names_project),
             (Line::Status, card.status.is_some()),
-            (Line::Evidence, card.facts.is_some() && card.is_decidable()),
+            // What passed by itself says nothing for a change that was set aside.
+            (Line::Evidence, card.facts.is_some() && card.is_decidable() && card.column != Column::NeedsYou),
             (Line::Size, card.facts.as_ref().is_some_and(|facts| facts.files > 0)),
             (Line::Cost, card.spent.tokens > 0),
             (Line::Collisions, !card.collides_with.is_empty()),

@@ -57,8 +57,7 @@ impl QueueBar {
                         cx.handle.stop_queue(project.clone());
                     }
                 } else {
-                    // It also takes up the runs that a stop or a crash has left.
-                    let is_left = |card: &Card| card.project == *project && card.is_isolated && card.end.is_none();
+                    let is_left = |card: &Card| card.project == *project && card.waits_for_queue();
                     let has_tasks = backlog.is_some_and(|backlog| backlog.cards().any(is_left));
                     if Button::icon_only(icon::CLOCK, t!("backlog-queue-later")).enabled(has_tasks).show(ui).clicked() {
                         form = Some(Form::StartLater { time: "22:00".to_owned() });
