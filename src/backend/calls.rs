@@ -21,6 +21,8 @@ impl Calls {
     }
 
     pub fn start<T: Send + 'static>(&self, work: impl Future<Output = Result<T, Error>> + Send + 'static) -> Call<T> {
+        // Boxed, since tokio's code for a task is compiled anew for each type of future.
+        let work: Call<T> = Box::pin(work);
         let task = self.tokio.spawn(work);
         Box::pin(async {
             task.await.unwrap_or_else(|_| Err(Error { kind: Trouble::Unknown, msg: msg!("codex-closed") }))

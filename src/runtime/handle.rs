@@ -80,9 +80,18 @@ impl Handle {
     where
         F: Future<Output = Result<T, Msg>> + Send + 'static,
     {
+        let handle = Handle { wakes: false, ..self.clone() };
+        self.reply_when_done(Box::pin(work(handle)))
+    }
+
+    /// The work is boxed, so that this is compiled once for each type of result, and not for each command.
+    #[track_caller]
+    fn reply_when_done<T: Send + 'static>(
+        &self,
+        work: Pin<Box<dyn Future<Output = Result<T, Msg>> + Send>>,
+    ) -> Pending<T> {
         let (sender, receiver) = oneshot::channel();
         let wakes = self.wakes;
-        let work = work(Handle { wakes: false, ..self.clone() });
         self.then(work, move |runtime, result| runtime.reply(sender, result, wakes));
         Pending(receiver)
     }
@@ -97,12 +106,15 @@ impl Handle {
     }
 
     /// Like [`Handle::blocking`], for [`Handle::then`]: the result does not wait for the next view.
-    pub(super) fn spawn_blocking<T: Send + 'static, W: FnOnce() -> Result<T, Msg> + Send + 'static>(
+    pub(super) fn spawn_blocking<T: Send + 'static>(
         &self,
-        work: W,
-    ) -> impl Future<Output = Result<T, Msg>> + Send + use<T, W> {
-        let work = self.tokio.spawn_blocking(work);
-        async { work.await.unwrap_or_else(|_| Err(msg!("runtime-ended"))) }
+        work: impl FnOnce() -> Result<T, Msg> + Send + 'static,
+    ) -> Pending<T> {
+        let (sender, receiver) = oneshot::channel();
+        // Boxed for the same reason as in `then`.
+        let work: Box<dyn FnOnce() + Send> = Box::new(move || drop(sender.send(work())));
+        self.tokio.spawn_blocking(work);
+        Pending(receiver)
     }
 
     /// Awaits `future` beside the loop, and gives its output to `finish` in the loop.
@@ -114,11 +126,13 @@ impl Handle {
     ) {
         let caller = Location::caller();
         let sender = self.sender.clone();
-        self.tokio.spawn(async move {
+        // tokio's code for a task is compiled anew for each type of future. Unboxed, that comes to megabytes.
+        let task: Pin<Box<dyn Future<Output = ()> + Send>> = Box::pin(async move {
             let output = future.await;
             let run = Box::new(move |runtime: &mut Runtime| finish(runtime, output));
             sender.send(Event::Finished(Work { caller, run })).ok();
         });
+        self.tokio.spawn(task);
     }
 
     /// Runs `work` in the loop, with no reply. After the loop has ended it does nothing.

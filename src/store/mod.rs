@@ -129,6 +129,9 @@ impl Drop for Store {
     }
 }
 
+type Reading<'a, T> = Box<dyn FnOnce(&Reader) -> Result<T> + 'a>;
+type Writing<'a, T> = Box<dyn FnOnce(&mut Writer) -> Result<T> + 'a>;
+
 pub struct Reader(ReadTransaction);
 
 pub struct Writer {
@@ -232,6 +235,11 @@ impl Store {
     }
 
     pub fn read<T>(&self, read: impl FnOnce(&Reader) -> Result<T>) -> std::result::Result<T, Msg> {
+        self.read_boxed(Box::new(read))
+    }
+
+    /// The box lets callers share the compiled code, as in [`Store::write_boxed`].
+    fn read_boxed<T>(&self, read: Reading<'_, T>) -> std::result::Result<T, Msg> {
         let database = self.database.read().unwrap_or_else(PoisonError::into_inner);
         let attempt = || read(&Reader(database.as_ref().ok_or(StorageError::PreviousIo)?.begin_read()?));
         self.guarded(attempt)?.map_err(|fault| match fault {
@@ -242,6 +250,11 @@ impl Store {
 
     /// One transaction: all of it is on disk when this returns `Ok`.
     pub fn write<T>(&self, write: impl FnOnce(&mut Writer) -> Result<T>) -> std::result::Result<T, Msg> {
+        self.write_boxed(Box::new(write))
+    }
+
+    /// Without the box, opening and committing would be compiled again for each of a hundred callers.
+    fn write_boxed<T>(&self, write: Writing<'_, T>) -> std::result::Result<T, Msg> {
         self.write_in_any_format(|writer| {
             // A newer version may have migrated the file since this process opened it.
             let found = format_in(&writer.txn.open_table(META)?)?;

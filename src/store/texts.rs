@@ -54,7 +54,10 @@ pub(super) fn to_write(txn: &WriteTransaction) -> Result<Texts<Table<'_, Key, Js
 impl Texts<Table<'_, Key, Json>> {
     /// The row for a value. Its long texts are stored under `owner`, unless they already are.
     pub(super) fn encode(&mut self, owner: &str, value: &impl Serialize) -> Result<Vec<u8>> {
-        let mut json = serde_json::to_value(value)?;
+        self.without_texts(owner, serde_json::to_value(value)?)
+    }
+
+    fn without_texts(&mut self, owner: &str, mut json: Value) -> Result<Vec<u8>> {
         visit_strings(&mut json, &mut |text| {
             if text.len() >= LONG || text.starts_with(MARK) {
                 *text = self.keep(owner, text)?;
@@ -88,18 +91,23 @@ impl Texts<Table<'_, Key, Json>> {
 
 impl<T: ReadableTable<Key, Json>> Texts<T> {
     pub(super) fn decode<V: DeserializeOwned>(&self, row: &[u8]) -> Result<V> {
-        let row = std::str::from_utf8(row).map_err(damaged)?;
-        if !row.contains(MARK_IN_JSON) {
-            return Ok(serde_json::from_str(row)?);
+        // Every stored type is read from bytes alone: each further kind of input would compile all their readers again.
+        if !std::str::from_utf8(row).map_err(damaged)?.contains(MARK_IN_JSON) {
+            return Ok(serde_json::from_slice(row)?);
         }
-        let mut json: Value = serde_json::from_str(row)?;
+        Ok(serde_json::from_slice(&self.with_texts(row)?)?)
+    }
+
+    /// The row with each reference replaced by its text.
+    fn with_texts(&self, row: &[u8]) -> Result<Vec<u8>> {
+        let mut json: Value = serde_json::from_slice(row)?;
         visit_strings(&mut json, &mut |text| {
             if let Some(reference) = text.strip_prefix(MARK) {
                 *text = self.text(reference)?;
             }
             Ok(())
         })?;
-        Ok(serde_json::from_value(json)?)
+        Ok(serde_json::to_vec(&json)?)
     }
 
     fn text(&self, reference: &str) -> Result<String> {

@@ -80,6 +80,10 @@ impl<'a> Dialog<'a> {
     }
 
     pub fn show(self, ctx: &Context, body: impl FnOnce(&mut Ui)) -> Answer {
+        self.show_boxed(ctx, Box::new(body))
+    }
+
+    fn show_boxed(self, ctx: &Context, body: super::layout::Content<'_, ()>) -> Answer {
         let tokens = theme::tokens(ctx);
         let screen = ctx.content_rect();
         let frame = Frame::popup(&ctx.global_style())

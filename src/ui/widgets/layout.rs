@@ -48,12 +48,19 @@ pub fn divider(ui: &mut Ui) {
 
 /// One line with two ends. `right` adds from the right edge leftwards, and text in `left` is elided to fit the rest.
 pub fn sides<L, R>(ui: &mut Ui, left: impl FnOnce(&mut Ui) -> L, right: impl FnOnce(&mut Ui) -> R) -> (L, R) {
-    Sides::new().shrink_left().truncate().show(ui, left, right)
+    show_sides(ui, Sides::new().shrink_left().truncate(), Box::new(left), Box::new(right))
+}
+
+/// What a container shows. Boxed, so that the container is not compiled again for each place that uses it.
+pub type Content<'a, R> = Box<dyn FnOnce(&mut Ui) -> R + 'a>;
+
+fn show_sides<L, R>(ui: &mut Ui, sides: Sides, left: Content<'_, L>, right: Content<'_, R>) -> (L, R) {
+    sides.show(ui, left, right)
 }
 
 /// Like [`sides`], for a sentence that has to be read to its end.
 pub fn wrapped_sides<L, R>(ui: &mut Ui, left: impl FnOnce(&mut Ui) -> L, right: impl FnOnce(&mut Ui) -> R) -> (L, R) {
-    Sides::new().shrink_left().wrap().show(ui, left, right)
+    show_sides(ui, Sides::new().shrink_left().wrap(), Box::new(left), Box::new(right))
 }
 
 /// The top line of a side pane, as high as the tabs beside it. `actions` adds from the right edge leftwards.
