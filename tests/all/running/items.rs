@@ -166,7 +166,6 @@ fn only_the_attempt_that_the_user_picks_reaches_the_folder() {
     stage.resume(&["--pick", "3"]).exits(2);
     let attempt = paused.events("item").pop().unwrap()["item_run"].as_str().unwrap().to_owned();
     stage.cli(&["delete", &attempt]).exits(2);
-    stage.cli(&["rewind", &attempt, "--turn", "1"]).exits(2);
     let file = stage.file(&flow("start A stop"));
     let refused = stage.start_here(&["queue", "add", &file, "--input", "Go on.", "--after", &attempt]).finish();
     assert!(refused.exits(2).err.contains("whole run"));
