@@ -14,7 +14,7 @@ use crate::prompt::action::{self, Envelope};
 use crate::prompt::status;
 use crate::workflow::graph::Graph;
 use crate::workflow::plan::{self, Proposal};
-use crate::workflow::{Action, Agent, Kind, is_failure, same_status};
+use crate::workflow::{Action, Agent, Kind, NodeIndex, OutputPort, is_failure, same_status};
 
 /// How often an agent is asked to mend a structured answer.
 const MOST_REPAIRS: u32 = 2;
@@ -40,21 +40,21 @@ pub(super) fn worst_streak(content: &HandoffContent) -> Option<u32> {
 }
 
 /// The agent's actions that are legal at this node: those that have a route there, if its routes filter at all.
-pub fn legal_actions(graph: &Graph, node: usize) -> Vec<&Action> {
+pub fn legal_actions(graph: &Graph, node: NodeIndex) -> Vec<&Action> {
     let routed = graph.routed_statuses(node);
     let unfiltered = routed.is_empty() || graph.is_plain_from(node);
     let has_route = |action: &&Action| unfiltered || routed.iter().any(|status| same_status(status, &action.status));
     graph.agent_at(node).into_iter().flat_map(|agent| &agent.actions).filter(has_route).collect()
 }
 
-pub fn required_file(graph: &Graph, node: usize, action: &Action, attempt: u32) -> Option<String> {
+pub fn required_file(graph: &Graph, node: NodeIndex, action: &Action, attempt: u32) -> Option<String> {
     let at_node = if let Kind::Agent { file, .. } = graph.kind(node) { file.as_ref() } else { None };
     at_node.or(action.file.as_ref()).map(|pattern| action::file_name(pattern, attempt))
 }
 
 impl Engine<'_> {
     /// The node of a routed handoff of the open run.
-    pub(super) fn node_of(&self, content: &HandoffContent) -> Option<usize> {
+    pub(super) fn node_of(&self, content: &HandoffContent) -> Option<NodeIndex> {
         let run = self.state.open_run().filter(|_| content.purpose.is_routed() && self.in_open_run(content))?;
         run.graph.index_of(content.node.as_ref()?)
     }
@@ -105,7 +105,7 @@ impl Engine<'_> {
         }
     }
 
-    fn read_status(&mut self, index: usize, node: usize, text: String) {
+    fn read_status(&mut self, index: usize, node: NodeIndex, text: String) {
         let graph = self.graph();
         let content = self.content(index);
         let given = status::read(&text);
@@ -149,7 +149,7 @@ impl Engine<'_> {
     }
 
     /// `verified` says that the action's file has been found.
-    fn read_action(&mut self, index: usize, node: usize, text: String, verified: bool) {
+    fn read_action(&mut self, index: usize, node: NodeIndex, text: String, verified: bool) {
         let graph = self.graph();
         let attempt = self.run().attempt;
         let action = match Envelope::parse(&text).and_then(|envelope| envelope.action(&legal_actions(&graph, node))) {
@@ -222,7 +222,7 @@ impl Engine<'_> {
     }
 
     /// Takes an answer whose status has been read.
-    fn accept(&mut self, index: usize, node: usize, payload: Payload) {
+    fn accept(&mut self, index: usize, node: NodeIndex, payload: Payload) {
         if self.ask_for_list(index, node, &payload) {
             return;
         }
@@ -252,7 +252,7 @@ impl Engine<'_> {
     }
 
     /// Closes the handoff and sends its answer on: along the wires, or where a manager's built-in status says.
-    pub(super) fn forward(&mut self, index: usize, node: usize, payload: Payload) {
+    pub(super) fn forward(&mut self, index: usize, node: NodeIndex, payload: Payload) {
         let graph = self.graph();
         let content = self.content(index);
         self.close(index, Fate::Answered);
@@ -265,7 +265,7 @@ impl Engine<'_> {
         let Some(status) =
             payload.status.as_deref().and_then(|status| status::resolve(status, built_in.iter().copied()))
         else {
-            return self.leave(node, false, payload);
+            return self.leave(node, OutputPort::First, payload);
         };
         let id = graph.nodes[node].id.clone();
         let name = content.to.clone();
@@ -284,13 +284,13 @@ impl Engine<'_> {
     }
 
     /// Starts a run from an answer that the agent at `node` gave before it.
-    pub(super) fn begin_with(&mut self, node: usize, payload: Payload) {
+    pub(super) fn begin_with(&mut self, node: NodeIndex, payload: Payload) {
         let graph = self.graph();
         let routed = graph.routed_statuses(node);
         let given = status::read(payload.text()).and_then(|given| status::resolve(&given, routed.iter().copied()));
         match given {
-            Some(status) => self.leave(node, false, payload.with_status(status)),
-            None if routed.is_empty() || graph.is_plain_from(node) => self.leave(node, false, payload),
+            Some(status) => self.leave(node, OutputPort::First, payload.with_status(status)),
+            None if routed.is_empty() || graph.is_plain_from(node) => self.leave(node, OutputPort::First, payload),
             None => {
                 let inbox_item = self.route_choice_at(node, Cause::UnclearStatus, payload);
                 self.raise(inbox_item);

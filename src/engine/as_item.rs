@@ -7,6 +7,7 @@ use crate::model::handoff::Payload;
 use crate::model::inbox::InboxItem;
 use crate::model::items::{Allowance, AsItem, Ending, ItemStart, Report};
 use crate::model::run::Spent;
+use crate::workflow::{NodeIndex, OutputPort};
 
 impl WorkState {
     /// Set if the latest run is a child run.
@@ -75,7 +76,7 @@ impl Engine<'_> {
             self.add_to_background(None, addition.occasion, &addition.text);
         }
         if let Some(opener) = self.graph().index_of(&opener) {
-            self.leave(opener, false, payload);
+            self.leave(opener, OutputPort::First, payload);
         }
     }
 
@@ -85,7 +86,7 @@ impl Engine<'_> {
         }
     }
 
-    pub(super) fn is_own_closer(&self, node: usize) -> bool {
+    pub(super) fn is_own_closer(&self, node: NodeIndex) -> bool {
         let Some(run) = self.state.open_run() else { return false };
         run.item.as_ref().is_some_and(|item| item.closer == run.graph.nodes[node].id)
     }

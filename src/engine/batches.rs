@@ -13,7 +13,7 @@ use crate::model::inbox::Cause;
 use crate::model::items::{Batch, Item, ItemLabel, ItemState, Stage};
 use crate::msg;
 use crate::prompt::items::{List, read_list};
-use crate::workflow::Kind;
+use crate::workflow::{Kind, NodeIndex, OutputPort};
 
 /// An item, by the index of its batch and its index there. It holds until a batch ends.
 #[derive(Clone, Copy)]
@@ -66,7 +66,7 @@ impl Engine<'_> {
     }
 
     /// Asks an agent again whose answer is on its way to a For each with no usable list. Says whether it had to.
-    pub(super) fn ask_for_list(&mut self, index: usize, node: usize, payload: &Payload) -> bool {
+    pub(super) fn ask_for_list(&mut self, index: usize, node: NodeIndex, payload: &Payload) -> bool {
         let Some(most) = self.graph().longest_list_by(node, payload.status.as_deref()) else { return false };
         let Err(why) = list_in(payload, most) else { return false };
         if self.is_dead_end(node) {
@@ -84,7 +84,7 @@ impl Engine<'_> {
         true
     }
 
-    pub(super) fn begin_batch(&mut self, opener: usize, payload: Payload) {
+    pub(super) fn begin_batch(&mut self, opener: NodeIndex, payload: Payload) {
         let graph = self.graph();
         let Some(closer) = graph.section(opener).closer() else { return };
         let (texts, rest): (Vec<Option<String>>, String) = match *graph.kind(opener) {
@@ -101,7 +101,7 @@ impl Engine<'_> {
         };
         if texts.is_empty() {
             self.record(Event::Note { msg: msg!("items-empty-list"), problem: false });
-            return self.leave(closer, false, payload);
+            return self.leave(closer, OutputPort::First, payload);
         }
 
         let id = self.serial();
@@ -130,7 +130,7 @@ impl Engine<'_> {
         self.run().batches.push(batch);
     }
 
-    fn hold_at(&mut self, node: usize, cause: Cause, payload: Payload) {
+    fn hold_at(&mut self, node: NodeIndex, cause: Cause, payload: Payload) {
         let inbox_item = self.inbox_item_at(node, cause, payload);
         self.raise(inbox_item);
     }
@@ -344,7 +344,7 @@ impl Engine<'_> {
             return;
         }
         if let Some(joined) = self.unless_mixed(closer, joined) {
-            self.leave(closer, false, joined);
+            self.leave(closer, OutputPort::First, joined);
         }
     }
 }

@@ -14,7 +14,7 @@ use crate::model::chat::{CommandResult, Trouble};
 use crate::model::files::Findings;
 use crate::model::handoff::{Part, Payload, Source};
 use crate::model::inbox::Cause;
-use crate::workflow::{CHECK_SECONDS, Kind};
+use crate::workflow::{CHECK_SECONDS, Kind, NodeIndex, OutputPort};
 
 /// How often a Check is started again after Codex died under it.
 const MOST_CHECK_STARTS: u32 = 3;
@@ -101,21 +101,23 @@ impl Engine<'_> {
         let cause = match (has_passed, changed_scripts) {
             (true, Some(Findings { paths, patch, .. })) => Cause::ScriptChanged { paths, patch, is_repeat },
             (true, None) if is_repeat => return,
-            (true, None) => return self.leave(node, false, payload),
+            (true, None) => return self.leave(node, OutputPort::First, payload),
             (false, _) if is_repeat => Cause::RecheckFailed { why: verdict.expect("a Check has a line in the log") },
-            (false, _) if !graph.has_output(node, true) => Cause::CheckFailed { command: command.clone() },
+            (false, _) if !graph.has_output(node, OutputPort::Second) => {
+                Cause::CheckFailed { command: command.clone() }
+            }
             (false, _) if same_failures >= MOST_SAME_FAILURES && !self.may_fail_on_the_same_files(node) => {
                 self.run().files.failed.remove(&graph.nodes[node].id);
                 Cause::NoProgress { command: command.clone() }
             }
-            (false, _) => return self.leave(node, true, payload),
+            (false, _) => return self.leave(node, OutputPort::Second, payload),
         };
         let item = self.inbox_item_at(node, cause, payload);
         self.raise(item);
     }
 
     /// Gives how often in a row the Check has now failed on these files.
-    fn remember_verdict(&mut self, node: usize, tree: ObjectId, has_passed: bool) -> u32 {
+    fn remember_verdict(&mut self, node: NodeIndex, tree: ObjectId, has_passed: bool) -> u32 {
         let id = self.graph().nodes[node].id.clone();
         let files = &mut self.run().files;
         let earlier = files.failed.remove(&id).filter(|(failed_on, _)| *failed_on == tree);
@@ -135,16 +137,16 @@ impl Engine<'_> {
 
     /// With the network, the verdict can change while the files do not. And a Counter with `done` wired says that the
     /// user has planned for the loop running out.
-    fn may_fail_on_the_same_files(&mut self, node: usize) -> bool {
+    fn may_fail_on_the_same_files(&mut self, node: NodeIndex) -> bool {
         let graph = self.graph();
         let run = self.run().id.clone();
         let project = self.env.project;
         let granted = project.grants.get(&run).map_or(Network::None, |grant| grant.network);
-        let after_failure = graph.reach([node], |edge| edge.from != node || edge.second);
+        let after_failure = graph.reach([node], |edge| edge.from != node || edge.port.is_second());
         let leading_back = graph.leading_to([node], |_| true);
-        let ends_the_loop = |other: &usize| {
+        let ends_the_loop = |other: &NodeIndex| {
             matches!(graph.kind(*other), Kind::Counter { .. })
-                && graph.has_output(*other, true)
+                && graph.has_output(*other, OutputPort::Second)
                 && leading_back.contains(other)
         };
         project.access.network.max(granted) != Network::None || after_failure.iter().any(ends_the_loop)

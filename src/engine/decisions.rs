@@ -10,7 +10,7 @@ use crate::model::handoff::{Part, Payload, Purpose, Source};
 use crate::model::inbox::{Cause, Decision, InboxItem};
 use crate::msg;
 use crate::prompt::status;
-use crate::workflow::{is_failure, same_status};
+use crate::workflow::{NodeIndex, OutputPort, is_failure, same_status};
 
 impl Engine<'_> {
     pub(super) fn decide(&mut self, id: u64, decision: Decision) -> Result<(), Msg> {
@@ -120,7 +120,7 @@ impl Engine<'_> {
         }
     }
 
-    fn node_at(&mut self, inbox_item: &InboxItem) -> Option<usize> {
+    fn node_at(&mut self, inbox_item: &InboxItem) -> Option<NodeIndex> {
         self.graph().index_of(inbox_item.node.as_ref()?)
     }
 
@@ -156,12 +156,12 @@ impl Engine<'_> {
             }
             (None, Cause::JoinShort { .. }) => {
                 if let Some(joined) = self.unless_mixed(node, payload) {
-                    self.leave(node, false, joined);
+                    self.leave(node, OutputPort::First, joined);
                 }
             }
-            (None, Cause::NoProgress { .. }) => self.leave(node, true, payload),
-            (None, Cause::NoRoute { .. }) => self.leave(node, inbox_item.second_output, payload),
-            (None, _) => self.leave(node, false, payload),
+            (None, Cause::NoProgress { .. }) => self.leave(node, OutputPort::Second, payload),
+            (None, Cause::NoRoute { .. }) => self.leave(node, inbox_item.port, payload),
+            (None, _) => self.leave(node, OutputPort::First, payload),
         }
     }
 
@@ -178,10 +178,11 @@ impl Engine<'_> {
         };
         self.add_to_background(payload.origin.clone(), occasion, &text);
         payload.parts.push(Part { from: Source::Reply { question, rejected }, text });
-        if rejected && !self.graph().has_output(node, true) {
+        if rejected && !self.graph().has_output(node, OutputPort::Second) {
             self.run().rejected = true;
         } else {
-            self.leave(node, rejected, payload);
+            let port = if rejected { OutputPort::Second } else { OutputPort::First };
+            self.leave(node, port, payload);
         }
     }
 }

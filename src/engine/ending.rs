@@ -11,6 +11,7 @@ use crate::model::inbox::Cause;
 use crate::model::run::{End, Interruption, StopState};
 use crate::msg;
 use crate::prompt::status;
+use crate::workflow::NodeIndex;
 
 impl Engine<'_> {
     /// Ends the Schedules and the monitoring. What is queued or running is still carried out.
@@ -39,7 +40,7 @@ impl Engine<'_> {
         self.record(Event::ResultAtStop { answers });
     }
 
-    pub(super) fn hold_after_stop(&mut self, node: usize, purpose: Purpose, payload: Payload) {
+    pub(super) fn hold_after_stop(&mut self, node: NodeIndex, purpose: Purpose, payload: Payload) {
         let node = self.graph().nodes[node].id.clone();
         self.record(Event::Arrived { node: node.clone(), payload: payload.clone() });
         self.run().held.push(HeldResult { node, purpose, payload });

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::state::{Phase, WorkState};
 use crate::model::run::StopState;
+use crate::workflow::WireIndex;
 
 impl WorkState {
     /// The first invariant that does not hold.
@@ -66,7 +67,7 @@ impl WorkState {
     fn results_wait_rightly(&self) -> bool {
         let Some(run) = self.open_run() else { return true };
         let came_by_its_wires = run.joins.iter().all(|(join, waiting)| {
-            let enters = |wire: usize| run.graph.wires.get(wire).is_some_and(|wire| wire.to == *join);
+            let enters = |wire: WireIndex| run.graph.wires.get(wire.0).is_some_and(|wire| wire.to == *join);
             !waiting.is_empty() && waiting.iter().all(|payload| payload.last_wire().is_some_and(enters))
         });
         let respects_stop = match run.stop {

@@ -9,11 +9,11 @@ use crate::model::inbox::{Cause, Decision, Given, InboxItem};
 use crate::msg;
 use crate::workflow::graph::{Edge, Graph};
 use crate::workflow::round::{self, Lineage, Round, Superseded};
-use crate::workflow::{FAILURE, Kind, same_status, status_title};
+use crate::workflow::{FAILURE, Kind, NodeIndex, WireIndex, same_status, status_title};
 
 impl Engine<'_> {
     /// Marks a result that leaves `from` by several `ways` with a round for each Join in which they meet again.
-    pub(super) fn begin_rounds(&mut self, from: usize, ways: &[Edge], payload: &mut Payload) {
+    pub(super) fn begin_rounds(&mut self, from: NodeIndex, ways: &[Edge], payload: &mut Payload) {
         for inputs in round::meeting_points(&self.graph(), from, ways) {
             let join = inputs.join;
             let round = Round { id: self.serial(), inputs };
@@ -24,7 +24,7 @@ impl Engine<'_> {
     }
 
     /// Takes a round's results out of its Join, and keeps out those that are still on their way.
-    pub(super) fn supersede(&mut self, join: usize, superseded: Superseded) {
+    pub(super) fn supersede(&mut self, join: NodeIndex, superseded: Superseded) {
         if self.run().superseded.iter().any(|(_, known)| *known == superseded) {
             return;
         }
@@ -50,11 +50,11 @@ impl Engine<'_> {
     }
 
     /// Whether a result that goes on from this node can only end in Joins in which it no longer counts.
-    pub(super) fn is_in_vain(&self, node: usize, payload: &Payload) -> bool {
+    pub(super) fn is_in_vain(&self, node: NodeIndex, payload: &Payload) -> bool {
         let Some(run) = self.state.open_run().filter(|run| !run.superseded.is_empty()) else { return false };
         let graph = &run.graph;
-        let is_join = |node: usize| matches!(graph.kind(node), Kind::Join {});
-        let is_onward = |edge: Edge| !edge.second && !graph.is_failure_route(edge);
+        let is_join = |node: NodeIndex| matches!(graph.kind(node), Kind::Join {});
+        let is_onward = |edge: Edge| !edge.port.is_second() && !graph.is_failure_route(edge);
         let mut on_its_way = graph.reach([node], |edge| is_onward(edge) && !is_join(edge.to));
         on_its_way.push(node);
 
@@ -95,7 +95,7 @@ impl Engine<'_> {
     }
 
     /// Puts a result into a Join. Gives the joined result if this was the last one missing and it can go on.
-    pub(super) fn enter_join(&mut self, join: usize, payload: Payload) -> Option<Payload> {
+    pub(super) fn enter_join(&mut self, join: NodeIndex, payload: Payload) -> Option<Payload> {
         let graph = self.graph();
         if self.run().superseded.iter().any(|(_, superseded)| payload.is_outdated(join, superseded)) {
             self.record_outdated(&payload);
@@ -117,7 +117,7 @@ impl Engine<'_> {
     }
 
     /// Gives the joined result back, or leaves it to the user if its statuses would go different ways.
-    pub(super) fn unless_mixed(&mut self, join: usize, joined: Payload) -> Option<Payload> {
+    pub(super) fn unless_mixed(&mut self, join: NodeIndex, joined: Payload) -> Option<Payload> {
         let graph = self.graph();
         let failure = (self.env.word)(&status_title(FAILURE));
         let given: Vec<Given> = joined
@@ -147,7 +147,7 @@ impl Engine<'_> {
     }
 
     /// Takes the results at these places out of a Join, as one.
-    fn take_from_join(&mut self, join: usize, indices: Vec<usize>) -> Payload {
+    fn take_from_join(&mut self, join: NodeIndex, indices: Vec<usize>) -> Payload {
         let id = self.graph().nodes[join].id.clone();
         let mut waiting: BTreeMap<usize, Payload> =
             self.run().joins.remove(&id).unwrap_or_default().into_iter().enumerate().collect();
@@ -157,7 +157,7 @@ impl Engine<'_> {
         merged(taken)
     }
 
-    fn keep_in_join(&mut self, join: usize, waiting: Vec<Payload>) {
+    fn keep_in_join(&mut self, join: NodeIndex, waiting: Vec<Payload>) {
         if !waiting.is_empty() {
             let id = self.graph().nodes[join].id.clone();
             self.run().joins.insert(id, waiting);
@@ -195,9 +195,9 @@ impl Engine<'_> {
 
 /// The place of the result `chosen`, and for each other wire that of the oldest result that belongs with it.
 /// They are in the order of the Join's wires.
-fn companions(graph: &Graph, join: usize, waiting: &[Payload], chosen: usize) -> Vec<usize> {
+fn companions(graph: &Graph, join: NodeIndex, waiting: &[Payload], chosen: usize) -> Vec<usize> {
     let fit = |a: usize, b: usize| belong_together(join, &waiting[a], &waiting[b]);
-    let mut candidates: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+    let mut candidates: BTreeMap<WireIndex, Vec<usize>> = BTreeMap::new();
     for (index, payload) in waiting.iter().enumerate() {
         let is_rival = payload.last_wire() == waiting[chosen].last_wire();
         if index == chosen || (!is_rival && fit(index, chosen)) {
@@ -223,13 +223,13 @@ fn companions(graph: &Graph, join: usize, waiting: &[Payload], chosen: usize) ->
 }
 
 /// Whether two results on different wires come from the same fan-out, or neither from one that feeds the other's wire.
-fn belong_together(join: usize, a: &Payload, b: &Payload) -> bool {
+fn belong_together(join: NodeIndex, a: &Payload, b: &Payload) -> bool {
     let round_shared_with = |own: &Payload, other: &Payload| own.lineage.round_at(join, other.last_wire()?);
     round_shared_with(a, b) == round_shared_with(b, a)
 }
 
 /// Whether these results wait for one from their own fan-out, which no Schedule can bring.
-fn lacks_a_branch(graph: &Graph, join: usize, waiting: &[Payload], indices: &[usize]) -> bool {
+fn lacks_a_branch(graph: &Graph, join: NodeIndex, waiting: &[Payload], indices: &[usize]) -> bool {
     let results = || indices.iter().map(|&index| &waiting[index]);
     let mut missing =
         graph.entering(join).iter().filter(|edge| results().all(|own| own.last_wire() != Some(edge.wire)));

@@ -421,7 +421,7 @@ impl Engine<'_> {
 
     /// An inbox item of the open run that is about nothing in particular yet.
     fn inbox_item(&self, cause: Cause) -> InboxItem {
-        let (agent, name, node, handoff, payload, statuses, second_output) = Default::default();
+        let (agent, name, node, handoff, payload, statuses, port) = Default::default();
         InboxItem {
             id: 0,
             since: self.env.now,
@@ -433,7 +433,7 @@ impl Engine<'_> {
             handoff,
             payload,
             statuses,
-            second_output,
+            port,
             of_item: None,
         }
     }

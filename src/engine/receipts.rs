@@ -58,7 +58,7 @@ impl Engine<'_> {
 
     fn foreign_turn(&mut self, chat: &ChatId) {
         let Some(run) = self.state.open_run() else { return };
-        let agents = (0..run.graph.nodes.len()).filter_map(|node| run.graph.agent_at(node));
+        let agents = run.graph.node_indices().filter_map(|node| run.graph.agent_at(node));
         let Some(agent) = agents.into_iter().find(|agent| run.chat_of(agent).as_ref() == Some(chat)) else { return };
         let inbox_item = InboxItem {
             agent: Some(agent.id.clone()),

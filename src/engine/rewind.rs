@@ -13,6 +13,7 @@ use crate::model::items::{Item, ItemLabel, ItemRewind, ItemState};
 use crate::model::order::Rewind;
 use crate::model::run::StopState;
 use crate::model::run_chat::{ChatOwner, ChatSource};
+use crate::workflow::NodeIndex;
 use crate::workflow::{NewChat, Workflow};
 
 #[derive(Clone, Debug, Default)]
@@ -184,8 +185,10 @@ impl Point {
             }
             Event::Decided { inbox_item, decision } => {
                 let Some(inbox_item) = inbox_items.remove(inbox_item) else { return };
-                let is_wired =
-                    workflow.wires.iter().any(|wire| Some(&wire.from) == inbox_item.node.as_ref() && wire.is_second());
+                let is_wired = workflow
+                    .wires
+                    .iter()
+                    .any(|wire| Some(&wire.from) == inbox_item.node.as_ref() && wire.port().is_second());
                 rewind.rejected |= matches!(decision, Decision::Reject(_)) && !is_wired;
                 rewind.skipped |= *decision == Decision::Skip;
                 rewind.stop = rewind.stop.after(decision);
@@ -197,7 +200,7 @@ impl Point {
             Event::Joined { node, taken } => take_joined(rewind, node, taken.as_deref()),
             Event::Superseded { node, round } => {
                 let Some(join) = workflow.nodes.iter().position(|known| known.id == *node) else { return };
-                rewind.waiting.retain(|(at, payload)| at != node || !payload.is_outdated(join, round));
+                rewind.waiting.retain(|(at, payload)| at != node || !payload.is_outdated(NodeIndex(join), round));
                 rewind.superseded.push((node.clone(), round.clone()));
             }
             _ => {}

@@ -12,7 +12,7 @@ use crate::model::inbox::{Cause, InboxItem};
 use crate::model::run::StopState;
 use crate::prompt::action::Envelope;
 use crate::workflow::graph::Edge;
-use crate::workflow::{Agent, Kind, is_failure};
+use crate::workflow::{Agent, Kind, NodeIndex, OutputPort, WireIndex, is_failure};
 
 /// How many answers the repeat lock remembers.
 const REMEMBERED: usize = 1000;
@@ -21,14 +21,14 @@ const REMEMBERED: usize = 1000;
 #[derive(Default)]
 struct Passage {
     /// The Joins that have yet to pass their results on. They queue here, so that no chain of them is too long.
-    filled_joins: VecDeque<(usize, Payload)>,
+    filled_joins: VecDeque<(NodeIndex, Payload)>,
     /// The result has reached Stop, and so still takes its other wires.
     has_reached_stop: bool,
 }
 
 impl Engine<'_> {
     /// Whether an answer at this node could only end at a used-up Counter.
-    pub(super) fn is_dead_end(&self, node: usize) -> bool {
+    pub(super) fn is_dead_end(&self, node: NodeIndex) -> bool {
         let Some(run) = &self.state.run else { return false };
         run.graph.ends_at_spent_counter(node, |index| match run.graph.kind(index) {
             Kind::Counter { limit } => run.count_at(index) >= *limit,
@@ -37,24 +37,24 @@ impl Engine<'_> {
     }
 
     /// Sends a result out of a node along every wire that takes it.
-    pub(super) fn leave(&mut self, from: usize, second: bool, payload: Payload) {
+    pub(super) fn leave(&mut self, from: NodeIndex, port: OutputPort, payload: Payload) {
         let mut passage = Passage::default();
-        self.leave_one_node(from, second, payload, &mut passage);
+        self.leave_one_node(from, port, payload, &mut passage);
         while let Some((join, joined)) = passage.filled_joins.pop_front() {
-            self.leave_one_node(join, false, joined, &mut passage);
+            self.leave_one_node(join, OutputPort::First, joined, &mut passage);
         }
     }
 
-    fn leave_one_node(&mut self, from: usize, second: bool, mut payload: Payload, passage: &mut Passage) {
+    fn leave_one_node(&mut self, from: NodeIndex, port: OutputPort, mut payload: Payload, passage: &mut Passage) {
         let graph = self.graph();
         let agent = graph.agent_at(from);
         let has_failed = payload.status.as_deref().is_some_and(is_failure);
         let ends_here = agent.is_some() && !has_failed && (graph.ends_branch(from) || self.is_dead_end(from));
-        let routes = if ends_here { Vec::new() } else { route::routes(self.run(), from, second, &payload) };
+        let routes = if ends_here { Vec::new() } else { route::routes(self.run(), from, port, &payload) };
 
         let mut seen = BTreeSet::new();
         let edges = routes.iter().flat_map(|route| &route.edges);
-        let wires: Vec<usize> = edges.map(|edge| edge.wire).filter(|&wire| seen.insert(wire)).collect();
+        let wires: Vec<WireIndex> = edges.map(|edge| edge.wire).filter(|&wire| seen.insert(wire)).collect();
         if let Some(agent) = agent {
             self.run().records.entry(agent.id.clone()).or_default().forwarded = !wires.is_empty();
         }
@@ -65,7 +65,7 @@ impl Engine<'_> {
             wires,
         });
 
-        let counters: BTreeSet<usize> = routes.iter().flat_map(|route| route.counters(&graph)).collect();
+        let counters: BTreeSet<NodeIndex> = routes.iter().flat_map(|route| route.counters(&graph)).collect();
         for counter in counters {
             let count = self.run().count_at(counter);
             self.set_counter(counter, count + 1);
@@ -96,10 +96,10 @@ impl Engine<'_> {
         let node = route.node;
         match (route.end, graph.kind(node)) {
             (RouteEnd::Arrives, _) if self.is_own_closer(node) => self.keep_for_parent(payload),
-            (RouteEnd::NoRoute { second }, _) => {
+            (RouteEnd::NoRoute { port }, _) => {
                 let cause = Cause::NoRoute { status: payload.status.clone() };
                 let inbox_item = self.route_choice_at(node, cause, payload);
-                self.raise(InboxItem { second_output: second, ..inbox_item });
+                self.raise(InboxItem { port, ..inbox_item });
             }
             (RouteEnd::CounterSpent { limit }, _) => {
                 let inbox_item = self.inbox_item_at(node, Cause::CounterSpent { limit }, payload);
@@ -125,7 +125,7 @@ impl Engine<'_> {
     }
 
     /// Hands a result to the agent at this node, or holds it back if the run has reached Stop.
-    pub(super) fn deliver(&mut self, node: usize, purpose: Purpose, payload: Payload) {
+    pub(super) fn deliver(&mut self, node: NodeIndex, purpose: Purpose, payload: Payload) {
         if self.run().stop == StopState::Reached {
             self.hold_after_stop(node, purpose, payload);
         } else {
@@ -134,7 +134,7 @@ impl Engine<'_> {
     }
 
     /// Queues a handoff to the agent at this node, or the items of a For each or Attempts.
-    pub(super) fn queue_at(&mut self, node: usize, purpose: Purpose, payload: Payload) {
+    pub(super) fn queue_at(&mut self, node: NodeIndex, purpose: Purpose, payload: Payload) {
         let graph = self.graph();
         if graph.kind(node).opens_section() {
             return self.begin_batch(node, payload);
@@ -160,7 +160,7 @@ impl Engine<'_> {
     }
 
     /// An inbox item that holds a result at a node.
-    pub(super) fn inbox_item_at(&mut self, node: usize, cause: Cause, payload: Payload) -> InboxItem {
+    pub(super) fn inbox_item_at(&mut self, node: NodeIndex, cause: Cause, payload: Payload) -> InboxItem {
         let graph = self.graph();
         let senders = payload.senders();
         let agent = match senders[..] {
@@ -178,7 +178,7 @@ impl Engine<'_> {
     }
 
     /// An inbox item in which the user can choose among the statuses that lead on from the node.
-    pub(super) fn route_choice_at(&mut self, node: usize, cause: Cause, payload: Payload) -> InboxItem {
+    pub(super) fn route_choice_at(&mut self, node: NodeIndex, cause: Cause, payload: Payload) -> InboxItem {
         let statuses = self.graph().routed_statuses(node).into_iter().map(str::to_owned).collect();
         InboxItem { statuses, ..self.inbox_item_at(node, cause, payload) }
     }
@@ -197,7 +197,7 @@ impl Engine<'_> {
         if run.graph.is_counted(edge) {
             return false;
         }
-        let mark = fingerprint(&answers).wrapping_add(edge.wire as u64);
+        let mark = fingerprint(&answers).wrapping_add(edge.wire.0 as u64);
         if run.travelled.contains(&mark) {
             return true;
         }
@@ -207,7 +207,7 @@ impl Engine<'_> {
     }
 
     /// Does nothing at a node that is no Counter.
-    pub(super) fn set_counter(&mut self, node: usize, count: u32) {
+    pub(super) fn set_counter(&mut self, node: NodeIndex, count: u32) {
         let graph = self.graph();
         let &Kind::Counter { limit } = graph.kind(node) else { return };
         if self.run().count_at(node) != count {
@@ -218,7 +218,7 @@ impl Engine<'_> {
     }
 
     /// Leaves a result at a node where it waits: for the user at an Ask, for a Check, in a Join, or for an agent.
-    pub(super) fn wait_at(&mut self, node: usize, payload: Payload) {
+    pub(super) fn wait_at(&mut self, node: NodeIndex, payload: Payload) {
         let graph = self.graph();
         let id = graph.nodes[node].id.clone();
         match graph.kind(node) {
@@ -236,7 +236,7 @@ impl Engine<'_> {
             }
             Kind::Join {} => {
                 if let Some(joined) = self.enter_join(node, payload) {
-                    self.leave(node, false, joined);
+                    self.leave(node, OutputPort::First, joined);
                 }
             }
             _ => self.deliver(node, Purpose::Handoff, payload),

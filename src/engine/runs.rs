@@ -14,7 +14,7 @@ use crate::model::order::{Begin, Launch, Order, Rewind};
 use crate::model::run::{End, Interruption, StopState};
 use crate::msg;
 use crate::workflow::graph::Graph;
-use crate::workflow::{Kind, bound};
+use crate::workflow::{Kind, OutputPort, bound};
 
 impl Engine<'_> {
     pub(super) fn carry_out(&mut self, order: Order) -> Result<(), Msg> {
@@ -136,11 +136,11 @@ impl Engine<'_> {
         match (begin, graph.start()) {
             (Begin::Signal(text), Some(start)) => {
                 self.take_as_task(&text);
-                self.leave(start, false, Payload::of(Source::User, text));
+                self.leave(start, OutputPort::First, Payload::of(Source::User, text));
             }
             (Begin::WithAttachments { text, attachments }, Some(start)) => {
                 self.take_as_task(&text);
-                self.leave(start, false, Payload { attachments, ..Payload::of(Source::User, text) });
+                self.leave(start, OutputPort::First, Payload { attachments, ..Payload::of(Source::User, text) });
             }
             (Begin::Answer(payload), Some(start)) => {
                 self.take_as_task(payload.text());
@@ -213,7 +213,7 @@ impl Engine<'_> {
             self.raise(InboxItem { since: self.env.now, ..inbox_item });
         }
         if let (Some(text), Some(start)) = (point.follow_up, graph.start()) {
-            self.leave(start, false, Payload::of(Source::User, text));
+            self.leave(start, OutputPort::First, Payload::of(Source::User, text));
         }
     }
 
@@ -262,7 +262,11 @@ impl Engine<'_> {
                 run.renewed.turns = run.spent.turns;
             }
             graph.reach([node], |_| true).into_iter().for_each(|index| self.set_counter(index, 0));
-            self.leave(node, false, Payload { origin: Some(id), ..Payload::of(Source::User, &*schedule.task) });
+            self.leave(
+                node,
+                OutputPort::First,
+                Payload { origin: Some(id), ..Payload::of(Source::User, &*schedule.task) },
+            );
         }
     }
 }

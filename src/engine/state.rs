@@ -14,6 +14,7 @@ use crate::model::inbox::{Cause, Decision, InboxItem};
 use crate::model::items::{Abandoned, AsItem, Batch};
 use crate::model::run::{End, Interruption, Spent, StopState};
 use crate::model::run_chat::{Retirement, RunChat};
+use crate::workflow::NodeIndex;
 use crate::workflow::graph::Graph;
 use crate::workflow::round::Superseded;
 
@@ -74,7 +75,7 @@ pub struct Run {
     /// The results that wait in each Join. The last of a payload's `via` is the wire that it came by.
     pub joins: BTreeMap<NodeId, Vec<Payload>>,
     /// The rounds, each with its Join, of which results are still on their way and will not count.
-    pub superseded: Vec<(usize, Superseded)>,
+    pub superseded: Vec<(NodeIndex, Superseded)>,
     pub checks: Vec<CheckJob>,
     /// The items and attempts that are under way.
     pub batches: Vec<Batch>,
@@ -124,7 +125,7 @@ impl Run {
     }
 
     /// How many results the Counter at this node has let through.
-    pub fn count_at(&self, node: usize) -> u32 {
+    pub fn count_at(&self, node: NodeIndex) -> u32 {
         self.counters.get(&self.graph.nodes[node].id).copied().unwrap_or(0)
     }
 }

@@ -10,7 +10,7 @@ use crate::model::handoff::{FollowUp, Part, Purpose, Source};
 use crate::model::inbox::Cause;
 use crate::model::run::Interruption;
 use crate::msg;
-use crate::workflow::FAILURE;
+use crate::workflow::{FAILURE, OutputPort};
 
 /// How often a turn is taken up again after Codex died under it.
 const MOST_CUTS: u32 = 2;
@@ -213,7 +213,7 @@ impl Engine<'_> {
             && graph.leaving(node).iter().any(|&edge| graph.is_failure_route(edge))
         {
             self.close(index, Fate::Failed);
-            self.leave(node, false, payload);
+            self.leave(node, OutputPort::First, payload);
         } else {
             self.turn_to(index, self.going_on(index), false);
             self.leave_to_user(index, Cause::Failed { error: excerpt(&error, 300) }, Some(payload), false);

@@ -17,6 +17,7 @@ use crate::model::items::{Batch, Item, ItemLabel, ItemState};
 use crate::model::run::{End, Interruption, Spent};
 use crate::model::run_chat::{ChatOwner, ChatPlan};
 use crate::msg;
+use crate::workflow::WireIndex;
 use crate::workflow::plan::Proposal;
 use crate::workflow::round::Superseded;
 use crate::workflow::status_title;
@@ -111,7 +112,7 @@ pub enum Event {
         node: NodeId,
         name: String,
         status: Option<String>,
-        wires: Vec<usize>,
+        wires: Vec<WireIndex>,
     },
 
     Counted {

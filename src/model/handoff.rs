@@ -9,7 +9,7 @@ use crate::base::text::{excerpt, ticks};
 use crate::base::{AgentId, ChatId, HandoffId, Msg, NodeId, RunId, TurnId};
 use crate::msg;
 use crate::workflow::round::{Lineage, Superseded};
-use crate::workflow::{is_default, status_title};
+use crate::workflow::{NodeIndex, WireIndex, is_default, status_title};
 
 /// A result on its way through the graph.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -27,7 +27,7 @@ pub struct Payload {
     pub origin: Option<NodeId>,
     /// The wires that it has travelled since it left an agent, by their indices in the run's workflow.
     #[serde(skip_serializing_if = "is_default")]
-    pub via: Vec<usize>,
+    pub via: Vec<WireIndex>,
     /// The fan-outs that it descends from.
     #[serde(skip_serializing_if = "is_default")]
     pub lineage: Lineage,
@@ -58,12 +58,12 @@ impl Payload {
     }
 
     /// The wire by which it came to where it is.
-    pub fn last_wire(&self) -> Option<usize> {
+    pub fn last_wire(&self) -> Option<WireIndex> {
         self.via.last().copied()
     }
 
     /// Whether it no longer counts in the Join that it has come to.
-    pub fn is_outdated(&self, join: usize, by: &Superseded) -> bool {
+    pub fn is_outdated(&self, join: NodeIndex, by: &Superseded) -> bool {
         self.last_wire().is_some_and(|wire| self.lineage.is_outdated(join, wire, by))
     }
 

@@ -9,8 +9,8 @@ use crate::base::text::excerpt;
 use crate::base::text::ticks;
 use crate::base::{AgentId, HandoffId, Msg, MsgKind, NodeId, Time};
 use crate::msg;
-use crate::workflow::Kind;
 use crate::workflow::graph::Graph;
+use crate::workflow::{Kind, NodeIndex, OutputPort};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct InboxItem {
@@ -30,8 +30,9 @@ pub struct InboxItem {
     pub payload: Option<Payload>,
     /// The statuses that the user can route it by.
     pub statuses: Vec<String>,
-    /// The result was about to leave by its node's second output.
-    pub second_output: bool,
+    /// The output by which the result was about to leave its node.
+    #[serde(rename = "second_output")]
+    pub port: OutputPort,
     /// Set if it is about one of the run's items or attempts. Its `handoff` is then the child run's.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub of_item: Option<OfItem>,
@@ -302,7 +303,7 @@ impl InboxItem {
 
     /// The Check whose `fail` wire has led the result here, and the result as it came to that Check. There is none
     /// after a Join, which has merged the result with others.
-    pub fn before_failed_check(&self, graph: &Graph) -> Option<(usize, Payload)> {
+    pub fn before_failed_check(&self, graph: &Graph) -> Option<(NodeIndex, Payload)> {
         if !self.is_after_failed_check() {
             return None;
         }

@@ -18,7 +18,7 @@ use crate::model::settings::Settings;
 use crate::msg;
 use crate::prompt::{items, status};
 use crate::workflow::graph::Graph;
-use crate::workflow::{Kind, Limits, NewChat, StartSource, Workflow, same_status};
+use crate::workflow::{Kind, Limits, NewChat, StartSource, WireIndex, Workflow, same_status};
 
 #[derive(Clone)]
 pub struct Rehearsal {
@@ -29,7 +29,7 @@ pub struct Rehearsal {
     /// What has happened, oldest first.
     pub timeline: Vec<Msg>,
     /// The wires that have been travelled, by their places.
-    pub travelled: BTreeSet<usize>,
+    pub travelled: BTreeSet<WireIndex>,
     /// The states of the child runs of items and attempts.
     children: BTreeMap<RunId, WorkState>,
 }

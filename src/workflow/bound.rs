@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, HashSet};
 use super::graph::{Edge, Graph};
 use super::schedule::When;
 use super::walk::walk;
-use super::{Kind, StartSource, status_key};
+use super::{Kind, NodeIndex, StartSource, WireIndex, status_key};
 
 /// How much the exact search may copy before the estimate has to do.
 const SEARCH_WORK: usize = 400_000;
@@ -24,13 +24,13 @@ pub fn max_turns(graph: &Graph) -> Option<u64> {
 
 /// A node at which work begins: Start, or an enabled Schedule.
 pub(super) struct Source {
-    node: usize,
+    node: NodeIndex,
     /// When it fires, if it does so more than once.
     pub repeats: Option<When>,
 }
 
 pub(super) fn sources(graph: &Graph) -> Vec<Source> {
-    let wired = (0..graph.nodes.len()).filter(|&node| !graph.leaving(node).is_empty());
+    let wired = graph.node_indices().filter(|&node| !graph.leaving(node).is_empty());
     let sources = wired.filter_map(|node| match graph.kind(node) {
         Kind::Start { .. } => Some(Source { node, repeats: None }),
         Kind::Schedule(schedule) if schedule.enabled => {
@@ -44,7 +44,7 @@ pub(super) fn sources(graph: &Graph) -> Vec<Source> {
 /// The most routed turns that each source adds to a run each time it fires. `None` if one of them has no bound.
 pub(super) fn turns_by_source(graph: &Graph, sources: &[Source]) -> Option<Vec<u64>> {
     let choices = Choices::new(graph);
-    let orders: Vec<Vec<usize>> = sources.iter().map(|source| choices.order(source.node)).collect::<Option<_>>()?;
+    let orders: Vec<Vec<usize>> = sources.iter().map(|source| choices.order(source.node.0)).collect::<Option<_>>()?;
     let mut reached_by = vec![0_usize; choices.steps.len()];
     for &step in orders.iter().flatten() {
         reached_by[step] += 1;
@@ -56,8 +56,8 @@ pub(super) fn turns_by_source(graph: &Graph, sources: &[Source]) -> Option<Vec<u
         // Only Counters and Joins remember anything, so sources that share none do not affect each other.
         let is_alone = order.iter().all(|&step| reached_by[step] == 1 || !choices.remembers(step));
         let joins = if repeats && !is_alone { JoinCharge::EveryInput } else { JoinCharge::FirstInput };
-        let estimate = choices.estimate(source.node, order, joins)?;
-        let exact = if is_alone { choices.search(source.node, order, &mut work) } else { None };
+        let estimate = choices.estimate(source.node.0, order, joins)?;
+        let exact = if is_alone { choices.search(source.node.0, order, &mut work) } else { None };
         let skips_a_turn = matches!(graph.kind(source.node), Kind::Start { source: StartSource::LastAnswer, .. });
         turns.push(exact.unwrap_or(estimate).saturating_sub(u64::from(skips_a_turn)));
     }
@@ -80,7 +80,7 @@ enum Move {
     Any(Vec<usize>),
     /// `next` is the answer's step and the failure's.
     Turn {
-        node: usize,
+        node: NodeIndex,
         next: [usize; 2],
     },
     /// `next` is the step when it is used up, and the step until then.
@@ -95,7 +95,7 @@ enum Move {
     },
     /// One input of a Join.
     Wait {
-        wire: usize,
+        wire: WireIndex,
         join: [usize; 1],
     },
 }
@@ -112,7 +112,7 @@ impl Move {
 }
 
 /// Each item has Counters of its own, so all cost what one does. `None` if the section has no bound, or is not valid.
-fn section_move(graph: &Graph, opener: usize) -> Option<Move> {
+fn section_move(graph: &Graph, opener: NodeIndex) -> Option<Move> {
     let section = graph.section(opener);
     let closer = section.closer()?;
     if section.body.iter().any(|&node| graph.kind(node).opens_section()) {
@@ -121,7 +121,7 @@ fn section_move(graph: &Graph, opener: usize) -> Option<Move> {
     let (Kind::Each { max_items: count, .. } | Kind::Attempts { count }) = *graph.kind(opener) else { return None };
     let of_one = max_turns(&Graph::new(section.alone(graph)))?;
     let of_judge = u64::from(graph.kind(closer).agent_name().is_some());
-    Some(Move::Section { turns: of_one.checked_mul(count.into())?.checked_add(of_judge)?, next: [closer] })
+    Some(Move::Section { turns: of_one.checked_mul(count.into())?.checked_add(of_judge)?, next: [closer.0] })
 }
 
 struct Choices<'a> {
@@ -136,39 +136,40 @@ impl<'a> Choices<'a> {
         let count = graph.nodes.len();
         let mut choices =
             Self { graph, steps: vec![Move::All(Vec::new()); count], targets: vec![0; graph.wires.len()] };
-        let is_tool = |node: usize| graph.agent_at(node).is_none();
-        let edges = || (0..count).flat_map(|node| graph.leaving(node).iter().copied());
+        let is_tool = |node: NodeIndex| graph.agent_at(node).is_none();
+        let edges = || graph.node_indices().flat_map(|node| graph.leaving(node).iter().copied());
 
         // A manager that is told of a failure can send the failed agent back to work, without a wire.
         let failures = edges().filter(|&edge| graph.is_failure_route(edge));
         let after_failure = walk(count, failures.clone().map(|edge| edge.to), |node| {
             graph.leaving(node).iter().map(|edge| edge.to).filter(|&to| is_tool(to))
         });
-        let after_failure: HashSet<usize> = after_failure.finished.into_iter().collect();
-        let managers = (0..count).filter(|&node| graph.agent_at(node).is_some_and(|agent| agent.manager));
+        let after_failure: HashSet<NodeIndex> = after_failure.finished.into_iter().collect();
+        let managers = graph.node_indices().filter(|&node| graph.agent_at(node).is_some_and(|agent| agent.manager));
         let before_manager = walk(count, managers.clone(), |node| {
             graph.entering(node).iter().map(|edge| edge.from).filter(|&from| is_tool(from))
         });
-        let before_manager: HashSet<usize> = before_manager.finished.into_iter().collect();
-        let failing = failures.filter(|edge| before_manager.contains(&edge.to)).map(|edge| edge.from);
+        let before_manager: HashSet<NodeIndex> = before_manager.finished.into_iter().collect();
+        let failing = failures.filter(|edge| before_manager.contains(&edge.to)).map(|edge| edge.from.0);
         let retry = choices.add(Move::Any(failing.collect()));
         // A Join brings any number of failures at once.
-        let is_join = |node: &usize| matches!(graph.kind(*node), Kind::Join {});
+        let is_join = |node: &NodeIndex| matches!(graph.kind(*node), Kind::Join {});
         if after_failure.intersection(&before_manager).any(is_join) {
             choices.steps[retry] = Move::Any(vec![retry]);
         }
-        let told: BTreeMap<usize, usize> = managers.map(|node| (node, choices.add(Move::All(Vec::new())))).collect();
+        let told: BTreeMap<NodeIndex, usize> =
+            managers.map(|node| (node, choices.add(Move::All(Vec::new())))).collect();
 
         for edge in edges() {
             choices.targets[edge.wire] = match graph.kind(edge.to) {
-                Kind::Join {} => choices.add(Move::Wait { wire: edge.wire, join: [edge.to] }),
-                _ => *told.get(&edge.to).filter(|_| after_failure.contains(&edge.from)).unwrap_or(&edge.to),
+                Kind::Join {} => choices.add(Move::Wait { wire: edge.wire, join: [edge.to.0] }),
+                _ => *told.get(&edge.to).filter(|_| after_failure.contains(&edge.from)).unwrap_or(&edge.to.0),
             };
         }
         let actions = graph.agents.iter().flat_map(|agent| &agent.actions);
-        let reset: HashSet<usize> = actions.filter_map(|action| graph.index_of(action.resets.as_ref()?)).collect();
-        for node in 0..count {
-            let is_other = |edge: Edge| edge.second || (!is_tool(node) && graph.is_failure_route(edge));
+        let reset: HashSet<NodeIndex> = actions.filter_map(|action| graph.index_of(action.resets.as_ref()?)).collect();
+        for node in graph.node_indices() {
+            let is_other = |edge: Edge| edge.port.is_second() || (!is_tool(node) && graph.is_failure_route(edge));
             let first = choices.fan(node, |edge| !is_other(edge));
             let other = choices.fan(node, is_other);
             choices.steps[node] = match graph.kind(node) {
@@ -177,7 +178,7 @@ impl<'a> Choices<'a> {
                     Move::Count { limit: *limit, next: [other, first] }
                 }
                 // A step that leads to itself has no bound.
-                kind if kind.opens_section() => section_move(graph, node).unwrap_or(Move::Any(vec![node])),
+                kind if kind.opens_section() => section_move(graph, node).unwrap_or(Move::Any(vec![node.0])),
                 _ => Move::Any(vec![first, other]),
             };
             if let Some(&told) = told.get(&node) {
@@ -194,12 +195,12 @@ impl<'a> Choices<'a> {
     }
 
     /// A result leaves by all of these wires, but passes the filters of only one status.
-    fn fan(&mut self, node: usize, taken: impl Fn(Edge) -> bool) -> usize {
+    fn fan(&mut self, node: NodeIndex, taken: impl Fn(Edge) -> bool) -> usize {
         let mut always = Vec::new();
         let mut filtered = BTreeMap::<String, Vec<usize>>::new();
         for edge in self.graph.leaving(node).iter().filter(|&&edge| taken(edge)) {
             match self.graph.kind(edge.to) {
-                Kind::Status { status } => filtered.entry(status_key(status)).or_default().push(edge.to),
+                Kind::Status { status } => filtered.entry(status_key(status)).or_default().push(edge.to.0),
                 _ => always.push(self.targets[edge.wire]),
             }
         }
@@ -212,7 +213,7 @@ impl<'a> Choices<'a> {
 
     /// Whether what the step does with a result depends on those that came before.
     fn remembers(&self, step: usize) -> bool {
-        let is_join = step < self.graph.nodes.len() && matches!(self.graph.kind(step), Kind::Join {});
+        let is_join = step < self.graph.nodes.len() && matches!(self.graph.kind(NodeIndex(step)), Kind::Join {});
         is_join || matches!(self.steps[step], Move::Count { .. })
     }
 
@@ -239,7 +240,7 @@ impl<'a> Choices<'a> {
                 Move::Count { next, .. } => turns[next[0]],
                 Move::Section { turns: own, next } => turns[next[0]].checked_add(*own)?,
                 Move::Wait { join, .. } if joins == JoinCharge::EveryInput => turns[join[0]],
-                Move::Wait { wire, join } if self.graph.entering(join[0])[0].wire == *wire => turns[join[0]],
+                Move::Wait { wire, join } if self.graph.entering(NodeIndex(join[0]))[0].wire == *wire => turns[join[0]],
                 Move::Wait { .. } => 0,
             };
         }
@@ -282,7 +283,8 @@ impl<'a> Choices<'a> {
                     Move::Turn { node, next } => {
                         turns += 1;
                         *work += self.graph.wires.len() / 8;
-                        let spent = |node: usize| counter_at(node).is_some_and(|counter| state.left[counter] == 0);
+                        let spent =
+                            |node: NodeIndex| counter_at(node.0).is_some_and(|counter| state.left[counter] == 0);
                         let ends = state.left.contains(&0) && self.graph.ends_at_spent_counter(*node, spent);
                         next[usize::from(ends)..].chunks(1).collect()
                     }
@@ -299,7 +301,7 @@ impl<'a> Choices<'a> {
                         vec![next]
                     }
                     Move::Wait { wire, join } => {
-                        vec![if state.fill(*wire, self.graph.entering(join[0])) { join } else { &[] }]
+                        vec![if state.fill(*wire, self.graph.entering(NodeIndex(join[0]))) { join } else { &[] }]
                     }
                 };
                 for way in ways {
@@ -326,12 +328,12 @@ struct State {
     /// The ranks of the steps at which results stand, highest first.
     open: Vec<usize>,
     /// The wires on which results wait in Joins, sorted.
-    joined: Vec<usize>,
+    joined: Vec<WireIndex>,
 }
 
 impl State {
     /// Adds a result to a Join. If that fills it, takes one from each input and says so.
-    fn fill(&mut self, wire: usize, inputs: &[Edge]) -> bool {
+    fn fill(&mut self, wire: WireIndex, inputs: &[Edge]) -> bool {
         self.joined.insert(self.joined.partition_point(|&other| other < wire), wire);
         let indices: Result<Vec<usize>, _> = inputs.iter().map(|edge| self.joined.binary_search(&edge.wire)).collect();
         for &index in indices.iter().flatten().rev() {

@@ -6,6 +6,7 @@ pub mod cost;
 pub mod edit;
 pub mod file;
 pub mod graph;
+mod index;
 pub mod merge;
 pub mod patch;
 pub mod plan;
@@ -21,6 +22,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
+pub use self::index::{NodeIndex, OutputPort, WireIndex};
 use self::schedule::Schedule;
 use crate::base::text::{fold, same_name};
 use crate::base::{AgentId, ChatId, Msg, NodeId, WorkflowId};
@@ -472,9 +474,11 @@ pub enum Output {
 }
 
 impl Wire {
-    /// Whether it leaves from its node's second output: `fail`, `done` or `rejected`.
-    pub fn is_second(&self) -> bool {
-        self.on.is_some_and(|output| output != Output::Pass)
+    pub fn port(&self) -> OutputPort {
+        match self.on {
+            None | Some(Output::Pass) => OutputPort::First,
+            Some(Output::Fail | Output::Done | Output::Rejected) => OutputPort::Second,
+        }
     }
 }
 

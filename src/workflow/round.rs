@@ -8,19 +8,19 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use serde::{Deserialize, Serialize};
 
 use super::graph::{Edge, Graph};
-use super::{Kind, is_default};
+use super::{Kind, NodeIndex, WireIndex, is_default};
 
 /// Some or all of the wires that enter one Join.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Inputs {
-    pub join: usize,
+    pub join: NodeIndex,
     /// `None` stands for all of them, which keeps the usual round small however many branches it has.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub wires: Option<BTreeSet<usize>>,
+    pub wires: Option<BTreeSet<WireIndex>>,
 }
 
 impl Inputs {
-    fn has(&self, join: usize, wire: usize) -> bool {
+    fn has(&self, join: NodeIndex, wire: WireIndex) -> bool {
         self.join == join && self.wires.as_ref().is_none_or(|wires| wires.contains(&wire))
     }
 
@@ -48,7 +48,7 @@ pub struct Superseded {
     pub round: u64,
     /// Set if only the branches to these wires are done again.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub only: Option<BTreeSet<usize>>,
+    pub only: Option<BTreeSet<WireIndex>>,
 }
 
 /// The rounds that a result descends from, oldest first.
@@ -61,7 +61,7 @@ impl Lineage {
     }
 
     /// The latest of its rounds that feeds this input.
-    pub fn round_at(&self, join: usize, wire: usize) -> Option<u64> {
+    pub fn round_at(&self, join: NodeIndex, wire: WireIndex) -> Option<u64> {
         self.0.iter().rfind(|round| round.inputs.has(join, wire)).map(|round| round.id)
     }
 
@@ -71,7 +71,7 @@ impl Lineage {
         let mut superseded: Vec<Superseded> =
             covered.map(|earlier| Superseded { round: earlier.id, only: None }).collect();
 
-        let mut in_part: BTreeMap<u64, BTreeSet<usize>> = BTreeMap::new();
+        let mut in_part: BTreeMap<u64, BTreeSet<WireIndex>> = BTreeMap::new();
         for &wire in round.inputs.wires.iter().flatten() {
             if let Some(earlier) = self.round_at(round.inputs.join, wire) {
                 in_part.entry(earlier).or_default().insert(wire);
@@ -95,7 +95,7 @@ impl Lineage {
     }
 
     /// Whether a result with this lineage no longer counts at this input.
-    pub fn is_outdated(&self, join: usize, wire: usize, by: &Superseded) -> bool {
+    pub fn is_outdated(&self, join: NodeIndex, wire: WireIndex, by: &Superseded) -> bool {
         match &by.only {
             None => self.0.iter().any(|round| round.id == by.round && round.inputs.has(join, wire)),
             Some(wires) => wires.contains(&wire) && self.round_at(join, wire) == Some(by.round),
@@ -106,18 +106,18 @@ impl Lineage {
 /// Which of a fan-out's branches a node is on. A Join makes one result of several, so a branch of its own begins there.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Branch {
-    FromWire(usize),
-    FromJoin(usize),
+    FromWire(WireIndex),
+    FromJoin(NodeIndex),
 }
 
 /// The inputs of each Join in which the branches meet that leave the node `from` and go on by the `ways`.
-pub fn meeting_points(graph: &Graph, from: usize, ways: &[Edge]) -> Vec<Inputs> {
+pub fn meeting_points(graph: &Graph, from: NodeIndex, ways: &[Edge]) -> Vec<Inputs> {
     if ways.len() < 2 {
         return Vec::new();
     }
     let starting_over = nodes_that_start_over(graph, from);
-    let mut fed: BTreeMap<usize, (BTreeSet<usize>, HashSet<Branch>)> = BTreeMap::new();
-    let mut branches_at: HashMap<usize, Vec<Branch>> = HashMap::new();
+    let mut fed: BTreeMap<NodeIndex, (BTreeSet<WireIndex>, HashSet<Branch>)> = BTreeMap::new();
+    let mut branches_at: HashMap<NodeIndex, Vec<Branch>> = HashMap::new();
     let mut open: VecDeque<(Edge, Branch)> = ways.iter().map(|&edge| (edge, Branch::FromWire(edge.wire))).collect();
     while let Some((edge, mut branch)) = open.pop_front() {
         if is_join(graph, edge.to) {
@@ -147,12 +147,12 @@ pub fn meeting_points(graph: &Graph, from: usize, ways: &[Edge]) -> Vec<Inputs> 
     points
 }
 
-fn is_join(graph: &Graph, node: usize) -> bool {
+fn is_join(graph: &Graph, node: NodeIndex) -> bool {
     matches!(graph.kind(node), Kind::Join {})
 }
 
 /// The nodes that hand every result on towards `fan_out`. Work that comes to one of them belongs to the next round.
-fn nodes_that_start_over(graph: &Graph, fan_out: usize) -> HashSet<usize> {
+fn nodes_that_start_over(graph: &Graph, fan_out: NodeIndex) -> HashSet<NodeIndex> {
     let is_certain = |edge: Edge| {
         let has_one_output = matches!(graph.kind(edge.from), Kind::Agent { .. } | Kind::Status { .. });
         has_one_output && !matches!(graph.kind(edge.to), Kind::Status { .. } | Kind::Join {})

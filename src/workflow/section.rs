@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
 use super::graph::{Edge, Graph};
-use super::{Kind, Node, StartSource, Workflow, same_status};
+use super::{Kind, Node, NodeIndex, StartSource, Workflow, same_status};
 
 /// The longest list that a For each takes.
 pub const MOST_ITEMS: u32 = 100;
@@ -37,23 +37,22 @@ impl Kind {
     }
 }
 
-/// Nodes are named by their indices.
 pub struct Section {
-    pub opener: usize,
+    pub opener: NodeIndex,
     /// The nodes between its two ends.
-    pub body: Vec<usize>,
+    pub body: Vec<NodeIndex>,
     /// The first Join or Pick on each way. A valid section has one.
-    pub closers: Vec<usize>,
+    pub closers: Vec<NodeIndex>,
 }
 
 impl Section {
-    pub fn closer(&self) -> Option<usize> {
+    pub fn closer(&self) -> Option<NodeIndex> {
         if let [only] = self.closers[..] { Some(only) } else { None }
     }
 
     /// The section as a workflow of its own, from a Start to a Stop.
     pub fn alone(&self, graph: &Graph) -> Workflow {
-        let as_kind = |node: usize, kind: Kind| Node { kind, ..graph.nodes[node].clone() };
+        let as_kind = |node: NodeIndex, kind: Kind| Node { kind, ..graph.nodes[node].clone() };
         let mut nodes = vec![as_kind(self.opener, Kind::Start { text: String::new(), source: StartSource::Text })];
         nodes.extend(self.body.iter().map(|&node| graph.nodes[node].clone()));
         nodes.extend(self.closers.iter().map(|&node| as_kind(node, Kind::Stop {})));
@@ -65,8 +64,8 @@ impl Section {
 
 impl Graph {
     /// The section that a For each or Attempts opens.
-    pub fn section(&self, opener: usize) -> Section {
-        let closes = |node: usize| match self.kind(opener) {
+    pub fn section(&self, opener: NodeIndex) -> Section {
+        let closes = |node: NodeIndex| match self.kind(opener) {
             Kind::Attempts { .. } => matches!(self.kind(node), Kind::Pick { .. }),
             _ => matches!(self.kind(node), Kind::Join {}),
         };
@@ -76,29 +75,29 @@ impl Graph {
     }
 
     pub fn sections(&self) -> impl Iterator<Item = Section> {
-        (0..self.nodes.len()).filter(|&node| self.kind(node).opens_section()).map(|node| self.section(node))
+        self.node_indices().filter(|&node| self.kind(node).opens_section()).map(|node| self.section(node))
     }
 
     /// The nodes that only items and attempts work at.
-    pub fn nodes_in_sections(&self) -> HashSet<usize> {
+    pub fn nodes_in_sections(&self) -> HashSet<NodeIndex> {
         self.sections().flat_map(|section| section.body).collect()
     }
 
-    pub fn closes_section(&self, node: usize) -> bool {
+    pub fn closes_section(&self, node: NodeIndex) -> bool {
         self.sections().any(|section| section.closers.contains(&node))
     }
 
     /// How many items an answer at this node may list, if it can get to a For each by any status.
-    pub fn longest_list_after(&self, node: usize) -> Option<u32> {
+    pub fn longest_list_after(&self, node: NodeIndex) -> Option<u32> {
         self.longest_list(node, |_| true)
     }
 
     /// The same for an answer with this status.
-    pub fn longest_list_by(&self, node: usize, status: Option<&str>) -> Option<u32> {
+    pub fn longest_list_by(&self, node: NodeIndex, status: Option<&str>) -> Option<u32> {
         self.longest_list(node, |filter| status.is_some_and(|status| same_status(status, filter)))
     }
 
-    fn longest_list(&self, node: usize, passes: impl Fn(&str) -> bool) -> Option<u32> {
+    fn longest_list(&self, node: NodeIndex, passes: impl Fn(&str) -> bool) -> Option<u32> {
         let follow = |edge: Edge| {
             let hands_on = edge.from == node
                 || matches!(

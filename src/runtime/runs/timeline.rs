@@ -22,8 +22,8 @@ use crate::model::project::Project;
 use crate::msg;
 use crate::prompt::action::Envelope;
 use crate::prompt::status;
-use crate::workflow::Kind;
 use crate::workflow::graph::Graph;
+use crate::workflow::{Kind, NodeIndex, WireIndex};
 
 pub struct Timeline {
     pub run: Listed,
@@ -37,7 +37,7 @@ pub struct Timeline {
     /// In the order of their first turns.
     pub agents: Vec<Tally>,
     /// Each change of a Counter: the number of steps before it, the node, and the count.
-    pub counts: Vec<(usize, usize, u32)>,
+    pub counts: Vec<(usize, NodeIndex, u32)>,
     /// The project's last entry that has been looked at.
     pub seen: u64,
     /// False while more entries are known to wait.
@@ -51,12 +51,12 @@ pub struct Timeline {
     open: HashMap<HandoffId, usize>,
     inbox_items: HashMap<u64, usize>,
     /// For each node, the step whose result leaves it next.
-    leaving: HashMap<usize, usize>,
+    leaving: HashMap<NodeIndex, usize>,
 }
 
 pub struct Step {
     pub at: Time,
-    pub node: Option<usize>,
+    pub node: Option<NodeIndex>,
     pub what: What,
     pub route: Option<Route>,
     /// The child run of the item or attempt that it tells of.
@@ -103,7 +103,7 @@ pub enum TurnReason {
 
 pub struct Route {
     pub status: Option<String>,
-    pub wires: Vec<usize>,
+    pub wires: Vec<WireIndex>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -223,7 +223,7 @@ impl Timeline {
 
     /// The nodes at which a route ends.
     pub fn destinations(&self, route: &Route) -> Vec<Msg> {
-        let ends = route.wires.iter().filter_map(|&wire| self.graph.index_of(&self.graph.wires.get(wire)?.to));
+        let ends = route.wires.iter().filter_map(|&wire| self.graph.index_of(&self.graph.wires.get(wire.0)?.to));
         let kinds = ends.map(|node| self.graph.kind(node));
         kinds.filter(|kind| !matches!(kind, Kind::Status { .. } | Kind::Counter { .. })).map(Kind::title).collect()
     }
@@ -316,7 +316,7 @@ impl Timeline {
         }
     }
 
-    fn add(&mut self, at: Time, node: Option<usize>, what: What) -> usize {
+    fn add(&mut self, at: Time, node: Option<NodeIndex>, what: What) -> usize {
         self.steps.push(Step { at, node, what, route: None, child: None });
         self.steps.len() - 1
     }

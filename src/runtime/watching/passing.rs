@@ -47,7 +47,7 @@ pub enum PasteAccess {
 /// Whether the project's run can send to the chat, or has sent to it.
 fn run_uses(known: &ProjectView, chat: &ChatId) -> bool {
     known.state.open_run().is_some_and(|run| {
-        let mut agents = (0..run.graph.nodes.len()).filter_map(|node| run.graph.agent_at(node));
+        let mut agents = run.graph.node_indices().filter_map(|node| run.graph.agent_at(node));
         agents.any(|agent| run.chat_of(agent).as_ref() == Some(chat))
     })
 }

@@ -20,7 +20,7 @@ use crate::runtime::runs::timeline::Timeline;
 use crate::runtime::runs::{Listed, RunState};
 use crate::task_bridge::rules::Stamp;
 use crate::workflow::graph::{Edge, Graph};
-use crate::workflow::{Kind, templates};
+use crate::workflow::{Kind, NodeIndex, WireIndex, templates};
 
 fn request(folder: &Path) -> String {
     metadata::read(&folder.join("input.md")).unwrap_or_default()
@@ -196,12 +196,12 @@ impl Teller {
 }
 
 /// The wires that lead from an agent's node by this status, after so many fixes.
-fn way(graph: &Graph, from: usize, status: Option<&str>, fixes: u32) -> Vec<usize> {
+fn way(graph: &Graph, from: NodeIndex, status: Option<&str>, fixes: u32) -> Vec<WireIndex> {
     let is_filter =
         |edge: &&Edge| matches!(graph.kind(edge.to), Kind::Status { status: own } if Some(&**own) == status);
     let onward = |last: &&Edge| match graph.kind(last.to) {
         Kind::Status { .. } => graph.leaving(last.to).first(),
-        Kind::Counter { limit } => graph.leaving(last.to).iter().find(|edge| edge.second == (fixes > *limit)),
+        Kind::Counter { limit } => graph.leaving(last.to).iter().find(|edge| edge.port.is_second() == (fixes > *limit)),
         _ => None,
     };
     std::iter::successors(graph.leaving(from).iter().find(is_filter), onward).map(|edge| edge.wire).collect()

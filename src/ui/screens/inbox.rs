@@ -10,7 +10,7 @@ use crate::engine::state::{AgentState, Run};
 use crate::model::handoff::{Part, Payload};
 use crate::model::inbox::{Cause, Decision, InboxItem};
 use crate::model::order::Order;
-use crate::workflow::Agent;
+use crate::workflow::{Agent, NodeIndex, OutputPort};
 
 use crate::base::{AgentId, Msg, ProjectId, Time};
 use crate::runtime::{Asked, ProjectView, View};
@@ -352,10 +352,10 @@ enum Choice {
 fn only_asks(project: &ProjectView, inbox_item: &InboxItem) -> bool {
     let Some(run) = project.state.open_run() else { return false };
     let Some(node) = inbox_item.node.as_ref().and_then(|node| run.graph.index_of(node)) else { return false };
-    let targets = |second: bool| -> std::collections::BTreeSet<usize> {
-        run.graph.leaving(node).iter().filter(|edge| edge.second == second).map(|edge| edge.to).collect()
+    let targets = |port: OutputPort| -> std::collections::BTreeSet<NodeIndex> {
+        run.graph.leaving(node).iter().filter(|edge| edge.port == port).map(|edge| edge.to).collect()
     };
-    run.graph.has_output(node, true) && targets(false) == targets(true)
+    run.graph.has_output(node, OutputPort::Second) && targets(OutputPort::First) == targets(OutputPort::Second)
 }
 
 /// The likely ways on from this inbox item.
@@ -374,11 +374,9 @@ fn actions(ui: &mut Ui, cx: &mut Cx<'_>, project: &ProjectView, inbox_item: &Inb
     if inbox_item.cause == Cause::Login {
         Command::SignIn.offer(ui, cx, Button::outlined(Command::SignIn.label()));
     }
-    let leads_on = project
-        .state
-        .open_run()
-        .zip(inbox_item.node.as_ref())
-        .is_some_and(|(run, node)| run.graph.index_of(node).is_some_and(|node| run.graph.has_output(node, true)));
+    let leads_on = project.state.open_run().zip(inbox_item.node.as_ref()).is_some_and(|(run, node)| {
+        run.graph.index_of(node).is_some_and(|node| run.graph.has_output(node, OutputPort::Second))
+    });
     let answer = if only_asks(project, inbox_item) { t!("inbox-answer-only") } else { t!("inbox-answer") };
     let buttons = [
         (Decision::Answer(reply.to_owned()), answer),

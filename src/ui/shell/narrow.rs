@@ -15,8 +15,8 @@ use crate::ui::screens::{inbox, rail};
 use crate::ui::theme::{self, GAP, PAD, icon};
 use crate::ui::widgets::{self, Button, Row, State, caption, chip, muted, sides, state_label, strong};
 use crate::ui::{Cx, Intent, Page, markdown};
-use crate::workflow::Kind;
 use crate::workflow::cost::Cost;
+use crate::workflow::{Kind, NodeIndex};
 
 /// How many runs of other projects and working copies are listed.
 const OTHER_RUNS: usize = 12;
@@ -127,7 +127,7 @@ fn run_progress(ui: &mut Ui, cx: &Cx<'_>, work: &WorkState, run: &Run) {
     if let Some(bound) = progress::bound(run).filter(|bound| *bound > 0) {
         widgets::progress_bar(ui, run.spent.turns as f32 / bound as f32, tokens.accent, &turns);
     }
-    for node in 0..run.graph.nodes.len() {
+    for node in run.graph.node_indices() {
         let Kind::Counter { limit } = *run.graph.kind(node) else { continue };
         let count = run.count_at(node);
         let name = counter_name(run, node);
@@ -153,8 +153,8 @@ fn run_state(cx: &Cx<'_>, work: &WorkState, run: &Run) -> (State, String) {
 }
 
 /// Counters have no names, and are told apart by where they lead.
-fn counter_name(run: &Run, node: usize) -> String {
-    match run.graph.leaving(node).iter().find(|edge| !edge.second) {
+fn counter_name(run: &Run, node: NodeIndex) -> String {
+    match run.graph.leaving(node).iter().find(|edge| !edge.port.is_second()) {
         Some(edge) => format!("{} → {}", t!("kind-counter"), run.graph.kind(edge.to).title()),
         None => t!("kind-counter"),
     }

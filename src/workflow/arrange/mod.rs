@@ -15,7 +15,7 @@ pub use size::{LABEL_SIZE, NAME_SIZE, is_label, size};
 use self::grid::{Grid, Item, Link};
 use super::graph::{Edge, Graph};
 use super::walk::walk;
-use super::{Kind, Workflow, is_failure};
+use super::{Kind, NodeIndex, OutputPort, Workflow, is_failure};
 
 /// The distance between the canvas's dots. A node's centre snaps to them.
 pub const GRID: f32 = 20.0;
@@ -73,9 +73,9 @@ pub fn is_error_filter(kind: &Kind) -> bool {
 }
 
 /// Whether the node is an Error filter that need not be shown, since all that it leads to has another way in.
-pub fn is_foldable(graph: &Graph, node: usize) -> bool {
-    let is_error = |node: usize| is_error_filter(graph.kind(node));
-    let is_card = |node: usize| !is_label(graph.kind(node));
+pub fn is_foldable(graph: &Graph, node: NodeIndex) -> bool {
+    let is_error = |node: NodeIndex| is_error_filter(graph.kind(node));
+    let is_card = |node: NodeIndex| !is_label(graph.kind(node));
     let has_other_way_in = |edge: &Edge| graph.entering(edge.to).iter().any(|other| !is_error(other.from));
     let entering = graph.entering(node);
     let leaving = graph.leaving(node);
@@ -90,13 +90,13 @@ pub fn is_foldable(graph: &Graph, node: usize) -> bool {
 pub fn ways_back(graph: &Graph) -> Vec<bool> {
     let count = graph.nodes.len();
     let start = graph.start();
-    let mut roots: Vec<usize> = (0..count).collect();
+    let mut roots: Vec<NodeIndex> = graph.node_indices().collect();
     roots.sort_by_key(|&node| (Some(node) != start, graph.kind(node).has_input(), !graph.entering(node).is_empty()));
     let found = walk(count, roots, |node| {
-        let by = move |second| graph.leaving(node).iter().filter(move |edge| edge.second == second);
-        by(false).chain(by(true)).map(|edge| edge.to)
+        let by = move |port: OutputPort| graph.leaving(node).iter().filter(move |edge| edge.port == port);
+        by(OutputPort::First).chain(by(OutputPort::Second)).map(|edge| edge.to)
     });
-    let closing: HashSet<(usize, usize)> = found.back.into_iter().collect();
+    let closing: HashSet<(NodeIndex, NodeIndex)> = found.back.into_iter().collect();
     let mut back = vec![false; graph.wires.len()];
     // A filter or Counter whose results only go back is itself on the way back.
     let mut returns = vec![false; count];
@@ -105,7 +105,7 @@ pub fn ways_back(graph: &Graph) -> Vec<bool> {
             back[edge.wire] = returns[edge.to] || closing.contains(&(node, edge.to));
         }
         let passes_on = matches!(graph.kind(node), Kind::Status { .. } | Kind::Counter { .. });
-        let mut first = graph.leaving(node).iter().filter(|edge| !edge.second).peekable();
+        let mut first = graph.leaving(node).iter().filter(|edge| !edge.port.is_second()).peekable();
         returns[node] = passes_on && first.peek().is_some() && first.all(|edge| back[edge.wire]);
     }
     back
@@ -113,7 +113,7 @@ pub fn ways_back(graph: &Graph) -> Vec<bool> {
 
 /// The centre of every node.
 fn centres(graph: &Graph, view: [f32; 2]) -> Vec<[f32; 2]> {
-    let nodes = 0..graph.nodes.len();
+    let nodes = graph.node_indices();
     let back = ways_back(graph);
     let folded: Vec<bool> = nodes.clone().map(|node| is_foldable(graph, node)).collect();
     let item = |kind: &Kind| Item {
@@ -129,7 +129,14 @@ fn centres(graph: &Graph, view: [f32; 2]) -> Vec<[f32; 2]> {
         let leaving = graph.leaving(edge.from).iter().filter(|other| !folded[other.to]).count();
         let entering = graph.entering(edge.to).iter().filter(|other| !folded[other.from]).count();
         let weight = (3.0 / leaving.max(entering) as f32).powi(2).min(1.0);
-        Link { from: edge.from, to: edge.to, back: back[edge.wire], second: edge.second, label: 0.0, weight }
+        Link {
+            from: edge.from.0,
+            to: edge.to.0,
+            back: back[edge.wire],
+            second: edge.port.is_second(),
+            label: 0.0,
+            weight,
+        }
     };
     let edges = nodes.clone().flat_map(|node| graph.leaving(node));
     let wires: Vec<Link> =
@@ -139,7 +146,9 @@ fn centres(graph: &Graph, view: [f32; 2]) -> Vec<[f32; 2]> {
     let mut grid = Grid { links: between_cards(&items, &wires), items, view };
     grid.place_cards();
     grid.links = wires;
-    grid.place_labels(nodes.clone().filter(|&node| is_label(graph.kind(node)) && !folded[node]).collect());
+    grid.place_labels(
+        nodes.clone().filter(|&node| is_label(graph.kind(node)) && !folded[node]).map(usize::from).collect(),
+    );
 
     let mut centres = grid.centres();
     for node in nodes.filter(|&node| folded[node]) {
@@ -183,14 +192,14 @@ fn between_cards(items: &[Item], wires: &[Link]) -> Vec<Link> {
 type Area = ([f32; 2], [f32; 2]);
 
 /// A free place for a new node of this kind, near the node `beside`.
-pub fn place_beside(graph: &Graph, beside: usize, kind: &Kind) -> [f32; 2] {
-    let area = |node: usize| {
+pub fn place_beside(graph: &Graph, beside: NodeIndex, kind: &Kind) -> [f32; 2] {
+    let area = |node: NodeIndex| {
         let [x, y] = graph.nodes[node].pos.unwrap_or_default();
         let [width, height] = size(graph.kind(node));
         ([x + width / 2.0, y + height / 2.0], [width, height])
     };
     let [width, height] = size(kind);
-    let [x, y] = free_centre(area(beside), [f32::MAX; 2], [width, height], (0..graph.nodes.len()).map(area).collect());
+    let [x, y] = free_centre(area(beside), [f32::MAX; 2], [width, height], graph.node_indices().map(area).collect());
     [x - width / 2.0, y - height / 2.0]
 }
 

@@ -6,7 +6,7 @@ use crate::base::text::excerpt;
 use crate::base::{Msg, NodeId};
 use crate::msg;
 use crate::workflow::graph::Graph;
-use crate::workflow::{Agent, Kind, Node, Workflow, status_key};
+use crate::workflow::{Agent, Kind, Node, NodeIndex, Workflow, status_key};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Change {
@@ -89,11 +89,11 @@ fn agent_changes(before: Option<&Agent>, agent: &Agent) -> Vec<(Sign, Msg, Strin
 /// The graph as tools and routes, each with a key that is the same whatever the nodes' IDs are. A route leads through
 /// any status filters to the next node that is none.
 fn pieces(graph: &Graph) -> Vec<(String, Change)> {
-    let is_filter = |node: usize| matches!(graph.kind(node), Kind::Status { .. });
-    let id = |node: usize| graph.nodes[node].id.clone();
+    let is_filter = |node: NodeIndex| matches!(graph.kind(node), Kind::Status { .. });
+    let id = |node: NodeIndex| graph.nodes[node].id.clone();
     let added = |what, detail, nodes| Change { sign: Sign::Added, what, detail, nodes };
     let mut pieces = Vec::new();
-    for node in 0..graph.nodes.len() {
+    for node in graph.node_indices() {
         let kind = graph.kind(node);
         if let Some(detail) = settings(kind).or((graph.entering(node).is_empty() && is_filter(node)).then(String::new))
         {

@@ -8,7 +8,9 @@ use crate::base::{AgentId, Msg, NodeId, Time};
 use crate::msg;
 use crate::workflow::graph::Graph;
 use crate::workflow::schedule::Zone;
-use crate::workflow::{Agent, FAILURE, Kind, NewChat, StartSource, Wire, Workflow, file, is_failure, validate};
+use crate::workflow::{
+    Agent, FAILURE, Kind, NewChat, NodeIndex, StartSource, Wire, Workflow, file, is_failure, validate,
+};
 
 /// The name of the prompt file that a plan gives an agent.
 const PROMPT_FILE: &str = "Anweisung";
@@ -107,18 +109,18 @@ fn complete(team: &mut Workflow, manager: NodeId) {
     }
     // No wire may leave a section, so an item that fails waits for the user.
     let in_sections = graph.nodes_in_sections();
-    let lacks_route = |&node: &usize| {
+    let lacks_route = |&node: &NodeIndex| {
         graph.agent_at(node).is_some_and(|agent| !agent.manager)
             && !in_sections.contains(&node)
             && !graph.entering(node).is_empty()
             && !graph.leaving(node).iter().any(|&edge| graph.is_failure_route(edge))
     };
-    let mut filter = (0..graph.nodes.len()).find_map(|node| {
+    let mut filter = graph.node_indices().find_map(|node| {
         let [edge] = graph.leaving(node) else { return None };
         let is_filter = matches!(graph.kind(node), Kind::Status { status } if is_failure(status));
         (is_filter && graph.nodes[edge.to].id == manager).then(|| graph.nodes[node].id.clone())
     });
-    for node in (0..graph.nodes.len()).filter(lacks_route) {
+    for node in graph.node_indices().filter(lacks_route) {
         let filter = filter.get_or_insert_with(|| {
             let filter = team.add_node(Kind::Status { status: FAILURE.to_owned() }, None);
             wire(team, filter.clone(), manager.clone());

@@ -8,6 +8,7 @@ mod values;
 pub use shape::refusal;
 pub use values::{MAX_NAME, file_fault, name_fault, status_name_fault};
 
+use super::NodeIndex;
 use super::graph::Graph;
 use super::schedule::Zone;
 use crate::base::{Msg, NodeId, Time};
@@ -40,15 +41,15 @@ struct Report<'a> {
 }
 
 impl Report<'_> {
-    fn fault(&mut self, node: impl Into<Option<usize>>, msg: Msg) {
+    fn fault(&mut self, node: impl Into<Option<NodeIndex>>, msg: Msg) {
         self.add(node.into(), msg, false);
     }
 
-    fn hint(&mut self, node: usize, msg: Msg) {
+    fn hint(&mut self, node: NodeIndex, msg: Msg) {
         self.add(Some(node), msg, true);
     }
 
-    fn add(&mut self, node: Option<usize>, msg: Msg, hint: bool) {
+    fn add(&mut self, node: Option<NodeIndex>, msg: Msg, hint: bool) {
         let problem = Problem { node: node.map(|node| self.graph.nodes[node].id.clone()), msg, hint };
         if self.found.last() != Some(&problem) {
             self.found.push(problem);

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use super::Report;
 use crate::msg;
-use crate::workflow::Kind;
 use crate::workflow::section::{ATTEMPT_COUNTS, MOST_ITEMS, Section};
+use crate::workflow::{Kind, NodeIndex};
 
 impl Report<'_> {
     pub(super) fn sections(&mut self) {
@@ -15,7 +15,7 @@ impl Report<'_> {
             closers.extend(section.closers.iter().copied());
             self.section(&section);
         }
-        for node in 0..graph.nodes.len() {
+        for node in graph.node_indices() {
             let fault = match graph.kind(node) {
                 Kind::Each { max_items, .. } if !(1..=MOST_ITEMS).contains(max_items) => {
                     msg!("problem-range", field = "max_items", least = 1, most = MOST_ITEMS)
@@ -49,7 +49,7 @@ impl Report<'_> {
         if section.body.iter().all(|&node| graph.agent_at(node).is_none()) {
             self.fault(section.opener, msg!("problem-section-empty", name = name.clone(), end = end.clone()));
         }
-        let inside: HashSet<usize> = section.body.iter().copied().chain([section.opener]).collect();
+        let inside: HashSet<NodeIndex> = section.body.iter().copied().chain([section.opener]).collect();
         for &node in section.body.iter().chain([&closer]) {
             let kind = graph.kind(node);
             let is_misplaced = kind.opens_section()

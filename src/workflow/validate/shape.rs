@@ -8,7 +8,7 @@ use crate::msg;
 use crate::workflow::graph::{Edge, Graph};
 use crate::workflow::schedule::When;
 use crate::workflow::walk::walk;
-use crate::workflow::{Kind, Output, Wire, Workflow, is_failure, same_status, status_key};
+use crate::workflow::{Kind, NodeIndex, Output, Wire, Workflow, is_failure, same_status, status_key};
 
 /// How far back from a Join two branches are followed to find that they exclude each other.
 const BRANCH_LENGTH: usize = 32;
@@ -31,8 +31,8 @@ impl Report<'_> {
     /// The problems that one more wire can cause, and only taking a wire away can solve.
     pub(super) fn wiring(&mut self) {
         let graph = self.graph;
-        let nodes = 0..graph.nodes.len();
-        let is_manager = |node: usize| graph.agent_at(node).is_some_and(|agent| agent.manager);
+        let nodes = graph.node_indices();
+        let is_manager = |node: NodeIndex| graph.agent_at(node).is_some_and(|agent| agent.manager);
         let manager = nodes.clone().find(|&node| is_manager(node)).and_then(|node| graph.agent_at(node));
         let mut seen = HashSet::new();
         for wire in &graph.wires {
@@ -50,7 +50,7 @@ impl Report<'_> {
                 _ if wire.on.is_some() && !source.outputs().contains(&wire.on) => {
                     msg!("problem-unknown-output", name = source.title(), output = keyword(wire.on))
                 }
-                _ if !seen.insert((from, to, wire.is_second())) => msg!("problem-doubled-wire", name = target.title()),
+                _ if !seen.insert((from, to, wire.port())) => msg!("problem-doubled-wire", name = target.title()),
                 (Kind::Start { .. }, Kind::Check { .. }) => continue,
                 (Kind::Start { .. }, Kind::Agent { .. } | Kind::Each { .. } | Kind::Attempts { .. }) => {
                     match manager.filter(|_| !is_manager(to)) {
@@ -69,9 +69,9 @@ impl Report<'_> {
         }
 
         let passes_on =
-            |node: usize| matches!(graph.kind(node), Kind::Status { .. } | Kind::Counter { .. } | Kind::Join {});
+            |node: NodeIndex| matches!(graph.kind(node), Kind::Status { .. } | Kind::Counter { .. } | Kind::Join {});
         for node in nodes.clone().filter(|&node| is_manager(node)) {
-            let name = |node: usize| graph.agent_at(node).map(|agent| &agent.name);
+            let name = |node: NodeIndex| graph.agent_at(node).map(|agent| &agent.name);
             let reached = graph.reach([node], |edge| edge.from == node || passes_on(edge.from));
             if reached.into_iter().any(|other| name(other) == name(node)) {
                 self.fault(node, msg!("problem-manager-loop", name = graph.kind(node).title()));
@@ -79,7 +79,7 @@ impl Report<'_> {
         }
 
         let loops = |follow: &dyn Fn(&Edge) -> bool| {
-            let onward = |node: usize| graph.leaving(node).iter().filter(|edge| follow(edge)).map(|edge| edge.to);
+            let onward = |node: NodeIndex| graph.leaving(node).iter().filter(|edge| follow(edge)).map(|edge| edge.to);
             walk(nodes.len(), graph.start().into_iter().chain(nodes.clone()), onward).back
         };
         for (node, _) in loops(&|edge| !matches!(graph.kind(edge.from), Kind::Agent { .. })) {
@@ -87,7 +87,7 @@ impl Report<'_> {
         }
         let is_plain = |edge: &Edge| match graph.kind(edge.from) {
             Kind::Status { .. } | Kind::Check { .. } | Kind::Ask { .. } => false,
-            Kind::Counter { .. } => edge.second,
+            Kind::Counter { .. } => edge.port.is_second(),
             _ => true,
         };
         for (node, _) in loops(&is_plain) {
@@ -98,17 +98,17 @@ impl Report<'_> {
     /// Whether work can get to each node, and on from it.
     pub(super) fn flow(&mut self) {
         let graph = self.graph;
-        let nodes = 0..graph.nodes.len();
-        let sources: Vec<usize> = nodes.clone().filter(|&node| !graph.kind(node).has_input()).collect();
-        let is_off = |&node: &usize| matches!(graph.kind(node), Kind::Schedule(schedule) if !schedule.enabled);
+        let nodes = graph.node_indices();
+        let sources: Vec<NodeIndex> = nodes.clone().filter(|&node| !graph.kind(node).has_input()).collect();
+        let is_off = |&node: &NodeIndex| matches!(graph.kind(node), Kind::Schedule(schedule) if !schedule.enabled);
         match sources.first() {
             None => self.fault(None, msg!("problem-no-start")),
             Some(&first) if sources.iter().all(is_off) => self.fault(first, msg!("problem-all-off")),
             Some(_) => {}
         }
-        let reached: HashSet<usize> = graph.reach(sources.clone(), |_| true).into_iter().collect();
+        let reached: HashSet<NodeIndex> = graph.reach(sources.clone(), |_| true).into_iter().collect();
         // The Join of a For each waits for its items, by whichever wires they come.
-        let closers: HashSet<usize> = graph.sections().flat_map(|section| section.closers).collect();
+        let closers: HashSet<NodeIndex> = graph.sections().flat_map(|section| section.closers).collect();
         let mut arrived = vec![0; nodes.len()];
         graph.reach(sources.clone(), |edge| {
             arrived[edge.to] += 1;
@@ -134,7 +134,7 @@ impl Report<'_> {
                 Kind::Agent { .. } => self.routes(node, &stands),
                 Kind::Stop {} => {}
                 _ if leaving.is_empty() => self.add(Some(node), msg!("problem-leads-nowhere"), is_off(&node)),
-                Kind::Counter { .. } if leaving.iter().all(|edge| edge.second) => {
+                Kind::Counter { .. } if leaving.iter().all(|edge| edge.port.is_second()) => {
                     self.fault(node, msg!("problem-counter-only-done"));
                 }
                 Kind::Join {} if closers.contains(&node) => {}
@@ -147,7 +147,7 @@ impl Report<'_> {
             }
         }
 
-        let repeats = |&node: &usize| matches!(graph.kind(node), Kind::Schedule(schedule) if schedule.enabled && schedule.when().is_ok_and(When::repeats));
+        let repeats = |&node: &NodeIndex| matches!(graph.kind(node), Kind::Schedule(schedule) if schedule.enabled && schedule.when().is_ok_and(When::repeats));
         for node in graph.reach(sources.into_iter().filter(repeats), |_| true) {
             if matches!(graph.kind(node), Kind::Stop {}) {
                 self.hint(node, msg!("problem-stop-ends-repeats"));
@@ -155,7 +155,7 @@ impl Report<'_> {
         }
     }
 
-    fn routes(&mut self, node: usize, stands: &HashMap<&str, usize>) {
+    fn routes(&mut self, node: NodeIndex, stands: &HashMap<&str, usize>) {
         let graph = self.graph;
         let Some(agent) = graph.agent_at(node) else { return };
         if agent.manager && graph.leaving(node).iter().any(|&edge| graph.is_failure_route(edge)) {
@@ -175,14 +175,14 @@ impl Report<'_> {
 
     /// Finds two inputs of a Join that one result can only take one of. That is certain to starve the Join if the
     /// node that decides works only once.
-    fn exclusive_branches(&mut self, join: usize) {
+    fn exclusive_branches(&mut self, join: NodeIndex) {
         let graph = self.graph;
         let only_input = |edge: &Edge| if let [only] = graph.entering(edge.from) { Some(*only) } else { None };
-        let mut taken: HashMap<usize, (bool, Option<String>)> = HashMap::new();
+        let mut taken: HashMap<NodeIndex, (bool, Option<String>)> = HashMap::new();
         for &input in graph.entering(join) {
             let branch: Vec<Edge> = std::iter::successors(Some(input), only_input).take(BRANCH_LENGTH).collect();
             for &edge in &branch {
-                let second = edge.second || graph.is_failure_route(edge);
+                let second = edge.port.is_second() || graph.is_failure_route(edge);
                 let filter = filter_of(graph, edge);
                 let known = taken.entry(edge.from).or_insert((second, None));
                 let differs = filter.is_some_and(|filter| *known.1.get_or_insert_with(|| filter.clone()) != filter);

@@ -8,7 +8,7 @@ use crate::base::{Msg, Time};
 use crate::msg;
 use crate::workflow::file::MAX_NODES;
 use crate::workflow::schedule::Zone;
-use crate::workflow::{Agent, FAILURE, Kind, StartSource, status_key};
+use crate::workflow::{Agent, FAILURE, Kind, NodeIndex, StartSource, status_key};
 
 /// The most characters in the name of an agent or a status.
 pub const MAX_NAME: usize = 80;
@@ -49,8 +49,8 @@ impl Report<'_> {
         }
         statuses.insert(status_key(FAILURE));
 
-        let indices = (0..graph.nodes.len()).rev().filter_map(|node| Some((&graph.agent_at(node)?.name, node)));
-        let indices: HashMap<&String, usize> = indices.collect();
+        let indices = graph.node_indices().rev().filter_map(|node| Some((&graph.agent_at(node)?.name, node)));
+        let indices: HashMap<&String, NodeIndex> = indices.collect();
         let names: HashSet<String> = graph.agents.iter().map(|agent| fold(&agent.name)).collect();
         let mut seen = HashSet::new();
         let mut chats = HashMap::new();
@@ -83,7 +83,7 @@ impl Report<'_> {
             faults.into_iter().for_each(|fault| self.fault(node, fault));
             self.actions(agent, node);
         }
-        for (index, node) in graph.nodes.iter().enumerate() {
+        for (index, node) in graph.node_indices().zip(&graph.nodes) {
             match &node.kind {
                 Kind::Status { status } if status.is_empty() => self.fault(index, msg!("problem-no-status")),
                 Kind::Status { status } if !statuses.contains(&status_key(status)) => {
@@ -94,7 +94,7 @@ impl Report<'_> {
         }
     }
 
-    fn actions(&mut self, agent: &Agent, node: Option<usize>) {
+    fn actions(&mut self, agent: &Agent, node: Option<NodeIndex>) {
         let graph = self.graph;
         for action in &agent.actions {
             self.file(node, &action.file);
@@ -107,7 +107,7 @@ impl Report<'_> {
     }
 
     /// A Start that takes an agent's last answer needs one agent, with a chat.
-    fn last_answer(&mut self, start: usize) {
+    fn last_answer(&mut self, start: NodeIndex) {
         let graph = self.graph;
         let agent = match graph.leaving(start) {
             [] => return,
@@ -123,7 +123,7 @@ impl Report<'_> {
         }
     }
 
-    fn file(&mut self, node: Option<usize>, file: &Option<String>) {
+    fn file(&mut self, node: Option<NodeIndex>, file: &Option<String>) {
         if let Some(fault) = file.as_deref().and_then(file_fault) {
             self.fault(node, fault);
         }
@@ -154,7 +154,7 @@ impl Report<'_> {
         let graph = self.graph;
         let start = self.graph.start();
         let blank = |text: &str| text.trim().is_empty();
-        for (index, node) in graph.nodes.iter().enumerate() {
+        for (index, node) in graph.node_indices().zip(&graph.nodes) {
             if blank(&node.id) {
                 self.fault(index, msg!("problem-no-id"));
             } else if graph.index_of(&node.id) != Some(index) {

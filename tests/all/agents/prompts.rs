@@ -139,7 +139,8 @@ fn an_edit_between_turns_is_not_held() {
     let service = begin(&stage);
     tell(&service.handle, &a(), "Hello.");
     rest(&service.handle);
-    service.handle.update_settings(|_| {}).wait().unwrap();
+    // Any command on the prompt files comes after the reading that follows the turn.
+    service.handle.keep_prompt_draft(project(), a(), FILE.into(), None).wait().unwrap();
     fs::write(path(&stage, FILE), "Mine").unwrap();
     await_prompt(&service.handle, "Mine");
 }

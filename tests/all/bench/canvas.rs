@@ -25,7 +25,7 @@ fn dragging_among_200_nodes() {
         harness.input_mut().events.push(Event::PointerMoved(at));
     });
     let graph = Graph::new(board.stored());
-    let unfolded = (0..200).filter(|&node| !arrange::is_foldable(&graph, node)).count();
+    let unfolded = graph.node_indices().take(200).filter(|&node| !arrange::is_foldable(&graph, node)).count();
     assert!(board.labels().iter().filter(|label| label.starts_with("Node ")).count() >= unfolded, "all are in view");
     assert_ne!(board.card("Boss").center(), from);
     row("Frame CPU, dragging among 200 nodes and 300 wires, all in view", millis(time), "8 ms");

@@ -11,6 +11,7 @@ use codex_orchestrator::model::project::Project;
 use codex_orchestrator::model::run::{End, Spent};
 use codex_orchestrator::store::{self, Store};
 use codex_orchestrator::ui::Page;
+use codex_orchestrator::workflow::WireIndex;
 use codex_orchestrator::workflow::graph::Graph;
 use egui::pos2;
 
@@ -48,7 +49,7 @@ fn turn(run: usize, number: usize) -> Vec<Event> {
         },
         Event::TurnEnded { handoff: handoff(), name: name(), chat: chat(), millis: 40_000, report: Box::new(report) },
         Event::Closed { handoff: handoff(), name: name(), fate: Fate::Answered },
-        Event::Routed { node: name().into(), name: name(), status: None, wires: vec![1 + number % 2] },
+        Event::Routed { node: name().into(), name: name(), status: None, wires: vec![WireIndex(1 + number % 2)] },
     ]
 }
 

@@ -82,7 +82,7 @@ impl Window {
 
     /// The stored wires, such as `"start>A gate:fail>A"`.
     fn wires(&mut self) -> String {
-        let on = |wire: &codex_orchestrator::workflow::Wire| if wire.is_second() { ":2" } else { "" };
+        let on = |wire: &codex_orchestrator::workflow::Wire| if wire.port().is_second() { ":2" } else { "" };
         self.stored()
             .wires
             .iter()

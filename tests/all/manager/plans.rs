@@ -6,7 +6,7 @@ use codex_orchestrator::model::schema::objection;
 use codex_orchestrator::prompt::action;
 use codex_orchestrator::workflow::graph::Graph;
 use codex_orchestrator::workflow::plan::{self, Sign};
-use codex_orchestrator::workflow::{Action, IfHeld, Kind, Workflow};
+use codex_orchestrator::workflow::{Action, IfHeld, Kind, NodeIndex, Workflow};
 use serde_json::{Value, json};
 
 use super::{chain, is_manager, plan};
@@ -184,7 +184,7 @@ fn a_bad_plan_is_refused_with_its_reason() {
 #[test]
 fn start_and_each_specialists_failure_route_are_added() {
     let graph = merged(&plan("Boss [Go] Dev Qa [Done] stop").to_string(), &team()).unwrap();
-    let next = |node: usize| graph.agent_at(graph.leaving(node)[0].to).unwrap().name.as_str();
+    let next = |node: NodeIndex| graph.agent_at(graph.leaving(node)[0].to).unwrap().name.as_str();
     assert_eq!(next(graph.start().unwrap()), "Boss");
     for agent in &graph.agents {
         let leaving = graph.leaving(graph.nodes_of(agent).next().unwrap()).iter();
@@ -220,7 +220,7 @@ fn a_plan_for_a_team_changes_only_what_it_shows() {
     dev.role.clone_from(&before.agents[1].role);
     assert_eq!(dev, before.agents[1]);
     assert_eq!((after.agents[2].if_held, after.agents[2].prompt_file.as_deref()), (IfHeld::Ask, Some("Anweisung")));
-    assert!(matches!(after.kind(0), Kind::Start { text, .. } if text == "The user's task."));
+    assert!(matches!(after.kind(NodeIndex(0)), Kind::Start { text, .. } if text == "The user's task."));
     assert_eq!(plan::new_commands(&before, &after), ["make test"]);
     assert_eq!(*merged(&grown.to_string(), &after).unwrap(), *after);
 }

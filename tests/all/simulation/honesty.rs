@@ -9,8 +9,8 @@ use codex_orchestrator::model::chat::Outcome;
 use codex_orchestrator::model::handoff::{HandoffContent, Payload, Purpose, Source};
 use codex_orchestrator::model::inbox::{Cause, Decision, InboxItem};
 use codex_orchestrator::prompt::status;
-use codex_orchestrator::workflow::Kind;
 use codex_orchestrator::workflow::graph::Graph;
+use codex_orchestrator::workflow::{Kind, NodeIndex, WireIndex};
 
 use super::disk::Events;
 use super::model::RETRACTION;
@@ -100,7 +100,7 @@ impl Honesty {
         *self.waiting.get_mut(node).expect("a result waited there") -= 1;
     }
 
-    fn leads_to_stop(&self, wires: &[usize]) -> bool {
+    fn leads_to_stop(&self, wires: &[WireIndex]) -> bool {
         wires.iter().any(|&wire| matches!(self.kind(&self.graph.wires[wire].to), Kind::Stop {}))
     }
 
@@ -129,7 +129,7 @@ impl Honesty {
     fn settled(&mut self, inbox_item: u64, decision: &Decision) {
         let Some(inbox_item) = self.inbox_items.remove(&inbox_item) else { return };
         let is_wired =
-            self.graph.wires.iter().any(|wire| Some(&wire.from) == inbox_item.node.as_ref() && wire.is_second());
+            self.graph.wires.iter().any(|wire| Some(&wire.from) == inbox_item.node.as_ref() && wire.port().is_second());
         match decision {
             Decision::Skip => self.shortfall = Some("a run is finished though work was skipped"),
             Decision::Reject(_) if !is_wired => self.shortfall = Some("a run is finished though it was rejected"),
@@ -138,7 +138,13 @@ impl Honesty {
         self.may_hand_on |= self.has_reached_stop && !matches!(decision, Decision::Skip | Decision::Outdated);
     }
 
-    fn routed(&mut self, node: &NodeId, given: Option<&str>, wires: &[usize], step: &Events) -> Option<&'static str> {
+    fn routed(
+        &mut self,
+        node: &NodeId,
+        given: Option<&str>,
+        wires: &[WireIndex],
+        step: &Events,
+    ) -> Option<&'static str> {
         self.has_reached_stop |= self.leads_to_stop(wires);
         let node = self.graph.index_of(node)?;
         self.graph.agent_at(node)?;
@@ -156,8 +162,9 @@ impl Honesty {
         let is_built_in = given.is_some_and(|given| [status::RETRY, status::PLAN].contains(&given));
         let is_asked = step.iter().any(|(_, event)| matches!(event, Event::NeedsYou { .. }));
         let onward = self.graph.reach([node], |edge| !self.graph.is_failure_route(edge));
-        let judges =
-            |node: usize| matches!(self.graph.kind(node), Kind::Status { .. } | Kind::Check { .. } | Kind::Ask { .. });
+        let judges = |node: NodeIndex| {
+            matches!(self.graph.kind(node), Kind::Status { .. } | Kind::Check { .. } | Kind::Ask { .. })
+        };
         let is_unjudged = wires.is_empty() && !is_built_in && !is_asked && onward.into_iter().any(judges);
         is_unjudged.then_some("an answer is never judged")
     }
@@ -179,12 +186,12 @@ impl Honesty {
     /// For a result that has left a Join. In the seeds' teams, each branch of a Join begins with a wire of one agent.
     fn mixes_rounds(&self, joined: &Payload) -> Option<&'static str> {
         let graph = &self.graph;
-        let source = |wire: &usize| graph.index_of(&graph.wires[*wire].from);
+        let source = |wire: &WireIndex| graph.index_of(&graph.wires[*wire].from);
         let join = joined.via.first().and_then(source).filter(|&node| matches!(graph.kind(node), Kind::Join {}))?;
         if graph.closes_section(join) {
             return None;
         }
-        let branches: Vec<usize> = graph.entering(join).iter().map(|edge| edge.from).collect();
+        let branches: Vec<NodeIndex> = graph.entering(join).iter().map(|edge| edge.from).collect();
         let fan_out = graph.entering(branches[0])[0].from;
 
         let turn_of = |from: &Source| if let Source::Agent { turn, .. } = from { turn.clone() } else { None };

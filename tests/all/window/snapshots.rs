@@ -10,6 +10,7 @@ use codex_orchestrator::model::inbox::{Cause, InboxItem};
 use codex_orchestrator::runtime::Options;
 use codex_orchestrator::store::StepRecord;
 use codex_orchestrator::ui::Page;
+use codex_orchestrator::workflow::OutputPort;
 use egui::{Key, Modifiers};
 
 use super::{draw, store};
@@ -58,7 +59,7 @@ fn snapshot_workflow_and_inbox() {
         name: name.into(),
         node: None,
         handoff: None,
-        second_output: false,
+        port: OutputPort::First,
         of_item: None,
         payload: Some(Payload::of(Source::User, "The cart takes discount codes.")),
         statuses: statuses.iter().map(|status| status.to_string()).collect(),

@@ -7,7 +7,7 @@ use super::camera::room_on;
 use crate::base::AgentId;
 use crate::workflow::arrange::arrange_for;
 use crate::workflow::graph::{Edge, Graph};
-use crate::workflow::{Kind, Workflow};
+use crate::workflow::{Kind, NodeIndex, Workflow};
 
 impl Sheet {
     /// Shows this agent's board, or else the whole team.
@@ -27,7 +27,7 @@ impl Sheet {
         if self.board_places.len() == members.len() {
             return;
         }
-        let nodes = graph.nodes.iter().enumerate().filter(|(node, _)| members.contains(node));
+        let nodes = graph.node_indices().zip(&graph.nodes).filter(|(node, _)| members.contains(node));
         let nodes = nodes.map(|(_, node)| node.clone()).collect();
         let mut part = Workflow { nodes, wires: graph.wires.clone(), ..Workflow::default() };
         arrange_for(&mut part, room_on(self.camera.rect).into());
@@ -38,16 +38,16 @@ impl Sheet {
 
 /// An agent's routes up to the next agents, with the Start and Schedules that lead to it, the `guests`, and the tools
 /// that nothing leads to yet.
-fn members(graph: &Graph, agent: &AgentId, guests: impl Iterator<Item = usize>) -> HashSet<usize> {
-    let own: HashSet<usize> = graph.agent(agent).into_iter().flat_map(|agent| graph.nodes_of(agent)).collect();
+fn members(graph: &Graph, agent: &AgentId, guests: impl Iterator<Item = NodeIndex>) -> HashSet<NodeIndex> {
+    let own: HashSet<NodeIndex> = graph.agent(agent).into_iter().flat_map(|agent| graph.nodes_of(agent)).collect();
     let routes = |edge: Edge| own.contains(&edge.from) || graph.agent_at(edge.from).is_none();
-    let is_source = |node: usize| match graph.kind(node) {
+    let is_source = |node: NodeIndex| match graph.kind(node) {
         Kind::Agent { .. } => false,
         kind if kind.has_input() => graph.entering(node).is_empty(),
         _ => graph.leaving(node).iter().all(|edge| own.contains(&edge.to)),
     };
-    let mut members: HashSet<usize> = guests.chain(own.iter().copied()).collect();
-    members.extend((0..graph.nodes.len()).filter(|&node| is_source(node)));
+    let mut members: HashSet<NodeIndex> = guests.chain(own.iter().copied()).collect();
+    members.extend(graph.node_indices().filter(|&node| is_source(node)));
     members.extend(graph.reach(members.clone(), routes));
     members
 }

@@ -12,8 +12,8 @@ use crate::ui::identity::Identity;
 use crate::ui::theme::colour::mix;
 use crate::ui::theme::{self, CARD_RADIUS, icon};
 use crate::ui::widgets::{State, paint_mark};
-use crate::workflow::Kind;
 use crate::workflow::arrange::{LABEL_SIZE, NAME_SIZE, is_label};
+use crate::workflow::{Kind, NodeIndex};
 
 const TILE: f32 = 30.0;
 const PADDING: f32 = 10.0;
@@ -32,7 +32,7 @@ pub enum Emphasis {
 }
 
 impl Pen {
-    pub fn card(&self, ui: &Ui, picture: &Picture, node: usize, mark: &Mark, emphasis: Emphasis) {
+    pub fn card(&self, ui: &Ui, picture: &Picture, node: NodeIndex, mark: &Mark, emphasis: Emphasis) {
         let kind = picture.graph.kind(node);
         let mut rect = self.to_screen * picture.cards[node].rect;
         if is_label(kind) {
@@ -99,7 +99,7 @@ impl Pen {
     }
 
     /// The name comes first: the tile and the second line give way to it.
-    fn content(&self, rect: Rect, picture: &Picture, node: usize, mark: &Mark) {
+    fn content(&self, rect: Rect, picture: &Picture, node: NodeIndex, mark: &Mark) {
         let zoom = self.zoom();
         if zoom < NAMED {
             return;
@@ -133,7 +133,7 @@ impl Pen {
         }
     }
 
-    fn tile(&self, tile: Rect, picture: &Picture, node: usize) {
+    fn tile(&self, tile: Rect, picture: &Picture, node: NodeIndex) {
         let radius = 7.0 * self.zoom();
         let Some(agent) = picture.graph.agent_at(node) else {
             let kind = picture.graph.kind(node);
@@ -152,7 +152,7 @@ impl Pen {
         }
     }
 
-    fn second_line(&self, picture: &Picture, node: usize, mark: &Mark) -> Option<(String, Color32)> {
+    fn second_line(&self, picture: &Picture, node: NodeIndex, mark: &Mark) -> Option<(String, Color32)> {
         let tokens = &self.tokens;
         let faults = mark.problems.iter().filter(|problem| !problem.hint).count();
         match &mark.text {
@@ -167,7 +167,7 @@ impl Pen {
     }
 
     /// The signs on the corners: the state or a problem, an Error route, and Start's task.
-    fn badges(&self, ui: &Ui, rect: Rect, picture: &Picture, node: usize, mark: &Mark) {
+    fn badges(&self, ui: &Ui, rect: Rect, picture: &Picture, node: NodeIndex, mark: &Mark) {
         let tokens = &self.tokens;
         let corner = rect.right_top() + vec2(-4.0, 1.0);
         if let Some(state) = mark.state {

@@ -15,7 +15,7 @@ use crate::ui::screens::rail::agent_state;
 use crate::ui::theme::{self, CARD_RADIUS};
 use crate::ui::widgets::{State, context_menu, divider};
 use crate::workflow::arrange::size;
-use crate::workflow::{Kind, Wire};
+use crate::workflow::{Kind, NodeIndex, Wire, WireIndex};
 
 /// How near a wire or a card the pointer has to be, on the screen.
 const REACH: f32 = 8.0;
@@ -48,7 +48,7 @@ impl Sheet {
         let hovered = pointer.filter(|_| inside).and_then(|pointer| self.wire_under(pointer, reach, incoming.as_ref()));
 
         let marks = self.marks(ui, cx);
-        let wire = self.wire.as_ref().and_then(|wire| self.picture.graph.wires.iter().position(|own| own == wire));
+        let wire = self.wire.as_ref().and_then(|wire| self.picture.graph.index_of_wire(wire));
         let look = Look {
             marks: &marks,
             nodes: &self.nodes,
@@ -121,9 +121,9 @@ impl Sheet {
     }
 
     /// The wire that a click would select, or that the node in hand would be put into.
-    fn wire_under(&self, pointer: Pos2, reach: f32, incoming: Option<&Kind>) -> Option<usize> {
+    fn wire_under(&self, pointer: Pos2, reach: f32, incoming: Option<&Kind>) -> Option<WireIndex> {
         let graph = &self.picture.graph;
-        let is_loose = |node: &usize| graph.leaving(*node).is_empty() && graph.entering(*node).is_empty();
+        let is_loose = |node: &NodeIndex| graph.leaving(*node).is_empty() && graph.entering(*node).is_empty();
         let in_hand = match self.gesture {
             Some(Gesture::Move { .. }) => {
                 Some(graph.kind(self.selected().filter(is_loose).filter(|_| !self.editor.locked)?))
@@ -205,7 +205,7 @@ impl Sheet {
     }
 
     /// Opens what the node needs the user for, or else its settings.
-    fn open_node(&mut self, node: usize, cx: &mut Cx<'_>) {
+    fn open_node(&mut self, node: NodeIndex, cx: &mut Cx<'_>) {
         let id = Some(&self.picture.graph.nodes[node].id);
         match cx
             .project()

@@ -14,7 +14,7 @@ use crate::ui::widgets::{
 use crate::ui::{Cx, Page};
 use crate::workflow::section::{ATTEMPT_COUNTS, MOST_ITEMS};
 use crate::workflow::validate::refusal;
-use crate::workflow::{CHECK_SECONDS, FAILURE, Kind, StartSource, Wire, Workflow};
+use crate::workflow::{CHECK_SECONDS, FAILURE, Kind, NodeIndex, StartSource, Wire, Workflow};
 
 impl Sheet {
     pub(super) fn inspector_title(&self) -> String {
@@ -69,7 +69,7 @@ impl Sheet {
         self.offer(Act::Delete, Button::danger(t!("delete")).icon(icon::TRASH).keys(Act::Delete.spec().2), ui, cx);
     }
 
-    fn node_form(&mut self, node: usize, ui: &mut Ui, cx: &mut Cx<'_>) {
+    fn node_form(&mut self, node: NodeIndex, ui: &mut Ui, cx: &mut Cx<'_>) {
         let graph = self.editor.graph.clone();
         let id = &graph.nodes[node].id;
         let mut kind = graph.kind(node).clone();
@@ -145,7 +145,7 @@ impl Sheet {
     }
 
     /// Each output's wires, and a way to draw them without a pointer.
-    fn outputs(&mut self, node: usize, ui: &mut Ui, cx: &mut Cx<'_>) {
+    fn outputs(&mut self, node: NodeIndex, ui: &mut Ui, cx: &mut Cx<'_>) {
         let graph = self.editor.graph.clone();
         let id = &graph.nodes[node].id;
         let kind = graph.kind(node);
@@ -156,7 +156,7 @@ impl Sheet {
                     .map_or_else(|| t!("canvas-leads-to"), |output| t!("canvas-leads-to-on", output = output)),
             ));
             ui.spacing_mut().item_spacing.y = 2.0;
-            for edge in graph.leaving(node).iter().filter(|edge| usize::from(edge.second) == output) {
+            for edge in graph.leaving(node).iter().filter(|edge| edge.port.position() == output) {
                 let target = graph.kind(edge.to);
                 let mut removed = false;
                 let remove = |ui: &mut Ui| {
@@ -211,8 +211,7 @@ impl Sheet {
             .zip(0..)
             .filter_map(|(on, output)| Some((*on, words::output(source, output)?)))
             .collect();
-        let mut moved =
-            Wire { on: source.outputs().get(usize::from(wire.is_second())).copied().flatten(), ..wire.clone() };
+        let mut moved = Wire { on: source.outputs().get(wire.port().position()).copied().flatten(), ..wire.clone() };
         if !outputs.is_empty()
             && Field::new(t!("canvas-output")).show(ui, |ui| select(ui, &mut moved.on, &outputs)).changed()
         {

@@ -13,7 +13,7 @@ use crate::t;
 use crate::ui::widgets::State;
 use crate::workflow::graph::Graph;
 use crate::workflow::validate::Problem;
-use crate::workflow::{Agent, Kind};
+use crate::workflow::{Agent, Kind, WireIndex};
 
 /// For how long a wire moves after its handoff has left.
 const TRAVEL_MILLIS: Time = 1500;
@@ -21,8 +21,7 @@ const TRAVEL_MILLIS: Time = 1500;
 #[derive(Clone, Default)]
 pub struct Marks {
     pub nodes: HashMap<NodeId, Mark>,
-    /// By their places among the workflow's wires.
-    pub wires: HashMap<usize, Flow>,
+    pub wires: HashMap<WireIndex, Flow>,
 }
 
 #[derive(Clone, Default)]
@@ -85,8 +84,8 @@ impl Marks {
         if let Some(run) = run {
             marks.add_tools(graph, run, now);
         }
-        let mut flows: Vec<(&[usize], Flow)> = Vec::new();
-        for (place, node) in graph.nodes.iter().enumerate() {
+        let mut flows: Vec<(&[WireIndex], Flow)> = Vec::new();
+        for (place, node) in graph.node_indices().zip(&graph.nodes) {
             let Some(agent) = graph.agent_at(place) else { continue };
             // An agent that stands at several nodes works at only one of them.
             let mut own = work_state.handoffs.iter().filter(|handoff| handoff.content.agent == agent.id).peekable();
@@ -118,8 +117,8 @@ impl Marks {
             flows.push((&handoff.content.payload.via, if travels { Flow::Moving } else { Flow::Active }));
         }
         for (via, flow) in flows {
-            let wires = via.iter().filter_map(|&wire| run.graph.wires.get(wire));
-            marks.wires.extend(wires.filter_map(|wire| Some((graph.wires.iter().position(|own| own == wire)?, flow))));
+            let wires = via.iter().filter_map(|&wire| run.graph.wires.get(wire.0));
+            marks.wires.extend(wires.filter_map(|wire| Some((graph.index_of_wire(wire)?, flow))));
         }
         marks
     }

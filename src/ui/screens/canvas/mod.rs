@@ -50,7 +50,7 @@ use crate::ui::theme::{self, GAP, PAD, icon};
 use crate::ui::widgets::{Row, icon_button, muted, pane_header};
 use crate::ui::{Cx, Intent, Page};
 use crate::workflow::validate::{Problem, problems};
-use crate::workflow::{Wire, Workflow};
+use crate::workflow::{NodeIndex, Wire, Workflow};
 
 #[derive(Default)]
 pub struct Canvas {
@@ -247,7 +247,7 @@ impl Sheet {
         let cards = &self.picture.cards;
         self.nodes.retain(|id| graph.index_of(id).is_some_and(|node| cards[node].shown || cards[node].folds));
         self.wire.take_if(|wire| !graph.wires.contains(wire));
-        let lacks_wire = |node: usize| {
+        let lacks_wire = |node: NodeIndex| {
             let kind = graph.kind(node);
             (kind.has_input() && graph.entering(node).is_empty())
                 || (!kind.outputs().is_empty() && graph.leaving(node).is_empty())
@@ -265,7 +265,7 @@ impl Sheet {
     }
 
     /// The node that is selected, if it is the only one.
-    fn selected(&self) -> Option<usize> {
+    fn selected(&self) -> Option<NodeIndex> {
         self.editor.graph.index_of(self.nodes.iter().next().filter(|_| self.nodes.len() == 1)?)
     }
 

@@ -6,7 +6,7 @@ use crate::base::text::excerpt;
 use crate::base::{AgentId, Msg};
 use crate::msg;
 use crate::workflow::graph::{Edge, Graph};
-use crate::workflow::{Kind, is_failure, status_key};
+use crate::workflow::{Kind, NodeIndex, OutputPort, is_failure, status_key};
 
 /// The note for an agent's board, or else for the whole team.
 pub fn note(graph: &Graph, board: Option<&AgentId>) -> Option<Msg> {
@@ -15,7 +15,7 @@ pub fn note(graph: &Graph, board: Option<&AgentId>) -> Option<Msg> {
         return Some(msg!("canvas-shared-folder", names = excerpt(&names.join(", "), 120)));
     };
     let agent = graph.agent(agent)?;
-    let nodes: Vec<usize> = graph.nodes_of(agent).collect();
+    let nodes: Vec<NodeIndex> = graph.nodes_of(agent).collect();
     if nodes.is_empty() {
         Some(msg!("canvas-board-absent", name = &agent.name))
     } else if nodes.iter().all(|&node| graph.leaving(node).is_empty()) {
@@ -30,11 +30,11 @@ fn side_by_side(graph: &Graph) -> Option<BTreeSet<&str>> {
     if graph.limits.at_once() < 2 {
         return None;
     }
-    let forks = (0..graph.nodes.len()).filter(|&node| graph.leaving(node).len() > 1);
+    let forks = graph.node_indices().filter(|&node| graph.leaving(node).len() > 1);
     forks.flat_map(|node| taken_together(graph, node)).find_map(|targets| {
-        let passes_on = |edge: Edge| !edge.second && graph.agent_at(edge.from).is_none();
+        let passes_on = |edge: Edge| !edge.port.is_second() && graph.agent_at(edge.from).is_none();
         // What lies behind a single wire is that node's own choice, and is looked at there.
-        let first_agent = |&target: &usize| {
+        let first_agent = |&target: &NodeIndex| {
             let behind = graph.reach([target], passes_on);
             std::iter::once(target).chain(behind).find_map(|node| graph.agent_at(node))
         };
@@ -45,12 +45,12 @@ fn side_by_side(graph: &Graph) -> Option<BTreeSet<&str>> {
 }
 
 /// The sets of nodes that one result of this node goes to: for each output and status, its filters and the plain wires.
-fn taken_together(graph: &Graph, node: usize) -> Vec<Vec<usize>> {
+fn taken_together(graph: &Graph, node: NodeIndex) -> Vec<Vec<NodeIndex>> {
     let mut sets = Vec::new();
-    for second in [false, true] {
+    for port in OutputPort::BOTH {
         let mut plain = Vec::new();
-        let mut filtered = BTreeMap::<String, Vec<usize>>::new();
-        for edge in graph.leaving(node).iter().filter(|edge| edge.second == second) {
+        let mut filtered = BTreeMap::<String, Vec<NodeIndex>>::new();
+        for edge in graph.leaving(node).iter().filter(|edge| edge.port == port) {
             match graph.kind(edge.to) {
                 Kind::Status { status } if is_failure(status) => {}
                 Kind::Status { status } => filtered.entry(status_key(status)).or_default().push(edge.to),

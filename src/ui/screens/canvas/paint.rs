@@ -14,9 +14,9 @@ use crate::base::Time;
 use crate::runtime::now;
 use crate::ui::theme::colour::mix;
 use crate::ui::theme::{self, Tokens, icon};
-use crate::workflow::Kind;
 use crate::workflow::arrange::{GRID, is_error_filter, is_label};
 use crate::workflow::validate::Problem;
+use crate::workflow::{Kind, NodeIndex};
 
 /// No text is smaller than this. What has no room at this size is left out.
 const SMALLEST_TEXT: f32 = 11.0;
@@ -165,7 +165,7 @@ impl Pen {
             self.travelling_dots(&path, colour);
         }
         if let Some(spot) = line.name.filter(|_| self.zoom() >= OUTPUTS_NAMED)
-            && let Some(name) = words::output(from, line.edge.second.into())
+            && let Some(name) = words::output(from, line.edge.port.position())
         {
             let spot = self.to_screen * spot;
             // The spot is as wide as the longest name, so a shorter one moves up to its pin.
@@ -226,7 +226,7 @@ impl Pen {
     }
 
     /// At rest a card shows where its wires begin, and the pins that still lack one. When they are offered, it shows all.
-    pub fn pins(&self, picture: &Picture, node: usize, purpose: Purpose, are_offered: bool) {
+    pub fn pins(&self, picture: &Picture, node: NodeIndex, purpose: Purpose, are_offered: bool) {
         if self.zoom() < DETAILED && !are_offered {
             return;
         }

@@ -9,7 +9,7 @@ use super::route::{Bundle, Port, Router, distance, elbow, passes, rounded, spots
 use crate::base::NodeId;
 use crate::workflow::arrange::{is_foldable, is_label, place_missing, size, ways_back};
 use crate::workflow::graph::{Edge, Graph};
-use crate::workflow::{Kind, Workflow};
+use crate::workflow::{Kind, NodeIndex, WireIndex, Workflow};
 
 /// Among more cards than this, the wires of a card that is being dragged are routed only when it is dropped.
 const ROUTED_WHILE_DRAGGING: usize = 60;
@@ -108,7 +108,7 @@ impl Picture {
 
     /// Shows another graph. The wires are routed again only if something has changed for them.
     pub fn redraw(&mut self, graph: Arc<Graph>, places: Option<&Places>) {
-        let card = |node: usize| {
+        let card = |node: NodeIndex| {
             let own = &graph.nodes[node];
             let corner = places.map_or(own.pos.map(Pos2::from), |places| places.get(&own.id).copied());
             let home = Rect::from_min_size(corner.unwrap_or_default(), size(&own.kind).into());
@@ -116,7 +116,7 @@ impl Picture {
             let folds = places.is_none() && is_foldable(&graph, node);
             Card { rect: home, home, shown: corner.is_some() && !folds, folds, pins: Vec::new() }
         };
-        let cards: Vec<Card> = (0..graph.nodes.len()).map(card).collect();
+        let cards: Vec<Card> = graph.node_indices().map(card).collect();
         let at_rest = |card: &Card| (card.home, card.shown && !card.folds);
         let is_same = graph.wires == self.graph.wires
             && graph.nodes.iter().map(|node| &node.id).eq(self.graph.nodes.iter().map(|node| &node.id))
@@ -132,9 +132,9 @@ impl Picture {
     }
 
     /// Shows the folded Error routes for whose filters `wanted` holds, and hides the others.
-    pub fn unfold(&mut self, wanted: impl Fn(usize) -> bool) {
+    pub fn unfold(&mut self, wanted: impl Fn(NodeIndex) -> bool) {
         let mut changed = false;
-        for (node, card) in self.cards.iter_mut().enumerate().filter(|(_, card)| card.folds) {
+        for (node, card) in self.graph.node_indices().zip(&mut self.cards).filter(|(_, card)| card.folds) {
             changed |= std::mem::replace(&mut card.shown, wanted(node)) != card.shown;
         }
         if changed {
@@ -157,7 +157,7 @@ impl Picture {
     /// Routes the wires of the cards that are moved or unfolded, and those that an unfolded label is in the way of.
     fn follow_cards(&mut self) {
         let unfolded: Vec<Rect> = self.shown().filter(|(_, card)| card.folds).map(|(_, card)| card.rect).collect();
-        let is_home = |node: usize| self.cards[node].rect == self.cards[node].home;
+        let is_home = |node: NodeIndex| self.cards[node].rect == self.cards[node].home;
         let stays = |line: &&Line| {
             is_home(line.edge.from)
                 && is_home(line.edge.to)
@@ -172,7 +172,7 @@ impl Picture {
         let graph = self.graph.clone();
         let rects: Vec<Rect> =
             self.cards.iter().map(|card| if card.shown { card.rect } else { Rect::NOTHING }).collect();
-        let routed: HashSet<usize> = self.lines.iter().map(|line| line.edge.wire).collect();
+        let routed: HashSet<WireIndex> = self.lines.iter().map(|line| line.edge.wire).collect();
         let edges = self.shown().flat_map(|(node, _)| graph.leaving(node)).copied();
         let mut missing: Vec<Edge> =
             edges.filter(|edge| self.cards[edge.to].shown && !routed.contains(&edge.wire)).collect();
@@ -191,7 +191,7 @@ impl Picture {
                 router.occupy(&line.corners, self.bundle(line.edge));
             }
             for edge in missing {
-                self.lines.push(Line::new(edge, router.route(edge.from, edge.to, self.bundle(edge))));
+                self.lines.push(Line::new(edge, router.route(edge.from.0, edge.to.0, self.bundle(edge))));
             }
             self.name_outputs();
         }
@@ -204,8 +204,8 @@ impl Picture {
             if self.cards[edge.from].folds || self.cards[edge.to].folds { 2 } else { u32::from(self.back[edge.wire]) };
         // Wires of two colours would hide each other.
         let is_coloured = matches!(self.graph.kind(edge.from), Kind::Start { .. } | Kind::Counter { .. });
-        let key = |node: usize, variant: bool| 1 + lane + 3 * u32::from(variant) + 6 * node as u32;
-        Bundle { source: key(edge.from, edge.second), target: key(edge.to, is_coloured) }
+        let key = |node: NodeIndex, variant: bool| 1 + lane + 3 * u32::from(variant) + 6 * node.0 as u32;
+        Bundle { source: key(edge.from, edge.port.is_second()), target: key(edge.to, is_coloured) }
     }
 
     /// Finds room for the name of each output beside its first wire.
@@ -214,8 +214,7 @@ impl Picture {
         let mut named = HashSet::new();
         for index in 0..self.lines.len() {
             let line = &self.lines[index];
-            if self.graph.kind(line.edge.from).outputs().len() < 2 || !named.insert((line.edge.from, line.edge.second))
-            {
+            if self.graph.kind(line.edge.from).outputs().len() < 2 || !named.insert((line.edge.from, line.edge.port)) {
                 continue;
             }
             let clashes = |spot: &Rect| {
@@ -232,14 +231,14 @@ impl Picture {
     fn place_pins(&mut self) {
         self.cards.iter_mut().for_each(|card| card.pins.clear());
         for line in &self.lines {
-            let start = (line.edge.from, (Pin::Out(line.edge.second.into()), line.start()));
+            let start = (line.edge.from, (Pin::Out(line.edge.port.position()), line.start()));
             for (node, pin) in [start, (line.edge.to, (Pin::In, line.end()))] {
                 if !self.cards[node].pins.contains(&pin) {
                     self.cards[node].pins.push(pin);
                 }
             }
         }
-        for (node, card) in self.cards.iter_mut().enumerate() {
+        for (node, card) in self.graph.node_indices().zip(&mut self.cards) {
             let kind = self.graph.kind(node);
             let pins = kind.has_input().then_some(Pin::In).into_iter().chain((0..kind.outputs().len()).map(Pin::Out));
             for pin in pins {
@@ -250,8 +249,8 @@ impl Picture {
         }
     }
 
-    pub fn shown(&self) -> impl Iterator<Item = (usize, &Card)> {
-        self.cards.iter().enumerate().filter(|(_, card)| card.shown)
+    pub fn shown(&self) -> impl Iterator<Item = (NodeIndex, &Card)> {
+        self.graph.node_indices().zip(&self.cards).filter(|(_, card)| card.shown)
     }
 
     pub fn is_way_back(&self, edge: Edge) -> bool {
@@ -259,25 +258,25 @@ impl Picture {
     }
 
     /// Whether a wire that is shown begins or ends at the pin.
-    pub fn is_wired(&self, node: usize, pin: Pin) -> bool {
+    pub fn is_wired(&self, node: NodeIndex, pin: Pin) -> bool {
         match pin {
             Pin::In => self.graph.entering(node).iter().any(|edge| self.cards[edge.from].shown),
             Pin::Out(output) => {
                 let mut leaving = self.graph.leaving(node).iter();
-                leaving.any(|edge| usize::from(edge.second) == output && self.cards[edge.to].shown)
+                leaving.any(|edge| edge.port.position() == output && self.cards[edge.to].shown)
             }
         }
     }
 
     /// The place of this pin that is nearest to a point.
-    pub fn port(&self, node: usize, pin: Pin, near: Pos2) -> Port {
+    pub fn port(&self, node: NodeIndex, pin: Pin, near: Pos2) -> Port {
         let card = &self.cards[node];
         let ports = card.pins.iter().filter(|(own, _)| *own == pin).map(|(_, port)| (port.at.distance(near), *port));
         nearest(ports, f32::INFINITY).unwrap_or_else(|| card.free_port(pin))
     }
 
     /// The node's output that is nearest to a point.
-    pub fn output_near(&self, node: usize, point: Pos2) -> usize {
+    pub fn output_near(&self, node: NodeIndex, point: Pos2) -> usize {
         let outputs = self.cards[node].pins.iter().filter_map(|(pin, port)| match pin {
             Pin::Out(output) => Some((port.at.distance(point), *output)),
             Pin::In => None,
@@ -286,14 +285,14 @@ impl Picture {
     }
 
     /// The folded Error filters that the node leads to.
-    pub fn folded_after(&self, node: usize) -> impl Iterator<Item = usize> {
+    pub fn folded_after(&self, node: NodeIndex) -> impl Iterator<Item = NodeIndex> {
         self.graph.leaving(node).iter().map(|edge| edge.to).filter(|&next| self.cards[next].folds)
     }
 
     /// The wires of these nodes, on through labels up to the next cards.
-    pub fn routes_of(&self, nodes: &[usize]) -> Vec<Edge> {
+    pub fn routes_of(&self, nodes: &[NodeIndex]) -> Vec<Edge> {
         let graph = &self.graph;
-        let label = |node: usize| Some(node).filter(|&node| is_label(graph.kind(node)));
+        let label = |node: NodeIndex| Some(node).filter(|&node| is_label(graph.kind(node)));
         let mut edges = Vec::new();
         for &node in nodes {
             for edge in graph.leaving(node) {
@@ -310,7 +309,7 @@ impl Picture {
     }
 
     /// The node whose card is nearest, within `reach`.
-    pub fn node_at(&self, point: Pos2, reach: f32) -> Option<usize> {
+    pub fn node_at(&self, point: Pos2, reach: f32) -> Option<NodeIndex> {
         nearest(self.shown().map(|(node, card)| (card.rect.distance_to_pos(point), node)), reach)
     }
 

@@ -30,7 +30,7 @@ pub fn marks(graph: &Graph, rehearsal: &Rehearsal) -> Marks {
     }
     marks.wires.values_mut().for_each(|flow| *flow = Flow::Active);
     marks.wires.extend(
-        (0..graph.wires.len()).filter(|wire| !rehearsal.travelled.contains(wire)).map(|wire| (wire, Flow::Faded)),
+        graph.wire_indices().filter(|wire| !rehearsal.travelled.contains(wire)).map(|wire| (wire, Flow::Faded)),
     );
     marks
 }

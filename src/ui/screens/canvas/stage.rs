@@ -17,6 +17,7 @@ use crate::base::NodeId;
 use crate::t;
 use crate::ui::widgets::State;
 use crate::workflow::arrange::is_label;
+use crate::workflow::{NodeIndex, WireIndex};
 
 const PIN_TARGET: f32 = 24.0;
 /// How strongly all is drawn that the selection does not touch, or that a run has not reached.
@@ -37,8 +38,8 @@ pub struct Look<'a> {
     pub marks: &'a Marks,
     /// What is selected.
     pub nodes: &'a HashSet<NodeId>,
-    pub wire: Option<usize>,
-    pub hovered_wire: Option<usize>,
+    pub wire: Option<WireIndex>,
+    pub hovered_wire: Option<WireIndex>,
     pub purpose: Purpose,
     /// Whether all is dimmed that the selected nodes do not touch.
     pub dims: bool,
@@ -46,24 +47,24 @@ pub struct Look<'a> {
 
 pub struct Seen {
     pub background: Response,
-    pub cards: Vec<(usize, Response)>,
-    pub pins: Vec<(usize, Pin, Port, Response)>,
+    pub cards: Vec<(NodeIndex, Response)>,
+    pub pins: Vec<(NodeIndex, Pin, Port, Response)>,
     /// Paints above the cards.
     pub pen: Pen,
 }
 
 /// The selected nodes with their routes.
 struct Focus {
-    nodes: HashSet<usize>,
-    wires: HashSet<usize>,
+    nodes: HashSet<NodeIndex>,
+    wires: HashSet<WireIndex>,
 }
 
 impl Focus {
     /// `None` if the nodes have no wires, since all else is then still to be wired to.
-    fn on(selected: &[usize], picture: &Picture) -> Option<Self> {
+    fn on(selected: &[NodeIndex], picture: &Picture) -> Option<Self> {
         let edges = picture.routes_of(selected);
         let nodes = edges.iter().flat_map(|edge| [edge.from, edge.to]).chain(selected.iter().copied()).collect();
-        let wires: HashSet<usize> = edges.iter().map(|edge| edge.wire).collect();
+        let wires: HashSet<WireIndex> = edges.iter().map(|edge| edge.wire).collect();
         (!wires.is_empty()).then_some(Self { nodes, wires })
     }
 }
@@ -80,7 +81,7 @@ pub fn show(ui: &mut Ui, id: Id, camera: &mut Camera, picture: &mut Picture, loo
 
     let pen = Pen::new(&ui, camera.to_screen);
     let view = camera.to_screen.inverse() * camera.rect;
-    let selected: Vec<usize> = look.nodes.iter().filter_map(|id| picture.graph.index_of(id)).collect();
+    let selected: Vec<NodeIndex> = look.nodes.iter().filter_map(|id| picture.graph.index_of(id)).collect();
     let focus = if look.dims { Focus::on(&selected, picture) } else { None };
     pen.grid(camera.rect);
     wires(&pen, picture, look, focus.as_ref(), view);
@@ -91,7 +92,7 @@ pub fn show(ui: &mut Ui, id: Id, camera: &mut Camera, picture: &mut Picture, loo
     let mut with_pins = Vec::new();
     // Cards just out of view are there for the Tab key.
     let in_reach = view.expand(120.0);
-    let (below, above): (Vec<usize>, Vec<usize>) = (picture.shown())
+    let (below, above): (Vec<NodeIndex>, Vec<NodeIndex>) = (picture.shown())
         .filter(|(_, card)| in_reach.intersects(card.rect))
         .map(|(node, _)| node)
         .partition(|&node| !look.nodes.contains(&picture.graph.nodes[node].id));
@@ -137,7 +138,7 @@ fn unfold(picture: &mut Picture, look: &Look) {
     let graph = picture.graph.clone();
     picture.unfold(|filter| {
         let id = &graph.nodes[filter].id;
-        let is_in_use = |wire: usize| {
+        let is_in_use = |wire: WireIndex| {
             look.wire == Some(wire) || look.marks.wires.get(&wire).is_some_and(|flow| *flow != Flow::Faded)
         };
         let entering = graph.entering(filter);
@@ -170,8 +171,8 @@ fn steer(ui: &Ui, camera: &mut Camera, background: &Response, purpose: Purpose) 
 
 /// Paints the wires. Those that matter most come last, since wires share stretches.
 fn wires(pen: &Pen, picture: &Picture, look: &Look, focus: Option<&Focus>, view: Rect) {
-    let flow = |wire: usize| look.marks.wires.get(&wire).copied();
-    let is_dimmed = |wire: usize| match flow(wire) {
+    let flow = |wire: WireIndex| look.marks.wires.get(&wire).copied();
+    let is_dimmed = |wire: WireIndex| match flow(wire) {
         Some(flow) => flow == Flow::Faded,
         None => focus.is_some_and(|focus| !focus.wires.contains(&wire)),
     };
@@ -192,7 +193,7 @@ fn wires(pen: &Pen, picture: &Picture, look: &Look, focus: Option<&Focus>, view:
 }
 
 /// Names a card for screen readers, and gives it a tooltip for all that it has no room for.
-fn describe(response: &Response, picture: &Picture, node: usize, mark: &Mark, is_selected: bool) {
+fn describe(response: &Response, picture: &Picture, node: NodeIndex, mark: &Mark, is_selected: bool) {
     let graph = &picture.graph;
     let title = || graph.kind(node).title();
     response
@@ -214,7 +215,7 @@ fn describe(response: &Response, picture: &Picture, node: usize, mark: &Mark, is
     }
 }
 
-fn pin_targets(ui: &Ui, id: Id, picture: &Picture, node: usize, seen: &mut Seen) {
+fn pin_targets(ui: &Ui, id: Id, picture: &Picture, node: NodeIndex, seen: &mut Seen) {
     let kind = picture.graph.kind(node);
     for (index, &(pin, port)) in picture.cards[node].pins.iter().enumerate() {
         // A target is flat where it would cover a label's text, or all of a short wire.

@@ -16,7 +16,7 @@ use crate::workflow::arrange::{GRID, ROW, place_beside, size};
 use crate::workflow::schedule::Schedule;
 use crate::workflow::section::PARALLEL_ITEMS;
 use crate::workflow::validate::refusal;
-use crate::workflow::{FAILURE, Kind, Wire, Workflow};
+use crate::workflow::{FAILURE, Kind, NodeIndex, Wire, Workflow};
 
 /// Where a new node goes, and what it is wired to.
 #[derive(Clone, Default)]
@@ -213,8 +213,8 @@ impl Sheet {
             .as_ref()
             .and_then(|(node, _)| graph.index_of(node))
             .or(self.selected())
-            .or(graph.nodes.len().checked_sub(1));
-        let wanted = match beside.and_then(|node| self.picture.cards.get(node)).filter(|card| card.shown) {
+            .or(graph.node_indices().next_back());
+        let wanted = match beside.and_then(|node| self.picture.cards.get(node.0)).filter(|card| card.shown) {
             Some(card) => card.rect.center() + vec2(0.0, ROW),
             None => self.camera.in_graph(self.camera.rect.center()),
         };
@@ -231,10 +231,14 @@ impl Sheet {
             None => rect.min.into(),
         };
         // An agent that is drawn but not on this board comes onto it, and does not get a second node.
-        let hidden =
-            |(node, card): (usize, &super::picture::Card)| (!card.shown && *graph.kind(node) == kind).then_some(node);
-        let guest =
-            self.picture.cards.iter().enumerate().find_map(hidden).filter(|_| matches!(kind, Kind::Agent { .. }));
+        let hidden = |(node, card): (NodeIndex, &super::picture::Card)| {
+            (!card.shown && *graph.kind(node) == kind).then_some(node)
+        };
+        let guest = graph
+            .node_indices()
+            .zip(&self.picture.cards)
+            .find_map(hidden)
+            .filter(|_| matches!(kind, Kind::Agent { .. }));
         let is_unset = matches!(&kind, Kind::Status { status } if status.is_empty())
             || matches!(kind, Kind::Check { .. } | Kind::Ask { .. } | Kind::Schedule(_));
         if spot.at.is_some() {

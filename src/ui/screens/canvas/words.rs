@@ -10,7 +10,7 @@ use crate::model::backend::BackendId;
 use crate::t;
 use crate::workflow::graph::Graph;
 use crate::workflow::schedule::{Schedule, UNITS, When};
-use crate::workflow::{Agent, Kind};
+use crate::workflow::{Agent, Kind, NodeIndex};
 
 /// The label of an output, on a node that has two.
 pub fn output(kind: &Kind, output: usize) -> Option<String> {
@@ -37,7 +37,7 @@ pub fn pin(kind: &Kind, pin: Pin) -> String {
 }
 
 /// The second line of a card at rest.
-pub fn summary(graph: &Graph, node: usize, now: Time) -> Option<String> {
+pub fn summary(graph: &Graph, node: NodeIndex, now: Time) -> Option<String> {
     let text = match graph.kind(node) {
         Kind::Agent { file: Some(file), .. } => file.clone(),
         Kind::Agent { .. } => graph.agent_at(node).and_then(model_of).unwrap_or_else(|| t!("agents-waiting")),

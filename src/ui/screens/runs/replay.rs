@@ -14,7 +14,7 @@ use crate::ui::screens::canvas::{Flow, Mark, Marks, Preview};
 use crate::ui::theme::{self, GAP, PAD, icon};
 use crate::ui::widgets::*;
 use crate::ui::{Cx, Intent, Job};
-use crate::workflow::Kind;
+use crate::workflow::{Kind, NodeIndex, WireIndex};
 
 /// How many seconds a step is shown for while playing, unless the whole run would then take longer than a minute.
 const BEAT: f64 = 1.2;
@@ -173,7 +173,7 @@ impl Replay {
     }
 
     /// Each item has Counters of its own, so one among the items shows the count of the item that worked last.
-    fn count_at(&self, node: usize, timeline: &Timeline, moments: &[Moment]) -> u32 {
+    fn count_at(&self, node: NodeIndex, timeline: &Timeline, moments: &[Moment]) -> u32 {
         let count_after = |moment: &Moment| {
             let (of_run, _) = self.step_at(timeline, *moment);
             let change = of_run.counts.iter().rfind(|(after, at, _)| *at == node && *after <= moment.step + 1);
@@ -197,7 +197,7 @@ impl Replay {
             brought_by(step).iter().chain(left_by(step)).for_each(|&wire| used[wire] = true);
         }
         let mut marks = Marks::default();
-        for (node, &(turns, last)) in visits.iter().enumerate() {
+        for (node, &(turns, last)) in graph.node_indices().zip(&visits) {
             let is_touched =
                 last.is_some() || graph.entering(node).iter().chain(graph.leaving(node)).any(|edge| used[edge.wire]);
             let mut mark = Mark { faded: !is_touched, ..Mark::default() };
@@ -209,7 +209,7 @@ impl Replay {
             }
             marks.nodes.insert(graph.nodes[node].id.clone(), mark);
         }
-        marks.wires.extend((0..used.len()).filter(|&wire| !used[wire]).map(|wire| (wire, Flow::Faded)));
+        marks.wires.extend(graph.wire_indices().filter(|&wire| !used[wire]).map(|wire| (wire, Flow::Faded)));
         let shown = if current.route.is_some() { left_by(current) } else { brought_by(current) };
         marks
             .wires
@@ -218,7 +218,7 @@ impl Replay {
     }
 }
 
-fn brought_by(step: &Step) -> &[usize] {
+fn brought_by(step: &Step) -> &[WireIndex] {
     match &step.what {
         What::Turn(turn) => &turn.content.payload.via,
         What::InboxItem { inbox_item, .. } => inbox_item.payload.as_ref().map_or(&[], |payload| &payload.via),
@@ -226,6 +226,6 @@ fn brought_by(step: &Step) -> &[usize] {
     }
 }
 
-fn left_by(step: &Step) -> &[usize] {
+fn left_by(step: &Step) -> &[WireIndex] {
     step.route.as_ref().map_or(&[], |route| &route.wires)
 }
