@@ -1,6 +1,5 @@
-//! What every other module is built on: IDs, messages for the user, and small operations on text and files.
+//! What every other module is built on: IDs, messages for the user, and small operations on text.
 
-pub mod disk;
 mod ids;
 mod msg;
 pub mod text;

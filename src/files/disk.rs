@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::replacing::{put_in_place, rename, when_unlocked};
 use super::error::AtPath;
 use super::names::{NameRules, WORKSPACE, is_safe_path, parents};
 use super::tree::Mode;
 use super::{Error, Result};
-use crate::base::disk::{put_in_place, rename, when_unlocked};
 
 /// Turns "there is no such file" into `None`.
 pub(super) fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {

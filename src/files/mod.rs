@@ -26,6 +26,7 @@ mod merge;
 mod names;
 mod owners;
 mod parallel;
+pub mod replacing;
 mod repository;
 mod review;
 mod scan;

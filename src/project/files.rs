@@ -4,8 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::Path;
 
-use crate::base::{Msg, disk, text};
-use crate::files::blocking;
+use crate::base::{Msg, text};
+use crate::files::{blocking, replacing};
 use crate::msg;
 
 pub fn unreadable(path: &Path, cause: io::Error) -> Msg {
@@ -40,7 +40,7 @@ pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<(), Msg> {
         fs::create_dir_all(folder)?;
         let mut file = tempfile::Builder::new().make_in(folder, |name| File::create_new(name))?;
         file.write_all(bytes.as_ref())?;
-        disk::put_in_place(file, path)
+        replacing::put_in_place(file, path)
     };
     attempt().map_err(|cause| unwritable(path, cause))
 }

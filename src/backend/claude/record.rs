@@ -12,7 +12,8 @@ use uuid::Uuid;
 
 use super::transcript::{self, StoredTurn};
 use crate::backend::{Error, Trouble};
-use crate::base::{ChatId, TurnId, disk};
+use crate::base::{ChatId, TurnId};
+use crate::files::replacing;
 use crate::model::chat::{Attachment, Body, ChatInfo};
 use crate::msg;
 
@@ -130,7 +131,7 @@ impl ChatFolder {
             let mut draft = tempfile::NamedTempFile::new_in(&self.path)?;
             draft.write_all(&serde_json::to_vec(record)?)?;
             draft.as_file().sync_data()?;
-            disk::put_in_place(draft, &self.record_file())
+            replacing::put_in_place(draft, &self.record_file())
         };
         attempt().map_err(|cause| unwritable(&self.record_file(), cause))
     }

@@ -4,7 +4,8 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use crate::base::{Msg, disk};
+use crate::base::{Msg};
+use crate::files::replacing;
 use crate::msg;
 use crate::project::files::unwritable;
 use crate::store::lock::Locked;
@@ -104,7 +105,7 @@ pub(super) fn write_copy(path: &Path, text: Option<String>, is_damaged: bool) ->
         fs::create_dir_all(folder)?;
         let mut file = tempfile::NamedTempFile::new_in(folder)?;
         file.write_all((text + "\n").as_bytes())?;
-        disk::put_in_place(file, path)
+        replacing::put_in_place(file, path)
     };
     attempt().map_err(|cause| unwritable(path, cause))
 }

@@ -9,7 +9,8 @@ use serde_json::{Value, json};
 
 use super::user_config::UserConfig;
 use crate::backend::codex::Config;
-use crate::base::{Msg, disk};
+use crate::base::{Msg};
+use crate::files::replacing;
 use crate::model::access::Network;
 use crate::model::chat::Sandbox;
 use crate::msg;
@@ -216,5 +217,5 @@ fn matches(pattern: &str, name: &str) -> bool {
 fn copy_settings(settings: &Path, cargo_home: &Path) -> io::Result<()> {
     let mut copy = tempfile::NamedTempFile::new_in(cargo_home)?;
     copy.write_all(&fs::read(settings).unwrap_or_default())?;
-    disk::put_in_place(copy, &cargo_home.join("config.toml"))
+    replacing::put_in_place(copy, &cargo_home.join("config.toml"))
 }
