@@ -10,11 +10,11 @@ use std::path::{Path, PathBuf};
 use git2::Repository;
 use serde::{Deserialize, Serialize};
 
-use super::replacing::when_unlocked;
 use super::disk::{self, Lock};
 use super::error::AtPath;
 use super::merge::{files_with_markers, paths_of};
 use super::names::{IGNORES_CASE, TEMPORARY_FILE, split};
+use super::replacing::when_unlocked;
 use super::tree::{self, Difference, Entry, Mode};
 use super::{Change, Checkpoint, Error, FileStore, ObjectId, Result};
 

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::replacing::{put_in_place, rename, when_unlocked};
 use super::error::AtPath;
 use super::names::{NameRules, WORKSPACE, is_safe_path, parents};
+use super::replacing::{put_in_place, rename, when_unlocked};
 use super::tree::Mode;
 use super::{Error, Result};
 

@@ -4,7 +4,7 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use crate::base::{Msg};
+use crate::base::Msg;
 use crate::files::replacing;
 use crate::msg;
 use crate::project::files::unwritable;

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::user_config::UserConfig;
 use crate::backend::codex::Config;
-use crate::base::{Msg};
+use crate::base::Msg;
 use crate::files::replacing;
 use crate::model::access::Network;
 use crate::model::chat::Sandbox;
