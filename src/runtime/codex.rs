@@ -14,7 +14,7 @@ use crate::base::{ChatId, Msg, ProjectId, RunId};
 use crate::engine::Input;
 use crate::engine::state::Run;
 use crate::model::backend::BackendId;
-use crate::model::chat::{Link, ModelInfo, Outcome, Quota, TurnReport};
+use crate::model::chat::{Link, Mode, ModelInfo, Outcome, Quota, TurnReport};
 use crate::msg;
 use crate::workflow::Agent;
 
@@ -140,7 +140,9 @@ impl Runtime {
         }
         let has_budget = |run: &Run| run.graph.limits.tokens.is_some();
         let budgeted = self.view.projects.values().filter(|known| known.state.open_run().is_some_and(has_budget));
-        let mut handoffs = budgeted.flat_map(|known| &known.state.handoffs);
+        // Codex reports none for a review, whatever the provider.
+        let mut handoffs =
+            budgeted.flat_map(|known| &known.state.handoffs).filter(|handoff| handoff.content.mode != Mode::Review);
         if let Some(handoff) = handoffs.find(|handoff| handoff.chat.as_ref() == Some(chat)) {
             let warning = msg!("provider-counts-nothing", name = &handoff.content.to);
             self.log_once(chat, &warning, true);

@@ -46,11 +46,10 @@ fn tool_server(listed: ListedToolServer) -> ToolServer {
         _ if listed.auth_status == "notLoggedIn" && !has_started => ToolServerState::NeedsLogin,
         (_, Some(cause)) => ToolServerState::Failed { cause: excerpt(&cause, 400) },
         (Some(Connection::Failed | Connection::Cancelled), None) => ToolServerState::Failed { cause: String::new() },
-        (Some(Connection::NotStarted | Connection::Starting), None) => ToolServerState::Starting,
+        // Codex can report a server as starting in the very reply for which it has waited for that server's tools.
+        (Some(Connection::NotStarted | Connection::Starting), None) if !has_started => ToolServerState::Starting,
         (None, None) if !has_started => ToolServerState::Off,
-        (Some(Connection::Connected) | None, None) => {
-            ToolServerState::Ready { tools: listed.tools.into_keys().collect() }
-        }
+        (_, None) => ToolServerState::Ready { tools: listed.tools.into_keys().collect() },
     };
     ToolServer { name: listed.name, state }
 }

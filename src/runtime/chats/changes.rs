@@ -7,7 +7,7 @@ use crate::files::{Change, Error, FilePatch};
 use crate::model::chat::FileChange;
 use crate::model::project::Project;
 use crate::runtime::file_work::open_file_store;
-use crate::runtime::{Handle, Pending, random_id};
+use crate::runtime::{Handle, Pending};
 
 pub struct ChatDiff {
     pub kind: DiffKind,
@@ -54,7 +54,8 @@ impl Handle {
             let Some(newest) = changes.first().map(|found| found.change.to.clone()) else { return Ok(None) };
             let joined = handle.beside_the_loop(move |_, data_folder| {
                 let files = open_file_store(&data_folder, &project.id, &project.folder)?;
-                let owner = format!("undo-{}", random_id());
+                // Only so many owners are kept, so a second look must not add one.
+                let owner = format!("undo-{}", changes[0].turn);
                 let mut before = newest.clone();
                 for found in &changes {
                     let merge = files.merge(&owner, &before, &found.change.reversed())?;

@@ -14,6 +14,8 @@ use crate::ui::{Cx, Intent};
 use crate::{i18n, t};
 
 const DAY: u32 = 24 * 60;
+/// The room that one window of the quota needs.
+const WINDOW_WIDTH: f32 = 200.0;
 
 /// The connection's state in a few words.
 pub fn link_state(link: &Link) -> (State, String) {
@@ -79,10 +81,12 @@ fn limits(ui: &mut Ui, cx: &Cx<'_>) {
     }
     let summary = ui.scope_builder(UiBuilder::new().id_salt("limits").sense(Sense::click()), |ui| {
         ui.style_mut().interaction.selectable_labels = false;
-        ui.add_space(GAP);
-        ui.label(RichText::new(icon::GAUGE).font(theme::icons(13.0)).color(theme::tokens(ui).muted));
+        if cx.view.quota.windows.is_empty() || ui.available_width() <= WINDOW_WIDTH {
+            ui.add_space(GAP);
+            ui.label(RichText::new(icon::GAUGE).font(theme::icons(13.0)).color(theme::tokens(ui).muted));
+        }
         for window in cx.view.quota.windows.iter().rev() {
-            if ui.available_width() > 200.0 {
+            if ui.available_width() > WINDOW_WIDTH {
                 main_window(ui, cx, window);
             }
         }

@@ -3,11 +3,14 @@
 use std::fs;
 
 use codex_orchestrator::model::chat::Outcome;
+use codex_orchestrator::model::inbox::Cause;
+use codex_orchestrator::workflow::IfHeld;
 use egui::{Key, Modifiers};
 use serde_json::json;
 
 use super::{ChatWindow, draft};
-use crate::lab::{Gate, Reply, Stage, flow};
+use crate::lab::processes::{Signal, signal};
+use crate::lab::{Gate, Reply, Stage, flow, wait_for};
 use crate::sandbox::git::git;
 
 #[test]
@@ -77,6 +80,41 @@ fn a_review_waits_for_the_running_turn_and_messages_wait_for_it() {
     assert!(turns[1].last_user().starts_with("the cart") && !turns[1].everything().contains("Build it"));
     assert!(turns[2].last_user() == "Fix it" && turns[2].everything().contains("Answer 1."));
     assert!(!tab.window.shows("<!--"));
+}
+
+#[test]
+fn a_review_that_codex_dies_under_begins_again_once() {
+    let stage = Stage::new(|request| match request.number {
+        0 => Reply::from("Never.").after(&Gate::default()),
+        _ => Reply::from("Nothing found."),
+    });
+    let mut tab = ChatWindow::open(&stage);
+    tab.say("/review the cart");
+    stage.await_requests(1);
+    stage.our_codex().into_iter().for_each(|codex| signal(codex, Signal::Kill));
+    tab.window.wait_for("Nothing found.");
+    tab.window.until(|view| !view.projects[&tab.project].state.is_live());
+    let asked: Vec<bool> = stage.turns().iter().map(|request| request.last_user().starts_with("the cart")).collect();
+    assert_eq!(asked, [true, true]);
+    assert!(!tab.window.shows("<!--"));
+}
+
+#[test]
+fn a_plan_is_not_left_to_another_client_which_would_let_it_write() {
+    let stage = Stage::quiet();
+    let mut tab = ChatWindow::open(&stage);
+    let builder = tab.window.handle.view().projects[&tab.project].project.workflow.agents[0].clone();
+    tab.window
+        .handle
+        .update_agent(tab.project.clone(), builder.id, |agent| agent.if_held = IfHeld::Queue)
+        .wait()
+        .unwrap();
+    let mut other = stage.other_client();
+    wait_for("the chat to be free", || other.take(builder.chat.as_ref().unwrap()));
+    tab.say("/plan A cart");
+    tab.window
+        .until(|view| view.projects[&tab.project].state.inbox_items.iter().any(|item| item.cause == Cause::ChatHeld));
+    assert_eq!(stage.model.count(), 0);
 }
 
 #[test]

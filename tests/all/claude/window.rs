@@ -1,6 +1,7 @@
 //! Choosing a provider or Claude Code in the window, and talking to that agent.
 
 use codex_orchestrator::ui::Page;
+use egui_kittest::kittest::Queryable;
 use serde_json::json;
 
 use crate::chat::ChatWindow;
@@ -41,6 +42,18 @@ fn an_agent_that_moves_to_claude_gets_a_new_chat_which_reads_like_any_other() {
 
     let hits = chat.window.handle.search_chats(Default::default(), "OBJECT".into()).wait().unwrap();
     assert_eq!(hits[0].snippet, "Nothing to object to.");
+
+    chat.say("And this.");
+    chat.window.wait("both pencils", |window| window.harness.query_all_by_label("Edit this message").count() == 2);
+    chat.window.click("Edit this message");
+    chat.window.fill("New text", "Rather that.");
+    chat.window.click("Send again");
+    chat.window.wait("the new message", |window| {
+        !window.shows("Send again") && claude.last().texts("user").contains("Rather that.")
+    });
+    let history = claude.last().texts("user");
+    assert!(history.contains("Look at this.") && !history.contains("And this."));
+
     chat.window.write("/review");
     chat.window.key(egui::Modifiers::NONE, egui::Key::Enter);
     chat.window.wait_for("/review is not available for Builder");

@@ -1,6 +1,6 @@
 //! The commands that begin with `/`: which of them an agent has, reading them from a draft, and their menu.
 
-use egui::{Id, Ui};
+use egui::{Event, Id, Ui};
 
 use super::picker::{self, Pressed};
 use super::{ProjectAgent, Subject, mentions};
@@ -143,7 +143,10 @@ impl CommandMenu {
             return None;
         }
         self.cursor = self.cursor.min(hits.len() - 1);
-        let pressed = if keys { picker::take_keys(ui, &mut self.cursor, hits.len()) } else { Pressed::Nothing };
+        // The field has not taken this frame's letters yet, so the menu may be about to change.
+        let is_typing = ui.input(|input| input.events.iter().any(|event| matches!(event, Event::Text(_))));
+        let pressed =
+            if keys && !is_typing { picker::take_keys(ui, &mut self.cursor, hits.len()) } else { Pressed::Nothing };
         match pressed {
             Pressed::Enter => return Some(hits[self.cursor]),
             Pressed::Tab => {

@@ -115,8 +115,7 @@ impl Composer {
 
         match next {
             Next::ShowDiff => self.diff = Some(DiffDialog::open(cx, subject, member)),
-            // Another provider's models cannot be listed, so Setup takes a name.
-            Next::ChooseModel if cx.view.models_for(member.agent).is_empty() => cx.nav.page = Page::Setup,
+            Next::ChooseModel if meters::is_chosen_in_setup(cx, member) => cx.nav.page = Page::Setup,
             Next::ChooseModel => self.wants_model_menu = true,
             Next::FollowChat | Next::Nothing => {}
         }
@@ -266,6 +265,9 @@ impl Composer {
             }
             self.command_button(ui, member, pad);
             let model = meters::model(ui, cx, member);
+            if model.clicked() && meters::is_chosen_in_setup(cx, member) {
+                pad.wish = Some(Wish::Command(ChatCommand::Model));
+            }
             if std::mem::take(&mut self.wants_model_menu) {
                 egui::Popup::open_id(ui, egui::Popup::default_response_id(&model));
                 // Down then leads into the menu.

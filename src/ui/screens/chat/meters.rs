@@ -7,9 +7,9 @@ use super::quota::{self, WIDTH, gauge};
 use super::{ProjectAgent, Subject};
 use crate::base::text::excerpt;
 use crate::t;
-use crate::ui::Cx;
 use crate::ui::theme::{self, GAP, icon};
 use crate::ui::widgets::{Button, MenuItem, caption, divider, menu, muted, name};
+use crate::ui::Cx;
 
 /// A level of reasoning effort in the user's language.
 pub fn effort_name(effort: &str) -> String {
@@ -31,16 +31,26 @@ fn title(ui: &mut Ui, text: String) {
     egui::Frame::new().inner_margin(egui::vec2(GAP, GAP / 2.0)).show(ui, |ui| ui.add(Label::new(caption(text)).wrap()));
 }
 
-/// Gives the button whose menu it is.
+/// Another provider's models cannot be listed, so Setup takes a name.
+pub fn is_chosen_in_setup(cx: &Cx, member: ProjectAgent) -> bool {
+    member.agent.provider.is_some() && cx.view.models_for(member.agent).is_empty()
+}
+
+/// Gives its button, which has no menu if the model is chosen in Setup.
 pub fn model(ui: &mut Ui, cx: &Cx, member: ProjectAgent) -> Response {
     let agent = member.agent;
     let models = cx.view.models_for(agent);
     let info =
         |model: &Option<String>| models.iter().find(|info| model.as_ref().map_or(info.is_default, |id| *id == info.id));
     let name = agent.model.as_ref().map(|id| excerpt(info(&agent.model).map_or(id, |info| &info.name), 22));
-    let parts = [Some(name.unwrap_or_else(|| t!("chat-model-default"))), agent.effort.as_deref().map(effort_name)];
+    let backend = agent.backend.capabilities();
+    let default = if backend.fixed_models.is_empty() { t!("chat-model-default") } else { backend.name.to_owned() };
+    let parts = [Some(name.unwrap_or(default)), agent.effort.as_deref().map(effort_name)];
     let label = parts.into_iter().flatten().collect::<Vec<_>>().join(" · ");
     let button = Button::bare(label).colour(theme::tokens(ui).muted).tooltip(t!("chat-model-and-effort")).show(ui);
+    if is_chosen_in_setup(cx, member) {
+        return button;
+    }
     menu(&button, |ui| {
         ui.set_width(WIDTH);
 

@@ -236,13 +236,17 @@ impl ChatScreen {
             ui.request_discard("the composer's height changed");
             ui.request_repaint();
         }
-        self.transcript.show(
+        let dialog_closed = self.transcript.show(
             &mut ui.new_child(
                 UiBuilder::new().id_salt("history").max_rect(middle.with_max_y(middle.bottom() - GAP / 2.0)),
             ),
             cx,
             &subject,
         );
+        if dialog_closed {
+            self.composer.focus();
+            ui.request_repaint();
+        }
         ui.advance_cursor_after_rect(page);
     }
 

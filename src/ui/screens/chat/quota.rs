@@ -6,7 +6,7 @@ use crate::base::Time;
 use crate::model::chat::{Credits, QuotaWindow};
 use crate::ui::Cx;
 use crate::ui::theme::GAP;
-use crate::ui::widgets::{caption, meter, strong};
+use crate::ui::widgets::{caption, divider, meter, strong};
 use crate::{i18n, t};
 
 pub const WIDTH: f32 = 250.0;
@@ -45,10 +45,14 @@ pub fn details(ui: &mut Ui, cx: &Cx) {
         window(ui, cx, cap, t!("quota-spending-cap", percent = used_percent(cap, cx.now)));
     }
     for (name, own) in &others.of_models {
+        divider(ui);
+        ui.add_space(GAP / 2.0);
         ui.add(Label::new(strong(name)).truncate());
         windows(ui, cx, own);
     }
     if let Some(left) = others.credits {
+        divider(ui);
+        ui.add_space(GAP / 2.0);
         ui.label(credits(left));
         ui.add_space(GAP / 2.0);
     }

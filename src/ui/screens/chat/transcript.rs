@@ -81,12 +81,14 @@ impl Transcript {
     fn switch_to(&mut self, chat: Option<&ChatId>) {
         let is_unused = self.rows.is_empty() && self.wanted.is_none() && !self.finder.is_open();
         if self.chat.as_ref() != chat || is_unused {
-            *self = Self { chat: chat.cloned(), ..Self::default() };
+            // An edit leads to another chat before its message is sent, and still has to show how that goes.
+            *self = Self { chat: chat.cloned(), editing: self.editing.take(), ..Self::default() };
             self.feed.follow();
         }
     }
 
-    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx, subject: &Subject) {
+    /// Returns whether one of its dialogs has closed.
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx, subject: &Subject) -> bool {
         self.switch_to(subject.chat.as_ref());
         self.keep_fresh(ui, cx);
         let blank = Chat::default();
@@ -114,13 +116,14 @@ impl Transcript {
                 self.open_link(ui, cx, subject, link);
             }
         }
-        self.editing.take_if(|dialog| dialog.show(ui, cx));
-        self.linked_file.take_if(|dialog| dialog.show(ui, cx));
         let wants_older = self.wanted.is_some() || !self.finder.needle.is_empty() || self.feed.top_row() < NEAR_TOP;
         if let Some(chat) = self.chat.clone().filter(|_| wants_older && history.has_older() && history.fault.is_none())
         {
             cx.handle.read_older(chat);
         }
+        let edit_closed = self.editing.take_if(|dialog| dialog.show(ui, cx)).is_some();
+        let file_closed = self.linked_file.take_if(|dialog| dialog.show(ui, cx)).is_some();
+        edit_closed || file_closed
     }
 
     fn open_link(&mut self, ui: &Ui, cx: &Cx, subject: &Subject, link: FileLink) {
