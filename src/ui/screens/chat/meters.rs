@@ -7,9 +7,9 @@ use super::quota::{self, WIDTH, gauge};
 use super::{ProjectAgent, Subject};
 use crate::base::text::excerpt;
 use crate::t;
+use crate::ui::Cx;
 use crate::ui::theme::{self, GAP, icon};
 use crate::ui::widgets::{Button, MenuItem, caption, divider, menu, muted, name};
-use crate::ui::Cx;
 
 /// A level of reasoning effort in the user's language.
 pub fn effort_name(effort: &str) -> String {
