@@ -122,8 +122,8 @@ isolation-script-proposed = It is proposed from the project’s lock files, and 
 isolation-looking = Looking for a setup script…
 isolation-fact = working copy
 isolation-at-work = { $count ->
-        [one] 1 run works in a copy
-       *[other] { $count } runs work in copies
+        [one] 1 run in a working copy
+       *[other] { $count } runs in working copies
     }
 isolation-rewind = The new run gets a working copy with the files of that moment. Your folder stays as it is.
 

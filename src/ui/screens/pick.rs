@@ -71,7 +71,8 @@ impl Comparison {
         let dialog = Dialog::new("compare attempts", t!("items-compare-title")).width(COLUMN_WIDTH * count);
         let answer = dialog.error(failure.as_ref()).show(ctx, |ui| {
             self.file_choice(ui);
-            let width = ui.available_width().max(LEAST_COLUMN_WIDTH * count);
+            // The columns are rounded, and a point too much would bring a scroll bar.
+            let width = (ui.available_width() - count).max(LEAST_COLUMN_WIDTH * count);
             ScrollArea::horizontal().show(ui, |ui| {
                 ui.set_width(width);
                 ui.columns(candidates.len(), |columns| {

@@ -139,7 +139,7 @@ fn tally_bar(ui: &mut Ui, tally: &Tally) {
     let mut left = track.left();
     for state in [State::Done, State::Failed, State::Blocked, State::Running] {
         let right = left + track.width() * tally[state as usize] as f32 / all;
-        ui.painter().rect_filled(track.with_min_x(left).with_max_x(right), 2.0, mark(state).colour(&tokens));
+        ui.painter().rect_filled(track.with_min_x(left).with_max_x(right), 2.0, mark(state).fill(&tokens));
         left = right;
     }
     response.on_hover_ui(|ui| {
