@@ -77,6 +77,7 @@ impl Engine<'_> {
     pub(super) fn overdue(&mut self, id: &HandoffId, interruption: Interruption) {
         let Some(index) = self.find(|open| open.content.id == *id && open.phase == Phase::Confirmed) else { return };
         let content = self.content(index);
+        let millis = (self.env.now - self.state.handoffs[index].since).max(0);
         self.record_for(&content, Event::Watchdog { name: content.to.clone(), interruption });
         self.fault(format!(
             "{:?} for {}: the watchdog interrupted the turn ({interruption:?})",
@@ -85,6 +86,7 @@ impl Engine<'_> {
         self.interrupt(index, interruption);
         if content.purpose != Purpose::Diagnosis {
             self.state.diagnosis.alarm = Some((content.to.clone(), self.env.now));
+            self.state.diagnosis.alarm_millis = Some(millis);
         }
         if interruption != Interruption::Offline
             && content.purpose.is_routed()

@@ -294,6 +294,8 @@ pub struct Diagnosis {
     pub faults: Vec<(Time, String)>,
     /// The agent whose turn the watchdog interrupted last, and when.
     pub alarm: Option<(String, Time)>,
+    /// For how many milliseconds that turn had run. Older data does not say.
+    pub alarm_millis: Option<i64>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

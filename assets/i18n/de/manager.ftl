@@ -109,6 +109,7 @@ plan-editor-limit = Runden des Zählers „{ $id }“
 ## The watchdog and the diagnosis
 watchdog-show = Diagnose anzeigen
 watchdog-notice = Der Watchdog hat { $name } um { $time } unterbrochen.
+watchdog-notice-after = Der Watchdog hat { $name } um { $time } unterbrochen, nach { $duration } Laufzeit.
 watchdog-button = Diagnose: { $state }
 watchdog-state-ready = Bereit
 watchdog-state-working = Diagnose läuft

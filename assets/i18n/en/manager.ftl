@@ -109,6 +109,7 @@ plan-editor-limit = Rounds of the Counter “{ $id }”
 ## The watchdog and the diagnosis
 watchdog-show = Show diagnosis
 watchdog-notice = The watchdog interrupted { $name } at { $time }.
+watchdog-notice-after = The watchdog interrupted { $name } at { $time }, when the turn had run for { $duration }.
 watchdog-button = Diagnosis: { $state }
 watchdog-state-ready = Ready
 watchdog-state-working = Diagnosing

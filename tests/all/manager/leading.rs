@@ -204,6 +204,8 @@ fn a_stall_becomes_a_failure_and_its_report_waits_for_a_free_manager() {
     let asked = rig.last("worker");
     assert!(asked.internal && asked.read_only && asked.text.contains("Stalled") && !asked.text.contains("secret"));
     assert_eq!(rig.state.diagnosis.alarm, Some(("Dev".into(), rig.now)));
+    let stalled = rig.state.handoffs.iter().find(|handoff| handoff.content.to == "Dev").unwrap();
+    assert_eq!(rig.state.diagnosis.alarm_millis, Some(rig.now - stalled.since));
     rig.end("Dev", Outcome::Interrupted);
     rig.answer("worker", "Cause: silence.");
     assert!(rig.state.diagnosis.pending && rig.last("Boss").text.contains("Dev failed"));

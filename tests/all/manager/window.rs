@@ -186,6 +186,7 @@ fn the_demo_shows_a_plan_a_stall_its_diagnosis_and_the_recovery() {
     window.click("Workflow anzeigen");
     window.click("Auto Start");
     window.wait_for("Der Watchdog hat Tester um");
+    assert!(window.shows("nach 0:"));
     run_to_its_stop(&mut window, &project);
     window.click("Diagnose anzeigen");
     window.wait_for("Kleinste Reparatur");

@@ -31,7 +31,12 @@ fn state(diagnosis: &state::Diagnosis) -> (State, String) {
 pub fn notice(ui: &mut Ui, cx: &mut Cx<'_>) {
     let Some(known) = cx.project() else { return };
     let Some((name, at)) = &known.state.diagnosis.alarm else { return };
-    strip(ui, t!("watchdog-notice", name = name, time = i18n::moment(*at, cx.now)), |ui| {
+    let time = i18n::moment(*at, cx.now);
+    let text = match known.state.diagnosis.alarm_millis {
+        Some(millis) => t!("watchdog-notice-after", name = name, time = time, duration = i18n::elapsed(millis)),
+        None => t!("watchdog-notice", name = name, time = time),
+    };
+    strip(ui, text, |ui| {
         if icon_button(ui, icon::X, t!("shell-dismiss")).clicked() {
             cx.handle.order(known.project.id.clone(), Order::DismissAlarm);
         }
