@@ -334,6 +334,9 @@ impl Event {
 }
 
 fn queued(content: &HandoffContent) -> Msg {
+    if let Some(caption) = &content.caption {
+        return caption.title.clone();
+    }
     let name = &content.to;
     let senders = content.payload.senders();
     match content.purpose {

@@ -256,9 +256,19 @@ pub struct HandoffContent {
     /// Folders that this turn may write to besides the project's.
     #[serde(skip_serializing_if = "is_default")]
     pub also_writable: Vec<PathBuf>,
+    /// What the user is shown of a message whose text is meant for a model alone.
+    #[serde(skip_serializing_if = "is_default")]
+    pub caption: Option<Box<Caption>>,
     /// Only a message of the user's has another than the default.
     #[serde(skip_serializing_if = "is_default")]
     pub mode: Mode,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Caption {
+    pub title: Msg,
+    /// A few lines of Markdown.
+    pub text: String,
 }
 
 impl HandoffContent {

@@ -100,7 +100,8 @@ impl Codex {
     ) -> Result<()> {
         let id = &delivery.id;
         let text = ledger.leave(id, &command(program, ledger.home()))?;
-        let content = text.map(|text| HandoffContent {
+        let content = text.map(|(text, caption)| HandoffContent {
+            caption: Some(Box::new(caption)),
             id: id.as_str().into(),
             also_writable: vec![ledger.home().to_owned()],
             ..HandoffContent::message(member.agent.clone(), Purpose::Automatic, text)

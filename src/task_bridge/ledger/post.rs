@@ -18,6 +18,7 @@ use super::folder::{self, path_variable, variable};
 use super::{Ledger, Result, Roster, daemon, now};
 use crate::backend::capture;
 use crate::base::Msg;
+use crate::model::handoff::Caption;
 use crate::msg;
 use crate::project::files;
 use crate::task_bridge;
@@ -97,7 +98,7 @@ pub struct Post {
 
 impl Ledger {
     /// Marks the delivery as under way and words it, unless it is no longer worth sending.
-    pub(super) fn leave(&mut self, id: &str, command: &str) -> Result<Option<String>> {
+    pub(super) fn leave(&mut self, id: &str, command: &str) -> Result<Option<(String, Caption)>> {
         let home = self.home.clone();
         let user_chat_id = user_chat_id();
         self.settle(|board, now| {
@@ -107,7 +108,7 @@ impl Ledger {
             let language = board.notes.language;
             let user_chat_id = user_chat_id.as_deref();
             let wording = Wording { language, home: &home, command, user_chat_id, has_detail };
-            Some(wording.message(&delivery, &tasks))
+            Some((wording.message(&delivery, &tasks), delivery.caption(&tasks)))
         })
     }
 
@@ -239,7 +240,7 @@ impl Post {
                 outcome = reset.map_err(|cause| fault(Phase::Reset, cause));
             }
             if outcome.is_ok()
-                && let Some(message) = ledger.leave(id, "task-bridge")?
+                && let Some((message, _)) = ledger.leave(id, "task-bridge")?
             {
                 let sent = capture(&message).unwrap_or_else(|| openclaw::send(&agent, &message));
                 outcome = sent.map_err(|cause| fault(Phase::Send, cause));

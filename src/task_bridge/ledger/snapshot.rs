@@ -8,7 +8,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::{Ledger, Result, daemon, guarded};
-use crate::base::{Msg, text};
+use crate::base::Msg;
 use crate::project::files;
 use crate::task_bridge::rules::{Event, Job, Lane, PhaseError, Stamp, State, Task};
 use crate::task_bridge::store::{FILE, Reader};
@@ -46,13 +46,12 @@ pub struct TaskRow {
 impl From<&Task> for TaskRow {
     fn from(task: &Task) -> Self {
         let scheduler = &task.scheduler;
-        let first_line = task.requirement.trim_start().lines().next().unwrap_or_default();
         TaskRow {
             id: task.id.clone(),
             job: task.job_id.clone(),
             agent: task.assigned_agent.clone(),
             state: task.state,
-            title: text::excerpt(first_line.trim_start_matches(['#', ' ']), 160),
+            title: task.title(),
             offered: task.lane() == Some(Lane::Offered),
             alert: task.alert(),
             created: task.created,

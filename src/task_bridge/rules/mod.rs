@@ -1,6 +1,7 @@
 //! The task ledger: jobs, tasks, and the rules for what is sent to whom. No I/O, clock or random source.
 
 mod alerts;
+mod captions;
 mod history;
 mod outbox;
 mod report;

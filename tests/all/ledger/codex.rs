@@ -150,5 +150,7 @@ fn a_team_made_in_the_window_is_led_from_the_leaders_chat() {
     window.click("Workers");
     window.click("Open the chat of code-agent");
     assert_eq!(window.nav().page, Page::Chat);
+    window.wait_for("Task for code-agent: Cart");
+    assert!(!window.shows("job_id") && !window.shows("TASK_DISPATCH"), "{:#?}", window.labels());
     window.wait_for("Noted.");
 }

@@ -87,13 +87,14 @@ pub fn content(ui: &mut Ui, cx: &mut Cx, content: &Arc<HandoffContent>, sent: &s
             if parts.len() > 1 {
                 origin(&part.from).map(|origin| ui.add(Label::new(caption(origin)).truncate()));
             }
+            let text = content.caption.as_ref().map_or(&part.text, |caption| &caption.text);
             match (open, &part.from) {
                 (true, Source::Check { .. }) => markdown::code(ui, index, &t!("work-output"), &part.text),
-                (true, _) => markdown::answer(ui, index, status::split(&part.text).0),
+                (true, _) => markdown::answer(ui, index, status::split(text).0),
                 (false, _) => {
                     let format =
                         TextFormat { line_height: Some(LINE), ..TextFormat::simple(theme::body(), tokens.muted) };
-                    let mut job = LayoutJob::single_section(markdown::gist(status::split(&part.text).0), format);
+                    let mut job = LayoutJob::single_section(markdown::gist(status::split(text).0), format);
                     job.wrap.max_rows = 2;
                     ui.add(Label::new(job).wrap().show_tooltip_when_elided(false));
                 }

@@ -1,0 +1,4 @@
+ledger-caption-dispatch = Task for { $name }: { $task }
+ledger-caption-reminder = Reminder for { $name }: { $task }
+ledger-caption-state = Report to { $name }: { $task } ({ $state })
+ledger-caption-several = Message to { $name } about { $count } tasks
