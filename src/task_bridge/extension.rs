@@ -91,7 +91,9 @@ impl Extension for BridgeExtension {
     }
 
     fn on_poll(&self, host: &mut Host) {
-        Bridge::of(host.handle()).look_at_ledger();
+        let bridge = Bridge::of(host.handle());
+        bridge.look_at_ledger();
+        bridge.look_for_blocked();
     }
 
     fn amend_order(&self, host: &mut Host, project: &ProjectId, order: &mut Order) {

@@ -15,6 +15,7 @@ use crate::model::run::End;
 use crate::model::settings::Settings;
 use crate::runtime::{self, Entries, Handle, View};
 use crate::t;
+use crate::task_bridge::ledger::LedgerView;
 
 pub(super) struct Alerts {
     desktop: Sender<Signal>,
@@ -24,11 +25,14 @@ pub(super) struct Alerts {
     announced: Option<u64>,
     /// Watched chats that finished after this time have yet to chime.
     heard: Time,
+    /// Tasks of the ledger that were blocked after this time have yet to be announced.
+    newest_blocked: Time,
 }
 
 impl Alerts {
     pub fn new(handle: &Handle, desktop: Sender<Signal>) -> Self {
-        Self { desktop, entries: handle.entries(), awake: false, announced: None, heard: runtime::now() }
+        let now = runtime::now();
+        Self { desktop, entries: handle.entries(), awake: false, announced: None, heard: now, newest_blocked: now }
     }
 
     pub fn signal(&self, signal: Signal) {
@@ -49,6 +53,11 @@ impl Alerts {
             if settings.answer_sound && newest.finished && view.agent_in(&newest.chat).is_none() {
                 self.signal(Signal::Chime(Chime::Answer));
             }
+        }
+        let mut blocked = LedgerView::of(view).waiting_for_user();
+        if let Some(newest) = blocked.next().filter(|newest| newest.since.millis() > self.newest_blocked) {
+            self.newest_blocked = newest.since.millis();
+            self.notify(ctx, settings, t!("alert-needs-you", project = t!("page-tasks")), newest.title.clone());
         }
         let announced = self.announced;
         for asked in view.requests.iter().filter(|asked| Some(asked.request.id) > announced) {

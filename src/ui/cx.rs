@@ -100,6 +100,10 @@ pub enum Intent {
         project: ProjectId,
         run: RunId,
     },
+    ShowLedgerTask {
+        job: String,
+        task: String,
+    },
     ShowDiagnosis,
     /// Asks the chosen manager for a team plan: at once, or after asking the user what they want.
     PlanTeam {

@@ -1,5 +1,6 @@
 //! The task ledger at work: its data folder, its commands, the delivery of its messages, and the daemon.
 
+mod blocked;
 mod codex;
 mod commands;
 mod copies;

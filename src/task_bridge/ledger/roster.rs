@@ -3,7 +3,7 @@
 //! This is kept in the program's own store. Workers can write to the ledger's folder, and must not be able to point
 //! a name at an agent with other rights.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -37,6 +37,8 @@ pub struct Roster {
     pub codex: BTreeMap<String, Member>,
     /// The window runs the daemon.
     pub serve: bool,
+    /// The blocked tasks that the user has taken out of the inbox.
+    pub dismissed: BTreeSet<String>,
 }
 
 impl Roster {

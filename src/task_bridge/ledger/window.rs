@@ -4,9 +4,10 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
+use super::blocked::BlockedReader;
 use super::codex::Codex;
 use super::daemon::{Daemon, Seat};
-use super::snapshot::{Focus, Lens, Snapshot};
+use super::snapshot::{Focus, Lens, Snapshot, TaskRow};
 use super::team::{Setup, Written};
 use super::{Ledger, Post, Roster, guarded};
 use crate::base::{Msg, ProjectId};
@@ -21,6 +22,8 @@ pub struct LedgerView {
     pub roster: Arc<Roster>,
     /// The daemon runs in this process.
     pub serving: bool,
+    /// Newest first.
+    pub(super) blocked: Arc<Vec<TaskRow>>,
 }
 
 impl LedgerView {
@@ -40,9 +43,11 @@ impl LedgerView {
 pub(in crate::task_bridge) struct InWindow {
     /// The ledger's folder with links followed, as it was when the roster was read.
     pub(super) home: Option<PathBuf>,
-    /// Set while the tasks view is shown. Nothing is read at other times.
+    /// Set while the tasks view is shown. At other times only the blocked tasks are read.
     watched: Option<(Focus, Arc<Mutex<Lens>>)>,
     looking: bool,
+    /// `None` without a window, and while it reads.
+    pub(super) blocked: Option<BlockedReader>,
     daemon: Option<Serving>,
 }
 
@@ -137,6 +142,7 @@ impl Bridge {
 
     /// Takes in the roster, and as the window opens starts the daemon if it ran in the last one.
     pub(in crate::task_bridge) fn begin_ledger(&self, host: &mut Host) {
+        self.state.in_window().blocked = host.options().window.is_some().then(BlockedReader::default);
         let roster = self.resolved_home().and_then(|home| self.load_roster(host, home));
         if roster.is_ok_and(|roster| roster.serve) && host.options().window.is_some() {
             drop(self.serve_ledger(true));

@@ -14,6 +14,9 @@ use crate::workflow::{Agent, NodeIndex, OutputPort};
 
 use crate::base::{AgentId, Msg, ProjectId, Time};
 use crate::runtime::{Asked, ProjectView, View};
+use crate::task_bridge::Bridge;
+use crate::task_bridge::ledger::LedgerView;
+use crate::task_bridge::ledger::snapshot::TaskRow;
 use crate::ui::commands::Command;
 use crate::ui::theme::{self, GAP, icon};
 use crate::ui::widgets::*;
@@ -23,7 +26,7 @@ use crate::{i18n, t};
 /// Each part of a held result is shown up to this many characters. Editing it shows all.
 const PREVIEW: usize = 4000;
 
-/// An inbox item's project and number. A request has the empty project.
+/// An inbox item's project and number. A request has the empty project, and a task of the ledger its own name.
 type Key = (ProjectId, u64);
 
 #[derive(Default)]
@@ -50,6 +53,8 @@ enum Item<'a> {
     Request(&'a Asked),
     /// A team plan, by its manager. It is reviewed in that chat.
     Plan(&'a ProjectView, &'a Agent),
+    /// A task of the ledger that is blocked.
+    Blocked(&'a TaskRow),
 }
 
 impl Item<'_> {
@@ -58,6 +63,7 @@ impl Item<'_> {
             Item::Decision(project, inbox_item) => key(project, inbox_item),
             Item::Request(asked) => (ProjectId::default(), asked.request.id),
             Item::Plan(project, _) => (project.project.id.clone(), u64::MAX),
+            Item::Blocked(task) => (task.blockage().into(), 0),
         }
     }
 }
@@ -70,9 +76,11 @@ fn items(view: &View) -> Vec<Item<'_>> {
         .flat_map(|known| known.state.inbox_for_user().map(move |inbox_item| Item::Decision(known, inbox_item)));
     let mut all: Vec<_> = inbox_items.chain(view.requests.iter().map(|asked| Item::Request(asked))).collect();
     all.extend(plans(view));
+    all.extend(LedgerView::of(view).waiting_for_user().map(Item::Blocked));
     all.sort_by_key(|item| match item {
         Item::Decision(_, inbox_item) => inbox_item.since,
         Item::Request(asked) => asked.since,
+        Item::Blocked(task) => task.since.millis(),
         Item::Plan(..) => Time::MAX,
     });
     all
@@ -95,6 +103,7 @@ fn key(project: &ProjectView, inbox_item: &InboxItem) -> Key {
 pub fn count(view: &View) -> usize {
     view.requests.len()
         + plans(view).count()
+        + LedgerView::of(view).waiting_for_user().count()
         + view.projects.values().map(|project| project.state.inbox_for_user().count()).sum::<usize>()
 }
 
@@ -130,6 +139,7 @@ impl Inbox {
                 self.pointed = Some((item.key(), true));
                 open_chat(cx, project, &manager.id);
             }
+            Some(item @ Item::Blocked(_)) => self.pointed = Some((item.key(), true)),
             None => {}
         }
     }
@@ -184,6 +194,7 @@ impl Inbox {
                             open_chat(cx, project, &manager.id);
                         }
                     }
+                    Item::Blocked(task) => blocked_task(ui, cx, task),
                     Item::Request(asked) => {
                         let project = asked.project.as_ref().and_then(|id| cx.view.projects.get(id));
                         let origin = Origin::of(cx.view, project, project.and_then(|known| known.state.open_run()));
@@ -278,6 +289,20 @@ impl Inbox {
         }
         self.editing = (answer != Answer::Cancelled).then_some(key);
     }
+}
+
+fn blocked_task(ui: &mut Ui, cx: &mut Cx<'_>, task: &TaskRow) {
+    let Some(reason) = &task.alert else { return };
+    let origin = Origin { project: &t!("page-tasks"), task: &task.title };
+    summary(ui, origin, &task.agent, i18n::moment(task.since.millis(), cx.now), reason, |_| ());
+    ui.horizontal_wrapped(|ui| {
+        if Button::filled(t!("inbox-show-task")).show(ui).clicked() {
+            cx.ask(Intent::ShowLedgerTask { job: task.job.clone(), task: task.id.clone() });
+        }
+        if Button::outlined(t!("shell-dismiss")).tooltip(t!("inbox-dismiss-task-help")).show(ui).clicked() {
+            Bridge::of(cx.handle).dismiss_blocked(task);
+        }
+    });
 }
 
 /// The held result with each part cut short, so that a long one does not hide those after it.

@@ -153,6 +153,7 @@ impl Screens {
         self.projects.on_intent(intent, cx);
         self.agents.on_intent(intent, cx);
         self.runs.on_intent(intent, cx);
+        self.tasks.on_intent(intent, cx);
         self.watching.on_intent(intent, cx);
         self.workflows.on_intent(intent, cx);
         self.new_run.on_intent(intent, cx);

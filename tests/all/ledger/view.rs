@@ -3,6 +3,7 @@
 use std::fs;
 
 use codex_orchestrator::runtime::Options;
+use codex_orchestrator::t;
 use codex_orchestrator::task_bridge::BridgeExtension;
 use codex_orchestrator::task_bridge::ledger::{Config, LedgerView};
 use codex_orchestrator::ui::Page;
@@ -75,6 +76,30 @@ fn tasks_are_created_edited_dispatched_and_retried() {
     window.click("Dispatch");
     window.until(|view| !LedgerView::of(view).serving);
     bridge.round();
+}
+
+#[test]
+fn a_blocked_task_waits_in_the_inbox_until_it_is_dismissed_or_goes_on() {
+    let bridge = Bridge::with_job();
+    let task = bridge.task("code-agent", "Build the cart");
+    let one_waits = t!("shell-need-you", count = 1);
+    let mut window = bridge.window();
+    window.nav().page = Page::Runs;
+    bridge.ok(&["block", &task, "--result", "Which database?"]);
+    window.click(&one_waits);
+    window.expect(|window| window.shows("Build the cart") && window.shows("Which database?"));
+    window.click(&t!("inbox-show-task"));
+    window.wait_for(&t!("tasks-history"));
+    window.click(&t!("shell-dismiss"));
+    window.wait_for(&t!("inbox-empty"));
+    drop(window);
+
+    let other = bridge.task("quality-agent", "Test the cart");
+    bridge.ok(&["block", &other, "--result", "Which browser?"]);
+    let mut window = bridge.window();
+    window.wait_for(&one_waits);
+    bridge.ok(&["complete", &other, "--result", "Tested"]);
+    window.expect(|window| !window.shows(&one_waits));
 }
 
 #[test]

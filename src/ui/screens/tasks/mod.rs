@@ -17,7 +17,7 @@ use crate::task_bridge::ledger::snapshot::{Focus, Snapshot, TaskRow};
 use crate::task_bridge::rules::{Stamp, State};
 use crate::ui::theme::{self, GAP, PAD, TAB_HEIGHT, icon};
 use crate::ui::widgets::{self, Banner, Button, Empty, Row};
-use crate::ui::{Cx, Page};
+use crate::ui::{Cx, Intent, Page};
 use crate::{i18n, t};
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -75,6 +75,15 @@ impl Tasks {
         if self.watched != wanted {
             self.watched = wanted.clone();
             Bridge::of(cx.handle).watch_ledger(wanted);
+        }
+    }
+
+    pub fn on_intent(&mut self, intent: &Intent, cx: &mut Cx) {
+        if let Intent::ShowLedgerTask { job, task } = intent {
+            self.tab = Tab::Job;
+            self.focus = Focus { job: Some(job.clone()), task: Some(task.clone()) };
+            self.listing.show_all();
+            cx.nav.page = Page::Tasks;
         }
     }
 
