@@ -142,7 +142,7 @@ impl Replay {
             ui.add_space(GAP - 2.0);
             state_mark(ui, brief.state, &brief.title);
             ui.label(strong(&brief.title));
-            if let Some(route) = timeline.route_line(step) {
+            if let Some(route) = timeline.route_line(step).filter(|_| ui.available_width() > 60.0) {
                 ui.label(egui::RichText::new(route).color(theme::tokens(ui).accent));
             }
         };
