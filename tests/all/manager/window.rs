@@ -178,12 +178,18 @@ fn the_demo_shows_a_plan_a_stall_its_diagnosis_and_the_recovery() {
     let project = window.handle.open_demo().wait().unwrap();
     let manager = team(&window, &project).agents.into_iter().find(|agent| agent.manager).unwrap();
     (window.nav().project, window.nav().agent) = (Some(project.clone()), Some(manager.id));
+    window.click("Workflow");
+    let minimap = codex_orchestrator::t!("canvas-minimap");
+    window.scroll(egui::pos2(600.0, 350.0), 900.0);
+    window.wait_for(&minimap);
+    window.click("Chat");
     window.click("Team planen");
     window.write("Wir brauchen Tests.");
     window.click("Plan anfordern");
     window.wait_for("Wartet auf Freigabe");
     window.click("Team übernehmen");
     window.click("Workflow anzeigen");
+    assert!(!window.shows(&minimap), "the whole team is in view");
     window.click("Auto Start");
     window.wait_for("Der Watchdog hat Tester um");
     assert!(window.shows("nach 0:"));

@@ -134,3 +134,17 @@ fn a_text_fields_menu_selects_its_text() {
     window
         .expect(|window| window.shows("second") && !window.labels().iter().any(|label| label.contains("first words")));
 }
+
+#[test]
+fn a_number_field_has_that_menu_too() {
+    let stage = Stage::quiet();
+    let mut window = Window::open(without_codex(&stage));
+    window.nav().page = codex_orchestrator::ui::Page::Settings;
+    window.click(&codex_orchestrator::t!("settings-codex"));
+    window.control(&codex_orchestrator::t!("queue-setting-turns")).unwrap().click_secondary();
+    window.settle();
+    window.click("Select all");
+    window.write("7");
+    window.key(egui::Modifiers::NONE, egui::Key::Enter);
+    window.until(|view| view.settings.turns_at_once == 7);
+}
