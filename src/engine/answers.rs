@@ -255,7 +255,10 @@ impl Engine<'_> {
     pub(super) fn forward(&mut self, index: usize, node: NodeIndex, payload: Payload) {
         let graph = self.graph();
         let content = self.content(index);
-        self.close(index, Fate::Answered);
+        // The user can send a result on whose files still conflict. Those are left behind, like work that is skipped.
+        let leaves_files_behind = self.state.handoffs[index].files.conflict.is_some();
+        self.run().skipped |= leaves_files_behind;
+        self.close(index, if leaves_files_behind { Fate::Dropped } else { Fate::Answered });
         if content.purpose == Purpose::Start
             && !matches!(payload.parts[..], [Part { from: Source::Failure { .. }, .. }, ..])
         {

@@ -5,6 +5,7 @@
 mod briefings;
 mod budgets;
 mod chance;
+mod changes;
 mod chats;
 mod codex;
 mod disk;
@@ -16,7 +17,6 @@ mod folders;
 mod found;
 mod guarantees;
 mod honesty;
-mod in_place;
 mod judge;
 mod model;
 pub mod rig;

@@ -1,11 +1,15 @@
-//! What counts as the work of a run in the project's folder, in the rare orders of events.
+//! What a run's change holds, in the rare orders of events.
 
 use codex_orchestrator::engine::checkpoints::FileReply;
 use codex_orchestrator::engine::{Effect, Input};
 use codex_orchestrator::files::{Change, Checkpoint};
+use codex_orchestrator::model::chat::{ErrorKind, Outcome, TurnError};
+use codex_orchestrator::model::files::{Conflict, CopyPlace};
 use codex_orchestrator::model::handoff::{Payload, Source};
+use codex_orchestrator::model::inbox::Decision;
 use codex_orchestrator::model::items::{Ending, Report};
-use codex_orchestrator::model::order::Order;
+use codex_orchestrator::model::order::{Begin, Launch, Order};
+use codex_orchestrator::model::project::Place;
 use codex_orchestrator::model::run::End;
 use serde_json::json;
 
@@ -74,4 +78,28 @@ fn an_items_merge_that_auto_stop_overtakes_is_waited_for_and_joins_the_change() 
     reply(&mut rig, FileReply::ItemMerged { run, change: change(0, 1), conflict: None });
     assert!(rig.state.is_idle());
     assert_eq!(change_of_run(&rig), change(0, 1));
+}
+
+#[test]
+fn a_result_that_is_sent_on_without_its_conflicting_files_does_not_finish_the_run() {
+    let mut rig = Rig::new(&flow("start A stop").agent("A", json!({"new_chat": "run"})));
+    rig.keeps_files = true;
+    rig.project.place = Place::Isolated { project: "owner".into(), setup: None };
+    let workflow = rig.project.workflow.clone();
+    let begin = Begin::Signal("Build it.".into());
+    rig.order(Order::Start(Box::new(Launch {
+        id: "run".into(),
+        workflow,
+        drawn: false,
+        begin,
+        files: Some(change(0, 0)),
+    })));
+    reply(&mut rig, FileReply::Brought { place: CopyPlace::default(), files: change(0, 0).to, findings: None });
+    rig.make_chat("of run");
+    rig.end("of run", Outcome::Failed(TurnError { kind: ErrorKind::Final, message: "Refused.".into() }));
+    let Change { from: base, to: marked } = change(0, 2);
+    let conflict = Conflict { base, marked, paths: vec!["shop.py".into()] };
+    reply(&mut rig, FileReply::Merged { after: change(0, 1).to, merged: Err(conflict) });
+    rig.decide(Decision::Send { text: Some("Good enough.".into()), status: None });
+    assert_eq!(rig.end_of_run(), Some(End::Skipped));
 }
