@@ -215,7 +215,7 @@ impl Engine<'_> {
     fn merge_items(&mut self, batch: usize) {
         while let Some(index) = self.next_to_merge(batch) {
             let work = self.item(index).ending().and_then(|ending| ending.change.clone());
-            let work = work.filter(|work| work.from.tree != work.to.tree);
+            let work = work.filter(|work| work.from != work.to);
             let Some((work, change)) = work.zip(self.run().files.change.clone()) else {
                 self.item_merged(index);
                 continue;

@@ -83,6 +83,17 @@ fn an_item_that_conflicts_gets_the_markers() {
 }
 
 #[test]
+fn an_item_whose_only_work_is_too_large_for_a_checkpoint_is_named() {
+    let stage = Stage::new(|request| builds(request, "truncate -s 60M ITEM.bin"));
+    let file = stage.file(&each());
+    let words = ["run", &file, "--isolate", "--write", "workspace", "--json", "--input", "Go."];
+    let finished = stage.start_here(&words).finish().exits(0);
+    let run = finished.events("run_started").remove(0);
+    let told = stage.cli(&["diff", run["run"].as_str().unwrap()]).exits(0).err;
+    assert!(told.contains("item-a.bin") && told.contains("item-c.bin"), "{told}");
+}
+
+#[test]
 fn a_run_with_items_is_read_back_and_deleted_with_them() {
     let stage = Stage::new(|request| builds(request, "true"));
     let finished = stage.run(&each()).exits(0);
