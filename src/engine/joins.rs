@@ -49,27 +49,20 @@ impl Engine<'_> {
         self.run().superseded.retain(|(_, superseded)| carried.contains(&superseded.round));
     }
 
-    /// Whether a result that goes on from this node can only end in Joins in which it no longer counts.
+    /// Whether a result that goes on from this node can only end in a Join in which it no longer counts.
     pub(super) fn is_in_vain(&self, node: NodeIndex, payload: &Payload) -> bool {
         let Some(run) = self.state.open_run().filter(|run| !run.superseded.is_empty()) else { return false };
         let graph = &run.graph;
-        let is_join = |node: NodeIndex| matches!(graph.kind(node), Kind::Join {});
-        let is_onward = |edge: Edge| !edge.port.is_second() && !graph.is_failure_route(edge);
-        let mut on_its_way = graph.reach([node], |edge| is_onward(edge) && !is_join(edge.to));
-        on_its_way.push(node);
-
-        let mut into_joins = Vec::new();
-        for passed in on_its_way {
-            let onward: Vec<Edge> = graph.leaving(passed).iter().copied().filter(|&edge| is_onward(edge)).collect();
-            if onward.is_empty() {
-                return false;
-            }
-            into_joins.extend(onward.into_iter().filter(|edge| is_join(edge.to)));
-        }
-        let is_left_out = |edge: &Edge| {
-            run.superseded.iter().any(|(_, superseded)| payload.lineage.is_outdated(edge.to, edge.wire, superseded))
+        // Where its way forks, it may do something else too, or begin a round of its own.
+        let only_way_on = |node: NodeIndex| {
+            let mut onward =
+                graph.leaving(node).iter().filter(|edge| !edge.port.is_second() && !graph.is_failure_route(**edge));
+            onward.next().filter(|_| onward.next().is_none())
         };
-        !into_joins.is_empty() && into_joins.iter().all(is_left_out)
+        let mut way = std::iter::successors(only_way_on(node), |edge| only_way_on(edge.to)).take(graph.nodes.len());
+        way.find(|edge| matches!(graph.kind(edge.to), Kind::Join {})).is_some_and(|edge| {
+            run.superseded.iter().any(|(_, superseded)| payload.lineage.is_outdated(edge.to, edge.wire, superseded))
+        })
     }
 
     /// Takes back each request for a review whose result would be left out whatever the user said.

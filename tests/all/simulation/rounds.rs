@@ -105,6 +105,10 @@ fn a_question_of_a_superseded_round_stays_if_its_answer_leads_anywhere_else() {
     for other in ["A ask join; ask Publish", "A Docs join; A ask Publish"] {
         assert_eq!(under_review(&linted_beside(other)), ["v1", "v2"], "{other}");
     }
+    let mut rig = linted_beside("A Docs join; A ask A");
+    assert_eq!(under_review(&rig), ["v1", "v2"], "a yes begins a round of its own");
+    rig.decide(Decision::Answer(String::new()));
+    assert_eq!(rig.sent("A").len(), 3);
 }
 
 #[test]
