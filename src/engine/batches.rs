@@ -111,7 +111,18 @@ impl Engine<'_> {
         let opener = graph.nodes[opener].id.clone();
         let closer = graph.nodes[closer].id.clone();
         let stage = Stage::Preparing;
-        self.add_batch(Batch { id, opener, closer, payload, rest, base: None, stage, ticket: None, items });
+        self.add_batch(Batch {
+            id,
+            opener,
+            closer,
+            payload,
+            rest,
+            base: None,
+            stage,
+            ticket: None,
+            merging: None,
+            items,
+        });
     }
 
     /// Takes over a batch of the run that this one rewinds. What was done is kept, and the rest is done again.
@@ -202,6 +213,10 @@ impl Engine<'_> {
 
     /// The item to merge next. None is merged while another resolves a conflict, which would only conflict again.
     fn next_to_merge(&mut self, batch: usize) -> Option<ItemIndex> {
+        // A merge that was cut off may be in the folder, where any other would take it for the user's work.
+        if let Some(item) = self.batch(batch).merging {
+            return Some(ItemIndex { batch, item });
+        }
         let items = &self.batch(batch).items;
         let is_done = |item: &Item| item.state == ItemState::Done;
         let resolves = |item: &Item| item.conflict.is_some() && (item.is_at_work() || item.state == ItemState::Queued);
@@ -226,6 +241,7 @@ impl Engine<'_> {
                     || self.run().checks.iter().any(|check| check.has_started()));
             if !is_folder_busy && !self.is_updating_change() {
                 let Item { run, conflict, .. } = self.item(index).clone();
+                self.batch(batch).merging = Some(index.item);
                 self.ask_for_batch(
                     batch,
                     FileWork::MergeItem { run, change, work, was_conflicted: conflict.is_some() },
@@ -268,6 +284,7 @@ impl Engine<'_> {
             return self.overtaken_merge_done(ticket, reply);
         };
         self.batch(batch).ticket = None;
+        let merging = self.batch(batch).merging.take();
         match (reply.clone(), self.batch(batch).stage) {
             (Ok(FileReply::Scanned { change, .. }), _) => {
                 self.take_scan(change);
@@ -282,8 +299,8 @@ impl Engine<'_> {
                 self.ask_user_to_pick(batch);
             }
             (Err(why), Stage::Merging) => {
-                if let Some(index) = self.next_to_merge(batch) {
-                    self.leave_item_to_user(index, Cause::ItemNotMerged { why });
+                if let Some(item) = merging {
+                    self.leave_item_to_user(ItemIndex { batch, item }, Cause::ItemNotMerged { why });
                 }
             }
         }

@@ -182,7 +182,8 @@ impl Engine<'_> {
             };
             (change.to, seen_at)
         };
-        self.file_use(user).ready = Some(Ready { files, since: seen_at, has_left: false, findings: None });
+        self.file_use(user).ready =
+            Some(Ready { files, since: seen_at, has_left: false, has_left_before: false, findings: None });
         true
     }
 
@@ -355,7 +356,8 @@ impl Engine<'_> {
                 return;
             }
         };
-        self.file_use(user).ready = Some(Ready { files, since: now, has_left: false, findings });
+        self.file_use(user).ready =
+            Some(Ready { files, since: now, has_left: false, has_left_before: false, findings });
         if let User::Handoff(index) = user {
             self.requeue(index, 0);
         }

@@ -301,6 +301,9 @@ impl Engine<'_> {
                 open.number = 0;
                 open.follow_up = None;
                 open.turn = None;
+                if let Some(ready) = &mut open.files.ready {
+                    ready.has_left_before = ready.has_left;
+                }
             }
             match (is_making || moot.is_some(), fork) {
                 // A copy may already hold the message.

@@ -202,7 +202,7 @@ impl Engine<'_> {
             }
             Ok(Found::Absent) => {
                 if let Some(ready) = &mut handoff.files.ready {
-                    ready.has_left = false;
+                    ready.has_left = ready.has_left_before;
                 }
                 handoff.turn = None;
                 handoff.via_queue = false;

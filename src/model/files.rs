@@ -89,6 +89,9 @@ pub struct Ready {
     pub since: Time,
     /// Its message has been sent, so its turn may have changed them.
     pub has_left: bool,
+    /// Its message was sent to a chat that has since been given up, so no look can show that its turn never ran.
+    #[serde(default)]
+    pub has_left_before: bool,
     pub findings: Option<Findings>,
 }
 

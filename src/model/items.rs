@@ -34,6 +34,9 @@ pub struct Batch {
     pub stage: Stage,
     /// The ticket of the work on files that it waits for.
     pub ticket: Option<u64>,
+    /// The index of the item whose merge has been asked for. It outlasts a crash, unlike the ticket.
+    #[serde(default)]
+    pub merging: Option<usize>,
     pub items: Vec<Item>,
 }
 

@@ -1,9 +1,10 @@
 //! What a run's change holds, in the rare orders of events.
 
-use codex_orchestrator::engine::checkpoints::FileReply;
+use codex_orchestrator::base::RunId;
+use codex_orchestrator::engine::checkpoints::{FileReply, FileWork};
 use codex_orchestrator::engine::{Effect, Input};
 use codex_orchestrator::files::{Change, Checkpoint};
-use codex_orchestrator::model::chat::{ErrorKind, Outcome, TurnError};
+use codex_orchestrator::model::chat::{ErrorKind, Found, Outcome, Trouble, TurnError};
 use codex_orchestrator::model::files::{Conflict, CopyPlace};
 use codex_orchestrator::model::handoff::{Payload, Source};
 use codex_orchestrator::model::inbox::Decision;
@@ -59,23 +60,74 @@ fn a_turn_that_begins_while_a_checkpoint_is_taken_is_not_taken_for_someone_else(
     assert_eq!(change_of_run(&rig), change(0, 2));
 }
 
-#[test]
-fn an_items_merge_that_auto_stop_overtakes_is_waited_for_and_joins_the_change() {
+/// A run whose For each has begun two items, and the IDs of their runs.
+fn with_items() -> (Rig, Vec<RunId>) {
     let mut rig = started(&flow("start A each B join stop"));
     scanned(&mut rig, 0, 0);
-    rig.answer("A", r#"["One"]"#);
+    rig.answer("A", r#"["One", "Two"]"#);
     scanned(&mut rig, 0, 0);
     scanned(&mut rig, 0, 0);
-    let run = rig.state.run.as_ref().unwrap().items().next().unwrap().run.clone();
+    let runs = rig.state.run.as_ref().unwrap().items().map(|item| item.run.clone()).collect();
+    (rig, runs)
+}
+
+fn finish_item(rig: &mut Rig, run: &RunId) {
     let results = vec![Payload::of(Source::User, "Built.")];
     let ending = Ending { end: End::AllDone, results, change: Some(change(0, 1)), passed: Default::default() };
     rig.give(Input::ItemReported {
         run: run.clone(),
         report: Ok(Report { ending: Some(ending), ..Report::default() }),
     });
+}
+
+#[test]
+fn a_merge_that_a_crash_has_cut_off_is_done_again_before_any_other() {
+    let (mut rig, runs) = with_items();
+    finish_item(&mut rig, &runs[1]);
+    finish_item(&mut rig, &runs[0]);
+    rig.give(Input::Recovered);
+    rig.order(Order::Resume);
+    let merged = rig.effects.iter().filter_map(|effect| match effect {
+        Effect::Files(task) => {
+            if let FileWork::MergeItem { run, .. } = &task.work {
+                Some(run)
+            } else {
+                None
+            }
+        }
+        _ => None,
+    });
+    assert_eq!(Vec::from_iter(merged), [&runs[1], &runs[1]]);
+}
+
+#[test]
+fn what_a_turn_wrote_in_a_chat_that_was_given_up_stays_the_runs_work() {
+    let mut rig = started(&flow("start A stop"));
+    scanned(&mut rig, 0, 0);
+    rig.refuse("A", Trouble::Unknown);
+    rig.find(|_| Err(Trouble::Refused));
+    rig.decide(Decision::Switch { new_chat: true, model: None });
+    rig.make_chat("new");
+    rig.refuse("new", Trouble::Unknown);
+    rig.wait(1);
+    rig.find(|_| Ok(Found::Absent));
+    rig.answer("new", "Built.");
+    let for_the_run = |effect: &Effect| match effect {
+        Effect::Files(task) => !matches!(task.work, FileWork::Scan { change: Some(_), changed_by_run: false, .. }),
+        _ => true,
+    };
+    assert!(rig.effects.iter().all(for_the_run));
+    assert_eq!(rig.sent("new").len(), 2);
+}
+
+#[test]
+fn an_items_merge_that_auto_stop_overtakes_is_waited_for_and_joins_the_change() {
+    let (mut rig, runs) = with_items();
+    finish_item(&mut rig, &runs[0]);
     rig.order(Order::Stop { interrupt: false });
+    rig.give(Input::ItemReported { run: runs[1].clone(), report: Err(End::Stopped.msg()) });
     assert!(rig.state.is_live());
-    reply(&mut rig, FileReply::ItemMerged { run, change: change(0, 1), conflict: None });
+    reply(&mut rig, FileReply::ItemMerged { run: runs[0].clone(), change: change(0, 1), conflict: None });
     assert!(rig.state.is_idle());
     assert_eq!(change_of_run(&rig), change(0, 1));
 }
