@@ -150,6 +150,9 @@ impl Engine<'_> {
     }
 
     pub(super) fn slept(&mut self, millis: i64) {
+        for handoff in self.state.handoffs.iter_mut().filter(|handoff| handoff.is_under_way()) {
+            handoff.since = (handoff.since + millis).min(self.env.now);
+        }
         if let Some(since) = self.state.run.as_mut().and_then(|run| run.counting_since.as_mut()) {
             *since = (*since + millis).min(self.env.now);
         }

@@ -116,3 +116,13 @@ fn the_accounts_usage_limit_holds_up_no_agent_on_another_provider_or_on_claude_c
     assert_eq!(["A", "B", "Local", "Claude"].map(|agent| rig.sent(agent).len()), [1, 0, 1, 1]);
     assert!(rig.state.run.unwrap().quota_wait.is_some());
 }
+
+#[test]
+fn the_time_asleep_does_not_count_for_a_turn_that_is_waited_for() {
+    let mut rig = Rig::started(&flow("start A stop"));
+    rig.now += 480 * 60_000;
+    rig.give(Input::Slept(480 * 60_000));
+    rig.find(|_| Ok(Found::NotYet));
+    assert_eq!(rig.causes(), []);
+    assert!(rig.deadline.is_some(), "the chat is read again");
+}
