@@ -4,6 +4,7 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use codex_orchestrator::base::{ChatId, Time, TurnId};
+use codex_orchestrator::engine::checkpoints::FileWork;
 use codex_orchestrator::engine::watchdog::Sign;
 use codex_orchestrator::engine::{Effect, Input, Outgoing, Reply, Way};
 use codex_orchestrator::model::chat::{
@@ -167,7 +168,9 @@ impl Codex {
             let kind = chance.pick(&[Trouble::Refused, Trouble::Passing, Trouble::Unknown]);
             return failed(&effect, kind).into_iter().for_each(|input| chance.reply(driver, input));
         }
-        let lost = failed(&effect, Trouble::Unknown).filter(|_| chance.strikes(Fault::Missing));
+        // A merge into the folder is all or nothing, and only a crash can lose its reply.
+        let is_merge = matches!(&effect, Effect::Files(task) if matches!(task.work, FileWork::MergeItem { .. }));
+        let lost = failed(&effect, Trouble::Unknown).filter(|_| !is_merge && chance.strikes(Fault::Missing));
         let reply = match effect {
             Effect::Send(message) => Input::Sent { ticket: message.ticket, reply: self.send(chance, judge, *message) },
             Effect::MakeChat { ticket, fork, .. } => Input::ChatMade { ticket, reply: self.make(chance, driver, fork) },

@@ -194,7 +194,10 @@ impl World {
         }
         self.say(format_args!("{}: {input:?}", self.drivers[id].project.id));
         let order = if let Input::Order(order) = &input { Some(order.clone()) } else { None };
-        if matches!(input, Input::Sent { reply: Err(_), .. } | Input::ChatMade { .. } | Input::Looked { .. }) {
+        if matches!(
+            input,
+            Input::Sent { reply: Err(_), .. } | Input::ChatMade { .. } | Input::Looked { .. } | Input::FilesDone { .. }
+        ) {
             self.drivers[id].judge.stirs();
         }
         let Transition { state, events, effects, deadline } = self.transition(id, input)?;
@@ -258,6 +261,10 @@ impl World {
         self.findings.take_from(&mut driver.judge);
         driver.state = Arc::new(state);
         driver.unstored = None;
+        if std::mem::take(&mut driver.judge.has_seen_renewal) {
+            let children = self.drivers.iter_mut().filter(|child| child.parent == Some(id));
+            children.for_each(|child| child.judge.budget_is_renewed());
+        }
     }
 
     fn act(&mut self, id: DriverId, effect: Effect) {

@@ -91,6 +91,8 @@ impl Findings {
 pub struct Judge {
     broken: Option<(&'static str, String)>,
     pub entries: u64,
+    /// Until the judges of its children have been told.
+    pub has_seen_renewal: bool,
     /// Its run is a child run, whose parent asks the user after a restart.
     is_of_child: bool,
     has_parents_task: bool,
@@ -308,8 +310,14 @@ impl Judge {
         let Some(run) = self.run.as_mut().filter(|_| inbox_item.in_run) else { return };
         run.unasked &= *decision == Decision::Outdated;
         if matches!(inbox_item.cause, Cause::TurnBudget { .. } | Cause::TokenBudget { .. } | Cause::TimeBudget { .. }) {
-            self.files.values_mut().for_each(|file| file.messages = 0);
+            self.budget_is_renewed();
+            self.has_seen_renewal = true;
         }
+    }
+
+    /// The user has asked for every interrupted turn to go on.
+    pub fn budget_is_renewed(&mut self) {
+        self.files.values_mut().for_each(|file| file.messages = 0);
     }
 
     fn weigh(&mut self, event: &Event, order: Option<&Order>, events: &Events, codex: &Codex) {
@@ -493,7 +501,10 @@ impl Judge {
         let file = self.file(&handoff);
         file.messages += 1;
         let (content, entry, messages) = (file.content.clone(), file.entry, file.messages);
-        let may_be_late = std::mem::replace(&mut file.arrived, true) || (file.parked && content.run.is_none());
+        // A compaction has no receipt, and is given up if Codex takes too long.
+        let is_given_up = file.closed && content.purpose == Purpose::Compact;
+        let may_be_late =
+            std::mem::replace(&mut file.arrived, true) || is_given_up || (file.parked && content.run.is_none());
         self.require(messages <= MOST_MESSAGES, "a handoff runs away", id);
         let last = self.arrived.entry((content.agent.clone(), content.run.clone())).or_default();
         let is_in_order = may_be_late || *last < entry;
