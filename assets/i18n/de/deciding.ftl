@@ -38,4 +38,5 @@ decide-model-up-to-date = Das Projekt hat sich verändert, seit an dieser Aufgab
 decide-model-conflicts = Beide haben die folgenden Dateien geändert. Wo Konfliktmarkierungen stehen, erhalte, was beide Seiten wollten, und entferne jede Markierung. Wo keine stehen, hat eine Seite die Datei gelöscht, oder sie ist kein Text. Sieh dann nach, ob sie so ist, wie sie sein soll.
 
 decide-waits-for-turn = Wartet auf den Turn, der gerade im Projektordner läuft
+changes-state-on-branch = Auf einem Branch
 changes-state-committed = Committet

@@ -38,4 +38,5 @@ decide-model-up-to-date = The project has changed since the work on this task wa
 decide-model-conflicts = Both changed the files below. Where there are conflict markers, keep what both sides meant and remove every marker. Where there are none, one side deleted the file or it is no text, so see that it is as it should be.
 
 decide-waits-for-turn = Waiting for the turn that is running in the project’s folder
+changes-state-on-branch = On a branch
 changes-state-committed = Committed

@@ -233,6 +233,9 @@ fn standing(run: &RunRecord, view: &View) -> (Column, Option<Msg>) {
             None => (Column::Ready, Some(end.msg())),
         },
         ChangeState::Discarded => (Column::Done, Some(msg!("backlog-discarded"))),
+        ChangeState::Accepted if run.is_isolated() && run.part_in_folder().is_none() => {
+            (Column::Done, Some(msg!("changes-state-on-branch")))
+        }
         ChangeState::Accepted if run.is_isolated() || end.is_finished() => {
             (Column::Done, Some(msg!("backlog-accepted")))
         }

@@ -62,6 +62,7 @@ pub(super) fn state_chip(ui: &mut Ui, review: &Review, is_committed: bool) {
         _ if review.run.end.is_none() => (t!("changes-state-growing"), tokens.running),
         ChangeState::Open => (t!("changes-state-open"), tokens.needs_you),
         ChangeState::Accepted if is_committed => (t!("changes-state-committed"), tokens.done),
+        ChangeState::Accepted if review.run.part_in_folder().is_none() => (t!("changes-state-on-branch"), tokens.done),
         ChangeState::Accepted => (t!("changes-state-accepted"), tokens.done),
         ChangeState::Discarded => (t!("changes-state-discarded"), tokens.muted),
     };

@@ -40,6 +40,7 @@ impl Space {
                 response
             });
             if is_clicked {
+                self.in_use = None;
                 self.measuring.start(cx.handle.free_space(project.id.clone()));
             }
             if let Some(message) = &self.measuring.error {
