@@ -24,6 +24,9 @@ const LINE_WIDTH: f32 = 210.0;
 /// The mean width of a title's characters lies in this range. So most cards' heights need no title laid out.
 const CHARACTER_WIDTHS: RangeInclusive<f32> = 5.8..=7.2;
 
+/// Further down a column no title is laid out for its height, since that is done in every frame.
+const MEASURED_TITLES: usize = 50;
+
 pub(super) fn column_name(column: Column) -> String {
     match column {
         Column::Queued => t!("backlog-queued"),
@@ -72,8 +75,9 @@ impl<'a> List<'a, '_> {
             let width = ui.available_width() - AROUND_CARDS;
             let corner = ui.cursor().min;
             let mut top = 0.0;
-            for card in self.cards {
-                let rows = title_rows(ui, card, width) + self.lines(card).count().div_ceil(lines_per_row(width));
+            for (place, card) in self.cards.iter().enumerate() {
+                let title_rows = title_rows(ui, card, place, width);
+                let rows = title_rows + self.lines(card).count().div_ceil(lines_per_row(width));
                 let size = vec2(width, rows as f32 * ROW + 2.0 * MARGIN - 2.0);
                 let rect = Rect::from_min_size(corner + vec2(0.0, top), size);
                 top += size.y + AROUND_CARDS;
@@ -81,7 +85,7 @@ impl<'a> List<'a, '_> {
                     ui.scroll_to_rect(rect, None);
                 }
                 if ui.is_rect_visible(rect) {
-                    let response = self.card(ui, cx, card, rect);
+                    let response = self.card(ui, cx, card, rect, title_rows);
                     if response.clicked() {
                         clicked = Some((card, response));
                     }
@@ -105,7 +109,7 @@ impl<'a> List<'a, '_> {
         lines.into_iter().filter(|(_, is_shown)| *is_shown).map(|(line, _)| line)
     }
 
-    fn card(&self, ui: &Ui, cx: &Cx<'_>, card: &Card, rect: Rect) -> Response {
+    fn card(&self, ui: &Ui, cx: &Cx<'_>, card: &Card, rect: Rect, max_rows: usize) -> Response {
         let tokens = theme::tokens(ui);
         let is_selected = self.selected == Some(&card.run);
         // The arrow keys move between cards, so Tab passes them by.
@@ -121,7 +125,6 @@ impl<'a> List<'a, '_> {
 
         let inner = rect.shrink(MARGIN);
         let colour = if card.column == Column::Done { tokens.muted } else { tokens.text };
-        let max_rows = title_rows(ui, card, rect.width());
         let mut title = LayoutJob::simple(card.title.clone(), theme::body(), colour, inner.width());
         title.wrap = TextWrapping { max_width: inner.width(), max_rows, ..TextWrapping::default() };
         ui.painter().galley(inner.min, ui.painter().layout_job(title), colour);
@@ -146,10 +149,10 @@ fn lines_per_row(width: f32) -> usize {
     ((width / LINE_WIDTH) as usize).max(1)
 }
 
-fn title_rows(ui: &Ui, card: &Card, width: f32) -> usize {
+fn title_rows(ui: &Ui, card: &Card, place: usize, width: f32) -> usize {
     let room = width - 2.0 * MARGIN;
     let room_for_each = room / card.title.len().max(1) as f32;
-    let fits = if CHARACTER_WIDTHS.contains(&room_for_each) {
+    let fits = if place < MEASURED_TITLES && CHARACTER_WIDTHS.contains(&room_for_each) {
         !elided(ui, &card.title, theme::body(), Color32::PLACEHOLDER, room).elided
     } else {
         room_for_each > *CHARACTER_WIDTHS.end()
