@@ -112,8 +112,8 @@ impl Screens {
             Page::Chat if has_plan => 440.0,
             Page::Backlog => 370.0,
             Page::Runs if self.runs.shows_a_run() => 370.0,
-            Page::Prompts | Page::Chats | Page::Tasks => 290.0,
-            _ => 200.0,
+            Page::Chats => 290.0,
+            _ => 0.0,
         }
     }
 

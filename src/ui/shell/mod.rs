@@ -15,6 +15,7 @@ mod welcome;
 
 use std::path::PathBuf;
 
+use egui::layers::ShapeIdx;
 use egui::{Align, Color32, Frame, Margin, Panel, Rect, Ui, UiBuilder, vec2};
 
 pub(super) use self::status_bar::link_state;
@@ -239,6 +240,7 @@ fn within_at_least(ui: &mut Ui, page: Page, rect: Rect, height: f32, content: im
     }
     // The page keeps its ID, and so its focus, when a banner makes it scroll.
     let id = ui.id().with(page);
+    let first_shape = ui.graphics_mut(|layers| layers.entry(ui.layer_id()).next_idx());
     within(ui, ("scrolling", page), rect, |ui| {
         egui::ScrollArea::vertical().auto_shrink(false).min_scrolled_height(0.0).show(ui, |ui| {
             let (_, place) = ui.allocate_space(vec2(ui.available_width(), height));
@@ -246,6 +248,13 @@ fn within_at_least(ui: &mut Ui, page: Page, rect: Rect, height: f32, content: im
             child.shrink_clip_rect(place);
             content(&mut child);
         });
+    });
+    // egui's panels take no notice of the clipping around them, and would paint over the bars.
+    ui.graphics_mut(|layers| {
+        let shapes = layers.entry(ui.layer_id());
+        for index in first_shape.0..shapes.next_idx().0 {
+            shapes.mutate_shape(ShapeIdx(index), |shape| shape.clip_rect = shape.clip_rect.intersect(rect));
+        }
     });
 }
 

@@ -52,7 +52,10 @@ impl Browser {
         self.load(ui, cx, address);
         let frame = Frame::new().fill(theme::tokens(ui).panel).inner_margin(GAP / 2.0);
         let panel = Panel::left(ui.id().with("changed files")).default_size(200.0).size_range(120.0..=400.0);
+        // In a page that scrolls, a panel must not take the clicks of the bars that it lies under.
+        let visible = ui.clip_rect();
         panel.frame(frame).show(ui, |ui| {
+            ui.shrink_clip_rect(visible);
             ui.spacing_mut().item_spacing = egui::vec2(GAP / 2.0, 0.0);
             let count = |ui: &mut Ui| {
                 ui.add_space(GAP);
@@ -68,7 +71,10 @@ impl Browser {
                 ui.request_repaint();
             }
         });
-        CentralPanel::no_frame().show(ui, |ui| self.file(ui, offers));
+        CentralPanel::no_frame().show(ui, |ui| {
+            ui.shrink_clip_rect(visible);
+            self.file(ui, offers);
+        });
     }
 
     fn load(&mut self, ui: &Ui, cx: &Cx<'_>, address: &StoreAddress) {

@@ -41,7 +41,10 @@ impl Files {
             return Empty::new(icon::FILES, t!("runs-no-files")).text(t!("runs-no-files-help")).show(ui);
         }
         let frame = Frame::new().fill(theme::tokens(ui).panel).inner_margin(GAP / 2.0);
+        // In a page that scrolls, a panel must not take the clicks of the bars that it lies under.
+        let visible = ui.clip_rect();
         Panel::left("files").default_size(188.0).size_range(120.0..=360.0).frame(frame).show(ui, |ui| {
+            ui.shrink_clip_rect(visible);
             ui.spacing_mut().item_spacing.y = 0.0;
             ScrollArea::vertical().auto_shrink(false).show_rows(ui, Row::height(ui, true), files.len(), |ui, range| {
                 for file in &files[range] {
@@ -52,7 +55,10 @@ impl Files {
                 }
             });
         });
-        egui::CentralPanel::no_frame().show(ui, |ui| self.reader(ui, cx));
+        egui::CentralPanel::no_frame().show(ui, |ui| {
+            ui.shrink_clip_rect(visible);
+            self.reader(ui, cx);
+        });
     }
 
     fn load(&mut self, ui: &Ui, cx: &Cx<'_>, timeline: &Timeline) {

@@ -81,7 +81,10 @@ impl Replay {
         self.step = self.step.min(last);
         let frame = Frame::new().fill(tokens.panel).inner_margin(Margin::symmetric(PAD as i8, GAP as i8));
         let panel = Panel::bottom("replay").resizable(false).exact_size(3.0 * tokens.row + 2.0 * GAP).frame(frame);
+        // In a page that scrolls, a panel must not take the clicks of the bars that it lies under.
+        let visible = ui.clip_rect();
         let go = panel.show(ui, |ui| {
+            ui.shrink_clip_rect(visible);
             ui.spacing_mut().item_spacing.y = 0.0;
             self.controls(ui, last);
             self.caption(ui, cx, timeline, moments[self.step])
