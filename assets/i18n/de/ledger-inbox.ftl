@@ -5,3 +5,4 @@ ledger-caption-several = Nachricht an { $name } zu { $count } Aufgaben
 
 inbox-show-task = Aufgabe anzeigen
 inbox-dismiss-task-help = Im Auftragsbuch bleibt die Aufgabe, wie sie ist.
+tasks-about = Aufträge, die eine Teamleitung wie in task-bridge an Worker verteilt. Die Aufgaben für deine Workflows stehen im Backlog.

@@ -16,6 +16,7 @@ impl Tasks {
     pub(super) fn overview(&mut self, ui: &mut Ui, cx: &Cx, snapshot: &Snapshot) {
         let contents = &snapshot.contents;
         widgets::page(ui, "tasks-overview", |ui| {
+            ui.add(egui::Label::new(widgets::muted(t!("tasks-about"))).wrap());
             idle_warning(ui, cx, snapshot);
             snapshot.daemon.troubles().iter().for_each(|trouble| Banner::warning(trouble.msg().to_string()).show(ui));
             ui.columns_const(|columns: &mut [Ui; State::ALL.len()]| {
