@@ -318,8 +318,8 @@ fn a_queue_whose_time_is_long_past_stays_off_and_says_why() {
     let (project, _) = queue_in(&stage, &stage.service().handle, 1);
     let hours_ago = |hours: i64| now() - hours * 3_600_000;
     let cases = [
-        (json!({"progress": {"is_busy": true, "starts_at": hours_ago(2)}}), "queue-start-missed"),
-        (json!({"progress": {"is_busy": true}, "written_at": hours_ago(25)}), "queue-break-too-long"),
+        (json!({"progress": {"starts_at": hours_ago(2)}}), "queue-start-missed"),
+        (json!({"progress": {}, "written_at": hours_ago(25)}), "queue-break-too-long"),
     ];
     for (stored, key) in cases {
         let store = Store::open(&stage.options().home.join(FILE)).unwrap();

@@ -4,7 +4,7 @@ schedule-bad-at = „{ $text }“ ist kein Datum mit Uhrzeit. Schreibe es wie 20
 schedule-needs-one-time = Ein Zeitplan braucht genau eines von „every“, „daily“, „at“ und „once“.
 
 need-restarted = Das Programm wurde mitten in diesem Lauf beendet. Nichts ist verloren, und bis du fortsetzt, wird nichts gesendet.
-need-paused = Du hast diesen Lauf pausiert.
+need-paused = Dieser Lauf wurde von dir oder seiner Warteschlange pausiert.
 need-turn-budget = Der Lauf hat sein Budget von { $turns ->
         [one] einem Turn
        *[other] { $turns } Turns

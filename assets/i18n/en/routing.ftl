@@ -4,7 +4,7 @@ schedule-bad-at = “{ $text }” is not a date and time. Write it like 2027-03-
 schedule-needs-one-time = A schedule needs exactly one of “every”, “daily”, “at” and “once”.
 
 need-restarted = The program ended in the middle of this run. Nothing is lost, and nothing is sent until you resume.
-need-paused = You paused this run.
+need-paused = This run was paused by you or by its queue.
 need-turn-budget = The run has used its budget of { $turns ->
         [one] one turn
        *[other] { $turns } turns

@@ -211,7 +211,7 @@ impl Runtime {
         if let Some(keeper) = &mut runner.keeper {
             let begun = runner.begun.saturating_sub(tally.live);
             let progress = Progress { begun, finished: runner.finished, ..Progress::of(&status, tally.spent) };
-            keeper.note(&store, (status.is_on() && runner.halt.is_none()).then_some(progress))?;
+            keeper.note(&store, (status.is_busy() && runner.halt.is_none()).then_some(progress))?;
         }
         let is_stopped_by_user = matches!(runner.halt, Some(Halt::ByUser));
         if !status.is_on() && runner.beginning.is_empty() && tally.live == 0 {

@@ -26,7 +26,6 @@ pub(super) struct Progress {
     pub starts_at: Option<Time>,
     /// Set while it waits for the quota.
     pub reset_at: Option<Time>,
-    pub is_busy: bool,
     pub turns: u64,
     pub tokens: u64,
     /// Without the runs that are at work, which count again when they are taken up.
@@ -37,7 +36,7 @@ pub(super) struct Progress {
 impl Progress {
     pub fn of(status: &QueueStatus, spent: Spent) -> Self {
         let mut progress =
-            Self { is_busy: status.is_busy(), turns: spent.turns, tokens: spent.tokens, ..Self::default() };
+            Self { turns: spent.turns, tokens: spent.tokens, ..Self::default() };
         match status {
             QueueStatus::StartsAt(time) => progress.starts_at = Some(*time),
             QueueStatus::WaitsForQuota(time) => progress.reset_at = Some(*time),
@@ -50,7 +49,7 @@ impl Progress {
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 struct Stored {
-    /// `None` while the queue is off.
+    /// `None` while the queue is off, or has nothing left that it can do without the user.
     progress: Option<Progress>,
     written_at: Time,
 }
@@ -68,7 +67,7 @@ fn progress_document(project: &ProjectId) -> String {
 }
 
 impl Keeper {
-    /// `None` says that the queue is off.
+    /// With `None` the queue is off after a restart.
     pub fn note(&mut self, store: &Store, progress: Option<Progress>) -> Result<(), Msg> {
         if self.written != progress {
             store.update_document(&self.document, |stored| *stored = Stored { progress, written_at: now() })?;
@@ -110,15 +109,11 @@ impl Runtime {
         let Some(mut keeper) = self.claim_queue(project)? else { return Ok(()) };
         let Some(progress) = keeper.written else { return Ok(()) };
         if let Some(why) = lapse(&progress, stored.written_at) {
-            if progress.is_busy {
-                self.queue_mut(project).status = QueueStatus::Halted(why);
-            }
+            self.queue_mut(project).status = QueueStatus::Halted(why);
             return keeper.note(&self.store, None);
         }
-        if progress.is_busy {
-            let name = self.project(project)?.project.name.clone();
-            self.notice(msg!("queue-still-on", project = name).of_kind(MsgKind::News));
-        }
+        let name = self.project(project)?.project.name.clone();
+        self.notice(msg!("queue-still-on", project = name).of_kind(MsgKind::News));
         let settings = self.store.document::<StoredQueue>(&document_of(project))?.settings;
         self.queues.runners.insert(project.clone(), Runner::resumed(settings, progress, keeper));
         Ok(())
