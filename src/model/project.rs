@@ -57,6 +57,11 @@ pub enum Place {
     Isolated { project: ProjectId, setup: Option<String> },
 }
 
+/// Whether the path may name another computer. Windows signs in to that one at the mere question whether it exists.
+pub fn is_remote(path: &Path) -> bool {
+    matches!(path.as_os_str().as_encoded_bytes(), [b'/' | b'\\', b'/' | b'\\' | b'?', ..])
+}
+
 impl Project {
     pub fn is_simulated(&self) -> bool {
         !self.backend.capabilities().does_real_work

@@ -96,6 +96,8 @@ fn a_call_that_asks_for_more_is_refused_with_its_reason() {
     import_feature(&stage);
     let cases = [
         ("project", json!(stage.dir), "is not the folder of a project"),
+        // It is not looked for on the disk, where Linux would find it.
+        ("project", json!(format!("/{}", stage.project.display())), "is not the folder of a project"),
         ("workflow", json!(stage.dir.join("workflow.json")), "Feature"),
         ("task", json!(" "), "A task needs a text"),
         ("task", json!(7), "do not fit"),

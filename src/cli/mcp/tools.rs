@@ -59,7 +59,9 @@ impl Call {
 
 /// Only the user makes a project, since that chooses where agents may write.
 fn known_project(handle: &Handle, folder: &Path) -> Result<Arc<Project>, Msg> {
-    workflows::project_in(handle, folder)?.ok_or_else(|| msg!("mcp-no-project", path = folder))
+    let found = handle.project_named_by_chat(folder.to_owned()).wait()?;
+    let id = found.ok_or_else(|| msg!("mcp-no-project", path = folder))?;
+    Ok(handle.load_project(id).wait()?.project)
 }
 
 fn list_workflows(project: &Project) -> Result<Value, Msg> {

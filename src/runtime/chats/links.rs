@@ -46,7 +46,7 @@ impl FileLink {
     /// The file, in the first of the folders that has it.
     fn find(&self, folders: &[PathBuf]) -> Result<PathBuf, Msg> {
         // Windows would sign in to any server that a path names, merely to look at it.
-        let is_remote = matches!(self.path.as_os_str().as_encoded_bytes(), [b'/' | b'\\', b'/' | b'\\' | b'?', ..]);
+        let is_remote = crate::model::project::is_remote(&self.path);
         let leaves = self.path.components().any(|part| part == Component::ParentDir);
         if is_remote && (leaves || !folders.iter().any(|folder| self.path.starts_with(folder))) {
             return Err(msg!("file-link-remote", path = &self.path));

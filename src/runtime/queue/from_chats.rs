@@ -2,6 +2,8 @@
 //!
 //! An agent that could queue tasks could make work for itself without end, outside every budget.
 
+use std::path::PathBuf;
+
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 
 use super::NewTasks;
@@ -9,7 +11,7 @@ use crate::backend::process::AGENT_MARK;
 use crate::base::{ChatId, Msg, ProjectId, RunId, WorkflowId};
 use crate::journal::run::RunRecord;
 use crate::model::access::Grant;
-use crate::model::project::Place;
+use crate::model::project::{Place, folder_key, is_remote};
 use crate::runtime::{Handle, Pending, RunRequest, Setup, WorkflowChoice};
 
 /// Windows reuses the number of a parent that has ended, so a chain of parents can be a circle.
@@ -51,6 +53,14 @@ impl Handle {
                 Ok(false)
             })
         })
+    }
+
+    /// The project of a folder that a model has named. One on another computer is looked up by its text alone.
+    pub fn project_named_by_chat(&self, folder: PathBuf) -> Pending<Option<ProjectId>> {
+        if !is_remote(&folder) {
+            return self.find_project(folder);
+        }
+        self.beside_the_loop(move |store, _| store.read(|reader| reader.project_at(&folder_key(&folder))))
     }
 
     /// Queues a task with the project's own access. It approves nothing, and starts no other program.
