@@ -211,7 +211,8 @@ fn an_accept_that_was_cut_off_is_completed_or_taken_back() {
     let (stage, run) = edited();
     for (command, expected) in [("discard", ""), ("accept", "new\n")] {
         cut_off_accept(&stage, &run);
-        stage.cli(&[command, &run]).exits(0);
+        let said = stage.cli(&[command, &run]).exits(0).out;
+        assert!(command == "discard" || said.contains("2 files"), "{said}");
         assert_eq!(read(&stage, "new.txt"), expected);
         assert_eq!(read(&stage, "shop.py").contains("agent"), command == "accept");
     }

@@ -111,7 +111,12 @@ impl Handle {
         let before = run.record.in_folder.clone();
         let mut paths = Vec::new();
         if let Some(plan) = &plan {
-            paths = self.apply_for(run, plan, InFolder::Moving(Box::new(done_by(plan, &before)))).await?;
+            let done = done_by(plan, &before);
+            paths = self.apply_for(run, plan, InFolder::Moving(Box::new(done.clone()))).await?;
+            // The files of an accept that was cut off have just been completed.
+            if paths.is_empty() {
+                paths = self.in_files(&run.files, move |files| files.changed_paths(&done)).await?;
+            }
         }
         let committed = match message {
             Some(message) => self.in_files(&run.files, move |files| files.commit(&change, &message)).await,

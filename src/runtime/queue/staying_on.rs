@@ -35,8 +35,7 @@ pub(super) struct Progress {
 
 impl Progress {
     pub fn of(status: &QueueStatus, spent: Spent) -> Self {
-        let mut progress =
-            Self { turns: spent.turns, tokens: spent.tokens, ..Self::default() };
+        let mut progress = Self { turns: spent.turns, tokens: spent.tokens, ..Self::default() };
         match status {
             QueueStatus::StartsAt(time) => progress.starts_at = Some(*time),
             QueueStatus::WaitsForQuota(time) => progress.reset_at = Some(*time),

@@ -170,7 +170,7 @@ fn queued_tasks_are_moved_edited_chained_and_removed_and_the_inbox_names_them() 
     window.key(Modifiers::NONE, Key::F8);
     window.wait_for("Task: Two");
 
-    window.key(Modifiers::COMMAND, Key::B);
+    window.click("Close the inbox");
     choose_card(&mut window, "Two");
     window.key(Modifiers::SHIFT, Key::X);
     await_column(&mut window, Column::Done, "Two");
