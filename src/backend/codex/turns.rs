@@ -42,6 +42,10 @@ impl Server {
             collaboration_mode: self.mode_for_turn(chat, mode, &choice),
             summary: self.choose_summary(chat, &setup.sandbox.folder).await?,
         };
+        if mode == ModeKind::Plan {
+            // Codex may take the request although we get no reply in time. The next turn must then state its mode.
+            self.held(chat, |held| held.mode = mode);
+        }
         self.begin_turn(chat, "turn/start", json!(params)).await?;
         if mode == ModeKind::Plan {
             self.leave_plan_mode(chat, &choice).await;

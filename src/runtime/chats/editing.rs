@@ -45,7 +45,12 @@ impl Handle {
                 handle.undo_whole(&project, change.clone()).await?;
             }
             let origin = last_kept.map_or(Origin::Fresh, |last_turn| Origin::Beginning { chat, last_turn });
-            if let Err(refusal) = handle.give_chat(project.clone(), Owner::Existing(agent.clone()), origin).await {
+            let copied = async {
+                // An attachment may be among the files that have just been taken back.
+                handle.check_draft(&message).await?;
+                handle.give_chat(project.clone(), Owner::Existing(agent.clone()), origin).await
+            };
+            if let Err(refusal) = copied.await {
                 if let Some(change) = take_back {
                     handle.undo_whole(&project, change.reversed()).await?;
                 }
