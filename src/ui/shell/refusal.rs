@@ -54,7 +54,7 @@ impl Refusal {
     }
 
     /// After a change, a faulty workflow is judged anew. Any other reason is dropped, since only a start can test it.
-    pub fn as_of_now(self, cx: &Cx<'_>, project: &ProjectId) -> Option<Self> {
+    pub fn judged_again(self, cx: &Cx<'_>, project: &ProjectId) -> Option<Self> {
         let now = Circumstances::of(cx.view, project)?;
         if self.circumstances.as_ref()?.is_same(&now) {
             return Some(self);

@@ -144,7 +144,7 @@ impl TopBar {
         if self.question.is_some() || cx.nav.project.as_ref() != Some(&self.project) {
             return;
         }
-        self.refusal = self.refusal.take().and_then(|refusal| refusal.as_of_now(cx, &self.project));
+        self.refusal = self.refusal.take().and_then(|refusal| refusal.judged_again(cx, &self.project));
         let Some(Refusal { reason: error, .. }) = &self.refusal else { return };
         let invalid = error.kind == MsgKind::InvalidWorkflow;
         let banner = Banner::error(error.to_string());
