@@ -115,10 +115,14 @@ fn report_sharing(incoming: &Workflow, stored: &Workflow, team: &Workflow) {
     if !shared.is_empty() {
         say(&t!("workflows-import-shared", names = shared.join(", ")));
     }
+    let mut kept: Vec<&str> = Vec::new();
     for status in &incoming.statuses {
         if team.status(&status.name).is_some_and(|own| own.meaning != status.meaning) {
-            warn(&msg!("canvas-statuses-kept", names = &status.name));
+            kept.push(&status.name);
         }
+    }
+    if !kept.is_empty() {
+        warn(&msg!("canvas-statuses-kept", names = kept.join(", ")));
     }
 }
 

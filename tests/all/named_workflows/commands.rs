@@ -76,3 +76,19 @@ fn the_run_of_a_process_that_died_is_listed_as_paused() {
     drop(running);
     assert_eq!(listed(&stage, "state"), json!(["paused"]));
 }
+
+#[test]
+fn an_import_names_the_statuses_that_keep_their_meaning_in_one_sentence() {
+    let stage = Stage::quiet();
+    let feature = named("Feature", "start A [Done] stop; A [Skipped] stop");
+    import(&stage, &feature, &[]).exits(0);
+    let mut other = here(&stage, &["export", "--workflow", "Feature"]).exits(0).json();
+    for status in other["statuses"].as_array_mut().unwrap() {
+        status["meaning"] = json!("Something else.");
+    }
+    let file = stage.dir.join("other.json");
+    std::fs::write(&file, other.to_string()).unwrap();
+    let warnings = here(&stage, &["import", file.to_str().unwrap(), "--name", "Other"]).exits(0).err;
+    assert_eq!(warnings.matches("keep the meaning").count(), 1, "{warnings}");
+    assert!(warnings.contains("Done, Skipped"), "{warnings}");
+}
