@@ -233,6 +233,10 @@ impl Sheet {
     }
 }
 
+fn task_input(text: &mut String) -> Input<'_> {
+    Input::lines(text, 3).hint(t!("canvas-task-hint"))
+}
+
 fn template_icon(template: &templates::Template) -> &'static str {
     match template.id {
         "build-and-review" => icon::HAMMER,
@@ -326,6 +330,10 @@ impl Incoming {
                 check.show(ui);
             }
             let before = (self.workflow.nodes.clone(), self.placement);
+            // The task takes the focus, so further down it would scroll the preview and the command out of sight.
+            if self.summary.is_some() {
+                self.template_task(ui);
+            }
             let recast = self.casting.as_mut().is_some_and(|casting| casting.show(ui, &self.workflow, drawn));
             self.consequences(ui, drawn);
             self.fields(ui);
@@ -341,6 +349,14 @@ impl Incoming {
         })
     }
 
+    fn template_task(&mut self, ui: &mut Ui) {
+        for node in &mut self.workflow.nodes {
+            if let Kind::Start { text, source: StartSource::Text } = &mut node.kind {
+                Field::new(t!("canvas-task")).show(ui, |ui| task_input(text).autofocus().show(ui));
+            }
+        }
+    }
+
     /// The limit of a template's only Counter.
     fn rounds(&mut self, ui: &mut Ui) {
         let mut limits = self.workflow.nodes.iter_mut().filter_map(|node| match &mut node.kind {
@@ -351,7 +367,7 @@ impl Incoming {
         Field::new(t!("canvas-rounds")).show(ui, |ui| number(ui, limit, 1..=1_000_000, ""));
     }
 
-    /// All that the workflow would do without being asked again: its task, its schedules and its commands.
+    /// All that the workflow would do without being asked again: a file's task, the schedules and the commands.
     fn fields(&mut self, ui: &mut Ui) {
         let is_template = self.summary.is_some();
         if !is_template && self.has_check() {
@@ -362,10 +378,8 @@ impl Incoming {
         nodes.sort_by_key(|(_, node)| matches!(node.kind, Kind::Schedule(_)));
         for (place, node) in nodes {
             match &mut node.kind {
-                Kind::Start { text, source: StartSource::Text } if is_template || !text.is_empty() => {
-                    let input = Input::lines(text, 3).hint(t!("canvas-task-hint"));
-                    Field::new(t!("canvas-task"))
-                        .show(ui, |ui| if is_template { input.autofocus() } else { input }.show(ui));
+                Kind::Start { text, source: StartSource::Text } if !is_template && !text.is_empty() => {
+                    Field::new(t!("canvas-task")).show(ui, |ui| task_input(text).show(ui));
                 }
                 Kind::Schedule(timer) => drop(ui.push_id(place, |ui| schedule::form(ui, timer, now()))),
                 Kind::Check { command, .. } if self.check.is_none() => command_field(ui, command),
