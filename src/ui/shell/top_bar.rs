@@ -15,7 +15,7 @@ use crate::ui::commands::Command;
 use crate::ui::screens::canvas::Act;
 use crate::ui::screens::{Screens, inbox};
 use crate::ui::theme::{self, GAP, icon};
-use crate::ui::widgets::{Answer, Banner, Button, Dialog, Field, Input, chip, elided, muted, state_label};
+use crate::ui::widgets::{Answer, Banner, Button, Dialog, Field, Input, chip, elided, explain, muted, state_label};
 use crate::ui::{Cx, Intent};
 use crate::workflow::cost::Cost;
 use crate::workflow::graph::Graph;
@@ -107,7 +107,7 @@ impl TopBar {
             if cost != (Cost::Bounded { turns: 0 }) && !project.project.workflow.wires.is_empty() {
                 let label =
                     egui::Label::new(muted(cost.label().to_string())).truncate().show_tooltip_when_elided(false);
-                ui.add(label).on_hover_text(cost.explanation().to_string()).on_hover_text(muted(t!("term-turn")));
+                explain(ui.add(label), cost.explanation().to_string(), t!("term-turn"));
             }
             return;
         };

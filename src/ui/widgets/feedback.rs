@@ -13,6 +13,15 @@ use crate::ui::theme::{self, CARD_RADIUS, GAP, PAD, RADIUS, Tokens, icon};
 /// Work that ends sooner than this many seconds shows no loading state.
 const PATIENCE: f64 = 0.2;
 
+/// Gives a control one tooltip: `text`, and below it what a word in it means.
+pub fn explain(response: Response, text: String, meaning: String) -> Response {
+    response.on_hover_ui(|ui| {
+        ui.set_max_width(ui.spacing().tooltip_width);
+        ui.label(text);
+        ui.label(muted(meaning));
+    })
+}
+
 /// A small tinted label, such as a status.
 pub fn chip(ui: &mut Ui, text: impl Into<String>, colour: Color32) -> Response {
     let text = text.into();

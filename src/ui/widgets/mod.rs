@@ -24,7 +24,7 @@ pub use diff::{DiffLayout, DiffView, LineComment, LinePlace};
 use egui::text::{LayoutJob, TextWrapping};
 use egui::{Align2, Color32, FontId, Galley, Pos2, Response, RichText, StrokeKind, Ui};
 pub use feed::{Feed, column, selection_reach};
-pub use feedback::{Banner, Empty, chip, error, loading, meter, placeholder_rows, progress_bar};
+pub use feedback::{Banner, Empty, chip, error, explain, loading, meter, placeholder_rows, progress_bar};
 pub use files::{FilePicker, PathPrompt, Pick, typed_path};
 pub use input::{Field, Input, number, number_menu, slider};
 pub use layout::{card, card_frame, divider, fold, list_header, page, pane_header, section, sides, wrapped_sides};

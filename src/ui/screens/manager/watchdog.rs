@@ -7,7 +7,8 @@ use crate::engine::state::{self, DiagnosisState};
 use crate::model::order::Order;
 use crate::ui::theme::{self, GAP, RADIUS, icon};
 use crate::ui::widgets::{
-    Answer, Banner, Button, Dialog, State, card, elided, focus_ring, fold, icon_button, muted, paint_line, state_label,
+    Answer, Banner, Button, Dialog, State, card, elided, explain, focus_ring, fold, icon_button, muted, paint_line,
+    state_label,
 };
 use crate::ui::{Cx, Intent, Job, markdown};
 use crate::{i18n, t};
@@ -65,7 +66,7 @@ pub fn button(ui: &mut Ui, cx: &mut Cx<'_>) {
     ui.painter().text(key.center(), egui::Align2::CENTER_CENTER, "W", theme::semibold(10.0), colour);
     paint_line(ui, key.right_center() + vec2(5.0, 0.0), text);
     focus_ring(ui, &response, RADIUS);
-    if response.on_hover_text(name).on_hover_text(muted(t!("term-watchdog"))).clicked() {
+    if explain(response, name, t!("term-watchdog")).clicked() {
         cx.ask(Intent::ShowDiagnosis);
     }
 }
