@@ -99,7 +99,7 @@ notify-queue-done = Die Warteschlange ist abgearbeitet. Fertig: { $finished } vo
 notify-failed = Dein Benachrichtigungsbefehl ist fehlgeschlagen: { $cause }
 notify-too-slow = Dein Benachrichtigungsbefehl wurde nach { $seconds } Sekunden beendet.
 
-closing-keep-working = Weiterarbeiten
+closing-keep-working = Weiterlaufen lassen
 closing-hides = Die Arbeit kann ohne das Fenster weitergehen. Starte das Programm erneut, um es zurückzuholen. Es endet von selbst, wenn nichts mehr zu tun ist.
 closing-minimises = Die Arbeit kann bei minimiertem Fenster weitergehen.
 closing-accepting = Änderungen werden übernommen
