@@ -133,7 +133,9 @@ impl<'a> Dialog<'a> {
     fn buttons(&self, ui: &mut Ui) -> Answer {
         let main =
             self.confirm.as_ref().map(|label| if self.danger { Button::danger(label) } else { Button::filled(label) });
-        let cancel = Button::outlined(if main.is_some() { t!("cancel") } else { t!("close") });
+        // An answer that is being carried out is not taken back by leaving the dialog.
+        let can_cancel = main.is_some() && !self.busy;
+        let cancel = Button::outlined(if can_cancel { t!("cancel") } else { t!("close") });
         let buttons = [
             (main.map(|button| button.enabled(self.enabled && !self.busy)), Answer::Confirmed),
             (self.alternative.as_ref().map(|label| Button::outlined(label).enabled(!self.busy)), Answer::Alternative),
