@@ -121,6 +121,19 @@ impl Listing {
         self
     }
 
+    /// Names the working copies in each of these folders after their project, since all copies have the same name.
+    fn with_copies_named(mut self, stores: &[(String, PathBuf)]) -> Self {
+        for (name, store) in stores {
+            let store = folder_key(&canonical(store).unwrap_or_else(|_| store.clone()));
+            for chat in Arc::make_mut(&mut self.chats).iter_mut().filter(|chat| chat.folder.is_within(&store)) {
+                let folder =
+                    Folder { name: excerpt(name, 80), path: chat.folder.path.clone(), key: chat.folder.key.clone() };
+                *chat = ListedChat::new(chat.id.clone(), &chat.title, chat.updated, Arc::new(folder));
+            }
+        }
+        self
+    }
+
     pub fn chat(&self, id: &ChatId) -> Option<&ListedChat> {
         self.places.get(id).map(|&place| &self.chats[place])
     }
@@ -182,6 +195,10 @@ impl Runtime {
         }
         self.view_mut().listing_mut(backend).reading = true;
         let known = self.view.projects.values().map(|known| &known.project).filter(|project| project.is_listed());
+        let stores: Vec<_> = known
+            .clone()
+            .map(|project| (project.name.clone(), files_folder(&self.options.home, &project.id)))
+            .collect();
         let known: Vec<_> = known.map(|project| (project.name.clone(), project.folder.clone())).collect();
         let source = self.backend(backend);
         let handle = self.handle.clone();
@@ -189,7 +206,10 @@ impl Runtime {
         let working_copies = files_folder(&self.options.home, "");
         let read = async move {
             let (chats, projects) = tokio::try_join!(source.chats(), source.projects())?;
-            let list = move || Ok(Listing::new(chats, &projects, &known, &hidden).without_folders_in(&working_copies));
+            let list = move || {
+                let listing = Listing::new(chats, &projects, &known, &hidden);
+                Ok(listing.without_folders_in(&working_copies).with_copies_named(&stores))
+            };
             handle.blocking(list).await
         };
         self.handle.then(read, move |runtime, read: Result<Listing, Msg>| {

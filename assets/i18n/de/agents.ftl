@@ -9,6 +9,7 @@ agents-hidden = Ausgeblendet ({ $count })
 agents-waiting = Wartet
 agents-queued = Eingereiht ({ $count })
 agents-working = Arbeitet { $time }
+agents-working-in-copy = Arbeitet in einer Kopie
 agents-forwarded = Weitergegeben
 agents-needs-you = Wartet auf dich
 agents-error = Fehlgeschlagen

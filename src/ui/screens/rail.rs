@@ -42,6 +42,15 @@ pub fn agent_state(ui: &Ui, cx: &Cx, known: &ProjectView, agent: &Agent) -> (Sta
     }
 }
 
+/// Like [`agent_state`], but an agent that rests in the project's folder may be at work in an isolated run.
+pub fn agent_state_anywhere(ui: &Ui, cx: &Cx, known: &ProjectView, agent: &Agent) -> (State, String) {
+    let (state, words) = agent_state(ui, cx, known, agent);
+    if matches!(state, State::Idle | State::Done) && cx.view.works_in_copy(&known.project.id, &agent.id) {
+        return (State::Running, t!("agents-working-in-copy"));
+    }
+    (state, words)
+}
+
 impl Rail {
     pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
         if let Some(known) = cx.project() {
@@ -109,7 +118,7 @@ impl Rail {
         menu_open: bool,
     ) {
         let tokens = theme::tokens(ui);
-        let (state, word) = agent_state(ui, cx, known, agent);
+        let (state, word) = agent_state_anywhere(ui, cx, known, agent);
         let has_page = matches!(cx.nav.page, Page::Chat | Page::Workflow | Page::Prompts | Page::Setup);
         let selected = has_page && cx.nav.agent.as_ref() == Some(&agent.id);
         let place = Rect::from_min_size(ui.cursor().min, vec2(ui.available_width(), Row::height(ui, !tokens.compact)));

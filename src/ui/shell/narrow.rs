@@ -191,7 +191,7 @@ fn team(ui: &mut Ui, cx: &mut Cx<'_>) {
     let Some(known) = cx.project().filter(|known| !known.project.workflow.agents.is_empty()) else { return };
     widgets::list_header(ui, t!("agents-title"), |_| ());
     for agent in known.project.workflow.agents.iter().filter(|agent| !agent.hidden) {
-        let (state, words) = rail::agent_state(ui, cx, known, agent);
+        let (state, words) = rail::agent_state_anywhere(ui, cx, known, agent);
         let row = Row::new(&agent.name).agent(Identity::of(ui, &known.project.workflow, &agent.name)).detail(&words);
         let response = row.show_with(ui, |ui| drop(widgets::state_mark(ui, state, &words)));
         if response.clicked() {

@@ -3,5 +3,6 @@
 
 mod alone;
 mod attempts;
+mod copies;
 mod deciding;
 mod estimate;

@@ -34,6 +34,8 @@ pub struct Runs {
     shown_for: Option<ProjectId>,
     form: Form,
     deleting: Option<Listed>,
+    /// Reads that run again, since its change may have been decided on while it was shown.
+    rereading: Job<Timeline>,
     deletion: Job<()>,
 }
 
@@ -54,7 +56,11 @@ impl Runs {
         match wish {
             Some(Wish::Open(run)) => self.open(run, cx),
             Some(Wish::Back) => self.shown = None,
-            Some(Wish::Delete(run)) => (self.deleting, self.deletion) = (Some(*run), Job::default()),
+            Some(Wish::Delete(run)) => {
+                self.rereading.start(cx.handle.open_run(run.record.id.clone()));
+                self.deleting = Some(*run);
+                self.deletion = Job::default();
+            }
             None => return,
         }
         ui.request_repaint();
@@ -112,7 +118,10 @@ impl Runs {
             self.list.refresh();
             cx.ask(Intent::RunDeleted);
         }
-        let Some(run) = &self.deleting else { return };
+        let Some(run) = &mut self.deleting else { return };
+        if let Some(fresh) = self.rereading.take() {
+            run.record = fresh.run.record;
+        }
         let dialog = Dialog::new("delete run", t!("runs-delete-title")).danger(t!("delete"));
         let has_folder = !run.is_stored() || run.record.owner().is_none();
         let answer = dialog.busy(self.deletion.is_busy()).error(self.deletion.error.as_ref()).show(ctx, |ui| {
