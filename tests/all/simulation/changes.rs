@@ -7,7 +7,7 @@ use codex_orchestrator::files::{Change, Checkpoint};
 use codex_orchestrator::model::chat::{ErrorKind, Found, Outcome, Trouble, TurnError};
 use codex_orchestrator::model::files::{Conflict, CopyPlace};
 use codex_orchestrator::model::handoff::{Payload, Source};
-use codex_orchestrator::model::inbox::Decision;
+use codex_orchestrator::model::inbox::{Cause, Decision};
 use codex_orchestrator::model::items::{Ending, Report};
 use codex_orchestrator::model::order::{Begin, Launch, Order};
 use codex_orchestrator::model::project::Place;
@@ -154,4 +154,19 @@ fn a_result_that_is_sent_on_without_its_conflicting_files_does_not_finish_the_ru
     reply(&mut rig, FileReply::Merged { after: change(0, 1).to, merged: Err(conflict) });
     rig.decide(Decision::Send { text: Some("Good enough.".into()), status: None });
     assert_eq!(rig.end_of_run(), Some(End::Skipped));
+}
+
+#[test]
+fn an_item_that_still_conflicts_after_two_more_runs_waits_for_the_user() {
+    let (mut rig, _) = with_items();
+    let paths = vec!["shop.py".to_owned()];
+    for _ in 0..3 {
+        assert_eq!(rig.causes(), []);
+        let run = rig.state.run.as_ref().unwrap().items().next().unwrap().run.clone();
+        finish_item(&mut rig, &run);
+        let Change { from: base, to: marked } = change(0, 2);
+        let conflict = Some(Conflict { base, marked, paths: paths.clone() });
+        reply(&mut rig, FileReply::ItemMerged { run, change: change(0, 0), conflict });
+    }
+    assert_eq!(rig.causes(), [Cause::ItemConflict { paths }]);
 }

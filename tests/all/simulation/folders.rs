@@ -229,7 +229,9 @@ impl Folders {
             marks.insert(BUILT_BY_A_READER.into());
             return;
         }
-        if chance.calm || chance.one_in(2) {
+        // The second item of each list stays in conflict until the user has been asked.
+        let is_stubborn = ["-2-1", "-2-2"].iter().any(|ending| self.places[*driver].id.ends_with(ending));
+        if !is_stubborn && (chance.calm || chance.one_in(2)) {
             marks.remove(CONFLICT_MARKERS);
         }
         // Some turns change nothing, so that a Check can fail on the same files again.

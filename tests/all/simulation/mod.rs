@@ -36,12 +36,12 @@ use world::World;
 const SEEDS: Range<u64> = 0..2000;
 
 /// What the seeds must lead to, so that the rules are not kept merely because nothing happens.
-const COVERED: &str = "Start Schedule Handoff Direct Paste Compact Ledger Monitor Plan Diagnosis Report Watchdog \
+const COVERED: &str = "Start Schedule Handoff Direct Paste Compact Automatic Monitor Plan Diagnosis Report Watchdog \
     StopNode AllDone Stopped Rejected Skipped Planned Replaced Resume Send Answer Reject Fork Queue Switch Skip \
     Restarted Paused TurnBudget TokenBudget TimeBudget ForeignTurn ChatHeld ChatGone Undelivered Login Unsent \
     Interrupted EmptyAnswer UnclearStatus NoRoute Failed Invalid NotForwarded Repeat CounterSpent CheckFailed \
     CheckBroken JoinShort Ask AfterStop Unheard MixedStatuses CheckAgain FilesFailed NotRecorded Conflict \
-    NoProgress RecheckFailed ScriptChanged Outdated NoList ItemsNotPrepared ItemEnded ItemNotMerged ItemConflict NoAttemptLeft \
+    NoProgress RecheckFailed ScriptChanged Outdated NoList ItemsNotPrepared ItemEnded ItemNotMerged NoAttemptLeft \
     Pick ItemMerged ItemSkipped AttemptMerged AttemptOut CrashInFamily";
 
 #[derive(Default)]
