@@ -1,4 +1,4 @@
-//! All of task-bridge: the task ledger with its daemon, OpenClaw, and the harness with its commands and files.
+//! All of task-bridge: the job ledger with its daemon, OpenClaw, and the harness with its commands and files.
 //!
 //! The runtime knows it only as an [`Extension`](crate::runtime::Extension). Its commands are methods of [`Bridge`].
 

@@ -59,7 +59,7 @@ pub enum Page {
     Backlog,
     /// All of the user's Codex chats: reading, watching and adopting.
     Chats,
-    /// The task ledger.
+    /// The job ledger.
     Tasks,
     Settings,
 }

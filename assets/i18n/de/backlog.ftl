@@ -119,3 +119,4 @@ pick-previous-file = Vorige Datei
 pick-next-file = Nächste Datei
 pick-file-count = Datei { $number } von { $count }
 pick-file-unchanged = Dieser Versuch hat die Datei nicht geändert.
+backlog-column-empty = Hier sind keine Aufgaben

@@ -3,10 +3,10 @@ cost-bounded = { $turns ->
        *[other] Höchstens { $turns } Turns
     }
 cost-pauses = { $turns ->
-        [one] Pausiert nach einem Turn
-       *[other] Pausiert nach { $turns } Turns
+        [one] Pause nach einem Turn
+       *[other] Pause nach { $turns } Turns
     }
-cost-renewed = Pausiert nach höchstens { $total } Turns
+cost-renewed = Pause nach höchstens { $total } Turns
 cost-repeating = Bis zu { $turns ->
         [one] ein Turn
        *[other] { $turns } Turns

@@ -119,3 +119,4 @@ pick-previous-file = Previous file
 pick-next-file = Next file
 pick-file-count = File { $number } of { $count }
 pick-file-unchanged = This attempt did not change the file.
+backlog-column-empty = No tasks here

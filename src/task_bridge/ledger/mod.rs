@@ -1,4 +1,4 @@
-//! The task ledger at work: its data folder, its commands, the delivery of its messages, and the daemon.
+//! The job ledger at work: its data folder, its commands, the delivery of its messages, and the daemon.
 
 mod blocked;
 mod codex;

@@ -1,4 +1,4 @@
-//! The task ledger: jobs, tasks, and the rules for what is sent to whom. No I/O, clock or random source.
+//! The job ledger: jobs, tasks, and the rules for what is sent to whom. No I/O, clock or random source.
 
 mod alerts;
 mod captions;

@@ -1,4 +1,4 @@
-//! The task ledger's own database file, which any number of processes share.
+//! The job ledger's own database file, which any number of processes share.
 
 mod file;
 mod migrate;

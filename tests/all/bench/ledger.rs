@@ -1,4 +1,4 @@
-//! The task ledger: its commands as whole processes, the daemon's delay, and the tasks view.
+//! The job ledger: its commands as whole processes, the daemon's delay, and the tasks view.
 
 use std::fs::{self, File};
 use std::time::{Duration, Instant};

@@ -1,4 +1,4 @@
-//! The task ledger, and a data folder of its own for each test.
+//! The job ledger, and a data folder of its own for each test.
 
 #[cfg(unix)]
 mod codex;

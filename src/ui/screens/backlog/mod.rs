@@ -80,7 +80,8 @@ impl BacklogScreen {
             if backlog.is_partial {
                 self.asked = None;
             }
-            if self.backlog.is_none() {
+            let has_cards = |shown: &Arc<Backlog>| Column::ALL.iter().any(|column| !shown.column(*column).is_empty());
+            if !self.backlog.as_ref().is_some_and(has_cards) {
                 let by_urgency = [Column::Ready, Column::NeedsYou, Column::Working, Column::Queued, Column::Done];
                 self.column =
                     by_urgency.into_iter().find(|column| !backlog.column(*column).is_empty()).unwrap_or_default();
@@ -186,6 +187,9 @@ impl BacklogScreen {
                     state_label(ui, cards::column_state(column, cards), cards::column_name(column));
                     ui.label(caption(cards.len().to_string()));
                 });
+            }
+            if is_narrow && cards.is_empty() {
+                Empty::new(icon::TRAY, t!("backlog-column-empty")).show(&mut ui);
             }
             let list = cards::List { cards, selected: self.selected.as_ref(), scrolls, names_project: self.everywhere };
             if let Some((card, response)) = list.show(&mut ui, cx) {

@@ -1,4 +1,4 @@
-//! The task ledger, live: overview, a job's tasks and timeline, worker queues, alerts and health.
+//! The job ledger, live: overview, a job's tasks and timeline, worker queues, alerts and health.
 
 mod detail;
 mod forms;
