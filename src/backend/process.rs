@@ -71,7 +71,7 @@ pub struct Job(OwnedHandle);
 
 #[cfg(windows)]
 impl Job {
-    pub(super) fn around(child: RawHandle) -> io::Result<Self> {
+    pub(crate) fn around(child: RawHandle) -> io::Result<Self> {
         use std::ptr::null;
 
         use windows_sys::Win32::System::JobObjects as jobs;
