@@ -310,6 +310,7 @@ fn describe_flag(flag: Arg) -> Arg {
         "output" => t!("runs-report-flag-output"),
         "model" => t!("chats-flag-model"),
         "new_chat" => t!("chats-flag-new-chat"),
+        "pick" => t!("items-flag-pick"),
         "skip" => t!("cli-flag-skip"),
         "check_again" => t!("cli-flag-check-again"),
         _ => return flag,

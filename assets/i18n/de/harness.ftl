@@ -16,6 +16,7 @@ harness-repository-help = Das Team schreibt direkt in das ganze Repository: Es k
 harness-choose = Wählen …
 harness-turns = Turns
 harness-turns-help = Nach so vielen Turns wartet der Lauf auf dich.
+harness-flag-max-steps = Nach so vielen Turns endet der Befehl mit MaxStepsExceeded, und der Lauf lässt sich fortsetzen
 harness-network = Netzwerk
 harness-network-help = Befehle dürfen das Netzwerk nutzen, etwa um Pakete zu installieren.
 harness-git = Git

@@ -77,3 +77,4 @@ items-open-run = Lauf öffnen
 items-no-change = Keine Datei wurde geändert.
 items-no-rewind = Dieser Lauf stammt aus einer früheren Version, die den Stand seiner Einträge oder Versuche bei diesem Turn nicht festgehalten hat. Wähle einen Turn davor oder danach.
 items-rewind-again = Bis dahin nicht fertig und deshalb neu begonnen: { $items }
+items-flag-pick = Versuch N behalten, wenn der Lauf auf deine Auswahl wartet

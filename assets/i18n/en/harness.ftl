@@ -16,6 +16,7 @@ harness-repository-help = The team writes straight to the whole repository: it c
 harness-choose = Choose…
 harness-turns = Turns
 harness-turns-help = After this many turns the run waits for you.
+harness-flag-max-steps = After this many turns the command ends with MaxStepsExceeded, and the run can be resumed
 harness-network = Network
 harness-network-help = Commands may use the network, for example to install packages.
 harness-git = Git

@@ -62,9 +62,12 @@ fn facts(timeline: &Timeline) -> String {
         (t!("runs-report-workflow"), plain(&summary.name)),
         (t!("runs-column-run"), code(&summary.id)),
         (t!("runs-report-folder"), code(&timeline.project.folder.to_string_lossy())),
-        (t!("runs-report-started"), date_time(summary.started)),
-        (t!("runs-column-duration"), elapsed(summary.spent.millis)),
     ];
+    // A queued task has neither.
+    if summary.started > 0 {
+        facts.push((t!("runs-report-started"), date_time(summary.started)));
+        facts.push((t!("runs-column-duration"), elapsed(summary.spent.millis)));
+    }
     facts.extend((summary.attempt > 0).then(|| (t!("runs-report-attempts"), summary.attempt.to_string())));
     facts.extend(
         timeline.project.run_folder().into_iter().map(|path| (t!("runs-run-folder"), code(&path.to_string_lossy()))),

@@ -327,7 +327,7 @@ fn describe_flag(flag: clap::Arg) -> clap::Arg {
         "allow_network" => t!("harness-network-help"),
         "allow_git" => t!("harness-git-help"),
         "runner" => t!("harness-flag-runner"),
-        "max_steps" => t!("harness-turns-help"),
+        "max_steps" => t!("harness-flag-max-steps"),
         "tail" => t!("harness-flag-tail"),
         "reason" => t!("harness-flag-reason"),
         _ => return flag,
