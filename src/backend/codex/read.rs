@@ -30,6 +30,11 @@ const OUT_OF_REACH: [&str; 6] = [
     "error sending request",
 ];
 
+/// On Linux, Codex makes placeholders such as `.git` in each writable folder while a sandbox runs. A sandbox that starts
+/// just as another one ends can find one of them gone.
+const PLACEHOLDER_GONE: [&str; 3] =
+    ["bwrap: Can't get type of source", "bwrap: Can't find source path", "bwrap: Can't bind mount"];
+
 /// Codex has one code for these and for a usage limit, but they have no reset to wait for.
 const NO_CREDIT: [&str; 4] = ["Quota exceeded", "out of credits", "spend cap", "To use Codex with your ChatGPT plan"];
 /// What providers say of the same. Codex has no code for it, and passes their words on.
@@ -61,7 +66,8 @@ pub fn refusal(refusal: &Refusal) -> Error {
     } else {
         // A workspace's policies are fetched for every chat that is loaded.
         let code = refusal.data.as_ref().map(|data| data.error_code.as_str());
-        let passes = says(&OUT_OF_REACH) || matches!(code, Some("Timeout" | "RequestFailed"));
+        let passes =
+            says(&OUT_OF_REACH) || says(&PLACEHOLDER_GONE) || matches!(code, Some("Timeout" | "RequestFailed"));
         let kind = if passes { Trouble::Passing } else { Trouble::Refused };
         Error { kind, msg: msg!("codex-refused", cause = excerpt(message, 600)) }
     }

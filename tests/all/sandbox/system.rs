@@ -32,6 +32,23 @@ fn a_sandbox_that_cannot_start_spends_no_turn() {
     assert_eq!(stage.model.count(), 0);
 }
 
+/// The race is too rare to wait for, so a filter puts the real Codex's words for it in the place of one reply.
+#[test]
+fn a_sandbox_that_loses_a_race_with_another_one_is_tried_again() {
+    let mut stage = Stage::quiet();
+    let words = "fs sandbox helper failed: bwrap: Can't get type of source /cache/.codex: No such file or directory";
+    let reply = r#"^{"id":\([0-9]*\),"result":{"thread":.*"#;
+    let refusal = format!(r#"{{"id":\1,"error":{{"code":-32603,"message":"{words}"}}}}"#);
+    let filter = stage.dir.join("filter.sed");
+    let refused = stage.dir.join("refused");
+    std::fs::write(&filter, format!("0,/{reply}/s||{refusal}|w {}", refused.display())).unwrap();
+    let script = format!(r#"[ "$1" = app-server ] || exec CODEX "$@"; CODEX "$@" | sed -uf '{}'"#, filter.display());
+    wrap_codex(&mut stage, &script);
+    stage.run(&flow("start A stop")).exits(0);
+    assert!(std::fs::read_to_string(refused).unwrap().contains(words));
+    assert_eq!(stage.order(), "A");
+}
+
 #[test]
 fn the_old_sandbox_of_linux_is_named() {
     let stage = stage();

@@ -83,5 +83,5 @@ fn check_prints_both_figures() {
     });
     assert_eq!(stage.cli(&["check", &file, "--json"]).exits(0).json(), expected);
     let text = stage.cli(&["check", &file]).exits(0).out;
-    assert!(text.contains("at most 2 routed turns, and a day at most 48") && !text.contains("100"), "{text}");
+    assert!(text.contains("at most 2 turns, and a day at most 48") && !text.contains("100"), "{text}");
 }
