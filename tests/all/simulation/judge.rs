@@ -294,7 +294,10 @@ impl Judge {
 
     pub fn lets_children_work(&self, parent: &RunId, now: Time) -> bool {
         let is_paused = self.inbox_items.iter().any(|inbox_item| inbox_item.pauses() && inbox_item.since < now);
-        !is_paused && self.run.as_ref().is_some_and(|run| run.id == *parent && !run.unasked)
+        // A parent that recovers from a failed write pauses too, and its children learn of that just as late.
+        let has_just_recovered =
+            self.inbox_items.iter().any(|inbox_item| inbox_item.cause == Cause::Restarted && inbox_item.since == now);
+        !is_paused && self.run.as_ref().is_some_and(|run| run.id == *parent && (!run.unasked || has_just_recovered))
     }
 
     fn settled(&mut self, inbox_item: u64, decision: &Decision) {
