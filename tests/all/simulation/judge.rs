@@ -186,7 +186,7 @@ impl Judge {
         self.outlasting.extend(codex.chats.values().filter_map(|chat| Some(chat.running()?.id.clone())));
     }
 
-    /// A message has gone back to waiting, which changes its agent's state and leaves no trace in the journal.
+    /// A message is being prepared, or has gone back to waiting. That changes its agent's state and leaves no trace in the journal.
     pub fn stirs(&mut self) {
         self.run.iter_mut().for_each(|run| run.team_changed = true);
     }
@@ -403,6 +403,9 @@ impl Judge {
 
     /// An effect is about to be carried out.
     pub fn acts(&mut self, effect: &Effect, now: Time) {
+        if matches!(effect, Effect::MakeChat { .. } | Effect::CopyChat { .. } | Effect::Files(_)) {
+            self.stirs();
+        }
         match effect {
             Effect::Send(message) => {
                 self.require(!self.archived.contains(&message.chat), "a message goes to an archived chat", &message.id);
