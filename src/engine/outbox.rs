@@ -279,8 +279,13 @@ impl Engine<'_> {
             let open = &self.state.handoffs[index];
             let is_making = open.phase == asker.phase;
             // What may be running or queued in the old chat is seen to its end there.
-            let is_out =
-                open.is_under_way() || (open.via_queue && open.phase == Phase::WaitsForUser { unconfirmed: true });
+            // So is a turn that has ended there, and whose files have yet to be recorded.
+            let awaits_record = self.state.inbox_items.iter().any(|inbox_item| {
+                inbox_item.handoff.as_ref() == Some(&open.content.id)
+                    && matches!(inbox_item.cause, Cause::NotRecorded { .. })
+            });
+            let may_be_queued = open.via_queue && open.phase == Phase::WaitsForUser { unconfirmed: true };
+            let is_out = open.is_under_way() || may_be_queued || awaits_record;
             if !open.shares_chat(&asker) || (is_out && !is_making) {
                 continue;
             }

@@ -99,6 +99,16 @@ fn every_seed_keeps_the_rules() {
     assert!(missed.is_empty() || asked.is_some(), "no seed led to {missed:?}");
 }
 
+/// In each, an agent gets a new chat while a turn in its old one waits for its files to be recorded.
+#[test]
+fn a_follow_up_stays_in_the_chat_that_has_its_handoff() {
+    for seed in [241_754, 668_182, 751_174] {
+        let findings = World::new(seed, false, false).play();
+        assert!(findings.seen.contains("NotRecorded"), "seed {seed} plays something else now");
+        assert_eq!(findings.broken, None, "seed {seed}");
+    }
+}
+
 #[test]
 fn without_the_look_before_a_resend_messages_are_doubled() {
     assert!(play(0..60, true).broken.contains_key(judge::DOUBLED));
