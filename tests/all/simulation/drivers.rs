@@ -201,6 +201,10 @@ impl World {
             self.drivers[id].judge.stirs();
         }
         let Transition { state, events, effects, deadline } = self.transition(id, input)?;
+        // A parent's copy of a child's inbox item also goes without a trace in the parent's journal.
+        if state.as_ref().is_some_and(|state| state.inbox_items.len() < self.drivers[id].state.inbox_items.len()) {
+            self.drivers[id].judge.stirs();
+        }
         if let Some(state) = state {
             self.commit(id, Step { order, state, events })?;
         }
