@@ -227,6 +227,16 @@ impl Engine<'_> {
         Some(ItemIndex { batch, item: resolved.or(items.iter().position(is_done))? })
     }
 
+    /// In place, a turn that began during a merge would have its work taken for the user's, and miss the change.
+    fn prepare_waiting_turns_again(&mut self) {
+        if self.is_isolated() {
+            return;
+        }
+        for handoff in self.state.handoffs.iter_mut().filter(|handoff| !handoff.files.has_left()) {
+            handoff.files.ready = None;
+        }
+    }
+
     fn merge_items(&mut self, batch: usize) {
         while let Some(index) = self.next_to_merge(batch) {
             let work = self.item(index).ending().and_then(|ending| ending.change.clone());
@@ -240,6 +250,7 @@ impl Engine<'_> {
                 && (self.state.handoffs.iter().any(|handoff| handoff.is_under_way())
                     || self.run().checks.iter().any(|check| check.has_started()));
             if !is_folder_busy && !self.is_updating_change() {
+                self.prepare_waiting_turns_again();
                 let Item { run, conflict, .. } = self.item(index).clone();
                 self.batch(batch).merging = Some(index.item);
                 self.ask_for_batch(

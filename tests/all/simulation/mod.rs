@@ -109,6 +109,14 @@ fn a_follow_up_stays_in_the_chat_that_has_its_handoff() {
     }
 }
 
+/// A turn in place is ready to start, waits for the budget, and is let go while an item is being merged.
+#[test]
+fn no_turn_in_place_starts_during_a_merge() {
+    let findings = World::new(452_794, false, false).play();
+    assert!(findings.seen.contains("ItemMerged"), "the seed plays something else now");
+    assert_eq!(findings.broken, None);
+}
+
 #[test]
 fn without_the_look_before_a_resend_messages_are_doubled() {
     assert!(play(0..60, true).broken.contains_key(judge::DOUBLED));
