@@ -73,7 +73,7 @@ fn fill(stage: &Stage) {
                 ..Run::default()
             };
             let mut events = vec![Event::RunStarted { workflow: "Test".into(), max_turns: None, rewind_of: None }];
-            events.push(Event::TaskGiven { text: format!("Task {number}").into() });
+            events.push(Event::TaskGiven { text: format!("Task {number}") });
             events.extend((0..turns).flat_map(|place| turn(number, place)).chain([Event::RunFinished { end, spent }]));
             let events = events.into_iter().map(|event| (Some(run.id.clone()), event)).collect();
             let after = &WorkState { run: Some(run), ..WorkState::default() };

@@ -177,6 +177,7 @@ impl Folders {
     }
 
     /// Work conflicts by chance, unless it is all that has happened or is in the target already.
+    #[expect(clippy::result_large_err, reason = "it is the type of the engine's reply")]
     fn merge(
         &mut self,
         chance: &mut Chance,
