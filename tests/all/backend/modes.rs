@@ -52,7 +52,8 @@ fn plan_mode_holds_for_one_whole_turn_and_for_no_later_one() {
 fn a_review_only_reads_and_is_one_turn_that_can_be_found_again() {
     let stage = Stage::new(|request| match (&*request.last_user(), request.tool_result()) {
         ("Text of work.", _) => Reply::from("Worked."),
-        (_, None) => Reply::shell("touch written"),
+        // Codex leaves out a command that the sandbox makes fail, if that happens quickly. So this one succeeds.
+        (_, None) => Reply::shell("touch written || true"),
         (_, Some(_)) => {
             let place = json!({"absolute_file_path": "/shop/my cart.rs", "line_range": {"start": 3, "end": 4}});
             let finding = json!({"title": "Off by one", "body": "Bad.", "confidence_score": 1, "priority": 1, "code_location": place});
