@@ -238,8 +238,18 @@ pub(super) fn conclude(handle: &Handle, state: &WorkState, mut printer: Printer)
 pub fn follow(
     handle: &Handle,
     project: &ProjectId,
-    mut entries: Entries,
+    entries: Entries,
     mut each: impl FnMut(&Entry),
+) -> Result<Arc<WorkState>, Msg> {
+    follow_to_rest(handle, project, entries, &mut each)
+}
+
+/// Not generic, so that it is compiled once.
+fn follow_to_rest(
+    handle: &Handle,
+    project: &ProjectId,
+    mut entries: Entries,
+    each: &mut dyn FnMut(&Entry),
 ) -> Result<Arc<WorkState>, Msg> {
     signal::listen()?;
     for gap in handle.view().link.gaps() {

@@ -112,6 +112,11 @@ impl Ledger {
         let _turn = folder::wait_for_turn(&self.home)?;
         let mut book = self.store.write()?;
         let outcome = change(&mut book, now())?;
+        self.commit(book)?;
+        Ok(outcome)
+    }
+
+    fn commit(&mut self, mut book: Writer) -> Result<()> {
         let mut outdated = std::mem::take(&mut book.outdated);
         outdated.extend(copies::outdated(&self.home));
         copies::list(&self.home, &outdated)?;
@@ -121,7 +126,7 @@ impl Ledger {
         {
             self.warn(refusal.into());
         }
-        Ok(outcome)
+        Ok(())
     }
 
     /// Changes the outbox and the tasks in it.

@@ -54,35 +54,56 @@ pub fn switch_row(ui: &mut Ui, on: &mut bool, label: impl Into<String>, help: im
     row.inner
 }
 
-/// Lays the options out side by side in cells of `height`, and lets `paint` draw what is behind each label.
-fn cells<T: PartialEq + Clone>(
+/// A control that knows its options only by their labels and places, so that it is compiled once for all types.
+type Control = fn(&mut Ui, &[&str], &mut Option<usize>) -> Response;
+
+fn choose_with<T: PartialEq + Clone>(
+    control: Control,
     ui: &mut Ui,
     value: &mut T,
     options: &[(T, String)],
-    (height, kind): (f32, WidgetType),
-    paint: impl Fn(&Ui, &Response, bool),
+) -> Response {
+    let labels: Vec<&str> = options.iter().map(|(_, label)| label.as_str()).collect();
+    let mut chosen = options.iter().position(|(option, _)| option == value);
+    let response = control(ui, &labels, &mut chosen);
+    if response.changed()
+        && let Some(place) = chosen
+    {
+        *value = options[place].0.clone();
+    }
+    response
+}
+
+/// Lays the options out side by side in cells of `height`, and lets `paint` draw what is behind each label.
+fn cells(
+    ui: &mut Ui,
+    labels: &[&str],
+    chosen: &mut Option<usize>,
+    height: f32,
+    kind: WidgetType,
+    paint: &dyn Fn(&Ui, &Response, bool),
 ) -> Response {
     let tokens = theme::tokens(ui);
-    let measure = |label: &str, colour| elided(ui, label, theme::body(), colour, f32::INFINITY);
-    let labels: Vec<_> = options
-        .iter()
-        .map(|(option, label)| measure(label, if option == value { tokens.text } else { tokens.muted }))
-        .collect();
-    let width = labels.iter().map(|label| label.size().x.ceil() + 2.0 * PAD).sum();
+    let current = *chosen;
+    let lay_out = |(place, label): (usize, &&str)| {
+        let colour = if current == Some(place) { tokens.text } else { tokens.muted };
+        elided(ui, label, theme::body(), colour, f32::INFINITY)
+    };
+    let texts: Vec<_> = labels.iter().enumerate().map(lay_out).collect();
+    let width = texts.iter().map(|text| text.size().x.ceil() + 2.0 * PAD).sum();
     let (rect, mut whole) = ui.allocate_exact_size(vec2(width, height), Sense::hover());
     let mut left = rect.left();
-    let current = value.clone();
-    for (index, ((option, label), text)) in options.iter().zip(labels).enumerate() {
+    for (place, (label, text)) in labels.iter().zip(texts).enumerate() {
         let cell = Rect::from_min_size(pos2(left, rect.top()), vec2(text.size().x.ceil() + 2.0 * PAD, height));
-        let response = ui.interact(cell, whole.id.with(index), Sense::click());
-        let chosen = *option == current;
-        response.widget_info(|| WidgetInfo::selected(kind, ui.is_enabled(), chosen, label));
-        if response.clicked() && !chosen {
-            *value = option.clone();
+        let response = ui.interact(cell, whole.id.with(place), Sense::click());
+        let is_chosen = current == Some(place);
+        response.widget_info(|| WidgetInfo::selected(kind, ui.is_enabled(), is_chosen, label));
+        if response.clicked() && !is_chosen {
+            *chosen = Some(place);
             whole.mark_changed();
             ui.request_repaint();
         }
-        paint(ui, &response, chosen);
+        paint(ui, &response, is_chosen);
         paint_line(ui, cell.left_center() + vec2(PAD, 0.0), text);
         focus_ring(ui, &response, RADIUS);
         left = cell.right();
@@ -92,10 +113,14 @@ fn cells<T: PartialEq + Clone>(
 
 /// A few short options, all in view.
 pub fn segmented<T: PartialEq + Clone>(ui: &mut Ui, value: &mut T, options: &[(T, String)]) -> Response {
+    choose_with(show_segmented, ui, value, options)
+}
+
+fn show_segmented(ui: &mut Ui, labels: &[&str], chosen: &mut Option<usize>) -> Response {
     let tokens = theme::tokens(ui);
-    let response = cells(ui, value, options, (tokens.row, WidgetType::RadioButton), |ui, cell, chosen| {
+    let response = cells(ui, labels, chosen, tokens.row, WidgetType::RadioButton, &|ui, cell, is_chosen| {
         let rect = cell.rect.shrink(2.0);
-        if chosen {
+        if is_chosen {
             ui.painter().rect(
                 rect,
                 RADIUS - 1.0,
@@ -113,32 +138,39 @@ pub fn segmented<T: PartialEq + Clone>(ui: &mut Ui, value: &mut T, options: &[(T
 
 /// Tabs with an underline. The caller draws the hairline below them.
 pub fn tabs<T: PartialEq + Clone>(ui: &mut Ui, value: &mut T, options: &[(T, String)]) -> Response {
+    choose_with(show_tabs, ui, value, options)
+}
+
+fn show_tabs(ui: &mut Ui, labels: &[&str], chosen: &mut Option<usize>) -> Response {
     let tokens = theme::tokens(ui);
-    cells(ui, value, options, (TAB_HEIGHT, WidgetType::SelectableLabel), |ui, cell, chosen| {
-        if chosen || cell.hovered() {
+    cells(ui, labels, chosen, TAB_HEIGHT, WidgetType::SelectableLabel, &|ui, cell, is_chosen| {
+        if is_chosen || cell.hovered() {
             let line = cell.rect.shrink2(vec2(PAD - 2.0, 0.0)).with_min_y(cell.rect.bottom() - 2.0);
-            ui.painter().rect_filled(line, 1.0, if chosen { tokens.fill } else { tokens.border });
+            ui.painter().rect_filled(line, 1.0, if is_chosen { tokens.fill } else { tokens.border });
         }
     })
 }
 
 /// A drop-down list, at most 280 points wide. Put it in a [`super::Field`], or give it a [`super::name`].
 pub fn select<T: PartialEq + Clone>(ui: &mut Ui, value: &mut T, options: &[(T, String)]) -> Response {
-    let current = options.iter().find(|(option, _)| option == value).map_or("", |(_, label)| label);
-    let mut response = select_box(ui, current);
-    let mut changed = false;
-    popup(egui::Popup::menu(&response), response.rect.width() - PAD, |ui| {
+    choose_with(show_select, ui, value, options)
+}
+
+fn show_select(ui: &mut Ui, labels: &[&str], chosen: &mut Option<usize>) -> Response {
+    let current = *chosen;
+    let mut response = select_box(ui, current.map_or("", |place| labels[place]));
+    let list = |ui: &mut Ui| {
         ui.with_layout(Layout::top_down_justified(Align::Min), |ui| {
-            for (option, label) in options {
-                if MenuItem::new(label).checked(option == value).show(ui).clicked() {
-                    changed = option != value;
-                    *value = option.clone();
+            for (place, label) in labels.iter().enumerate() {
+                if MenuItem::new(*label).checked(current == Some(place)).show(ui).clicked() {
+                    *chosen = Some(place);
                     response.request_focus();
                 }
             }
         });
-    });
-    if changed {
+    };
+    popup(egui::Popup::menu(&response), response.rect.width() - PAD, Box::new(list));
+    if *chosen != current {
         response.mark_changed();
     }
     response

@@ -4,7 +4,7 @@ use egui::{
     Align, Color32, Frame, Label, Layout, Rect, Response, RichText, Sense, Stroke, Ui, WidgetInfo, WidgetType, vec2,
 };
 
-use super::{Button, State, age, elided, fold, glyph, heading, muted, paint_line, state_label, strong};
+use super::{Button, Content, State, age, elided, fold, glyph, heading, muted, paint_line, state_label, strong};
 use crate::base::Msg;
 use crate::t;
 use crate::ui::theme::colour::mix;
@@ -122,7 +122,7 @@ impl Banner {
     }
 
     pub fn show(self, ui: &mut Ui) {
-        self.draw(ui, |_| ());
+        self.draw(ui, Box::new(|_| ()));
     }
 
     /// With a cross in its corner. Returns whether that was pressed.
@@ -135,10 +135,10 @@ impl Banner {
 
     /// `actions` adds a row of buttons below the text.
     pub fn show_with<R>(self, ui: &mut Ui, actions: impl FnOnce(&mut Ui) -> R) -> R {
-        self.draw(ui, |ui| ui.horizontal_wrapped(actions).inner)
+        self.draw(ui, Box::new(|ui| ui.horizontal_wrapped(actions).inner))
     }
 
-    fn draw<R>(self, ui: &mut Ui, end: impl FnOnce(&mut Ui) -> R) -> R {
+    fn draw<R>(self, ui: &mut Ui, end: Content<'_, R>) -> R {
         let tokens = theme::tokens(ui);
         let colour = (self.colour)(&tokens);
         let border = Stroke::new(1.0, mix(tokens.background, colour, 0.3));
@@ -192,6 +192,10 @@ impl Empty {
 
     /// `below` adds controls, centred one under the other.
     pub fn show_with<R>(self, ui: &mut Ui, below: impl FnOnce(&mut Ui) -> R) -> R {
+        self.draw(ui, Box::new(below))
+    }
+
+    fn draw<R>(self, ui: &mut Ui, below: Content<'_, R>) -> R {
         let tokens = theme::tokens(ui);
         let narrow = ui.available_width() < 360.0;
         let centred = ui.vertical_centered(|ui| {

@@ -6,7 +6,7 @@ use egui::emath::Numeric;
 use egui::text::{CCursor, CCursorRange};
 use egui::{Align, DragValue, Id, Key, Margin, Response, Stroke, TextEdit, Ui, vec2};
 
-use super::{caption, error, focus_ring, glyph, name, strong};
+use super::{Content, caption, error, focus_ring, glyph, name, strong};
 use crate::base::Msg;
 use crate::ui::stray_keys::FieldKind;
 use crate::ui::text_menu::text_menu;
@@ -35,14 +35,18 @@ impl<'a> Field<'a> {
 
     /// The label becomes the accessible name of the control whose response is returned.
     pub fn show(self, ui: &mut Ui, control: impl FnOnce(&mut Ui) -> Response) -> Response {
+        self.draw(ui, Box::new(control))
+    }
+
+    fn draw(self, ui: &mut Ui, control: Content<'_, Response>) -> Response {
         let field = ui.vertical(|ui| {
             let spacing = std::mem::replace(&mut ui.spacing_mut().item_spacing.y, GAP / 2.0);
             let label = ui.label(strong(self.label));
             let response = control(ui).labelled_by(label.id);
-            match (self.error, self.help) {
-                (Some(message), _) => drop(error(ui, message)),
-                (None, Some(help)) => drop(ui.add(egui::Label::new(caption(help)).wrap())),
-                (None, None) => {}
+            if let Some(message) = self.error {
+                error(ui, message);
+            } else if let Some(help) = self.help {
+                ui.add(egui::Label::new(caption(help)).wrap());
             }
             ui.add_space(spacing - GAP / 2.0);
             response

@@ -3,12 +3,12 @@
 use egui::{Atom, Color32, KeyboardShortcut, Popup, PopupCloseBehavior, Response, RichText, ScrollArea, Stroke, Style};
 use egui::{Ui, WidgetInfo, WidgetType, vec2};
 
-use super::{focus_ring, glyph, icon_button, key_names, muted};
+use super::{Content, focus_ring, glyph, icon_button, key_names, muted};
 use crate::ui::theme::{self, GAP, RADIUS, icon};
 
 const WIDTH: f32 = 180.0;
 
-pub(super) fn popup<R>(popup: Popup<'_>, min_width: f32, content: impl FnOnce(&mut Ui) -> R) -> Option<R> {
+pub(super) fn popup<R>(popup: Popup<'_>, min_width: f32, content: Content<'_, R>) -> Option<R> {
     let style = |style: &mut Style| {
         style.spacing.item_spacing.y = 2.0;
         style.spacing.button_padding.x = GAP;
@@ -27,11 +27,11 @@ pub(super) fn popup<R>(popup: Popup<'_>, min_width: f32, content: impl FnOnce(&m
 
 /// The menu that a click on `button` opens. An item closes it; other controls call `ui.close()`.
 pub fn menu<R>(button: &Response, content: impl FnOnce(&mut Ui) -> R) -> Option<R> {
-    popup(Popup::menu(button), WIDTH, content)
+    popup(Popup::menu(button), WIDTH, Box::new(content))
 }
 
 pub fn context_menu<R>(target: &Response, content: impl FnOnce(&mut Ui) -> R) -> Option<R> {
-    popup(Popup::context_menu(target), WIDTH, content)
+    popup(Popup::context_menu(target), WIDTH, Box::new(content))
 }
 
 /// A button with three dots, and its menu.

@@ -27,7 +27,9 @@ pub use feed::{Feed, column, selection_reach};
 pub use feedback::{Banner, Empty, chip, error, explain, loading, meter, placeholder_rows, progress_bar};
 pub use files::{FilePicker, PathPrompt, Pick, typed_path};
 pub use input::{Field, Input, number, number_menu, slider};
-pub use layout::{card, card_frame, divider, fold, list_header, page, pane_header, section, sides, wrapped_sides};
+pub use layout::{
+    Content, card, card_frame, divider, fold, list_header, page, pane_header, section, sides, sides_with, wrapped_sides,
+};
 pub use menu::{MenuItem, context_menu, menu, menu_item, more_menu};
 pub use reorder::reorder;
 pub use row::Row;

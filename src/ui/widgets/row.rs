@@ -2,7 +2,7 @@
 
 use egui::{Align, Color32, Layout, Response, Sense, Ui, UiBuilder, WidgetInfo, WidgetType, pos2, vec2};
 
-use super::{State, elided, focus_ring, paint_icon, paint_line, paint_mark};
+use super::{Content, State, elided, focus_ring, paint_icon, paint_line, paint_mark};
 use crate::ui::identity::Identity;
 use crate::ui::theme::{self, GAP, ICON, RADIUS};
 
@@ -84,6 +84,10 @@ impl Row {
 
     /// `trailing` adds controls from the right edge leftwards.
     pub fn show_with(self, ui: &mut Ui, trailing: impl FnOnce(&mut Ui)) -> Response {
+        self.draw(ui, Box::new(trailing))
+    }
+
+    fn draw(self, ui: &mut Ui, trailing: Content<'_, ()>) -> Response {
         let tokens = theme::tokens(ui);
         let size = vec2(ui.available_width(), Self::height(ui, self.subtitle.is_some()));
         let (rect, response) = ui.allocate_exact_size(size, self.sense);

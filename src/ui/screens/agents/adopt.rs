@@ -117,7 +117,7 @@ impl Adopt {
         let height = (ui.content_rect().height() - 330.0).clamp(120.0, 360.0);
         let list = ui.allocate_ui(egui::vec2(ui.available_width(), height), |ui| {
             ui.set_height(height);
-            self.list.show(ui, cx, self.scope, &field, |_, _, _| {})
+            self.list.show(ui, cx, self.scope, &field, &mut |_, _, _| {})
         });
         if let Some(chat) = list.inner {
             // Enter has left the field, where a wrong ID would be mended.

@@ -6,7 +6,7 @@ use super::{Act, Sheet, Side};
 use crate::base::text::excerpt;
 use crate::ui::screens::workflows;
 use crate::ui::theme::{self, icon};
-use crate::ui::widgets::{Button, divider, elided, icon_button, more_menu, muted, segmented};
+use crate::ui::widgets::{Button, divider, elided, icon_button, more_menu, muted, segmented, sides_with};
 use crate::ui::{Cx, Intent};
 use crate::{msg, t};
 
@@ -116,7 +116,7 @@ impl Sheet {
             (fit, steps.map(|(button, zoom)| button.show(ui).clicked().then_some(zoom)))
         };
         let ((dismissed, listed), (fit, zooms)) =
-            Sides::new().height(tokens.row).shrink_left().truncate().show(ui, state, view);
+            sides_with(ui, Sides::new().height(tokens.row).shrink_left().truncate(), state, view);
         self.editor.error.take_if(|_| dismissed);
         zooms.into_iter().flatten().for_each(|zoom| self.camera.zoom_to(zoom));
         for act in [listed.then_some(Act::Problems), fit.then_some(Act::Fit)].into_iter().flatten() {

@@ -95,22 +95,28 @@ impl Editor {
     ) -> Option<R> {
         let mut after = Workflow::clone(&self.graph);
         let result = change(&mut after);
+        self.store_step(after, control, kind).then_some(result)
+    }
+
+    /// Makes `after` the workflow, as a step that can be undone. Returns false if that is refused.
+    fn store_step(&mut self, mut after: Workflow, control: Option<Id>, kind: Option<KeptBefore>) -> bool {
         if after == **self.graph {
-            return Some(result);
+            return true;
         }
         keep_centres(&self.graph, &mut after);
         let patches = vec![Patch::between(&self.draft, &after)];
         if !self.apply(&patches, kind) {
-            return None;
+            return false;
         }
-        match self.undo.last_mut().filter(|_| control.is_some() && control == self.control) {
-            Some(step) => step.extend(patches),
-            None => self.undo.push(patches),
+        let continues_step = control.is_some() && control == self.control;
+        match self.undo.last_mut() {
+            Some(step) if continues_step => step.extend(patches),
+            _ => self.undo.push(patches),
         }
         self.undo.drain(..self.undo.len().saturating_sub(UNDO_STEPS));
         self.redo.clear();
         self.control = control;
-        Some(result)
+        true
     }
 
     pub fn can_step(&self, back: bool) -> bool {

@@ -18,7 +18,7 @@ use crate::t;
 use crate::ui::stray_keys::FieldKind;
 use crate::ui::text_menu::text_menu;
 use crate::ui::theme::{self, CARD_RADIUS, GAP, LINE, icon};
-use crate::ui::widgets::{self, Banner, Button, Row, error, icon_button, menu, muted};
+use crate::ui::widgets::{self, Banner, Button, Row, error, icon_button, menu, muted, sides_with};
 use crate::ui::{Cx, Page};
 
 const MENU_WIDTH: f32 = 560.0;
@@ -300,7 +300,7 @@ impl Composer {
             }
             wish
         };
-        let (intent, wish) = egui::Sides::new().show(ui, left, right);
+        let (intent, wish) = sides_with(ui, egui::Sides::new(), left, right);
         cx.nav.intents.extend(intent);
         if wish.is_some() {
             pad.wish = wish;

@@ -9,7 +9,7 @@ use crate::runtime::chats::{Chat, ChatEntry};
 use crate::t;
 use crate::ui::markdown::Needle;
 use crate::ui::theme::{self, GAP, PAD, icon};
-use crate::ui::widgets::{Button, Input, State, icon_button, muted, state_mark};
+use crate::ui::widgets::{Button, Input, State, icon_button, muted, sides_with, state_mark};
 
 #[derive(Default)]
 pub struct Finder {
@@ -129,7 +129,7 @@ impl Finder {
                 state_mark(ui, State::Running, t!("chat-loading-older"));
             }
         };
-        Sides::new().shrink_left().show(ui, field, controls);
+        sides_with(ui, Sides::new().shrink_left(), field, controls);
         if close {
             self.toggle();
             ui.request_repaint();

@@ -46,7 +46,7 @@ use crate::runtime::{Pending, ProjectView, View};
 use crate::t;
 use crate::ui::commands::Command;
 use crate::ui::theme::{self, GAP, PAD, TAB_HEIGHT, icon};
-use crate::ui::widgets::{self, Button, Empty, MenuItem, chip, column, icon_button, state_label, strong};
+use crate::ui::widgets::{self, Button, Empty, MenuItem, chip, column, icon_button, sides_with, state_label, strong};
 use crate::ui::{Cx, Intent, Page};
 use crate::workflow::Agent;
 
@@ -295,7 +295,7 @@ impl ChatScreen {
             }
         };
         let height = ui.available_height();
-        if Sides::new().height(height).shrink_left().truncate().show(ui, left, right).0 {
+        if sides_with(ui, Sides::new().height(height).shrink_left().truncate(), left, right).0 {
             cx.nav.page = self.reading.take().map_or(Page::Chat, |(_, from)| from);
         }
     }

@@ -296,9 +296,11 @@ impl Transcript {
                     let steps = &turn.posts[places.clone()];
                     let key = turn.posts[places.start].key;
                     entries::byline(ui, cx, subject, turn, places.start);
-                    Fold::new(icon::LIST_DASHES, entries::summary(steps)).line(ui, ui.id(), |ui, clicked| {
+                    Fold::new(icon::LIST_DASHES, entries::summary(steps)).line(ui, ui.id(), &mut |ui, clicked| {
                         if clicked {
-                            let _ = opened.remove(&key) || opened.insert(key);
+                            if !opened.remove(&key) {
+                                opened.insert(key);
+                            }
                             *shape = None;
                             ui.request_repaint();
                         }

@@ -85,14 +85,14 @@ impl Fold {
     pub fn show(self, ui: &mut Ui, id: impl AsIdSalt, content: impl FnOnce(&mut Ui)) {
         let id = ui.id().with(id);
         let at_first = self.open_at_first;
-        if self.line(ui, id, |ui, clicked| is_open(ui, id, at_first, clicked)) {
+        if self.line(ui, id, &mut |ui, clicked| is_open(ui, id, at_first, clicked)) {
             let margin = Margin { left: (ICON + GAP) as i8, right: 0, top: 0, bottom: GAP as i8 / 2 };
             Frame::new().inner_margin(margin).show(ui, |ui| ui.push_id(id, content));
         }
     }
 
     /// The line alone. `open` is told whether it was clicked, and its result is returned.
-    pub(super) fn line(self, ui: &mut Ui, id: Id, open: impl FnOnce(&Ui, bool) -> bool) -> bool {
+    pub(super) fn line(self, ui: &mut Ui, id: Id, open: &mut dyn FnMut(&Ui, bool) -> bool) -> bool {
         let tokens = theme::tokens(ui);
         let (_, rect) = ui.allocate_space(vec2(ui.available_width(), tokens.row - 4.0));
         let response = ui.interact(rect, id.with("line"), Sense::click());

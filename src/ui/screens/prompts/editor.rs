@@ -7,7 +7,7 @@ use crate::base::{AgentId, ProjectId};
 use crate::runtime::PromptDraft;
 use crate::t;
 use crate::ui::theme::{self, GAP, TAB_HEIGHT, icon};
-use crate::ui::widgets::{self, Banner, Button, Input, MenuItem, menu_item};
+use crate::ui::widgets::{self, Banner, Button, Input, MenuItem, menu_item, sides_with};
 use crate::ui::{Cx, Job, Typing, markdown};
 
 const SAVE: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::S);
@@ -131,7 +131,7 @@ impl Editor {
             widgets::segmented(ui, &mut self.previews, &[(false, t!("edit")), (true, t!("prompts-preview"))]);
             question.flatten()
         };
-        egui::Sides::new().height(TAB_HEIGHT).shrink_left().truncate().show(ui, title, tools).1
+        sides_with(ui, egui::Sides::new().height(TAB_HEIGHT).shrink_left().truncate(), title, tools).1
     }
 
     fn banners(&mut self, ui: &mut Ui, cx: &Cx, subject: Subject) {

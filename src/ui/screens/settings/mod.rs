@@ -16,7 +16,7 @@ use egui::{Align, Label, Layout, Response, Ui, vec2};
 use crate::t;
 use crate::ui::preferences::Preferences;
 use crate::ui::theme::{self, GAP, icon};
-use crate::ui::widgets::{self, Row, caption, card, divider, page};
+use crate::ui::widgets::{self, Content, Row, caption, card, divider, page};
 use crate::ui::{Cx, Intent};
 
 /// The width of the controls at the right of a setting.
@@ -125,10 +125,13 @@ fn setting(
     help: impl Into<Option<String>>,
     control: impl FnOnce(&mut Ui) -> Response,
 ) -> Response {
+    show_setting(ui, label, help.into(), Box::new(control))
+}
+
+fn show_setting(ui: &mut Ui, label: String, help: Option<String>, control: Content<'_, Response>) -> Response {
     if ui.cursor().top() > ui.max_rect().top() + 1.0 {
         divider(ui);
     }
-    let help = help.into();
     let row = theme::tokens(ui).row;
     let width = ui.available_width();
     let control_width = CONTROL.min(width * 0.6);

@@ -16,7 +16,7 @@ use crate::task_bridge::ledger::LedgerView;
 use crate::task_bridge::ledger::snapshot::{Focus, Snapshot, TaskRow};
 use crate::task_bridge::rules::{Stamp, State};
 use crate::ui::theme::{self, GAP, PAD, TAB_HEIGHT, icon};
-use crate::ui::widgets::{self, Banner, Button, Empty, Row};
+use crate::ui::widgets::{self, Banner, Button, Empty, Row, sides_with};
 use crate::ui::{Cx, Intent, Page};
 use crate::{i18n, t};
 
@@ -119,10 +119,10 @@ impl Tasks {
             };
             let switch = |ui: &mut Ui| daemon_switch(ui, cx, snapshot);
             if has_room {
-                Sides::new().height(TAB_HEIGHT + GAP).show(ui, tabs, switch);
+                sides_with(ui, Sides::new().height(TAB_HEIGHT + GAP), tabs, switch);
             } else {
-                Sides::new().height(TAB_HEIGHT + GAP).show(ui, tabs, |_| ());
-                Sides::new().height(TAB_HEIGHT).show(ui, switch, |_| ());
+                sides_with(ui, Sides::new().height(TAB_HEIGHT + GAP), tabs, |_| ());
+                sides_with(ui, Sides::new().height(TAB_HEIGHT), switch, |_| ());
             }
         });
     }

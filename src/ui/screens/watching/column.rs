@@ -50,7 +50,7 @@ pub(super) fn choose(ctx: &Context, cx: &mut Cx, list: &mut ChatList) -> Answer 
     let answer = Dialog::new("watch chat", t!("narrow-watch")).width(500.0).show(ctx, |ui| {
         let field = list.search_field(ui);
         let size = vec2(ui.available_width(), (ctx.content_rect().height() - 220.0).clamp(88.0, 400.0));
-        chosen = ui.allocate_ui(size, |ui| list.show(ui, cx, Scope::Everywhere, &field, |_, _, _| ())).inner;
+        chosen = ui.allocate_ui(size, |ui| list.show(ui, cx, Scope::Everywhere, &field, &mut |_, _, _| ())).inner;
     });
     let Some(chat) = chosen else { return answer };
     cx.ask(Intent::Chat(chat, ChatIntent::Watch));

@@ -67,8 +67,8 @@ pub(super) fn chat_row(
     ui: &mut Ui,
     cx: &mut Cx,
     (chat, title): (&ChatId, &str),
-    style: impl FnOnce(Row) -> Row,
-    trailing: &mut impl FnMut(&mut Ui, &mut Cx, &ChatId),
+    style: &dyn Fn(Row) -> Row,
+    trailing: &mut dyn FnMut(&mut Ui, &mut Cx, &ChatId),
 ) -> Response {
     let listed = cx.view.listing(cx.backend()).chat(chat);
     let row = style(Row::new(listed.map_or(title, |listed| &listed.title)));
@@ -102,10 +102,10 @@ impl ChatList {
         cx: &mut Cx,
         scope: Scope,
         field: &Response,
-        mut trailing: impl FnMut(&mut Ui, &mut Cx, &ChatId),
+        trailing: &mut dyn FnMut(&mut Ui, &mut Cx, &ChatId),
     ) -> Option<ChatId> {
         if let Some(chat) = parse_chat(&self.search.query) {
-            let row = chat_row(ui, cx, (&chat, &t!("watching-by-id")), |row| row.selected(true), &mut trailing);
+            let row = chat_row(ui, cx, (&chat, &t!("watching-by-id")), &|row| row.selected(true), trailing);
             let clicked = row.clicked();
             return (clicked || self.search.navigate(field, 1).is_some()).then_some(chat);
         }
@@ -139,7 +139,7 @@ impl ChatList {
                     let chat = &listing.chats[self.hits[place]];
                     let selected = place == cursor && field.has_focus();
                     let style = |row: Row| row.selected(selected);
-                    let row = ui.push_id(&chat.id, |ui| chat_row(ui, cx, (&chat.id, ""), style, &mut trailing));
+                    let row = ui.push_id(&chat.id, |ui| chat_row(ui, cx, (&chat.id, ""), &style, trailing));
                     chosen = chosen.or(row.inner.clicked().then_some(place));
                 }
             },

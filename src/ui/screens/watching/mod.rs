@@ -75,7 +75,9 @@ impl Watching {
             let chosen = match tab {
                 Tab::Chats(scope) => {
                     let field = self.list.search_field(ui);
-                    self.list.show(ui, cx, scope, &field, buttons).map(|chat| Intent::ShowChat { chat, turn: None })
+                    self.list
+                        .show(ui, cx, scope, &field, &mut buttons)
+                        .map(|chat| Intent::ShowChat { chat, turn: None })
                 }
                 Tab::Watched => watched_chats(ui, cx),
                 Tab::Activity => activity(ui, cx),
@@ -213,7 +215,7 @@ fn watched_row(ui: &mut Ui, cx: &mut Cx, watches: &[(&ChatId, &str)], place: usi
     let mut trailing = |ui: &mut Ui, cx: &mut Cx, chat: &ChatId| buttons_with(ui, cx, chat, moves);
     let is_dragged = DragAndDrop::payload::<ChatId>(ui).is_some_and(|dragged| *dragged == *chat);
     let style = |row: Row| row.selected(is_dragged).sense(Sense::click_and_drag());
-    let row = list::chat_row(ui, cx, (chat, title), style, &mut trailing);
+    let row = list::chat_row(ui, cx, (chat, title), &style, &mut trailing);
     if let Some(dropped) = widgets::reorder(ui, &row, chat) {
         cx.handle.move_watch(ChatId::clone(&dropped.key), chat.clone(), dropped.is_below);
     }
