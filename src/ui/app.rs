@@ -13,6 +13,7 @@ use super::placement::Placement;
 use super::preferences::Preferences;
 use super::shell::Shell;
 use super::stray_keys::StrayKeys;
+use super::widgets::is_dialog_open;
 use super::{Cx, Intent, Layout, Nav, Opening, theme};
 use crate::base::Time;
 use crate::runtime::{self, Handle, View};
@@ -75,8 +76,9 @@ impl App {
         settle(&mut self.nav, &view);
         let cx = &mut Cx { view: &view, handle: &self.handle, nav: &mut self.nav, now };
         self.stray_keys.filter(ui);
-        let in_dialog = ui.memory(|memory| memory.top_modal_layer().is_some());
-        if let Some(command) = (!in_dialog).then(|| Command::pressed(ui)).flatten() {
+        if !is_dialog_open(ui)
+            && let Some(command) = Command::pressed(ui)
+        {
             cx.ask(Intent::Command(command));
         }
         self.shell.show(ui, cx);

@@ -15,6 +15,7 @@ mod layout;
 pub mod markdown;
 mod placement;
 mod preferences;
+mod presence;
 pub mod screens;
 mod shell;
 mod stray_keys;

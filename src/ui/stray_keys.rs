@@ -7,7 +7,7 @@
 use egui::{Align2, Area, Context, Event, Frame, Id, Key, KeyboardShortcut, Modifiers, Order, Response, vec2};
 
 use super::theme::GAP;
-use super::widgets::key_names;
+use super::widgets::{is_dialog_open, key_names};
 use crate::t;
 
 /// What Tab and Enter mean in a text field.
@@ -55,7 +55,7 @@ impl StrayKeys {
     /// Takes the stray keys out of this frame's input. Call it before anything is drawn.
     pub fn filter(&mut self, ctx: &Context) {
         let field = FieldKind::in_focus(ctx);
-        let in_dialog = ctx.memory(|memory| memory.top_modal_layer().is_some());
+        let in_dialog = is_dialog_open(ctx);
         if field.is_some() {
             self.held_back = HeldBack::Nothing;
         }

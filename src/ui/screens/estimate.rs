@@ -1,9 +1,10 @@
 //! The line that says what the runs of a workflow have taken so far.
 
-use egui::{Label, Ui};
+use egui::{Id, Label, Ui};
 
-use crate::base::{ProjectId, WorkflowId};
+use crate::base::ProjectId;
 use crate::runtime::estimate::{Estimate, QuotaShare};
+use crate::ui::presence::Presence;
 use crate::ui::widgets::caption;
 use crate::ui::{Cx, Job};
 use crate::workflow::Workflow;
@@ -11,8 +12,7 @@ use crate::{i18n, t};
 
 #[derive(Default)]
 pub struct EstimateLine {
-    asked_for: Option<(ProjectId, WorkflowId)>,
-    last_frame: u64,
+    presence: Presence,
     loading: Job<Option<Estimate>>,
     estimate: Option<Estimate>,
 }
@@ -20,11 +20,7 @@ pub struct EstimateLine {
 impl EstimateLine {
     /// It shows nothing for a workflow without history.
     pub fn show(&mut self, ui: &mut Ui, cx: &Cx<'_>, project: &ProjectId, workflow: &Workflow) {
-        let wanted = Some((project.clone(), workflow.id.clone()));
-        let frame = ui.cumulative_frame_nr();
-        let was_out_of_sight = std::mem::replace(&mut self.last_frame, frame) + 1 < frame;
-        if self.asked_for != wanted || was_out_of_sight {
-            self.asked_for = wanted;
+        if self.presence.has_appeared_for(ui, Id::new((project, &workflow.id))) {
             self.estimate = None;
             self.loading.start(cx.handle.estimate(project.clone(), workflow.clone()));
         }

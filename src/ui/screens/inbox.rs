@@ -19,6 +19,7 @@ use crate::task_bridge::ledger::LedgerView;
 use crate::task_bridge::ledger::snapshot::TaskRow;
 use crate::ui::commands::Command;
 use crate::ui::theme::{self, GAP, icon};
+use crate::ui::widgets::dotted;
 use crate::ui::widgets::*;
 use crate::ui::{Cx, Intent, Job, Page, markdown};
 use crate::{i18n, t};
@@ -350,10 +351,9 @@ fn summary<R>(
     reason: &Msg,
     corner: impl FnOnce(&mut Ui) -> R,
 ) -> R {
-    let names = [agent, origin.project];
     let title = |ui: &mut Ui| {
         state_mark(ui, State::NeedsYou, t!("inbox-title"));
-        ui.label(strong(names.into_iter().filter(|name| !name.is_empty()).collect::<Vec<_>>().join(" · ")));
+        ui.label(strong(dotted(&[agent, origin.project])));
     };
     let (_, (chosen, _)) = sides(ui, title, |ui| (corner(ui), ui.label(caption(time))));
     ui.add_space(-GAP / 2.0);

@@ -9,7 +9,9 @@ use crate::base::text::excerpt;
 use crate::base::{ProjectId, Time};
 use crate::runtime::{BackgroundCommand, RunningCheck};
 use crate::ui::theme::{self, GAP, PAD, icon};
-use crate::ui::widgets::{Answer, Button, Dialog, State, caption, card, divider, muted, sides, state_mark, strong};
+use crate::ui::widgets::{
+    Answer, Button, Dialog, State, caption, card, divider, dotted, muted, sides, state_mark, strong,
+};
 use crate::ui::{Cx, Intent};
 use crate::{i18n, t};
 
@@ -121,7 +123,7 @@ fn elapsed(ui: &Ui, since: Time, now: Time) -> String {
 
 fn title(cx: &Cx<'_>, name: &str, project: Option<&ProjectId>) -> RichText {
     let project = project.and_then(|id| cx.view.projects.get(id)).map_or("", |view| &view.project.name);
-    strong([name, project].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · "))
+    strong(dotted(&[name, project]))
 }
 
 fn command_line(ui: &mut Ui, command: &str) {

@@ -1,15 +1,16 @@
 //! The banners above the page: errors, what keeps Codex from working, and what the project waits for.
 
-use egui::{Context, Frame, OpenUrl, Ui};
+use egui::{Context, OpenUrl, Ui};
 
+use crate::base::text::excerpt;
 use crate::base::{Msg, MsgKind};
 use crate::model::chat::{CodexInfo, Link};
 use crate::runtime::WindowsSandbox;
 use crate::t;
 use crate::ui::commands::Command;
 use crate::ui::screens::settings::Section;
-use crate::ui::theme::{self, CARD_RADIUS, PAD, icon};
-use crate::ui::widgets::{Banner, Button, State, loading, state_mark, wrapped_sides};
+use crate::ui::theme::{self, icon};
+use crate::ui::widgets::{Banner, Button, loading, needs_you_strip};
 use crate::ui::{Cx, Intent, Job, Page};
 
 const INSTALL: &str = "npm install -g @openai/codex";
@@ -142,16 +143,10 @@ pub(super) fn inbox_item(ui: &mut Ui, cx: &mut Cx<'_>) {
     if cx.nav.page == Page::Chat && inbox_item.agent.is_some() && inbox_item.agent == cx.nav.agent {
         return;
     }
-    let tokens = theme::tokens(ui);
-    let frame = Frame::new().fill(tokens.tint(tokens.needs_you)).corner_radius(CARD_RADIUS);
-    frame.inner_margin(egui::Margin { left: PAD as i8, ..egui::Margin::same(4) }).show(ui, |ui| {
-        let reason = |ui: &mut Ui| {
-            state_mark(ui, State::NeedsYou, t!("inbox-title"));
-            ui.label(crate::base::text::excerpt(&inbox_item.reason().to_string(), 200));
-        };
-        let decide = Button::bare(t!("shell-decide")).colour(tokens.needs_you).keys(Command::NextInboxItem.spec().keys);
-        if wrapped_sides(ui, reason, |ui| decide.show(ui).clicked()).1 {
-            cx.ask(Intent::ShowInboxItem { project: project.clone(), inbox_item: inbox_item.id });
-        }
-    });
+    let reason = excerpt(&inbox_item.reason().to_string(), 200);
+    let decide =
+        Button::bare(t!("shell-decide")).colour(theme::tokens(ui).needs_you).keys(Command::NextInboxItem.spec().keys);
+    if needs_you_strip(ui, reason, |ui| decide.show(ui).clicked()) {
+        cx.ask(Intent::ShowInboxItem { project: project.clone(), inbox_item: inbox_item.id });
+    }
 }

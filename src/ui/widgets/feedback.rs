@@ -4,7 +4,10 @@ use egui::{
     Align, Color32, Frame, Label, Layout, Rect, Response, RichText, Sense, Stroke, Ui, WidgetInfo, WidgetType, vec2,
 };
 
-use super::{Button, Content, State, age, elided, fold, glyph, heading, muted, paint_line, state_label, strong};
+use super::{
+    Button, Content, State, age, elided, fold, glyph, heading, muted, paint_line, state_label, state_mark, strong,
+    wrapped_sides,
+};
 use crate::base::Msg;
 use crate::t;
 use crate::ui::theme::colour::mix;
@@ -162,6 +165,18 @@ impl Banner {
         });
         shown.inner
     }
+}
+
+/// A notice above the page that something waits for the user. `actions` adds from the right edge leftwards.
+pub fn needs_you_strip<R>(ui: &mut Ui, text: String, actions: impl FnOnce(&mut Ui) -> R) -> R {
+    let tokens = theme::tokens(ui);
+    let margin = egui::Margin { left: PAD as i8, ..egui::Margin::same(4) };
+    let frame = Frame::new().fill(tokens.tint(tokens.needs_you)).corner_radius(CARD_RADIUS).inner_margin(margin);
+    let words = |ui: &mut Ui| {
+        state_mark(ui, State::NeedsYou, t!("inbox-title"));
+        ui.label(text);
+    };
+    frame.show(ui, |ui| wrapped_sides(ui, words, actions).1).inner
 }
 
 /// What a view shows while it has nothing: what would be here, and how to get it.

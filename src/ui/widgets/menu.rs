@@ -3,7 +3,7 @@
 use egui::{Atom, Color32, KeyboardShortcut, Popup, PopupCloseBehavior, Response, RichText, ScrollArea, Stroke, Style};
 use egui::{Ui, WidgetInfo, WidgetType, vec2};
 
-use super::{Content, focus_ring, glyph, icon_button, key_names, muted};
+use super::{Content, focus_ring, glyph, icon_button, is_dialog_open, key_names, muted};
 use crate::ui::theme::{self, GAP, RADIUS, icon};
 
 const WIDTH: f32 = 180.0;
@@ -15,7 +15,7 @@ pub(super) fn popup<R>(popup: Popup<'_>, min_width: f32, content: Content<'_, R>
     };
     let shown = popup.gap(4.0).style(style).close_behavior(PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
         // A dialog that has been clicked would stay above it.
-        if ui.memory(|memory| memory.top_modal_layer().is_some()) {
+        if is_dialog_open(ui) {
             ui.ctx().move_to_top(ui.layer_id());
         }
         ui.set_min_width(min_width);

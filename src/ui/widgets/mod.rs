@@ -24,7 +24,9 @@ pub use diff::{DiffLayout, DiffView, LineComment, LinePlace};
 use egui::text::{LayoutJob, TextWrapping};
 use egui::{Align2, Color32, FontId, Galley, Pos2, Response, RichText, StrokeKind, Ui};
 pub use feed::{Feed, column, selection_reach};
-pub use feedback::{Banner, Empty, chip, error, explain, loading, meter, placeholder_rows, progress_bar};
+pub use feedback::{
+    Banner, Empty, chip, error, explain, loading, meter, needs_you_strip, placeholder_rows, progress_bar,
+};
 pub use files::{FilePicker, PathPrompt, Pick, typed_path};
 pub use input::{Field, Input, number, number_menu, slider};
 pub use layout::{
@@ -90,6 +92,21 @@ pub fn focus_ring(ui: &Ui, response: &Response, radius: f32) {
 /// Gives a control the name that screen readers say.
 pub fn name(response: &Response, name: &str) {
     response.ctx.accesskit_node_builder(response.id, |node| node.set_label(name));
+}
+
+/// The parts that are not empty, with a dot between them: `Lead · Webshop`.
+pub fn dotted(parts: &[&str]) -> String {
+    let filled: Vec<&str> = parts.iter().copied().filter(|part| !part.is_empty()).collect();
+    filled.join(" · ")
+}
+
+pub fn texture(ctx: &egui::Context, name: &str, picture: &image::RgbaImage) -> egui::TextureHandle {
+    let size = [picture.width() as usize, picture.height() as usize];
+    ctx.load_texture(name, egui::ColorImage::from_rgba_unmultiplied(size, picture), egui::TextureOptions::LINEAR)
+}
+
+pub fn is_dialog_open(ctx: &egui::Context) -> bool {
+    ctx.memory(|memory| memory.top_modal_layer().is_some())
 }
 
 /// For how many seconds `id` has been asked about in every frame. Zero in the first.

@@ -18,7 +18,9 @@ use crate::runtime::backlog::{Backlog, BacklogCache, Card, Column};
 use crate::runtime::changes::ChangeOutcome;
 use crate::t;
 use crate::ui::theme::{self, CARD_RADIUS, GAP, PAD, icon};
-use crate::ui::widgets::{Button, Empty, caption, error, placeholder_rows, segmented, sides, state_label, tabs};
+use crate::ui::widgets::{
+    Button, Empty, caption, error, is_dialog_open, placeholder_rows, segmented, sides, state_label, tabs,
+};
 use crate::ui::{Cx, Intent, Job};
 
 /// While work goes on, the board is read again no more often than this, in seconds.
@@ -213,7 +215,7 @@ impl BacklogScreen {
     }
 
     fn keys(&mut self, ui: &Ui, backlog: &Backlog) -> Option<Action> {
-        let is_taken = ui.memory(|memory| memory.focused().is_some() || memory.top_modal_layer().is_some());
+        let is_taken = ui.memory(|memory| memory.focused().is_some()) || is_dialog_open(ui);
         if is_taken || egui::Popup::is_any_open(ui) {
             return None;
         }

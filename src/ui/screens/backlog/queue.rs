@@ -2,7 +2,6 @@
 
 use std::ops::RangeInclusive;
 
-use chrono::NaiveTime;
 use egui::emath::Numeric;
 use egui::{Context, Label, Ui};
 
@@ -14,6 +13,7 @@ use crate::ui::screens::estimate::amounts;
 use crate::ui::theme::icon;
 use crate::ui::widgets::*;
 use crate::ui::{Cx, Job};
+use crate::workflow::schedule::time_of_day;
 use crate::{msg, t};
 
 const MOST_JOBS: usize = 32;
@@ -103,11 +103,12 @@ impl QueueBar {
             (Answer::Confirmed, Form::Settings(settings)) => {
                 self.saving.start(cx.handle.set_queue_settings(project.clone(), *settings));
             }
-            (Answer::Confirmed, Form::StartLater { time }) => match NaiveTime::parse_from_str(time.trim(), "%H:%M") {
-                Ok(at) => self
-                    .saving
-                    .start(cx.handle.start_queue(project.clone(), QueueStart { at: Some(at), settings: None })),
-                Err(_) => self.saving.error = Some(msg!("backlog-queue-bad-time")),
+            (Answer::Confirmed, Form::StartLater { time }) => match time_of_day(time) {
+                Some(at) => {
+                    let start = QueueStart { at: Some(at), settings: None };
+                    self.saving.start(cx.handle.start_queue(project.clone(), start));
+                }
+                None => self.saving.error = Some(msg!("backlog-queue-bad-time")),
             },
             (Answer::Cancelled, _) => self.open = None,
             (Answer::Open | Answer::Alternative, _) => {}

@@ -10,7 +10,7 @@ use super::{Sheet, Side};
 use crate::base::Msg;
 use crate::msg;
 use crate::ui::theme::icon;
-use crate::ui::widgets::{Button, MenuItem};
+use crate::ui::widgets::{Button, MenuItem, is_dialog_open};
 use crate::ui::{Cx, Page};
 use crate::workflow::arrange::{GRID, arrange_for};
 use crate::workflow::{Kind, Workflow, file, merge};
@@ -113,9 +113,7 @@ impl Act {
 
 /// Whether keys are meant for the page, and not for a text, a dialog or a menu.
 fn has_keys(ctx: &Context) -> bool {
-    !ctx.text_edit_focused()
-        && !egui::Popup::is_any_open(ctx)
-        && ctx.memory(|memory| memory.top_modal_layer().is_none())
+    !ctx.text_edit_focused() && !egui::Popup::is_any_open(ctx) && !is_dialog_open(ctx)
 }
 
 impl Sheet {

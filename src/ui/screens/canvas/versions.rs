@@ -8,7 +8,7 @@ use super::Preview;
 use super::editor::Editor;
 use crate::runtime::Version;
 use crate::ui::Job;
-use crate::ui::widgets::{Answer, Dialog, Row, caption, muted, placeholder_rows};
+use crate::ui::widgets::{Answer, Dialog, Row, caption, dotted, muted, placeholder_rows};
 use crate::workflow::Workflow;
 use crate::workflow::graph::Graph;
 use crate::{i18n, t};
@@ -104,9 +104,8 @@ impl Versions {
             ui.spacing_mut().item_spacing.y = 0.0;
             for (place, version) in self.list.iter().enumerate() {
                 let nodes = t!("versions-nodes", count = version.nodes);
-                let facts = [version.name.clone(), nodes, i18n::date_time(version.at)];
-                let facts: Vec<String> = facts.into_iter().filter(|fact| !fact.is_empty()).collect();
-                let row = Row::new(version.before.msg().to_string()).detail(facts.join(" · "));
+                let facts = dotted(&[&version.name, &nodes, &i18n::date_time(version.at)]);
+                let row = Row::new(version.before.msg().to_string()).detail(facts);
                 if row.selected(place == self.chosen).show(ui).clicked() {
                     clicked = Some(place);
                 }

@@ -1,12 +1,13 @@
 //! One file of a change: its diff, its pictures, or a note on why it has neither.
 
-use egui::{ColorImage, TextureHandle, Ui};
+use egui::{TextureHandle, Ui};
 use image::RgbaImage;
 
 use crate::files::FileDiff;
 use crate::runtime::runs::review::{FileContent, StoreAddress};
 use crate::t;
 use crate::ui::theme::icon;
+use crate::ui::widgets::texture;
 use crate::ui::widgets::*;
 use crate::ui::{Cx, Job};
 
@@ -35,16 +36,13 @@ impl FileView {
             self.file = Some(file.clone());
             self.shown = None;
         }
-        let texture = |picture: RgbaImage| {
-            let size = [picture.width(), picture.height()].map(|side| side as usize);
-            ui.load_texture("changed picture", ColorImage::from_rgba_unmultiplied(size, &picture), Default::default())
-        };
+        let load = |picture: RgbaImage| texture(ui, "changed picture", &picture);
         let Some(content) = self.reading.take() else { return };
         self.shown = Some(match content {
             FileContent::Lines(lines) if !lines.is_empty() => Shown::Diff(Box::new(DiffView::new(&file.path, lines))),
             FileContent::Lines(_) if file.old == file.new => Shown::Note(t!("changes-same-content")),
             FileContent::Lines(_) => Shown::Note(t!("runs-file-empty")),
-            FileContent::Pictures { before, after } => Shown::Pictures([before.map(texture), after.map(texture)]),
+            FileContent::Pictures { before, after } => Shown::Pictures([before.map(load), after.map(load)]),
             FileContent::Binary { before, after } => Shown::Note(t!("changes-binary", before = before, after = after)),
         });
     }

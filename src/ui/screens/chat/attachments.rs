@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use egui::{ColorImage, Context, Id, Image, Rect, Sense, StrokeKind, TextureHandle, TextureOptions, Ui, Vec2};
+use egui::{Context, Id, Image, Rect, Sense, StrokeKind, TextureHandle, Ui, Vec2};
 use egui::{Event, Key, ScrollArea, WidgetInfo, WidgetType, pos2, vec2};
 
 use crate::base::Msg;
@@ -14,7 +14,7 @@ use crate::runtime::Pending;
 use crate::runtime::chats::{ATTACHMENT_MEGABYTES, Attached, Draft, MOST_ATTACHMENTS};
 use crate::ui::Cx;
 use crate::ui::theme::{self, GAP, ICON, RADIUS, icon};
-use crate::ui::widgets::{Button, FilePicker, Pick, caption, elided, icon_button, paint_icon, paint_line};
+use crate::ui::widgets::{Button, FilePicker, Pick, caption, elided, icon_button, paint_icon, paint_line, texture};
 use crate::{msg, t};
 
 const SIDE: f32 = 48.0;
@@ -44,8 +44,7 @@ fn picture(ctx: &Context, path: &Path) -> Option<TextureHandle> {
         std::thread::spawn(move || {
             let full = image::ImageReader::open(path).ok()?.with_guessed_format().ok()?.decode().ok()?;
             let small = full.thumbnail(PREVIEW.min(full.width()), PREVIEW.min(full.height())).into_rgba8();
-            let pixels = ColorImage::from_rgba_unmultiplied([small.width() as usize, small.height() as usize], &small);
-            slot.set(ctx.load_texture("attachment", pixels, TextureOptions::LINEAR)).ok()?;
+            slot.set(texture(&ctx, "attachment", &small)).ok()?;
             ctx.request_repaint();
             Some(())
         });

@@ -15,10 +15,11 @@ use crate::engine::state::Handoff;
 use crate::model::chat::Mode;
 use crate::model::order::Order;
 use crate::t;
+use crate::ui::presence::Presence;
 use crate::ui::stray_keys::FieldKind;
 use crate::ui::text_menu::text_menu;
 use crate::ui::theme::{self, CARD_RADIUS, GAP, LINE, icon};
-use crate::ui::widgets::{self, Banner, Button, Row, error, icon_button, menu, muted, sides_with};
+use crate::ui::widgets::{self, Banner, Button, Row, error, icon_button, is_dialog_open, menu, muted, sides_with};
 use crate::ui::{Cx, Page};
 
 const MENU_WIDTH: f32 = 560.0;
@@ -31,8 +32,7 @@ const INTERRUPT: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Ke
 #[derive(Default)]
 pub struct Composer {
     pads: HashMap<Place, Pad>,
-    /// The agent that it was last shown for, and in which frame.
-    last: Option<(Place, u64)>,
+    presence: Presence,
     wants_focus: bool,
     /// An input method is putting a word together.
     composing: bool,
@@ -179,14 +179,13 @@ impl Composer {
 
     /// The caret goes here when the chat appears, and when the user types while nothing has the focus.
     fn take_focus(&mut self, ui: &Ui, place: &Place) {
-        let frame = ui.cumulative_frame_nr();
-        if self.last.replace((place.clone(), frame)).is_none_or(|(last, shown)| last != *place || shown + 1 < frame) {
+        if self.presence.has_appeared_for(ui, field_id(place)) {
             self.wants_focus = true;
             self.mentions = Mentions::default();
         }
         let types = |event: &Event| matches!(event, Event::Text(_) | Event::Paste(_));
         let stray = ui.memory(|memory| memory.focused().is_none()) && ui.input(|input| input.events.iter().any(types));
-        let free = ui.memory(|memory| memory.top_modal_layer().is_none()) && !egui::Popup::is_any_open(ui);
+        let free = !is_dialog_open(ui) && !egui::Popup::is_any_open(ui);
         // The Enter that led here must not send the draft.
         if ui.input(|input| input.key_pressed(Key::Enter) || input.pointer.any_click()) && self.wants_focus {
             ui.request_repaint();
@@ -216,9 +215,7 @@ impl Composer {
 
     fn take_files(&mut self, ui: &Ui, cx: &Cx, pad: &mut Pad, focused: bool) {
         // Files that are dropped onto a dialog are meant for that.
-        if ui.memory(|memory| memory.top_modal_layer().is_some())
-            && ui.input(|input| !input.raw.dropped_files.is_empty())
-        {
+        if is_dialog_open(ui) && ui.input(|input| !input.raw.dropped_files.is_empty()) {
             return;
         }
         for pending in self.intake.take(ui, cx, focused) {

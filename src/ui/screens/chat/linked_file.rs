@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
-use egui::{ColorImage, Context, TextureHandle, Ui, UiBuilder, vec2};
+use egui::{Context, TextureHandle, Ui, UiBuilder, vec2};
 
 use super::Subject;
 use crate::base::text::excerpt;
 use crate::runtime::chats::{FileLink, LinkedContent};
 use crate::t;
 use crate::ui::markdown::{Reader, SourceView};
-use crate::ui::widgets::{Answer, Dialog, loading};
+use crate::ui::widgets::{Answer, Dialog, loading, texture};
 use crate::ui::{Cx, Job};
 
 pub struct LinkedFile {
@@ -81,11 +81,7 @@ impl LinkedFile {
                 Shown::Document(Box::new(Reader::new(ctx, text)))
             }
             LinkedContent::Text(text) => Shown::Source(SourceView::new(text, ending, self.link.line)),
-            LinkedContent::Picture(picture) => {
-                let size = [picture.width() as usize, picture.height() as usize];
-                let image = ColorImage::from_rgba_unmultiplied(size, &picture);
-                Shown::Picture(ctx.load_texture("linked picture", image, Default::default()))
-            }
+            LinkedContent::Picture(picture) => Shown::Picture(texture(ctx, "linked picture", &picture)),
         }
     }
 }

@@ -46,7 +46,9 @@ use crate::runtime::{Pending, ProjectView, View};
 use crate::t;
 use crate::ui::commands::Command;
 use crate::ui::theme::{self, GAP, PAD, TAB_HEIGHT, icon};
-use crate::ui::widgets::{self, Button, Empty, MenuItem, chip, column, icon_button, sides_with, state_label, strong};
+use crate::ui::widgets::{
+    self, Button, Empty, MenuItem, chip, column, icon_button, is_dialog_open, sides_with, state_label, strong,
+};
 use crate::ui::{Cx, Intent, Page};
 use crate::workflow::Agent;
 
@@ -140,7 +142,7 @@ impl<'a> ProjectAgent<'a> {
 
 /// Whether these keys were pressed while no dialog is open.
 fn pressed(ui: &Ui, keys: KeyboardShortcut) -> bool {
-    ui.memory(|memory| memory.top_modal_layer().is_none()) && ui.input_mut(|input| input.consume_shortcut(&keys))
+    !is_dialog_open(ui) && ui.input_mut(|input| input.consume_shortcut(&keys))
 }
 
 impl ChatScreen {

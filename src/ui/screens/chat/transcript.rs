@@ -16,9 +16,10 @@ use crate::model::chat::Body;
 use crate::model::handoff::Purpose;
 use crate::runtime::chats::{Chat, ChatEntry, FileLink};
 use crate::t;
+use crate::ui::presence::Presence;
 use crate::ui::screens::changes::of_message::MessageChanges;
 use crate::ui::theme::{self, CARD_RADIUS, GAP, LINE, PAD, SECTION, icon};
-use crate::ui::widgets::{Banner, Button, Empty, Feed, column, loading, placeholder_rows};
+use crate::ui::widgets::{Banner, Button, Empty, Feed, column, is_dialog_open, loading, placeholder_rows};
 use crate::ui::{Cx, markdown};
 
 /// Older turns are read when the view comes this many rows near the top.
@@ -40,7 +41,7 @@ enum Row {
 #[derive(Default)]
 pub struct Transcript {
     chat: Option<ChatId>,
-    shown_in: u64,
+    presence: Presence,
     feed: Feed,
     rows: Vec<Row>,
     /// The shape of the chat that the rows were made for.
@@ -137,10 +138,9 @@ impl Transcript {
 
     /// Reads the newest page whenever the chat comes into view, since another client may have written in it.
     fn keep_fresh(&mut self, ui: &Ui, cx: &Cx) {
-        let frame = ui.cumulative_frame_nr() + 2;
-        let away = std::mem::replace(&mut self.shown_in, frame) + 1 < frame;
+        let has_appeared = self.presence.has_appeared(ui);
         if let Some(chat) = &self.chat
-            && (away || ui.input(|input| input.events.contains(&Event::WindowFocused(true))))
+            && (has_appeared || ui.input(|input| input.events.contains(&Event::WindowFocused(true))))
         {
             cx.handle.show_chat(chat.clone());
         }
@@ -254,7 +254,7 @@ impl Transcript {
         if let Some((_, until)) = &self.flash {
             ui.request_repaint_after_secs((until - time) as f32);
         }
-        if ui.memory(|memory| memory.top_modal_layer().is_none()) {
+        if !is_dialog_open(ui) {
             self.feed.take_page_keys(ui);
         }
         let left_at = self.finder.left_at.take();

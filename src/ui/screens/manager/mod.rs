@@ -5,13 +5,13 @@ mod editor;
 mod request;
 mod watchdog;
 
-use egui::{Context, Frame, Margin, Ui};
+use egui::{Context, Ui};
 
 pub use self::request::button as plan_button;
 pub use self::watchdog::notice as watchdog_notice;
 use crate::t;
-use crate::ui::theme::{self, CARD_RADIUS, PAD};
-use crate::ui::widgets::{Button, State, state_mark, wrapped_sides};
+use crate::ui::theme;
+use crate::ui::widgets::{Button, needs_you_strip};
 use crate::ui::{Cx, Intent, Page};
 
 #[derive(Default)]
@@ -61,22 +61,8 @@ fn plan_notice(ui: &mut Ui, cx: &mut Cx<'_>) {
     };
     let is_shown = cx.nav.page == Page::Chat && cx.nav.agent.as_ref() == Some(&manager.id);
     let review = |ui: &mut Ui| Button::bare(t!("plan-review")).colour(theme::tokens(ui).needs_you).show(ui).clicked();
-    if !is_shown && strip(ui, project.plan_notice(manager).to_string(), review) {
+    if !is_shown && needs_you_strip(ui, project.plan_notice(manager).to_string(), review) {
         cx.nav.page = Page::Chat;
         cx.nav.agent = Some(manager.id.clone());
     }
-}
-
-/// A notice above the page. `actions` adds from the right edge leftwards.
-fn strip<R>(ui: &mut Ui, text: String, actions: impl FnOnce(&mut Ui) -> R) -> R {
-    let tokens = theme::tokens(ui);
-    let frame = Frame::new().fill(tokens.tint(tokens.needs_you)).corner_radius(CARD_RADIUS);
-    let words = |ui: &mut Ui| {
-        state_mark(ui, State::NeedsYou, t!("inbox-title"));
-        ui.label(text);
-    };
-    frame
-        .inner_margin(Margin { left: PAD as i8, ..Margin::same(4) })
-        .show(ui, |ui| wrapped_sides(ui, words, actions).1)
-        .inner
 }

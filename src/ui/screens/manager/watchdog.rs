@@ -2,13 +2,12 @@
 
 use egui::{Context, Label, RichText, Sense, Ui, WidgetInfo, WidgetType, vec2};
 
-use super::strip;
 use crate::engine::state::{self, DiagnosisState};
 use crate::model::order::Order;
 use crate::ui::theme::{self, GAP, RADIUS, icon};
 use crate::ui::widgets::{
-    Answer, Banner, Button, Dialog, State, card, elided, explain, focus_ring, fold, icon_button, muted, paint_line,
-    state_label,
+    Answer, Banner, Button, Dialog, State, card, elided, explain, focus_ring, fold, icon_button, muted,
+    needs_you_strip, paint_line, state_label,
 };
 use crate::ui::{Cx, Intent, Job, markdown};
 use crate::{i18n, t};
@@ -37,7 +36,7 @@ pub fn notice(ui: &mut Ui, cx: &mut Cx<'_>) {
         Some(millis) => t!("watchdog-notice-after", name = name, time = time, duration = i18n::elapsed(millis)),
         None => t!("watchdog-notice", name = name, time = time),
     };
-    strip(ui, text, |ui| {
+    needs_you_strip(ui, text, |ui| {
         if icon_button(ui, icon::X, t!("shell-dismiss")).clicked() {
             cx.handle.order(known.project.id.clone(), Order::DismissAlarm);
         }

@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
-use egui::{ColorImage, Frame, Margin, Panel, ScrollArea, TextureHandle, Ui};
+use egui::{Frame, Margin, Panel, ScrollArea, TextureHandle, Ui};
 
-use super::is_back;
 use crate::runtime::runs::timeline::Timeline;
 use crate::runtime::runs::{Artifact, Content};
 use crate::ui::markdown::{self, Reader};
+use crate::ui::presence::Presence;
 use crate::ui::theme::{self, GAP, PAD, icon};
+use crate::ui::widgets::texture;
 use crate::ui::widgets::*;
 use crate::ui::{Cx, Job};
 use crate::{i18n, t};
@@ -21,7 +22,7 @@ pub(super) struct Files {
     listing: Job<Vec<Artifact>>,
     /// How far the timeline had come when the list was asked for.
     listed_at: Option<u64>,
-    last_frame: u64,
+    presence: Presence,
     chosen: Option<Artifact>,
     reading: Job<Content>,
     shown: Option<Shown>,
@@ -63,7 +64,7 @@ impl Files {
 
     fn load(&mut self, ui: &Ui, cx: &Cx<'_>, timeline: &Timeline) {
         self.files = self.listing.take().or(self.files.take());
-        let is_stale = is_back(ui, &mut self.last_frame) || self.listed_at != Some(timeline.seen);
+        let is_stale = self.presence.has_appeared(ui) || self.listed_at != Some(timeline.seen);
         if timeline.is_whole && !self.listing.is_busy() && is_stale {
             self.listing.start(cx.handle.artifacts(timeline));
             self.listed_at = Some(timeline.seen);
@@ -79,11 +80,7 @@ impl Files {
         }
         self.shown = match self.reading.take() {
             Some(Content::Markdown(text)) => Some(Shown::Text(Box::new(Reader::new(ui, text)))),
-            Some(Content::Picture(picture)) => {
-                let size = [picture.width(), picture.height()].map(|side| side as usize);
-                let image = ColorImage::from_rgba_unmultiplied(size, &picture);
-                Some(Shown::Picture(ui.load_texture("artifact", image, Default::default())))
-            }
+            Some(Content::Picture(picture)) => Some(Shown::Picture(texture(ui, "artifact", &picture))),
             None => self.shown.take(),
         };
     }

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use egui::{Color32, FontId, Frame, Margin, ScrollArea, Sense, Ui, WidgetInfo, WidgetType, vec2};
 
-use super::{Wish, duration, is_back, menu_items, state_of};
+use super::{Wish, duration, menu_items, state_of};
 use crate::base::text::fold;
 use crate::model::files::ChangeState;
 use crate::runtime::runs::{Listed, RunState};
+use crate::ui::presence::Presence;
 use crate::ui::theme::{self, GAP, PAD, icon};
 use crate::ui::widgets::*;
 use crate::ui::{Cx, Intent, Job};
@@ -27,7 +28,7 @@ pub(super) struct List {
     loading: Job<Arc<Vec<Listed>>>,
     /// How far the journals had come when the list was asked for, and when that was.
     asked: Option<((usize, u64), f64)>,
-    last_frame: u64,
+    presence: Presence,
     search: Search,
     /// The places of the rows, and the folder and query that chose them.
     rows: Vec<usize>,
@@ -44,7 +45,7 @@ impl List {
             self.runs = Some(runs);
             self.filter = None;
         }
-        if is_back(ui, &mut self.last_frame) {
+        if self.presence.has_appeared(ui) {
             self.refresh();
         }
         let progress = (cx.view.projects.len(), cx.view.projects.values().map(|view| view.last_seq).sum());

@@ -188,8 +188,3 @@ fn duration(run: &Listed, cx: &Cx<'_>) -> String {
 fn identity(ctx: &Context, timeline: &Timeline, agent: usize) -> Identity {
     Identity::of(ctx, &timeline.graph, &timeline.agents[agent].name)
 }
-
-/// Whether something is drawn again after having been out of sight. `last` is the frame in which it was drawn last.
-fn is_back(ctx: &Context, last: &mut u64) -> bool {
-    std::mem::replace(last, ctx.cumulative_frame_nr()) + 1 < *last
-}

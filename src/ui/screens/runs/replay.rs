@@ -12,6 +12,7 @@ use crate::runtime::runs::timeline::{Moment, Step, Timeline, What};
 use crate::t;
 use crate::ui::screens::canvas::{Flow, Mark, Marks, Preview};
 use crate::ui::theme::{self, GAP, PAD, icon};
+use crate::ui::widgets::is_dialog_open;
 use crate::ui::widgets::*;
 use crate::ui::{Cx, Intent, Job};
 use crate::workflow::{Kind, NodeIndex, WireIndex};
@@ -105,7 +106,7 @@ impl Replay {
 
     fn controls(&mut self, ui: &mut Ui, last: usize) {
         let before = self.step;
-        let is_free = ui.memory(|memory| memory.focused().is_none() && memory.top_modal_layer().is_none());
+        let is_free = ui.memory(|memory| memory.focused().is_none()) && !is_dialog_open(ui);
         let pressed = |ui: &Ui, key| is_free && ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 0.0;

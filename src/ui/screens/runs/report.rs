@@ -2,11 +2,11 @@
 
 use egui::Ui;
 
-use super::is_back;
 use crate::base::Lang;
 use crate::i18n;
 use crate::runtime::runs::timeline::Timeline;
 use crate::ui::markdown::Reader;
+use crate::ui::presence::Presence;
 use crate::ui::widgets::{error, placeholder_rows};
 use crate::ui::{Cx, Job};
 
@@ -16,7 +16,7 @@ pub(super) struct Reading {
     /// Whether the run was open when the report was asked for, and the language. A report that is being read is
     /// not renewed for less than a change of these, since that loses the reader's place.
     asked: Option<(bool, Lang)>,
-    last_frame: u64,
+    presence: Presence,
     reader: Option<Box<Reader>>,
 }
 
@@ -25,7 +25,7 @@ impl Reading {
         if let Some(text) = self.job.take() {
             self.reader = Some(Box::new(Reader::new(ui, text)));
         }
-        if is_back(ui, &mut self.last_frame) && timeline.run.is_open() {
+        if self.presence.has_appeared(ui) && timeline.run.is_open() {
             self.asked = None;
         }
         let wanted = Some((timeline.run.is_open(), i18n::language()));

@@ -9,6 +9,7 @@ use super::{identity, step};
 use crate::runtime::runs::timeline::{Step, Timeline, What};
 use crate::ui::screens::chat::work::Fold;
 use crate::ui::theme::{self, GAP, ICON, LINE, PAD, RADIUS, SECTION, icon};
+use crate::ui::widgets::dotted;
 use crate::ui::widgets::*;
 use crate::ui::{Cx, markdown};
 use crate::{i18n, t};
@@ -135,11 +136,7 @@ fn line(ui: &mut Ui, cx: &Cx<'_>, timeline: &Timeline, step: &Step, is_open: boo
     let right = rect.right() - GAP;
     let mut y = rect.top() + (PAD + LINE) / 2.0;
     paint_mark(ui, pos2(rect.left() + GAP + ICON / 2.0, y), brief.state);
-    let figures = [&*brief.figures, &i18n::clock(step.at)]
-        .into_iter()
-        .filter(|text| !text.is_empty())
-        .collect::<Vec<_>>()
-        .join(" · ");
+    let figures = dotted(&[&brief.figures, &i18n::clock(step.at)]);
     let figures = elided(ui, &figures, theme::caption(), tokens.muted, (right - left) / 2.0);
     let room = right - left - figures.size().x - GAP;
     paint_line(ui, pos2(right - figures.size().x, y), figures);

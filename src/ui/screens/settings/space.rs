@@ -1,18 +1,17 @@
 //! The space that the chosen project's checkpoints and working copies take, and freeing what no run needs.
 
-use egui::Ui;
+use egui::{Id, Ui};
 
 use super::{group, setting};
-use crate::base::ProjectId;
 use crate::files::SpaceInUse;
+use crate::ui::presence::Presence;
 use crate::ui::widgets::{Button, error, muted};
 use crate::ui::{Cx, Job};
 use crate::{i18n, t};
 
 #[derive(Default)]
 pub(super) struct Space {
-    /// The project that was measured, and the frame in which that was shown last.
-    shown: Option<(ProjectId, u64)>,
+    presence: Presence,
     measuring: Job<SpaceInUse>,
     in_use: Option<SpaceInUse>,
 }
@@ -20,9 +19,7 @@ pub(super) struct Space {
 impl Space {
     pub fn show(&mut self, ui: &mut Ui, cx: &Cx<'_>) {
         let Some(project) = cx.project().map(|known| &known.project) else { return };
-        let frame = ui.cumulative_frame_nr();
-        let before = self.shown.replace((project.id.clone(), frame));
-        if before.is_none_or(|(id, last_frame)| id != project.id || last_frame + 1 < frame) {
+        if self.presence.has_appeared_for(ui, Id::new(&project.id)) {
             self.in_use = None;
             self.measuring.start(cx.handle.space_in_use(project.id.clone()));
         }

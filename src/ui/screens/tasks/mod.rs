@@ -67,9 +67,7 @@ impl Tasks {
 
     pub fn dialogs(&mut self, ctx: &Context, cx: &mut Cx) {
         if let Some(focus) = self.forms.show(ctx, cx) {
-            self.tab = Tab::Job;
-            self.focus = focus;
-            self.listing.show_all();
+            self.go_to(focus);
         }
         let wanted = (cx.nav.page == Page::Tasks).then(|| self.focus.clone());
         if self.watched != wanted {
@@ -80,9 +78,7 @@ impl Tasks {
 
     pub fn on_intent(&mut self, intent: &Intent, cx: &mut Cx) {
         if let Intent::ShowLedgerTask { job, task } = intent {
-            self.tab = Tab::Job;
-            self.focus = Focus { job: Some(job.clone()), task: Some(task.clone()) };
-            self.listing.show_all();
+            self.go_to(Focus { job: Some(job.clone()), task: Some(task.clone()) });
             cx.nav.page = Page::Tasks;
         }
     }
@@ -146,8 +142,12 @@ impl Tasks {
     }
 
     fn open(&mut self, task: &TaskRow) {
+        self.go_to(Focus { job: Some(task.job.clone()), task: Some(task.id.clone()) });
+    }
+
+    fn go_to(&mut self, focus: Focus) {
         self.tab = Tab::Job;
-        self.focus = Focus { job: Some(task.job.clone()), task: Some(task.id.clone()) };
+        self.focus = focus;
         self.listing.show_all();
     }
 }

@@ -12,6 +12,7 @@ use crate::base::ChatId;
 use crate::base::text::excerpt;
 use crate::runtime::{Completion, Copied};
 use crate::ui::commands::Command;
+use crate::ui::presence::Presence;
 use crate::ui::theme::{self, GAP, PAD, icon};
 use crate::ui::widgets::{self, Button, Empty, MenuItem, Row, State, icon_button};
 use crate::ui::{Cx, Intent};
@@ -32,15 +33,14 @@ pub struct Watching {
     actions: actions::Actions,
     /// The dialog in which narrow mode's user chooses chats to watch.
     choosing: Option<ChatList>,
-    /// The last frame in which the page was seen in a window that had the focus.
-    seen: u64,
+    /// The page counts as out of sight while the window lacks the focus.
+    presence: Presence,
 }
 
 impl Watching {
     pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
-        let frame = ui.cumulative_frame_nr();
         let backend = cx.backend();
-        if ui.input(|input| input.focused) && std::mem::replace(&mut self.seen, frame + 1) < frame {
+        if ui.input(|input| input.focused) && self.presence.has_appeared(ui) {
             cx.handle.list_chats(backend, false);
         }
         let listing = cx.view.listing(backend);
