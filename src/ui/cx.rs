@@ -79,14 +79,9 @@ pub enum Intent {
     Chime(Chime),
     /// A run's entries have left the journal.
     RunDeleted,
-    AddFolder,
-    NewAgent,
-    AdoptChat,
     Adopt(ChatId),
     Agent(AgentId, AgentIntent),
     Chat(ChatId, ChatIntent),
-    ProjectSettings,
-    AutoStart,
     /// Opens the chat, as its agent's or just for reading, at that turn or at its end.
     ShowChat {
         chat: ChatId,
@@ -104,14 +99,12 @@ pub enum Intent {
         job: String,
         task: String,
     },
-    ShowDiagnosis,
     /// Asks the chosen manager for a team plan: at once, or after asking the user what they want.
     PlanTeam {
         at_once: bool,
     },
     /// A team plan has changed the chosen project's workflow.
     PlanApplied,
-    NewHarnessRun,
     /// Opens New run, set to add to the queue.
     QueueTasks,
 }
@@ -121,7 +114,7 @@ impl Intent {
     pub fn fits_narrow(&self) -> bool {
         match self {
             Intent::Command(command) => command.fits_narrow(),
-            Intent::Chat(..) | Intent::AutoStart | Intent::ShowInboxItem { .. } | Intent::ShowDiagnosis => true,
+            Intent::Chat(..) | Intent::ShowInboxItem { .. } => true,
             Intent::Chime(_) | Intent::RunDeleted | Intent::PlanApplied => true,
             _ => false,
         }

@@ -68,10 +68,10 @@ impl Rail {
                 Button::icon_only(icon, name).tooltip(tooltip).enabled(stopped.is_ok())
             };
             if button(icon::PLUS, t!("agents-new")).keys(Command::NewAgent.spec().keys).show(ui).clicked() {
-                cx.ask(Intent::NewAgent);
+                cx.ask(Intent::Command(Command::NewAgent));
             }
             if !is_slim && button(icon::LINK, t!("agents-adopt")).show(ui).clicked() {
-                cx.ask(Intent::AdoptChat);
+                cx.ask(Intent::Command(Command::AdoptChat));
             }
         };
         if is_slim {
@@ -201,7 +201,7 @@ fn first_agent(ui: &mut Ui, cx: &mut Cx, known: &ProjectView) {
     ui.spacing_mut().item_spacing.y = GAP;
     Empty::new(icon::USERS_THREE, t!("agents-first")).text(t!("agents-first-text")).show_with(ui, |ui| {
         if Button::outlined(t!("agents-create-one")).icon(icon::PLUS).enabled(stopped).show(ui).clicked() {
-            cx.ask(Intent::NewAgent);
+            cx.ask(Intent::Command(Command::NewAgent));
         }
     });
 }

@@ -24,7 +24,6 @@ impl Shell {
         }
         match intent {
             Intent::Command(command) if command.applies(cx) => self.carry_out(ctx, *command, cx),
-            Intent::AutoStart => cx.ask(Intent::Command(Command::AutoStart)),
             Intent::ShowInboxItem { project, inbox_item } => {
                 self.inbox_open = true;
                 self.inbox.point_at(project, *inbox_item, cx);
@@ -50,13 +49,17 @@ impl Shell {
                 self.inbox_open = true;
             }
             Command::Inbox => self.inbox_open = !self.inbox_open,
-            Command::NewAgent => cx.ask(Intent::NewAgent),
-            Command::ProjectSettings => cx.ask(Intent::ProjectSettings),
-            Command::AdoptChat => cx.ask(Intent::AdoptChat),
-            Command::AddFolder => cx.ask(Intent::AddFolder),
-            Command::NewHarnessRun => cx.ask(Intent::NewHarnessRun),
-            Command::Diagnosis => cx.ask(Intent::ShowDiagnosis),
-            Command::Canvas(_) | Command::Workflow(_) | Command::SearchChats | Command::NewRun => {}
+            // The screens carry these out, in their `on_intent`.
+            Command::NewRun
+            | Command::NewAgent
+            | Command::AdoptChat
+            | Command::AddFolder
+            | Command::ProjectSettings
+            | Command::NewHarnessRun
+            | Command::Diagnosis
+            | Command::SearchChats
+            | Command::Canvas(_)
+            | Command::Workflow(_) => {}
             Command::Demo => self.opening_demo = Some(cx.handle.open_demo()),
             Command::SignIn => self.notices.sign_in(cx),
             Command::SetUpSandbox => self.notices.set_up_sandbox(cx, WindowsSandbox::Elevated),

@@ -7,6 +7,7 @@ use codex_orchestrator::model::appearance::{Appearance, Font, Mode, Rgb};
 use codex_orchestrator::model::chat::Link;
 use codex_orchestrator::model::settings::Settings;
 use codex_orchestrator::runtime::Options;
+use codex_orchestrator::ui::commands::Command;
 use codex_orchestrator::ui::theme;
 use codex_orchestrator::ui::theme::colour::to_rgb;
 use codex_orchestrator::ui::widgets::FilePicker;
@@ -171,7 +172,7 @@ fn a_projects_language_can_be_changed() {
     let stage = Stage::quiet();
     let project = super::draw(&stage, "Shop", crate::lab::flow("start A").workflow(), false);
     let mut window = Window::open(without_codex(&stage));
-    window.nav().intents.push(codex_orchestrator::ui::Intent::ProjectSettings);
+    window.nav().intents.push(codex_orchestrator::ui::Intent::Command(Command::ProjectSettings));
     window.click("Deutsch");
     window.click("Save");
     window.until(|view| view.projects[&project].project.lang == Lang::De);

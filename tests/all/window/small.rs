@@ -155,7 +155,7 @@ fn a_project_at_work_fits() {
     walk.peek_at(Intent::Adopt(chats[0].clone()));
     walk.peek(&t!("projects-picker"));
     FilePicker::prepare(&walk.window.harness.ctx, vec![stage.project.clone()]);
-    walk.ask(Intent::AddFolder);
+    walk.ask(Intent::Command(Command::AddFolder));
     walk.window.wait_for(&t!("projects-scope"));
     walk.look("adding a folder");
     walk.leave();

@@ -9,6 +9,7 @@ use egui::{Context, Label, Ui};
 use crate::base::{AgentId, ProjectId};
 use crate::runtime::{Origin, Owner, ProjectView};
 use crate::t;
+use crate::ui::commands::Command;
 use crate::ui::widgets::{self, Answer, Banner, Button, Dialog, Empty, Field, Input};
 use crate::ui::{Cx, Intent, Job, Page};
 use crate::workflow::Agent;
@@ -37,8 +38,8 @@ impl Agents {
     pub fn on_intent(&mut self, intent: &Intent, cx: &mut Cx) {
         let Some(known) = cx.project().filter(|_| self.open.is_none()) else { return };
         let open = match intent {
-            Intent::NewAgent => Open::Create { name: String::new(), job: Job::default() },
-            Intent::AdoptChat => Open::Adopt(Adopt::new(cx, None, None)),
+            Intent::Command(Command::NewAgent) => Open::Create { name: String::new(), job: Job::default() },
+            Intent::Command(Command::AdoptChat) => Open::Adopt(Adopt::new(cx, None, None)),
             Intent::Adopt(chat) => Open::Adopt(Adopt::new(cx, None, Some(chat.clone()))),
             Intent::Agent(agent, AgentIntent::ChangeChat) => Open::Adopt(Adopt::new(cx, Some(agent.clone()), None)),
             Intent::Agent(agent, AgentIntent::Rename) => {
@@ -151,6 +152,6 @@ fn remove(ctx: &Context, cx: &Cx, known: &ProjectView, agent: &Agent, archive: b
 /// What a page that is about one agent shows while there is none.
 pub fn no_agent(ui: &mut Ui, cx: &mut Cx, icon: &'static str, text: String) {
     if Empty::new(icon, t!("agents-none")).text(text).action(ui, Button::filled(t!("agents-create-one"))) {
-        cx.ask(Intent::NewAgent);
+        cx.ask(Intent::Command(Command::NewAgent));
     }
 }

@@ -9,6 +9,7 @@ use super::picture::Pin;
 use super::{Act, Sheet, Side, words};
 use crate::base::{AgentId, NodeId};
 use crate::t;
+use crate::ui::commands::Command;
 use crate::ui::theme::icon;
 use crate::ui::widgets::{Button, MenuItem, caption, divider, menu, menu_item};
 use crate::ui::{Cx, Intent};
@@ -123,7 +124,7 @@ impl Sheet {
             self.add_item(agent_kind(&agent.name), spot, ui);
         }
         if menu_item(ui, icon::USER_PLUS, t!("canvas-new-agent")) {
-            cx.ask(Intent::NewAgent);
+            cx.ask(Intent::Command(Command::NewAgent));
         }
     }
 

@@ -322,10 +322,10 @@ fn reading_note(ui: &mut Ui, cx: &mut Cx, subject: &Subject) {
 fn no_agents(ui: &mut Ui, cx: &mut Cx) {
     Empty::new(icon::CHATS_CIRCLE, t!("chat-no-agents")).text(t!("chat-no-agents-text")).show_with(ui, |ui| {
         if Button::filled(t!("agents-create-one")).icon(icon::PLUS).show(ui).clicked() {
-            cx.ask(Intent::NewAgent);
+            cx.ask(Intent::Command(Command::NewAgent));
         }
         if Button::bare(t!("chat-adopt")).icon(icon::LINK).show(ui).clicked() {
-            cx.ask(Intent::AdoptChat);
+            cx.ask(Intent::Command(Command::AdoptChat));
         }
         if Button::bare(t!("chat-template")).icon(icon::SQUARES_FOUR).show(ui).clicked() {
             cx.nav.page = crate::ui::Page::Workflow;

@@ -10,6 +10,7 @@ use egui::{Context, Ui};
 pub use self::request::button as plan_button;
 pub use self::watchdog::notice as watchdog_notice;
 use crate::t;
+use crate::ui::commands::Command;
 use crate::ui::theme;
 use crate::ui::widgets::{Button, needs_you_strip};
 use crate::ui::{Cx, Intent, Page};
@@ -45,7 +46,7 @@ impl Manager {
     pub fn on_intent(&mut self, intent: &Intent, cx: &mut Cx<'_>) {
         match intent {
             Intent::PlanTeam { at_once } => self.request.begin(cx, *at_once),
-            Intent::ShowDiagnosis => self.diagnosis.open(),
+            Intent::Command(Command::Diagnosis) => self.diagnosis.open(),
             _ => {}
         }
     }

@@ -4,6 +4,7 @@ use egui::{Context, Label, RichText, Sense, Ui, WidgetInfo, WidgetType, vec2};
 
 use crate::engine::state::{self, DiagnosisState};
 use crate::model::order::Order;
+use crate::ui::commands::Command;
 use crate::ui::theme::{self, GAP, RADIUS, icon};
 use crate::ui::widgets::{
     Answer, Banner, Button, Dialog, State, card, elided, explain, focus_ring, fold, icon_button, muted,
@@ -41,7 +42,7 @@ pub fn notice(ui: &mut Ui, cx: &mut Cx<'_>) {
             cx.handle.order(known.project.id.clone(), Order::DismissAlarm);
         }
         if Button::bare(t!("watchdog-show")).colour(theme::tokens(ui).needs_you).show(ui).clicked() {
-            cx.ask(Intent::ShowDiagnosis);
+            cx.ask(Intent::Command(Command::Diagnosis));
         }
     });
 }
@@ -66,7 +67,7 @@ pub fn button(ui: &mut Ui, cx: &mut Cx<'_>) {
     paint_line(ui, key.right_center() + vec2(5.0, 0.0), text);
     focus_ring(ui, &response, RADIUS);
     if explain(response, name, t!("term-watchdog")).clicked() {
-        cx.ask(Intent::ShowDiagnosis);
+        cx.ask(Intent::Command(Command::Diagnosis));
     }
 }
 

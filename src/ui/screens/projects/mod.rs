@@ -14,6 +14,7 @@ use crate::model::backend::BackendId;
 use crate::model::project::WriteScope;
 use crate::runtime::{Folder, ProjectView, View};
 use crate::t;
+use crate::ui::commands::Command;
 use crate::ui::theme::{self, GAP, icon};
 use crate::ui::widgets::{self, Answer, Banner, Button, Dialog, FilePicker, Pick, Row, Search, State, menu_item};
 use crate::ui::{Cx, Intent, Job, Page};
@@ -113,10 +114,10 @@ impl Projects {
         let field = self.search.field(ui, t!("projects-search"), true);
         ui.add_space(GAP / 2.0);
         if menu_item(ui, icon::FOLDER_PLUS, t!("projects-add")) {
-            cx.ask(Intent::AddFolder);
+            cx.ask(Intent::Command(Command::AddFolder));
         }
         if cx.project().is_some() && menu_item(ui, icon::GEAR, t!("projects-settings")) {
-            cx.ask(Intent::ProjectSettings);
+            cx.ask(Intent::Command(Command::ProjectSettings));
         }
         widgets::divider(ui);
         let all = choices(cx.view);
@@ -202,8 +203,8 @@ impl Projects {
 
     pub fn on_intent(&mut self, intent: &Intent, cx: &mut Cx) {
         match intent {
-            Intent::AddFolder => self.wants_folder = true,
-            Intent::ProjectSettings => self.settings = cx.project().map(Settings::of),
+            Intent::Command(Command::AddFolder) => self.wants_folder = true,
+            Intent::Command(Command::ProjectSettings) => self.settings = cx.project().map(Settings::of),
             _ => {}
         }
     }

@@ -8,6 +8,7 @@ use super::{Wish, duration, menu_items, state_of};
 use crate::base::text::fold;
 use crate::model::files::ChangeState;
 use crate::runtime::runs::{Listed, RunState};
+use crate::ui::commands::Command;
 use crate::ui::presence::Presence;
 use crate::ui::theme::{self, GAP, PAD, icon};
 use crate::ui::widgets::*;
@@ -77,7 +78,7 @@ impl List {
             ui.allocate_ui(size, |ui| self.search.field(ui, t!("runs-search"), false));
         };
         if sides(ui, filters, |ui| new_run().show(ui).clicked()).1 {
-            cx.ask(Intent::NewHarnessRun);
+            cx.ask(Intent::Command(Command::NewHarnessRun));
         }
         self.loading.error.as_ref().map(|message| error(ui, message));
         let Some(runs) = self.runs.clone() else {

@@ -21,6 +21,7 @@ use crate::model::files::ChangeState;
 use crate::runtime::runs::timeline::Timeline;
 use crate::runtime::runs::{Listed, RunState};
 use crate::t;
+use crate::ui::commands::Command;
 use crate::ui::identity::Identity;
 use crate::ui::theme::{self, icon};
 use crate::ui::widgets::{Answer, Banner, Dialog, MenuItem, State, caption, menu_item, strong};
@@ -147,7 +148,7 @@ impl Runs {
                 }
                 self.open(run.clone(), cx);
             }
-            Intent::NewHarnessRun => self.form.open(cx),
+            Intent::Command(Command::NewHarnessRun) => self.form.open(cx),
             _ => {}
         }
     }
