@@ -61,3 +61,17 @@ ids!(
     TurnId,
     NodeId
 );
+
+impl RunId {
+    /// The ID under which a run apart has its state and its journal, and takes its orders.
+    pub fn workplace(&self) -> ProjectId {
+        ProjectId(self.0.clone())
+    }
+}
+
+impl ProjectId {
+    /// The run whose [workplace](RunId::workplace) this is. No run has the ID of a listed project.
+    pub fn as_run(&self) -> RunId {
+        RunId(self.0.clone())
+    }
+}

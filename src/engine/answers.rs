@@ -1,5 +1,6 @@
 //! Reads a final answer: its status, its action or its plan.
 
+use super::outbox::{Charge, Delivery};
 use super::{Effect, Engine, Env};
 use crate::base::text::{excerpt, same_name};
 use crate::base::{HandoffId, Msg};
@@ -24,7 +25,10 @@ const LAST_WORK_CHARACTERS: usize = 2000;
 
 /// The statuses that a manager has for a handoff that tells of a failure.
 pub(super) fn built_in_statuses(agent: &Agent, content: &HandoffContent) -> &'static [&'static str] {
-    match worst_streak(content).filter(|_| agent.manager) {
+    if !agent.manager {
+        return &[];
+    }
+    match worst_streak(content) {
         Some(2..) if agent.plans => &[status::RETRY, status::PLAN],
         Some(_) => &[status::RETRY],
         None => &[],
@@ -55,8 +59,10 @@ pub fn required_file(graph: &Graph, node: NodeIndex, action: &Action, attempt: u
 impl Engine<'_> {
     /// The node of a routed handoff of the open run.
     pub(super) fn node_of(&self, content: &HandoffContent) -> Option<NodeIndex> {
-        let run = self.state.open_run().filter(|_| content.purpose.is_routed() && self.in_open_run(content))?;
-        run.graph.index_of(content.node.as_ref()?)
+        if !content.purpose.is_routed() || !self.in_open_run(content) {
+            return None;
+        }
+        self.state.open_run()?.graph.index_of(content.node.as_ref()?)
     }
 
     /// The statuses by which an answer to this handoff has a way to go.
@@ -138,14 +144,14 @@ impl Engine<'_> {
         } else if was_asked || says_none {
             self.hold(index, Cause::UnclearStatus, payload);
         } else {
-            self.follow_up(index, FollowUp::AskStatus { answer: payload }, false, 0);
+            self.queue_follow_up(index, FollowUp::AskStatus { answer: payload }, Charge::Counted, 0);
         }
     }
 
     /// Holds the handoff with its answer. Resuming asks the agent for another.
     fn hold(&mut self, index: usize, cause: Cause, payload: Payload) {
-        self.turn_to(index, FollowUp::Again, false);
-        self.leave_to_user(index, cause, Some(payload), false);
+        self.set_follow_up(index, FollowUp::Again, Charge::Counted);
+        self.leave_to_user(index, cause, Some(payload), Delivery::Known);
     }
 
     /// `verified` says that the action's file has been found.
@@ -159,7 +165,7 @@ impl Engine<'_> {
         if is_failure(&action.status) {
             return self.failed(index, text, String::new());
         }
-        if let Some(file) = required_file(&graph, node, action, attempt).filter(|_| !verified) {
+        if !verified && let Some(file) = required_file(&graph, node, action, attempt) {
             self.verify(index, file.clone());
             self.state.handoffs[index].phase = Phase::Verifying { answer: text, file };
             return;
@@ -196,11 +202,11 @@ impl Engine<'_> {
         let reason = (self.env.word)(reason);
         let payload = self.answer_payload(index, answer);
         self.state.handoffs[index].retries.repairs += 1;
-        self.turn_to(index, FollowUp::Repair { reason: reason.clone() }, false);
+        self.set_follow_up(index, FollowUp::Repair { reason: reason.clone() }, Charge::Counted);
         if self.state.handoffs[index].retries.repairs <= MOST_REPAIRS {
             self.requeue(index, 0);
         } else {
-            self.leave_to_user(index, Cause::Invalid { reason }, Some(payload), false);
+            self.leave_to_user(index, Cause::Invalid { reason }, Some(payload), Delivery::Known);
         }
     }
 
@@ -210,9 +216,17 @@ impl Engine<'_> {
         let fits = |plan| plan::merge(&plan, &project.workflow, &content.agent, now, zone).map(|_| plan);
         let proposal = Proposal::new(content.id.clone(), content.agent.clone(), plan::read(text).and_then(fits));
         let Handoff { retries, left_over, .. } = &mut self.state.handoffs[index];
-        if let (Err(reason), 0, false) = (&proposal.plan, retries.repairs, *left_over) {
+        if let Err(reason) = &proposal.plan
+            && retries.repairs == 0
+            && !*left_over
+        {
             retries.repairs += 1;
-            return self.follow_up(index, FollowUp::Repair { reason: (self.env.word)(reason) }, false, 0);
+            return self.queue_follow_up(
+                index,
+                FollowUp::Repair { reason: (self.env.word)(reason) },
+                Charge::Counted,
+                0,
+            );
         }
         self.close(index, Fate::Answered);
         self.record_for(&content, Event::PlanOffered { proposal: Box::new(proposal) });
@@ -247,7 +261,7 @@ impl Engine<'_> {
         if ends_here || graph.agent_at(node).is_none_or(|agent| agent.forward) {
             self.forward(index, node, payload);
         } else {
-            self.leave_to_user(index, Cause::NotForwarded, Some(payload), false);
+            self.leave_to_user(index, Cause::NotForwarded, Some(payload), Delivery::Known);
         }
     }
 

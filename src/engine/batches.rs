@@ -2,6 +2,7 @@
 
 use super::Engine;
 use super::checkpoints::{FileReply, FileTask, FileWork, MOST_RESOLUTIONS};
+use super::outbox::{Charge, Delivery};
 use super::state::{Run, WorkState};
 use crate::base::{Msg, NodeId, RunId};
 use crate::files::{Change, ObjectId};
@@ -75,11 +76,11 @@ impl Engine<'_> {
         let retries = &mut self.state.handoffs[index].retries;
         retries.repairs += 1;
         let is_first = retries.repairs == 1;
-        self.turn_to(index, FollowUp::AskList { why: why.clone(), most }, false);
+        self.set_follow_up(index, FollowUp::AskList { why: why.clone(), most }, Charge::Counted);
         if is_first {
             self.requeue(index, 0);
         } else {
-            self.leave_to_user(index, Cause::NoList { why }, Some(payload.clone()), false);
+            self.leave_to_user(index, Cause::NoList { why }, Some(payload.clone()), Delivery::Known);
         }
         true
     }

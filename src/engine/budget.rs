@@ -142,7 +142,7 @@ impl Engine<'_> {
     /// Books the time since the last change. It counts only while the run goes on by itself.
     pub(super) fn count_time(&mut self) {
         let now = self.env.now;
-        let counts = self.state.is_running() && self.state.is_live();
+        let counts = self.state.goes_on_by_itself();
         if let Some(run) = &mut self.state.run {
             run.spent = run.spent_at(now);
             run.counting_since = counts.then_some(now);

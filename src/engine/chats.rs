@@ -2,6 +2,7 @@
 //!
 //! A run's chat is only planned at first. It is made, like any other, when a message for it is next to leave.
 
+use super::outbox::ChatKind;
 use super::{Effect, Engine};
 use crate::base::{AgentId, ChatId, Msg, NodeId};
 use crate::engine::state::{Phase, Run, WorkState};
@@ -207,13 +208,13 @@ impl Engine<'_> {
             run_chat.source = None;
         }
         self.reset_retries(index);
-        self.make_chat(index, false);
+        self.make_chat(index, ChatKind::New);
         Ok(())
     }
 
     /// Gives an agent an empty chat for the rest of the open run.
     pub(super) fn renew_chat(&mut self, id: &AgentId) -> Result<(), Msg> {
-        let run = self.state.open_run().ok_or_else(|| msg!("order-no-run").bad_input())?;
+        let run = self.need_open_run()?;
         let agent = run.graph.agent(id).ok_or_else(|| msg!("order-no-agent").bad_input())?;
         if self.find(|open| open.content.agent == *id).is_some() {
             return Err(msg!("agents-busy", name = &agent.name));

@@ -4,6 +4,7 @@
 //! run's files before, and what the turn did there is merged into them afterwards. All of this work can be done twice
 //! without harm, so after a restart it is simply asked for again.
 
+use super::outbox::{Charge, Delivery};
 use super::state::{Phase, Run};
 use super::{Effect, Engine};
 use crate::base::{HandoffId, Msg, RunId};
@@ -82,13 +83,13 @@ pub enum FileReply {
 
 /// Who uses the files: a handoff or a waiting Check, by its index.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum User {
+pub(super) enum FileUser {
     Handoff(usize),
     Check(usize),
 }
 
 /// The owner of the checkpoints around a message outside any run.
-pub fn message_owner(handoff: &HandoffId) -> String {
+fn message_owner(handoff: &HandoffId) -> String {
     format!("message-{handoff}")
 }
 
@@ -97,10 +98,10 @@ impl Engine<'_> {
         self.env.project.is_isolated()
     }
 
-    pub(super) fn file_use(&mut self, user: User) -> &mut FileUse {
+    pub(super) fn file_use(&mut self, user: FileUser) -> &mut FileUse {
         match user {
-            User::Handoff(index) => &mut self.state.handoffs[index].files,
-            User::Check(index) => &mut self.run().checks[index].files,
+            FileUser::Handoff(index) => &mut self.state.handoffs[index].files,
+            FileUser::Check(index) => &mut self.run().checks[index].files,
         }
     }
 
@@ -125,7 +126,7 @@ impl Engine<'_> {
         // What the user did while the message waited is not the turn's doing.
         let is_ready = |ready: &Ready| ready.has_left || self.is_fresh(ready.since);
         is_work
-            && (can_write || self.inquiry_for(User::Handoff(index)).is_some())
+            && (can_write || self.inquiry_for(FileUser::Handoff(index)).is_some())
             && !handoff.files.ready.as_ref().is_some_and(is_ready)
     }
 
@@ -133,28 +134,30 @@ impl Engine<'_> {
         (0..FRESH_MILLIS).contains(&(self.env.now - since))
     }
 
-    fn inquiry_for(&self, user: User) -> Option<Inquiry> {
+    fn inquiry_for(&self, user: FileUser) -> Option<Inquiry> {
         let run = self.state.open_run()?;
         let has_changes = run.files.change.as_ref().is_some_and(|change| change.from.tree != change.to.tree);
         match user {
             _ if !has_changes => None,
-            User::Handoff(index) => {
+            FileUser::Handoff(index) => {
                 let handoff = &self.state.handoffs[index];
                 let reviews = self.receiver(&handoff.content).is_some_and(|agent| agent.read_only);
                 let is_first_message = handoff.content.purpose.is_routed() && handoff.follow_up.is_none();
                 (reviews && is_first_message).then_some(Inquiry::WholeChange)
             }
-            User::Check(index) => Some(Inquiry::ScriptsOf { command: self.command_of(&run.checks[index])?.to_owned() }),
+            FileUser::Check(index) => {
+                Some(Inquiry::ScriptsOf { command: self.command_of(&run.checks[index])?.to_owned() })
+            }
         }
     }
 
     /// Makes the files ready at once if they are known, and says so. Otherwise asks for the work, if it is its turn.
-    pub(super) fn prepare(&mut self, user: User) -> bool {
+    pub(super) fn prepare(&mut self, user: FileUser) -> bool {
         if self.file_use(user).ticket.is_some() {
             return false;
         }
         let inquiry = self.inquiry_for(user);
-        if let User::Handoff(index) = user
+        if let FileUser::Handoff(index) = user
             && self.content(index).run.is_none()
         {
             self.ask_for_files(user, FileWork::Scan { change: None, changed_by_run: false, inquiry: None });
@@ -208,16 +211,16 @@ impl Engine<'_> {
         })
     }
 
-    fn ask_for_files(&mut self, user: User, work: FileWork) {
+    fn ask_for_files(&mut self, user: FileUser, work: FileWork) {
         let ticket = self.serial();
         self.file_use(user).ticket = Some(ticket);
         let (run, owner) = match user {
-            User::Handoff(index) => {
+            FileUser::Handoff(index) => {
                 let content = self.content(index);
                 let owner = content.run.as_ref().map_or_else(|| message_owner(&content.id), RunId::to_string);
                 (content.run.clone(), owner)
             }
-            User::Check(_) => (Some(self.run().id.clone()), self.run().id.to_string()),
+            FileUser::Check(_) => (Some(self.run().id.clone()), self.run().id.to_string()),
         };
         self.effects.push(Effect::Files(Box::new(FileTask { ticket, run, owner, work })));
     }
@@ -234,7 +237,7 @@ impl Engine<'_> {
             let handoff = &self.state.handoffs[index];
             if handoff.phase == Phase::Preparing
                 && handoff.files.ticket.is_none()
-                && (self.outlives_run(&self.content(index)) || self.prepare(User::Handoff(index)))
+                && (self.outlives_run(&self.content(index)) || self.prepare(FileUser::Handoff(index)))
             {
                 self.requeue(index, 0);
             }
@@ -267,7 +270,7 @@ impl Engine<'_> {
         }
         if !report.only_talked && self.is_isolated() {
             // A reviewer may build and test in its copy. What it leaves there is not kept.
-            self.mark_changed(User::Handoff(index));
+            self.mark_changed(FileUser::Handoff(index));
         }
         self.state.handoffs[index].files.ready = None;
         false
@@ -291,7 +294,7 @@ impl Engine<'_> {
                 FileWork::Scan { change: Some(change), changed_by_run: true, inquiry: None }
             }
         };
-        self.ask_for_files(User::Handoff(index), work);
+        self.ask_for_files(FileUser::Handoff(index), work);
     }
 
     pub(super) fn files_done(&mut self, ticket: u64, reply: Result<FileReply, Msg>) {
@@ -306,21 +309,24 @@ impl Engine<'_> {
         }
         let is_it = |files: &FileUse| files.ticket == Some(ticket);
         let check = self.state.open_run().and_then(|run| run.checks.iter().position(|check| is_it(&check.files)));
-        let Some(user) = self.find(|handoff| is_it(&handoff.files)).map(User::Handoff).or(check.map(User::Check))
+        let Some(user) =
+            self.find(|handoff| is_it(&handoff.files)).map(FileUser::Handoff).or(check.map(FileUser::Check))
         else {
             return;
         };
         self.file_use(user).ticket = None;
         match (user, reply) {
-            (User::Handoff(index), reply) if matches!(self.state.handoffs[index].phase, Phase::Recording { .. }) => {
+            (FileUser::Handoff(index), reply)
+                if matches!(self.state.handoffs[index].phase, Phase::Recording { .. }) =>
+            {
                 self.recorded(index, reply);
             }
             (_, Ok(reply)) => self.prepared(user, reply),
-            (User::Check(index), Err(why)) => self.check_cannot_start(index, why),
-            (User::Handoff(index), Err(why)) if self.content(index).run.is_some() => {
-                self.leave_to_user(index, Cause::FilesFailed { why }, None, false);
+            (FileUser::Check(index), Err(why)) => self.check_cannot_start(index, why),
+            (FileUser::Handoff(index), Err(why)) if self.content(index).run.is_some() => {
+                self.leave_to_user(index, Cause::FilesFailed { why }, None, Delivery::Known);
             }
-            (User::Handoff(index), Err(why)) => {
+            (FileUser::Handoff(index), Err(why)) => {
                 self.record_for(
                     &self.content(index),
                     Event::Note { msg: msg!("event-no-checkpoint", why = why), problem: true },
@@ -331,11 +337,11 @@ impl Engine<'_> {
         }
     }
 
-    fn prepared(&mut self, user: User, reply: FileReply) {
+    fn prepared(&mut self, user: FileUser, reply: FileReply) {
         let now = self.env.now;
         let in_run = match user {
-            User::Handoff(index) => self.in_latest_run(&self.content(index)),
-            User::Check(_) => true,
+            FileUser::Handoff(index) => self.in_latest_run(&self.content(index)),
+            FileUser::Check(_) => true,
         };
         let (files, findings) = match reply {
             FileReply::Scanned { change, findings } => {
@@ -358,7 +364,7 @@ impl Engine<'_> {
         };
         self.file_use(user).ready =
             Some(Ready { files, since: now, has_left: false, has_left_before: false, findings });
-        if let User::Handoff(index) = user {
+        if let FileUser::Handoff(index) = user {
             self.requeue(index, 0);
         }
     }
@@ -387,7 +393,12 @@ impl Engine<'_> {
             Ok(_) => return,
             // The turn's outcome is kept with the item, so that trying again spends no turn.
             Err(why) if self.in_open_run(&content) => {
-                return self.leave_to_user(index, Cause::NotRecorded { why, outcome, last_note }, None, false);
+                return self.leave_to_user(
+                    index,
+                    Cause::NotRecorded { why, outcome, last_note },
+                    None,
+                    Delivery::Known,
+                );
             }
             Err(why) => {
                 self.record_for(&content, Event::Note { msg: msg!("event-no-checkpoint", why = why), problem: true });
@@ -412,20 +423,22 @@ impl Engine<'_> {
     fn ask_to_resolve(&mut self, index: usize, paths: Vec<String>) {
         let name = self.content(index).to.clone();
         self.record(Event::Note { msg: msg!("event-conflict", name = name, paths = paths.join(", ")), problem: false });
-        self.turn_to(index, FollowUp::Resolve { paths: paths.clone() }, false);
+        self.set_follow_up(index, FollowUp::Resolve { paths: paths.clone() }, Charge::Counted);
         let files = &mut self.state.handoffs[index].files;
         files.resolutions += 1;
         if files.resolutions <= MOST_RESOLUTIONS {
             self.requeue(index, 0);
         } else {
             files.resolutions = 0;
-            self.leave_to_user(index, Cause::Conflict { paths }, None, false);
+            self.leave_to_user(index, Cause::Conflict { paths }, None, Delivery::Known);
         }
     }
 
     /// A turn may have begun since the checkpoint was asked for. What is new in the folder is then the run's own work.
     pub(super) fn take_scan(&mut self, mut scanned: Change) {
-        if let Some(known) = self.run().files.change.clone().filter(|_| self.has_turn_that_writes()) {
+        if let Some(known) = self.run().files.change.clone()
+            && self.has_turn_that_writes()
+        {
             scanned.from = known.from;
         }
         self.set_change(scanned);
@@ -440,8 +453,8 @@ impl Engine<'_> {
         }
     }
 
-    /// Notes that something has run in the user's folder or copy whose changes are not recorded.
-    pub(super) fn mark_changed(&mut self, user: User) {
+    /// Notes that something has run in this handoff's or Check's folder whose changes are not recorded.
+    pub(super) fn mark_changed(&mut self, user: FileUser) {
         let copy = self.file_use(user).copy;
         let Some(run) = &mut self.state.run else { return };
         match copy.and_then(|copy| run.files.copies.get_mut(&copy)) {

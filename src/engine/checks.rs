@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::checkpoints::User;
+use super::checkpoints::FileUser;
 use super::state::CheckJob;
 use super::{Effect, Engine, Reply};
 use crate::base::text::fingerprint;
@@ -47,13 +47,13 @@ impl Engine<'_> {
             let Some(Kind::Check { command, timeout_seconds }) = kind else { continue };
             started += usize::from(!has_started);
             let is_ready = job.files.ready.is_some();
-            if self.env.keeps_files && !is_ready && !self.prepare(User::Check(index)) {
+            if self.env.keeps_files && !is_ready && !self.prepare(FileUser::Check(index)) {
                 continue;
             }
             let ticket = self.serial();
             let seconds = timeout_seconds.unwrap_or(CHECK_SECONDS);
             self.run().checks[index].running = Some((ticket, now));
-            self.mark_changed(User::Check(index));
+            self.mark_changed(FileUser::Check(index));
             let files = self.run().checks[index].files.clone();
             self.effects.push(Effect::Check { ticket, command: command.clone(), seconds, copy: self.copy_of(&files) });
         }
@@ -72,7 +72,7 @@ impl Engine<'_> {
         let Some(index) = self.state.open_run().and_then(|run| run.checks.iter().position(is_ours)) else { return };
         let graph = self.graph();
         let now = self.env.now;
-        self.mark_changed(User::Check(index));
+        self.mark_changed(FileUser::Check(index));
         let job = &mut self.run().checks[index];
         let millis = job.running.take().map_or(0, |(_, since)| now - since);
         let ready = job.files.ready.take();
@@ -141,7 +141,7 @@ impl Engine<'_> {
         let graph = self.graph();
         let run = self.run().id.clone();
         let project = self.env.project;
-        let granted = project.grants.get(&run).map_or(Network::None, |grant| grant.network);
+        let granted = project.grant_of(&run).network;
         let after_failure = graph.reach([node], |edge| edge.from != node || edge.port.is_second());
         let leading_back = graph.leading_to([node], |_| true);
         let ends_the_loop = |other: &NodeIndex| {
@@ -154,9 +154,11 @@ impl Engine<'_> {
 
     /// Before an isolated run finishes, runs each Check again whose last pass was on other files. Says whether any is.
     pub(super) fn repeat_outdated_checks(&mut self) -> bool {
-        let is_isolated = self.is_isolated();
+        if !self.is_isolated() {
+            return false;
+        }
         let files = &self.run().files;
-        let Some(change) = files.change.as_ref().filter(|_| is_isolated) else { return false };
+        let Some(change) = &files.change else { return false };
         let outdated = files.passed.iter().filter(|(_, passed_on)| **passed_on != change.to.tree);
         let outdated: Vec<_> = outdated.map(|(node, _)| node.clone()).collect();
         for node in &outdated {

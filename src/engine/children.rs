@@ -30,11 +30,7 @@ impl WorkState {
         let mut items = run.batches.iter().flat_map(|batch| batch.items.iter().map(move |item| (batch, item)));
         let (batch, item) = items.find(|(_, item)| item.run == *child).ok_or_else(unknown)?;
         let launch = run.launch_of(&project.id, batch, item);
-        let mut access = project.access.clone();
-        if let Some(grant) = project.grants.get(&run.id) {
-            access.git |= grant.git;
-            access.network = access.network.max(grant.network);
-        }
+        let access = project.access.with(project.grant_of(&run.id));
         // A run in place has no set-up script that the user has approved.
         let place = match &project.place {
             isolated @ Place::Isolated { .. } => isolated.clone(),

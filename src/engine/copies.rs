@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::checkpoints::{FileTask, FileWork, User};
+use super::checkpoints::{FileTask, FileUser, FileWork};
 use super::state::Phase;
 use super::{Effect, Engine};
 use crate::journal::Event;
@@ -11,15 +11,15 @@ use crate::model::files::{CopyPlace, FileUse, Patched};
 use crate::msg;
 
 impl Engine<'_> {
-    /// The number of the user's copy. It gets its branch's, so that a Check finds what the turn before it has built.
+    /// The number of the handoff's or Check's copy. It gets its branch's, so that a Check finds what the turn before it has built.
     /// If another has that one, as after a fan-out, it gets the first that no branch has.
-    pub(super) fn take_copy(&mut self, user: User) -> u32 {
+    pub(super) fn take_copy(&mut self, user: FileUser) -> u32 {
         if let Some(copy) = self.file_use(user).copy {
             return copy;
         }
         let of_branch = match user {
-            User::Handoff(index) => self.content(index).payload.copy,
-            User::Check(index) => self.run().checks[index].payload.copy,
+            FileUser::Handoff(index) => self.content(index).payload.copy,
+            FileUser::Check(index) => self.run().checks[index].payload.copy,
         };
         let checks = self.state.run.iter().flat_map(|run| &run.checks).map(|check| &check.files);
         let uses = self.state.handoffs.iter().map(|handoff| &handoff.files).chain(checks);

@@ -1,6 +1,7 @@
 //! Carries out the user's decision on an inbox item.
 
 use super::Engine;
+use super::outbox::ChatKind;
 use crate::base::text::fingerprint;
 use crate::base::{Msg, MsgKind};
 use crate::engine::state::{Phase, Retries};
@@ -25,10 +26,9 @@ impl Engine<'_> {
             return Err(msg!("order-wrong-remedy", reason = inbox_item.reason()).bad_input());
         }
         if inbox_item.is_question() {
-            return self.settle_question(inbox_item, decision);
+            return self.decide_on_question(inbox_item, decision);
         }
-        let run = self.state.open_run().filter(|_| inbox_item.in_run).map(|run| run.id.clone());
-        self.events.push((run, Event::Decided { inbox_item: id, decision: decision.clone() }));
+        self.record_about(&inbox_item, Event::Decided { inbox_item: id, decision: decision.clone() });
         if let Some(of_item) = &inbox_item.of_item {
             self.decide_for_item(of_item, &inbox_item.cause, decision);
             return Ok(());
@@ -40,7 +40,8 @@ impl Engine<'_> {
         }
         let handoff = self.find(|open| Some(&open.content.id) == inbox_item.handoff.as_ref());
         match (decision, handoff) {
-            (Decision::Skip, handoff) => handoff.into_iter().for_each(|index| self.close(index, Fate::Dropped)),
+            (Decision::Skip, Some(index)) => self.close(index, Fate::Dropped),
+            (Decision::Skip | Decision::Fork, None) => {}
             (Decision::Send { text, status }, _) => {
                 let payload = amended(&inbox_item, text, status)?;
                 let is_routed = |status: &String| inbox_item.statuses.iter().any(|known| same_status(known, status));
@@ -58,10 +59,10 @@ impl Engine<'_> {
             (Decision::Reject(text), _) => self.reply(inbox_item, text, true),
             (Decision::Switch { new_chat, model }, Some(index)) => self.switch(index, new_chat, model)?,
             (Decision::Switch { .. }, None) => return Err(msg!("order-need-gone").of_kind(MsgKind::AlreadyDecided)),
-            (Decision::Fork, handoff) => handoff.into_iter().for_each(|index| {
+            (Decision::Fork, Some(index)) => {
                 self.reset_retries(index);
-                self.make_chat(index, true);
-            }),
+                self.make_chat(index, ChatKind::Fork);
+            }
             (Decision::Queue, Some(index)) if self.state.handoffs[index].turn.is_some() => {
                 return Err(msg!("order-cut-turn-not-queued", name = &inbox_item.name).bad_input());
             }
@@ -104,13 +105,15 @@ impl Engine<'_> {
             }
             (Cause::ChatGone, Some(index), _) => {
                 self.reset_retries(index);
-                self.make_chat(index, false);
+                self.make_chat(index, ChatKind::New);
             }
             (Cause::CheckFailed { .. } | Cause::CheckBroken { .. }, _, Some(mut payload)) => {
                 if matches!(inbox_item.cause, Cause::CheckFailed { .. }) {
                     payload.parts.pop();
                 }
-                self.node_at(&inbox_item).into_iter().for_each(|node| self.wait_at(node, payload.clone()));
+                if let Some(node) = self.node_at(&inbox_item) {
+                    self.wait_at(node, payload);
+                }
             }
             (Cause::NotForwarded, _, Some(payload)) | (_, None, Some(payload)) => {
                 self.pass_on(&inbox_item, handoff, payload)
@@ -214,7 +217,10 @@ fn amended(inbox_item: &InboxItem, text: Option<String>, chosen: Option<String>)
             return Ok(payload);
         }
         let own = status::read(payload.text()).and_then(|given| status::resolve(&given, known));
-        return Ok(own.into_iter().fold(payload, Payload::with_status));
+        return Ok(match own {
+            Some(status) => payload.with_status(status),
+            None => payload,
+        });
     };
     match status::resolve(&chosen, known) {
         Some(status) => Ok(payload.with_status(status)),

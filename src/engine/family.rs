@@ -27,11 +27,6 @@ pub trait Workplaces {
     fn start_child(&mut self, parent: &ProjectId, child: &RunId) -> Result<(), Msg>;
 }
 
-/// A child run has its state under its own ID.
-pub fn workplace_of(run: &RunId) -> ProjectId {
-    ProjectId::from(&**run)
-}
-
 /// For a workplace that this process drives: brings its children up to date, or its parent and their children.
 pub fn keep_in_step(workplaces: &mut dyn Workplaces, id: &ProjectId) {
     let parent = parent_that_is_behind(workplaces, id).filter(|parent| workplaces.take_over(parent) == Ok(true));
@@ -83,7 +78,7 @@ fn tell_parent(workplaces: &mut dyn Workplaces, id: &ProjectId, child: &RunId, n
 }
 
 fn state_of_child(workplaces: &mut dyn Workplaces, run: &RunId) -> Result<Arc<WorkState>, Msg> {
-    workplaces.state(&workplace_of(run))?.ok_or_else(|| msg!("runs-unknown", run = run).bad_input())
+    workplaces.state(&run.workplace())?.ok_or_else(|| msg!("runs-unknown", run = run).bad_input())
 }
 
 /// Starts the item's run, or gives it its allowance and the user's decision. Gives what the parent has to learn.
@@ -94,7 +89,7 @@ fn direct_child(
     item: &Item,
 ) -> Result<Option<Input>, Msg> {
     let run = &item.run;
-    let workplace = workplace_of(run);
+    let workplace = run.workplace();
     if item.report.is_none() && workplaces.state(&workplace)?.is_none() {
         if parent.is_paused() {
             return Ok(None);
@@ -125,7 +120,7 @@ fn direct_child(
 
 /// Gives the child's last report once it has come to rest.
 fn stop_child(workplaces: &mut dyn Workplaces, run: &RunId, abandoned: Abandoned) -> Result<Option<Input>, Msg> {
-    let workplace = workplace_of(run);
+    let workplace = run.workplace();
     let is_ours = workplaces.take_over(&workplace)?;
     let child = state_of_child(workplaces, run)?;
     let runs_on = child.handoffs.iter().any(|open| open.content.run.is_some() && open.interruption.is_none());

@@ -53,9 +53,9 @@ use crate::model::project::Project;
 use crate::model::run::Interruption;
 use crate::model::run_chat::ChatCopy;
 use crate::model::settings::Settings;
-use crate::workflow::Agent;
 use crate::workflow::graph::Graph;
 use crate::workflow::schedule::Zone;
+use crate::workflow::{Agent, OutputPort};
 
 /// What the engine may read besides the state.
 pub struct Env<'a> {
@@ -269,16 +269,16 @@ pub struct Transition {
 
 /// Only an order can be refused, and then nothing changes.
 pub fn step(state: &WorkState, input: Input, env: &Env) -> Result<Transition, Msg> {
-    let mut step = Engine { state: state.clone(), env, events: Vec::new(), effects: Vec::new() };
-    step.take(input)?;
-    step.advance();
-    debug_assert_eq!(step.state.broken_invariant(), None);
-    let changed = !step.events.is_empty() || step.state != *state;
+    let mut engine = Engine { state: state.clone(), env, events: Vec::new(), effects: Vec::new() };
+    engine.take(input)?;
+    engine.advance();
+    debug_assert_eq!(engine.state.broken_invariant(), None);
+    let changed = !engine.events.is_empty() || engine.state != *state;
     if changed {
-        step.count_time();
+        engine.count_time();
     }
-    let deadline = step.deadline();
-    Ok(Transition { state: changed.then_some(step.state), events: step.events, effects: step.effects, deadline })
+    let deadline = engine.deadline();
+    Ok(Transition { state: changed.then_some(engine.state), events: engine.events, effects: engine.effects, deadline })
 }
 
 /// A step in the making. Its methods name a handoff by its index in the state's list, which holds until one is closed.
@@ -400,9 +400,9 @@ impl Engine<'_> {
 
     /// The receiver as the handoff's run has it, or else as the project has it now.
     fn receiver(&self, content: &HandoffContent) -> Option<&Agent> {
-        match self.state.run.as_ref().filter(|_| content.run.is_some()) {
-            Some(run) => run.graph.agent(&content.agent),
-            None => self.env.project.workflow.agent(&content.agent),
+        match &self.state.run {
+            Some(run) if content.run.is_some() => run.graph.agent(&content.agent),
+            _ => self.env.project.workflow.agent(&content.agent),
         }
     }
 
@@ -419,21 +419,28 @@ impl Engine<'_> {
         self.events.push((content.run.clone(), event));
     }
 
+    fn record_about(&mut self, inbox_item: &InboxItem, event: Event) {
+        if inbox_item.in_run {
+            self.record(event);
+        } else {
+            self.events.push((None, event));
+        }
+    }
+
     /// An inbox item of the open run that is about nothing in particular yet.
     fn inbox_item(&self, cause: Cause) -> InboxItem {
-        let (agent, name, node, handoff, payload, statuses, port) = Default::default();
         InboxItem {
             id: 0,
             since: self.env.now,
             cause,
             in_run: true,
-            agent,
-            name,
-            node,
-            handoff,
-            payload,
-            statuses,
-            port,
+            agent: None,
+            name: String::new(),
+            node: None,
+            handoff: None,
+            payload: None,
+            statuses: Vec::new(),
+            port: OutputPort::First,
             of_item: None,
         }
     }
@@ -441,8 +448,15 @@ impl Engine<'_> {
     /// The one way in which work comes to wait for the user.
     fn raise(&mut self, mut inbox_item: InboxItem) {
         inbox_item.id = self.serial();
-        let run = self.state.open_run().filter(|_| inbox_item.in_run).map(|run| run.id.clone());
-        self.events.push((run, Event::NeedsYou { inbox_item: Box::new(inbox_item.clone()) }));
+        self.record_about(&inbox_item, Event::NeedsYou { inbox_item: Box::new(inbox_item.clone()) });
         self.state.inbox_items.push(inbox_item);
+    }
+
+    /// Raises the item unless the inbox has one with the same cause and agent.
+    fn raise_once(&mut self, inbox_item: InboxItem) {
+        let is_same = |open: &InboxItem| open.cause == inbox_item.cause && open.agent == inbox_item.agent;
+        if !self.state.inbox_items.iter().any(is_same) {
+            self.raise(inbox_item);
+        }
     }
 }

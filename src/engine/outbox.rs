@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::checkpoints::User;
+use super::checkpoints::FileUser;
 use super::{Effect, Engine, Outgoing, Reply};
 use crate::base::{AgentId, ChatId, Msg, Time};
 use crate::engine::state::{Handoff, Phase, Retries};
@@ -24,7 +24,33 @@ pub(super) const SOON: i64 = 1000;
 /// How often one message is sent, each time after a look has shown that it is not in the chat.
 const MOST_SENDS: u32 = 4;
 
-/// Where messages keep their order. After a fork, an agent's may be for two chats, and keep it all the same.
+/// Whether a follow-up takes a turn of the budget.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Charge {
+    Counted,
+    Free,
+}
+
+/// What is known of a handoff's message when the handoff stops.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Delivery {
+    /// The message has not left, or its turn has ended.
+    Known,
+    /// The message may be in the chat, which has to be read before anything is sent again.
+    Unconfirmed,
+}
+
+/// The chat that is made for a handoff.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum ChatKind {
+    /// An empty one, or the copy that the run has planned.
+    New,
+    /// A copy of the handoff's present chat.
+    Fork,
+}
+
+/// Where messages keep their order. Each chat is a lane. So is each agent, since after a fork its messages
+/// may be for two chats.
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Lane {
     Chat(ChatId),
@@ -104,14 +130,14 @@ impl Engine<'_> {
             busy.extend(lanes);
             if self.needs_preparing(index) {
                 self.state.handoffs[index].files.ready = None;
-                if !self.prepare(User::Handoff(index)) {
+                if !self.prepare(FileUser::Handoff(index)) {
                     self.state.handoffs[index].phase = Phase::Preparing;
                     continue;
                 }
             }
             match self.state.handoffs[index].chat.clone() {
                 Some(chat) => self.send(index, chat),
-                None => self.make_chat(index, false),
+                None => self.make_chat(index, ChatKind::New),
             }
         }
     }
@@ -127,7 +153,8 @@ impl Engine<'_> {
         handoff.since = now;
         handoff.booked_tokens = 0;
         handoff.retries.sends += 1;
-        if !std::mem::replace(&mut handoff.paid, true) && content.run.is_some() {
+        let was_paid = std::mem::replace(&mut handoff.paid, true);
+        if !was_paid && content.run.is_some() {
             self.run().spent.turns += 1;
         }
         self.state.errors.remove(&content.agent);
@@ -174,16 +201,17 @@ impl Engine<'_> {
                 handoff.retries.busy += 1;
                 let retries = i64::from(handoff.retries.busy);
                 let wait = SOON << handoff.retries.busy.min(6) >> 1;
-                match retries * wait < self.longest_turn() {
-                    true => self.requeue(index, now + wait),
-                    false => self.cannot_reach(index, Trouble::Busy, why, false),
+                if retries * wait < self.longest_turn() {
+                    self.requeue(index, now + wait);
+                } else {
+                    self.cannot_reach(index, Trouble::Busy, why, Delivery::Known);
                 }
             }
             Err((Trouble::Passing, why)) => {
                 handoff.retries.sends -= 1;
                 self.try_later(index, why);
             }
-            Err((trouble, why)) => self.cannot_reach(index, trouble, why, false),
+            Err((trouble, why)) => self.cannot_reach(index, trouble, why, Delivery::Known),
         }
     }
 
@@ -192,21 +220,21 @@ impl Engine<'_> {
         i64::from(super::watchdog::limits(&self.state, self.env.settings).1) * 1000
     }
 
-    /// Deals with a chat that cannot be written to or read. `unconfirmed` says that the message may be in it.
-    pub(super) fn cannot_reach(&mut self, index: usize, trouble: Trouble, why: Msg, unconfirmed: bool) {
+    /// Deals with a chat that cannot be written to or read.
+    pub(super) fn cannot_reach(&mut self, index: usize, trouble: Trouble, why: Msg, delivery: Delivery) {
         let content = self.content(index);
         self.fault(format!("{:?} for {}: the chat cannot be reached ({trouble:?})", content.purpose, content.to));
         let chosen = self.state.open_run().is_some_and(|run| run.queued_agents.contains(&content.agent));
         let if_held = if chosen { IfHeld::Queue } else { self.receiver(&content).map_or(IfHeld::Ask, |to| to.if_held) };
         match (trouble, if_held) {
-            (Trouble::Held, IfHeld::Fork) if !self.outlives_run(&content) => self.make_chat(index, true),
-            (Trouble::Held, IfHeld::Queue) if !unconfirmed && self.may_queue(index) => {
+            (Trouble::Held, IfHeld::Fork) if !self.outlives_run(&content) => self.make_chat(index, ChatKind::Fork),
+            (Trouble::Held, IfHeld::Queue) if delivery == Delivery::Known && self.may_queue(index) => {
                 self.state.handoffs[index].via_queue = true;
                 self.requeue(index, 0);
             }
-            (Trouble::Held, _) => self.leave_to_user(index, Cause::ChatHeld, None, unconfirmed),
-            (Trouble::Gone, _) => self.leave_to_user(index, Cause::ChatGone, None, unconfirmed),
-            _ => self.leave_to_user(index, Cause::Undelivered { why }, None, unconfirmed),
+            (Trouble::Held, _) => self.leave_to_user(index, Cause::ChatHeld, None, delivery),
+            (Trouble::Gone, _) => self.leave_to_user(index, Cause::ChatGone, None, delivery),
+            _ => self.leave_to_user(index, Cause::Undelivered { why }, None, delivery),
         }
     }
 
@@ -221,12 +249,14 @@ impl Engine<'_> {
     }
 
     /// Asks for a new chat, or a copy, unless one is already being made to take the same chat's place.
-    pub(super) fn make_chat(&mut self, index: usize, fork: bool) {
+    pub(super) fn make_chat(&mut self, index: usize, kind: ChatKind) {
         let handoff = &self.state.handoffs[index];
         let is_making = |open: &Handoff| matches!(open.phase, Phase::MakingChat { .. }) && open.shares_chat(handoff);
         if let Some(other) = self.find(is_making) {
-            return self.state.handoffs[index].phase = self.state.handoffs[other].phase.clone();
+            self.state.handoffs[index].phase = self.state.handoffs[other].phase.clone();
+            return;
         }
+        let fork = kind == ChatKind::Fork;
         let ticket = self.serial();
         let copy = self.ask_for_copy(&self.content(index));
         let handoff = &mut self.state.handoffs[index];
@@ -236,7 +266,7 @@ impl Engine<'_> {
             return self.effects.push(Effect::CopyChat { ticket, name, copy });
         }
         let internal = handoff.content.purpose == Purpose::Diagnosis;
-        let fork = handoff.chat.clone().filter(|_| fork);
+        let fork = if fork { handoff.chat.clone() } else { None };
         let copy = self.copy_of(&self.state.handoffs[index].files);
         let content = self.content(index);
         let destination = self.destination(&content);
@@ -257,7 +287,10 @@ impl Engine<'_> {
                     self.requeue(index, self.env.now + SOON);
                 }
                 Err((Trouble::Passing, why)) if !replaces => self.try_later(index, why),
-                Err((_, why)) => self.leave_to_user(index, Cause::Undelivered { why }, None, replaces),
+                Err((_, why)) => {
+                    let delivery = if replaces { Delivery::Unconfirmed } else { Delivery::Known };
+                    self.leave_to_user(index, Cause::Undelivered { why }, None, delivery);
+                }
             }
         }
     }
@@ -310,11 +343,14 @@ impl Engine<'_> {
                     ready.has_left_before = ready.has_left;
                 }
             }
-            match (is_making || moot.is_some(), fork) {
+            if !is_making && moot.is_none() {
+                continue;
+            }
+            if fork {
                 // A copy may already hold the message.
-                (true, true) => open.phase = Phase::Unconfirmed { look_at: 0 },
-                (true, false) => self.requeue(index, 0),
-                (false, _) => {}
+                open.phase = Phase::Unconfirmed { look_at: 0 };
+            } else {
+                self.requeue(index, 0);
             }
         }
     }
@@ -325,24 +361,24 @@ impl Engine<'_> {
         if self.outlives_run(&handoff.content) {
             self.close(index, Fate::Dropped);
         } else if handoff.interruption == Some(Interruption::User) {
-            self.leave_to_user(index, Cause::Interrupted, None, false);
+            self.leave_to_user(index, Cause::Interrupted, None, Delivery::Known);
         } else if handoff.left_over && handoff.number == 0 {
-            self.leave_to_user(index, Cause::Unsent, None, false);
+            self.leave_to_user(index, Cause::Unsent, None, Delivery::Known);
         } else if handoff.left_over {
             self.close(index, Fate::Dropped);
         } else if handoff.retries.sends >= MOST_SENDS {
-            self.leave_to_user(index, Cause::Undelivered { why: msg!("need-never-arrived") }, None, false);
+            self.leave_to_user(index, Cause::Undelivered { why: msg!("need-never-arrived") }, None, Delivery::Known);
         } else {
             self.state.handoffs[index].phase = Phase::Queued { not_before };
         }
     }
 
-    /// Makes a follow-up the handoff's next message. Unless it is `free`, it counts against the budget.
-    pub(super) fn turn_to(&mut self, index: usize, follow_up: FollowUp, free: bool) {
+    /// Makes a follow-up the handoff's next message.
+    pub(super) fn set_follow_up(&mut self, index: usize, follow_up: FollowUp, charge: Charge) {
         let handoff = &mut self.state.handoffs[index];
         handoff.number += 1;
         handoff.follow_up = Some(follow_up);
-        handoff.paid = free;
+        handoff.paid = charge == Charge::Free;
         handoff.turn = None;
         handoff.interruption = None;
         handoff.via_queue = false;
@@ -351,13 +387,13 @@ impl Engine<'_> {
         handoff.retries.busy = 0;
     }
 
-    pub(super) fn follow_up(&mut self, index: usize, follow_up: FollowUp, free: bool, not_before: Time) {
-        self.turn_to(index, follow_up, free);
+    pub(super) fn queue_follow_up(&mut self, index: usize, follow_up: FollowUp, charge: Charge, not_before: Time) {
+        self.set_follow_up(index, follow_up, charge);
         self.requeue(index, not_before);
     }
 
     /// Leaves the handoff to the user. One that nobody would want to be asked about is closed.
-    pub(super) fn leave_to_user(&mut self, index: usize, cause: Cause, payload: Option<Payload>, unconfirmed: bool) {
+    pub(super) fn leave_to_user(&mut self, index: usize, cause: Cause, payload: Option<Payload>, delivery: Delivery) {
         let content = self.content(index);
         let wanted = match content.purpose {
             Purpose::Monitor | Purpose::Diagnosis | Purpose::Report | Purpose::Automatic | Purpose::Compact => false,
@@ -383,7 +419,7 @@ impl Engine<'_> {
             let handoff = &self.state.handoffs[index];
             self.close(index, if handoff.number > 0 || handoff.via_queue { Fate::Failed } else { Fate::Dropped });
         } else if wanted {
-            self.state.handoffs[index].phase = Phase::WaitsForUser { unconfirmed };
+            self.state.handoffs[index].phase = Phase::WaitsForUser { unconfirmed: delivery == Delivery::Unconfirmed };
             self.raise(inbox_item);
         } else {
             self.record_for(&content, Event::Note { msg: inbox_item.reason(), problem: true });
@@ -414,6 +450,8 @@ impl Engine<'_> {
                 handoff.phase,
                 Phase::Preparing | Phase::MakingChat { .. } | Phase::Recording { .. } | Phase::Verifying { .. }
             );
-        self.effects.extend(handoff.chat.clone().filter(|_| ours).map(|chat| Effect::Interrupt { chat }));
+        if ours && let Some(chat) = handoff.chat.clone() {
+            self.effects.push(Effect::Interrupt { chat });
+        }
     }
 }

@@ -192,7 +192,8 @@ impl Engine<'_> {
         if self.run().stop != StopState::Ahead {
             return;
         }
-        if let (true, DiagnosisState::Report { text, .. }) = (self.state.diagnosis.pending, &self.state.diagnosis.state)
+        if self.state.diagnosis.pending
+            && let DiagnosisState::Report { text, .. } = &self.state.diagnosis.state
             && let Some(manager) = self.responsible(&graph)
             && self.find(|open| open.content.agent == manager.id || open.content.purpose == Purpose::Report).is_none()
         {

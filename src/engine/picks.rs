@@ -3,6 +3,7 @@
 use super::Engine;
 use super::batches::{ItemIndex, parts_of};
 use super::checkpoints::FileWork;
+use super::outbox::Charge;
 use crate::base::{Msg, MsgKind};
 use crate::journal::{Event, Fate};
 use crate::model::files::Findings;
@@ -107,7 +108,7 @@ impl Engine<'_> {
         let retries = &mut self.state.handoffs[index].retries;
         if picked.is_none() && retries.repairs == 0 {
             retries.repairs += 1;
-            return self.follow_up(index, FollowUp::AskPick { candidates }, false, 0);
+            return self.queue_follow_up(index, FollowUp::AskPick { candidates }, Charge::Counted, 0);
         }
         self.close(index, Fate::Answered);
         match picked {

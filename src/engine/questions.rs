@@ -26,19 +26,12 @@ impl Engine<'_> {
                 name: content.to.clone(),
                 ..self.inbox_item(cause)
             };
-            if !self
-                .state
-                .inbox_items
-                .iter()
-                .any(|open| open.cause == inbox_item.cause && open.agent == inbox_item.agent)
-            {
-                self.raise(inbox_item);
-            }
+            self.raise_once(inbox_item);
         }
     }
 
     /// A reply is an ordinary message of the user's, which goes into the agent's turn if one runs.
-    pub(super) fn settle_question(&mut self, inbox_item: InboxItem, decision: Decision) -> Result<(), Msg> {
+    pub(super) fn decide_on_question(&mut self, inbox_item: InboxItem, decision: Decision) -> Result<(), Msg> {
         let (Decision::Answer(reply), Some(agent), Cause::Question { question, .. }) =
             (decision, inbox_item.agent, inbox_item.cause)
         else {

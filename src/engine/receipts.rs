@@ -1,6 +1,6 @@
 //! Learns what became of each message: from Codex's events, and after any doubt by reading the chat.
 
-use super::outbox::SOON;
+use super::outbox::{Delivery, SOON};
 use super::{Effect, Engine, Reply};
 use crate::base::{ChatId, TurnId};
 use crate::engine::state::{Handoff, Phase};
@@ -65,21 +65,15 @@ impl Engine<'_> {
             name: agent.name.clone(),
             ..self.inbox_item(Cause::ForeignTurn)
         };
-        if !self
-            .state
-            .inbox_items
-            .iter()
-            .any(|raised| raised.cause == inbox_item.cause && raised.agent == inbox_item.agent)
-        {
-            self.raise(inbox_item);
-        }
+        self.raise_once(inbox_item);
     }
 
     /// Notes, once, that the message is in this turn.
     fn confirm(&mut self, index: usize, turn: &TurnId) {
         let content = self.content(index);
         let handoff = &mut self.state.handoffs[index];
-        if let (None, Some(chat)) = (handoff.turn.replace(turn.clone()), handoff.chat.clone()) {
+        let is_news = handoff.turn.replace(turn.clone()).is_none();
+        if is_news && let Some(chat) = handoff.chat.clone() {
             let number = handoff.number;
             let name = content.to.clone();
             let purpose = content.purpose;
@@ -172,7 +166,10 @@ impl Engine<'_> {
         for index in (0..self.state.handoffs.len()).rev() {
             let handoff = &self.state.handoffs[index];
             let (Phase::Unconfirmed { look_at } | Phase::Sending { look_at, .. }) = handoff.phase else { continue };
-            let Some(chat) = handoff.chat.clone().filter(|_| look_at <= self.env.now) else { continue };
+            if look_at > self.env.now {
+                continue;
+            }
+            let Some(chat) = handoff.chat.clone() else { continue };
             if handoff.content.purpose == Purpose::Compact {
                 self.close(index, Fate::Dropped);
                 continue;
@@ -211,7 +208,7 @@ impl Engine<'_> {
             }
             _ if outlives_run => self.close(index, Fate::Dropped),
             Ok(Found::NotYet) if handoff.interruption == Some(Interruption::User) => {
-                self.leave_to_user(index, Cause::Interrupted, None, true)
+                self.leave_to_user(index, Cause::Interrupted, None, Delivery::Unconfirmed)
             }
             // A turn that began in our process cannot run on in another. It was cut, and the chat has been taken.
             Ok(Found::NotYet) if handoff.turn.is_some() && !handoff.via_queue => {
@@ -220,7 +217,7 @@ impl Engine<'_> {
                     looks @ ..MOST_LOOKS => {
                         handoff.phase = Phase::Unconfirmed { look_at: now + SOON * i64::from(looks) }
                     }
-                    _ => self.cannot_reach(index, Trouble::Held, msg!("codex-chat-held"), true),
+                    _ => self.cannot_reach(index, Trouble::Held, msg!("codex-chat-held"), Delivery::Unconfirmed),
                 }
             }
             Ok(Found::NotYet) if now - handoff.since < longest => {
@@ -228,9 +225,12 @@ impl Engine<'_> {
                 handoff.phase =
                     Phase::Unconfirmed { look_at: now + ((now - handoff.since) / 20).clamp(SOON, 10 * SOON) };
             }
-            Ok(Found::NotYet) => {
-                self.leave_to_user(index, Cause::Undelivered { why: msg!("need-never-ended") }, None, true)
-            }
+            Ok(Found::NotYet) => self.leave_to_user(
+                index,
+                Cause::Undelivered { why: msg!("need-never-ended") },
+                None,
+                Delivery::Unconfirmed,
+            ),
             // A message that has just left Codex's queue is for a moment neither there nor in a turn.
             Err((trouble, _))
                 if handoff.retries.looks < MOST_LOOKS
@@ -241,9 +241,15 @@ impl Engine<'_> {
             }
             Err((Trouble::Held, _)) if handoff.via_queue => {
                 handoff.via_queue = false;
-                self.leave_to_user(index, Cause::Undelivered { why: msg!("need-never-arrived") }, None, true);
+                self.leave_to_user(
+                    index,
+                    Cause::Undelivered { why: msg!("need-never-arrived") },
+                    None,
+                    Delivery::Unconfirmed,
+                );
             }
-            Err((trouble, why)) => self.cannot_reach(index, trouble, why, trouble != Trouble::Held),
+            Err((Trouble::Held, why)) => self.cannot_reach(index, Trouble::Held, why, Delivery::Known),
+            Err((trouble, why)) => self.cannot_reach(index, trouble, why, Delivery::Unconfirmed),
         }
     }
 }

@@ -148,7 +148,9 @@ impl Point {
                     None => self.chats.remove(&key),
                 };
             }
-            Event::Counted { node, count, .. } => drop(rewind.counters.insert(node.clone(), *count)),
+            Event::Counted { node, count, .. } => {
+                rewind.counters.insert(node.clone(), *count);
+            }
             Event::AttemptEnded { attempt } => rewind.attempt = *attempt,
             Event::TaskGiven { text } => rewind.background.task.clone_from(text),
             Event::Added { addition } => rewind.background.additions.push(addition.clone()),

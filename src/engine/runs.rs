@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Engine;
 use super::chats::keep_chats_that_start_needs;
-use crate::base::{HandoffId, Msg};
+use crate::base::{AgentId, HandoffId, Msg};
 use crate::engine::state::Run;
 use crate::journal::{Event, Fate};
 use crate::model::handoff::{HandoffContent, Payload, Purpose, Source};
@@ -28,47 +28,53 @@ impl Engine<'_> {
             Order::Stop { interrupt } => self.stop(interrupt),
             Order::Pause if self.state.is_running() => self.raise(self.inbox_item(Cause::Paused)),
             Order::Pause => {}
-            Order::Resume => {
-                self.state.open_run().ok_or_else(|| msg!("order-no-run").bad_input())?;
-                self.run().quota_wait = None;
-                // The end of a pause is no approval of a result that is held for review.
-                let paused = self.state.inbox_items.iter().any(InboxItem::is_halt);
-                let inbox_items = self
-                    .state
-                    .inbox_items
-                    .iter()
-                    .filter(|inbox_item| inbox_item.in_run && inbox_item.is_halt() == paused);
-                for inbox_item in inbox_items
-                    .filter(|inbox_item| inbox_item.allows(&Decision::Resume))
-                    .map(|inbox_item| inbox_item.id)
-                    .collect::<Vec<u64>>()
-                {
-                    // An earlier one may have ended the run, and this one with it.
-                    self.decide(inbox_item, Decision::Resume).ok();
-                }
-            }
+            Order::Resume => self.resume_run()?,
             Order::Allow(turns) => {
-                self.state.open_run().ok_or_else(|| msg!("order-no-run").bad_input())?;
-                (self.run().renewed.turns, self.run().allowed) = (self.run().spent.turns, Some(turns));
+                self.need_open_run()?;
+                let run = self.run();
+                run.renewed.turns = run.spent.turns;
+                run.allowed = Some(turns);
             }
             Order::Decide { inbox_item, decision } => self.decide(inbox_item, decision)?,
             Order::Send(content) => self.send_message(*content)?,
             Order::Steer(content) => self.steer(*content)?,
             Order::Withdraw(id) => self.withdraw(&id)?,
-            Order::Interrupt(agent) => {
-                if let Some(index) = self.find(|handoff| handoff.content.agent == agent && handoff.is_under_way()) {
-                    if self.state.handoffs[index].via_queue {
-                        let msg = msg!("event-beyond-reach", name = &self.content(index).to);
-                        self.record_for(&self.content(index), Event::Note { msg, problem: true });
-                    }
-                    self.interrupt(index, Interruption::User);
-                }
-            }
+            Order::Interrupt(agent) => self.interrupt_agent(&agent),
             Order::NewChat(agent) => self.renew_chat(&agent)?,
             Order::Diagnose => self.diagnose(false),
             Order::DismissAlarm => self.state.diagnosis.alarm = None,
         }
         Ok(())
+    }
+
+    pub(super) fn need_open_run(&self) -> Result<&Run, Msg> {
+        self.state.open_run().ok_or_else(|| msg!("order-no-run").bad_input())
+    }
+
+    fn resume_run(&mut self) -> Result<(), Msg> {
+        self.need_open_run()?;
+        self.run().quota_wait = None;
+        // The end of a pause is no approval of a result that is held for review.
+        let is_halted = self.state.inbox_items.iter().any(InboxItem::is_halt);
+        let is_meant = |item: &&InboxItem| item.in_run && item.is_halt() == is_halted && item.allows(&Decision::Resume);
+        let ids: Vec<u64> = self.state.inbox_items.iter().filter(is_meant).map(|item| item.id).collect();
+        for id in ids {
+            // An earlier one may have ended the run, and this one with it.
+            self.decide(id, Decision::Resume).ok();
+        }
+        Ok(())
+    }
+
+    fn interrupt_agent(&mut self, agent: &AgentId) {
+        let Some(index) = self.find(|handoff| handoff.content.agent == *agent && handoff.is_under_way()) else {
+            return;
+        };
+        if self.state.handoffs[index].via_queue {
+            let content = self.content(index);
+            let msg = msg!("event-beyond-reach", name = &content.to);
+            self.record_for(&content, Event::Note { msg, problem: true });
+        }
+        self.interrupt(index, Interruption::User);
     }
 
     pub(super) fn send_message(&mut self, mut content: HandoffContent) -> Result<(), Msg> {
@@ -103,7 +109,7 @@ impl Engine<'_> {
     fn start(&mut self, Launch { id, mut workflow, drawn, begin, files }: Launch) -> Result<(), Msg> {
         // A run apart has its state to itself, so a second start there could only be the same run again.
         let has_begun = !self.env.project.is_listed() && self.state.run.is_some();
-        if has_begun || (self.state.is_running() && self.state.is_live()) {
+        if has_begun || self.state.goes_on_by_itself() {
             return Err(msg!("order-already-running").bad_input());
         }
         self.finish(End::Replaced);
@@ -144,7 +150,9 @@ impl Engine<'_> {
             }
             (Begin::Answer(payload), Some(start)) => {
                 self.take_as_task(payload.text());
-                graph.leaving(start).iter().take(1).for_each(|edge| self.begin_with(edge.to, payload.clone()));
+                if let Some(edge) = graph.leaving(start).first() {
+                    self.begin_with(edge.to, payload);
+                }
             }
             (Begin::Rewind(rewind), _) => self.rewind(rewind),
             (Begin::Item(start), _) => self.begin_as_item(*start),
@@ -222,7 +230,10 @@ impl Engine<'_> {
         for abandoned in self.state.abandoned.values_mut() {
             abandoned.interrupt |= interrupt;
         }
-        for index in (0..self.state.handoffs.len()).filter(|_| interrupt) {
+        if !interrupt {
+            return;
+        }
+        for index in 0..self.state.handoffs.len() {
             let handoff = &self.state.handoffs[index];
             if handoff.content.run.is_some() && handoff.interruption.is_none() {
                 self.interrupt(index, Interruption::User);
@@ -261,7 +272,9 @@ impl Engine<'_> {
             if graph.limits.turns.is_none() {
                 run.renewed.turns = run.spent.turns;
             }
-            graph.reach([node], |_| true).into_iter().for_each(|index| self.set_counter(index, 0));
+            for index in graph.reach([node], |_| true) {
+                self.set_counter(index, 0);
+            }
             self.leave(
                 node,
                 OutputPort::First,

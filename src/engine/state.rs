@@ -38,7 +38,7 @@ pub struct WorkState {
     pub retired_chats: BTreeMap<ChatId, Retirement>,
     /// The child runs that are no longer wanted, until they have stopped.
     pub abandoned: BTreeMap<RunId, Abandoned>,
-    /// The last number given to a handoff, need, round, look or Check.
+    /// The last number given to a handoff, an inbox item, a round, a batch, a chat or an effect's ticket.
     pub serial: u64,
 }
 
@@ -362,10 +362,11 @@ impl WorkState {
         self.inbox_items.iter().any(InboxItem::pauses) || self.allowance().is_some_and(|allowance| allowance.is_paused)
     }
 
-    /// The first reason for the pause, if resuming can settle none of them.
+    /// The first reason for the pause, if resuming would resolve none of the reasons.
     pub fn undecided(&self) -> Option<&InboxItem> {
         let mut pausing = self.inbox_items.iter().filter(|inbox_item| inbox_item.pauses());
-        pausing.clone().next().filter(|_| !pausing.any(|inbox_item| inbox_item.allows(&Decision::Resume)))
+        let can_resume = pausing.clone().any(|inbox_item| inbox_item.allows(&Decision::Resume));
+        if can_resume { None } else { pausing.next() }
     }
 
     /// Whether a turn or a Check is under way.
@@ -391,6 +392,11 @@ impl WorkState {
         busy_run || self.has_live_items() || is_clearing_up || self.handoffs.iter().any(|handoff| self.moves(handoff))
     }
 
+    /// Whether a run is open, is not paused, and has something to do without the user.
+    pub fn goes_on_by_itself(&self) -> bool {
+        self.is_running() && self.is_live()
+    }
+
     /// Whether the engine works on this handoff, now or after a wait.
     pub fn moves(&self, handoff: &Handoff) -> bool {
         match handoff.phase {
@@ -412,7 +418,9 @@ impl WorkState {
         let waiting = own().filter(|handoff| !matches!(handoff.phase, Phase::WaitsForUser { .. })).count();
         if let Some(handoff) = own().find(|handoff| handoff.is_under_way()) {
             AgentState::Working { since: handoff.since }
-        } else if let Some(error) = self.errors.get(agent).filter(|_| waiting == 0) {
+        } else if waiting == 0
+            && let Some(error) = self.errors.get(agent)
+        {
             AgentState::Error(error.clone())
         } else if self.inbox_items.iter().any(|inbox_item| inbox_item.agent.as_ref() == Some(agent)) {
             AgentState::NeedsYou

@@ -3,6 +3,7 @@
 //! Codex keeps such a message in memory until the turn's current step is over, and loses it if the turn ends first.
 //! So it is sent once, and handed back to the user if the turn ends without its receipt.
 
+use super::outbox::Delivery;
 use super::{Effect, Engine, Outgoing, Way};
 use crate::base::{ChatId, HandoffId, Msg, TurnId};
 use crate::engine::state::{Handoff, Phase};
@@ -74,8 +75,8 @@ impl Engine<'_> {
 
     /// Hands back each steering message whose turn is over.
     pub(super) fn return_unheard_steering(&mut self) {
-        let is_unheard = |step: &Self, open: &Handoff| match (&open.phase, &open.chat) {
-            (Phase::Steering { turn, .. }, Some(chat)) => step.in_turn(chat, turn).is_none(),
+        let is_unheard = |engine: &Self, open: &Handoff| match (&open.phase, &open.chat) {
+            (Phase::Steering { turn, .. }, Some(chat)) => engine.in_turn(chat, turn).is_none(),
             _ => false,
         };
         while let Some(index) = self.find(|open| is_unheard(self, open)) {
@@ -88,6 +89,6 @@ impl Engine<'_> {
         let content = self.content(index);
         self.close(index, Fate::Dropped);
         self.queue(HandoffContent { id: HandoffId::default(), ..(*content).clone() });
-        self.leave_to_user(self.state.handoffs.len() - 1, Cause::Unheard, None, false);
+        self.leave_to_user(self.state.handoffs.len() - 1, Cause::Unheard, None, Delivery::Known);
     }
 }

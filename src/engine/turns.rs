@@ -1,6 +1,7 @@
 //! What follows when a turn has ended: its answer is read, or it is tried again, or it has failed.
 
 use super::Engine;
+use super::outbox::{Charge, Delivery};
 use crate::base::text::excerpt;
 use crate::base::{Msg, Time, TurnId};
 use crate::engine::state::Retries;
@@ -15,6 +16,8 @@ use crate::workflow::{FAILURE, OutputPort};
 /// How often a turn is taken up again after Codex died under it.
 const MOST_CUTS: u32 = 2;
 
+/// How much of an error is shown for its agent and in the inbox.
+const ERROR_CHARACTERS: usize = 300;
 /// How long passing errors are waited out, in all.
 pub(super) const MOST_WAIT: i64 = 10 * 60_000;
 
@@ -39,7 +42,7 @@ impl Engine<'_> {
         let name = self.content(index).to.clone();
         let retries = &mut self.state.handoffs[index].retries;
         if retries.waited_millis >= MOST_WAIT {
-            return self.cannot_reach(index, Trouble::Passing, why, false);
+            return self.cannot_reach(index, Trouble::Passing, why, Delivery::Known);
         }
         let until = self.env.now + passing_wait(retries);
         retries.waits += 1;
@@ -93,17 +96,17 @@ impl Engine<'_> {
             (outcome, Some(Interruption::Foreign)) if content.purpose.is_routed() => {
                 let answer =
                     if let Outcome::Answer(text) = outcome { Some(self.answer_payload(index, text)) } else { None };
-                self.turn_to(index, FollowUp::Again, false);
-                self.leave_to_user(index, Cause::ForeignTurn, answer, false);
+                self.set_follow_up(index, FollowUp::Again, Charge::Counted);
+                self.leave_to_user(index, Cause::ForeignTurn, answer, Delivery::Known);
             }
             (Outcome::Answer(text), _) => self.answered(index, text),
             (_, Some(Interruption::User)) => {
-                self.turn_to(index, self.going_on(index), true);
-                self.leave_to_user(index, Cause::Interrupted, None, false);
+                self.set_follow_up(index, self.going_on(index), Charge::Free);
+                self.leave_to_user(index, Cause::Interrupted, None, Delivery::Known);
             }
             // The follow-up waits for the budget like any other message, which pauses the run.
             (_, Some(Interruption::Budget)) if self.is_work(&self.state.handoffs[index]) => {
-                self.follow_up(index, self.going_on(index), true, 0);
+                self.queue_follow_up(index, self.going_on(index), Charge::Free, 0);
             }
             (_, Some(Interruption::Budget)) => self.close(index, Fate::Failed),
             (_, Some(Interruption::Stalled { seconds })) => {
@@ -134,7 +137,7 @@ impl Engine<'_> {
         if retries.cuts > MOST_CUTS || unasked {
             self.failed(index, (self.env.word)(&msg!("failure-cut")), last_note);
         } else {
-            self.follow_up(index, self.going_on(index), true, 0);
+            self.queue_follow_up(index, self.going_on(index), Charge::Free, 0);
         }
     }
 
@@ -158,18 +161,26 @@ impl Engine<'_> {
             ErrorKind::Passing if retries.waited_millis < MOST_WAIT => (now + passing_wait(retries), false),
             ErrorKind::Other if retries.others == 0 => {
                 retries.others += 1;
-                return self.follow_up(index, again, true, 0);
+                return self.queue_follow_up(index, again, Charge::Free, 0);
             }
             ErrorKind::NoCredit => {
-                self.turn_to(index, again, true);
-                return self.leave_to_user(index, Cause::NoCredit { error: excerpt(&error.message, 300) }, None, false);
+                self.set_follow_up(index, again, Charge::Free);
+                return self.leave_to_user(
+                    index,
+                    Cause::NoCredit { error: excerpt(&error.message, ERROR_CHARACTERS) },
+                    None,
+                    Delivery::Known,
+                );
             }
             ErrorKind::Login => {
-                self.turn_to(index, again, true);
+                self.set_follow_up(index, again, Charge::Free);
                 // Signing in to Codex would not help with another provider's login.
-                let cause =
-                    if is_on_account { Cause::Login } else { Cause::Failed { error: excerpt(&error.message, 300) } };
-                return self.leave_to_user(index, cause, None, false);
+                let cause = if is_on_account {
+                    Cause::Login
+                } else {
+                    Cause::Failed { error: excerpt(&error.message, ERROR_CHARACTERS) }
+                };
+                return self.leave_to_user(index, cause, None, Delivery::Known);
             }
             _ => return self.failed(index, error.message, last_note),
         };
@@ -178,7 +189,7 @@ impl Engine<'_> {
         if quota {
             self.run().quota_wait = Some(until);
         }
-        self.follow_up(index, again, true, if quota { 0 } else { until });
+        self.queue_follow_up(index, again, Charge::Free, if quota { 0 } else { until });
     }
 
     /// Nothing more is tried: the failure takes the `Fehler` route, or pauses the run.
@@ -187,12 +198,17 @@ impl Engine<'_> {
         let node = content.node.as_ref().filter(|_| content.purpose.is_routed());
         let Some((id, node)) = node.and_then(|id| Some((id.clone(), self.graph().index_of(id)?))) else {
             if content.purpose == Purpose::Plan && content.run.is_some() {
-                self.turn_to(index, FollowUp::GoOn, false);
-                return self.leave_to_user(index, Cause::Failed { error: excerpt(&error, 300) }, None, false);
+                self.set_follow_up(index, FollowUp::GoOn, Charge::Counted);
+                return self.leave_to_user(
+                    index,
+                    Cause::Failed { error: excerpt(&error, ERROR_CHARACTERS) },
+                    None,
+                    Delivery::Known,
+                );
             }
             return self.give_up(index, error);
         };
-        self.state.errors.insert(content.agent.clone(), excerpt(&error, 300));
+        self.state.errors.insert(content.agent.clone(), excerpt(&error, ERROR_CHARACTERS));
         let graph = self.graph();
         let name = content.to.clone();
         let record = self.run().records.entry(content.agent.clone()).or_default();
@@ -215,8 +231,13 @@ impl Engine<'_> {
             self.close(index, Fate::Failed);
             self.leave(node, OutputPort::First, payload);
         } else {
-            self.turn_to(index, self.going_on(index), false);
-            self.leave_to_user(index, Cause::Failed { error: excerpt(&error, 300) }, Some(payload), false);
+            self.set_follow_up(index, self.going_on(index), Charge::Counted);
+            self.leave_to_user(
+                index,
+                Cause::Failed { error: excerpt(&error, ERROR_CHARACTERS) },
+                Some(payload),
+                Delivery::Known,
+            );
         }
     }
 
@@ -226,7 +247,9 @@ impl Engine<'_> {
         match content.purpose {
             Purpose::Diagnosis => self.diagnosis_failed(error),
             _ if content.agent.is_empty() => {}
-            _ => drop(self.state.errors.insert(content.agent.clone(), excerpt(&error, 300))),
+            _ => {
+                self.state.errors.insert(content.agent.clone(), excerpt(&error, ERROR_CHARACTERS));
+            }
         }
         self.close(index, Fate::Failed);
     }

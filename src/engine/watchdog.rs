@@ -118,7 +118,10 @@ impl Watchdog {
         let mut alarms = Vec::new();
         for handoff in &state.handoffs {
             let is_automatic = handoff.content.run.is_some() || handoff.content.purpose == Purpose::Diagnosis;
-            let (Some(chat), true, Phase::Confirmed) = (&handoff.chat, is_automatic, &handoff.phase) else { continue };
+            if !is_automatic || handoff.phase != Phase::Confirmed {
+                continue;
+            }
+            let Some(chat) = &handoff.chat else { continue };
             let pulse = self.pulse(chat, handoff.turn.as_ref(), now);
             alarms.extend(pulse.retrying_since.map(|since| (since + MOST_WAIT, handoff, Interruption::Offline)));
             if !pulse.waits() {

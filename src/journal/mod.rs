@@ -127,7 +127,7 @@ pub enum Event {
         #[serde(rename = "parcel")]
         payload: Payload,
     },
-    /// The Join passed on the results at these indices among those that waited in it. Without places: the oldest
+    /// The Join passed on the results at these indices among those that waited in it. Without any: the oldest
     /// result of each wire.
     Joined {
         node: NodeId,

@@ -87,6 +87,11 @@ pub struct Grant {
 }
 
 impl Access {
+    /// What a run may touch that has this grant.
+    pub fn with(&self, grant: Grant) -> Self {
+        Self { git: self.git || grant.git, network: self.network.max(grant.network), ..self.clone() }
+    }
+
     pub fn package_hosts(&self) -> Vec<String> {
         self.hosts.clone().unwrap_or_else(|| PACKAGE_HOSTS.map(String::from).into())
     }

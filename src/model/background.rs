@@ -54,7 +54,7 @@ impl Background {
 }
 
 impl Addition {
-    /// Its line in a log or report, with at most `letters` of its text. A reply is told with its question instead.
+    /// Its line in a log or report, with at most so many `characters` of its text. A reply is told with its question instead.
     pub fn line(&self, characters: usize) -> Option<Msg> {
         match &self.occasion {
             Occasion::Steering { name } => {

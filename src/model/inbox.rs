@@ -5,8 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::chat::Outcome;
 use super::handoff::{Payload, Purpose};
 use super::items::{Candidate, OfItem};
-use crate::base::text::excerpt;
-use crate::base::text::ticks;
+use crate::base::text::{excerpt, ticks};
 use crate::base::{AgentId, HandoffId, Msg, MsgKind, NodeId, Time};
 use crate::msg;
 use crate::workflow::graph::Graph;
@@ -23,7 +22,7 @@ pub struct InboxItem {
     /// The agent's name, or empty.
     pub name: String,
     pub node: Option<NodeId>,
-    /// The handoff that waits until this is settled.
+    /// The handoff that waits until the user has decided.
     pub handoff: Option<HandoffId>,
     /// The result that is held here.
     #[serde(rename = "parcel")]
@@ -398,13 +397,16 @@ impl InboxItem {
     /// What [`Decision::Resume`] does here, as a button's label.
     pub fn resume_label(&self) -> Msg {
         match self.cause {
-            Cause::Restarted | Cause::Paused | Cause::ForeignTurn | Cause::Interrupted => msg!("remedy-go-on"),
+            Cause::Restarted
+            | Cause::Paused
+            | Cause::ForeignTurn
+            | Cause::Interrupted
+            | Cause::ChatUnsaved { .. }
+            | Cause::NoProgress { .. } => msg!("remedy-go-on"),
             Cause::TurnBudget { .. } | Cause::TokenBudget { .. } | Cause::TimeBudget { .. } => msg!("remedy-renew"),
-            Cause::ChatUnsaved { .. } => msg!("remedy-go-on"),
             Cause::ChatGone => msg!("remedy-new-chat"),
             Cause::Unsent | Cause::Unheard | Cause::NotForwarded | Cause::JoinShort { .. } => msg!("remedy-send"),
             Cause::ScriptChanged { .. } => msg!("remedy-approve-script"),
-            Cause::NoProgress { .. } => msg!("remedy-go-on"),
             Cause::AfterStop { .. } => msg!("remedy-do-the-rest"),
             Cause::Repeat | Cause::CounterSpent { .. } => msg!("remedy-let-through"),
             Cause::CheckFailed { .. } | Cause::CheckBroken { .. } => msg!("check-again"),

@@ -12,10 +12,11 @@ use super::backend::BackendId;
 use super::files::CopyPlace;
 use super::run_chat::ChatOwner;
 use super::workflows::StoredWorkflow;
-use crate::base::{Lang, ProjectId, RunId};
+use crate::base::{Lang, Msg, ProjectId, RunId};
 use crate::journal::Event;
-use crate::workflow::Workflow;
+use crate::msg;
 use crate::workflow::plan::Proposal;
+use crate::workflow::{Agent, Workflow};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -24,7 +25,7 @@ pub struct Project {
     pub name: String,
     /// In its one canonical spelling.
     pub folder: PathBuf,
-    /// The language of the texts that models read. It is fixed when the project is made.
+    /// The language of the texts that models read. At first it is the user's, and it changes only when they say so.
     pub lang: Lang,
     pub access: Access,
     /// What the user has allowed single runs besides.
@@ -67,6 +68,10 @@ impl Project {
         !self.backend.capabilities().does_real_work
     }
 
+    pub fn grant_of(&self, run: &RunId) -> Grant {
+        self.grants.get(run).copied().unwrap_or_default()
+    }
+
     /// Makes a change by the user, after which no agent keeps a chat that is with another backend or provider.
     pub fn edit<T>(&mut self, change: impl FnOnce(&mut Project) -> T) -> T {
         let before = self.workflow.destinations_of_chats();
@@ -76,15 +81,16 @@ impl Project {
     }
 
     /// The manager whose team plan waits for the user.
-    pub fn planner(&self) -> Option<&crate::workflow::Agent> {
+    pub fn planner(&self) -> Option<&Agent> {
         self.workflow.agent(&self.proposal.as_ref()?.manager)
     }
 
     /// Why that manager's plan waits.
-    pub fn plan_notice(&self, manager: &crate::workflow::Agent) -> crate::base::Msg {
-        match self.proposal.as_ref().is_some_and(|proposal| proposal.plan.is_ok()) {
-            true => crate::msg!("plan-waits", name = &manager.name),
-            false => crate::msg!("plan-waits-refused", name = &manager.name),
+    pub fn plan_notice(&self, manager: &Agent) -> Msg {
+        if self.proposal.as_ref().is_some_and(|proposal| proposal.plan.is_ok()) {
+            msg!("plan-waits", name = &manager.name)
+        } else {
+            msg!("plan-waits-refused", name = &manager.name)
         }
     }
 

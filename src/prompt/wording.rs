@@ -130,10 +130,8 @@ fn block(part: &Part, lang: Lang) -> String {
             return format!("{result}\n{}", fenced(&format!("$ {command}\n{}", part.text)));
         }
         Source::Reply { question, rejected } => {
-            let heading = match rejected {
-                true => text_in(lang, &msg!("model-user-rejected")),
-                false => text_in(lang, &msg!("model-user-replied")),
-            };
+            let heading =
+                text_in(lang, &if *rejected { msg!("model-user-rejected") } else { msg!("model-user-replied") });
             return format!("{heading}\n{}", fenced(&format!("> {}\n\n{}", question.replace('\n', "\n> "), part.text)));
         }
     };
