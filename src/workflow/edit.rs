@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::validate::{name_fault, status_name_fault};
-use super::{Kind, Node, Status, Wire, Workflow, is_failure, same_status, tidy_name};
+use super::{Kind, NewChat, Node, Status, Wire, Workflow, is_failure, same_status, tidy_name};
 use crate::base::text::same_name;
 use crate::base::{AgentId, ChatId, Msg, NodeId};
 use crate::model::backend::{Destination, NeededChat};
@@ -14,7 +14,8 @@ impl Workflow {
     pub fn check_agent_name(&self, name: &str, own: Option<&AgentId>) -> Result<String, Msg> {
         let name = tidy_name(name);
         let taken = self.agent_named(&name).filter(|agent| Some(&agent.id) != own);
-        name_fault(&name).or(taken.map(|agent| msg!("name-agent-taken", name = &agent.name))).map_or(Ok(name), Err)
+        let fault = name_fault(&name).or(taken.map(|agent| msg!("name-agent-taken", name = &agent.name)));
+        fault.map_or(Ok(name), Err)
     }
 
     /// The name as it would be stored, if a new status can have it, or the status that is now called `own`.
@@ -48,7 +49,7 @@ impl Workflow {
         });
         let needed = placed.map(|agent| NeededChat {
             destination: agent.destination(),
-            chat: agent.chat.clone().filter(|_| agent.new_chat == super::NewChat::Never),
+            chat: if agent.new_chat == NewChat::Never { agent.chat.clone() } else { None },
         });
         needed.collect()
     }
@@ -160,12 +161,18 @@ impl Workflow {
 
     fn nodes_going_with(&self, id: &AgentId) -> HashSet<NodeId> {
         let mut going: HashSet<NodeId> = self.nodes_of(id).into_iter().collect();
-        let fed_by = |own: bool| {
-            self.wires.iter().filter(|wire| going.contains(&wire.from) == own).map(|wire| &wire.to).collect()
-        };
-        let (by_it, by_others): (HashSet<&NodeId>, HashSet<&NodeId>) = (fed_by(true), fed_by(false));
+        let mut fed_by_it = HashSet::new();
+        let mut fed_by_others = HashSet::new();
+        for wire in &self.wires {
+            if going.contains(&wire.from) {
+                fed_by_it.insert(&wire.to);
+            } else {
+                fed_by_others.insert(&wire.to);
+            }
+        }
         let filters = self.nodes_where(|kind| matches!(kind, Kind::Status { .. }));
-        going.extend(filters.into_iter().filter(|filter| by_it.contains(filter) && !by_others.contains(filter)));
+        going
+            .extend(filters.into_iter().filter(|filter| fed_by_it.contains(filter) && !fed_by_others.contains(filter)));
         going
     }
 }

@@ -105,24 +105,28 @@ pub fn tidy(workflow: &mut Workflow) {
     }
     workflow.name = tidy_name(&workflow.name);
 
-    let mut checks = HashMap::new();
+    let mut is_check = HashMap::new();
     let mut folded = HashMap::new();
     for node in &mut workflow.nodes {
         node.id = tidy_name(&node.id).into();
         node.pos = node.pos.map(|pos| pos.map(|value| value.clamp(-MAX_DISTANCE, MAX_DISTANCE)));
-        checks.insert(node.id.clone(), matches!(node.kind, Kind::Check { .. }));
+        is_check.insert(node.id.clone(), matches!(node.kind, Kind::Check { .. }));
         folded.entry(fold(&node.id)).or_insert_with(|| node.id.clone());
     }
     let spell_id = |id: &mut NodeId| {
         *id = tidy_name(id).into();
-        if let (false, Some(declared)) = (checks.contains_key(id), folded.get(&fold(id))) {
+        if !is_check.contains_key(id)
+            && let Some(declared) = folded.get(&fold(id))
+        {
             *id = declared.clone();
         }
     };
     for wire in &mut workflow.wires {
         spell_id(&mut wire.from);
         spell_id(&mut wire.to);
-        wire.on = wire.on.or((checks.get(&wire.from) == Some(&true)).then_some(Output::Pass));
+        if wire.on.is_none() && is_check.get(&wire.from) == Some(&true) {
+            wire.on = Some(Output::Pass);
+        }
     }
     let actions = workflow.agents.iter_mut().flat_map(|agent| &mut agent.actions);
     actions.filter_map(|action| action.resets.as_mut()).for_each(spell_id);

@@ -7,7 +7,7 @@ use super::{Agent, Kind, NodeIndex, OutputPort, Wire, WireIndex, Workflow, is_fa
 use crate::base::NodeId;
 use crate::base::text::fold;
 
-/// A wire with an unknown end is left out.
+/// A workflow with the wires of each node at hand. A wire with an unknown end is left out.
 #[derive(Debug, Default)]
 pub struct Graph {
     workflow: Workflow,

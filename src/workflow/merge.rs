@@ -75,11 +75,8 @@ pub fn import(workflow: &mut Workflow, mut other: Workflow, mut new_id: impl FnM
     }
 
     place_beside_others(workflow, &mut other);
-    let indices = other.nodes.iter().filter_map(|node| node.pos);
-    let corner = indices.reduce(|a, b| [a[0].min(b[0]), a[1].min(b[1])]).filter(|_| !workflow.nodes.is_empty());
-    let [left, top] = free_corner(workflow);
-    let added = paste(workflow, &mut other, corner.map_or([0.0; 2], |[x, y]| [left - x, top - y]));
-
+    let offset = offset_below(workflow, &other);
+    let added = paste(workflow, &mut other, offset);
     let mut chats: HashSet<_> = workflow.agents.iter().filter_map(|agent| agent.chat.clone()).collect();
     for mut agent in other.agents {
         match known.get(&fold(&agent.name)).map(|&index| &mut workflow.agents[index]) {
@@ -92,6 +89,18 @@ pub fn import(workflow: &mut Workflow, mut other: Workflow, mut new_id: impl FnM
         }
     }
     added
+}
+
+/// How far the nodes of `other` have to move to stand below those of `workflow`.
+fn offset_below(workflow: &Workflow, other: &Workflow) -> [f32; 2] {
+    let positions = other.nodes.iter().filter_map(|node| node.pos);
+    match positions.reduce(|a, b| [a[0].min(b[0]), a[1].min(b[1])]) {
+        Some([x, y]) if !workflow.nodes.is_empty() => {
+            let [left, top] = free_corner(workflow);
+            [left - x, top - y]
+        }
+        _ => [0.0; 2],
+    }
 }
 
 /// Nodes that come into an empty workflow stay without places, so that the canvas can arrange them for its own size.
@@ -173,8 +182,12 @@ pub fn paste(workflow: &mut Workflow, other: &mut Workflow, offset: [f32; 2]) ->
     let mut ids = HashMap::new();
     let mut added = Vec::new();
     for mut node in other.nodes.drain(..) {
-        if let (true, Some(start)) = (is_start(&node.kind), &start) {
-            ids.extend(workflow.wires.iter().all(|wire| wire.from != *start).then(|| (node.id, start.clone())));
+        if is_start(&node.kind)
+            && let Some(start) = &start
+        {
+            if workflow.wires.iter().all(|wire| wire.from != *start) {
+                ids.insert(node.id, start.clone());
+            }
             continue;
         }
         let id = unused_id(&node.id, &taken);
@@ -189,7 +202,9 @@ pub fn paste(workflow: &mut Workflow, other: &mut Workflow, offset: [f32; 2]) ->
         if let (Some(from), Some(to)) = (ids.get(&wire.from), ids.get(&wire.to)) {
             wire.from = from.clone();
             wire.to = to.clone();
-            workflow.wires.extend(wires.insert(wire.clone()).then_some(wire));
+            if wires.insert(wire.clone()) {
+                workflow.wires.push(wire);
+            }
         }
     }
     for action in other.agents.iter_mut().flat_map(|agent| &mut agent.actions) {

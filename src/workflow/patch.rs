@@ -65,10 +65,10 @@ impl Patch {
 
     /// Whether it changes nothing but where nodes stand.
     pub fn only_moves(&self) -> bool {
-        let lists = self.statuses.is_empty() && self.agents.is_empty() && self.wires.is_empty();
-        let nodes = self.nodes.removed.is_empty() && self.nodes.added.is_empty();
-        let kinds = self.nodes.changed.iter().all(|[before, after]| before.kind == after.kind);
-        self.name.is_none() && self.limits.is_none() && lists && nodes && kinds
+        let keeps_lists = self.statuses.is_empty() && self.agents.is_empty() && self.wires.is_empty();
+        let keeps_nodes = self.nodes.removed.is_empty() && self.nodes.added.is_empty();
+        let keeps_kinds = self.nodes.changed.iter().all(|[before, after]| before.kind == after.kind);
+        self.name.is_none() && self.limits.is_none() && keeps_lists && keeps_nodes && keeps_kinds
     }
 
     pub fn removes_nodes(&self) -> bool {
@@ -170,7 +170,9 @@ impl<T: Item> Changes<T> {
             match old.get(&item.key()).copied().filter(|&was| Some(was) > last_kept) {
                 Some(was) => {
                     last_kept = old.remove(&item.key());
-                    changes.changed.extend((before[was] != *item).then(|| [before[was].clone(), item.clone()]));
+                    if before[was] != *item {
+                        changes.changed.push([before[was].clone(), item.clone()]);
+                    }
                 }
                 None => changes.added.push((index, item.clone())),
             }

@@ -42,7 +42,9 @@ pub fn changes(before: &Graph, after: &Graph) -> Vec<Change> {
     let mut new = Vec::new();
     for (key, piece) in pieces(after) {
         match old.iter().position(|(known, _)| *known == key) {
-            Some(index) => drop(old.remove(index)),
+            Some(index) => {
+                old.remove(index);
+            }
             None => new.push(piece),
         }
     }
@@ -99,7 +101,10 @@ fn pieces(graph: &Graph) -> Vec<(String, Change)> {
         {
             pieces.push((json!(kind).to_string(), added(title(kind), detail, vec![id(node)])));
         }
-        for &edge in graph.leaving(node).iter().filter(|_| !is_filter(node)) {
+        if is_filter(node) {
+            continue;
+        }
+        for &edge in graph.leaving(node) {
             let onward = graph.reach([edge.to], |edge| is_filter(edge.from));
             for end in std::iter::once(edge.to).chain(onward).filter(|&end| !is_filter(end)) {
                 let from = title(kind);
@@ -109,9 +114,10 @@ fn pieces(graph: &Graph) -> Vec<(String, Change)> {
                     Some(output) => msg!("plan-output", from = from, output = output),
                     None => from,
                 };
-                let what = match end == edge.to {
-                    true => msg!("edit-wire-title", from = from, to = to),
-                    false => msg!("plan-route", from = from, status = graph.kind(edge.to).title(), to = to),
+                let what = if end == edge.to {
+                    msg!("edit-wire-title", from = from, to = to)
+                } else {
+                    msg!("plan-route", from = from, status = graph.kind(edge.to).title(), to = to)
                 };
                 pieces.push((json!(what).to_string(), added(what, String::new(), Vec::new())));
             }

@@ -27,8 +27,8 @@ pub fn merge(plan: &Workflow, team: &Workflow, manager: &AgentId, now: Time, zon
     if !merged.nodes.iter().any(|node| matches!(node.kind, Kind::Stop {})) {
         return Err(msg!("plan-no-stop"));
     }
-    let seat = merged.nodes_of(&manager.id).into_iter().next();
-    complete(&mut merged, seat.ok_or_else(|| msg!("plan-agent-unwired", name = &manager.name))?);
+    let managers_node = merged.nodes_of(&manager.id).into_iter().next();
+    complete(&mut merged, managers_node.ok_or_else(|| msg!("plan-agent-unwired", name = &manager.name))?);
     keep_users_choices(team, &mut merged);
 
     let graph = Graph::new(merged);
@@ -54,7 +54,9 @@ fn add_statuses(plan: &Workflow, team: &mut Workflow) -> Result<(), Msg> {
     let sense = |meaning: &str| fold(meaning.trim().trim_end_matches('.'));
     for status in statuses {
         match team.status(&status.name) {
-            None => drop(team.add_status(&status.name, &status.meaning)?),
+            None => {
+                team.add_status(&status.name, &status.meaning)?;
+            }
             Some(known) if [String::new(), sense(&known.meaning)].contains(&sense(&status.meaning)) => {}
             Some(known) => return Err(msg!("plan-status-meaning", name = &known.name, meaning = &known.meaning)),
         }
@@ -130,7 +132,7 @@ fn complete(team: &mut Workflow, manager: NodeId) {
     }
 }
 
-/// Start keeps its text, and an agent's node its file. Nodes keep their indices unless there are new ones to make
+/// Start keeps its text, and an agent's node its file. Nodes keep their positions unless there are new ones to make
 /// room for.
 fn keep_users_choices(team: &Workflow, merged: &mut Workflow) {
     for node in &mut merged.nodes {
@@ -140,7 +142,9 @@ fn keep_users_choices(team: &Workflow, merged: &mut Workflow) {
             _ => known.id == node.id && known.kind == node.kind,
         });
         node.pos = known.and_then(|known| known.pos);
-        known.into_iter().for_each(|known| node.kind = known.kind.clone());
+        if let Some(known) = known {
+            node.kind = known.kind.clone();
+        }
         // The manager's last answer is now the plan itself, which is no work to pass on.
         if matches!(node.kind, Kind::Start { source: StartSource::LastAnswer, .. }) {
             node.kind = Kind::Start { text: String::new(), source: StartSource::Text };

@@ -51,9 +51,8 @@ impl Proposal {
 pub fn read(answer: &str) -> Result<Workflow, Msg> {
     // Through Codex's queue, or from a provider that ignores the schema, it may come in a code block.
     let answer = unfenced(answer);
-    let mut plan: Value = serde_json::from_str(answer).map_err(|cause| match cause.is_eof() {
-        true => msg!("plan-cut-off"),
-        false => msg!("plan-not-json", cause = cause.to_string()),
+    let mut plan: Value = serde_json::from_str(answer).map_err(|cause| {
+        if cause.is_eof() { msg!("plan-cut-off") } else { msg!("plan-not-json", cause = cause.to_string()) }
     })?;
     drop_nulls(&mut plan);
     if let Some(field) = users_field(&plan) {

@@ -37,7 +37,8 @@ pub fn request(wish: &str, manager: &AgentId, team: &Workflow, lang: Lang) -> St
         };
         Node { id: node.id.clone(), kind, pos: None }
     });
-    let (agents, nodes): (Vec<Value>, Vec<Node>) = (specialists.collect(), nodes.collect());
+    let agents: Vec<Value> = specialists.collect();
+    let nodes: Vec<Node> = nodes.collect();
     let present = json!({"statuses": team.statuses, "agents": agents, "nodes": nodes, "wires": team.wires});
     let mut text = format!("{rules}\n{}\n{}", text_in(lang, &msg!("model-plan-team")), fenced(&present.to_string()));
     if let Some(task) = team.task() {
