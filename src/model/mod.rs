@@ -5,6 +5,7 @@ pub mod appearance;
 pub mod backend;
 pub mod background;
 pub mod chat;
+pub mod comments;
 pub mod files;
 pub mod handoff;
 pub mod inbox;

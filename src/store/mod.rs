@@ -3,6 +3,7 @@
 //! Values are JSON. Every write names what it changed under a new revision, which is how other processes learn of it.
 
 mod checking;
+mod comments;
 pub mod damage;
 mod erase;
 pub(crate) mod file;

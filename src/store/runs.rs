@@ -195,6 +195,7 @@ impl Writer {
             self.txn.open_table(table)?.remove(&**id)?;
         }
         texts::to_write(&self.txn)?.delete_all_of(id)?;
+        self.delete_comments(id)?;
         self.mark_for_erasing(id)
     }
 

@@ -58,7 +58,11 @@ backlog-remove-confirm = Entfernen
 backlog-send-back-title = Änderung zurückgeben
 backlog-send-back-confirm = Zurückgeben
 backlog-comments = Was soll anders werden?
-backlog-comments-help = Ein neuer Lauf arbeitet an dieser Änderung weiter und tritt an ihre Stelle.
+backlog-comments-help = { $count ->
+        [0] Ein neuer Lauf arbeitet an dieser Änderung weiter und tritt an ihre Stelle.
+        [one] Ein neuer Lauf arbeitet an dieser Änderung weiter und tritt an ihre Stelle. Er erhält auch deinen Kommentar zu einer Zeile.
+       *[other] Ein neuer Lauf arbeitet an dieser Änderung weiter und tritt an ihre Stelle. Er erhält auch deine Kommentare zu { $count } Zeilen.
+    }
 
 backlog-queue-of = Warteschlange von { $project }
 backlog-queue-start = Abarbeiten

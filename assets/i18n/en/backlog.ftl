@@ -58,7 +58,11 @@ backlog-remove-confirm = Remove
 backlog-send-back-title = Send the change back
 backlog-send-back-confirm = Send back
 backlog-comments = What should be different?
-backlog-comments-help = A new run continues from this change, and takes its place.
+backlog-comments-help = { $count ->
+        [0] A new run continues from this change, and takes its place.
+        [one] A new run continues from this change, and takes its place. It also gets your comment on one line.
+       *[other] A new run continues from this change, and takes its place. It also gets your comments on { $count } lines.
+    }
 
 backlog-queue-of = Queue of { $project }
 backlog-queue-start = Start queue

@@ -4,6 +4,7 @@
 //! command completes what was cut off, and the opposite one takes it back.
 
 mod accept;
+mod comments;
 mod deleting;
 mod discard;
 mod folder;

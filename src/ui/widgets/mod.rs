@@ -20,7 +20,7 @@ use std::sync::Arc;
 pub use button::{Button, icon_button, key_names};
 pub use choice::{segmented, select, select_box, switch, switch_row, tabs, title_box};
 pub use dialog::{Answer, Dialog, confirm};
-pub use diff::{DiffLayout, DiffView, LineComment, LinePlace};
+pub use diff::{DiffLayout, DiffView};
 use egui::text::{LayoutJob, TextWrapping};
 use egui::{Align2, Color32, FontId, Galley, Pos2, Response, RichText, StrokeKind, Ui};
 pub use feed::{Feed, column, selection_reach};

@@ -3,6 +3,7 @@
 
 mod alone;
 mod attempts;
+mod comments;
 mod copies;
 mod deciding;
 mod estimate;

@@ -149,7 +149,7 @@ impl BacklogScreen {
                 job.start(cx.handle.discard_change(run));
                 self.discarding.push(job);
             }
-            SendBack => self.dialogs.send_back(card),
+            SendBack => self.dialogs.send_back(card, cx),
             BringUpToDate => drop(cx.handle.follow_up(run, FollowUpRequest::BringUpToDate)),
             Stop => drop(cx.handle.order(card.workplace.clone(), Order::Stop { interrupt: true })),
             Edit => self.dialogs.edit(card, cx),

@@ -4,9 +4,9 @@ use egui::{Context, Ui};
 
 use crate::base::RunId;
 use crate::base::text::excerpt;
+use crate::model::comments::Comments;
 use crate::model::files::ChangeState;
 use crate::runtime::backlog::{Backlog, Card};
-use crate::runtime::changes::FollowUpRequest;
 use crate::t;
 use crate::ui::widgets::{Answer, Dialog, Field, Input, loading, select, strong};
 use crate::ui::{Cx, Job};
@@ -15,6 +15,7 @@ use crate::ui::{Cx, Job};
 pub(super) struct TaskDialogs {
     open: Option<(Card, Form)>,
     reading: Job<String>,
+    reading_comments: Job<Comments>,
     saving: Job<()>,
     sending: Job<RunId>,
 }
@@ -23,7 +24,7 @@ enum Form {
     Edit { text: String },
     StartAfter { chosen: Option<RunId>, options: Vec<(Option<RunId>, String)> },
     Remove,
-    SendBack { comments: String },
+    SendBack { comments: Comments },
 }
 
 impl TaskDialogs {
@@ -52,8 +53,9 @@ impl TaskDialogs {
         self.open(card, Form::Remove);
     }
 
-    pub fn send_back(&mut self, card: &Card) {
-        self.open(card, Form::SendBack { comments: String::new() });
+    pub fn send_back(&mut self, card: &Card, cx: &Cx<'_>) {
+        self.open(card, Form::SendBack { comments: Comments::default() });
+        self.reading_comments.start(cx.handle.comments_on(card.run.clone()));
     }
 
     pub fn show(&mut self, ctx: &Context, cx: &Cx<'_>) {
@@ -64,10 +66,15 @@ impl TaskDialogs {
         if let (Some(stored), Form::Edit { text }) = (self.reading.take(), &mut *form) {
             *text = stored;
         }
-        let error = self.saving.error.as_ref().or(self.sending.error.as_ref()).or(self.reading.error.as_ref());
+        if let (Some(stored), Form::SendBack { comments }) = (self.reading_comments.take(), &mut *form) {
+            *comments = stored;
+        }
+        let errors = [&self.saving.error, &self.sending.error, &self.reading.error, &self.reading_comments.error];
+        let error = errors.into_iter().flatten().next();
+        let is_reading = self.reading.is_busy() || self.reading_comments.is_busy();
         let dialog = form.dialog().busy(self.saving.is_busy() || self.sending.is_busy()).error(error);
         let answer = dialog.show(ctx, |ui| {
-            if self.reading.is_busy() { loading(ui, t!("widget-working")) } else { form.fields(ui, card) }
+            if is_reading { loading(ui, t!("widget-working")) } else { form.fields(ui, card) }
         });
         let project = card.project.clone();
         let run = card.run.clone();
@@ -80,7 +87,7 @@ impl TaskDialogs {
             }
             (Answer::Confirmed, Form::Remove) => self.saving.start(cx.handle.remove_queued(project, vec![run])),
             (Answer::Confirmed, Form::SendBack { comments }) => {
-                self.sending.start(cx.handle.follow_up(run, FollowUpRequest::Comments(comments.trim().to_owned())));
+                self.sending.start(cx.handle.send_back(run, comments.clone()));
             }
             (Answer::Cancelled, _) => self.open = None,
             (Answer::Open | Answer::Alternative, _) => {}
@@ -100,7 +107,7 @@ impl Form {
             Form::SendBack { comments } => Dialog::new("send back", t!("backlog-send-back-title"))
                 .width(600.0)
                 .confirm(t!("backlog-send-back-confirm"))
-                .enabled(!comments.trim().is_empty()),
+                .enabled(!comments.is_blank()),
         }
     }
 
@@ -118,8 +125,8 @@ impl Form {
             }
             Form::Remove => {}
             Form::SendBack { comments } => {
-                let field = Field::new(t!("backlog-comments")).help(t!("backlog-comments-help"));
-                field.show(ui, |ui| Input::lines(comments, 5).autofocus().show(ui));
+                let field = Field::new(t!("backlog-comments")).help(t!("backlog-comments-help", count = comments.count()));
+                field.show(ui, |ui| Input::lines(&mut comments.general, 5).autofocus().show(ui));
             }
         }
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use egui::{CentralPanel, Frame, Id, Margin, Panel, Ui};
 
-use super::comments::Comments;
+use super::comments::Commenting;
 use super::file_view::FileView;
 use super::tree::{self, FileTree};
 use crate::files::{ChangeKind, FileDiff};
@@ -30,7 +30,7 @@ pub(super) struct Browser {
 /// What the user can do besides reading.
 #[derive(Default)]
 pub(super) struct Offers<'a> {
-    pub comments: Option<&'a mut Comments>,
+    pub comments: Option<&'a mut Commenting>,
     pub leaving_out: bool,
     pub editor: bool,
 }
@@ -100,9 +100,10 @@ impl Browser {
         ui.data_mut(|data| data.insert_temp(layout_id, layout));
         divider(ui);
         ui.spacing_mut().item_spacing.y = GAP;
-        let wanted = self.view.show(ui, layout, offers.comments.as_ref().map(|comments| comments.on(&file.path)));
-        if let Some((comments, comment)) = offers.comments.zip(wanted) {
-            comments.edit(&file.path, comment);
+        let known = offers.comments.as_ref().map(|commenting| commenting.comments.on(&file.path));
+        let wanted = self.view.show(ui, layout, known);
+        if let Some((commenting, comment)) = offers.comments.zip(wanted) {
+            commenting.edit(&file.path, comment);
         }
     }
 

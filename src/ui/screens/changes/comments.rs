@@ -1,58 +1,56 @@
-//! The user's comments on lines of a change, until they go back to the team.
-
-use std::collections::BTreeMap;
+//! Writing comments on a change. They are stored as they are written.
 
 use egui::{Context, Label, RichText};
 
-use crate::base::Lang;
-use crate::base::text::excerpt;
-use crate::ui::theme;
+use crate::base::RunId;
+use crate::model::comments::{Comments, LineComment};
+use crate::t;
 use crate::ui::widgets::*;
-use crate::{i18n, msg, t};
+use crate::ui::{Cx, Job, Typing, theme};
 
-#[derive(Clone, Default)]
-pub(super) struct Comments {
-    by_path: BTreeMap<String, Vec<LineComment>>,
+#[derive(Default)]
+pub(super) struct Commenting {
+    pub comments: Comments,
+    /// As they were in the last frame.
+    seen: Comments,
+    typing: Typing,
+    pub loading: Job<Comments>,
     editing: Option<(String, LineComment)>,
-    /// What the user has to say on the change as a whole.
-    pub general: String,
 }
 
-impl Comments {
-    pub fn on(&self, path: &str) -> &[LineComment] {
-        self.by_path.get(path).map_or(&[], Vec::as_slice)
+impl Commenting {
+    /// Reads the stored ones again, which may have been sent from elsewhere.
+    pub fn load(&mut self, cx: &Cx<'_>, run: &RunId) {
+        if !self.typing.is_pending() {
+            self.loading.start(cx.handle.comments_on(run.clone()));
+        }
     }
 
-    pub fn count(&self) -> usize {
-        self.by_path.values().map(Vec::len).sum()
+    /// Call it in every frame, after the dialogs.
+    pub fn keep(&mut self, ctx: &Context, cx: &Cx<'_>, run: &RunId) {
+        if self.comments != self.seen {
+            self.typing.note(ctx);
+            // What is being read is older than this edit.
+            self.loading = Job::default();
+        } else if let Some(stored) = self.loading.take() {
+            self.comments = stored;
+            ctx.request_repaint();
+        }
+        self.seen.clone_from(&self.comments);
+        if (!ctx.text_edit_focused() || self.typing.is_due(ctx)) && self.typing.take() {
+            cx.handle.keep_comments(run.clone(), self.comments.clone());
+        }
     }
 
     pub fn edit(&mut self, path: &str, comment: LineComment) {
         self.editing = Some((path.to_owned(), comment));
     }
 
-    /// All of them as the task of a follow-up run, in the language that the project's models read.
-    pub fn as_task(&self, language: Lang) -> String {
-        let mut parts = vec![self.general.trim().to_owned()];
-        for (path, comments) in &self.by_path {
-            for comment in comments {
-                let place = match comment.place {
-                    LinePlace::Present(line) => format!("{path}:{line}"),
-                    LinePlace::Removed(line) => {
-                        i18n::text_in(language, &msg!("changes-removed-line", path = path, line = line.to_string()))
-                    }
-                };
-                parts.push(format!("{place}\n> {}\n\n{}", excerpt(&comment.quoted, 300), comment.text.trim()));
-            }
-        }
-        parts.join("\n\n").trim().to_owned()
-    }
-
     pub fn dialog(&mut self, ctx: &Context) {
         let Some((path, mut comment)) = self.editing.take() else { return };
         let mut dialog =
             Dialog::new("line comment", comment.place.title()).width(560.0).confirm(t!("changes-comment-save"));
-        if self.on(&path).iter().any(|known| known.place == comment.place) {
+        if self.comments.on(&path).iter().any(|known| known.place == comment.place) {
             dialog = dialog.alternative(t!("delete"));
         }
         let answer = dialog.enabled(!comment.text.trim().is_empty()).show(ctx, |ui| {
@@ -62,14 +60,8 @@ impl Comments {
         match answer {
             Answer::Open => self.editing = Some((path, comment)),
             Answer::Cancelled => {}
-            Answer::Confirmed | Answer::Alternative => {
-                let comments = self.by_path.entry(path).or_default();
-                comments.retain(|known| known.place != comment.place);
-                if answer == Answer::Confirmed {
-                    comments.push(comment);
-                    comments.sort_by_key(|comment| comment.place);
-                }
-            }
+            Answer::Confirmed => self.comments.put(&path, comment),
+            Answer::Alternative => self.comments.remove(&path, comment.place),
         }
     }
 }

@@ -3,9 +3,9 @@
 use egui::{Context, Ui};
 
 use super::browser::Browser;
-use super::comments::Comments;
 use super::path_list;
-use crate::base::{Lang, RunId};
+use crate::base::RunId;
+use crate::model::comments::Comments;
 use crate::model::files::ChangeState;
 use crate::runtime::changes::{Accept, AcceptTarget, ChangeOutcome, FollowUpRequest, Recheck, propose_branch_name};
 use crate::runtime::runs::review::Review;
@@ -223,16 +223,14 @@ impl Deciding {
     fn follow_up_dialog(&mut self, ctx: &Context, cx: &Cx<'_>, review: &Review, comments: &mut Comments) -> Answer {
         let dialog = Dialog::new("follow-up", t!("changes-follow-up-title")).width(600.0);
         let dialog = dialog.confirm(t!("changes-follow-up-confirm")).busy(self.following_up.is_busy());
-        let dialog = dialog.enabled(comments.count() > 0 || !comments.general.trim().is_empty());
+        let dialog = dialog.enabled(!comments.is_blank());
         let answer = dialog.error(self.following_up.error.as_ref()).show(ctx, |ui| {
             ui.label(muted(t!("changes-follow-up-help", count = comments.count())));
             let field = Field::new(t!("changes-follow-up-general"));
             field.show(ui, |ui| Input::lines(&mut comments.general, 4).autofocus().show(ui));
         });
         if answer == Answer::Confirmed {
-            let project = review.run.owner().and_then(|owner| cx.view.projects.get(owner));
-            let task = comments.as_task(project.map_or(Lang::En, |known| known.project.lang));
-            self.following_up.start(cx.handle.follow_up(review.run.id.clone(), FollowUpRequest::Comments(task)));
+            self.following_up.start(cx.handle.send_back(review.run.id.clone(), comments.clone()));
         }
         answer
     }

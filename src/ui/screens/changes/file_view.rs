@@ -4,6 +4,7 @@ use egui::{TextureHandle, Ui};
 use image::RgbaImage;
 
 use crate::files::FileDiff;
+use crate::model::comments::LineComment;
 use crate::runtime::runs::review::{FileContent, StoreAddress};
 use crate::t;
 use crate::ui::theme::icon;

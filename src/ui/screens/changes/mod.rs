@@ -11,10 +11,10 @@ mod tree;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use egui::{Context, Frame, Id, Label, Margin, RichText, ScrollArea, Ui};
+use egui::{Context, Frame, Label, Margin, RichText, ScrollArea, Ui};
 
 use self::browser::{Browser, Offers};
-use self::comments::Comments;
+use self::comments::Commenting;
 use self::deciding::Deciding;
 pub(super) use self::file_view::FileView;
 use crate::base::RunId;
@@ -36,26 +36,22 @@ pub(super) struct Changes {
     turn: Option<usize>,
     turn_files: Job<Vec<FileDiff>>,
     browser: Browser,
-    comments: Comments,
+    commenting: Commenting,
     deciding: Deciding,
     opening: Job<PathBuf>,
     opened_copy: Option<PathBuf>,
 }
 
-/// Comments are kept in the context, so that they are still there when the user comes back to the run.
-fn comments_id(run: &RunId) -> Id {
-    Id::new(("comments", run))
-}
-
 impl Changes {
     pub fn show(&mut self, ui: &mut Ui, cx: &Cx<'_>, run: &RunRecord) {
-        self.load(ui, cx, run);
+        self.load(cx, run);
         let margin = Margin::symmetric(PAD as i8, GAP as i8);
         let review = self.review.clone();
         ui.spacing_mut().item_spacing.y = 0.0;
         Frame::new().inner_margin(margin).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = GAP / 2.0;
-            for message in [&self.loading.error, &self.turn_files.error, &self.opening.error].into_iter().flatten() {
+            let errors = [&self.loading.error, &self.commenting.loading.error, &self.turn_files.error, &self.opening.error];
+            for message in errors.into_iter().flatten() {
                 error(ui, message);
             }
             match &review {
@@ -72,7 +68,7 @@ impl Changes {
         // A turn's line numbers are not those of the files that the team would go on with.
         let is_whole = self.turn.is_none();
         let offers = Offers {
-            comments: is_whole.then_some(&mut self.comments),
+            comments: is_whole.then_some(&mut self.commenting),
             leaving_out: is_whole && !review.run.is_in_folder(),
             editor: is_whole,
         };
@@ -82,10 +78,7 @@ impl Changes {
         }
     }
 
-    fn load(&mut self, ctx: &Context, cx: &Cx<'_>, run: &RunRecord) {
-        if self.review.is_none() {
-            self.comments = ctx.data(|data| data.get_temp(comments_id(&run.id))).unwrap_or_default();
-        }
+    fn load(&mut self, cx: &Cx<'_>, run: &RunRecord) {
         if let Some(review) = self.loading.take() {
             self.browser.left_out.retain(|path| review.files.iter().any(|file| file.path == *path));
             if self.turn.is_none() {
@@ -100,6 +93,7 @@ impl Changes {
             self.opened_copy = path.is_dir().then_some(path);
         }
         if !self.loading.is_busy() && self.asked_for.as_ref() != Some(run) {
+            self.commenting.load(cx, &run.id);
             self.loading.start(cx.handle.review_run(run.id.clone()));
             self.deciding.look_at_head(cx, &run.id);
             self.asked_for = Some(run.clone());
@@ -139,7 +133,7 @@ impl Changes {
     fn other_buttons(&mut self, ui: &mut Ui, cx: &Cx<'_>, review: &Review) {
         ui.spacing_mut().item_spacing.x = 0.0;
         if review.run.end.is_some() {
-            self.deciding.follow_up_button(ui, &self.comments);
+            self.deciding.follow_up_button(ui, &self.commenting.comments);
         }
         let open = Button::bare(t!("changes-open-copy")).icon(icon::FOLDER_OPEN).enabled(!self.opening.is_busy());
         if review.run.is_isolated() && open.show(ui).clicked() {
@@ -154,13 +148,13 @@ impl Changes {
             self.asked_for = None;
             ctx.request_repaint();
         }
-        self.comments.dialog(ctx);
-        self.deciding.dialogs(ctx, cx, &review, &self.browser, &mut self.comments);
+        self.commenting.dialog(ctx);
+        self.deciding.dialogs(ctx, cx, &review, &self.browser, &mut self.commenting.comments);
         let follow_up = self.deciding.following_up.take();
         if follow_up.is_some() {
-            self.comments = Comments::default();
+            self.commenting = Commenting::default();
         }
-        ctx.data_mut(|data| data.insert_temp(comments_id(&review.run.id), self.comments.clone()));
+        self.commenting.keep(ctx, cx, &review.run.id);
         follow_up
     }
 }

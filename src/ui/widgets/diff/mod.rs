@@ -14,6 +14,7 @@ use egui::{
 use self::rows::DiffRow;
 use super::{elided, focus_ring, paint_icon, paint_line};
 use crate::files::{DiffLine, LineKind};
+use crate::model::comments::{LineComment, LinePlace};
 use crate::t;
 use crate::ui::markdown::highlight::{Colours, Role};
 use crate::ui::theme::{self, GAP, ICON, icon};
@@ -37,21 +38,6 @@ pub enum DiffLayout {
     #[default]
     Unified,
     SideBySide,
-}
-
-/// A line by its number: in the new file, unless it was removed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum LinePlace {
-    Removed(u32),
-    Present(u32),
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct LineComment {
-    pub place: LinePlace,
-    /// The line itself.
-    pub quoted: String,
-    pub text: String,
 }
 
 pub struct DiffView {

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::{DiffLayout, LineComment, LinePlace};
+use super::DiffLayout;
 use crate::files::{DiffLine, LineKind};
+use crate::model::comments::{LineComment, LinePlace};
 
 /// The unchanged lines that stay in view around a changed one.
 const CONTEXT: usize = 3;
