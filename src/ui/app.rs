@@ -13,6 +13,7 @@ use super::placement::Placement;
 use super::preferences::Preferences;
 use super::shell::Shell;
 use super::stray_keys::StrayKeys;
+use super::type_ahead::TypeAhead;
 use super::widgets::is_dialog_open;
 use super::{Cx, Intent, Layout, Nav, Opening, theme};
 use crate::base::Time;
@@ -27,6 +28,7 @@ pub struct App {
     shell: Shell,
     alerts: Alerts,
     stray_keys: StrayKeys,
+    type_ahead: TypeAhead,
     saved: Layout,
     blink_until: f64,
     placement: Placement,
@@ -58,6 +60,7 @@ impl App {
             alerts: Alerts::new(&handle, desktop),
             handle,
             stray_keys: StrayKeys::default(),
+            type_ahead: TypeAhead::default(),
             saved: layout,
             blink_until: 0.0,
         }
@@ -156,6 +159,10 @@ impl Drop for App {
 }
 
 impl eframe::App for App {
+    fn raw_input_hook(&mut self, ctx: &Context, input: &mut egui::RawInput) {
+        self.type_ahead.pace(ctx, input);
+    }
+
     fn logic(&mut self, ctx: &Context, _: &mut eframe::Frame) {
         self.tend(ctx);
         self.shell.closing.tend_tray(ctx, &self.handle.view());

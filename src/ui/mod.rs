@@ -21,6 +21,7 @@ mod shell;
 mod stray_keys;
 mod text_menu;
 pub mod theme;
+mod type_ahead;
 mod typing;
 pub mod widgets;
 

@@ -6,6 +6,7 @@ mod finding;
 mod history;
 mod other_chats;
 mod requests;
+mod type_ahead;
 mod writing;
 
 use codex_orchestrator::base::{AgentId, ChatId, ProjectId, TurnId};
