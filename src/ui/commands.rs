@@ -3,6 +3,7 @@
 use egui::{Context, Key, KeyboardShortcut, Modifiers, Ui};
 
 use super::screens::canvas::Act;
+use super::screens::manager::manager_to_ask;
 use super::screens::workflows::WorkflowAction;
 use super::theme::icon;
 use super::widgets::Button;
@@ -22,6 +23,7 @@ pub enum Command {
     Inbox,
     NewAgent,
     AdoptChat,
+    PlanTeam,
     AddFolder,
     ProjectSettings,
     NewHarnessRun,
@@ -75,6 +77,7 @@ pub fn table() -> &'static [Spec] {
             (Inbox, msg!("command-inbox"), icon::TRAY, None),
             (NewAgent, msg!("command-new-agent"), icon::USER_PLUS, control(Key::N)),
             (AdoptChat, msg!("command-adopt-chat"), icon::LINK, None),
+            (PlanTeam, msg!("plan-ask"), icon::TREE_STRUCTURE, None),
             (AddFolder, msg!("command-add-folder"), icon::FOLDER_PLUS, control(Key::O)),
             (ProjectSettings, msg!("projects-settings"), icon::GEAR, None),
             (Workflow(WorkflowAction::New), msg!("workflows-new"), icon::PLUS, None),
@@ -155,6 +158,7 @@ impl Command {
                 state.is_some()
             }
             Command::Canvas(_) | Command::Workflow(_) | Command::NewRun | Command::ProjectSettings => state.is_some(),
+            Command::PlanTeam => manager_to_ask(cx).is_some(),
             Command::SignIn => matches!(cx.view.link, Link::Up(_)),
             // It also leads from the basic sandbox to the full one.
             Command::SetUpSandbox => matches!(&cx.view.link, Link::Up(codex) if cfg!(windows) || !codex.sandbox_ready),

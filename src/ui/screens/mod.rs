@@ -12,7 +12,7 @@ mod estimate;
 pub(super) mod inbox;
 mod isolation;
 pub(super) mod log;
-mod manager;
+pub(super) mod manager;
 mod new_run;
 mod pick;
 mod projects;

@@ -8,6 +8,7 @@ use crate::model::order::Order;
 use crate::runtime::log::Log;
 use crate::runtime::{Pending, WindowsSandbox};
 use crate::ui::commands::Command;
+use crate::ui::screens::manager::manager_to_ask;
 use crate::ui::screens::settings::Section;
 use crate::ui::{Cx, Intent, Page};
 
@@ -49,6 +50,11 @@ impl Shell {
                 self.inbox_open = true;
             }
             Command::Inbox => self.inbox_open = !self.inbox_open,
+            Command::PlanTeam => {
+                cx.nav.agent = manager_to_ask(cx).map(|manager| manager.id.clone());
+                cx.nav.page = Page::Chat;
+                cx.ask(Intent::PlanTeam { at_once: false });
+            }
             // The screens carry these out, in their `on_intent`.
             Command::NewRun
             | Command::NewAgent

@@ -216,3 +216,15 @@ fn a_manager_does_not_get_the_last_runs_task_again_unasked() {
     let told: Vec<bool> = stage.turns().iter().map(|turn| turn.last_user().contains("RSS")).collect();
     assert_eq!(told, [true, false]);
 }
+
+#[test]
+fn the_palette_leads_to_the_manager_and_asks_what_to_plan() {
+    let stage = Stage::quiet();
+    let (mut window, _) = open(&stage);
+    window.nav().page = Page::Runs;
+    window.key(Modifiers::COMMAND, Key::K);
+    window.write("Plan team");
+    window.key(Modifiers::NONE, Key::Enter);
+    window.wait_for("Boss proposes agents, prompts and wires.");
+    assert_eq!(window.nav().page, Page::Chat);
+}

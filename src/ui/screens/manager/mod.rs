@@ -7,7 +7,7 @@ mod watchdog;
 
 use egui::{Context, Ui};
 
-pub use self::request::button as plan_button;
+pub use self::request::{button as plan_button, manager_to_ask};
 pub use self::watchdog::notice as watchdog_notice;
 use crate::t;
 use crate::ui::commands::Command;

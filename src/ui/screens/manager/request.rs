@@ -24,6 +24,16 @@ pub(super) fn is_planning(project: &ProjectView) -> bool {
     project.state.handoffs.iter().any(|handoff| handoff.content.purpose == Purpose::Plan)
 }
 
+fn may_plan(agent: &Agent) -> bool {
+    agent.manager && agent.plans
+}
+
+/// Who can be asked for a plan now: the chosen agent, or else the project's first that may plan.
+pub fn manager_to_ask<'a>(cx: &Cx<'a>) -> Option<&'a Agent> {
+    let project = cx.project().filter(|project| !is_planning(project))?;
+    cx.agent().into_iter().chain(&project.project.workflow.agents).find(|agent| may_plan(agent))
+}
+
 /// Whether the manager's last answer says that the user has asked it for a team.
 fn is_offered(cx: &Cx<'_>, manager: &Agent) -> bool {
     let last = manager.chat.as_ref().and_then(|chat| cx.view.chats.known.get(chat)?.turns.last());
@@ -33,7 +43,7 @@ fn is_offered(cx: &Cx<'_>, manager: &Agent) -> bool {
 
 /// The composer's button, if the agent may plan. What it returns is for [`Cx::ask`].
 pub fn button(ui: &mut Ui, cx: &Cx<'_>, project: &ProjectView, agent: &Agent, narrow: bool) -> Option<Intent> {
-    if !(agent.manager && agent.plans) {
+    if !may_plan(agent) {
         return None;
     }
     let at_once = is_offered(cx, agent);
