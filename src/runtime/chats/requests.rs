@@ -75,11 +75,11 @@ impl View {
         most_pressing.unwrap_or(AgentState::Waiting)
     }
 
-    /// Whether the agent has a turn under way in one of the project's isolated runs.
-    pub fn works_in_copy(&self, project: &ProjectId, agent: &AgentId) -> bool {
+    /// One of the project's isolated runs in which the agent has a turn under way.
+    pub fn copy_worked_in(&self, project: &ProjectId, agent: &AgentId) -> Option<&ProjectView> {
         let mut isolated =
             self.projects.values().filter(|known| !known.project.is_listed() && known.project.owner() == project);
-        isolated.any(|run| matches!(self.agent_state(run, agent), AgentState::Working { .. }))
+        isolated.find(|run| matches!(self.agent_state(run, agent), AgentState::Working { .. }))
     }
 
     /// What the engine says, unless Codex waits for the user on the agent's behalf.

@@ -45,7 +45,7 @@ pub fn agent_state(ui: &Ui, cx: &Cx, known: &ProjectView, agent: &Agent) -> (Sta
 /// Like [`agent_state`], but an agent that rests in the project's folder may be at work in an isolated run.
 pub fn agent_state_anywhere(ui: &Ui, cx: &Cx, known: &ProjectView, agent: &Agent) -> (State, String) {
     let (state, words) = agent_state(ui, cx, known, agent);
-    if matches!(state, State::Idle | State::Done) && cx.view.works_in_copy(&known.project.id, &agent.id) {
+    if matches!(state, State::Idle | State::Done) && cx.view.copy_worked_in(&known.project.id, &agent.id).is_some() {
         return (State::Running, t!("agents-working-in-copy"));
     }
     (state, words)

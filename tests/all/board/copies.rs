@@ -3,7 +3,7 @@
 use codex_orchestrator::model::backend::BackendId;
 use codex_orchestrator::runtime::{RunRequest, Setup};
 use codex_orchestrator::t;
-use codex_orchestrator::ui::Intent;
+use codex_orchestrator::ui::{Intent, Page};
 use egui::{Key, Modifiers};
 use serde_json::json;
 
@@ -20,8 +20,12 @@ fn an_isolated_run_shows_its_agent_at_work_and_its_chat_under_the_projects_name(
     let mut window = Window::open(stage.options());
     window.handle.start_isolated(project.clone(), RunRequest::default(), Setup::NoScript).wait().unwrap();
     stage.await_requests(1);
-    let agent_is_at_work = |window: &mut Window| window.handle.view().works_in_copy(&project, &"shop-a".into());
+    let agent_is_at_work = |window: &mut Window| window.handle.view().copy_worked_in(&project, &"shop-a".into()).is_some();
     window.wait("the agent at work", agent_is_at_work);
+    window.wait_for("A is working on “Go.” in a copy.");
+    assert!(!window.shows("Waiting"), "{:?}", window.labels());
+    window.click("Open the run");
+    assert_eq!(window.nav().page, Page::Runs);
 
     window.handle.list_chats(BackendId::default(), true);
     window.until(|view| !view.listing(BackendId::default()).chats.is_empty());

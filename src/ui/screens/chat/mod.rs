@@ -219,6 +219,9 @@ impl ChatScreen {
         if let Some(chat) = subject.member.and_then(|member| self.other_chats.note(&mut dock, &subject, member)) {
             cx.ask(Intent::ShowChat { chat, turn: None });
         }
+        if let Some(run) = subject.member.and_then(|member| other_chats::copy_note(&mut dock, cx, member)) {
+            cx.ask(run);
+        }
         let room = rest.height() - (dock.cursor().top() - place.top()) - self.composer_height - 4.0 * PAD;
         if self.requests.show(&mut dock, cx, &subject, room) {
             self.composer.focus();
@@ -255,7 +258,7 @@ impl ChatScreen {
     fn header(&mut self, ui: &mut Ui, cx: &mut Cx, subject: &Subject) {
         let view = cx.view;
         let tokens = theme::tokens(ui);
-        let state = subject.member.map(|member| super::rail::agent_state(ui, cx, member.project, member.agent));
+        let state = subject.member.map(|member| super::rail::agent_state_anywhere(ui, cx, member.project, member.agent));
         let listed =
             subject.chat.as_ref().and_then(|chat| view.listings.values().find_map(|listing| listing.chat(chat)));
         let left = |ui: &mut Ui| {

@@ -7,7 +7,7 @@ use crate::base::ChatId;
 use crate::runtime::chats::UsedChat;
 use crate::ui::theme::{GAP, PAD, icon};
 use crate::ui::widgets::{self, Button, menu, menu_item};
-use crate::ui::{Cx, Job};
+use crate::ui::{Cx, Intent, Job};
 use crate::{i18n, t};
 
 #[derive(Default)]
@@ -81,11 +81,26 @@ impl OtherChats {
             return None;
         }
         let text = if is_shown { t!("chats-of-last-run") } else { t!("chats-worked-elsewhere", name = subject.name) };
-        let card = widgets::card_frame(ui).inner_margin(egui::vec2(PAD, GAP)).show(ui, |ui| {
-            let words = |ui: &mut Ui| ui.add(Label::new(widgets::muted(text)).wrap());
-            let read = |ui: &mut Ui| !is_shown && Button::outlined(t!("chats-read")).show(ui).clicked();
-            widgets::wrapped_sides(ui, words, read).1
-        });
-        card.inner.then_some(of_run)
+        let button = (!is_shown).then(|| t!("chats-read"));
+        note_card(ui, text, button).then_some(of_run)
     }
+}
+
+/// What stands above the composer while the agent works in an isolated run. Gives the way there if the user takes it.
+pub fn copy_note(ui: &mut Ui, cx: &Cx, member: ProjectAgent) -> Option<Intent> {
+    let copy = cx.view.copy_worked_in(&member.project.project.id, &member.agent.id)?;
+    let run = copy.state.open_run()?;
+    let text = t!("chats-works-in-copy", name = &member.agent.name, task = &copy.project.name);
+    let is_wanted = note_card(ui, text, Some(t!("chats-open-run")));
+    is_wanted.then(|| Intent::ShowRun { project: copy.project.id.clone(), run: run.id.clone() })
+}
+
+/// Returns whether its button was clicked.
+fn note_card(ui: &mut Ui, text: String, button: Option<String>) -> bool {
+    let card = widgets::card_frame(ui).inner_margin(egui::vec2(PAD, GAP)).show(ui, |ui| {
+        let words = |ui: &mut Ui| ui.add(Label::new(widgets::muted(text)).wrap());
+        let press = |ui: &mut Ui| button.is_some_and(|label| Button::outlined(label).show(ui).clicked());
+        widgets::wrapped_sides(ui, words, press).1
+    });
+    card.inner
 }
