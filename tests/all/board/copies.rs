@@ -20,7 +20,8 @@ fn an_isolated_run_shows_its_agent_at_work_and_its_chat_under_the_projects_name(
     let mut window = Window::open(stage.options());
     window.handle.start_isolated(project.clone(), RunRequest::default(), Setup::NoScript).wait().unwrap();
     stage.await_requests(1);
-    let agent_is_at_work = |window: &mut Window| window.handle.view().copy_worked_in(&project, &"shop-a".into()).is_some();
+    let agent_is_at_work =
+        |window: &mut Window| window.handle.view().copy_worked_in(&project, &"shop-a".into()).is_some();
     window.wait("the agent at work", agent_is_at_work);
     window.wait_for("A is working on “Go.” in a copy.");
     assert!(!window.shows("Waiting"), "{:?}", window.labels());

@@ -73,9 +73,8 @@ impl TaskDialogs {
         let error = errors.into_iter().flatten().next();
         let is_reading = self.reading.is_busy() || self.reading_comments.is_busy();
         let dialog = form.dialog().busy(self.saving.is_busy() || self.sending.is_busy()).error(error);
-        let answer = dialog.show(ctx, |ui| {
-            if is_reading { loading(ui, t!("widget-working")) } else { form.fields(ui, card) }
-        });
+        let answer =
+            dialog.show(ctx, |ui| if is_reading { loading(ui, t!("widget-working")) } else { form.fields(ui, card) });
         let project = card.project.clone();
         let run = card.run.clone();
         match (answer, form) {
@@ -125,7 +124,8 @@ impl Form {
             }
             Form::Remove => {}
             Form::SendBack { comments } => {
-                let field = Field::new(t!("backlog-comments")).help(t!("backlog-comments-help", count = comments.count()));
+                let field =
+                    Field::new(t!("backlog-comments")).help(t!("backlog-comments-help", count = comments.count()));
                 field.show(ui, |ui| Input::lines(&mut comments.general, 5).autofocus().show(ui));
             }
         }

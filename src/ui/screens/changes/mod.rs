@@ -50,7 +50,8 @@ impl Changes {
         ui.spacing_mut().item_spacing.y = 0.0;
         Frame::new().inner_margin(margin).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = GAP / 2.0;
-            let errors = [&self.loading.error, &self.commenting.loading.error, &self.turn_files.error, &self.opening.error];
+            let errors =
+                [&self.loading.error, &self.commenting.loading.error, &self.turn_files.error, &self.opening.error];
             for message in errors.into_iter().flatten() {
                 error(ui, message);
             }

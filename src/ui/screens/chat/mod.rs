@@ -258,7 +258,8 @@ impl ChatScreen {
     fn header(&mut self, ui: &mut Ui, cx: &mut Cx, subject: &Subject) {
         let view = cx.view;
         let tokens = theme::tokens(ui);
-        let state = subject.member.map(|member| super::rail::agent_state_anywhere(ui, cx, member.project, member.agent));
+        let state =
+            subject.member.map(|member| super::rail::agent_state_anywhere(ui, cx, member.project, member.agent));
         let listed =
             subject.chat.as_ref().and_then(|chat| view.listings.values().find_map(|listing| listing.chat(chat)));
         let left = |ui: &mut Ui| {
