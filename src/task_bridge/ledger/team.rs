@@ -59,8 +59,7 @@ impl Setup {
         }
         let link = folder::prepare(&given(&self.bin, ".local/bin")?)?.join("task-bridge");
         let link = link.with_extension(std::env::consts::EXE_EXTENSION);
-        let is_ours =
-            dunce::canonicalize(&link).is_ok_and(|target| dunce::canonicalize(program).is_ok_and(|p| p == target));
+        let is_ours = leads_to(&link, program);
         #[cfg(unix)]
         let make = || std::os::unix::fs::symlink(program, &link);
         // Symbolic links need a privilege there.
@@ -83,12 +82,32 @@ impl Setup {
             return Ok(());
         }
         if in_the_way {
-            fs::rename(path, path.with_added_extension("old")).map_err(|cause| files::unwritable(path, cause))?;
+            fs::rename(path, free_backup_path(path)).map_err(|cause| files::unwritable(path, cause))?;
         }
         if !is_ours {
             make().map_err(|cause| files::unwritable(path, cause))?;
         }
         written.written.push(path.display().to_string());
         Ok(())
+    }
+}
+
+/// `AGENTS.md.old`, or else `AGENTS.md.2.old` and so on, since an earlier backup may be the user's only copy.
+fn free_backup_path(path: &Path) -> PathBuf {
+    let mut backup = path.with_added_extension("old");
+    let mut number = 1;
+    while backup.symlink_metadata().is_ok() {
+        number += 1;
+        backup = path.with_added_extension(format!("{number}.old"));
+    }
+    backup
+}
+
+/// Whether `link` is a link to the program or, on Windows, a copy of it.
+fn leads_to(link: &Path, program: &Path) -> bool {
+    if cfg!(windows) {
+        fs::read(link).is_ok_and(|copy| fs::read(program).is_ok_and(|original| original == copy))
+    } else {
+        dunce::canonicalize(link).is_ok_and(|target| dunce::canonicalize(program).is_ok_and(|own| own == target))
     }
 }

@@ -186,6 +186,19 @@ fn one_daemon_serves_a_folder_and_does_not_wait_for_its_poll() {
 }
 
 #[test]
+fn a_second_forced_set_up_keeps_the_first_backup() {
+    let bridge = Bridge::new();
+    let prompt = bridge.path("claw/workspace-code-agent/AGENTS.md");
+    fs::create_dir_all(prompt.parent().unwrap()).unwrap();
+    for own_text in ["Mine", "Mine again"] {
+        fs::write(&prompt, own_text).unwrap();
+        bridge.ok(&["setup-team", "--workspaces", "claw", "--bin", "bin", "--force"]);
+    }
+    assert_eq!(fs::read_to_string(prompt.with_extension("md.old")).unwrap(), "Mine");
+    assert_eq!(fs::read_to_string(prompt.with_extension("md.2.old")).unwrap(), "Mine again");
+}
+
+#[test]
 fn the_team_is_written_without_overwriting_the_users_files() {
     let bridge = Bridge::with_job();
     let prompt = bridge.path("claw/workspace-code-agent/AGENTS.md");
