@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use serde_json::Value;
+use serde::Deserialize;
 
 use super::{Ledger, Result, daemon, guarded};
 use crate::base::Msg;
@@ -167,10 +167,16 @@ impl Lens {
     }
 }
 
+#[derive(Deserialize)]
+struct LogLine {
+    error: PhaseError,
+}
+
+/// Workers can write to the log too, so a line that is no error is passed over.
 fn last_errors(log: &Path) -> Vec<PhaseError> {
-    let text = fs::read_to_string(log).unwrap_or_default();
-    let error = |line: &str| serde_json::from_value(serde_json::from_str::<Value>(line).ok()?["error"].take()).ok();
-    text.lines().rev().take(SHOWN).filter_map(error).collect()
+    let bytes = fs::read(log).unwrap_or_default();
+    let lines = bytes.rsplit(|byte| *byte == b'\n');
+    lines.filter_map(|line| serde_json::from_slice::<LogLine>(line).ok()).take(SHOWN).map(|line| line.error).collect()
 }
 
 fn read_contents(ledger: &Ledger, book: &Reader, focus: &Focus) -> Result<Contents> {

@@ -133,3 +133,15 @@ fn an_old_folder_is_taken_over_only_when_asked() {
     window.click("Alerts (1)");
     window.wait_for("One damaged file was skipped");
 }
+
+#[test]
+fn stray_lines_in_the_error_log_hide_neither_the_ledger_nor_its_errors() {
+    let bridge = Bridge::with_job();
+    let error = br#"{"error": {"type": "OSError", "message": "Gateway down", "at": "2027-01-01T08:00:00Z"}}"#;
+    for stray in [&b"404"[..], b"\xff"] {
+        fs::write(bridge.home().join("daemon_errors.jsonl"), [&error[..], stray].join(&b'\n')).unwrap();
+        let mut window = bridge.window();
+        window.click(&t!("tasks-tab-health"));
+        window.wait_for("Gateway down");
+    }
+}
