@@ -133,7 +133,9 @@ fn act(action: Action) -> Result<ExitCode> {
         Action::Show { run_id } => {
             let folder = folder(&run_id)?;
             let mut shown = json!({"metadata": current(&run::open()?, &run_id)?, "events": metadata::events(&folder)});
-            metadata::pending_question(&folder).into_iter().for_each(|asked| shown["pending_question"] = asked);
+            if let Some(asked) = metadata::pending_question(&folder) {
+                shown["pending_question"] = asked;
+            }
             print_json(&shown);
         }
         Action::Logs { run_id, tail } => {
@@ -269,7 +271,11 @@ impl Run {
     ) -> Result<ExitCode> {
         let handle = &self.service.handle;
         let is_watched = std::io::stderr().is_terminal();
-        let show = |entry: &Entry| entry.event.msg().filter(|_| is_watched).iter().for_each(warn);
+        let show = |entry: &Entry| {
+            if is_watched && let Some(message) = entry.event.msg() {
+                warn(&message);
+            }
+        };
         let entries = handle.entries();
         let driven = set_going(handle).and_then(|()| follow(handle, &self.id, entries, show));
         Bridge::of(handle).refresh_harness(self.id.clone()).wait()?;
@@ -281,8 +287,8 @@ impl Run {
             Err(error) => {
                 let is_busy = error.kind == MsgKind::DrivenElsewhere;
                 let name = if is_busy { "RunnerLockBusy" } else { "RunnerUnavailable" };
-                (outcome["event"], outcome["error"]) =
-                    ("runner_error".into(), metadata::error(name, error.to_string()));
+                outcome["event"] = "runner_error".into();
+                outcome["error"] = metadata::error(name, error.to_string());
                 if is_busy { 4 } else { 5 }
             }
         };

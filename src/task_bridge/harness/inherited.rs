@@ -49,7 +49,9 @@ fn row(folder: &Path, metadata: &Metadata) -> Listed {
     let started = metadata.created.millis();
     let updated = metadata.updated.millis();
     let mut owner = metadata.current_owner.clone().unwrap_or_default();
-    owner.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+    if let Some(initial) = owner.get_mut(..1) {
+        initial.make_ascii_uppercase();
+    }
     let record = RunRecord {
         folder: metadata.repo_root.clone(),
         created: started,
@@ -184,7 +186,9 @@ impl Teller {
             self.attempt += 1;
             self.tell(at, Event::AttemptEnded { attempt: self.attempt });
         }
-        self.fixes = if taken.is_some_and(|taken| taken.resets.is_some()) { 0 } else { self.fixes };
+        if taken.is_some_and(|taken| taken.resets.is_some()) {
+            self.fixes = 0;
+        }
         self.fixes += u32::from(action == "needs_fix");
         let wires = way(&graph, place, status.as_deref(), self.fixes);
         let from = Source::Agent { name: name.clone(), status: status.clone(), chat: None, turn: None };

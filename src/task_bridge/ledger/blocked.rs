@@ -39,7 +39,7 @@ impl BlockedReader {
         let mut tasks = book.pending()?;
         tasks.retain(|task| task.state == State::Queued && task.scheduler.dispatch_blocked);
         book.each_task(&book.notes()?.current_job.unwrap_or_default(), |state, _, json| {
-            if state == State::Blocked as u8 {
+            if state == State::Blocked {
                 tasks.push(book.decode(json)?);
             }
             Ok(())

@@ -173,10 +173,12 @@ impl Ledger {
     pub fn list_tasks(&mut self, filter: &Filter, mut visit: impl FnMut(&str)) -> Result<()> {
         let job = self.job(filter.job.as_deref())?;
         let book = self.read()?;
-        let state = filter.state.as_deref().map(|name| State::parse(name).map(|state| state as u8));
+        let state = filter.state.as_deref().map(State::parse);
         let agent = filter.agent.as_deref().map(|name| spelling(&book, name)).transpose()?;
         book.each_task(&job.id, |its_state, its_agent, json| {
-            if state.is_none_or(|state| state == Some(its_state)) && agent.as_deref().is_none_or(|a| a == its_agent) {
+            if state.is_none_or(|state| state == Some(its_state))
+                && agent.as_deref().is_none_or(|name| name == its_agent)
+            {
                 visit(json);
             }
             Ok(())

@@ -24,7 +24,7 @@ pub(super) fn outdated(home: &Path) -> BTreeSet<Record> {
 
 /// Replaces the list. An empty one is no file.
 pub(super) fn list(home: &Path, records: &BTreeSet<Record>) -> std::result::Result<(), Msg> {
-    folder::write_copy(&home.join(LIST), (!records.is_empty()).then(|| pretty(records)), false)
+    folder::write_copy(&home.join(LIST), (!records.is_empty()).then(|| pretty(records)))
 }
 
 /// `None` for an ID that would lead out of the folder. Workers can write to the list.
@@ -62,7 +62,9 @@ impl Ledger {
         for record in records {
             let Some(path) = path(&self.home, &record) else { continue };
             let is_damaged = skipped.keys().any(|file| self.home.join(file) == path);
-            if let Err(warning) = folder::write_copy(&path, book.copy_of(&record)?, is_damaged) {
+            let text = book.copy_of(&record)?;
+            let cleared = if is_damaged { folder::set_aside(&path) } else { Ok(()) };
+            if let Err(warning) = cleared.and_then(|()| folder::write_copy(&path, text)) {
                 self.warn(warning);
                 unwritten.insert(record);
             }

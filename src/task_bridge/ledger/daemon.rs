@@ -38,7 +38,10 @@ pub struct Status {
 impl Status {
     /// What went wrong in the last round of a daemon that runs.
     pub fn troubles(&self) -> Vec<PhaseError> {
-        let errors = self.heartbeat.iter().filter(|_| self.running).filter_map(|beat| beat["phase_errors"].as_object());
+        if !self.running {
+            return Vec::new();
+        }
+        let errors = self.heartbeat.iter().filter_map(|beat| beat["phase_errors"].as_object());
         errors.flatten().filter_map(|(_, error)| serde_json::from_value(error.clone()).ok()).collect()
     }
 }
@@ -94,7 +97,7 @@ impl Seat {
         let started = now().whole_seconds();
         let place = home.display().to_string();
         let payload = json!({"pid": pid, "started_at": started, "cmd": command, "home": place});
-        folder::write_copy(&home.join(PID), Some(pretty(&payload)), false)?;
+        folder::write_copy(&home.join(PID), Some(pretty(&payload)))?;
         Ok(Seat { home: home.to_owned(), _lock: Locked(lock) })
     }
 }
@@ -103,6 +106,16 @@ impl Drop for Seat {
     fn drop(&mut self) {
         fs::remove_file(self.home.join(PID)).ok();
     }
+}
+
+/// Why a round is held.
+#[derive(Clone, Copy, PartialEq)]
+enum Occasion {
+    Poll,
+    /// It waits for its messages, since no later round would carry them.
+    LastPoll,
+    /// The ledger has changed between two polls. Reminders wait for the next.
+    Change,
 }
 
 pub struct Daemon {
@@ -126,7 +139,8 @@ impl Daemon {
     /// Holds that many rounds, or any number for 0, until `stop` says so. What happens between rounds is shown too.
     pub fn run(&mut self, rounds: u64, stop: &dyn Fn() -> bool, mut show: impl FnMut(&Report)) {
         for round in 1.. {
-            show(&self.round(true, round == rounds, stop));
+            let occasion = if round == rounds { Occasion::LastPoll } else { Occasion::Poll };
+            show(&self.round(occasion, stop));
             let since = Instant::now();
             while round != rounds && !stop() {
                 let left = self.rules.poll - since.elapsed().as_secs_f64();
@@ -137,7 +151,10 @@ impl Daemon {
                 let has_news =
                     self.post.codex.has_news() || self.revision().is_ok_and(|revision| revision != self.seen);
                 if has_news && !stop() {
-                    Some(self.round(false, false, stop)).filter(Report::has_news).inspect(&mut show);
+                    let report = self.round(Occasion::Change, stop);
+                    if report.has_news() {
+                        show(&report);
+                    }
                 }
             }
             if round == rounds || stop() {
@@ -150,8 +167,8 @@ impl Daemon {
         self.ledger.read()?.revision()
     }
 
-    /// A phase that fails is logged, and the others still run. Reminders wait for a `polled` round.
-    fn round(&mut self, polled: bool, is_last: bool, stop: &dyn Fn() -> bool) -> Report {
+    /// A phase that fails is logged, and the others still run.
+    fn round(&mut self, occasion: Occasion, stop: &dyn Fn() -> bool) -> Report {
         self.seen = self.revision().unwrap_or_default();
         let mut report = Report::default();
         let mut failures = Vec::<(&str, Msg)>::new();
@@ -170,14 +187,16 @@ impl Daemon {
                 // The leader comes first, or a long queue would take every process that comes free.
                 board.announce(rules.follow_up, budget, now, &mut report.notifications);
                 board.dispatch(budget, now, &mut report.dispatches);
-                if polled {
+                if occasion != Occasion::Change {
                     board.remind(rules, budget, now);
                     board.follow_up(rules, budget, now);
                 }
             })?;
             Ok(())
         });
-        phase("delivery", &mut || if is_last { post.see_off(ledger, &ids, stop) } else { post.carry(ledger) });
+        phase("delivery", &mut || {
+            if occasion == Occasion::LastPoll { post.see_off(ledger, &ids, stop) } else { post.carry(ledger) }
+        });
         phase("budget", &mut || post.check_turn_budget(ledger));
         phase("report", &mut || ledger.settle(|board, now| board.collect(|_| true, now, &mut report)));
         failures.extend(ledger.warnings.drain(..).map(|warning| ("files", warning)));
@@ -186,14 +205,14 @@ impl Daemon {
         for (phase, error) in failures {
             report.phase_errors.insert(phase.to_owned(), PhaseError::new(error, at));
         }
-        if let Err(error) = self.record(&report, polled) {
+        if let Err(error) = self.record(&report, occasion) {
             report.phase_errors.insert("heartbeat".to_owned(), PhaseError::new(error, at));
         }
         report
     }
 
     /// Writes the error log and the heartbeat.
-    fn record(&mut self, report: &Report, beat: bool) -> std::result::Result<(), Msg> {
+    fn record(&mut self, report: &Report, occasion: Occasion) -> std::result::Result<(), Msg> {
         let home = self.ledger.home();
         let at = now().whole_seconds();
         let errors = report.phase_errors.iter().filter(|(_, error)| !self.logged.contains(&error.message));
@@ -208,7 +227,10 @@ impl Daemon {
             let written = folder::open_private(&log)?.write_all(lines.as_bytes());
             written.map_err(|cause| crate::project::files::unwritable(&log, cause))?;
         }
+        if occasion == Occasion::Change {
+            return Ok(());
+        }
         let heartbeat = json!({"pid": std::process::id(), "at": at, "phase_errors": report.phase_errors});
-        if beat { folder::write_copy(&home.join(HEARTBEAT), Some(pretty(&heartbeat)), false) } else { Ok(()) }
+        folder::write_copy(&home.join(HEARTBEAT), Some(pretty(&heartbeat)))
     }
 }

@@ -92,15 +92,11 @@ pub(super) fn wait_for_turn(home: &Path) -> Result<Locked, Msg> {
     Ok(Locked(file))
 }
 
-/// Replaces a file in one step, for its owner's eyes only, or removes it. A damaged one is set aside first.
-pub(super) fn write_copy(path: &Path, text: Option<String>, is_damaged: bool) -> Result<(), Msg> {
+/// Replaces a file in one step, for its owner's eyes only, or removes it.
+pub(super) fn write_copy(path: &Path, text: Option<String>) -> Result<(), Msg> {
     let folder = path.parent().unwrap_or(path);
     refuse_link(folder.ancestors())?;
     let attempt = || -> io::Result<()> {
-        let aside = path.with_extension("damaged");
-        if is_damaged && path.exists() && !aside.exists() {
-            fs::rename(path, aside)?;
-        }
         let Some(text) = text else { return if path.exists() { fs::remove_file(path) } else { Ok(()) } };
         fs::create_dir_all(folder)?;
         let mut file = tempfile::NamedTempFile::new_in(folder)?;
@@ -108,4 +104,14 @@ pub(super) fn write_copy(path: &Path, text: Option<String>, is_damaged: bool) ->
         replacing::put_in_place(file, path)
     };
     attempt().map_err(|cause| unwritable(path, cause))
+}
+
+/// Keeps a file that could not be read as `*.damaged`, unless an earlier one is kept so.
+pub(super) fn set_aside(path: &Path) -> Result<(), Msg> {
+    refuse_link(path.ancestors().skip(1))?;
+    let aside = path.with_extension("damaged");
+    if path.exists() && !aside.exists() {
+        fs::rename(path, aside).map_err(|cause| unwritable(path, cause))?;
+    }
+    Ok(())
 }

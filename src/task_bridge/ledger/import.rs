@@ -50,7 +50,13 @@ struct Import<'a> {
 pub(super) fn folder(home: &Path, book: &mut Writer) -> Result<Vec<Msg>> {
     let mut import = Import { home, book, notes: Notes::default(), daemon: DaemonState::default() };
     let state = home.join("daemon_state.json");
-    let damage = state.exists().then(|| read_json(&state).map(|daemon| import.daemon = daemon).err()).flatten();
+    let mut damage = None;
+    if state.exists() {
+        match read_json(&state) {
+            Ok(daemon) => import.daemon = daemon,
+            Err(cause) => damage = Some(cause),
+        }
+    }
     import.notes.last_summary_at = import.daemon.leader_last_running_notice_at;
     for job in names(&home.join("jobs"))? {
         if texts::job_path(home, &job).exists() {

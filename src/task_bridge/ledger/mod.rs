@@ -3,6 +3,7 @@
 mod blocked;
 mod codex;
 mod commands;
+mod config;
 mod copies;
 pub mod daemon;
 mod folder;
@@ -16,9 +17,10 @@ mod window;
 use std::path::{Path, PathBuf};
 
 pub use commands::{Filter, Queue, Worker};
+pub use config::Config;
 pub(super) use folder::lock;
 pub use folder::{home, new_id, now};
-pub use post::{Backfill, Config, Post};
+pub use post::{Backfill, Post};
 pub use roster::{Member, Roster};
 pub(super) use window::InWindow;
 pub use window::LedgerView;

@@ -55,7 +55,7 @@ impl From<&Task> for TaskRow {
             offered: task.lane() == Some(Lane::Offered),
             alert: task.alert(),
             created: task.created,
-            began: scheduler.started_at.or(scheduler.last_dispatch_at).filter(|_| task.state != State::Queued),
+            began: if task.state == State::Queued { None } else { scheduler.started_at.or(scheduler.last_dispatch_at) },
             since: scheduler.state_since.unwrap_or(task.updated),
         }
     }
@@ -141,7 +141,9 @@ impl Lens {
         let Snapshot { home, awaits_import, contents, detail, daemon, errors, .. } = &mut self.snapshot;
         *daemon = daemon::status(home);
         let log = home.join(daemon::ERRORS);
-        if std::mem::replace(&mut self.errors_of, version(&log)) != self.errors_of {
+        let log_version = version(&log);
+        if self.errors_of != log_version {
+            self.errors_of = log_version;
             *errors = Arc::new(last_errors(&log));
         }
         if self.ledger.is_none() && home.join(FILE).exists() {
@@ -202,8 +204,9 @@ fn read_contents(ledger: &Ledger, book: &Reader, focus: &Focus) -> Result<Conten
     let mut suspects = book.pending()?;
     suspects.extend(book.lane(Lane::Queued, Some(""), SHOWN)?);
     book.each_task(notes.current_job.as_deref().unwrap_or_default(), |state, _, json| {
-        let ended_badly = state == State::Blocked as u8 || state == State::Failed as u8;
-        suspects.extend(ended_badly.then(|| book.decode(json)).transpose()?);
+        if matches!(state, State::Blocked | State::Failed) {
+            suspects.push(book.decode(json)?);
+        }
         Ok(())
     })?;
     suspects.sort_by(|a, b| (b.created, &b.id).cmp(&(a.created, &a.id)));

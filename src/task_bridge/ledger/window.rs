@@ -152,7 +152,10 @@ impl Bridge {
     /// Begins a look if the tasks view is shown and none is under way.
     pub(in crate::task_bridge) fn look_at_ledger(&self) {
         let mut in_window = self.state.in_window();
-        let Some((focus, lens)) = in_window.watched.clone().filter(|_| !in_window.looking) else { return };
+        if in_window.looking {
+            return;
+        }
+        let Some((focus, lens)) = in_window.watched.clone() else { return };
         in_window.looking = true;
         drop(in_window);
         self.task(|bridge| async move {

@@ -314,8 +314,13 @@ impl Board {
         let claimed = |made: &TaskRef| {
             self.tasks.iter().any(|task| made.names(task) && !matches!(task.lane(), Some(Lane::Queued | Lane::Offered)))
         };
-        let sending = self.notes.outbox.iter().filter(|p| p.subject == Subject::Dispatch && p.stage == Stage::Sending);
-        let arrived: Vec<String> = sending.filter(|p| p.tasks.iter().any(claimed)).map(|p| p.id.clone()).collect();
+        let is_claimed = |delivery: &&Delivery| {
+            delivery.subject == Subject::Dispatch
+                && delivery.stage == Stage::Sending
+                && delivery.tasks.iter().any(claimed)
+        };
+        let arrived: Vec<String> =
+            self.notes.outbox.iter().filter(is_claimed).map(|delivery| delivery.id.clone()).collect();
         for id in arrived {
             self.arrive(&id, now);
         }
