@@ -19,7 +19,7 @@ use crate::cli::signal;
 use crate::runtime::Options;
 use crate::task_bridge::BridgeExtension;
 use crate::task_bridge::ledger::daemon::{self, Daemon};
-use crate::task_bridge::ledger::{self, Backfill, Config, Filter, Ledger, Post, Result};
+use crate::task_bridge::ledger::{self, Backfill, Config, Filter, Ledger, Messenger, Result};
 use crate::task_bridge::rules::{Stamp, State, Task};
 use crate::{msg, ui};
 
@@ -61,8 +61,8 @@ fn run(Bridge { home, action }: Bridge) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn post() -> Result<Post> {
-    Ok(Post::new(Config::from_environment()?))
+fn messenger() -> Result<Messenger> {
+    Ok(Messenger::new(Config::from_environment()?))
 }
 
 fn act(ledger: &mut Ledger, action: Action) -> Result<()> {
@@ -117,15 +117,15 @@ fn act(ledger: &mut Ledger, action: Action) -> Result<()> {
         }
         A::WorkerStatus(_) => print_json(&json!({"workers": ledger.workers()?})),
         A::Queue { agent, .. } => print_json(&ledger.queue(&agent, usize::MAX)?),
-        A::DispatchOnce(_) => print_json(&post()?.dispatch_once(ledger)?.dispatches),
+        A::DispatchOnce(_) => print_json(&messenger()?.dispatch_once(ledger)?.dispatches),
         A::Notify { which, force } => {
-            let (task, notified) = post()?.notify(ledger, which.job.as_deref(), &which.task, force)?;
+            let (task, notified) = messenger()?.notify(ledger, which.job.as_deref(), &which.task, force)?;
             print_json(&json!({"task_id": task, "notified": notified}));
         }
         A::NotifyBackfill { mark_only, .. } => {
-            print_json(&post()?.backfill(ledger, if mark_only { Backfill::MarkOnly } else { Backfill::Summary })?);
+            print_json(&messenger()?.backfill(ledger, if mark_only { Backfill::MarkOnly } else { Backfill::Summary })?);
         }
-        A::Courier { delivery } => post()?.deliver(ledger, &delivery)?,
+        A::Courier { delivery } => messenger()?.deliver(ledger, &delivery)?,
         A::Daemon(_) | A::DaemonStatus(_) | A::Dashboard { .. } | A::CodexTeam | A::SetupTeam(_) | A::Bind(_) => {
             unreachable!("`run` has dealt with it")
         }
@@ -150,7 +150,7 @@ fn serve(home: &Path, args: &DaemonArgs) -> Result<()> {
     ledger.look_at_skipped()?;
     ledger.warnings.iter().for_each(warn);
     signal::listen()?;
-    let (mut daemon, _seat) = Daemon::start(ledger, post()?, args.rules())?;
+    let (mut daemon, _lock) = Daemon::start(ledger, messenger()?, args.rules())?;
     daemon.run(args.iterations, &signal::is_asked_to_end, |report| {
         report.faults.iter().for_each(|(agent, fault)| warn(&fault.for_agent(agent)));
         print_line(report);

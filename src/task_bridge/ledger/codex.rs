@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::post::fault;
+use super::messenger::fault;
 use super::roster::{Member, Roster, check_worker};
 use super::team::quoted;
 use super::{Ledger, Result};
@@ -127,7 +127,7 @@ impl Codex {
         if !matches!(progress, Progress::Open { .. }) {
             self.handed_in.remove(id);
         }
-        ledger.settle(|board, now| {
+        ledger.change_outbox(|board, now| {
             if took_a_turn {
                 board.notes.codex_turns = board.notes.codex_turns_in_a_day(now).chain([now]).collect();
             }

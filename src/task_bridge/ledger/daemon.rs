@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System};
 
 use super::import::read_json;
-use super::{Ledger, Post, Result, folder, guarded, now};
+use super::{Ledger, Messenger, Result, folder, guarded, now};
 use crate::base::Msg;
 use crate::msg;
 use crate::store::lock::Locked;
@@ -77,13 +77,13 @@ pub(super) fn refuse_if_running(home: &Path) -> Result<()> {
 }
 
 /// Holds the folder's lock and its pid file, for as long as a daemon runs.
-pub struct Seat {
+pub struct DaemonLock {
     home: PathBuf,
     _lock: Locked,
 }
 
-impl Seat {
-    fn take(home: &Path) -> Result<Seat> {
+impl DaemonLock {
+    fn take(home: &Path) -> Result<DaemonLock> {
         refuse_if_running(home)?;
         let lock = folder::open_private(&home.join(LOCK))?;
         // `daemon-status` holds the lock for an instant as it looks.
@@ -98,11 +98,11 @@ impl Seat {
         let place = home.display().to_string();
         let payload = json!({"pid": pid, "started_at": started, "cmd": command, "home": place});
         folder::write_copy(&home.join(PID), Some(pretty(&payload)))?;
-        Ok(Seat { home: home.to_owned(), _lock: Locked(lock) })
+        Ok(DaemonLock { home: home.to_owned(), _lock: Locked(lock) })
     }
 }
 
-impl Drop for Seat {
+impl Drop for DaemonLock {
     fn drop(&mut self) {
         fs::remove_file(self.home.join(PID)).ok();
     }
@@ -120,7 +120,7 @@ enum Occasion {
 
 pub struct Daemon {
     ledger: Ledger,
-    post: Post,
+    messenger: Messenger,
     rules: Rules,
     /// The ledger's revision as the last round began.
     seen: u64,
@@ -129,11 +129,11 @@ pub struct Daemon {
 }
 
 impl Daemon {
-    pub fn start(mut ledger: Ledger, mut post: Post, rules: Rules) -> Result<(Daemon, Seat)> {
-        let seat = Seat::take(ledger.home())?;
+    pub fn start(mut ledger: Ledger, mut messenger: Messenger, rules: Rules) -> Result<(Daemon, DaemonLock)> {
+        let lock = DaemonLock::take(ledger.home())?;
         ledger.check()?;
-        post.is_daemon = true;
-        Ok((Daemon { ledger, post, rules, seen: 0, logged: Vec::new() }, seat))
+        messenger.is_daemon = true;
+        Ok((Daemon { ledger, messenger, rules, seen: 0, logged: Vec::new() }, lock))
     }
 
     /// Holds that many rounds, or any number for 0, until `stop` says so. What happens between rounds is shown too.
@@ -149,7 +149,7 @@ impl Daemon {
                 }
                 std::thread::sleep(Duration::from_secs_f64(left.min(GLANCE.as_secs_f64())));
                 let has_news =
-                    self.post.codex.has_news() || self.revision().is_ok_and(|revision| revision != self.seen);
+                    self.messenger.codex.has_news() || self.revision().is_ok_and(|revision| revision != self.seen);
                 if has_news && !stop() {
                     let report = self.round(Occasion::Change, stop);
                     if report.has_news() {
@@ -173,7 +173,7 @@ impl Daemon {
         let mut report = Report::default();
         let mut failures = Vec::<(&str, Msg)>::new();
         let ledger = &mut self.ledger;
-        let post = &mut self.post;
+        let messenger = &mut self.messenger;
         let rules = &self.rules;
         let home = ledger.home().to_owned();
         let mut ids = Vec::new();
@@ -181,9 +181,9 @@ impl Daemon {
             failures.extend(guarded(&home, work).err().map(|error| (name, error.into())));
         };
 
-        phase("delivery", &mut || post.carry(ledger));
+        phase("delivery", &mut || messenger.carry(ledger));
         phase("schedule", &mut || {
-            ids = post.plan(ledger, Writer::pending, |board, _, budget, now| {
+            ids = messenger.plan(ledger, Writer::pending, |board, _, budget, now| {
                 // The leader comes first, or a long queue would take every process that comes free.
                 board.announce(rules.follow_up, budget, now, &mut report.notifications);
                 board.dispatch(budget, now, &mut report.dispatches);
@@ -195,10 +195,14 @@ impl Daemon {
             Ok(())
         });
         phase("delivery", &mut || {
-            if occasion == Occasion::LastPoll { post.see_off(ledger, &ids, stop) } else { post.carry(ledger) }
+            if occasion == Occasion::LastPoll {
+                messenger.wait_for_arrival(ledger, &ids, stop)
+            } else {
+                messenger.carry(ledger)
+            }
         });
-        phase("budget", &mut || post.check_turn_budget(ledger));
-        phase("report", &mut || ledger.settle(|board, now| board.collect(|_| true, now, &mut report)));
+        phase("budget", &mut || messenger.check_turn_budget(ledger));
+        phase("report", &mut || ledger.change_outbox(|board, now| board.collect(|_| true, now, &mut report)));
         failures.extend(ledger.warnings.drain(..).map(|warning| ("files", warning)));
 
         let at = now().whole_seconds();

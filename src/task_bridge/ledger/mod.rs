@@ -8,7 +8,7 @@ mod copies;
 pub mod daemon;
 mod folder;
 mod import;
-mod post;
+mod messenger;
 mod roster;
 pub mod snapshot;
 pub mod team;
@@ -20,7 +20,7 @@ pub use commands::{Filter, Queue, Worker};
 pub use config::Config;
 pub(super) use folder::lock;
 pub use folder::{home, new_id, now};
-pub use post::{Backfill, Post};
+pub use messenger::{Backfill, Messenger};
 pub use roster::{Member, Roster};
 pub(super) use window::InWindow;
 pub use window::LedgerView;
@@ -132,7 +132,7 @@ impl Ledger {
     }
 
     /// Changes the outbox and the tasks in it.
-    fn settle<T>(&mut self, step: impl FnOnce(&mut Board, Stamp) -> T) -> Result<T> {
+    fn change_outbox<T>(&mut self, step: impl FnOnce(&mut Board, Stamp) -> T) -> Result<T> {
         self.change(|book, now| book.on_board(Vec::new(), |board| step(board, now)))
     }
 

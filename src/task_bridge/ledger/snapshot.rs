@@ -116,7 +116,7 @@ fn version(path: &Path) -> Version {
 }
 
 /// Keeps a snapshot up to date, and reads again only what has changed.
-pub(super) struct Lens {
+pub(super) struct SnapshotReader {
     ledger: Option<Ledger>,
     snapshot: Snapshot,
     contents_of: Option<(u64, Option<String>)>,
@@ -124,17 +124,17 @@ pub(super) struct Lens {
     errors_of: Version,
 }
 
-impl Lens {
-    pub(super) fn new(home: PathBuf, capture: Option<PathBuf>) -> Lens {
+impl SnapshotReader {
+    pub(super) fn new(home: PathBuf, capture: Option<PathBuf>) -> SnapshotReader {
         let snapshot =
             Snapshot { home, capture, has_openclaw: which::which("openclaw").is_ok(), ..Snapshot::default() };
-        Lens { ledger: None, snapshot, contents_of: None, detail_of: None, errors_of: None }
+        SnapshotReader { ledger: None, snapshot, contents_of: None, detail_of: None, errors_of: None }
     }
 
     pub(super) fn look(&mut self, focus: &Focus) -> Result<Snapshot> {
         // After an error the file is opened anew, since the user may have replaced it.
         let Snapshot { home, capture, .. } = self.snapshot.clone();
-        guarded(&home, || self.refresh(focus)).inspect_err(|_| *self = Lens::new(home.clone(), capture))
+        guarded(&home, || self.refresh(focus)).inspect_err(|_| *self = SnapshotReader::new(home.clone(), capture))
     }
 
     fn refresh(&mut self, focus: &Focus) -> Result<Snapshot> {

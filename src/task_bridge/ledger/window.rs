@@ -6,10 +6,10 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use super::blocked::BlockedReader;
 use super::codex::Codex;
-use super::daemon::{Daemon, Seat};
-use super::snapshot::{Focus, Lens, Snapshot, TaskRow};
+use super::daemon::{Daemon, DaemonLock};
+use super::snapshot::{Focus, Snapshot, SnapshotReader, TaskRow};
 use super::team::{Setup, Written};
-use super::{Ledger, Post, Roster, guarded};
+use super::{Ledger, Messenger, Roster, guarded};
 use crate::base::{Msg, ProjectId};
 use crate::runtime::{Extension, Host, Pending, View};
 use crate::task_bridge::Bridge;
@@ -44,7 +44,7 @@ pub(in crate::task_bridge) struct InWindow {
     /// The ledger's folder with links followed, as it was when the roster was read.
     pub(super) home: Option<PathBuf>,
     /// Set while the tasks view is shown. At other times only the blocked tasks are read.
-    watched: Option<(Focus, Arc<Mutex<Lens>>)>,
+    watched: Option<(Focus, Arc<Mutex<SnapshotReader>>)>,
     looking: bool,
     /// `None` without a window, and while it reads.
     pub(super) blocked: Option<BlockedReader>,
@@ -54,7 +54,7 @@ pub(in crate::task_bridge) struct InWindow {
 /// Dropping it stops the daemon. Messages that are under way still arrive.
 struct Serving {
     stop: Arc<AtomicBool>,
-    _seat: Seat,
+    _lock: DaemonLock,
 }
 
 impl Drop for Serving {
@@ -66,12 +66,12 @@ impl Drop for Serving {
 impl Bridge {
     /// Keeps the view's snapshot up to date, or with `None` stops doing so.
     pub fn watch_ledger(&self, focus: Option<Focus>) {
-        let lens = self.state.in_window().watched.take().map(|(_, lens)| lens);
+        let reader = self.state.in_window().watched.take().map(|(_, reader)| reader);
         let Some(focus) = focus else { return };
         match self.state.data_folder().and_then(|home| Ok((home, self.state.config()?))) {
             Ok((home, config)) => {
-                let lens = lens.unwrap_or_else(|| Arc::new(Mutex::new(Lens::new(home, config.capture))));
-                self.state.in_window().watched = Some((focus, lens));
+                let reader = reader.unwrap_or_else(|| Arc::new(Mutex::new(SnapshotReader::new(home, config.capture))));
+                self.state.in_window().watched = Some((focus, reader));
                 self.look_at_ledger();
             }
             Err(error) => drop(self.show_snapshot(Some(Err(error)))),
@@ -102,11 +102,12 @@ impl Bridge {
             let mut serving = None;
             if on {
                 let config = bridge.state.config()?;
-                let post = bridge.handle.with_host(|host| Ok(Post::with(config, Codex::within(host)))).await?;
-                let start = |ledger: &mut Ledger| Daemon::start(Ledger::open(ledger.home())?, post, Rules::USUAL);
-                let (mut daemon, seat) = bridge.in_ledger(start).await?;
+                let messenger =
+                    bridge.handle.with_host(|host| Ok(Messenger::with(config, Codex::within(host)))).await?;
+                let start = |ledger: &mut Ledger| Daemon::start(Ledger::open(ledger.home())?, messenger, Rules::USUAL);
+                let (mut daemon, lock) = bridge.in_ledger(start).await?;
                 let stop = Arc::new(AtomicBool::new(false));
-                serving = Some(Serving { stop: stop.clone(), _seat: seat });
+                serving = Some(Serving { stop: stop.clone(), _lock: lock });
                 std::thread::spawn(move || daemon.run(0, &|| stop.load(Ordering::Relaxed), |_| {}));
             }
             let home = bridge.prepared_home().await?;
@@ -155,12 +156,12 @@ impl Bridge {
         if in_window.looking {
             return;
         }
-        let Some((focus, lens)) = in_window.watched.clone() else { return };
+        let Some((focus, reader)) = in_window.watched.clone() else { return };
         in_window.looking = true;
         drop(in_window);
         self.task(|bridge| async move {
             let looked_at = focus.clone();
-            let look = move || Ok(lens.lock().unwrap_or_else(PoisonError::into_inner).look(&focus));
+            let look = move || Ok(reader.lock().unwrap_or_else(PoisonError::into_inner).look(&focus));
             let seen = bridge.handle.blocking(look).await.ok();
             bridge.show_snapshot(seen.map(|seen| seen.map(Arc::new).map_err(Msg::from))).await.ok();
             if bridge.end_look(&looked_at) {

@@ -40,7 +40,7 @@ pub enum Backfill {
     Summary,
 }
 
-pub struct Post {
+pub struct Messenger {
     config: Config,
     /// The couriers that this process has started, by delivery.
     couriers: HashMap<String, Child>,
@@ -53,7 +53,7 @@ impl Ledger {
     pub(super) fn leave(&mut self, id: &str, command: &str) -> Result<Option<(String, Caption)>> {
         let home = self.home.clone();
         let user_chat_id = user_chat_id();
-        self.settle(|board, now| {
+        self.change_outbox(|board, now| {
             let delivery = board.leave(id, now)?;
             let tasks = Some(board.tasks_of(&delivery)).filter(|tasks| !tasks.is_empty())?;
             let has_detail = &|task: &Task| Path::new(&task.detail_path).is_file();
@@ -70,13 +70,13 @@ impl Ledger {
     }
 }
 
-impl Post {
-    pub fn new(config: Config) -> Post {
-        Post::with(config, Codex::on_demand(task_bridge::options()))
+impl Messenger {
+    pub fn new(config: Config) -> Messenger {
+        Messenger::with(config, Codex::on_demand(task_bridge::options()))
     }
 
-    pub(super) fn with(config: Config, codex: Codex) -> Post {
-        Post { config, couriers: HashMap::new(), codex, is_daemon: false }
+    pub(super) fn with(config: Config, codex: Codex) -> Messenger {
+        Messenger { config, couriers: HashMap::new(), codex, is_daemon: false }
     }
 
     /// In capture mode no name is a Codex agent.
@@ -129,7 +129,7 @@ impl Post {
         })
     }
 
-    /// Sends off all that waits, and settles what has lost its courier.
+    /// Sends off all that waits, and ends what has lost its courier.
     pub(super) fn carry(&mut self, ledger: &mut Ledger) -> Result<()> {
         let mut outbox = ledger.read()?.notes()?.outbox;
         outbox.sort_by_key(|delivery| delivery.subject != Subject::Dispatch);
@@ -156,7 +156,7 @@ impl Post {
                 self.start_courier(ledger.home(), id).err()
             };
             if let Some(cause) = lost {
-                ledger.settle(|board, now| board.lose(id, fault(Phase::Send, cause), now))?;
+                ledger.change_outbox(|board, now| board.lose(id, fault(Phase::Send, cause), now))?;
                 fs::remove_file(ledger.claim_file(id)).ok();
             }
         }
@@ -181,7 +181,8 @@ impl Post {
     pub fn deliver(&self, ledger: &mut Ledger, id: &str) -> Result<()> {
         folder::prepare(&ledger.home.join("outbox"))?;
         let _claim = folder::lock(&ledger.claim_file(id))?;
-        let waiting = ledger.settle(|board, _| board.review(id))?.filter(|delivery| delivery.stage == Stage::Waiting);
+        let waiting =
+            ledger.change_outbox(|board, _| board.review(id))?.filter(|delivery| delivery.stage == Stage::Waiting);
         if let Some(Delivery { agent, subject, .. }) = waiting {
             let capture = |message: &str| {
                 self.config.capture.as_ref().map(|file| capture::append(file, &now().to_string(), &agent, message))
@@ -197,7 +198,7 @@ impl Post {
                 let sent = capture(&message).unwrap_or_else(|| openclaw::send(&agent, &message));
                 outcome = sent.map_err(|cause| fault(Phase::Send, cause));
             }
-            ledger.settle(|board, now| board.finish(id, outcome, now))?;
+            ledger.change_outbox(|board, now| board.finish(id, outcome, now))?;
         }
         fs::remove_file(ledger.claim_file(id)).ok();
         Ok(())
@@ -205,7 +206,12 @@ impl Post {
 
     /// Carries the outbox until these deliveries have arrived or failed, or have been under way for a while.
     /// It also waits for the Codex turns that this process hosts.
-    pub(super) fn see_off(&mut self, ledger: &mut Ledger, ids: &[String], stop: &dyn Fn() -> bool) -> Result<()> {
+    pub(super) fn wait_for_arrival(
+        &mut self,
+        ledger: &mut Ledger,
+        ids: &[String],
+        stop: &dyn Fn() -> bool,
+    ) -> Result<()> {
         loop {
             self.carry(ledger)?;
             let is_awaited = |delivery: &Delivery| {
@@ -220,9 +226,9 @@ impl Post {
         }
     }
 
-    fn see_off_and_report(&mut self, ledger: &mut Ledger, ids: &[String], report: &mut Report) -> Result<()> {
-        self.see_off(ledger, ids, &|| false)?;
-        ledger.settle(|board, now| board.collect(|delivery| ids.contains(&delivery.id), now, report))?;
+    fn wait_and_report(&mut self, ledger: &mut Ledger, ids: &[String], report: &mut Report) -> Result<()> {
+        self.wait_for_arrival(ledger, ids, &|| false)?;
+        ledger.change_outbox(|board, now| board.collect(|delivery| ids.contains(&delivery.id), now, report))?;
         ledger.warnings.extend(report.faults.iter().map(|(agent, fault)| fault.for_agent(agent)));
         Ok(())
     }
@@ -234,7 +240,7 @@ impl Post {
         let ids = self.plan(ledger, Writer::pending, |board, _, budget, now| {
             board.dispatch(budget, now, &mut report.dispatches)
         })?;
-        self.see_off_and_report(ledger, &ids, &mut report)?;
+        self.wait_and_report(ledger, &ids, &mut report)?;
         Ok(report)
     }
 
@@ -294,7 +300,7 @@ impl Post {
                 }
             }
         })?;
-        self.see_off_and_report(ledger, &ids, &mut Report::default())?;
+        self.wait_and_report(ledger, &ids, &mut Report::default())?;
         let book = ledger.read()?;
         for (agent, tasks) in by_receiver {
             let Some(first) = book.task(&tasks[0].job, &tasks[0].id)?.map(|task| task.scheduler) else { continue };
