@@ -6,7 +6,7 @@ use egui::{Pos2, pos2, vec2};
 use pulldown_cmark::Alignment;
 
 use super::highlight::Colours;
-use super::parse::{Block, Code, Kind, Marker, Rich, Table};
+use super::model::{Block, Code, Kind, Marker, Rich, Table};
 use super::{copy_button, text};
 use crate::t;
 use crate::ui::theme::{self, CARD_RADIUS, GAP, LINE, PAD, icon};
@@ -123,8 +123,8 @@ fn code(ui: &mut Ui, document: Id, code: &Code, colours: &mut Colours) -> f32 {
     let size = vec2(width, galley.size().y + if code.is_last { PAD - 2.0 } else { 0.0 });
     let id = ui.id().with("code");
     sideways(ui, document.with(("group", code.group)), size, |ui, corner| {
-        for (row, line) in galley.rows.iter().zip(code.text.lines()).filter(|_| is_diff) {
-            if let (_, Some(fill)) = changed(line) {
+        for (row, line) in galley.rows.iter().zip(code.text.lines()) {
+            if is_diff && let (_, Some(fill)) = changed(line) {
                 let band = Rect::from_min_size(corner + vec2(0.0, row.pos.y), vec2(width, row.height()));
                 ui.painter().rect_filled(band, 0.0, fill);
             }

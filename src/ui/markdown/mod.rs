@@ -3,6 +3,8 @@
 
 mod blocks;
 pub(super) mod highlight;
+mod links;
+mod model;
 mod parse;
 mod reader;
 mod source;
@@ -17,7 +19,7 @@ pub use source::SourceView;
 pub use text::{Needle, marking, with_file_links};
 
 use self::highlight::Colours;
-use self::parse::Block;
+use self::model::Block;
 use super::theme::{self, icon};
 use super::widgets::{Button, selection_reach};
 use crate::base::text::excerpt;

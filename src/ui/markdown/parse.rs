@@ -1,12 +1,12 @@
 //! Turns text into a flat list of blocks, none of them so large that laying it out would hold up a frame.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use pulldown_cmark::{Alignment, CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
-use super::Needle;
-use crate::ui::theme::{GAP, LINE, PAD, icon};
+use super::links::names_line_of_file;
+use super::model::{Block, Code, Kind, Marker, Rich, Style, Table};
+use crate::ui::theme::{GAP, PAD, icon};
 
 const TEXT_BYTES: usize = 3000;
 const CODE_LINES: usize = 60;
@@ -15,154 +15,6 @@ const CODE_COLUMNS: usize = 500;
 const TABLE_ROWS: usize = 20;
 /// Deeper lists and quotes are indented no further.
 const DEPTH: usize = 8;
-
-#[derive(PartialEq)]
-pub struct Block {
-    pub kind: Kind,
-    /// The space above it.
-    pub gap: f32,
-    pub lists: usize,
-    pub quotes: usize,
-    pub marker: Option<Marker>,
-}
-
-#[derive(PartialEq)]
-pub enum Kind {
-    Text(Rich),
-    Heading(u8, Rich),
-    Code(Code),
-    Table(Table),
-    Rule,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Marker {
-    Bullet,
-    Number(u64),
-    Task(bool),
-}
-
-#[derive(Default, PartialEq)]
-pub struct Rich {
-    pub text: String,
-    pub spans: Vec<(Range<usize>, Style)>,
-}
-
-#[derive(Clone, Default, PartialEq)]
-pub struct Style {
-    pub strong: bool,
-    pub italic: bool,
-    pub struck: bool,
-    pub code: bool,
-    pub link: Option<Arc<str>>,
-}
-
-/// Some lines of a block of code.
-#[derive(PartialEq)]
-pub struct Code {
-    pub language: String,
-    pub text: String,
-    /// The first part holds all of the code, for copying.
-    pub whole: Option<String>,
-    pub is_last: bool,
-    /// Tells the parts of one block from those of the next, and gives the length of its longest line.
-    pub group: usize,
-    pub columns: usize,
-}
-
-/// Some rows of a table.
-#[derive(PartialEq)]
-pub struct Table {
-    /// Each column's alignment and the start of its longest cell.
-    pub columns: Arc<[(Alignment, String)]>,
-    pub rows: Vec<Vec<Rich>>,
-    pub group: usize,
-}
-
-impl Block {
-    /// Its text, unless it is a table.
-    pub fn text(&self) -> &str {
-        match &self.kind {
-            Kind::Text(rich) | Kind::Heading(_, rich) => &rich.text,
-            Kind::Code(code) => &code.text,
-            Kind::Table(_) | Kind::Rule => "",
-        }
-    }
-
-    pub fn holds(&self, needle: &Needle) -> bool {
-        match &self.kind {
-            Kind::Table(table) => table.rows.iter().flatten().any(|cell| needle.is_in(&cell.text)),
-            _ => needle.is_in(self.text()),
-        }
-    }
-
-    pub fn bytes(&self) -> usize {
-        match &self.kind {
-            Kind::Table(table) => table.rows.iter().flatten().map(|cell| cell.text.len() + 20).sum(),
-            _ => self.text().len() + 20,
-        }
-    }
-
-    /// Whether it is the same code as `earlier`, with more at its end.
-    pub fn continues(&self, earlier: &Block) -> bool {
-        matches!((&self.kind, &earlier.kind), (Kind::Code(new), Kind::Code(old))
-            if new.language == old.language && new.text.starts_with(&old.text))
-    }
-
-    pub fn guess_height(&self, width: f32) -> f32 {
-        let lines = match &self.kind {
-            Kind::Table(table) => table.rows.len() as f32 * 1.6,
-            Kind::Code(code) => code.text.lines().count() as f32 * 0.9,
-            _ => self.text().split('\n').map(|line| (line.len() as f32 * 6.4 / width.max(80.0)).floor() + 1.0).sum(),
-        };
-        (self.gap + lines * LINE).round()
-    }
-}
-
-impl Rich {
-    fn push(&mut self, text: &str, style: &Style) {
-        let start = self.text.len();
-        self.text.push_str(text);
-        match self.spans.last_mut() {
-            Some((range, last)) if last == style => range.end = self.text.len(),
-            _ => self.spans.push((start..self.text.len(), style.clone())),
-        }
-    }
-
-    /// Makes links of the web addresses that stand in the text as they are.
-    fn with_bare_links(mut self) -> Self {
-        for (mut range, style) in std::mem::take(&mut self.spans) {
-            while let Some(found) = web_address(&self.text[range.clone()]).filter(|_| style.link.is_none()) {
-                let address = range.start + found.start..range.start + found.end;
-                let link = Style { link: Some(self.text[address.clone()].into()), ..style.clone() };
-                self.spans.extend([(range.start..address.start, style.clone()), (address.clone(), link)]);
-                range.start = address.end;
-            }
-            self.spans.push((range, style));
-        }
-        self.spans.retain(|(range, _)| !range.is_empty());
-        self
-    }
-}
-
-/// Whether this inline code is like `src/cart.rs:12`, and not like `example.org:8080` or `127.0.0.1:80`.
-fn names_line_of_file(code: &str) -> bool {
-    let path = code.trim_end_matches(|character: char| character.is_ascii_digit() || ":-".contains(character));
-    let has_line = code[path.len()..].strip_prefix(':').is_some_and(|line| line.starts_with(char::is_numeric));
-    let Some((_, ending)) = path.rsplit_once('.') else { return false };
-    let is_ending = !ending.is_empty() && ending.chars().all(|character| character.is_ascii_alphabetic());
-    let is_host = ["com", "org", "net", "io", "dev", "de", "local", "internal"].contains(&ending);
-    has_line && is_ending && !is_host && !path.contains(char::is_whitespace) && !path.contains("://")
-}
-
-fn web_address(text: &str) -> Option<Range<usize>> {
-    let mut starts = text.match_indices("http").map(|(start, _)| start);
-    let start = starts.find(|start| ["https://", "http://"].iter().any(|scheme| text[*start..].starts_with(scheme)))?;
-    let word =
-        text[start..].split(|character: char| character.is_whitespace() || "<>\"“”，。".contains(character)).next()?;
-    let word = word.trim_end_matches(['.', ',', ';', ':', '!', '?', '\'', ']']);
-    Some(start..start + if word.contains('(') { word } else { word.trim_end_matches(')') }.len())
-}
 
 #[derive(Default)]
 struct Builder {

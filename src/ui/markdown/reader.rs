@@ -6,7 +6,8 @@ use egui::{Context, Id, Ui};
 
 use super::blocks;
 use super::highlight::Colours;
-use super::parse::{self, Block, Kind};
+use super::model::{Block, Kind};
+use super::parse;
 use crate::base::text::excerpt;
 use crate::runtime::random_id;
 use crate::ui::theme::{COLUMN, PAD, SECTION};

@@ -8,7 +8,7 @@ use egui::text_selection::LabelSelectionState;
 use egui::{Color32, CursorIcon, FontId, Galley, Id, OpenUrl, Pos2, Rect, Sense, Stroke, Ui};
 use egui::{WidgetInfo, WidgetType, vec2};
 
-use super::parse::Rich;
+use super::model::Rich;
 use crate::runtime::chats::FileLink;
 use crate::t;
 use crate::ui::theme::colour::mix;
@@ -48,12 +48,15 @@ impl Needle {
     fn places(&self, text: &str) -> Vec<Range<usize>> {
         let text = lower(text);
         let length = self.0.chars().count();
-        let mut seen = (0, 0);
-        let places = text.match_indices(&*self.0).map(|(byte, _)| {
-            seen = (byte, seen.1 + text[seen.0..byte].chars().count());
-            seen.1..seen.1 + length
-        });
-        places.collect()
+        let mut places = Vec::new();
+        let mut counted_bytes = 0;
+        let mut letters_before = 0;
+        for (start, _) in text.match_indices(&*self.0) {
+            letters_before += text[counted_bytes..start].chars().count();
+            counted_bytes = start;
+            places.push(letters_before..letters_before + length);
+        }
+        places
     }
 }
 
