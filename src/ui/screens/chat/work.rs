@@ -5,6 +5,7 @@ use std::path::Path;
 use egui::{AsIdSalt, Color32, FontId, Frame, Id, Margin, Sense, Ui, WidgetInfo, WidgetType, pos2, vec2};
 
 use crate::base::text::excerpt;
+use crate::files::LineCounts;
 use crate::model::chat::{FileChange, Progress};
 use crate::t;
 use crate::ui::markdown;
@@ -179,19 +180,39 @@ pub fn changes(ui: &mut Ui, id: impl AsIdSalt, changes: &[FileChange], folder: &
 }
 
 pub(super) fn files(ui: &mut Ui, changes: &[FileChange], folder: &Path, progress: Progress, open: bool) {
-    let tokens = theme::tokens(ui);
     for (index, change) in changes.iter().enumerate() {
-        let hunks = change.diff.find("@@ ").map_or(&*change.diff, |start| &change.diff[start..]);
-        let path = change.path.strip_prefix(folder).unwrap_or(&change.path).display().to_string();
-        let mut fold = Fold::new(icon::PENCIL_SIMPLE_LINE, path).code().open_at_first(open);
-        for (sign, colour) in [('+', tokens.green), ('-', tokens.red)] {
-            if let count @ 1.. = hunks.lines().filter(|line| line.starts_with(sign)).count() {
-                fold = fold.note(format!("{sign}{}", crate::i18n::number(count as i64)), colour);
-            }
+        let fold = file_fold(ui, change, changed_lines(change), folder).open_at_first(open).progress(ui, progress);
+        fold.show(ui, index, |ui| file_diff(ui, change));
+    }
+}
+
+/// It reads the whole diff.
+pub(super) fn changed_lines(change: &FileChange) -> LineCounts {
+    let hunks = change.diff.find("@@ ").map_or(&*change.diff, |start| &change.diff[start..]);
+    let mut counts = LineCounts::default();
+    for line in hunks.lines() {
+        counts.added += usize::from(line.starts_with('+'));
+        counts.removed += usize::from(line.starts_with('-'));
+    }
+    counts
+}
+
+pub(super) fn file_fold(ui: &Ui, change: &FileChange, lines: LineCounts, folder: &Path) -> Fold {
+    let tokens = theme::tokens(ui);
+    let path = change.path.strip_prefix(folder).unwrap_or(&change.path).display().to_string();
+    let mut fold = Fold::new(icon::PENCIL_SIMPLE_LINE, path).code();
+    for (sign, count, colour) in [('+', lines.added, tokens.green), ('-', lines.removed, tokens.red)] {
+        if count > 0 {
+            fold = fold.note(format!("{sign}{}", crate::i18n::number(count as i64)), colour);
         }
-        fold.progress(ui, progress).show(ui, index, |ui| match change.diff.trim() {
-            "" => drop(ui.label(caption(t!("work-no-diff")))),
-            _ => markdown::code(ui, "diff", "diff", &change.diff),
-        });
+    }
+    fold
+}
+
+pub(super) fn file_diff(ui: &mut Ui, change: &FileChange) {
+    if change.diff.trim().is_empty() {
+        ui.label(caption(t!("work-no-diff")));
+    } else {
+        markdown::code(ui, "diff", "diff", &change.diff);
     }
 }

@@ -4,22 +4,28 @@ mod actions;
 mod model;
 mod routing;
 
+use std::sync::Arc;
+
 use egui::{Context, Id, Label, Ui};
 
 use super::agents::AgentIntent;
 use super::watching::copyable;
 use crate::base::{AgentId, ProjectId};
+use crate::model::project::Project;
 use crate::prompt::wording::default_role;
 use crate::runtime::ProjectView;
 use crate::t;
 use crate::ui::theme::icon;
 use crate::ui::widgets::{self, Banner, Button, Field, Input};
 use crate::ui::{Cx, Intent, Job, Typing};
+use crate::workflow::graph::Graph;
 use crate::workflow::{Agent, IfHeld, NewChat};
 
 #[derive(Default)]
 pub struct Setup {
     form: Option<Form>,
+    /// The selected workflow's graph, which is made once for each state of the project.
+    graph: Option<(Arc<Project>, Graph)>,
 }
 
 /// The texts that are being typed for one agent.
@@ -42,6 +48,7 @@ struct Form {
 struct Subject<'a> {
     known: &'a ProjectView,
     agent: &'a Agent,
+    graph: &'a Graph,
 }
 
 impl Subject<'_> {
@@ -62,7 +69,10 @@ impl Setup {
         }
         let new = || Form { project: known.project.id.clone(), agent: agent.id.clone(), ..Form::default() };
         let form = self.form.get_or_insert_with(new);
-        let subject = Subject { known, agent };
+        self.graph.take_if(|(project, _)| !Arc::ptr_eq(project, &known.project));
+        let make_graph = || (known.project.clone(), Graph::new(known.project.workflow.clone()));
+        let (_, graph) = self.graph.get_or_insert_with(make_graph);
+        let subject = Subject { known, agent, graph };
         form.follow(agent);
         widgets::page(ui, ("setup", &agent.id), |ui| {
             if known.state.open_run().is_some() {

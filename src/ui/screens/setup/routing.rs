@@ -11,7 +11,6 @@ use crate::ui::screens::canvas::Act;
 use crate::ui::theme::{self, icon};
 use crate::ui::widgets::{self, Button, Field, switch, switch_row};
 use crate::ui::{Cx, Intent};
-use crate::workflow::graph::Graph;
 use crate::workflow::{Agent, IfHeld, Monitor, is_failure};
 
 const MONITOR_MINUTES: u32 = 10;
@@ -42,7 +41,7 @@ fn heading(ui: &mut Ui, title: String, help: String) {
 }
 
 fn statuses(ui: &mut Ui, cx: &mut Cx, subject: &Subject) {
-    let graph = Graph::new(subject.known.project.workflow.clone());
+    let graph = subject.graph;
     let agent = subject.agent;
     let unassigned = Agent::named(&agent.name);
     let wired = graph.statuses_of(&unassigned);
@@ -77,16 +76,16 @@ fn set_member(names: &mut Vec<String>, name: String, is_member: bool) {
 
 /// An agent's place in its team.
 #[derive(Clone, Copy, PartialEq)]
-enum Place {
+enum TeamRole {
     Specialist,
     Reader,
     Manager,
 }
 
-impl Place {
+impl TeamRole {
     fn give_to(self, agent: &mut Agent) {
-        agent.manager = self == Place::Manager;
-        agent.read_only = self == Place::Reader;
+        agent.manager = self == TeamRole::Manager;
+        agent.read_only = self == TeamRole::Reader;
         if !agent.manager {
             agent.monitor = None;
         }
@@ -99,17 +98,17 @@ impl Place {
 
 fn kind(ui: &mut Ui, cx: &Cx, subject: &Subject) {
     let agent = subject.agent;
-    let (mut place, help) = match (agent.manager, agent.read_only) {
-        (true, _) => (Place::Manager, t!("setup-manager-help")),
-        (false, true) => (Place::Reader, t!("setup-reader-help")),
-        (false, false) => (Place::Specialist, t!("setup-specialist-help")),
+    let (mut team_role, help) = match (agent.manager, agent.read_only) {
+        (true, _) => (TeamRole::Manager, t!("setup-manager-help")),
+        (false, true) => (TeamRole::Reader, t!("setup-reader-help")),
+        (false, false) => (TeamRole::Specialist, t!("setup-specialist-help")),
     };
-    let mut places = vec![(Place::Reader, t!("setup-reader")), (Place::Manager, t!("setup-manager"))];
+    let mut team_roles = vec![(TeamRole::Reader, t!("setup-reader")), (TeamRole::Manager, t!("setup-manager"))];
     if agent.backend.capabilities().runs_commands {
-        places.insert(0, (Place::Specialist, t!("setup-specialist")));
+        team_roles.insert(0, (TeamRole::Specialist, t!("setup-specialist")));
     }
-    if widgets::segmented(ui, &mut place, &places).changed() {
-        subject.change(cx, move |agent| place.give_to(agent));
+    if widgets::segmented(ui, &mut team_role, &team_roles).changed() {
+        subject.change(cx, move |agent| team_role.give_to(agent));
     }
     ui.add(Label::new(widgets::caption(help)).wrap());
     if !agent.manager {
@@ -149,7 +148,10 @@ fn monitor(ui: &mut Ui, subject: &Subject, monitor: &mut Monitor) {
     {
         monitor.agents = if chosen { team.clone() } else { Vec::new() };
     }
-    for name in team.into_iter().filter(|_| chosen) {
+    if !chosen {
+        return;
+    }
+    for name in team {
         let mut on = monitor.agents.iter().any(|other| same_name(other, &name));
         // With no names left, the monitor would be one of the whole team.
         if ui.add_enabled_ui(!on || monitor.agents.len() > 1, |ui| switch(ui, &mut on, &name)).inner.changed() {
