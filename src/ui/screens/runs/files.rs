@@ -37,7 +37,9 @@ impl Files {
     pub fn show(&mut self, ui: &mut Ui, cx: &Cx<'_>, timeline: &Timeline) {
         self.load(ui, cx, timeline);
         self.listing.error.as_ref().map(|message| error(ui, message));
-        let Some(files) = &self.files else { return placeholder_rows(ui, 4) };
+        let Some(files) = &self.files else {
+            return placeholder_rows(ui, if self.listing.error.is_none() { 4 } else { 0 });
+        };
         if files.is_empty() {
             return Empty::new(icon::FILES, t!("runs-no-files")).text(t!("runs-no-files-help")).show(ui);
         }
