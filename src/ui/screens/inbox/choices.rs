@@ -2,20 +2,19 @@
 
 use egui::Ui;
 
+use super::items::run_of;
+use super::open_chat;
 use crate::base::text::excerpt;
 use crate::engine::state::AgentState;
 use crate::model::inbox::{Cause, Decision, InboxItem};
 use crate::model::order::Order;
-use crate::workflow::{NodeIndex, OutputPort};
-
-use super::items::run_of;
-use super::open_chat;
 use crate::runtime::ProjectView;
 use crate::t;
 use crate::ui::commands::Command;
 use crate::ui::theme::{GAP, icon};
 use crate::ui::widgets::*;
 use crate::ui::{Cx, Intent};
+use crate::workflow::{NodeIndex, OutputPort};
 
 pub(super) enum Choice {
     Order(Order),

@@ -1,13 +1,12 @@
 //! What waits for the user, gathered from all projects and the ledger.
 
-use crate::engine::state::Run;
-use crate::model::inbox::{Decision, InboxItem};
-use crate::workflow::Agent;
-
 use crate::base::{ProjectId, Time};
+use crate::engine::state::Run;
+use crate::model::inbox::InboxItem;
 use crate::runtime::{Asked, ProjectView, View};
 use crate::task_bridge::ledger::LedgerView;
 use crate::task_bridge::ledger::snapshot::TaskRow;
+use crate::workflow::Agent;
 
 /// An inbox item's project and number. A request has the empty project, and a task of the ledger its own name.
 pub(super) type Key = (ProjectId, u64);

@@ -12,12 +12,11 @@ pub use self::items::count;
 use self::items::{Item, Key, items, key, run_of};
 use super::pick::Comparison;
 use crate::base::text::excerpt;
+use crate::base::{AgentId, Msg, ProjectId};
 use crate::engine::state::Run;
 use crate::model::handoff::{Part, Payload};
 use crate::model::inbox::{Cause, Decision, InboxItem};
 use crate::model::order::Order;
-
-use crate::base::{AgentId, Msg, ProjectId};
 use crate::runtime::{ProjectView, View};
 use crate::task_bridge::Bridge;
 use crate::task_bridge::ledger::snapshot::TaskRow;
