@@ -31,7 +31,10 @@ impl FieldKind {
     }
 
     fn in_focus(ctx: &Context) -> Option<Self> {
-        let field = ctx.memory(|memory| memory.focused()).filter(|_| ctx.text_edit_focused())?;
+        if !ctx.text_edit_focused() {
+            return None;
+        }
+        let field = ctx.memory(|memory| memory.focused())?;
         Some(ctx.data(|data| data.get_temp(field)).unwrap_or_default())
     }
 }
@@ -76,7 +79,7 @@ impl StrayKeys {
         });
         let focused = ctx.memory(|memory| memory.focused());
         if removed {
-            self.spared = focused.filter(|_| field.is_none());
+            self.spared = if field.is_none() { focused } else { None };
         } else if self.spared != focused || self.held_back == HeldBack::Nothing {
             self.spared = None;
         }

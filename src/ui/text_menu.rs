@@ -39,7 +39,7 @@ pub fn text_menu(field: &Response, length: usize) {
     });
     let is_opening = field.contains_pointer() && ctx.input(|input| input.pointer.button_down(PointerButton::Secondary));
     if shown.is_none() && !is_opening {
-        let current = state.cursor.char_range().filter(|_| field.has_focus());
+        let current = if field.has_focus() { state.cursor.char_range() } else { None };
         ctx.data_mut(|data| data.insert_temp(memory, current));
         return;
     }

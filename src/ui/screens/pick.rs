@@ -123,7 +123,9 @@ impl Comparison {
             for (glyph, label, target) in steps {
                 let target = target.and_then(|target| self.paths.get(target));
                 let is_clicked = Button::icon_only(glyph, label).enabled(target.is_some()).show(ui).clicked();
-                if let Some((path, _)) = target.filter(|_| is_clicked) {
+                if let Some((path, _)) = target
+                    && is_clicked
+                {
                     self.path.clone_from(path);
                 }
             }

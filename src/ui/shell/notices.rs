@@ -49,7 +49,9 @@ impl Notices {
         }
         if !matches!(&cx.view.link, Link::Up(codex) if !codex.signed_in) {
             self.sign_in_page = None;
-            self.signing_in.error.take().into_iter().for_each(|error| cx.handle.notice(error));
+            if let Some(error) = self.signing_in.error.take() {
+                cx.handle.notice(error);
+            }
         }
     }
 

@@ -90,17 +90,19 @@ impl Palette {
             self.0 = None;
             ctx.request_repaint();
         }
-        let place = match modal.inner.map(|index| entries.swap_remove(index).target) {
+        match modal.inner.map(|index| entries.swap_remove(index).target) {
             None => return,
             Some(Target::Command(command)) => return cx.ask(Intent::Command(command)),
             Some(Target::Agent(agent)) => {
                 let page = if cx.nav.page.needs_project() { cx.nav.page } else { Page::Chat };
                 cx.ask(Intent::Command(Command::Go(page)));
-                (cx.nav.project.take(), Some(agent))
+                cx.nav.agent = Some(agent);
             }
-            Some(Target::Project(project)) => (Some(project), None),
-        };
-        (cx.nav.project, cx.nav.agent) = place;
+            Some(Target::Project(project)) => {
+                cx.nav.project = Some(project);
+                cx.nav.agent = None;
+            }
+        }
         if !cx.nav.page.needs_project() {
             cx.nav.page = Page::Chat;
         }

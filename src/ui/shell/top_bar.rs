@@ -62,7 +62,9 @@ impl TopBar {
                 }
                 Command::ToggleNarrow.offer(ui, cx, Command::ToggleNarrow.icon_button());
                 Command::Palette.offer(ui, cx, Command::Palette.icon_button());
-                if let Some(project) = cx.project().filter(|_| ui.available_width() > 200.0) {
+                if let Some(project) = cx.project()
+                    && ui.available_width() > 200.0
+                {
                     ui.add_space(GAP / 2.0);
                     self.progress(ui, cx, project);
                 }
@@ -127,7 +129,10 @@ impl TopBar {
     }
 
     pub fn start_or_resume(&mut self, cx: &mut Cx<'_>) {
-        let Some(project) = cx.project().filter(|_| self.starting.is_none()) else { return };
+        let Some(project) = cx.project() else { return };
+        if self.starting.is_some() {
+            return;
+        }
         let id = project.project.id.clone();
         if let Some(inbox_item) = project.state.undecided() {
             cx.ask(crate::ui::Intent::ShowInboxItem { project: id, inbox_item: inbox_item.id });
@@ -197,13 +202,13 @@ impl TopBar {
             let field = Field::new(t!("shell-task")).help(help);
             field.show(ui, |ui| Input::lines(&mut self.task, 5).hint(t!("shell-task-hint")).autofocus().show(ui));
         });
-        let is_starts_task = matches!(question, Question::SameTask { .. });
+        let offers_stored_task = matches!(question, Question::SameTask { .. });
         let task = match answer {
             Answer::Open => return,
             Answer::Cancelled => {
                 self.question = None;
                 self.refusal = None;
-                if is_starts_task {
+                if offers_stored_task {
                     self.task.clear();
                 }
                 return;
@@ -212,7 +217,7 @@ impl TopBar {
             Answer::Alternative => None,
         };
         if task.is_none()
-            && is_starts_task
+            && offers_stored_task
             && let Some(known) = cx.view.projects.get(&self.project)
         {
             let mut cleared = known.project.workflow.clone();

@@ -42,7 +42,10 @@ impl Tray {
     }
 
     pub fn update(&mut self, ctx: &Context, waiting: usize) {
-        let Some(icon) = self.icon.as_ref().filter(|_| self.waiting != waiting) else { return };
+        let Some(icon) = &self.icon else { return };
+        if self.waiting == waiting {
+            return;
+        }
         self.waiting = waiting;
         let shown = icon.set_icon(Some(picture(ctx, waiting))).and_then(|()| icon.set_tooltip(Some(tooltip(waiting))));
         if let Err(cause) = shown {

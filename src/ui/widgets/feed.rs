@@ -111,7 +111,8 @@ impl Feed {
 
     /// Like [`Self::show`], with rows that span `across` in place of the reading column.
     pub fn show_across(&mut self, ui: &mut Ui, id: Id, across: Rangef, mut draw: impl FnMut(&mut Ui, usize)) {
-        let (view, Some(last)) = (ui.available_rect_before_wrap(), self.slots.len().checked_sub(1)) else { return };
+        let Some(last) = self.slots.len().checked_sub(1) else { return };
+        let view = ui.available_rect_before_wrap();
         self.view_height = view.height();
         // What a click unfolds opens downwards, also at the end.
         let clicked = ui.rect_contains_pointer(view) && ui.input(|input| input.pointer.any_click());
@@ -138,7 +139,7 @@ impl Feed {
             self.within += scrolled;
             ui.request_repaint();
         }
-        self.settle_anchor();
+        self.choose_anchor();
     }
 
     /// Returns by how much the rows from the anchor on have grown.
@@ -162,7 +163,9 @@ impl Feed {
             y -= self.slots[row].height;
         }
         let first = row;
-        while let Some(slot) = self.slots.get_mut(row).filter(|_| y < view.bottom() + margin(row, SECTION)) {
+        while let Some(slot) = self.slots.get_mut(row)
+            && y < view.bottom() + margin(row, SECTION)
+        {
             let before = *slot;
             let above = row < self.anchor;
             let top = y.round_to_pixels(ui.pixels_per_point());
@@ -190,7 +193,7 @@ impl Feed {
     }
 
     /// Makes the first row in view the anchor, unless its height is a guess and a known one is in view too.
-    fn settle_anchor(&mut self) {
+    fn choose_anchor(&mut self) {
         while self.within < -0.5
             && self.anchor > 0
             && (self.slots[self.anchor - 1].measured

@@ -158,6 +158,8 @@ fn explain(row: Response, title: String, subtitle: Option<String>) -> Response {
     row.on_hover_ui(|ui| {
         ui.set_max_width(ui.spacing().tooltip_width);
         ui.label(title);
-        subtitle.map(|subtitle| ui.label(super::muted(subtitle)));
+        if let Some(subtitle) = subtitle {
+            ui.label(super::muted(subtitle));
+        }
     })
 }

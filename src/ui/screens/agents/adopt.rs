@@ -59,10 +59,12 @@ impl Adopt {
             return dialog.busy(busy).show(ctx, |ui| self.choose(ui, cx, known)) != Answer::Cancelled;
         };
 
-        let taken = cx.view.agent_in(&chat.id).filter(|_| !self.giving.is_busy());
+        let taken = if self.giving.is_busy() { None } else { cx.view.agent_in(&chat.id) };
         let taken =
             taken.map(|(other, agent)| msg!("agents-chat-taken", name = &agent.name, project = &other.project.name));
-        let error = blocked.clone().or(self.giving.error.clone().filter(|_| agent.is_some()));
+        // A new agent's error is shown below the field for its name.
+        let failure = if agent.is_some() { self.giving.error.clone() } else { None };
+        let error = blocked.clone().or(failure);
         let dialog = Dialog::new("adopt chat", title).width(WIDTH).busy(self.giving.is_busy()).error(error.as_ref());
         let dialog = match taken {
             Some(_) => dialog.confirm(t!("agents-fork")),

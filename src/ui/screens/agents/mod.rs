@@ -36,7 +36,10 @@ enum Open {
 
 impl Agents {
     pub fn on_intent(&mut self, intent: &Intent, cx: &mut Cx) {
-        let Some(known) = cx.project().filter(|_| self.open.is_none()) else { return };
+        let Some(known) = cx.project() else { return };
+        if self.open.is_some() {
+            return;
+        }
         let open = match intent {
             Intent::Command(Command::NewAgent) => Open::Create { name: String::new(), job: Job::default() },
             Intent::Command(Command::AdoptChat) => Open::Adopt(Adopt::new(cx, None, None)),
@@ -125,9 +128,10 @@ fn remove(ctx: &Context, cx: &Cx, known: &ProjectView, agent: &Agent, archive: b
     }
     let name = &agent.name;
     let blocked = known.may_let_go(agent).err();
-    let (title, text, action) = match archive {
-        true => (t!("agents-delete-title", name = name), t!("agents-delete-text"), t!("delete")),
-        false => (t!("agents-remove-title", name = name), t!("agents-remove-text"), t!("agents-remove-action")),
+    let (title, text, action) = if archive {
+        (t!("agents-delete-title", name = name), t!("agents-delete-text"), t!("delete"))
+    } else {
+        (t!("agents-remove-title", name = name), t!("agents-remove-text"), t!("agents-remove-action"))
     };
     let dialog = Dialog::new("remove agent", title).danger(action).enabled(blocked.is_none()).busy(job.is_busy());
     let answer = dialog.error(blocked.as_ref().or(job.error.as_ref())).show(ctx, |ui| {

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use egui::{Context, Event, Key, KeyboardShortcut, Modifiers, Ui, Vec2, vec2};
 
 use super::camera::room_on;
+use super::editor::Direction;
 use super::versions::Versions;
 use super::{Sheet, Side};
 use crate::base::Msg;
@@ -153,15 +154,19 @@ impl Sheet {
             Act::Board => {
                 let opens = self.board.is_none() || (agent.is_some() && agent != self.board);
                 cx.nav.agent = agent.or(cx.nav.agent.take());
-                self.show_board(cx.nav.agent.clone().filter(|_| opens));
+                self.show_board(if opens { cx.nav.agent.clone() } else { None });
             }
-            Act::Prompts => (cx.nav.agent, cx.nav.page) = (agent.or(cx.nav.agent.take()), Page::Prompts),
+            Act::Prompts => {
+                cx.nav.agent = agent.or(cx.nav.agent.take());
+                cx.nav.page = Page::Prompts;
+            }
             Act::Rehearse => self.rehearse(cx),
             Act::Templates => self.transfer.choosing = true,
             Act::Import => self.pick_import(ctx),
             Act::Export => self.pick_export(ctx),
             Act::Versions => self.transfer.versions = Some(Versions::open(&self.editor)),
-            Act::Undo | Act::Redo => self.editor.step(act == Act::Undo),
+            Act::Undo => self.editor.step(Direction::Undo),
+            Act::Redo => self.editor.step(Direction::Redo),
             Act::Edit => self.inspect(),
             Act::Delete => {
                 self.camera.hold();
@@ -177,11 +182,17 @@ impl Sheet {
             Act::SelectAll => self.select(
                 self.picture.shown().map(|(node, _)| self.picture.graph.nodes[node].id.clone()).collect::<Vec<_>>(),
             ),
-            Act::Escape if self.gesture.is_some() => (self.gesture, self.stale) = (None, true),
+            Act::Escape if self.gesture.is_some() => {
+                self.gesture = None;
+                self.stale = true;
+            }
             Act::Escape if !self.rehearsal.is_empty() && self.side.is_none_or(|side| side == Side::Rehearsal) => {
                 self.end_rehearsal()
             }
-            Act::Escape if self.side.is_some() => (self.side, self.statuses.renaming) = (None, None),
+            Act::Escape if self.side.is_some() => {
+                self.side = None;
+                self.statuses.renaming = None;
+            }
             Act::Escape => self.select([]),
         }
     }
@@ -191,11 +202,14 @@ impl Sheet {
         if !has_keys(ctx) {
             return;
         }
-        let may_follow_up = self.card_in_focus || ctx.memory(|memory| memory.focused().is_none());
+        let takes_arrows = self.card_in_focus || ctx.memory(|memory| memory.focused().is_none());
         for event in ctx.input(|input| input.events.clone()) {
             match event {
                 Event::Copy => self.act(Act::Copy, ctx, cx),
-                Event::Cut => [Act::Copy, Act::Delete].into_iter().for_each(|act| self.act(act, ctx, cx)),
+                Event::Cut => {
+                    self.act(Act::Copy, ctx, cx);
+                    self.act(Act::Delete, ctx, cx);
+                }
                 Event::Paste(text) => match file::parse(&text) {
                     Ok(other) if merge::is_familiar(&self.editor.graph, &other) => {
                         let pointer = ctx.pointer_hover_pos().filter(|pointer| self.camera.rect.contains(*pointer));
@@ -205,7 +219,7 @@ impl Sheet {
                     Err(error) => self.editor.error = Some(msg!("canvas-paste-failed", cause = error)),
                 },
                 Event::Key { key, pressed: true, modifiers, .. }
-                    if may_follow_up && !modifiers.alt && !modifiers.command =>
+                    if takes_arrows && !modifiers.alt && !modifiers.command =>
                 {
                     let step = if modifiers.shift { 1.0 } else { GRID };
                     let by = match key {
@@ -247,7 +261,7 @@ impl Sheet {
             other.remove_nodes(&starts.map(|node| node.id.clone()).collect::<HashSet<_>>());
         }
         let own = other.nodes.iter().filter_map(|node| node.pos).map(Vec2::from).reduce(Vec2::min).unwrap_or_default();
-        let corner = corner.filter(|_| self.board.is_none());
+        let corner = if self.board.is_none() { corner } else { None };
         let offset = corner.map_or(vec2(2.0, 4.0), |corner| ((corner - own) / GRID).round()) * GRID;
         self.camera.hold();
         if let Some(added) = self.editor.edit(|workflow| merge::paste(workflow, &mut other, offset.into())) {

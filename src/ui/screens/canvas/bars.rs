@@ -2,6 +2,7 @@
 
 use egui::{Label, RichText, Sides, Ui};
 
+use super::editor::Direction;
 use super::{Act, Sheet, Side};
 use crate::base::text::excerpt;
 use crate::ui::screens::workflows;
@@ -14,8 +15,8 @@ impl Sheet {
     pub(super) fn top_bar(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
         let room = ui.available_width();
         let drawn = !self.editor.graph.nodes.is_empty();
-        let may_undo = self.editor.can_step(true);
-        let may_redo = self.editor.can_step(false);
+        let may_undo = self.editor.can_step(Direction::Undo);
+        let may_redo = self.editor.can_step(Direction::Redo);
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 2.0;
             ui.scope(|ui| {
@@ -74,16 +75,20 @@ impl Sheet {
         let tokens = theme::tokens(ui);
         let zoom = self.camera.to_screen.scaling;
         let blocking = self.blocking();
+        let mut dismisses_error = false;
+        let mut lists_problems = false;
+        let mut fits = false;
+        let mut wanted_zoom = None;
         let state = |ui: &mut Ui| {
             let button = match (&self.editor.error, blocking, self.problems.len()) {
                 (Some(error), ..) => {
-                    let dismissed = icon_button(ui, icon::X, t!("close")).clicked();
+                    dismisses_error = icon_button(ui, icon::X, t!("close")).clicked();
                     ui.add(Label::new(RichText::new(error.to_string()).color(tokens.red)).truncate());
-                    return (dismissed, false);
+                    return;
                 }
                 _ if self.editor.locked => {
                     ui.label(muted(if self.rehearsal.is_empty() { t!("canvas-locked") } else { t!("rehearsal-free") }));
-                    return (false, false);
+                    return;
                 }
                 (_, 0, 0) => Button::bare(t!("canvas-ready")).icon(icon::CHECK_CIRCLE).colour(tokens.muted),
                 (_, 0, count) => {
@@ -93,15 +98,14 @@ impl Sheet {
                     .icon(icon::WARNING_CIRCLE)
                     .colour(tokens.red),
             };
-            let listed = button.show(ui).clicked();
+            lists_problems = button.show(ui).clicked();
             if ui.available_width() > 130.0 {
                 last_run(ui, cx);
             }
-            (false, listed)
         };
         let view = |ui: &mut Ui| {
             ui.spacing_mut().item_spacing.x = 0.0;
-            let fit = Act::Fit.button(false).show(ui).clicked();
+            fits = Act::Fit.button(false).show(ui).clicked();
             let steps = [
                 (Button::icon_only(icon::PLUS, t!("canvas-zoom-in")), zoom * 1.25),
                 (
@@ -113,14 +117,25 @@ impl Sheet {
                 ),
                 (Button::icon_only(icon::MINUS, t!("canvas-zoom-out")), zoom / 1.25),
             ];
-            (fit, steps.map(|(button, zoom)| button.show(ui).clicked().then_some(zoom)))
+            for (button, zoom) in steps {
+                if button.show(ui).clicked() {
+                    wanted_zoom = Some(zoom);
+                }
+            }
         };
-        let ((dismissed, listed), (fit, zooms)) =
-            sides_with(ui, Sides::new().height(tokens.row).shrink_left().truncate(), state, view);
-        self.editor.error.take_if(|_| dismissed);
-        zooms.into_iter().flatten().for_each(|zoom| self.camera.zoom_to(zoom));
-        for act in [listed.then_some(Act::Problems), fit.then_some(Act::Fit)].into_iter().flatten() {
-            self.act(act, ui, cx);
+
+        sides_with(ui, Sides::new().height(tokens.row).shrink_left().truncate(), state, view);
+        if dismisses_error {
+            self.editor.error = None;
+        }
+        if let Some(zoom) = wanted_zoom {
+            self.camera.zoom_to(zoom);
+        }
+        if lists_problems {
+            self.act(Act::Problems, ui, cx);
+        }
+        if fits {
+            self.act(Act::Fit, ui, cx);
         }
     }
 }

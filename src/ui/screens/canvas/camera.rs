@@ -112,7 +112,9 @@ impl Camera {
             ui.request_repaint();
         }
         // A bar that opens above the stage does not push the cards down.
-        if let Some(chosen) = self.chosen.as_mut().filter(|_| last.bottom() == self.rect.bottom()) {
+        if let Some(chosen) = self.chosen.as_mut()
+            && last.bottom() == self.rect.bottom()
+        {
             chosen.translation.y += last.top() - self.rect.top();
         }
         let fitted = || {

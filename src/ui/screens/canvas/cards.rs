@@ -173,7 +173,9 @@ impl Pen {
         if let Some(state) = mark.state {
             self.painter.circle_filled(corner, 9.5, self.ground());
             paint_mark(ui, corner, state);
-        } else if let Some(problem) = mark.problems.first().filter(|_| self.zoom() >= NAMED) {
+        } else if let Some(problem) = mark.problems.first()
+            && self.zoom() >= NAMED
+        {
             let (sign, colour) = problem_sign(problem, tokens);
             self.painter.circle_filled(corner, 8.5, self.ground());
             self.icon(corner, sign, 17.0, colour);

@@ -17,6 +17,12 @@ use crate::workflow::patch::Patch;
 
 const UNDO_STEPS: usize = 200;
 
+#[derive(Clone, Copy)]
+pub enum Direction {
+    Undo,
+    Redo,
+}
+
 pub struct Editor {
     pub handle: Handle,
     /// As last seen in the view.
@@ -42,8 +48,19 @@ impl Editor {
         let draft = project.workflow.clone();
         let room = USUAL_VIEW.into();
         let graph = placed(project.workflow.clone(), room);
-        let (locked, error, saving, undo, redo, control) = Default::default();
-        Self { handle: handle.clone(), project, draft, graph, room, locked, error, saving, undo, redo, control }
+        Self {
+            handle: handle.clone(),
+            project,
+            draft,
+            graph,
+            room,
+            locked: false,
+            error: None,
+            saving: VecDeque::new(),
+            undo: Vec::new(),
+            redo: Vec::new(),
+            control: None,
+        }
     }
 
     /// Takes in the stored workflow, as soon as it holds all of our own edits.
@@ -53,8 +70,11 @@ impl Editor {
             self.saving.pop_front();
             self.error = saved.err().or(self.error.take());
         }
+        if !self.saving.is_empty() {
+            return;
+        }
         let view = self.handle.view();
-        let Some(stored) = view.projects.get(&self.project.id).filter(|_| self.saving.is_empty()) else { return };
+        let Some(stored) = view.projects.get(&self.project.id) else { return };
         // Another window may have selected a different workflow since this frame began.
         if stored.project.workflow.id == self.draft.id && (was_saving || !Arc::ptr_eq(&stored.project, &self.project)) {
             self.project = stored.project.clone();
@@ -119,16 +139,26 @@ impl Editor {
         true
     }
 
-    pub fn can_step(&self, back: bool) -> bool {
-        !if back { &self.undo } else { &self.redo }.is_empty()
+    fn steps(&self, direction: Direction) -> &[Vec<Patch>] {
+        match direction {
+            Direction::Undo => &self.undo,
+            Direction::Redo => &self.redo,
+        }
+    }
+
+    pub fn can_step(&self, direction: Direction) -> bool {
+        !self.steps(direction).is_empty()
     }
 
     /// Undoes the last step, or redoes the last that was undone.
-    pub fn step(&mut self, back: bool) {
-        let Some(step) = if back { &self.undo } else { &self.redo }.last() else { return };
+    pub fn step(&mut self, direction: Direction) {
+        let Some(step) = self.steps(direction).last() else { return };
         let inverse: Vec<Patch> = step.iter().rev().cloned().map(Patch::inverse).collect();
         if self.apply(&inverse, None) {
-            let (from, to) = if back { (&mut self.undo, &mut self.redo) } else { (&mut self.redo, &mut self.undo) };
+            let (from, to) = match direction {
+                Direction::Undo => (&mut self.undo, &mut self.redo),
+                Direction::Redo => (&mut self.redo, &mut self.undo),
+            };
             from.pop();
             to.push(inverse);
             self.control = None;

@@ -233,7 +233,8 @@ impl Sheet {
 
 /// The control that is being typed into or dragged.
 pub fn control(ui: &Ui) -> Option<Id> {
-    ui.dragged_id().or(ui.memory(|memory| memory.focused()).filter(|_| ui.text_edit_focused()))
+    let typed_into = if ui.text_edit_focused() { ui.memory(|memory| memory.focused()) } else { None };
+    ui.dragged_id().or(typed_into)
 }
 
 pub fn command_field(ui: &mut Ui, command: &mut String) {

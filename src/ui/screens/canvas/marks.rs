@@ -98,7 +98,9 @@ impl Marks {
         }
         for inbox_item in &work_state.inbox_items {
             // A repeated answer is held in front of its receiver, but is its sender's need.
-            if let Some(node) = inbox_item.node.as_ref().filter(|_| run.is_some() && inbox_item.cause != Cause::Repeat)
+            if let Some(node) = inbox_item.node.as_ref()
+                && run.is_some()
+                && inbox_item.cause != Cause::Repeat
             {
                 marks.set(node, State::NeedsYou, t!("agents-needs-you"));
             }

@@ -215,7 +215,9 @@ impl Sheet {
         let pass = ctx.cumulative_pass_nr();
         let (before, last_pass) = std::mem::replace(&mut self.rail, (cx.nav.agent.clone(), pass));
         let is_clicked = last_pass + 1 == pass && before.is_some() && before != cx.nav.agent && self.board.is_none();
-        if let Some(agent) = cx.nav.agent.as_ref().filter(|_| is_clicked) {
+        if let Some(agent) = cx.nav.agent.as_ref()
+            && is_clicked
+        {
             let nodes = Workflow::nodes_of(&self.editor.graph, agent);
             self.reveal(nodes.first().cloned());
             self.select(nodes);
@@ -268,7 +270,10 @@ impl Sheet {
 
     /// The node that is selected, if it is the only one.
     fn selected(&self) -> Option<NodeIndex> {
-        self.editor.graph.index_of(self.nodes.iter().next().filter(|_| self.nodes.len() == 1)?)
+        if self.nodes.len() != 1 {
+            return None;
+        }
+        self.editor.graph.index_of(self.nodes.iter().next()?)
     }
 
     /// Opens the side panel, and keeps the selected node in view beside it.
@@ -283,6 +288,7 @@ impl Sheet {
         }
     }
 
+    /// How many problems keep the workflow from starting.
     fn blocking(&self) -> usize {
         self.problems.partition_point(|problem| !problem.hint)
     }
@@ -366,7 +372,9 @@ impl Sheet {
             let title = node.map_or_else(|| t!("page-workflow"), |node| graph.kind(node).title().to_string());
             let (sign, colour) = paint::problem_sign(&problem, &tokens);
             let row = Row::new(title).coloured_icon(sign, colour).selected(node.is_some() && node == self.selected());
-            if let (true, Some(node)) = (row.show(ui).clicked(), node) {
+            if row.show(ui).clicked()
+                && let Some(node) = node
+            {
                 if self.board.is_some() && !self.picture.cards[node].shown {
                     self.show_board(None);
                     self.redraw();

@@ -164,7 +164,8 @@ impl Pen {
         if flow == Some(Flow::Moving) {
             self.travelling_dots(&path, colour);
         }
-        if let Some(spot) = line.name.filter(|_| self.zoom() >= OUTPUTS_NAMED)
+        if let Some(spot) = line.name
+            && self.zoom() >= OUTPUTS_NAMED
             && let Some(name) = words::output(from, line.edge.port.position())
         {
             let spot = self.to_screen * spot;

@@ -100,16 +100,16 @@ fn calendar(ui: &mut Ui, date: &mut NaiveDate, today: NaiveDate) {
     let mut first = ui.data(|data| data.get_temp(memory)).unwrap_or(*date - Days::new(date.day0().into()));
     let title =
         format!("{} {}", t!("canvas-months").split(' ').nth(first.month0() as usize).unwrap_or_default(), first.year());
+    let month = Months::new(1);
     let turn = |ui: &mut Ui| {
-        let later = icon_button(ui, icon::CARET_RIGHT, t!("canvas-next-month"))
-            .clicked()
-            .then(|| first.checked_add_months(Months::new(1)));
-        let earlier = icon_button(ui, icon::CARET_LEFT, t!("canvas-previous-month"))
-            .clicked()
-            .then(|| first.checked_sub_months(Months::new(1)));
-        later.or(earlier).flatten()
+        if icon_button(ui, icon::CARET_RIGHT, t!("canvas-next-month")).clicked() {
+            first = first.checked_add_months(month).unwrap_or(first);
+        }
+        if icon_button(ui, icon::CARET_LEFT, t!("canvas-previous-month")).clicked() {
+            first = first.checked_sub_months(month).unwrap_or(first);
+        }
     };
-    first = sides(ui, |ui| ui.label(strong(title)), turn).1.unwrap_or(first);
+    sides(ui, |ui| ui.label(strong(title)), turn);
     ui.data_mut(|data| data.insert_temp(memory, first));
 
     let cell = vec2((ui.available_width() / 7.0).floor().min(40.0), theme::tokens(ui).row);

@@ -161,7 +161,9 @@ fn steer(ui: &Ui, camera: &mut Camera, background: &Response, purpose: Purpose) 
     if pans(background, purpose) {
         camera.pan(background.drag_delta());
     }
-    if let Some(pointer) = ui.pointer_latest_pos().filter(|_| ui.rect_contains_pointer(camera.rect)) {
+    if let Some(pointer) = ui.pointer_latest_pos()
+        && ui.rect_contains_pointer(camera.rect)
+    {
         camera.follow_pinch(ui, pointer);
         if purpose != Purpose::Preview {
             camera.follow_scrolling(ui, pointer);

@@ -19,9 +19,15 @@ pub struct Form {
     name: String,
     meaning: String,
     fault: Option<Msg>,
-    /// A status's stored name, the one that is being typed, and why that is refused.
-    pub renaming: Option<(String, String, Option<Msg>)>,
+    pub renaming: Option<Renaming>,
     deleting: Option<String>,
+}
+
+pub struct Renaming {
+    stored: String,
+    typed: String,
+    /// Why the typed name is refused.
+    fault: Option<Msg>,
 }
 
 impl Sheet {
@@ -48,9 +54,8 @@ impl Sheet {
     }
 
     fn status_fields(&mut self, ui: &mut Ui, status: &Status) {
-        let own = |(stored, ..): &(String, String, Option<Msg>)| *stored == status.name;
-        let mut name =
-            self.statuses.renaming.clone().filter(own).map_or_else(|| status.name.clone(), |(_, typed, _)| typed);
+        let is_own = |renaming: &&Renaming| renaming.stored == status.name;
+        let mut name = self.statuses.renaming.as_ref().filter(is_own).map_or(&status.name, |own| &own.typed).clone();
         let (input, deleted) = sides(
             ui,
             |ui| Input::line(&mut name).name(t!("canvas-name-of", status = &status.name)).show(ui),
@@ -58,10 +63,10 @@ impl Sheet {
         );
         if input.changed() {
             let fault = self.editor.graph.check_status_name(&name, Some(&status.name)).err();
-            self.statuses.renaming = Some((status.name.clone(), name.clone(), fault));
+            self.statuses.renaming = Some(Renaming { stored: status.name.clone(), typed: name.clone(), fault });
         }
-        match self.statuses.renaming.as_ref().filter(|renaming| own(renaming)) {
-            Some((.., Some(fault))) => drop(error(ui, fault)),
+        match self.statuses.renaming.as_ref().filter(is_own) {
+            Some(Renaming { fault: Some(fault), .. }) => drop(error(ui, fault)),
             Some(_) if !input.has_focus() => {
                 self.statuses.renaming = None;
                 self.editor.edit(|workflow| workflow.rename_status(&status.name, &name));
@@ -105,7 +110,9 @@ impl Sheet {
             .show(ui, |ui| Input::line(&mut form.name).hint(t!("canvas-name-hint")).show(ui));
         let meaning =
             Input::line(&mut form.meaning).hint(t!("canvas-meaning-hint")).name(t!("canvas-meaning")).show(ui);
-        form.fault.take_if(|_| name.changed());
+        if name.changed() {
+            form.fault = None;
+        }
         let entered = (name.lost_focus() || meaning.lost_focus()) && ui.input(|input| input.key_pressed(Key::Enter));
         let ready = !form.name.trim().is_empty();
         let clicked = Button::outlined(t!("canvas-add-status")).icon(icon::PLUS).enabled(ready).show(ui).clicked();
@@ -149,7 +156,9 @@ impl Sheet {
             // A step to undo belongs to one workflow. Each of these keeps an earlier version instead.
             self.editor.handle.remove_status(project.id.clone(), status);
         }
-        self.statuses.deleting.take_if(|_| answer != Answer::Open);
+        if answer != Answer::Open {
+            self.statuses.deleting = None;
+        }
     }
 }
 

@@ -170,14 +170,18 @@ impl Sheet {
 
     pub(super) fn show_offer(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
         let id = Id::new("canvas-offer");
-        let Some(offer) = self.offer.take().filter(|_| Popup::is_id_open(ui, id)) else { return };
+        let Some(offer) = self.offer.take() else { return };
+        if !Popup::is_id_open(ui, id) {
+            return;
+        }
         let popup = Popup::new(id, ui.ctx().clone(), offer.on_screen, ui.layer_id())
             .kind(egui::PopupKind::Menu)
             .open_memory(None);
         let popup = popup.layout(Layout::top_down_justified(Align::Min));
         popup.close_behavior(PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
             ui.set_width(348.0);
-            (ui.spacing_mut().item_spacing.y, ui.spacing_mut().button_padding.x) = (2.0, 8.0);
+            ui.spacing_mut().item_spacing.y = 2.0;
+            ui.spacing_mut().button_padding.x = 8.0;
             let height = (ui.content_rect().height() / 2.0).min(440.0);
             ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
                 if let Some(wire) = &offer.spot.wire {
@@ -227,19 +231,15 @@ impl Sheet {
         let rect = Rect::from_center_size(centre, size);
         // A place on a board means nothing in the drawing of the whole team.
         let board_agent = self.board.as_ref().and_then(|agent| graph.nodes_of(graph.agent(agent)?).next());
-        let stored = match board_agent.or(beside).filter(|_| self.board.is_some()) {
-            Some(node) => place_beside(&graph, node, &kind),
-            None => rect.min.into(),
+        let stored = match board_agent.or(beside) {
+            Some(node) if self.board.is_some() => place_beside(&graph, node, &kind),
+            _ => rect.min.into(),
         };
         // An agent that is drawn but not on this board comes onto it, and does not get a second node.
-        let hidden = |(node, card): (NodeIndex, &super::picture::Card)| {
-            (!card.shown && *graph.kind(node) == kind).then_some(node)
+        let is_hidden_twin = |(node, card): &(NodeIndex, &super::picture::Card)| {
+            matches!(kind, Kind::Agent { .. }) && !card.shown && *graph.kind(*node) == kind
         };
-        let guest = graph
-            .node_indices()
-            .zip(&self.picture.cards)
-            .find_map(hidden)
-            .filter(|_| matches!(kind, Kind::Agent { .. }));
+        let guest = graph.node_indices().zip(&self.picture.cards).find(is_hidden_twin).map(|(node, _)| node);
         let is_unset = matches!(&kind, Kind::Status { status } if status.is_empty())
             || matches!(kind, Kind::Check { .. } | Kind::Ask { .. } | Kind::Schedule(_));
         if spot.at.is_some() {
@@ -252,7 +252,9 @@ impl Sheet {
             }
             let wire = spot.pin.as_ref().map(|(node, pin)| wire_between(workflow, (node, *pin), &id, 0));
             let refused = wire.as_ref().and_then(|wire| refusal(workflow, wire));
-            workflow.wires.extend(wire.filter(|_| refused.is_none()));
+            if refused.is_none() {
+                workflow.wires.extend(wire);
+            }
             (id, refused)
         });
         let Some((id, refused)) = added else { return };

@@ -54,9 +54,9 @@ impl Sheet {
         loose.tried.take_if(|_| target.is_none());
         let refused = loose.tried.as_ref().and_then(|(_, refused)| refused.as_ref());
 
-        let end = match target.filter(|_| refused.is_none()) {
-            Some((other, pin)) => self.picture.port(other, pin, pointer),
-            None => Port { at: pointer, outward: -loose.start.outward },
+        let end = match target {
+            Some((other, pin)) if refused.is_none() => self.picture.port(other, pin, pointer),
+            _ => Port { at: pointer, outward: -loose.start.outward },
         };
         let source = if loose.pin == Pin::In { target.map(|(other, _)| other) } else { Some(node) };
         let colour = match (refused, source) {

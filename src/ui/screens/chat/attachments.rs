@@ -80,7 +80,9 @@ pub fn show(ui: &mut Ui, attachment: &Attachment) {
     }
     ui.painter().rect_stroke(rect, RADIUS, tokens.hairline_stroke(), StrokeKind::Inside);
     response.on_hover_ui(|ui| {
-        picture.map(|picture| ui.add(Image::new(&picture).corner_radius(RADIUS)));
+        if let Some(picture) = picture {
+            ui.add(Image::new(&picture).corner_radius(RADIUS));
+        }
         ui.label(caption(attachment.path().display().to_string()));
     });
 }

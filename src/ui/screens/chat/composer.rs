@@ -130,7 +130,9 @@ impl Composer {
             pad.wish = Some(Wish::CarryOutPlan);
             self.wants_focus = true;
         }
-        if let Some(history) = subject.history.filter(|_| keys) {
+        if let Some(history) = subject.history
+            && keys
+        {
             pad.recall.take_keys(ui, history, id, &mut pad.draft.text);
         }
         // A message that comes back may end in a mention, whose list would take the keys.
@@ -202,7 +204,8 @@ impl Composer {
                 match event {
                     Event::Ime(ImeEvent::Preedit { text, .. }) => self.composing = !text.is_empty(),
                     Event::Ime(ImeEvent::Commit(text)) => {
-                        (self.composing, at_work) = (false, at_work || !text.is_empty())
+                        self.composing = false;
+                        at_work |= !text.is_empty();
                     }
                     _ => {}
                 }
@@ -276,13 +279,13 @@ impl Composer {
         };
         let right = |ui: &mut Ui| {
             ui.spacing_mut().item_spacing.x = GAP / 2.0;
-            let button = |symbol, label: String| match narrow {
-                true => Button::icon_only(symbol, label),
-                false => Button::outlined(label).icon(symbol),
+            let button = |symbol, label: String| {
+                if narrow { Button::icon_only(symbol, label) } else { Button::outlined(label).icon(symbol) }
             };
-            let send = match busy {
-                true => button(icon::QUEUE, t!("chat-queue")).tooltip(t!("chat-queue-help")),
-                false => button(icon::ARROW_UP, t!("chat-send")),
+            let send = if busy {
+                button(icon::QUEUE, t!("chat-queue")).tooltip(t!("chat-queue-help"))
+            } else {
+                button(icon::ARROW_UP, t!("chat-send"))
             };
             let mut wish = send.keys(SEND).main(true).enabled(ready).show(ui).clicked().then_some(Wish::Send);
             if can_steer && ready {

@@ -36,7 +36,9 @@ pub fn byline(ui: &mut Ui, cx: &Cx, subject: &Subject, turn: &Turn, place: usize
             Identity::of(ui, &member.project.project.workflow, subject.name).show(ui);
         }
         ui.label(strong(excerpt(subject.name, 60)));
-        turn.started.map(|time| ui.label(caption(i18n::moment(time, cx.now))));
+        if let Some(time) = turn.started {
+            ui.label(caption(i18n::moment(time, cx.now)));
+        }
     });
     ui.spacing_mut().interact_size.y = theme::tokens(ui).row;
 }
@@ -183,7 +185,10 @@ fn aside(ui: &mut Ui, cx: &Cx, subject: &Subject, mode: Mode, text: &str, questi
             for option in &question.options {
                 let button = Button::outlined(option).selected(chosen.as_ref() == Some(option)).tooltip(option);
                 let clicked = button.enabled(subject.member.is_some()).show(ui).clicked();
-                if let Some(member) = subject.member.filter(|_| clicked && chosen.as_ref() != Some(option)) {
+                if let Some(member) = subject.member
+                    && clicked
+                    && chosen.as_ref() != Some(option)
+                {
                     let text = format!("> {}\n\n{option}", excerpt(&question.text, 300));
                     subject.send(cx, member, Draft { text, mode, ..Draft::default() }, true);
                     ui.data_mut(|data| data.insert_temp(id, option.clone()));

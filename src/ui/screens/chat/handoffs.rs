@@ -67,25 +67,32 @@ pub fn content(ui: &mut Ui, cx: &mut Cx, content: &Arc<HandoffContent>, sent: &s
         let right = |ui: &mut Ui| {
             ui.spacing_mut().item_spacing.x = 0.0;
 
-            let (caret, name) = match is_open(ui, id, false, false) {
-                true => (icon::CARET_UP, t!("chat-handoff-less")),
-                false => (icon::CARET_DOWN, t!("chat-handoff-more")),
+            let (caret, name) = if is_open(ui, id, false, false) {
+                (icon::CARET_UP, t!("chat-handoff-less"))
+            } else {
+                (icon::CARET_DOWN, t!("chat-handoff-more"))
             };
             let clicked = icon_button(ui, caret, name).clicked();
             parts.iter().rev().for_each(|part| source_link(ui, cx, part));
             ui.spacing_mut().item_spacing.x = GAP;
             ui.add_space(GAP / 2.0);
-            at.map(|time| ui.label(caption(i18n::moment(time, cx.now))));
+            if let Some(time) = at {
+                ui.label(caption(i18n::moment(time, cx.now)));
+            }
             if content.payload.failed_check() {
                 chip(ui, t!("chat-check-failed"), tokens.failed);
             }
-            content.payload.status.iter().for_each(|status| status_chip(ui, status));
+            if let Some(status) = &content.payload.status {
+                status_chip(ui, status);
+            }
             is_open(ui, id, false, clicked)
         };
         let open = sides(ui, left, right).1;
         for (index, part) in parts.iter().enumerate().filter(|(_, part)| !part.text.trim().is_empty()) {
-            if parts.len() > 1 {
-                origin(&part.from).map(|origin| ui.add(Label::new(caption(origin)).truncate()));
+            if parts.len() > 1
+                && let Some(origin) = origin(&part.from)
+            {
+                ui.add(Label::new(caption(origin)).truncate());
             }
             let text = content.caption.as_ref().map_or(&part.text, |caption| &caption.text);
             match (open, &part.from) {

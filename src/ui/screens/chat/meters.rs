@@ -57,7 +57,10 @@ pub fn model(ui: &mut Ui, cx: &Cx, member: ProjectAgent) -> Response {
         let choose = |model, effort| {
             let project = member.project.project.id.clone();
             let id = agent.id.clone();
-            cx.handle.update_agent(project, id, |agent| (agent.model, agent.effort) = (model, effort));
+            cx.handle.update_agent(project, id, |agent| {
+                agent.model = model;
+                agent.effort = effort;
+            });
         };
         title(ui, t!("chat-effort"));
         let efforts = info(&agent.model).into_iter().flat_map(|info| &info.efforts).cloned().map(Some);

@@ -28,7 +28,9 @@ impl Requests {
         self.answers.retain(|(id, _), _| cx.view.requests.iter().any(|asked| asked.request.id == *id));
         self.answering.take();
         let mut open = cx.view.requests.iter().filter(|asked| Some(&asked.request.chat) == subject.chat.as_ref());
-        let (Some(asked), more, tokens) = (open.next(), open.count(), theme::tokens(ui)) else { return false };
+        let Some(asked) = open.next() else { return false };
+        let more = open.count();
+        let tokens = theme::tokens(ui);
         let frame = card_frame(ui).stroke(Stroke::new(1.0, mix(tokens.background, tokens.needs_you, 0.55)));
         let card = |ui: &mut Ui| {
             ui.set_width(ui.available_width());
@@ -42,15 +44,18 @@ impl Requests {
             });
             let body = ScrollArea::vertical().max_height((room - 100.0).max(60.0)).min_scrolled_height(0.0);
             body.auto_shrink([false, true]).show(ui, |ui| self.body(ui, subject, asked));
-            self.answering
-                .error
-                .as_ref()
-                .filter(|_| self.answered == asked.request.id)
-                .map(|message| error(ui, message));
+            if self.answered == asked.request.id
+                && let Some(message) = &self.answering.error
+            {
+                error(ui, message);
+            }
             ui.horizontal_wrapped(|ui| self.buttons(ui, asked)).inner
         };
         let response = ui.push_id(asked.request.id, |ui| frame.show(ui, card).inner).inner;
-        let Some(response) = response.filter(|_| !self.answering.is_busy()) else { return false };
+        let Some(response) = response else { return false };
+        if self.answering.is_busy() {
+            return false;
+        }
         self.answering.start(cx.handle.respond(asked.clone(), response));
         self.answered = asked.request.id;
         true
@@ -73,9 +78,9 @@ impl Requests {
                         markdown::plain(ui, "rest", rest);
                     }
                 });
-                folder
-                    .as_ref()
-                    .map(|folder| ui.add(Label::new(caption(t!("request-in-folder", folder = folder))).wrap()));
+                if let Some(folder) = folder {
+                    ui.add(Label::new(caption(t!("request-in-folder", folder = folder))).wrap());
+                }
             }
             Asks::Files { changes } => work::files(ui, changes, &entries::folder(subject), Progress::Done, true),
             Asks::Permissions { read, write, network } => {

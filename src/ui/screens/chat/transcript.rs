@@ -106,7 +106,9 @@ impl Transcript {
         }
         self.seek_turn(ui, history);
 
-        if let Some(member) = subject.member.filter(|_| !history.turns.is_empty()) {
+        if let Some(member) = subject.member
+            && !history.turns.is_empty()
+        {
             self.changes.follow(ui, cx, member.project);
         }
         let leaving = leaving(subject);
@@ -118,7 +120,10 @@ impl Transcript {
             }
         }
         let wants_older = self.wanted.is_some() || !self.finder.needle.is_empty() || self.feed.top_row() < NEAR_TOP;
-        if let Some(chat) = self.chat.clone().filter(|_| wants_older && history.has_older() && history.fault.is_none())
+        if let Some(chat) = self.chat.clone()
+            && wants_older
+            && history.has_older()
+            && history.fault.is_none()
         {
             cx.handle.read_older(chat);
         }
@@ -198,7 +203,10 @@ impl Transcript {
     }
 
     fn seek_turn(&mut self, ui: &Ui, history: &Chat) {
-        let Some(wanted) = self.wanted.as_ref().filter(|_| history.loaded) else { return };
+        let Some(wanted) = &self.wanted else { return };
+        if !history.loaded {
+            return;
+        }
         let Some(turn) = history.turns.iter().position(|turn| turn.id == *wanted) else { return };
         self.feed.jump(self.rows.iter().position(|row| Self::turn_of(row) == Some(turn)).unwrap_or(0));
         self.flash = self.wanted.take().map(|turn| (turn, ui.input(|input| input.time) + FLASH));
@@ -285,7 +293,8 @@ impl Transcript {
                     markdown::marking(ui, &finder.needle, hit == key, |ui| {
                         unfolding(ui, unfold, |ui| bubble = entries::post(ui, cx, subject, turn, *place));
                     });
-                    if let (0, Some(bubble)) = (*place, bubble)
+                    if *place == 0
+                        && let Some(bubble) = bubble
                         && let Some(opened) = editing::button(ui, cx, subject, history, *number, bubble)
                     {
                         *edit_dialog = Some(opened);

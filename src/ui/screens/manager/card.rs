@@ -153,8 +153,8 @@ impl Card {
         };
         let Some(proposal) = project.proposal.as_ref().filter(is_here) else { return };
         let progress = self.progress.clone().filter(|(id, _)| *id == project.id);
-        let failure = self.applying.error.clone().filter(|_| progress.is_some());
-        let begun = progress.filter(|_| self.applying.is_busy()).map(|(_, begun)| begun);
+        let failure = if progress.is_some() { self.applying.error.clone() } else { None };
+        let begun = if self.applying.is_busy() { progress.map(|(_, begun)| begun) } else { None };
         self.review.take_if(|(seen, _)| seen.id != project.id || (begun.is_none() && !Arc::ptr_eq(seen, project)));
         let review = self.review.get_or_insert_with(|| (project.clone(), Arc::new(Review::of(project)))).1.clone();
         let (state, word) = match (&begun, &*review) {
@@ -194,11 +194,16 @@ impl Card {
             let (caret, name) =
                 if self.folded { (icon::CARET_UP, t!("plan-show")) } else { (icon::CARET_DOWN, t!("plan-hide")) };
             self.folded ^= icon_button(ui, caret, name).clicked();
-            let Some(shown) = shown.filter(|_| !self.folded) else { return };
+            let Some(shown) = shown else { return };
+            if self.folded {
+                return;
+            }
             if icon_button(ui, icon::ARROWS_OUT_SIMPLE, t!("plan-enlarge")).clicked() {
                 self.open = Some(Open::Large(shown.clone(), Box::default()));
             }
-            for review in shown.iter().filter(|_| height < ROOM_FOR_BOTH) {
+            if height < ROOM_FOR_BOTH
+                && let Ok(review) = &**shown
+            {
                 let list = Button::bare(t!("plan-changes", count = review.changes.len())).icon(icon::LIST_BULLETS);
                 self.lists ^= list.selected(self.lists).show(ui).clicked();
             }
@@ -214,8 +219,12 @@ impl Card {
             (false, true) => (None, Some(whole)),
             (false, false) => (Some(whole), None),
         };
-        picture.into_iter().for_each(|rect| graph(&mut child(ui, "graph", rect), &mut self.preview, review));
-        list.into_iter().for_each(|rect| changes(&mut child(ui, "changes", rect), review));
+        if let Some(rect) = picture {
+            graph(&mut child(ui, "graph", rect), &mut self.preview, review);
+        }
+        if let Some(rect) = list {
+            changes(&mut child(ui, "changes", rect), review);
+        }
     }
 
     fn buttons(&mut self, ui: &mut Ui, cx: &mut Cx<'_>, known: &ProjectView, proposal: &Proposal, review: &Verdict) {
@@ -226,9 +235,10 @@ impl Card {
                 let label = if proposal.begun { t!("plan-complete") } else { t!("plan-apply") };
                 let apply = Button::filled(label).icon(icon::CHECK);
                 if apply.enabled(is_stopped && !self.applying.is_busy()).show(ui).clicked() {
-                    match shown.commands.is_empty() {
-                        true => self.apply(ui, cx, id.clone(), shown),
-                        false => self.open = Some(Open::Commands(id.clone(), review.clone())),
+                    if shown.commands.is_empty() {
+                        self.apply(ui, cx, id.clone(), shown)
+                    } else {
+                        self.open = Some(Open::Commands(id.clone(), review.clone()))
                     }
                 }
             }

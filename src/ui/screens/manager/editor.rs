@@ -32,8 +32,16 @@ pub struct Editor {
 impl Editor {
     /// In the form, a node names its agent by the agent's ID, so that it follows whatever is typed as the name.
     pub fn new(project: Arc<Project>, plan: Workflow) -> Self {
-        let (text, review, refusal, preview, job) = Default::default();
-        let mut editor = Self { project, plan, text, review, refusal, is_readable: true, preview, job };
+        let mut editor = Self {
+            project,
+            plan,
+            text: None,
+            review: None,
+            refusal: None,
+            is_readable: true,
+            preview: Preview::default(),
+            job: Job::default(),
+        };
         editor.pin_names();
         editor.check();
         editor
@@ -117,7 +125,9 @@ fn form(ui: &mut Ui, plan: &mut Workflow, team: &Workflow) -> bool {
         }
     }
     if let Some(id) = removed {
-        plan.agent_mut(&id).into_iter().for_each(|agent| agent.name = id.to_string());
+        if let Some(agent) = plan.agent_mut(&id) {
+            agent.name = id.to_string();
+        }
         plan::take_out(plan, &id);
     }
     for status in plan.statuses.iter_mut().filter(|status| team.status(&status.name).is_none()) {

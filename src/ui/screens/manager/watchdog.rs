@@ -78,7 +78,13 @@ impl Diagnosis {
 
     pub fn dialog(&mut self, ctx: &Context, cx: &Cx<'_>) {
         self.job.take();
-        let Some(known) = cx.project().filter(|_| self.open) else { return self.open = false };
+        let Some(known) = cx.project() else {
+            self.open = false;
+            return;
+        };
+        if !self.open {
+            return;
+        }
         let diagnosis = &known.state.diagnosis;
         let mut dialog = Dialog::new("diagnosis", t!("watchdog-title")).width(600.0).error(self.job.error.as_ref());
         if diagnosis.state != DiagnosisState::Working {

@@ -198,7 +198,9 @@ impl Projects {
                 self.settings = Some(Settings::forgetting(known));
             }
         });
-        self.relocating.error.as_ref().map(|error| widgets::error(ui, error));
+        if let Some(error) = &self.relocating.error {
+            widgets::error(ui, error);
+        }
     }
 
     pub fn on_intent(&mut self, intent: &Intent, cx: &mut Cx) {

@@ -52,20 +52,25 @@ impl Settings {
 
     /// Whether the dialog stays open.
     pub(super) fn show(&mut self, ctx: &Context, cx: &Cx) -> bool {
-        let Some(known) = cx.view.projects.get(&self.project).filter(|_| self.job.take().is_none()) else {
+        let Some(known) = cx.view.projects.get(&self.project) else { return false };
+        if self.job.take().is_some() {
             return false;
-        };
+        }
         let id = self.project.clone();
         let error = self.job.error.clone();
         let forgetting = self.forgetting;
-        let dialog = match forgetting {
-            true => Dialog::new("forget project", t!("projects-forget-title", name = &known.project.name))
-                .danger(t!("projects-forget-action")),
-            false => Dialog::new("project settings", t!("projects-settings-title")).width(520.0).confirm(t!("save")),
+        let dialog = if forgetting {
+            Dialog::new("forget project", t!("projects-forget-title", name = &known.project.name))
+                .danger(t!("projects-forget-action"))
+        } else {
+            Dialog::new("project settings", t!("projects-settings-title")).width(520.0).confirm(t!("save"))
         };
-        let answer = dialog.busy(self.job.is_busy()).error(error.as_ref()).show(ctx, |ui| match forgetting {
-            true => drop(ui.add(Label::new(t!("projects-forget-text")).wrap())),
-            false => self.form(ui, known),
+        let answer = dialog.busy(self.job.is_busy()).error(error.as_ref()).show(ctx, |ui| {
+            if forgetting {
+                ui.add(Label::new(t!("projects-forget-text")).wrap());
+            } else {
+                self.form(ui, known);
+            }
         });
         match answer {
             Answer::Confirmed if forgetting => self.job.start(cx.handle.forget_project(id)),

@@ -39,8 +39,15 @@ fn stored<'a>(subject: Subject<'a>, name: &str) -> Option<&'a str> {
 impl Editor {
     pub(super) fn open(place: Place, subject: Subject) -> Self {
         let draft = subject.prompt_files.mark.drafts.get(&place.name).cloned().unwrap_or_default();
-        let (typing, job) = Default::default();
-        Self { place, typing, draft, saved: None, job, hands_over: false, previews: false }
+        Self {
+            place,
+            typing: Typing::default(),
+            draft,
+            saved: None,
+            job: Job::default(),
+            hands_over: false,
+            previews: false,
+        }
     }
 
     pub(super) fn is_dirty(&self) -> bool {
@@ -80,7 +87,9 @@ impl Editor {
 
     /// `listens` says whether keys are meant for it. Gives the dialog that it asks for.
     pub(super) fn show(&mut self, ui: &mut Ui, cx: &Cx, subject: Subject, listens: bool) -> Option<Question> {
-        stored(subject, &self.place.name).inspect(|stored| self.follow(stored));
+        if let Some(stored) = stored(subject, &self.place.name) {
+            self.follow(stored);
+        }
         let saved = self.job.take().is_some();
         let hand_over = saved && self.hands_over && !subject.prompt_files.mark.has_handed(&self.draft.text);
         self.hands_over &= self.job.is_busy();
@@ -118,7 +127,9 @@ impl Editor {
             let question = widgets::more_menu(ui, t!("prompts-actions"), |ui| {
                 let rename =
                     MenuItem::new(t!("agents-rename")).icon(icon::PENCIL_SIMPLE).enabled(file.is_some()).show(ui);
-                if let Some(file) = file.filter(|_| menu_item(ui, icon::COPY, t!("prompts-copy-path"))) {
+                if let Some(file) = file
+                    && menu_item(ui, icon::COPY, t!("prompts-copy-path"))
+                {
                     ui.copy_text(file.path.display().to_string());
                 }
                 if subject.is_active(&name) && menu_item(ui, icon::PROHIBIT, t!("prompts-deactivate")) {
@@ -175,11 +186,14 @@ impl Editor {
         let found = subject.prompt_files.folder.text(&self.place.name);
         let free = !self.job.is_busy() && found.is_none_or(|found| found == self.draft.base);
         let handed = active && !dirty && mark.has_handed(&self.draft.text);
-        let note = match () {
-            () if !active => t!("prompts-note-inactive"),
-            () if subject.known.state.open_run().is_some() => t!("prompts-note-run"),
-            () if handed => t!("prompts-note-handed"),
-            () => t!("prompts-note-active", name = &subject.agent.name),
+        let note = if !active {
+            t!("prompts-note-inactive")
+        } else if subject.known.state.open_run().is_some() {
+            t!("prompts-note-run")
+        } else if handed {
+            t!("prompts-note-handed")
+        } else {
+            t!("prompts-note-active", name = &subject.agent.name)
         };
         match self.job.error.as_ref().or(subject.prompt_files.fault.as_ref()) {
             Some(error) => widgets::error(ui, error),
@@ -202,7 +216,9 @@ impl Editor {
                 let button = Button::filled(t!("prompts-activate")).icon(icon::CHECK_CIRCLE);
                 let button = if dirty { button.tooltip(t!("prompts-save-first")) } else { button };
                 let clicked = button.enabled(free && !dirty && found.is_some()).show(ui).clicked();
-                found.filter(|_| clicked).inspect(|found| self.activate(cx, found));
+                if clicked && let Some(found) = found {
+                    self.activate(cx, found);
+                }
             }
             if dirty && Button::bare(t!("prompts-discard")).show(ui).clicked() {
                 self.draft.text.clone_from(&self.draft.base);

@@ -70,9 +70,10 @@ impl Prompts {
             return super::agents::no_agent(ui, cx, icon::FILE_TEXT, t!("prompts-empty-text"));
         };
         let Some(prompt_files) = cx.view.prompt_files(&known.project.id, &agent.id) else {
-            return match cx.view.gone.contains(&known.project.id) {
-                true => Empty::new(icon::FOLDER_DASHED, t!("prompts-no-folder")).show(ui),
-                false => widgets::page(ui, "prompts", |ui| widgets::placeholder_rows(ui, 3)),
+            return if cx.view.gone.contains(&known.project.id) {
+                Empty::new(icon::FOLDER_DASHED, t!("prompts-no-folder")).show(ui)
+            } else {
+                widgets::page(ui, "prompts", |ui| widgets::placeholder_rows(ui, 3))
             };
         };
         let subject = Subject { known, agent, prompt_files };
@@ -92,7 +93,9 @@ impl Prompts {
                 if Button::filled(t!("prompts-new")).icon(icon::PLUS).show(ui).clicked() {
                     self.ask_name(subject);
                 }
-                prompt_files.fault.as_ref().map(|fault| widgets::error(ui, fault));
+                if let Some(fault) = &prompt_files.fault {
+                    widgets::error(ui, fault);
+                }
             });
         };
         let frame = Frame::new().inner_margin(egui::vec2(GAP, GAP / 2.0));
@@ -151,9 +154,10 @@ impl Prompts {
                     self.opened.insert((project, id), name);
                     return ctx.request_repaint();
                 }
-                let (title, action) = match file.is_empty() {
-                    true => (t!("prompts-new"), t!("agents-create")),
-                    false => (t!("agents-rename-title", name = &file), t!("rename")),
+                let (title, action) = if file.is_empty() {
+                    (t!("prompts-new"), t!("agents-create"))
+                } else {
+                    (t!("agents-rename-title", name = &file), t!("rename"))
                 };
                 let answer = Dialog::new("prompt name", title).confirm(action).busy(job.is_busy()).show(ctx, |ui| {
                     let field = Field::new(t!("prompts-name")).help(t!("prompts-name-help"));

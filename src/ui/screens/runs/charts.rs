@@ -107,7 +107,9 @@ fn bars(ui: &mut Ui, timeline: &Timeline, measure: &Measure, title: String, now:
     let group = count.div_ceil(((ui.available_width() - AXIS) / SLOT.start()).max(1.0) as usize).max(1);
     ui.horizontal(|ui| {
         ui.label(strong(&title));
-        (group > 1).then(|| ui.label(caption(t!("runs-grouped", count = group))));
+        if group > 1 {
+            ui.label(caption(t!("runs-grouped", count = group)));
+        }
     });
     let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), HEIGHT + LINE), Sense::click());
     response.widget_info(|| WidgetInfo::labeled(WidgetType::Image, true, &title));

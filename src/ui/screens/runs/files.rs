@@ -36,7 +36,9 @@ enum Shown {
 impl Files {
     pub fn show(&mut self, ui: &mut Ui, cx: &Cx<'_>, timeline: &Timeline) {
         self.load(ui, cx, timeline);
-        self.listing.error.as_ref().map(|message| error(ui, message));
+        if let Some(message) = &self.listing.error {
+            error(ui, message);
+        }
         let Some(files) = &self.files else {
             return placeholder_rows(ui, if self.listing.error.is_none() { 4 } else { 0 });
         };

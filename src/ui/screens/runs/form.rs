@@ -43,7 +43,9 @@ impl Form {
         if !self.is_open {
             return None;
         }
-        self.picker.take().into_iter().for_each(|folder| self.repository = folder.display().to_string());
+        if let Some(folder) = self.picker.take() {
+            self.repository = folder.display().to_string();
+        }
         let is_filled = !self.request.text.trim().is_empty() && !self.repository.trim().is_empty();
         let dialog =
             Dialog::new("harness", t!("harness-new")).width(600.0).confirm(t!("harness-start")).enabled(is_filled);

@@ -80,12 +80,14 @@ impl List {
         if sides(ui, filters, |ui| new_run().show(ui).clicked()).1 {
             cx.ask(Intent::Command(Command::NewHarnessRun));
         }
-        self.loading.error.as_ref().map(|message| error(ui, message));
+        if let Some(message) = &self.loading.error {
+            error(ui, message);
+        }
         let Some(runs) = self.runs.clone() else {
             placeholder_rows(ui, if self.loading.is_busy() { 6 } else { 0 });
             return None;
         };
-        let folder = cx.project().filter(|_| !self.everywhere).map(|view| view.project.folder_key());
+        let folder = if self.everywhere { None } else { cx.project().map(|view| view.project.folder_key()) };
         self.choose_rows(&runs, (folder.clone(), fold(&self.search.query)));
         if self.rows.is_empty() {
             if !self.search.query.trim().is_empty() {
@@ -163,7 +165,9 @@ fn row(ui: &mut Ui, cx: &Cx<'_>, run: &Listed, columns: usize, with_folder: bool
     let summary = &run.record;
     let (state, word) = state_of(run, cx);
     let mut facts = vec![i18n::moment(summary.started.max(summary.created), cx.now)];
-    facts.extend(run.folder.rsplit('/').next().filter(|_| with_folder).map(str::to_owned));
+    if with_folder {
+        facts.extend(run.folder.rsplit('/').next().map(str::to_owned));
+    }
     facts.extend(
         (summary.end.is_some() && summary.change_state() == ChangeState::Open).then(|| t!("changes-state-open")),
     );

@@ -76,7 +76,9 @@ impl Replay {
             let beat = BEAT.min(60.0 / moments.len() as f64);
             let beats = (ui.input(|input| input.time) - since) / beat;
             self.step = from + beats as usize;
-            self.playing.take_if(|_| self.step >= last);
+            if self.step >= last {
+                self.playing = None;
+            }
             ui.request_repaint_after_secs(((1.0 - beats.fract()) * beat).max(0.05) as f32);
         }
         self.step = self.step.min(last);
@@ -128,7 +130,9 @@ impl Replay {
             ui.spacing_mut().slider_width = (ui.available_width() - widest - PAD - GAP).max(40.0);
             name(&slider(ui, &mut self.step, 0..=last), &t!("runs-step"));
             ui.label(muted(place(self.step)));
-            self.playing.take_if(|_| self.step != before);
+            if self.step != before {
+                self.playing = None;
+            }
             if toggles && self.playing.take().is_none() {
                 self.playing = Some((ui.input(|input| input.time), if self.step == last { 0 } else { self.step }));
                 ui.request_repaint();
@@ -139,14 +143,18 @@ impl Replay {
     fn caption(&self, ui: &mut Ui, cx: &mut Cx<'_>, of_run: &Timeline, moment: Moment) -> Option<Go> {
         let (timeline, step) = self.step_at(of_run, moment);
         let mut brief = step::brief(timeline, step, cx.now);
-        if let Some(item) = timeline.run.record.item.as_ref().filter(|_| moment.child.is_some()) {
+        if let Some(item) = timeline.run.record.item.as_ref()
+            && moment.child.is_some()
+        {
             brief.title = t!("need-in-item", item = item.title(), reason = brief.title);
         }
         let title = |ui: &mut Ui| {
             ui.add_space(GAP - 2.0);
             state_mark(ui, brief.state, &brief.title);
             ui.label(strong(&brief.title));
-            if let Some(route) = timeline.route_line(step).filter(|_| ui.available_width() > 60.0) {
+            if let Some(route) = timeline.route_line(step)
+                && ui.available_width() > 60.0
+            {
                 ui.label(egui::RichText::new(route).color(theme::tokens(ui).accent));
             }
         };

@@ -117,7 +117,9 @@ pub(super) fn details(ui: &mut Ui, timeline: &Timeline, step: &Step) -> Option<G
         }
         What::InboxItem { inbox_item, decision } => {
             say(ui, inbox_item.reason());
-            decision.iter().for_each(|decision| say(ui, Timeline::decision(decision)));
+            if let Some(decision) = decision {
+                say(ui, Timeline::decision(decision));
+            }
         }
         What::Note { .. } => {}
     }
@@ -158,7 +160,7 @@ fn turn_details(ui: &mut Ui, timeline: &Timeline, step: &Step, turn: &Turn) -> O
     if lines.response.rect.height() == 0.0 {
         ui.add_space(-GAP);
     }
-    let file = turn.file.as_ref().filter(|_| step.route.is_some())?;
+    let (Some(file), Some(_)) = (&turn.file, &step.route) else { return None };
     let read = Button::outlined(file).icon(icon::FILE_TEXT).tooltip(t!("runs-read-file")).show(ui).clicked();
     read.then(|| Go::File(timeline.project.files_folder().join(file)))
 }
@@ -170,9 +172,12 @@ pub(super) fn actions(ui: &mut Ui, cx: &mut Cx<'_>, timeline: &Timeline, step: &
     {
         cx.ask(Intent::ShowRun { project: (&**child).into(), run: child.clone() });
     }
-    let Some(turn) = step.turn().filter(|_| timeline.run.is_stored()) else { return false };
-    if let Some(chat) =
-        turn.chat.as_ref().filter(|_| Button::bare(t!("runs-open-chat")).icon(icon::CHAT_CIRCLE).show(ui).clicked())
+    let Some(turn) = step.turn() else { return false };
+    if !timeline.run.is_stored() {
+        return false;
+    }
+    if let Some(chat) = turn.chat.as_ref()
+        && Button::bare(t!("runs-open-chat")).icon(icon::CHAT_CIRCLE).show(ui).clicked()
     {
         cx.ask(Intent::ShowChat { chat: chat.clone(), turn: turn.report.as_ref().map(|report| report.turn.clone()) });
     }

@@ -41,7 +41,9 @@ impl TimelineTab {
                 self.feed.follow();
             }
         }
-        self.revealing.take().into_iter().for_each(|step| self.feed.jump(step + 1));
+        if let Some(step) = self.revealing.take() {
+            self.feed.jump(step + 1);
+        }
         self.feed.take_page_keys(ui);
         let mut go = None;
         self.feed.show(ui, ui.id().with("timeline"), |ui, row| match row.checked_sub(1) {
@@ -58,7 +60,10 @@ fn overview(ui: &mut Ui, timeline: &Timeline) {
     if timeline.task() != timeline.run.title() && !timeline.task().is_empty() {
         Fold::new(icon::FLAG, t!("runs-task")).show(ui, "task", |ui| markdown::show(ui, "text", timeline.task()));
     }
-    if let Some(result) = timeline.result().filter(|_| timeline.run.record.end.is_some() && timeline.is_whole) {
+    if let Some(result) = timeline.result()
+        && timeline.run.record.end.is_some()
+        && timeline.is_whole
+    {
         card(ui, |ui| {
             let facts: Vec<String> =
                 [t!("runs-result-of", name = &result.names)].into_iter().chain(result.route).collect();

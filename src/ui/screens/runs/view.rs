@@ -77,7 +77,9 @@ impl RunView {
     fn follow(&mut self, ui: &Ui, cx: &Cx<'_>) {
         self.timeline = self.opening.take().or(self.timeline.take());
         let Some(timeline) = &mut self.timeline else { return };
-        self.timeline_page.take().into_iter().for_each(|timeline_page| timeline.extend(timeline_page));
+        if let Some(page) = self.timeline_page.take() {
+            timeline.extend(page);
+        }
         let project = timeline.project.id.clone();
         let run = timeline.run.record.id.clone();
         let known = cx.view.projects.get(&project);
@@ -122,7 +124,9 @@ impl RunView {
     fn header(&mut self, ui: &mut Ui, cx: &mut Cx<'_>, timeline: Option<&Timeline>) -> Option<Wish> {
         let title = |ui: &mut Ui| {
             let back = icon_button(ui, icon::ARROW_LEFT, t!("runs-back")).clicked();
-            timeline.map(|timeline| ui.label(heading(timeline.run.title())));
+            if let Some(timeline) = timeline {
+                ui.label(heading(timeline.run.title()));
+            }
             back.then_some(Wish::Back)
         };
         let (back, wish) = sides(ui, title, |ui| timeline.and_then(|timeline| self.actions(ui, cx, timeline)));
@@ -131,8 +135,11 @@ impl RunView {
             None if self.opening.is_busy() => placeholder_rows(ui, 6),
             None => {}
         }
-        for message in [&self.opening.error, &self.timeline_page.error, &self.order.error, &self.report.error] {
-            message.as_ref().map(|message| error(ui, message));
+        for message in [&self.opening.error, &self.timeline_page.error, &self.order.error, &self.report.error]
+            .into_iter()
+            .flatten()
+        {
+            error(ui, message);
         }
         self.told.take_if(|told| Banner::success(&*told).closable(ui));
         back.or(wish)
@@ -141,9 +148,13 @@ impl RunView {
     fn actions(&mut self, ui: &mut Ui, cx: &Cx<'_>, timeline: &Timeline) -> Option<Wish> {
         let run = &timeline.run;
         let wish = more_menu(ui, t!("runs-more"), |ui| {
-            let original =
-                run.record.rewind_of.as_ref().filter(|_| menu_item(ui, icon::GIT_BRANCH, t!("runs-open-original")));
-            menu_items(ui, run).or(original.map(|original| Wish::Open(original.clone())))
+            let mut wish = None;
+            if let Some(original) = &run.record.rewind_of
+                && menu_item(ui, icon::GIT_BRANCH, t!("runs-open-original"))
+            {
+                wish = Some(Wish::Open(original.clone()));
+            }
+            menu_items(ui, run).or(wish)
         });
         menu(&Button::outlined(t!("runs-export")).icon(icon::EXPORT).show(ui), |ui| {
             if menu_item(ui, icon::FLOPPY_DISK, t!("runs-report-save")) {
@@ -241,7 +252,10 @@ impl RunView {
             }
             Some(Go::RewindItem(dialog)) => self.rewind = Some(*dialog),
             Some(Go::Rewind(step)) => self.rewind = RewindDialog::open(timeline, step, cx),
-            Some(Go::File(path)) => (self.files.wanted, self.tab) = (Some(path), Tab::Files),
+            Some(Go::File(path)) => {
+                self.files.wanted = Some(path);
+                self.tab = Tab::Files;
+            }
             None => return,
         }
         self.has_picked_tab = true;
@@ -293,10 +307,10 @@ fn run_state(ui: &mut Ui, cx: &mut Cx<'_>, timeline: &Timeline) {
     });
 
     // The shell shows what the chosen project waits for.
-    let Some(reason) = summary.inbox_item.as_ref().filter(|_| cx.nav.project.as_ref() != Some(&timeline.project.id))
-    else {
+    if cx.nav.project.as_ref() == Some(&timeline.project.id) {
         return;
-    };
+    }
+    let Some(reason) = &summary.inbox_item else { return };
     let tokens = theme::tokens(ui);
     let colour = if run.run_state == RunState::Failed { tokens.failed } else { tokens.needs_you };
     let frame = Frame::new().fill(tokens.tint(colour)).corner_radius(theme::CARD_RADIUS);
@@ -304,8 +318,9 @@ fn run_state(ui: &mut Ui, cx: &mut Cx<'_>, timeline: &Timeline) {
         let inbox_item =
             work_state.and_then(|work_state| work_state.inbox_items.iter().find(|inbox_item| inbox_item.in_run));
         let decide =
-            |ui: &mut Ui| inbox_item.filter(|_| Button::bare(t!("shell-decide")).colour(colour).show(ui).clicked());
-        if let Some(inbox_item) = sides(ui, |ui| ui.label(excerpt(&reason.to_string(), 400)), decide).1 {
+            |ui: &mut Ui| inbox_item.is_some() && Button::bare(t!("shell-decide")).colour(colour).show(ui).clicked();
+        let (_, is_clicked) = sides(ui, |ui| ui.label(excerpt(&reason.to_string(), 400)), decide);
+        if is_clicked && let Some(inbox_item) = inbox_item {
             cx.ask(Intent::ShowInboxItem { project: timeline.project.id.clone(), inbox_item: inbox_item.id });
         }
     });

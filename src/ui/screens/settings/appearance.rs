@@ -135,8 +135,9 @@ impl ThemeEditor {
             if Button::bare(t!("theme-import")).icon(icon::DOWNLOAD_SIMPLE).show(ui).clicked() {
                 self.import.open(ui, Pick::File, dialog());
             }
-            if let Some(before) =
-                self.replaced.take_if(|_| icon_button(ui, icon::ARROW_U_UP_LEFT, t!("theme-undo")).clicked())
+            if self.replaced.is_some()
+                && icon_button(ui, icon::ARROW_U_UP_LEFT, t!("theme-undo")).clicked()
+                && let Some(before) = self.replaced.take()
             {
                 *appearance = before;
             }
@@ -239,9 +240,10 @@ fn status_colours(ui: &mut Ui, palette: &mut Palette) {
             }
             let (_, place) = ui.allocate_space(egui::Vec2::splat(theme::ICON));
             paint_mark(ui, place.center(), state);
-            choice.take_if(|_| {
-                icon_button(ui, icon::ARROW_COUNTER_CLOCKWISE, t!("theme-reset-colour", name = &label)).clicked()
-            });
+            let reset = t!("theme-reset-colour", name = &label);
+            if choice.is_some() && icon_button(ui, icon::ARROW_COUNTER_CLOCKWISE, reset).clicked() {
+                *choice = None;
+            }
             input
         });
     }

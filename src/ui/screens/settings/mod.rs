@@ -147,7 +147,9 @@ fn show_setting(ui: &mut Ui, label: String, help: Option<String>, control: Conte
             ui.spacing_mut().item_spacing.y = 2.0;
             ui.add_space(((height - text_height) / 2.0).round());
             let label = ui.add(Label::new(label).wrap());
-            help.map(|help| ui.add(Label::new(caption(help)).wrap()));
+            if let Some(help) = help {
+                ui.add(Label::new(caption(help)).wrap());
+            }
             label
         });
         let control =

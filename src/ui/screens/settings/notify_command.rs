@@ -41,7 +41,9 @@ impl NotifyCommand {
         if response.changed() {
             *self = Self { typed: Some(text), ..Self::default() };
         }
-        self.test.error.as_ref().map(|message| error(ui, message));
+        if let Some(message) = &self.test.error {
+            error(ui, message);
+        }
         if self.has_passed {
             state_label(ui, State::Done, t!("notify-test-passed"));
         }

@@ -68,7 +68,8 @@ pub(super) fn sample(ui: &mut Ui) {
         (lead.right_center(), reviewer, tokens.orange),
     ];
     for (from, to, colour) in wires {
-        let (to, reach) = (to.left_center(), vec2((to.left() - from.x) / 2.0, 0.0));
+        let to = to.left_center();
+        let reach = vec2((to.x - from.x) / 2.0, 0.0);
         let points = [from, from + reach, to - reach, to];
         ui.painter().add(CubicBezierShape::from_points_stroke(points, false, Color32::TRANSPARENT, (2.0, colour)));
     }

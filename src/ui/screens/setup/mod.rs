@@ -208,5 +208,7 @@ fn chat(ui: &mut Ui, cx: &mut Cx, subject: &Subject) {
     if Button::outlined(t!("setup-change-chat")).icon(icon::SWAP).enabled(blocked.is_none()).show(ui).clicked() {
         cx.ask(Intent::Agent(agent.id.clone(), AgentIntent::ChangeChat));
     }
-    blocked.map(|why| ui.add(Label::new(widgets::caption(why.to_string())).wrap()));
+    if let Some(why) = blocked {
+        ui.add(Label::new(widgets::caption(why.to_string())).wrap());
+    }
 }

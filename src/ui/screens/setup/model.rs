@@ -70,7 +70,8 @@ fn options(
 fn typed_model(ui: &mut Ui, cx: &Cx, subject: &Subject) {
     let id = Id::new(("agent model", &subject.agent.id));
     // The stored name lags behind the keys, so the field keeps its own text while it has the focus.
-    let typed = ui.data(|data| data.get_temp::<String>(id)).filter(|_| ui.memory(|memory| memory.has_focus(id)));
+    let has_focus = ui.memory(|memory| memory.has_focus(id));
+    let typed = if has_focus { ui.data(|data| data.get_temp::<String>(id)) } else { None };
     let mut name = typed.or_else(|| subject.agent.model.clone()).unwrap_or_default();
     let field = Field::new(t!("setup-model")).help(t!("setup-model-of-provider"));
     if field.show(ui, |ui| Input::line(&mut name).id(id).hint(t!("setup-default")).show(ui)).changed() {

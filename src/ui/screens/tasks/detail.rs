@@ -27,8 +27,8 @@ pub(super) fn show(ui: &mut Ui, cx: &Cx, detail: &Detail, forms: &mut Forms) {
                 ui.label(widgets::strong(worker_name(&task.assigned_agent)));
             };
             widgets::sides(ui, who, |ui| actions(ui, cx, task, row, forms));
-            if let Some(alert) =
-                row.alert.as_ref().filter(|_| !task.state.has_ended() || task.scheduler.final_notify_error.is_some())
+            if let Some(alert) = row.alert.as_ref()
+                && (!task.state.has_ended() || task.scheduler.final_notify_error.is_some())
             {
                 Banner::warning(alert.to_string()).show(ui);
             }
@@ -83,9 +83,10 @@ fn actions(ui: &mut Ui, cx: &Cx, task: &Task, row: &TaskRow, forms: &mut Forms) 
     });
     let is_stuck = row.offered || task.scheduler.last_dispatch_error.is_some();
     let retry = task.state != State::Queued || is_stuck;
-    let button = match retry {
-        true => Button::outlined(t!("retry")).icon(icon::ARROW_COUNTER_CLOCKWISE),
-        false => Button::outlined(t!("edit")).icon(icon::PENCIL_SIMPLE),
+    let button = if retry {
+        Button::outlined(t!("retry")).icon(icon::ARROW_COUNTER_CLOCKWISE)
+    } else {
+        Button::outlined(t!("edit")).icon(icon::PENCIL_SIMPLE)
     };
     if button.show(ui).clicked() {
         forms.open(Form::change_task(task, retry));

@@ -37,8 +37,13 @@ impl Form {
     }
 
     pub(super) fn new_task(job: &str) -> Form {
-        let (id, requirement) = Default::default();
-        Form::Task { purpose: Purpose::Create, job: job.to_owned(), id, requirement, agent: WORKERS[1].to_owned() }
+        Form::Task {
+            purpose: Purpose::Create,
+            job: job.to_owned(),
+            id: String::new(),
+            requirement: String::new(),
+            agent: WORKERS[1].to_owned(),
+        }
     }
 
     pub(super) fn change_task(task: &Task, retry: bool) -> Form {

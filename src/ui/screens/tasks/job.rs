@@ -62,7 +62,10 @@ impl Tasks {
             return Empty::new(icon::LIST_CHECKS, t!("tasks-job-empty")).text(t!("tasks-job-empty-text")).show(ui);
         }
         if self.listing.as_timeline {
-            return timeline::show(ui, cx, &contents.tasks).into_iter().for_each(|task| self.open(task));
+            if let Some(task) = timeline::show(ui, cx, &contents.tasks) {
+                self.open(task);
+            }
+            return;
         }
         if self.focus.task.is_none() && self.focus.job.as_ref().is_none_or(|id| *id == job.id) {
             self.focus = Focus { job: Some(job.id.clone()), task: contents.tasks.last().map(|task| task.id.clone()) };
@@ -140,7 +143,9 @@ impl Tasks {
         let height = Row::height(ui, true);
         let mut scroll = ScrollArea::vertical().id_salt(&contents.job).auto_shrink(false);
         let is_chosen = |index: &usize| Some(&contents.tasks[*index].id) == self.focus.task.as_ref();
-        if let Some(place) = listing.reveal.then(|| listing.hits.iter().position(is_chosen)).flatten() {
+        if listing.reveal
+            && let Some(place) = listing.hits.iter().position(is_chosen)
+        {
             listing.reveal = false;
             scroll = scroll.vertical_scroll_offset(place.saturating_sub(3) as f32 * height);
         }

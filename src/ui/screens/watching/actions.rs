@@ -68,12 +68,14 @@ pub fn menu_items(ui: &mut Ui, cx: &mut Cx, chat: &ChatId) {
         Some((ChatIntent::Details, icon::INFO, t!("watching-details"))),
     ];
     for (intent, icon, label) in items.into_iter().flatten() {
-        let refusal = refusal.as_ref().filter(|_| intent == ChatIntent::Paste);
+        let refusal = if intent == ChatIntent::Paste { refusal.as_ref() } else { None };
         let item = MenuItem::new(label).icon(icon).enabled(refusal.is_none()).show(ui);
         if item.clicked() {
             cx.ask(Intent::Chat(chat.clone(), intent));
         }
-        refusal.map(|why| item.on_disabled_hover_text(why.to_string()));
+        if let Some(why) = refusal {
+            item.on_disabled_hover_text(why.to_string());
+        }
     }
     if cx.project().is_some() && cx.view.agent_in(chat).is_none() && menu_item(ui, icon::LINK, t!("watching-adopt")) {
         cx.ask(Intent::Adopt(chat.clone()));

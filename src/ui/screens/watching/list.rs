@@ -30,7 +30,10 @@ impl Scope {
     }
 
     fn folder_key(self, cx: &Cx) -> Option<String> {
-        cx.project().filter(|_| self == Scope::Project).map(|known| known.project.folder_key())
+        match self {
+            Scope::Project => cx.project().map(|known| known.project.folder_key()),
+            Scope::Everywhere => None,
+        }
     }
 }
 
@@ -84,7 +87,9 @@ pub(super) fn chat_row(
     };
     row.show_with(ui, |ui| {
         trailing(ui, cx, chat);
-        if let Some((_, agent)) = cx.view.agent_in(chat).filter(|_| is_roomy(ui)) {
+        if let Some((_, agent)) = cx.view.agent_in(chat)
+            && is_roomy(ui)
+        {
             widgets::chip(ui, t!("watching-agent", name = &agent.name), theme::tokens(ui).accent);
         }
     })

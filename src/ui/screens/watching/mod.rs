@@ -207,7 +207,9 @@ fn watched_row(ui: &mut Ui, cx: &mut Cx, watches: &[(&ChatId, &str)], place: usi
         ];
         for (icon, label, neighbour, is_below) in ways {
             let item = MenuItem::new(label).icon(icon).enabled(neighbour.is_some()).show(ui);
-            if let Some((neighbour, _)) = neighbour.filter(|_| item.clicked()) {
+            if let Some((neighbour, _)) = neighbour
+                && item.clicked()
+            {
                 cx.handle.move_watch(chat.clone(), neighbour.clone(), is_below);
             }
         }
@@ -225,9 +227,10 @@ fn watched_row(ui: &mut Ui, cx: &mut Cx, watches: &[(&ChatId, &str)], place: usi
 /// How the turn ended, and when.
 fn ending(completion: &Completion) -> (State, String) {
     let time = i18n::date_time(completion.at);
-    match completion.finished {
-        true => (State::Done, t!("watching-finished", time = time)),
-        false => (State::Failed, t!("watching-aborted", time = time)),
+    if completion.finished {
+        (State::Done, t!("watching-finished", time = time))
+    } else {
+        (State::Failed, t!("watching-aborted", time = time))
     }
 }
 
