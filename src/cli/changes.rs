@@ -141,7 +141,13 @@ pub(super) fn discard(run: RunName) -> Result<Exit, Failure> {
     let service = run::open()?;
     let exit = tell(&wait_for(&service.handle, service.handle.discard_change(run.id()))?)?;
     say(&t!("decide-discarded", run = &run.id()));
+    pass_on_notices(&service.handle);
     Ok(exit)
+}
+
+/// Such as that edits have stayed for another run.
+fn pass_on_notices(handle: &Handle) {
+    handle.view().notices.iter().for_each(|(_, notice)| warn(notice));
 }
 
 /// Says so if a turn in the folder holds the change up, which can take many minutes.
@@ -186,6 +192,7 @@ pub(super) fn rewind(args: RewindArgs) -> Result<Exit, Failure> {
     }
     let entries = handle.entries();
     let (project, rewound) = handle.rewind(plan, Vec::new()).wait()?;
+    pass_on_notices(handle);
     let mut printer = Printer::new(args.json);
     let state = run::follow(handle, &project, entries, |entry| {
         if entry.run.as_ref().is_none_or(|own| *own == rewound) {

@@ -76,9 +76,14 @@ impl FileStore {
 
     /// The change without these files or folders. For a renamed file, name both paths.
     pub fn without_paths(&self, owner: &str, change: &Change, paths: &[String]) -> Result<Change> {
+        self.with_only(owner, change, &|file| !paths.iter().any(|path| is_within(file, path)))
+    }
+
+    /// The part of a change that is in the wanted files.
+    pub(super) fn with_only(&self, owner: &str, change: &Change, is_wanted: &dyn Fn(&str) -> bool) -> Result<Change> {
         let objects = self.objects()?;
         let mut files = objects.differences(change)?;
-        files.retain(|file| !paths.iter().any(|path| is_within(&file.path, path)));
+        files.retain(|file| is_wanted(&file.path));
         let tree = tree::edit(&objects.repo, Some(change.from.tree), &tree::new_sides(&files))?;
         let to = Checkpoint { tree, ..change.to.clone() };
         self.keep(owner, &to)?;

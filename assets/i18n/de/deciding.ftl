@@ -7,6 +7,7 @@ decide-files-changed = { $count ->
     }
 decide-committed = Commit { $commit } angelegt. { $files }
 decide-discarded = Die Änderung ist verworfen. „accept { $run }“ holt sie zurück.
+decide-shared-edits-stay = Einiges bleibt im Ordner, weil es auch zur übernommenen Änderung von { $run } gehört: { $task }
 decide-check-failed = Die Prüfung „{ $command }“ schlägt fehl, wenn die Änderung zum jetzigen Inhalt des Ordners hinzukommt. Deshalb wurde nichts geändert.
 decide-hook-failed = Der Hook { $name } des Repositorys hat den Commit abgelehnt, deshalb wurde nichts geändert.
 decide-expired = Die Dateien dieses Turns werden nicht mehr aufbewahrt, deshalb lässt er sich nicht rückgängig machen.

@@ -7,6 +7,7 @@ decide-files-changed = { $count ->
     }
 decide-committed = Committed as { $commit }. { $files }
 decide-discarded = The change is discarded. “accept { $run }” brings it back.
+decide-shared-edits-stay = Some edits stay in the folder, since the accepted change of { $run } holds them too: { $task }
 decide-check-failed = The Check “{ $command }” fails on the change together with the folder as it is now, so nothing was changed.
 decide-hook-failed = The repository’s { $name } hook refused the commit, so nothing was changed.
 decide-expired = The files of this turn are no longer kept, so it cannot be undone.

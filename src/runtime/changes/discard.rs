@@ -1,5 +1,7 @@
 //! Drops a change, or takes it out of the folder again and keeps what the user has edited since.
 
+mod taking_out;
+
 use super::{ChangeOutcome, Planned};
 use crate::base::{ProjectId, RunId};
 use crate::files::Change;
@@ -13,17 +15,24 @@ impl Handle {
         self.task(|handle| async move {
             let mut run = handle.lock_run(run).await?;
             run.refuse_unless_final()?;
-            let mut paths = Vec::new();
-            if let Some(change) = run.record.part_in_folder().cloned() {
-                let _folder = handle.lock_folder(&run.host(), &run.files).await?;
-                let plan = match handle.plan_change(&run.files, &run.record.id, &change.reversed()).await? {
-                    Planned::Ready(plan) => plan,
-                    Planned::Conflict(paths) => return Ok(ChangeOutcome::Conflict { paths }),
-                };
-                let leaving = run.leaving();
-                paths = handle.apply_for(&mut run, &plan, leaving).await?;
+            if run.record.part_in_folder().is_none() {
+                run.note_discarded()?;
+                return Ok(ChangeOutcome::NOTHING_TO_DO);
             }
+            let host = run.host();
+            let _folder = handle.lock_folder(&host, &run.files).await?;
+            // A discard that was waited for may have left edits to this run.
+            run.update(|_| {})?;
+            let reversal = run.record.part_in_folder().expect("only this run's lock takes it out").reversed();
+            let (planned, heirs) = handle.plan_taking_out(&host, &run.files, &run.record.id, &reversal).await?;
+            let plan = match planned {
+                Planned::Ready(plan) => plan,
+                Planned::Conflict(paths) => return Ok(ChangeOutcome::Conflict { paths }),
+            };
+            let leaving = run.leaving();
+            let paths = handle.apply_for(&mut run, &plan, leaving).await?;
             run.note_discarded()?;
+            handle.note_heirs(heirs).await?;
             Ok(ChangeOutcome::Done { paths, commit: None })
         })
     }
@@ -50,7 +59,16 @@ impl Handle {
             });
             let files = opened.await?;
             let _folder = handle.lock_folder(&host, &files).await?;
-            handle.write_change(&files, &owner, &change.reversed()).await
+            let (planned, heirs) = handle.plan_taking_out(&host, &files, &owner, &change.reversed()).await?;
+            let plan = match planned {
+                Planned::Ready(plan) => plan,
+                Planned::Conflict(paths) => return Ok(ChangeOutcome::Conflict { paths }),
+            };
+            let outcome = handle.write_change(&files, &owner, &Change::new(&plan.before, &plan.after)).await?;
+            if outcome.is_done() {
+                handle.note_heirs(heirs).await?;
+            }
+            Ok(outcome)
         })
     }
 }

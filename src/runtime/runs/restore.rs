@@ -60,7 +60,8 @@ impl Handle {
         let Some(Restoration { kept, to_apply }) = restoration.await? else {
             return self.order_here(host, Order::Start(Box::new(launch))).await;
         };
-        let plan = match self.plan_change(&source.files, &source.record.id, &to_apply).await? {
+        let (planned, heirs) = self.plan_taking_out(&host, &source.files, &source.record.id, &to_apply).await?;
+        let plan = match planned {
             Planned::Ready(plan) => plan,
             Planned::Conflict(paths) => return Err(Error::Conflict(paths).into()),
         };
@@ -74,6 +75,7 @@ impl Handle {
             self.revert_plan(&mut source, &plan, before).await?;
             return Err(refusal);
         }
-        source.note_discarded()
+        source.note_discarded()?;
+        self.note_heirs(heirs).await
     }
 }
