@@ -111,10 +111,12 @@ impl RunRecord {
         self.apart.as_ref().is_some_and(|apart| matches!(apart.place, Place::Isolated { .. }))
     }
 
-    /// The change of a run in the user's folder is accepted from the start.
+    /// The change of a run in the user's folder is accepted from the start. One that a kill caught on its way into or
+    /// out of the folder is open again, since the folder may or may not have it.
     pub fn change_state(&self) -> ChangeState {
         match self.decision {
             _ if self.files.as_ref().is_none_or(|change| change.from.tree == change.to.tree) => ChangeState::None,
+            _ if matches!(self.in_folder, InFolder::Moving(_)) => ChangeState::Open,
             Some(decision) => decision,
             None if self.is_isolated() => ChangeState::Open,
             None => ChangeState::Accepted,
