@@ -1,4 +1,4 @@
-//! `queue add` and `queue run`.
+//! `queue add`, `queue link` and `queue run`.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -24,6 +24,7 @@ use crate::{i18n, msg, t};
 #[derive(Subcommand)]
 pub(super) enum QueueCommand {
     Add(AddArgs),
+    Link(LinkArgs),
     Run(WorkArgs),
 }
 
@@ -52,6 +53,14 @@ pub(super) struct AddArgs {
 }
 
 #[derive(Args)]
+pub(super) struct LinkArgs {
+    #[arg(value_name = "TASK")]
+    task: String,
+    #[arg(long, value_name = "RUN")]
+    after: Option<String>,
+}
+
+#[derive(Args)]
 pub(super) struct WorkArgs {
     #[arg(long, value_name = "DIR")]
     project: PathBuf,
@@ -72,11 +81,16 @@ pub(super) struct WorkArgs {
 /// Adds the help texts of the subcommands.
 pub(super) fn describe(command: clap::Command) -> clap::Command {
     command.about(t!("queue-about")).mut_subcommands(|command| {
-        let about = if command.get_name() == "add" { t!("queue-about-add") } else { t!("queue-about-run") };
+        let about = match command.get_name() {
+            "add" => t!("queue-about-add"),
+            "link" => t!("queue-about-link"),
+            _ => t!("queue-about-run"),
+        };
         command.about(about).mut_args(|flag| {
             let help = match flag.get_id().as_str() {
                 "each" => t!("queue-flag-each"),
                 "after" => t!("queue-flag-after"),
+                "task" => t!("queue-flag-task"),
                 "jobs" => t!("queue-flag-jobs"),
                 "start_time" => t!("queue-flag-at"),
                 "max_turns" => t!("queue-flag-max-turns"),
@@ -92,6 +106,7 @@ pub(super) fn describe(command: clap::Command) -> clap::Command {
 pub(super) fn carry_out(command: QueueCommand) -> Result<Exit, Failure> {
     match command {
         QueueCommand::Add(args) => add(args),
+        QueueCommand::Link(args) => link(args),
         QueueCommand::Run(args) => work(args),
     }
 }
@@ -142,6 +157,36 @@ fn add(args: AddArgs) -> Result<Exit, Failure> {
     Ok(Exit::Finished)
 }
 
+fn link(args: LinkArgs) -> Result<Exit, Failure> {
+    let task = RunId::from(args.task.trim());
+    let earlier = args.after.map(|run| RunId::from(run.trim()));
+    let service = run::open()?;
+    let handle = &service.handle;
+    let record = handle.open_run(task.clone()).wait()?.run.record;
+    let project = record.owner().ok_or_else(|| invalid(msg!("queue-task-begun")))?;
+    handle.queue_after(project.clone(), task.clone(), earlier.clone()).wait()?;
+    match earlier {
+        Some(earlier) => say(&t!("queue-linked", run = &task, earlier = &earlier)),
+        None => say(&t!("queue-unlinked", run = &task)),
+    }
+    Ok(Exit::Finished)
+}
+
+/// What to tell a user who tries to resume or stop a task that has not begun.
+pub(super) fn refuse_queued(handle: &Handle, project: ProjectId, id: &RunId) -> Failure {
+    let queue = match handle.load_queue(project).wait() {
+        Ok(queue) => queue,
+        Err(error) => return error.into(),
+    };
+    match queue.tasks.iter().find(|task| task.id == *id).map(|task| &task.readiness) {
+        Some(Readiness::Blocked(why)) => {
+            warn(&msg!("queue-task-blocked", run = id, why = why));
+            invalid(msg!("queue-how-to-link", run = id))
+        }
+        _ => invalid(msg!("queue-task-not-begun", run = id)),
+    }
+}
+
 fn start_time(text: &str) -> Result<NaiveTime, Failure> {
     time_of_day(text).ok_or_else(|| invalid(msg!("schedule-bad-daily", text = text)))
 }
@@ -170,6 +215,9 @@ fn work(args: WorkArgs) -> Result<Exit, Failure> {
     for task in queue.tasks.iter() {
         if let Readiness::Blocked(why) = &task.readiness {
             warn(&msg!("queue-task-blocked", run = &task.id, why = why));
+            if task.after.is_some() {
+                warn(&msg!("queue-how-to-link", run = &task.id));
+            }
         }
     }
     if let QueueStatus::Halted(why) = &queue.status {

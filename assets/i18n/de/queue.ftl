@@ -45,8 +45,10 @@ queue-list-stray = Ausgelassen, weil die Zeile zu keinem Punkt gehört: { $line 
 queue-about = Aufgaben einreihen und abarbeiten
 queue-about-add = Eine Aufgabe einreihen, oder eine je Punkt einer Liste
 queue-about-run = Die eingereihten Aufgaben ausführen, bis nichts mehr weitergehen kann
+queue-about-link = Eine eingereihte Aufgabe auf dem Ergebnis eines anderen Laufs aufbauen lassen, oder auf keinem
 queue-flag-each = Eine Liste von Aufgaben: einfache Zeilen, eine Markdown-Liste oder ein JSON-Array
 queue-flag-after = Auf dem Ergebnis dieses Laufs aufbauen, sobald er fertig ist
+queue-flag-task = Die ID der eingereihten Aufgabe
 queue-flag-jobs = Wie viele Läufe gleichzeitig arbeiten (2, sofern im Fenster nicht anders eingestellt)
 queue-flag-at = Bis zu dieser Uhrzeit warten
 queue-flag-max-turns = Das Budget an Turns für alle Läufe zusammen
@@ -58,6 +60,9 @@ queue-added = { $count ->
     }
 queue-nothing-to-run = Die Warteschlange hat nichts auszuführen.
 queue-task-blocked = { $run } kann nicht beginnen. { $why }
+queue-how-to-link = Mit „queue link { $run } --after RUN“ baut die Aufgabe auf einem anderen Lauf auf, mit „queue link { $run }“ auf den Dateien, wie sie beim Einreihen waren. „delete { $run }“ entfernt sie.
+queue-linked = { $run } baut auf dem Ergebnis von { $earlier } auf.
+queue-unlinked = { $run } baut auf den Dateien auf, wie sie beim Einreihen waren.
 queue-summary = Fertig: { $finished } von { $begun }. Noch eingereiht: { $left }.
 
 ## New run

@@ -45,8 +45,10 @@ queue-list-stray = Left out, since it belongs to no item: { $line }
 queue-about = Queue tasks, and work through them
 queue-about-add = Add one task, or one for each item of a list
 queue-about-run = Run the queued tasks until none can continue
+queue-about-link = Have a queued task start from another run’s result, or from none
 queue-flag-each = A list of tasks: plain lines, a Markdown list, or a JSON array
 queue-flag-after = Start from the result of this run, once it has finished
+queue-flag-task = The ID of the queued task
 queue-flag-jobs = How many runs work at once (2 unless set in the window)
 queue-flag-at = Wait until this time of day
 queue-flag-max-turns = The budget of turns for all runs together
@@ -58,6 +60,9 @@ queue-added = { $count ->
     }
 queue-nothing-to-run = The queue has nothing to run.
 queue-task-blocked = { $run } cannot begin. { $why }
+queue-how-to-link = “queue link { $run } --after RUN” starts it from another run’s result, “queue link { $run }” from the files as they were when it was queued, and “delete { $run }” removes it.
+queue-linked = { $run } starts from the result of { $earlier }.
+queue-unlinked = { $run } starts from the files as they were when it was queued.
 queue-summary = Finished: { $finished } of { $begun }. Still queued: { $left }.
 
 ## New run

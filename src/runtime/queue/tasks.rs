@@ -238,7 +238,7 @@ fn change_order(writer: &mut Writer, document: &str, change: impl FnOnce(&mut Ve
 fn waiting_run(writer: &Writer, home: &Path, id: &RunId) -> Result<RunRecord, Fault> {
     let run = writer.run(id)?.ok_or_else(|| unknown(id))?;
     if run.has_begun() || !run.is_isolated() || lock_task(home, id)?.is_none() {
-        return Err(msg!("queue-task-begun").into());
+        return Err(msg!("queue-task-begun").bad_input().into());
     }
     Ok(run)
 }
