@@ -16,6 +16,8 @@ use crate::{i18n, msg};
 
 const SETTINGS: &str = "settings";
 
+const TIDYING_PAUSE: std::time::Duration = std::time::Duration::from_secs(6 * 60 * 60);
+
 impl Handle {
     /// The project of a folder, if it has one.
     pub fn find_project(&self, folder: PathBuf) -> Pending<Option<ProjectId>> {
@@ -155,10 +157,21 @@ impl Runtime {
 
     /// Completes a deletion that was cut off, and drops what has piled up. A command would not live long enough.
     fn tidy_store(&self) {
-        if self.options.window.is_some() {
-            let store = self.store.clone();
-            drop(self.handle.blocking(move || store.erase_deleted().and_then(|()| store.prune(now()))));
+        if self.options.window.is_none() {
+            return;
         }
+        let handle = self.handle.clone();
+        let tidying = async move {
+            // A window can stay open for weeks.
+            loop {
+                let tidied = handle.beside_the_loop(|store, _| store.erase_deleted().and(store.prune(now())));
+                if let Err(error) = tidied.await {
+                    tracing::warn!(key = %error.key, "the store was not tidied");
+                }
+                tokio::time::sleep(TIDYING_PAUSE).await;
+            }
+        };
+        self.handle.then(tidying, |_, (): ()| {});
     }
 
     pub(super) fn load_all(&mut self) -> Result<(), Msg> {

@@ -65,6 +65,7 @@ impl Store {
             remove(&folder, |folder| fs::remove_dir_all(folder))?;
             FileStore::delete(&files_folder(file::folder_of(&self.path), id))?;
         }
+        super::lock::remove_locks_of(file::folder_of(&self.path), deleted);
         for format in 1..self.format {
             remove(&file::backup_path(&self.path, format), |backup| fs::remove_file(backup))?;
         }
