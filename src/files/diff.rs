@@ -91,14 +91,22 @@ impl FileStore {
     pub fn patch(&self, change: &Change) -> Result<Vec<u8>> {
         let objects = self.objects()?;
         let scratch = self.scratch_repo()?;
+        // A file that becomes a link, or the reverse, is deleted and then added. Once libgit2 has found a renaming, it
+        // sorts these halves the other way round, which Git refuses. So each such file gets a diff of its own.
+        let changes_type = |file: &Difference| {
+            file.old.zip(file.new).is_some_and(|(old, new)| old.mode.is_file() != new.mode.is_file())
+        };
+        let (retyped, others): (Vec<_>, Vec<_>) = objects.differences(change)?.into_iter().partition(changes_type);
         let mut patch = Vec::new();
-        library_diff(&scratch, &objects.differences(change)?)?.print(DiffFormat::Patch, |_, _, line| {
-            if matches!(line.origin(), '+' | '-' | ' ') {
-                patch.push(line.origin() as u8);
-            }
-            patch.extend(line.content());
-            true
-        })?;
+        for files in std::iter::once(&others[..]).chain(retyped.chunks(1)) {
+            library_diff(&scratch, files)?.print(DiffFormat::Patch, |_, _, line| {
+                if matches!(line.origin(), '+' | '-' | ' ') {
+                    patch.push(line.origin() as u8);
+                }
+                patch.extend(line.content());
+                true
+            })?;
+        }
         Ok(patch)
     }
 }
