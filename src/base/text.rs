@@ -6,7 +6,14 @@ use unicode_normalization::UnicodeNormalization;
 /// The text of a file: UTF-8, or UTF-16 with a byte order mark, with `\n` line ends. `None` for other bytes.
 pub fn decode(bytes: &[u8]) -> Option<String> {
     let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
-    (!malformed).then(|| text.replace("\r\n", "\n"))
+    // UTF-16 without the mark passes for UTF-8 with a NUL after each letter.
+    (!malformed && !text.contains('\0')).then(|| text.replace("\r\n", "\n"))
+}
+
+/// Like [`decode`], but other bytes are taken for what Western Windows calls ANSI.
+pub fn decode_any(bytes: &[u8]) -> String {
+    let ansi = || encoding_rs::WINDOWS_1252.decode_without_bom_handling(bytes).0.replace("\r\n", "\n");
+    decode(bytes).unwrap_or_else(ansi)
 }
 
 /// The form in which names are compared: letter case, spacing and Unicode composition make no difference.

@@ -181,7 +181,9 @@ fn workplace(handle: &Handle, project: ProjectId, name: Option<&str>) -> Result<
         ([], None) => Ok(project),
         ([], Some(name)) => Err(invalid(msg!("runs-unknown", run = name))),
         ([run], _) if run.record.apart.is_none() => Err(invalid(msg!("cli-run-is-over", run = &run.record.id))),
-        ([run], _) if !run.record.has_begun() => Err(super::queue::refuse_queued(handle, project.clone(), &run.record.id)),
+        ([run], _) if !run.record.has_begun() => {
+            Err(super::queue::refuse_queued(handle, project.clone(), &run.record.id))
+        }
         ([run], _) => Ok(handle.load_project(run.record.project.clone()).wait()?.project.id.clone()),
         (several, _) => {
             let ids: Vec<&str> = several.iter().map(|run| &*run.record.id).collect();

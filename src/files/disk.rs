@@ -12,6 +12,7 @@ use super::names::{NameRules, WORKSPACE, is_safe_path, parents};
 use super::replacing::{put_in_place, rename, when_unlocked};
 use super::tree::Mode;
 use super::{Error, Result};
+use crate::base::text;
 
 /// Turns "there is no such file" into `None`.
 pub(super) fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
@@ -74,6 +75,19 @@ pub(super) fn read_text(path: &Path) -> Option<String> {
     }
     let bytes = fs::read(path).ok()?;
     Some(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned())
+}
+
+/// The text of a file in which the user tells us something, however an editor or a shell has saved it. Unlike a file
+/// that Git reads, it may be a link.
+pub(super) fn read_users_text(path: &Path) -> Option<String> {
+    let metadata = fs::metadata(path).ok()?;
+    if !metadata.is_file() || metadata.len() > 1 << 20 {
+        return None;
+    }
+    // `>>` in Windows PowerShell appends UTF-16 to a file of any encoding.
+    let bytes = fs::read(path).ok()?;
+    let without_nuls = || bytes.iter().copied().filter(|byte| *byte != 0).collect::<Vec<u8>>();
+    Some(text::decode(&bytes).unwrap_or_else(|| text::decode_any(&without_nuls())))
 }
 
 pub(super) fn refuse_unsafe(path: &str) -> Result<()> {

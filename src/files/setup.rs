@@ -105,7 +105,7 @@ impl FileStore {
     /// read from the user's folder and never from a copy, so an isolated run cannot change it.
     pub fn setup_script(&self, checkpoint: &Checkpoint) -> Result<Option<SetupScript>> {
         let path = self.project.join(SETUP_FILE);
-        let file: SetupFile = toml::from_str(&disk::read_text(&path).unwrap_or_default())
+        let file: SetupFile = toml::from_str(&disk::read_users_text(&path).unwrap_or_default())
             .map_err(|error| Error::InvalidSetupFile { path, reason: error.message().to_owned() })?;
         let scripts = [file.setup.this_system.and_then(|table| table.script), file.setup.script];
         if let Some(text) = scripts.into_iter().flatten().find(|script| !script.trim().is_empty()) {

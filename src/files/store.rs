@@ -123,7 +123,7 @@ impl FileStore {
         owner: &str,
         mut counted: Vec<String>,
     ) -> Result<Checkpoint> {
-        let include_rules = disk::read_text(&self.project.join(".worktreeinclude")).unwrap_or_default();
+        let include_rules = disk::read_users_text(&self.project.join(".worktreeinclude")).unwrap_or_default();
         let mut origin = Origin { include_rules, ..Origin::default() };
         if let Some(user) = UserRepository::find(&self.project) {
             self.link_packs_once(&user)?;

@@ -34,8 +34,7 @@ pub enum ListForm {
 /// The text of a list's file: UTF-8, UTF-16 with a byte order mark, or what Western Windows calls ANSI.
 pub fn read_list_file(path: &Path) -> Result<String, Msg> {
     let bytes = files::read_bytes(path, MOST_MEGABYTES)?;
-    let ansi = || encoding_rs::WINDOWS_1252.decode_without_bom_handling(&bytes).0.into_owned();
-    let text = text::decode(&bytes).unwrap_or_else(ansi);
+    let text = text::decode_any(&bytes);
     if text.contains('\0') {
         return Err(msg!("file-not-text", path = path));
     }
