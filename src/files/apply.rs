@@ -7,16 +7,16 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use git2::Repository;
+use git2::Odb;
 use serde::{Deserialize, Serialize};
 
 use super::disk::{self, Lock};
 use super::error::AtPath;
 use super::merge::{files_with_markers, paths_of};
-use super::names::{IGNORES_CASE, TEMPORARY_FILE, split};
+use super::names::{IGNORES_CASE, TEMPORARY_PREFIX, split};
 use super::replacing::when_unlocked;
 use super::tree::{self, Difference, Entry, Mode};
-use super::{Change, Checkpoint, Error, FileStore, ObjectId, Result};
+use super::{Change, Checkpoint, Error, FileStore, ObjectId, Result, parallel};
 
 /// What applying a change would do to the folder as it was just now.
 #[derive(Clone, Debug)]
@@ -88,7 +88,7 @@ impl FileStore {
         refuse_any(paths_of(merge.conflicts), Error::Conflict)?;
         let mut steps = tree::differences(&objects.repo, Some(before.tree), Some(merge.checkpoint.tree))?;
         steps.iter().try_for_each(|step| disk::refuse_unsafe(&step.path))?;
-        steps.sort_by_key(|step| step.new.map(|new| new.mode == Mode::Link));
+        steps.sort_by_key(|step| (step.new.map(|new| new.mode == Mode::Link), replaces_a_file(step)));
         Ok(ApplyPlan { before, after: merge.checkpoint, journal: Journal::new(owner, steps) })
     }
 
@@ -97,7 +97,7 @@ impl FileStore {
         self.apply_with_progress(plan, |_| {})
     }
 
-    /// `on_progress` is told how many files are done, after each one.
+    /// `on_progress` is told how many files are done, after each one or each group.
     pub fn apply_with_progress(&self, plan: &ApplyPlan, mut on_progress: impl FnMut(usize)) -> Result<()> {
         let _applying = self.lock_for_applying()?;
         self.refuse_if_interrupted()?;
@@ -113,14 +113,16 @@ impl FileStore {
             }
         }
         disk::write_json(&self.journal_path(), &plan.journal)?;
-        for (position, step) in steps.iter().enumerate() {
-            if let Err(cause) = self.take_step(&objects.repo, step) {
-                let taken_back =
-                    self.clear_up_after(step).and_then(|()| self.take_back(&objects.repo, &steps[..position]));
-                taken_back.map_err(|_| Error::Interrupted)?;
+        let contents = objects.repo.odb()?;
+        let mut taken = Vec::new();
+        // Replacing a file mostly waits for the disk, and depends on no other step, so those are taken together.
+        for group in steps.chunk_by(|first, second| replaces_a_file(first) && replaces_a_file(second)) {
+            if let Err(cause) = self.take_steps(&contents, group, &mut taken) {
+                let cleared = group.iter().try_for_each(|step| self.clear_up_after(step));
+                cleared.and_then(|()| self.take_back(&contents, &taken)).map_err(|_| Error::Interrupted)?;
                 return Err(Error::TakenBack(Box::new(cause)));
             }
-            on_progress(position + 1);
+            on_progress(taken.len());
         }
         disk::remove(&self.journal_path()).map_err(|_| Error::Interrupted)
     }
@@ -136,11 +138,12 @@ impl FileStore {
         }
         let Some(journal) = read? else { return Ok(None) };
         let objects = self.objects()?;
-        let outcome = if journal.steps.iter().all(|step| self.take_step(&objects.repo, step).is_ok()) {
+        let contents = objects.repo.odb()?;
+        let outcome = if journal.steps.iter().all(|step| self.take_step(&contents, step).is_ok()) {
             disk::remove(&self.journal_path())?;
             RecoveryOutcome::Completed
         } else {
-            self.take_back(&objects.repo, &journal.steps)?;
+            self.take_back(&contents, &journal.steps)?;
             RecoveryOutcome::TakenBack
         };
         Ok(Some(Recovery { owner: journal.owner, outcome }))
@@ -174,11 +177,19 @@ impl FileStore {
         if self.journal_path().exists() { Err(Error::Interrupted) } else { Ok(()) }
     }
 
-    fn take_back(&self, repo: &Repository, steps: &[Difference]) -> Result<()> {
+    /// Takes steps at the same time, and adds those that succeed to `taken`.
+    fn take_steps(&self, contents: &Odb, steps: &[Difference], taken: &mut Vec<Difference>) -> Result<()> {
+        let results = parallel::map_waiting(steps, |step| self.take_step(contents, step));
+        let succeeded = steps.iter().zip(&results).filter(|(_, result)| result.is_ok());
+        taken.extend(succeeded.map(|(step, _)| step.clone()));
+        results.into_iter().collect()
+    }
+
+    fn take_back(&self, contents: &Odb, steps: &[Difference]) -> Result<()> {
         for step in steps.iter().rev() {
             self.clear_up_after(step)?;
             if self.on_disk(&step.path)? == OnDisk::Known(step.new) {
-                self.take_step(repo, &step.reversed())?;
+                self.take_step(contents, &step.reversed())?;
             }
         }
         disk::remove(&self.journal_path())
@@ -186,7 +197,9 @@ impl FileStore {
 
     /// Removes what a step that did not end may have left.
     fn clear_up_after(&self, step: &Difference) -> Result<()> {
-        self.remove_temporary_file(&step.path)?;
+        if disk::is_reachable(&self.project, &step.path) {
+            disk::remove(&self.temporary_file(&step.path)?)?;
+        }
         if step.old.is_none() {
             disk::remove_empty_parents(&self.project, &step.path);
         }
@@ -194,7 +207,7 @@ impl FileStore {
     }
 
     /// Does nothing if the step is done already, and refuses if the file is neither old nor new.
-    fn take_step(&self, repo: &Repository, step: &Difference) -> Result<()> {
+    fn take_step(&self, contents: &Odb, step: &Difference) -> Result<()> {
         let found = self.on_disk(&step.path)?;
         if found == OnDisk::Known(step.new) {
             return Ok(());
@@ -212,10 +225,10 @@ impl FileStore {
         if step.old.is_none() {
             make_room(&place)?;
         }
-        self.remove_temporary_file(&step.path)?;
-        let temporary = place.with_file_name(TEMPORARY_FILE);
-        disk::create(&temporary, new.mode, repo.find_blob(new.id.0)?.content()).at(&place)?;
-        if new.mode.is_file() && step.old.is_some_and(|old| old.mode.is_file()) {
+        let temporary = self.temporary_file(&step.path)?;
+        disk::remove(&temporary)?;
+        disk::create(&temporary, new.mode, contents.read(new.id.0)?.data()).at(&place)?;
+        if replaces_a_file(step) {
             // Otherwise a power cut could leave the user with neither the old content nor the new.
             let written = when_unlocked(|| fs::File::options().write(true).open(&temporary));
             written.and_then(|file| file.sync_data()).at(&place)?;
@@ -224,11 +237,10 @@ impl FileStore {
         disk::replace(&temporary, &place).at(&place)
     }
 
-    fn remove_temporary_file(&self, beside: &str) -> Result<()> {
-        if disk::is_reachable(&self.project, beside) {
-            disk::remove(&self.project.join(beside).with_file_name(TEMPORARY_FILE))?;
-        }
-        Ok(())
+    /// Beside the file, so that renaming it never crosses drives. Its hash gives each file a short name of its own.
+    fn temporary_file(&self, path: &str) -> Result<PathBuf> {
+        let hash = ObjectId::of(path.as_bytes())?.to_string();
+        Ok(self.project.join(path).with_file_name(format!("{TEMPORARY_PREFIX}{}", &hash[..16])))
     }
 
     fn on_disk(&self, path: &str) -> Result<OnDisk> {
@@ -248,6 +260,10 @@ impl FileStore {
             _ => Ok(OnDisk::Other),
         }
     }
+}
+
+fn replaces_a_file(step: &Difference) -> bool {
+    [step.old, step.new].iter().all(|side| side.is_some_and(|entry| entry.mode.is_file()))
 }
 
 #[derive(PartialEq)]

@@ -3,8 +3,8 @@
 /// The program's folder in a project.
 pub const OWN_FOLDER: &str = ".codex-orchestrator";
 
-/// What a file is called until all of it is written.
-pub(super) const TEMPORARY_FILE: &str = ".codex-orchestrator.tmp";
+/// How a file's name begins until all of it is written.
+pub(super) const TEMPORARY_PREFIX: &str = ".codex-orchestrator.tmp";
 
 /// Agents write here by default, so this folder is never ignored, and stays when it is empty.
 pub(super) const WORKSPACE: &str = "workspace";

@@ -10,10 +10,31 @@ use super::Result;
 /// Below this, starting a thread costs more than it saves.
 const ITEMS_PER_THREAD: usize = 16;
 
+const WAITING_THREADS: usize = 16;
+
 static THREADS: LazyLock<usize> = LazyLock::new(|| thread::available_parallelism().map_or(1, NonZero::get).min(8));
 
 /// Maps the items, in their order. Each thread gets a state of its own from `prepare`.
 pub(super) fn map<Item: Sync, State, Output: Send>(
+    items: &[Item],
+    prepare: impl Fn() -> Result<State> + Sync,
+    work: impl Fn(&State, &Item) -> Result<Output> + Sync,
+) -> Result<Vec<Output>> {
+    let thread_count = items.len().div_ceil(ITEMS_PER_THREAD).min(*THREADS);
+    map_on(thread_count, items, prepare, work)
+}
+
+/// Maps the items with work that mostly waits for the disk, which serves many requests in the time of one.
+pub(super) fn map_waiting<Item: Sync, Output: Send>(
+    items: &[Item],
+    work: impl Fn(&Item) -> Output + Sync,
+) -> Vec<Output> {
+    let thread_count = items.len().min(WAITING_THREADS);
+    map_on(thread_count, items, || Ok(()), |(), item| Ok(work(item))).expect("neither closure fails")
+}
+
+fn map_on<Item: Sync, State, Output: Send>(
+    thread_count: usize,
     items: &[Item],
     prepare: impl Fn() -> Result<State> + Sync,
     work: impl Fn(&State, &Item) -> Result<Output> + Sync,
@@ -33,7 +54,6 @@ pub(super) fn map<Item: Sync, State, Output: Send>(
             }
         }
     };
-    let thread_count = items.len().div_ceil(ITEMS_PER_THREAD).min(*THREADS);
     thread::scope(|scope| {
         let others: Vec<_> = (1..thread_count).map(|_| scope.spawn(take_items)).collect();
         let mut done = take_items()?;

@@ -11,7 +11,7 @@ use git2::Repository;
 use super::checkpoint::Origin;
 use super::error::AtPath;
 use super::ignore_rules::IgnoreRules;
-use super::names::{NameRules, OWN_FOLDER, TEMPORARY_FILE, is_safe_path, is_within, join, split};
+use super::names::{NameRules, OWN_FOLDER, TEMPORARY_PREFIX, is_safe_path, is_within, join, split};
 use super::repository::UserRepository;
 use super::setup::is_private_cache;
 use super::size_limits::{SizedFile, choose_left_out, space_for};
@@ -325,7 +325,7 @@ impl Lister<'_> {
             let path = join(&folder.path, &name);
             let Some(kind) = disk::if_present(entry.file_type())? else { continue };
             let is_the_store = kind.is_dir() && entry.path() == self.store.folder;
-            if matches!(&*name, ".git" | OWN_FOLDER | TEMPORARY_FILE) || is_the_store {
+            if matches!(&*name, ".git" | OWN_FOLDER) || name.starts_with(TEMPORARY_PREFIX) || is_the_store {
                 listing.passed_over.push(path);
                 continue;
             }

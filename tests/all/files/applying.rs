@@ -90,11 +90,11 @@ fn a_file_that_cannot_be_written_takes_all_back() {
     assert_eq!(project.store.recover().unwrap(), None);
 }
 
-/// Leaves the folder and the store as a kill after that many files would.
+/// Leaves the folder and the store as a kill after at least that many files would.
 pub(super) fn die_while_applying(project: &Project, change: &Change, files: usize) {
     let plan = project.store.plan_apply(RUN, change).unwrap();
     let die = |done| {
-        if done == files {
+        if done >= files {
             resume_unwind(Box::new(()));
         }
     };
@@ -112,7 +112,20 @@ fn a_change_that_was_cut_off_is_completed() {
         let recovery = project.store.recover().unwrap().unwrap();
         assert_eq!((recovery.owner.as_str(), recovery.outcome), (RUN, RecoveryOutcome::Completed));
         assert_eq!(project.store.checkpoint(RUN, &change.from).unwrap().tree, change.to.tree);
+        assert_eq!(project.shell("find . -name '*.tmp*'"), "");
     }
+}
+
+#[test]
+fn files_that_are_replaced_together_are_taken_back_together() {
+    let edit = "echo new > first.txt; for number in $(seq 40); do echo changed > many/$number; done";
+    let project = Project::made_by("mkdir many; for number in $(seq 40); do echo $number > many/$number; done", "");
+    let plan = project.store.plan_apply(RUN, &project.change(edit)).unwrap();
+    let before = contents(&project.folder);
+    let type_meanwhile = |_| drop(project.shell("echo typed > many/30"));
+    assert_fails!(project.store.apply_with_progress(&plan, type_meanwhile), Error::TakenBack(_));
+    assert_eq!(project.shell("cat many/30; echo 30 > many/30"), "typed\n");
+    assert_eq!(contents(&project.folder), before);
 }
 
 #[test]
