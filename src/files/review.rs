@@ -2,12 +2,13 @@
 
 use std::sync::LazyLock;
 
+use git2::Repository;
 use ignore::gitignore::Gitignore;
 use serde::{Deserialize, Serialize};
 
 use super::check_scripts::script_entries;
 use super::names::split;
-use super::{Change, FileDiff, FileStore, ObjectId, Result, ignore_rules, tree};
+use super::{Change, FileDiff, FileStore, ObjectId, Result, ignore_rules, parallel, tree};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Finding {
@@ -103,15 +104,11 @@ const SKIP_MARKS: [&str; 22] = [
 ];
 
 impl FileStore {
-    /// What deserves a look before a change is accepted, sorted by path.
-    pub fn review(&self, change: &Change) -> Result<Vec<Finding>> {
-        let objects = self.objects()?;
-        let read = |id: Option<ObjectId>| -> Result<String> {
-            Ok(String::from_utf8_lossy(&tree::read_blob(&objects.repo, id)?).into_owned())
-        };
+    /// What deserves a look before a change is accepted, sorted by path. `files` are its [diff](Self::diff).
+    pub fn review(&self, change: &Change, files: &[FileDiff]) -> Result<Vec<Finding>> {
+        let _objects = self.objects()?;
         let mut findings = Vec::new();
-        for file in self.diff(change)? {
-            let kinds = judge(&file, &read(file.old)?, &read(file.new)?);
+        for (file, kinds) in files.iter().zip(parallel::map(files, || self.open_repo(), judge)?) {
             findings.extend(kinds.into_iter().map(|kind| Finding { path: file.path.clone(), kind }));
         }
         let left_out = change.to.left_out.keys().filter(|path| !change.from.left_out.contains_key(*path));
@@ -123,7 +120,7 @@ impl FileStore {
     }
 }
 
-fn judge(file: &FileDiff, old: &str, new: &str) -> Vec<FindingKind> {
+fn judge(repo: &Repository, file: &FileDiff) -> Result<Vec<FindingKind>> {
     let old_path = file.renamed_from.as_deref().unwrap_or(&file.path);
     let matches = |patterns: &Gitignore, path: &str| patterns.matched_path_or_any_parents(path, false).is_ignore();
     let either_matches = |patterns: &Gitignore| matches(patterns, old_path) || matches(patterns, &file.path);
@@ -131,6 +128,16 @@ fn judge(file: &FileDiff, old: &str, new: &str) -> Vec<FindingKind> {
     let is_test_file = file.new.is_some() && matches(&TEST_FILES, &file.path);
     // Rust keeps tests beside the code.
     let can_hold_tests = was_test_file || is_test_file || old_path.ends_with(".rs");
+    let name = split(&file.path).1;
+    // Most files are judged by their name alone.
+    let read = |id: Option<ObjectId>| -> Result<String> {
+        if !can_hold_tests && !FILES_WITH_TEST_SETTINGS.contains(&name) {
+            return Ok(String::new());
+        }
+        Ok(String::from_utf8_lossy(&tree::read_blob(repo, id)?).into_owned())
+    };
+    let old = &read(file.old)?;
+    let new = &read(file.new)?;
 
     let mut kinds = Vec::new();
     if (was_test_file && !is_test_file) || (can_hold_tests && count_tests(new) < count_tests(old)) {
@@ -139,7 +146,6 @@ fn judge(file: &FileDiff, old: &str, new: &str) -> Vec<FindingKind> {
     if can_hold_tests && count_skips(new) > count_skips(old) {
         kinds.push(FindingKind::TestsSkipped);
     }
-    let name = split(&file.path).1;
     if either_matches(&TEST_CONFIGURATION)
         || (file.old.is_some() && test_settings(name, old) != test_settings(name, new))
     {
@@ -148,7 +154,7 @@ fn judge(file: &FileDiff, old: &str, new: &str) -> Vec<FindingKind> {
     if either_matches(&CI_CONFIGURATION) {
         kinds.push(FindingKind::CiConfiguration);
     }
-    kinds
+    Ok(kinds)
 }
 
 fn count_tests(text: &str) -> usize {
@@ -163,13 +169,16 @@ fn count_skips(text: &str) -> usize {
     marks.filter(|(place, mark)| begins_a_word(*place, mark)).count()
 }
 
-/// The part about tests in a file that also configures other things.
+/// These also configure other things.
+const FILES_WITH_TEST_SETTINGS: [&str; 3] = ["package.json", "pyproject.toml", "setup.cfg"];
+
+/// The part about tests in such a file.
 fn test_settings(name: &str, text: &str) -> Vec<String> {
     let mut settings = Vec::new();
     if name == "package.json" {
         let scripts = script_entries(text).into_iter().filter(|(name, _)| name.contains("test"));
         settings.extend(scripts.map(|(name, command)| format!("{name} {command}")));
-    } else if matches!(name, "pyproject.toml" | "setup.cfg") {
+    } else if FILES_WITH_TEST_SETTINGS.contains(&name) {
         let mut is_about_tests = false;
         for line in text.lines().map(str::trim).filter(|line| !line.is_empty()) {
             if line.starts_with('[') {

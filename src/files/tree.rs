@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use git2::{ObjectType, OdbLookupFlags, Oid, Repository};
+use git2::{ObjectType, OdbLookupFlags, Oid, Repository, Tree};
 use serde::{Deserialize, Serialize};
 
 use super::names::{join, split};
@@ -71,13 +71,27 @@ fn unless_folder(entry: Option<Entry>) -> Option<Entry> {
 }
 
 fn entries(repo: &Repository, tree: Option<ObjectId>) -> Result<BTreeMap<String, Entry>> {
-    let Some(tree) = tree else { return Ok(BTreeMap::new()) };
-    let tree = repo.find_tree(tree.0)?;
-    let named = tree.iter().filter_map(|entry| {
-        let mode = Mode::from_git(entry.filemode() as u32);
-        Some((entry.name().ok()?.to_owned(), Entry { mode, id: ObjectId(entry.id()) }))
-    });
-    Ok(named.collect())
+    Ok(entries_unlike(find(repo, tree)?.as_ref(), None))
+}
+
+fn find(repo: &Repository, tree: Option<ObjectId>) -> Result<Option<Tree<'_>>> {
+    Ok(tree.map(|tree| repo.find_tree(tree.0)).transpose()?)
+}
+
+/// A tree's entries, without those that `other` has too.
+fn entries_unlike(tree: Option<&Tree>, other: Option<&Tree>) -> BTreeMap<String, Entry> {
+    let mut found = BTreeMap::new();
+    for entry in tree.into_iter().flatten() {
+        let twin = other.and_then(|other| other.get_name_bytes(entry.name_bytes()));
+        if twin.is_some_and(|twin| twin.id() == entry.id() && twin.filemode() == entry.filemode()) {
+            continue;
+        }
+        if let Ok(name) = entry.name() {
+            let mode = Mode::from_git(entry.filemode() as u32);
+            found.insert(name.to_owned(), Entry { mode, id: ObjectId(entry.id()) });
+        }
+    }
+    found
 }
 
 /// Looks up paths in one tree, and reads each folder once.
@@ -118,8 +132,10 @@ pub(super) fn differences(repo: &Repository, old: Option<ObjectId>, new: Option<
         if old == new {
             continue;
         }
-        let old_entries = entries(repo, old)?;
-        let new_entries = entries(repo, new)?;
+        let old_tree = find(repo, old)?;
+        let new_tree = find(repo, new)?;
+        let old_entries = entries_unlike(old_tree.as_ref(), new_tree.as_ref());
+        let new_entries = entries_unlike(new_tree.as_ref(), old_tree.as_ref());
         for name in old_entries.keys().chain(new_entries.keys()).collect::<BTreeSet<_>>() {
             let old = old_entries.get(name).copied();
             let new = new_entries.get(name).copied();
@@ -146,7 +162,7 @@ pub(super) fn edit(repo: &Repository, base: Option<ObjectId>, edits: &Edits) -> 
 
 /// `None` if the folder ends up empty.
 fn edit_folder(repo: &Repository, base: Option<ObjectId>, edits: &[(&str, Option<Entry>)]) -> Result<Option<ObjectId>> {
-    let base = base.map(|tree| repo.find_tree(tree.0)).transpose()?;
+    let base = find(repo, base)?;
     let mut builder = repo.treebuilder(base.as_ref())?;
     let mut deeper: BTreeMap<&str, Vec<(&str, Option<Entry>)>> = BTreeMap::new();
     for &(path, entry) in edits {

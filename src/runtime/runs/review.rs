@@ -148,7 +148,7 @@ impl Review {
         review.gather_evidence(entries, timeline, change.to.tree);
         let files = file_store_of(data_folder, &review.run)?;
         review.files = files.diff(&change)?;
-        review.findings = files.review(&change)?;
+        review.findings = files.review(&change, &review.files)?;
         review.is_repository = files.is_repository();
         Ok(review)
     }

@@ -18,7 +18,8 @@ fn weakened_tests_and_changed_configuration_are_found() {
          sed -i 's/it(/it.skip(/' src/a.test.js; sed -i s/1/2/ package.json; echo 'addopts = -k none' >> pyproject.toml; \
          mkdir -p .github/workflows; touch .github/workflows/ci.yml; echo 'exit(0)' > tests/test_new.py; echo A=1 > .env",
     );
-    let findings = project.store.review(&change).unwrap();
+    let review = |change| project.store.review(&change, &project.store.diff(&change).unwrap()).unwrap();
+    let findings = review(change);
     let expected = [
         (".env", FindingKind::IncludedFileChanged),
         (".github/workflows/ci.yml", FindingKind::CiConfiguration),
@@ -28,7 +29,7 @@ fn weakened_tests_and_changed_configuration_are_found() {
         ("tests/test_gone.py", FindingKind::TestsDeleted),
     ];
     assert_eq!(Vec::from_iter(findings.iter().map(|finding| (finding.path.as_str(), finding.kind))), expected);
-    assert_eq!(project.store.review(&project.change(EDIT)).unwrap(), []);
+    assert_eq!(review(project.change(EDIT)), []);
 }
 
 #[test]
