@@ -15,7 +15,7 @@ pub use file::{LedgerStore, guarded};
 
 use crate::msg;
 use crate::store::cause;
-use crate::task_bridge::rules::{Job, Refusal, Task};
+use crate::task_bridge::rules::{Refusal, Task};
 
 pub const FILE: &str = "ledger.redb";
 pub const FORMAT: u64 = 2;
