@@ -36,5 +36,6 @@ mod store;
 mod terms;
 mod tidy;
 pub mod window;
+mod windows_rules;
 mod wine;
 mod workflow;

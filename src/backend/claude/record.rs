@@ -118,7 +118,7 @@ impl ChatFolder {
     pub fn change(&self, change: impl FnOnce(&mut Record)) -> Result<Record, Error> {
         self.load()?;
         let guard = self.path.join("chat.lock");
-        let locked = File::create(&guard).and_then(|file| file.lock().map(|()| Lock(file)));
+        let locked = open_for_locking(&guard).and_then(|file| file.lock().map(|()| Lock(file)));
         let _lock = locked.map_err(|cause| unwritable(&guard, cause))?;
         let mut record = self.load()?;
         change(&mut record);
@@ -139,7 +139,7 @@ impl ChatFolder {
     /// Takes the right to start a turn. Fails with `Held` while a turn runs in another process.
     pub async fn lock(&self) -> Result<Lock, Error> {
         let path = self.path.join("turn.lock");
-        let file = File::options().create(true).append(true).open(&path).map_err(|cause| unwritable(&path, cause))?;
+        let file = open_for_locking(&path).map_err(|cause| unwritable(&path, cause))?;
         let deadline = Instant::now() + LINGER;
         loop {
             match file.try_lock() {
@@ -180,6 +180,11 @@ impl ChatFolder {
         }
         Ok(Conversation { turns, transcript: None })
     }
+}
+
+/// Windows does not lock a file that is open for appending alone.
+fn open_for_locking(path: &Path) -> io::Result<File> {
+    File::options().read(true).append(true).create(true).open(path)
 }
 
 pub struct Lock(pub File);
