@@ -3,14 +3,13 @@
 mod signing;
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use git2::{
-    Branch, BranchType, ErrorCode, IndexEntry, IndexTime, ObjectFormat, Oid, Repository, RepositoryState, Signature,
-};
+use git2::{Branch, BranchType, ErrorCode, Index, ObjectFormat, Oid, Repository, RepositoryState, Signature};
 
 use self::signing::NewCommit;
 use super::apply::refuse_any;
+use super::index::{read_when_free, stage, staged_entry};
 use super::merge::{files_with_markers, merge_trees, paths_of};
 use super::names::{is_within, join, parents, split};
 use super::repository::UserRepository;
@@ -26,6 +25,8 @@ pub(super) struct DraftCommit {
     pub parent_tree: ObjectId,
     pub tree: ObjectId,
     lfs_files: Vec<(PathBuf, ObjectId)>,
+    /// Why the user's index cannot be read. The commit can then go on a new branch only.
+    index_fault: Option<String>,
 }
 
 impl FileStore {
@@ -65,7 +66,7 @@ impl FileStore {
             return Err(Error::RepositoryBusy);
         }
         // The index comes first. After a kill here the change is staged, and committing again completes it.
-        let mut index = user.repo.index()?;
+        let mut index = read_when_free(&user.repo)?;
         let staged_before: Edits = index_edits.keys().map(|path| (path.clone(), staged_entry(&index, path))).collect();
         stage(&mut index, &index_edits)?;
         let note = format!("commit: {}", message.trim().lines().next().unwrap_or_default());
@@ -118,10 +119,15 @@ impl FileStore {
     pub(super) fn draft_commit(&self, objects: &Objects, change: &Change) -> Result<DraftCommit> {
         let user = self.user_repository()?;
         tree::keep_writes_in_memory(&user.repo)?;
-        // Even a branch needs it, since libgit2 looks there for attributes.
-        user.repo.index().map_err(Error::UnreadableIndex)?;
         let (parent, parent_tree) =
             user.head().map(|head| (head.id(), ObjectId(head.tree_id()))).ok_or(Error::NoCommit)?;
+        let index_fault = user.repo.index().err().map(|error| error.message().to_owned());
+        if index_fault.is_some() {
+            // libgit2 needs some index, in which it looks for attributes.
+            let mut committed = Index::new()?;
+            committed.read_tree(&user.repo.find_tree(parent_tree.0)?)?;
+            user.repo.set_index(&mut committed)?;
+        }
         let files = objects.differences(change)?;
         refuse_any(files_with_markers(&objects.repo, &files)?, Error::Markers)?;
 
@@ -171,7 +177,7 @@ impl FileStore {
         let merged = merge_trees(&user.repo, base, parent_tree, &converted)?;
         refuse_any(paths_of(merged.conflicts), Error::DoesNotApplyToHead)?;
         let tree = tree::edit(&user.repo, Some(parent_tree), &merged.edits)?;
-        Ok(DraftCommit { user, parent, parent_tree, tree, lfs_files })
+        Ok(DraftCommit { user, parent, parent_tree, tree, lfs_files, index_fault })
     }
 }
 
@@ -183,8 +189,10 @@ impl DraftCommit {
     /// What the index needs, so that it holds the commit and still all that the user has staged.
     fn index_edits(&self) -> Result<Edits> {
         let repo = &self.user.repo;
-        let mut index = repo.index()?;
-        index.read(false)?;
+        if let Some(cause) = &self.index_fault {
+            return Err(Error::UnreadableIndex(cause.clone()));
+        }
+        let mut index = read_when_free(repo)?;
         if repo.state() != RepositoryState::Clean || index.has_conflicts() {
             return Err(Error::RepositoryBusy);
         }
@@ -245,35 +253,4 @@ fn spelled_as_committed(
         spelled = join(&spelled, chosen);
     }
     Ok(spelled)
-}
-
-fn staged_entry(index: &git2::Index, path: &str) -> Option<Entry> {
-    let entry = index.get_path(Path::new(path), 0)?;
-    Some(Entry { mode: Mode::from_git(entry.mode), id: ObjectId(entry.id) })
-}
-
-/// Changes these entries of an index and writes it.
-pub(super) fn stage(index: &mut git2::Index, edits: &Edits) -> Result<()> {
-    for (path, _) in edits.iter().filter(|(_, entry)| entry.is_none()) {
-        index.remove(Path::new(path), 0)?;
-    }
-    for (path, entry) in edits {
-        let Some(entry) = entry else { continue };
-        // With no size and no times, Git compares the content.
-        index.add(&IndexEntry {
-            path: path.clone().into_bytes(),
-            id: entry.id.0,
-            mode: entry.mode as u32,
-            ctime: IndexTime::new(0, 0),
-            mtime: IndexTime::new(0, 0),
-            dev: 0,
-            ino: 0,
-            uid: 0,
-            gid: 0,
-            file_size: 0,
-            flags: 0,
-            flags_extended: 0,
-        })?;
-    }
-    Ok(index.write()?)
 }

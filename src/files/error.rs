@@ -41,7 +41,9 @@ pub enum Error {
     NoRepository,
     Sha256Repository,
     /// libgit2 reads neither a split nor a sparse index.
-    UnreadableIndex(git2::Error),
+    UnreadableIndex(String),
+    /// Another program has this lock on the index, or has left it behind.
+    IndexLocked(PathBuf),
     /// The user's settings ask for a signature, and Git gave this reason for making none.
     NotSigned(String),
     NoCommit,
@@ -95,7 +97,8 @@ impl From<Error> for Msg {
             Error::InvalidSetupFile { path, reason } => msg!("files-invalid-setup", path = &path, cause = reason),
             Error::NoRepository => msg!("files-no-repository").bad_input(),
             Error::Sha256Repository => msg!("files-sha256-repository").bad_input(),
-            Error::UnreadableIndex(error) => msg!("files-unreadable-index", cause = error.message()),
+            Error::UnreadableIndex(cause) => msg!("files-unreadable-index", cause = cause),
+            Error::IndexLocked(path) => msg!("files-index-locked", path = &path),
             Error::NotSigned(cause) => msg!("files-not-signed", cause = cause),
             Error::NoCommit => msg!("files-no-commit").bad_input(),
             Error::NoIdentity => msg!("files-no-identity"),

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use git2::Repository;
 
-use super::commit::stage;
 use super::error::AtPath;
+use super::index::stage;
 use super::repository::UserRepository;
 use super::tree::{self, Mode};
 use super::{Change, Checkpoint, FileStore, ObjectId, Result, WorkingCopy, copy_git, disk};

@@ -22,6 +22,7 @@ mod filters;
 mod hooks;
 mod ignore_rules;
 mod included;
+mod index;
 mod merge;
 mod names;
 mod owners;

@@ -1,6 +1,7 @@
 //! Reading the user's own repository.
 
 use std::path::{Path, PathBuf};
+use std::sync::Once;
 
 use git2::{Commit, ObjectFormat, Repository, TreeWalkMode, TreeWalkResult};
 
@@ -19,6 +20,7 @@ pub(super) struct UserRepository {
 impl UserRepository {
     /// The repository that the folder belongs to. One that ignores the whole folder does not count.
     pub fn find(project: &Path) -> Option<Self> {
+        configure_library();
         let repo = Repository::discover(project).ok()?;
         let root = dunce::canonicalize(repo.workdir()?).ok()?;
         let names: Option<Vec<&str>> = project.strip_prefix(&root).ok()?.iter().map(|name| name.to_str()).collect();
@@ -76,4 +78,16 @@ impl UserRepository {
         };
         files.into_iter().filter_map(read).collect()
     }
+}
+
+/// Sets libgit2's options for the whole process. Call it before any other use of that library.
+pub(super) fn configure_library() {
+    static CONFIGURED: Once = Once::new();
+    // SAFETY: no thread uses libgit2 before this has returned.
+    CONFIGURED.call_once(|| unsafe {
+        // Like Git, we rely on zlib's checksum when reading an object. Hashing it again would slow every checkout.
+        git2::opts::strict_hash_verification(false);
+        // Older versions of Git mark a partial clone in this way. It only says that objects may be missing.
+        git2::opts::set_extensions(&["partialclone"]).expect("the name has no NUL");
+    });
 }

@@ -13,14 +13,13 @@
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::Once;
 
 use git2::{Config, Repository, RepositoryInitOptions};
 
 use super::checkpoint::Origin;
 use super::disk::{self, Lock};
 use super::error::AtPath;
-use super::repository::UserRepository;
+use super::repository::{UserRepository, configure_library};
 use super::scan::{Scan, ScanRequest};
 use super::tree::{self, Difference};
 use super::{Change, Checkpoint, ObjectId, Result, SizeLimits, included};
@@ -205,13 +204,6 @@ impl FileStore {
         tree::keep_writes_in_memory(&repo)?;
         Ok(repo)
     }
-}
-
-/// Like Git, we rely on zlib's checksum when reading an object. Hashing it again would slow every checkout.
-fn configure_library() {
-    static CONFIGURED: Once = Once::new();
-    // SAFETY: all use of libgit2 goes through a `FileStore`, and none exists before this has returned.
-    CONFIGURED.call_once(|| unsafe { git2::opts::strict_hash_verification(false) });
 }
 
 impl Objects {

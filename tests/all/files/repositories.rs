@@ -82,8 +82,67 @@ fn a_repository_that_takes_no_commit_says_why() {
     let project = committed_after(&format!("{FIRST_COMMIT}; git update-index --split-index"));
     let change = project.change(EDIT);
     assert_fails!(project.store.check_commit(&change), Error::UnreadableIndex(_));
-    assert_fails!(project.store.branch(&change, "side", "Side"), Error::UnreadableIndex(_));
     project.accept(&change).unwrap();
+    project.shell("git update-index --no-split-index");
+    project.store.commit(&change, "Second").unwrap().unwrap();
+}
+
+#[test]
+fn a_repository_with_a_split_or_sparse_index_takes_a_branch() {
+    for setting in ["update-index --split-index", "sparse-checkout set --sparse-index"] {
+        let project = committed_after(&format!(
+            "mkdir other; echo o > other/o; echo '* text' > .gitattributes; {FIRST_COMMIT}; git {setting}"
+        ));
+        let change = project.change(r"printf 'new\r\n' > new.txt");
+        assert_fails!(project.store.check_commit(&change), Error::UnreadableIndex(_));
+        assert!(project.store.uncommitted().unwrap().is_none());
+        project.store.branch(&change, "side", "Side").unwrap();
+        assert_eq!(project.shell("git diff --name-only main side; git show side:new.txt"), "new.txt\nnew\n");
+    }
+}
+
+#[test]
+fn a_commit_leaves_no_outdated_cache_in_the_index() {
+    // A file monitor that reports no change, so that Git relies wholly on what the index says.
+    let monitor = r#"printf '#!/bin/sh\nprintf "token\\0"' > ../monitor; chmod +x ../monitor"#;
+    let settings = "git config core.fsmonitor \"$PWD/../monitor\"; git config core.untrackedCache true; \
+                    git config index.threads 2";
+    for script in ["rm gone.txt", "mkdir a; echo a > a/a"] {
+        let project = committed_after(&format!("{FIRST_COMMIT}; echo mine >> shop.py"));
+        let change = project.change(script);
+        project.accept(&change).unwrap();
+        project.shell(&format!("{monitor}; {settings}; export GIT_OPTIONAL_LOCKS=1; git status; git status"));
+        project.shell("grep -q FSMN .git/index; grep -q UNTR .git/index");
+        project.store.commit(&change, "Second").unwrap().unwrap();
+        assert_eq!(project.shell("git status -s"), " M shop.py\n", "{script}");
+    }
+}
+
+#[test]
+fn a_commit_keeps_the_marks_that_hide_private_edits() {
+    for version in [3, 4] {
+        let project = committed_after(&format!(
+            "{FIRST_COMMIT}; git update-index --index-version {version}; git update-index --skip-worktree shop.py; \
+             git update-index --assume-unchanged notes.txt; echo private >> shop.py"
+        ));
+        accept_and_commit(&project, "sed -i 's/^line 5$/by the agent/' shop.py; echo more >> notes.txt");
+        assert_eq!(project.shell("git status -s; git ls-files -v notes.txt shop.py"), "h notes.txt\nS shop.py\n");
+        assert_eq!(project.shell("git show HEAD:shop.py"), lines(&[(5, "by the agent")]));
+    }
+}
+
+#[test]
+fn a_locked_index_is_named_before_anything_is_applied() {
+    let project = committed_after(&format!("{FIRST_COMMIT}; touch .git/index.lock"));
+    let change = project.change(EDIT);
+    assert_fails!(project.store.check_commit(&change), Error::IndexLocked(path) if path.ends_with(".git/index.lock"));
+}
+
+#[test]
+fn a_partial_clone_by_an_older_git_takes_commits() {
+    let project = sparse_clone("--filter=blob:none", "clone");
+    project.shell("git config core.repositoryFormatVersion 1; git config extensions.partialClone origin");
+    accept_and_commit(&project, "git log -1; echo new > new.txt");
 }
 
 #[test]
@@ -91,6 +150,7 @@ fn a_sparse_clone_is_as_sparse_in_its_copy_and_loses_nothing_in_a_commit() {
     for options in ["--depth=1", "--filter=blob:none"] {
         for path in ["clone", "clone/app"] {
             let project = sparse_clone(options, path);
+            assert!(project.store.uncommitted().unwrap().unwrap().is_empty(), "{options} {path}");
             let looks_right = "(cd \"$(git rev-parse --show-toplevel)\"; test -f lib/file; test ! -e other; git log -1); \
                                test -z \"$(git status -s)\"";
             accept_and_commit(&project, &format!("{looks_right}; echo new > new.txt"));
