@@ -11,10 +11,27 @@ use super::names::{IGNORES_CASE, WORKSPACE, join};
 pub(super) fn matcher(text: &str) -> Gitignore {
     let mut builder = GitignoreBuilder::new(".");
     let _ = builder.case_insensitive(IGNORES_CASE);
+    builder.allow_unclosed_class(false);
     for line in text.lines() {
-        let _ = builder.add_line(None, line);
+        let _ = builder.add_line(None, &with_plain_braces(line));
     }
     builder.build().unwrap_or_else(|_| Gitignore::empty())
+}
+
+/// To the `ignore` crate, `*.{js,map}` is a choice of endings. To Git, braces are letters like any other.
+fn with_plain_braces(pattern: &str) -> String {
+    let mut escaped = String::new();
+    let mut letters = pattern.chars();
+    while let Some(letter) = letters.next() {
+        if matches!(letter, '{' | '}') {
+            escaped.push('\\');
+        }
+        escaped.push(letter);
+        if letter == '\\' {
+            escaped.extend(letters.next());
+        }
+    }
+    escaped
 }
 
 struct RuleFile {

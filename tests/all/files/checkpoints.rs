@@ -51,6 +51,38 @@ fn tracked_files_count_in_spite_of_ignore_rules() {
 }
 
 #[test]
+fn ignore_rules_mean_what_they_mean_to_git() {
+    let rules = [
+        "*.{js,map}",
+        "{{name}}/",
+        r"\{a",
+        "b}",
+        "[open",
+        "[[:digit:]]x",
+        "[^a]y",
+        r"end\ ",
+        "spaces  ",
+        r"\#hash",
+        "deep/**/z",
+        "c**d",
+        "crlf\r",
+        "all/*",
+        "!all/kept",
+    ];
+    let names = "a.js|a.{js,map}|{{name}}/a|name/a|{a|b}|[open|1x|ax|ay|by|end |end|spaces|#hash|deep/z|deep/a/b/z|\
+                 cxd|c/d|crlf|all/a|all/kept";
+    let project = Project::made_by(&format!("{INIT}; git add -A; git commit -qm First"), "");
+    write(&project.folder, ".git/info/exclude", rules.join("\n"));
+    let from = project.store.first_checkpoint(RUN).unwrap();
+    for name in names.split('|') {
+        write(&project.folder, name, name);
+    }
+    let change = Change { to: project.store.checkpoint(RUN, &from).unwrap(), from };
+    let seen_by_git = project.shell("git ls-files -z --others --exclude-standard");
+    assert_eq!(project.paths(&change), Vec::from_iter(seen_by_git.split_terminator('\0')));
+}
+
+#[test]
 fn a_rule_that_ignores_the_workspace_itself_is_disregarded() {
     let project = Project::made_by("echo workspace/ >> .gitignore", "");
     let change =
