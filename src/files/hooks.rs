@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use git2::Repository;
+use git2::{Config, ConfigLevel, Repository};
 
 use super::error::AtPath;
 use super::index::stage;
@@ -17,7 +17,7 @@ const HOOKS_BEFORE_A_COMMIT: [&str; 3] = ["pre-commit", "prepare-commit-msg", "c
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Hook {
     pub name: &'static str,
-    /// In the user's repository. Usually a script with a `#!` line, which on Windows needs Git's `sh`.
+    /// Usually a script with a `#!` line, which on Windows needs Git's `sh`.
     pub program: PathBuf,
     pub arguments: Vec<String>,
 }
@@ -41,7 +41,7 @@ impl CommitHooks {
 impl FileStore {
     /// Whether a commit has hooks to run first, and so needs a working copy.
     pub fn has_commit_hooks(&self) -> bool {
-        UserRepository::find(&self.project).is_some_and(|user| !installed_hooks(&user).is_empty())
+        UserRepository::find(&self.project).is_some_and(|user| !hooks_of(&user).is_empty())
     }
 }
 
@@ -61,26 +61,89 @@ impl WorkingCopy {
 
         let message_file = root.join(".git").join("COMMIT_EDITMSG");
         fs::write(&message_file, git2::message_prettify(message, None)?).at(&message_file)?;
-        let hooks = installed_hooks(&draft.user).into_iter().map(|(name, program)| {
+        let mut hooks = Vec::new();
+        for (name, source) in hooks_of(&draft.user) {
             let file = message_file.display().to_string();
             let arguments = match name {
                 "prepare-commit-msg" => vec![file, "message".to_owned()],
                 "commit-msg" => vec![file],
                 _ => Vec::new(),
             };
-            Hook { name, program, arguments }
-        });
-        Ok(CommitHooks { hooks: hooks.collect(), folder: root, message_file })
+            let program = match source {
+                Source::File(program) => program,
+                Source::Setting { label, command } => {
+                    // On Windows, Git is asked to run the script, and would run a global setting's command as well.
+                    repo.config()?.open_level(ConfigLevel::Local)?.set_bool(&format!("hook.{label}.enabled"), false)?;
+                    write_script(&root.join(format!(".git/configured-hooks/{}", hooks.len())), name, &command)?
+                }
+            };
+            hooks.push(Hook { name, program, arguments });
+        }
+        Ok(CommitHooks { hooks, folder: root, message_file })
     }
 }
 
-fn installed_hooks(user: &UserRepository) -> Vec<(&'static str, PathBuf)> {
-    let folder = match user.repo.config().and_then(|config| config.get_path("core.hooksPath")) {
+enum Source {
+    File(PathBuf),
+    /// `hook.<label>.command`, a line for the shell. See <https://git-scm.com/docs/git-hook>.
+    Setting {
+        label: String,
+        command: String,
+    },
+}
+
+/// Each hook with its event, in the order in which Git runs them.
+fn hooks_of(user: &UserRepository) -> Vec<(&'static str, Source)> {
+    let Ok(config) = user.repo.config() else { return Vec::new() };
+    let folder = match config.get_path("core.hooksPath") {
         Ok(folder) => user.root.join(folder),
         Err(_) => user.repo.commondir().join("hooks"),
     };
-    let hooks = HOOKS_BEFORE_A_COMMIT.into_iter().map(|name| (name, folder.join(name)));
-    hooks.filter(|(_, program)| is_runnable(program)).collect()
+    let is_enabled = |name: &str| config.get_bool(&format!("hook.{name}.enabled")).unwrap_or(true);
+    let mut hooks = Vec::new();
+    for event in HOOKS_BEFORE_A_COMMIT.into_iter().filter(|event| is_enabled(event)) {
+        for label in labels_for(&config, event).into_iter().filter(|label| is_enabled(label)) {
+            if let Ok(command) = config.get_string(&format!("hook.{label}.command")) {
+                hooks.push((event, Source::Setting { label, command }));
+            }
+        }
+        let program = folder.join(event);
+        if is_runnable(&program) || (cfg!(windows) && is_runnable(&program.with_extension("exe"))) {
+            hooks.push((event, Source::File(program)));
+        }
+    }
+    hooks
+}
+
+/// The labels that have `hook.<label>.event` set to this event. An empty value takes the earlier ones back.
+fn labels_for(config: &Config, event: &str) -> Vec<String> {
+    let mut labels: Vec<String> = Vec::new();
+    let Ok(mut entries) = config.entries(None) else { return labels };
+    while let Some(Ok(entry)) = entries.next() {
+        let label = entry.name().ok().and_then(|name| name.strip_prefix("hook.")?.strip_suffix(".event"));
+        let Some(label) = label else { continue };
+        if !entry.has_value() {
+            continue;
+        }
+        let is_for_event = entry.value_bytes() == event.as_bytes();
+        if is_for_event || entry.value_bytes().is_empty() {
+            labels.retain(|earlier| earlier != label);
+        }
+        if is_for_event {
+            labels.push(label.to_owned());
+        }
+    }
+    labels
+}
+
+/// Like Git, the script puts the hook's arguments after the command.
+fn write_script(folder: &Path, event: &str, command: &str) -> Result<PathBuf> {
+    let script = folder.join(event);
+    fs::create_dir_all(folder).at(folder)?;
+    // Without arguments, Git adds nothing, so that the command may end in `fi` or `;`.
+    let arguments = if event == "pre-commit" { "" } else { r#" "$@""# };
+    disk::create(&script, Mode::Executable, format!("#!/bin/sh\n{command}{arguments}\n").as_bytes()).at(&script)?;
+    Ok(script)
 }
 
 fn is_runnable(program: &Path) -> bool {

@@ -117,6 +117,39 @@ fn commit_hooks_see_the_change_staged_in_a_copy() {
 }
 
 #[test]
+fn hooks_that_the_settings_name_run_before_those_in_the_folder() {
+    let project = Project::with_git();
+    let settings = r#"
+        [hook "off"]
+            event = pre-commit
+            command = echo off
+            enabled = false
+        [hook "taken back"]
+            event = pre-commit
+            command = echo taken back
+            event =
+        [hook "Lint"]
+            event = pre-commit
+            command = "if true; then echo lint; fi"
+        [hook "sign"]
+            event = commit-msg
+            command = echo Signed | tee -a
+    "#;
+    write(&project.folder, ".git/more", settings);
+    project.shell("git config include.path more");
+    assert!(project.store.has_commit_hooks());
+    write(&project.folder, ".git/hooks/pre-commit", "#!/bin/sh\necho file");
+    project.shell("chmod +x .git/hooks/pre-commit");
+    let change = project.change(EDIT);
+    let copy = project.store.take_copy(RUN, "accept", &change.to).unwrap();
+    let prepared = copy.prepare_commit_hooks(&change.to, &change, "Second").unwrap();
+    let commands =
+        prepared.hooks.iter().map(|hook| format!("sh {} {}\n", hook.program.display(), hook.arguments.join(" ")));
+    assert_eq!(shell(&prepared.folder, &String::from_iter(commands)), "lint\nfile\nSigned\n");
+    assert_eq!(prepared.message().unwrap(), "Second\nSigned\n");
+}
+
+#[test]
 fn where_files_have_no_modes_a_commit_keeps_the_committed_ones() {
     let script =
         "chmod +x shop.py gone.txt; git add -A; git commit -qm First; git config core.filemode false; chmod -x *";
