@@ -13,6 +13,7 @@
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use git2::{Config, Repository, RepositoryInitOptions};
 
@@ -27,12 +28,16 @@ use super::{Change, Checkpoint, ObjectId, Result, SizeLimits, included};
 /// Outranks the user's global attributes, which could otherwise choose how we diff and merge.
 const NEUTRAL_ATTRIBUTES: &str = "* -text !diff !merge !filter !ident\n";
 
+/// Enough to type a passphrase or touch a key. At night nobody does.
+const SIGNING_TIME: Duration = Duration::from_secs(120);
+
 /// The checkpoints and working copies of one project. It holds nothing open, and is cheap to clone.
 #[derive(Clone, Debug)]
 pub struct FileStore {
     pub(super) folder: PathBuf,
     pub(super) project: PathBuf,
     pub(super) limits: SizeLimits,
+    pub(super) signing_time: Duration,
 }
 
 /// The store's objects. None is removed while this exists.
@@ -51,6 +56,7 @@ impl FileStore {
             folder: dunce::canonicalize(folder).at(folder)?,
             project: dunce::canonicalize(project).at(project)?,
             limits: SizeLimits::default(),
+            signing_time: SIGNING_TIME,
         };
         let _creating = Lock::exclusive(&store.folder.join("create.lock"))?;
         let git = store.folder.join("git");
@@ -66,6 +72,11 @@ impl FileStore {
 
     pub fn with_limits(self, limits: SizeLimits) -> Self {
         Self { limits, ..self }
+    }
+
+    /// How long Git may take to sign a commit.
+    pub fn with_signing_time(self, signing_time: Duration) -> Self {
+        Self { signing_time, ..self }
     }
 
     pub fn limits(&self) -> SizeLimits {

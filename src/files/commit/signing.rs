@@ -5,17 +5,15 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
-use std::process::Command;
+use std::process::{Child, Command};
 use std::time::{Duration, Instant};
 
 use git2::{Config, ConfigLevel, Oid, Signature};
+use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessesToUpdate, Signal, System};
 
 use crate::base::text::excerpt;
 use crate::files::repository::UserRepository;
 use crate::files::{Error, FileStore, Result};
-
-/// Enough to type a passphrase or touch a key. At night nobody does.
-const PATIENCE: Duration = Duration::from_secs(120);
 
 const KEY_SETTINGS: [&str; 2] = ["user.signingkey", "gpg.format"];
 const PROGRAM_SETTINGS: [&str; 5] =
@@ -38,6 +36,8 @@ pub(super) fn write_signed(store: &FileStore, user: &UserRepository, commit: &Ne
     let mut git = Command::new("git");
     git.current_dir(&store.folder).args(["--git-dir", "git"]);
     git.env("GIT_OBJECT_DIRECTORY", user.objects_folder()).env_remove("GIT_COMMON_DIR");
+    // The message is UTF-8, whatever the user's own are.
+    git.args(["-c", "i18n.commitEncoding=UTF-8"]);
     for setting in passed_settings(&user.repo.config()?) {
         git.arg("-c").arg(setting);
     }
@@ -49,7 +49,7 @@ pub(super) fn write_signed(store: &FileStore, user: &UserRepository, commit: &Ne
         &mut git,
         windows_sys::Win32::System::Threading::CREATE_NO_WINDOW,
     );
-    let printed = run(&mut git, commit.message).map_err(|cause| Error::NotSigned(cause.to_string()))?;
+    let printed = run(&mut git, commit.message, store.signing_time).map_err(|cause| Error::NotSigned(cause.to_string()))?;
     Ok(Oid::from_str(printed.trim())?)
 }
 
@@ -67,7 +67,7 @@ fn passed_settings(config: &Config) -> Vec<String> {
 }
 
 /// The streams are files, since a key agent that Git starts would hold a pipe open.
-fn run(git: &mut Command, input: &str) -> io::Result<String> {
+fn run(git: &mut Command, input: &str, limit: Duration) -> io::Result<String> {
     let mut stdin = tempfile::tempfile()?;
     stdin.write_all(input.as_bytes())?;
     stdin.rewind()?;
@@ -79,12 +79,38 @@ fn run(git: &mut Command, input: &str) -> io::Result<String> {
         match child.try_wait()? {
             Some(status) if status.success() => return text_of(stdout),
             Some(_) => return Err(io::Error::other(excerpt(text_of(stderr)?.trim(), 400))),
-            None if began.elapsed() < PATIENCE => std::thread::sleep(Duration::from_millis(10)),
+            None if began.elapsed() < limit => std::thread::sleep(Duration::from_millis(10)),
             None => {
+                kill_descendants(&child);
                 child.kill()?;
                 child.wait()?;
                 return Err(io::ErrorKind::TimedOut.into());
             }
+        }
+    }
+}
+
+/// Ends the signing program, which would go on asking for a passphrase. Git has no process group of its own that could
+/// be ended, since then that program could not read from the terminal.
+fn kill_descendants(git: &Child) {
+    let Ok(mut system) = System::new() else { return };
+    let git = Pid::from_u32(git.id());
+    let details = ProcessRefreshKind::nothing().without_tasks();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[git]), true, details);
+    // Without its time of start, no process can be told to be its child.
+    let Some(process) = system.process(git).filter(|process| process.start_time() > 0) else { return };
+    // So that it starts nothing more. Windows has no such signal.
+    process.kill_with(Signal::Stop);
+    system.refresh_processes_specifics(ProcessesToUpdate::All, true, details);
+    let mut parents: Vec<&Process> = system.process(git).into_iter().collect();
+    let mut others: Vec<&Process> = system.processes().values().filter(|process| process.pid() != git).collect();
+    while let Some(parent) = parents.pop() {
+        // On Windows, an older process can name a dead parent whose number has been used again.
+        let is_child =
+            |other: &mut &Process| other.parent() == Some(parent.pid()) && other.start_time() >= parent.start_time();
+        for child in others.extract_if(.., is_child) {
+            child.kill();
+            parents.push(child);
         }
     }
 }

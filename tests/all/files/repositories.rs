@@ -1,8 +1,12 @@
 //! Copies and commits in the less usual kinds of repository, and under the settings of Git for Windows.
 
+use std::time::Duration;
+
 use codex_orchestrator::files::Error;
 
 use super::*;
+use crate::lab::processes::working_in;
+use crate::lab::wait_for;
 
 const FIRST_COMMIT: &str = "git add -A; git commit -qm First";
 
@@ -47,6 +51,21 @@ fn commits_are_signed_if_the_settings_ask_and_no_program_of_the_repository_runs(
     assert!(!project.around.path().join("program.ran").exists());
     let log = "for name in side main; do git -c gpg.ssh.program=ssh-keygen log -1 --format='%G? %an %s' $name; done";
     assert_eq!(project.shell(log), "G Test Zwölf\nG Test Second\n");
+}
+
+#[test]
+fn a_signing_program_that_takes_too_long_is_ended() {
+    let project = Project::with_git();
+    // Reading a pipe that nobody writes to takes for ever.
+    project.shell(
+        "mkfifo ../key; git config commit.gpgsign true; git config gpg.format ssh; \
+         git config user.signingkey \"$PWD/../key\"",
+    );
+    let change = project.change(EDIT);
+    let impatient = project.store.clone().with_signing_time(Duration::from_millis(500));
+    assert_fails!(impatient.commit(&change, "Second"), Error::NotSigned(_));
+    let store = project.around.path().join("store").canonicalize().unwrap();
+    wait_for("the signing program to end", || working_in(&store, |_| true).is_empty());
 }
 
 #[test]
