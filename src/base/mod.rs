@@ -2,6 +2,7 @@
 
 mod ids;
 mod msg;
+pub mod paths;
 pub mod text;
 
 pub use ids::{AgentId, ChatId, HandoffId, NodeId, ProjectId, RunId, TurnId, WorkflowId};

@@ -126,6 +126,6 @@ args_from!(u64, usize => |number| Arg::Number(number.try_into().unwrap_or(i64::M
 args_from!(i64 => |number| Arg::Number(number));
 args_from!(&str, &String => |text| Arg::Text(text.to_owned()));
 args_from!(String => |text| Arg::Text(text));
-args_from!(&Path, &PathBuf => |path| Arg::Text(path.display().to_string()));
+args_from!(&Path, &PathBuf => |path| Arg::Text(super::paths::plain(path)));
 args_from!(Msg => |msg| Arg::Msg(msg));
 args_from!(&Msg => |msg| Arg::Msg(msg.clone()));

@@ -20,6 +20,7 @@ use super::scan::{Scan, ScanRequest};
 use super::setup::{FinishedSetup, is_build_folder, is_dependency_folder, is_private_cache};
 use super::tree::{self, Difference, Entry, Mode, TreeReader};
 use super::{Checkpoint, Error, FileStore, LeftOutReason, ObjectId, Result, copy_git, included, parallel, stat_cache};
+use crate::base::paths::plain;
 
 pub const PORTS_PER_COPY: u16 = 10;
 
@@ -259,8 +260,8 @@ impl WorkingCopy {
     /// The variables for all that runs in the copy.
     pub fn environment(&self) -> Vec<(&'static str, String)> {
         vec![
-            ("CODEX_SOURCE_TREE_PATH", self.store.project.display().to_string()),
-            ("CODEX_WORKTREE_PATH", self.folder.display().to_string()),
+            ("CODEX_SOURCE_TREE_PATH", plain(&self.store.project)),
+            ("CODEX_WORKTREE_PATH", plain(&self.folder)),
             ("CODEX_ORCHESTRATOR_PORT", self.ports().start.to_string()),
             ("PORT", self.ports().start.to_string()),
         ]
@@ -403,9 +404,9 @@ impl WorkingCopy {
             disk::remove_empty_parents(&self.folder, &file.path);
         }
         let new: Vec<(&str, Entry)> = files.iter().filter_map(|file| Some((file.path.as_str(), file.new?))).collect();
-        let (links, plain): (Vec<_>, Vec<_>) = new.iter().copied().partition(|(_, entry)| entry.mode == Mode::Link);
+        let (links, ordinary): (Vec<_>, Vec<_>) = new.iter().copied().partition(|(_, entry)| entry.mode == Mode::Link);
         // One thread for each stretch of one folder's files, since writers in the same folder wait for each other.
-        let by_folder = plain.chunk_by(|first, second| split(first.0).0 == split(second.0).0);
+        let by_folder = ordinary.chunk_by(|first, second| split(first.0).0 == split(second.0).0);
         let batches: Vec<_> = by_folder.flat_map(|batch| batch.chunks(64)).collect();
         parallel::map(&batches, || self.store.open_repo(), |repo, batch| self.write_batch(repo, batch))?;
         // Windows has to see a link's target to choose the kind of link.

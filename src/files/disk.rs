@@ -13,6 +13,7 @@ use super::replacing::{put_in_place, rename, when_unlocked};
 use super::tree::Mode;
 use super::{Error, Result};
 use crate::base::text;
+use crate::base::paths::plain;
 
 /// Turns "there is no such file" into `None`.
 pub(super) fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
@@ -62,7 +63,7 @@ pub(super) fn read(path: &Path, mode: Mode) -> io::Result<Vec<u8>> {
     }
     let target = fs::read_link(path)?;
     if cfg!(windows) {
-        return Ok(dunce::simplified(&target).to_string_lossy().replace('\\', "/").into_bytes());
+        return Ok(plain(&target).replace('\\', "/").into_bytes());
     }
     Ok(target.into_os_string().into_encoded_bytes())
 }

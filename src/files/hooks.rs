@@ -10,6 +10,7 @@ use super::index::stage;
 use super::repository::UserRepository;
 use super::tree::{self, Mode};
 use super::{Change, Checkpoint, FileStore, ObjectId, Result, WorkingCopy, copy_git, disk};
+use crate::base::paths::plain;
 
 /// In the order in which Git runs them.
 const HOOKS_BEFORE_A_COMMIT: [&str; 3] = ["pre-commit", "prepare-commit-msg", "commit-msg"];
@@ -96,7 +97,7 @@ enum Source {
 fn hooks_of(user: &UserRepository) -> Vec<(&'static str, Source)> {
     let Ok(config) = user.repo.config() else { return Vec::new() };
     let folder = match config.get_path("core.hooksPath") {
-        Ok(folder) => user.root.join(folder),
+        Ok(folder) => Path::new(&plain(&user.root)).join(folder),
         Err(_) => user.repo.commondir().join("hooks"),
     };
     let is_enabled = |name: &str| config.get_bool(&format!("hook.{name}.enabled")).unwrap_or(true);

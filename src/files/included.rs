@@ -10,6 +10,7 @@ use super::names::{NameRules, is_safe_path, is_within, join, split};
 use super::setup::is_dependency_folder;
 use super::tree::Mode;
 use super::{ObjectId, Result, disk, ignore_rules};
+use crate::base::paths::plain;
 
 const ALWAYS_INCLUDED: &str = "/.codex/\n/.agents/\nAGENTS.md\nAGENTS.override.md\n";
 
@@ -89,7 +90,7 @@ fn copy_recursively(project: &Path, copy: &Path, path: &Path) -> Result<()> {
     } else if metadata.is_symlink() {
         // A link into the project has to lead into the copy, or the copy would use the original's code.
         let destination = fs::read_link(&source).at(&source)?;
-        let destination = match dunce::simplified(&destination).strip_prefix(project) {
+        let destination = match Path::new(&plain(&destination)).strip_prefix(plain(project)) {
             Ok(inside) => copy.join(inside),
             Err(_) => destination,
         };

@@ -1,5 +1,9 @@
 //! What Windows refuses and Linux allows, as far as it shows in the sources or in plain functions.
 
+use std::path::Path;
+
+use codex_orchestrator::base::paths::plain;
+
 use crate::tidy::files;
 
 /// `LockFileEx` needs the right to read or to write, and a file that is open for appending has neither.
@@ -10,5 +14,19 @@ fn no_file_that_is_locked_is_open_for_appending_alone() {
         for statement in text.split(';').filter(|statement| takes_locks && statement.contains(".append(true)")) {
             assert!(statement.contains(".read(true)"), "{path:?}: {statement}");
         }
+    }
+}
+
+#[test]
+fn a_path_is_written_as_shells_and_people_know_it() {
+    let cases = [
+        (r"\\?\UNC\server\share\shop", r"\\server\share\shop"),
+        (r"\\?\C:\shop", r"C:\shop"),
+        (r"\\?\Volume{1}\shop", r"\\?\Volume{1}\shop"),
+        (r"\\server\share", r"\\server\share"),
+        ("/home/shop", "/home/shop"),
+    ];
+    for (resolved, written) in cases {
+        assert_eq!(plain(Path::new(resolved)), written);
     }
 }

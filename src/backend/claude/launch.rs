@@ -8,6 +8,7 @@ use tokio::process::Command;
 
 use super::record::{ChatFolder, Conversation, Record, unreadable, unwritable};
 use crate::backend::{Error, Message, TurnSetup};
+use crate::base::paths::plain;
 use crate::model::chat::{Body, Sandbox};
 use crate::msg;
 use crate::prompt::wording::fenced;
@@ -62,9 +63,10 @@ impl Plan<'_> {
         fs::write(&role, context.join("\n\n")).map_err(|cause| unwritable(&role, cause))?;
 
         let mut command = Command::new(self.program);
-        command.current_dir(&setup.sandbox.folder).args(FIXED_ARGUMENTS.concat());
+        command.current_dir(plain(&setup.sandbox.folder)).args(FIXED_ARGUMENTS.concat());
         command.arg("--append-system-prompt-file").arg(&role);
-        command.arg("--add-dir").arg(&attached).args(readable_folders(&setup.sandbox)?);
+        command.arg("--add-dir").arg(&attached);
+        command.args(readable_folders(&setup.sandbox)?.into_iter().map(|folder| plain(folder)));
         command.args(self.session_arguments());
         // With the sign between them, no value can pass for an option.
         command.arg(format!("--name={}", self.record.info.title));

@@ -5,6 +5,8 @@ use std::path::Path;
 
 use serde::Deserialize;
 
+use crate::base::paths::plain;
+
 const POSIX_WRAPPER: &str = include_str!("../../../assets/checks/wrapper.sh");
 const POWERSHELL_WRAPPER: &str = include_str!("../../../assets/checks/wrapper.ps1");
 
@@ -26,7 +28,7 @@ impl Invocation {
         let arguments = arguments.iter().map(|argument| argument.to_string()).collect();
         let mut invocation = Self { arguments, variables: BTreeMap::new() };
         invocation.set("ORCHESTRATOR_COMMAND", command);
-        invocation.set("ORCHESTRATOR_FOLDER", &dunce::simplified(folder).to_string_lossy());
+        invocation.set("ORCHESTRATOR_FOLDER", &plain(folder));
         invocation
     }
 
@@ -59,7 +61,7 @@ impl Invocation {
         // variables. The `@` keeps cmd from stripping the first and the last quote of the line.
         let mut invocation = Self::powershell("@%ORCHESTRATOR_SHELL%", command, folder);
         invocation.set("ORCHESTRATOR_SHELL", &format!("\"{program}\""));
-        invocation.set("ORCHESTRATOR_LOG", &format!("\"{}\"", dunce::simplified(log).display()));
+        invocation.set("ORCHESTRATOR_LOG", &format!("\"{}\"", plain(log)));
         invocation.arguments.splice(..0, ["cmd.exe", "/d", "/v:off", "/c"].map(String::from));
         invocation.arguments.extend([">%ORCHESTRATOR_LOG%", "2>&1"].map(String::from));
         invocation

@@ -19,7 +19,7 @@ use super::check_shell::{Invocation, Shell};
 use super::protocol::{ExecParams, ExecReply, OutputDelta, Streaming, parse};
 use super::sandbox::profile;
 use super::server::{Ending, Server};
-use super::write;
+use crate::base::paths::plain;
 use crate::backend::{CheckControl, Error, Trouble};
 use crate::base::text::excerpt;
 use crate::model::chat::{CommandResult, Sandbox};
@@ -130,7 +130,7 @@ impl<'a> RunningCheck<'a> {
     fn params(&self, arguments: &[String], limit: Duration) -> ExecParams {
         ExecParams {
             command: arguments.to_vec(),
-            cwd: write::path(&self.sandbox.folder),
+            cwd: plain(&self.sandbox.folder),
             permission_profile: profile(self.sandbox),
             timeout_ms: limit.as_millis() as u64,
             env: None,

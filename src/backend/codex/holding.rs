@@ -13,7 +13,7 @@ use super::protocol::{
 };
 use super::sandbox::lacks_profile;
 use super::server::Server;
-use super::write;
+use crate::base::paths::plain;
 use crate::backend::{Error, FirstTurn, Trouble};
 use crate::base::{ChatId, TurnId};
 use crate::model::chat::{Sandbox, TurnReport};
@@ -130,7 +130,7 @@ impl Server {
 
     pub async fn draft(&self, folder: &Path, tools: bool, first: Option<&FirstTurn>) -> Result<ChatId, Error> {
         let mut params = if tools { ThreadParams::default() } else { self.sealed().await? };
-        params.cwd = Some(write::path(folder));
+        params.cwd = Some(plain(folder));
         if let Some(FirstTurn { destination, model, sandbox, .. }) = first {
             params.model_provider.clone_from(&destination.provider);
             params.model.clone_from(model);

@@ -6,6 +6,7 @@ use super::protocol::{
     ThreadTurn, TurnStatus, UserInput,
 };
 use super::review;
+use crate::base::paths::plain;
 use crate::backend::{ATTACHED, Error, Trouble};
 use crate::base::Time;
 use crate::base::text::excerpt;
@@ -77,7 +78,7 @@ pub fn chat(thread: &Thread) -> ChatInfo {
     ChatInfo {
         id: thread.id.clone(),
         title: thread.name.clone().unwrap_or_else(|| excerpt(&thread.preview, 80)),
-        folder: dunce::simplified(&thread.cwd).to_owned(),
+        folder: plain(&thread.cwd).into(),
         updated: time(thread.updated_at),
     }
 }

@@ -9,7 +9,8 @@ use serde_json::json;
 use super::protocol::{Choice, ItemContent, ReviewSettings, ThreadItem, ThreadTurn, TurnStatus};
 use super::sandbox::profile;
 use super::server::Server;
-use super::{read, write};
+use super::{read};
+use crate::base::paths::plain;
 use crate::backend::{Error, Message, TurnSetup};
 use crate::base::ChatId;
 use crate::model::chat::{Attachment, Body, Item};
@@ -31,7 +32,7 @@ impl Server {
         }
         let settings = ReviewSettings {
             thread_id: chat.clone(),
-            cwd: write::path(&setup.sandbox.folder),
+            cwd: plain(&setup.sandbox.folder),
             permissions: profile(&setup.sandbox),
             approval_policy: self.approval_policy(chat, setup).await?,
             choice: choice.clone(),

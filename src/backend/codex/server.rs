@@ -21,7 +21,8 @@ use super::protocol::{ConfigReply, Line, Notification, PageParams, Paged, Settin
 use super::requests::Open;
 use super::sandbox::System;
 use super::unanswered::{Unanswered, chat_of};
-use super::{Config, read, write};
+use super::{Config, read};
+use crate::base::paths::plain;
 use crate::backend::process::{AGENT_MARK, Process};
 use crate::backend::{Error, Event, Sink, Trouble};
 use crate::base::text::excerpt;
@@ -200,7 +201,7 @@ impl Server {
 
     /// The user's configuration, with the layers of `folder` if that is given.
     pub async fn settings(&self, folder: Option<&Path>) -> Result<Settings, Error> {
-        let reply: ConfigReply = self.query("config/read", json!({"cwd": folder.map(write::path)})).await?;
+        let reply: ConfigReply = self.query("config/read", json!({"cwd": folder.map(plain)})).await?;
         Ok(reply.config)
     }
 

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::protocol::{Connection, FolderSkills, ListedToolServer, Paged};
-use super::{Codex, write};
+use super::{Codex};
+use crate::base::paths::plain;
 use crate::backend::Call;
 use crate::base::ChatId;
 use crate::base::text::excerpt;
@@ -16,7 +17,7 @@ impl Codex {
     pub fn skills(&self, folder: PathBuf) -> Call<Vec<Skill>> {
         self.call(move |server| async move {
             // Agents keep writing skills, and Codex would answer from its cache.
-            let params = json!({"cwds": [write::path(&folder)], "forceReload": true});
+            let params = json!({"cwds": [plain(&folder)], "forceReload": true});
             let reply: Paged<FolderSkills> = server.query("skills/list", params).await?;
             let listed = reply.data.into_iter().flat_map(|folder| folder.skills).filter(|skill| skill.enabled);
             let mut skills: Vec<Skill> =

@@ -8,6 +8,7 @@ use super::providers::need_same_provider;
 use super::sandbox::profile;
 use super::server::{Ending, Server, State};
 use super::{modes, write};
+use crate::base::paths::plain;
 use crate::backend::{Error, Message, Trouble, TurnSetup};
 use crate::base::{ChatId, TurnId};
 use crate::model::chat::Mode;
@@ -19,6 +20,7 @@ impl Server {
         if !setup.sandbox.read_only || !cfg!(windows) {
             self.need_sandbox()?;
         }
+        self.need_usable_folder(&setup.sandbox).await?;
         self.hold_in(chat, &setup.sandbox).await?;
         if let Some(wanted) = &setup.destination.provider {
             need_same_provider(wanted, &self.held(chat, |held| held.provider.clone()).ok_or_else(Error::gone)?)?;
@@ -32,7 +34,7 @@ impl Server {
         // Codex forgets some of these over a restart and keeps others for good, so every turn states them.
         let params = TurnParams {
             message: write::message(chat, message),
-            cwd: write::path(&setup.sandbox.folder),
+            cwd: plain(&setup.sandbox.folder),
             permissions: profile(&setup.sandbox),
             approval_policy: self.approval_policy(chat, &setup).await?,
             approvals_reviewer: "user",

@@ -1,27 +1,22 @@
 //! Writes the model's types as Codex's parameters.
 
-use std::path::Path;
-
 use serde_json::{Map, Value, json};
 
 use super::protocol::{InputPart, MessageParams};
 use crate::backend::{ATTACHED, Message};
 use crate::base::ChatId;
+use crate::base::paths::plain;
 use crate::base::text::sha256;
 use crate::model::chat::Attachment;
 
 /// Codex silently cuts the middle out of a context value above 40,000 bytes.
 const PART: usize = 38_000;
 
-pub fn path(path: &Path) -> String {
-    dunce::simplified(path).to_string_lossy().into_owned()
-}
-
 pub fn message(chat: &ChatId, message: &Message) -> MessageParams {
     let mut input = vec![InputPart::Text { text: message.text.clone() }];
     input.extend(message.attachments.iter().map(|attachment| match attachment {
-        Attachment::Image(image) => InputPart::LocalImage { path: path(image) },
-        Attachment::File(file) => InputPart::Text { text: format!("{ATTACHED}{}", file.display()) },
+        Attachment::Image(image) => InputPart::LocalImage { path: plain(image) },
+        Attachment::File(file) => InputPart::Text { text: format!("{ATTACHED}{}", plain(file)) },
     }));
     MessageParams { thread_id: chat.clone(), client_user_message_id: message.id.clone(), input }
 }

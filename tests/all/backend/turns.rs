@@ -231,3 +231,21 @@ fn a_model_has_no_tool_that_starts_turns_or_other_agents_and_writes_no_memories(
         assert!(request.tool_result().unwrap().contains("unsupported"), "{:?}", request.tool_result());
     }
 }
+
+/// On Linux, a path with two slashes in front has the shape of a network path and is a local one.
+#[test]
+fn a_network_folder_gets_a_turn_only_if_commands_can_run_there() {
+    let stage = Stage::quiet();
+    let rig = Rig::on(&stage);
+    let chat = rig.chat();
+    let setup_in = |folder: &std::path::Path| {
+        let mut setup = rig.setup();
+        setup.sandbox.folder = format!("/{}", folder.display()).into();
+        setup
+    };
+    let refusal = rig.error(rig.it.send(&chat, message("first"), setup_in(&stage.dir.join("unreachable"))));
+    assert_eq!(refusal.msg.key, "sandbox-network-folder");
+    assert_eq!(stage.model.count(), 0);
+    rig.turn_with(&chat, "second", setup_in(&stage.project));
+    assert_eq!(stage.model.count(), 1);
+}

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use super::environment::Environment;
 use super::system::{Backend, System};
 use super::user_config::{Mode, UserConfig, UserRules, WORKSPACE_ROOTS};
+use crate::base::paths::plain;
 use crate::base::Msg;
 use crate::model::chat::Sandbox;
 use crate::msg;
@@ -205,7 +206,7 @@ impl Table {
     fn into_json(mut self, folder: &Path) -> Value {
         let mut named_as_they_are = BTreeSet::new();
         for (path, mode) in self.paths {
-            let text = dunce::simplified(&path).to_string_lossy().into_owned();
+            let text = plain(&path);
             let inside = path.strip_prefix(folder).ok().map(|inside| inside.to_string_lossy().replace('\\', "/"));
             let key = match inside {
                 Some(inside) if inside.is_empty() => (WORKSPACE_ROOTS.into(), ".".into()),
@@ -242,7 +243,7 @@ impl Table {
 /// A glob that matches this path alone.
 fn escaped(path: &Path) -> String {
     let mut glob = String::new();
-    for character in dunce::simplified(path).to_string_lossy().chars() {
+    for character in plain(path).chars() {
         if "*?[{}".contains(character) {
             glob.extend(['[', character, ']']);
         } else {

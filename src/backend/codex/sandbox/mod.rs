@@ -20,7 +20,7 @@ use self::user_config::UserConfig;
 use super::holding::LINGER;
 use super::protocol::{ConfigReply, ThreadParams};
 use super::server::{Ending, Server};
-use super::write;
+use crate::base::paths::plain;
 use crate::backend::{Error, Trouble};
 use crate::base::{Arg, ChatId, Msg};
 use crate::model::access::Network;
@@ -59,7 +59,7 @@ fn refused(msg: Msg) -> Error {
 impl Server {
     /// The settings that define both profiles and the commands' variables, by their keys in `config.toml`.
     async fn sandbox_settings(&self, sandbox: &Sandbox, purpose: Purpose) -> Result<Map<String, Value>, Error> {
-        let reply: ConfigReply<Value> = self.query("config/read", json!({"cwd": write::path(&sandbox.folder)})).await?;
+        let reply: ConfigReply<Value> = self.query("config/read", json!({"cwd": plain(&sandbox.folder)})).await?;
         let user = UserConfig::deserialize(reply.config)
             .map_err(|cause| refused(msg!("sandbox-config-unknown", cause = cause.to_string())))?;
         let system = self.state().system;
@@ -97,7 +97,7 @@ impl Server {
     /// Adds the sandbox to the parameters with which a chat is started or resumed.
     pub async fn confine(&self, params: &mut ThreadParams, sandbox: &Sandbox) -> Result<(), Error> {
         params.config.extend(self.sandbox_settings(sandbox, Purpose::Turns).await?);
-        params.cwd = Some(write::path(&sandbox.folder));
+        params.cwd = Some(plain(&sandbox.folder));
         params.permissions = Some(profile(sandbox));
         Ok(())
     }

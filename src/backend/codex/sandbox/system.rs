@@ -1,13 +1,17 @@
 //! What Codex's sandbox can enforce on this system, and whether it starts at all.
 
+use std::sync::Arc;
+
 use serde_json::json;
 
 use crate::backend::codex::protocol::{ExecReply, Feature};
 use crate::backend::codex::server::Server;
-use crate::backend::{Error, Trouble};
-use crate::base::Msg;
+use crate::backend::{CheckControl, Error, Trouble};
 use crate::base::text::excerpt;
+use crate::base::{Arg, Msg};
 use crate::model::access::Gap;
+use crate::model::chat::Sandbox;
+use crate::model::project::is_remote;
 use crate::msg;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -72,6 +76,23 @@ impl Server {
         let system = System { backend, proxy_is_on: is_on("network_proxy") };
         self.state().system = system;
         system
+    }
+
+    /// Fails if the agent is to write to a network folder in which no command can run. Codex's Windows sandbox fails in
+    /// most of them, and the turn would still end as completed. See <https://github.com/openai/codex/issues/35476>.
+    pub async fn need_usable_folder(&self, sandbox: &Sandbox) -> Result<(), Error> {
+        if sandbox.read_only || !is_remote(&sandbox.folder) {
+            return Ok(());
+        }
+        let trial =
+            async |process: Arc<Server>| process.exec("exit 0", sandbox, self.patience, CheckControl::default()).await;
+        let cause: Arg = match self.in_sandbox(sandbox, trial).await {
+            Ok(result) if result.exit_code == Some(0) => return Ok(()),
+            Ok(result) => excerpt(&result.output, 300).into(),
+            Err(error) if error.kind == Trouble::Refused => error.msg.into(),
+            Err(error) => return Err(error),
+        };
+        Err(Error::refused(msg!("sandbox-network-folder", path = &sandbox.folder, cause = cause)))
     }
 
     /// Why no command can run, if so. Codex would end a turn as completed in which every command had failed.
