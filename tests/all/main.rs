@@ -36,6 +36,5 @@ mod store;
 mod terms;
 mod tidy;
 pub mod window;
-mod windows_rules;
 mod wine;
 mod workflow;

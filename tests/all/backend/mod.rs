@@ -10,6 +10,7 @@ mod receipts;
 mod requests;
 mod schema;
 mod turns;
+mod windows;
 
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
