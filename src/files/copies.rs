@@ -3,32 +3,26 @@
 //! A copy is *locked* while a [`WorkingCopy`] exists, and *assigned* to one branch of one owner until it is released.
 //! The assignment outlives the process, so that a run finds its files again after a restart.
 
-use std::collections::HashMap;
+mod filling;
+
 use std::fs;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use git2::Repository;
 use serde::{Deserialize, Serialize};
 
-use super::checkpoint::Origin;
 use super::disk::{self, Lock};
 use super::error::AtPath;
-use super::names::{WORKSPACE, is_within, split};
 use super::repository::UserRepository;
-use super::scan::{Scan, ScanRequest};
-use super::setup::{FinishedSetup, is_build_folder, is_dependency_folder, is_private_cache};
-use super::tree::{self, Difference, Entry, Mode, TreeReader};
-use super::{Checkpoint, Error, FileStore, LeftOutReason, ObjectId, Result, copy_git, included, parallel, stat_cache};
+use super::setup::FinishedSetup;
+use super::tree::TreeReader;
+use super::{Checkpoint, Error, FileStore, LeftOutReason, Result, stat_cache};
 use crate::base::paths::plain;
 
 pub const PORTS_PER_COPY: u16 = 10;
 
 /// Above the ports that development servers choose, and below those that systems hand out by themselves.
 const PORTS: Range<u16> = 20_000..32_000;
-
-/// A `.gitignore` that we write can reveal files that the one before it hid, so one round is not always enough.
-const MOST_ROUNDS: usize = 4;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 struct Assignment {
@@ -82,12 +76,6 @@ pub struct WorkingCopy {
     _lock: Lock,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Leftovers {
-    Keep,
-    Remove,
-}
-
 impl FileStore {
     /// The copy that is assigned to this branch of this owner, exactly as it was left. If there is none, a free or a
     /// new one is assigned, with the files of `start`.
@@ -110,7 +98,7 @@ impl FileStore {
                     return Ok(copy);
                 }
                 // On Windows, a build server or an editor that has a file open keeps it from being removed.
-                Err(Error::Io { .. } | Error::Git(_)) if is_reused => blocked.push(copy),
+                Err(Error::Io { .. } | Error::Git(_) | Error::LostInCopy(_)) if is_reused => blocked.push(copy),
                 Err(error) => {
                     if !is_reused {
                         // Otherwise each attempt would leave one more copy.
@@ -289,13 +277,6 @@ impl WorkingCopy {
         Ok(now)
     }
 
-    /// Gives the copy exactly the checkpoint's files. Ignored files stay.
-    pub fn bring_to(&self, checkpoint: &Checkpoint) -> Result<()> {
-        let objects = self.store.objects()?;
-        let origin = self.store.origin(&objects.repo, checkpoint)?;
-        self.write_files(&objects.repo, &origin, checkpoint.tree, Leftovers::Keep)
-    }
-
     /// Frees the copy for reuse. What is not in a checkpoint by now will be lost.
     pub fn release(mut self) -> Result<()> {
         self.state.assignment = None;
@@ -308,125 +289,5 @@ impl WorkingCopy {
 
     fn made_by_setup(&self) -> &[String] {
         self.state.setup.as_ref().map_or(&[], |setup| &setup.made)
-    }
-
-    fn prepare(&mut self, start: &Checkpoint) -> Result<()> {
-        let objects = self.store.objects()?;
-        let origin = self.store.origin(&objects.repo, start)?;
-        if !disk::is_folder(&self.folder) {
-            disk::remove(&self.slot.checkout())?;
-            fs::create_dir_all(&self.folder).at(&self.folder)?;
-            self.state = CopyState::default();
-        }
-        for path in origin.included.iter().filter(|path| disk::is_reachable(&self.folder, path)) {
-            disk::remove(&self.folder.join(path))?;
-        }
-        self.write_files(&objects.repo, &origin, start.tree, Leftovers::Remove)?;
-        for path in origin.included.iter().filter(|path| disk::is_reachable(&self.store.project, path)) {
-            included::copy_into(&self.store.project, &self.folder, path)?;
-        }
-        if disk::is_folder(&self.store.project.join(WORKSPACE))
-            && disk::metadata(&self.folder.join(WORKSPACE))?.is_none()
-        {
-            fs::create_dir(self.folder.join(WORKSPACE)).at(&self.folder)?;
-        }
-        if let Some(user) = UserRepository::find(&self.store.project) {
-            copy_git::make_checkout(&self.store, &user, origin.head, &self.slot.checkout(), start)?;
-        }
-        Ok(())
-    }
-
-    fn write_files(&self, repo: &Repository, origin: &Origin, target: ObjectId, leftovers: Leftovers) -> Result<()> {
-        let mut just_written = HashMap::new();
-        for _ in 0..MOST_ROUNDS {
-            // The last round only fills the stat cache, which makes the first checkpoint after a turn quick.
-            let request = ScanRequest {
-                counted_tree: Some(target),
-                also_ignored: self.made_by_setup(),
-                just_written,
-                ..ScanRequest::new(&self.folder, origin)
-            };
-            let scan = self.store.scan(repo, request)?;
-            if leftovers == Leftovers::Remove {
-                self.remove_leftovers(&scan)?;
-            }
-            let files = tree::differences(repo, Some(scan.tree), Some(target))?;
-            if files.is_empty() {
-                break;
-            }
-            just_written = self.write_differences(&files)?;
-        }
-        Ok(())
-    }
-
-    /// Clears away what the copy's last user left outside the checkpoints.
-    fn remove_leftovers(&self, scan: &Scan) -> Result<()> {
-        let made = self.made_by_setup();
-        for path in &scan.ignored {
-            let name = split(path).1;
-            let place = self.folder.join(path);
-            let is_warm = disk::is_folder(&place) && (is_dependency_folder(name) || is_build_folder(name));
-            if is_warm || made.iter().any(|made| is_within(made, path)) {
-                continue;
-            }
-            let removed = disk::remove(&place);
-            if !is_private_cache(name) {
-                removed?;
-            }
-        }
-        // Only below a path in this form does Windows take `nul` for a file's name, and keep a dot at a name's end.
-        let exact = |folder: &Path| fs::canonicalize(folder).at(folder);
-        for path in scan.left_out.keys() {
-            let place = exact(&self.folder)?.join(path);
-            if let Some(owner) = &self.state.last_owner
-                && self.store.owners_place("kept", owner)?.exists()
-                && disk::metadata(&place)?.is_some()
-            {
-                let shelters = self.store.left_out_folder(owner)?.join(self.slot.number.to_string());
-                fs::create_dir_all(&shelters).at(&shelters)?;
-                let shelter = exact(&shelters)?.join(path);
-                fs::create_dir_all(shelter.with_file_name("")).at(&shelter)?;
-                disk::remove(&shelter)?;
-                fs::rename(&place, &shelter).at(&place)?;
-            }
-            disk::remove(&place)?;
-        }
-        for path in &scan.empty_folders {
-            // This fails for a folder that holds something which stays.
-            let _ = fs::remove_dir(self.folder.join(path));
-        }
-        Ok(())
-    }
-
-    fn write_differences(&self, files: &[Difference]) -> Result<HashMap<String, ObjectId>> {
-        for file in files.iter().filter(|file| file.new.is_none()) {
-            disk::remove(&self.folder.join(&file.path))?;
-            disk::remove_empty_parents(&self.folder, &file.path);
-        }
-        let new: Vec<(&str, Entry)> = files.iter().filter_map(|file| Some((file.path.as_str(), file.new?))).collect();
-        let (links, ordinary): (Vec<_>, Vec<_>) = new.iter().copied().partition(|(_, entry)| entry.mode == Mode::Link);
-        // One thread for each stretch of one folder's files, since writers in the same folder wait for each other.
-        let by_folder = ordinary.chunk_by(|first, second| split(first.0).0 == split(second.0).0);
-        let batches: Vec<_> = by_folder.flat_map(|batch| batch.chunks(64)).collect();
-        parallel::map(&batches, || self.store.open_repo(), |repo, batch| self.write_batch(repo, batch))?;
-        // Windows has to see a link's target to choose the kind of link.
-        parallel::map(&links, || self.store.open_repo(), |repo, link| self.write_batch(repo, &[*link]))?;
-        Ok(new.into_iter().map(|(path, entry)| (path.to_owned(), entry.id)).collect())
-    }
-
-    fn write_batch(&self, repo: &Repository, batch: &[(&str, Entry)]) -> Result<()> {
-        let objects = repo.odb()?;
-        disk::make_parents(&self.folder, batch[0].0)?;
-        for (path, entry) in batch {
-            disk::refuse_unsafe(path)?;
-            let place = self.folder.join(path);
-            let content = objects.read(entry.id.0)?;
-            // An old file is removed and never written to, since an agent may have made it a hard link.
-            if disk::create(&place, entry.mode, content.data()).is_err() {
-                disk::remove(&place)?;
-                disk::create(&place, entry.mode, content.data()).at(&place)?;
-            }
-        }
-        Ok(())
     }
 }

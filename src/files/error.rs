@@ -34,6 +34,8 @@ pub enum Error {
     DamagedJournal,
     /// Another thread or process works in the copy.
     CopyInUse(PathBuf),
+    /// This file was gone from a new working copy as soon as it had been written.
+    LostInCopy(String),
     InvalidSetupFile {
         path: PathBuf,
         reason: String,
@@ -94,6 +96,7 @@ impl From<Error> for Msg {
             Error::Interrupted => msg!("files-interrupted"),
             Error::DamagedJournal => msg!("files-damaged-journal"),
             Error::CopyInUse(path) => msg!("files-copy-in-use", path = &path),
+            Error::LostInCopy(path) => msg!("files-lost-in-copy", path = path),
             Error::InvalidSetupFile { path, reason } => msg!("files-invalid-setup", path = &path, cause = reason),
             Error::NoRepository => msg!("files-no-repository").bad_input(),
             Error::Sha256Repository => msg!("files-sha256-repository").bad_input(),

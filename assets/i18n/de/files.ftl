@@ -10,6 +10,7 @@ files-taken-back = Die Änderung ließ sich nicht übernehmen, und der Ordner is
 files-damaged-journal = Eine Änderung wurde auf dem Weg in den Ordner oder aus ihm heraus abgebrochen, und die Liste ihrer Schritte ist beschädigt. Der Ordner enthält sie vielleicht nur zum Teil. Übernimm oder verwirf diese Änderung noch einmal.
 files-interrupted = Eine Änderung ist nur zum Teil im Ordner. Schließe Programme, die ihre Dateien geöffnet haben, und versuche es erneut, um sie abzuschließen oder zurückzunehmen.
 files-copy-in-use = Die Arbeitskopie { $path } wird gerade verwendet.
+files-lost-in-copy = { $path } lässt sich nicht in der Arbeitskopie anlegen. Vielleicht unterscheidet sich ein anderer Name nur in der Groß- und Kleinschreibung, oder ein Virenscanner hat die Datei entfernt.
 files-invalid-setup = Die Einrichtungsdatei { $path } ist ungültig: { $cause }
 files-no-repository = Das Projekt liegt in keinem Git-Repository. Du kannst die Änderung ohne Commit übernehmen.
 files-no-commit = Das Repository hat noch keinen Commit. Lege den ersten an oder übernimm die Änderung ohne Commit.

@@ -10,6 +10,7 @@ files-taken-back = The change could not be applied, and the folder is as it was.
 files-damaged-journal = A change was cut off on its way into the folder or out of it, and the list of its steps is damaged. The folder may hold only a part of it. Accept or discard that change again.
 files-interrupted = A change is only partly in the folder. Close any program that holds its files, and try again to complete it or take it back.
 files-copy-in-use = The working copy { $path } is in use.
+files-lost-in-copy = The working copy cannot hold { $path }. Another name may differ from it only in upper and lower case, or a virus scanner may have removed the file.
 files-invalid-setup = The setup file { $path } is not valid: { $cause }
 files-no-repository = The project is not in a Git repository. You can still accept the change without a commit.
 files-no-commit = The repository has no commit yet. Make the first one, or accept the change without a commit.
