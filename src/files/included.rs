@@ -7,6 +7,7 @@ use std::path::Path;
 use super::checkpoint::Origin;
 use super::error::AtPath;
 use super::names::{NameRules, is_safe_path, is_within, join, split};
+use super::replacing::when_unlocked;
 use super::setup::is_dependency_folder;
 use super::tree::Mode;
 use super::{ObjectId, Result, disk, ignore_rules};
@@ -86,7 +87,7 @@ fn copy_recursively(project: &Path, copy: &Path, path: &Path) -> Result<()> {
     let target = copy.join(path);
     let Some(metadata) = disk::metadata(&source)? else { return Ok(()) };
     if metadata.is_file() {
-        fs::copy(&source, &target).at(&source)?;
+        when_unlocked(|| fs::copy(&source, &target)).at(&source)?;
     } else if metadata.is_symlink() {
         // A link into the project has to lead into the copy, or the copy would use the original's code.
         let destination = fs::read_link(&source).at(&source)?;

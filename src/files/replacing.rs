@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 use std::{fs, io};
 
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempPath};
 
 const ACCESS_DENIED: i32 = 5;
 const SHARING_VIOLATION: i32 = 32;
@@ -25,6 +25,18 @@ pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
 pub fn put_in_place(draft: NamedTempFile, path: &Path) -> io::Result<()> {
     let draft = draft.into_temp_path().keep()?;
     rename(&draft, path).inspect_err(|_| drop(fs::remove_file(&draft)))
+}
+
+/// Gives a finished draft its name, unless a file has that name already.
+pub fn put_where_none_is(draft: TempPath, path: &Path) -> io::Result<()> {
+    let mut unnamed = Some(draft);
+    repeat_after(&[ACCESS_DENIED, SHARING_VIOLATION], || {
+        let draft = unnamed.take().expect("only a failure is tried again");
+        draft.persist_noclobber(path).map_err(|failure| {
+            unnamed = Some(failure.path);
+            failure.error
+        })
+    })
 }
 
 fn repeat_after<T>(windows_errors: &[i32], mut access: impl FnMut() -> io::Result<T>) -> io::Result<T> {

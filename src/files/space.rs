@@ -13,7 +13,7 @@ use git2::{ErrorCode, ObjectType, Odb, OdbLookupFlags, Oid, Repository};
 use super::disk::{self, Lock};
 use super::error::AtPath;
 use super::repository::UserRepository;
-use super::{FileStore, Result, stat_cache};
+use super::{FileStore, Result, replacing, stat_cache};
 
 /// In bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -131,7 +131,7 @@ impl FileStore {
             fs::create_dir_all(&target).at(&target)?;
             for file in disk::children(folder)? {
                 if !target.join(name_of(&file)).exists() {
-                    fs::rename(&file, target.join(name_of(&file))).at(&file)?;
+                    replacing::rename(&file, &target.join(name_of(&file))).at(&file)?;
                 }
             }
         }

@@ -12,6 +12,7 @@ use tempfile::{NamedTempFile, TempPath};
 
 use super::waiting;
 use crate::base::Arg;
+use crate::files::replacing;
 use crate::msg;
 
 /// A file that is being made. It gets its name only when it is whole, so an empty file of that name is always a loss.
@@ -32,9 +33,9 @@ impl Unfinished {
 
     /// Gives the file its name, unless another process has been quicker.
     pub(crate) fn finish(self) -> io::Result<()> {
-        match self.temporary.persist_noclobber(&self.path) {
-            Err(failure) if failure.error.kind() != io::ErrorKind::AlreadyExists => Err(failure.error),
-            _ => Ok(()),
+        match replacing::put_where_none_is(self.temporary, &self.path) {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(()),
+            result => result,
         }
     }
 }
@@ -57,8 +58,7 @@ pub(crate) fn keep_backup(path: &Path, format: u64) -> io::Result<()> {
     let mut copy = NamedTempFile::new_in(folder_of(path))?;
     io::copy(&mut File::open(path)?, copy.as_file_mut())?;
     copy.as_file().sync_all()?;
-    copy.persist(backup_path(path, format))?;
-    Ok(())
+    replacing::put_in_place(copy, &backup_path(path, format))
 }
 
 pub(crate) fn open(path: &Path) -> Result<Database, DatabaseError> {

@@ -102,7 +102,7 @@ impl ChatFolder {
     /// Also of an archived chat.
     pub fn load(&self) -> Result<Record, Error> {
         let file = self.record_file();
-        match fs::read(&file) {
+        match replacing::when_unlocked(|| fs::read(&file)) {
             Ok(bytes) => serde_json::from_slice(&bytes).map_err(|cause| unreadable(&file, cause.into())),
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => Err(gone()),
             Err(cause) => Err(unreadable(&file, cause)),

@@ -157,7 +157,7 @@ impl World {
             fs::create_dir_all(&self.folder)?;
             let draft = file.with_extension("new");
             fs::write(&draft, serde_json::to_vec(chat)?)?;
-            fs::rename(draft, file)
+            crate::files::replacing::rename(&draft, &file)
         };
         if let Err(cause) = attempt() {
             tracing::warn!(%cause, "a simulated chat was not saved");
