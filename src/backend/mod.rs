@@ -64,11 +64,11 @@ impl Error {
     }
 
     fn signed_out() -> Self {
-        Self { kind: Trouble::Refused, msg: msg!("codex-signed-out") }
+        Self::refused(msg!("codex-signed-out"))
     }
 
     fn request_closed() -> Self {
-        Self { kind: Trouble::Refused, msg: msg!("codex-request-closed") }
+        Self::refused(msg!("codex-request-closed"))
     }
 }
 

@@ -72,7 +72,7 @@ impl Shared {
     /// Returns when the message is in the transcript, or when it can never get there.
     pub async fn send(self: Arc<Self>, chat: ChatId, message: Message, setup: TurnSetup) -> Result<(), Error> {
         if self.running(&chat).is_some() {
-            return Err(Error { kind: Trouble::Busy, msg: msg!("codex-chat-busy") });
+            return Err(Error::busy());
         }
         let installation = self.installation().await?;
         let folder = self.folder(&chat)?;
@@ -271,7 +271,9 @@ impl TurnProcess {
 
     fn why_not_received(&self, status: Option<ExitStatus>) -> Error {
         let mut said = String::from_utf8_lossy(&fs::read(&self.complaints).unwrap_or_default()).into_owned();
-        if let (true, Outcome::Failed(error)) = (said.trim().is_empty(), self.follower.report().outcome) {
+        if said.trim().is_empty()
+            && let Outcome::Failed(error) = self.follower.report().outcome
+        {
             said = error.message;
         }
         // A process that was killed says nothing, and another try may well succeed.

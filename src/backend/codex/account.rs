@@ -79,7 +79,7 @@ impl Server {
         // The refusal does not always name the place. The warning does.
         self.until(LOG_LAG, |state| state.account.config_error.is_some()).await?;
         match self.state().account.config_error.clone() {
-            Some(cause) => Err(Error { kind: Trouble::Refused, msg: msg!("codex-config-broken", cause = cause) }),
+            Some(cause) => Err(Error::refused(msg!("codex-config-broken", cause = cause))),
             None if refusal.kind == Trouble::Passing => Ok(()),
             None => Err(refusal),
         }
@@ -105,17 +105,25 @@ impl Server {
     }
 
     pub async fn read_account(self: &Arc<Self>) -> Result<(), Error> {
-        let (login_fault, by_chatgpt, account_name) = match self.query("account/read", json!({})).await {
+        let mut login_fault = None;
+        let mut by_chatgpt = false;
+        let mut account_name = None;
+        match self.query("account/read", json!({})).await {
             Ok(AccountReply { account: Some(Login::Chatgpt { email }), .. }) => {
-                (None, true, email.as_deref().and_then(first_name))
+                by_chatgpt = true;
+                account_name = email.as_deref().and_then(first_name);
             }
-            Ok(AccountReply { account: None, requires_openai_auth: true }) => (Some(Error::signed_out()), false, None),
-            Ok(_) => (None, false, None),
+            Ok(AccountReply { account: None, requires_openai_auth: true }) => login_fault = Some(Error::signed_out()),
+            Ok(_) => {}
             Err(lost) if lost.kind == Trouble::Unknown => return Err(lost),
-            Err(refusal) if refusal == Error::signed_out() => (Some(self.explain_refused_login().await?), true, None),
             // Codex asks its servers about a ChatGPT account. Unless they refuse the login, it only lacks a network.
-            Err(_) => (None, true, None),
-        };
+            Err(refusal) => {
+                by_chatgpt = true;
+                if refusal == Error::signed_out() {
+                    login_fault = Some(self.explain_refused_login().await?);
+                }
+            }
+        }
         let mut state = self.state();
         let account = &mut state.account;
         account.greeted = true;
@@ -184,18 +192,16 @@ impl Server {
     pub fn need_sandbox(&self) -> Result<(), Error> {
         let info = &self.state().account.info;
         match &info.sandbox_fault {
-            Some(fault) => Err(Error { kind: Trouble::Refused, msg: fault.clone() }),
+            Some(fault) => Err(Error::refused(fault.clone())),
             None if info.sandbox_ready => Ok(()),
-            None => Err(Error { kind: Trouble::Refused, msg: msg!("codex-no-sandbox") }),
+            None => Err(Error::refused(msg!("codex-no-sandbox"))),
         }
     }
 
     /// Whether it has been greeted, and was not ready then.
     pub fn lacks_something(&self) -> bool {
-        let (greeted, lacks_login) = {
-            let account = &self.state().account;
-            (account.greeted, account.login_fault.is_some())
-        };
+        let greeted = self.state().account.greeted;
+        let lacks_login = self.state().account.login_fault.is_some();
         greeted && (lacks_login || self.readiness().is_err())
     }
 

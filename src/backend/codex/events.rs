@@ -137,7 +137,7 @@ impl Server {
     }
 
     fn end_turn(self: &Arc<Self>, chat: &ChatId, mut report: TurnReport) {
-        self.state().proven = true;
+        self.state().has_ended_a_turn = true;
         if let Outcome::Failed(error) = &mut report.outcome
             && error.message.contains(read::LOGIN_REFUSED)
             && let Some(cause) = self.state().account.renewal_failure()
@@ -261,7 +261,9 @@ impl Held {
         let id = turn.id.clone();
         let running = self.running.take_if(|running| running.turn == id);
         // A turn can fail before it has begun, and a review before its reviewer has.
-        self.starting &= running.as_ref().is_some_and(|running| !running.is_review);
+        if running.as_ref().is_none_or(|running| running.is_review) {
+            self.starting = false;
+        }
         let Running { messages, commands, replies, answer, mut report, .. } =
             running.unwrap_or_else(|| Running::new(id));
         commands.iter().for_each(|unfinished| report.add(&unfinished.body));

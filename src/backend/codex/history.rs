@@ -57,18 +57,21 @@ impl Server {
     pub async fn look(&self, chat: &ChatId, message: &str) -> Result<Found, Error> {
         // Only a chat that we hold is sure to be read as it is: after a crash the stored view lags until then.
         match self.hold(chat, Duration::ZERO).await {
+            Ok(()) => return self.look_in_ours(chat, message).await,
             Err(error) if error.kind == Trouble::Held => {}
-            held => return held.map(|()| self.look_in_ours(chat, message))?.await,
+            Err(error) => return Err(error),
         }
         if let Some(found) = self.look_in_theirs(chat, message).await? {
             return Ok(found);
         }
         match self.hold(chat, LINGER).await {
+            Ok(()) => self.look_in_ours(chat, message).await,
             Err(error) if error.kind == Trouble::Held => self.look_in_theirs(chat, message).await?.ok_or(error),
-            held => held.map(|()| self.look_in_ours(chat, message))?.await,
+            Err(error) => Err(error),
         }
     }
 
+    /// For a chat that another client holds. `None` if there is no sign of the message, which proves nothing there.
     async fn look_in_theirs(&self, chat: &ChatId, message: &str) -> Result<Option<Found>, Error> {
         if self.queued(chat).await?.iter().any(|queued| queued == message) {
             return Ok(Some(Found::NotYet));
@@ -83,8 +86,8 @@ impl Server {
         if let Some(found) = self.remembered(chat, message) {
             return Ok(found);
         }
-        let activity = || self.held(chat, |held| (!held.is_busy()).then_some(held.turns)).flatten();
-        let before = activity();
+        let turns_if_idle = || self.held(chat, |held| (!held.is_busy()).then_some(held.turns)).flatten();
+        let before = turns_if_idle();
         // A message moves from the queue into a turn, so they are read in that order.
         let queued = self.queued(chat).await?.iter().any(|queued| queued == message);
         let search = self.search(chat, message).await?;
@@ -94,11 +97,11 @@ impl Server {
         if let Some(found) = self.remembered(chat, message) {
             return Ok(found);
         }
-        let quiet = before.is_some() && before == activity();
+        let stayed_idle = before.is_some() && before == turns_if_idle();
         match search {
-            Search::Found(stored) if stored.status == TurnStatus::InProgress && !quiet => Ok(Found::NotYet),
+            Search::Found(stored) if stored.status == TurnStatus::InProgress && !stayed_idle => Ok(Found::NotYet),
             Search::Found(stored) => Ok(ended_or_cut(&stored)),
-            Search::Missing(_) if queued || !quiet => Ok(Found::NotYet),
+            Search::Missing(_) if queued || !stayed_idle => Ok(Found::NotYet),
             Search::Missing(None) => Ok(Found::Absent),
             Search::Missing(Some(empty)) => {
                 // The model's history can hold the text although the turn shows nothing.

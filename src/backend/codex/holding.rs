@@ -13,15 +13,15 @@ use super::protocol::{
 };
 use super::sandbox::lacks_profile;
 use super::server::Server;
-use crate::base::paths::plain;
 use crate::backend::{Error, FirstTurn, Trouble};
+use crate::base::paths::plain;
 use crate::base::{ChatId, TurnId};
 use crate::model::chat::{Sandbox, TurnReport};
 
 /// A process that has just died may hold a chat for this long.
 pub const LINGER: Duration = Duration::from_secs(2);
 /// Marks a chat without tools, which Codex has to be told anew whenever it loads the chat.
-const SEALED: &str = "orchestrator_without_tools";
+const WITHOUT_TOOLS: &str = "orchestrator_without_tools";
 /// Marks the copy of a chat that another client made.
 const ADOPTED: &str = "orchestrator_adopted";
 /// Codex's plain sandbox, for a chat that is loaded without a profile of ours.
@@ -59,12 +59,25 @@ impl Held {
     pub fn is_busy(&self) -> bool {
         self.starting || self.running.is_some()
     }
+
+    /// Notes that we are about to ask for a turn, unless one runs or has been asked for.
+    pub fn claim_for_turn(&mut self) -> Result<(), Error> {
+        if self.is_busy() {
+            return Err(Error::busy());
+        }
+        self.starting = true;
+        Ok(())
+    }
 }
 
 impl Server {
     /// Reads or changes what we know of a chat, if we hold it.
     pub fn held<T>(&self, chat: &ChatId, work: impl FnOnce(&mut Held) -> T) -> Option<T> {
         self.state().chats.get_mut(chat).map(work)
+    }
+
+    pub fn holds(&self, chat: &ChatId) -> bool {
+        self.state().chats.contains_key(chat)
     }
 
     /// Tries until `wait` has passed.
@@ -74,11 +87,11 @@ impl Server {
     }
 
     pub async fn load(&self, chat: &ChatId, wait: Duration, sandbox: Option<&Sandbox>) -> Result<(), Error> {
-        if self.held(chat, |_| ()).is_some() {
+        if self.holds(chat) {
             return Ok(());
         }
         let deadline = Instant::now() + wait;
-        let mut params = self.loading(&self.thread(chat).await?).await?;
+        let mut params = self.params_for_loading(&self.thread(chat).await?).await?;
         let had_queue = !self.queued(chat).await?.is_empty();
         if let Some(sandbox) = sandbox {
             self.confine(&mut params, sandbox).await?;
@@ -110,7 +123,7 @@ impl Server {
             self.until(Duration::from_secs(10), |state| state.chats.get(chat).is_none_or(began)).await?;
         }
         if let Some(sandbox) = sandbox {
-            self.unname_profile(chat, sandbox).await;
+            self.remove_stored_profile(chat, sandbox).await;
         }
         Ok(())
     }
@@ -129,7 +142,7 @@ impl Server {
     }
 
     pub async fn draft(&self, folder: &Path, tools: bool, first: Option<&FirstTurn>) -> Result<ChatId, Error> {
-        let mut params = if tools { ThreadParams::default() } else { self.sealed().await? };
+        let mut params = if tools { ThreadParams::default() } else { self.params_without_tools().await? };
         params.cwd = Some(plain(folder));
         if let Some(FirstTurn { destination, model, sandbox, .. }) = first {
             params.model_provider.clone_from(&destination.provider);
@@ -141,7 +154,7 @@ impl Server {
         let chat = self.note_loaded(self.query("thread/start", json!(params)).await?);
         if let Some(FirstTurn { sandbox, .. }) = first {
             self.held(&chat, |held| held.sandbox = Some(sandbox.clone()));
-            self.unname_profile(&chat, sandbox).await;
+            self.remove_stored_profile(&chat, sandbox).await;
         }
         Ok(chat)
     }
@@ -165,7 +178,7 @@ impl Server {
     /// `mark` is stored with the copy, at the end of its `threadSource`.
     pub async fn fork(&self, chat: &ChatId, last_turn: Option<TurnId>, mark: &str) -> Result<ChatId, Error> {
         let source = self.thread(chat).await?;
-        let mut params = self.loading(&source).await?;
+        let mut params = self.params_for_loading(&source).await?;
         params.last_turn_id = last_turn;
         // The copy's first turn brings its sandbox. That of the last copied turn is not defined any more.
         params.sandbox = Some(PLAIN_SANDBOX);
@@ -203,14 +216,14 @@ impl Server {
     }
 
     /// The parameters for resuming or forking a chat.
-    async fn loading(&self, thread: &Thread) -> Result<ThreadParams, Error> {
-        let is_sealed = thread.thread_source.as_deref() == Some(SEALED);
-        let mut params = if is_sealed { self.sealed().await? } else { ThreadParams::default() };
+    async fn params_for_loading(&self, thread: &Thread) -> Result<ThreadParams, Error> {
+        let is_without_tools = thread.thread_source.as_deref() == Some(WITHOUT_TOOLS);
+        let mut params = if is_without_tools { self.params_without_tools().await? } else { ThreadParams::default() };
         params.existing = Some(ExistingThread { thread_id: thread.id.clone(), exclude_turns: true });
         Ok(params)
     }
 
-    async fn sealed(&self) -> Result<ThreadParams, Error> {
+    async fn params_without_tools(&self) -> Result<ThreadParams, Error> {
         let mut config = Map::new();
         config.insert("web_search".into(), "disabled".into());
         config.insert("project_doc_max_bytes".into(), 0.into());
@@ -222,7 +235,7 @@ impl Server {
             let disabled: Value = servers.into_keys().map(|name| (name, json!({"enabled": false}))).collect();
             config.insert("mcp_servers".into(), disabled);
         }
-        Ok(ThreadParams { thread_source: Some(SEALED.to_owned()), config, ..ThreadParams::default() })
+        Ok(ThreadParams { thread_source: Some(WITHOUT_TOOLS.to_owned()), config, ..ThreadParams::default() })
     }
 
     fn note_loaded(&self, loaded: LoadedThread) -> ChatId {

@@ -84,7 +84,7 @@ impl Codex {
     pub fn reconnect(&self, program: Option<PathBuf>) -> Call<()> {
         let supervisor = self.supervisor.clone();
         self.calls.start(async move {
-            supervisor.reset(Some(program)).await;
+            supervisor.reset_to(program).await;
             supervisor.server().await.map(drop)
         })
     }
@@ -102,7 +102,7 @@ impl Codex {
         let supervisor = self.supervisor.clone();
         self.call(move |server| async move {
             server.set_up_sandbox(mode).await?;
-            supervisor.reset(None).await;
+            supervisor.reset().await;
             supervisor.server().await?.need_sandbox()
         })
     }
@@ -143,7 +143,7 @@ impl Backend for Codex {
             // A running Codex does not notice a sign-in or a set-up that was done elsewhere.
             let is_idle = |server: &Server| server.state().chats.is_empty();
             if supervisor.running().is_some_and(|server| server.lacks_something() && is_idle(&server)) {
-                supervisor.reset(None).await;
+                supervisor.reset().await;
             }
             let server = supervisor.server().await?;
             // A run's reserve holds from its first turn.

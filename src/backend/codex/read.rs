@@ -6,9 +6,9 @@ use super::protocol::{
     ThreadTurn, TurnStatus, UserInput,
 };
 use super::review;
-use crate::base::paths::plain;
 use crate::backend::{ATTACHED, Error, Trouble};
 use crate::base::Time;
+use crate::base::paths::plain;
 use crate::base::text::excerpt;
 use crate::model::chat::{
     Attachment, Body, ChatInfo, ErrorKind, FileChange, Item, Outcome, Progress, Question, Turn, TurnError,

@@ -11,7 +11,7 @@ use super::protocol::{
     Wish,
 };
 use super::server::Server;
-use crate::backend::{ChatEvent, Error, Event, Trouble};
+use crate::backend::{ChatEvent, Error, Event};
 use crate::base::text::same_name;
 use crate::base::{ChatId, Msg, TurnId};
 use crate::model::chat::{Asks, Question, Request, Response};
@@ -61,7 +61,9 @@ impl Server {
     /// `None` for a request that we cannot show, or that comes from a chat which is not ours.
     fn understand(&self, request: ServerRequest) -> Option<(Origin, Kind, Asks)> {
         let ServerRequest { mut origin, wish } = request;
-        self.held(&origin.thread_id, |_| ())?;
+        if !self.holds(&origin.thread_id) {
+            return None;
+        }
         let (kind, asks) = match wish {
             // The command is shown with its shell, since that is what would run.
             Wish::Command { command, cwd, network_approval_context } => {
@@ -90,11 +92,10 @@ impl Server {
     }
 
     pub async fn respond(&self, request: u64, response: Response) -> Result<(), Error> {
-        let refused = |msg| Error { kind: Trouble::Refused, msg };
         let (open, result) = {
             let requests = &mut self.state().requests;
             let open = requests.get(&request).ok_or_else(Error::request_closed)?;
-            let result = open.kind.result(&response).map_err(refused)?;
+            let result = open.kind.result(&response).map_err(Error::refused)?;
             (requests.remove(&request).ok_or_else(Error::request_closed)?, result)
         };
         self.tell(&open.chat, ChatEvent::RequestClosed(request));

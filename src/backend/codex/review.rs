@@ -7,12 +7,12 @@
 use serde_json::json;
 
 use super::protocol::{Choice, ItemContent, ReviewSettings, ThreadItem, ThreadTurn, TurnStatus};
+use super::read;
 use super::sandbox::profile;
 use super::server::Server;
-use super::{read};
-use crate::base::paths::plain;
 use crate::backend::{Error, Message, TurnSetup};
 use crate::base::ChatId;
+use crate::base::paths::plain;
 use crate::model::chat::{Attachment, Body, Item};
 
 const ID_START: &str = "\n\n<!-- request ";
@@ -43,7 +43,7 @@ impl Server {
         let instructions = format!("{}{ID_START}{}{ID_END}", message.text, message.id);
         let params = json!({"threadId": chat, "target": {"type": "custom", "instructions": instructions}});
         let begun = self.begin_turn(chat, "review/start", params).await;
-        self.unname_profile(chat, &setup.sandbox).await;
+        self.remove_stored_profile(chat, &setup.sandbox).await;
         begun
     }
 }

@@ -22,9 +22,9 @@ use super::requests::Open;
 use super::sandbox::System;
 use super::unanswered::{Unanswered, chat_of};
 use super::{Config, read};
-use crate::base::paths::plain;
 use crate::backend::process::{AGENT_MARK, Process};
 use crate::backend::{Error, Event, Sink, Trouble};
+use crate::base::paths::plain;
 use crate::base::text::excerpt;
 use crate::base::{ChatId, Msg};
 use crate::model::chat::Sandbox;
@@ -71,7 +71,7 @@ pub struct State {
     last_id: u64,
     pub waiting: HashMap<u64, oneshot::Sender<Result<Value, Error>>>,
     pub unanswered: HashMap<ChatId, Unanswered>,
-    last_complaint: String,
+    last_error_line: String,
     pub chats: HashMap<ChatId, Held>,
     pub requests: HashMap<u64, Open>,
     /// The output of the running Checks, by the process IDs that we gave them.
@@ -82,7 +82,7 @@ pub struct State {
     /// starts by itself when we take the chat.
     pub awaited_sandboxes: HashMap<ChatId, Sandbox>,
     /// Whether a turn has come to its end in this process.
-    pub proven: bool,
+    pub has_ended_a_turn: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -259,9 +259,9 @@ impl Server {
         tokio::spawn(write_lines(child.stdin.take().expect(piped), lines));
         let readers = [
             tokio::spawn(self.clone().read_lines(child.stdout.take().expect(piped))),
-            tokio::spawn(self.clone().read_complaints(child.stderr.take().expect(piped))),
+            tokio::spawn(self.clone().read_error_lines(child.stderr.take().expect(piped))),
         ];
-        let asking = [tokio::spawn(self.clone().feel_pulse()), tokio::spawn(self.clone().follow_quota())];
+        let asking = [tokio::spawn(self.clone().watch_for_hang()), tokio::spawn(self.clone().follow_quota())];
         tokio::select! {
             _ = child.wait() => {}
             ending = self.ending.wait() => {
@@ -283,7 +283,7 @@ impl Server {
             }
         }
         tracing::info!(status, "Codex ended");
-        let complaint = self.state().last_complaint.clone();
+        let complaint = self.state().last_error_line.clone();
         self.ending.set(Ending::Fault(msg!("codex-crashed", status = status, complaint = complaint))).ok();
         (self.sink)(Event::Lost);
         self.ended.set(self.ending.wait().await.clone()).ok();
@@ -318,19 +318,19 @@ impl Server {
     }
 
     /// Keeps the reason that Codex gives for giving up. Its log lines may hold chat text, so they are dropped.
-    async fn read_complaints(self: Arc<Self>, errors: ChildStderr) {
+    async fn read_error_lines(self: Arc<Self>, errors: ChildStderr) {
         let mut lines = BufReader::new(errors).split(b'\n');
         while let Ok(Some(line)) = lines.next_segment().await {
             let line = String::from_utf8_lossy(&line);
             self.note_failed_renewal(&line);
             if line.starts_with("Error") || line.starts_with("error") {
-                self.state().last_complaint = excerpt(&line, 400);
+                self.state().last_error_line = excerpt(&line, 400);
             }
         }
     }
 
     /// Notices a hang also while nothing is being asked.
-    async fn feel_pulse(self: Arc<Self>) {
+    async fn watch_for_hang(self: Arc<Self>) {
         loop {
             sleep(self.patience / 2).await;
             self.demand("thread/loaded/list", json!({"limit": 1})).await.ok();

@@ -9,7 +9,7 @@ use tokio::time::{Instant, sleep_until};
 
 use super::server::{Ending, Server};
 use super::{Config, locate};
-use crate::backend::{Error, Event, Sink, Trouble};
+use crate::backend::{Error, Event, Sink};
 use crate::base::Msg;
 use crate::model::chat::Link;
 use crate::msg;
@@ -36,6 +36,15 @@ struct Starter {
 }
 
 impl Starter {
+    async fn reset(&mut self) {
+        if let Some((server, _)) = self.up.take() {
+            server.end(Ending::Wanted).await;
+        }
+        self.failures = 0;
+        self.not_before = Instant::now();
+        self.refusal = None;
+    }
+
     fn back_off(&mut self) {
         let pause = Duration::from_millis(100 << self.failures.min(9)).min(Duration::from_secs(30));
         self.not_before = Instant::now() + pause;
@@ -64,21 +73,19 @@ impl Supervisor {
             _ = closed.wait_for(|closed| *closed) => Err(msg!("codex-closed")),
             result = async { self.ensure(&mut *self.starter.lock().await).await } => result,
         };
-        result.map_err(|msg| Error { kind: Trouble::Refused, msg })
+        result.map_err(Error::refused)
     }
 
-    /// Ends the process and lets the next one start at once, from `program` if that is given.
-    pub async fn reset(&self, program: Option<Option<PathBuf>>) {
+    /// Ends the process and lets the next one start at once.
+    pub async fn reset(&self) {
+        self.starter.lock().await.reset().await;
+    }
+
+    /// Like [`Self::reset`], and the next process is this program. `None` searches for one.
+    pub async fn reset_to(&self, program: Option<PathBuf>) {
         let mut starter = self.starter.lock().await;
-        if let Some((server, _)) = starter.up.take() {
-            server.end(Ending::Wanted).await;
-        }
-        if let Some(program) = program {
-            starter.config.program = program;
-        }
-        starter.failures = 0;
-        starter.not_before = Instant::now();
-        starter.refusal = None;
+        starter.config.program = program;
+        starter.reset().await;
     }
 
     pub async fn close(&self) {
@@ -99,7 +106,7 @@ impl Supervisor {
                 (self.sink)(Event::Note(msg!("codex-restarted", why = &why)));
                 self.tell(Link::Restarting(why));
             }
-            if server.state().proven || since.elapsed() > Duration::from_secs(60) {
+            if server.state().has_ended_a_turn || since.elapsed() > Duration::from_secs(60) {
                 starter.failures = 0;
             }
             starter.up = None;

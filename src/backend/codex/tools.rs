@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
+use super::Codex;
 use super::protocol::{Connection, FolderSkills, ListedToolServer, Paged};
-use super::{Codex};
-use crate::base::paths::plain;
 use crate::backend::Call;
 use crate::base::ChatId;
+use crate::base::paths::plain;
 use crate::base::text::excerpt;
 use crate::model::chat::{Skill, ToolServer, ToolServerState};
 

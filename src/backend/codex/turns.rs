@@ -2,14 +2,14 @@
 
 use serde_json::{Value, json};
 
-use super::holding::LINGER;
+use super::holding::{Held, LINGER};
 use super::protocol::{ModeKind, SteerParams, TurnParams};
 use super::providers::need_same_provider;
 use super::sandbox::profile;
 use super::server::{Ending, Server, State};
 use super::{modes, write};
-use crate::base::paths::plain;
 use crate::backend::{Error, Message, Trouble, TurnSetup};
+use crate::base::paths::plain;
 use crate::base::{ChatId, TurnId};
 use crate::model::chat::Mode;
 use crate::msg;
@@ -57,7 +57,7 @@ impl Server {
             held.mode = mode;
             held.has_settled_summaries = true;
         });
-        self.unname_profile(chat, &setup.sandbox).await;
+        self.remove_stored_profile(chat, &setup.sandbox).await;
         Ok(())
     }
 
@@ -68,10 +68,7 @@ impl Server {
 
     /// Returns when the turn has begun, so that it can be interrupted, or when it can never begin.
     pub async fn begin_turn(&self, chat: &ChatId, method: &str, params: Value) -> Result<(), Error> {
-        let claimed = self.held(chat, |held| !held.is_busy() && !std::mem::replace(&mut held.starting, true));
-        if !claimed.ok_or_else(Error::gone)? {
-            return Err(Error::busy());
-        }
+        self.held(chat, Held::claim_for_turn).ok_or_else(Error::gone)??;
         if let Err(error) = self.demand(method, params).await {
             self.held(chat, |held| held.starting = false);
             if error.kind == Trouble::Gone {
@@ -93,9 +90,9 @@ impl Server {
     }
 
     pub async fn interrupt(&self, chat: &ChatId) -> Result<(), Error> {
-        let running = || self.held(chat, |held| held.running.as_ref().map(|running| running.turn.clone()));
-        let Some(turn) = running() else { return Ok(()) };
-        if let Some(turn) = turn {
+        let running_turn = |held: &mut Held| held.running.as_ref().map(|running| running.turn.clone());
+        let Some(running) = self.held(chat, running_turn) else { return Ok(()) };
+        if let Some(turn) = running {
             let reviewer = self.held(chat, |held| held.running.as_ref()?.reviewers_turn.clone()).flatten();
             let params = json!({"threadId": chat, "turnId": reviewer.as_ref().unwrap_or(&turn)});
             let result = self.demand("turn/interrupt", params).await;

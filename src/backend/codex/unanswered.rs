@@ -43,7 +43,7 @@ impl Server {
             return Ok(());
         };
         if self.others_work(chat) {
-            return Err(Error { kind: Trouble::Refused, msg });
+            return Err(Error::refused(msg));
         }
         self.end(Ending::Fault(msg.clone())).await;
         Err(Error { kind: Trouble::Unknown, msg })

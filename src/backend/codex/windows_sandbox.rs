@@ -24,7 +24,7 @@ impl Server {
         self.until(Duration::from_mins(10), |state| state.account.set_up.is_some()).await?;
         match self.state().account.set_up.take() {
             Some(Ok(())) => Ok(()),
-            Some(Err(cause)) => Err(Error { kind: Trouble::Refused, msg: msg!("codex-set-up-failed", cause = cause) }),
+            Some(Err(cause)) => Err(Error::refused(msg!("codex-set-up-failed", cause = cause))),
             None => Err(Error { kind: Trouble::Unknown, msg: msg!("codex-silent", method = "windowsSandbox") }),
         }
     }

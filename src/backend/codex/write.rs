@@ -29,10 +29,8 @@ pub fn context(instructions: &[(String, String)], quoted: &[(String, String)]) -
         let mut rest = text.as_str();
         let mut number = 0;
         while !rest.is_empty() {
-            let most = &rest[..rest.floor_char_boundary(PART)];
-            let line_end = most.rfind('\n').filter(|end| most.len() < rest.len() && *end > PART / 2);
-            let part;
-            (part, rest) = rest.split_at(line_end.map_or(most.len(), |end| end + 1));
+            let part = first_part(rest);
+            rest = &rest[part.len()..];
             number += 1;
             // With the hash in their names, all parts enter the history again when any of them changes.
             let key =
@@ -41,4 +39,16 @@ pub fn context(instructions: &[(String, String)], quoted: &[(String, String)]) -
         }
     }
     entries
+}
+
+/// As much as one value may hold. It ends with a line, unless that would leave less than half.
+fn first_part(text: &str) -> &str {
+    if text.len() <= PART {
+        return text;
+    }
+    let most = &text[..text.floor_char_boundary(PART)];
+    match most.rfind('\n') {
+        Some(line_end) if line_end > PART / 2 => &most[..=line_end],
+        _ => most,
+    }
 }

@@ -49,7 +49,8 @@ pub(super) fn write_signed(store: &FileStore, user: &UserRepository, commit: &Ne
         &mut git,
         windows_sys::Win32::System::Threading::CREATE_NO_WINDOW,
     );
-    let printed = run(&mut git, commit.message, store.signing_time).map_err(|cause| Error::NotSigned(cause.to_string()))?;
+    let printed =
+        run(&mut git, commit.message, store.signing_time).map_err(|cause| Error::NotSigned(cause.to_string()))?;
     Ok(Oid::from_str(printed.trim())?)
 }
 

@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 use super::environment::Environment;
 use super::system::{Backend, System};
 use super::user_config::{Mode, UserConfig, UserRules, WORKSPACE_ROOTS};
-use crate::base::paths::plain;
 use crate::base::Msg;
+use crate::base::paths::plain;
 use crate::model::chat::Sandbox;
 use crate::msg;
 

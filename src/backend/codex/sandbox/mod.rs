@@ -20,9 +20,9 @@ use self::user_config::UserConfig;
 use super::holding::LINGER;
 use super::protocol::{ConfigReply, ThreadParams};
 use super::server::{Ending, Server};
-use crate::base::paths::plain;
 use crate::backend::{Error, Trouble};
-use crate::base::{Arg, ChatId, Msg};
+use crate::base::paths::plain;
+use crate::base::{Arg, ChatId};
 use crate::model::access::Network;
 use crate::model::chat::Sandbox;
 use crate::msg;
@@ -52,16 +52,12 @@ pub fn lacks_profile(refusal: &Error) -> bool {
     refusal.msg.args.iter().any(|(_, arg)| says_so(arg))
 }
 
-fn refused(msg: Msg) -> Error {
-    Error { kind: Trouble::Refused, msg }
-}
-
 impl Server {
     /// The settings that define both profiles and the commands' variables, by their keys in `config.toml`.
     async fn sandbox_settings(&self, sandbox: &Sandbox, purpose: Purpose) -> Result<Map<String, Value>, Error> {
         let reply: ConfigReply<Value> = self.query("config/read", json!({"cwd": plain(&sandbox.folder)})).await?;
         let user = UserConfig::deserialize(reply.config)
-            .map_err(|cause| refused(msg!("sandbox-config-unknown", cause = cause.to_string())))?;
+            .map_err(|cause| Error::refused(msg!("sandbox-config-unknown", cause = cause.to_string())))?;
         let system = self.state().system;
         let config = self.config.clone();
         let sandbox = sandbox.clone();
@@ -91,7 +87,7 @@ impl Server {
             settings.insert(format!("permissions.{READER}"), json!({"filesystem": reader, "network": network}));
             Ok(settings)
         };
-        tokio::task::spawn_blocking(work).await.unwrap_or_else(|_| Err(msg!("codex-closed"))).map_err(refused)
+        tokio::task::spawn_blocking(work).await.unwrap_or_else(|_| Err(msg!("codex-closed"))).map_err(Error::refused)
     }
 
     /// Adds the sandbox to the parameters with which a chat is started or resumed.
@@ -107,7 +103,7 @@ impl Server {
         let fits = self.held(chat, |held| held.sandbox.as_ref().is_some_and(|loaded| serves(loaded, sandbox)));
         if fits == Some(false) {
             self.release(chat).await?;
-            if self.held(chat, |_| ()).is_some() {
+            if self.holds(chat) {
                 return Err(Error::busy());
             }
         }
@@ -120,7 +116,7 @@ impl Server {
 
     /// Codex stores the ID of a chat's profile, and a client that lacks the profile cannot open the chat. So ours is
     /// taken out of the stored settings whenever it has been selected. A turn that has begun keeps it.
-    pub async fn unname_profile(&self, chat: &ChatId, sandbox: &Sandbox) {
+    pub async fn remove_stored_profile(&self, chat: &ChatId, sandbox: &Sandbox) {
         let kind = if sandbox.read_only { "readOnly" } else { "workspaceWrite" };
         let params = json!({"threadId": chat, "sandboxPolicy": {"type": kind, "excludeSlashTmp": true}});
         if let Err(error) = self.ask("thread/settings/update", params).await {
@@ -140,8 +136,9 @@ impl Server {
 
         // Its end is no lost connection, and its warnings are those that this process has given.
         let sink = Arc::new(drop);
-        let process = Server::spawn(&self.program, &self.config, &settings, sink)
-            .map_err(|cause| refused(msg!("codex-unstartable", path = &self.program, cause = cause.to_string())))?;
+        let process = Server::spawn(&self.program, &self.config, &settings, sink).map_err(|cause| {
+            Error::refused(msg!("codex-unstartable", path = &self.program, cause = cause.to_string()))
+        })?;
         let process = EndOnDrop(process);
         let working = async {
             process.0.initialize().await?;
