@@ -12,8 +12,8 @@ use super::names::{NameRules, WORKSPACE, is_safe_path, parents};
 use super::replacing::{put_in_place, rename, when_unlocked};
 use super::tree::Mode;
 use super::{Error, Result};
-use crate::base::text;
 use crate::base::paths::plain;
+use crate::base::text;
 
 /// Turns "there is no such file" into `None`.
 pub(super) fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
@@ -74,7 +74,7 @@ pub(super) fn read_text(path: &Path) -> Option<String> {
     if !metadata.is_file() || metadata.len() > 1 << 20 {
         return None;
     }
-    let bytes = fs::read(path).ok()?;
+    let bytes = when_unlocked(|| fs::read(path)).ok()?;
     Some(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned())
 }
 
@@ -86,7 +86,7 @@ pub(super) fn read_users_text(path: &Path) -> Option<String> {
         return None;
     }
     // `>>` in Windows PowerShell appends UTF-16 to a file of any encoding.
-    let bytes = fs::read(path).ok()?;
+    let bytes = when_unlocked(|| fs::read(path)).ok()?;
     let without_nuls = || bytes.iter().copied().filter(|byte| *byte != 0).collect::<Vec<u8>>();
     Some(text::decode(&bytes).unwrap_or_else(|| text::decode_any(&without_nuls())))
 }
@@ -100,6 +100,9 @@ pub(super) fn make_parents(root: &Path, path: &str) -> Result<()> {
     refuse_unsafe(path)?;
     for parent in parents(path) {
         let folder = root.join(parent);
+        if is_short_name(&folder) {
+            return Err(Error::UnsafePath(path.to_owned()));
+        }
         if is_folder(&folder) {
             continue;
         }
@@ -110,6 +113,16 @@ pub(super) fn make_parents(root: &Path, path: &str) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Whether Windows takes the name for that of another folder, as it takes `GITHUB~1` for `.github`. What is written
+/// there would not be where the change has shown it.
+fn is_short_name(folder: &Path) -> bool {
+    let name = folder.file_name().unwrap_or_default();
+    if !cfg!(windows) || !name.as_encoded_bytes().contains(&b'~') {
+        return false;
+    }
+    fs::canonicalize(folder).is_ok_and(|real| !real.file_name().unwrap_or_default().eq_ignore_ascii_case(name))
 }
 
 /// Makes a file or a link where nothing is.
@@ -227,7 +240,7 @@ pub(super) fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
 }
 
 pub(super) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
-    let bytes = if_present(fs::read(path)).at(path)?;
+    let bytes = if_present(when_unlocked(|| fs::read(path))).at(path)?;
     bytes.map(|bytes| serde_json::from_slice(&bytes).at(path)).transpose()
 }
 
