@@ -7,12 +7,13 @@ use serde::Serialize;
 
 use super::events::Printer;
 use super::output::{print_json, say, warn};
+use super::progress::wait_for;
 use super::{Exit, Failure, invalid, run, streams};
 use crate::base::{Msg, RunId};
 use crate::files::{Change, ChangeKind, FileStore};
 use crate::runtime::changes::{Accept, AcceptTarget, ChangeOutcome, Recheck};
 use crate::runtime::runs::timeline::{Timeline, Turn};
-use crate::runtime::{Handle, Pending};
+use crate::runtime::Handle;
 use crate::{msg, t};
 
 #[derive(Args)]
@@ -130,8 +131,8 @@ pub(super) fn accept(args: AcceptArgs) -> Result<Exit, Failure> {
         None => AcceptTarget::Folder,
     };
     let checks = if args.no_checks { Recheck::Skip } else { Recheck::IfDifferent };
-    let outcome =
-        wait_for(handle, handle.accept_change(args.run.id(), Accept { target, checks, ..Accept::default() }))?;
+    let accept = Accept { target, checks, ..Accept::default() };
+    let outcome = wait_for(handle, |handle| handle.accept_change(args.run.id(), accept))?;
     let exit = tell(&outcome)?;
     handle.open_run(args.run.id()).wait()?.run.record.files.iter().for_each(name_what_is_missing);
     Ok(exit)
@@ -139,7 +140,7 @@ pub(super) fn accept(args: AcceptArgs) -> Result<Exit, Failure> {
 
 pub(super) fn discard(run: RunName) -> Result<Exit, Failure> {
     let service = run::open()?;
-    let exit = tell(&wait_for(&service.handle, service.handle.discard_change(run.id()))?)?;
+    let exit = tell(&wait_for(&service.handle, |handle| handle.discard_change(run.id()))?)?;
     say(&t!("decide-discarded", run = &run.id()));
     pass_on_notices(&service.handle);
     Ok(exit)
@@ -148,17 +149,6 @@ pub(super) fn discard(run: RunName) -> Result<Exit, Failure> {
 /// Such as that edits have stayed for another run.
 fn pass_on_notices(handle: &Handle) {
     handle.view().notices.iter().for_each(|(_, notice)| warn(notice));
-}
-
-/// Says so if a turn in the folder holds the change up, which can take many minutes.
-fn wait_for(handle: &Handle, mut outcome: Pending<ChangeOutcome>) -> Result<ChangeOutcome, Msg> {
-    handle.block_on(async {
-        tokio::select! {
-            outcome = &mut outcome => return outcome,
-            _ = handle.view_when(|view| !view.accepting.waits_in.is_empty()) => warn(&msg!("decide-waits-for-turn")),
-        }
-        outcome.await
-    })
 }
 
 fn tell(outcome: &ChangeOutcome) -> Result<Exit, Failure> {
@@ -191,7 +181,7 @@ pub(super) fn rewind(args: RewindArgs) -> Result<Exit, Failure> {
         warn(&msg!("decide-restoring", path = path));
     }
     let entries = handle.entries();
-    let (project, rewound) = handle.rewind(plan, Vec::new()).wait()?;
+    let (project, rewound) = wait_for(handle, |handle| handle.rewind(plan, Vec::new()))?;
     pass_on_notices(handle);
     let mut printer = Printer::new(args.json);
     let state = run::follow(handle, &project, entries, |entry| {

@@ -1,7 +1,7 @@
 //! `delete`: removes a run for good.
 
 use super::output::say;
-use super::{Exit, Failure, invalid, run};
+use super::{Exit, Failure, invalid, progress, run};
 use crate::{msg, t};
 
 pub(super) fn delete(id: &str) -> Result<Exit, Failure> {
@@ -13,7 +13,7 @@ pub(super) fn delete(id: &str) -> Result<Exit, Failure> {
         service.handle.erase_deleted().wait()?;
         return Err(invalid(msg!("runs-unknown", run = id)));
     };
-    service.handle.delete_run(run).wait()?;
+    progress::wait_for(&service.handle, |handle| handle.delete_run(run))?;
     say(&t!("cli-deleted", run = id));
     Ok(Exit::Finished)
 }

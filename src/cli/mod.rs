@@ -6,6 +6,7 @@ mod delete;
 mod events;
 mod mcp;
 pub(crate) mod output;
+mod progress;
 mod queue;
 mod report;
 pub(crate) mod run;

@@ -9,7 +9,7 @@ use clap::{ArgGroup, Args, Subcommand, value_parser};
 
 use super::events::Printer;
 use super::output::{print_json, say, warn};
-use super::{AllowArgs, Exit, Failure, Write, invalid, run, signal, workflows};
+use super::{AllowArgs, Exit, Failure, Write, invalid, progress, run, signal, workflows};
 use crate::base::text::excerpt;
 use crate::base::{Msg, ProjectId, RunId};
 use crate::journal::{Entry, Event};
@@ -139,7 +139,8 @@ fn add(args: AddArgs) -> Result<Exit, Failure> {
     let project = project.ok_or_else(|| invalid(msg!("cli-write-needed", path = &args.project)))?;
     let request = RunRequest { workflow, grant, ..RunRequest::default() };
     let after = args.after.map(|run| RunId::from(run.trim()));
-    let queued = handle.queue_tasks(project.clone(), NewTasks { request, tasks, after, setup: Setup::AsFound }).wait();
+    let new = NewTasks { request, tasks, after, setup: Setup::AsFound };
+    let queued = progress::wait_for(handle, |handle| handle.queue_tasks(project.clone(), new));
     let ids = queued.map_err(|refusal| {
         run::undo_opening(handle, &project, &args.project, scope_before);
         Failure::from(refusal)

@@ -1,10 +1,12 @@
 //! `run`, `resume` and `stop`: a workflow without the window.
 
+use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::events::Printer;
 use super::output::{say, warn};
+use super::progress::{self, StepPrinter};
 use super::{Exit, Failure, IfHeld, ResumeArgs, RunArgs, Write, invalid, signal, workflows};
 use crate::base::{Msg, MsgKind, ProjectId};
 use crate::engine::state::WorkState;
@@ -75,11 +77,11 @@ pub(super) fn run(args: RunArgs) -> Result<Exit, Failure> {
     let before = state(handle, &project);
     let request = RunRequest { workflow, task, grant, ..RunRequest::default() };
     let started = if args.isolate {
-        handle.start_isolated(project.clone(), request, Setup::AsFound)
+        progress::wait_for(handle, |handle| handle.start_isolated(project.clone(), request, Setup::AsFound))
     } else {
-        handle.start_requested(project.clone(), request)
+        handle.start_requested(project.clone(), request).wait()
     };
-    let run = started.wait().map_err(|refusal| {
+    let run = started.map_err(|refusal| {
         undo_opening(handle, &project, &args.project, scope_before);
         if refusal.kind == MsgKind::NoTask { invalid(msg!("cli-input-needed")) } else { refusal.into() }
     })?;
@@ -265,8 +267,16 @@ fn follow_to_rest(
             view.store_fault.is_some() || view.projects.get(project).is_none_or(|view| !view.state.is_live())
         });
         tokio::pin!(ended, at_rest);
+        // These steps come with every turn, and would only clutter a log.
+        let shows_steps = std::io::stderr().is_terminal();
+        let mut steps = StepPrinter::default();
         loop {
             tokio::select! {
+                () = tokio::time::sleep(progress::REFRESH), if shows_steps => {
+                    if let Some(preparation) = handle.view().preparations.first() {
+                        steps.print(&preparation.activity);
+                    }
+                }
                 Some(entry) = entries.recv() => drop(show(entry)),
                 view = &mut at_rest => break view?.store_fault.clone().map_or(Ok(()), Err),
                 () = &mut ended => {

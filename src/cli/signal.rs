@@ -1,6 +1,8 @@
 //! The request to end the process: Ctrl+C or SIGTERM.
 
 use std::io;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use tokio::signal;
@@ -15,9 +17,18 @@ const GRACE: Duration = Duration::from_secs(15);
 
 static ASKED: SetOnce<()> = SetOnce::const_new();
 
+static HAS_DEADLINE: AtomicBool = AtomicBool::new(true);
+
 /// From now on the request does not end the process at once. It is heard on a thread that nothing else can block.
 pub fn listen() -> Result<(), Msg> {
-    start_listener().map_err(|cause| msg!("runtime-unstartable", cause = cause.to_string()))
+    static STARTED: OnceLock<io::Result<()>> = OnceLock::new();
+    let started = STARTED.get_or_init(start_listener).as_ref();
+    started.copied().map_err(|cause| msg!("runtime-unstartable", cause = cause.to_string()))
+}
+
+/// Lets the orderly end take as long as it needs, for work that must not be left half done.
+pub fn lift_deadline() {
+    HAS_DEADLINE.store(false, Ordering::Relaxed);
 }
 
 pub fn is_asked_to_end() -> bool {
@@ -38,7 +49,9 @@ fn start_listener() -> io::Result<()> {
         tokio.block_on(request);
         ASKED.set(()).ok();
         std::thread::sleep(GRACE);
-        std::process::exit(Exit::Failed as i32);
+        if HAS_DEADLINE.load(Ordering::Relaxed) {
+            std::process::exit(Exit::Failed as i32);
+        }
     })?;
     Ok(())
 }

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Handle, Runtime};
+use super::{Activity, Handle, Runtime};
 use crate::base::text::sha256;
-use crate::base::{Msg, ProjectId};
+use crate::base::{Msg, ProjectId, RunId};
 use crate::engine::Input;
 use crate::engine::checkpoints::{FileReply, FileTask, FileWork};
 use crate::files::{Change, Checkpoint, FileStore, WorkingCopy};
@@ -42,6 +42,17 @@ pub fn place_of(copy: &WorkingCopy) -> CopyPlace {
     CopyPlace { folder: copy.folder().to_owned(), root: copy.checkout_root(), variables }
 }
 
+/// A checkpoint that is being taken, or a working copy that is being made ready.
+#[derive(Clone)]
+pub struct Preparation {
+    /// The project, or the run apart.
+    pub workplace: ProjectId,
+    pub activity: Activity,
+    ticket: u64,
+    /// The run that gets the working copy.
+    copy_for: Option<RunId>,
+}
+
 /// One task with all that it needs.
 struct Work {
     project: Arc<Project>,
@@ -56,9 +67,28 @@ impl Runtime {
         if task.run.is_none() && matches!(task.work, FileWork::Scan { change: None, .. }) {
             drop(self.handle.bound_message_checkpoints(project.owner().clone()));
         }
+        let activity = Activity::default();
+        let handle = self.handle.reporting_to(&activity);
+        let copy_for = if matches!(task.work, FileWork::BringCopy { .. }) { task.run.clone() } else { None };
+        self.view_mut().preparations.push(Preparation { workplace: id.clone(), activity, ticket, copy_for });
         let work = Arc::new(Work { project, data_folder: self.options.home.clone(), task });
-        let done = self.handle.task(|handle| async move { work.carry_out(&handle).await });
-        self.handle.then(done, move |runtime, reply| runtime.feed(&id, Input::FilesDone { ticket, reply }));
+        let done = handle.task(|handle| async move { work.carry_out(&handle).await });
+        self.handle.then(done, move |runtime, reply| {
+            runtime.view_mut().preparations.retain(|other| other.workplace != id || other.ticket != ticket);
+            runtime.feed(&id, Input::FilesDone { ticket, reply });
+        });
+    }
+
+    /// A set-up script may take half an hour, and until it ends the change of a stopped run cannot be decided on.
+    pub(super) fn cancel_unwanted_preparations(&self) {
+        for Preparation { workplace, activity, copy_for, .. } in &self.view.preparations {
+            let latest = self.view.projects.get(workplace).map(|known| known.state.open_run());
+            if let (Some(run), Some(open)) = (copy_for, latest)
+                && open.is_none_or(|open| open.id != *run)
+            {
+                activity.cancel();
+            }
+        }
     }
 }
 
@@ -81,6 +111,7 @@ impl Handle {
         if !is_due {
             return Ok(copy);
         }
+        self.activity.step(msg!("activity-setup"))?;
         let place = place_of(&copy);
         // The script prepares the whole copy, whatever part of it the agents may write to.
         let mut whole = (*project).clone();
@@ -100,9 +131,11 @@ impl Work {
         let work = self.clone();
         match self.task.work.clone() {
             FileWork::Scan { change, changed_by_run, inquiry } => {
+                handle.activity.step(msg!("activity-checkpoint"))?;
                 handle.blocking(move || work.scan(change, changed_by_run, inquiry)).await
             }
             FileWork::BringCopy { copy, files, change, inquiry } => {
+                handle.activity.step(msg!("activity-copy"))?;
                 let wanted = files.clone();
                 let brought = handle.blocking(move || {
                     let store = work.store()?;

@@ -8,7 +8,7 @@ use std::task::{Context, Poll};
 use tokio::sync::{mpsc, oneshot, watch};
 
 use super::event::{Event, Work};
-use super::{EventSender, Extension, Runtime, View};
+use super::{Activity, EventSender, Extension, Runtime, View};
 use crate::base::{Msg, ProjectId};
 use crate::journal::Entry;
 use crate::msg;
@@ -21,6 +21,8 @@ pub struct Handle {
     /// Whether a reply wakes the window. The runtime's own handle does not.
     pub(super) wakes: bool,
     pub(super) extension: Arc<dyn Extension>,
+    /// Where a long command names its steps. Nobody follows it unless it was given to [`Handle::reporting_to`].
+    pub(super) activity: Activity,
 }
 
 /// The result of a command, once the view shows its effect. Await it, `take` it each frame, or drop it: an error that

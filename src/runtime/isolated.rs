@@ -59,6 +59,7 @@ impl Handle {
     pub fn create_isolated(&self, project: ProjectId, request: RunRequest, setup: Setup) -> Pending<RunId> {
         self.task(|handle| async move {
             let (run, launch) = handle.prepare_isolated(project, request, setup).await?;
+            handle.activity.final_step(msg!("activity-starting"))?;
             let id = run.id.clone();
             let task = task_of(&launch.begin);
             handle.with(move |runtime| runtime.add_isolated(&run, &launch.workflow, &task, &launch.begin)).await?;
@@ -84,6 +85,7 @@ impl Handle {
 
         let id = new_run_id();
         let (owner, of, network) = (id.clone(), project.clone(), access.network);
+        let activity = self.activity.clone();
         let look = self.blocking(move || {
             let store = open_file_store(&data_folder, &of.id, &of.folder)?;
             store.recover()?;
@@ -95,9 +97,12 @@ impl Handle {
                 Setup::Script(text) => Some(text),
                 Setup::NoScript => None,
             };
+            if activity.is_cancelled() {
+                store.release(&owner)?;
+            }
             Ok((start, setup))
         });
-        let (start, setup) = look.await?;
+        let (start, setup) = self.activity.step_to_abandon(msg!("activity-checkpoint"), look).await?;
 
         super::starting::give_ids(&mut launch.workflow);
         let place = Place::Isolated { project: project.id.clone(), setup };

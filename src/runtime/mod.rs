@@ -1,5 +1,6 @@
 //! The one loop that owns the program's state: it takes a command or an event, commits, acts, and publishes the view.
 
+mod activity;
 mod agents;
 mod auto_start;
 mod awake;
@@ -53,6 +54,7 @@ use std::time::Duration;
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::Instant;
 
+pub use activity::Activity;
 pub use agents::{Origin, Owner};
 pub use auto_start::{AutoStart, Question};
 pub use awake::Awake;
@@ -139,7 +141,8 @@ impl Service {
         let (sender, mut events) = mpsc::unbounded_channel();
         let (publisher, view) = watch::channel(Arc::default());
         let extension = options.extension.clone();
-        let handle = Handle { sender, view, tokio: tokio.handle().clone(), wakes: false, extension };
+        let activity = Activity::default();
+        let handle = Handle { sender, view, tokio: tokio.handle().clone(), wakes: false, extension, activity };
         let mut runtime = {
             let _inside = tokio.enter();
             let mut runtime = Runtime::new(options, store, handle.clone(), publisher);
@@ -294,6 +297,7 @@ impl Runtime {
         self.drive_items();
         self.advance_queues();
         self.cancel_unwanted_checks();
+        self.cancel_unwanted_preparations();
         self.publish();
     }
 

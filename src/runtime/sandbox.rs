@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Handle, Runtime};
-use crate::backend::{CheckControl, TurnSetup};
+use crate::backend::TurnSetup;
 use crate::base::text::sha256;
 use crate::base::{Lang, Msg, ProjectId, RunId};
 use crate::i18n::text_in;
@@ -96,7 +96,9 @@ impl Handle {
         let backend = plan.project.backend;
         let sandbox = self.blocking(move || plan.make()).await?;
         let backend = self.with(move |runtime| Ok(runtime.backend(backend))).await?;
-        Ok(backend.exec(command, sandbox, time, CheckControl::default()).await?)
+        let result = backend.exec(command, sandbox, time, self.activity.control()).await;
+        self.activity.fail_if_cancelled()?;
+        Ok(result?)
     }
 }
 

@@ -32,6 +32,8 @@ pub struct View {
     pub checks: Vec<super::RunningCheck>,
     /// The last few that have ended, newest first.
     pub ended_checks: Vec<super::RunningCheck>,
+    /// The checkpoints and working copies that runs wait for in this process, oldest first.
+    pub preparations: Vec<super::file_work::Preparation>,
     /// The commands that agents have left running.
     pub background: Vec<super::BackgroundCommand>,
     pub accepting: Arc<super::backlog::Accepting>,

@@ -24,22 +24,22 @@ fn id_of(ended: Finished) -> String {
     ended.exits(0).events("run_started")[0]["run"].as_str().unwrap().to_owned()
 }
 
-fn isolated(stage: &Stage, workflow: &Flow) -> String {
+pub fn isolated(stage: &Stage, workflow: &Flow) -> String {
     id_of(begin(stage, workflow, &["--isolate"]).finish())
 }
 
 /// An open change that rewrites line 5 and adds a file.
-fn edited() -> (Stage, String) {
+pub fn edited() -> (Stage, String) {
     let stage = shop(|_| EDIT.to_owned());
     let run = isolated(&stage, &flow("start A stop"));
     (stage, run)
 }
 
-fn read(stage: &Stage, path: &str) -> String {
+pub fn read(stage: &Stage, path: &str) -> String {
     fs::read_to_string(stage.project.join(path)).unwrap_or_default()
 }
 
-fn edit_line(stage: &Stage, line: u32) {
+pub fn edit_line(stage: &Stage, line: u32) {
     let edited = read(stage, "shop.py").replace(&format!("line {line}\n"), "by the user\n");
     fs::write(stage.project.join("shop.py"), edited).unwrap();
 }
@@ -48,15 +48,15 @@ fn store(stage: &Stage) -> Store {
     Store::open(&stage.dir.join("data").join(FILE)).unwrap()
 }
 
-fn record(stage: &Stage, run: &str) -> RunRecord {
+pub fn record(stage: &Stage, run: &str) -> RunRecord {
     store(stage).read(|reader| reader.run(&run.into())).unwrap().unwrap()
 }
 
-fn files(stage: &Stage, run: &str) -> FileStore {
+pub fn files(stage: &Stage, run: &str) -> FileStore {
     file_store_of(&stage.dir.join("data"), &record(stage, run)).unwrap()
 }
 
-fn git(stage: &Stage, arguments: &[&str]) -> String {
+pub fn git(stage: &Stage, arguments: &[&str]) -> String {
     let mut command = Command::new("git");
     command.env("HOME", &stage.dir).env("GIT_CONFIG_NOSYSTEM", "1").current_dir(&stage.project);
     let output = command.args(arguments).output().unwrap();
@@ -64,7 +64,7 @@ fn git(stage: &Stage, arguments: &[&str]) -> String {
     String::from_utf8(output.stdout).unwrap()
 }
 
-fn make_repository(stage: &Stage) {
+pub fn make_repository(stage: &Stage) {
     git(stage, &["init", "-q", "-b", "main"]);
     git(stage, &["config", "user.name", "Test"]);
     git(stage, &["config", "user.email", "test@example.com"]);
@@ -72,7 +72,7 @@ fn make_repository(stage: &Stage) {
     git(stage, &["commit", "-qm", "First"]);
 }
 
-fn install_hook(stage: &Stage, name: &str, script: &str) {
+pub fn install_hook(stage: &Stage, name: &str, script: &str) {
     let path = stage.project.join(".git/hooks").join(name);
     fs::create_dir_all(path.parent().unwrap()).unwrap();
     fs::write(&path, format!("#!/bin/sh\n{script}\n")).unwrap();

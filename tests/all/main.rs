@@ -4,6 +4,7 @@ mod agents;
 mod backend;
 pub mod bench;
 mod board;
+mod cancelling;
 mod canvas;
 mod changes;
 mod chat;

@@ -55,7 +55,6 @@ changes-accept = Übernehmen
 changes-accept-help = Führt die Änderung mit dem Projektordner zusammen, ohne Commit.
 changes-accept-anyway = Trotzdem übernehmen
 changes-update = Vom Team aktualisieren lassen
-changes-working = Die Änderung wird angewendet. Prüfungen oder ein laufender Turn können das verzögern.
 changes-leave-out = Diese Datei auslassen
 changes-left-out-count = { $count ->
         [one] 1 Datei wird ausgelassen

@@ -55,7 +55,6 @@ changes-accept = Accept
 changes-accept-help = Merges the change into the project’s folder, without a commit.
 changes-accept-anyway = Accept anyway
 changes-update = Let the team bring it up to date
-changes-working = Applying the change. Checks or a running turn can make this take a while.
 changes-leave-out = Leave this file out
 changes-left-out-count = { $count ->
         [one] 1 file is left out

@@ -3,17 +3,17 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use crate::base::{Msg, ProjectId, RunId};
+use crate::base::{Msg, RunId};
 use crate::model::files::ChangeState;
 use crate::runtime::changes::Accept;
-use crate::runtime::{Handle, Pending, Runtime};
+use crate::runtime::{Activity, Handle, Pending, Runtime};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Accepting {
     /// The first is being accepted, and the others wait.
     pub line: VecDeque<RunId>,
-    /// The projects in whose folders a change waits for a running turn.
-    pub waits_in: Vec<ProjectId>,
+    /// What the first is doing.
+    pub activity: Activity,
 }
 
 impl Handle {
@@ -34,14 +34,22 @@ impl Handle {
         })
     }
 
-    /// The change that is being accepted is completed.
-    pub fn stop_accepting(&self) {
-        self.post(|runtime| runtime.accepting_mut().line.truncate(1));
+    /// Takes the changes out of the line, and leaves them open. One whose files are being written is completed.
+    pub fn stop_accepting(&self, runs: Vec<RunId>) {
+        self.post(move |runtime| {
+            let accepting = runtime.accepting_mut();
+            let Some(current) = accepting.line.front().cloned() else { return };
+            if runs.contains(&current) {
+                accepting.activity.cancel();
+            }
+            accepting.line.retain(|run| *run == current || !runs.contains(run));
+        });
     }
 
     async fn accept_or_set_aside(&self, run: RunId) -> Result<(), Msg> {
         let why = match self.accept_change(run.clone(), Accept::default()).await {
             Ok(outcome) if outcome.is_done() => return Ok(()),
+            _ if self.activity.is_cancelled() => return Ok(()),
             Ok(outcome) => outcome.msg(),
             Err(error) => error,
         };
@@ -65,7 +73,9 @@ impl Runtime {
 
     fn accept_next(&mut self) {
         let Some(run) = self.view.accepting.line.front().cloned() else { return };
-        let handle = self.handle.clone();
+        let activity = Activity::default();
+        let handle = self.handle.reporting_to(&activity);
+        self.accepting_mut().activity = activity;
         self.handle.then(async move { handle.accept_or_set_aside(run).await }, |runtime, done| {
             runtime.accepting_mut().line.pop_front();
             done.unwrap_or_else(|error| runtime.notice(error));

@@ -213,9 +213,11 @@ fn run_card(run: &RunRecord, view: &View) -> Card {
 fn standing(run: &RunRecord, view: &View) -> (Column, Option<Msg>) {
     let Some(end) = run.end else {
         let request = view.requests.iter().find(|asked| asked.project.as_ref() == Some(&run.project));
+        let mut preparations = view.preparations.iter().filter(|preparation| preparation.workplace == run.project);
+        let preparing = preparations.find_map(|preparation| preparation.activity.slow_step());
         return match run.inbox_item.clone().or_else(|| request.map(|asked| asked.msg())) {
             Some(reason) => (Column::NeedsYou, Some(reason)),
-            None if run.last_agent.is_empty() => (Column::Working, None),
+            None if preparing.is_some() || run.last_agent.is_empty() => (Column::Working, preparing),
             None => (Column::Working, Some(msg!("backlog-with-agent", name = &run.last_agent))),
         };
     };
@@ -224,8 +226,7 @@ fn standing(run: &RunRecord, view: &View) -> (Column, Option<Msg>) {
             (Column::Working, Some(msg!("backlog-in-line")))
         }
         ChangeState::Open if view.accepting.line.front() == Some(&run.id) => {
-            let waits = run.owner().is_some_and(|owner| view.accepting.waits_in.contains(owner));
-            (Column::Working, Some(if waits { msg!("decide-waits-for-turn") } else { msg!("backlog-accepting") }))
+            (Column::Working, Some(view.accepting.activity.slow_step().unwrap_or_else(|| msg!("backlog-accepting"))))
         }
         ChangeState::Open => match &run.set_aside {
             Some(why) => (Column::NeedsYou, Some(why.clone())),

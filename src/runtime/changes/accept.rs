@@ -118,6 +118,7 @@ impl Handle {
                 paths = self.in_files(&run.files, move |files| files.changed_paths(&done)).await?;
             }
         }
+        self.activity.final_step(if message.is_some() { msg!("activity-committing") } else { msg!("activity-writing") })?;
         let committed = match message {
             Some(message) => self.in_files(&run.files, move |files| files.commit(&change, &message)).await,
             None => Ok(None),
@@ -172,6 +173,7 @@ impl Handle {
             Verdict::Passed { message: edited } => edited.unwrap_or(message),
             Verdict::Failed(outcome) => return Ok(outcome),
         };
+        self.activity.final_step(msg!("activity-committing"))?;
         let commit = self.in_files(&run.files, move |files| files.branch(&change, &name, &message)).await?;
         run.update(|record| {
             record.decision = Some(ChangeState::Accepted);

@@ -16,6 +16,7 @@ impl Handle {
             let mut run = handle.lock_run(run).await?;
             run.refuse_unless_final()?;
             if run.record.part_in_folder().is_none() {
+                handle.activity.final_step(msg!("activity-writing"))?;
                 run.note_discarded()?;
                 return Ok(ChangeOutcome::NOTHING_TO_DO);
             }

@@ -6,6 +6,7 @@ use super::{ChangeOutcome, LockedRun};
 use crate::base::{Msg, ProjectId};
 use crate::files::{ApplyPlan, Change, DecisionLock, Error, FileStore};
 use crate::model::files::{ChangeState, InFolder};
+use crate::msg;
 use crate::runtime::{Handle, Pending};
 use crate::store::lock::DriverLock;
 
@@ -24,26 +25,18 @@ impl Handle {
         host: &ProjectId,
         files: &FileStore,
     ) -> Result<DecisionLock, Msg> {
-        let lock = self.in_files(files, FileStore::lock_folder).await?;
+        let locking = self.in_files(files, FileStore::lock_folder);
+        let lock = self.activity.step_to_abandon(msg!("activity-waits-for-change"), locking).await?;
         self.wait_for_turns(host).await?;
         Ok(lock)
     }
 
-    /// The view says so while it waits.
     pub(super) async fn wait_for_turns(&self, host: &ProjectId) -> Result<(), Msg> {
-        if !self.has_turn_in_folder(host.clone()).await? {
-            return Ok(());
-        }
-        let waiting = host.clone();
-        self.post(move |runtime| runtime.accepting_mut().waits_in.push(waiting));
-        let mut has_turn = Ok(true);
-        while has_turn == Ok(true) {
+        while self.has_turn_in_folder(host.clone()).await? {
+            self.activity.step(msg!("decide-waits-for-turn"))?;
             tokio::time::sleep(TURN_POLL).await;
-            has_turn = self.has_turn_in_folder(host.clone()).await;
         }
-        let done = host.clone();
-        self.post(move |runtime| runtime.accepting_mut().waits_in.retain(|waiting| *waiting != done));
-        has_turn.map(drop)
+        self.activity.step(msg!("activity-comparing"))
     }
 
     fn has_turn_in_folder(&self, host: ProjectId) -> Pending<bool> {
@@ -82,6 +75,7 @@ impl Handle {
         plan: &ApplyPlan,
         moving: InFolder,
     ) -> Result<Vec<String>, Msg> {
+        self.activity.final_step(msg!("activity-writing"))?;
         let before = run.record.in_folder.clone();
         run.update(|record| record.in_folder = moving)?;
         let applied = self.write_planned(&run.files, plan).await?;
@@ -105,6 +99,7 @@ impl Handle {
     ) -> Result<ChangeOutcome, Msg> {
         Ok(match self.plan_change(files, owner, change).await? {
             Planned::Ready(plan) => {
+                self.activity.final_step(msg!("activity-writing"))?;
                 ChangeOutcome::Done { paths: self.write_planned(files, &plan).await??, commit: None }
             }
             Planned::Conflict(paths) => ChangeOutcome::Conflict { paths },

@@ -44,6 +44,7 @@ impl Handle {
             backend.ready_for(workflow.chats()).await?;
             plan_chats(&*backend, &mut workflow, &mut point).await?;
 
+            handle.activity.final_step(msg!("activity-starting"))?;
             let id = new_run_id();
             let is_in_folder = source.record.is_in_folder();
             let footing = if is_in_folder && !source.record.is_isolated() {

@@ -8,11 +8,13 @@ use std::time::Duration;
 
 use super::{ChangeOutcome, LockedRun, Recheck};
 use crate::base::Msg;
+use crate::base::text::excerpt;
 use crate::files::{Change, Checkpoint, Hook};
 use crate::journal::Event;
 use crate::model::chat::CommandResult;
 use crate::model::files::CopyPlace;
 use crate::model::project::{Place, Project, WriteScope};
+use crate::msg;
 use crate::runtime::Handle;
 use crate::runtime::file_work::place_of;
 use crate::workflow::{CHECK_SECONDS, Kind};
@@ -91,6 +93,7 @@ impl Handle {
 
     async fn run_gates(&self, run: &LockedRun, gates: Gates, checks: Vec<DueCheck>) -> Result<Verdict, Msg> {
         let Gates { files, change, message, .. } = gates;
+        self.activity.step(msg!("activity-copy"))?;
         let owner = run.record.id.clone();
         let wanted = files.clone();
         let taken = self.in_files(&run.files, move |store| {
@@ -105,7 +108,10 @@ impl Handle {
         let copy = Arc::new(self.set_up_copy(run.project.clone(), taken.await?, files.clone(), script).await?);
         let place = place_of(&copy);
 
+        let count = checks.len();
         for (position, DueCheck { command, time }) in checks.into_iter().enumerate() {
+            let shown = excerpt(&command, 120);
+            self.activity.step(msg!("activity-check", number = position + 1, count = count, command = shown))?;
             if position > 0 {
                 let copy = copy.clone();
                 let files = files.clone();
@@ -125,7 +131,9 @@ impl Handle {
         whole.access.write = WriteScope::Project;
         whole.access.git = true;
         let top = CopyPlace { folder: hooks.folder.clone(), ..place };
-        for hook in &hooks.hooks {
+        let count = hooks.hooks.len();
+        for (position, hook) in hooks.hooks.iter().enumerate() {
+            self.activity.step(msg!("activity-hook", number = position + 1, count = count, name = hook.name))?;
             let result = self.run_in_copy(run, whole.clone(), top.clone(), command_for(hook), HOOK_TIME).await?;
             if result.exit_code != Some(0) {
                 return Ok(Verdict::Failed(ChangeOutcome::HookFailed { name: hook.name.to_owned(), result }));

@@ -132,8 +132,8 @@ impl Handle {
         self.beside_the_loop(move |_, data_folder| file_store_of(&data_folder, &run))
     }
 
-    pub(super) fn lock_run(&self, id: RunId) -> Pending<LockedRun> {
-        self.beside_the_loop(move |store, data_folder| {
+    pub(super) async fn lock_run(&self, id: RunId) -> Result<LockedRun, Msg> {
+        let locking = self.beside_the_loop(move |store, data_folder| {
             let read = || store.read(|reader| reader.run(&id))?.ok_or_else(|| unknown(&id));
             let files = file_store_of(&data_folder, &read()?)?;
             let lock = files.lock_change(&id)?;
@@ -141,7 +141,8 @@ impl Handle {
             let record = read()?;
             let project = store.read(|reader| reader.project(&record.project))?.ok_or_else(|| unknown(&id))?;
             Ok(LockedRun { record, project: Arc::new(project), files, store, _lock: lock })
-        })
+        });
+        self.activity.step_to_abandon(msg!("activity-waits-for-change"), locking).await
     }
 
     /// Runs `work` with the store and our data folder.

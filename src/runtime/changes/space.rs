@@ -20,10 +20,14 @@ impl Handle {
 
     /// Deletes the working copies that no run has, and the checkpoints that nothing needs. Gives what is left.
     pub fn free_space(&self, project: ProjectId) -> Pending<SpaceInUse> {
-        self.in_existing_files(project, |store, files| {
+        let activity = self.activity.clone();
+        self.in_existing_files(project, move |store, files| {
+            activity.final_step(msg!("activity-removing-copies"))?;
             release_old_messages(store, files)?;
             files.remove_unused_copies()?;
+            activity.step(msg!("activity-removing-checkpoints"))?;
             files.remove_unused_checkpoints()?;
+            activity.step(msg!("activity-measuring"))?;
             Ok(files.space_in_use()?)
         })
     }

@@ -44,6 +44,7 @@ impl Handle {
             if let Some(change) = &take_back {
                 handle.undo_whole(&project, change.clone()).await?;
             }
+            handle.activity.final_step(msg!("widget-working"))?;
             let origin = last_kept.map_or(Origin::Fresh, |last_turn| Origin::Beginning { chat, last_turn });
             let copied = async {
                 // An attachment may be among the files that have just been taken back.

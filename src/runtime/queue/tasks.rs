@@ -75,12 +75,17 @@ impl Handle {
             let (store, home) =
                 handle.with(|runtime| Ok((runtime.store.clone(), runtime.options.home.clone()))).await?;
             let document = document_of(&project);
+            let activity = handle.activity.clone();
             let store_all = move || {
                 let files = file_store_of(&home, &first)?;
-                if let Some(change) = &first.files {
-                    ids[1..].iter().try_for_each(|id| files.keep(id, &change.from))?;
-                }
-                let stored = store.write(|writer| {
+                let keep_files = || {
+                    for (position, id) in ids.iter().enumerate().skip(1) {
+                        activity.step(msg!("activity-queueing", number = position + 1, count = ids.len()))?;
+                        first.files.iter().try_for_each(|change| files.keep(id, &change.from))?;
+                    }
+                    activity.final_step(msg!("activity-saving-tasks"))
+                };
+                let add_runs = |writer: &mut Writer| -> Result<(), Fault> {
                     check_after(writer, &first, after.as_ref())?;
                     // Runs are listed by this time, so each gets its own.
                     let times = now() + 1 - ids.len() as i64..;
@@ -94,7 +99,8 @@ impl Handle {
                         writer.put_run_beginning(id, begin)?;
                     }
                     change_order(writer, &document, |order| order.extend(ids.iter().cloned()))
-                });
+                };
+                let stored = keep_files().and_then(|()| store.write(add_runs));
                 if stored.is_err() {
                     ids.iter().try_for_each(|id| files.release(id))?;
                 }

@@ -161,6 +161,7 @@ impl Handle {
             let locked = handle.lock_for_deleting(id.clone()).await?;
             let mut gone = handle.beside_the_loop(|store, _| store.read(|reader| reader.all_runs())).await?;
             gone.retain(|run| run.id == id || run.parent.as_ref() == Some(&id));
+            handle.activity.final_step(msg!("activity-deleting"))?;
             let stored = id.clone();
             let folder = match handle.with(move |runtime| runtime.forget_run(&project, &stored)).await {
                 Err(error) if error.kind == MsgKind::UnknownProject => {
@@ -173,6 +174,7 @@ impl Handle {
                 Some(owner) if !owner.is_empty() => handle.release_runs(owner, gone).await,
                 _ => Ok(()),
             };
+            handle.activity.step(msg!("activity-erasing"))?;
             let erased = handle.erase_deleted().await;
             if let Some(folder) = folder {
                 let remove = move || match std::fs::remove_dir_all(&folder) {

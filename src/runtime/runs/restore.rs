@@ -4,6 +4,7 @@ use crate::base::Msg;
 use crate::files::{self, Change, Error, FileStore};
 use crate::journal::run::RunRecord;
 use crate::model::order::{Launch, Order};
+use crate::msg;
 use crate::runtime::Handle;
 use crate::runtime::changes::{LockedRun, Planned};
 
@@ -58,6 +59,7 @@ impl Handle {
         let restoration =
             self.in_files(&source.files, move |files| Restoration::of(files, &record, until_then.as_ref()));
         let Some(Restoration { kept, to_apply }) = restoration.await? else {
+            self.activity.final_step(msg!("activity-starting"))?;
             return self.order_here(host, Order::Start(Box::new(launch))).await;
         };
         let (planned, heirs) = self.plan_taking_out(&host, &source.files, &source.record.id, &to_apply).await?;
@@ -65,6 +67,7 @@ impl Handle {
             Planned::Ready(plan) => plan,
             Planned::Conflict(paths) => return Err(Error::Conflict(paths).into()),
         };
+        self.activity.final_step(msg!("activity-writing"))?;
         launch.files = Some(kept);
         self.keep_files_of(&source, &launch).await?;
 

@@ -189,11 +189,13 @@ impl Handle {
         }
         if project.is_isolated() {
             let source = self.lock_run(source).await?;
+            self.activity.final_step(msg!("activity-starting"))?;
             let at_start = source.record.files.as_ref().map(|whole| Change::new(&whole.from, &whole.from));
             launch.files = point.files.or(at_start);
             self.start_isolated_after(&source, launch).await?;
             return Ok((ProjectId::from(&*id), id));
         }
+        self.activity.final_step(msg!("activity-starting"))?;
         // Runs with a run folder share the project's, so taking one's files back could take another's work with them.
         let extension = self.extension.clone();
         let workflow = launch.workflow.clone();

@@ -113,9 +113,10 @@ impl Form {
         let is_ready = is_ready && (self.isolation.is_on() || !known.state.is_running());
         let error = if self.queue.is_queueing() { &self.queue.adding.error } else { &self.starting.error }.clone();
         let confirm = self.queue.confirm_label().unwrap_or_else(|| t!("new-run-start"));
-        let is_busy = self.starting.is_busy() || self.queue.adding.is_busy();
+        let activity = self.starting.activity().or(self.queue.adding.activity()).cloned();
         let dialog = Dialog::new("new-run", t!("new-run-title")).width(600.0).confirm(confirm);
-        dialog.enabled(is_ready).busy(is_busy).error(error.as_ref()).show(ctx, |ui| {
+        let dialog = dialog.busy(self.starting.is_busy()).activity(activity.as_ref());
+        dialog.enabled(is_ready).error(error.as_ref()).show(ctx, |ui| {
             ui.add_enabled_ui(takes_task, |ui| self.task_field(ui, cx, &outlook));
             self.workflow_field(ui, &outlook);
             self.estimate.show(ui, cx, &known.project.id, &outlook.graph);
@@ -231,7 +232,8 @@ impl Form {
             return self.queue.add(cx, &known.project, request, self.isolation.setup());
         }
         if self.isolation.is_on() {
-            return self.starting.start(cx.handle.start_isolated(project, request, self.isolation.setup()));
+            let setup = self.isolation.setup();
+            return self.starting.start_long(cx.handle, |handle| handle.start_isolated(project, request, setup));
         }
         cx.handle.select_workflow(project.clone(), self.workflow.clone());
         self.starting.start(cx.handle.start_requested(project, request));

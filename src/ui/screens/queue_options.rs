@@ -117,7 +117,8 @@ impl QueueOptions {
 
     pub fn add(&mut self, cx: &Cx<'_>, project: &Project, request: RunRequest, setup: Setup) {
         let tasks = self.list().map(|list| list.tasks.clone()).unwrap_or_default();
-        self.adding.start(cx.handle.queue_tasks(project.id.clone(), NewTasks { request, tasks, after: None, setup }));
+        let new = NewTasks { request, tasks, after: None, setup };
+        self.adding.start_long(cx.handle, |handle| handle.queue_tasks(project.id.clone(), new));
     }
 }
 

@@ -20,6 +20,9 @@ const OUTPUT_HEIGHT: f32 = 240.0;
 /// A Check that is quicker than this, in milliseconds, does not move the page for a banner.
 const BANNER_DELAY: i64 = 1000;
 
+/// What the status bar must have left to name a step of a run's preparation.
+const ROOM_FOR_STEP: f32 = 240.0;
+
 #[derive(Default)]
 pub(super) struct RunningCommands {
     is_open: bool,
@@ -36,6 +39,16 @@ impl RunningCommands {
         }
         if !view.checks.is_empty() {
             self.status_item(ui, t!("check-running-count", count = view.checks.len()));
+        }
+        if !view.preparations.is_empty() {
+            ui.request_repaint_after(Duration::from_secs(1));
+        }
+        if let Some(step) = view.preparations.iter().find_map(|preparation| preparation.activity.slow_step())
+            && ui.available_width() > ROOM_FOR_STEP
+        {
+            ui.add_space(GAP);
+            ui.label(caption(step.to_string()).color(theme::tokens(ui).running));
+            ui.add_space(GAP);
         }
     }
 

@@ -2,8 +2,9 @@
 
 use egui::{Align, Context, Event, Frame, Id, Key, Layout, Margin, Modal, Modifiers, ScrollArea, Ui};
 
-use super::{Button, State, age, error, heading, state_mark};
+use super::{Button, State, activity_line, age, error, heading, state_mark};
 use crate::base::Msg;
+use crate::runtime::Activity;
 use crate::t;
 use crate::ui::theme::{self, CARD_RADIUS, GAP};
 
@@ -27,6 +28,7 @@ pub struct Dialog<'a> {
     confirm: Option<String>,
     alternative: Option<String>,
     error: Option<&'a Msg>,
+    activity: Option<&'a Activity>,
     danger: bool,
     enabled: bool,
     busy: bool,
@@ -41,6 +43,7 @@ impl<'a> Dialog<'a> {
             confirm: None,
             alternative: None,
             error: None,
+            activity: None,
             danger: false,
             enabled: true,
             busy: false,
@@ -73,6 +76,11 @@ impl<'a> Dialog<'a> {
     /// Shows that the answer is being carried out, and takes no second one.
     pub fn busy(self, busy: bool) -> Self {
         Self { busy, ..self }
+    }
+
+    /// Like [`Dialog::busy`] while there is one, with its current step and a button that cancels it.
+    pub fn activity(self, activity: Option<&'a Activity>) -> Self {
+        Self { activity, busy: self.busy || activity.is_some(), ..self }
     }
 
     pub fn error(self, error: Option<&'a Msg>) -> Self {
@@ -110,6 +118,9 @@ impl<'a> Dialog<'a> {
             }
             let foot = |ui: &mut Ui| {
                 self.error.map(|message| error(ui, message));
+                if let Some(activity) = self.activity {
+                    activity_line(ui, activity);
+                }
                 ui.add_space(GAP);
                 let row = egui::vec2(ui.available_width(), tokens.row);
                 let layout = Layout::right_to_left(Align::Center).with_main_wrap(true);
@@ -147,7 +158,7 @@ impl<'a> Dialog<'a> {
                 answer = meaning;
             }
         }
-        if self.busy {
+        if self.busy && self.activity.is_none() {
             state_mark(ui, State::Running, t!("widget-working"));
         }
         answer

@@ -6,9 +6,10 @@ use egui::{
 
 use super::{
     Button, Content, State, age, elided, fold, glyph, heading, muted, paint_line, state_label, state_mark, strong,
-    wrapped_sides,
+    sides, wrapped_sides,
 };
-use crate::base::Msg;
+use crate::base::{Msg, MsgKind};
+use crate::runtime::Activity;
 use crate::t;
 use crate::ui::theme::colour::mix;
 use crate::ui::theme::{self, CARD_RADIUS, GAP, PAD, RADIUS, Tokens, icon};
@@ -78,6 +79,9 @@ fn beside<R>(ui: &mut Ui, icon: RichText, content: impl FnOnce(&mut Ui) -> R) ->
 
 /// An error in a line of its own, at the place where it happened.
 pub fn error(ui: &mut Ui, message: &Msg) -> Response {
+    if message.kind == MsgKind::News {
+        return ui.add(Label::new(muted(message.to_string())).wrap());
+    }
     let red = theme::tokens(ui).red;
     let text = Label::new(RichText::new(message.to_string()).color(red)).wrap().selectable(true);
     beside(ui, glyph(icon::WARNING_CIRCLE).color(red), |ui| ui.add(text)).inner
@@ -245,6 +249,25 @@ pub fn loading(ui: &mut Ui, text: impl Into<String>) {
     } else {
         ui.allocate_space(egui::Vec2::splat(theme::ICON));
     }
+}
+
+/// What a long command is doing, with Cancel for as long as that is possible. It appears after 200 ms.
+pub fn activity_line(ui: &mut Ui, activity: &Activity) {
+    ui.push_id("activity", |ui| {
+        if !overdue(ui) {
+            return;
+        }
+        // Nothing wakes the window when a step ends.
+        ui.request_repaint_after_secs(0.25);
+        let doing = |ui: &mut Ui| {
+            state_mark(ui, State::Running, t!("widget-working"));
+            ui.add(Label::new(activity.doing().to_string()).truncate());
+        };
+        let cancel = Button::outlined(t!("cancel")).min_width(80.0).enabled(activity.can_be_cancelled());
+        if sides(ui, doing, |ui| cancel.show(ui).clicked()).1 {
+            activity.cancel();
+        }
+    });
 }
 
 /// Grey bars in the place of a list's rows. They appear after 200 ms.

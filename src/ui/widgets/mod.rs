@@ -25,7 +25,7 @@ use egui::text::{LayoutJob, TextWrapping};
 use egui::{Align2, Color32, FontId, Galley, Pos2, Response, RichText, StrokeKind, Ui};
 pub use feed::{Feed, column, selection_reach};
 pub use feedback::{
-    Banner, Empty, chip, error, explain, loading, meter, needs_you_strip, placeholder_rows, progress_bar,
+    Banner, Empty, activity_line, chip, error, explain, loading, meter, needs_you_strip, placeholder_rows, progress_bar,
 };
 pub use files::{FilePicker, PathPrompt, Pick, typed_path};
 pub use input::{Field, Input, number, number_menu, slider};

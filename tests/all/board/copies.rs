@@ -37,7 +37,7 @@ fn an_isolated_run_shows_its_agent_at_work_and_its_chat_under_the_projects_name(
 }
 
 #[test]
-fn an_accepted_change_is_not_called_lost_and_a_discard_under_way_offers_no_cancel() {
+fn an_accepted_change_is_not_called_lost_and_a_discard_that_waits_can_be_cancelled() {
     let gate = Gate::default();
     let held = gate.clone();
     let stage = Stage::new(move |request| match request.number {
@@ -61,7 +61,12 @@ fn an_accepted_change_is_not_called_lost_and_a_discard_under_way_offers_no_cance
     stage.await_requests(3);
     window.click(&t!("changes-discard"));
     window.click(&t!("changes-discard-confirm"));
-    window.expect(|window| window.shows(&t!("changes-discard-title")) && window.control("Cancel").is_none());
+    window.wait_for(&t!("decide-waits-for-turn"));
+    window.click("Cancel");
+    window.wait_for(&t!("activity-cancelled"));
+    assert!(stage.project.join("Shop/workspace/new.txt").exists());
+    window.click(&t!("changes-discard-confirm"));
+    window.wait_for(&t!("decide-waits-for-turn"));
     gate.open();
     window.wait_for(&t!("changes-discarded"));
 }

@@ -19,6 +19,6 @@ fn checking(paths: &str, command: &str) -> Flow {
 }
 
 /// Whether a `sleep` runs in the folder.
-fn sleeps_in(folder: &Path) -> bool {
+pub fn sleeps_in(folder: &Path) -> bool {
     !working_in(folder, |words| words.first().is_some_and(|program| program == "sleep")).is_empty()
 }

@@ -20,6 +20,7 @@ pub(super) enum Action {
     Answer,
     Read,
     Accept,
+    CancelAccept,
     Discard,
     SendBack,
     BringUpToDate,
@@ -35,8 +36,8 @@ use Action::*;
 
 impl Action {
     /// In the bar's order. Where two have the same key, the first that applies gets it.
-    const ALL: [Self; 12] =
-        [Answer, Read, Accept, Discard, SendBack, BringUpToDate, Stop, Edit, MoveUp, MoveDown, StartAfter, Remove];
+    const ALL: [Self; 13] =
+        [Answer, Read, Accept, CancelAccept, Discard, SendBack, BringUpToDate, Stop, Edit, MoveUp, MoveDown, StartAfter, Remove];
 
     pub fn applies_to(self, card: &Card) -> bool {
         let is_queued = card.started.is_none();
@@ -47,6 +48,7 @@ impl Action {
             Answer => is_open && card.column == Column::NeedsYou,
             Read => !is_queued,
             Accept | Discard | SendBack => awaits_decision,
+            CancelAccept => card.is_decidable() && card.column == Column::Working,
             BringUpToDate => awaits_decision && card.column == Column::NeedsYou,
             Stop => is_open,
             Edit | StartAfter | Remove => is_queued,
@@ -70,7 +72,7 @@ impl Action {
             MoveUp => (Modifiers::SHIFT, Key::ArrowUp),
             MoveDown => (Modifiers::SHIFT, Key::ArrowDown),
             Remove => (Modifiers::NONE, Key::Delete),
-            Stop => (Modifiers::SHIFT, Key::X),
+            Stop | CancelAccept => (Modifiers::SHIFT, Key::X),
             Answer | Read | Edit | StartAfter => return None,
         };
         Some(KeyboardShortcut::new(modifiers, key))
@@ -86,6 +88,7 @@ impl Action {
             Answer => (t!("backlog-answer"), icon::TRAY),
             Read => (t!("backlog-read"), icon::EYE),
             Accept => (t!("backlog-accept"), icon::CHECK),
+            CancelAccept => (t!("cancel"), icon::STOP_CIRCLE),
             Discard => (t!("backlog-discard"), icon::X),
             SendBack => (t!("backlog-send-back"), icon::ARROW_U_UP_LEFT),
             BringUpToDate => (t!("backlog-update"), icon::GIT_MERGE),
@@ -144,6 +147,7 @@ impl BacklogScreen {
             Answer => cx.ask(where_to_answer(card, cx)),
             Read => cx.ask(Intent::ShowRun { project: card.project.clone(), run }),
             Accept => drop(cx.handle.accept_in_turn(vec![run])),
+            CancelAccept => cx.handle.stop_accepting(vec![run]),
             Discard => {
                 let mut job = Job::default();
                 job.start(cx.handle.discard_change(run));

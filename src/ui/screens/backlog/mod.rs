@@ -92,9 +92,11 @@ impl BacklogScreen {
         }
         let view = Arc::downgrade(&cx.handle.view());
         let now = ui.input(|input| input.time);
+        // The steps that cards name follow each other without a new view.
+        let shows_steps = !cx.view.accepting.line.is_empty() || !cx.view.preparations.is_empty();
         match &self.asked {
             _ if self.loading.is_busy() => {}
-            Some((known, _)) if known.ptr_eq(&view) => {}
+            Some((known, _)) if known.ptr_eq(&view) && !shows_steps => {}
             Some((_, at)) if now < at + REFRESH => ui.request_repaint_after_secs((at + REFRESH - now) as f32),
             _ => {
                 self.loading.start(cx.handle.backlog(self.scope.clone(), self.cache.clone()));
@@ -141,7 +143,7 @@ impl BacklogScreen {
             let in_line = cx.view.accepting.line.len();
             if in_line > 1 {
                 if Button::outlined(t!("backlog-stop-accepting", count = in_line)).show(ui).clicked() {
-                    cx.handle.stop_accepting();
+                    cx.handle.stop_accepting(cx.view.accepting.line.iter().cloned().collect());
                 }
                 return;
             }

@@ -72,7 +72,7 @@ impl TaskDialogs {
         let errors = [&self.saving.error, &self.sending.error, &self.reading.error, &self.reading_comments.error];
         let error = errors.into_iter().flatten().next();
         let is_reading = self.reading.is_busy() || self.reading_comments.is_busy();
-        let dialog = form.dialog().busy(self.saving.is_busy() || self.sending.is_busy()).error(error);
+        let dialog = form.dialog().busy(self.saving.is_busy()).activity(self.sending.activity()).error(error);
         let answer =
             dialog.show(ctx, |ui| if is_reading { loading(ui, t!("widget-working")) } else { form.fields(ui, card) });
         let project = card.project.clone();
@@ -86,7 +86,7 @@ impl TaskDialogs {
             }
             (Answer::Confirmed, Form::Remove) => self.saving.start(cx.handle.remove_queued(project, vec![run])),
             (Answer::Confirmed, Form::SendBack { comments }) => {
-                self.sending.start(cx.handle.send_back(run, comments.clone()));
+                self.sending.start_long(cx.handle, |handle| handle.send_back(run, comments.clone()));
             }
             (Answer::Cancelled, _) => self.open = None,
             (Answer::Open | Answer::Alternative, _) => {}

@@ -103,7 +103,7 @@ impl Deciding {
     }
 
     fn start_accept(&mut self, cx: &Cx<'_>, review: &Review, accept: Accept) {
-        self.deciding.start(cx.handle.accept_change(review.run.id.clone(), accept.clone()));
+        self.deciding.start_long(cx.handle, |handle| handle.accept_change(review.run.id.clone(), accept.clone()));
         self.accept = Some(accept);
         self.outcome = None;
     }
@@ -113,8 +113,8 @@ impl Deciding {
         if self.question.is_some() {
             return;
         }
-        if self.deciding.is_busy() {
-            loading(ui, if waits_for_turn(cx, review) { t!("decide-waits-for-turn") } else { t!("changes-working") });
+        if let Some(activity) = self.deciding.activity().or(self.following_up.activity()) {
+            activity_line(ui, activity);
         }
         for message in [&self.deciding.error, &self.following_up.error].into_iter().flatten() {
             error(ui, message);
@@ -137,7 +137,8 @@ impl Deciding {
         banner.show_with(ui, |ui| {
             let mut offer = |label: String| Button::outlined(label).enabled(is_free).show(ui).clicked();
             if !matches!(outcome, ChangeOutcome::HookFailed { .. }) && offer(t!("changes-update")) {
-                self.following_up.start(cx.handle.follow_up(review.run.id.clone(), FollowUpRequest::BringUpToDate));
+                let run = review.run.id.clone();
+                self.following_up.start_long(cx.handle, |handle| handle.follow_up(run, FollowUpRequest::BringUpToDate));
             }
             if matches!(outcome, ChangeOutcome::CheckFailed { .. }) && offer(t!("changes-accept-anyway")) {
                 self.start_accept(cx, review, Accept { checks: Recheck::Skip, ..accept });
@@ -179,7 +180,7 @@ impl Deciding {
             (t!("changes-commit-title"), t!("changes-commit-help"), t!("changes-commit-confirm"))
         };
         let lacks_name = is_branch && self.branch.trim().is_empty();
-        let dialog = Dialog::new("commit", title).width(600.0).confirm(action).busy(self.deciding.is_busy());
+        let dialog = Dialog::new("commit", title).width(600.0).confirm(action).activity(self.deciding.activity());
         let dialog = dialog.enabled(!lacks_name && !self.message.trim().is_empty());
         let answer = dialog.error(self.deciding.error.as_ref().or(self.proposing.error.as_ref())).show(ctx, |ui| {
             ui.label(muted(help));
@@ -190,7 +191,6 @@ impl Deciding {
                 Field::new(t!("changes-branch-name")).show(ui, |ui| Input::line(&mut self.branch).code().show(ui));
             }
             Field::new(t!("changes-message")).show(ui, |ui| Input::lines(&mut self.message, 6).autofocus().show(ui));
-            say_if_waiting(ui, cx, review);
         });
         if answer == Answer::Confirmed {
             let message = self.message.clone();
@@ -207,13 +207,12 @@ impl Deciding {
     fn discard_dialog(&mut self, ctx: &Context, cx: &Cx<'_>, review: &Review) -> Answer {
         let is_in_folder = review.run.is_in_folder();
         let dialog = Dialog::new("discard", t!("changes-discard-title")).danger(t!("changes-discard-confirm"));
-        let answer = dialog.busy(self.deciding.is_busy()).error(self.deciding.error.as_ref()).show(ctx, |ui| {
+        let answer = dialog.activity(self.deciding.activity()).error(self.deciding.error.as_ref()).show(ctx, |ui| {
             ui.label(if is_in_folder { t!("changes-discard-accepted") } else { t!("changes-discard-open") });
             path_list(ui, review.files.len(), |index| review.files[index].path.clone());
-            say_if_waiting(ui, cx, review);
         });
         if answer == Answer::Confirmed {
-            self.deciding.start(cx.handle.discard_change(review.run.id.clone()));
+            self.deciding.start_long(cx.handle, |handle| handle.discard_change(review.run.id.clone()));
             self.accept = None;
             self.outcome = None;
         }
@@ -222,7 +221,7 @@ impl Deciding {
 
     fn follow_up_dialog(&mut self, ctx: &Context, cx: &Cx<'_>, review: &Review, comments: &mut Comments) -> Answer {
         let dialog = Dialog::new("follow-up", t!("changes-follow-up-title")).width(600.0);
-        let dialog = dialog.confirm(t!("changes-follow-up-confirm")).busy(self.following_up.is_busy());
+        let dialog = dialog.confirm(t!("changes-follow-up-confirm")).activity(self.following_up.activity());
         let dialog = dialog.enabled(!comments.is_blank());
         let answer = dialog.error(self.following_up.error.as_ref()).show(ctx, |ui| {
             ui.label(muted(t!("changes-follow-up-help", count = comments.count())));
@@ -230,20 +229,10 @@ impl Deciding {
             field.show(ui, |ui| Input::lines(&mut comments.general, 4).autofocus().show(ui));
         });
         if answer == Answer::Confirmed {
-            self.following_up.start(cx.handle.send_back(review.run.id.clone(), comments.clone()));
+            self.following_up.start_long(cx.handle, |handle| handle.send_back(review.run.id.clone(), comments.clone()));
         }
         answer
     }
-}
-
-fn say_if_waiting(ui: &mut Ui, cx: &Cx<'_>, review: &Review) {
-    if waits_for_turn(cx, review) {
-        loading(ui, t!("decide-waits-for-turn"));
-    }
-}
-
-fn waits_for_turn(cx: &Cx<'_>, review: &Review) -> bool {
-    cx.view.accepting.waits_in.contains(review.run.owner().unwrap_or(&review.run.project))
 }
 
 /// A renamed file is left out under both its names.

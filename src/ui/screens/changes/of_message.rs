@@ -81,7 +81,7 @@ impl MessageChanges {
         let dialog =
             Dialog::new("message changes", t!("changes-of-message-title")).width((window.x - 120.0).min(1000.0));
         let dialog = dialog.danger(if is_undone { t!("changes-redo") } else { t!("changes-undo") });
-        let dialog = dialog.enabled(!open.browser.files().is_empty()).busy(open.undoing.is_busy());
+        let dialog = dialog.enabled(!open.browser.files().is_empty()).activity(open.undoing.activity());
         let answer = dialog.error(open.undoing.error.as_ref().or(open.listing.error.as_ref())).show(ui, |ui| {
             match &open.outcome {
                 Some(outcome) if !outcome.is_done() => Banner::warning(outcome.msg().to_string()).show(ui),
@@ -99,9 +99,9 @@ impl MessageChanges {
             Answer::Confirmed => {
                 let change = &self.by_turn[&open.turn].change;
                 let change = if is_undone { change.reversed() } else { change.clone() };
-                open.undoing.start(cx.handle.undo_change(known.project.id.clone(), change));
+                open.undoing.start_long(cx.handle, |handle| handle.undo_change(known.project.id.clone(), change));
             }
-            Answer::Cancelled if !open.undoing.is_busy() => self.open = None,
+            Answer::Cancelled if open.undoing.cancel() => self.open = None,
             _ => {}
         }
     }

@@ -66,19 +66,20 @@ impl EditDialog {
         }
         self.changed = self.looking.take().flatten().or(self.changed.take());
         let error = self.sending.error.clone();
+        let activity = self.sending.activity().cloned();
         let dialog = Dialog::new("edit message", t!("edit-message")).width(600.0).confirm(t!("edit-message-send"));
         let dialog =
-            dialog.enabled(!self.edit.message.is_blank() && !self.looking.is_busy()).busy(self.sending.is_busy());
+            dialog.enabled(!self.edit.message.is_blank() && !self.looking.is_busy()).activity(activity.as_ref());
         match dialog.error(error.as_ref()).show(ctx, |ui| self.body(ui)) {
             Answer::Confirmed => {
                 let mut edit = self.edit.clone();
                 if self.takes_files_back {
                     edit.take_back = self.changed.as_ref().map(|(change, _)| change.clone());
                 }
-                self.sending.start(cx.handle.edit_message(edit));
+                self.sending.start_long(cx.handle, |handle| handle.edit_message(edit));
                 false
             }
-            Answer::Cancelled => !self.sending.is_busy(),
+            Answer::Cancelled => self.sending.cancel(),
             Answer::Open | Answer::Alternative => false,
         }
     }

@@ -125,7 +125,7 @@ impl Runs {
         }
         let dialog = Dialog::new("delete run", t!("runs-delete-title")).danger(t!("delete"));
         let has_folder = !run.is_stored() || run.record.owner().is_none();
-        let answer = dialog.busy(self.deletion.is_busy()).error(self.deletion.error.as_ref()).show(ctx, |ui| {
+        let answer = dialog.activity(self.deletion.activity()).error(self.deletion.error.as_ref()).show(ctx, |ui| {
             ui.label(strong(run.title()));
             if run.record.change_state() == ChangeState::Open {
                 Banner::warning(t!("changes-delete-open")).show(ui);
@@ -133,7 +133,7 @@ impl Runs {
             ui.label(if has_folder { t!("runs-delete-folder") } else { t!("runs-delete-text") });
         });
         match answer {
-            Answer::Confirmed => self.deletion.start(cx.handle.delete_run(run)),
+            Answer::Confirmed => self.deletion.start_long(cx.handle, |handle| handle.delete_run(run)),
             Answer::Cancelled => self.deleting = None,
             _ => {}
         }

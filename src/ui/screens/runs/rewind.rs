@@ -50,7 +50,7 @@ impl RewindDialog {
         let has_text = self.was_blank || self.parts.iter().any(|(_, text)| !text.trim().is_empty());
         let dialog =
             Dialog::new("rewind", t!("runs-rewind-title", name = &self.name)).width(640.0).confirm(t!("runs-rewind"));
-        let dialog = dialog.enabled(self.plan.is_some() && has_text && !is_busy).busy(self.rewinding.is_busy());
+        let dialog = dialog.enabled(self.plan.is_some() && has_text && !is_busy).activity(self.rewinding.activity());
         let answer = dialog.error(self.rewinding.error.as_ref().or(self.planning.error.as_ref())).show(ctx, |ui| {
             ui.label(muted(t!("runs-rewind-text")));
             if is_busy {
@@ -72,9 +72,10 @@ impl RewindDialog {
         });
         if let (Answer::Confirmed, Some(plan)) = (answer, &self.plan) {
             let sent = |(part, text): &(Part, String)| if *text == editable(part) { &part.text } else { text }.clone();
-            self.rewinding.start(cx.handle.rewind(plan.clone(), self.parts.iter().map(sent).collect()));
+            let texts = self.parts.iter().map(sent).collect();
+            self.rewinding.start_long(cx.handle, |handle| handle.rewind(plan.clone(), texts));
         }
-        (answer == Answer::Cancelled && !self.rewinding.is_busy()).then_some(None)
+        (answer == Answer::Cancelled && self.rewinding.cancel()).then_some(None)
     }
 }
 

@@ -5,7 +5,7 @@ use egui::{Id, Ui};
 use super::{group, setting};
 use crate::files::SpaceInUse;
 use crate::ui::presence::Presence;
-use crate::ui::widgets::{Button, error, muted};
+use crate::ui::widgets::{Button, activity_line, error, muted};
 use crate::ui::{Cx, Job};
 use crate::{i18n, t};
 
@@ -38,7 +38,10 @@ impl Space {
             });
             if is_clicked {
                 self.in_use = None;
-                self.measuring.start(cx.handle.free_space(project.id.clone()));
+                self.measuring.start_long(cx.handle, |handle| handle.free_space(project.id.clone()));
+            }
+            if let Some(activity) = self.measuring.activity() {
+                activity_line(ui, activity);
             }
             if let Some(message) = &self.measuring.error {
                 error(ui, message);
