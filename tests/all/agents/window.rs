@@ -43,6 +43,7 @@ fn a_new_user_opens_a_codex_folder_and_builds_a_team() {
     window.click("The whole project");
     window.click("Add project");
     window.until(|view| view.projects.values().any(|known| known.project.access.write == WriteScope::Project));
+    window.wait_for_no_dialog();
 
     window.key(Modifiers::COMMAND, Key::N);
     window.write("Builder");
@@ -163,7 +164,7 @@ fn typed_prompt_text_survives_an_outside_edit_and_a_restart() {
     window.click("Hand over");
     window.wait_for("has been handed over");
     stage.await_requests(1);
-    assert!(window.control("Save and hand over").is_none());
+    window.expect(|window| window.control("Save and hand over").is_none());
 }
 
 #[test]

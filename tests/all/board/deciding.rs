@@ -111,13 +111,7 @@ fn await_queued(window: &mut Window, titles: &str) {
         let shown: Vec<String> = from_heading.skip(2).take_while(|label| label != "Working").collect();
         shown.join(" ") == titles
     });
-    await_no_dialog(window);
-}
-
-/// A dialog closes a moment after its work is stored, and takes every click until then.
-#[track_caller]
-fn await_no_dialog(window: &mut Window) {
-    window.wait("the dialog to close", |window| !window.shows("Cancel"));
+    window.wait_for_no_dialog();
 }
 
 /// Clicks until the bar below the board names the card too: the lines above the cards load late, and move them.
@@ -156,13 +150,13 @@ fn queued_tasks_are_moved_edited_chained_and_removed_and_the_inbox_names_them() 
     window.click("Two");
     window.click("Save");
     window.wait_for("After: Two");
-    await_no_dialog(&mut window);
+    window.wait_for_no_dialog();
 
     window.click("Queue settings");
     window.click("Keep a reserve of the quota");
     window.click("Save");
     window.until(|view| view.queues[&project].settings.reserve_percent == Some(20));
-    await_no_dialog(&mut window);
+    window.wait_for_no_dialog();
 
     window.click("Start queue");
     window.wait_for("Go on?");

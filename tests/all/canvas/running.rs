@@ -43,11 +43,13 @@ fn a_loop_is_drawn_runs_and_is_still_there_after_a_restart() {
     FilePicker::prepare(&window.harness.ctx, vec![stage.project.clone()]);
     window.key(Modifiers::COMMAND, Key::O);
     window.until(|view| view.projects.len() == 1);
+    window.wait_for_no_dialog();
     for (name, count) in [("Builder", 1), ("Reviewer", 2)] {
         window.key(Modifiers::COMMAND, Key::N);
         window.fill("Name", name);
         window.click("Create");
-        window.wait(name, |window| window.stored().agents.len() == count && window.control("Cancel").is_none());
+        window.wait(name, |window| window.stored().agents.len() == count);
+        window.wait_for_no_dialog();
     }
 
     window.click("Workflow");
@@ -77,7 +79,7 @@ fn a_loop_is_drawn_runs_and_is_still_there_after_a_restart() {
     window.click_card("Start", 2);
     window.fill("Task", "Build the shop.");
     window.click("Close the panel");
-    assert!(window.shows("Ready to start") && window.shows("8 turns"), "{:#?}", window.labels());
+    window.expect(|window| window.shows("Ready to start") && window.shows("8 turns"));
 
     window.click("Auto Start");
     stage.await_requests(1);

@@ -48,6 +48,7 @@ fn an_import_shows_its_commands_and_keeps_a_copy_of_what_it_replaces() {
     let copy =
         std::fs::read_dir(board.folder.path().join("Shop/.codex-orchestrator/workflows")).unwrap().next().unwrap();
     assert_eq!(file::parse(&std::fs::read_to_string(copy.unwrap().path()).unwrap()).unwrap(), file::portable(&before));
+    board.wait_for_no_dialog();
     board.key(Modifiers::COMMAND, Key::Z);
     assert_eq!(file::portable(&board.stored()), file::portable(&before));
 
@@ -70,7 +71,7 @@ fn a_template_takes_its_task_at_once_and_can_replace_another() {
         board.click("Replace this one");
         board.click("Use the template");
         board.wait(task, |window| json!(window.stored().nodes[0].kind)["text"] == task);
-        assert!(board.shows("Ready to start"));
+        board.wait_for("Ready to start");
     }
     assert_eq!(board.wires(), "start>author author>critic critic>rounds rounds>author");
 }

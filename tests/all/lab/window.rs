@@ -137,17 +137,36 @@ impl Window {
         named.max_by_key(|node| node.accesskit_node().role() != Role::Label)
     }
 
+    /// The control, unless a dialog covers it. A dialog closes only a moment after its work shows.
+    fn uncovered_control<'a>(&'a self, label: &'a str) -> Option<Node<'a>> {
+        let control = self.control(label)?;
+        let (id, _) = control.accesskit_node().locate();
+        let ctx = &self.harness.ctx;
+        let layer = ctx.viewport(|viewport| {
+            let mut widgets = viewport.prev_pass.widgets.layers().flat_map(|(_, widgets)| widgets);
+            widgets.find(|widget| widget.id.value() == id.0).map(|widget| widget.layer_id)
+        });
+        layer.is_none_or(|layer| ctx.memory(|memory| memory.is_above_modal_layer(layer))).then_some(control)
+    }
+
+    /// For a key or a drag that is meant for the page. A click waits by itself.
+    #[track_caller]
+    pub fn wait_for_no_dialog(&mut self) {
+        self.expect(|window| window.harness.ctx.memory(|memory| memory.top_modal_layer().is_none()));
+    }
+
     /// Waits for the control, scrolls to it, and clicks it with the pointer.
     #[track_caller]
     pub fn click(&mut self, label: &str) {
-        self.wait(label, |window| window.control(label).is_some());
-        self.control(label).expect("it was just there").scroll_to_me();
+        self.wait(label, |window| window.uncovered_control(label).is_some());
+        self.control(label).iter().for_each(Node::scroll_to_me);
         // A second passes, so that two clicks are no double click.
         self.harness.input_mut().time = Some(self.harness.ctx.input(|input| input.time) + 1.0);
         self.harness.step();
         self.harness.input_mut().time = None;
         self.settle();
-        self.control(label).expect("it was just there").click();
+        // It may be disabled for a moment, while something loads.
+        self.expect(|window| window.uncovered_control(label).inspect(Node::click).is_some());
         self.settle();
     }
 
@@ -170,8 +189,8 @@ impl Window {
     /// Replaces the text of the input with this name.
     #[track_caller]
     pub fn fill(&mut self, label: &str, text: &str) {
-        self.wait(label, |window| window.control(label).is_some());
-        self.control(label).expect("it was just there").focus();
+        self.wait(label, |window| window.uncovered_control(label).is_some());
+        self.expect(|window| window.control(label).inspect(Node::focus).is_some());
         self.settle();
         self.key(Modifiers::COMMAND, Key::A);
         if text.is_empty() { self.key(Modifiers::NONE, Key::Backspace) } else { self.write(text) }
@@ -226,6 +245,13 @@ impl Window {
     #[track_caller]
     pub fn snapshot(&mut self, name: &str) {
         let options = SnapshotOptions::new().threshold(2.0).max_failed_pixels(40);
+        // Parts of a page load beside the window, and nothing tells when the last has come.
+        for _ in 0..5 {
+            if egui_kittest::try_image_snapshot_options(&self.image(), name, &options).is_ok() {
+                return;
+            }
+            std::thread::sleep(Duration::from_secs(1));
+        }
         egui_kittest::image_snapshot_options(&self.image(), name, &options);
     }
 
