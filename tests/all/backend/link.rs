@@ -1,7 +1,7 @@
 //! Finding Codex, saying what is wrong with it, starting it again, and leaving nothing behind.
 
 use std::fs;
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
 use codex_orchestrator::backend::codex::Config;
@@ -12,12 +12,11 @@ use codex_orchestrator::model::chat::Link;
 use codex_orchestrator::runtime::{Options, Service};
 
 use super::{Rig, config};
+use crate::lab::processes::write_script;
 use crate::lab::{Stage, codex, wait_for};
 
 fn script(path: &Path, text: &str) -> PathBuf {
-    fs::create_dir_all(path.parent().unwrap()).unwrap();
-    fs::write(path, text).unwrap();
-    fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
+    write_script(path, text);
     path.into()
 }
 

@@ -7,7 +7,7 @@ use codex_orchestrator::backend::{Backend, Event, Trouble};
 use codex_orchestrator::model::chat::{Found, Outcome};
 
 use super::{Rig, config, message};
-use crate::lab::processes::{Signal, signal};
+use crate::lab::processes::{Signal, signal, write_script};
 use crate::lab::{Gate, Reply, Stage, wait_for};
 
 /// Answers at once, except to messages whose ID has `slow` in it.
@@ -108,15 +108,12 @@ fn a_hung_codex_is_killed_so_that_the_turn_cannot_start_late() {
 #[test]
 #[cfg(unix)]
 fn an_unanswered_request_closes_only_its_chat_while_another_works() {
-    use std::os::unix::fs::PermissionsExt;
-
     let (stage, gate) = stage();
     let program = stage.dir.join("deaf-codex");
     let codex = crate::lab::codex::program();
     let filter = "grep --line-buffered -v 'Text of unheard'";
     let script = format!("#!/bin/sh\n[ $1 = app-server ] || exec {codex:?} \"$@\"\n{filter} | {codex:?} \"$@\"\n");
-    std::fs::write(&program, script).unwrap();
-    std::fs::set_permissions(&program, std::fs::Permissions::from_mode(0o755)).unwrap();
+    write_script(&program, &script);
     let rig = Rig::with(&stage, Config { program: Some(program), patience: Duration::from_secs(10), ..config(&stage) });
     let working = rig.chat();
     let unheard = rig.chat();

@@ -9,6 +9,7 @@ use codex_orchestrator::model::chat::{Asks, Body, Outcome, Request, Response};
 use serde_json::{Value, json};
 
 use super::{Rig, config, message};
+use crate::lab::processes::write_script;
 use crate::lab::{Reply, Stage, codex};
 
 /// A model that makes one call in each turn, and answers with the tool's result.
@@ -181,8 +182,6 @@ fn a_tool_s_form_gets_typed_values_and_its_page_a_plain_yes_or_no() {
 /// The real Codex cannot be made to send these, so a filter in front of it adds them to its output.
 #[test]
 fn requests_and_chats_that_we_do_not_know_leave_nothing_hanging() {
-    use std::os::unix::fs::PermissionsExt;
-
     let stage = Stage::quiet();
     let subagent =
         json!({"threadId": "sub", "turnId": "t", "command": "ls", "turn": {"id": "t", "status": "completed"}});
@@ -196,12 +195,8 @@ fn requests_and_chats_that_we_do_not_know_leave_nothing_hanging() {
     let (filter, heard) = (stage.dir.join("filter"), stage.dir.join("heard"));
     let lines = lines.map(|line| format!("echo '{line}'\n")).concat();
     let (real, log) = (codex::program().display().to_string(), heard.display());
-    fs::write(
-        &filter,
-        format!("#!/bin/sh\n[ $1 = --version ] && exec '{real}' $1\n{lines}tee '{log}' | '{real}' \"$@\""),
-    )
-    .unwrap();
-    fs::set_permissions(&filter, fs::Permissions::from_mode(0o755)).unwrap();
+    let script = format!("#!/bin/sh\n[ $1 = --version ] && exec '{real}' $1\n{lines}tee '{log}' | '{real}' \"$@\"");
+    write_script(&filter, &script);
     let rig = Rig::with(&stage, Config { program: Some(filter), ..config(&stage) });
     assert_eq!(rig.turn(&rig.chat(), "m").outcome, Outcome::Answer("Answer 0.".into()));
 

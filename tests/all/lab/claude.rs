@@ -3,7 +3,6 @@
 use std::fs;
 use std::io::{self, Write};
 use std::net::{TcpListener, TcpStream};
-use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::thread;
@@ -97,8 +96,7 @@ impl ClaudeModel {
             format!("HTTPS_PROXY=http://{} NO_PROXY=127.0.0.1", stage.model.address),
             format!("ANTHROPIC_BASE_URL=http://{} '{}' \"$@\"", listener.local_addr().unwrap(), program().display()),
         ];
-        fs::write(&wrapper, lines.join(" ")).unwrap();
-        fs::set_permissions(&wrapper, fs::Permissions::from_mode(0o755)).unwrap();
+        super::processes::write_script(&wrapper, &lines.join(" "));
         stage.set("CLAUDE_BIN", &wrapper);
 
         let model = Self { requests: Arc::default(), wrapper };

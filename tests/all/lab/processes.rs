@@ -28,7 +28,21 @@ pub fn working_in(folder: &Path, wanted: impl Fn(&[std::ffi::OsString]) -> bool)
         ProcessRefreshKind::nothing().without_tasks().with_cwd(UpdateKind::Always).with_cmd(UpdateKind::Always);
     system.refresh_processes_specifics(ProcessesToUpdate::All, true, details);
     let live = system.processes().values().filter(|process| process.status() != ProcessStatus::Zombie);
-    live.filter(|process| process.cwd() == Some(folder) && wanted(process.cmd())).map(|it| it.pid().as_u32()).collect()
+    let found: Vec<_> = live.filter(|process| process.cwd() == Some(folder) && wanted(process.cmd())).collect();
+    // A child looks like its parent until it has started its own program.
+    let originals = found.iter().filter(|process| found.iter().all(|other| process.parent() != Some(other.pid())));
+    originals.map(|process| process.pid().as_u32()).collect()
+}
+
+/// Writes a script that can be run at once, with its folders.
+///
+/// Another process writes it. If this one did, a child that another test starts at that moment would inherit the open
+/// file, and running the script would fail with "Text file busy".
+pub fn write_script(path: &Path, text: &str) {
+    std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+    let mut shell = std::process::Command::new("/bin/sh");
+    shell.args(["-c", r#"printf %s "$1" > "$0" && chmod 755 "$0""#]).arg(path).arg(text);
+    assert!(shell.status().unwrap().success());
 }
 
 pub fn signal(process: u32, signal: Signal) {

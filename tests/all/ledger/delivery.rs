@@ -1,11 +1,11 @@
 //! Delivery through a stand-in for the `openclaw` command. `scripts/openclaw/check` runs the real one.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 
 use serde_json::json;
 
 use super::{Bridge, Running};
+use crate::lab::processes::write_script;
 use crate::lab::wait_for;
 
 /// Fails while `down` exists, and lets a turn last while `hold` does. Each message becomes a line of `sent`.
@@ -20,8 +20,7 @@ while [ -e hold ]; do sleep 0.1; done
 "#;
 
 pub fn install_stand_in(bridge: &mut Bridge) {
-    fs::write(bridge.path("openclaw"), STAND_IN).unwrap();
-    fs::set_permissions(bridge.path("openclaw"), fs::Permissions::from_mode(0o755)).unwrap();
+    write_script(&bridge.path("openclaw"), STAND_IN);
     bridge.set("PATH", format!("{}:/usr/bin:/bin", bridge.path("").display()));
     bridge.set("TASK_BRIDGE_CAPTURE_FILE", "");
     bridge.set("TASK_BRIDGE_OPENCLAW_MAX_GLOBAL", 0);
