@@ -34,6 +34,7 @@ struct Relay {
     stage: Stage,
     claude: Option<ClaudeModel>,
     rounds: usize,
+    run: String,
 }
 
 impl Relay {
@@ -59,7 +60,11 @@ impl Relay {
         } else {
             stage.begin(&workflow, "baton-0")
         };
-        let relay = Self { on, program, stage, claude, rounds };
+        let first_event = || program.out().lines().find(|line| line.contains("run_started")).map(str::to_owned);
+        wait_for("the run's start", || first_event().is_some_and(|line| line.ends_with('}')));
+        let started: serde_json::Value = serde_json::from_str(&first_event().unwrap()).unwrap();
+        let run = started["run"].as_str().unwrap().to_owned();
+        let relay = Self { on, program, stage, claude, rounds, run };
         wait_for("a model request", || relay.count() > 0);
         relay
     }
@@ -84,8 +89,9 @@ impl Relay {
         if self.claude.is_some() { self.stage.our_claude() } else { self.stage.our_codex() }
     }
 
+    /// The kill may have come after the run's end, and then an isolated run is found only by its ID.
     fn resume(&mut self) {
-        self.program = self.stage.start_here(&["resume", "--json"]);
+        self.program = self.stage.start_here(&["resume", "--json", "--run", &self.run]);
     }
 
     /// A turn that is cut three times in a row pauses the run, and we resume it as its user would.

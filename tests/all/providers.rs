@@ -70,7 +70,7 @@ fn one_providers_limit_holds_up_only_its_own_agents() {
 
         let _running = stage.begin(&workflow, "Begin.");
 
-        wait_for("the other provider's turns", || free.count() == 3);
+        wait_for("the other provider's turns", || free.count() == 3 && held.count() > 0);
         assert_eq!(held.count(), 1);
     }
 }

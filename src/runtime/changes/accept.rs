@@ -118,7 +118,11 @@ impl Handle {
                 paths = self.in_files(&run.files, move |files| files.changed_paths(&done)).await?;
             }
         }
-        self.activity.final_step(if message.is_some() { msg!("activity-committing") } else { msg!("activity-writing") })?;
+        self.activity.final_step(if message.is_some() {
+            msg!("activity-committing")
+        } else {
+            msg!("activity-writing")
+        })?;
         let committed = match message {
             Some(message) => self.in_files(&run.files, move |files| files.commit(&change, &message)).await,
             None => Ok(None),

@@ -5,8 +5,8 @@ use egui::{
 };
 
 use super::{
-    Button, Content, State, age, elided, fold, glyph, heading, muted, paint_line, state_label, state_mark, strong,
-    sides, wrapped_sides,
+    Button, Content, State, age, elided, fold, glyph, heading, muted, paint_line, sides, state_label, state_mark,
+    strong, wrapped_sides,
 };
 use crate::base::{Msg, MsgKind};
 use crate::runtime::Activity;

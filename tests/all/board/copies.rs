@@ -28,8 +28,10 @@ fn an_isolated_run_shows_its_agent_at_work_and_its_chat_under_the_projects_name(
     window.click("Open the run");
     assert_eq!(window.nav().page, Page::Runs);
 
-    window.handle.list_chats(BackendId::default(), true);
-    window.until(|view| !view.listing(BackendId::default()).chats.is_empty());
+    window.wait("Codex to list the chat", |window| {
+        window.handle.list_chats(BackendId::default(), true);
+        !window.handle.view().listing(BackendId::default()).chats.is_empty()
+    });
     assert_eq!(window.handle.view().listing(BackendId::default()).chats[0].folder.name, "Shop");
 
     gate.open();

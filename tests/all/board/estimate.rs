@@ -50,6 +50,5 @@ fn new_run_shows_nothing_at_first_and_then_what_the_last_run_took() {
     window.key(Modifiers::NONE, Key::F5);
     window.until(|view| view.projects[&project].state.run.as_ref().is_some_and(|run| run.end.is_some()));
     window.key(Modifiers::COMMAND, Key::R);
-    window.wait_for("2,000 tokens");
-    assert!(window.shows("The last run took") && window.shows("8% of the"), "{:#?}", window.labels());
+    window.expect(|window| ["The last run took", "2,000 tokens", "8% of the"].iter().all(|text| window.shows(text)));
 }

@@ -31,6 +31,7 @@ fn an_answer_streams_in_and_messages_to_a_busy_agent_wait_in_order_or_are_withdr
     for text in ["Two", "Three", "Four", "Five"] {
         chat_window.say(text);
     }
+    chat_window.window.wait_for("Five");
     // The newest of the rows that fit.
     chat_window.window.click("Withdraw");
     chat_window.window.wait("one to go", |window| !window.shows("Five"));
@@ -131,7 +132,7 @@ fn drafts_outlast_a_switch_a_restart_and_a_refusal() {
     let mut chat_window = ChatWindow::open(&stage);
     chat_window.window.wait_for("Answer 0.");
     assert_eq!(draft(&chat_window.window), "");
-    assert!(chat_window.window.handle.view().chats.usage.values().any(|usage| usage.total == 1000));
+    chat_window.window.until(|view| view.chats.usage.values().any(|usage| usage.total == 1000));
     chat_window.window.key(Modifiers::ALT, Key::ArrowDown);
     assert_eq!(draft(&chat_window.window), "For the reviewer");
 }

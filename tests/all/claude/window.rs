@@ -15,6 +15,11 @@ fn go(chat: &mut ChatWindow, page: Page) {
     chat.window.settle();
 }
 
+/// An answer shows while it streams, before Claude Code has stored it.
+fn await_rest(chat: &mut ChatWindow) {
+    chat.window.until(|view| view.projects.values().all(|known| !known.state.is_live()));
+}
+
 #[test]
 fn an_agent_that_moves_to_claude_gets_a_new_chat_which_reads_like_any_other() {
     let mut stage = Stage::quiet();
@@ -36,6 +41,7 @@ fn an_agent_that_moves_to_claude_gets_a_new_chat_which_reads_like_any_other() {
     chat.window.click("Message");
     chat.say("Look at this.");
     chat.window.wait_for("Nothing to object to.");
+    await_rest(&mut chat);
 
     assert!(claude.last().body["model"].as_str().unwrap().contains("haiku"));
     assert_eq!(stage.model.count(), 0);
@@ -45,6 +51,7 @@ fn an_agent_that_moves_to_claude_gets_a_new_chat_which_reads_like_any_other() {
 
     chat.say("And this.");
     chat.window.wait("both pencils", |window| window.harness.query_all_by_label("Edit this message").count() == 2);
+    await_rest(&mut chat);
     chat.window.click("Edit this message");
     chat.window.fill("New text", "Rather that.");
     chat.window.click("Send again");

@@ -88,6 +88,7 @@ fn codex_agents_get_no_more_than_the_days_turns() {
     let daemon = bridge.start(&["daemon", "--poll-seconds", "0.2"]);
     wait_for("the first notification", || sent(&bridge, &first) == 1 && stage.model.count() == 2);
     let beat = || bridge.ok(&["daemon-status"])["heartbeat"].take();
+    wait_for("the budget to be named", || !beat()["phase_errors"]["budget"].is_null());
     let then = beat()["at"].take();
     wait_for("a later round", || beat()["at"] != then);
     assert_eq!((&beat()["phase_errors"]["budget"]["type"], stage.turns().len()), (&json!("ledger-turns-spent"), 1));

@@ -87,7 +87,7 @@ fn a_new_run_takes_its_task_files_and_images_to_the_chosen_workflows_first_agent
     assert!(first.contains("Mend `../cart.md`") && first.contains("data:image/png") && first.contains("notes.txt"));
     assert!(!second.contains("data:image/png"));
     assert_eq!(window.stored().task(), Some("Its own task."));
-    assert!(!window.shows("Start the run"));
+    window.expect(|window| !window.shows("Start the run"));
 }
 
 #[test]

@@ -88,7 +88,7 @@ fn a_run_is_started_followed_and_answered_in_the_column() {
         window.expect(|window| {
             window.shows("Good enough?") && window.shows(&t!("canvas-count", count = count, limit = 2))
         });
-        assert!(window.shows("Paint the shed.") && window.shows(&format!("{} → A", t!("kind-counter"))));
+        window.expect(|window| window.shows("Paint the shed.") && window.shows(&format!("{} → A", t!("kind-counter"))));
         window.click(&t!("inbox-answer"));
     }
     window.click("Auto Stop");

@@ -62,8 +62,8 @@ fn a_theme_is_exported_reset_and_imported_however_an_editor_saved_it() {
     window.click("Frost");
     pick(&mut window, "Export…", &path);
     window.wait_for("The theme was saved");
+    window.until(|view| view.settings.appearance.mode == Mode::Light);
     let frost = window.handle.view().settings.appearance.clone();
-    assert_eq!(frost.mode, Mode::Light);
     window.click("Reset");
     window.until(|view| view.settings.appearance == Appearance::default());
 

@@ -36,8 +36,21 @@ use Action::*;
 
 impl Action {
     /// In the bar's order. Where two have the same key, the first that applies gets it.
-    const ALL: [Self; 13] =
-        [Answer, Read, Accept, CancelAccept, Discard, SendBack, BringUpToDate, Stop, Edit, MoveUp, MoveDown, StartAfter, Remove];
+    const ALL: [Self; 13] = [
+        Answer,
+        Read,
+        Accept,
+        CancelAccept,
+        Discard,
+        SendBack,
+        BringUpToDate,
+        Stop,
+        Edit,
+        MoveUp,
+        MoveDown,
+        StartAfter,
+        Remove,
+    ];
 
     pub fn applies_to(self, card: &Card) -> bool {
         let is_queued = card.started.is_none();
