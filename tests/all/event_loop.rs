@@ -1,8 +1,11 @@
-//! The runtime's loop: what it logs, and that no file holds it up.
+//! The runtime's loop: what it logs, that no file holds it up, and how it follows other processes.
 
 use std::fs;
 
-use crate::lab::{Stage, flow};
+use codex_orchestrator::model::settings::Settings;
+use codex_orchestrator::store::{FILE, Store};
+
+use crate::lab::{Stage, flow, wait_for};
 
 #[test]
 fn the_debug_log_names_each_event_and_holds_no_chat_text() {
@@ -20,6 +23,20 @@ fn the_debug_log_names_each_event_and_holds_no_chat_text() {
         assert!(log.contains(&format!("event kind={kind:?}")), "no {kind} in:\n{log}");
     }
     assert!(!log.contains("penguins"), "{log}");
+}
+
+#[test]
+fn a_change_that_cannot_be_read_keeps_no_other_change_out_of_the_view() {
+    let stage = Stage::quiet();
+    let service = stage.service();
+    let other_process = Store::open(&stage.dir.join("data").join(FILE)).unwrap();
+    let written = other_process.write(|writer| {
+        writer.update_document("queue of nobody", |queue: &mut String| *queue = "no queue".into())?;
+        writer.update_document("settings", |settings: &mut Settings| settings.turns_at_once = 3)
+    });
+    written.unwrap();
+    wait_for("the new settings", || service.handle.view().settings.turns_at_once == 3);
+    assert!(service.handle.view().notices.iter().any(|(_, notice)| notice.key == "store-unreadable"));
 }
 
 /// So every test that runs the program also shows that the loop has touched no such file.

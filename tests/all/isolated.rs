@@ -7,6 +7,7 @@ use std::path::Path;
 use codex_orchestrator::files::{Change, FileStore};
 use codex_orchestrator::journal::run::RunRecord;
 use codex_orchestrator::model::files::ChangeState;
+use codex_orchestrator::runtime::changes::FollowUpRequest;
 use codex_orchestrator::runtime::file_work::file_store_of;
 use codex_orchestrator::store::{FILE, Store};
 use serde_json::json;
@@ -187,4 +188,29 @@ fn with_several_open_runs_resume_needs_to_be_told_which() {
     assert!(stage.resume(&["--answer", "Yes."]).exits(2).err.contains(&second));
     stage.resume(&["--run", &first, "--answer", "Yes."]).exits(0);
     stage.resume(&["--answer", "Yes."]).exits(0);
+}
+
+#[test]
+fn a_follow_up_has_the_task_that_its_run_was_given_and_not_the_text_of_start() {
+    let stage = shop(|_| "touch new.txt".to_owned());
+    isolated(&stage, &flow("start A stop").node("start", json!({"text": "The usual task."}))).exits(0);
+    let service = stage.service();
+    let comments = FollowUpRequest::Comments("Add more.".into());
+    let follow_up = service.handle.follow_up(newest(&stage).0.id, comments).wait().unwrap();
+    assert_eq!(service.handle.open_run(follow_up).wait().unwrap().run.record.task, "Go.");
+}
+
+#[test]
+fn an_isolated_run_cannot_change_where_a_running_one_writes() {
+    let gate = Gate::default();
+    let held = gate.clone();
+    let stage = Stage::new(move |_| Reply::from("Done.").after(&held));
+    let workflow = flow("start A stop");
+    let in_workspace = stage.begin(&workflow, "Go.");
+    stage.await_requests(1);
+    let refused = isolated(&stage, &workflow).exits(2);
+    assert!(refused.err.contains("Where agents write cannot change during a run"), "{}", refused.err);
+    gate.open();
+    in_workspace.finish().exits(0);
+    isolated(&stage, &workflow).exits(0);
 }

@@ -27,6 +27,15 @@ fn reviewed_build() -> Stage {
     stage
 }
 
+/// Rewinds to the replay's step with this text in one of its parts, and waits for the new run's end.
+fn rewind_to_here(window: &mut Window, part: &str, text: &str) {
+    window.click("Rewind to here…");
+    window.wait_for("No file in the project’s folder is changed");
+    window.fill(part, text);
+    window.click("Run again from here");
+    window.wait("the rewound run's end", |window| window.shows("Rewound") && window.shows("Finished"));
+}
+
 #[test]
 fn the_report_sets_claims_beside_commands() {
     let stage = reviewed_build();
@@ -105,11 +114,7 @@ fn a_run_is_read_replayed_rewound_and_deleted() {
     window.expect(|window| window.shows("Step 1 of 5"));
     (0..2).for_each(|_| window.click("Next step"));
     window.expect(|window| window.shows("Step 3 of 5") && window.shows("Mended in request 4."));
-    window.click("Rewind to here…");
-    window.wait_for("No file in the project’s folder is changed");
-    window.fill("Handoff from Reviewer", "Use a table.");
-    window.click("Run again from here");
-    window.wait("the rewound run's end", |window| window.shows("Rewound") && window.shows("Finished"));
+    rewind_to_here(&mut window, "Handoff from Reviewer", "Use a table.");
     window.click("Timeline");
     window.wait_for("Last answer");
     assert!(stage.turns()[4].last_user().contains("Use a table."));
@@ -135,11 +140,7 @@ fn a_replay_goes_through_the_turns_of_the_items_and_rewinds_to_one() {
     (0..3).for_each(|_| window.click("Next step"));
     window.expect(|window| window.shows("Item 1 (Cart): 1. Builder") && window.shows("Builder in request 1."));
 
-    window.click("Rewind to here…");
-    window.wait_for("No file in the project’s folder is changed");
-    window.fill("Item 1", "Basket");
-    window.click("Run again from here");
-    window.wait("the rewound run's end", |window| window.shows("Rewound") && window.shows("Finished"));
+    rewind_to_here(&mut window, "Item 1", "Basket");
     assert_eq!(stage.order(), "Planner Builder Builder Reviewer Builder Reviewer");
     let joined = stage.turns_of("Reviewer")[1].last_user();
     assert!(["Basket", "request 4.", "Till", "request 2."].map(|text| joined.find(text).unwrap()).is_sorted());
