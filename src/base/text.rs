@@ -64,6 +64,14 @@ pub fn ticks(text: &str, least: usize) -> String {
     "`".repeat(least.max(longest + 1))
 }
 
+/// The backticks or tildes with which an unindented line opens or closes a code block.
+pub fn fence_of(line: &str) -> Option<&str> {
+    ['`', '~'].into_iter().find_map(|mark| {
+        let (fence, rest) = line.split_at(line.len() - line.trim_start_matches(mark).len());
+        (fence.len() >= 3 && !rest.contains(mark)).then_some(fence)
+    })
+}
+
 /// What is inside the code block, if the text is nothing but one. Models wrap JSON so where no schema is enforced.
 pub fn unfenced(text: &str) -> &str {
     let text = text.trim();

@@ -93,7 +93,7 @@ impl RunRecord {
     }
 
     pub fn apart(id: RunId, folder: PathBuf, apart: Apart, workflow: &Workflow, now: Time) -> Self {
-        let project = ProjectId::from(&*id);
+        let project = id.workplace();
         let name = workflow.name.clone();
         Self { id, project, folder, apart: Some(apart), name, created: now, updated: now, ..Self::default() }
     }
@@ -135,10 +135,16 @@ impl RunRecord {
     /// What the user's folder has of its change, or may have.
     pub fn part_in_folder(&self) -> Option<&Change> {
         match &self.in_folder {
-            InFolder::AsTheRunLeftIt => self.files.as_ref().filter(|_| !self.is_isolated()),
+            InFolder::AsTheRunLeftIt if self.is_isolated() => None,
+            InFolder::AsTheRunLeftIt => self.files.as_ref(),
             InFolder::Moving(change) | InFolder::Written(change) => Some(change),
             InFolder::TakenOut => None,
         }
+    }
+
+    /// The start of its task, or else its workflow's name.
+    pub fn title(&self) -> &str {
+        if self.task.is_empty() { &self.name } else { &self.task }
     }
 
     pub fn has_begun(&self) -> bool {
@@ -151,7 +157,7 @@ impl RunRecord {
 
     /// For a run apart: its folder, access and team, in the form in which the engine and the window take a project's.
     pub fn workplace(&self, workflow: Workflow) -> Option<Project> {
-        let Apart { place, lang, access, backend, .. } = self.apart.clone()?;
+        let Apart { place, lang, access, backend } = self.apart.clone()?;
         let id = self.project.clone();
         let text = self.item.as_ref().and_then(|item| item.text.as_ref());
         let name = excerpt(text.unwrap_or(&self.task), 60);

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::wording::{BLOCK_END, BLOCK_START};
-use crate::base::text::fold;
+use crate::base::text::{fence_of, fold};
 use crate::workflow::is_failure;
 
 /// What an agent gives when no status applies.
@@ -76,10 +76,7 @@ pub(super) fn own_lines(answer: &str) -> Vec<Option<&str>> {
     while let Some(raw) = lines.next() {
         let line = raw.trim();
         let is_last = lines.peek().is_none();
-        let fence = ['`', '~'].into_iter().find_map(|mark| {
-            let (fence, rest) = line.split_at(line.len() - line.trim_start_matches(mark).len());
-            (fence.len() >= 3 && !rest.contains(mark)).then_some(fence)
-        });
+        let fence = fence_of(line);
         match closer {
             Some(end) if line.starts_with(end) && fence.is_none_or(|fence| fence == line) => {
                 closer = None;
@@ -131,7 +128,7 @@ fn status_line(line: &str) -> Option<String> {
 fn after_a_sentence(line: &str) -> Option<String> {
     let (before, marker) = line.split_at(line.rfind('[')?);
     let ends_sentence = before.trim_end_matches([' ', '*', '_', '`']).ends_with(['.', '!', '?', '。', '！']);
-    status_line(marker).filter(|_| ends_sentence)
+    if ends_sentence { status_line(marker) } else { None }
 }
 
 /// The `workflow_status` of a JSON object that ends the answer, in a code block or not.

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 
+use crate::base::text::fence_of;
 use crate::base::{Msg, text};
 use crate::msg;
 use crate::project::files;
@@ -253,14 +254,6 @@ fn is_word_end(rest: &str) -> bool {
 
 fn is_heading(content: &str) -> bool {
     content.starts_with('#') && is_word_end(content.trim_start_matches('#'))
-}
-
-/// The backticks or tildes with which the line opens or closes a code block.
-fn fence_of(content: &str) -> Option<&str> {
-    ['`', '~'].into_iter().find_map(|mark| {
-        let (fence, rest) = content.split_at(content.len() - content.trim_start_matches(mark).len());
-        (fence.len() >= 3 && !rest.contains(mark)).then_some(fence)
-    })
 }
 
 fn is_rule(content: &str) -> bool {
