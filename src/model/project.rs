@@ -12,7 +12,7 @@ use super::backend::BackendId;
 use super::files::CopyPlace;
 use super::run_chat::ChatOwner;
 use super::workflows::StoredWorkflow;
-use crate::base::{Lang, Msg, ProjectId, RunId};
+use crate::base::{Lang, Msg, MsgKind, ProjectId, RunId};
 use crate::journal::Event;
 use crate::msg;
 use crate::workflow::plan::Proposal;
@@ -56,6 +56,11 @@ pub enum Place {
     Beside { run_folder: PathBuf },
     /// In working copies of this project, which the user's approved `setup` script prepares.
     Isolated { project: ProjectId, setup: Option<String> },
+}
+
+/// The error for an ID that no project and no run apart has.
+pub fn unknown_project() -> Msg {
+    msg!("project-unknown").of_kind(MsgKind::UnknownProject)
 }
 
 /// Whether the path may name another computer. Windows signs in to that one at the mere question whether it exists.

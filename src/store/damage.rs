@@ -5,8 +5,10 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
 thread_local! {
-    static GUARDED: Cell<bool> = const { Cell::new(false) };
-    static CAUGHT: Cell<bool> = const { Cell::new(false) };
+    /// Whether this thread is inside [`guarded`].
+static GUARDED: Cell<bool> = const { Cell::new(false) };
+    /// Whether the panic that is unwinding this thread is redb's.
+static CAUGHT: Cell<bool> = const { Cell::new(false) };
 }
 
 /// Runs `work`, and gives `None` if redb panicked in it. Any other panic takes its usual course.
@@ -15,14 +17,20 @@ pub fn guarded<T>(work: impl FnOnce() -> T) -> Option<T> {
     HOOK.call_once(|| {
         let usual = panic::take_hook();
         panic::set_hook(Box::new(move |panic| {
-            match GUARDED.get() && panic.location().is_some_and(|place| place.file().contains("redb")) {
-                true => CAUGHT.set(true),
-                false => usual(panic),
+            let is_in_redb = panic.location().is_some_and(|place| place.file().contains("redb"));
+            if GUARDED.get() && is_in_redb {
+                CAUGHT.set(true);
+            } else {
+                usual(panic);
             }
         }));
     });
     let outer = GUARDED.replace(true);
     let result = panic::catch_unwind(AssertUnwindSafe(work));
     GUARDED.set(outer);
-    result.map_err(|panic| CAUGHT.take() || panic::resume_unwind(panic)).ok()
+    match result {
+        Ok(value) => Some(value),
+        Err(_) if CAUGHT.take() => None,
+        Err(panic) => panic::resume_unwind(panic),
+    }
 }

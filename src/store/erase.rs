@@ -39,11 +39,16 @@ pub fn files_folder(home: &Path, owner: &str) -> PathBuf {
 }
 
 impl Writer {
-    /// Notes, with the deletion itself, that it has yet to be erased.
-    pub(super) fn mark_for_erasing(&mut self, id: &str) -> Result<()> {
-        self.update_document(UNERASED, |ids: &mut BTreeSet<String>| {
-            ids.insert(id.to_owned());
-        })?;
+    pub(super) fn mark_for_erasing(&mut self, id: &str) {
+        self.deleted.insert(id.to_owned());
+    }
+
+    /// Part of each commit, so that the list is written with the deletions, and once for any number of them.
+    pub(super) fn list_deleted_for_erasing(&mut self) -> Result<()> {
+        let deleted = std::mem::take(&mut self.deleted);
+        if !deleted.is_empty() {
+            self.update_document(UNERASED, |ids: &mut BTreeSet<String>| ids.extend(deleted))?;
+        }
         Ok(())
     }
 }

@@ -13,7 +13,7 @@ use super::journal::JOURNAL;
 use super::projects::PROJECTS;
 use super::runs::RUN_WORKFLOWS;
 use super::{DOCUMENTS, Json, Result, Writer, get, put, runs, states, texts, values};
-use crate::base::{Lang, MsgKind, ProjectId, RunId};
+use crate::base::{Lang, MsgKind, ProjectId};
 use crate::engine::state::WorkState;
 use crate::journal::run::{Apart, RunRecord};
 use crate::journal::{Entry, Event};
@@ -97,7 +97,7 @@ fn migrate_runs(writer: &mut Writer, project: &OldProject, mut runs: Vec<RunReco
         writer.txn.open_table(PROJECTS)?.remove(&*project.id)?;
         if runs.is_empty() {
             put(&mut writer.txn.open_table(RUN_WORKFLOWS)?, &project.id, &project.workflow)?;
-            let id = RunId::from(&*project.id);
+            let id = project.id.as_run();
             let name = project.workflow.name.clone();
             runs.push(RunRecord { id, project: project.id.clone(), name, ..RunRecord::default() });
         }
@@ -124,7 +124,9 @@ fn first_task(writer: &Writer, run: &RunRecord) -> Result<Option<String>> {
     let journal = writer.txn.open_table(JOURNAL)?;
     for row in journal.range((&*run.project, run.first)..=(&*run.project, run.last))? {
         let entry: Entry = serde_json::from_slice(row?.1.value())?;
-        if let (Event::Queued { content }, true) = (entry.event, entry.run.as_ref() == Some(&run.id)) {
+        if entry.run.as_ref() == Some(&run.id)
+            && let Event::Queued { content } = entry.event
+        {
             let is_task = content.purpose == Purpose::Start && !content.payload.text().trim().is_empty();
             return Ok(is_task.then(|| content.payload.text().to_owned()));
         }

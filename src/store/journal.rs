@@ -1,5 +1,6 @@
 //! The journals, and the index by which a handoff is found in them. A project has one, and so has each run apart.
 
+use std::collections::HashSet;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
@@ -122,27 +123,30 @@ impl Writer {
 
     /// Says whether there was a journal.
     pub(super) fn delete_journal(&mut self, project: &ProjectId) -> Result<bool> {
-        self.delete_entries(project, 0..=u64::MAX, |_| true)?;
-        Ok(self.txn.open_table(JOURNAL_ENDS)?.remove(&**project)?.is_some())
+        let end = self.txn.open_table(JOURNAL_ENDS)?.remove(&**project)?.map(|seq| seq.value());
+        let Some(end) = end else { return Ok(false) };
+        self.delete_entries(project, 1..=end)?;
+        Ok(true)
     }
 
-    /// The texts that the entries quote stay, and go with their owner.
+    /// Gives the references to the long texts that the entries quoted. Those texts stay.
     pub(super) fn delete_entries(
         &mut self,
         project: &ProjectId,
-        seqs: RangeInclusive<u64>,
-        goes: impl Fn(&Entry) -> bool,
-    ) -> Result<()> {
+        seqs: impl IntoIterator<Item = u64>,
+    ) -> Result<HashSet<String>> {
         let mut journal = self.txn.open_table(JOURNAL)?;
         let mut handoffs = self.txn.open_table(HANDOFFS)?;
-        // Read with references in the place of its long texts, an entry still says what it is.
-        let entries: Vec<Entry> = super::values(journal.range(keys(project, seqs))?)?;
-        for entry in entries.iter().filter(|entry| goes(entry)) {
-            journal.remove((&**project, entry.seq))?;
+        let mut references = HashSet::new();
+        for seq in seqs {
+            let Some(row) = journal.remove((&**project, seq))? else { continue };
+            references.extend(texts::references(row.value())?);
+            // Read with references in the place of its long texts, an entry still says what it is.
+            let entry: Entry = serde_json::from_slice(row.value())?;
             if let Event::Queued { content } = &entry.event {
                 handoffs.remove(&*content.id)?;
             }
         }
-        Ok(())
+        Ok(references)
     }
 }

@@ -19,6 +19,7 @@ mod texts;
 mod traces;
 pub mod waiting;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{OnceLock, PoisonError, RwLock};
@@ -124,7 +125,9 @@ impl Drop for Store {
     fn drop(&mut self) {
         // Closing writes to the file.
         *self.database.get_mut().unwrap_or_else(PoisonError::into_inner) = None;
-        if let (Some(checked), false) = (self.checked.get(), *self.damaged.get_mut()) {
+        if !*self.damaged.get_mut()
+            && let Some(checked) = self.checked.get()
+        {
             checking::leave_note(&self.path, *checked);
         }
     }
@@ -137,7 +140,9 @@ pub struct Reader(ReadTransaction);
 
 pub struct Writer {
     txn: WriteTransaction,
-    changed: Vec<Change>,
+    changed: BTreeSet<Change>,
+    /// The runs and projects that it has deleted, whose bytes have yet to be erased.
+    deleted: BTreeSet<String>,
 }
 
 impl Store {
@@ -176,8 +181,9 @@ impl Store {
 
     /// Reads the whole file against its checksums, which takes a while for a large one.
     pub fn verify(&self) -> std::result::Result<(), Msg> {
-        self.damaged.fetch_or(self.guarded(|| file::is_damaged(&self.path))?, Ordering::Relaxed);
-        self.guarded(|| ())?;
+        if self.guarded(|| file::is_damaged(&self.path))? {
+            return Err(self.mark_as_damaged());
+        }
         self.checked.get_or_init(SystemTime::now);
         Ok(())
     }
@@ -187,17 +193,25 @@ impl Store {
         self.checked.get().is_none()
     }
 
+    /// Runs `work` unless the file is known to be damaged, and notes any damage that it runs into.
     fn guarded<T>(&self, work: impl FnOnce() -> T) -> std::result::Result<T, Msg> {
-        let done = if self.damaged.load(Ordering::Relaxed) { None } else { damage::guarded(work) };
-        done.ok_or_else(|| {
-            self.damaged.store(true, Ordering::Relaxed);
-            msg!("store-damaged", path = &self.path)
-        })
+        self.refuse_if_damaged()?;
+        damage::guarded(work).ok_or_else(|| self.mark_as_damaged())
+    }
+
+    fn refuse_if_damaged(&self) -> std::result::Result<(), Msg> {
+        if self.damaged.load(Ordering::Relaxed) { Err(self.mark_as_damaged()) } else { Ok(()) }
+    }
+
+    /// Gives the error that says so.
+    fn mark_as_damaged(&self) -> Msg {
+        self.damaged.store(true, Ordering::Relaxed);
+        msg!("store-damaged", path = &self.path)
     }
 
     /// After a failed write redb takes no other until the file is opened again. Succeeds if it can be written now.
     pub fn reopen(&self) -> std::result::Result<(), Msg> {
-        self.guarded(|| ())?;
+        self.refuse_if_damaged()?;
         {
             let mut database = self.database.write().unwrap_or_else(PoisonError::into_inner);
             *database = None;
@@ -274,7 +288,7 @@ impl Store {
         let database = self.database.read().unwrap_or_else(PoisonError::into_inner);
         let attempt = || {
             let txn = database.as_ref().ok_or(StorageError::PreviousIo)?.begin_write()?;
-            let mut writer = Writer { txn, changed: Vec::new() };
+            let mut writer = Writer { txn, changed: BTreeSet::new(), deleted: BTreeSet::new() };
             let value = write(&mut writer)?;
             writer.commit().map(|()| value)
         };
@@ -333,12 +347,11 @@ impl Writer {
     }
 
     fn note(&mut self, change: Change) {
-        if !self.changed.contains(&change) {
-            self.changed.push(change);
-        }
+        self.changed.insert(change);
     }
 
-    fn commit(self) -> Result<()> {
+    fn commit(mut self) -> Result<()> {
+        self.list_deleted_for_erasing()?;
         let mut table = self.txn.open_table(CHANGES)?;
         let last = revision_in(&table)?;
         for (revision, change) in (last + 1..).zip(&self.changed) {

@@ -8,9 +8,9 @@ use super::erase::rewrite;
 use super::runs::{RUN_WORKFLOWS, RUNS, workplace_of_run};
 use super::states::ACTIVE;
 use super::{CHANGES, Change, DOCUMENTS, Json, Reader, Result, Writer, get, put, revision_in, texts};
-use crate::base::{Msg, MsgKind, ProjectId};
+use crate::base::{Msg, ProjectId};
 use crate::model::order::Order;
-use crate::model::project::Project;
+use crate::model::project::{Project, unknown_project};
 use crate::msg;
 
 pub(super) const PROJECTS: TableDefinition<&str, Json> = TableDefinition::new("projects");
@@ -91,8 +91,7 @@ impl Reader {
 
 impl Writer {
     pub fn project(&self, id: &ProjectId) -> Result<Project> {
-        get(&self.txn.open_table(PROJECTS)?, id)?
-            .ok_or_else(|| msg!("project-unknown").of_kind(MsgKind::UnknownProject).into())
+        get(&self.txn.open_table(PROJECTS)?, id)?.ok_or_else(|| unknown_project().into())
     }
 
     /// Stores a new project and returns its ID, or returns that of the project which its folder already has.
@@ -134,7 +133,7 @@ impl Writer {
     pub(super) fn delete_work(&mut self, id: &ProjectId) -> Result<()> {
         self.note(Change::Project(id.clone()));
         if self.delete_journal(id)? {
-            self.mark_for_erasing(id)?;
+            self.mark_for_erasing(id);
         }
         self.delete_state(id)?;
         texts::to_write(&self.txn)?.delete_all_of(id)?;

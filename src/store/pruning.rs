@@ -1,7 +1,6 @@
 //! Drops what would otherwise pile up for ever: old log entries that belong to no run, and pasted images that nothing
 //! names any more. Runs are deleted only by the user.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -49,7 +48,7 @@ impl Store {
         for project in self.read(|reader| reader.current_projects())? {
             let old = self.read(|reader| reader.old_entries(&project, now))?;
             if !old.is_empty() {
-                self.write(|writer| writer.drop_entries(&project, &old))?;
+                self.write(|writer| writer.drop_entries(&project, old))?;
             }
         }
         let images = old_images(&pasted_folder(file::folder_of(&self.path)));
@@ -63,8 +62,8 @@ impl Store {
 
 impl Reader {
     /// The numbers of the entries that may go.
-    fn old_entries(&self, project: &ProjectId, now: Time) -> Result<HashSet<u64>> {
-        let mut old = HashSet::new();
+    fn old_entries(&self, project: &ProjectId, now: Time) -> Result<Vec<u64>> {
+        let mut old = Vec::new();
         // An open handoff is looked up in the journal, however long it has waited.
         if self.last_seq(project)? <= KEPT_ENTRIES || !self.state(project, None)?.handoffs.is_empty() {
             return Ok(old);
@@ -78,7 +77,7 @@ impl Reader {
             }
             outside_runs += 1;
             if outside_runs > KEPT_ENTRIES && entry.at < oldest_kept {
-                old.insert(entry.seq);
+                old.push(entry.seq);
             }
         }
         Ok(old)
@@ -111,16 +110,8 @@ impl Reader {
 }
 
 impl Writer {
-    fn drop_entries(&mut self, project: &ProjectId, seqs: &HashSet<u64>) -> Result<()> {
-        let last = seqs.iter().copied().max().unwrap_or_default();
-        let mut references = HashSet::new();
-        for row in self.txn.open_table(JOURNAL)?.range(keys(project, 0..=last))? {
-            let (key, row) = row?;
-            if seqs.contains(&key.value().1) {
-                references.extend(texts::references(row.value())?);
-            }
-        }
-        self.delete_entries(project, 0..=last, |entry| seqs.contains(&entry.seq))?;
+    fn drop_entries(&mut self, project: &ProjectId, seqs: Vec<u64>) -> Result<()> {
+        let references = self.delete_entries(project, seqs)?;
         self.delete_unless_quoted(project, references)
     }
 }

@@ -59,6 +59,16 @@ fn runs_of(runs: &impl ReadableTable<&'static str, Json>, project: &ProjectId) -
     Ok(runs)
 }
 
+fn children_of(runs: &impl ReadableTable<&'static str, Json>, parent: &RunRecord) -> Result<Vec<RunRecord>> {
+    // A queued task has none, and the search reads every record.
+    if !parent.has_begun() {
+        return Ok(Vec::new());
+    }
+    let mut runs = runs_naming(runs, &parent.id)?;
+    runs.retain(|run| run.parent.as_ref() == Some(&parent.id));
+    Ok(runs)
+}
+
 impl Reader {
     pub fn all_runs(&self) -> Result<Vec<RunRecord>> {
         values(self.0.open_table(RUNS)?.iter()?)
@@ -67,6 +77,28 @@ impl Reader {
     /// The project's runs, in place and apart, with its queued tasks.
     pub fn runs_of(&self, project: &ProjectId) -> Result<Vec<RunRecord>> {
         runs_of(&self.0.open_table(RUNS)?, project)
+    }
+
+    /// The run and its child runs. Empty if there is no such run.
+    pub fn run_with_children(&self, id: &RunId) -> Result<Vec<RunRecord>> {
+        let Some(run) = self.run(id)? else { return Ok(Vec::new()) };
+        let mut runs = children_of(&self.0.open_table(RUNS)?, &run)?;
+        runs.push(run);
+        Ok(runs)
+    }
+
+    /// The project's isolated runs in which something goes on or waits, each with its state. No other record is read.
+    pub fn current_isolated_runs(&self, project: &ProjectId) -> Result<Vec<(RunRecord, WorkState)>> {
+        let mut runs = Vec::new();
+        for workplace in self.current_projects()? {
+            if let Some(run) = self.run(&workplace.as_run())?
+                && run.is_isolated()
+                && run.owner() == Some(project)
+            {
+                runs.push((run, self.state(&workplace, None)?));
+            }
+        }
+        Ok(runs)
     }
 
     /// The runs of one project or of all, without reading the records of queued tasks.
@@ -160,7 +192,9 @@ impl Writer {
             let Some(mut record) = record else { continue };
             for entry in group {
                 record.absorb(entry);
-                if let Some(task) = task_in(&entry.event).filter(|_| record.task.is_empty()) {
+                if record.task.is_empty()
+                    && let Some(task) = task_in(&entry.event)
+                {
                     self.set_task(&mut record, task)?;
                 }
             }
@@ -177,8 +211,8 @@ impl Writer {
     /// Removes a run in which nothing goes on, with its entries, texts and child runs. Its bytes stay until
     /// [`super::Store::erase_deleted`].
     pub fn delete_run(&mut self, run: &RunRecord) -> Result<()> {
-        let related = runs_naming(&self.txn.open_table(RUNS)?, &run.id)?;
-        for child in related.iter().filter(|child| child.parent.as_ref() == Some(&run.id)) {
+        let children = children_of(&self.txn.open_table(RUNS)?, run)?;
+        for child in children {
             self.delete_work(&child.project)?;
             self.delete_record(&child.id)?;
         }
@@ -196,7 +230,8 @@ impl Writer {
         }
         texts::to_write(&self.txn)?.delete_all_of(id)?;
         self.delete_comments(id)?;
-        self.mark_for_erasing(id)
+        self.mark_for_erasing(id);
+        Ok(())
     }
 
     /// The project's runs, in place and apart.

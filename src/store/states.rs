@@ -103,11 +103,21 @@ impl Part {
             (Part::Frame(frame), _) => *state = *frame,
             (Part::Handoff(handoff), _) => state.handoffs.push(handoff),
             (Part::InboxItem(item), _) => state.inbox_items.push(*item),
-            (Part::Briefed(chat, run, origin), _) => drop(state.briefed.insert(chat, (run, origin))),
-            (Part::Chat(agent, chat), Some(run)) => drop(run.chats.insert(agent, chat)),
-            (Part::RunChats(agent, run_chats), Some(run)) => drop(run.run_chats.insert(agent, run_chats)),
-            (Part::RetiredChat(chat, retirement), _) => drop(state.retired_chats.insert(chat, retirement)),
-            (Part::Record(agent, record), Some(run)) => drop(run.records.insert(agent, record)),
+            (Part::Briefed(chat, run, origin), _) => {
+                state.briefed.insert(chat, (run, origin));
+            }
+            (Part::Chat(agent, chat), Some(run)) => {
+                run.chats.insert(agent, chat);
+            }
+            (Part::RunChats(agent, run_chats), Some(run)) => {
+                run.run_chats.insert(agent, run_chats);
+            }
+            (Part::RetiredChat(chat, retirement), _) => {
+                state.retired_chats.insert(chat, retirement);
+            }
+            (Part::Record(agent, record), Some(run)) => {
+                run.records.insert(agent, record);
+            }
             (Part::InJoin(join, payload), Some(run)) => run.joins.entry(join).or_default().push(payload),
             (Part::Check(check), Some(run)) => run.checks.push(check),
             (Part::Held(held), Some(run)) => run.held.push(held),
@@ -203,10 +213,10 @@ impl Writer {
         }
 
         let mut active = self.txn.open_table(ACTIVE)?;
-        match (before.is_idle(), after.is_idle()) {
-            (true, false) => drop(active.insert(&**id, ())?),
-            (false, true) => drop(active.remove(&**id)?),
-            _ => {}
+        if before.is_idle() && !after.is_idle() {
+            active.insert(&**id, ())?;
+        } else if !before.is_idle() && after.is_idle() {
+            active.remove(&**id)?;
         }
         Ok(())
     }

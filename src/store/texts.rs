@@ -92,7 +92,7 @@ impl Texts<Table<'_, Key, Json>> {
 impl<T: ReadableTable<Key, Json>> Texts<T> {
     pub(super) fn decode<V: DeserializeOwned>(&self, row: &[u8]) -> Result<V> {
         // Every stored type is read from bytes alone: each further kind of input would compile all their readers again.
-        if !std::str::from_utf8(row).map_err(damaged)?.contains(MARK_IN_JSON) {
+        if !has_references(row)? {
             return Ok(serde_json::from_slice(row)?);
         }
         Ok(serde_json::from_slice(&self.with_texts(row)?)?)
@@ -122,9 +122,16 @@ impl<T: ReadableTable<Key, Json>> Texts<T> {
     }
 }
 
+fn has_references(row: &[u8]) -> Result<bool> {
+    Ok(std::str::from_utf8(row).map_err(damaged)?.contains(MARK_IN_JSON))
+}
+
 /// The references in a stored row.
 pub(super) fn references(row: &[u8]) -> Result<Vec<String>> {
     let mut references = Vec::new();
+    if !has_references(row)? {
+        return Ok(references);
+    }
     visit_strings(&mut serde_json::from_slice(row)?, &mut |text| {
         references.extend(text.strip_prefix(MARK).map(str::to_owned));
         Ok(())

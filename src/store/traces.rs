@@ -14,56 +14,56 @@ use crate::journal::run::RunRecord;
 use crate::journal::{Entry, Event};
 use crate::model::background::Occasion;
 
-/// What a run has left under no run's name.
+/// What a run has left in its project's journal.
 #[derive(Default)]
-struct Strays {
-    /// The numbers of the entries.
-    seqs: HashSet<u64>,
-    /// The IDs of the questions among them.
+struct Traces {
+    /// The numbers of its own entries.
+    own: Vec<u64>,
+    /// The numbers of the entries that are filed under no run.
+    strays: Vec<u64>,
+    /// The IDs of the questions among those.
     questions: HashSet<u64>,
-    /// The long texts that they quote.
-    references: HashSet<String>,
 }
 
 impl Writer {
     pub(super) fn delete_traces(&mut self, run: &RunRecord) -> Result<()> {
-        let strays = self.strays_of(run)?;
-        let goes = |entry: &Entry| entry.run.as_ref() == Some(&run.id) || strays.seqs.contains(&entry.seq);
-        self.delete_entries(&run.project, run.first..=run.last, goes)?;
-        self.forget_run_in_state(&run.project, &run.id, &strays.questions)?;
-        self.delete_unless_quoted(&run.project, strays.references)
+        let traces = self.traces_of(run)?;
+        // The texts that its own entries quote belong to the run, and go with its record.
+        self.delete_entries(&run.project, traces.own)?;
+        let references = self.delete_entries(&run.project, traces.strays)?;
+        self.forget_run_in_state(&run.project, &run.id, &traces.questions)?;
+        self.delete_unless_quoted(&run.project, references)
     }
 
-    fn strays_of(&self, run: &RunRecord) -> Result<Strays> {
+    fn traces_of(&self, run: &RunRecord) -> Result<Traces> {
         let texts = texts::to_write(&self.txn)?;
         let journal = self.txn.open_table(JOURNAL)?;
-        let mut strays = Strays::default();
+        let mut traces = Traces::default();
         let mut steering = HashSet::new();
         // Newest first: that a message has steered a turn of the run is told only after it was queued.
         for row in journal.range(keys(&run.project, run.first..=run.last))?.rev() {
-            let (_, row) = row?;
-            let entry: Entry = texts.decode(row.value())?;
-            let is_stray = match (&entry.run, entry.event) {
+            let entry: Entry = texts.decode(row?.1.value())?;
+            if entry.run.as_ref() == Some(&run.id) {
+                traces.own.push(entry.seq);
+            }
+            match (&entry.run, entry.event) {
                 (Some(_), Event::Added { addition }) if matches!(addition.occasion, Occasion::Steering { .. }) => {
                     steering.insert(addition.text);
-                    false
                 }
-                (None, Event::Queued { content }) => steering.contains(content.payload.text()),
+                (None, Event::Queued { content }) if steering.contains(content.payload.text()) => {
+                    traces.strays.push(entry.seq)
+                }
                 (None, Event::NeedsYou { inbox_item }) if inbox_item.is_question() => {
-                    strays.questions.insert(inbox_item.id);
-                    true
+                    traces.questions.insert(inbox_item.id);
+                    traces.strays.push(entry.seq);
                 }
-                _ => false,
-            };
-            if is_stray {
-                strays.seqs.insert(entry.seq);
-                strays.references.extend(texts::references(row.value())?);
+                _ => {}
             }
         }
-        Ok(strays)
+        Ok(traces)
     }
 
-    /// A text stays if the user has also sent it outside the run.
+    /// Deletes these texts of the project's, except those that its journal or its state still quotes.
     pub(super) fn delete_unless_quoted(&mut self, project: &ProjectId, references: HashSet<String>) -> Result<()> {
         if references.is_empty() {
             return Ok(());
