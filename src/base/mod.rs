@@ -1,6 +1,7 @@
-//! What every other module is built on: IDs, messages for the user, and small operations on text.
+//! What every other module is built on: IDs, messages for the user, and small operations on text and lists.
 
 mod ids;
+pub mod list;
 mod msg;
 pub mod paths;
 pub mod text;

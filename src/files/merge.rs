@@ -39,6 +39,12 @@ pub enum ConflictKind {
     Existence,
 }
 
+impl Merge {
+    pub fn conflicting_paths(&self) -> Vec<String> {
+        paths_of(self.conflicts.clone())
+    }
+}
+
 pub(super) fn paths_of(conflicts: Vec<Conflict>) -> Vec<String> {
     conflicts.into_iter().map(|conflict| conflict.path).collect()
 }

@@ -81,7 +81,24 @@ pub enum Begin {
     Item(Box<ItemStart>),
 }
 
+impl Launch {
+    /// The task that it begins with, or else that of its workflow's Start. It may be empty.
+    pub fn task(&self) -> &str {
+        let given = self.begin.task();
+        if given.trim().is_empty() { self.workflow.task().unwrap_or_default() } else { given }
+    }
+}
+
 impl Begin {
+    pub fn task(&self) -> &str {
+        match self {
+            Begin::Signal(text) | Begin::WithAttachments { text, .. } => text,
+            Begin::Answer(answer) => answer.text(),
+            Begin::Rewind(rewind) => &rewind.background.task,
+            Begin::Item(start) => &start.background.task,
+        }
+    }
+
     /// Where an earlier run stood, if this one goes on from there.
     pub fn rewind(&self) -> Option<&Rewind> {
         match self {

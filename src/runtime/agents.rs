@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::sandbox::DIAGNOSIS_FOLDER;
 use super::{Handle, KeptBefore, Pending, ProjectView, Runtime, View, random_id};
 use crate::backend::{Backend, FirstTurn, Trouble};
+use crate::base::list::move_to_gap;
 use crate::base::text::fold;
 use crate::base::{AgentId, ChatId, Msg, ProjectId, TurnId};
 use crate::model::backend::{BackendId, Destination};
@@ -88,24 +89,25 @@ impl Handle {
             let who = owner.clone();
             let from = origin.clone();
             let reserved = handle.with(move |runtime| {
-                let (known, name) = runtime.check_gift(&id, &who, &from)?;
+                let (known, name) = runtime.check_chat_for(&id, &who, &from)?;
                 if !runtime.agents.0.insert((id, fold(&name))) {
                     return Err(msg!("agents-being-made", name = name));
                 }
                 Ok((runtime.backend(known.project.backend), known, name))
             });
             let (backend, known, name) = reserved.await?;
-            let chat = obtain(&handle, &backend, &known, &name, &origin).await;
-            let made = chat.clone().ok().filter(|_| !matches!(origin, Origin::Adopt(_)));
+            let chat = obtain_chat(&handle, &backend, &known, &name, &origin).await;
+            let made = if matches!(origin, Origin::Adopt(_)) { None } else { chat.clone().ok() };
             let stored = handle.with(move |runtime| {
                 runtime.agents.0.remove(&(project.clone(), fold(&name)));
                 let chat = chat?;
-                runtime.check_gift(&project, &owner, &origin)?;
-                runtime.store_gift(&project, owner, chat)
+                runtime.check_chat_for(&project, &owner, &origin)?;
+                runtime.store_chat_for(&project, owner, chat)
             });
             let stored = stored.await;
             if let Some(chat) = made {
-                if stored.is_ok() { backend.release(&chat) } else { backend.archive(&chat) }.await.ok();
+                let tidying = if stored.is_ok() { backend.release(&chat) } else { backend.archive(&chat) };
+                tidying.await.ok();
             }
             stored
         })
@@ -149,9 +151,7 @@ impl Handle {
                 let agents = &mut project.workflow.agents;
                 let place = |id: &AgentId| agents.iter().position(|agent| agent.id == *id);
                 let (from, to) = place(&agent).zip(place(&beside)).ok_or_else(|| msg!("edit-agent-gone"))?;
-                let to = to + usize::from(after);
-                let moved = agents.remove(from);
-                agents.insert(to - usize::from(from < to), moved);
+                move_to_gap(agents, from, to + usize::from(after));
                 Ok(())
             })
         })
@@ -187,7 +187,7 @@ impl Handle {
     }
 }
 
-async fn obtain(
+async fn obtain_chat(
     handle: &Handle,
     backend: &Arc<dyn Backend>,
     known: &ProjectView,
@@ -247,7 +247,7 @@ impl Runtime {
     }
 
     /// The project and the agent's name, if the owner can have such a chat now.
-    fn check_gift(&mut self, id: &ProjectId, owner: &Owner, origin: &Origin) -> Result<(ProjectView, String), Msg> {
+    fn check_chat_for(&mut self, id: &ProjectId, owner: &Owner, origin: &Origin) -> Result<(ProjectView, String), Msg> {
         let known = self.project(id)?;
         let name = match owner {
             Owner::New(name) => known.may_add_agents().and(known.project.workflow.check_agent_name(name, None))?,
@@ -268,7 +268,7 @@ impl Runtime {
         Ok((known, name))
     }
 
-    fn store_gift(&mut self, id: &ProjectId, owner: Owner, chat: ChatId) -> Result<AgentId, Msg> {
+    fn store_chat_for(&mut self, id: &ProjectId, owner: Owner, chat: ChatId) -> Result<AgentId, Msg> {
         let agent = self.update_project(id, |project| match owner {
             Owner::New(name) => {
                 let name = project.workflow.check_agent_name(&name, None)?;

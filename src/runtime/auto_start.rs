@@ -31,8 +31,7 @@ impl Handle {
     /// Starts the selected workflow, unless that would repeat the last run.
     pub fn auto_start(&self, project: ProjectId) -> Pending<AutoStart> {
         self.task(|handle| async move {
-            let id = project.clone();
-            let known = handle.with(move |runtime| runtime.project(&id)).await?;
+            let known = handle.load_project(project.clone()).await?;
             match repetition(&handle, &known).await? {
                 Some(question) => Ok(AutoStart::Asks(question)),
                 None => handle.start_as_answered(project, None).await,
@@ -54,7 +53,10 @@ impl Handle {
 
 /// The question to ask if a run would begin as the last one did. A simulated run costs nothing, and may be repeated.
 async fn repetition(handle: &Handle, known: &ProjectView) -> Result<Option<Question>, Msg> {
-    let Some(last) = known.state.run.as_ref().filter(|_| !known.project.is_simulated()) else { return Ok(None) };
+    if known.project.is_simulated() {
+        return Ok(None);
+    }
+    let Some(last) = &known.state.run else { return Ok(None) };
     let graph = Graph::new(known.project.workflow.clone());
     if let Some(task) = graph.task() {
         let is_same = last.graph.id == graph.id && last.graph.task() == Some(task);
@@ -77,8 +79,11 @@ async fn has_nothing_new(
     source: StartSource,
 ) -> Result<bool, Msg> {
     let is_told = known.state.handoffs.iter().any(|open| open.content.run.is_none() && open.content.agent == agent.id);
-    let Some(chat) = agent.chat.as_ref().filter(|_| !is_told) else { return Ok(false) };
-    let backend = handle.with(|runtime| Ok(runtime.backend(BackendId::default()))).await?;
+    if is_told {
+        return Ok(false);
+    }
+    let Some(chat) = &agent.chat else { return Ok(false) };
+    let backend = handle.backend(BackendId::default()).await?;
     let is_same = match source {
         StartSource::Text => match backend.history(chat, None, 1).await?.turns.first() {
             Some(newest) => was_sent_by_a_run(handle, newest).await?,
@@ -107,7 +112,7 @@ async fn was_sent_by_a_run(handle: &Handle, turn: &Turn) -> Result<bool, Msg> {
 async fn was_handed_on(handle: &Handle, known: &ProjectView, answer: TurnId) -> Result<bool, Msg> {
     let project = known.project.id.clone();
     let last_seq = known.last_seq;
-    let search = handle.with(move |runtime| {
+    let search = handle.beside_the_loop(move |store, _| {
         let is_answer = |part: &Part| matches!(&part.from, Source::Agent { turn: Some(turn), .. } if *turn == answer);
         let mut found = false;
         let mut visit = |entry: Entry| {
@@ -118,7 +123,7 @@ async fn was_handed_on(handle: &Handle, known: &ProjectView, answer: TurnId) -> 
             };
             !found
         };
-        runtime.store.read(|reader| reader.visit_back(&project, 0..=last_seq, &mut visit))?;
+        store.read(|reader| reader.visit_back(&project, 0..=last_seq, &mut visit))?;
         Ok(found)
     });
     search.await

@@ -73,7 +73,9 @@ impl Runtime {
                 if self.options.window.is_some() && !left.is_empty() {
                     self.view_mut().background.extend(left);
                 } else if report.outcome != Outcome::Interrupted {
-                    left.iter().for_each(|command| self.tell_that_it_ends(command));
+                    for command in &left {
+                        self.tell_that_it_ends(command);
+                    }
                 }
             }
             _ => {}
@@ -139,7 +141,9 @@ impl Runtime {
         }
         if (now() - self.background.last_compared).abs() >= COMPARE_EVERY {
             self.background.last_compared = now();
-            self.view.background.clone().into_iter().for_each(|listed| self.forget_if_ended(listed));
+            for listed in self.view.background.clone() {
+                self.forget_if_ended(listed);
+            }
         }
     }
 

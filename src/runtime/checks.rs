@@ -143,7 +143,7 @@ impl Runtime {
 
     /// Says whether there were any. A run that is at work is not replaced, and keeps its Checks.
     fn cancel_replaced_checks(&mut self, project: &ProjectId) -> bool {
-        if self.view.projects.get(project).is_some_and(|view| view.state.is_running() && view.state.is_live()) {
+        if self.view.projects.get(project).is_some_and(|view| view.state.goes_on_by_itself()) {
             return false;
         }
         let replaced: Vec<Key> = self.checks.controls.keys().filter(|(own, _)| own == project).cloned().collect();

@@ -75,6 +75,12 @@ impl Handle {
         self.ask_codex(move |codex| codex.set_up_sandbox(mode))
     }
 
+    /// See [`Runtime::backend`].
+    #[track_caller]
+    pub(super) fn backend(&self, backend: BackendId) -> Pending<Arc<dyn Backend>> {
+        self.with(move |runtime| Ok(runtime.backend(backend)))
+    }
+
     pub(super) fn ask_codex<T: Send + 'static>(
         &self,
         call: impl FnOnce(&Codex) -> Call<T> + Send + 'static,
@@ -125,7 +131,7 @@ impl Runtime {
             }
             Event::Quota(quota) => self.take_quota(quota),
             Event::OtherLimits(limits) => self.view_mut().other_limits = Arc::new(limits.clone()),
-            Event::Note(note) => self.note(note),
+            Event::Note(note) => self.pass_on_note(note),
             Event::Chat(chat, ChatEvent::Warning(warning)) => self.log_once(chat, warning, false),
             Event::Chat(chat, ChatEvent::ToolFailed(failure)) => self.log_once(chat, failure, true),
             Event::Chat(chat, ChatEvent::TurnEnded(report)) => self.note_uncounted(chat, report),
@@ -172,7 +178,7 @@ impl Runtime {
     }
 
     /// Goes into the log of each project that is at work on Codex here, or else straight to the user.
-    fn note(&mut self, note: &Msg) {
+    fn pass_on_note(&mut self, note: &Msg) {
         let at_work = self
             .view
             .projects
@@ -182,7 +188,9 @@ impl Runtime {
         if at_work.is_empty() {
             self.notice(note.clone());
         }
-        at_work.iter().for_each(|project| self.log(project, note.clone(), true));
+        for project in &at_work {
+            self.log(project, note.clone(), true);
+        }
     }
 
     /// Goes into the log of the project that works in the chat, once in each run.
@@ -208,8 +216,8 @@ impl Runtime {
         if let Some(real) = &self.backends.real {
             return real.clone();
         }
-        self.backends.codex_program = self.codex_program();
         let program = self.codex_program();
+        self.backends.codex_program.clone_from(&program);
         let home = &self.options.home;
         let env = &self.options.codex_env;
         let sink = self.sink(BackendId::default());
@@ -240,7 +248,7 @@ impl Runtime {
         self.options.codex_program.clone().or(setting)
     }
 
-    /// The link tells how it went.
+    /// Nothing waits for the result, since the view's link shows it.
     fn reconnect(&mut self) {
         let program = self.codex_program();
         drop(self.codex().reconnect(program.clone()));

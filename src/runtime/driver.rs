@@ -19,6 +19,7 @@ use crate::engine::{self, Env, Input};
 use crate::journal::run::RunRecord;
 use crate::model::backend::BackendId;
 use crate::model::order::{Launch, Order};
+use crate::model::project::unknown_project;
 use crate::store::StepRecord;
 use crate::store::lock::DriverLock;
 use crate::{i18n, msg};
@@ -28,6 +29,10 @@ const SLEEP: i64 = 5000;
 
 /// How often, in milliseconds, the lock of a project that another process drives is tried.
 const TAKEOVER_CHECK: i64 = 1000;
+/// How often a command tries again for a lock that another process holds, and how long it waits in between.
+const TRIES_AGAINST_A_RUN: u32 = 4;
+const TRIES_AGAINST_TIDYING: u32 = 60;
+const BETWEEN_TRIES: Duration = Duration::from_millis(50);
 
 #[derive(Default)]
 pub(super) struct Drivers {
@@ -47,7 +52,13 @@ pub(super) struct Driver {
     pub(super) chats: HashSet<ChatId>,
     pub(super) effects: EffectQueue,
     /// A new run apart, which is stored with its first step.
-    unstored: Option<RunRecord>,
+    unstored: Option<NewRun>,
+}
+
+struct NewRun {
+    record: RunRecord,
+    /// The whole text, of which the record has the start.
+    task: String,
 }
 
 impl Driver {
@@ -119,25 +130,35 @@ impl Handle {
             if matches!(order, Some(Order::Start(_))) {
                 handle.end_checks_before_start(&project).await?;
             }
-            for tries in 0.. {
+            let mut tries = 0;
+            loop {
                 let project = project.clone();
                 let order = order.clone();
-                let attempt = handle.with(move |runtime| match runtime.take_over(&project)? {
-                    true => {
-                        order.map_or(Ok(()), |order| runtime.step(&project, Input::Order(order), None)).map(|()| None)
-                    }
-                    false => Ok(Some(runtime.project(&project)?.state.is_running())),
-                });
-                // A process that is only tidying up after a pause or an end is waited for.
-                match attempt.await? {
-                    None => return Ok(()),
-                    Some(running) if tries >= if running { 4 } else { 60 } => break,
-                    Some(_) => tokio::time::sleep(Duration::from_millis(50)).await,
+                let most_tries = match handle.with(move |runtime| runtime.try_as_driver(&project, order)).await? {
+                    Driving::Here => return Ok(()),
+                    Driving::RunElsewhere => TRIES_AGAINST_A_RUN,
+                    Driving::TidyingElsewhere => TRIES_AGAINST_TIDYING,
+                };
+                if tries >= most_tries {
+                    return Err(driven_elsewhere());
                 }
+                tries += 1;
+                tokio::time::sleep(BETWEEN_TRIES).await;
             }
-            Err(msg!("project-driven-elsewhere").of_kind(MsgKind::DrivenElsewhere))
         })
     }
+}
+
+/// What an attempt to become a project's driver has found.
+enum Driving {
+    Here,
+    RunElsewhere,
+    /// Another process is only tidying up after a pause or an end.
+    TidyingElsewhere,
+}
+
+fn driven_elsewhere() -> Msg {
+    msg!("project-driven-elsewhere").of_kind(MsgKind::DrivenElsewhere)
 }
 
 impl Runtime {
@@ -167,6 +188,17 @@ impl Runtime {
         self.leave_order(project, &order).map(Some)
     }
 
+    fn try_as_driver(&mut self, project: &ProjectId, order: Option<Order>) -> Result<Driving, Msg> {
+        if !self.take_over(project)? {
+            let is_running = self.project(project)?.state.is_running();
+            return Ok(if is_running { Driving::RunElsewhere } else { Driving::TidyingElsewhere });
+        }
+        if let Some(order) = order {
+            self.step(project, Input::Order(order), None)?;
+        }
+        Ok(Driving::Here)
+    }
+
     /// Becomes the project's driver unless another process is, and says which.
     pub(super) fn take_over(&mut self, id: &ProjectId) -> Result<bool, Msg> {
         if self.drivers.active.contains_key(id) {
@@ -186,15 +218,15 @@ impl Runtime {
     }
 
     /// Stores a new run apart and its start in one transaction, so that no crash leaves a run that has not begun.
-    pub(super) fn start_apart(&mut self, run: RunRecord, launch: Launch) -> Result<(), Msg> {
+    pub(super) fn start_apart(&mut self, mut run: RunRecord, launch: Launch) -> Result<(), Msg> {
         let id = run.project.clone();
-        let project = Arc::new(
-            run.workplace(launch.workflow.clone())
-                .ok_or_else(|| msg!("project-unknown").of_kind(MsgKind::UnknownProject))?,
-        );
-        let lock = DriverLock::take(&self.options.home, &id)?
-            .ok_or_else(|| msg!("project-driven-elsewhere").of_kind(MsgKind::DrivenElsewhere))?;
-        self.drivers.active.insert(id.clone(), Driver { unstored: Some(run), ..Driver::new(lock, project.backend) });
+        let item = run.item.as_ref().and_then(|item| item.text.as_deref());
+        let task = item.unwrap_or(launch.task()).to_owned();
+        run.set_task(&task);
+        let project = Arc::new(run.workplace(launch.workflow.clone()).ok_or_else(unknown_project)?);
+        let lock = DriverLock::take(&self.options.home, &id)?.ok_or_else(driven_elsewhere)?;
+        let unstored = Some(NewRun { record: run, task });
+        self.drivers.active.insert(id.clone(), Driver { unstored, ..Driver::new(lock, project.backend) });
         let view = ProjectView { project, state: Arc::default(), last_seq: 0, driven_here: true };
         self.view_mut().projects.insert(id.clone(), view);
         let started = self.step(&id, Input::Order(Order::Start(Box::new(launch))), None);
@@ -253,39 +285,41 @@ impl Runtime {
             word: &|msg| i18n::text_in(view.project.lang, msg),
         };
         let transition = engine::step(&view.state, input, &env)?;
-        if transition.state.is_some() || left.is_some() {
-            let state = transition.state.map_or_else(|| view.state.clone(), Arc::new);
-            let unstored = self.drivers.active.get_mut(id).and_then(|driver| driver.unstored.take());
-            let written = self.store.write(|writer| {
-                if let Some(run) = &unstored {
-                    let workflow = &view.project.workflow;
-                    let item = run.item.as_ref().and_then(|item| item.text.as_deref());
-                    writer.add_run(run, workflow, item.or(workflow.task()).unwrap_or_default())?;
-                }
-                // Its sender may have taken the order back since it was read.
-                if let Some(number) = left
-                    && !writer.take_order(id, number)?
-                {
-                    return Ok(None);
-                }
-                let step = StepRecord { before: &view.state, after: &state, events: transition.events, now };
-                writer.record(&view.project, step).map(Some)
-            });
-            let Some((entries, project)) = written.inspect_err(|fault| self.lose_store(id, fault))? else {
-                return Ok(());
-            };
-            let follows = entries.first().is_none_or(|entry| entry.seq == view.last_seq + 1);
-            if let Some(shown) = self.view_mut().projects.get_mut(id) {
-                shown.state = state;
-                shown.last_seq += if follows { entries.len() as u64 } else { 0 };
-            }
+        if transition.state.is_none() && left.is_none() {
             self.set_going(id, transition.deadline, transition.effects);
-            entries.into_iter().filter(|_| follows).for_each(|entry| self.on_entry(id, &Arc::new(entry)));
-            if !follows || project.is_some() {
-                self.reload_project(id).unwrap_or_else(|error| self.notice(error));
+            return Ok(());
+        }
+
+        let state = transition.state.map_or_else(|| view.state.clone(), Arc::new);
+        let unstored = self.drivers.active.get_mut(id).and_then(|driver| driver.unstored.take());
+        let written = self.store.write(|writer| {
+            if let Some(run) = &unstored {
+                writer.add_run(&run.record, &view.project.workflow, &run.task)?;
             }
-        } else {
-            self.set_going(id, transition.deadline, transition.effects);
+            // Its sender may have taken the order back since it was read.
+            if let Some(number) = left
+                && !writer.take_order(id, number)?
+            {
+                return Ok(None);
+            }
+            let step = StepRecord { before: &view.state, after: &state, events: transition.events, now };
+            writer.record(&view.project, step).map(Some)
+        });
+        let Some((entries, project)) = written.inspect_err(|fault| self.lose_store(id, fault))? else { return Ok(()) };
+
+        // If another process has added to the journal meanwhile, its entries and these are read from the store in order.
+        let has_gap = entries.first().is_some_and(|entry| entry.seq != view.last_seq + 1);
+        let next_entries = if has_gap { Vec::new() } else { entries };
+        if let Some(shown) = self.view_mut().projects.get_mut(id) {
+            shown.state = state;
+            shown.last_seq += next_entries.len() as u64;
+        }
+        self.set_going(id, transition.deadline, transition.effects);
+        for entry in next_entries {
+            self.on_entry(id, &Arc::new(entry));
+        }
+        if has_gap || project.is_some() {
+            self.reload_project(id).unwrap_or_else(|error| self.notice(error));
         }
         Ok(())
     }
@@ -373,8 +407,8 @@ impl Runtime {
         let unanswered = self.drivers.left_orders.iter().map(|left| &left.project);
         let elsewhere = self.view.projects.iter().filter(|(_, view)| is_due && view.driven_elsewhere());
         for id in elsewhere.map(|(id, _)| id).chain(unanswered).cloned().collect::<Vec<ProjectId>>() {
-            if let (Err(error), None) = (self.take_over(&id), &self.view.store_fault) {
-                self.notice(error);
+            if let Err(error) = self.take_over(&id) {
+                self.notice_unless_store_fault(error);
             }
         }
     }

@@ -128,7 +128,9 @@ impl Runtime {
                 });
             }
             // The engine reads the chat if an interruption does not end the turn.
-            Effect::Interrupt { chat } => drop(self.handle.tokio.spawn(backend.interrupt(&chat))),
+            Effect::Interrupt { chat } => {
+                self.handle.tokio.spawn(backend.interrupt(&chat));
+            }
             // A chat that cannot be archived, as when another client has opened it, is left in the list.
             Effect::Archive { chat } => self.reply_to(id, backend.archive(&chat), |_| Input::Archived { chat }),
         }
@@ -191,7 +193,9 @@ impl Runtime {
     fn await_chat(&self, id: &ProjectId, ticket: u64, call: Call<ChatId>) {
         let id = id.clone();
         self.handle.then(call, move |runtime, reply| {
-            reply.iter().for_each(|chat| runtime.hold(&id, chat));
+            if let Ok(chat) = &reply {
+                runtime.hold(&id, chat);
+            }
             runtime.feed(&id, Input::ChatMade { ticket, reply: reply.map_err(|error| (error.kind, error.msg)) });
         });
     }
@@ -232,7 +236,9 @@ impl Runtime {
             };
             inputs.extend(input.map(|input| (id.clone(), input)));
         }
-        inputs.into_iter().for_each(|(id, input)| self.feed(&id, input));
+        for (id, input) in inputs {
+            self.feed(&id, input);
+        }
     }
 }
 

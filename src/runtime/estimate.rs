@@ -163,13 +163,9 @@ pub(super) fn history(
 impl Handle {
     /// `None` for a workflow that has finished no run in this project.
     pub fn estimate(&self, project: ProjectId, workflow: Workflow) -> Pending<Option<Estimate>> {
-        self.task(|handle| async move {
-            let store = handle.with(|runtime| Ok(runtime.store.clone())).await?;
-            let work_out = move || {
-                let runs = store.read(|reader| reader.begun_runs(Some(&project)))?;
-                Ok(Estimate::from_history(&history(&store, &runs, &project, &workflow)?, &quota_rates(&store)?))
-            };
-            handle.blocking(work_out).await
+        self.beside_the_loop(move |store, _| {
+            let runs = store.read(|reader| reader.begun_runs(Some(&project)))?;
+            Ok(Estimate::from_history(&history(&store, &runs, &project, &workflow)?, &quota_rates(&store)?))
         })
     }
 }

@@ -23,6 +23,8 @@ const NAMED_FILES: usize = 40;
 /// How much of a changed script's patch the user is shown.
 const SCRIPT_PATCH_BYTES: usize = 20_000;
 
+/// How much of the end of a failed set-up script's output the user is shown.
+const SETUP_OUTPUT_BYTES: usize = 1500;
 /// How long a working copy's set-up script may take.
 const SETUP_TIME: Duration = Duration::from_secs(30 * 60);
 
@@ -105,7 +107,8 @@ impl Handle {
         let Some(script) = script else {
             return self.blocking(move || Ok(copy.bring_dependencies(&files).map(|_| copy)?)).await;
         };
-        let (wanted, state) = (script.clone(), files.clone());
+        let wanted = script.clone();
+        let state = files.clone();
         let (mut copy, is_due) =
             self.blocking(move || Ok(copy.needs_setup(&wanted, &state).map(|due| (copy, due))?)).await?;
         if !is_due {
@@ -119,8 +122,8 @@ impl Handle {
         let plan = self.with(move |runtime| runtime.latest_runs_sandbox(Arc::new(whole), Some(place))).await?;
         let result = self.run_in_sandbox(plan, &script, SETUP_TIME).await?;
         if result.exit_code != Some(0) {
-            let end = &result.output[result.output.ceil_char_boundary(result.output.len().saturating_sub(1500))..];
-            return Err(msg!("copy-setup-failed", output = end.trim()));
+            let start = result.output.ceil_char_boundary(result.output.len().saturating_sub(SETUP_OUTPUT_BYTES));
+            return Err(msg!("copy-setup-failed", output = result.output[start..].trim()));
         }
         self.blocking(move || Ok(copy.finish_setup(&script, &files).map(|()| copy)?)).await
     }
@@ -212,7 +215,7 @@ impl Work {
             Ok(after.clone())
         } else {
             let merge = store.merge(&self.task.owner, &current, &work)?;
-            let paths: Vec<String> = merge.conflicts.into_iter().map(|conflict| conflict.path).collect();
+            let paths = merge.conflicting_paths();
             if paths.is_empty() {
                 Ok(merge.checkpoint)
             } else {
@@ -251,7 +254,7 @@ impl Work {
         }
         let merge = store.merge(owner, &change.to, work)?;
         if !merge.conflicts.is_empty() {
-            let paths = merge.conflicts.into_iter().map(|conflict| conflict.path).collect();
+            let paths = merge.conflicting_paths();
             let conflict = Conflict { base: change.to.clone(), marked: merge.checkpoint, paths };
             return Ok((change, Some(conflict)));
         }
@@ -305,7 +308,7 @@ fn with_others_work(store: &FileStore, owner: &str, start: &Checkpoint, work: &C
     if merge.conflicts.is_empty() {
         return Ok(merge.checkpoint);
     }
-    let entangled: Vec<String> = merge.conflicts.into_iter().map(|conflict| conflict.path).collect();
+    let entangled = merge.conflicting_paths();
     let merge = store.merge(owner, start, &store.without_paths(owner, work, &entangled)?)?;
     Ok(if merge.conflicts.is_empty() { merge.checkpoint } else { start.clone() })
 }

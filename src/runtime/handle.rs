@@ -1,6 +1,7 @@
 //! The way into the runtime from other threads. Each feature adds its commands as methods of [`Handle`].
 
 use std::panic::Location;
+use std::path::PathBuf;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll};
@@ -12,6 +13,7 @@ use super::{Activity, EventSender, Extension, Runtime, View};
 use crate::base::{Msg, ProjectId};
 use crate::journal::Entry;
 use crate::msg;
+use crate::store::Store;
 
 #[derive(Clone)]
 pub struct Handle {
@@ -54,6 +56,11 @@ impl Handle {
     /// Runs a future on the calling thread, which must not be the window's or the runtime's.
     pub fn block_on<T>(&self, future: impl Future<Output = T>) -> T {
         self.tokio.block_on(future)
+    }
+
+    /// Shows an error that has no better place.
+    pub fn notice(&self, msg: Msg) {
+        self.post(|runtime| runtime.notice(msg));
     }
 
     pub fn dismiss_notice(&self, id: u64) {
@@ -104,7 +111,29 @@ impl Handle {
         &self,
         work: impl FnOnce() -> Result<T, Msg> + Send + 'static,
     ) -> Pending<T> {
-        self.task(|_| self.spawn_blocking(work))
+        let caller = Location::caller();
+        let (reply, result) = oneshot::channel();
+        let events = self.sender.clone();
+        let wakes = self.wakes;
+        self.on_blocking_thread(Box::new(move || {
+            let outcome = work();
+            let run = Box::new(move |runtime: &mut Runtime| runtime.reply(reply, outcome, wakes));
+            events.send(Event::Finished(Work { caller, run })).ok();
+        }));
+        Pending(result)
+    }
+
+    /// Like [`Handle::blocking`], with the store and our data folder.
+    #[track_caller]
+    pub(crate) fn beside_the_loop<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(Arc<Store>, PathBuf) -> Result<T, Msg> + Send + 'static,
+    ) -> Pending<T> {
+        self.task(|handle| async move {
+            let found = handle.with(|runtime| Ok((runtime.store.clone(), runtime.options.home.clone())));
+            let (store, data_folder) = found.await?;
+            handle.blocking(move || work(store, data_folder)).await
+        })
     }
 
     /// Like [`Handle::blocking`], for [`Handle::then`]: the result does not wait for the next view.
@@ -113,10 +142,15 @@ impl Handle {
         work: impl FnOnce() -> Result<T, Msg> + Send + 'static,
     ) -> Pending<T> {
         let (sender, receiver) = oneshot::channel();
-        // Boxed for the same reason as in `then`.
-        let work: Box<dyn FnOnce() + Send> = Box::new(move || drop(sender.send(work())));
-        self.tokio.spawn_blocking(work);
+        self.on_blocking_thread(Box::new(move || {
+            sender.send(work()).ok();
+        }));
         Pending(receiver)
+    }
+
+    /// The work is boxed for the same reason as in [`Handle::then`].
+    fn on_blocking_thread(&self, work: Box<dyn FnOnce() + Send>) {
+        self.tokio.spawn_blocking(work);
     }
 
     /// Awaits `future` beside the loop, and gives its output to `finish` in the loop.

@@ -1,17 +1,17 @@
-//! Makes isolated runs, and begins them. One that has been made and not begun is a queued task.
+//! Prepares isolated runs, and starts them. One that is stored without a start is a queued task.
 
-use std::path::PathBuf;
+use std::sync::Arc;
 
-use super::file_work::open_file_store;
-use super::{Handle, Pending, RunRequest, new_run_id, now};
+use super::file_work::{file_store_of, open_file_store};
+use super::starting::give_ids;
+use super::{Handle, Pending, RunRequest, now, random_id};
 use crate::base::{Msg, ProjectId, RunId};
 use crate::files::{Change, SetupScript, SetupSource};
 use crate::journal::run::{Apart, RunRecord};
 use crate::model::access::{Grant, Network};
-use crate::model::order::{Begin, Launch};
-use crate::model::project::{Place, Project};
+use crate::model::order::Launch;
+use crate::model::project::{Place, unknown_project};
 use crate::msg;
-use crate::workflow::Workflow;
 
 /// What prepares the run's working copies.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -30,40 +30,19 @@ fn is_usable(script: &SetupScript, network: Network) -> bool {
     script.source == SetupSource::Project || network != Network::None
 }
 
-pub(super) fn task_of(begin: &Begin) -> String {
-    match begin {
-        Begin::Signal(text) | Begin::WithAttachments { text, .. } => text.clone(),
-        Begin::Answer(answer) => answer.text().to_owned(),
-        Begin::Rewind(rewind) => rewind.background.task.clone(),
-        Begin::Item(start) => start.background.task.clone(),
-    }
-}
-
 impl Handle {
     /// The script that would set up the project's working copies.
     pub fn setup_script(&self, project: ProjectId, grant: Grant) -> Pending<Option<SetupScript>> {
         self.task(|handle| async move {
-            let (project, data_folder) = handle.project_and_data_folder(project).await?;
-            let find = move || {
+            let project = handle.load_project(project).await?.project;
+            let found = handle.beside_the_loop(move |_, data_folder| {
                 let store = open_file_store(&data_folder, &project.id, &project.folder)?;
-                let owner = format!("setup-{}", super::random_id());
+                let owner = format!("setup-{}", random_id());
                 let script = store.setup_script(&store.first_checkpoint(&owner)?);
                 store.release(&owner)?;
-                Ok(script?.filter(|script| is_usable(script, project.access.network.max(grant.network))))
-            };
-            handle.blocking(find).await
-        })
-    }
-
-    /// Makes a run that will work on the project's files as they are now, and does not begin it.
-    pub fn create_isolated(&self, project: ProjectId, request: RunRequest, setup: Setup) -> Pending<RunId> {
-        self.task(|handle| async move {
-            let (run, launch) = handle.prepare_isolated(project, request, setup).await?;
-            handle.activity.final_step(msg!("activity-starting"))?;
-            let id = run.id.clone();
-            let task = task_of(&launch.begin);
-            handle.with(move |runtime| runtime.add_isolated(&run, &launch.workflow, &task, &launch.begin)).await?;
-            Ok(id)
+                Ok(script?.filter(|script| is_usable(script, project.access.with(grant).network)))
+            });
+            found.await
         })
     }
 
@@ -77,17 +56,16 @@ impl Handle {
         let grant = request.grant;
         let write = request.write;
         let mut launch = self.prepare_launch(project.clone(), request).await?;
-        let (project, data_folder) = self.project_and_data_folder(project).await?;
-        let mut access = project.access.clone();
+        let project = self.load_project(project).await?.project;
+        let mut access = project.access.with(grant);
         access.write = write.unwrap_or(access.write);
-        access.git |= grant.git;
-        access.network = access.network.max(grant.network);
 
-        let id = new_run_id();
-        let (owner, of, network) = (id.clone(), project.clone(), access.network);
+        let owner = launch.id.clone();
+        let source = project.clone();
+        let network = access.network;
         let activity = self.activity.clone();
-        let look = self.blocking(move || {
-            let store = open_file_store(&data_folder, &of.id, &of.folder)?;
+        let look = self.beside_the_loop(move |_, data_folder| {
+            let store = open_file_store(&data_folder, &source.id, &source.folder)?;
             store.recover()?;
             let start = store.first_checkpoint(&owner)?;
             let setup = match setup {
@@ -104,54 +82,32 @@ impl Handle {
         });
         let (start, setup) = self.activity.step_to_abandon(msg!("activity-checkpoint"), look).await?;
 
-        super::starting::give_ids(&mut launch.workflow);
+        give_ids(&mut launch.workflow);
         let place = Place::Isolated { project: project.id.clone(), setup };
         let apart = Apart { place, lang: project.lang, access, backend: project.backend };
-        let mut run = RunRecord::apart(id.clone(), project.folder.clone(), apart, &launch.workflow, now());
+        let mut run = RunRecord::apart(launch.id.clone(), project.folder.clone(), apart, &launch.workflow, now());
         run.files = Some(Change::new(&start, &start));
+        launch.files.clone_from(&run.files);
+        launch.drawn = false;
         Ok((run, launch))
     }
 
-    /// Begins a run that [`Handle::create_isolated`] has made. From then on it takes orders under its own ID.
-    pub fn begin_isolated(&self, id: RunId) -> Pending<()> {
-        self.task(|handle| async move {
-            let stored = handle.with(move |runtime| {
-                let read = runtime
-                    .store
-                    .read(|reader| Ok((reader.run(&id)?, reader.run_workflow(&id)?, reader.run_beginning(&id)?)))?;
-                let (Some(run), Some(workflow), Some(begin)) = read else {
-                    return Err(msg!("order-already-running").bad_input());
-                };
-                Ok((run.project, Launch { id, workflow, drawn: false, begin, files: run.files }))
-            });
-            let (workplace, launch) = stored.await?;
-            handle.launch(workplace, launch).await.map(drop)
-        })
-    }
-
-    /// Makes an isolated run and begins it. Nothing is kept of one that cannot begin.
+    /// Starts a run on the project's files as they are now. From then on it takes orders under its own ID. Nothing is
+    /// kept of one that cannot begin.
     pub fn start_isolated(&self, project: ProjectId, request: RunRequest, setup: Setup) -> Pending<RunId> {
         self.task(|handle| async move {
-            let id = handle.create_isolated(project, request, setup).await?;
-            if let Err(error) = handle.begin_isolated(id.clone()).await {
-                let unbegun = id.clone();
-                handle.with(move |runtime| runtime.forget_run(&ProjectId::from(&*unbegun), &unbegun)).await?;
-                return Err(error);
+            let (run, launch) = handle.prepare_isolated(project, request, setup).await?;
+            let id = run.id.clone();
+            let workplace = run.workplace(launch.workflow.clone()).ok_or_else(unknown_project)?;
+            let checked = handle.check_backend_and_sandbox(Arc::new(workplace), &launch).await;
+            if let Err(refusal) = checked.and_then(|()| handle.activity.final_step(msg!("activity-starting"))) {
+                handle
+                    .beside_the_loop(move |_, data_folder| Ok(file_store_of(&data_folder, &run)?.release(&run.id)?))
+                    .await?;
+                return Err(refusal);
             }
+            handle.with(move |runtime| runtime.start_apart(run, launch)).await?;
             Ok(id)
-        })
-    }
-
-    async fn project_and_data_folder(&self, id: ProjectId) -> Result<(std::sync::Arc<Project>, PathBuf), Msg> {
-        self.with(move |runtime| Ok((runtime.project(&id)?.project, runtime.options.home.clone()))).await
-    }
-}
-
-impl super::Runtime {
-    fn add_isolated(&mut self, run: &RunRecord, workflow: &Workflow, task: &str, begin: &Begin) -> Result<(), Msg> {
-        self.store.write(|writer| {
-            writer.add_run(run, workflow, task)?;
-            writer.put_run_beginning(&run.id, begin)
         })
     }
 }

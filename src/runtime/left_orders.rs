@@ -17,7 +17,7 @@ pub(super) struct LeftOrder {
     pub(super) project: ProjectId,
     number: u64,
     since: Instant,
-    /// It is right however late it is read, so it is never taken back.
+    /// It stops or pauses the run. That is wanted however late the driver reads it, so it is never taken back.
     halts: bool,
     /// Without one, a refusal becomes a notice.
     pub(super) sender: Option<Sender>,

@@ -109,7 +109,10 @@ impl Listing {
             Some(ListedChat::new(chat.id, &chat.title, chat.updated, folder))
         });
         let chats: Vec<ListedChat> = listed.collect();
-        projects.iter().for_each(|(_, path)| drop(folder_of(path)));
+        // This lists the folders of Codex's projects that have no chat yet.
+        for (_, path) in projects {
+            folder_of(path);
+        }
         let places = Arc::new(chats.iter().map(|chat| chat.id.clone()).zip(0..).collect());
         Self { chats: Arc::new(chats), folders: Arc::new(folders), places, read: Some(now()), ..Self::default() }
     }

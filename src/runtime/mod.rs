@@ -165,7 +165,9 @@ impl Drop for Service {
         self.handle.finish_queueing();
         self.handle.finish_archiving();
         self.handle.sender.send(Event::End).ok();
-        self.thread.take().map(JoinHandle::join);
+        if let Some(thread) = self.thread.take() {
+            thread.join().ok();
+        }
     }
 }
 
@@ -179,7 +181,9 @@ struct Runtime {
     view: View,
     publisher: watch::Sender<Arc<View>>,
     view_changed: bool,
+    /// Whether the window has to be woken after this batch.
     wake: bool,
+    /// They are sent after the next view. Each gives its error back if nobody waits for it any more.
     replies: Vec<Box<dyn FnOnce() -> Option<Msg> + Send>>,
     listeners: Vec<mpsc::UnboundedSender<(ProjectId, Arc<Entry>)>>,
     /// The store's revision that the view has caught up with.
@@ -241,7 +245,9 @@ impl Runtime {
         self.load_drafts()?;
         self.tell_extension(|extension, host| extension.begin(host));
         self.load_watches()?;
-        self.load_all().map(|()| self.follow_codex_setting())
+        self.load_all()?;
+        self.follow_codex_setting();
+        Ok(())
     }
 
     fn on_backend(&mut self, backend: BackendId, event: &crate::backend::Event) {
@@ -275,7 +281,9 @@ impl Runtime {
         self.prompts_on_document(name);
         self.watching_on_document(name)?;
         self.queues_on_document(name)?;
-        self.reload_settings(name).map(|()| self.follow_codex_setting())
+        self.reload_settings(name)?;
+        self.follow_codex_setting();
+        Ok(())
     }
 
     /// Four times a second. It must cost nothing while nothing happens.
@@ -372,7 +380,10 @@ impl Runtime {
 
     fn reply<T: Send + 'static>(&mut self, to: oneshot::Sender<Result<T, Msg>>, result: Result<T, Msg>, wakes: bool) {
         self.wake |= wakes && !to.is_closed();
-        self.replies.push(Box::new(move || to.send(result).err()?.err()));
+        self.replies.push(Box::new(move || match to.send(result) {
+            Err(Err(unheard)) => Some(unheard),
+            _ => None,
+        }));
     }
 
     fn publish(&mut self) {
@@ -385,7 +396,9 @@ impl Runtime {
                 self.notice(unheard);
             }
         }
-        if let (true, Some(wake)) = (std::mem::take(&mut self.wake), &self.options.window) {
+        if std::mem::take(&mut self.wake)
+            && let Some(wake) = &self.options.window
+        {
             wake();
         }
     }

@@ -98,11 +98,7 @@ impl Runtime {
             Event::RunFinished { end, .. } => (NotificationKind::RunStopped, end.msg()),
             _ => return,
         };
-        // A part of a run is told of through its parent.
-        let record = entry.run.as_ref().and_then(|run| self.store.read(|reader| reader.run(run)).ok()?);
-        if record.is_none_or(|record| record.parent.is_none()) {
-            self.notify_user(kind, project, entry.run.as_ref(), &message);
-        }
+        self.notify_user(kind, project, entry.run.as_ref(), &message);
     }
 
     /// `project` may be the workplace of a run apart.

@@ -1,10 +1,10 @@
-//! Renames, relocates and forgets projects, sets their access, and notices when a folder has gone.
+//! Renames, relocates and forgets projects, sets their access and language, and notices when a folder has gone.
 
 use std::path::PathBuf;
 
 use super::{Handle, Pending, Runtime};
 use crate::base::text::excerpt;
-use crate::base::{Msg, ProjectId};
+use crate::base::{Lang, Msg, ProjectId};
 use crate::files::FileStore;
 use crate::model::project::Access;
 use crate::msg;
@@ -12,7 +12,7 @@ use crate::project::folder::canonical;
 use crate::store::files_folder;
 
 impl Handle {
-    /// Changes the name, unless it is blank, and the user's choices of what agents may touch.
+    /// Changes the name, and the user's choices of what agents may touch.
     pub fn set_up_project(&self, id: ProjectId, name: String, access: Access) -> Pending<()> {
         self.with(move |runtime| {
             let known = runtime.project(&id)?;
@@ -24,6 +24,16 @@ impl Handle {
             runtime.update_project(&id, |project| {
                 project.name = excerpt(&name, 80);
                 project.access = access;
+                Ok(())
+            })
+        })
+    }
+
+    /// Changes the language of the texts that the project's models read.
+    pub fn set_project_language(&self, id: ProjectId, language: Lang) -> Pending<()> {
+        self.with(move |runtime| {
+            runtime.update_project(&id, |project| {
+                project.lang = language;
                 Ok(())
             })
         })
@@ -53,7 +63,7 @@ impl Handle {
         let forgotten = self.with(move |runtime| {
             let files = files_folder(&runtime.options.home, &id);
             runtime.reload_project(&id)?;
-            if runtime.project(&id)?.state.is_live() || runtime.has_live_run_apart(&id)? {
+            if runtime.project(&id)?.state.is_live() || runtime.has_live_isolated_run(&id)? {
                 return Err(msg!("projects-at-work"));
             }
             runtime.store.write(|writer| writer.delete_project(&id))?;
@@ -76,15 +86,9 @@ impl Handle {
 }
 
 impl Runtime {
-    fn has_live_run_apart(&self, id: &ProjectId) -> Result<bool, Msg> {
-        self.store.read(|reader| {
-            for run in reader.all_runs()?.iter().filter(|run| run.is_isolated() && run.owner() == Some(id)) {
-                if reader.state(&run.project, None)?.is_live() {
-                    return Ok(true);
-                }
-            }
-            Ok(false)
-        })
+    fn has_live_isolated_run(&self, id: &ProjectId) -> Result<bool, Msg> {
+        let runs = self.store.read(|reader| reader.current_isolated_runs(id))?;
+        Ok(runs.iter().any(|(_, state)| state.is_live()))
     }
 
     /// Shows in the view whether the project's folder is there.

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{Handle, Pending, ProjectView, Runtime, now, random_id};
-use crate::base::{Lang, Msg, MsgKind, ProjectId};
+use crate::base::{Lang, Msg, ProjectId};
 use crate::journal::Event;
 use crate::journal::run::RunRecord;
-use crate::model::project::{Access, Project, WriteScope, folder_key};
+use crate::model::project::{Access, Project, WriteScope, folder_key, unknown_project};
 use crate::model::settings::Settings;
 use crate::project::folder;
 use crate::store::Change;
@@ -36,25 +36,22 @@ impl Handle {
     /// folder that holds files while `write` is not given.
     pub fn open_project(&self, folder: PathBuf, write: Option<WriteScope>) -> Pending<Option<ProjectId>> {
         self.task(|handle| async move {
-            let folder = handle.blocking(move || folder::canonical(&folder)).await?;
-            let key = folder_key(&folder);
-            if let Some(id) = handle.with(move |runtime| runtime.find_project(&key)).await? {
+            if let Some(id) = handle.find_project(folder.clone()).await? {
                 return handle.with(move |runtime| runtime.set_write_scope(&id, write).map(|()| Some(id))).await;
             }
-            let looked_at = folder.clone();
-            if write.is_none() && handle.blocking(move || folder::holds_files(&looked_at)).await? {
-                return Ok(None);
-            }
+            let look = handle.blocking(move || {
+                let folder = folder::canonical(&folder)?;
+                let needs_choice = write.is_none() && folder::holds_files(&folder)?;
+                Ok((!needs_choice).then_some(folder))
+            });
+            let Some(folder) = look.await? else { return Ok(None) };
             handle.with(move |runtime| runtime.make_project(folder, write.unwrap_or_default()).map(Some)).await
         })
     }
 
     /// Erases the texts and files of all that has been deleted.
     pub fn erase_deleted(&self) -> Pending<()> {
-        self.task(|handle| async move {
-            let store = handle.with(|runtime| Ok(runtime.store.clone())).await?;
-            handle.blocking(move || store.erase_deleted()).await
-        })
+        self.beside_the_loop(|store, _| store.erase_deleted())
     }
 
     /// Changes the stored settings, so that another window's changes are kept.
@@ -77,7 +74,7 @@ impl Runtime {
         if !self.view.projects.contains_key(id) {
             self.reload_project(id)?;
         }
-        self.view.projects.get(id).cloned().ok_or_else(|| msg!("project-unknown").of_kind(MsgKind::UnknownProject))
+        self.view.projects.get(id).cloned().ok_or_else(unknown_project)
     }
 
     /// Stores a new project. If its folder already has one, that one is the result.
@@ -123,8 +120,12 @@ impl Runtime {
     }
 
     fn set_write_scope(&mut self, id: &ProjectId, write: Option<WriteScope>) -> Result<(), Msg> {
-        let before = self.project(id)?.project.access.write;
-        let Some(write) = write.filter(|write| *write != before) else { return Ok(()) };
+        let known = self.project(id)?;
+        let Some(write) = write.filter(|write| *write != known.project.access.write) else { return Ok(()) };
+        // The run's next turn would begin in another folder than its last one, and in another sandbox.
+        if known.state.goes_on_by_itself() {
+            return Err(msg!("projects-scope-locked").bad_input());
+        }
         self.update_project(id, |project| {
             project.access.write = write;
             Ok(())
@@ -179,8 +180,13 @@ impl Runtime {
         self.revision = revision;
         self.reload_settings(SETTINGS)?;
         let mut ids: Vec<ProjectId> = self.view.projects.keys().cloned().collect();
-        ids.extend(current.into_iter().filter(|_| self.options.window.is_some()));
-        ids.iter().try_for_each(|id| self.reload_project(id))?;
+        if self.options.window.is_some() {
+            ids.extend(current);
+        }
+        for id in &ids {
+            self.reload_project(id)?;
+            self.take_orders(id)?;
+        }
         self.reload_queues()
     }
 
@@ -197,19 +203,34 @@ impl Runtime {
     /// Takes in what has been written since the last look.
     pub(super) fn catch_up(&mut self) {
         let seen = self.revision;
-        let changes = self.store.read(|reader| {
+        let read = self.store.read(|reader| {
             let revision = reader.revision()?;
-            Ok((revision, if revision == seen { Some(Vec::new()) } else { reader.changes_after(seen)? }))
+            let changes = if revision == seen { Some(Vec::new()) } else { reader.changes_after(seen)? };
+            Ok((revision, changes))
         });
-        let taken = changes.and_then(|(revision, changes)| {
-            self.revision = revision;
-            let Some(changes) = changes else { return self.load_all() };
-            changes.iter().try_for_each(|change| match change {
+        let (revision, changes) = match read {
+            Ok(read) => read,
+            Err(error) => return self.notice_unless_store_fault(error),
+        };
+        self.revision = revision;
+        let Some(changes) = changes else {
+            return self.load_all().unwrap_or_else(|error| self.notice_unless_store_fault(error));
+        };
+        // No change is listed a second time, so one that cannot be taken in must not keep the others out.
+        for change in &changes {
+            let taken = match change {
                 Change::Document(name) => self.on_document(name),
                 Change::Project(id) => self.on_project_written(id),
-            })
-        });
-        if let (Err(error), None) = (taken, &self.view.store_fault) {
+            };
+            if let Err(error) = taken {
+                self.notice_unless_store_fault(error);
+            }
+        }
+    }
+
+    /// The view shows a fault of the store by itself, and all that fails meanwhile follows from it.
+    pub(super) fn notice_unless_store_fault(&mut self, error: Msg) {
+        if self.view.store_fault.is_none() {
             self.notice(error);
         }
     }
@@ -255,7 +276,9 @@ impl Runtime {
         if changed {
             self.on_project(id);
         }
-        entries.into_iter().for_each(|entry| self.on_entry(id, &Arc::new(entry)));
+        for entry in entries {
+            self.on_entry(id, &Arc::new(entry));
+        }
         Ok(())
     }
 }

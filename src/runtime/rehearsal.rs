@@ -75,9 +75,10 @@ impl Rehearsal {
             agent.plans = false;
         }
         let from_answer = |kind: &Kind| matches!(kind, Kind::Start { source: StartSource::LastAnswer, .. });
-        let begin = match workflow.nodes.iter().any(|node| from_answer(&node.kind)) {
-            true => Begin::Answer(Payload::of(Source::User, "0")),
-            false => Begin::Signal(String::new()),
+        let begin = if workflow.nodes.iter().any(|node| from_answer(&node.kind)) {
+            Begin::Answer(Payload::of(Source::User, "0"))
+        } else {
+            Begin::Signal(String::new())
         };
         let project = Project { id: "rehearsal".into(), workflow: workflow.clone(), ..Project::default() }.into();
         let mut rehearsal = Self {
@@ -88,16 +89,8 @@ impl Rehearsal {
             travelled: BTreeSet::new(),
             children: BTreeMap::new(),
         };
-        rehearsal.take(
-            None,
-            Input::Order(Order::Start(Box::new(Launch {
-                id: "rehearsal".into(),
-                workflow,
-                drawn: true,
-                begin,
-                files: None,
-            }))),
-        );
+        let launch = Launch { id: "rehearsal".into(), workflow, drawn: true, begin, files: None };
+        rehearsal.take(None, Input::Order(Order::Start(Box::new(launch))));
         while rehearsal.sync_children() {}
         rehearsal
     }
@@ -110,7 +103,7 @@ impl Rehearsal {
     /// Empty when the run has ended.
     pub fn questions(&self) -> Vec<Question> {
         let Some(run) = self.state.open_run() else { return Vec::new() };
-        let mut questions: Vec<Question> = self.state.inbox_items.iter().map(need_question).collect();
+        let mut questions: Vec<Question> = self.state.inbox_items.iter().map(inbox_question).collect();
         questions.extend(work_questions(&self.state));
         for item in run.items().filter(|item| item.state == ItemState::Running) {
             for mut question in self.children.get(&item.run).into_iter().flat_map(work_questions) {
@@ -122,7 +115,9 @@ impl Rehearsal {
             }
         }
         let next = run.schedules.iter().filter(|(_, due)| **due > self.now).min_by_key(|(_, due)| **due);
-        if let Some((node, &due)) = next.filter(|_| questions.is_empty()) {
+        if questions.is_empty()
+            && let Some((node, &due)) = next
+        {
             let choices = vec![Choice { at: Some(due), ..Choice::new(msg!("rehearsal-skip-ahead"), Input::Tick) }];
             questions.push(Question {
                 node: Some(node.clone()),
@@ -281,33 +276,33 @@ fn turn_question(graph: &Graph, handoff: &Handoff) -> Option<Question> {
     Some(Question { node: content.node.clone(), text: msg!("rehearsal-turn", name = &agent.name), choices })
 }
 
-fn need_question(inbox_item: &InboxItem) -> Question {
-    let settle = |decision| Input::Order(Order::Decide { inbox_item: inbox_item.id, decision });
+fn inbox_question(inbox_item: &InboxItem) -> Question {
+    let decide = |decision| Input::Order(Order::Decide { inbox_item: inbox_item.id, decision });
     let send = |status: &String| {
         Choice::new(
             msg!("kind-named", name = status),
-            settle(Decision::Send { text: None, status: Some(status.clone()) }),
+            decide(Decision::Send { text: None, status: Some(status.clone()) }),
         )
     };
     let mut choices = match inbox_item.cause {
         Cause::Ask { .. } => vec![
-            Choice::new(msg!("rehearsal-reply"), settle(Decision::Answer(String::new()))),
-            Choice::bad(msg!("rehearsal-reject"), settle(Decision::Reject(String::new()))),
+            Choice::new(msg!("rehearsal-reply"), decide(Decision::Answer(String::new()))),
+            Choice::bad(msg!("rehearsal-reject"), decide(Decision::Reject(String::new()))),
         ],
         Cause::Pick { ref candidates } => {
             let numbers = candidates.iter().map(|candidate| candidate.number);
             numbers
-                .map(|number| Choice::new(msg!("items-attempt", number = number), settle(Decision::Pick(number))))
+                .map(|number| Choice::new(msg!("items-attempt", number = number), decide(Decision::Pick(number))))
                 .collect()
         }
         Cause::UnclearStatus | Cause::NoRoute { .. } if !inbox_item.statuses.is_empty() => {
             inbox_item.statuses.iter().map(send).collect()
         }
-        _ => vec![Choice::new(inbox_item.resume_label(), settle(Decision::Resume))],
+        _ => vec![Choice::new(inbox_item.resume_label(), decide(Decision::Resume))],
     };
     choices.extend(
         (inbox_item.is_halt() && inbox_item.allows(&Decision::Skip))
-            .then(|| Choice::bad(msg!("rehearsal-skip"), settle(Decision::Skip))),
+            .then(|| Choice::bad(msg!("rehearsal-skip"), decide(Decision::Skip))),
     );
     Question { node: inbox_item.node.clone(), text: inbox_item.reason(), choices }
 }

@@ -53,7 +53,8 @@ impl SandboxPlan {
             folder::prepare(&working)?;
         }
         let data = folder::canonical(&self.data_folder)?;
-        let grant = run.and_then(|run| project.grants.get(run)).copied().unwrap_or_default();
+        let grant = run.map(|run| project.grant_of(run)).unwrap_or_default();
+        let access = project.access.with(grant);
         // A message between a run's turns goes to a chat whose history names that run's files.
         let mut handoffs = vec![project.handoff_folder(&data, None)];
         if let Some(run) = run.or(self.latest_run.as_ref()) {
@@ -68,15 +69,15 @@ impl SandboxPlan {
             project: Some(project.folder.clone()),
             copy: copy.map(|copy| copy.folder.clone()),
             also_writable: project.run_folder().map(Path::to_owned).into_iter().collect(),
-            network: project.access.network.max(grant.network),
-            hosts: project.access.package_hosts(),
-            variables: project.access.variables.clone(),
+            network: access.network,
+            hosts: access.package_hosts(),
+            variables: access.variables,
             cache: Some(data.join("cache").join(&sha256(&project.folder_key())[..16])),
             handoffs,
             data_folder: Some(data),
             ..Sandbox::default()
         };
-        if (project.access.git || grant.git) && !is_outside_copy {
+        if access.git && !is_outside_copy {
             let git = repository::folders_for_commits(&sandbox.folder)?;
             sandbox.also_writable.extend(git.writable);
             sandbox.protected = git.protected;
@@ -95,7 +96,7 @@ impl Handle {
     ) -> Result<CommandResult, Msg> {
         let backend = plan.project.backend;
         let sandbox = self.blocking(move || plan.make()).await?;
-        let backend = self.with(move |runtime| Ok(runtime.backend(backend))).await?;
+        let backend = self.backend(backend).await?;
         let result = backend.exec(command, sandbox, time, self.activity.control()).await;
         self.activity.fail_if_cancelled()?;
         Ok(result?)

@@ -1,6 +1,7 @@
 //! Starts a run, once all has been checked that can be before a turn is spent.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use super::chats::Draft;
 use super::{Handle, Pending, now, random_id};
@@ -11,6 +12,7 @@ use crate::model::backend::BackendId;
 use crate::model::chat::{Attachment, Outcome};
 use crate::model::handoff::{Payload, Source};
 use crate::model::order::{Begin, Launch, Order};
+use crate::model::project::Project;
 use crate::msg;
 use crate::project::files;
 use crate::workflow::graph::Graph;
@@ -54,7 +56,7 @@ impl Handle {
     /// Fails, naming the cause, unless Codex can run turns now.
     pub fn codex_ready(&self) -> Pending<()> {
         self.task(|handle| async move {
-            handle.with(|runtime| Ok(runtime.backend(BackendId::default()))).await?.ready().await?;
+            handle.backend(BackendId::default()).await?.ready().await?;
             Ok(())
         })
     }
@@ -63,7 +65,7 @@ impl Handle {
     pub fn codex_ready_for(&self, workflow: &Workflow) -> Pending<()> {
         let chats = workflow.chats();
         self.task(|handle| async move {
-            handle.with(|runtime| Ok(runtime.backend(BackendId::default()))).await?.ready_for(chats).await?;
+            handle.backend(BackendId::default()).await?.ready_for(chats).await?;
             Ok(())
         })
     }
@@ -135,19 +137,19 @@ impl Handle {
         self.task(|handle| async move {
             refuse_problems(&Graph::new(launch.workflow.clone()))?;
             give_ids(&mut launch.workflow);
-            let id = project.clone();
             let run = launch.id.clone();
-            let found = handle.with(move |runtime| {
-                let project = runtime.project(&id)?.project;
-                Ok((runtime.backend(project.backend), project))
-            });
-            let (backend, stored) = found.await?;
-            backend.ready_for(launch.workflow.chats()).await?;
-            let starting = run.clone();
-            let plan = handle.with(move |runtime| runtime.sandbox(stored, Some(starting), None)).await?;
-            handle.blocking(move || plan.make()).await?;
+            let stored = handle.load_project(project.clone()).await?.project;
+            handle.check_backend_and_sandbox(stored, &launch).await?;
             handle.order_here(project, Order::Start(Box::new(launch))).await.map(|()| run)
         })
+    }
+
+    /// Fails if the run's first turn would, so that no run is stored for nothing.
+    pub(super) async fn check_backend_and_sandbox(&self, project: Arc<Project>, launch: &Launch) -> Result<(), Msg> {
+        self.backend(project.backend).await?.ready_for(launch.workflow.chats()).await?;
+        let run = launch.id.clone();
+        let plan = self.with(move |runtime| runtime.sandbox(project, Some(run), None)).await?;
+        self.blocking(move || plan.make()).await.map(drop)
     }
 }
 
@@ -173,7 +175,10 @@ async fn beginning(
 ) -> Result<Begin, Msg> {
     let input = input.filter(|input| !input.trim().is_empty());
     let Some(Kind::Start { text, source }) = graph.start().map(|start| graph.kind(start)) else {
-        return input.map_or(Ok(Begin::Signal(String::new())), |_| Err(msg!("start-takes-no-input").bad_input()));
+        if input.is_some() {
+            return Err(msg!("start-takes-no-input").bad_input());
+        }
+        return Ok(Begin::Signal(String::new()));
     };
     if let Some(input) = input {
         return Ok(Begin::Signal(input));

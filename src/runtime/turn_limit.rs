@@ -135,8 +135,7 @@ impl Runtime {
 
     /// A turn that waits for the user's approval holds up no other run.
     fn turns_in(&self, id: &ProjectId) -> usize {
-        let handoffs = self.view.projects.get(id).into_iter().flat_map(|known| &known.state.handoffs);
-        let under_way = handoffs.filter(|handoff| handoff.is_under_way() && handoff.content.run.is_some());
-        under_way.count().saturating_sub(self.approvals_in(id))
+        let under_way = self.view.projects.get(id).map_or(0, |known| known.state.turns_under_way());
+        under_way.saturating_sub(self.approvals_in(id))
     }
 }

@@ -22,7 +22,7 @@ const EDIT_INTERVAL: Time = 10 * 60_000;
 /// One entry in a project's list of versions.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Version {
-    /// Names its document. That of a version which is dropped is used again.
+    /// The number in the name of its document. When a version is dropped, the next one gets its slot.
     slot: usize,
     #[serde(default)]
     workflow: WorkflowId,

@@ -1,4 +1,4 @@
-//! What the window keeps on disk: its layout, themes as files, and the language chosen for a project.
+//! What the window keeps on disk: its layout, and themes as files.
 
 use std::path::PathBuf;
 
@@ -6,7 +6,6 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{Handle, Pending};
-use crate::base::{Lang, Msg, ProjectId};
 use crate::model::appearance::Appearance;
 use crate::project::files;
 
@@ -28,20 +27,5 @@ impl Handle {
 
     pub fn export_theme(&self, path: PathBuf, appearance: Appearance) -> Pending<PathBuf> {
         self.blocking(move || files::write(&path, appearance.to_file()).map(|()| path))
-    }
-
-    /// Changes the language of the texts that the project's models read.
-    pub fn set_project_language(&self, id: ProjectId, language: Lang) -> Pending<()> {
-        self.with(move |runtime| {
-            runtime.update_project(&id, |project| {
-                project.lang = language;
-                Ok(())
-            })
-        })
-    }
-
-    /// Shows an error that has no better place.
-    pub fn notice(&self, msg: Msg) {
-        self.post(|runtime| runtime.notice(msg));
     }
 }

@@ -151,7 +151,8 @@ fn read(
         // A task may have begun since the view was taken.
         let waiting = queue.tasks.iter().filter(|task| !by_id.contains_key(&task.id));
         let titles: HashMap<&RunId, &String> = queue.tasks.iter().map(|task| (&task.id, &task.title)).collect();
-        let title_of = |id: &RunId| by_id.get(id).map(|run| title(run)).or_else(|| titles.get(id).copied().cloned());
+        let title_of =
+            |id: &RunId| by_id.get(id).map(|run| run.title().to_owned()).or_else(|| titles.get(id).copied().cloned());
         cards.extend(waiting.map(|task| queued_card(project, task, task.after.as_ref().and_then(title_of))));
         backlog.outlooks.insert(project.clone(), QueueOutlook::read(store, &runs, project, queue)?);
     }
@@ -159,7 +160,7 @@ fn read(
         let mut card = run_card(run, view);
         card.facts = known.facts(run);
         card.collides_with =
-            known.collisions(&run.id).filter_map(|other| by_id.get(other)).map(|run| title(run)).collect();
+            known.collisions(&run.id).filter_map(|other| by_id.get(other)).map(|run| run.title().to_owned()).collect();
         cards.push(card);
     }
     for card in cards {
@@ -167,10 +168,6 @@ fn read(
     }
     backlog.columns[Column::Done as usize].reverse();
     Ok(backlog)
-}
-
-fn title(run: &RunRecord) -> String {
-    if run.task.is_empty() { run.name.clone() } else { run.task.clone() }
 }
 
 /// `earlier` is the title of the task from whose result it starts.
@@ -197,7 +194,7 @@ fn run_card(run: &RunRecord, view: &View) -> Card {
         run: run.id.clone(),
         project: run.owner().unwrap_or(&run.project).clone(),
         workplace: run.project.clone(),
-        title: title(run),
+        title: run.title().to_owned(),
         column,
         status,
         started: Some(run.started),

@@ -40,7 +40,7 @@ impl Handle {
             source.refuse_unless_final()?;
             let (mut workflow, mut point) = handle.end_of(&source).await?;
             let project = source.project.clone();
-            let backend = handle.with(move |runtime| Ok(runtime.backend(project.backend))).await?;
+            let backend = handle.backend(project.backend).await?;
             backend.ready_for(workflow.chats()).await?;
             plan_chats(&*backend, &mut workflow, &mut point).await?;
 
@@ -104,7 +104,7 @@ impl Handle {
             files.recover()?;
             let folder = files.first_checkpoint(&owner)?;
             let merge = files.merge(&owner, &folder, &carried.unwrap_or_else(|| Change::new(&folder, &folder)))?;
-            let conflicts = merge.conflicts.into_iter().map(|conflict| conflict.path).collect();
+            let conflicts = merge.conflicting_paths();
             Ok(Footing { files: Change { from: folder, to: merge.checkpoint }, conflicts })
         });
         footing.await

@@ -14,7 +14,6 @@ mod order;
 mod proposals;
 mod space;
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use accept::{Accept, AcceptTarget, Recheck};
@@ -143,19 +142,6 @@ impl Handle {
             Ok(LockedRun { record, project: Arc::new(project), files, store, _lock: lock })
         });
         self.activity.step_to_abandon(msg!("activity-waits-for-change"), locking).await
-    }
-
-    /// Runs `work` with the store and our data folder.
-    #[track_caller]
-    pub(crate) fn beside_the_loop<T: Send + 'static>(
-        &self,
-        work: impl FnOnce(Arc<Store>, PathBuf) -> Result<T, Msg> + Send + 'static,
-    ) -> Pending<T> {
-        self.task(|handle| async move {
-            let found = handle.with(|runtime| Ok((runtime.store.clone(), runtime.options.home.clone())));
-            let (store, data_folder) = found.await?;
-            handle.blocking(move || work(store, data_folder)).await
-        })
     }
 
     /// Runs `work` on a store of files, beside the loop.

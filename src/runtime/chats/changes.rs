@@ -60,7 +60,7 @@ impl Handle {
                 for found in &changes {
                     let merge = files.merge(&owner, &before, &found.change.reversed())?;
                     if !merge.conflicts.is_empty() {
-                        let paths = merge.conflicts.into_iter().map(|conflict| conflict.path).collect();
+                        let paths = merge.conflicting_paths();
                         return Err(Msg::from(Error::Conflict(paths)));
                     }
                     before = merge.checkpoint;

@@ -116,16 +116,16 @@ impl Turn {
 
     /// That of the message which began it.
     pub fn mode(&self) -> Mode {
-        self.posts.first().and_then(|post| post.content.as_ref()).map(|content| content.mode).unwrap_or_default()
+        self.posts.first().and_then(|entry| entry.content.as_ref()).map(|content| content.mode).unwrap_or_default()
     }
 
     /// No more events will come, so nothing in it may go on looking busy.
     fn close(&mut self) {
         self.live = false;
-        for post in self.posts.iter_mut().filter(|post| !post.done).map(Arc::make_mut) {
-            post.done = true;
+        for entry in self.posts.iter_mut().filter(|entry| !entry.done).map(Arc::make_mut) {
+            entry.done = true;
             if let Body::Command { progress, .. } | Body::Files { progress, .. } | Body::Tool { progress, .. } =
-                &mut post.item.body
+                &mut entry.item.body
             {
                 *progress =
                     if matches!(self.outcome, Some(Outcome::Answer(_))) { Progress::Done } else { Progress::Failed };
@@ -158,7 +158,10 @@ impl Chat {
             ChatEvent::TurnStarted { turn } => {
                 self.lose_process();
                 match self.turn_mut(turn) {
-                    Some(known) => (known.live, known.outcome) = (true, None),
+                    Some(known) => {
+                        known.live = true;
+                        known.outcome = None;
+                    }
                     None => {
                         let id = turn.clone();
                         let started = Some(now);
@@ -177,20 +180,21 @@ impl Chat {
             ChatEvent::Item { turn, item, done } => {
                 self.retrying = None;
                 let Some(turn) = self.turn_mut(turn) else { return };
-                let post = ChatEntry::new(&turn.id, item.clone(), *done, contents);
-                match turn.posts.iter_mut().rev().find(|known| known.key == post.key) {
-                    Some(known) => *known = post,
+                let entry = ChatEntry::new(&turn.id, item.clone(), *done, contents);
+                match turn.posts.iter_mut().rev().find(|known| known.key == entry.key) {
+                    Some(known) => *known = entry,
                     None => {
-                        turn.posts.push(post);
+                        turn.posts.push(entry);
                         self.reshape();
                     }
                 }
             }
             ChatEvent::Delta { turn, item, text: more } => {
                 self.retrying = None;
-                let post =
-                    self.turn_mut(turn).and_then(|turn| turn.posts.iter_mut().rev().find(|post| post.item.id == *item));
-                match post.map(|post| &mut Arc::make_mut(post).item.body) {
+                let entry = self
+                    .turn_mut(turn)
+                    .and_then(|turn| turn.posts.iter_mut().rev().find(|entry| entry.item.id == *item));
+                match entry.map(|entry| &mut Arc::make_mut(entry).item.body) {
                     Some(Body::Command { output, .. }) => {
                         output.push_str(more);
                         shorten(output);

@@ -157,10 +157,10 @@ impl Runtime {
         let call = self.backend(backend).history(&id, cursor, turns);
         self.handle.then(call, move |runtime, page| {
             let again = runtime.chats.reading.remove(&id) == Some(true);
-            let Some(chat) = runtime.view.chats.known.get_mut(&id).filter(|_| runtime.chats.recent.contains(&id))
-            else {
+            if !runtime.chats.recent.contains(&id) {
                 return;
-            };
+            }
+            let Some(chat) = runtime.view.chats.known.get_mut(&id) else { return };
             let chat = Arc::make_mut(chat);
             let changed = match page {
                 Ok(page) => take(chat, page, &contents(&runtime.store)),

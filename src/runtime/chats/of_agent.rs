@@ -53,8 +53,7 @@ impl Handle {
     /// Gives the agent an empty chat: for the rest of the run that it is part of, or else as its own.
     pub fn new_chat(&self, project: ProjectId, agent: AgentId) -> Pending<()> {
         self.task(|handle| async move {
-            let id = project.clone();
-            let known = handle.with(move |runtime| runtime.project(&id)).await?;
+            let known = handle.load_project(project.clone()).await?;
             if known.state.open_run().is_some_and(|run| run.graph.agent(&agent).is_some()) {
                 return handle.order(project, Order::NewChat(agent)).await;
             }
@@ -65,10 +64,8 @@ impl Handle {
     /// The chats in which the agent has had messages from us, the newest first.
     pub fn chats_of(&self, project: ProjectId, agent: AgentId) -> Pending<Vec<UsedChat>> {
         self.task(|handle| async move {
-            let id = project.clone();
-            let found = handle.with(move |runtime| Ok((runtime.store.clone(), runtime.project(&id)?.last_seq)));
-            let (store, last) = found.await?;
-            let search = handle.blocking(move || {
+            let last = handle.load_project(project.clone()).await?.last_seq;
+            let search = handle.beside_the_loop(move |store, _| {
                 let mut chats: Vec<UsedChat> = Vec::new();
                 let mut visit = |entry: Entry| {
                     if let Some(chat) = chat_given_to(&agent, &entry.event)

@@ -63,7 +63,7 @@ impl View {
     pub fn agent_state(&self, project: &ProjectView, agent: &AgentId) -> AgentState {
         let items = project.state.open_run().into_iter().flat_map(|run| run.items());
         let running = items.filter(|item| item.state == ItemState::Running);
-        let children = running.filter_map(|item| self.projects.get(&ProjectId::from(&*item.run)));
+        let children = running.filter_map(|item| self.projects.get(&item.run.workplace()));
         let states = std::iter::once(project).chain(children).map(|known| self.own_state(known, agent));
         let most_pressing = states.min_by_key(|state| match state {
             AgentState::NeedsYou => 0,
@@ -111,7 +111,7 @@ impl Handle {
             let project = asked.project.clone();
             let call = handle.with(move |runtime| {
                 // The engine takes up a turn that ends without its order.
-                if let (true, Some(project), Some(agent)) = (ends_turn, &asked.project, &asked.agent) {
+                if ends_turn && let (Some(project), Some(agent)) = (&asked.project, &asked.agent) {
                     runtime.order(project, Order::Interrupt(agent.clone()))?;
                 }
                 Ok(runtime.backend(asked.backend).respond(asked.request.id, response))
@@ -119,7 +119,9 @@ impl Handle {
             call.await?.await.or_else(|error| if ends_turn { Ok(()) } else { Err(error) })?;
             handle.post(move |runtime| {
                 runtime.chats.allowed.extend(for_chat);
-                project.into_iter().for_each(|project| runtime.log(&project, line.clone(), false))
+                if let Some(project) = project {
+                    runtime.log(&project, line, false);
+                }
             });
             Ok(())
         })

@@ -173,7 +173,9 @@ impl Runtime {
         if !basis.is_at_work && self.prompts.after_turn.get(id).copied() == basis.turn_sign {
             self.prompts.after_turn.remove(id);
         }
-        notes.into_iter().for_each(|(note, problem)| self.log(id, note, problem));
+        for (note, problem) in notes {
+            self.log(id, note, problem);
+        }
         if self.view.prompt_files.get(id).is_none_or(|shown| **shown != prompt_files) {
             self.view_mut().prompt_files.insert(id.clone(), Arc::new(prompt_files));
         }

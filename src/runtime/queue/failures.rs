@@ -5,7 +5,7 @@ use crate::engine::state::WorkState;
 use crate::i18n;
 use crate::model::inbox::Cause;
 
-/// How many in a row are no accident.
+/// The queue stops when so many tasks in a row have failed for the same reason.
 const ALIKE: usize = 3;
 
 pub(super) struct Failure {

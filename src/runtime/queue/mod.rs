@@ -244,7 +244,7 @@ impl Runtime {
 
     /// After the stored project or run apart `changed` has been written to: a task may have begun, or become ready.
     pub(super) fn queues_on_change(&mut self, changed: &ProjectId) -> Result<(), Msg> {
-        let run = RunId::from(&**changed);
+        let run = changed.as_run();
         for (project, queue) in self.view.queues.clone() {
             let is_followed = |task: &QueuedTask| match &task.after {
                 // A run in place is written under its project's ID.
@@ -275,7 +275,7 @@ impl Runtime {
 
     /// Whether this is the workplace of an isolated run that has not begun. The view has no need of those.
     pub(super) fn is_unbegun(&self, workplace: &ProjectId) -> Result<bool, Msg> {
-        let record = self.store.read(|reader| reader.run(&RunId::from(&**workplace)))?;
+        let record = self.store.read(|reader| reader.run(&workplace.as_run()))?;
         Ok(record.is_some_and(|record| record.is_isolated() && !record.has_begun()))
     }
 }

@@ -30,7 +30,10 @@ impl Runtime {
 
     fn queue_firing(&mut self, workplace: &ProjectId, node: &NodeId) -> Result<(), Msg> {
         let known = self.project(workplace)?;
-        let Some(run) = known.state.run.as_ref().filter(|_| known.driven_here) else { return Ok(()) };
+        if !known.driven_here {
+            return Ok(());
+        }
+        let Some(run) = &known.state.run else { return Ok(()) };
         let Some(Kind::Schedule(schedule)) = run.graph.node(node).map(|node| &node.kind) else { return Ok(()) };
         if !schedule.queue {
             return Ok(());
@@ -50,7 +53,7 @@ impl Runtime {
         let request = RunRequest {
             workflow: WorkflowChoice::File(Box::new(starting_at(&run.graph, node))),
             task: Some(schedule.task.clone()),
-            grant: known.project.grants.get(&run.id).copied().unwrap_or_default(),
+            grant: known.project.grant_of(&run.id),
             ..RunRequest::default()
         };
         let queued = self.handle.queue_unattended(project, NewTasks { request, setup, ..NewTasks::default() });

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{Readiness, readiness_after};
-use crate::base::{Msg, MsgKind, ProjectId, RunId};
+use crate::base::{Msg, MsgKind, RunId};
 use crate::files::Change;
 use crate::model::inbox::{Cause, Decision};
 use crate::model::order::{Launch, Order};
@@ -32,9 +32,9 @@ pub(super) fn is_for_queue(cause: &Cause, was_paused_by_queue: bool) -> bool {
 
 impl Handle {
     pub(super) async fn begin_queued(&self, id: RunId, reserve_percent: Option<u8>) -> Result<Attempt, Msg> {
-        let (store, home) = self.with(|runtime| Ok((runtime.store.clone(), runtime.options.home.clone()))).await?;
-        let workplace = ProjectId::from(&*id);
-        let Some((_lock, mut launch)) = self.blocking(move || claim(&store, &home, id)).await? else {
+        let workplace = id.workplace();
+        let Some((_lock, mut launch)) = self.beside_the_loop(move |store, home| claim_task(&store, &home, id)).await?
+        else {
             return Ok(Attempt::NotOurs);
         };
         let limits = &mut launch.workflow.limits;
@@ -45,7 +45,7 @@ impl Handle {
 
     /// Goes on with a run whose process has died, or that the queue has paused. What else it waits for stays.
     pub(super) async fn take_up(&self, id: RunId, was_paused_by_queue: bool) -> Result<Attempt, Msg> {
-        let workplace = ProjectId::from(&*id);
+        let workplace = id.workplace();
         match self.claim(workplace.clone()).await {
             Err(error) if error.kind == MsgKind::DrivenElsewhere => return Ok(Attempt::NotOurs),
             claimed => claimed?,
@@ -54,7 +54,7 @@ impl Handle {
         let is_ours = |cause: &Cause| is_for_queue(cause, was_paused_by_queue);
         if state.inbox_items.iter().any(|inbox_item| is_ours(&inbox_item.cause)) {
             let chats = project.workflow.chats();
-            let backend = self.with(move |runtime| Ok(runtime.backend(project.backend))).await?;
+            let backend = self.backend(project.backend).await?;
             backend.ready_for(chats).await?;
         }
         let mut attempt = Attempt::NotOurs;
@@ -70,7 +70,8 @@ impl Handle {
     }
 }
 
-fn claim(store: &Store, home: &Path, id: RunId) -> Result<Option<(DriverLock, Launch)>, Msg> {
+/// The task's lock and its start. `None` if it is not ready, or another process has it.
+fn claim_task(store: &Store, home: &Path, id: RunId) -> Result<Option<(DriverLock, Launch)>, Msg> {
     let Some(lock) = lock_task(home, &id)? else { return Ok(None) };
     // An edit that found the lock free may still be in its transaction. A write waits for it, and a read would not.
     let Some(run) = store.write(|writer| writer.run(&id))? else { return Ok(None) };

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::starting::lock_task;
 use super::{Readiness, StoredQueue, document_of, read_list_file, readiness_after};
+use crate::base::list::move_to_gap;
 use crate::base::{Msg, ProjectId, RunId};
 use crate::journal::run::RunRecord;
 use crate::model::backend::Destination;
@@ -12,10 +13,10 @@ use crate::model::order::Begin;
 use crate::msg;
 use crate::runtime::chats::Draft;
 use crate::runtime::file_work::file_store_of;
-use crate::runtime::isolated::task_of;
 use crate::runtime::runs::unknown;
 use crate::runtime::{Handle, Pending, RunRequest, Setup, WorkflowChoice, new_run_id, now};
 use crate::store::{Fault, Writer};
+use crate::workflow::Kind;
 
 #[derive(Clone, Debug, Default)]
 pub struct NewTasks {
@@ -53,7 +54,7 @@ impl Handle {
         };
         chats.retain(|needed| needed.destination != Destination::default());
         if !chats.is_empty() {
-            let backend = self.with(move |runtime| Ok(runtime.backend(project.backend))).await?;
+            let backend = self.backend(project.backend).await?;
             backend.ready_for(chats).await?;
         }
         Ok(())
@@ -72,11 +73,9 @@ impl Handle {
             beginnings.extend(tasks.into_iter().skip(1).map(|task| with_task(&launch.begin, task)));
             let ids = distinct_ids(first.id.clone(), beginnings.len());
 
-            let (store, home) =
-                handle.with(|runtime| Ok((runtime.store.clone(), runtime.options.home.clone()))).await?;
             let document = document_of(&project);
             let activity = handle.activity.clone();
-            let store_all = move || {
+            let stored_ids = handle.beside_the_loop(move |store, home| {
                 let files = file_store_of(&home, &first)?;
                 let keep_files = || {
                     for (position, id) in ids.iter().enumerate().skip(1) {
@@ -93,9 +92,9 @@ impl Handle {
                         if writer.run(id)?.is_some() {
                             return Err(msg!("queue-id-taken").into());
                         }
-                        let project = ProjectId::from(&**id);
+                        let project = id.workplace();
                         let run = RunRecord { id: id.clone(), project, after: after.clone(), created, ..first.clone() };
-                        writer.add_run(&run, &launch.workflow, &task_of(begin))?;
+                        writer.add_run(&run, &launch.workflow, begin.task())?;
                         writer.put_run_beginning(id, begin)?;
                     }
                     change_order(writer, &document, |order| order.extend(ids.iter().cloned()))
@@ -105,8 +104,8 @@ impl Handle {
                     ids.iter().try_for_each(|id| files.release(id))?;
                 }
                 stored.map(|()| ids)
-            };
-            let ids = handle.blocking(store_all).await?;
+            });
+            let ids = stored_ids.await?;
             handle.load_queue(project).await?;
             Ok(ids)
         })
@@ -125,7 +124,7 @@ impl Handle {
                 runtime.store.read(|reader| Ok(reader.run_workflow(&id)?.zip(reader.run_beginning(&id)?)))
             });
             let (workflow, begin) = stored.await?.ok_or_else(|| msg!("queue-task-begun"))?;
-            if !workflow.nodes.iter().any(|node| matches!(node.kind, crate::workflow::Kind::Start { .. })) {
+            if !workflow.nodes.iter().any(|node| matches!(node.kind, Kind::Start { .. })) {
                 return Err(msg!("start-takes-no-input").bad_input());
             }
             let edit = handle.change_queue(project, move |writer, home| {
@@ -146,8 +145,7 @@ impl Handle {
                 let order = &mut queue.order;
                 let Some(from) = order.iter().position(|id| *id == run) else { return };
                 let to = order.iter().position(|id| Some(id) == before.as_ref()).unwrap_or(order.len());
-                order.remove(from);
-                order.insert(if to > from { to - 1 } else { to }, run);
+                move_to_gap(order, from, to);
             })?;
             Ok(())
         })
@@ -172,11 +170,13 @@ impl Handle {
                     writer.delete_run(&record)?;
                     removed.push(record);
                 }
-                Ok((removed, home.to_owned()))
+                Ok(removed)
             });
-            let (removed, home) = removed.await?;
-            let release = move || removed.iter().try_for_each(|run| Ok(file_store_of(&home, run)?.release(&run.id)?));
-            handle.blocking(release).await?;
+            let removed = removed.await?;
+            let released = handle.beside_the_loop(move |_, home| {
+                removed.iter().try_for_each(|run| Ok(file_store_of(&home, run)?.release(&run.id)?))
+            });
+            released.await?;
             handle.erase_deleted().await
         })
     }
@@ -188,17 +188,15 @@ impl Handle {
         change: impl FnOnce(&mut Writer, &Path) -> Result<T, Fault> + Send + 'static,
     ) -> Pending<T> {
         self.task(|handle| async move {
-            let (store, home) =
-                handle.with(|runtime| Ok((runtime.store.clone(), runtime.options.home.clone()))).await?;
             let document = document_of(&project);
-            let write = move || {
+            let written = handle.beside_the_loop(move |store, home| {
                 store.write(|writer| {
                     let value = change(writer, &home)?;
                     change_order(writer, &document, |_| {})?;
                     Ok(value)
                 })
-            };
-            let value = handle.blocking(write).await?;
+            });
+            let value = written.await?;
             handle.load_queue(project).await?;
             Ok(value)
         })

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use chrono::{DateTime, Utc};
 
 use super::report::fenced;
+use super::review::picture;
 use super::timeline::Timeline;
 use crate::base::Time;
 use crate::model::project::Project;
@@ -18,8 +19,6 @@ use crate::runtime::{Handle, Pending};
 const MAX_MEGABYTES: u64 = 20;
 /// No more files of one folder are listed.
 const MOST_FILES: usize = 10_000;
-/// The longest side of a picture as it is shown.
-const PICTURE_SIDE: u32 = 2048;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Artifact {
@@ -91,10 +90,8 @@ impl Handle {
                 return Err(msg!("runs-file-too-large", megabytes = MAX_MEGABYTES));
             }
             let bytes = files::read_bytes(&path, MAX_MEGABYTES)?;
-            if let Ok(picture) = image::load_from_memory(&bytes) {
-                let fits = picture.width().max(picture.height()) <= PICTURE_SIDE;
-                let picture = if fits { picture } else { picture.thumbnail(PICTURE_SIDE, PICTURE_SIDE) };
-                return Ok(Content::Picture(picture.into_rgba8()));
+            if let Some(picture) = picture(&bytes) {
+                return Ok(Content::Picture(picture));
             }
             // A log with a stray byte is still worth reading.
             let text = encoding_rs::UTF_8.decode(&bytes).0;

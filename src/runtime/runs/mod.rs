@@ -89,7 +89,7 @@ impl Listed {
 
     /// Its task, or else its workflow's name.
     pub fn title(&self) -> &str {
-        if self.record.task.is_empty() { &self.record.name } else { &self.record.task }
+        self.record.title()
     }
 
     /// Whether this program holds its journal, so that it can be steered and rewound.
@@ -159,8 +159,9 @@ impl Handle {
         let RunRecord { id, project, .. } = run.record.clone();
         self.task(|handle| async move {
             let locked = handle.lock_for_deleting(id.clone()).await?;
-            let mut gone = handle.beside_the_loop(|store, _| store.read(|reader| reader.all_runs())).await?;
-            gone.retain(|run| run.id == id || run.parent.as_ref() == Some(&id));
+            let parent = id.clone();
+            let gone =
+                handle.beside_the_loop(move |store, _| store.read(|reader| reader.run_with_children(&parent))).await?;
             handle.activity.final_step(msg!("activity-deleting"))?;
             let stored = id.clone();
             let folder = match handle.with(move |runtime| runtime.forget_run(&project, &stored)).await {
@@ -199,8 +200,8 @@ impl Handle {
 
 impl Runtime {
     /// Takes the run out of the store, and gives its run folder.
-    pub(super) fn forget_run(&mut self, project: &ProjectId, run: &RunId) -> Result<Option<PathBuf>, Msg> {
-        let id = if project.is_empty() { ProjectId::from(&**run) } else { project.clone() };
+    fn forget_run(&mut self, project: &ProjectId, run: &RunId) -> Result<Option<PathBuf>, Msg> {
+        let id = if project.is_empty() { run.workplace() } else { project.clone() };
         // Another process may have ended the run since the view was last brought up to date.
         self.reload_project(&id)?;
         let view = self.project(&id)?;

@@ -24,7 +24,7 @@ impl Restoration {
         if let Some(until_then) = until_then {
             let merge = files.merge(&run.id, &whole.from, until_then)?;
             if !merge.conflicts.is_empty() {
-                return Err(Error::Conflict(merge.conflicts.into_iter().map(|conflict| conflict.path).collect()));
+                return Err(Error::Conflict(merge.conflicting_paths()));
             }
             kept.to = merge.checkpoint;
         }

@@ -146,7 +146,7 @@ impl Handle {
             }
             let found = handle.with(move |runtime| {
                 let view = runtime.project(&id)?;
-                let is_busy = view.state.is_running() && view.state.is_live();
+                let is_busy = view.state.goes_on_by_itself();
                 if is_busy { Err(msg!("runs-rewind-busy")) } else { Ok((runtime.backend(view.project.backend), view)) }
             });
             let (backend, view) = found.await?;
@@ -193,7 +193,7 @@ impl Handle {
             let at_start = source.record.files.as_ref().map(|whole| Change::new(&whole.from, &whole.from));
             launch.files = point.files.or(at_start);
             self.start_isolated_after(&source, launch).await?;
-            return Ok((ProjectId::from(&*id), id));
+            return Ok((id.workplace(), id));
         }
         self.activity.final_step(msg!("activity-starting"))?;
         // Runs with a run folder share the project's, so taking one's files back could take another's work with them.

@@ -53,14 +53,12 @@ impl Handle {
     pub fn run_summaries(&self, folder: PathBuf) -> Pending<Vec<RunSummary>> {
         self.task(|handle| async move {
             let runs = handle.runs(Default::default()).await?;
-            let (store, home) =
-                handle.with(|runtime| Ok((runtime.store.clone(), runtime.options.home.clone()))).await?;
-            let summarise_all = move || {
+            let summaries = handle.beside_the_loop(move |store, home| {
                 let key = folder_key(&canonical(&folder)?);
                 let own = runs.iter().filter(|run| run.folder == key && run.record.parent.is_none());
                 own.map(|run| summarise(run, &store, &home)).collect()
-            };
-            handle.blocking(summarise_all).await
+            });
+            summaries.await
         })
     }
 }

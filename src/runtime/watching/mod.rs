@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Handle, Pending, Runtime, now};
 use crate::backend::{self, Backend, ChatEvent, Event};
+use crate::base::list::move_to_gap;
 use crate::base::text::excerpt;
 use crate::base::{ChatId, Msg, Time, TurnId};
 use crate::model::backend::BackendId;
@@ -148,7 +149,7 @@ impl Handle {
     /// Starts to watch the chat, or goes on after a pause. What has ended by now is not counted.
     pub fn watch_chat(&self, backend: BackendId, chat: ChatId) -> Pending<()> {
         self.task(|handle| async move {
-            let source = handle.with(move |runtime| Ok(runtime.backend(backend))).await?;
+            let source = handle.backend(backend).await?;
             let (info, page) = tokio::try_join!(source.chat(&chat), source.history(&chat, None, 2))?;
             let mut new = Watch { chat, backend, title: excerpt(&info.title, 200), ..Watch::default() };
             new.count(&page.turns);
@@ -178,9 +179,7 @@ impl Handle {
         self.change_watches(move |watches| {
             let place = |chat: &ChatId| watches.chats.iter().position(|watch| watch.chat == *chat);
             let (Some(from), Some(neighbour)) = (place(&chat), place(&beside)) else { return };
-            let gap = neighbour + usize::from(below);
-            let watch = watches.chats.remove(from);
-            watches.chats.insert(if from < gap { gap - 1 } else { gap }, watch);
+            move_to_gap(&mut watches.chats, from, neighbour + usize::from(below));
         })
     }
 
@@ -191,7 +190,7 @@ impl Handle {
     /// The chat's latest completions, newest first, whether or not it is watched.
     pub fn chat_completions(&self, backend: BackendId, chat: ChatId) -> Pending<Vec<Completion>> {
         self.task(|handle| async move {
-            let source = handle.with(move |runtime| Ok(runtime.backend(backend))).await?;
+            let source = handle.backend(backend).await?;
             Ok(completions(&chat, "", &source.history(&chat, None, TURNS).await?.turns))
         })
     }
@@ -274,7 +273,9 @@ impl Runtime {
         let counted = self.change_watches(|watches| {
             let Some(watch) = watches.chats.iter_mut().find(|watch| watch.chat == chat) else { return };
             watch.title = title;
-            watch.count(&turns).into_iter().rev().for_each(|new| watches.activity.push_front(new));
+            for new in watch.count(&turns).into_iter().rev() {
+                watches.activity.push_front(new);
+            }
             watches.activity.truncate(KEPT_COMPLETIONS);
         });
         if let Err(error) = counted {

@@ -89,7 +89,7 @@ impl Handle {
     /// Copies the chat's last finished answer, and gives its text.
     pub fn copy_answer(&self, backend: BackendId, chat: ChatId) -> Pending<String> {
         self.task(|handle| async move {
-            let source = handle.with(move |runtime| Ok(runtime.backend(backend))).await?;
+            let source = handle.backend(backend).await?;
             let title = excerpt(&source.chat(&chat).await?.title, 80);
             let answer = last_answer(&*source, &chat).await?;
             let (turn, text) = answer.ok_or_else(|| msg!("watching-no-answer", name = &title))?;
@@ -119,7 +119,7 @@ impl Handle {
     /// The folder that the chat works in. The list of chats shows only the project that this belongs to.
     pub fn chat_folder(&self, backend: BackendId, chat: ChatId) -> Pending<PathBuf> {
         self.task(|handle| async move {
-            let source = handle.with(move |runtime| Ok(runtime.backend(backend))).await?;
+            let source = handle.backend(backend).await?;
             Ok(source.chat(&chat).await?.folder)
         })
     }
