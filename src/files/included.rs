@@ -10,7 +10,7 @@ use super::names::{NameRules, is_safe_path, is_within, join, split};
 use super::replacing::when_unlocked;
 use super::setup::is_dependency_folder;
 use super::tree::Mode;
-use super::{ObjectId, Result, disk, ignore_rules};
+use super::{FileStore, ObjectId, Result, disk, ignore_rules};
 use crate::base::paths::plain;
 
 const ALWAYS_INCLUDED: &str = "/.codex/\n/.agents/\nAGENTS.md\nAGENTS.override.md\n";
@@ -76,13 +76,14 @@ pub(super) fn hashes(root: &Path, included: &[String]) -> Result<BTreeMap<String
 }
 
 /// Copies a file or folder of the project to the same path in a working copy, in place of what is there.
-pub(super) fn copy_into(project: &Path, copy: &Path, path: &str) -> Result<()> {
+pub(super) fn copy_into(store: &FileStore, copy: &Path, path: &str) -> Result<()> {
     disk::make_parents(copy, path)?;
     disk::remove(&copy.join(path))?;
-    copy_recursively(project, copy, Path::new(path))
+    copy_recursively(store, copy, Path::new(path))
 }
 
-fn copy_recursively(project: &Path, copy: &Path, path: &Path) -> Result<()> {
+fn copy_recursively(store: &FileStore, copy: &Path, path: &Path) -> Result<()> {
+    let project = &store.project;
     let source = project.join(path);
     let target = copy.join(path);
     let Some(metadata) = disk::metadata(&source)? else { return Ok(()) };
@@ -101,10 +102,10 @@ fn copy_recursively(project: &Path, copy: &Path, path: &Path) -> Result<()> {
             return junction::create(target.with_file_name("").join(destination), &target).at(&target);
         }
         disk::create(&target, Mode::Link, destination.as_os_str().as_encoded_bytes()).at(&target)?;
-    } else if metadata.is_dir() && !is_python_environment(&source) {
+    } else if metadata.is_dir() && !is_python_environment(&source) && !store.is_our_data(&source) {
         fs::create_dir(&target).at(&target)?;
         for child in disk::children(&source)? {
-            copy_recursively(project, copy, &path.join(child.file_name().unwrap_or_default()))?;
+            copy_recursively(store, copy, &path.join(child.file_name().unwrap_or_default()))?;
         }
     }
     Ok(())

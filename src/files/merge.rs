@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use git2::{IndexConflict, IndexEntry, MergeFileInput, MergeFileOptions, Repository};
+use git2::{FileFavor, IndexConflict, IndexEntry, MergeFileInput, MergeFileOptions, Repository};
 use serde::{Deserialize, Serialize};
 
 use super::names::{is_within, parents};
@@ -53,6 +53,27 @@ impl FileStore {
     /// Brings a change into a checkpoint. The result has the ignore rules of `into`.
     pub fn merge(&self, owner: &str, into: &Checkpoint, change: &Change) -> Result<Merge> {
         self.merge_with(&self.objects()?, owner, into, change)
+    }
+
+    /// Like [`Self::merge`], but where both sides have changed the same lines or the same file, the change prevails.
+    pub fn merge_overriding(&self, owner: &str, into: &Checkpoint, change: &Change) -> Result<Checkpoint> {
+        let objects = self.objects()?;
+        let repo = &objects.repo;
+        let Merge { mut checkpoint, conflicts } = self.merge_with(&objects, owner, into, change)?;
+        let mut sides = [&change.from, into, &change.to].map(|side| TreeReader::new(repo, Some(side.tree)));
+        let mut edits = Edits::new();
+        for Conflict { path, kind } in conflicts {
+            let [base, ours, theirs] = &mut sides;
+            let mut resolved = theirs.file(&path)?;
+            if let (ConflictKind::Lines, Some(ours), Some(theirs)) = (kind, ours.file(&path)?, &mut resolved) {
+                let base = base.file(&path)?.map(|entry| entry.id);
+                theirs.id = merge_lines(repo, base, ours.id, theirs.id, FileFavor::Theirs)?;
+            }
+            edits.insert(path, resolved);
+        }
+        checkpoint.tree = tree::edit(repo, Some(checkpoint.tree), &edits)?;
+        self.keep(owner, &checkpoint)?;
+        Ok(checkpoint)
     }
 
     /// The paths at which two changes conflict, so that whichever is accepted second would be refused. They may
@@ -229,18 +250,32 @@ fn keep_both_sides(scratch: &Repository, conflict: &IndexConflict) -> Result<(Op
     if !ours.mode.is_file() || !theirs.mode.is_file() {
         return Ok((Some(ours), ConflictKind::Binary));
     }
-    let base_content = tree::read_blob(scratch, conflict.ancestor.as_ref().map(|entry| ObjectId(entry.id)))?;
-    let our_content = tree::read_blob(scratch, Some(ours.id))?;
-    let their_content = tree::read_blob(scratch, Some(theirs.id))?;
-    if [&base_content, &our_content, &their_content].iter().any(|content| content.contains(&0)) {
-        return Ok((Some(ours), ConflictKind::Binary));
+    let base = conflict.ancestor.as_ref().map(|entry| ObjectId(entry.id));
+    for side in [base, Some(ours.id), Some(theirs.id)] {
+        if tree::read_blob(scratch, side)?.contains(&0) {
+            return Ok((Some(ours), ConflictKind::Binary));
+        }
     }
-    let merged = git2::merge_file(
-        MergeFileInput::new().content(&base_content),
-        MergeFileInput::new().content(&our_content),
-        MergeFileInput::new().content(&their_content),
-        Some(MergeFileOptions::new().our_label(OUR_LABEL)?.their_label(THEIR_LABEL)?),
-    )?;
-    let id = tree::write_blob(scratch, merged.content())?;
+    let id = merge_lines(scratch, base, ours.id, theirs.id, FileFavor::Normal)?;
     Ok((Some(Entry { mode: ours.mode, id }), ConflictKind::Lines))
+}
+
+/// Stores the merge of a text file. Unless a side is favoured, conflicting lines stand between markers.
+fn merge_lines(
+    repo: &Repository,
+    base: Option<ObjectId>,
+    ours: ObjectId,
+    theirs: ObjectId,
+    favor: FileFavor,
+) -> Result<ObjectId> {
+    let base = tree::read_blob(repo, base)?;
+    let ours = tree::read_blob(repo, Some(ours))?;
+    let theirs = tree::read_blob(repo, Some(theirs))?;
+    let merged = git2::merge_file(
+        MergeFileInput::new().content(&base),
+        MergeFileInput::new().content(&ours),
+        MergeFileInput::new().content(&theirs),
+        Some(MergeFileOptions::new().favor(favor).our_label(OUR_LABEL)?.their_label(THEIR_LABEL)?),
+    )?;
+    tree::write_blob(repo, merged.content())
 }

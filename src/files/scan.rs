@@ -324,15 +324,16 @@ impl Lister<'_> {
             let name = raw_name.to_string_lossy();
             let path = join(&folder.path, &name);
             let Some(kind) = disk::if_present(entry.file_type())? else { continue };
-            let is_the_store = kind.is_dir() && entry.path() == self.store.folder;
-            if matches!(&*name, ".git" | OWN_FOLDER) || name.starts_with(TEMPORARY_PREFIX) || is_the_store {
+            let is_our_data = kind.is_dir() && self.store.is_our_data(&entry.path());
+            if matches!(&*name, ".git" | OWN_FOLDER) || name.starts_with(TEMPORARY_PREFIX) || is_our_data {
                 listing.passed_over.push(path);
                 continue;
             }
             let is_ignored = folder.is_ignored
                 || self.also_ignored.contains(path.as_str())
                 || rules.ignores(&path, kind.is_dir())
-                || (kind.is_dir() && is_private_cache(&name));
+                || (kind.is_dir() && is_private_cache(&name))
+                || (kind.is_dir() && self.store.codex_home == Some(entry.path()));
             if raw_name.to_str().is_none() || !is_safe_path(&name, NameRules::HERE) {
                 if !is_ignored {
                     listing.left_out.push((path, LeftOutReason::UnsafeName));

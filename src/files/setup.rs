@@ -170,7 +170,7 @@ impl WorkingCopy {
         folders.retain(|path| MOVABLE_FOLDERS.contains(&split(path).1) && disk::is_folder(&project.join(path)));
         folders.sort();
         for folder in &folders {
-            if let Err(error) = included::copy_into(project, self.folder(), folder) {
+            if let Err(error) = included::copy_into(&self.store, self.folder(), folder) {
                 // Half a folder would look like an installation.
                 if disk::is_reachable(self.folder(), folder) {
                     disk::remove(&self.folder().join(folder))?;

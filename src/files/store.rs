@@ -37,6 +37,8 @@ pub struct FileStore {
     pub(super) folder: PathBuf,
     pub(super) project: PathBuf,
     pub(super) limits: SizeLimits,
+    data_folder: Option<PathBuf>,
+    pub(super) codex_home: Option<PathBuf>,
     pub(super) signing_time: Duration,
 }
 
@@ -56,6 +58,8 @@ impl FileStore {
             folder: dunce::canonicalize(folder).at(folder)?,
             project: dunce::canonicalize(project).at(project)?,
             limits: SizeLimits::default(),
+            data_folder: None,
+            codex_home: None,
             signing_time: SIGNING_TIME,
         };
         let _creating = Lock::exclusive(&store.folder.join("create.lock"))?;
@@ -68,6 +72,18 @@ impl FileStore {
             disk::write_atomically(&attributes, NEUTRAL_ATTRIBUTES.as_bytes())?;
         }
         Ok(store)
+    }
+
+    /// Names the folders in which this program and Codex keep their state, since they may lie in the project. The first
+    /// is never part of a checkpoint or a copy, and the second counts as ignored.
+    pub fn with_state_folders(self, data_folder: &Path, codex_home: Option<&Path>) -> Self {
+        let data_folder = dunce::canonicalize(data_folder).ok();
+        let codex_home = codex_home.and_then(|home| dunce::canonicalize(home).ok());
+        Self { data_folder, codex_home, ..self }
+    }
+
+    pub(super) fn is_our_data(&self, folder: &Path) -> bool {
+        folder == self.folder || Some(folder) == self.data_folder.as_deref()
     }
 
     pub fn with_limits(self, limits: SizeLimits) -> Self {

@@ -1,5 +1,7 @@
 //! Does the work on files that the engine asks for, beside the loop.
 
+mod others_work;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -15,7 +17,7 @@ use crate::model::files::{Conflict, CopyPlace, Findings, Inquiry};
 use crate::model::project::{Place, Project, WriteScope};
 use crate::msg;
 use crate::project::files;
-use crate::store::files_folder;
+use crate::store::{Store, files_folder};
 
 /// How many changed files a reviewer is told by name.
 const NAMED_FILES: usize = 40;
@@ -31,7 +33,9 @@ const SETUP_TIME: Duration = Duration::from_secs(30 * 60);
 /// The checkpoints and working copies of the project in `folder`. `owner` is the project's ID, or that of a run which
 /// belongs to none.
 pub fn open_file_store(data_folder: &Path, owner: &str, folder: &Path) -> Result<FileStore, Msg> {
-    Ok(FileStore::open(&files_folder(data_folder, owner), folder)?)
+    let codex_home = std::env::var_os("CODEX_HOME").map(PathBuf::from).or_else(|| Some(dirs::home_dir()?.join(".codex")));
+    let store = FileStore::open(&files_folder(data_folder, owner), folder)?;
+    Ok(store.with_state_folders(data_folder, codex_home.as_deref()))
 }
 
 /// The store that holds a run's checkpoints.
@@ -58,6 +62,7 @@ pub struct Preparation {
 /// One task with all that it needs.
 struct Work {
     project: Arc<Project>,
+    records: Arc<Store>,
     data_folder: PathBuf,
     task: FileTask,
 }
@@ -73,7 +78,7 @@ impl Runtime {
         let handle = self.handle.reporting_to(&activity);
         let copy_for = if matches!(task.work, FileWork::BringCopy { .. }) { task.run.clone() } else { None };
         self.view_mut().preparations.push(Preparation { workplace: id.clone(), activity, ticket, copy_for });
-        let work = Arc::new(Work { project, data_folder: self.options.home.clone(), task });
+        let work = Arc::new(Work { project, records: self.store.clone(), data_folder: self.options.home.clone(), task });
         let done = handle.task(|handle| async move { work.carry_out(&handle).await });
         self.handle.then(done, move |runtime, reply| {
             runtime.view_mut().preparations.retain(|other| other.workplace != id || other.ticket != ticket);
@@ -193,7 +198,7 @@ impl Work {
         };
         let now = store.checkpoint(owner, &last)?;
         if !changed_by_run && now != last {
-            from = with_others_work(&store, owner, &from, &Change::new(&last, &now))?;
+            from = self.with_others_work(&store, &from, &Change::new(&last, &now))?;
         }
         let change = Change { from, to: now };
         let findings = self.inquire(&store, &change, inquiry)?;
@@ -245,10 +250,13 @@ impl Work {
         if in_place {
             store.recover()?;
             let now = store.checkpoint(owner, &change.to)?;
-            // If the program ended just after this very merge, the difference is the run's own.
-            let is_own = store.merge(owner, &now, work)?.checkpoint.tree == now.tree;
-            if now != change.to && !is_own {
-                change.from = with_others_work(&store, owner, &change.from, &Change::new(&change.to, &now))?;
+            // If the program ended just after this very merge, that part of the difference is the run's own.
+            let mut expected = change.to.clone();
+            if store.merge(owner, &now, work)?.checkpoint.tree == now.tree {
+                expected = store.merge_overriding(owner, &change.to, work)?;
+            }
+            if now.tree != expected.tree {
+                change.from = self.with_others_work(&store, &change.from, &Change::new(&expected, &now))?;
             }
             change.to = now;
         }
@@ -296,19 +304,4 @@ impl Work {
         paths.truncate(NAMED_FILES);
         Ok(Some(Findings { paths, count, patch }))
     }
-}
-
-/// The start of a run in place, with what others have changed between its turns. Where they have changed the very
-/// lines that the run had, their work cannot be told from the run's, and counts as the run's.
-fn with_others_work(store: &FileStore, owner: &str, start: &Checkpoint, work: &Change) -> Result<Checkpoint, Msg> {
-    if *start == work.from {
-        return Ok(work.to.clone());
-    }
-    let merge = store.merge(owner, start, work)?;
-    if merge.conflicts.is_empty() {
-        return Ok(merge.checkpoint);
-    }
-    let entangled = merge.conflicting_paths();
-    let merge = store.merge(owner, start, &store.without_paths(owner, work, &entangled)?)?;
-    Ok(if merge.conflicts.is_empty() { merge.checkpoint } else { start.clone() })
 }

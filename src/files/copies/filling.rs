@@ -47,7 +47,7 @@ impl WorkingCopy {
         }
         self.write_files(&objects.repo, &origin, start.tree, Leftovers::Remove)?;
         for path in origin.included.iter().filter(|path| disk::is_reachable(&self.store.project, path)) {
-            included::copy_into(&self.store.project, &self.folder, path)?;
+            included::copy_into(&self.store, &self.folder, path)?;
         }
         if disk::is_folder(&self.store.project.join(WORKSPACE))
             && disk::metadata(&self.folder.join(WORKSPACE))?.is_none()
