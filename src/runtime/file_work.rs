@@ -33,7 +33,8 @@ const SETUP_TIME: Duration = Duration::from_secs(30 * 60);
 /// The checkpoints and working copies of the project in `folder`. `owner` is the project's ID, or that of a run which
 /// belongs to none.
 pub fn open_file_store(data_folder: &Path, owner: &str, folder: &Path) -> Result<FileStore, Msg> {
-    let codex_home = std::env::var_os("CODEX_HOME").map(PathBuf::from).or_else(|| Some(dirs::home_dir()?.join(".codex")));
+    let codex_home =
+        std::env::var_os("CODEX_HOME").map(PathBuf::from).or_else(|| Some(dirs::home_dir()?.join(".codex")));
     let store = FileStore::open(&files_folder(data_folder, owner), folder)?;
     Ok(store.with_state_folders(data_folder, codex_home.as_deref()))
 }
@@ -78,7 +79,8 @@ impl Runtime {
         let handle = self.handle.reporting_to(&activity);
         let copy_for = if matches!(task.work, FileWork::BringCopy { .. }) { task.run.clone() } else { None };
         self.view_mut().preparations.push(Preparation { workplace: id.clone(), activity, ticket, copy_for });
-        let work = Arc::new(Work { project, records: self.store.clone(), data_folder: self.options.home.clone(), task });
+        let work =
+            Arc::new(Work { project, records: self.store.clone(), data_folder: self.options.home.clone(), task });
         let done = handle.task(|handle| async move { work.carry_out(&handle).await });
         self.handle.then(done, move |runtime, reply| {
             runtime.view_mut().preparations.retain(|other| other.workplace != id || other.ticket != ticket);

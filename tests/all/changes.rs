@@ -288,3 +288,98 @@ fn git_neither_commits_the_prompts_nor_cleans_them_away() {
     stage.start_here(&["run", "--input", "Go."]).finish().exits(0);
     assert_eq!(prompts(), before);
 }
+
+/// Both runs rewrite line 5 and add the same file. The first also rewrites line 10, and the second line 18.
+fn sharing_an_edit() -> Stage {
+    shop(|request| format!("{EDIT}; sed -i 's/^line 1{}$/by {}/' shop.py", request.number * 4, request.agent()))
+}
+
+#[test]
+fn an_edit_stays_until_the_last_run_that_holds_it_is_discarded() {
+    let stage = sharing_an_edit();
+    let original = read(&stage, "shop.py");
+    let first = isolated(&stage, &flow("start A stop"));
+    let second = isolated(&stage, &flow("start B stop"));
+    for run in [&first, &second] {
+        stage.cli(&["accept", run]).exits(0);
+    }
+    let shared = original.replace("line 5\n", "by the agent\n");
+    assert!(stage.cli(&["discard", &first]).exits(0).err.contains(&second));
+    assert_eq!(read(&stage, "shop.py"), shared.replace("line 18\n", "by B\n"));
+    assert_eq!(read(&stage, "new.txt"), "new\n");
+
+    stage.cli(&["accept", &first]).exits(0);
+    fs::remove_file(stage.project.join("new.txt")).unwrap();
+    stage.cli(&["discard", &second]).exits(0);
+    assert_eq!(read(&stage, "shop.py"), shared.replace("line 10\n", "by A\n"));
+    assert_eq!(read(&stage, "new.txt"), "", "what the user has removed does not come back");
+    assert!(!stage.cli(&["discard", &first]).exits(0).err.contains(&second));
+    assert_eq!(read(&stage, "shop.py"), original);
+}
+
+#[test]
+fn a_rewind_keeps_the_edits_that_an_accepted_run_holds_too() {
+    let stage = sharing_an_edit();
+    let original = read(&stage, "shop.py");
+    let accepted = isolated(&stage, &flow("start A stop"));
+    let in_place = id_of(begin(&stage, &flow("start B stop"), &[]).finish());
+    stage.cli(&["accept", &accepted]).exits(0);
+    let rewound = stage.cli(&["rewind", &in_place, "--turn", "1", "--json"]);
+    assert!(rewound.err.contains(&accepted), "{rewound:?}");
+    assert_eq!(record(&stage, &id_of(rewound)).change_state(), ChangeState::None, "it found its edits there");
+    stage.cli(&["discard", &accepted]).exits(0);
+    assert_eq!(read(&stage, "shop.py"), original);
+}
+
+#[test]
+fn a_change_whose_discard_was_cut_off_does_not_count_as_accepted() {
+    let (stage, run) = edited();
+    stage.cli(&["accept", &run]).exits(0);
+    let mut cut_off = record(&stage, &run);
+    cut_off.in_folder = InFolder::Moving(Box::new(cut_off.part_in_folder().unwrap().clone()));
+    store(&stage).write(|writer| writer.put_run(&cut_off)).unwrap();
+    assert_eq!(stage.start_here(&["runs", "--json"]).finish().json()[0]["change"], "open");
+    stage.cli(&["accept", &run]).exits(0);
+    assert_eq!(record(&stage, &run).change_state(), ChangeState::Accepted);
+}
+
+#[test]
+fn a_discard_keeps_what_the_user_wrote_between_two_turns_and_not_what_a_check_reformatted() {
+    let stage =
+        shop(|request| format!("sed -i '5s/$/ {0}/; 10s/$/ {0}/' shop.py; echo {0} >> new.txt", request.agent()));
+    let original = read(&stage, "shop.py");
+    let workflow = flow("start A check:pass ask B stop").node("ask", json!({"question": "Go on?"}));
+    let workflow = workflow.node("check", json!({"command": "sed -i s/A/a/ new.txt"}));
+    let paused = begin(&stage, &workflow, &[]).finish().exits(3);
+    let run = paused.events("run_started")[0]["run"].as_str().unwrap().to_owned();
+    // For two seconds, a run takes its last checkpoint for current.
+    std::thread::sleep(std::time::Duration::from_millis(2100));
+    let edit = |text: &str, line: &str| text.replace(line, "by the user\n").replace("line 20\n", "mine too\n");
+    fs::write(stage.project.join("shop.py"), edit(&read(&stage, "shop.py"), "line 5 A\n")).unwrap();
+    stage.resume(&["--answer", "Yes."]).exits(0);
+    stage.cli(&["discard", &run]).exits(0);
+    assert_eq!(read(&stage, "shop.py"), edit(&original, "line 5\n"));
+    assert!(!stage.project.join("new.txt").exists());
+}
+
+#[test]
+fn the_data_folder_and_codexs_home_are_no_part_of_a_project_that_holds_them() {
+    let mut stage = shop(|request| format!("touch {}.txt; find . -name '*.redb' -o -name '*.jsonl'", request.agent()));
+    fs::rename(stage.dir.join("codex"), stage.project.join("home")).unwrap();
+    stage.set("CODEX_HOME", stage.project.join("home"));
+    stage.set("CODEX_ORCHESTRATOR_HOME", stage.project.join("data"));
+    let in_place = id_of(begin(&stage, &flow("start A stop"), &[]).finish());
+    let listed = json!({"files": [{"path": "A.txt", "change": "added"}]});
+    assert_eq!(stage.cli(&["diff", &in_place, "--json"]).exits(0).json(), listed);
+    isolated(&stage, &flow("start B stop"));
+    let in_copy = stage.model.requests().last().unwrap().tool_result().unwrap();
+    assert!(!in_copy.contains(".redb") && !in_copy.contains(".jsonl"), "{in_copy}");
+}
+
+#[test]
+fn an_isolated_run_and_its_rewind_have_the_task_that_was_given() {
+    let stage = shop(|_| "true".to_owned());
+    let run = isolated(&stage, &flow("start A stop").node("start", json!({"text": "The usual task."})));
+    let rewound = id_of(stage.cli(&["rewind", &run, "--turn", "1", "--json"]));
+    assert_eq!([record(&stage, &run).task, record(&stage, &rewound).task], ["Go.", "Go."]);
+}

@@ -6,10 +6,13 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use codex_orchestrator::ui::screens::settings::mcp::{McpClient, Quoting};
+use fastrand::Rng;
 use serde_json::{Value, json};
 
 use crate::lab::lived_in::put;
 use crate::lab::{Gate, PROGRAM, Reply, Stage, codex, flow};
+use crate::workflow::fuzz::{damage, damage_bytes};
+use crate::workflow::seeds;
 
 fn import_feature(stage: &Stage) {
     let file = stage.file(&flow("start A stop"));
@@ -183,4 +186,42 @@ fn the_line_for_windows_keeps_its_words_whole() {
         r#""C:\Users\O'Neil `$1\Codex Orchestrator.exe" mcp"#
     );
     assert_eq!(line, wanted);
+}
+
+#[test]
+fn damaged_calls_queue_only_what_they_answer_for_and_do_not_end_the_server() {
+    let stage = Stage::quiet();
+    import_feature(&stage);
+    let call = |id: u64, tool: &str, arguments: Value| {
+        let params = json!({"name": tool, "arguments": arguments});
+        json!({"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": params}).to_string()
+    };
+    let mut input = greeting().into_bytes();
+    for seed in seeds(80) {
+        let mut rng = Rng::with_seed(seed);
+        let whole = call(seed + 1, "queue_task", a_task(&stage));
+        match seed % 4 {
+            0 => input.extend(damage_bytes(&mut rng, whole.as_bytes())),
+            _ => input.extend(damage(&mut rng, &whole).bytes()),
+        }
+        input.push(b'\n');
+    }
+    let last_id = 987_654_321;
+    input.extend(format!("{}\r\n", call(last_id, "list_runs", json!({"project": stage.project}))).bytes());
+
+    let mut server = stage.command().arg("mcp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut requests = server.stdin.take().unwrap();
+    let writing = std::thread::spawn(move || requests.write_all(&input).map(|()| requests));
+    let lines = BufReader::new(server.stdout.take().unwrap()).lines();
+    let mut replies = lines.map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap());
+    let mut received: Vec<Value> = Vec::new();
+    while received.last().is_none_or(|reply| reply["id"] != last_id) {
+        received.push(replies.next().expect("a reply to the last call"));
+    }
+    assert_eq!(received.pop().unwrap()["result"]["isError"], false);
+    drop(writing.join().unwrap().unwrap());
+    received.extend(replies);
+    assert!(server.wait().unwrap().success());
+    let confirmed = received.iter().filter(|reply| reply["result"]["isError"] == false);
+    assert_eq!(runs(&stage).len(), confirmed.count());
 }

@@ -61,3 +61,13 @@ fn a_pasted_image_goes_when_it_is_old_and_nothing_names_it() {
     left.sort();
     assert_eq!(left, ["drafted.png", "new.png", "other.txt", "sent.png"]);
 }
+
+#[test]
+fn a_window_prunes_by_itself() {
+    let stage = crate::lab::Stage::quiet();
+    let image = pasted_folder(&stage.dir.join("data")).join("forgotten.png");
+    fs::create_dir_all(image.parent().unwrap()).unwrap();
+    File::create(&image).unwrap().set_modified(UNIX_EPOCH).unwrap();
+    let _service = stage.service();
+    crate::lab::wait_for("the image's removal", || !image.exists());
+}

@@ -422,3 +422,33 @@ fn a_schedule_queues_a_run_of_what_it_leads_to() {
     work(&stage, &[]).finish().exits(0);
     assert_eq!(worked_on(&stage), ["item-1"]);
 }
+
+#[test]
+fn a_task_whose_starting_point_is_gone_is_linked_anew_and_deleted_runs_leave_no_locks() {
+    let stage = crate::isolated::shop(|request| format!("ls; touch {}.txt", item(request)));
+    let workflow = flow("start A stop");
+    let earlier = add(&stage, &workflow, &items(2), &[]);
+    work(&stage, &[]).finish().exits(0);
+    let later = add(&stage, &workflow, &items(4)[2..], &["--after", &earlier[0]]);
+    stage.cli(&["discard", &earlier[0]]).exits(0);
+    let way_out = format!("queue link {}", later[0]);
+    let refused = stage.resume(&["--run", &later[0]]).exits(2).err;
+    assert!(refused.contains("discarded") && refused.contains(&way_out), "{refused}");
+    assert!(work(&stage, &[]).finish().err.contains(&way_out));
+
+    for (task, after) in [(&later[0], &earlier[0]), (&later[0], &later[0]), (&earlier[1], &later[0])] {
+        stage.cli(&["queue", "link", task, "--after", after]).exits(2);
+    }
+    stage.cli(&["queue", "link", &later[0], "--after", &earlier[1]]).exits(0);
+    stage.cli(&["queue", "link", &later[1]]).exits(0);
+    work(&stage, &["--jobs", "1"]).finish().exits(0);
+    let seen: Vec<String> = stage.model.requests().iter().filter_map(|request| request.tool_result()).collect();
+    assert!(seen[2].contains("item-2.txt") && !seen[3].contains("item-"), "{seen:?}");
+
+    let locks_of = |run: &str| {
+        let locks = fs::read_dir(stage.dir.join("data/locks")).unwrap();
+        locks.filter(|lock| lock.as_ref().unwrap().file_name().to_string_lossy().contains(run)).count()
+    };
+    stage.cli(&["delete", &earlier[0]]).exits(0);
+    assert_eq!([locks_of(&earlier[0]), locks_of(&earlier[1])], [0, 2]);
+}

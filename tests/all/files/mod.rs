@@ -7,6 +7,7 @@ mod commits;
 mod copies;
 mod damage;
 mod diffs_and_merges;
+mod fuzz;
 mod repositories;
 mod review;
 

@@ -33,6 +33,8 @@ fn bad_input_is_named_and_changes_nothing() {
     assert!(refusal(&["run", "cut", "--input", "Go."]).contains("line"));
     assert!(refusal(&["run", "absent", "--input", "Go."]).contains("absent"));
     assert!(refusal(&["run", "good", "--input-file", "latin1"]).contains("UTF-8"));
+    fs::write(stage.dir.join("unmarked"), b"G\0o\0").unwrap();
+    assert!(refusal(&["run", "good", "--input-file", "unmarked"]).contains("UTF-8"));
     assert!(refusal(&["run"]).contains("no drawn workflow"));
     assert!(refusal(&["resume"]).contains("no run"));
     assert!(stage.cli(&["run", "good", "--project", "nowhere", "--input", "Go."]).exits(2).err.contains("nowhere"));
