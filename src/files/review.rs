@@ -23,6 +23,8 @@ pub enum FindingKind {
     TestsSkipped,
     TestConfiguration,
     CiConfiguration,
+    /// See [`FileStore::files_with_markers`]. [`FileStore::review`] does not look for them, which takes every file's text.
+    ConflictMarkers,
     /// See [`Checkpoint::left_out`](super::Checkpoint::left_out). Only what was not left out before is a finding.
     LeftOut,
     /// See [`Change::changed_included_files`].

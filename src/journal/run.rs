@@ -56,6 +56,12 @@ pub struct RunRecord {
     /// An accept has committed its change on the user's current branch.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub was_committed: bool,
+    /// The run that has taken over its change, which counts as discarded here.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub successor: Option<RunId>,
+    /// It began with another run's files, which can hold the markers of a conflict.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_inherited_files: bool,
     pub created: Time,
     /// Zero until it has begun.
     pub started: Time,

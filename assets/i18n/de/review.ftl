@@ -28,6 +28,7 @@ changes-not-opened = { $path } ließ sich nicht öffnen: { $why }
 changes-state-growing = Noch in Arbeit
 changes-state-open = Zu prüfen
 changes-state-accepted = Übernommen
+changes-state-passed-on = An neuen Lauf übergeben
 changes-state-discarded = Verworfen
 changes-no-check = Für diese Änderung lief keine Prüfung.
 changes-check-passed = Mit genau diesen Dateien bestanden: { $command }
@@ -45,6 +46,7 @@ changes-tests-skipped = Tests wurden abgeschaltet: { $path }
 changes-test-configuration = Die Testkonfiguration wurde geändert: { $path }
 changes-ci-configuration = Die CI-Konfiguration wurde geändert: { $path }
 changes-not-recorded = Ließ sich nicht erfassen und gehört daher nicht zur Änderung: { $path }
+changes-conflict-markers = Ein Konflikt ist noch ungelöst, daher lässt sich die Änderung nicht übernehmen: { $path }
 changes-included-file = Eine ignorierte Datei wurde geändert und gehört nicht zur Änderung: { $path }
 changes-more-findings = { $count ->
         [one] 1 weitere Stelle verdient einen Blick.

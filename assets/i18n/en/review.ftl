@@ -28,6 +28,7 @@ changes-not-opened = { $path } could not be opened: { $why }
 changes-state-growing = Still being worked on
 changes-state-open = To review
 changes-state-accepted = Accepted
+changes-state-passed-on = Passed to a new run
 changes-state-discarded = Discarded
 changes-no-check = No Check has run on this change.
 changes-check-passed = Passed on exactly these files: { $command }
@@ -45,6 +46,7 @@ changes-tests-skipped = Tests were switched off: { $path }
 changes-test-configuration = The test configuration changed: { $path }
 changes-ci-configuration = The CI configuration changed: { $path }
 changes-not-recorded = Could not be recorded, so it is not part of the change: { $path }
+changes-conflict-markers = A conflict is still unresolved, so the change cannot be accepted: { $path }
 changes-included-file = An ignored file was changed, and is not part of the change: { $path }
 changes-more-findings = { $count ->
         [one] 1 more deserves a look.

@@ -230,6 +230,7 @@ fn standing(run: &RunRecord, view: &View) -> (Column, Option<Msg>) {
             None if end.is_finished() => (Column::Ready, None),
             None => (Column::Ready, Some(end.msg())),
         },
+        ChangeState::Discarded if run.successor.is_some() => (Column::Done, Some(msg!("changes-state-passed-on"))),
         ChangeState::Discarded => (Column::Done, Some(msg!("backlog-discarded"))),
         ChangeState::Accepted if run.is_isolated() && run.part_in_folder().is_none() => {
             (Column::Done, Some(msg!("changes-state-on-branch")))

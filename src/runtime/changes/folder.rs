@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{ChangeOutcome, LockedRun};
-use crate::base::{Msg, ProjectId};
+use crate::base::{Msg, ProjectId, RunId};
 use crate::files::{ApplyPlan, Change, DecisionLock, Error, FileStore};
 use crate::model::files::{ChangeState, InFolder};
 use crate::msg;
@@ -127,7 +127,16 @@ impl LockedRun {
     }
 
     pub fn note_discarded(&mut self) -> Result<(), Msg> {
+        self.note_given_up(None)
+    }
+
+    pub fn note_passed_to(&mut self, successor: &RunId) -> Result<(), Msg> {
+        self.note_given_up(Some(successor.clone()))
+    }
+
+    fn note_given_up(&mut self, successor: Option<RunId>) -> Result<(), Msg> {
         self.update(|record| {
+            record.successor = successor;
             record.decision = Some(ChangeState::Discarded);
             record.set_aside = None;
             record.in_folder = InFolder::TakenOut;

@@ -68,7 +68,7 @@ impl Handle {
             handle.start_isolated_after(&source, launch).await?;
             if source.record.part_in_folder().is_none() {
                 source.pass_followers_to(&id)?;
-                source.note_discarded()?;
+                source.note_passed_to(&id)?;
             }
             Ok(id)
         })
@@ -121,6 +121,7 @@ impl Handle {
             backend: project.backend,
         });
         let mut run = RunRecord::apart(launch.id.clone(), project.folder.clone(), apart, &launch.workflow, now());
+        run.has_inherited_files = true;
         // Its change builds on the same earlier one.
         run.after.clone_from(&source.record.after);
         self.with(move |runtime| runtime.start_apart(run, launch)).await

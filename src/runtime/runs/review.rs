@@ -10,7 +10,7 @@ use image::RgbaImage;
 use super::timeline::Timeline;
 use super::{Listed, unknown};
 use crate::base::{HandoffId, Msg, NodeId, ProjectId, RunId, TurnId};
-use crate::files::{Change, DiffLine, FileDiff, FileStore, Finding, LineCounts, ObjectId};
+use crate::files::{Change, DiffLine, FileDiff, FileStore, Finding, FindingKind, LineCounts, ObjectId};
 use crate::journal::run::RunRecord;
 use crate::journal::{Entry, Event};
 use crate::model::inbox::{Cause, Decision};
@@ -149,6 +149,10 @@ impl Review {
         let files = file_store_of(data_folder, &review.run)?;
         review.files = files.diff(&change)?;
         review.findings = files.review(&change, &review.files)?;
+        if review.run.has_inherited_files {
+            let marked = files.files_with_markers(&change)?.into_iter();
+            review.findings.extend(marked.map(|path| Finding { path, kind: FindingKind::ConflictMarkers }));
+        }
         review.is_repository = files.is_repository();
         Ok(review)
     }

@@ -8,6 +8,7 @@ use codex_orchestrator::ui::Intent;
 use egui::{Key, Modifiers};
 use serde_json::json;
 
+use super::deciding::choose_card;
 use crate::lab::window::Window;
 use crate::lab::{Reply, Stage, flow};
 use crate::window::draw;
@@ -40,6 +41,8 @@ fn comments_outlast_the_program_and_are_sent_from_the_backlog_too() {
     window.nav().intents.push(show_run);
     window.wait_for("Send 1 comment…");
     window.key(Modifiers::COMMAND, Key::B);
+    window.wait_for("Not checked");
+    choose_card(&mut window, "Go.");
     window.click(&t!("backlog-send-back"));
     window.wait_for("It also gets your comment on one line.");
     window.click(&t!("backlog-send-back-confirm"));
@@ -47,4 +50,5 @@ fn comments_outlast_the_program_and_are_sent_from_the_backlog_too() {
     let task = stage.turns_of("A").last().unwrap().everything();
     assert!(task.contains("Nearly right.\n\nworkspace/shop.py:1\n> discount = 10\n\nMake it 15."), "{task}");
     window.wait("the comments to go", |window| stored(window, &run).is_blank());
+    window.wait_for("Passed to a new run");
 }

@@ -72,3 +72,22 @@ fn an_accepted_change_is_not_called_lost_and_a_discard_that_waits_can_be_cancell
     gate.open();
     window.wait_for(&t!("changes-discarded"));
 }
+
+#[test]
+fn a_conflict_that_the_team_left_unresolved_is_flagged() {
+    let stage = Stage::new(|request| match request.number {
+        0 => Reply::shell("echo agent > shop.py"),
+        _ => Reply::from("Done."),
+    });
+    let project = draw(&stage, "Shop", flow("start A stop").node("start", json!({"text": "Go."})).workflow(), false);
+    let mut window = Window::open(stage.options());
+    let run = window.handle.start_isolated(project.clone(), RunRequest::default(), Setup::NoScript).wait().unwrap();
+    window.nav().intents.push(Intent::ShowRun { project, run });
+    window.wait("the run's end", |window| window.control("Accept").is_some());
+    let workspace = stage.project.join("Shop/workspace");
+    std::fs::create_dir_all(&workspace).unwrap();
+    std::fs::write(workspace.join("shop.py"), "user\n").unwrap();
+    window.click("Accept");
+    window.click(&t!("changes-update"));
+    window.wait_for("A conflict is still unresolved, so the change cannot be accepted: workspace/shop.py");
+}

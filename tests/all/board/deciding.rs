@@ -116,7 +116,7 @@ fn await_queued(window: &mut Window, titles: &str) {
 
 /// Clicks until the bar below the board names the card too: the lines above the cards load late, and move them.
 #[track_caller]
-fn choose_card(window: &mut Window, title: &str) {
+pub(super) fn choose_card(window: &mut Window, title: &str) {
     window.wait(title, |window| {
         window.click(title);
         window.labels().iter().filter(|label| *label == title).count() == 2

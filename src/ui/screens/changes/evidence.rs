@@ -64,6 +64,7 @@ pub(super) fn state_chip(ui: &mut Ui, review: &Review, is_committed: bool) {
         ChangeState::Accepted if is_committed => (t!("changes-state-committed"), tokens.done),
         ChangeState::Accepted if review.run.part_in_folder().is_none() => (t!("changes-state-on-branch"), tokens.done),
         ChangeState::Accepted => (t!("changes-state-accepted"), tokens.done),
+        ChangeState::Discarded if review.run.successor.is_some() => (t!("changes-state-passed-on"), tokens.muted),
         ChangeState::Discarded => (t!("changes-state-discarded"), tokens.muted),
     };
     chip(ui, text, colour);
@@ -97,6 +98,7 @@ fn finding_text(finding: &Finding) -> String {
         FindingKind::TestsSkipped => t!("changes-tests-skipped", path = path),
         FindingKind::TestConfiguration => t!("changes-test-configuration", path = path),
         FindingKind::CiConfiguration => t!("changes-ci-configuration", path = path),
+        FindingKind::ConflictMarkers => t!("changes-conflict-markers", path = path),
         FindingKind::LeftOut => t!("changes-not-recorded", path = path),
         FindingKind::IncludedFileChanged => t!("changes-included-file", path = path),
     }
