@@ -163,3 +163,13 @@ fn a_night_that_cannot_be_repaired_ends_with_the_user() {
     board.click("Reject");
     board.wait_for("Skip ahead");
 }
+
+#[test]
+fn a_nightly_job_becomes_a_workflow_of_its_own_where_no_other_stop_ends_it() {
+    let mut board = Board::with(flow("start A stop").workflow());
+    for label in ["More workflow actions", "Templates…", "Nightly job", "Use the template"] {
+        board.click(label);
+    }
+    board.wait("the new workflow", |window| window.stored().name == "Nightly job");
+    assert!(!board.wires().contains("start>"), "{}", board.wires());
+}

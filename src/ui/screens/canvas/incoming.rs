@@ -48,8 +48,9 @@ pub(super) enum Placement {
 impl Incoming {
     pub(super) fn new(workflow: Workflow, drawn: &Graph) -> Self {
         let graph = Arc::new(Graph::new(workflow.clone()));
-        // Two Starts cannot stand side by side.
-        let is_whole = graph.start().is_some() && drawn.start().is_some();
+        // Two Starts cannot stand side by side, and a Stop that Start leads to would end a Schedule before it is due.
+        let begins_by_itself = |graph: &Graph| graph.nodes.iter().any(|node| !node.kind.has_input());
+        let is_whole = begins_by_itself(&graph) && begins_by_itself(drawn);
         Self {
             placement: if is_whole { Placement::NewWorkflow } else { Placement::Below },
             workflow,
