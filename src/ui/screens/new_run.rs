@@ -120,7 +120,7 @@ impl Form {
             ui.add_enabled_ui(takes_task, |ui| self.task_field(ui, cx, &outlook));
             self.workflow_field(ui, &outlook);
             self.estimate.show(ui, cx, &known.project.id, &outlook.graph);
-            self.queue.show(ui, cx, &known.project, &mut self.task.text);
+            self.queue.show(ui, cx, &known.project, &mut self.task.text, task_field_id(&known.project));
             self.options(ui, known);
         })
     }
@@ -152,7 +152,7 @@ impl Form {
 
     fn task_field(&mut self, ui: &mut Ui, cx: &Cx<'_>, outlook: &Outlook) {
         let project = &outlook.as_run;
-        let id = Id::new(("new-run-task", &project.id));
+        let id = task_field_id(project);
         let has_focus = ui.memory(|memory| memory.has_focus(id));
         self.attaching.extend(self.intake.take(ui, cx, has_focus).into_iter().map(Some));
 
@@ -238,4 +238,8 @@ impl Form {
         cx.handle.select_workflow(project.clone(), self.workflow.clone());
         self.starting.start(cx.handle.start_requested(project, request));
     }
+}
+
+fn task_field_id(project: &Project) -> Id {
+    Id::new(("new-run-task", &project.id))
 }

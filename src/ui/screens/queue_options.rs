@@ -59,8 +59,8 @@ impl QueueOptions {
         self.is_queueing().then(|| t!("queue-add", count = count))
     }
 
-    /// `text` is the dialog's task, which an opened list replaces.
-    pub fn show(&mut self, ui: &mut Ui, cx: &Cx<'_>, project: &Project, text: &mut String) {
+    /// `text` is the dialog's task, which an opened list replaces. `field` is where it is typed.
+    pub fn show(&mut self, ui: &mut Ui, cx: &Cx<'_>, project: &Project, text: &mut String, field: egui::Id) {
         if let Some(path) = self.picker.take() {
             self.opening.start(cx.handle.open_list(path));
         }
@@ -73,6 +73,10 @@ impl QueueOptions {
             (Timing::QueuedList, t!("queue-timing-list")),
         ];
         if segmented(ui, &mut self.timing, &timings).changed() {
+            // What follows the click is typing or pasting. Someone who came by the keyboard keeps their place.
+            if ui.input(|input| input.pointer.any_click()) {
+                ui.memory_mut(|memory| memory.request_focus(field));
+            }
             ui.request_repaint();
         }
         if self.timing == Timing::QueuedList {

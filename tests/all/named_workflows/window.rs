@@ -99,6 +99,8 @@ fn new_run_shows_how_it_has_read_a_list_and_queues_its_open_items() {
     let mut window = Window::open(stage.options());
     window.key(Modifiers::COMMAND, Key::R);
     window.click("Queue a list");
+    window.write("- Typed at once");
+    window.wait_for("One task from a Markdown list");
     FilePicker::prepare(&window.harness.ctx, vec![list]);
     window.click("Open a list…");
     window.wait_for("2 tasks from a Markdown list");
