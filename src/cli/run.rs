@@ -11,6 +11,7 @@ use super::{Exit, Failure, IfHeld, ResumeArgs, RunArgs, Write, invalid, signal, 
 use crate::base::{Msg, MsgKind, ProjectId};
 use crate::engine::state::WorkState;
 use crate::journal::Entry;
+use crate::model::files::ChangeState;
 use crate::model::inbox::{Cause, Decision, InboxItem};
 use crate::model::order::Order;
 use crate::model::project::WriteScope;
@@ -233,6 +234,10 @@ pub(super) fn conclude(handle: &Handle, state: &WorkState, mut printer: Printer)
     } else {
         let timeline = handle.whole_run(run.id.clone()).wait()?;
         printer.rest(state, timeline.result().map(|result| result.answer).as_deref());
+        let record = &timeline.run.record;
+        if record.end.is_some() && record.change_state() == ChangeState::Open && record.part_in_folder().is_none() {
+            warn(&msg!("decide-open", run = &record.id));
+        }
     }
     Ok(if run.end.is_some_and(|end| end.is_finished()) { Exit::Finished } else { Exit::Paused })
 }

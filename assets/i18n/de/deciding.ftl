@@ -6,6 +6,7 @@ decide-files-changed = { $count ->
        *[other] Im Ordner wurden { $count } Dateien geändert.
     }
 decide-committed = Commit { $commit } angelegt. { $files }
+decide-open = Dein Ordner ist unverändert. „diff { $run }“ zeigt die Änderung, und „accept { $run }“ übernimmt sie.
 decide-discarded = Die Änderung ist verworfen. „accept { $run }“ holt sie zurück.
 decide-shared-edits-stay = Einiges bleibt im Ordner, weil es auch zur übernommenen Änderung von { $run } gehört: { $task }
 decide-check-failed = Die Prüfung „{ $command }“ schlägt fehl, wenn die Änderung zum jetzigen Inhalt des Ordners hinzukommt. Deshalb wurde nichts geändert.

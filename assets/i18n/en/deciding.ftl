@@ -6,6 +6,7 @@ decide-files-changed = { $count ->
        *[other] { $count } files in the folder were changed.
     }
 decide-committed = Committed as { $commit }. { $files }
+decide-open = Your folder is unchanged. “diff { $run }” shows the change, and “accept { $run }” brings it in.
 decide-discarded = The change is discarded. “accept { $run }” brings it back.
 decide-shared-edits-stay = Some edits stay in the folder, since the accepted change of { $run } holds them too: { $task }
 decide-check-failed = The Check “{ $command }” fails on the change together with the folder as it is now, so nothing was changed.

@@ -92,3 +92,16 @@ fn an_import_names_the_statuses_that_keep_their_meaning_in_one_sentence() {
     assert_eq!(warnings.matches("keep the meaning").count(), 1, "{warnings}");
     assert!(warnings.contains("Done, Skipped"), "{warnings}");
 }
+
+#[test]
+fn an_isolated_run_says_how_to_get_its_change_and_the_list_says_that_it_waits() {
+    let stage = Stage::new(|request| if request.after_tool() { "Done.".into() } else { Reply::shell("touch new.txt") });
+    let file = stage.file(&named("Feature", "start A stop"));
+    let hint = here(&stage, &["run", &file, "--isolate", "--input", "Go."]).exits(0).err;
+    let ids = listed(&stage, "id");
+    let run = ids[0].as_str().unwrap();
+    assert!(hint.contains(&format!("“accept {run}” brings it in.")), "{hint}");
+    assert!(here(&stage, &["runs"]).exits(0).out.contains("Finished · To review"));
+    stage.cli(&["accept", run]).exits(0);
+    assert!(here(&stage, &["runs"]).exits(0).out.contains("Finished · Accepted"));
+}
