@@ -213,9 +213,11 @@ impl Sheet {
     /// In the team view, a click in the rail selects that agent's cards.
     fn follow_rail(&mut self, ctx: &Context, cx: &Cx<'_>) {
         let pass = ctx.cumulative_pass_nr();
-        let (before, last_pass) = std::mem::replace(&mut self.rail, (cx.nav.agent.clone(), pass));
-        let is_clicked = last_pass + 1 == pass && before.is_some() && before != cx.nav.agent && self.board.is_none();
-        if let Some(agent) = cx.nav.agent.as_ref()
+        // For one frame after a change of project, `nav` can still name an agent of the other one.
+        let chosen = cx.agent().map(|agent| agent.id.clone());
+        let (before, last_pass) = std::mem::replace(&mut self.rail, (chosen.clone(), pass));
+        let is_clicked = last_pass + 1 == pass && before.is_some() && before != chosen && self.board.is_none();
+        if let Some(agent) = &chosen
             && is_clicked
         {
             let nodes = Workflow::nodes_of(&self.editor.graph, agent);
