@@ -280,8 +280,9 @@ impl Engine<'_> {
         self.set_item_state(index, ItemState::Merged, None);
     }
 
-    /// A Check that an item passed on the very files that the parent has now is evidence for the parent too.
-    fn take_over_pass(&mut self, node: &NodeId, parts: &[Part], files: Option<ObjectId>) {
+    /// Makes a pass in another run evidence for this one: that of an item on the very files that its parent has now, or
+    /// one from before a rewind.
+    pub(super) fn take_over_pass(&mut self, node: &NodeId, parts: &[Part], files: Option<ObjectId>) {
         let Some(Kind::Check { command, .. }) = self.graph().node(node).map(|node| node.kind.clone()) else { return };
         let from = Source::Check { command: command.clone(), exit_code: Some(0) };
         let output = parts.iter().find(|part| part.from == from).map(|part| part.text.clone()).unwrap_or_default();

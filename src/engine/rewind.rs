@@ -168,6 +168,10 @@ impl Point {
                     (Some(item), None) => item.state = *state,
                     (None, _) => {}
                 }
+                if *state == ItemState::Merged {
+                    let passed = self.item(*batch, label).and_then(|item| Some(item.ending()?.passed.clone()));
+                    self.rewind.passed.extend(passed.unwrap_or_default());
+                }
             }
             Event::BatchEnded { has_skipped, batch, .. } => {
                 rewind.skipped |= has_skipped;
@@ -176,7 +180,13 @@ impl Point {
                 }
             }
             Event::StopReached => rewind.stop = StopState::Reached,
-            Event::Checked { node, .. } => take_oldest(rewind, node),
+            Event::Checked { node, result, files, .. } => {
+                take_oldest(rewind, node);
+                match files.filter(|_| result.exit_code == Some(0)) {
+                    Some(files) => rewind.passed.insert(node.clone(), files),
+                    None => rewind.passed.remove(node),
+                };
+            }
             Event::NeedsYou { inbox_item } if inbox_item.holds_work() => {
                 if let (Cause::CheckBroken { .. } | Cause::AfterStop { .. }, Some(node)) =
                     (&inbox_item.cause, &inbox_item.node)

@@ -179,6 +179,13 @@ impl Engine<'_> {
         for addition in point.background.additions {
             self.add_to_background(addition.origin, addition.occasion, &addition.text);
         }
+        // Otherwise the run could break what a Check had passed, and still finish and be accepted unchecked.
+        if self.is_isolated() {
+            for (node, files) in point.passed {
+                self.take_over_pass(&node, &[], Some(files));
+                self.run().files.passed.insert(node, files);
+            }
+        }
         for (node, count) in point.counters {
             if let Some(counter) = graph.index_of(&node) {
                 self.set_counter(counter, count);

@@ -12,7 +12,7 @@ use super::items::{Batch, ItemStart};
 use super::run::StopState;
 use super::run_chat::ChatPlan;
 use crate::base::{AgentId, HandoffId, NodeId, RunId};
-use crate::files::Change;
+use crate::files::{Change, ObjectId};
 use crate::workflow::Workflow;
 use crate::workflow::round::Superseded;
 
@@ -126,6 +126,8 @@ pub struct Rewind {
     pub batches: Vec<Batch>,
     pub superseded: Vec<(NodeId, Superseded)>,
     pub counters: BTreeMap<NodeId, u32>,
+    /// The files on which each Check had passed last, unless it had failed since.
+    pub passed: BTreeMap<NodeId, ObjectId>,
     /// What the agents' chats held. One that is not named begins with an empty chat.
     pub chats: Vec<ChatPlan>,
     pub models: BTreeMap<AgentId, String>,
