@@ -11,7 +11,7 @@ use super::progress::wait_for;
 use super::{Exit, Failure, invalid, run, streams};
 use crate::base::{Msg, RunId};
 use crate::files::{Change, ChangeKind, FileStore};
-use crate::runtime::Handle;
+use crate::runtime::{Handle, Service};
 use crate::runtime::changes::{Accept, AcceptTarget, ChangeOutcome, Recheck};
 use crate::runtime::runs::timeline::{Timeline, Turn};
 use crate::{msg, t};
@@ -25,6 +25,13 @@ pub(super) struct RunName {
 impl RunName {
     fn id(&self) -> RunId {
         self.run.trim().into()
+    }
+
+    /// Starts the runtime, with the run's change complete if the run has ended.
+    fn open(&self) -> Result<Service, Msg> {
+        let service = run::open()?;
+        service.handle.wind_up(self.id()).wait()?;
+        Ok(service)
     }
 }
 
@@ -77,7 +84,7 @@ struct ChangedFile {
 }
 
 pub(super) fn diff(args: DiffArgs) -> Result<Exit, Failure> {
-    let service = run::open()?;
+    let service = args.run.open()?;
     let timeline = service.handle.whole_run(args.run.id()).wait()?;
     let change = match args.turn {
         Some(number) => turn(&timeline, number)?.files.as_deref(),
@@ -122,7 +129,7 @@ fn name_what_is_missing(change: &Change) {
 }
 
 pub(super) fn accept(args: AcceptArgs) -> Result<Exit, Failure> {
-    let service = run::open()?;
+    let service = args.run.open()?;
     let handle = &service.handle;
     let message = || args.message.clone().map_or_else(|| handle.propose_commit_message(args.run.id()).wait(), Ok);
     let target = match args.branch.clone() {
@@ -139,7 +146,7 @@ pub(super) fn accept(args: AcceptArgs) -> Result<Exit, Failure> {
 }
 
 pub(super) fn discard(run: RunName) -> Result<Exit, Failure> {
-    let service = run::open()?;
+    let service = run.open()?;
     let exit = tell(&wait_for(&service.handle, |handle| handle.discard_change(run.id()))?)?;
     say(&t!("decide-discarded", run = &run.id()));
     pass_on_notices(&service.handle);
@@ -166,7 +173,7 @@ fn tell(outcome: &ChangeOutcome) -> Result<Exit, Failure> {
 }
 
 pub(super) fn rewind(args: RewindArgs) -> Result<Exit, Failure> {
-    let service = run::open()?;
+    let service = args.run.open()?;
     let handle = &service.handle;
     let timeline = handle.whole_run(args.run.id()).wait()?;
     let content = &turn(&timeline, args.turn)?.content;

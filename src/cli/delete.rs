@@ -13,6 +13,7 @@ pub(super) fn delete(id: &str) -> Result<Exit, Failure> {
         service.handle.erase_deleted().wait()?;
         return Err(invalid(msg!("runs-unknown", run = id)));
     };
+    service.handle.wind_up(id.into()).wait()?;
     progress::wait_for(&service.handle, |handle| handle.delete_run(run))?;
     say(&t!("cli-deleted", run = id));
     Ok(Exit::Finished)

@@ -222,6 +222,10 @@ pub(super) fn stop(folder: PathBuf, run: Option<String>) -> Result<Exit, Failure
         return Ok(Exit::Finished);
     };
     handle.order(project.clone(), Order::Stop { interrupt: false }).wait()?;
+    let known = handle.load_project(project.clone()).wait()?;
+    if let Some(run) = known.state.run.as_ref().filter(|_| known.driven_here) {
+        handle.wind_up(run.id.clone()).wait()?;
+    }
     let is_working = state(handle, &project).handoffs.iter().any(|handoff| handoff.content.run.is_some());
     say(&if is_working { t!("cli-stopped-working") } else { t!("cli-stopped") });
     Ok(Exit::Finished)

@@ -16,7 +16,7 @@ use codex_orchestrator::store::{FILE, Store, files_folder};
 use serde_json::json;
 
 use crate::isolated::{begin, shop};
-use crate::lab::{Finished, Flow, Stage, flow, wait_for};
+use crate::lab::{Finished, Flow, Gate, Reply, Stage, flow, wait_for};
 
 const EDIT: &str = "sed -i 's/^line 5$/by the agent/' shop.py; echo new > new.txt";
 
@@ -382,4 +382,36 @@ fn an_isolated_run_and_its_rewind_have_the_task_that_was_given() {
     let run = isolated(&stage, &flow("start A stop").node("start", json!({"text": "The usual task."})));
     let rewound = id_of(stage.cli(&["rewind", &run, "--turn", "1", "--json"]));
     assert_eq!([record(&stage, &run).task, record(&stage, &rewound).task], ["Go.", "Go."]);
+}
+
+#[test]
+fn a_rewound_run_answers_to_the_checks_that_lie_before_its_first_turn() {
+    let stage = shop(|request| match request.number {
+        0 => "echo 'grep \"line 9\" shop.py' > use.sh".to_owned(),
+        6 => "echo false > use.sh".to_owned(),
+        _ => "true".to_owned(),
+    });
+    let run = isolated(&stage, &flow("start A check:pass B stop").node("check", json!({"command": "sh use.sh"})));
+    let rewound = id_of(stage.cli(&["rewind", &run, "--turn", "2", "--json"]));
+    edit_line(&stage, 9);
+    assert!(stage.cli(&["accept", &rewound]).exits(3).err.contains("sh use.sh"));
+    let broken = stage.cli(&["rewind", &rewound, "--turn", "1", "--json"]).exits(3);
+    assert_eq!(broken.events("needs_you")[0]["cause"], "recheck_failed");
+}
+
+#[test]
+fn the_work_of_a_turn_that_a_kill_cut_off_can_be_accepted_after_a_stop() {
+    let never = Gate::default();
+    let stage = Stage::new(move |request| match request.after_tool() {
+        true => Reply::from("Done.").after(&never),
+        false => Reply::shell("echo new > new.txt"),
+    });
+    let running = begin(&stage, &flow("start A stop"), &["--isolate"]);
+    stage.await_requests(2);
+    drop(running);
+    stage.start_here(&["stop"]).finish().exits(0);
+    let runs = stage.start_here(&["runs", "--json"]).finish().json();
+    stage.cli(&["accept", runs[0]["id"].as_str().unwrap()]).exits(0);
+    assert_eq!(read(&stage, "new.txt"), "new\n");
+    assert_eq!(stage.model.count(), 2);
 }

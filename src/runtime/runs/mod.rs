@@ -8,6 +8,7 @@ pub mod review;
 mod rewind;
 mod summary;
 pub mod timeline;
+mod winding_up;
 mod words;
 
 use std::collections::{HashMap, HashSet};
