@@ -11,9 +11,9 @@ use super::progress::wait_for;
 use super::{Exit, Failure, invalid, run, streams};
 use crate::base::{Msg, RunId};
 use crate::files::{Change, ChangeKind, FileStore};
-use crate::runtime::{Handle, Service};
 use crate::runtime::changes::{Accept, AcceptTarget, ChangeOutcome, Recheck};
 use crate::runtime::runs::timeline::{Timeline, Turn};
+use crate::runtime::{Handle, Service};
 use crate::{msg, t};
 
 #[derive(Args)]
