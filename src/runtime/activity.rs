@@ -42,6 +42,13 @@ impl Default for Activity {
 }
 
 impl Activity {
+    /// For all commands whose steps nobody follows. They share it, so it can never be cancelled.
+    pub(super) fn unattended() -> Self {
+        let activity = Self::default();
+        activity.state().is_final = true;
+        activity
+    }
+
     /// What the command is doing now.
     pub fn doing(&self) -> Msg {
         if self.is_cancelled() {

@@ -141,7 +141,7 @@ impl Service {
         let (sender, mut events) = mpsc::unbounded_channel();
         let (publisher, view) = watch::channel(Arc::default());
         let extension = options.extension.clone();
-        let activity = Activity::default();
+        let activity = Activity::unattended();
         let handle = Handle { sender, view, tokio: tokio.handle().clone(), wakes: false, extension, activity };
         let mut runtime = {
             let _inside = tokio.enter();

@@ -5,7 +5,7 @@ use std::any::Any;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use crate::base::{AgentId, Msg, ProjectId};
+use crate::base::{AgentId, Msg, ProjectId, RunId};
 use crate::engine::state::WorkState;
 use crate::model::backend::{BackendId, Provider};
 use crate::model::chat::{Link, ModelInfo, OtherLimits, Quota};
@@ -37,6 +37,8 @@ pub struct View {
     /// The commands that agents have left running.
     pub background: Vec<super::BackgroundCommand>,
     pub accepting: Arc<super::backlog::Accepting>,
+    /// What this process is doing with each change that it has locked, such as accepting it.
+    pub deciding: Vec<(RunId, super::Activity)>,
     pub link: Link,
     pub quota: Quota,
     pub other_limits: Arc<OtherLimits>,

@@ -4,10 +4,14 @@
 use std::fs;
 use std::path::Path;
 
+use codex_orchestrator::base::ProjectId;
 use codex_orchestrator::model::files::ChangeState;
+use codex_orchestrator::model::order::Order;
+use codex_orchestrator::model::project::WriteScope;
 use codex_orchestrator::runtime::changes::Accept;
 use codex_orchestrator::runtime::queue::NewTasks;
 use codex_orchestrator::runtime::{Activity, RunRequest, WorkflowChoice};
+use codex_orchestrator::ui::Intent;
 use egui::{Key, Modifiers};
 
 use crate::changes::{edited, files, git, install_hook, isolated, make_repository, read, record};
@@ -21,6 +25,11 @@ use crate::lab::{Gate, Reply, Stage, flow, wait_for};
 fn sleeps_below(folder: &Path) -> bool {
     let folders = ignore::WalkBuilder::new(folder).standard_filters(false).max_depth(Some(5)).build().flatten();
     folders.filter(|entry| entry.path().join("shop.py").exists()).any(|entry| sleeps_in(entry.path()))
+}
+
+fn one_turn() -> RunRequest {
+    let workflow = WorkflowChoice::File(Box::new(flow("start A stop").workflow()));
+    RunRequest { workflow, task: Some("Go.".into()), ..RunRequest::default() }
 }
 
 #[test]
@@ -57,6 +66,7 @@ fn an_accept_that_waits_for_a_turn_is_withdrawn_on_the_board_and_in_the_review()
         _ => Reply::shell("echo new > new.txt"),
     });
     let run = isolated(&stage, &flow("start A stop"));
+    let project = record(&stage, &run).owner().unwrap().clone();
     let in_place = begin(&stage, &flow("start B stop"), &[]);
     wait_for("the turn in the folder", || !stage.turns_of("B").is_empty());
     let mut window = Window::open(stage.options());
@@ -73,6 +83,9 @@ fn an_accept_that_waits_for_a_turn_is_withdrawn_on_the_board_and_in_the_review()
     window.wait_for("Leave this file out");
     window.click("Accept");
     window.wait_for("Waiting for the turn");
+    window.click("Back to the runs");
+    window.nav().intents.push(Intent::ShowRun { project, run: run.as_str().into() });
+    window.wait_for("Leave this file out");
     window.click("Cancel");
     window.wait_for("Cancelled. Nothing was changed.");
     gate.open();
@@ -94,15 +107,13 @@ fn a_cancellation_either_comes_in_time_and_changes_nothing_or_is_refused() {
     let cancelled = Activity::default();
     assert!(cancelled.cancel());
     let handle = service.handle.reporting_to(&cancelled);
-    let workflow = WorkflowChoice::File(Box::new(flow("start A stop").workflow()));
-    let request = RunRequest { workflow, task: Some("Go.".into()), ..RunRequest::default() };
-    let tasks = NewTasks { request: request.clone(), tasks: vec!["One.".into(), "Two.".into()], ..NewTasks::default() };
+    let tasks = NewTasks { request: one_turn(), tasks: vec!["One.".into(), "Two.".into()], ..NewTasks::default() };
     for refusal in [
         handle.accept_change(run.as_str().into(), Accept::default()).wait().unwrap_err(),
         handle.discard_change(run.as_str().into()).wait().unwrap_err(),
         handle.delete_run(&listed[0]).wait().unwrap_err(),
         handle.queue_tasks(project.clone(), tasks).wait().unwrap_err(),
-        handle.start_isolated(project, request, Default::default()).wait().unwrap_err(),
+        handle.start_isolated(project, one_turn(), Default::default()).wait().unwrap_err(),
     ] {
         assert_eq!(refusal.key, "activity-cancelled");
     }
@@ -122,11 +133,13 @@ fn stopping_a_run_ends_its_setup_script() {
     fs::create_dir_all(&environments).unwrap();
     fs::write(environments.join("environment.toml"), "[setup]\nscript = \"sleep 600\"\n").unwrap();
     let data = stage.dir.join("data");
-    let running = begin(&stage, &flow("start A stop"), &["--isolate"]);
+    let mut window = Window::open(stage.options());
+    let project = window.handle.open_project(stage.project.clone(), Some(WriteScope::Project)).wait().unwrap().unwrap();
+    let run = window.handle.start_isolated(project, one_turn(), Default::default()).wait().unwrap();
+    window.wait_for("Running the setup script");
     wait_for("the script", || sleeps_below(&data));
-    let run = stage.start_here(&["runs", "--json"]).finish().json()[0]["id"].as_str().unwrap().to_owned();
-    stage.start_here(&["stop", "--run", &run]).finish().exits(0);
-    running.finish().exits(3);
+    window.handle.order(ProjectId::from(&*run), Order::Stop { interrupt: false }).wait().unwrap();
+    window.until(|view| view.projects.values().all(|known| !known.state.is_live()));
     wait_for("the script's end", || !sleeps_below(&data));
     assert_eq!(stage.model.count(), 0);
     stage.cli(&["delete", &run]).exits(0);

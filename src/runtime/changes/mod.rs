@@ -91,7 +91,15 @@ pub(super) struct LockedRun {
     pub project: Arc<Project>,
     pub files: FileStore,
     store: Arc<Store>,
+    handle: Handle,
     _lock: DecisionLock,
+}
+
+impl Drop for LockedRun {
+    fn drop(&mut self) {
+        let id = self.record.id.clone();
+        self.handle.post(move |runtime| runtime.view_mut().deciding.retain(|(run, _)| *run != id));
+    }
 }
 
 impl LockedRun {
@@ -132,6 +140,7 @@ impl Handle {
     }
 
     pub(super) async fn lock_run(&self, id: RunId) -> Result<LockedRun, Msg> {
+        let handle = self.clone();
         let locking = self.beside_the_loop(move |store, data_folder| {
             let read = || store.read(|reader| reader.run(&id))?.ok_or_else(|| unknown(&id));
             let files = file_store_of(&data_folder, &read()?)?;
@@ -139,7 +148,9 @@ impl Handle {
             // Another process may have decided while this one waited.
             let record = read()?;
             let project = store.read(|reader| reader.project(&record.project))?.ok_or_else(|| unknown(&id))?;
-            Ok(LockedRun { record, project: Arc::new(project), files, store, _lock: lock })
+            let activity = handle.activity.clone();
+            handle.post(move |runtime| runtime.view_mut().deciding.push((id, activity)));
+            Ok(LockedRun { record, project: Arc::new(project), files, store, handle, _lock: lock })
         });
         self.activity.step_to_abandon(msg!("activity-waits-for-change"), locking).await
     }

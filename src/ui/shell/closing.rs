@@ -33,7 +33,7 @@ fn at_work(view: &View) -> Vec<String> {
         view.queues.iter().filter(|(_, queue)| queue.status.is_busy()).filter_map(|(id, _)| view.projects.get(id));
     let mut names: Vec<String> = queues.map(|known| t!("backlog-queue-of", project = &known.project.name)).collect();
     names.extend(driven.map(|known| known.project.name.clone()));
-    if !view.accepting.line.is_empty() {
+    if !view.accepting.line.is_empty() || !view.deciding.is_empty() {
         names.push(t!("closing-accepting"));
     }
     names

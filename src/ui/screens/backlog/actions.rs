@@ -5,6 +5,7 @@ use egui::{Key, KeyboardShortcut, Label, Modifiers, Ui};
 use super::{BacklogScreen, neighbours};
 use crate::model::files::ChangeState;
 use crate::model::order::Order;
+use crate::runtime::Activity;
 use crate::runtime::backlog::{Backlog, Card, Column};
 use crate::runtime::changes::FollowUpRequest;
 use crate::t;
@@ -163,11 +164,13 @@ impl BacklogScreen {
             CancelAccept => cx.handle.stop_accepting(vec![run]),
             Discard => {
                 let mut job = Job::default();
-                job.start(cx.handle.discard_change(run));
+                job.start_long(cx.handle, |handle| handle.discard_change(run));
                 self.discarding.push(job);
             }
             SendBack => self.dialogs.send_back(card, cx),
-            BringUpToDate => drop(cx.handle.follow_up(run, FollowUpRequest::BringUpToDate)),
+            BringUpToDate => {
+                drop(cx.handle.reporting_to(&Activity::default()).follow_up(run, FollowUpRequest::BringUpToDate))
+            }
             Stop => drop(cx.handle.order(card.workplace.clone(), Order::Stop { interrupt: true })),
             Edit => self.dialogs.edit(card, cx),
             MoveUp => {

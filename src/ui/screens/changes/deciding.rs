@@ -113,7 +113,10 @@ impl Deciding {
         if self.question.is_some() {
             return;
         }
-        if let Some(activity) = self.deciding.activity().or(self.following_up.activity()) {
+        // It may have begun on the board, or before the user last left this run.
+        let begun_elsewhere = cx.view.deciding.iter().find(|(run, _)| *run == review.run.id);
+        let own = self.deciding.activity().or(self.following_up.activity());
+        if let Some(activity) = own.or(begun_elsewhere.map(|(_, activity)| activity)) {
             activity_line(ui, activity);
         }
         for message in [&self.deciding.error, &self.following_up.error].into_iter().flatten() {
