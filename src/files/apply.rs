@@ -16,7 +16,7 @@ use super::merge::{files_with_markers, paths_of};
 use super::names::{IGNORES_CASE, TEMPORARY_PREFIX, split};
 use super::replacing::when_unlocked;
 use super::tree::{self, Difference, Entry, Mode};
-use super::{Change, Checkpoint, Error, FileStore, ObjectId, Result, parallel};
+use super::{Change, Checkpoint, Error, FileStore, ObjectId, Result, parallel, permissions};
 
 /// What applying a change would do to the folder as it was just now.
 #[derive(Clone, Debug)]
@@ -232,7 +232,7 @@ impl FileStore {
             // Otherwise a power cut could leave the user with neither the old content nor the new.
             let written = when_unlocked(|| fs::File::options().write(true).open(&temporary));
             written.and_then(|file| file.sync_data()).at(&place)?;
-            keep_permissions(&place, &temporary, new.mode)?;
+            permissions::keep(&place, &temporary, new.mode).at(&place)?;
         }
         disk::replace(&temporary, &place).at(&place)
     }
@@ -294,23 +294,4 @@ fn make_room(place: &Path) -> Result<()> {
         }
         Some(_) => Err(std::io::ErrorKind::AlreadyExists).at(place),
     }
-}
-
-/// A private file stays private when its content is replaced.
-#[cfg(unix)]
-fn keep_permissions(old: &Path, new: &Path, mode: Mode) -> Result<()> {
-    use std::os::unix::fs::PermissionsExt;
-    let old_bits = fs::symlink_metadata(old).at(old)?.permissions().mode() & 0o777;
-    let bits = match mode {
-        Mode::Executable if old_bits & 0o100 != 0 => old_bits,
-        Mode::Executable => old_bits | 0o100 | ((old_bits & 0o044) >> 2),
-        _ => old_bits & !0o111,
-    };
-    fs::set_permissions(new, fs::Permissions::from_mode(bits)).at(old)
-}
-
-/// A new file takes its permissions from its folder.
-#[cfg(windows)]
-fn keep_permissions(_old: &Path, _new: &Path, _mode: Mode) -> Result<()> {
-    Ok(())
 }

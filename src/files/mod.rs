@@ -27,6 +27,7 @@ mod merge;
 mod names;
 mod owners;
 mod parallel;
+mod permissions;
 pub mod replacing;
 mod repository;
 mod review;
