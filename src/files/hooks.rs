@@ -23,6 +23,14 @@ pub struct Hook {
     pub arguments: Vec<String>,
 }
 
+impl Hook {
+    /// Whether the output is that of Git's shell for Windows, which Codex's sandbox there can keep from starting. The
+    /// hook has then found nothing wrong. See <https://github.com/openai/codex/issues/15016>.
+    pub fn could_not_start(output: &str) -> bool {
+        output.lines().any(|line| line.contains("*** fatal error - ") && line.contains("Win32 error 5"))
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct CommitHooks {
     /// Run them in this order, and do not commit if one fails.

@@ -18,6 +18,7 @@ files-sha256-repository = In einem SHA-256-Repository kann dieses Programm keine
 files-unreadable-index = Dieses Programm kann den Git-Index nicht lesen ({ $cause }). Einen Split-Index schaltest du mit „git update-index --no-split-index“ ab, einen Sparse-Index mit „git sparse-checkout reapply --no-sparse-index“. Du kannst die Änderung auch als Branch oder ohne Commit übernehmen.
 files-index-locked = Der Git-Index ist gesperrt. Warte, bis andere Git-Befehle fertig sind. Läuft keiner, lösche { $path }.
 files-not-signed = Deine Git-Einstellungen verlangen signierte Commits, und Git konnte diesen nicht signieren: { $cause }
+files-hook-without-shell = Der Hook „{ $name }“ kann nicht laufen, weil die Shell von Git in der Windows-Sandbox von Codex nicht startet. Es wurde nichts geändert. Übernimm die Änderung ohne Commit und lege den Commit selbst an.
 files-no-identity = Git weiß nicht, wer du bist. Lege user.name und user.email mit „git config“ fest.
 files-empty-message = Der Commit braucht eine Nachricht.
 files-repository-busy = Im Repository läuft ein Merge, ein Rebase oder ein anderer Git-Befehl. Schließe ihn zuerst ab.

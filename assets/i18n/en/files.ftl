@@ -18,6 +18,7 @@ files-sha256-repository = This program cannot commit to a SHA-256 repository. Yo
 files-unreadable-index = This program cannot read Git’s index ({ $cause }). If it is split or sparse, “git update-index --no-split-index” or “git sparse-checkout reapply --no-sparse-index” turns that off. You can also accept the change as a branch, or without a commit.
 files-index-locked = Git’s index is locked. Wait until other Git commands have ended. If none is running, delete { $path }.
 files-not-signed = Your Git settings ask for signed commits, and Git could not sign this one: { $cause }
+files-hook-without-shell = The hook “{ $name }” cannot run, because Git’s shell does not start in Codex’s Windows sandbox. Nothing was changed. Accept the change without a commit, and commit it yourself.
 files-no-identity = Git does not know who you are. Set user.name and user.email with “git config”.
 files-empty-message = The commit needs a message.
 files-repository-busy = A merge, a rebase or another Git command is under way in the repository. Finish it first.

@@ -136,6 +136,9 @@ impl Handle {
             self.activity.step(msg!("activity-hook", number = position + 1, count = count, name = hook.name))?;
             let result = self.run_in_copy(run, whole.clone(), top.clone(), command_for(hook), HOOK_TIME).await?;
             if result.exit_code != Some(0) {
+                if Hook::could_not_start(&result.output) {
+                    return Err(msg!("files-hook-without-shell", name = hook.name));
+                }
                 return Ok(Verdict::Failed(ChangeOutcome::HookFailed { name: hook.name.to_owned(), result }));
             }
         }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use codex_orchestrator::base::paths::plain;
+use codex_orchestrator::files::Hook;
 
 use crate::tidy::files;
 
@@ -29,4 +30,13 @@ fn a_path_is_written_as_shells_and_people_know_it() {
     for (resolved, written) in cases {
         assert_eq!(plain(Path::new(resolved)), written);
     }
+}
+
+#[test]
+fn a_shell_that_the_sandbox_has_stopped_is_told_from_a_hook_that_fails() {
+    let shell = r"0 [main] sh (4572) C:\Program Files\Git\usr\bin\sh.exe: *** fatal error - ";
+    for cause in ["couldn't create signal pipe, Win32 error 5", "CreateFileMapping S-1-5-21.1, Win32 error 5."] {
+        assert!(Hook::could_not_start(&format!("{shell}{cause}\n")));
+    }
+    assert!(!Hook::could_not_start("shop.c:1: fatal error - no such header"));
 }
