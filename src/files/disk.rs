@@ -1,6 +1,6 @@
-//! Reading, writing and removing files without ever following a link, and locks that end with their process.
+//! Reading, writing and removing files without ever following a link.
 
-use std::fs::{self, File, Metadata, TryLockError};
+use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
@@ -242,42 +242,4 @@ pub(super) fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
 pub(super) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     let bytes = if_present(when_unlocked(|| fs::read(path))).at(path)?;
     bytes.map(|bytes| serde_json::from_slice(&bytes).at(path)).transpose()
-}
-
-/// A lock between threads and processes alike, which the system frees when its process dies.
-#[derive(Debug)]
-pub(super) struct Lock(File);
-
-impl Lock {
-    fn open(path: &Path) -> Result<File> {
-        File::options().read(true).write(true).create(true).truncate(false).open(path).at(path)
-    }
-
-    pub fn shared(path: &Path) -> Result<Self> {
-        let file = Self::open(path)?;
-        file.lock_shared().at(path)?;
-        Ok(Self(file))
-    }
-
-    pub fn exclusive(path: &Path) -> Result<Self> {
-        let file = Self::open(path)?;
-        file.lock().at(path)?;
-        Ok(Self(file))
-    }
-
-    pub fn try_exclusive(path: &Path) -> Result<Option<Self>> {
-        let file = Self::open(path)?;
-        match file.try_lock() {
-            Ok(()) => Ok(Some(Self(file))),
-            Err(TryLockError::WouldBlock) => Ok(None),
-            Err(TryLockError::Error(error)) => Err(error).at(path),
-        }
-    }
-}
-
-impl Drop for Lock {
-    fn drop(&mut self) {
-        // Closing is not enough: a child process that is just being started shares the open file for a moment.
-        let _ = self.0.unlock();
-    }
 }

@@ -23,6 +23,7 @@ mod hooks;
 mod ignore_rules;
 mod included;
 mod index;
+mod lock;
 mod merge;
 mod names;
 mod owners;

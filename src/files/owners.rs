@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::disk::{self, Lock};
+use super::lock::Lock;
 use super::error::AtPath;
-use super::{FileStore, Result};
+use super::{FileStore, Result, disk};
 
 /// Other threads and processes wait for the same lock until this is dropped.
 pub struct DecisionLock {

@@ -41,7 +41,7 @@ impl Codex {
 impl Server {
     /// A chat's commands end when we let go of it.
     async fn terminals(&self, chat: &ChatId) -> Result<Vec<Terminal>, Error> {
-        if self.held(chat, |_| ()).is_none() {
+        if !self.holds(chat) {
             return Ok(Vec::new());
         }
         self.query_all("thread/backgroundTerminals/list", json!({"threadId": chat})).await

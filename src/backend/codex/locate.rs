@@ -98,6 +98,7 @@ async fn version(program: &Path, config: &Config) -> Option<Version> {
     text.lines().find_map(|line| line.strip_prefix("codex")?.split_whitespace().last()?.parse().ok())
 }
 
+/// The programs to try, best first.
 fn candidates(config: &Config) -> Vec<PathBuf> {
     let on_path = |name: &Path| on_path(name, variable(&config.env, "PATH"));
     if let Some(named) = &config.program {
@@ -107,27 +108,34 @@ fn candidates(config: &Config) -> Vec<PathBuf> {
         let shim = std::path::absolute(&named).ok().and_then(|named| behind_shim(&named));
         return shim.into_iter().chain(on_path(&named)).take(1).collect();
     }
+    let usual = usual_folders(config).into_iter().flat_map(|folder| on_path(&folder.join("codex")));
+    on_path(Path::new("codex")).into_iter().chain(usual).collect()
+}
+
+/// Where installers put Codex. A program that the desktop starts often lacks these on its PATH.
+fn usual_folders(config: &Config) -> Vec<PathBuf> {
     let under = |name: &str, rest: &str| variable(&config.env, name).map(|base| Path::new(&base).join(rest));
-    let mut folders: Vec<PathBuf> = if cfg!(windows) {
-        let desktop = under("LOCALAPPDATA", r"OpenAI\Codex\bin");
-        let releases = desktop.iter().flat_map(|folder| newest_first(folder)).map(Some).collect::<Vec<_>>();
-        let usual = [under("APPDATA", "npm"), under("LOCALAPPDATA", r"Programs\OpenAI\Codex\bin"), desktop];
-        usual.into_iter().chain(releases).flatten().collect()
-    } else {
-        [under("HOME", ".local/bin"), under("HOME", ".npm-global/bin")].into_iter().flatten().collect()
-    };
+    let mut folders = Vec::new();
+    if cfg!(windows) {
+        folders.extend(under("APPDATA", "npm"));
+        folders.extend(under("LOCALAPPDATA", r"Programs\OpenAI\Codex\bin"));
+        if let Some(desktop_app) = under("LOCALAPPDATA", r"OpenAI\Codex\bin") {
+            let releases = newest_first(&desktop_app);
+            folders.push(desktop_app);
+            folders.extend(releases);
+        }
+        // The folders below are not searched here: on Windows, any user can make `\Applications`.
+        return folders;
+    }
+    folders.extend(under("HOME", ".local/bin"));
+    folders.extend(under("HOME", ".npm-global/bin"));
     if cfg!(target_os = "macos") {
-        // A program that Finder starts gets no PATH from the shell.
         folders.extend(["/opt/homebrew/bin", "/usr/local/bin"].map(PathBuf::from));
     }
-    // On Windows, any user can make `\Applications`.
-    if cfg!(unix) {
-        for applications in [Some("/Applications".into()), under("HOME", "Applications")].into_iter().flatten() {
-            folders.extend(IN_MACOS_APPS.map(|folder| applications.join(folder)));
-        }
+    for applications in [Some("/Applications".into()), under("HOME", "Applications")].into_iter().flatten() {
+        folders.extend(IN_MACOS_APPS.map(|folder| applications.join(folder)));
     }
-    let usual = folders.into_iter().flat_map(|folder| on_path(&folder.join("codex")));
-    on_path(Path::new("codex")).into_iter().chain(usual).collect()
+    folders
 }
 
 fn newest_first(folder: &Path) -> Vec<PathBuf> {

@@ -31,7 +31,7 @@ impl Codex {
     /// As the chat has them, if we hold it. Otherwise Codex starts the configured servers to find out.
     pub fn tool_servers(&self, chat: Option<ChatId>) -> Call<Vec<ToolServer>> {
         self.call(move |server| async move {
-            let held = chat.filter(|chat| server.held(chat, |_| ()).is_some());
+            let held = chat.filter(|chat| server.holds(chat));
             let filter = json!({"threadId": held, "detail": "toolsAndAuthOnly"});
             let listed: Vec<ListedToolServer> = server.query_all("mcpServerStatus/list", filter).await?;
             Ok(listed.into_iter().map(tool_server).collect())

@@ -68,6 +68,7 @@ pub struct Environment {
     pub scratch: PathBuf,
 }
 
+/// The variables that lead package managers to caches which they can write, and keep them off the network.
 #[derive(Default)]
 pub struct Caches {
     pub variables: BTreeMap<&'static str, String>,

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use egui::{Frame, Label, RichText, Ui};
 
 use super::group;
+use crate::base::paths::plain;
 use crate::t;
 use crate::ui::widgets::{caption, sides};
 use crate::ui::{markdown, theme};
@@ -39,7 +40,7 @@ impl McpClient {
         let variable = quoting.word(&format!("CODEX_ORCHESTRATOR_HOME={}", data_folder.display()));
         // PowerShell keeps a bare `--` for itself when it calls a script, and npm installs both programs as scripts.
         let separator = quoting.word("--");
-        let program = quoting.word(&dunce::simplified(program).to_string_lossy());
+        let program = quoting.word(&plain(program));
         format!("{start} --env {variable} {separator} {program} mcp")
     }
 }
