@@ -10,13 +10,13 @@ use std::path::{Path, PathBuf};
 use git2::Odb;
 use serde::{Deserialize, Serialize};
 
-use super::lock::Lock;
 use super::error::AtPath;
+use super::lock::Lock;
 use super::merge::{files_with_markers, paths_of};
 use super::names::{IGNORES_CASE, TEMPORARY_PREFIX, split};
 use super::replacing::when_unlocked;
 use super::tree::{self, Difference, Entry, Mode};
-use super::{Change, Checkpoint, Error, FileStore, ObjectId, Result, parallel, permissions, disk};
+use super::{Change, Checkpoint, Error, FileStore, ObjectId, Result, disk, parallel, permissions};
 
 /// What applying a change would do to the folder as it was just now.
 #[derive(Clone, Debug)]

@@ -11,12 +11,12 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::lock::Lock;
 use super::error::AtPath;
+use super::lock::Lock;
 use super::repository::UserRepository;
 use super::setup::FinishedSetup;
 use super::tree::TreeReader;
-use super::{Checkpoint, Error, FileStore, LeftOutReason, Result, stat_cache, disk};
+use super::{Checkpoint, Error, FileStore, LeftOutReason, Result, disk, stat_cache};
 use crate::base::paths::plain;
 
 pub const PORTS_PER_COPY: u16 = 10;

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::lock::Lock;
 use super::error::AtPath;
+use super::lock::Lock;
 use super::{FileStore, Result, disk};
 
 /// Other threads and processes wait for the same lock until this is dropped.

@@ -10,10 +10,10 @@ use std::path::{Path, PathBuf};
 
 use git2::{ErrorCode, ObjectType, Odb, OdbLookupFlags, Oid, Repository};
 
-use super::lock::Lock;
 use super::error::AtPath;
+use super::lock::Lock;
 use super::repository::UserRepository;
-use super::{FileStore, Result, replacing, stat_cache, disk};
+use super::{FileStore, Result, disk, replacing, stat_cache};
 
 /// In bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

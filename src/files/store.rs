@@ -18,12 +18,12 @@ use std::time::Duration;
 use git2::{Config, Repository, RepositoryInitOptions};
 
 use super::checkpoint::Origin;
-use super::lock::Lock;
 use super::error::AtPath;
+use super::lock::Lock;
 use super::repository::{UserRepository, configure_library};
 use super::scan::{Scan, ScanRequest};
 use super::tree::{self, Difference};
-use super::{Change, Checkpoint, ObjectId, Result, SizeLimits, included, disk};
+use super::{Change, Checkpoint, ObjectId, Result, SizeLimits, disk, included};
 
 /// Outranks the user's global attributes, which could otherwise choose how we diff and merge.
 const NEUTRAL_ATTRIBUTES: &str = "* -text !diff !merge !filter !ident\n";
