@@ -29,7 +29,7 @@ pub(super) fn check(path: &Path, json: bool) -> Exit {
         Err(msg) => vec![Problem { node: None, msg: msg.clone(), hint: false }],
     };
     let (hints, problems): (Vec<Problem>, Vec<Problem>) = found.into_iter().partition(|problem| problem.hint);
-    let graph = graph.ok().filter(|_| problems.is_empty());
+    let graph = if problems.is_empty() { graph.ok() } else { None };
     let cost = graph.as_ref().map(Cost::of);
     if json {
         let list = |problems: &[Problem]| -> Vec<serde_json::Value> {

@@ -54,15 +54,22 @@ impl Printer {
         let untold = inbox_items.iter().filter(|inbox_item| !self.told_inbox_items.contains(&inbox_item.id));
         let mut events: Vec<Event> =
             untold.map(|&inbox_item| Event::NeedsYou { inbox_item: Box::new(inbox_item.clone()) }).collect();
-        events.extend(run.end.filter(|_| !self.told_end).map(|end| Event::RunFinished { end, spent: run.spent }));
+        if !self.told_end
+            && let Some(end) = run.end
+        {
+            events.push(Event::RunFinished { end, spent: run.spent });
+        }
         for event in events {
             self.entry(&Entry { seq: 0, at: crate::runtime::now(), run: Some(run.id.clone()), event });
         }
         if self.json {
             return;
         }
-        let held = inbox_items.first().and_then(|inbox_item| inbox_item.shown(ToString::to_string));
-        if let Some(answer) = held.as_deref().or(result.filter(|_| inbox_items.is_empty())) {
+        let answer = match inbox_items.first() {
+            Some(inbox_item) => inbox_item.shown(ToString::to_string),
+            None => result.map(str::to_owned),
+        };
+        if let Some(answer) = answer {
             say(&format!("\n{answer}"));
         }
         if let Some(inbox_item) = inbox_items.first() {

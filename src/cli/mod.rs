@@ -4,6 +4,7 @@ mod changes;
 mod check;
 mod delete;
 mod events;
+mod help;
 mod mcp;
 pub(crate) mod output;
 mod progress;
@@ -19,7 +20,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::{Arg, ArgGroup, Args, CommandFactory, Parser, Subcommand, ValueEnum};
+use clap::{ArgGroup, Args, CommandFactory, Parser, Subcommand, ValueEnum};
 
 pub use run::follow;
 
@@ -30,7 +31,7 @@ use crate::model::project::WriteScope;
 use crate::runtime::LongWaits;
 use crate::task_bridge::cli as bridge;
 use crate::workflow::file;
-use crate::{t, task_bridge, ui};
+use crate::{task_bridge, ui};
 
 const PROGRAM: &str = "codex-orchestrator";
 
@@ -211,7 +212,7 @@ fn carry_out() -> ExitCode {
     if Path::new(&program).file_stem().is_some_and(is_bridge) || words.first().is_some_and(|word| is_bridge(word)) {
         return bridge::main(words);
     }
-    let cli = match parse::<Cli>(&words, describe) {
+    let cli = match parse::<Cli>(&words, help::describe) {
         Ok(cli) => cli,
         Err(code) => return code,
     };
@@ -239,7 +240,7 @@ fn carry_out() -> ExitCode {
         }
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut describe(Cli::command()), PROGRAM, &mut script);
+            clap_complete::generate(shell, &mut help::describe(Cli::command()), PROGRAM, &mut script);
             streams::out(script);
             Ok(Exit::Finished)
         }
@@ -249,72 +250,4 @@ fn carry_out() -> ExitCode {
         exit
     });
     ExitCode::from(exit as u8)
-}
-
-/// Adds the help texts, in the user's language.
-fn describe(command: clap::Command) -> clap::Command {
-    command.about(t!("cli-about")).after_help(t!("cli-exit-codes")).mut_args(describe_flag).mut_subcommands(|command| {
-        let about = match command.get_name() {
-            "run" => t!("cli-about-run"),
-            "resume" => t!("cli-about-resume"),
-            "stop" => t!("cli-about-stop"),
-            "runs" => t!("workflows-about-runs"),
-            "queue" => return queue::describe(command),
-            "diff" => t!("decide-about-diff"),
-            "accept" => t!("decide-about-accept"),
-            "discard" => t!("decide-about-discard"),
-            "rewind" => t!("decide-about-rewind"),
-            "import" => t!("workflows-about-import"),
-            "export" => t!("workflows-about-export"),
-            "check" => t!("cli-about-check"),
-            "report" => t!("runs-report-about"),
-            "delete" => t!("cli-about-delete"),
-            "mcp" => t!("mcp-about"),
-            "schema" => t!("cli-about-schema"),
-            "completions" => t!("cli-about-completions"),
-            "task-bridge" => t!("bridge-about"),
-            _ => return command,
-        };
-        command.about(about).mut_args(describe_flag)
-    })
-}
-
-fn describe_flag(flag: Arg) -> Arg {
-    let help = match flag.get_id().as_str() {
-        "demo" => t!("cli-flag-demo"),
-        "file" => t!("cli-flag-file"),
-        "project" => t!("cli-flag-project"),
-        "workflow" => t!("workflows-flag-workflow"),
-        "workflow_name" => t!("workflows-flag-name"),
-        "replace" => t!("workflows-flag-replace"),
-        "input" => t!("cli-flag-input"),
-        "input_file" => t!("cli-flag-input-file"),
-        "isolate" => t!("cli-flag-isolate"),
-        "which_run" => t!("cli-flag-which-run"),
-        "write" => t!("cli-flag-write"),
-        "allow_packages" => t!("sandbox-flag-allow-packages"),
-        "allow_network" => t!("sandbox-flag-allow-network"),
-        "allow_git" => t!("sandbox-flag-allow-git"),
-        "json" => t!("cli-flag-json"),
-        "answer" => t!("cli-flag-answer"),
-        "reject" => t!("cli-flag-reject"),
-        "status" => t!("cli-flag-status"),
-        "if_held" => t!("cli-flag-if-held"),
-        "run" => t!("runs-report-flag-run"),
-        "deleted" => t!("cli-flag-deleted"),
-        "changed_run" => t!("decide-flag-run"),
-        "turn" => t!("decide-flag-turn"),
-        "commit" => t!("decide-flag-commit"),
-        "branch" => t!("decide-flag-branch"),
-        "message" => t!("decide-flag-message"),
-        "no_checks" => t!("decide-flag-no-checks"),
-        "output" => t!("runs-report-flag-output"),
-        "model" => t!("chats-flag-model"),
-        "new_chat" => t!("chats-flag-new-chat"),
-        "pick" => t!("items-flag-pick"),
-        "skip" => t!("cli-flag-skip"),
-        "check_again" => t!("cli-flag-check-again"),
-        _ => return flag,
-    };
-    flag.help(help)
 }

@@ -96,7 +96,7 @@ pub(super) fn describe(command: clap::Command) -> clap::Command {
                 "max_turns" => t!("queue-flag-max-turns"),
                 "max_tokens" => t!("queue-flag-max-tokens"),
                 "reserve" => t!("queue-flag-reserve"),
-                _ => return super::describe_flag(flag),
+                _ => return super::help::describe_flag(flag),
             };
             flag.help(help)
         })
@@ -135,8 +135,7 @@ fn add(args: AddArgs) -> Result<Exit, Failure> {
         None => WorkflowChoice::Drawn(workflows::drawn(known.as_deref(), args.workflow.as_deref(), &args.project)?.id),
     };
     let scope_before = known.map(|project| project.access.write);
-    let project = handle.open_project(args.project.clone(), args.write.map(Write::scope)).wait()?;
-    let project = project.ok_or_else(|| invalid(msg!("cli-write-needed", path = &args.project)))?;
+    let project = workflows::open_project(handle, &args.project, args.write)?;
     let request = RunRequest { workflow, grant, ..RunRequest::default() };
     let after = args.after.map(|run| RunId::from(run.trim()));
     let new = NewTasks { request, tasks, after, setup: Setup::AsFound };
@@ -285,7 +284,10 @@ fn print_entry(entry: &Entry, json: bool) {
     }
     let is_turning_point =
         matches!(entry.event, Event::RunStarted { .. } | Event::RunFinished { .. } | Event::NeedsYou { .. });
-    if let (true, Some(run), Some(message)) = (is_turning_point, &entry.run, entry.event.msg()) {
+    if is_turning_point
+        && let Some(run) = &entry.run
+        && let Some(message) = entry.event.msg()
+    {
         say(&format!("{}  {run}  {message}", i18n::clock(entry.at)));
     }
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::events::Printer;
 use super::output::{say, warn};
 use super::progress::{self, StepPrinter};
-use super::{Exit, Failure, IfHeld, ResumeArgs, RunArgs, Write, invalid, signal, workflows};
+use super::{Exit, Failure, IfHeld, ResumeArgs, RunArgs, invalid, signal, workflows};
 use crate::base::{Msg, MsgKind, ProjectId};
 use crate::engine::state::WorkState;
 use crate::journal::Entry;
@@ -27,7 +27,9 @@ pub(crate) fn open() -> Result<Service, Msg> {
     let data_folder = options.home.clone();
     let service = Service::start(options)?;
     crate::runtime::log_files::start_logging(&data_folder);
-    service.handle.view().settings.language.into_iter().for_each(i18n::set_language);
+    if let Some(language) = service.handle.view().settings.language {
+        i18n::set_language(language);
+    }
     Ok(service)
 }
 
@@ -53,13 +55,14 @@ pub(super) fn task(typed: Option<String>, file: Option<PathBuf>) -> Result<Optio
 pub(super) fn run(args: RunArgs) -> Result<Exit, Failure> {
     let file = args.file.as_deref().map(workflows::read_valid).transpose()?;
     let task = task(args.input, args.input_file).map_err(invalid)?;
-    let write = args.write.map(Write::scope);
     let grant = args.allow.grant();
 
     let service = open()?;
     let handle = &service.handle;
     let known = workflows::project_in(handle, &args.project)?;
-    if let Some(project) = known.as_ref().filter(|_| !args.isolate) {
+    if !args.isolate
+        && let Some(project) = &known
+    {
         handle.claim(project.id.clone()).wait()?;
     }
     let (team, workflow) = match file {
@@ -72,8 +75,7 @@ pub(super) fn run(args: RunArgs) -> Result<Exit, Failure> {
     };
     handle.codex_ready_for(&team).wait()?;
     let scope_before = known.map(|project| project.access.write);
-    let project = handle.open_project(args.project.clone(), write).wait()?;
-    let project = project.ok_or_else(|| invalid(msg!("cli-write-needed", path = &args.project)))?;
+    let project = workflows::open_project(handle, &args.project, args.write)?;
     let entries = handle.entries();
     let before = state(handle, &project);
     let request = RunRequest { workflow, task, grant, ..RunRequest::default() };
@@ -87,7 +89,9 @@ pub(super) fn run(args: RunArgs) -> Result<Exit, Failure> {
         if refusal.kind == MsgKind::NoTask { invalid(msg!("cli-input-needed")) } else { refusal.into() }
     })?;
     let project = if args.isolate { ProjectId::from(&*run) } else { project };
-    if let Some(replaced) = before.open_run().filter(|_| !args.isolate) {
+    if !args.isolate
+        && let Some(replaced) = before.open_run()
+    {
         let reason = before
             .inbox_items
             .iter()
@@ -111,7 +115,9 @@ pub(super) fn undo_opening(handle: &Handle, project: &ProjectId, folder: &Path, 
         Some(_) => handle.open_project(folder.to_owned(), scope_before).wait().map(drop),
         None => handle.forget_project(project.clone()).wait(),
     };
-    undone.err().iter().for_each(warn);
+    if let Err(error) = undone {
+        warn(&error);
+    }
 }
 
 pub(super) fn resume(args: ResumeArgs) -> Result<Exit, Failure> {
@@ -158,9 +164,10 @@ pub(super) fn resume(args: ResumeArgs) -> Result<Exit, Failure> {
         let given =
             if elsewhere { handle.order(project.clone(), order) } else { handle.order_here(project.clone(), order) };
         // The first decision may end the run, and the later inbox items with it.
-        given
-            .wait()
-            .or_else(|error| if place > 0 && error.kind == MsgKind::AlreadyDecided { Ok(()) } else { Err(error) })?;
+        match given.wait() {
+            Err(error) if place > 0 && error.kind == MsgKind::AlreadyDecided => {}
+            outcome => outcome?,
+        }
     }
     let state = follow(handle, &project, entries, |entry| printer.entry(entry))?;
     conclude(handle, &state, printer)

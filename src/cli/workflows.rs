@@ -7,8 +7,8 @@ use clap::Args;
 
 use super::output::{say, warn};
 use super::{Exit, Failure, Write, check, invalid, run, streams};
-use crate::base::Msg;
 use crate::base::text::same_name;
+use crate::base::{Msg, ProjectId};
 use crate::model::project::Project;
 use crate::runtime::{Handle, IfNameTaken, now, read_workflow_file};
 use crate::workflow::graph::Graph;
@@ -53,6 +53,12 @@ pub(super) fn project_in(handle: &Handle, folder: &Path) -> Result<Option<Arc<Pr
     Ok(id.and_then(|id| Some(handle.view().projects.get(&id)?.project.clone())))
 }
 
+/// The project of a folder, which is made if there is none. A folder that holds files needs `write` for that.
+pub(super) fn open_project(handle: &Handle, folder: &Path, write: Option<Write>) -> Result<ProjectId, Failure> {
+    let project = handle.open_project(folder.to_owned(), write.map(Write::scope)).wait()?;
+    project.ok_or_else(|| invalid(msg!("cli-write-needed", path = folder)))
+}
+
 /// The project's workflow of that name, or else the selected one. It has nodes.
 pub(super) fn drawn(project: Option<&Project>, name: Option<&str>, folder: &Path) -> Result<Workflow, Failure> {
     let is_blank = |project: &&Project| project.workflow.nodes.is_empty() && project.other_workflows.is_empty();
@@ -83,10 +89,9 @@ pub(super) fn import(args: ImportArgs) -> Result<Exit, Failure> {
     let handle = &service.handle;
     let before = project_in(handle, &args.project)?;
     let project = match &before {
-        Some(known) => Some(known.id.clone()),
-        None => handle.open_project(args.project.clone(), args.write.map(Write::scope)).wait()?,
+        Some(known) => known.id.clone(),
+        None => open_project(handle, &args.project, args.write)?,
     };
-    let project = project.ok_or_else(|| invalid(msg!("cli-write-needed", path = &args.project)))?;
     let if_taken = if args.replace { IfNameTaken::Replace } else { IfNameTaken::Refuse };
     let stored = handle.import_workflow(project, incoming.clone(), if_taken).wait()?;
     // Only now, so that a refused import leaves no wider sandbox behind.
