@@ -76,7 +76,7 @@ impl App {
 
     pub fn draw(&mut self, ui: &mut Ui, now: Time) {
         let view = self.handle.view();
-        settle(&mut self.nav, &view);
+        mend_choice(&mut self.nav, &view);
         let cx = &mut Cx { view: &view, handle: &self.handle, nav: &mut self.nav, now };
         self.stray_keys.filter(ui);
         if !is_dialog_open(ui)
@@ -136,7 +136,7 @@ impl App {
 }
 
 /// Keeps the chosen project and agent among those that exist.
-fn settle(nav: &mut Nav, view: &View) {
+fn mend_choice(nav: &mut Nav, view: &View) {
     let chosen = nav.project.as_ref().and_then(|id| view.projects.get(id));
     let first = || {
         view.projects

@@ -45,7 +45,10 @@ impl QueueOptions {
     }
 
     fn list(&self) -> Option<&TaskList> {
-        self.reading.as_ref().filter(|_| self.timing == Timing::QueuedList)?.1.as_ref().ok()
+        match (&self.reading, self.timing) {
+            (Some((_, Ok(list))), Timing::QueuedList) => Some(list),
+            _ => None,
+        }
     }
 
     /// False while a list is wanted and there is none.

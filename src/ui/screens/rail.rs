@@ -62,10 +62,10 @@ impl Rail {
         ui.spacing_mut().item_spacing.y = 2.0;
         let is_slim = Row::is_slim(ui.available_width());
         let mut buttons = |ui: &mut Ui| {
-            let stopped = known.may_add_agents();
+            let permission = known.may_add_agents();
             let button = |icon, name: String| {
-                let tooltip = stopped.as_ref().map_or_else(ToString::to_string, |()| name.clone());
-                Button::icon_only(icon, name).tooltip(tooltip).enabled(stopped.is_ok())
+                let tooltip = permission.as_ref().map_or_else(ToString::to_string, |()| name.clone());
+                Button::icon_only(icon, name).tooltip(tooltip).enabled(permission.is_ok())
             };
             if button(icon::PLUS, t!("agents-new")).keys(Command::NewAgent.spec().keys).show(ui).clicked() {
                 cx.ask(Intent::Command(Command::NewAgent));
@@ -156,9 +156,10 @@ impl Rail {
             if hovered && board.show(ui).clicked() {
                 open(cx, agent, Page::Workflow);
             }
-            let prompts = match held {
-                true => Button::icon_only(icon::WARNING, t!("prompts-held-title")).colour(tokens.needs_you),
-                false => Button::icon_only(icon::FILE_TEXT, t!("agents-prompts")),
+            let prompts = if held {
+                Button::icon_only(icon::WARNING, t!("prompts-held-title")).colour(tokens.needs_you)
+            } else {
+                Button::icon_only(icon::FILE_TEXT, t!("agents-prompts"))
             };
             if (hovered || held) && prompts.show(ui).clicked() {
                 go(cx, agent, Page::Prompts);
@@ -197,10 +198,10 @@ fn open(cx: &mut Cx, agent: &Agent, page: Page) {
 }
 
 fn first_agent(ui: &mut Ui, cx: &mut Cx, known: &ProjectView) {
-    let stopped = known.may_add_agents().is_ok();
+    let may_add = known.may_add_agents().is_ok();
     ui.spacing_mut().item_spacing.y = GAP;
     Empty::new(icon::USERS_THREE, t!("agents-first")).text(t!("agents-first-text")).show_with(ui, |ui| {
-        if Button::outlined(t!("agents-create-one")).icon(icon::PLUS).enabled(stopped).show(ui).clicked() {
+        if Button::outlined(t!("agents-create-one")).icon(icon::PLUS).enabled(may_add).show(ui).clicked() {
             cx.ask(Intent::Command(Command::NewAgent));
         }
     });
@@ -226,7 +227,9 @@ fn menu(ui: &mut Ui, cx: &mut Cx, known: &ProjectView, agent: &Agent, neighbours
     let moves = [(icon::ARROW_UP, t!("agents-move-up"), false), (icon::ARROW_DOWN, t!("agents-move-down"), true)];
     for ((icon, label, after), beside) in moves.into_iter().zip(neighbours) {
         let chosen = MenuItem::new(label).icon(icon).enabled(beside.is_some()).show(ui).clicked();
-        if let Some(beside) = beside.filter(|_| chosen) {
+        if let Some(beside) = beside
+            && chosen
+        {
             cx.handle.move_agent(project.clone(), id.clone(), beside.clone(), after);
         }
     }

@@ -118,7 +118,10 @@ impl Shell {
 
     pub(super) fn await_demo(&mut self, cx: &mut Cx<'_>) {
         match Pending::take(&mut self.opening_demo) {
-            Some(Ok(project)) => (cx.nav.project, cx.nav.page) = (Some(project), Page::Workflow),
+            Some(Ok(project)) => {
+                cx.nav.project = Some(project);
+                cx.nav.page = Page::Workflow;
+            }
             Some(Err(error)) => cx.handle.notice(error),
             None => {}
         }

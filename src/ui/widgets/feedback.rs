@@ -225,7 +225,9 @@ impl Empty {
             ui.painter().text(rect.center(), egui::Align2::CENTER_CENTER, self.icon, theme::icons(22.0), tokens.muted);
             ui.add_space(GAP / 2.0);
             ui.add(Label::new(if narrow { strong(self.title) } else { heading(self.title) }).wrap());
-            self.text.map(|text| ui.add(Label::new(muted(text).line_height(Some(18.0))).wrap()));
+            if let Some(text) = self.text {
+                ui.add(Label::new(muted(text).line_height(Some(18.0))).wrap());
+            }
             ui.add_space(GAP / 2.0);
             below(ui)
         });

@@ -71,7 +71,7 @@ impl BacklogScreen {
     }
 
     fn load(&mut self, ui: &Ui, cx: &Cx<'_>) {
-        let scope = cx.nav.project.clone().filter(|_| !self.everywhere);
+        let scope = if self.everywhere { None } else { cx.nav.project.clone() };
         if self.scope != scope {
             self.scope = scope;
             self.backlog = None;
@@ -109,7 +109,9 @@ impl BacklogScreen {
         let backlog = self.backlog.clone();
         self.header(ui, cx, backlog.as_deref());
         self.queue_bar.show(ui, cx, backlog.as_deref());
-        self.loading.error.as_ref().map(|message| error(ui, message));
+        if let Some(message) = &self.loading.error {
+            error(ui, message);
+        }
         let Some(backlog) = backlog else {
             return placeholder_rows(ui, if self.loading.is_busy() { 6 } else { 0 });
         };

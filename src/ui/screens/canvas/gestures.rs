@@ -44,8 +44,11 @@ impl Sheet {
         if let (Some(Gesture::Move { from, centre }), Some(pointer)) = (&self.gesture, pointer) {
             self.picture.shift(&self.nodes, self.snapped(*centre + (pointer - *from)) - *centre);
         }
-        let incoming = self.dragged_in(ui).filter(|_| inside);
-        let hovered = pointer.filter(|_| inside).and_then(|pointer| self.wire_under(pointer, reach, incoming.as_ref()));
+        let incoming = if inside { self.dragged_in(ui) } else { None };
+        let hovered = match pointer {
+            Some(pointer) if inside => self.wire_under(pointer, reach, incoming.as_ref()),
+            _ => None,
+        };
 
         let marks = self.marks(ui, cx);
         let wire = self.wire.as_ref().and_then(|wire| self.picture.graph.index_of_wire(wire));
@@ -125,9 +128,7 @@ impl Sheet {
         let graph = &self.picture.graph;
         let is_loose = |node: &NodeIndex| graph.leaving(*node).is_empty() && graph.entering(*node).is_empty();
         let in_hand = match self.gesture {
-            Some(Gesture::Move { .. }) => {
-                Some(graph.kind(self.selected().filter(is_loose).filter(|_| !self.editor.locked)?))
-            }
+            Some(Gesture::Move { .. }) if !self.editor.locked => Some(graph.kind(self.selected().filter(is_loose)?)),
             Some(_) => return None,
             None => incoming,
         };
@@ -141,8 +142,8 @@ impl Sheet {
 
     fn on_cards(&mut self, ui: &Ui, cx: &mut Cx<'_>, seen: &Seen) {
         let graph = self.picture.graph.clone();
-        let (adds, pressed_at) =
-            ui.input(|input| (input.modifiers.shift || input.modifiers.command, input.pointer.press_origin()));
+        let adds = ui.input(|input| input.modifiers.shift || input.modifiers.command);
+        let pressed_at = ui.input(|input| input.pointer.press_origin());
         self.card_in_focus = false;
         for (node, card) in &seen.cards {
             let id = &graph.nodes[*node].id;
@@ -169,7 +170,7 @@ impl Sheet {
             if card.double_clicked() {
                 self.open_node(*node, cx);
             }
-            if let (true, Some(from)) = (grabbed, pressed_at) {
+            if grabbed && let Some(from) = pressed_at {
                 self.camera.hold();
                 self.gesture = Some(Gesture::Move {
                     from: self.camera.in_graph(from),
@@ -235,7 +236,10 @@ impl Sheet {
         }
         let (shift, space, origin) =
             ui.input(|input| (input.modifiers.shift, input.key_down(Key::Space), input.pointer.press_origin()));
-        if let Some(origin) = origin.filter(|_| !space && background.drag_started_by(PointerButton::Primary)) {
+        if let Some(origin) = origin
+            && !space
+            && background.drag_started_by(PointerButton::Primary)
+        {
             let kept = if shift { self.nodes.clone() } else { HashSet::new() };
             self.gesture = Some(Gesture::Box { from: self.camera.in_graph(origin), kept });
         }

@@ -49,9 +49,9 @@ impl Composer {
     }
 
     /// Call it in every frame: a message that was sent must leave its draft wherever the user has gone since.
-    pub fn settle(&mut self, ctx: &egui::Context, cx: &Cx) {
+    pub fn tend(&mut self, ctx: &egui::Context, cx: &Cx) {
         for (place, pad) in &mut self.pads {
-            if pad.settle() {
+            if pad.take_results() {
                 let end = pad.draft.text.len();
                 mentions::replace(ctx, field_id(place), &mut pad.draft.text, end..end, "");
                 self.wants_focus = true;

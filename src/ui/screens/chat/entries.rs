@@ -69,7 +69,7 @@ fn waits(cx: &Cx, turn: &Turn) -> bool {
 fn is_known(member: ProjectAgent, given: &str) -> bool {
     let run = member.project.state.run.iter().flat_map(|run| &run.graph.statuses);
     let known = member.project.project.workflow.statuses.iter().chain(run).map(|status| status.name.as_str());
-    let built_in = [status::RETRY, status::PLAN].into_iter().filter(|_| member.agent.manager);
+    let built_in = if member.agent.manager { vec![status::RETRY, status::PLAN] } else { Vec::new() };
     is_failure(given) || status::resolve(given, known.chain(built_in)).is_some()
 }
 
@@ -220,7 +220,9 @@ pub fn end(ui: &mut Ui, cx: &Cx, subject: &Subject, turn: &Turn, is_last: bool) 
         None if is_last && !is_cut => drop(ui.add(Label::new(caption(t!("chat-not-ended"))).wrap())),
         None => drop(state_label(ui, State::Paused, t!("chat-cut-off"))),
         Some(Outcome::Interrupted) => drop(state_label(ui, State::Paused, t!("chat-interrupted"))),
-        Some(Outcome::Failed(error)) => failure(ui, cx, subject, turn, error, subject.member.filter(|_| is_last)),
+        Some(Outcome::Failed(error)) => {
+            failure(ui, cx, subject, turn, error, if is_last { subject.member } else { None })
+        }
         Some(Outcome::Answer(answer)) if answer.trim().is_empty() => {
             if turn.posts.iter().all(|post| !matches!(post.item.body, Body::Compaction | Body::Proposal { .. })) {
                 ui.label(muted(t!("chat-no-answer")));

@@ -164,7 +164,7 @@ impl Mentions {
             _ => None,
         };
         self.dismissed.take_if(|at| kind.is_none() || *at != start);
-        let kind = kind.filter(|_| self.dismissed.is_none());
+        let kind = if self.dismissed.is_none() { kind } else { None };
         self.open.take_if(|offer| Some(offer.kind) != kind);
         let Some(kind) = kind else { return false };
 

@@ -173,7 +173,7 @@ impl ChatScreen {
     }
 
     pub fn dialogs(&mut self, ctx: &egui::Context, cx: &mut Cx) {
-        self.settle(ctx, cx);
+        self.tend(ctx, cx);
         match self.search.as_mut().map(|dialog| dialog.show(ctx, cx)) {
             None | Some(search::Outcome::Open) => {}
             Some(search::Outcome::Closed) => self.search = None,
@@ -186,14 +186,14 @@ impl ChatScreen {
         }
     }
 
-    fn settle(&mut self, ctx: &egui::Context, cx: &Cx) {
+    fn tend(&mut self, ctx: &egui::Context, cx: &Cx) {
         self.reading.take_if(|_| cx.nav.page != Page::Chats);
-        self.composer.settle(ctx, cx);
+        self.composer.tend(ctx, cx);
     }
 
     /// `cards` adds to what stands above the composer, and is given the page's height.
     pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx, cards: impl FnOnce(&mut Ui, &mut Cx, f32)) {
-        self.settle(ui, cx);
+        self.tend(ui, cx);
         let subject = match (&self.reading, cx.project(), cx.agent()) {
             (Some((chat, _)), ..) => Subject::new(cx.view, Some(chat.clone()), None),
             (None, Some(project), Some(agent)) => {
@@ -264,7 +264,10 @@ impl ChatScreen {
             subject.chat.as_ref().and_then(|chat| view.listings.values().find_map(|listing| listing.chat(chat)));
         let left = |ui: &mut Ui| {
             let back = state.is_none() && icon_button(ui, icon::ARROW_LEFT, t!("chat-back")).clicked();
-            let title = listed.filter(|_| state.is_none()).map_or(subject.name, |listed| &listed.title);
+            let title = match listed {
+                Some(listed) if state.is_none() => &listed.title,
+                _ => subject.name,
+            };
             ui.scope(|ui| {
                 ui.set_max_width((ui.available_width() - 150.0).max(80.0));
                 ui.label(strong(title));

@@ -61,7 +61,7 @@ impl Pad {
     }
 
     /// Takes in the results that have come. Returns whether text came back into the draft.
-    pub fn settle(&mut self) -> bool {
+    pub fn take_results(&mut self) -> bool {
         match Pending::take(&mut self.sending) {
             Some(Ok(())) => {
                 self.draft.text = self.draft.text.replacen(&self.sent.text, "", 1);

@@ -54,9 +54,10 @@ impl Manager {
 
 /// Leads to a plan that waits while the user is elsewhere.
 fn plan_notice(ui: &mut Ui, cx: &mut Cx<'_>) {
-    let Some(project) = cx.project().map(|known| &known.project).filter(|_| cx.nav.page.needs_project()) else {
+    if !cx.nav.page.needs_project() {
         return;
-    };
+    }
+    let Some(project) = cx.project().map(|known| &known.project) else { return };
     let Some(manager) = project.planner() else {
         return;
     };

@@ -61,9 +61,10 @@ impl Request {
     /// `at_once` if the chat has said what the user wants.
     pub fn begin(&mut self, cx: &Cx<'_>, at_once: bool) {
         let Some((project, agent)) = cx.nav.project.clone().zip(cx.nav.agent.clone()) else { return };
-        match at_once {
-            true => drop(cx.handle.ask_for_plan(project, agent, String::new())),
-            false => self.open = Some((project, agent)),
+        if at_once {
+            drop(cx.handle.ask_for_plan(project, agent, String::new()))
+        } else {
+            self.open = Some((project, agent))
         }
     }
 

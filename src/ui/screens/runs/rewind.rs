@@ -43,7 +43,7 @@ impl RewindDialog {
             return Some(Some(started));
         }
         self.plan = self.planning.take().or(self.plan.take());
-        let view = cx.view.projects.get(&self.project).filter(|_| !self.rewinding.is_busy());
+        let view = if self.rewinding.is_busy() { None } else { cx.view.projects.get(&self.project) };
         let is_busy =
             view.is_some_and(|view| !view.project.is_isolated() && view.state.is_running() && view.state.is_live());
         let replaces = view.is_some_and(|view| view.project.is_listed() && view.state.open_run().is_some());
