@@ -41,6 +41,10 @@ impl Form {
             return Some(started);
         }
         if !self.is_open {
+            // The form was closed while its run was being started.
+            if let Some(error) = self.starting.error.take() {
+                cx.handle.notice(error);
+            }
             return None;
         }
         if let Some(folder) = self.picker.take() {
@@ -75,7 +79,10 @@ impl Form {
             let repository = PathBuf::from(unquoted(&self.repository));
             self.starting.start(Bridge::of(cx.handle).start_harness(Request { repository, ..self.request.clone() }));
         }
-        self.is_open = answer != Answer::Cancelled || self.starting.is_busy();
+        if answer == Answer::Cancelled {
+            self.is_open = false;
+            self.starting.error = None;
+        }
         None
     }
 }
