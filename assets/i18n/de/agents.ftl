@@ -9,6 +9,7 @@ agents-hidden = Ausgeblendet ({ $count })
 agents-waiting = Wartet
 agents-queued = Eingereiht ({ $count })
 agents-working = Arbeitet { $time }
+agents-in-copy = In Kopie
 agents-working-in-copy = Arbeitet in einer Kopie
 agents-forwarded = Weitergegeben
 agents-needs-you = Wartet auf dich

@@ -9,6 +9,7 @@ agents-hidden = Hidden ({ $count })
 agents-waiting = Waiting
 agents-queued = Queued ({ $count })
 agents-working = Working { $time }
+agents-in-copy = In a copy
 agents-working-in-copy = Working in a copy
 agents-forwarded = Forwarded
 agents-needs-you = Needs you

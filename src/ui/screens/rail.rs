@@ -44,9 +44,18 @@ pub fn agent_state(ui: &Ui, cx: &Cx, known: &ProjectView, agent: &Agent) -> (Sta
 
 /// Like [`agent_state`], but an agent that rests in the project's folder may be at work in an isolated run.
 pub fn agent_state_anywhere(ui: &Ui, cx: &Cx, known: &ProjectView, agent: &Agent) -> (State, String) {
+    state_or_in_copy(ui, cx, known, agent, t!("agents-working-in-copy"))
+}
+
+/// The same, in words that fit a card on the canvas.
+pub fn agent_state_on_card(ui: &Ui, cx: &Cx, known: &ProjectView, agent: &Agent) -> (State, String) {
+    state_or_in_copy(ui, cx, known, agent, t!("agents-in-copy"))
+}
+
+fn state_or_in_copy(ui: &Ui, cx: &Cx, known: &ProjectView, agent: &Agent, in_copy: String) -> (State, String) {
     let (state, words) = agent_state(ui, cx, known, agent);
     if matches!(state, State::Idle | State::Done) && cx.view.copy_worked_in(&known.project.id, &agent.id).is_some() {
-        return (State::Running, t!("agents-working-in-copy"));
+        return (State::Running, in_copy);
     }
     (state, words)
 }

@@ -11,7 +11,7 @@ use super::wiring::{Begun, LooseWire};
 use super::{Act, Sheet, Side};
 use crate::base::NodeId;
 use crate::ui::Cx;
-use crate::ui::screens::rail::agent_state_anywhere;
+use crate::ui::screens::rail::agent_state_on_card;
 use crate::ui::theme::{self, CARD_RADIUS};
 use crate::ui::widgets::{State, context_menu, divider};
 use crate::workflow::arrange::size;
@@ -112,7 +112,7 @@ impl Sheet {
         }
         let mut marks = cx
             .project()
-            .map(|view| Marks::live(graph, &view.state, cx.now, |agent| agent_state_anywhere(ui, cx, view, agent)))
+            .map(|view| Marks::live(graph, &view.state, cx.now, |agent| agent_state_on_card(ui, cx, view, agent)))
             .unwrap_or_default();
         if marks.nodes.values().any(|mark| mark.state == Some(State::Running)) {
             ui.request_repaint_after_secs(1.0);
