@@ -51,4 +51,13 @@ fn comments_outlast_the_program_and_are_sent_from_the_backlog_too() {
     assert!(task.contains("Nearly right.\n\nworkspace/shop.py:1\n> discount = 10\n\nMake it 15."), "{task}");
     window.wait("the comments to go", |window| stored(window, &run).is_blank());
     window.wait_for("Passed to a new run");
+
+    window.until(|view| view.projects.values().all(|known| known.state.is_idle()));
+    let mut afterthought = Comments::default();
+    afterthought.general.push_str("A secret.");
+    window.handle.keep_comments(run.clone(), afterthought.clone());
+    assert_eq!(stored(&window, &run), afterthought);
+    let runs = window.handle.runs(Default::default()).wait().unwrap();
+    window.handle.delete_run(runs.iter().find(|listed| listed.record.id == run).unwrap()).wait().unwrap();
+    assert!(stored(&window, &run).is_blank(), "they are deleted with their run");
 }
