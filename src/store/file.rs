@@ -55,7 +55,11 @@ pub(crate) fn backup_path(path: &Path, format: u64) -> PathBuf {
 
 /// Call it in a write transaction, so that no other process changes the file meanwhile.
 pub(crate) fn keep_backup(path: &Path, format: u64) -> io::Result<()> {
-    let mut copy = NamedTempFile::new_in(folder_of(path))?;
+    // Under a fixed name, the next try replaces a copy that a kill has left, whose texts no erasing would find.
+    let draft = path.with_extension("draft");
+    std::fs::remove_file(&draft).ok();
+    let name = draft.file_name().unwrap_or_default();
+    let mut copy = tempfile::Builder::new().prefix(name).rand_bytes(0).tempfile_in(folder_of(path))?;
     io::copy(&mut File::open(path)?, copy.as_file_mut())?;
     copy.as_file().sync_all()?;
     replacing::put_in_place(copy, &backup_path(path, format))

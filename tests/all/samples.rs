@@ -60,6 +60,16 @@ fn a_data_file_of_each_format_opens_and_its_paused_run_goes_on() {
     }
 }
 
+#[test]
+fn a_migration_leaves_nothing_of_the_copy_that_a_kill_cut_off() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join(store::FILE);
+    place(sample("store", 1), path.clone());
+    place(sample("store", 1), path.with_extension("draft"));
+    drop(Store::open(&path).unwrap());
+    assert!(path.with_extension("format-1.redb").exists() && !path.with_extension("draft").exists());
+}
+
 /// Where the sample `work-1` was made.
 const MADE_IN: &str = "/var/tmp/sample";
 
