@@ -415,3 +415,16 @@ fn the_work_of_a_turn_that_a_kill_cut_off_can_be_accepted_after_a_stop() {
     assert_eq!(read(&stage, "new.txt"), "new\n");
     assert_eq!(stage.model.count(), 2);
 }
+
+#[test]
+fn control_characters_in_an_answer_stay_out_of_the_commit() {
+    let stage = Stage::new(|request| match request.after_tool() {
+        true => Reply::from("One\0\r\n\u{1b}two"),
+        false => Reply::shell("touch new.txt"),
+    });
+    fs::write(stage.project.join("old.txt"), "").unwrap();
+    make_repository(&stage);
+    let run = isolated(&stage, &flow("start A stop"));
+    stage.cli(&["accept", &run, "--commit"]).exits(0);
+    assert_eq!(git(&stage, &["log", "-1", "--format=%B"]).trim(), "Go\n\nOne\ntwo");
+}

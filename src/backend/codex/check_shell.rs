@@ -27,7 +27,8 @@ impl Invocation {
     fn new(arguments: &[&str], command: &str, folder: &Path) -> Self {
         let arguments = arguments.iter().map(|argument| argument.to_string()).collect();
         let mut invocation = Self { arguments, variables: BTreeMap::new() };
-        invocation.set("ORCHESTRATOR_COMMAND", command);
+        // A Unix shell would take the carriage return of a Windows line end for part of the last word.
+        invocation.set("ORCHESTRATOR_COMMAND", &command.replace("\r\n", "\n"));
         invocation.set("ORCHESTRATOR_FOLDER", &plain(folder));
         invocation
     }

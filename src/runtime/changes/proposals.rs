@@ -24,7 +24,10 @@ impl Handle {
             let subject = excerpt(titles.find(|title| !title.is_empty()).unwrap_or_default(), SUBJECT_CHARACTERS);
             let last_work = timeline.sent().rfind(|(_, turn)| turn.files.is_some() && turn.answer().is_some());
             let body = last_work.map(|(_, turn)| turn.words().trim()).filter(|words| words.len() <= MOST_BODY_BYTES);
-            Ok(format!("{subject}\n\n{}", body.unwrap_or_default()).trim_end().to_owned())
+            let mut message = format!("{subject}\n\n{}", body.unwrap_or_default());
+            // Git refuses a NUL, and `git log` would pass the other controls on to the terminal.
+            message.retain(|character| !character.is_control() || matches!(character, '\n' | '\t'));
+            Ok(message.trim_end().to_owned())
         })
     }
 }

@@ -22,7 +22,7 @@ fn a_check_has_what_the_start_up_files_set_but_not_their_noise_or_their_folder()
     for file in [".bashrc", ".zshrc"] {
         fs::write(stage.dir.join(file), "export PATH=/rc:$PATH").unwrap();
     }
-    let output = output_of(&stage, "echo \"${PWD##*/}\" 'it'\"'\"'s'\necho $PATH # the end", 0);
+    let output = output_of(&stage, "cd .\r\necho \"${PWD##*/}\" 'it'\"'\"'s'\necho $PATH # the end", 0);
     assert!(output.starts_with("workspace it's\n/rc:/login:") && output.ends_with(":/inherited"), "{output}");
 }
 
