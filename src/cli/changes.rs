@@ -120,7 +120,7 @@ fn print_change(files: &FileStore, change: &Change, as_json: bool) -> crate::fil
 }
 
 fn name_what_is_missing(change: &Change) {
-    for path in change.to.left_out.keys().filter(|path| !change.from.left_out.contains_key(*path)) {
+    for path in change.newly_left_out() {
         warn(&msg!("decide-left-out", path = path));
     }
     for path in change.changed_included_files() {
@@ -140,9 +140,9 @@ pub(super) fn accept(args: AcceptArgs) -> Result<Exit, Failure> {
     let checks = if args.no_checks { Recheck::Skip } else { Recheck::IfDifferent };
     let accept = Accept { target, checks, ..Accept::default() };
     let outcome = wait_for(handle, |handle| handle.accept_change(args.run.id(), accept))?;
-    let exit = tell(&outcome)?;
+    let exit = tell(&outcome);
     handle.open_run(args.run.id()).wait()?.run.record.files.iter().for_each(name_what_is_missing);
-    Ok(exit)
+    exit
 }
 
 pub(super) fn discard(run: RunName) -> Result<Exit, Failure> {

@@ -48,7 +48,7 @@ pub struct Checkpoint {
     pub tree: ObjectId,
     /// The stored [`Origin`].
     pub(super) origin: ObjectId,
-    /// Files and folders that are not ignored, and still not in the tree. No change touches them.
+    /// Files and folders that the user would expect in the tree, and that are not. No change touches them.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub left_out: BTreeMap<String, LeftOutReason>,
     /// A hash of each ignored file that working copies include. The content is not stored.
@@ -64,6 +64,8 @@ pub enum LeftOutReason {
     Unreadable,
     /// The name is not Unicode, or could be taken for `.git`.
     UnsafeName,
+    /// An agent has written it by a patch in a working copy, and an ignore rule covers it.
+    Ignored,
 }
 
 impl Checkpoint {
@@ -111,6 +113,11 @@ impl Change {
     /// The change that takes this one back.
     pub fn reversed(&self) -> Self {
         Self::new(&self.to, &self.from)
+    }
+
+    /// What the change would hold if its end did not leave it out.
+    pub fn newly_left_out(&self) -> impl Iterator<Item = &String> {
+        self.to.left_out.keys().filter(|path| !self.from.left_out.contains_key(*path))
     }
 
     /// The included files, such as `.env`, that differ. They are no part of the change, so the user should be told.

@@ -21,6 +21,7 @@ mod error;
 mod filters;
 mod hooks;
 mod ignore_rules;
+mod ignored_work;
 mod included;
 mod index;
 mod lock;

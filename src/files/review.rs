@@ -113,7 +113,7 @@ impl FileStore {
         for (file, kinds) in files.iter().zip(parallel::map(files, || self.open_repo(), judge)?) {
             findings.extend(kinds.into_iter().map(|kind| Finding { path: file.path.clone(), kind }));
         }
-        let left_out = change.to.left_out.keys().filter(|path| !change.from.left_out.contains_key(*path));
+        let left_out = change.newly_left_out();
         findings.extend(left_out.map(|path| Finding { path: path.clone(), kind: FindingKind::LeftOut }));
         let included = change.changed_included_files().into_iter();
         findings.extend(included.map(|path| Finding { path, kind: FindingKind::IncludedFileChanged }));

@@ -1,6 +1,7 @@
 //! Does the work on files that the engine asks for, beside the loop.
 
 mod others_work;
+mod patches;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -8,7 +9,7 @@ use std::time::Duration;
 
 use super::{Activity, Handle, Runtime};
 use crate::base::text::sha256;
-use crate::base::{Msg, ProjectId, RunId};
+use crate::base::{HandoffId, Msg, ProjectId, RunId};
 use crate::engine::Input;
 use crate::engine::checkpoints::{FileReply, FileTask, FileWork};
 use crate::files::{Change, Checkpoint, FileStore, WorkingCopy};
@@ -66,6 +67,8 @@ struct Work {
     records: Arc<Store>,
     data_folder: PathBuf,
     task: FileTask,
+    /// The one that waits for it.
+    handoff: Option<HandoffId>,
 }
 
 impl Runtime {
@@ -79,8 +82,10 @@ impl Runtime {
         let handle = self.handle.reporting_to(&activity);
         let copy_for = if matches!(task.work, FileWork::BringCopy { .. }) { task.run.clone() } else { None };
         self.view_mut().preparations.push(Preparation { workplace: id.clone(), activity, ticket, copy_for });
-        let work =
-            Arc::new(Work { project, records: self.store.clone(), data_folder: self.options.home.clone(), task });
+        let mut handoffs = self.view.projects.get(&id).into_iter().flat_map(|known| &known.state.handoffs);
+        let handoff = handoffs.find(|open| open.files.ticket == Some(ticket)).map(|open| open.content.id.clone());
+        let data_folder = self.options.home.clone();
+        let work = Arc::new(Work { project, records: self.store.clone(), data_folder, task, handoff });
         let done = handle.task(|handle| async move { work.carry_out(&handle).await });
         self.handle.then(done, move |runtime, reply| {
             runtime.view_mut().preparations.retain(|other| other.workplace != id || other.ticket != ticket);
@@ -213,7 +218,8 @@ impl Work {
         if !copy.is_resumed() {
             return Err(msg!("copy-gone"));
         }
-        let after = copy.checkpoint(&base)?;
+        let mut after = copy.checkpoint(&base)?;
+        copy.name_ignored_work(&mut after, &base, &self.patched_files()?)?;
         let work = Change::new(&base, &after);
         let unresolved = if was_conflicted { store.files_with_markers(&work)? } else { Vec::new() };
         let merged = if !unresolved.is_empty() {

@@ -428,3 +428,18 @@ fn control_characters_in_an_answer_stay_out_of_the_commit() {
     stage.cli(&["accept", &run, "--commit"]).exits(0);
     assert_eq!(git(&stage, &["log", "-1", "--format=%B"]).trim(), "Go\n\nOne\ntwo");
 }
+
+#[test]
+fn source_that_an_ignore_rule_hides_is_named_and_its_check_does_not_count() {
+    let stage = Stage::new(|request| match request.number {
+        0 => Reply::add_file("src/lib/tax.sh", "true"),
+        1 => Reply::add_file("main.sh", ". src/lib/tax.sh"),
+        3 => Reply::shell("touch lib.log"),
+        _ => Reply::from("Done."),
+    });
+    fs::write(stage.project.join(".gitignore"), "lib/\n*.log\n").unwrap();
+    let run = isolated(&stage, &flow("start A B check:pass stop").node("check", json!({"command": "sh main.sh"})));
+    let refused = stage.cli(&["accept", &run]).exits(3).err;
+    assert!(refused.contains("src/lib/tax.sh is not part") && !refused.contains("lib.log"), "{refused}");
+    assert_eq!(read(&stage, "main.sh"), "");
+}

@@ -67,6 +67,8 @@ impl Handle {
     async fn due_checks(&self, run: &LockedRun, files: &Checkpoint) -> Result<Vec<DueCheck>, Msg> {
         let record = run.record.clone();
         let tree = files.tree;
+        // The copy in which they passed had files that the folder will not get.
+        let is_incomplete = record.files.as_ref().is_some_and(|change| change.newly_left_out().next().is_some());
         let due = self.beside_the_loop(move |store, _| {
             let workflow = store.read(|reader| reader.run_workflow(&record.id))?.unwrap_or_default();
             let mut seen = HashSet::new();
@@ -77,7 +79,7 @@ impl Handle {
                         && entry.run.as_ref() == Some(&record.id)
                         && seen.insert(node.clone())
                         && result.exit_code == Some(0)
-                        && files != Some(tree)
+                        && (files != Some(tree) || is_incomplete)
                         && let Some(Kind::Check { timeout_seconds, .. }) = workflow.node(&node).map(|node| &node.kind)
                     {
                         let time = Duration::from_secs(timeout_seconds.unwrap_or(CHECK_SECONDS).into());
