@@ -10,6 +10,7 @@ use super::chats::Client;
 use crate::backend::message;
 use crate::lab::Stage;
 use crate::lab::claude::{ClaudeModel, Said};
+use crate::lab::processes::write_script;
 use crate::workflow::fuzz::{confuse, damage, damage_bytes};
 use crate::workflow::seeds;
 
@@ -45,8 +46,8 @@ fn damaged_output_and_transcripts_neither_hang_nor_repeat_a_message() {
     let program = stage.dir.join("claude");
     let real = stage.dir.join("real-claude");
     let output = stage.dir.join("output.jsonl");
-    fs::copy(&program, &real).unwrap();
-    fs::write(&program, format!("#!/bin/sh\n'{}' \"$@\" | tee '{}'\n", real.display(), output.display())).unwrap();
+    fs::rename(&program, &real).unwrap();
+    write_script(&program, &format!("#!/bin/sh\n'{}' \"$@\" | tee '{}'\n", real.display(), output.display()));
     let client = Client::on(&stage);
     let chat = client.chat();
     let answer = Outcome::Answer("Fine.".into());
@@ -70,7 +71,7 @@ fn damaged_output_and_transcripts_neither_hang_nor_repeat_a_message() {
     }
 
     let printed = fs::read_to_string(&output).unwrap();
-    fs::write(&program, format!("#!/bin/sh\nread -r message\nexec cat '{}'\n", output.display())).unwrap();
+    write_script(&program, &format!("#!/bin/sh\nread -r message\nexec cat '{}'\n", output.display()));
     let mut answered = 0;
     for seed in seeds(120) {
         let damaged = damage_lines(seed, &printed);

@@ -4,13 +4,14 @@ use codex_orchestrator::model::access::Gap;
 
 use super::{each_succeeds, last_output, stage};
 use crate::lab::lived_in::put;
+use crate::lab::processes::write_script;
 use crate::lab::window::Window;
 use crate::lab::{Stage, codex, flow};
 
 /// Puts a shell script in Codex's place. In it, `CODEX` is the real one.
 fn wrap_codex(stage: &mut Stage, script: &str) {
     let script = script.replace("CODEX", &format!("'{}'", codex::program().display()));
-    put(stage.dir.join("wrapped"), &format!("#!/bin/sh\n{script}\n"));
+    write_script(&stage.dir.join("wrapped"), &format!("#!/bin/sh\n{script}\n"));
     stage.set("CODEX_BIN", stage.dir.join("wrapped"));
 }
 
