@@ -18,6 +18,10 @@ fn play(window: &mut Window, batches: Vec<Vec<Event>>) {
     }
 }
 
+fn press(modifiers: Modifiers, key: Key) -> Event {
+    Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers }
+}
+
 fn text(text: &str) -> Event {
     Event::Text(text.to_owned())
 }
@@ -33,10 +37,24 @@ fn letters_keep_their_order_after_a_click_and_reach_the_dialog_that_a_key_opens(
     play(&mut window, vec![vec![Event::PointerMoved(pos)], click_and_letters, vec![text("w")]]);
     assert_eq!(draft(&window), "/new");
 
-    let modifiers = Modifiers::COMMAND;
-    let new_run = Event::Key { key: Key::R, physical_key: None, pressed: true, repeat: false, modifiers };
+    let new_run = press(Modifiers::COMMAND, Key::R);
     play(&mut window, vec![vec![new_run, text("Fix")], vec![text(" it")]]);
     assert!(window.shows("Fix it"), "{:?}", window.labels());
     window.click("Cancel");
     assert_eq!(draft(&window), "/new");
+}
+
+#[test]
+fn a_whole_dialog_is_filled_in_and_confirmed_from_one_frames_keys() {
+    let stage = Stage::quiet();
+    let mut window = ChatWindow::open(&stage).window;
+    window.key(Modifiers::COMMAND, Key::Num2);
+    window.click("Draw your own");
+    let new_agent = press(Modifiers::COMMAND, Key::N);
+    let letter = press(Modifiers::NONE, Key::S);
+    play(&mut window, vec![vec![new_agent, letter, text("s"), text("ue"), press(Modifiers::COMMAND, Key::Enter)]]);
+    window.until(|view| {
+        view.projects.values().any(|known| known.project.workflow.agents.iter().any(|agent| agent.name == "sue"))
+    });
+    assert!(!window.shows("New status"), "the letter was also taken as the canvas's key");
 }
