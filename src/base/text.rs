@@ -21,7 +21,9 @@ pub fn fold(name: &str) -> String {
     if is_plain_word(name) {
         return name.to_ascii_lowercase();
     }
-    name.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase().nfc().collect()
+    let lower_case = name.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
+    // Searches fold whole logs, and composing is most of the cost.
+    if lower_case.is_ascii() { lower_case } else { lower_case.nfc().collect() }
 }
 
 /// Most names are, and routing compares them at every step.
