@@ -104,8 +104,12 @@ impl Comparison {
         if has_news {
             let files = self.attempts.iter().flat_map(|attempt| &attempt.review).flat_map(|review| &review.files);
             let paths: BTreeSet<&String> = files.map(|file| &file.path).collect();
+            // The attempts are read one by one, and the user may have gone on to another file by now.
+            let is_at_the_first = self.paths.first().is_none_or(|(first, _)| *first == self.path);
             self.paths = paths.into_iter().map(|path| (path.clone(), path.clone())).collect();
-            self.path = self.paths.first().map(|(path, _)| path.clone()).unwrap_or_default();
+            if is_at_the_first {
+                self.path = self.paths.first().map(|(path, _)| path.clone()).unwrap_or_default();
+            }
         }
     }
 
