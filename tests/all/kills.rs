@@ -188,7 +188,11 @@ fn the_log_says_why_codex_was_started_again() {
     signal(stage.our_codex()[0], Signal::Kill);
     let out = program.finish().exits(0).out;
     assert!(out.contains("Codex ended unexpectedly (signal: 9"), "{out}");
-    assert_eq!(stage.dir.join("data/logs").read_dir().unwrap().count(), 1, "the command line keeps a log file");
+    // A run that crosses midnight has two.
+    assert!(
+        matches!(stage.dir.join("data/logs").read_dir().unwrap().count(), 1 | 2),
+        "the command line keeps a log file"
+    );
 }
 
 #[test]
