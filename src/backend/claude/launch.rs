@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 use tokio::process::Command;
 
+use super::Config;
 use super::record::{ChatFolder, Conversation, Record, unreadable, unwritable};
 use crate::backend::{Error, Message, TurnSetup};
 use crate::base::paths::plain;
@@ -23,6 +24,17 @@ const FIXED_ARGUMENTS: &[&[&str]] = &[
     // Otherwise a session keeps the role of its first turn.
     &["--system-prompt-snapshot", "off"],
 ];
+
+/// With the first, Claude Code stores no transcript, so that every message would count as lost and be sent again.
+/// With the second, it runs a cut turn again by itself, before the message that asks for that.
+const UNWANTED_VARIABLES: [&str; 2] = ["CLAUDE_CODE_SKIP_PROMPT_HISTORY", "CLAUDE_CODE_RESUME_INTERRUPTED_TURN"];
+
+pub fn set_variables(command: &mut Command, config: &Config) {
+    command.envs(config.env.iter().cloned());
+    for name in UNWANTED_VARIABLES {
+        command.env_remove(name);
+    }
+}
 
 pub struct Launch {
     pub command: Command,

@@ -68,7 +68,8 @@ pub async fn examine(config: &Config) -> Result<Installation, Error> {
         )));
     }
     // It ends with an error code if nobody is signed in, and prints the status all the same.
-    let output = run(&program, &["auth", "status"], config).await?;
+    // A turn reads no settings, so a key that is named only there does not count.
+    let output = run(&program, &["--setting-sources=", "auth", "status"], config).await?;
     let Ok(status) = serde_json::from_slice(&output.stdout) else {
         let cause = excerpt(&String::from_utf8_lossy(&output.stderr), 400);
         return Err(Error::refused(msg!("claude-unstartable", path = &program, cause = cause)));

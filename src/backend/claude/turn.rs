@@ -14,7 +14,8 @@ use tokio::sync::{SetOnce, oneshot};
 use tokio::time::{Instant, interval, sleep_until, timeout};
 
 use super::events::Follower;
-use super::launch::{Launch, Plan, TurnFiles};
+use super::launch::{Launch, Plan, TurnFiles, set_variables};
+use super::locate::Installation;
 use super::record::{ChatFolder, Lock, Record, Sent, unwritable};
 use super::{Shared, blocking, transcript};
 use crate::backend::process::Process;
@@ -78,62 +79,91 @@ impl Shared {
         let folder = self.folder(&chat)?;
         folder.load_unless_archived()?;
         let lock = folder.lock().await?;
-        let uuid = uuid::Uuid::new_v4().to_string();
-        let turn = TurnId::from(uuid.as_str());
-        let sent = Sent { id: message.id.clone(), attachments: message.attachments.clone(), is_inherited: false };
-        let follower = Follower::new(turn.clone(), sent.body(message.text.clone()));
-        let running =
-            Running { turn: turn.clone(), message: message.id.clone(), stop: SetOnce::new(), ended: SetOnce::new() };
-        let program = installation.program.clone();
+        let prepared = blocking(move || PreparedTurn::new(&installation, folder, &message, &setup)).await?;
+        let received = self.start(prepared, lock)?;
+        received.await.unwrap_or_else(|_| Err(Error { kind: Trouble::Unknown, msg: msg!("claude-silent") }))
+    }
 
-        let preparing = blocking(move || {
-            let projects = installation.status.projects_directory.clone();
-            // Stored first, so that the message can be found after any crash.
-            let record = folder.change(|record| drop(record.messages.insert(uuid.clone(), sent)))?;
-            let conversation = folder.conversation(&record, &projects)?;
-            let mut known_bytes = 0;
-            if let Some(file) = &conversation.transcript {
-                known_bytes = fs::metadata(file).map_or(0, |about| about.len());
-            } else if let Some(stump) = folder.find_transcript(&projects)? {
-                // A kill before the first message leaves a session that can be neither resumed nor started.
-                fs::remove_file(&stump).map_err(|cause| unwritable(&stump, cause))?;
-            }
-            let plan = Plan {
-                program: &installation.program,
-                folder: &folder,
-                record: &record,
-                conversation: &conversation,
-                uuid: &uuid,
-                message: &message,
-                setup: &setup,
-            };
-            Ok((plan.prepare()?, TranscriptWatch { folder, record, projects, known_bytes, turn }))
-        });
-        let (Launch { mut command, message, files }, watch) = preparing.await?;
-
+    /// Starts the process, and the task that follows it. What is returned tells whether the message has arrived.
+    fn start(self: Arc<Self>, turn: PreparedTurn, lock: Lock) -> Result<oneshot::Receiver<Result<(), Error>>, Error> {
+        let PreparedTurn { launch, watch, follower, running } = turn;
+        let Launch { mut command, message, files } = launch;
         let (complaints, errors) =
             error_file(&watch.folder, &lock).map_err(|cause| unwritable(&watch.folder.path, cause))?;
-        command.envs(self.config.env.iter().cloned()).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(errors);
-        let process = Process::spawn_bound(&mut command)
-            .map_err(|cause| Error::refused(msg!("claude-unstartable", path = &program, cause = cause.to_string())))?;
+        set_variables(&mut command, &self.config);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(errors);
+        let process = Process::spawn_bound(&mut command).map_err(|cause| {
+            let program = PathBuf::from(command.as_std().get_program());
+            Error::refused(msg!("claude-unstartable", path = &program, cause = cause.to_string()))
+        })?;
         tracing::info!(pid = process.child.id(), "Claude Code started");
+
         let running = Arc::new(running);
-        self.turns().insert(chat, running.clone());
+        self.turns().insert(watch.folder.chat.clone(), running.clone());
         let (receipt, received) = oneshot::channel();
-        let watch = Arc::new(watch);
         let turn = TurnProcess {
             shared: self,
             running,
             process,
             follower,
-            watch,
+            watch: Arc::new(watch),
             receipt: Some(receipt),
             complaints,
             files,
             lock,
         };
         tokio::spawn(turn.attend(message));
-        received.await.unwrap_or_else(|_| Err(Error { kind: Trouble::Unknown, msg: msg!("claude-silent") }))
+        Ok(received)
+    }
+}
+
+/// A turn that is on record and has its files, but no process yet.
+struct PreparedTurn {
+    launch: Launch,
+    watch: TranscriptWatch,
+    follower: Follower,
+    running: Running,
+}
+
+impl PreparedTurn {
+    /// The caller holds the chat's lock.
+    fn new(
+        installation: &Installation,
+        folder: ChatFolder,
+        message: &Message,
+        setup: &TurnSetup,
+    ) -> Result<Self, Error> {
+        let uuid = uuid::Uuid::new_v4().to_string();
+        let turn = TurnId::from(uuid.as_str());
+        let sent = Sent { id: message.id.clone(), attachments: message.attachments.clone(), is_inherited: false };
+        let follower = Follower::new(turn.clone(), sent.body(message.text.clone()));
+        let running =
+            Running { turn: turn.clone(), message: message.id.clone(), stop: SetOnce::new(), ended: SetOnce::new() };
+
+        // Stored first, so that the message can be found after any crash.
+        let record = folder.change(|record| drop(record.messages.insert(uuid.clone(), sent)))?;
+        let projects = installation.status.projects_directory.clone();
+        let conversation = folder.conversation(&record, &projects)?;
+        let mut known_bytes = 0;
+        if let Some(file) = &conversation.transcript {
+            known_bytes = fs::metadata(file).map_or(0, |about| about.len());
+        } else if let Some(stump) = folder.find_transcript(&projects)? {
+            // A kill before the first message leaves a session that can be neither resumed nor started.
+            fs::remove_file(&stump).map_err(|cause| unwritable(&stump, cause))?;
+        }
+
+        let plan = Plan {
+            program: &installation.program,
+            folder: &folder,
+            record: &record,
+            conversation: &conversation,
+            uuid: &uuid,
+            message,
+            setup,
+        };
+        let launch = plan.prepare()?;
+        let watch = TranscriptWatch { folder, record, projects, known_bytes, turn };
+        Ok(Self { launch, watch, follower, running })
     }
 }
 

@@ -173,3 +173,16 @@ fn a_lost_transcript_or_a_session_that_is_not_ours_is_gone_and_not_begun_anew() 
     }
     assert_eq!(model.requests().len(), 1);
 }
+
+#[test]
+fn a_turn_is_stored_although_the_user_has_turned_transcripts_off() {
+    let mut stage = Stage::quiet();
+    let _model = ClaudeModel::attach(&mut stage, |_| "Fine.");
+    stage.set("CLAUDE_CODE_SKIP_PROMPT_HISTORY", "1");
+    let client = Client::on(&stage);
+    let chat = client.chat();
+
+    client.turn(&chat, "one");
+
+    assert!(matches!(client.look(&chat, "one"), Ok(Found::Ended(_))));
+}

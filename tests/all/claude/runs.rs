@@ -91,6 +91,9 @@ fn what_keeps_claude_from_working_is_named_before_any_turn() {
     assert!(refusal(&stage, json!({"backend": "claude", "read_only": true, "provider": "x"}), 2).contains("provider"));
     assert!(refusal(&stage, json!({"backend": "simulated"}), 2).contains("codex, claude"));
     claude.sign_out();
+    // No turn would get this key.
+    fs::create_dir_all(stage.dir.join("claude-home/.claude")).unwrap();
+    fs::write(stage.dir.join("claude-home/.claude/settings.json"), r#"{"apiKeyHelper": "echo made-up"}"#).unwrap();
     assert!(refusal(&stage, reviewer(), 1).contains("claude auth login"));
     assert_eq!((stage.model.count(), claude.requests().len()), (0, 0));
 }

@@ -93,6 +93,7 @@ impl ClaudeModel {
         let lines = [
             "#!/bin/sh\nexec env -i PATH=/usr/bin:/bin ANTHROPIC_API_KEY=made-up CLAUDE_CODE_MAX_RETRIES=0".to_owned(),
             format!("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 HOME='{}'", home.display()),
+            r#"CLAUDE_CODE_SKIP_PROMPT_HISTORY="$CLAUDE_CODE_SKIP_PROMPT_HISTORY""#.to_owned(),
             format!("HTTPS_PROXY=http://{} NO_PROXY=127.0.0.1", stage.model.address),
             format!("ANTHROPIC_BASE_URL=http://{} '{}' \"$@\"", listener.local_addr().unwrap(), program().display()),
         ];
