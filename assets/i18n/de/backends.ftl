@@ -31,3 +31,4 @@ template-claude = Codex baut, Claude prüft
 template-claude-summary = Wie „Bauen und prüfen“, aber dein Claude Code beurteilt die Arbeit: das Modell eines anderen Herstellers, das nur liest.
 
 model-no-commands = Du kannst Dateien lesen und durchsuchen, sonst nichts: Du kannst weder Befehle ausführen noch Dateien ändern. Urteile durch Lesen und sage, was du so nicht prüfen konntest. Hat das Projekt eine AGENTS.md oder CLAUDE.md, gelten deren Konventionen für die Arbeit, die du beurteilst.
+claude-other-model = Claude Code konnte { $from } nicht verwenden und ist zu { $to } gewechselt.

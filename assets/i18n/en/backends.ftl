@@ -31,3 +31,4 @@ template-claude = Codex builds, Claude reviews
 template-claude-summary = Like “Build and review”, but your Claude Code judges the work: another vendor’s model, which only reads.
 
 model-no-commands = You can read and search files, and nothing else: you cannot run commands or change files. Judge by reading, and say what you could not verify that way. If the project has an AGENTS.md or a CLAUDE.md, its conventions hold for the work that you judge.
+claude-other-model = Claude Code could not use { $from }, and has switched to { $to }.

@@ -5,6 +5,7 @@ use super::protocol::{Line, StreamEvent, SystemNote, TurnResult, Usage};
 use crate::backend::ChatEvent;
 use crate::base::TurnId;
 use crate::model::chat::{Body, ErrorKind, Outcome, Progress, TurnReport};
+use crate::msg;
 
 pub struct Follower {
     turn: TurnId,
@@ -56,6 +57,10 @@ impl Follower {
             Line::System(SystemNote::CompactBoundary) => {
                 let index = self.items.push(Body::Compaction);
                 self.tell_item(index);
+            }
+            Line::System(SystemNote::ModelFallback { original_model, fallback_model }) => {
+                let warning = msg!("claude-other-model", from = original_model, to = fallback_model);
+                self.events.push(ChatEvent::Warning(warning));
             }
             Line::RateLimitEvent { rate_limit_info } => self.has_reached_limit = rate_limit_info.status == "rejected",
             Line::Result(result) => self.result = Some(result),
@@ -118,15 +123,23 @@ impl Follower {
 
     fn outcome(&self) -> Outcome {
         let Some(result) = &self.result else { return Outcome::Interrupted };
-        if result.terminal_reason.as_ref().is_some_and(|reason| reason.starts_with("aborted")) {
+        let reason = result.terminal_reason.as_deref().unwrap_or("completed");
+        if reason.starts_with("aborted") {
             return Outcome::Interrupted;
         }
-        if !result.is_error {
+        // An administrator's Stop hook runs only after the answer. Every other reason has cut the model's work short.
+        if !result.is_error && ["completed", "stop_hook_prevented"].contains(&reason) {
             return Outcome::Answer(self.items.answer());
         }
-        let message = result.result.clone().unwrap_or_else(|| result.errors.join("\n"));
+        let message = if result.is_error {
+            result.result.clone().unwrap_or_else(|| result.errors.join("\n"))
+        } else {
+            reason.to_owned()
+        };
         let mut error = turn_error(self.error_code.as_deref(), result.api_error_status, &message);
-        if self.has_reached_limit {
+        // Paid extra usage goes on past the limit, so an error after it can have any cause.
+        let is_rate_limit = self.error_code.as_deref() == Some("rate_limit") || result.api_error_status == Some(429);
+        if (self.has_reached_limit && is_rate_limit) || reason == "five_hour_line_reached" {
             error.kind = ErrorKind::UsageLimit;
         }
         Outcome::Failed(error)

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use serde::Deserialize;
+use serde_json::Value;
 
 use super::protocol::{Block, Row, ToolInput};
 use crate::base::TurnId;
@@ -11,6 +12,18 @@ use crate::model::chat::{Body, ErrorKind, Item, Progress, TurnError};
 /// The tool through which the model answers under an output schema.
 const STRUCTURED_OUTPUT: &str = "StructuredOutput";
 
+/// The codes of errors that pass only when the user has seen to their account.
+const ACCOUNT_FAULTS: [&str; 5] = [
+    "authentication_failed",
+    "oauth_org_not_allowed",
+    "account_on_hold",
+    "verification_required",
+    "cloud_credential_error",
+];
+
+/// What the API says at a cap on spending that the user has set. Claude Code has no code for it.
+const SPENDING_CAP: &str = "API usage limits";
+
 pub struct TurnItems {
     turn: TurnId,
     pub items: Vec<Item>,
@@ -18,11 +31,15 @@ pub struct TurnItems {
     calls: HashMap<String, usize>,
     /// The index of the item whose text is arriving piece by piece.
     streaming: Option<usize>,
+    /// The index of each item, with the UUID of the row that made it.
+    rows: Vec<(String, usize)>,
+    /// The index of the answer that Claude Code has accepted under an output schema.
+    accepted: Option<usize>,
 }
 
 impl TurnItems {
     pub fn new(turn: TurnId) -> Self {
-        Self { turn, items: Vec::new(), calls: HashMap::new(), streaming: None }
+        Self { turn, items: Vec::new(), calls: HashMap::new(), streaming: None, rows: Vec::new(), accepted: None }
     }
 
     /// Gives the item's index. It takes the place of the one that was streaming.
@@ -52,45 +69,73 @@ impl TurnItems {
 
     /// Takes in a message of the model or a tool's result, and gives the indices of the items that it changed.
     pub fn add(&mut self, row: &Row) -> Vec<usize> {
-        let mut changed = Vec::new();
-        let is_models = row.message.is_from_model();
+        let withdrawn = self.rows.iter().filter(|(uuid, _)| row.supersedes.contains(uuid));
+        let mut changed = self.turn_into_notes(withdrawn.map(|(_, index)| *index).collect());
         for block in row.message.blocks() {
-            match block {
-                Block::Text { text } if is_models => changed.push(self.push(Body::Answer { text: text.clone() })),
-                Block::Thinking { thinking } => changed.push(self.push(Body::Reasoning { text: thinking.clone() })),
-                Block::ToolUse { id, name, input } => {
-                    changed.extend(self.turn_answers_into_notes());
-                    let body = if name == STRUCTURED_OUTPUT {
-                        Body::Answer { text: input.to_string() }
-                    } else {
-                        let input = ToolInput::deserialize(input).unwrap_or_default();
-                        let detail = input.file_path.or(input.pattern).unwrap_or_default();
-                        Body::Tool { name: name.clone(), detail, progress: Progress::Running }
-                    };
-                    let index = self.push(body);
-                    self.calls.insert(id.clone(), index);
-                    changed.push(index);
+            let body = match block {
+                Block::Text { .. } if !row.message.is_from_model() => continue,
+                Block::Text { text } if self.has_accepted_answer() => Body::Commentary { text: text.clone() },
+                Block::Text { text } => Body::Answer { text: text.clone() },
+                Block::Thinking { thinking } => Body::Reasoning { text: thinking.clone() },
+                Block::ToolUse { name, input, .. } => {
+                    // Only a tool call shows that the text before it was no answer.
+                    changed.extend(self.turn_other_answers_into_notes());
+                    call(name, input)
                 }
                 Block::ToolResult { tool_use_id, is_error } => {
-                    if let Some(index) = self.calls.remove(tool_use_id)
-                        && let Body::Tool { progress, .. } = &mut self.items[index].body
-                    {
-                        *progress = if *is_error { Progress::Failed } else { Progress::Done };
-                        changed.push(index);
-                    }
+                    let progress = if *is_error { Progress::Failed } else { Progress::Done };
+                    changed.extend(self.end_call(tool_use_id, progress));
+                    continue;
                 }
-                Block::Text { .. } | Block::Other => {}
+                Block::Other => continue,
+            };
+            let index = self.push(body);
+            if let Block::ToolUse { id, .. } = block {
+                self.calls.insert(id.clone(), index);
             }
+            self.rows.push((row.uuid.clone(), index));
+            changed.push(index);
         }
         changed
     }
 
-    /// Only a tool call shows that the text before it was no answer.
-    fn turn_answers_into_notes(&mut self) -> Vec<usize> {
+    fn end_call(&mut self, id: &str, result: Progress) -> Vec<usize> {
+        let Some(index) = self.calls.remove(id) else { return Vec::new() };
+        let body = &mut self.items[index].body;
+        if let Body::Tool { progress, .. } = body {
+            *progress = result;
+            return vec![index];
+        }
+        // The call was an answer under an output schema, and Claude Code has checked whether it fits.
+        if result == Progress::Failed {
+            return self.turn_into_notes(vec![index]);
+        }
+        if let Body::Commentary { text } = body {
+            *body = Body::Answer { text: std::mem::take(text) };
+        }
+        self.accepted = Some(index);
+        let mut changed = self.turn_other_answers_into_notes();
+        changed.push(index);
+        changed
+    }
+
+    /// Whatever else the model says or calls in the same reply, such an answer stands and ends the turn.
+    pub fn has_accepted_answer(&self) -> bool {
+        self.accepted.is_some()
+    }
+
+    /// All answers but the accepted one.
+    fn turn_other_answers_into_notes(&mut self) -> Vec<usize> {
+        self.turn_into_notes((0..self.items.len()).filter(|index| Some(*index) != self.accepted).collect())
+    }
+
+    /// Gives those of the indices at which an answer was.
+    fn turn_into_notes(&mut self, indices: Vec<usize>) -> Vec<usize> {
         let mut changed = Vec::new();
-        for (index, item) in self.items.iter_mut().enumerate() {
-            if let Body::Answer { text } = &mut item.body {
-                item.body = Body::Commentary { text: std::mem::take(text) };
+        for index in indices {
+            let body = &mut self.items[index].body;
+            if let Body::Answer { text } = body {
+                *body = Body::Commentary { text: std::mem::take(text) };
                 changed.push(index);
             }
         }
@@ -107,11 +152,22 @@ impl TurnItems {
     }
 }
 
+fn call(tool: &str, input: &Value) -> Body {
+    if tool == STRUCTURED_OUTPUT {
+        return Body::Answer { text: input.to_string() };
+    }
+    let input = ToolInput::deserialize(input).unwrap_or_default();
+    let detail = input.file_path.or(input.pattern).unwrap_or_default();
+    Body::Tool { name: tool.to_owned(), detail, progress: Progress::Running }
+}
+
 /// `code` is Claude Code's word for the kind of error, and `status` that of the HTTP reply, if one came.
 pub fn turn_error(code: Option<&str>, status: Option<u16>, message: &str) -> TurnError {
     let kind = match (code, status) {
         (Some("billing_error"), _) | (_, Some(402)) => ErrorKind::NoCredit,
-        (Some("authentication_failed"), _) | (_, Some(401)) => ErrorKind::Login,
+        _ if message.contains(SPENDING_CAP) => ErrorKind::NoCredit,
+        (_, Some(401)) => ErrorKind::Login,
+        (Some(code), _) if ACCOUNT_FAULTS.contains(&code) => ErrorKind::Login,
         (_, Some(408 | 429 | 500..)) => ErrorKind::Passing,
         (_, Some(_)) | (Some("invalid_request"), _) => ErrorKind::Final,
         (Some("rate_limit" | "server_error" | "overloaded" | "unknown"), None) => ErrorKind::Passing,

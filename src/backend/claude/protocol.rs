@@ -46,8 +46,12 @@ pub struct Row {
     pub api_error_status: Option<u16>,
     #[serde(default)]
     pub interrupted_by_cancel: bool,
+    /// A note of Claude Code's that sends the model back to work, as after a stream that broke off.
     #[serde(default)]
-    pub tool_ends_turn: bool,
+    pub turn_companion: bool,
+    /// The UUIDs of earlier rows that Claude Code has withdrawn, and that this one replaces.
+    #[serde(default, alias = "supersedesUuids")]
+    pub supersedes: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -128,6 +132,12 @@ pub enum SystemNote {
         error_status: Option<u16>,
     },
     CompactBoundary,
+    /// The chosen model has failed or refused, and another takes its place.
+    #[serde(alias = "model_refusal_fallback")]
+    ModelFallback {
+        original_model: String,
+        fallback_model: String,
+    },
     #[serde(other)]
     Other,
 }

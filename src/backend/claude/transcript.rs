@@ -79,10 +79,13 @@ impl Reading {
             self.outcome = Some(Outcome::Failed(error));
         } else if row.interrupted_by_cancel {
             self.outcome = Some(Outcome::Interrupted);
-        } else if row.tool_ends_turn || (is_models && row.message.stop_reason.as_deref() == Some("end_turn")) {
+        } else if self.items.has_accepted_answer()
+            || (is_models && row.message.stop_reason.as_deref() == Some("end_turn"))
+        {
             // The blocks of a message are rows of their own, so a kill can leave the thinking without its answer.
             self.outcome = Some(self.items.answer()).filter(|answer| !answer.is_empty()).map(Outcome::Answer);
-        } else if is_models {
+        } else if is_models || (row.turn_companion && matches!(self.outcome, Some(Outcome::Answer(_)))) {
+            // A reply that broke off is stored as if it had ended the turn. Only the note after it shows otherwise.
             self.outcome = None;
         }
         self.updated = time(&row);

@@ -16,8 +16,8 @@ use crate::lab::{Gate, PATIENCE, Stage};
 
 pub(super) struct Client {
     claude: Claude,
-    setup: TurnSetup,
-    events: Receiver<Event>,
+    pub setup: TurnSetup,
+    pub events: Receiver<Event>,
     tokio: tokio::runtime::Runtime,
 }
 

@@ -53,8 +53,7 @@ fn damaged_output_and_transcripts_neither_hang_nor_repeat_a_message() {
     let answer = Outcome::Answer("Fine.".into());
     assert_eq!(client.turn(&chat, "m").outcome, answer);
 
-    let folder = fs::read_dir(stage.dir.join("claude-home/.claude/projects")).unwrap().next().unwrap().unwrap().path();
-    let transcript = folder.join(format!("{}.jsonl", chat.trim_start_matches("claude-")));
+    let transcript = stage.claude_transcript(&chat);
     let stored = fs::read_to_string(&transcript).unwrap();
     for seed in seeds(300) {
         fs::write(&transcript, damage_lines(seed, &stored)).unwrap();

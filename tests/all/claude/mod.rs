@@ -2,6 +2,7 @@
 
 mod chats;
 mod damage;
+mod endings;
 mod runs;
 mod window;
 

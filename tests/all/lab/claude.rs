@@ -67,8 +67,19 @@ pub enum Said {
     Text(String),
     /// A progress note, a tool's name and its input.
     Call(&'static str, &'static str, Value),
+    /// Any blocks, and the reason why the reply stops. Without one, the stream breaks off after them.
+    Blocks(Vec<Block>, Option<&'static str>),
     Fail(u16),
+    /// Like `Fail`, with the API's own words.
+    Refuse(u16, &'static str),
     After(Gate, String),
+}
+
+#[derive(Clone)]
+pub enum Block {
+    Text(String),
+    /// A tool's name and its input.
+    Call(&'static str, Value),
 }
 
 impl<T: Into<String>> From<T> for Said {
@@ -147,39 +158,54 @@ fn serve(mut stream: TcpStream, requests: &Mutex<Vec<Arc<Asked>>>, script: impl 
     // Like the real API.
     let has_empty_text =
         asked.blocks("user").iter().any(|block| block["text"].as_str().is_some_and(|text| text.trim().is_empty()));
-    let text = |text: &str| (json!({"type": "text", "text": ""}), json!({"type": "text_delta", "text": text}));
     let (blocks, stop_reason) = match if has_empty_text { Said::Fail(400) } else { script(&asked) } {
-        Said::Text(answer) => (vec![text(&answer)], "end_turn"),
+        Said::Text(answer) => (vec![Block::Text(answer)], Some("end_turn")),
         Said::After(gate, answer) => {
             gate.pass();
-            (vec![text(&answer)], "end_turn")
+            (vec![Block::Text(answer)], Some("end_turn"))
         }
-        Said::Call(note, name, input) => {
-            let call = json!({"type": "tool_use", "id": format!("toolu_{}", asked.number), "name": name, "input": {}});
-            let input = json!({"type": "input_json_delta", "partial_json": input.to_string()});
-            (vec![text(note), (call, input)], "tool_use")
-        }
-        Said::Fail(status) => {
-            let error = json!({"type": "error", "error": {"type": "api_error", "message": "It went wrong."}});
-            let head = "content-type: application/json\r\nconnection: close";
-            return write!(stream, "HTTP/1.1 {status} Scripted\r\n{head}\r\n\r\n{error}");
-        }
+        Said::Call(note, name, input) => (vec![Block::Text(note.into()), Block::Call(name, input)], Some("tool_use")),
+        Said::Blocks(blocks, stop_reason) => (blocks, stop_reason),
+        Said::Fail(status) => return refuse(stream, status, "It went wrong."),
+        Said::Refuse(status, message) => return refuse(stream, status, message),
     };
     let usage = json!({"input_tokens": 60, "cache_creation_input_tokens": 40, "cache_read_input_tokens": 7, "output_tokens": 1});
     let id = format!("msg_{}", asked.number);
     let message = json!({"type": "message", "id": id, "role": "assistant", "model": asked.body["model"], "content": [], "usage": usage});
     let mut events = vec![json!({"type": "message_start", "message": message})];
-    for (index, (block, delta)) in blocks.into_iter().enumerate() {
+    for (index, block) in blocks.into_iter().enumerate() {
+        let (block, delta) = match block {
+            Block::Text(text) => (json!({"type": "text", "text": ""}), json!({"type": "text_delta", "text": text})),
+            Block::Call(name, input) => (
+                json!({"type": "tool_use", "id": format!("toolu_{}_{index}", asked.number), "name": name, "input": {}}),
+                json!({"type": "input_json_delta", "partial_json": input.to_string()}),
+            ),
+        };
         events.push(json!({"type": "content_block_start", "index": index, "content_block": block}));
         events.push(json!({"type": "content_block_delta", "index": index, "delta": delta}));
         events.push(json!({"type": "content_block_stop", "index": index}));
     }
-    events
-        .push(json!({"type": "message_delta", "delta": {"stop_reason": stop_reason}, "usage": {"output_tokens": 10}}));
-    events.push(json!({"type": "message_stop"}));
+    if let Some(reason) = stop_reason {
+        events.push(json!({"type": "message_delta", "delta": {"stop_reason": reason}, "usage": {"output_tokens": 10}}));
+        events.push(json!({"type": "message_stop"}));
+    }
     let mut reply = "HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\nconnection: close\r\n\r\n".to_owned();
     for event in events {
         reply += &format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap());
     }
     stream.write_all(reply.as_bytes())
+}
+
+fn refuse(mut stream: TcpStream, status: u16, message: &str) -> io::Result<()> {
+    let error = json!({"type": "error", "error": {"type": "api_error", "message": message}});
+    let head = "content-type: application/json\r\nconnection: close";
+    write!(stream, "HTTP/1.1 {status} Scripted\r\n{head}\r\n\r\n{error}")
+}
+
+impl Stage {
+    /// For a stage on which Claude Code has worked in one folder.
+    pub fn claude_transcript(&self, chat: &str) -> PathBuf {
+        let folder = fs::read_dir(self.dir.join("claude-home/.claude/projects")).unwrap().next().unwrap().unwrap();
+        folder.path().join(format!("{}.jsonl", chat.trim_start_matches("claude-")))
+    }
 }
