@@ -225,3 +225,57 @@ fn damaged_calls_queue_only_what_they_answer_for_and_do_not_end_the_server() {
     let confirmed = received.iter().filter(|reply| reply["result"]["isError"] == false);
     assert_eq!(runs(&stage).len(), confirmed.count());
 }
+
+/// Sends the lines at once, and gives the replies up to that with this ID.
+fn replies_until(stage: &Stage, lines: &[Value], last_id: u64) -> Vec<Value> {
+    let mut server = stage.command().arg("mcp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let input: String = lines.iter().map(|line| format!("{line}\n")).collect();
+    server.stdin.as_mut().unwrap().write_all(input.as_bytes()).unwrap();
+    let mut output = BufReader::new(server.stdout.take().unwrap()).lines();
+    let mut replies: Vec<Value> = Vec::new();
+    while replies.last().is_none_or(|reply| reply["id"] != last_id) {
+        replies.push(serde_json::from_str(&output.next().unwrap().unwrap()).unwrap());
+    }
+    assert!(server.wait().unwrap().success());
+    replies
+}
+
+/// From its version 2026-07-28 on, the protocol has no greeting, and each request names the version.
+fn stateless_request(id: u64, method: &str, mut params: Value) -> Value {
+    params["_meta"] = json!({
+        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        "io.modelcontextprotocol/clientCapabilities": {},
+    });
+    json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params})
+}
+
+#[test]
+fn a_client_without_a_greeting_is_served() {
+    let requests = [stateless_request(1, "server/discover", json!({})), stateless_request(2, "tools/list", json!({}))];
+    let replies = replies_until(&Stage::quiet(), &requests, 2);
+
+    assert!(replies[0]["result"]["supportedVersions"].as_array().unwrap().contains(&json!("2026-07-28")));
+    let listed = &replies[1]["result"];
+    assert_eq!(listed["tools"].as_array().unwrap().len(), 4);
+    assert!(listed["resultType"] == "complete" && listed["ttlMs"].is_u64(), "{listed}");
+}
+
+#[test]
+fn a_cancelled_call_queues_nothing_and_its_repeat_queues_one_task() {
+    let stage = Stage::quiet();
+    import_feature(&stage);
+    let call = |id, tool, arguments| stateless_request(id, "tools/call", json!({"name": tool, "arguments": arguments}));
+    let lines = [
+        // The server reads on while these keep the task waiting.
+        call(1, "list_runs", json!({"project": stage.project})),
+        call(2, "list_runs", json!({"project": stage.project})),
+        call(3, "queue_task", a_task(&stage)),
+        json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 3}}),
+        call(4, "queue_task", a_task(&stage)),
+    ];
+
+    let replies = replies_until(&stage, &lines, 4);
+
+    assert!(replies.iter().all(|reply| reply["id"] != 3), "{replies:?}");
+    assert_eq!(runs(&stage).len(), 1);
+}

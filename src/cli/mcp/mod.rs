@@ -15,6 +15,7 @@ use self::tools::Call;
 use super::{Exit, Failure, PROGRAM};
 use crate::base::{ChatId, Msg};
 use crate::msg;
+use crate::runtime::Activity;
 use crate::runtime::queue::is_started_by_agent;
 
 const TOOLS: &str = include_str!("../../../assets/mcp-tools.json");
@@ -83,10 +84,27 @@ impl ServerHandler for Server {
         };
         // Codex names the calling chat.
         let caller = context.meta.get("threadId").and_then(Value::as_str).map(ChatId::from);
-        let _turn = self.one_at_a_time.lock().await;
+        // A client that cancels a call, or gives up waiting for it, gets no reply. It may well ask again, so the task
+        // must not be queued behind its back.
+        let _turn = tokio::select! {
+            biased;
+            () = context.ct.cancelled() => return Ok(refusal(&msg!("activity-cancelled")).into()),
+            turn = self.one_at_a_time.lock() => turn,
+        };
+        let activity = Activity::default();
+        let reported = activity.clone();
         // The refusal is worded on that thread, which has learnt the user's language.
-        let answer = move || call.answer(caller).map_or_else(|why| refusal(&why), CallToolResult::structured);
-        match tokio::task::spawn_blocking(answer).await {
+        let answer =
+            move || call.answer(caller, &reported).map_or_else(|why| refusal(&why), CallToolResult::structured);
+        let mut answering = tokio::task::spawn_blocking(answer);
+        let answered = tokio::select! {
+            answered = &mut answering => answered,
+            () = context.ct.cancelled() => {
+                activity.cancel();
+                answering.await
+            }
+        };
+        match answered {
             Ok(result) => Ok(result.into()),
             Err(cause) => Err(ErrorData::internal_error(cause.to_string(), None)),
         }

@@ -12,9 +12,9 @@ use crate::base::{ChatId, Msg, RunId};
 use crate::cli::{Failure, run, workflows};
 use crate::model::project::Project;
 use crate::msg;
-use crate::runtime::Handle;
 use crate::runtime::runs::review::Review;
 use crate::runtime::runs::{Progress, RunSummary};
+use crate::runtime::{Activity, Handle};
 
 // An answer goes into a model's context, so it has bounds.
 const LISTED_RUNS: usize = 100;
@@ -40,9 +40,9 @@ impl Call {
 
     /// The runtime lasts for this call only. A chat keeps its server for days, and one that stayed would take over
     /// the runs of a process that has died.
-    pub fn answer(self, caller: Option<ChatId>) -> Result<Value, Msg> {
+    pub fn answer(self, caller: Option<ChatId>, activity: &Activity) -> Result<Value, Msg> {
         let service = run::open()?;
-        let handle = &service.handle;
+        let handle = &service.handle.reporting_to(activity);
         if let Some(chat) = caller
             && handle.has_handoff_in(chat).wait()?
         {
