@@ -32,6 +32,14 @@ struct Limit {
     secondary: Option<QuotaWindow>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Source {
+    /// The reply to our request.
+    Reading,
+    /// A notification, which has only what came with a model's reply.
+    Update,
+}
+
 impl Limit {
     fn windows(&self) -> Vec<QuotaWindow> {
         self.primary.into_iter().chain(self.secondary).collect()
@@ -50,6 +58,13 @@ impl Limits {
             let resets = Some(read::time(cap.resets_at));
             let window = QuotaWindow { used_percent: 100.0 - cap.remaining_percent, minutes: None, resets };
             self.spending_cap = (cap.limit != "unlimited").then_some(window);
+        }
+    }
+
+    /// A reading names all of a limit's windows. One that it leaves out has gone, as with another plan or account.
+    fn forget_windows_of(&mut self, received: &RateLimit) {
+        if received.primary.is_some() || received.secondary.is_some() {
+            self.by_id.remove(id_of(received));
         }
     }
 
@@ -100,7 +115,7 @@ impl Server {
         let server = self.clone();
         tokio::spawn(async move {
             if let Ok(reply) = server.query::<RateLimits>("account/rateLimits/read", Value::Null).await {
-                server.take_limits(&reply);
+                server.take_limits(&reply, Source::Reading);
             }
             server.state().account.limits.reads_under_way -= 1;
             server.changed.notify_waiters();
@@ -125,17 +140,20 @@ impl Server {
 
     /// Codex passes on only one limit of a model's reply, so the main one may have been left out.
     pub fn on_limits(self: &Arc<Self>, received: &RateLimits) {
-        self.take_limits(received);
+        self.take_limits(received, Source::Update);
         if id_of(&received.rate_limits) != MAIN {
             self.refresh_quota();
         }
     }
 
-    fn take_limits(&self, received: &RateLimits) {
+    fn take_limits(&self, received: &RateLimits, source: Source) {
         let limits = &mut self.state().account.limits;
         let quota_before = limits.quota();
         let others_before = limits.others();
         for limit in received.rate_limits_by_limit_id.values().chain([&received.rate_limits]) {
+            if source == Source::Reading {
+                limits.forget_windows_of(limit);
+            }
             limits.take(limit);
         }
         if self.is_ending() {

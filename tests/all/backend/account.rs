@@ -122,6 +122,24 @@ fn one_models_limit_neither_counts_nor_hides_the_main_one() {
 }
 
 #[test]
+fn a_window_that_the_account_no_longer_has_is_forgotten() {
+    let stage = signed_in(Stage::quiet(), 200);
+    let window =
+        json!({"used_percent": 100, "limit_window_seconds": 604_800, "reset_after_seconds": 1, "reset_at": RESET});
+    let limit = json!({"allowed": false, "limit_reached": true, "secondary_window": window});
+    stage.model.set_page("/usage", 200, json!({"plan_type": "plus", "rate_limit": limit}));
+    let rig = Rig::on(&stage);
+    rig.ok(rig.it.ready());
+    wait_for("the weekly limit", || used(&rig).contains(&100.0));
+
+    set_usage(&stage, 5);
+    rig.ok(rig.it.ready());
+
+    wait_for("the new plan's limit", || used(&rig).contains(&5.0));
+    assert_eq!(used(&rig).last(), Some(&5.0));
+}
+
+#[test]
 fn every_limit_and_the_credits_are_read() {
     let stage = signed_in(Stage::quiet(), 200);
     let limit = |percent: u8| {
