@@ -443,3 +443,22 @@ fn source_that_an_ignore_rule_hides_is_named_and_its_check_does_not_count() {
     assert!(refused.contains("src/lib/tax.sh is not part") && !refused.contains("lib.log"), "{refused}");
     assert_eq!(read(&stage, "main.sh"), "");
 }
+
+#[test]
+fn an_item_whose_work_the_folder_has_already_does_not_claim_the_users_files() {
+    let gate = Gate::default();
+    let held = gate.clone();
+    let stage = Stage::new(move |request| match request.number {
+        0 => Reply::from(r#"["one"]"#),
+        1 => Reply::shell("echo new > new.txt"),
+        _ => Reply::from("Done.").after(&held),
+    });
+    let running = begin(&stage, &flow("start Planner each Builder join stop").node("each", json!({})), &[]);
+    stage.await_requests(3);
+    fs::write(stage.project.join("new.txt"), "new\n").unwrap();
+    fs::write(stage.project.join("mine.txt"), "mine\n").unwrap();
+    gate.open();
+    let run = id_of(running.finish());
+    stage.cli(&["discard", &run]).exits(0);
+    assert_eq!(read(&stage, "mine.txt"), "mine\n");
+}
