@@ -1,6 +1,6 @@
 //! One `codex app-server` process: its lines in both directions, from its start to its end.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -78,6 +78,8 @@ pub struct State {
     pub checks: HashMap<String, CheckOutput>,
     pub account: Account,
     pub system: System,
+    /// The folders in which the Windows sandbox has been seen to start a command.
+    pub usable_folders: HashSet<PathBuf>,
     /// For the chats that another client held when we had a turn for them. A message that we leave in Codex's queue
     /// starts by itself when we take the chat.
     pub awaited_sandboxes: HashMap<ChatId, Sandbox>,

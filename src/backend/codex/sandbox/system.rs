@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use serde_json::json;
 
-use crate::backend::codex::protocol::{ExecReply, Feature};
+use super::profile;
+use crate::backend::codex::protocol::{ExecParams, ExecReply, Feature};
 use crate::backend::codex::server::Server;
 use crate::backend::{CheckControl, Error, Trouble};
+use crate::base::paths::plain;
 use crate::base::text::excerpt;
 use crate::base::{Arg, Msg};
 use crate::model::access::Gap;
@@ -78,12 +80,48 @@ impl Server {
         system
     }
 
-    /// Fails if the agent is to write to a network folder in which no command can run. Codex's Windows sandbox fails in
-    /// most of them, and the turn would still end as completed. See <https://github.com/openai/codex/issues/35476>.
+    /// Fails if the agent is to write to a folder in which no command can run. The turn would still end as completed.
     pub async fn need_usable_folder(&self, sandbox: &Sandbox) -> Result<(), Error> {
-        if sandbox.read_only || !is_remote(&sandbox.folder) {
+        if sandbox.read_only {
+            Ok(())
+        } else if is_remote(&sandbox.folder) {
+            self.try_network_folder(sandbox).await
+        } else if cfg!(windows) {
+            self.try_windows_sandbox(sandbox).await
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Codex's `ready` says only that the sandbox was set up. It can still fail to start any command, in one folder or
+    /// in all. See <https://github.com/openai/codex/issues/38290>.
+    async fn try_windows_sandbox(&self, sandbox: &Sandbox) -> Result<(), Error> {
+        if self.state().usable_folders.contains(&sandbox.folder) {
             return Ok(());
         }
+        let params = json!(ExecParams {
+            command: ["cmd.exe", "/d", "/c", "exit", "0"].map(String::from).into(),
+            cwd: plain(&sandbox.folder),
+            permission_profile: profile(sandbox),
+            timeout_ms: self.patience.as_millis() as u64,
+            env: None,
+            streaming: None,
+        });
+        let trial = async |process: Arc<Server>| process.query::<ExecReply>("command/exec", params).await;
+        let cause: Arg = match self.in_sandbox(sandbox, trial).await {
+            Ok(reply) if reply.exit_code == 0 => {
+                self.state().usable_folders.insert(sandbox.folder.clone());
+                return Ok(());
+            }
+            Ok(reply) => format!("cmd.exe: {:#x} {}", reply.exit_code, excerpt(&reply.stderr, 300)).into(),
+            Err(error) if error.kind == Trouble::Refused => error.msg.into(),
+            Err(error) => return Err(error),
+        };
+        Err(Error::refused(msg!("sandbox-windows-fails", path = &sandbox.folder, cause = cause)))
+    }
+
+    /// Codex's Windows sandbox fails in most of them. See <https://github.com/openai/codex/issues/35476>.
+    async fn try_network_folder(&self, sandbox: &Sandbox) -> Result<(), Error> {
         let trial =
             async |process: Arc<Server>| process.exec("exit 0", sandbox, self.patience, CheckControl::default()).await;
         let cause: Arg = match self.in_sandbox(sandbox, trial).await {
@@ -97,7 +135,7 @@ impl Server {
 
     /// Why no command can run, if so. Codex would end a turn as completed in which every command had failed.
     pub async fn sandbox_fault(&self) -> Result<Option<Msg>, Error> {
-        // There a command runs even without a sandbox, and Codex says itself whether it has one.
+        // There a command runs even without a sandbox. Codex says itself whether it has one, and each folder is tried.
         if cfg!(windows) {
             return Ok(None);
         }
