@@ -18,7 +18,7 @@ sandbox-flag-allow-network = Die Befehle dieses Laufs dürfen jeden Host erreich
 sandbox-flag-allow-git = Die Agenten dieses Laufs dürfen Git-Commits anlegen
 
 sandbox-dead = Die Sandbox von Codex kann hier nicht starten, jeder Befehl würde also fehlschlagen. Unter Linux braucht sie User-Namespaces, die Container und AppArmor oft verbieten. Codex meldet: { $cause }
-sandbox-windows-fails = Die Windows-Sandbox von Codex kann in { $path } keinen Befehl starten, der Agent könnte dort also nichts tun. Wähle in der Befehlspalette „Sandbox einrichten“ oder aktualisiere Codex und versuche es dann erneut. { $cause }
+sandbox-windows-fails = Die Windows-Sandbox von Codex kann in { $path } keinen Befehl starten, der Agent könnte dort also nichts tun. Wähle unter „Befehle suchen“ den Befehl „Sandbox einrichten“ oder aktualisiere Codex und versuche es dann erneut. { $cause }
 sandbox-network-folder = Die Sandbox von Codex kann im Netzwerkordner { $path } keine Befehle ausführen. Starte einen isolierten Lauf, der in einer Kopie auf diesem Computer arbeitet, oder verschiebe das Projekt auf ein lokales Laufwerk. { $cause }
 sandbox-landlock = Codex ist auf seine alte Sandbox eingestellt, die Agenten nicht von den Daten dieses Programms fernhalten kann. Entferne „use_legacy_landlock“ aus der config.toml von Codex.
 sandbox-config-unknown = Die Berechtigungen in der config.toml von Codex haben eine Form, die diese Version nicht kennt. Daraus lässt sich keine Sandbox bilden: { $cause }

@@ -18,7 +18,7 @@ sandbox-flag-allow-network = Let this run’s commands reach every host
 sandbox-flag-allow-git = Let this run’s agents make Git commits
 
 sandbox-dead = Codex’s sandbox cannot start here, so every command would fail. On Linux it needs user namespaces, which containers and AppArmor often forbid. Codex says: { $cause }
-sandbox-windows-fails = Codex’s Windows sandbox cannot start a command in { $path }, so the agent could do nothing there. Choose “Set up sandbox” in the command palette, or update Codex, and try again. { $cause }
+sandbox-windows-fails = Codex’s Windows sandbox cannot start a command in { $path }, so the agent could do nothing there. Choose “Set up sandbox” under “Search commands”, or update Codex, and try again. { $cause }
 sandbox-network-folder = Codex’s sandbox cannot run commands in the network folder { $path }. Start an isolated run, which works in a copy on this computer, or move the project to a local drive. { $cause }
 sandbox-landlock = Codex is set to its old sandbox, which cannot keep agents from this program’s data. Remove “use_legacy_landlock” from Codex’s config.toml.
 sandbox-config-unknown = The permissions in Codex’s config.toml have a form that this version does not know, so no sandbox can be made from them: { $cause }
