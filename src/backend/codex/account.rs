@@ -27,6 +27,8 @@ const LOG_LAG: Duration = Duration::from_millis(200);
 #[derive(Default)]
 pub struct Account {
     info: CodexInfo,
+    /// Whether `info` holds what the start has found out about the system.
+    is_examined: bool,
     greeted: bool,
     pub by_chatgpt: bool,
     pub limits: Limits,
@@ -70,7 +72,17 @@ impl Server {
         let sandbox_fault = system.fault().or(sandbox_fault?);
         self.state().account.info =
             CodexInfo { version, sandbox_ready, sandbox_fault, gaps: system.gaps(), ..CodexInfo::default() };
+        self.state().account.is_examined = true;
         self.read_account().await
+    }
+
+    /// Codex announces a ChatGPT account as it starts. Reading it then would report a Codex without a version or a
+    /// sandbox, and [`Server::greet`] is about to read it anyway.
+    pub fn read_account_again(self: &Arc<Self>) {
+        if self.state().account.is_examined {
+            let server = self.clone();
+            tokio::spawn(async move { server.read_account().await });
+        }
     }
 
     /// With a broken file Codex goes on by its defaults, which name another provider and lack the user's limits.
@@ -137,7 +149,7 @@ impl Server {
             (self.sink)(Event::Link(Link::Up(account.info.clone())));
         }
         drop(state);
-        self.refresh_quota();
+        self.refresh_stale_quota();
         Ok(())
     }
 

@@ -97,11 +97,6 @@ impl Server {
         self.changed.notify_waiters();
     }
 
-    fn read_account_again(self: &Arc<Self>) {
-        let server = self.clone();
-        tokio::spawn(async move { server.read_account().await });
-    }
-
     fn on_turn_news(self: &Arc<Self>, chat: &ChatId, news: TurnNews) {
         let failed_call = match &news {
             TurnNews::ItemCompleted { item, .. } => warnings::failed_call(item),

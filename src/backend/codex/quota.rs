@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use tokio::time::sleep;
@@ -16,6 +16,8 @@ use crate::model::chat::{Credits, OtherLimits, Quota, QuotaWindow};
 /// The ID of the limit that holds for all models without one of their own.
 const MAIN: &str = "codex";
 const QUOTA_WAIT: Duration = Duration::from_secs(3);
+/// A start asks several times whether Codex is ready. One reading serves them all.
+const READING_LASTS: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
 pub struct Limits {
@@ -23,6 +25,7 @@ pub struct Limits {
     spending_cap: Option<QuotaWindow>,
     credits: Option<Credits>,
     reads_under_way: u32,
+    read_at: Option<Instant>,
 }
 
 #[derive(Default)]
@@ -47,6 +50,10 @@ impl Limit {
 }
 
 impl Limits {
+    fn are_stale(&self) -> bool {
+        self.reads_under_way == 0 && self.read_at.is_none_or(|at| at.elapsed() >= READING_LASTS)
+    }
+
     /// What is null is unknown, not empty: it keeps its last value.
     fn take(&mut self, received: &RateLimit) {
         let limit = self.by_id.entry(id_of(received).to_owned()).or_default();
@@ -116,17 +123,24 @@ impl Server {
         tokio::spawn(async move {
             if let Ok(reply) = server.query::<RateLimits>("account/rateLimits/read", Value::Null).await {
                 server.take_limits(&reply, Source::Reading);
+                server.state().account.limits.read_at = Some(Instant::now());
             }
             server.state().account.limits.reads_under_way -= 1;
             server.changed.notify_waiters();
         });
     }
 
-    /// Waits a moment for fresh limits, by the read that is under way or else by a new one.
-    pub async fn await_quota(self: &Arc<Self>) {
-        if self.state().account.limits.reads_under_way == 0 {
+    /// Like [`Server::refresh_quota`], unless a reading is under way or has only just come.
+    pub fn refresh_stale_quota(self: &Arc<Self>) {
+        let is_stale = self.state().account.limits.are_stale();
+        if is_stale {
             self.refresh_quota();
         }
+    }
+
+    /// Waits a moment for fresh limits.
+    pub async fn await_quota(self: &Arc<Self>) {
+        self.refresh_stale_quota();
         self.until(QUOTA_WAIT, |state| state.account.limits.reads_under_way == 0).await.ok();
     }
 

@@ -91,9 +91,27 @@ fn the_reserve_holds_from_the_first_turn_and_a_quota_that_comes_back_shortens_th
     service.handle.start_run(project.clone(), None, Some("Go.".into())).wait().unwrap();
     wait_for("the wait", || wait() == Some(RESET * 1000));
     set_usage(&stage, 5);
-    service.handle.codex_ready().wait().unwrap();
-    wait_for("a shorter wait", || wait().is_some_and(|until| until < RESET * 1000));
+    wait_for("a shorter wait", || {
+        service.handle.codex_ready().wait().unwrap();
+        wait().is_some_and(|until| until < RESET * 1000)
+    });
     assert_eq!(stage.model.count(), 0);
+}
+
+#[test]
+fn a_start_reads_the_quota_once_and_reports_no_codex_that_is_half_known() {
+    let stage = signed_in(Stage::quiet(), 200);
+    set_usage(&stage, 30);
+    let rig = Rig::on(&stage);
+    let info = rig.ok(rig.it.ready());
+    rig.ok(rig.it.ready());
+    wait_for("the figure", || used(&rig).contains(&30.0));
+    assert_eq!(stage.model.visits("/usage"), 1);
+    for event in rig.events() {
+        if let Event::Link(Link::Up(reported)) = event {
+            assert_eq!(reported, info);
+        }
+    }
 }
 
 #[test]
@@ -133,9 +151,10 @@ fn a_window_that_the_account_no_longer_has_is_forgotten() {
     wait_for("the weekly limit", || used(&rig).contains(&100.0));
 
     set_usage(&stage, 5);
-    rig.ok(rig.it.ready());
-
-    wait_for("the new plan's limit", || used(&rig).contains(&5.0));
+    wait_for("the new plan's limit", || {
+        rig.ok(rig.it.ready());
+        used(&rig).contains(&5.0)
+    });
     assert_eq!(used(&rig).last(), Some(&5.0));
 }
 

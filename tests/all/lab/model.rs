@@ -277,13 +277,15 @@ struct Shared {
     ids: AtomicU64,
     closed: AtomicBool,
     pages: Mutex<HashMap<&'static str, (u16, Value)>>,
+    /// The path of every request for one of them.
+    visits: Mutex<Vec<String>>,
 }
 
 impl Model {
     pub fn start(script: impl Fn(&Request) -> Reply + Send + Sync + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let (requests, ids, closed, pages) = Default::default();
-        let shared = Arc::new(Shared { script: Box::new(script), requests, ids, closed, pages });
+        let (requests, ids, closed, pages, visits) = Default::default();
+        let shared = Arc::new(Shared { script: Box::new(script), requests, ids, closed, pages, visits });
         let model = Self { address: listener.local_addr().unwrap(), shared: shared.clone() };
         thread::spawn(move || {
             for stream in listener.incoming().flatten().take_while(|_| !shared.closed.load(Ordering::SeqCst)) {
@@ -298,6 +300,11 @@ impl Model {
     /// From now on, this answers the requests whose paths end so.
     pub fn set_page(&self, end: &'static str, status: u16, page: Value) {
         self.shared.pages.lock().unwrap().insert(end, (status, page));
+    }
+
+    /// How often that page has been asked for.
+    pub fn visits(&self, end: &str) -> usize {
+        self.shared.visits.lock().unwrap().iter().filter(|path| path.ends_with(end)).count()
     }
 
     pub fn requests(&self) -> Vec<Arc<Request>> {
@@ -326,6 +333,7 @@ impl Shared {
         stream.set_nodelay(true)?;
         let (path, bytes) = read_request(&stream)?;
         if let Some((_, (status, page))) = self.pages.lock().unwrap().iter().find(|(end, _)| path.ends_with(**end)) {
+            self.visits.lock().unwrap().push(path);
             return write!(stream, "HTTP/1.1 {status} Scripted\r\nconnection: close\r\n\r\n{page}");
         } else if path != "/v1/responses" {
             return stream.write_all(b"HTTP/1.1 404 Not Found\r\nconnection: close\r\n\r\n");
