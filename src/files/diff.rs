@@ -78,9 +78,14 @@ impl FileStore {
 
     /// A file's changed lines, with `context` unchanged ones around them. A binary file has none.
     pub fn hunks(&self, file: &FileDiff, context: u32) -> Result<Vec<Hunk>> {
-        with_patch(&self.objects()?.repo, file, context, |patch| {
-            (0..patch.num_hunks()).map(|position| read_hunk(patch, position)).collect()
-        })
+        if file.lines.is_none() {
+            return Ok(Vec::new());
+        }
+        let objects = self.objects()?;
+        let old = tree::read_blob(&objects.repo, file.old)?;
+        let new = tree::read_blob(&objects.repo, file.new)?;
+        let patch = patch_of(&old, &new, context)?;
+        (0..patch.num_hunks()).map(|position| read_hunk(&patch, position)).collect()
     }
 
     pub fn read_blob(&self, id: ObjectId) -> Result<Vec<u8>> {
@@ -151,26 +156,36 @@ fn pair_renames(scratch: &Repository, files: &[Difference]) -> Result<Vec<FileDi
     Ok(described.collect())
 }
 
-fn with_patch<T>(
-    repo: &Repository,
-    file: &FileDiff,
-    context: u32,
-    read: impl FnOnce(&Patch) -> Result<T>,
-) -> Result<T> {
-    let old = tree::read_blob(repo, file.old)?;
-    let new = tree::read_blob(repo, file.new)?;
+fn patch_of<'a>(old: &'a [u8], new: &'a [u8], context: u32) -> Result<Patch<'a>> {
     let path = Some(Path::new("file"));
-    read(&Patch::from_buffers(&old, path, &new, path, Some(DiffOptions::new().context_lines(context)))?)
+    Ok(Patch::from_buffers(old, path, new, path, Some(DiffOptions::new().context_lines(context).force_text(true)))?)
+}
+
+/// By Git's rule.
+fn is_binary(content: &[u8]) -> bool {
+    content[..content.len().min(8000)].contains(&0)
 }
 
 fn count_lines(repo: &Repository, file: &FileDiff) -> Result<Option<LineCounts>> {
-    with_patch(repo, file, 0, |patch| {
-        if patch.delta().flags().is_binary() {
-            return Ok(None);
-        }
-        let (_, added, removed) = patch.line_stats()?;
-        Ok(Some(LineCounts { added, removed }))
-    })
+    let old = tree::read_blob(repo, file.old)?;
+    let new = tree::read_blob(repo, file.new)?;
+    if is_binary(&old) || is_binary(&new) {
+        return Ok(None);
+    }
+    let (old, new) = without_equal_ends(&old, &new);
+    let (_, added, removed) = patch_of(old, new, 0)?.line_stats()?;
+    Ok(Some(LineCounts { added, removed }))
+}
+
+/// Leaves out the lines with which both texts begin and end. libgit2 hashes all that it is given, twice.
+fn without_equal_ends<'a>(old: &'a [u8], new: &'a [u8]) -> (&'a [u8], &'a [u8]) {
+    let lines = |text: &'a [u8]| text.split_inclusive(|byte| *byte == b'\n');
+    let equal_length = |(first, second): (&[u8], &[u8])| (first == second).then_some(first.len());
+    let start: usize = lines(old).zip(lines(new)).map_while(equal_length).sum();
+    let old = &old[start..];
+    let new = &new[start..];
+    let end: usize = lines(old).rev().zip(lines(new).rev()).map_while(equal_length).sum();
+    (&old[..old.len() - end], &new[..new.len() - end])
 }
 
 fn read_hunk(patch: &Patch, hunk: usize) -> Result<Hunk> {

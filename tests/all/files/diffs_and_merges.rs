@@ -104,3 +104,28 @@ fn paths_can_be_left_out_of_a_change() {
     let rest = project.store.without_paths(RUN, &project.change(EDIT), &["new".into(), "gone.txt".into()]).unwrap();
     assert_eq!(project.paths(&rest), ["shop.py"]);
 }
+
+#[test]
+fn lines_are_counted_rightly_at_both_ends_of_a_file() {
+    let cases = [
+        ("a\nb\nc\n", "a\nB\nc\n", (1, 1)),
+        ("a\nb", "a\nb\n", (1, 1)),
+        ("a\na\n", "a\na\na\n", (1, 0)),
+        ("ab\nc\n", "b\nc\n", (1, 1)),
+        ("a\r\nb\r\n", "a\r\nb\n", (1, 1)),
+        ("a\nb\nc\n", "c\n", (0, 2)),
+        ("", "a", (1, 0)),
+    ];
+    let project = Project::without_git();
+    for (number, (old, _, _)) in cases.iter().enumerate() {
+        write(&project.folder, &format!("{number}.txt"), old);
+    }
+    let from = project.store.first_checkpoint(RUN).unwrap();
+    for (number, (_, new, _)) in cases.iter().enumerate() {
+        write(&project.folder, &format!("{number}.txt"), new);
+    }
+    let to = project.store.checkpoint(RUN, &from).unwrap();
+    let files = project.store.diff(&Change { from, to }).unwrap();
+    let counts = files.iter().map(|file| file.lines.map(|lines| (lines.added, lines.removed)));
+    assert_eq!(Vec::from_iter(counts), cases.map(|(_, _, expected)| Some(expected)));
+}
