@@ -6,8 +6,8 @@ use crate::cli::output::warn;
 use crate::cli::streams;
 use crate::task_bridge::rules::Refusal;
 
-/// How many bytes of an array are written at a time.
-const CHUNK: usize = 1 << 17;
+/// How many bytes of an array are written at a time. Much larger pieces would each take fresh memory from the system.
+const CHUNK: usize = 1 << 16;
 
 /// Says why, and gives the exit code: 2 refused, 3 not found, 4 locked.
 pub fn refuse(refusal: Refusal) -> ExitCode {
@@ -39,7 +39,8 @@ impl Array {
             self.chunk.push_str(line);
         }
         if self.chunk.len() >= CHUNK {
-            streams::out(std::mem::take(&mut self.chunk));
+            streams::out(self.chunk.as_str());
+            self.chunk.clear();
         }
     }
 
