@@ -74,6 +74,11 @@ impl Reader {
         values(self.0.open_table(RUNS)?.iter()?)
     }
 
+    /// The last records by their IDs, which begin with the time.
+    pub fn newest_runs(&self, count: usize) -> Result<Vec<RunRecord>> {
+        values(self.0.open_table(RUNS)?.iter()?.rev().take(count))
+    }
+
     /// The project's runs, in place and apart, with its queued tasks.
     pub fn runs_of(&self, project: &ProjectId) -> Result<Vec<RunRecord>> {
         runs_of(&self.0.open_table(RUNS)?, project)

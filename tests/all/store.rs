@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use codex_orchestrator::journal::Event;
+use codex_orchestrator::journal::run::RunRecord;
 use codex_orchestrator::model::project::Project;
 use codex_orchestrator::msg;
 use codex_orchestrator::store::{FILE, FORMAT, Migration, Store};
@@ -187,4 +188,24 @@ fn a_large_file_is_checked_again_only_after_a_change_from_outside() {
     assert!(!is_due_at_next_start(false));
     fs::File::options().write(true).open(&path).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
     assert!(is_due_at_next_start(false));
+}
+
+#[test]
+fn the_newest_runs_are_the_start_of_a_long_list() {
+    let stage = Stage::quiet();
+    let service = stage.service();
+    let store = Store::open(&stage.dir.join("data").join(FILE)).unwrap();
+    let add = |numbers: std::ops::Range<i64>| {
+        let run = |number| RunRecord { id: format!("run-{number:04}").into(), created: number, ..RunRecord::default() };
+        let workflow = flow("start A stop").workflow();
+        store
+            .write(|writer| numbers.clone().try_for_each(|number| writer.add_run(&run(number), &workflow, "Go.")))
+            .unwrap();
+    };
+    add(0..10);
+    assert_eq!(service.handle.newest_runs().wait().unwrap().len(), 0);
+    add(10..320);
+    let all = service.handle.runs(Default::default()).wait().unwrap();
+    assert_eq!(all.len(), 320);
+    assert_eq!(service.handle.newest_runs().wait().unwrap()[..], all[..300]);
 }

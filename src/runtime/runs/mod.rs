@@ -35,6 +35,9 @@ use crate::workflow::graph::Graph;
 /// How many entries are read at a time, so that a long run shows at once and fills in.
 const PAGE: u64 = 2000;
 
+/// Enough to fill a screen, also where the runs of other projects lie between.
+const FIRST_RUNS: usize = 300;
+
 /// A run as the list shows it.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Listed {
@@ -132,8 +135,18 @@ impl Handle {
             for (id, folder) in extension.run_folders()?.into_iter().filter(|(id, _)| !known.contains(id)) {
                 runs.extend(settled.get(&id).map(|&run| run.clone()).or_else(|| extension.listed_from(&folder).ok()));
             }
-            runs.sort_by_key(|run| std::cmp::Reverse((run.record.created, run.record.first)));
-            Ok(Arc::new(runs))
+            Ok(newest_first(runs))
+        })
+    }
+
+    /// The start of [`Handle::runs`], to show while a long list is read. Empty for a short one, which comes as soon.
+    pub fn newest_runs(&self) -> Pending<Arc<Vec<Listed>>> {
+        self.beside_the_loop(|store, _| {
+            let stored = store.read(|reader| reader.newest_runs(FIRST_RUNS))?;
+            if stored.len() < FIRST_RUNS {
+                return Ok(Arc::default());
+            }
+            Ok(newest_first(stored.into_iter().map(Listed::stored).collect()))
         })
     }
 
@@ -218,6 +231,11 @@ impl Runtime {
 
 pub(crate) fn unknown(run: &str) -> Msg {
     msg!("runs-unknown", run = run).bad_input()
+}
+
+fn newest_first(mut runs: Vec<Listed>) -> Arc<Vec<Listed>> {
+    runs.sort_by_key(|run| std::cmp::Reverse((run.record.created, run.record.first)));
+    Arc::new(runs)
 }
 
 fn open(store: &Store, extension: &dyn Extension, run: &RunId) -> Result<Timeline, Msg> {

@@ -27,6 +27,9 @@ pub(super) struct List {
     pub everywhere: bool,
     runs: Option<Arc<Vec<Listed>>>,
     loading: Job<Arc<Vec<Listed>>>,
+    /// The newest runs come sooner, and stand in `runs` until all have been read.
+    loading_newest: Job<Arc<Vec<Listed>>>,
+    is_whole: bool,
     /// How far the journals had come when the list was asked for, and when that was.
     asked: Option<((usize, u64), f64)>,
     presence: Presence,
@@ -42,8 +45,13 @@ impl List {
     }
 
     fn load(&mut self, ui: &Ui, cx: &Cx<'_>) {
+        if let Some(newest) = self.loading_newest.take() {
+            self.runs.get_or_insert(newest);
+            self.filter = None;
+        }
         if let Some(runs) = self.loading.take() {
             self.runs = Some(runs);
+            self.is_whole = true;
             self.filter = None;
         }
         if self.presence.has_appeared(ui) {
@@ -56,6 +64,9 @@ impl List {
             Some((known, _)) if known == progress => {}
             Some((_, at)) if now < at + REFRESH => ui.request_repaint_after_secs((at + REFRESH - now) as f32),
             _ => {
+                if self.runs.is_none() {
+                    self.loading_newest.start(cx.handle.newest_runs());
+                }
                 self.loading.start(cx.handle.runs(self.runs.clone().unwrap_or_default()));
                 self.asked = Some((progress, now));
             }
@@ -83,14 +94,13 @@ impl List {
         if let Some(message) = &self.loading.error {
             error(ui, message);
         }
-        let Some(runs) = self.runs.clone() else {
-            placeholder_rows(ui, if self.loading.is_busy() { 6 } else { 0 });
-            return None;
-        };
+        let runs = self.runs.clone().unwrap_or_default();
         let folder = if self.everywhere { None } else { cx.project().map(|view| view.project.folder_key()) };
         self.choose_rows(&runs, (folder.clone(), fold(&self.search.query)));
         if self.rows.is_empty() {
-            if !self.search.query.trim().is_empty() {
+            if !self.is_whole {
+                placeholder_rows(ui, if self.loading.is_busy() { 6 } else { 0 });
+            } else if !self.search.query.trim().is_empty() {
                 Empty::new(icon::MAGNIFYING_GLASS, t!("runs-no-match")).show(ui);
             } else {
                 let empty = Empty::new(icon::CLOCK_COUNTER_CLOCKWISE, t!("runs-empty")).text(t!("runs-empty-help"));
